@@ -1,0 +1,31 @@
+"""Builds the wheel's contents with make, which is the only description of the build."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":
+            sys.exit("importtrace cannot be installed editable: use `pip install .`")
+        self.stage = tempfile.TemporaryDirectory()
+        stage = Path(self.stage.name)
+        settings = [f"PYTHON={sys.executable}", f"STAGE={stage}"]
+        try:
+            make = subprocess.run(["make", f"-j{os.cpu_count()}", "stage", *settings], cwd=self.root)
+        except FileNotFoundError:
+            sys.exit("importtrace needs make and a C compiler: apt install build-essential")
+        if make.returncode:
+            sys.exit("importtrace did not build: the lines above give the cause")
+        build_data.update(
+            pure_python=False,
+            infer_tag=True,
+            force_include={str(path): path.name for path in (stage / "site").iterdir()},
+            shared_scripts={str(path): path.name for path in (stage / "bin").iterdir()},
+        )

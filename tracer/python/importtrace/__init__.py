@@ -1,0 +1,1 @@
+"""An import tracer and profiler for CPython."""
