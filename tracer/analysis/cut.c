@@ -1,0 +1,155 @@
+/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets, so they
+ * touch only what leads there. */
+#include "analysis/cut.h"
+
+#include <stdlib.h>
+
+enum {
+    UNLIMITED = INT32_MAX / 2
+};
+
+/* Pipes come in pairs, so number ^ 1 is the way back. They point from target to root. */
+struct pipe {
+    uint32_t to, next;
+    int32_t capacity;
+};
+
+struct junction {
+    uint32_t first_pipe;
+    uint32_t arrived_by;
+    uint32_t search; /* the latest to reach it */
+};
+
+struct cutter {
+    const struct digraph *graph;
+    struct junction *junctions; /* the nodes, then two for each label */
+    struct pipe *pipes;
+    size_t pipe_count;
+    uint32_t search;
+    uint32_t *queue;
+    size_t reached;
+    uint32_t *used; /* the pipes that carry flow, once for each unit */
+    size_t used_count;
+    uint32_t *cut;
+};
+
+static void add_pipe(struct cutter *cutter, uint32_t from, uint32_t to, int32_t capacity)
+{
+    struct junction *junctions = cutter->junctions;
+    APPEND(cutter->pipes, cutter->pipe_count,
+           (struct pipe){to, junctions[from].first_pipe, capacity});
+    junctions[from].first_pipe = (uint32_t)cutter->pipe_count - 1;
+    APPEND(cutter->pipes, cutter->pipe_count, (struct pipe){from, junctions[to].first_pipe, 0});
+    junctions[to].first_pipe = (uint32_t)cutter->pipe_count - 1;
+}
+
+/* The label's exit is the next junction. */
+static uint32_t entrance_of(const struct cutter *cutter, uint32_t label)
+{
+    return (uint32_t)cutter->graph->node_count + 2 * label;
+}
+
+static uint32_t removable_label(const struct arc *arc, const bool *removable)
+{
+    for (size_t i = COUNT_OF(arc->labels); i-- > 0;)
+        if (arc->labels[i] != NO_INDEX && removable[arc->labels[i]])
+            return arc->labels[i];
+    return NO_INDEX;
+}
+
+struct cutter *cutter_new(const struct digraph *graph, const bool *removable)
+{
+    size_t size = graph->node_count + 2 * graph->label_count;
+    struct cutter *cutter = memory_array(1, sizeof *cutter);
+    *cutter = (struct cutter){.graph = graph,
+                              .junctions = memory_array(size, sizeof *cutter->junctions),
+                              .queue = memory_array(size, sizeof *cutter->queue),
+                              .cut = memory_array(graph->label_count, sizeof *cutter->cut)};
+    for (size_t i = 0; i < size; i++)
+        cutter->junctions[i].first_pipe = NO_INDEX;
+    for (uint32_t label = 0; label < graph->label_count; label++)
+        if (removable[label])
+            add_pipe(cutter, entrance_of(cutter, label), entrance_of(cutter, label) + 1, 1);
+    for (size_t i = 0; i < graph->arc_count; i++) {
+        const struct arc *arc = &graph->arcs[i];
+        uint32_t label = removable_label(arc, removable);
+        if (label == NO_INDEX) {
+            add_pipe(cutter, arc->to, arc->from, UNLIMITED);
+        } else {
+            add_pipe(cutter, arc->to, entrance_of(cutter, label), UNLIMITED);
+            add_pipe(cutter, entrance_of(cutter, label) + 1, arc->from, UNLIMITED);
+        }
+    }
+    return cutter;
+}
+
+static void reach(struct cutter *cutter, uint32_t index, uint32_t pipe)
+{
+    struct junction *junction = &cutter->junctions[index];
+    if (junction->search != cutter->search) {
+        junction->search = cutter->search;
+        junction->arrived_by = pipe;
+        cutter->queue[cutter->reached++] = index;
+    }
+}
+
+static bool reaches_root(struct cutter *cutter, struct indexes targets)
+{
+    cutter->search++;
+    cutter->reached = 0;
+    for (size_t i = 0; i < targets.count; i++)
+        reach(cutter, targets.items[i], NO_INDEX);
+    for (size_t i = 0; i < cutter->reached && cutter->junctions[0].search != cutter->search; i++)
+        for (uint32_t pipe = cutter->junctions[cutter->queue[i]].first_pipe; pipe != NO_INDEX;
+             pipe = cutter->pipes[pipe].next)
+            if (cutter->pipes[pipe].capacity > 0)
+                reach(cutter, cutter->pipes[pipe].to, pipe);
+    return cutter->junctions[0].search == cutter->search;
+}
+
+static void send(struct cutter *cutter, uint32_t pipe, int32_t units)
+{
+    cutter->pipes[pipe].capacity -= units;
+    cutter->pipes[pipe ^ 1].capacity += units;
+}
+
+/* False if nothing on the path can be removed. */
+static bool augment(struct cutter *cutter)
+{
+    bool limited = false;
+    for (uint32_t pipe = cutter->junctions[0].arrived_by; pipe != NO_INDEX;
+         pipe = cutter->junctions[cutter->pipes[pipe ^ 1].to].arrived_by) {
+        limited = limited || cutter->pipes[pipe].capacity < UNLIMITED / 2;
+        send(cutter, pipe, 1);
+        APPEND(cutter->used, cutter->used_count, pipe);
+    }
+    return limited;
+}
+
+struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t most)
+{
+    bool possible = true;
+    for (size_t flow = 0; possible && reaches_root(cutter, targets); flow++)
+        possible = flow < most && augment(cutter);
+    struct indexes cut = {cutter->cut, 0};
+    size_t node_count = cutter->graph->node_count;
+    for (size_t i = 0; possible && i < cutter->reached; i++) {
+        size_t index = cutter->queue[i];
+        if (index >= node_count && (index - node_count) % 2 == 0 &&
+            cutter->junctions[index + 1].search != cutter->search)
+            cutter->cut[cut.count++] = (uint32_t)((index - node_count) / 2);
+    }
+    while (cutter->used_count)
+        send(cutter, cutter->used[--cutter->used_count], -1);
+    return cut;
+}
+
+void cutter_free(struct cutter *cutter)
+{
+    free(cutter->junctions);
+    free(cutter->pipes);
+    free(cutter->queue);
+    free(cutter->used);
+    free(cutter->cut);
+    free(cutter);
+}

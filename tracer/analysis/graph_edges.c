@@ -1,0 +1,181 @@
+#include "analysis/graph_edges.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct wiring {
+    struct graph *graph;
+    const struct profile *profile;
+    const struct process *family; /* the process that the current one is a fork of, or itself */
+    struct lookup nodes, edges;
+    struct arena names;
+};
+
+static struct node *add_node(struct graph *graph, struct module *module)
+{
+    struct node *node = arena_bytes(&graph->arena, sizeof *node);
+    *node = (struct node){.index = (uint32_t)graph->node_count, .module = module};
+    APPEND(graph->nodes, graph->node_count, node);
+    return node;
+}
+
+static struct node *node_for(struct wiring *wiring, struct module *module)
+{
+    if (!module)
+        return NULL;
+    struct lookup_key key = {.first = (uintptr_t)wiring->family, .second = (uintptr_t)module};
+    struct node *node = lookup_get(&wiring->nodes, key);
+    if (!node) {
+        node = add_node(wiring->graph, module);
+        lookup_put(&wiring->nodes, key, node);
+    }
+    return node;
+}
+
+static struct node *node_named(struct wiring *wiring, const char *name)
+{
+    return node_for(wiring, profile_module(wiring->profile, name));
+}
+
+static struct node *node_of(struct wiring *wiring, const struct span *module)
+{
+    return module ? node_for(wiring, profile_module_of(wiring->profile, module))
+                  : wiring->graph->nodes[0];
+}
+
+static uint32_t label_of(const struct statement *statement)
+{
+    return statement ? (uint32_t)statement->index : NO_INDEX;
+}
+
+/* `from pkg import name` can run pkg.__getattr__, which imports: without the outer statement, the
+ * inner one would not run. */
+static const struct statement *trigger_of(const struct wiring *wiring, const struct span *import)
+{
+    const struct span *outermost = NULL;
+    for (const struct span *outer = import->parent; outer != import->module; outer = outer->parent)
+        if (outer->category == CATEGORY_IMPORT)
+            outermost = outer;
+    return outermost ? profile_statement_of(wiring->profile, outermost) : NULL;
+}
+
+static void connect(struct wiring *wiring, struct edge edge, const struct statement *trigger)
+{
+    if (!edge.to || edge.to == edge.from)
+        return;
+    struct graph *graph = wiring->graph;
+    struct arc arc = {
+        edge.from->index, edge.to->index, {label_of(edge.statement), label_of(trigger)}};
+    struct lookup_key key = {(uintptr_t)((uint64_t)arc.from << 32 | arc.to),
+                             (uintptr_t)edge.statement, (uintptr_t)trigger};
+    if (lookup_get(&wiring->edges, key))
+        return;
+    lookup_put(&wiring->edges, key, edge.to);
+    graph->arcs = memory_grow(graph->arcs, graph->edge_count, sizeof arc);
+    graph->arcs[graph->edge_count] = arc;
+    APPEND(graph->edges, graph->edge_count, edge);
+}
+
+static void connect_parents(struct wiring *wiring, struct edge edge, const char *name,
+                            const struct statement *trigger)
+{
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+        const char *parent =
+            strings_find(&wiring->profile->trace->strings, name, (size_t)(dot - name));
+        edge.to = parent ? node_named(wiring, parent) : NULL;
+        connect(wiring, edge, trigger);
+    }
+}
+
+static void add_import(struct wiring *wiring, const struct span *span)
+{
+    if (!span->name[0] || import_is_internal(span))
+        return;
+    const struct statement *trigger = trigger_of(wiring, span);
+    struct edge edge = {node_of(wiring, span->module), NULL, EDGE_PARENT,
+                        profile_statement_of(wiring->profile, span), span};
+    connect_parents(wiring, edge, span->name, trigger);
+    edge.kind = EDGE_TARGET;
+    edge.to = node_for(wiring, profile_module_of(wiring->profile, span));
+    connect(wiring, edge, trigger);
+
+    const struct string_list *submodules = arg_list(span->args, KEY_SUBMODULES);
+    for (size_t i = 0; i < submodules->count; i++) {
+        arena_reset(&wiring->names);
+        edge.to = node_named(
+            wiring, arena_printf(&wiring->names, "%s.%s", span->name, submodules->items[i]));
+        connect(wiring, edge, trigger);
+    }
+    for (const struct span *child = span->first_child; child; child = child->next_sibling) {
+        if (child->category == CATEGORY_MODULE) {
+            edge.to = node_of(wiring, child);
+            connect(wiring, edge, trigger);
+        }
+    }
+}
+
+static void add_module(struct wiring *wiring, const struct span *span)
+{
+    struct node *node = node_of(wiring, span);
+    node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
+    node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
+    const struct span *parent = span->parent;
+    if (!parent || parent->category != CATEGORY_IMPORT || !parent->name[0] ||
+        import_is_internal(parent))
+        connect(wiring, (struct edge){node_of(wiring, span->module), node, EDGE_DIRECT, NULL, span},
+                trigger_of(wiring, span));
+
+    const struct string_list *references = arg_list(span->args, KEY_REFERENCES);
+    for (size_t i = 0; i < references->count; i++) {
+        struct edge edge = {node, node_named(wiring, references->items[i]), EDGE_REFERENCE, NULL,
+                            span};
+        connect(wiring, edge, NULL);
+        connect_parents(wiring, edge, references->items[i], NULL);
+    }
+}
+
+static void add_span(struct wiring *wiring, const struct span *span)
+{
+    if (span->category == CATEGORY_IMPORT)
+        add_import(wiring, span);
+    else if (span->category == CATEGORY_MODULE)
+        add_module(wiring, span);
+    struct node *node = node_of(wiring, span->category == CATEGORY_MODULE ? span : span->module);
+    if (span->category == CATEGORY_EFFECT)
+        APPEND(node->effects, node->effect_count, span);
+    else if (phase_is_self_time(phase_of(span)))
+        node->self.time_ns += span_exclusive(span);
+}
+
+static void add_preloaded(struct wiring *wiring, const struct process *process)
+{
+    const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
+    for (size_t i = 0; i < preloaded->count; i++)
+        connect(wiring,
+                (struct edge){wiring->graph->nodes[0], node_named(wiring, preloaded->items[i]),
+                              EDGE_PRESENT, NULL, NULL},
+                NULL);
+}
+
+void graph_add_edges(struct graph *graph, const struct profile *profile)
+{
+    struct wiring wiring = {.graph = graph, .profile = profile};
+    const struct process **families = memory_array(profile->trace->process_count, sizeof *families);
+    add_node(graph, NULL);
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        bool forked = process->parent && arg_flag(process->header, KEY_FORKED);
+        wiring.family = forked ? families[process->parent->index] : NULL;
+        if (!wiring.family) {
+            wiring.family = process;
+            add_preloaded(&wiring, process);
+        }
+        families[process->index] = wiring.family;
+        for (size_t j = 0; j < process->span_count; j++)
+            add_span(&wiring, process->spans[j]);
+    }
+    free(families);
+    lookup_free(&wiring.nodes);
+    lookup_free(&wiring.edges);
+    arena_free(&wiring.names);
+}

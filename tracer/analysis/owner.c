@@ -1,0 +1,80 @@
+#include "analysis/owner.h"
+
+#include <string.h>
+
+const char *const owner_names[OWNER_COUNT] = {"unknown", "user", "installed", "stdlib"};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *path_below(const char *directory, const char *file)
+{
+    if (!directory || !directory[0] || !starts_with(file, directory))
+        return NULL;
+    const char *rest = file + strlen(directory);
+    return rest[-1] == '/' ? rest : rest[0] == '/' ? rest + 1 : NULL;
+}
+
+static const char *below_site_packages(const char *file)
+{
+    static const char *const folders[] = {"/site-packages", "/dist-packages"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *found = strstr(file, folders[i]);
+        const char *rest = found ? found + strlen(folders[i]) : NULL;
+        if (rest && (*rest == '/' || !*rest))
+            return rest + (*rest == '/');
+    }
+    return NULL;
+}
+
+const char *library_relative(const struct process *process, const char *file)
+{
+    const char *rest = below_site_packages(file);
+    return rest ? rest : path_below(arg_text(process->header, KEY_STDLIB), file);
+}
+
+bool is_importlib_file(const char *file)
+{
+    return starts_with(file, "<frozen importlib._bootstrap") ||
+           starts_with(file, "<frozen zipimport");
+}
+
+static bool has_stdlib_name(const struct process *process, const char *module)
+{
+    const struct string_list *names = arg_list(process->header, KEY_STDLIB_MODULES);
+    size_t length = strcspn(module, ".");
+    for (size_t i = 0; i < names->count; i++)
+        if (names->items[i][0] == module[0] && strncmp(names->items[i], module, length) == 0 &&
+            !names->items[i][length])
+            return true;
+    return false;
+}
+
+/* pip puts the scripts that it generates beside the interpreter. */
+static bool is_installed_script(const struct process *process, const char *file)
+{
+    const char *executable = arg_text_or(process->header, KEY_EXECUTABLE, "");
+    const char *slash = strrchr(executable, '/');
+    size_t length = slash ? (size_t)(slash + 1 - executable) : 0;
+    return length && strncmp(file, executable, length) == 0 && !strchr(file + length, '/');
+}
+
+enum owner owner_of(const struct process *process, const char *module, const char *file)
+{
+    if (file && (starts_with(file, "<frozen ") || strcmp(file, "frozen") == 0 ||
+                 strcmp(file, "built-in") == 0))
+        return OWNER_STDLIB;
+    if (file && file[0] != '<') {
+        if (below_site_packages(file) || is_installed_script(process, file))
+            return OWNER_INSTALLED;
+        if (library_relative(process, file))
+            return OWNER_STDLIB;
+        if (arg_text(process->header, KEY_STDLIB) || !module || !has_stdlib_name(process, module))
+            return OWNER_USER;
+    }
+    if (module && strcmp(module, "__main__") == 0)
+        return OWNER_USER;
+    return module && has_stdlib_name(process, module) ? OWNER_STDLIB : OWNER_UNKNOWN;
+}

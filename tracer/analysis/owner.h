@@ -1,0 +1,30 @@
+/* Whose code a module or a file is. */
+#ifndef IMPORTTRACE_ANALYSIS_OWNER_H
+#define IMPORTTRACE_ANALYSIS_OWNER_H
+
+#include "timeline/model.h"
+
+enum owner {
+    OWNER_UNKNOWN,
+    OWNER_USER,
+    OWNER_INSTALLED,
+    OWNER_STDLIB,
+    OWNER_COUNT
+};
+
+/* unknown, user, installed, stdlib */
+extern const char *const owner_names[OWNER_COUNT];
+
+/* Either of `module` and `file` may be NULL. */
+enum owner owner_of(const struct process *process, const char *module, const char *file);
+
+/* The part of `file` below its site-packages or the standard library, or else NULL. */
+const char *library_relative(const struct process *process, const char *file);
+
+/* The part of `file` below `directory`, or else NULL. `directory` may be NULL. */
+const char *path_below(const char *directory, const char *file);
+
+/* Whether `file` is the import system's own code. */
+bool is_importlib_file(const char *file);
+
+#endif

@@ -1,0 +1,76 @@
+#include "analysis/phase.h"
+
+#include <string.h>
+
+const char *const phase_names[PHASE_COUNT] = {
+    [PHASE_SEARCH] = "search",   [PHASE_READ] = "read",           [PHASE_UNMARSHAL] = "unmarshal",
+    [PHASE_COMPILE] = "compile", [PHASE_EXTENSION] = "extension", [PHASE_BODY] = "body",
+    [PHASE_CACHED] = "cached",   [PHASE_MACHINERY] = "machinery", [PHASE_STARTUP] = "startup",
+    [PHASE_GC] = "gc",           [PHASE_LOCK] = "lock",           [PHASE_UNSPLIT] = "unsplit",
+};
+
+const char *const phase_labels[PHASE_COUNT] = {
+    [PHASE_SEARCH] = "searching",
+    [PHASE_READ] = "reading files",
+    [PHASE_UNMARSHAL] = "unmarshalling",
+    [PHASE_COMPILE] = "compiling",
+    [PHASE_EXTENSION] = "loading extensions",
+    [PHASE_BODY] = "running modules",
+    [PHASE_CACHED] = "cached imports",
+    [PHASE_MACHINERY] = "importlib itself",
+    [PHASE_STARTUP] = ".pth files",
+    [PHASE_GC] = "garbage collection",
+    [PHASE_LOCK] = "waiting for locks",
+    [PHASE_UNSPLIT] = "not split by the log",
+};
+
+static enum phase loader_phase(const struct span *span)
+{
+    static const struct {
+        const char *step;
+        enum phase phase;
+    } steps[] = {{"body", PHASE_BODY},           {"read", PHASE_READ},
+                 {"unmarshal", PHASE_UNMARSHAL}, {"compile", PHASE_COMPILE},
+                 {"write", PHASE_COMPILE},       {"extension", PHASE_EXTENSION}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (strcmp(span->name, steps[i].step) == 0)
+            return steps[i].phase;
+    /* A loader call with no steps inside is where a built-in or custom module does its work. */
+    for (const struct span *child = span->first_child; child; child = child->next_sibling)
+        if (child->category == CATEGORY_LOADER)
+            return PHASE_MACHINERY;
+    const struct args *module = span->module ? span->module->args : NULL;
+    if (arg_is(module, KEY_KIND, "extension"))
+        return PHASE_EXTENSION;
+    bool creating = strcmp(span->name, "create_module") == 0;
+    return creating && !arg_is(module, KEY_KIND, "builtin") ? PHASE_MACHINERY : PHASE_BODY;
+}
+
+enum phase phase_of(const struct span *span)
+{
+    while (span->category == CATEGORY_SYSCALL && span->parent)
+        span = span->parent;
+    switch (span->category) {
+    case CATEGORY_FINDER:
+        return PHASE_SEARCH;
+    case CATEGORY_LOADER:
+        return loader_phase(span);
+    case CATEGORY_IMPORT:
+        return arg_is(span->args, KEY_RESULT, "hit") ? PHASE_CACHED : PHASE_MACHINERY;
+    case CATEGORY_MODULE:
+        return process_is_log(span->track->process) ? PHASE_UNSPLIT : PHASE_MACHINERY;
+    case CATEGORY_STARTUP:
+        return PHASE_STARTUP;
+    case CATEGORY_GC:
+        return PHASE_GC;
+    case CATEGORY_LOCK:
+        return PHASE_LOCK;
+    default:
+        return PHASE_MACHINERY;
+    }
+}
+
+bool phase_is_self_time(enum phase phase)
+{
+    return phase != PHASE_GC && phase != PHASE_LOCK;
+}

@@ -1,0 +1,35 @@
+/* What the import system was doing. Every nanosecond of a span belongs to exactly one phase. */
+#ifndef IMPORTTRACE_ANALYSIS_PHASE_H
+#define IMPORTTRACE_ANALYSIS_PHASE_H
+
+#include "timeline/model.h"
+
+enum phase {
+    PHASE_SEARCH,
+    PHASE_READ,
+    PHASE_UNMARSHAL,
+    PHASE_COMPILE, /* with saving the bytecode */
+    PHASE_EXTENSION,
+    PHASE_BODY,
+    PHASE_CACHED,    /* imports that found their module in sys.modules */
+    PHASE_MACHINERY, /* importlib between the other steps */
+    PHASE_STARTUP,   /* .pth files, less what they import */
+    PHASE_GC,
+    PHASE_LOCK,
+    PHASE_UNSPLIT, /* from an -X importtime log */
+    PHASE_COUNT
+};
+
+/* One word each, for JSON. */
+extern const char *const phase_names[PHASE_COUNT];
+
+/* For people. */
+extern const char *const phase_labels[PHASE_COUNT];
+
+/* The phase of the span's exclusive time. */
+enum phase phase_of(const struct span *span);
+
+/* Collections and lock waits land on bystanders, so they are no part of self time. */
+bool phase_is_self_time(enum phase phase);
+
+#endif

@@ -1,0 +1,119 @@
+/* Where the time went: by phase, module, package and statement. Processes are merged by name. */
+#ifndef IMPORTTRACE_ANALYSIS_PROFILE_H
+#define IMPORTTRACE_ANALYSIS_PROFILE_H
+
+#include "analysis/owner.h"
+#include "analysis/phase.h"
+
+/* In rising order: a module has the highest state that any attempt reached. */
+enum module_state {
+    MODULE_UNSEEN, /* only imported from sys.modules, where other code had put it */
+    MODULE_NOT_FOUND,
+    MODULE_PRELOADED, /* before tracing began */
+    MODULE_RAISED,
+    MODULE_UNFINISHED,
+    MODULE_LOADED,
+    MODULE_STATE_COUNT
+};
+
+extern const char *const module_state_names[MODULE_STATE_COUNT];
+
+/* What a set of modules costs: self time, self memory, and how many of them load. */
+struct cost {
+    int64_t time_ns, memory_kb;
+    size_t modules;
+};
+
+/* A top-level name and all below it. */
+struct package {
+    const char *name;
+    enum owner owner;
+    struct cost self;
+    struct cost retained; /* what would go if none of its modules were imported */
+    int64_t total_ns;     /* spent inside any of its modules, nested imports included */
+    int64_t cpu_us, hits;
+    struct module *first_module; /* the rest follow by next_in_package */
+};
+
+struct module {
+    const char *name;
+    size_t index; /* in profile.modules */
+    struct package *package;
+    struct module *next_in_package;
+    enum module_state state;
+    enum owner owner;
+    const struct span *span; /* the first `module` span that reached `state`, or NULL */
+    size_t runs;             /* more than 1 after a reload, or in several processes */
+
+    int64_t self_ns;               /* without nested modules, collections and lock waits */
+    int64_t total_ns;              /* with them: the cumulative time of -X importtime */
+    int64_t phase_ns[PHASE_COUNT]; /* self_ns, plus the collections and lock waits that hit it */
+    int64_t cpu_us, memory_kb;     /* without nested modules */
+    int64_t hits;                  /* imports answered from sys.modules, counted repeats included */
+    size_t effects;
+
+    struct cost retained;           /* itself, and all that can be reached only through it */
+    const struct module *dominator; /* the nearest module that retains it; NULL for the program */
+};
+
+/* An import statement or call, for one target: `import a, b` is two. */
+struct statement {
+    size_t index; /* in profile.statements */
+    const char *file;
+    int64_t line;
+    const char *target;
+    const struct span *span; /* its first `import`, with `importer`, `function`, `fromlist`... */
+    enum owner owner;
+    int64_t total_ns; /* cumulative */
+    int64_t hits;
+};
+
+struct profile {
+    const struct trace *trace;
+    struct process *const *processes; /* the ones that were analysed */
+    size_t process_count;
+
+    int64_t total_ns; /* inside imports, summed over threads and processes */
+    int64_t phase_ns[PHASE_COUNT];
+    int64_t cpu_us, memory_kb, hits;
+    size_t loaded_count; /* modules for which module_is_loaded holds */
+
+    struct module **modules; /* of every state, in order of first appearance */
+    size_t module_count;
+    struct package **packages;
+    size_t package_count;
+    struct statement **statements;
+    size_t statement_count;
+
+    struct lookup modules_by_name, packages_by_name, statements_by_site;
+    struct strings package_names;
+    struct arena arena;
+};
+
+/* Covers one process, or all for NULL. The graph fills in `retained` and `dominator`. */
+void profile_build(struct profile *profile, const struct trace *trace, const struct process *only);
+
+void profile_free(struct profile *profile);
+
+/* These give NULL if there is none. */
+struct module *profile_module(const struct profile *profile, const char *name);
+struct module *profile_module_of(const struct profile *profile, const struct span *span);
+struct statement *profile_statement_of(const struct profile *profile, const struct span *import);
+
+/* Its code started to run while tracing: it loaded, raised or is unfinished. */
+bool module_ran(const struct module *module);
+
+/* It ran and did not raise. */
+bool module_is_loaded(const struct module *module);
+
+/* The state that one `module` span reached. */
+enum module_state module_state_of(const struct span *span);
+
+/* The part of one `module` span's KEY_CPU_US or KEY_MEMORY_KB that is not in nested modules. */
+int64_t module_own_share(const struct span *span, enum key key);
+
+/* Whether an `import` or `repeat` is importlib fetching _io to read a file, which is no importer.
+ */
+bool import_is_internal(const struct span *span);
+
+#endif
