@@ -1,0 +1,28 @@
+/* The formats of `report`. format_NAME.c defines `const struct format format_NAME`, and the build
+ * lists it. */
+#ifndef IMPORTTRACE_CLI_FORMAT_H
+#define IMPORTTRACE_CLI_FORMAT_H
+
+#include "analysis/analysis.h"
+#include "cli/output.h"
+
+/* Zero means the default for each setting. */
+struct report {
+    const struct analysis *analysis;
+    const char *path;     /* the TRACE as the user gave it; NULL if it is not kept */
+    size_t top;           /* rows in a list */
+    unsigned sections;    /* a bit for each of report_section's names; none is the summary */
+    const double *min_ms; /* the threshold of the tree */
+};
+
+struct format {
+    const char *name;
+    void (*write)(struct output *out, const struct report *report);
+};
+
+/* format_text.write(out, &(struct report){.analysis = analysis}) prints the summary. */
+#define ENTRY(name) extern const struct format format_##name;
+#include "formats.inc"
+#undef ENTRY
+
+#endif

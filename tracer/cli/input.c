@@ -1,0 +1,85 @@
+#include "cli/input.h"
+
+#include <stdlib.h>
+
+#include "cli/output.h"
+#include "timeline/reader.h"
+
+struct run_total {
+    const char *path;
+    int64_t total_ns;
+};
+
+static struct trace *read_or_fail(const char *path)
+{
+    struct read_error error;
+    struct trace *trace = trace_read(path, &error);
+    if (!trace)
+        fail("%s", error.message);
+    return trace;
+}
+
+static int by_total(const void *left, const void *right)
+{
+    const struct run_total *a = left, *b = right;
+    return (a->total_ns > b->total_ns) - (a->total_ns < b->total_ns);
+}
+
+/* Holds one run in memory at a time. */
+static bool sort_runs(const struct runs *runs, struct run_total *totals)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        totals[i].path = runs->paths[i];
+        if (runs->count == 1)
+            return true;
+        struct trace *trace = read_or_fail(runs->paths[i]);
+        if (!trace)
+            return false;
+        totals[i].total_ns = trace->import_ns;
+        trace_free(trace);
+    }
+    qsort(totals, runs->count, sizeof *totals, by_total);
+    return true;
+}
+
+/* After an exec, two processes have the pid. The later is the one that did the work. */
+static const struct process *find_process(const struct input *input, const char *pid)
+{
+    char *end;
+    long long number = strtoll(pid, &end, 10);
+    for (size_t i = input->trace->process_count; i-- > 0 && end != pid && !*end;)
+        if (input->trace->processes[i]->pid == number)
+            return input->trace->processes[i];
+    fail("%s: there is no process '%s'; 'importtrace report --show processes' lists them",
+         input->path, pid);
+    return NULL;
+}
+
+bool input_open(struct input *input, const char *path, const char *pid)
+{
+    *input = (struct input){.path = path};
+    struct runs runs = runs_list(path);
+    struct run_total *totals = memory_array(runs.count, sizeof *totals);
+    const struct run_total *median = &totals[(runs.count - 1) / 2];
+    if (sort_runs(&runs, totals))
+        input->trace = read_or_fail(median->path);
+    const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
+    if (input->trace && (only || !pid))
+        input->analysis = analysis_build(input->trace, only);
+    if (input->analysis && runs.count > 1)
+        analysis_note(input->analysis, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
+                      median->path, runs.count, (double)totals[0].total_ns / 1e6,
+                      (double)totals[runs.count - 1].total_ns / 1e6);
+    free(totals);
+    runs_free(&runs);
+    if (!input->analysis)
+        input_close(input);
+    return input->analysis != NULL;
+}
+
+void input_close(struct input *input)
+{
+    analysis_free(input->analysis);
+    trace_free(input->trace);
+    *input = (struct input){0};
+}

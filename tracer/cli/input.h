@@ -1,0 +1,20 @@
+/* Loads a TRACE and analyses it. */
+#ifndef IMPORTTRACE_CLI_INPUT_H
+#define IMPORTTRACE_CLI_INPUT_H
+
+#include "analysis/analysis.h"
+
+struct input {
+    const char *path;
+    struct trace *trace;
+    struct analysis *analysis;
+};
+
+/* Of repeated runs it takes the one with the median total, and adds a note to say so. `pid` is the
+ * value of --process, or NULL for all. On failure it prints the error and leaves nothing to close.
+ */
+bool input_open(struct input *input, const char *path, const char *pid);
+
+void input_close(struct input *input);
+
+#endif

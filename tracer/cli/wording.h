@@ -1,0 +1,31 @@
+/* How the things in a trace are written for people. Results live in the arena or the trace. */
+#ifndef IMPORTTRACE_CLI_WORDING_H
+#define IMPORTTRACE_CLI_WORDING_H
+
+#include "timeline/model.h"
+
+/* "12.3 ms" */
+const char *words_time(struct arena *arena, int64_t nanoseconds);
+
+/* "340 KB", "12.5 MB" */
+const char *words_memory(struct arena *arena, int64_t kilobytes);
+
+/* "1 module", "1,200 modules", "2 processes" */
+const char *words_count(struct arena *arena, int64_t count, const char *noun);
+
+/* Relative to its library or to the process's working directory, where it is below one. */
+const char *words_path(const struct process *process, const char *file);
+
+/* "app/cli.py:12", for a span with `file` and `line`; NULL if it has none. */
+const char *words_site(struct arena *arena, const struct span *span);
+
+/* "from .models import User", "import_module('x')": an `import` or `lazy` as source. */
+const char *words_import(struct arena *arena, const struct span *span);
+
+/* "python app.py --fast" */
+const char *words_command_line(struct arena *arena, const struct process *process);
+
+/* Quoted for a POSIX shell, if it needs to be. */
+const char *words_shell_quoted(struct arena *arena, const char *word);
+
+#endif
