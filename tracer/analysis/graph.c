@@ -121,3 +121,16 @@ const struct edge **graph_importers(const struct graph *graph, const struct modu
     lookup_free(&seen);
     return edges;
 }
+
+struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,
+                              struct arena *arena)
+{
+    const struct node *first = graph->first_node_of[module->index];
+    size_t count = 0;
+    for (const struct node *node = first; node; node = node->next_of_module)
+        count++;
+    uint32_t *nodes = arena_array(arena, count, sizeof *nodes), *next = nodes;
+    for (const struct node *node = first; node; node = node->next_of_module)
+        *next++ = node->index;
+    return (struct indexes){nodes, count};
+}

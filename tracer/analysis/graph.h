@@ -56,4 +56,7 @@ const struct edge **graph_importers(const struct graph *graph, const struct modu
 /* The summed self cost of these nodes. A module counts once, however many processes load it. */
 struct cost graph_cost(const struct graph *graph, struct indexes nodes);
 
+struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,
+                              struct arena *arena);
+
 #endif

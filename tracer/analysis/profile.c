@@ -14,7 +14,7 @@ static struct lookup_key name_key(const char *interned)
     return (struct lookup_key){.first = (uintptr_t)interned};
 }
 
-static struct lookup_key site_key(const struct span *span)
+struct lookup_key span_site_key(const struct span *span)
 {
     return (struct lookup_key){(uintptr_t)arg_text(span->args, KEY_FILE),
                                (uintptr_t)arg_number(span->args, KEY_LINE), (uintptr_t)span->name};
@@ -32,7 +32,24 @@ struct module *profile_module_of(const struct profile *profile, const struct spa
 
 struct statement *profile_statement_of(const struct profile *profile, const struct span *import)
 {
-    return lookup_get(&profile->statements_by_site, site_key(import));
+    return lookup_get(&profile->statements_by_site, span_site_key(import));
+}
+
+const struct span **profile_spans(const struct profile *profile, enum category category,
+                                  size_t *count)
+{
+    const struct span **found = NULL;
+    *count = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        for (size_t j = 0; j < profile->processes[i]->span_count; j++)
+            if (profile->processes[i]->spans[j]->category == category)
+                APPEND(found, *count, profile->processes[i]->spans[j]);
+    return found;
+}
+
+bool statement_is_editable(const struct statement *statement)
+{
+    return statement->file[0] != '<' || statement->owner == OWNER_USER;
 }
 
 bool module_ran(const struct module *module)
@@ -43,6 +60,17 @@ bool module_ran(const struct module *module)
 bool module_is_loaded(const struct module *module)
 {
     return module->state >= MODULE_UNFINISHED;
+}
+
+static bool name_is_within(const char *name, const char *outer)
+{
+    size_t length = strlen(outer);
+    return strncmp(name, outer, length) == 0 && (name[length] == '.' || !name[length]);
+}
+
+bool module_is_within(const struct module *module, const struct module *outer)
+{
+    return name_is_within(module->name, outer->name);
 }
 
 enum module_state module_state_of(const struct span *span)
@@ -117,11 +145,10 @@ static void add_module(struct profile *profile, const struct span *span)
     module->memory_kb += module_own_share(span, KEY_MEMORY_KB);
 
     bool inside_itself = false, inside_package = false;
-    size_t length = strlen(module->package->name);
+
     for (const struct span *outer = span->module; outer && !inside_itself; outer = outer->module) {
         inside_itself = outer->name == span->name;
-        inside_package = inside_package || (strncmp(outer->name, span->name, length) == 0 &&
-                                            (outer->name[length] == '.' || !outer->name[length]));
+        inside_package = inside_package || name_is_within(outer->name, module->package->name);
     }
     module->total_ns += inside_itself ? 0 : span_duration(span);
     module->package->total_ns += inside_package ? 0 : span_duration(span);
@@ -142,7 +169,7 @@ static struct statement *statement_for(struct profile *profile, const struct spa
             .target = span->name,
             .span = span,
             .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
-        lookup_put(&profile->statements_by_site, site_key(span), statement);
+        lookup_put(&profile->statements_by_site, span_site_key(span), statement);
         APPEND(profile->statements, profile->statement_count, statement);
     }
     return statement;

@@ -100,11 +100,24 @@ struct module *profile_module(const struct profile *profile, const char *name);
 struct module *profile_module_of(const struct profile *profile, const struct span *span);
 struct statement *profile_statement_of(const struct profile *profile, const struct span *import);
 
+/* The spans of one category, process by process. The caller frees the array. */
+const struct span **profile_spans(const struct profile *profile, enum category category,
+                                  size_t *count);
+
+/* Equal for spans with the same name, `file` and `line`. */
+struct lookup_key span_site_key(const struct span *span);
+
+/* False for frozen and generated code, which has no file to edit. */
+bool statement_is_editable(const struct statement *statement);
+
 /* Its code started to run while tracing: it loaded, raised or is unfinished. */
 bool module_ran(const struct module *module);
 
 /* It ran and did not raise. */
 bool module_is_loaded(const struct module *module);
+
+/* It is `outer`, or one of its submodules. */
+bool module_is_within(const struct module *module, const struct module *outer);
 
 /* The state that one `module` span reached. */
 enum module_state module_state_of(const struct span *span);

@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "analysis/cut.h"
+#include "analysis/ranking.h"
 
 enum {
     GROUP_MOST_STATEMENTS = 4,
-    GROUP_TARGETS = 40, /* the costliest modules, for which a group is sought */
-    NOTABLE_SHARE = 100 /* one part in this many of the total */
+    GROUP_TARGETS = 40,  /* the costliest modules, for which a group is sought */
+    NOTABLE_SHARE = 100, /* one part in this many of the total */
+    LEAST_NOTABLE_NS = 100000
 };
 
 static struct indexes lost_without(const struct analysis *analysis, struct indexes nodes,
@@ -43,6 +45,19 @@ static struct saving saving_of(struct savings *savings, const struct statement *
         saving.in_function |= arg_text(statements[i]->span->args, KEY_FUNCTION) != NULL;
     }
     qsort(saving.statements, count, sizeof *statements, by_index);
+    return saving;
+}
+
+struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
+                               struct indexes labels)
+{
+    const struct statement **statements = memory_array(labels.count, sizeof *statements);
+    for (size_t i = 0; i < labels.count; i++)
+        statements[i] = analysis->profile.statements[labels.items[i]];
+    struct saving saving = saving_of(savings, statements, labels.count);
+    free(statements);
+    saving.saved = graph_cost(&analysis->graph,
+                              digraph_lost(&analysis->graph.digraph, (struct indexes){0}, labels));
     return saving;
 }
 
@@ -92,12 +107,12 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
     struct saving saving = saving_of(&savings, statements, statement_count);
     uint32_t *nodes = NULL;
     size_t node_count = 0;
-    for (size_t i = 0; i < module_count; i++) {
+    for (size_t i = 0; i < module_count; i++)
         saving.cumulative_ns += modules[i]->total_ns;
-        for (const struct node *node = graph->first_node_of[modules[i]->index]; node;
-             node = node->next_of_module)
-            APPEND(nodes, node_count, node->index);
-    }
+    for (size_t i = 1; i < graph->node_count; i++)
+        for (size_t j = 0; j < module_count; j++)
+            if (module_is_within(graph->nodes[i]->module, modules[j]))
+                APPEND(nodes, node_count, (uint32_t)i);
     struct indexes lost = lost_without(analysis, (struct indexes){nodes, node_count}, &saving);
     free(nodes);
     saving.saved = graph_cost(graph, lost);
@@ -106,18 +121,16 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
     return savings;
 }
 
-static bool is_notable(const struct analysis *analysis, int64_t time_ns)
+bool saving_is_notable(const struct analysis *analysis, int64_t time_ns)
 {
-    return time_ns > 0 && time_ns >= analysis->profile.total_ns / NOTABLE_SHARE;
+    return time_ns >= LEAST_NOTABLE_NS && time_ns >= analysis->profile.total_ns / NOTABLE_SHARE;
 }
 
-/* C code and the interpreter's frozen modules import from places that nobody can edit. */
 static bool can_be_deferred(const struct statement *statement)
 {
-    return !arg_is(statement->span->args, KEY_VIA, "c") &&
+    return statement_is_editable(statement) && !arg_is(statement->span->args, KEY_VIA, "c") &&
            !arg_is(statement->span->args, KEY_VIA, "lazy") &&
-           strcmp(statement->target, "__future__") != 0 &&
-           (statement->file[0] != '<' || statement->owner == OWNER_USER);
+           strcmp(statement->target, "__future__") != 0;
 }
 
 static void add_singles(const struct analysis *analysis, struct savings *savings, int64_t *alone_ns)
@@ -126,25 +139,12 @@ static void add_singles(const struct analysis *analysis, struct savings *savings
         const struct statement *statement = analysis->profile.statements[i];
         if (!can_be_deferred(statement))
             continue;
-        struct cost saved =
-            graph_cost(&analysis->graph, digraph_lost(&analysis->graph.digraph, (struct indexes){0},
-                                                      (struct indexes){&i, 1}));
-        alone_ns[i] = saved.time_ns;
-        if (saved.modules ||
-            (statement->owner == OWNER_USER && is_notable(analysis, statement->total_ns))) {
-            struct saving saving = saving_of(savings, &statement, 1);
-            saving.saved = saved;
+        struct saving saving = saving_of_labels(analysis, savings, (struct indexes){&i, 1});
+        alone_ns[i] = saving.saved.time_ns;
+        if (saving.saved.modules ||
+            (saving.own && saving_is_notable(analysis, statement->total_ns)))
             APPEND(savings->items, savings->count, saving);
-        }
     }
-}
-
-static int by_retained_time(const void *left, const void *right)
-{
-    const struct module *a = *(struct module *const *)left, *b = *(struct module *const *)right;
-    if (a->retained.time_ns != b->retained.time_ns)
-        return a->retained.time_ns > b->retained.time_ns ? -1 : 1;
-    return strcmp(a->name, b->name);
 }
 
 static bool is_listed(const struct savings *savings, const struct saving *group)
@@ -160,16 +160,12 @@ static bool is_listed(const struct savings *savings, const struct saving *group)
 static void add_group(const struct analysis *analysis, struct savings *savings, struct indexes cut,
                       const int64_t *alone_ns)
 {
-    const struct statement *statements[GROUP_MOST_STATEMENTS];
     int64_t separately_ns = 0;
-    for (size_t i = 0; i < cut.count; i++) {
-        statements[i] = analysis->profile.statements[cut.items[i]];
+    for (size_t i = 0; i < cut.count; i++)
         separately_ns += alone_ns[cut.items[i]];
-    }
-    struct saving group = saving_of(savings, statements, cut.count);
-    group.saved = graph_cost(&analysis->graph, lost_without(analysis, (struct indexes){0}, &group));
+    struct saving group = saving_of_labels(analysis, savings, cut);
     int64_t gain_ns = group.saved.time_ns - separately_ns;
-    if (is_notable(analysis, gain_ns) && gain_ns >= separately_ns / 10 &&
+    if (saving_is_notable(analysis, gain_ns) && gain_ns >= separately_ns / 10 &&
         !is_listed(savings, &group))
         APPEND(savings->items, savings->count, group);
 }
@@ -187,24 +183,16 @@ static void add_groups(const struct analysis *analysis, struct savings *savings,
                        !arg_text(statement->span->args, KEY_FUNCTION) &&
                        (own_only ? statement->owner == OWNER_USER : statement->owner != OWNER_USER);
     }
-    const struct module **costly = arena_array(&arena, profile->module_count, sizeof *costly);
-    size_t count = 0;
-    for (size_t i = 0; i < profile->module_count; i++)
-        if (is_notable(analysis, profile->modules[i]->retained.time_ns))
-            costly[count++] = profile->modules[i];
-    qsort(costly, count, sizeof *costly, by_retained_time);
-
+    size_t count;
+    const struct module **costly = rank_modules(profile, MEASURE_RETAINED, &count);
     struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
-    uint32_t *nodes = arena_array(&arena, profile->process_count, sizeof *nodes);
     for (size_t i = 0; i < count && i < GROUP_TARGETS; i++) {
-        struct indexes targets = {nodes, 0};
-        for (const struct node *node = analysis->graph.first_node_of[costly[i]->index]; node;
-             node = node->next_of_module)
-            nodes[targets.count++] = node->index;
+        struct indexes targets = graph_nodes_of(&analysis->graph, costly[i], &arena);
         struct indexes cut = cutter_find(cutter, targets, GROUP_MOST_STATEMENTS);
         if (cut.count > 1)
             add_group(analysis, savings, cut, alone_ns);
     }
+    free(costly);
     cutter_free(cutter);
     arena_free(&arena);
 }
@@ -231,22 +219,6 @@ struct savings savings_rank(const struct analysis *analysis)
     free(alone_ns);
     if (savings.count)
         qsort(savings.items, savings.count, sizeof *savings.items, by_rank);
-    return savings;
-}
-
-struct savings savings_suggest(const struct analysis *analysis, size_t most)
-{
-    struct savings savings = savings_rank(analysis);
-    size_t kept = 0;
-    for (size_t i = 0; i < savings.count && kept < most; i++) {
-        struct saving saving = savings.items[i];
-        if (saving.in_function || !saving.saved.modules ||
-            !is_notable(analysis, saving.saved.time_ns))
-            continue;
-        saving_describe(analysis, &savings, &saving);
-        savings.items[kept++] = saving;
-    }
-    savings.count = kept;
     return savings;
 }
 

@@ -32,7 +32,7 @@ struct savings savings_rank(const struct analysis *analysis);
 /* Up to `most` of the ranking that are worth acting on and do not repeat one another, described. */
 struct savings savings_suggest(const struct analysis *analysis, size_t most);
 
-/* One item, described: the saving without all of these modules and statements. */
+/* One item, described: the saving without these statements, modules and their submodules. */
 struct savings savings_without(const struct analysis *analysis, const struct module *const *modules,
                                size_t module_count, const struct statement *const *statements,
                                size_t statement_count);
@@ -40,6 +40,13 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
 /* Fills in the modules and effects of an item of `savings`. */
 void saving_describe(const struct analysis *analysis, struct savings *savings,
                      struct saving *saving);
+
+/* The saving without the statements of these indexes. It lives in the arena of `savings`. */
+struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
+                               struct indexes labels);
+
+/* Whether it is a large enough part of the total to tell anyone about. */
+bool saving_is_notable(const struct analysis *analysis, int64_t time_ns);
 
 void savings_free(struct savings *savings);
 

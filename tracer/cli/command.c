@@ -26,6 +26,9 @@ const struct command_option option_output = {
 const struct command_option option_process = {
     .name = "process", .value = "PID", .help = "look at one process, not at all of them merged"};
 
+const struct command_option option_top = {
+    .name = "top", .letter = 'n', .value = "N", .help = "show up to N rows of each list"};
+
 enum {
     GO_ON = -1,
     FIRST_LONG_CODE = 256

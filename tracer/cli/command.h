@@ -20,7 +20,7 @@ struct command_option {
     const char *(*choice)(size_t index); /* if set, the values allowed; NULL after the last */
 };
 
-extern const struct command_option option_json, option_output, option_process;
+extern const struct command_option option_json, option_output, option_process, option_top;
 
 enum parsing {
     PARSE_ALL,           /* options may follow operands */

@@ -5,14 +5,18 @@
 
 #include "cli/wording.h"
 
-static const char *place_of(struct arena *arena, const struct link *link)
+const char *place_of_span(struct arena *arena, const struct span *span)
 {
-    const struct span *span = link->import ? link->import : link->module;
     const char *site = words_site(arena, span);
     if (site)
         return site;
     const struct span *startup = span_enclosing(span, CATEGORY_STARTUP);
     return span->module ? span->module->name : startup ? startup->name : "the program";
+}
+
+static const char *place_of(struct arena *arena, const struct link *link)
+{
+    return place_of_span(arena, link->import ? link->import : link->module);
 }
 
 void print_chain(struct output *out, int indent, const struct span *span)

@@ -15,6 +15,9 @@ void json_chain(struct json *json, const char *key, const struct span *span);
 /* The members importer, file and line, of an `import` that may be NULL. */
 void json_site(struct json *json, const struct span *import);
 
+/* "app.py:12", or else what was running. */
+const char *place_of_span(struct arena *arena, const struct span *span);
+
 /* After a blank line, if there are any. Every command ends with these. */
 void print_notes(struct output *out, const struct analysis *analysis);
 

@@ -4,6 +4,7 @@
 #define IMPORTTRACE_CLI_FORMAT_H
 
 #include "analysis/analysis.h"
+#include "analysis/ranking.h"
 #include "cli/output.h"
 
 /* Zero means the default for each setting. */
@@ -11,7 +12,8 @@ struct report {
     const struct analysis *analysis;
     const char *path;     /* the TRACE as the user gave it; NULL if it is not kept */
     size_t top;           /* rows in a list */
-    unsigned sections;    /* a bit for each of report_section's names; none is the summary */
+    unsigned sections;    /* a bit for each index of section_name; none is the summary */
+    enum measure order;   /* of modules and packages */
     const double *min_ms; /* the threshold of the tree */
 };
 

@@ -5,7 +5,8 @@
 #include "cli/output.h"
 
 enum {
-    HELP_COLUMN = 26
+    HELP_COLUMN = 26,
+    LINE_WIDTH = 80
 };
 
 bool is_help_option(const char *word)
@@ -32,8 +33,12 @@ static void print_option(FILE *stream, const struct command_option *option)
         width = 0;
     }
     fprintf(stream, "%*s%s", HELP_COLUMN - width, "", option->help);
-    for (size_t i = 0; option->choice && option->choice(i); i++)
-        fprintf(stream, "%s%s", i ? ", " : ": ", option->choice(i));
+    width = LINE_WIDTH;
+    for (size_t i = 0; option->choice && option->choice(i); i++) {
+        if (width + (int)strlen(option->choice(i)) + 2 > LINE_WIDTH)
+            width = fprintf(stream, "\n%*s", HELP_COLUMN + 1, "") - 1;
+        width += fprintf(stream, " %s%s", option->choice(i), option->choice(i + 1) ? "," : "");
+    }
     fputc('\n', stream);
 }
 

@@ -1,8 +1,9 @@
 #include "cli/input.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
-#include "cli/output.h"
+#include "analysis/near_names.h"
 #include "timeline/reader.h"
 
 struct run_total {
@@ -75,6 +76,40 @@ bool input_open(struct input *input, const char *path, const char *pid)
     if (!input->analysis)
         input_close(input);
     return input->analysis != NULL;
+}
+
+bool input_open_output(const struct input *input, struct output *out, const char *path)
+{
+    struct stat target, source;
+    bool exists = path && stat(path, &target) == 0 && S_ISREG(target.st_mode);
+    for (size_t i = 0; exists && i < input->trace->process_count; i++) {
+        if (stat(input->trace->processes[i]->file, &source) == 0 &&
+            source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
+            fail("%s is the trace itself; choose another file for the output", path);
+            return false;
+        }
+    }
+    return output_open(out, path);
+}
+
+const struct module *input_module(const struct input *input, const char *name)
+{
+    const struct profile *profile = &input->analysis->profile;
+    const struct module *module = profile_module(profile, name);
+    if (module)
+        return module;
+    struct near_names near = near_modules(profile, name);
+    struct arena arena = {0};
+    const char *advice = "";
+    for (size_t i = 0; i < near.count; i++)
+        advice = arena_printf(&arena, "%s%s%s", advice,
+                              i == 0               ? "; did you mean "
+                              : i + 1 < near.count ? ", "
+                                                   : " or ",
+                              near.names[i]);
+    fail("%s: nothing imported '%s'%s%s", input->path, name, advice, near.count ? "?" : "");
+    arena_free(&arena);
+    return NULL;
 }
 
 void input_close(struct input *input)

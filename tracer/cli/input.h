@@ -3,6 +3,7 @@
 #define IMPORTTRACE_CLI_INPUT_H
 
 #include "analysis/analysis.h"
+#include "cli/output.h"
 
 struct input {
     const char *path;
@@ -14,6 +15,12 @@ struct input {
  * value of --process, or NULL for all. On failure it prints the error and leaves nothing to close.
  */
 bool input_open(struct input *input, const char *path, const char *pid);
+
+/* Opens -o, unless that would overwrite the trace. Prints the error. */
+bool input_open_output(const struct input *input, struct output *out, const char *path);
+
+/* NULL, after an error that suggests near names, if the trace does not mention it. */
+const struct module *input_module(const struct input *input, const char *name);
 
 void input_close(struct input *input);
 

@@ -75,6 +75,12 @@ const char *words_import(struct arena *arena, const struct span *span)
     return text;
 }
 
+const char *words_statement(struct arena *arena, const struct span *span)
+{
+    const char *function = arg_text(span->args, KEY_FUNCTION), *source = words_import(arena, span);
+    return function ? arena_printf(arena, "%s  [in %s]", source, function) : source;
+}
+
 const char *words_shell_quoted(struct arena *arena, const char *word)
 {
     static const char safe[] =
@@ -113,4 +119,14 @@ const char *words_command_line(struct arena *arena, const struct process *proces
     while (length > 0 && (text[length] & 0xC0) == 0x80)
         length--;
     return arena_printf(arena, "%.*s...", length, text);
+}
+
+const char *words_error(struct arena *arena, const struct span *import, const char *error)
+{
+    const struct string_list *missing = arg_list(import->args, KEY_MISSING);
+    const char *message = arg_text(import->args, KEY_MESSAGE);
+    if (!message && missing->count)
+        message = arena_printf(arena, "%s has no '%s'%s", import->name, missing->items[0],
+                               arg_flag(import->args, KEY_PARTIAL) ? " yet (circular import)" : "");
+    return message ? arena_printf(arena, "%s: %s", error, message) : error;
 }

@@ -22,10 +22,16 @@ const char *words_site(struct arena *arena, const struct span *span);
 /* "from .models import User", "import_module('x')": an `import` or `lazy` as source. */
 const char *words_import(struct arena *arena, const struct span *span);
 
+/* The same, with "  [in main]" if a function or class holds it. */
+const char *words_statement(struct arena *arena, const struct span *span);
+
 /* "python app.py --fast" */
 const char *words_command_line(struct arena *arena, const struct process *process);
 
 /* Quoted for a POSIX shell, if it needs to be. */
 const char *words_shell_quoted(struct arena *arena, const char *word);
+
+/* "ModuleNotFoundError: No module named 'x'", for an `import` that ended in `error`. */
+const char *words_error(struct arena *arena, const struct span *import, const char *error);
 
 #endif

@@ -1,0 +1,32 @@
+/* What else went on during the imports. The caller frees each array. */
+#ifndef IMPORTTRACE_ANALYSIS_ACTIVITY_H
+#define IMPORTTRACE_ANALYSIS_ACTIVITY_H
+
+#include "analysis/profile.h"
+
+/* The innermost import or module of each track that the trace ends in. */
+const struct span **activity_in_progress(const struct profile *profile, size_t *count);
+
+/* .pth files, sitecustomize and usercustomize, costliest first. */
+const struct span **activity_startup(const struct profile *profile, size_t *count);
+
+/* Collections and lock waits, longest first. */
+const struct span **activity_pauses(const struct profile *profile, size_t *count);
+
+/* Modules that had no fresh bytecode, by compile time. */
+const struct module **activity_compiled(const struct profile *profile, size_t *count);
+
+/* Statements that found their module in sys.modules, most often first. */
+const struct statement **activity_hits(const struct profile *profile, size_t *count);
+
+struct lazy_import {
+    const struct span *declaration;
+    const struct span *reification; /* the first, or NULL if nothing used it */
+};
+
+struct lazy_import *activity_lazy(const struct profile *profile, size_t *count);
+
+/* How many modules this process ran itself. */
+size_t activity_loads(const struct process *process);
+
+#endif

@@ -1,0 +1,27 @@
+/* The imports that failed, each traced to where the failure began. */
+#ifndef IMPORTTRACE_ANALYSIS_FAILURES_H
+#define IMPORTTRACE_ANALYSIS_FAILURES_H
+
+#include "analysis/profile.h"
+
+/* The most serious comes first. */
+enum failure_kind {
+    FAILURE_UNCAUGHT,
+    FAILURE_ERROR, /* as far as the trace shows, the program went on */
+    FAILURE_PROBE  /* a module or a name is absent, and the code that asked coped */
+};
+
+extern const char *const failure_kind_names[];
+
+struct failure {
+    const struct span *import; /* the first at this site */
+    const char *error;
+    enum failure_kind kind;
+    size_t count;
+    int64_t total_ns;
+};
+
+/* Leaves out imports that only passed a failure on. The caller frees the array. */
+struct failure *failures_find(const struct profile *profile, size_t *count);
+
+#endif

@@ -1,0 +1,34 @@
+/* Modules and packages, costliest first. The caller frees each array. */
+#ifndef IMPORTTRACE_ANALYSIS_RANKING_H
+#define IMPORTTRACE_ANALYSIS_RANKING_H
+
+#include "analysis/profile.h"
+
+enum measure {
+    MEASURE_SELF,
+    MEASURE_TOTAL,
+    MEASURE_RETAINED,
+    MEASURE_CPU,
+    MEASURE_MEMORY,
+    MEASURE_HITS,
+    MEASURE_COUNT
+};
+
+extern const char *const measure_names[MEASURE_COUNT];
+
+struct measures {
+    int64_t of[MEASURE_COUNT];
+};
+
+struct measures module_measures(const struct module *module);
+struct measures package_measures(const struct package *package);
+
+/* Those whose code ran. */
+const struct module **rank_modules(const struct profile *profile, enum measure measure,
+                                   size_t *count);
+
+/* Those with such a module. */
+const struct package **rank_packages(const struct profile *profile, enum measure measure,
+                                     size_t *count);
+
+#endif

@@ -1,0 +1,128 @@
+#include "cli/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/activity.h"
+#include "analysis/failures.h"
+#include "cli/evidence.h"
+#include "cli/savings_output.h"
+#include "cli/sections.h"
+#include "cli/wording.h"
+
+enum {
+    PHASE_ROWS = 6,
+    DEFAULT_ROWS = 5,
+    SUGGESTIONS = 3,
+    MOST_PROBLEMS = 3
+};
+
+void print_headline(struct output *out, const struct analysis *analysis)
+{
+    const struct profile *profile = &analysis->profile;
+    const struct process *first = profile->processes[0];
+    struct arena *arena = &out->arena;
+    const char *python = arg_text(first->header, KEY_PYTHON);
+    print(out, STYLE_NAME, "%s", words_command_line(arena, first));
+    print_line(out, STYLE_DIM, "%s%s", python ? "  Python " : "", python ? python : "");
+
+    print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
+          words_count(arena, (int64_t)profile->loaded_count, "module"));
+    size_t threads = 0;
+    for (size_t i = 0; i < first->track_count; i++)
+        threads += first->tracks[i]->first_span != NULL;
+    if (profile->process_count > 1)
+        print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
+    else if (threads > 1)
+        print(out, STYLE_PLAIN, ", summed over %zu threads", threads);
+    if (profile->cpu_us)
+        print(out, STYLE_PLAIN, ", with %.1f ms of CPU", (double)profile->cpu_us / 1000);
+    if (profile->memory_kb)
+        print(out, STYLE_PLAIN, "%s %s of memory", profile->cpu_us ? " and" : ", with",
+              words_memory(arena, profile->memory_kb));
+    print_newline(out);
+}
+
+static void print_in_progress(struct output *out, const struct profile *profile)
+{
+    size_t count;
+    const struct span **spans = activity_in_progress(profile, &count);
+    for (size_t i = 0; i < count && i < MOST_PROBLEMS; i++) {
+        const struct track *track = spans[i]->track;
+        print_newline(out);
+        print(out, STYLE_ERROR, "Still importing %s when the trace ends", spans[i]->name);
+        if (profile->process_count > 1)
+            print(out, STYLE_PLAIN, ", in process %" PRId64, track->process->pid);
+        if (track->process->track_count > 1)
+            print(out, STYLE_PLAIN, ", on thread %" PRId64, track->id);
+        print_newline(out);
+        print_chain(out, 2, spans[i]);
+    }
+    if (count > MOST_PROBLEMS)
+        print_line(out, STYLE_DIM, "  and on %zu more threads, which --format tree shows",
+                   count - MOST_PROBLEMS);
+    free(spans);
+}
+
+static void print_failures(struct output *out, const struct profile *profile)
+{
+    struct arena *arena = &out->arena;
+    size_t count, serious = 0;
+    struct failure *failures = failures_find(profile, &count);
+    while (serious < count && failures[serious].kind != FAILURE_PROBE)
+        serious++;
+    if (serious) {
+        print_newline(out);
+        print(out, STYLE_HEADING, "Failed imports");
+        print_line(out, STYLE_DIM, "  'importtrace doctor' explains them");
+    }
+    for (size_t i = 0; i < serious && i < MOST_PROBLEMS; i++) {
+        const struct failure *failure = &failures[i];
+        bool uncaught = failure->kind == FAILURE_UNCAUGHT;
+        print(out, STYLE_NAME, "  %s", place_of_span(arena, failure->import));
+        print_line(out, STYLE_PLAIN, "  %s", words_import(arena, failure->import));
+        print_line(out, uncaught ? STYLE_ERROR : STYLE_WARNING, "    %s%s",
+                   uncaught ? "uncaught " : "",
+                   words_error(arena, failure->import, failure->error));
+    }
+    if (serious > MOST_PROBLEMS)
+        print_line(out, STYLE_DIM, "  and %zu more, which --show failures lists",
+                   serious - MOST_PROBLEMS);
+    free(failures);
+}
+
+static void print_suggestions(struct output *out, const struct analysis *analysis)
+{
+    struct savings savings = savings_suggest(analysis, SUGGESTIONS);
+    if (savings.count) {
+        print_newline(out);
+        print(out, STYLE_HEADING, "Best imports to defer");
+        print_line(out, STYLE_DIM, "  'importtrace savings' has more");
+        print_savings(out, savings.items, savings.count, savings.count);
+    }
+    savings_free(&savings);
+}
+
+void print_summary(struct output *out, const struct report *report)
+{
+    const struct profile *profile = &report->analysis->profile;
+    size_t rows = report->top ? report->top : DEFAULT_ROWS;
+    if (profile->total_ns && !analysis_is_log(report->analysis)) {
+        print_newline(out);
+        section_phases(out, report, rows > PHASE_ROWS ? rows : PHASE_ROWS);
+    }
+    if (profile->process_count > 1) {
+        print_newline(out);
+        section_processes(out, report, rows);
+    }
+    if (profile->loaded_count) {
+        print_newline(out);
+        section_packages(out, report, rows);
+        print_newline(out);
+        section_modules(out, report, rows);
+    }
+    print_suggestions(out, report->analysis);
+    print_in_progress(out, profile);
+    print_failures(out, profile);
+    print_pointers(out, report->analysis);
+}

@@ -1,0 +1,22 @@
+/* The answer of `why`, as text and as JSON. */
+#ifndef IMPORTTRACE_CLI_WHY_OUTPUT_H
+#define IMPORTTRACE_CLI_WHY_OUTPUT_H
+
+#include "analysis/why.h"
+#include "cli/output.h"
+
+struct answer {
+    const struct analysis *analysis;
+    const struct module *module;
+    const struct edge **importers;
+    size_t importer_count;
+    const struct span **finders;
+    size_t finder_count;
+    struct savings cuts;
+};
+
+void print_answer(struct output *out, const struct answer *answer, size_t rows);
+
+void json_answer(struct output *out, const struct answer *answer);
+
+#endif
