@@ -27,14 +27,6 @@ static void add_cut(const struct analysis *analysis, const struct module *module
     cutter_free(cutter);
 }
 
-struct savings why_cuts(const struct analysis *analysis, const struct module *module)
-{
-    struct savings cuts = {0};
-    add_cut(analysis, module, true, &cuts);
-    add_cut(analysis, module, false, &cuts);
-    return cuts;
-}
-
 bool why_is_inside(const struct edge *edge)
 {
     return edge->from->module && module_is_within(edge->from->module, edge->to->module);
@@ -54,22 +46,24 @@ static int by_interest(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-const struct edge **why_importers(const struct analysis *analysis, const struct module *module,
-                                  size_t *count)
+struct answer why_answer(const struct analysis *analysis, const struct module *module)
 {
-    const struct edge **edges = graph_importers(&analysis->graph, module, count);
-    if (edges)
-        qsort(edges, *count, sizeof *edges, by_interest);
-    return edges;
-}
-
-const struct span **why_search(const struct module *module, size_t *count)
-{
-    const struct span **finders = NULL;
-    *count = 0;
+    struct answer answer = {.analysis = analysis, .module = module};
+    answer.importers = graph_importers(&analysis->graph, module, &answer.importer_count);
+    if (answer.importers)
+        qsort(answer.importers, answer.importer_count, sizeof *answer.importers, by_interest);
     for (const struct span *span = module->span ? module->span->first_child : NULL; span;
          span = span_next_within(module->span, span, span->category == CATEGORY_FINDER))
         if (span->category == CATEGORY_FINDER)
-            APPEND(finders, *count, span);
-    return finders;
+            APPEND(answer.finders, answer.finder_count, span);
+    add_cut(analysis, module, true, &answer.cuts);
+    add_cut(analysis, module, false, &answer.cuts);
+    return answer;
+}
+
+void answer_free(struct answer *answer)
+{
+    free(answer->importers);
+    free(answer->finders);
+    savings_free(&answer->cuts);
 }

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/why_output.h"
@@ -7,22 +5,6 @@
 enum {
     DEFAULT_ROWS = 50
 };
-
-static void write_answer(struct output *out, const struct analysis *analysis,
-                         const struct module *module, bool as_json, size_t rows)
-{
-    struct answer answer = {
-        .analysis = analysis, .module = module, .cuts = why_cuts(analysis, module)};
-    answer.importers = why_importers(analysis, module, &answer.importer_count);
-    answer.finders = why_search(module, &answer.finder_count);
-    if (as_json)
-        json_answer(out, &answer);
-    else
-        print_answer(out, &answer, rows);
-    free(answer.importers);
-    free(answer.finders);
-    savings_free(&answer.cuts);
-}
 
 static int run_why(const struct arguments *arguments)
 {
@@ -35,8 +17,12 @@ static int run_why(const struct arguments *arguments)
     struct output out;
     int status = STATUS_BAD_INPUT;
     if (module && input_open_output(&input, &out, arguments_value(arguments, &option_output))) {
-        write_answer(&out, input.analysis, module, arguments_flag(arguments, &option_json),
-                     (size_t)top);
+        struct answer answer = why_answer(input.analysis, module);
+        if (arguments_flag(arguments, &option_json))
+            json_answer(&out, &answer);
+        else
+            print_answer(&out, &answer, (size_t)top);
+        answer_free(&answer);
         status = output_close(&out, STATUS_OK);
     }
     input_close(&input);

@@ -5,16 +5,6 @@
 #include "analysis/why.h"
 #include "cli/output.h"
 
-struct answer {
-    const struct analysis *analysis;
-    const struct module *module;
-    const struct edge **importers;
-    size_t importer_count;
-    const struct span **finders;
-    size_t finder_count;
-    struct savings cuts;
-};
-
 void print_answer(struct output *out, const struct answer *answer, size_t rows);
 
 void json_answer(struct output *out, const struct answer *answer);

@@ -1,0 +1,64 @@
+/* Reads the input as a trace, then runs the analyses and formats of report, savings and why. */
+#include <stdlib.h>
+
+#include "analysis/why.h"
+#include "cli/format.h"
+#include "cli/why_output.h"
+#include "timeline/reader.h"
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void check_times(const struct profile *profile)
+{
+    int64_t sum = 0;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        require(profile->phase_ns[phase] >= 0);
+        sum += profile->phase_ns[phase];
+    }
+    require(sum == profile->total_ns);
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const struct module *module = profile->modules[i];
+        require(module->self_ns >= 0 && module->self_ns <= module->retained.time_ns &&
+                module->retained.time_ns <= sum);
+    }
+}
+
+static void write_everything(struct output *out, struct analysis *analysis)
+{
+    format_text.write(out, &(struct report){.analysis = analysis});
+    format_text.write(out, &(struct report){.analysis = analysis, .sections = ~0U});
+    format_tree.write(out, &(struct report){.analysis = analysis});
+    format_json.write(out, &(struct report){.analysis = analysis});
+    for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
+        struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
+        print_answer(out, &answer, 10);
+        json_answer(out, &answer);
+        answer_free(&answer);
+    }
+    /* This format sends its notes to standard error. */
+    analysis->note_count = 0;
+    format_folded.write(out, &(struct report){.analysis = analysis});
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct read_error error;
+    FILE *stream = memory_checked(fmemopen((void *)data, size, "r"));
+    struct trace *trace = trace_read_stream(stream, "input", &error);
+    fclose(stream);
+    if (!trace)
+        return 0;
+    struct analysis *analysis = analysis_build(trace, NULL);
+    check_times(&analysis->profile);
+    struct output out;
+    require(output_open(&out, "/dev/null"));
+    write_everything(&out, analysis);
+    output_close(&out, 0);
+    analysis_free(analysis);
+    trace_free(trace);
+    return 0;
+}

@@ -1,0 +1,247 @@
+/* The graph algorithms against brute force, on seeded random graphs. Sets are bit masks. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "analysis/cut.h"
+#include "analysis/dominators.h"
+
+enum {
+    GRAPHS = 2000,
+    MOST_NODES = 24,
+    MOST_LABELS = 10,
+    MOST_ARCS = 80
+};
+
+struct sample {
+    unsigned short seed[3];
+    struct arc arcs[MOST_ARCS];
+    struct digraph graph;
+};
+
+static uint32_t below(struct sample *sample, size_t limit)
+{
+    return (uint32_t)((size_t)nrand48(sample->seed) % limit);
+}
+
+static uint32_t label_or_none(struct sample *sample, size_t labels, size_t odds)
+{
+    return below(sample, odds) ? NO_INDEX : below(sample, labels);
+}
+
+/* Cycles, loops, repeated arcs and unreachable nodes all occur. */
+static void make_any_graph(struct sample *sample, unsigned short number)
+{
+    *sample = (struct sample){.seed = {1, 2, number}};
+    size_t nodes = 2 + below(sample, MOST_NODES - 1), count = below(sample, 3 * nodes);
+    for (size_t i = 0; i < count; i++) {
+        struct arc *arc = &sample->arcs[i];
+        arc->from = below(sample, 4) ? below(sample, nodes) : 0;
+        arc->to = below(sample, nodes);
+        arc->labels[0] = below(sample, 8) ? below(sample, MOST_LABELS) : NO_INDEX;
+        arc->labels[1] = label_or_none(sample, MOST_LABELS, 6);
+    }
+    digraph_build(&sample->graph, nodes, MOST_LABELS, sample->arcs, count);
+}
+
+/* Each label leads to the same nodes from wherever it is used, as a statement does. */
+static void make_import_graph(struct sample *sample, unsigned short number)
+{
+    *sample = (struct sample){.seed = {3, 4, number}};
+    size_t nodes = 2 + below(sample, 6), count = 0;
+    for (uint32_t label = 0; label <= MOST_LABELS; label++) {
+        uint32_t from[2], to[2];
+        for (size_t i = 0; i < 2; i++) {
+            from[i] = i && below(sample, 3) ? from[0] : below(sample, nodes);
+            to[i] = i && below(sample, 2) ? to[0] : 1 + below(sample, nodes - 1);
+        }
+        for (size_t i = 0; i < 4; i++)
+            sample->arcs[count++] = (struct arc){
+                from[i / 2], to[i % 2], {label < MOST_LABELS ? label : NO_INDEX, NO_INDEX}};
+    }
+    digraph_build(&sample->graph, nodes, MOST_LABELS, sample->arcs, count);
+}
+
+static bool has(uint32_t set, uint32_t item)
+{
+    return item != NO_INDEX && (set >> item & 1);
+}
+
+static uint32_t reachable(const struct digraph *graph, uint32_t without_nodes,
+                          uint32_t without_labels)
+{
+    uint32_t reached = 1, before = 0;
+    while (reached != before) {
+        before = reached;
+        for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
+            if (has(reached, arc->from) && !has(without_nodes, arc->to) &&
+                !has(without_labels, arc->labels[0]) && !has(without_labels, arc->labels[1]))
+                reached |= 1U << arc->to;
+    }
+    return reached;
+}
+
+static uint32_t set_of(struct indexes indexes)
+{
+    uint32_t set = 0;
+    for (size_t i = 0; i < indexes.count; i++) {
+        assert_false(has(set, indexes.items[i]));
+        set |= 1U << indexes.items[i];
+    }
+    return set;
+}
+
+static struct indexes items_of(uint32_t set, uint32_t *items)
+{
+    struct indexes indexes = {items, 0};
+    for (uint32_t item = 0; item < 32; item++)
+        if (has(set, item))
+            items[indexes.count++] = item;
+    return indexes;
+}
+
+static uint32_t sparse_set(struct sample *sample, size_t size)
+{
+    uint32_t set = 0;
+    for (size_t i = below(sample, 4); i > 0; i--)
+        set |= 1U << below(sample, size);
+    return set;
+}
+
+static void lost_nodes_are_those_no_longer_reachable(void **state)
+{
+    (void)state;
+    size_t losses = 0;
+    for (int number = 0; number < GRAPHS; number++) {
+        struct sample sample;
+        make_any_graph(&sample, number);
+        const struct digraph *graph = &sample.graph;
+        for (int round = 0; round < 10; round++) {
+            uint32_t nodes = sparse_set(&sample, graph->node_count) & ~1U, node_items[32];
+            uint32_t labels = sparse_set(&sample, MOST_LABELS), label_items[32];
+            struct indexes lost =
+                digraph_lost(graph, items_of(nodes, node_items), items_of(labels, label_items));
+            assert_int_equal(set_of(lost),
+                             reachable(graph, 0, 0) & ~reachable(graph, nodes, labels));
+            losses += lost.count;
+        }
+        digraph_free(&sample.graph);
+    }
+    assert_true(losses > GRAPHS);
+}
+
+static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
+{
+    (void)state;
+    for (int number = 0; number < GRAPHS; number++) {
+        struct sample sample;
+        make_any_graph(&sample, number);
+        const struct digraph *graph = &sample.graph;
+        struct dominators dominators = dominators_find(graph);
+        assert_int_equal(set_of((struct indexes){dominators.order, dominators.count}),
+                         reachable(graph, 0, 0));
+        uint32_t earlier = 1;
+        for (size_t i = 1; i < dominators.count; i++) {
+            uint32_t node = dominators.order[i], found = 0, expected = 1;
+            for (uint32_t up = dominators.nearest[node]; up != NO_INDEX;
+                 up = dominators.nearest[up])
+                found |= 1U << up;
+            for (uint32_t other = 1; other < graph->node_count; other++)
+                if (other != node && !has(reachable(graph, 1U << other, 0), node))
+                    expected |= 1U << other;
+            assert_int_equal(found, expected);
+            assert_int_equal(found & ~earlier, 0);
+            earlier |= 1U << node;
+        }
+        dominators_free(&dominators);
+        digraph_free(&sample.graph);
+    }
+}
+
+/* 0 if there is none. */
+static size_t smallest_cut(const struct digraph *graph, uint32_t targets, uint32_t removable)
+{
+    size_t best = MOST_LABELS + 1;
+    for (uint32_t labels = 0; labels < 1U << MOST_LABELS; labels++)
+        if (!(labels & ~removable) && (size_t)__builtin_popcount(labels) < best &&
+            !(reachable(graph, 0, labels) & targets))
+            best = (size_t)__builtin_popcount(labels);
+    return best > MOST_LABELS ? 0 : best;
+}
+
+static void check_cuts(void (*make)(struct sample *, unsigned short), bool smallest)
+{
+    size_t groups = 0;
+    for (int number = 0; number < GRAPHS; number++) {
+        struct sample sample;
+        make(&sample, number);
+        const struct digraph *graph = &sample.graph;
+        uint32_t removable = ~sparse_set(&sample, MOST_LABELS), items[32];
+        bool flags[MOST_LABELS];
+        for (uint32_t label = 0; label < MOST_LABELS; label++)
+            flags[label] = has(removable, label);
+        struct cutter *cutter = cutter_new(graph, flags);
+        for (int round = 0; round < 3; round++) {
+            uint32_t targets = sparse_set(&sample, graph->node_count) & ~1U;
+            size_t most = 1 + below(&sample, MOST_LABELS);
+            struct indexes cut = cutter_find(cutter, items_of(targets, items), most);
+            assert_int_equal(set_of(cut) & ~removable, 0);
+            if (cut.count)
+                assert_int_equal(reachable(graph, 0, set_of(cut)) & targets, 0);
+            if (smallest) {
+                size_t expected = smallest_cut(graph, targets, removable);
+                assert_int_equal(cut.count, expected <= most ? expected : 0);
+            }
+            groups += cut.count > 1;
+        }
+        cutter_free(cutter);
+        digraph_free(&sample.graph);
+    }
+    assert_true(groups > GRAPHS / 10);
+}
+
+static void a_cut_of_statements_is_the_smallest(void **state)
+{
+    (void)state;
+    check_cuts(make_import_graph, true);
+}
+
+static void a_cut_of_any_graph_works(void **state)
+{
+    (void)state;
+    check_cuts(make_any_graph, false);
+}
+
+static void a_long_chain_does_not_overflow_the_stack(void **state)
+{
+    (void)state;
+    const uint32_t length = 300000, first = 0;
+    struct arc *arcs = memory_array(length, sizeof *arcs);
+    for (uint32_t i = 0; i < length; i++)
+        arcs[i] = (struct arc){i, i + 1 < length ? i + 1 : 1, {i, NO_INDEX}};
+    struct digraph graph;
+    digraph_build(&graph, length, length, arcs, length);
+    struct dominators dominators = dominators_find(&graph);
+    assert_int_equal(dominators.nearest[length - 1], length - 2);
+    assert_int_equal(digraph_lost(&graph, (struct indexes){0}, (struct indexes){&first, 1}).count,
+                     length - 1);
+    dominators_free(&dominators);
+    digraph_free(&graph);
+    free(arcs);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lost_nodes_are_those_no_longer_reachable),
+        cmocka_unit_test(dominators_are_the_nodes_that_cannot_be_avoided),
+        cmocka_unit_test(a_cut_of_statements_is_the_smallest),
+        cmocka_unit_test(a_cut_of_any_graph_works),
+        cmocka_unit_test(a_long_chain_does_not_overflow_the_stack),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
