@@ -143,7 +143,7 @@ static void add_span(struct wiring *wiring, const struct span *span)
     struct node *node = node_of(wiring, span->category == CATEGORY_MODULE ? span : span->module);
     if (span->category == CATEGORY_EFFECT)
         APPEND(node->effects, node->effect_count, span);
-    else if (phase_is_self_time(phase_of(span)))
+    if (phase_is_self_time(phase_of(span)))
         node->self.time_ns += span_exclusive(span);
 }
 
