@@ -1,8 +1,14 @@
 #include "cli/savings_output.h"
 
+#include <string.h>
+
 #include "cli/evidence.h"
 #include "cli/table.h"
 #include "cli/wording.h"
+
+enum {
+    LONGEST_MARK = 60
+};
 
 const char *words_cost(struct arena *arena, struct cost cost)
 {
@@ -21,18 +27,16 @@ const char *words_effect(struct arena *arena, const struct span *effect)
                   : kind;
 }
 
-/* Reading a file or opening a library later is seldom noticed, so name any other kind first. */
 static const char *effects_mark(struct arena *arena, const struct saving *saving)
 {
-    const struct span *shown = saving->effects[0];
-    for (size_t i = saving->effect_count; i-- > 0;)
-        if (!arg_is(saving->effects[i]->args, KEY_KIND, "file") &&
-            !arg_is(saving->effects[i]->args, KEY_KIND, "dlopen"))
-            shown = saving->effects[i];
-    return arena_printf(arena, "  [moves %s: %s%s]",
-                        words_count(arena, (int64_t)saving->effect_count, "side effect"),
-                        arg_text_or(shown->args, KEY_KIND, shown->name),
-                        saving->effect_count > 1 ? ", ..." : "");
+    const char *kinds = "";
+    for (size_t i = 0; i < saving->effect_count && strlen(kinds) < LONGEST_MARK; i++) {
+        const char *kind =
+            arg_text_or(saving->effects[i]->args, KEY_KIND, saving->effects[i]->name);
+        if (!strstr(kinds, kind))
+            kinds = arena_printf(arena, "%s%s%s", kinds, *kinds ? ", " : "", kind);
+    }
+    return arena_printf(arena, "  [side effect: %s]", kinds);
 }
 
 static const char *statement_cell(struct arena *arena, const struct saving *saving, size_t index)

@@ -1,0 +1,198 @@
+"""`report`, on real traces."""
+
+import json
+import re
+import shutil
+import signal
+
+import pytest
+
+from support.installs import CASES, importtrace, write_files
+from support.scripted import ask, by_name, show
+from support.traces import Trace
+
+
+def record(python, folder, files, status=0):
+    write_files(folder, files)
+    assert python.record(f"{folder}/trace/", "main.py", cwd=folder).returncode == status
+    return folder / "trace"
+
+
+@pytest.fixture(scope="module")
+def pandas(python, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pandas") / "t.json"
+    assert python.record(path, "-c", "import pandas").returncode == 0
+    return path
+
+
+def test_a_sleep_is_the_self_time_of_the_module_that_slept(python, tmp_path):
+    files = {
+        "main.py": "import outer\n",
+        "outer.py": "import sleeper\n",
+        "sleeper.py": """
+            import time
+            start = time.monotonic()
+            time.sleep(0.1)
+            open("slept", "w").write(str(time.monotonic() - start))
+        """,
+    }
+    modules = by_name(ask("report", record(python, tmp_path, files))["modules"])
+    outer, sleeper = modules["outer"], modules["sleeper"]
+    assert 100000 <= float((tmp_path / "slept").read_text()) * 1e6 <= sleeper["self_us"]
+    assert outer["self_us"] + sleeper["self_us"] <= outer["total_us"] + 0.002
+    assert outer["retained_us"] >= sleeper["self_us"]
+    assert sleeper["cpu_us"] < 50000
+
+
+def test_the_figures_for_pandas_add_up(pandas):
+    report, trace = ask("report", pandas), Trace(pandas)
+    outermost = sum(span.end - span.start for span in trace.spans if not span.parent)
+    assert report["total_us"] == pytest.approx(outermost, abs=1)
+    assert sum(report["phases_us"].values()) == pytest.approx(report["total_us"], abs=0.01)
+    ran = {span.name for span in trace.find("module") if span["result"] != "not_found"}
+    assert set(by_name(report["modules"])) == ran
+    for module in report["modules"]:
+        assert 0 <= module["self_us"] <= min(module["total_us"], module["retained_us"])
+        assert min(module["cpu_us"], module["memory_kb"]) >= 0
+    owners = {name: package["owner"] for name, package in by_name(report["packages"]).items()}
+    assert (owners["numpy"], owners["json"]) == ("installed", "stdlib")
+    assert "user" not in owners.values()
+
+
+def test_the_summary_for_pandas_fits_a_screen(pandas):
+    text = show("report", pandas)
+    assert len(text.splitlines()) <= 45
+    assert "Best imports to defer" in text
+    assert re.search(r"optional imports? found nothing", text)
+
+
+def test_folded_stacks_add_up_to_the_total(pandas):
+    stacks = [line.rsplit(" ", 1) for line in show("report", pandas, "-f", "folded").splitlines()]
+    assert sum(int(weight) for _, weight in stacks) == int(ask("report", pandas)["total_us"])
+    assert any(stack.startswith("pandas;numpy;") for stack, _ in stacks)
+
+
+def test_lists_follow_sort_and_top(pandas):
+    lines = show("report", pandas, "--show", "modules", "--sort", "retained", "-n3").splitlines()
+    rows = lines[lines.index("Modules") + 2 :]
+    assert rows[0].endswith(" pandas")
+    assert re.fullmatch(r"and \d+ more", rows[3])
+
+
+def test_the_tree_nests_and_has_a_threshold(python, tmp_path):
+    files = {"main.py": "import outer\n", "outer.py": "\nimport inner\n", "inner.py": ""}
+    trace = record(python, tmp_path, files)
+    tree = importtrace("report", trace, "--format", "tree", "--min-ms", "0").stdout
+    assert re.search(r"ms  outer +main.py:1\n.*ms    inner +outer.py:2\n", tree)
+    empty = show("report", trace, "--format", "tree", "--min-ms", "1e6")
+    assert "outer" not in empty
+    assert "Not shown" in empty
+
+
+def test_a_failure_is_shown_where_it_began(python, tmp_path):
+    files = {
+        "main.py": """
+            for name in ("optional", "broken"):
+                try:
+                    __import__(name)
+                except Exception:
+                    pass
+            import outer
+        """,
+        "broken.py": "1 / 0\n",
+        "outer.py": "import inner\n",
+        "inner.py": "import required\n",
+    }
+    trace = record(python, tmp_path, files, status=1)
+    failures = [item for item in ask("report", trace)["failures"] if str(tmp_path) in item["file"]]
+    assert [(item["module"], item["kind"], item["error"]) for item in failures] == [
+        ("required", "uncaught", "ModuleNotFoundError"),
+        ("broken", "error", "ZeroDivisionError"),
+        ("optional", "probe", "ModuleNotFoundError"),
+    ]
+    assert "inner.py:1 import required\nuncaught ModuleNotFoundError: No" in show("report", trace)
+
+
+def test_a_killed_run_shows_the_imports_in_progress(python, tmp_path):
+    files = {
+        "main.py": "import outer\n",
+        "outer.py": "import doomed\n",
+        "doomed.py": "import os\nos.kill(os.getpid(), 9)\n",
+    }
+    text = show("report", record(python, tmp_path, files, status=-signal.SIGKILL))
+    assert "Still importing doomed when the trace ends\nmain.py:1 import outer\nouter.py:1" in text
+    assert "killed" in text
+
+
+def test_processes_are_merged_and_can_be_seen_alone(python, tmp_path):
+    files = {
+        "main.py": """
+            import os
+            import shared
+            if os.fork() == 0:
+                import child_only
+            else:
+                os.wait()
+        """,
+        "shared.py": "",
+        "child_only.py": "",
+    }
+    trace = record(python, tmp_path, files)
+    merged = ask("report", trace)
+    parent, child = merged["processes"]
+    assert {"shared", "child_only"} <= set(by_name(merged["modules"]))
+    assert merged["total_us"] == pytest.approx(parent["total_us"] + child["total_us"])
+    assert list(by_name(ask("report", trace, "--process", child["pid"])["modules"])) == [
+        "child_only"
+    ]
+    assert f"{child['pid']} {parent['pid']} fork of python main.py" in show("report", trace)
+
+
+def test_bytecode_side_effects_and_hot_imports_are_listed(python, tmp_path):
+    files = {
+        "main.py": """
+            import sys
+            sys.dont_write_bytecode = True
+            import noisy
+            for _ in range(5000):
+                import noisy
+        """,
+        "noisy.py": "import os\nos.system('true')\n",
+    }
+    trace = record(python, tmp_path, files)
+    text = show("report", trace, "--show", "all")
+    assert "missing compiles again noisy" in text
+    assert "noisy noisy.py:2 subprocess" in text
+    assert "5,000 main.py:5 import noisy" in text
+    assert "main.py:5 imported noisy again 5,000 times" in show("report", trace)
+
+
+def test_lazy_imports_say_what_reified_them(each_python, tmp_path):
+    if each_python.version < (3, 15):
+        pytest.skip("lazy imports came with Python 3.15")
+    files = {"main.py": "lazy import used, unused\n\nused.x\n", "used.py": "x = 1\n"}
+    text = show("report", record(each_python, tmp_path, files), "--show", "lazy")
+    assert "main.py:1 lazy import used by main.py:3" in text
+    assert "main.py:1 lazy import unused never" in text
+
+
+def test_odd_names_never_reach_the_terminal_raw(python, tmp_path):
+    folder = shutil.copytree(CASES / "odd-names", tmp_path / "case")
+    with open(folder / "main.py", "a") as main:
+        main.write("VIRTUAL.append('a\\x1b[31m\\x9b\\x7f\\u202e;'); __import__(VIRTUAL[-1])\n")
+    trace = tmp_path / "t.json"
+    assert python.record(trace, "-X", "utf8", "main.py", cwd=folder).returncode == 0
+    odd = "a\x1b[31m\x9b\x7f\u202e;"
+    for command in (
+        ["report", "--show=all", "--top=999"],
+        ["report", "--format=tree", "--min-ms=0"],
+        ["report", "--format=folded"],
+        ["savings", "--top=999"],
+        ["why", odd],
+    ):
+        text = importtrace(*command, trace).stdout
+        assert r"a\x1b[31m\x9b\x7f\u202e" in text
+        assert text.replace("\n", "").isprintable()
+    text = importtrace("report", trace, "--json").stdout
+    assert not re.search("[\0-\t\v-\x1f\x7f-\x9f]", text)
+    assert {odd, "größe", "two\nlines\t\\%s%n"} <= set(by_name(json.loads(text)["modules"]))
