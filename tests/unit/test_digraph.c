@@ -66,9 +66,14 @@ static void make_import_graph(struct sample *sample, unsigned short number)
     digraph_build(&sample->graph, nodes, MOST_LABELS, sample->arcs, count);
 }
 
+static uint32_t only(uint32_t item)
+{
+    return item < 32 ? 1U << item : 0;
+}
+
 static bool has(uint32_t set, uint32_t item)
 {
-    return item != NO_INDEX && (set >> item & 1);
+    return set & only(item);
 }
 
 static uint32_t reachable(const struct digraph *graph, uint32_t without_nodes,
@@ -80,7 +85,7 @@ static uint32_t reachable(const struct digraph *graph, uint32_t without_nodes,
         for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
             if (has(reached, arc->from) && !has(without_nodes, arc->to) &&
                 !has(without_labels, arc->labels[0]) && !has(without_labels, arc->labels[1]))
-                reached |= 1U << arc->to;
+                reached |= only(arc->to);
     }
     return reached;
 }
@@ -90,7 +95,7 @@ static uint32_t set_of(struct indexes indexes)
     uint32_t set = 0;
     for (size_t i = 0; i < indexes.count; i++) {
         assert_false(has(set, indexes.items[i]));
-        set |= 1U << indexes.items[i];
+        set |= only(indexes.items[i]);
     }
     return set;
 }
@@ -155,7 +160,7 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
                     expected |= 1U << other;
             assert_int_equal(found, expected);
             assert_int_equal(found & ~earlier, 0);
-            earlier |= 1U << node;
+            earlier |= only(node);
         }
         dominators_free(&dominators);
         digraph_free(&sample.graph);

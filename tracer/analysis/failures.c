@@ -40,7 +40,7 @@ static const struct span *passed_on_to(const struct span *import)
 static enum failure_kind kind_of(const struct span *import)
 {
     const struct span *outermost = import;
-    for (const struct span *outer = import; outer; outer = passed_on_to(outer))
+    for (const struct span *outer; (outer = passed_on_to(outermost));)
         outermost = outer;
     if (!outermost->module && is_same_exception(outermost, import->track->process->uncaught))
         return FAILURE_UNCAUGHT;

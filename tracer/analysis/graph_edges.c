@@ -61,7 +61,7 @@ static const struct statement *trigger_of(const struct wiring *wiring, const str
 
 static void connect(struct wiring *wiring, struct edge edge, const struct statement *trigger)
 {
-    if (!edge.to || edge.to == edge.from)
+    if (!edge.from || !edge.to || edge.to == edge.from)
         return;
     struct graph *graph = wiring->graph;
     struct arc arc = {

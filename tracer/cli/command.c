@@ -67,7 +67,7 @@ static int refuse_option(const struct command *command, int code, const char *wo
 {
     if (code == ':')
         return usage_error(command, "%s needs a value", word);
-    if (optopt >= FIRST_LONG_CODE)
+    if (command->options && optopt >= FIRST_LONG_CODE)
         return usage_error(command, "--%s takes no value",
                            command->options[optopt - FIRST_LONG_CODE]->name);
     if (optopt)
