@@ -63,7 +63,8 @@ static int check_choice(const struct command *command, struct given_option given
                        given.value);
 }
 
-static int refuse_option(const struct command *command, int code, const char *word)
+static int refuse_option(const struct command *command, int code, const char *word,
+                         struct arena *arena)
 {
     if (code == ':')
         return usage_error(command, "%s needs a value", word);
@@ -72,6 +73,7 @@ static int refuse_option(const struct command *command, int code, const char *wo
                            command->options[optopt - FIRST_LONG_CODE]->name);
     if (optopt)
         return usage_error(command, "unknown option -%c", optopt);
+    word = arena_printf(arena, "%.*s", (int)strcspn(word, "="), word);
     struct near_names near = {.wanted = word + strspn(word, "-")};
     for (size_t i = 0; command->options && command->options[i]; i++)
         near_names_offer(&near, command->options[i]->name);
@@ -107,7 +109,7 @@ static int parse_options(struct arguments *arguments, int argc, char **argv, str
         while (i < count && code != table[i].val && code != command->options[i]->letter)
             i++;
         if (i == count)
-            return refuse_option(command, code, argv[optind - 1]);
+            return refuse_option(command, code, argv[optind - 1], arena);
         struct given_option given = {command->options[i], optarg ? optarg : ""};
         APPEND(arguments->options, arguments->option_count, given);
         if (given.option->choice)
