@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    UNLIMITED = INT32_MAX / 2
+    UNLIMITED = INT32_MAX / 2,
+    FEW_UNITS = 4
 };
 
 /* Pipes come in pairs, so number ^ 1 is the way back. They point from target to root. */
@@ -93,18 +94,20 @@ static void reach(struct cutter *cutter, uint32_t index, uint32_t pipe)
     }
 }
 
-static bool reaches_root(struct cutter *cutter, struct indexes targets)
+/* A search that is not `thorough` stops at the root. None goes on through it. */
+static bool reaches_root(struct cutter *cutter, struct indexes targets, bool thorough)
 {
+    const struct junction *root = cutter->junctions;
     cutter->search++;
     cutter->reached = 0;
     for (size_t i = 0; i < targets.count; i++)
         reach(cutter, targets.items[i], NO_INDEX);
-    for (size_t i = 0; i < cutter->reached && cutter->junctions[0].search != cutter->search; i++)
-        for (uint32_t pipe = cutter->junctions[cutter->queue[i]].first_pipe; pipe != NO_INDEX;
-             pipe = cutter->pipes[pipe].next)
+    for (size_t i = 0; i < cutter->reached && (thorough || root->search != cutter->search); i++)
+        for (uint32_t pipe = cutter->junctions[cutter->queue[i]].first_pipe;
+             pipe != NO_INDEX && cutter->queue[i] != 0; pipe = cutter->pipes[pipe].next)
             if (cutter->pipes[pipe].capacity > 0)
                 reach(cutter, cutter->pipes[pipe].to, pipe);
-    return cutter->junctions[0].search == cutter->search;
+    return root->search == cutter->search;
 }
 
 static void send(struct cutter *cutter, uint32_t pipe, int32_t units)
@@ -113,24 +116,47 @@ static void send(struct cutter *cutter, uint32_t pipe, int32_t units)
     cutter->pipes[pipe ^ 1].capacity += units;
 }
 
-/* False if nothing on the path can be removed. */
-static bool augment(struct cutter *cutter)
+static uint32_t source_of(const struct cutter *cutter, uint32_t pipe)
 {
-    bool limited = false;
-    for (uint32_t pipe = cutter->junctions[0].arrived_by; pipe != NO_INDEX;
-         pipe = cutter->junctions[cutter->pipes[pipe ^ 1].to].arrived_by) {
-        limited = limited || cutter->pipes[pipe].capacity < UNLIMITED / 2;
+    return cutter->pipes[pipe ^ 1].to;
+}
+
+/* Sends a unit along the search's path that ends in `last`, and returns the room that it found. */
+static int32_t augment(struct cutter *cutter, uint32_t last)
+{
+    int32_t room = UNLIMITED;
+    for (uint32_t pipe = last; pipe != NO_INDEX && room;
+         pipe = cutter->junctions[source_of(cutter, pipe)].arrived_by)
+        room = cutter->pipes[pipe].capacity < room ? cutter->pipes[pipe].capacity : room;
+    for (uint32_t pipe = last; pipe != NO_INDEX && room;
+         pipe = cutter->junctions[source_of(cutter, pipe)].arrived_by) {
         send(cutter, pipe, 1);
         APPEND(cutter->used, cutter->used_count, pipe);
     }
-    return limited;
+    return room;
+}
+
+/* False if the flow would exceed `most`. A search can yield a path for each pipe into the root. */
+static bool saturate(struct cutter *cutter, struct indexes targets, size_t most)
+{
+    size_t flow = 0;
+    while (reaches_root(cutter, targets, flow > FEW_UNITS)) {
+        for (uint32_t back = cutter->junctions[0].first_pipe; back != NO_INDEX;
+             back = cutter->pipes[back].next) {
+            uint32_t source = cutter->pipes[back].to;
+            if (source == 0 || cutter->junctions[source].search != cutter->search)
+                continue;
+            int32_t room = augment(cutter, back ^ 1);
+            if (room > UNLIMITED / 2 || (room && ++flow > most))
+                return false;
+        }
+    }
+    return true;
 }
 
 struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t most)
 {
-    bool possible = true;
-    for (size_t flow = 0; possible && reaches_root(cutter, targets); flow++)
-        possible = flow < most && augment(cutter);
+    bool possible = saturate(cutter, targets, most);
     struct indexes cut = {cutter->cut, 0};
     size_t node_count = cutter->graph->node_count;
     for (size_t i = 0; possible && i < cutter->reached; i++) {

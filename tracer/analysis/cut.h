@@ -10,9 +10,10 @@ struct cutter;
 /* `removable` has a flag for each label. */
 struct cutter *cutter_new(const struct digraph *graph, const bool *removable);
 
-/* Of the smallest cuts, the one nearest the targets. It is empty if none has `most` labels or
- * fewer, and lasts until the next call. A cut always works. It is sure to be the smallest when a
- * label leads to the same nodes from wherever it is used, as an import statement does. */
+/* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty
+ * if none has `most` labels or fewer, and lasts until the next call. A cut always works. It is sure
+ * to be the smallest when a label leads to the same nodes from wherever it is used, as an import
+ * statement does. */
 struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t most);
 
 void cutter_free(struct cutter *cutter);

@@ -8,11 +8,16 @@ struct wiring {
     const struct profile *profile;
     const struct process *family; /* the process that the current one is a fork of, or itself */
     struct lookup nodes, edges;
+    const struct span **latest_spans; /* by node: of the latest edge into it */
     struct arena names;
 };
 
-static struct node *add_node(struct graph *graph, struct module *module)
+static struct node *add_node(struct wiring *wiring, struct module *module)
 {
+    struct graph *graph = wiring->graph;
+    wiring->latest_spans =
+        memory_grow(wiring->latest_spans, graph->node_count, sizeof *wiring->latest_spans);
+    wiring->latest_spans[graph->node_count] = NULL;
     struct node *node = arena_bytes(&graph->arena, sizeof *node);
     *node = (struct node){.index = (uint32_t)graph->node_count, .module = module};
     APPEND(graph->nodes, graph->node_count, node);
@@ -26,7 +31,7 @@ static struct node *node_for(struct wiring *wiring, struct module *module)
     struct lookup_key key = {.first = (uintptr_t)wiring->family, .second = (uintptr_t)module};
     struct node *node = lookup_get(&wiring->nodes, key);
     if (!node) {
-        node = add_node(wiring->graph, module);
+        node = add_node(wiring, module);
         lookup_put(&wiring->nodes, key, node);
     }
     return node;
@@ -59,6 +64,24 @@ static const struct statement *trigger_of(const struct wiring *wiring, const str
     return outermost ? profile_statement_of(wiring->profile, outermost) : NULL;
 }
 
+/* Most statements run once, and those need no place in the table. */
+static bool is_repeated(struct wiring *wiring, const struct edge *edge,
+                        const struct statement *trigger)
+{
+    const struct span **latest = &wiring->latest_spans[edge->to->index];
+    if (edge->span && *latest == edge->span)
+        return true;
+    *latest = edge->span;
+    if (edge->statement && edge->statement->span == edge->span)
+        return false;
+    struct lookup_key key = {(uintptr_t)((uint64_t)edge->from->index << 32 | edge->to->index),
+                             (uintptr_t)edge->statement, (uintptr_t)trigger};
+    if (lookup_get(&wiring->edges, key))
+        return true;
+    lookup_put(&wiring->edges, key, edge->to);
+    return false;
+}
+
 static void connect(struct wiring *wiring, struct edge edge, const struct statement *trigger)
 {
     if (!edge.from || !edge.to || edge.to == edge.from)
@@ -66,11 +89,8 @@ static void connect(struct wiring *wiring, struct edge edge, const struct statem
     struct graph *graph = wiring->graph;
     struct arc arc = {
         edge.from->index, edge.to->index, {label_of(edge.statement), label_of(trigger)}};
-    struct lookup_key key = {(uintptr_t)((uint64_t)arc.from << 32 | arc.to),
-                             (uintptr_t)edge.statement, (uintptr_t)trigger};
-    if (lookup_get(&wiring->edges, key))
+    if (is_repeated(wiring, &edge, trigger))
         return;
-    lookup_put(&wiring->edges, key, edge.to);
     graph->arcs = memory_grow(graph->arcs, graph->edge_count, sizeof arc);
     graph->arcs[graph->edge_count] = arc;
     APPEND(graph->edges, graph->edge_count, edge);
@@ -161,7 +181,7 @@ void graph_add_edges(struct graph *graph, const struct profile *profile)
 {
     struct wiring wiring = {.graph = graph, .profile = profile};
     const struct process **families = memory_array(profile->trace->process_count, sizeof *families);
-    add_node(graph, NULL);
+    add_node(&wiring, NULL);
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         bool forked = process->parent && arg_flag(process->header, KEY_FORKED);
@@ -175,6 +195,7 @@ void graph_add_edges(struct graph *graph, const struct profile *profile)
             add_span(&wiring, process->spans[j]);
     }
     free(families);
+    free(wiring.latest_spans);
     lookup_free(&wiring.nodes);
     lookup_free(&wiring.edges);
     arena_free(&wiring.names);
