@@ -55,10 +55,26 @@ void builder_list(struct builder *builder, enum key key, const char *const *item
     set(builder, (struct arg){key, ARG_LIST, .list = list});
 }
 
+void builder_share_args(struct builder *builder, const struct args *args)
+{
+    builder->pending_count = 0;
+    builder->shared = args;
+}
+
+static void add_missing(struct builder *builder, const struct args *args)
+{
+    for (size_t i = 0; args && i < args->count; i++)
+        if (!find_pending(builder, args->items[i].key))
+            builder->pending[builder->pending_count++] = args->items[i];
+}
+
 const struct args *builder_take_args(struct builder *builder)
 {
+    const struct args *shared = builder->shared;
+    builder->shared = NULL;
     if (!builder->pending_count)
-        return NULL;
+        return shared;
+    add_missing(builder, shared);
     size_t size = builder->pending_count * sizeof *builder->pending;
     struct args *args = arena_bytes(&builder->trace->arena, sizeof *args + size);
     args->count = builder->pending_count;
@@ -151,13 +167,12 @@ void builder_end(struct builder *builder, struct track *track, int64_t time_ns)
 {
     struct span *span = track->open;
     if (!span || builder->problem) {
-        builder->pending_count = 0;
+        builder_share_args(builder, NULL);
         return;
     }
-    if (builder->pending_count) {
-        for (size_t i = 0; span->args && i < span->args->count; i++)
-            if (!find_pending(builder, span->args->items[i].key))
-                set(builder, span->args->items[i]);
+    if (builder->pending_count || builder->shared) {
+        add_missing(builder, builder->shared);
+        builder->shared = span->args;
         span->args = builder_take_args(builder);
     }
     close_span(track, time_ns);

@@ -24,6 +24,7 @@ struct builder {
     struct lookup tracks;
     struct arg pending[KNOWN_KEYS];
     size_t pending_count;
+    const struct args *shared;
 };
 
 void builder_start(struct builder *builder);
@@ -35,6 +36,9 @@ void builder_list(struct builder *builder, enum key key, const char *const *item
 
 /* Takes the args set so far, for metadata. */
 const struct args *builder_take_args(struct builder *builder);
+
+/* Replaces the args set so far with ones that were taken earlier, or with none. */
+void builder_share_args(struct builder *builder, const struct args *args);
 
 const char *builder_intern(struct builder *builder, const char *text);
 

@@ -1,150 +1,56 @@
 #include "timeline/events.h"
 
-#include <cjson/cJSON.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "timeline/envelope.h"
+#include "timeline/json_args.h"
 #include "timeline/splitter.h"
 
-/* Microseconds. A time plus a duration, in nanoseconds, must fit in 63 bits. */
-#define LATEST_TIME 4e15
-
-struct event {
-    const char *phase, *category, *name;
-    const cJSON *args;
-    double time, duration, pid, tid;
+enum {
+    MOST_LOST_ENDS = 64
 };
+
+/* The functions that return a string give NULL on success, else the cause of the failure. */
 
 struct reading {
     struct builder *builder;
     const char *path;
     struct process *process; /* of the latest event */
+    struct track *track;     /* of the latest span */
     struct lookup processes; /* by pid: files can be joined into one */
-    enum key keys[256];      /* a guess for each hash of a key's name */
+    struct splitter splitter;
+    struct args_reader *args;
+    struct arena scratch; /* for one event */
 };
 
-/* cJSON's hooks take no context. An arena spares it some thirty malloc calls an event. */
-static struct arena json_arena;
-
-static void *json_allocate(size_t size)
+static bool is_metadata(const struct envelope *event, const char *name)
 {
-    return arena_bytes(&json_arena, size);
+    return event->phase == 'M' && event->name && strcmp(event->name, name) == 0;
 }
 
-static void json_release(void *pointer)
+static struct lookup_key pid_key(const struct envelope *event)
 {
-    (void)pointer;
+    return (struct lookup_key){.first = (uintptr_t)event->pid};
 }
 
-static enum key key_named(struct reading *reading, const char *name)
+static const char *add_header(struct reading *reading, const struct envelope *event)
 {
-    uint8_t hash = 0;
-    for (const char *letter = name; *letter; letter++)
-        hash = (uint8_t)(hash * 31 + *letter);
-    if (strcmp(key_names[reading->keys[hash]], name) == 0)
-        return reading->keys[hash];
-    for (enum key key = 0; key < KNOWN_KEYS; key++)
-        if (strcmp(key_names[key], name) == 0)
-            return reading->keys[hash] = key;
-    return KNOWN_KEYS;
-}
-
-static void set_list(struct builder *builder, enum key key, const cJSON *array)
-{
-    const char **items = json_allocate((size_t)cJSON_GetArraySize(array) * sizeof *items);
-    size_t count = 0;
-    for (const cJSON *item = array->child; item; item = item->next)
-        if (item->valuestring)
-            items[count++] = item->valuestring;
-    builder_list(builder, key, items, count);
-}
-
-static void set_args(struct reading *reading, const struct event *event)
-{
-    for (const cJSON *arg = event->args ? event->args->child : NULL; arg; arg = arg->next) {
-        enum key key = key_named(reading, arg->string);
-        if (key == KNOWN_KEYS)
-            continue;
-        if (arg->valuestring)
-            builder_text(reading->builder, key, arg->valuestring);
-        else if (cJSON_IsNumber(arg))
-            builder_number(reading->builder, key, arg->valuedouble);
-        else if (cJSON_IsBool(arg))
-            builder_flag(reading->builder, key, cJSON_IsTrue(arg));
-        else if (cJSON_IsArray(arg))
-            set_list(reading->builder, key, arg);
-    }
-}
-
-static struct event event_from(const cJSON *object)
-{
-    struct event event = {.phase = "", .category = "", .time = NAN};
-    for (const cJSON *member = object->child; member; member = member->next) {
-        const char *key = member->string;
-        if (member->valuestring) {
-            if (strcmp(key, "ph") == 0)
-                event.phase = member->valuestring;
-            else if (strcmp(key, "cat") == 0)
-                event.category = member->valuestring;
-            else if (strcmp(key, "name") == 0)
-                event.name = member->valuestring;
-        } else if (cJSON_IsNumber(member)) {
-            if (strcmp(key, "ts") == 0)
-                event.time = member->valuedouble;
-            else if (strcmp(key, "pid") == 0)
-                event.pid = member->valueint;
-            else if (strcmp(key, "tid") == 0)
-                event.tid = fmax(-0x1p53, fmin(member->valuedouble, 0x1p53));
-            else if (strcmp(key, "dur") == 0)
-                event.duration = member->valuedouble;
-        } else if (cJSON_IsObject(member) && strcmp(key, "args") == 0) {
-            event.args = member;
-        }
-    }
-    return event;
-}
-
-static bool is_time(double microseconds)
-{
-    return microseconds >= 0 && microseconds <= LATEST_TIME;
-}
-
-static int64_t nanoseconds(double microseconds)
-{
-    return is_time(microseconds) ? llround(microseconds * 1000) : 0;
-}
-
-static bool is_metadata(const struct event *event, const char *name)
-{
-    return event->phase[0] == 'M' && event->name && strcmp(event->name, name) == 0;
-}
-
-static struct lookup_key pid_key(const struct event *event)
-{
-    return (struct lookup_key){.first = (uintptr_t)(int64_t)event->pid};
-}
-
-static const char *add_header(struct reading *reading, const struct event *event)
-{
-    set_args(reading, event);
-    reading->process = builder_process(reading->builder, reading->path, (int64_t)event->pid,
-                                       nanoseconds(event->time));
+    reading->process = builder_process(reading->builder, reading->path, event->pid,
+                                       event->time_ns > 0 ? event->time_ns : 0);
     lookup_put(&reading->processes, pid_key(event), reading->process);
     int64_t format = arg_number(reading->process->header, KEY_FORMAT);
     if (format > TRACE_FORMAT)
-        return arena_printf(&json_arena,
+        return arena_printf(&reading->scratch,
                             "the trace has format %lld, newer than the format %d that importtrace "
                             "%s reads; upgrade importtrace",
                             (long long)format, TRACE_FORMAT, IMPORTTRACE_VERSION);
     return format == TRACE_FORMAT ? NULL : "the header has no valid format number";
 }
 
-static void add_metadata(struct reading *reading, const struct event *event)
+static void add_metadata(struct reading *reading, const struct envelope *event)
 {
     struct process *process = reading->process;
-    set_args(reading, event);
-    struct metadata metadata = {nanoseconds(event->time), builder_take_args(reading->builder)};
+    struct metadata metadata = {event->time_ns, builder_take_args(reading->builder)};
     if (metadata.time_ns > process->end_ns)
         process->end_ns = metadata.time_ns;
     if (is_metadata(event, META_PATH))
@@ -158,101 +64,119 @@ static void add_metadata(struct reading *reading, const struct event *event)
     else if (is_metadata(event, META_PROCESS_NAME))
         process->name = arg_text(metadata.args, KEY_NAME);
     else if (is_metadata(event, META_THREAD_NAME))
-        builder_track(reading->builder, process, (int64_t)event->tid)->name =
+        builder_track(reading->builder, process, event->tid)->name =
             arg_text(metadata.args, KEY_NAME);
 }
 
 /* A recorder that lost events leaves ends without beginnings, and the reverse. */
-static void end_span(struct reading *reading, const struct event *event, struct track *track,
-                     enum category category)
+static void end_span(struct reading *reading, const struct envelope *event, struct track *track)
 {
-    enum {
-        MOST_LOST_ENDS = 64
-    };
     const struct span *span = track->open;
     for (int skipped = 0; span; span = ++skipped < MOST_LOST_ENDS ? span->parent : NULL)
-        if (span->category == category && (!event->name || strcmp(span->name, event->name) == 0))
+        if (span->category == event->category &&
+            (!event->name || strcmp(span->name, event->name) == 0))
             break;
     if (!span) {
         reading->process->unmatched_ends++;
         return;
     }
     while (track->open != span)
-        builder_abandon(track, nanoseconds(event->time));
-    set_args(reading, event);
-    builder_end(reading->builder, track, nanoseconds(event->time));
+        builder_abandon(track, event->time_ns);
+    builder_end(reading->builder, track, event->time_ns);
 }
 
-static const char *add_span(struct reading *reading, const struct event *event)
+static const char *add_span(struct reading *reading, const struct envelope *event)
 {
-    enum category category = 0;
-    while (category < CATEGORY_COUNT && strcmp(category_names[category], event->category) != 0)
-        category++;
-    char phase = event->phase[0];
-    if (category == CATEGORY_COUNT || !strchr("BEXiI", phase))
-        return NULL;
-    if (!is_time(event->time) || !is_time(event->duration))
+    if (event->time_ns < 0 || event->duration_ns < 0)
         return "an event's ts or dur is missing, negative or out of range";
     struct builder *builder = reading->builder;
-    struct track *track = builder_track(builder, reading->process, (int64_t)event->tid);
-    if (phase == 'E') {
-        end_span(reading, event, track, category);
+    struct track *track = reading->track;
+    if (!track || track->id != event->tid || track->process != reading->process)
+        track = reading->track = builder_track(builder, reading->process, event->tid);
+    if (event->phase == 'E') {
+        end_span(reading, event, track);
         return NULL;
     }
-    set_args(reading, event);
-    int64_t start_ns = nanoseconds(event->time);
-    builder_begin(builder, track, category, event->name ? event->name : "", start_ns);
-    if (phase != 'B')
-        builder_end(builder, track, start_ns + nanoseconds(event->duration));
+    builder_begin(builder, track, event->category, event->name ? event->name : "", event->time_ns);
+    if (event->phase != 'B')
+        builder_end(builder, track, event->time_ns + event->duration_ns);
     return builder->problem;
 }
 
-/* Like the other steps, returns the cause of a failure, or NULL. */
-static const char *add_event(struct reading *reading, const char *text, size_t length)
+/* Its args are set on the builder already. */
+static const char *add_event(struct reading *reading, const struct envelope *event)
 {
-    arena_reset(&json_arena);
-    const cJSON *object = cJSON_ParseWithLength(text, length);
-    if (!object)
-        return "an event is not valid JSON";
-    struct event event = event_from(object);
-    if (is_metadata(&event, META_HEADER))
-        return add_header(reading, &event);
-    if (!reading->process)
-        return "it is JSON, but does not start with importtrace's header event";
-    if (reading->process->pid != (int64_t)event.pid) {
-        struct process *other = lookup_get(&reading->processes, pid_key(&event));
+    if (is_metadata(event, META_HEADER))
+        return add_header(reading, event);
+    if (reading->process->pid != event->pid) {
+        struct process *other = lookup_get(&reading->processes, pid_key(event));
         reading->process = other ? other : reading->process;
     }
-    if (event.phase[0] == 'M')
-        add_metadata(reading, &event);
-    else if (event.phase[0])
-        return add_span(reading, &event);
-    return NULL;
+    const char *cause = NULL;
+    if (event->phase == 'M')
+        add_metadata(reading, event);
+    else if (event->category != CATEGORY_COUNT && event->phase && strchr("BEXiI", event->phase))
+        cause = add_span(reading, event);
+    builder_share_args(reading->builder, NULL);
+    return cause;
 }
 
-static const char *add_torn_event(struct reading *reading, const struct splitter *splitter)
+static const char *add_json_event(struct reading *reading)
+{
+    const cJSON *args,
+        *object = cJSON_ParseWithLength(reading->splitter.event, reading->splitter.length);
+    if (!object)
+        return "an event is not valid JSON";
+    struct envelope event = envelope_from_json(object, &args);
+    if (!reading->process && !is_metadata(&event, META_HEADER))
+        return "it is JSON, but does not start with importtrace's header event";
+    args_from_json(reading->args, args);
+    return add_event(reading, &event);
+}
+
+static const char *add_torn_event(struct reading *reading)
 {
     static const char header[] = "{\"ph\":\"M\",\"name\":\"" META_HEADER "\"";
-    if (!reading->process && strncmp(splitter->event, header, strlen(header)) == 0)
+    const char *text = reading->splitter.event;
+    if (!reading->process && strncmp(text, header, strlen(header)) == 0)
         reading->process = builder_process(reading->builder, reading->path, 0, 0);
     /* Whole events after it mean damage in mid-file, and ignoring them would hide imports. */
-    if (strstr(splitter->event, "\n,{\""))
+    if (strstr(text, "\n,{\""))
         return "an event is cut short, and more follow it";
     return reading->process ? NULL : "it ends inside its first event";
 }
 
-static const char *add_events(struct reading *reading, struct splitter *splitter)
+/* Takes the next line if it is one event as the writer lays it out. */
+static bool take_written_line(struct reading *reading, struct envelope *event)
+{
+    size_t length;
+    const char *line = reading->process ? splitter_peek_line(&reading->splitter, &length) : NULL;
+    const char *args = line ? envelope_from_line(line, event, &reading->scratch) : NULL;
+    if (!args || line[length - 1] != '}' ||
+        !args_from_text(reading->args, args, (size_t)(line + length - 1 - args)))
+        return false;
+    splitter_take_line(&reading->splitter, length);
+    return true;
+}
+
+static const char *add_events(struct reading *reading)
 {
     const char *cause = NULL;
     while (!cause) {
-        switch (splitter_next(splitter)) {
+        arena_reset(&reading->scratch);
+        struct envelope event;
+        if (take_written_line(reading, &event)) {
+            cause = add_event(reading, &event);
+            continue;
+        }
+        switch (splitter_next(&reading->splitter)) {
         case SPLIT_EVENT:
-            cause = add_event(reading, splitter->event, splitter->length);
+            cause = add_json_event(reading);
             break;
         case SPLIT_END:
             return reading->process ? NULL : "it is empty";
         case SPLIT_TORN:
-            return add_torn_event(reading, splitter);
+            return add_torn_event(reading);
         case SPLIT_STRAY_TEXT:
             return reading->process ? "text that is not an event is mixed into the trace"
                                     : "it is not a JSON list of events";
@@ -269,17 +193,16 @@ enum events_result events_read(struct builder *builder, FILE *stream, const char
                                size_t cause_size)
 {
     struct reading reading = {.builder = builder, .path = path};
-    struct splitter splitter;
-    splitter_start(&splitter, stream);
-    cJSON_InitHooks(&(cJSON_Hooks){json_allocate, json_release});
-    const char *problem = add_events(&reading, &splitter);
-    cJSON_InitHooks(NULL);
+    splitter_start(&reading.splitter, stream);
+    reading.args = args_reader_new(builder, &reading.scratch);
+    const char *problem = add_events(&reading);
     if (problem && reading.process)
-        snprintf(cause, cause_size, "line %zu: %s", splitter_line(&splitter), problem);
+        snprintf(cause, cause_size, "line %zu: %s", splitter_line(&reading.splitter), problem);
     else if (problem)
         snprintf(cause, cause_size, "%s", problem);
-    arena_free(&json_arena);
+    args_reader_free(reading.args);
+    arena_free(&reading.scratch);
     lookup_free(&reading.processes);
-    splitter_free(&splitter);
+    splitter_free(&reading.splitter);
     return !problem ? EVENTS_READ : reading.process ? EVENTS_REFUSED : EVENTS_FOREIGN;
 }

@@ -27,7 +27,8 @@ static struct lookup_entry *entry_for(const struct lookup *lookup, struct lookup
 {
     for (size_t i = mix(mix(mix(0, key.first), key.second), key.third);; i++) {
         struct lookup_entry *entry = &lookup->entries[i & (lookup->capacity - 1)];
-        if (!entry->value || memcmp(&entry->key, &key, sizeof key) == 0)
+        if (!entry->value || (entry->key.first == key.first && entry->key.second == key.second &&
+                              entry->key.third == key.third))
             return entry;
     }
 }
@@ -39,7 +40,7 @@ void *lookup_get(const struct lookup *lookup, struct lookup_key key)
 
 void lookup_put(struct lookup *lookup, struct lookup_key key, void *value)
 {
-    if (2 * lookup->count >= lookup->capacity) {
+    if (4 * lookup->count >= 3 * lookup->capacity) {
         struct lookup old = *lookup;
         lookup->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
         lookup->entries = memory_array(lookup->capacity, sizeof *lookup->entries);
@@ -59,7 +60,7 @@ void lookup_free(struct lookup *lookup)
     *lookup = (struct lookup){0};
 }
 
-static struct interned hashed(const char *text, size_t length)
+uint32_t hash_of_text(const char *text, size_t length)
 {
     uint64_t hash = length, word;
     size_t i = 0;
@@ -69,7 +70,12 @@ static struct interned hashed(const char *text, size_t length)
     }
     for (word = 0; i < length; i++)
         word = word << 8 | (unsigned char)text[i];
-    return (struct interned){text, (uint32_t)length, (uint32_t)mix(mix(hash, word), 0)};
+    return (uint32_t)mix(mix(hash, word), 0);
+}
+
+static struct interned hashed(const char *text, size_t length)
+{
+    return (struct interned){text, (uint32_t)length, hash_of_text(text, length)};
 }
 
 static struct interned *slot_for(const struct strings *strings, struct interned wanted)

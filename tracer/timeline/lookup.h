@@ -24,6 +24,8 @@ void lookup_put(struct lookup *lookup, struct lookup_key key, void *value);
 
 void lookup_free(struct lookup *lookup);
 
+uint32_t hash_of_text(const char *text, size_t length);
+
 /* Equal texts get the same pointer. Starts as {0}. */
 struct strings {
     struct interned *entries;

@@ -42,16 +42,22 @@ void *memory_grow(void *items, size_t count, size_t size)
     return memory_checked(reallocarray(items, 2 * count, size));
 }
 
+/* Kept out of line, so that the usual path saves no registers. */
+__attribute__((noinline)) static void *start_block(struct arena *arena, size_t size)
+{
+    size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+    struct arena_block *block = memory_checked(malloc(sizeof *block + capacity));
+    block->previous = arena->block;
+    block->size = capacity;
+    *arena = (struct arena){block, size};
+    return block->bytes;
+}
+
 void *arena_bytes(struct arena *arena, size_t size)
 {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->block || size > arena->block->size - arena->used) {
-        size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-        struct arena_block *block = memory_checked(malloc(sizeof *block + capacity));
-        block->previous = arena->block;
-        block->size = capacity;
-        *arena = (struct arena){block, 0};
-    }
+    if (!arena->block || size > arena->block->size - arena->used)
+        return start_block(arena, size);
     arena->used += size;
     return arena->block->bytes + arena->used - size;
 }

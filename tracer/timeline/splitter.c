@@ -99,6 +99,22 @@ enum split splitter_next(struct splitter *splitter)
     return SPLIT_END;
 }
 
+const char *splitter_peek_line(const struct splitter *splitter, size_t *length)
+{
+    const char *line = splitter->buffer + splitter->position + splitter->length;
+    if (*line++ != '\n')
+        return NULL;
+    const char *end = memchr(line, '\n', (size_t)(splitter->buffer + splitter->filled - line));
+    *length = end ? (size_t)(end - line) : 0;
+    return end ? line : NULL;
+}
+
+void splitter_take_line(struct splitter *splitter, size_t length)
+{
+    splitter->position += splitter->length + 1;
+    splitter->length = length;
+}
+
 size_t splitter_line(struct splitter *splitter)
 {
     size_t line = 1;
