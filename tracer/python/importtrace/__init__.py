@@ -1,1 +1,64 @@
-"""An import tracer and profiler for CPython."""
+"""An import tracer and profiler for CPython.
+
+    with importtrace.trace("trace.json"):
+        import pandas
+
+Then run `importtrace report trace.json`.
+"""
+
+# Any module loaded here would look free in the trace, so the annotations are strings.
+import _importtrace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from os import PathLike
+    from typing import Literal
+
+__all__ = ["start", "stop", "trace"]
+
+
+def start(
+    path: "str | PathLike[str]" = "",
+    *,
+    hits: "Literal['counted', 'all'] | None" = None,
+    audit: bool | None = None,
+    max_mb: float | None = None,
+) -> str | None:
+    """Start tracing every thread of this interpreter, and return the file's path.
+
+    `path` is a file or a directory, by default the working one. A setting left as None comes from
+    its -X option or environment variable. If the file cannot be written, this warns on stderr and
+    returns None. It raises RuntimeError if tracing is already on.
+    """
+    if hits not in (None, "counted", "all"):
+        raise ValueError(f"hits must be 'counted' or 'all', not {hits!r}")
+    all_hits = None if hits is None else hits == "all"
+    return _importtrace.start(path, all_hits, None if audit is None else bool(audit), max_mb)
+
+
+def stop() -> str | None:
+    """Finish the trace, remove the hooks and return the file's path, or None if tracing was off."""
+    return _importtrace.stop()
+
+
+class trace:
+    """Trace a `with` block. It takes the arguments of `start`, and `path` is then the file."""
+
+    def __init__(
+        self,
+        path: "str | PathLike[str]" = "",
+        *,
+        hits: "Literal['counted', 'all'] | None" = None,
+        audit: bool | None = None,
+        max_mb: float | None = None,
+    ) -> None:
+        self._start = lambda: start(path, hits=hits, audit=audit, max_mb=max_mb)
+        self.path: str | None = None
+
+    def __enter__(self) -> "trace":
+        self.path = self._start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self.path is not None:
+            stop()

@@ -1,0 +1,378 @@
+#define Py_BUILD_CORE_MODULE 1
+#include "hook/compat.h"
+
+#include <pthread.h>
+
+#define PYTHON(minor) (PY_MINOR_VERSION >= (minor))
+
+#if PYTHON(14)
+#include <internal/pycore_interpframe.h>
+#elif PYTHON(11)
+#include <internal/pycore_frame.h>
+#else
+#include <frameobject.h>
+#endif
+#include <internal/pycore_interp.h>
+#include <opcode.h>
+
+#include "hook/peek.h"
+
+#if PYTHON(13)
+#define thread_state PyThreadState_GetUnchecked
+#else
+#define thread_state _PyThreadState_UncheckedGet
+#endif
+
+#if PYTHON(11)
+#define NATIVE(frame) ((_PyInterpreterFrame *)(frame))
+
+static struct frame *first_complete(_PyInterpreterFrame *frame)
+{
+    while (frame && _PyFrame_IsIncomplete(frame))
+        frame = frame->previous;
+    return (struct frame *)frame;
+}
+#else
+#define NATIVE(frame) ((PyFrameObject *)(frame))
+#endif
+
+struct frame *frame_current(void)
+{
+#if PYTHON(13)
+    return first_complete(thread_state()->current_frame);
+#elif PYTHON(11)
+    return first_complete(thread_state()->cframe->current_frame);
+#else
+    return (struct frame *)thread_state()->frame;
+#endif
+}
+
+struct frame *frame_caller(struct frame *frame)
+{
+#if PYTHON(11)
+    return frame ? first_complete(NATIVE(frame)->previous) : NULL;
+#else
+    return frame ? (struct frame *)NATIVE(frame)->f_back : NULL;
+#endif
+}
+
+PyCodeObject *frame_code(struct frame *frame)
+{
+#if PYTHON(13)
+    return _PyFrame_GetCode(NATIVE(frame));
+#else
+    return NATIVE(frame)->f_code;
+#endif
+}
+
+PyObject *frame_globals(struct frame *frame)
+{
+    return NATIVE(frame)->f_globals;
+}
+
+static const uint8_t *instruction_of(struct frame *frame)
+{
+#if PYTHON(13)
+    return (const uint8_t *)NATIVE(frame)->instr_ptr;
+#elif PYTHON(11)
+    return (const uint8_t *)NATIVE(frame)->prev_instr;
+#else
+    int index = NATIVE(frame)->f_lasti < 0 ? 0 : NATIVE(frame)->f_lasti;
+    const uint8_t *at = (const uint8_t *)PyBytes_AS_STRING(frame_code(frame)->co_code) + 2 * index;
+    while (*at == EXTENDED_ARG)
+        at += 2;
+    return at;
+#endif
+}
+
+uintptr_t frame_position(struct frame *frame)
+{
+    return (uintptr_t)instruction_of(frame);
+}
+
+bool frame_runs_import_statement(struct frame *frame)
+{
+    return *instruction_of(frame) == IMPORT_NAME;
+}
+
+int frame_line(struct frame *frame)
+{
+#if PYTHON(11)
+    return PyCode_Addr2Line(frame_code(frame), 2 * _PyInterpreterFrame_LASTI(NATIVE(frame)));
+#else
+    return PyCode_Addr2Line(frame_code(frame), 2 * NATIVE(frame)->f_lasti);
+#endif
+}
+
+bool frame_is_named(struct frame *frame, struct text name)
+{
+    return frame && peek_equals(frame_code(frame)->co_name, name);
+}
+
+PyObject *frame_local(struct frame *frame, struct text name)
+{
+    if (!frame)
+        return NULL;
+#if PYTHON(11)
+    PyObject *names = frame_code(frame)->co_localsplusnames;
+#else
+    PyObject *names = frame_code(frame)->co_varnames;
+#endif
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        if (!peek_equals(PyTuple_GET_ITEM(names, i), name))
+            continue;
+#if PYTHON(14)
+        _PyStackRef local = NATIVE(frame)->localsplus[i];
+        return PyStackRef_IsNull(local) ? NULL : PyStackRef_AsPyObjectBorrow(local);
+#elif PYTHON(11)
+        return NATIVE(frame)->localsplus[i];
+#else
+        return NATIVE(frame)->f_localsplus[i];
+#endif
+    }
+    return NULL;
+}
+
+#if PY_MINOR_VERSION == 11
+/* 3.11 inlines a call whenever the callee's type is exactly `function`, whatever its vectorcall
+ * pointer says. So a diverted function becomes an instance of this subtype, in place. */
+
+static PyObject *claim_to_be_function(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure))
+{
+    return Py_NewRef(&PyFunction_Type);
+}
+
+static PyObject *pickle_by_name(PyObject *self, PyObject *Py_UNUSED(ignored))
+{
+    return Py_NewRef(((PyFunctionObject *)self)->func_qualname);
+}
+
+static PyTypeObject diverted_type = {
+    .ob_base = {.ob_base = {.ob_refcnt = 1}},
+    .tp_name = "function",
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_getset = (PyGetSetDef[]){{"__class__", claim_to_be_function, NULL, NULL, NULL}, {0}},
+    .tp_methods = (PyMethodDef[]){{"__reduce__", pickle_by_name, METH_NOARGS, NULL}, {0}},
+};
+
+static bool ready_diverted_type(void)
+{
+    if (PyType_HasFeature(&diverted_type, Py_TPFLAGS_READY))
+        return true;
+    diverted_type.tp_base = &PyFunction_Type;
+    /* The subtype's own __doc__ would hide each function's. */
+    if (PyType_Ready(&diverted_type) == 0 &&
+        PyDict_DelItemString(diverted_type.tp_dict, "__doc__") == 0)
+        return true;
+    PyErr_Clear();
+    return false;
+}
+
+/* The interpreter asserts that what it runs is exactly a function. */
+static PyObject *plain_copy(PyFunctionObject *function)
+{
+    PyFunctionObject *copy = (PyFunctionObject *)PyFunction_NewWithQualName(
+        function->func_code, function->func_globals, function->func_qualname);
+    if (copy) {
+        Py_SETREF(copy->func_builtins, Py_NewRef(function->func_builtins));
+        copy->func_defaults = Py_XNewRef(function->func_defaults);
+        copy->func_kwdefaults = Py_XNewRef(function->func_kwdefaults);
+        copy->func_closure = Py_XNewRef(function->func_closure);
+    }
+    return (PyObject *)copy;
+}
+#endif
+
+bool is_python_function(PyObject *object)
+{
+    return PyObject_TypeCheck(object, &PyFunction_Type);
+}
+
+static void set_vectorcall(PyObject *function, vectorcallfunc entry)
+{
+#if PYTHON(12)
+    PyFunction_SetVectorcall((PyFunctionObject *)function, entry);
+#else
+    ((PyFunctionObject *)function)->vectorcall = entry;
+#endif
+}
+
+void function_divert(PyObject *function, vectorcallfunc entry)
+{
+#if PY_MINOR_VERSION == 11
+    if (!ready_diverted_type())
+        return;
+    Py_SET_TYPE(function, &diverted_type);
+#endif
+    set_vectorcall(function, entry);
+}
+
+void function_restore(PyObject *function, vectorcallfunc original)
+{
+    Py_SET_TYPE(function, &PyFunction_Type);
+    set_vectorcall(function, original);
+}
+
+PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *const *args,
+                        size_t nargsf, PyObject *kwnames)
+{
+#if PY_MINOR_VERSION == 11
+    OWNED copy = plain_copy((PyFunctionObject *)function);
+    return copy ? original(copy, args, nargsf, kwnames) : NULL;
+#elif PY_MINOR_VERSION == 12 || PY_MINOR_VERSION == 13
+    /* These versions count entries into the evaluator, which an inlined call would not make. */
+    enum {
+        EVALUATOR_UNITS = 3
+    };
+    PyThreadState *state = thread_state();
+    state->c_recursion_remaining += EVALUATOR_UNITS;
+    PyObject *result = original(function, args, nargsf, kwnames);
+    state->c_recursion_remaining -= EVALUATOR_UNITS;
+    return result;
+#else
+    return original(function, args, nargsf, kwnames);
+#endif
+}
+
+static PyObject **compiled_import_slot(void)
+{
+#if PYTHON(12)
+    return &thread_state()->interp->imports.import_func;
+#else
+    return &thread_state()->interp->import_func;
+#endif
+}
+
+static PyObject *builtin_named(const char *name)
+{
+    OWNED builtins = peek_module("builtins");
+    return builtins ? PyDict_GetItemString(PyModule_GetDict(builtins), name) : NULL;
+}
+
+/* A patch release may move the interpreter's fields. __import__ lies after the collector's. */
+static bool layout_is_as_compiled(void)
+{
+    static bool confirmed;
+    if (!confirmed)
+        confirmed = strncmp(Py_GetVersion(), PY_VERSION " ", strlen(PY_VERSION " ")) == 0 ||
+                    *compiled_import_slot() == builtin_named("__import__");
+    return confirmed;
+}
+
+PyObject **interpreter_shortcut_slot(const char *name)
+{
+    if (strcmp(name, "__import__") == 0 && layout_is_as_compiled())
+        return compiled_import_slot();
+    enum {
+        SLOTS_OF_DRIFT = 512
+    };
+    PyObject *builtin = builtin_named(name);
+    PyObject **last = compiled_import_slot() + SLOTS_OF_DRIFT;
+    for (PyObject **slot = (PyObject **)thread_state()->interp; builtin && slot < last; slot++)
+        if (*slot == builtin)
+            return slot;
+    return NULL;
+}
+
+PyObject **interpreter_gc_callbacks_slot(void)
+{
+    return layout_is_as_compiled() ? &thread_state()->interp->gc.callbacks : NULL;
+}
+
+bool interpreter_is_collecting(void)
+{
+    return thread_state()->interp->gc.collecting;
+}
+
+bool collector_pause(void)
+{
+    return !PYTHON(12) && PyGC_Disable();
+}
+
+void collector_resume(bool was_enabled)
+{
+    if (was_enabled)
+        PyGC_Enable();
+}
+
+bool interpreter_is_free_threaded(void)
+{
+#ifdef Py_GIL_DISABLED
+    return true;
+#else
+    return false;
+#endif
+}
+
+PyObject *identifier_string(struct identifier *identifier)
+{
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* 3.15 offers nothing in its place */
+    return _PyUnicode_FromId(&identifier->id);
+#pragma GCC diagnostic pop
+}
+
+PyObject *dict_item(PyObject *dict, PyObject *key)
+{
+    PyObject *value = NULL;
+    if (!dict || !key || !PyDict_Check(dict))
+        return NULL;
+#if PYTHON(13)
+    if (PyDict_GetItemRef(dict, key, &value) < 0)
+        PyErr_Clear();
+#else
+    value = Py_XNewRef(PyDict_GetItemWithError(dict, key));
+    if (!value)
+        PyErr_Clear();
+#endif
+    return value;
+}
+
+PyObject *list_item(PyObject *list, Py_ssize_t index)
+{
+    if (index >= PyList_GET_SIZE(list))
+        return NULL;
+#if PYTHON(13)
+    PyObject *item = PyList_GetItemRef(list, index);
+    if (!item)
+        PyErr_Clear();
+    return item;
+#else
+    return Py_NewRef(PyList_GET_ITEM(list, index));
+#endif
+}
+
+#if PYTHON(13)
+static PyMutex trace_mutex;
+#define lock_mutex PyMutex_Lock
+#define unlock_mutex PyMutex_Unlock
+#else
+static pthread_mutex_t trace_mutex = PTHREAD_MUTEX_INITIALIZER;
+#define lock_mutex pthread_mutex_lock
+#define unlock_mutex pthread_mutex_unlock
+#endif
+
+void trace_mutex_lock(void)
+{
+    lock_mutex(&trace_mutex);
+}
+
+void trace_mutex_unlock(void)
+{
+    unlock_mutex(&trace_mutex);
+}
+
+void trace_mutex_reset(void)
+{
+    memset(&trace_mutex, 0, sizeof trace_mutex);
+}
+
+PyModuleDef_Slot module_slots[] = {
+#if PYTHON(12)
+    {Py_mod_multiple_interpreters, Py_MOD_PER_INTERPRETER_GIL_SUPPORTED},
+#endif
+#if PYTHON(13)
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0, NULL},
+};

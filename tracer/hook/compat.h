@@ -1,0 +1,68 @@
+/* All that differs between CPython versions, and every use of its internals. */
+#ifndef IMPORTTRACE_HOOK_COMPAT_H
+#define IMPORTTRACE_HOOK_COMPAT_H
+
+#include <Python.h>
+
+#include <stdbool.h>
+
+#include "timeline/text.h"
+
+/* Frames are read in place. A frame object would cost time and show in the collector's counts. */
+struct frame;
+
+struct frame *frame_current(void);
+struct frame *frame_caller(struct frame *frame);
+PyCodeObject *frame_code(struct frame *frame);
+PyObject *frame_globals(struct frame *frame);
+/* The next instruction's place in the code, as an opaque number. */
+uintptr_t frame_position(struct frame *frame);
+int frame_line(struct frame *frame);
+bool frame_runs_import_statement(struct frame *frame);
+/* These two accept NULL. The local is borrowed, or NULL if it is unbound. */
+bool frame_is_named(struct frame *frame, struct text name);
+PyObject *frame_local(struct frame *frame, struct text name);
+
+/* Sends every call of a Python function to `entry`, leaving the object where it is. */
+void function_divert(PyObject *function, vectorcallfunc entry);
+void function_restore(PyObject *function, vectorcallfunc original);
+bool is_python_function(PyObject *object);
+/* Runs a diverted function at the recursion cost of an ordinary call. */
+PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *const *args,
+                        size_t nargsf, PyObject *kwnames);
+
+/* Where the interpreter remembers its own builtins.NAME, for __import__ and __lazy_import__. While
+ * that slot and the builtin agree, import statements do not call it. NULL if there is none. */
+PyObject **interpreter_shortcut_slot(const char *name);
+
+/* Where the collector keeps its callbacks. NULL if this interpreter is laid out differently from
+ * the one we were built for. */
+PyObject **interpreter_gc_callbacks_slot(void);
+bool interpreter_is_collecting(void);
+
+/* Until 3.12 any allocation may start a collection, and so run the program's code. */
+bool collector_pause(void);
+void collector_resume(bool was_enabled);
+
+bool interpreter_is_free_threaded(void);
+
+/* An interned string that each interpreter makes once. Declare it static. */
+struct identifier {
+    _Py_Identifier id;
+};
+#define IDENTIFIER(literal) {{.string = (literal), .index = -1}}
+PyObject *identifier_string(struct identifier *identifier);
+
+/* New references, or NULL with no exception set. */
+PyObject *dict_item(PyObject *dict, PyObject *key);
+PyObject *list_item(PyObject *list, Py_ssize_t index);
+
+/* The lock on the trace. Waiting for it cannot deadlock with a stop-the-world pause. */
+void trace_mutex_lock(void);
+void trace_mutex_unlock(void);
+void trace_mutex_reset(void);
+
+/* The slots of a module that any interpreter may load, with or without a GIL. */
+extern PyModuleDef_Slot module_slots[];
+
+#endif

@@ -1,0 +1,13 @@
+/* How an exception appears in the trace. */
+#ifndef IMPORTTRACE_HOOK_FAILURE_H
+#define IMPORTTRACE_HOOK_FAILURE_H
+
+#include "hook/spans.h"
+
+/* Writes `error` alone. It has the shape of a span_kind's write_outcome. */
+void failure_write_type(struct writer *writer, struct span *span, struct failure failure);
+
+/* Adds the fields of an ImportError or SyntaxError. Other messages may hold secrets. */
+void failure_write(struct writer *writer, struct failure failure);
+
+#endif

@@ -1,0 +1,107 @@
+#include "hook/hits.h"
+
+#include <stdatomic.h>
+
+enum {
+    SLOTS = 1 << 14,
+    MOST_SITES = SLOTS / 4 * 3,
+    /* Counts also go out as they grow, so a live or killed trace shows the hot sites. */
+    FIRST_EARLY_WRITE = 1000,
+    MOST_HITS_UNWRITTEN = 10000000,
+};
+
+static _Atomic uint64_t fingerprints[SLOTS];
+static struct repeat *repeats[SLOTS];
+static unsigned sites, described_sites;
+
+/* Counts belong to no thread and no moment, so they have a track of their own. */
+static struct track_clock repeat_track = {.id = 2U * FIRST_SYNTHETIC_TRACK - 1};
+
+static size_t slot_of(uint64_t fingerprint)
+{
+    size_t slot = fingerprint >> 32 & (SLOTS - 1);
+    for (;; slot = (slot + 1) & (SLOTS - 1)) {
+        uint64_t found = atomic_load_explicit(&fingerprints[slot], memory_order_relaxed);
+        if (found == fingerprint || !found)
+            return slot;
+    }
+}
+
+bool hits_seem_known(uint64_t fingerprint)
+{
+    return atomic_load_explicit(&fingerprints[slot_of(fingerprint)], memory_order_relaxed);
+}
+
+static void write_count(struct writer *writer, struct repeat *repeat)
+{
+    writer_event(writer, 'i', CATEGORY_REPEAT, repeat->name, &repeat_track, writer_now_ns(), 0);
+    writer_integer(writer, "count", (int64_t)repeat->count);
+    site_write(writer, &repeat->site);
+    writer_string(writer, "via", repeat->via);
+    writer_text(writer, "during", repeat->during);
+    writer_done(writer);
+    repeat->count = 0;
+}
+
+void hits_write_counts(struct writer *writer)
+{
+    for (size_t slot = 0; described_sites && slot < SLOTS; slot++)
+        if (repeats[slot] && repeats[slot]->count)
+            write_count(writer, repeats[slot]);
+}
+
+void hits_forget_in_child(void)
+{
+    if (sites)
+        memset((void *)fingerprints, 0, sizeof fingerprints);
+    if (described_sites)
+        memset((void *)repeats, 0, sizeof repeats);
+    sites = described_sites = 0;
+}
+
+void hits_clear(void)
+{
+    for (size_t slot = 0; described_sites && slot < SLOTS; slot++)
+        free(repeats[slot]);
+    hits_forget_in_child();
+}
+
+enum hit_verdict hits_count(struct writer *writer, uint64_t fingerprint)
+{
+    size_t slot = slot_of(fingerprint);
+    if (!atomic_load_explicit(&fingerprints[slot], memory_order_relaxed)) {
+        if (sites == MOST_SITES) {
+            hits_write_counts(writer);
+            hits_clear();
+        }
+        sites++;
+        atomic_store_explicit(&fingerprints[slot_of(fingerprint)], fingerprint,
+                              memory_order_relaxed);
+        return HIT_FIRST;
+    }
+    struct repeat *repeat = repeats[slot];
+    if (!repeat)
+        return HIT_NEEDS_DESCRIBING;
+    if (++repeat->count == repeat->write_at) {
+        repeat->write_at = Py_MIN(repeat->write_at * 2, MOST_HITS_UNWRITTEN);
+        write_count(writer, repeat);
+        writer_flush(writer);
+    }
+    return HIT_COUNTED;
+}
+
+bool hits_describe(uint64_t fingerprint, struct repeat repeat)
+{
+    struct text *texts[] = {&repeat.name, &repeat.during, &repeat.site.importer, &repeat.site.file,
+                            &repeat.site.function};
+    struct repeat *kept = copy_texts(sizeof *kept, texts, Py_ARRAY_LENGTH(texts));
+    if (!kept)
+        return false;
+    *kept = repeat;
+    kept->site.owner = NULL;
+    kept->count = 1;
+    kept->write_at = FIRST_EARLY_WRITE;
+    described_sites++;
+    repeats[slot_of(fingerprint)] = kept;
+    return true;
+}

@@ -1,0 +1,35 @@
+/* Counts the repeated hits of each import site, in a table of fixed size. A site is known by a
+ * 64-bit fingerprint, which is never 0. All but hits_seem_known need the trace's lock. */
+#ifndef IMPORTTRACE_HOOK_HITS_H
+#define IMPORTTRACE_HOOK_HITS_H
+
+#include "hook/site.h"
+
+struct repeat {
+    struct text name, during;
+    struct site site;
+    const char *via;
+    uint64_t count, write_at;
+};
+
+/* A hint that the site's next hit will be counted, and so needs no timing. */
+bool hits_seem_known(uint64_t fingerprint);
+
+enum hit_verdict {
+    HIT_FIRST,          /* list it */
+    HIT_NEEDS_DESCRIBING, /* call hits_describe */
+    HIT_COUNTED,
+};
+
+enum hit_verdict hits_count(struct writer *writer, uint64_t fingerprint);
+
+/* Keeps a copy of the site's description and counts the hit. False if memory ran out. */
+bool hits_describe(uint64_t fingerprint, struct repeat repeat);
+
+void hits_write_counts(struct writer *writer);
+void hits_clear(void);
+
+/* Another thread may have been changing the table at the fork, so nothing is freed. */
+void hits_forget_in_child(void);
+
+#endif

@@ -1,0 +1,62 @@
+/* Hooks on functions, in place: the object keeps its identity and no Python frame is added. */
+#ifndef IMPORTTRACE_HOOK_HOOKS_H
+#define IMPORTTRACE_HOOK_HOOKS_H
+
+#include "hook/recorder.h"
+
+struct hook {
+    const char *module;
+    /* "function", "Class.method", or "list[]function" for the function of that name in a list */
+    const char *path;
+    vectorcallfunc entry;
+    vectorcallfunc original;
+    PyMethodDef *stock_definition; /* these two only for a built-in function */
+    PyMethodDef definition;
+};
+
+struct call {
+    const struct hook *hook;
+    PyObject *callable;
+    PyObject *const *args;
+    size_t nargsf;
+    PyObject *kwnames;
+};
+
+/* Defines the hook `name`, which sends calls to `PyObject *handler(const struct call *)` while the
+ * recorder is on. A version that lacks the function goes without. */
+#define HOOK(name, handler, module_name, function_path)                                            \
+    static struct hook name;                                                                       \
+    static PyObject *name##_entry(PyObject *callable, PyObject *const *args, size_t nargsf,        \
+                                  PyObject *kwnames)                                               \
+    {                                                                                              \
+        const struct call call = {&(name), callable, args, nargsf, kwnames};                       \
+        return recorder_is_on() ? handler(&call) : call_through(&call);                            \
+    }                                                                                              \
+    static struct hook name = {                                                                    \
+        .module = (module_name), .path = (function_path), .entry = name##_entry}
+
+#define BOOTSTRAP "_frozen_importlib"
+#define BOOTSTRAP_EXTERNAL "_frozen_importlib_external"
+
+/* Each file's hooks, ending in NULL. */
+extern struct hook *const import_hooks[], *const lazy_hooks[], *const finder_hooks[],
+                          *const path_hook_hooks[], *const loader_hooks[], *const step_hooks[],
+                          *const lock_hooks[], *const lifetime_hooks[];
+
+PyObject *call_through(const struct call *call);
+
+/* Runs the call inside `span`, and closes that. */
+struct span;
+PyObject *call_and_close(const struct call *call, struct span *span);
+
+/* Borrowed, or NULL if it was not passed. */
+PyObject *call_argument(const struct call *call, Py_ssize_t position, struct text keyword);
+
+/* These work on the current interpreter. Installing gives NULL, or why it cannot be traced. */
+const char *hooks_install(void);
+void hooks_remove(void);
+
+/* For importlib and zipimport, which may load, or load again, after tracing began. */
+void hooks_install_in_new_module(PyObject *name, PyObject *namespace);
+
+#endif

@@ -1,0 +1,212 @@
+#include "hook/import_span.h"
+
+#include "hook/failure.h"
+#include "hook/fromlist.h"
+#include "hook/hits.h"
+#include "hook/lazy.h"
+#include "hook/metadata.h"
+#include "hook/module_span.h"
+#include "hook/peek.h"
+#include "hook/recorder.h"
+
+struct import_detail {
+    struct import import;
+    uint64_t fingerprint; /* 0 if its hits are always listed */
+    bool loaded;
+};
+
+#define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
+#define ABSOLUTE(span) ((span)->held[0])
+
+static const char *const via_names[] = {
+    [VIA_STATEMENT] = "statement",
+    [VIA_DUNDER_IMPORT] = "__import__",
+    [VIA_IMPORT_MODULE] = "import_module",
+    [VIA_RELOAD] = "reload",
+    [VIA_LAZY] = "lazy",
+    [VIA_C] = "c",
+};
+
+/* Lives from prepare to the last write of the start, which share one hold of the trace's lock. */
+static struct resolution resolution;
+
+static bool prepare(struct span *span)
+{
+    resolution = resolve(&DETAIL(span)->import.request);
+    Py_XSETREF(ABSOLUTE(span), Py_XNewRef(resolution.absolute));
+    span->name = resolution.absolute ? peek_text(resolution.absolute) : TEXT("");
+    return resolution.source != NULL;
+}
+
+/* An extension that imports while it initialises has no frame, and is itself the importer. */
+static struct site site_of(struct span *span)
+{
+    const struct import *import = &DETAIL(span)->import;
+    if (import->via == VIA_C && span->module && span->parent->anchor == span->anchor &&
+        module_is_native(span->module))
+        return module_as_site(span->module);
+    return site_of_frame(import->site);
+}
+
+static void write_start(struct writer *writer, struct span *span)
+{
+    const struct import *import = &DETAIL(span)->import;
+    writer_text(writer, "written", peek_text(resolution.written));
+    writer_integer(writer, "level", import->request.level);
+    write_strings(writer, "fromlist", import->fromlist);
+    struct site site = site_of(span);
+    site_write(writer, &site);
+    site_release(&site);
+    writer_string(writer, "via", via_names[import->via]);
+    if (import->declaration)
+        lazy_write_declared_site(writer, import->declaration);
+    write_interpreter(writer);
+    if (!resolution.source)
+        resolution_release(&resolution);
+}
+
+static void write_resolution(struct writer *writer, struct span *span)
+{
+    struct text written = resolution.written ? peek_text(resolution.written) : TEXT("");
+    writer_event(writer, 'X', CATEGORY_RESOLVE, written, span_track(span), span->start_ns,
+                 span->start_ns);
+    resolution_write(writer, &resolution, DETAIL(span)->import.request.level);
+    writer_done(writer);
+    resolution_release(&resolution);
+}
+
+static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
+{
+    const struct import_detail *detail = DETAIL(span);
+    if (failure.type) {
+        writer_text(writer, "result", TEXT("failed"));
+        failure_write(writer, failure);
+        return;
+    }
+    writer_text(writer, "result", detail->loaded ? TEXT("loaded") : TEXT("hit"));
+    /* The import succeeded, so sys.modules has not been torn down. */
+    OWNED module = dict_item(PyImport_GetModuleDict(), ABSOLUTE(span));
+    OWNED spec = dict_item(peek_namespace(module), NAME("__spec__"));
+    OWNED initializing = peek_attribute(spec, NAME("_initializing"));
+    writer_flag(writer, "partial", initializing == Py_True);
+    bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
+    fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist, binds_names);
+}
+
+const struct span_kind import_kind = {
+    CATEGORY_IMPORT,
+    .prepare = prepare,
+    .write_start = write_start,
+    .write_first_child = write_resolution,
+    .write_outcome = write_outcome,
+};
+
+static uint64_t mix(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * 0x9E3779B97F4A7C15;
+    return digest ^ digest >> 29;
+}
+
+static uint64_t hash_of(PyObject *string)
+{
+    return is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 0;
+}
+
+/* It includes the module that is loading, so that counting loses no edge of the import graph. No
+ * object is kept alive, so addresses are backed up by what was at them. */
+static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
+{
+    uint64_t digest = mix(hash_of(import->request.name), (uint64_t)import->request.level);
+    if (parent && parent->module)
+        digest = mix(digest, parent->module->start_ns);
+    if (import->site) {
+        PyCodeObject *code = frame_code(import->site);
+        digest = mix(digest, frame_position(import->site));
+        digest = mix(digest, (uintptr_t)frame_globals(import->site));
+        digest = mix(digest, hash_of(code->co_filename) + (uint64_t)code->co_firstlineno);
+    }
+    /* A statement's fromlist is a constant of its code. A call's arguments can vary. */
+    if (import->via != VIA_STATEMENT) {
+        digest = mix(digest, import->request.name_has_dots ? hash_of(import->request.context) : 0);
+        for (Py_ssize_t i = 0; i < peek_length(import->fromlist); i++) {
+            OWNED item = peek_item(import->fromlist, i);
+            digest = mix(digest, hash_of(item));
+        }
+    }
+    return digest | 1;
+}
+
+struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
+{
+    bool counted = !recorder_settings()->list_all_hits && !import->declaration;
+    uint64_t fingerprint = counted ? fingerprint_of(import, parent) : 0;
+    struct span *span = fingerprint && hits_seem_known(fingerprint)
+                            ? span_open_untimed(parent, &import_kind, frame)
+                            : span_open(parent, &import_kind, NO_TEXT);
+    *DETAIL(span) = (struct import_detail){*import, fingerprint, false};
+    return span;
+}
+
+static bool describe_for_counting(struct span *span)
+{
+    const struct import_detail *detail = DETAIL(span);
+    struct resolution resolved = resolve(&detail->import.request);
+    struct repeat repeat = {
+        .name = resolved.absolute ? peek_text(resolved.absolute) : TEXT(""),
+        .during = span->module ? span->module->name : NO_TEXT,
+        .site = site_of(span),
+        .via = via_names[detail->import.via],
+    };
+    bool kept = hits_describe(detail->fingerprint, repeat);
+    site_release(&repeat.site);
+    resolution_release(&resolved);
+    return kept;
+}
+
+static bool count_hit(struct span *span)
+{
+    struct writer *writer = recorder_acquire();
+    if (!writer)
+        return false;
+    enum hit_verdict verdict = hits_count(writer, DETAIL(span)->fingerprint);
+    bool counted =
+        verdict == HIT_COUNTED || (verdict == HIT_NEEDS_DESCRIBING && describe_for_counting(span));
+    recorder_release();
+    return counted;
+}
+
+PyObject *import_close(struct span *span, PyObject *result)
+{
+    const struct import_detail *detail = DETAIL(span);
+    if (result && detail->fingerprint && !span->written_in && count_hit(span)) {
+        span_discard(span);
+        return result;
+    }
+    /* Outside any import, nothing else may be written for a long time. */
+    if (!span->parent && (detail->fingerprint || !result))
+        span->flush_at_close = true;
+    span_close(span);
+    return result;
+}
+
+struct span *import_around(struct span *span)
+{
+    while (span && span->kind->is_scope)
+        span = span->parent;
+    return span_is(span, &import_kind) ? span : NULL;
+}
+
+void import_mark_loaded(struct span *span)
+{
+    DETAIL(span)->loaded = true;
+}
+
+const char *import_step(struct span *span, PyObject *name)
+{
+    if (!is_string(name) || !ABSOLUTE(span))
+        return NULL;
+    Py_ssize_t length = PyUnicode_GET_LENGTH(name);
+    if (length > PyUnicode_GET_LENGTH(ABSOLUTE(span)))
+        return "fromlist";
+    return PyUnicode_FindChar(name, '.', 0, length, 1) < 0 ? "head" : "tail";
+}

@@ -1,0 +1,140 @@
+/* The ways into the import system. Each opens an `import` span. */
+#include "hook/collections.h"
+#include "hook/hooks.h"
+#include "hook/import_span.h"
+#include "hook/lazy.h"
+#include "hook/module_span.h"
+#include "hook/peek.h"
+
+static bool code_mentions_dunder_import(struct frame *frame)
+{
+    PyObject *names = frame_code(frame)->co_names;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++)
+        if (peek_equals(PyTuple_GET_ITEM(names, i), TEXT("__import__")))
+            return true;
+    return false;
+}
+
+/* The program may wrap __import__. The statement is then a few frames further out. */
+static struct frame *statement_behind_wrappers(struct frame *frame, PyObject *globals)
+{
+    enum {
+        MOST_WRAPPERS = 8
+    };
+    for (int i = 0; frame && i < MOST_WRAPPERS; i++, frame = frame_caller(frame))
+        if (frame_runs_import_statement(frame))
+            return i > 0 && frame_globals(frame) == globals ? frame : NULL;
+    return NULL;
+}
+
+/* Who called __import__, if not a statement directly. The interpreter's own calls are told by
+ * their arguments: it passes the globals twice, and from PyImport_Import an empty list. */
+static void identify_caller(const struct call *call, struct import *import)
+{
+    PyObject *globals = import->request.context;
+    bool globals_twice = PyVectorcall_NARGS(call->nargsf) == 5 && call->args[2] == globals;
+    struct frame *frame = import->site;
+    if (globals_twice && PyList_CheckExact(import->fromlist) && !peek_length(import->fromlist)) {
+        if (!frame || !code_mentions_dunder_import(frame))
+            import->via = VIA_C;
+        return;
+    }
+    struct frame *statement = frame && frame_globals(frame) != globals
+                                  ? statement_behind_wrappers(frame, globals)
+                                  : NULL;
+    if (statement) {
+        import->via = VIA_STATEMENT;
+        import->site = statement;
+    } else if (globals_twice) {
+        import->declaration = lazy_find(import->request.name, import->fromlist, globals);
+        if (import->declaration)
+            import->via = VIA_LAZY;
+    }
+}
+
+static PyObject *on_dunder_import(const struct call *call)
+{
+    struct frame *frame = frame_current();
+    struct import import = {
+        .request = request_of_call(call),
+        .fromlist = call_argument(call, 3, TEXT("fromlist")),
+        .site = frame,
+        .via = VIA_DUNDER_IMPORT,
+    };
+    bool statement = frame && frame_runs_import_statement(frame) && call->hook->stock_definition &&
+                     PyVectorcall_NARGS(call->nargsf) == 5 && !PyList_Check(import.fromlist);
+    if (statement)
+        import.via = VIA_STATEMENT;
+    else
+        identify_caller(call, &import);
+
+    struct span *span = import_open(&import, span_current(), frame);
+    if (!statement)
+        return import_close(span, call_through(call));
+    /* This is what the statement would have done itself. Calling the builtin costs a recursion
+     * level before 3.12. */
+    return import_close(span, PyImport_ImportModuleLevelObject(call->args[0], call->args[1],
+                                                               call->args[2], call->args[3],
+                                                               import.request.level));
+}
+
+static PyObject *call_as_import(const struct call *call, struct import import)
+{
+    import.site = frame_current();
+    struct span *span = import_open(&import, span_current(), import.site);
+    return import_close(span, call_through(call));
+}
+
+static PyObject *on_import_module(const struct call *call)
+{
+    struct request request = {
+        .name = call_argument(call, 0, TEXT("name")),
+        .name_has_dots = true,
+        .context = call_argument(call, 1, TEXT("package")),
+    };
+    while ((unsigned)request.level < peek_text(request.name).length &&
+           PyUnicode_READ_CHAR(request.name, request.level) == '.')
+        request.level++;
+    return call_as_import(call, (struct import){request, .via = VIA_IMPORT_MODULE});
+}
+
+static PyObject *on_reload(const struct call *call)
+{
+    OWNED name = module_name_in(peek_namespace(call_argument(call, 0, TEXT("module"))));
+    return call_as_import(call, (struct import){{.name = name}, .via = VIA_RELOAD});
+}
+
+/* Every miss comes here. If no import is open, C code has called the import system directly. */
+static PyObject *on_find_and_load(const struct call *call)
+{
+    struct span *parent = span_current();
+    struct span *own_import = NULL;
+    if (!import_around(parent)) {
+        struct frame *frame = frame_current();
+        struct import import = {
+            {.name = call_argument(call, 0, TEXT("name"))}, .site = frame, .via = VIA_C};
+        if (frame_is_named(frame, TEXT("_find_and_load_lazy_submodule"))) {
+            import.site = frame_caller(frame);
+            import.declaration = lazy_find(import.request.name, NULL, NULL);
+            import.via = VIA_LAZY;
+        }
+        parent = own_import = import_open(&import, parent, frame);
+    }
+    bool outermost = !parent->module;
+    if (outermost)
+        collections_watch();
+    PyObject *result = call_and_close(call, span_open(parent, &find_and_load_scope, NO_TEXT));
+    if (outermost)
+        collections_unwatch();
+    return own_import ? import_close(own_import, result) : result;
+}
+
+HOOK(builtin_import, on_dunder_import, "builtins", "__import__");
+HOOK(importlib_import, on_dunder_import, BOOTSTRAP, "__import__");
+HOOK(import_module, on_import_module, "importlib", "import_module");
+HOOK(reload, on_reload, "importlib", "reload");
+HOOK(find_and_load, on_find_and_load, BOOTSTRAP, "_find_and_load");
+
+struct hook *const import_hooks[] = {
+    &builtin_import, &importlib_import, &import_module, &reload, &find_and_load, NULL,
+};

@@ -1,0 +1,130 @@
+#include "hook/loaders.h"
+
+#include "hook/collections.h"
+#include "hook/failure.h"
+#include "hook/hooks.h"
+#include "hook/module_span.h"
+#include "hook/peek.h"
+
+#define LOADER(span) ((span)->held[0])
+
+static void write_start(struct writer *writer, struct span *span)
+{
+    writer_text(writer, "module", span->module->name);
+    writer_text(writer, "loader", peek_type_name(LOADER(span)));
+}
+
+const struct span_kind loader_call_kind = {
+    CATEGORY_LOADER,
+    .write_start = write_start,
+    .write_outcome = failure_write_type,
+};
+
+static const struct span_kind load_scope = {.is_scope = true};
+
+static struct span *with_loader_of(PyObject *spec, struct span *span)
+{
+    LOADER(span) = peek_attribute(spec, NAME("loader"));
+    return span;
+}
+
+static bool is_running(struct span *top, PyObject *name)
+{
+    if (!top || !top->module)
+        return false;
+    /* A finder may answer with the spec of another name. */
+    if (top == top->module)
+        return !module_has(top, LOAD_BEGAN);
+    return (top->kind == &load_scope) ||
+           (top->kind == &loader_call_kind && peek_same_text(module_name(top->module), name));
+}
+
+struct run run_enter(PyObject *name, PyObject *spec, struct text step)
+{
+    struct run run = {.inner = span_current()};
+    if (!is_running(run.inner, name)) {
+        run.watches_collections = !run.inner || !run.inner->module;
+        if (run.watches_collections)
+            collections_watch();
+        run.inner = run.opened = module_open_for_run(run.inner, name);
+    }
+    module_note(run.inner->module, LOAD_BEGAN);
+    module_set_spec(run.inner->module, spec);
+    if (step.data && run.inner->kind != &loader_call_kind) {
+        run.inner = with_loader_of(spec, span_open(run.inner, &loader_call_kind, step));
+        if (!run.opened)
+            run.opened = run.inner;
+    }
+    return run;
+}
+
+struct run run_enter_namespace(PyObject *namespace)
+{
+    OWNED name = module_name_in(namespace);
+    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    return run_enter(name, spec, TEXT("exec_module"));
+}
+
+PyObject *run_leave(struct run run, PyObject *result)
+{
+    if (run.opened)
+        span_close(run.opened);
+    if (run.watches_collections)
+        collections_unwatch();
+    return result;
+}
+
+static struct run run_enter_spec(const struct call *call, struct text step)
+{
+    PyObject *spec = call_argument(call, 0, TEXT("spec"));
+    OWNED name = peek_attribute(spec, NAME("name"));
+    return run_enter(name, spec, step);
+}
+
+static PyObject *on_load_unlocked(const struct call *call)
+{
+    struct run run = run_enter_spec(call, NO_TEXT);
+    return run_leave(run, call_and_close(call, span_open(run.inner, &load_scope, NO_TEXT)));
+}
+
+/* Any loader's exec_module is what _load_unlocked does after this returns. */
+static PyObject *on_module_from_spec(const struct call *call)
+{
+    struct span *scope = span_current();
+    if (!span_is(scope, &load_scope))
+        return call_through(call);
+    PyObject *spec = call_argument(call, 0, TEXT("spec"));
+    struct span *span = span_open(scope, &loader_call_kind, TEXT("create_module"));
+    PyObject *module = call_and_close(call, with_loader_of(spec, span));
+    if (module)
+        with_loader_of(spec, span_leave_open(scope, &loader_call_kind, TEXT("exec_module")));
+    return module;
+}
+
+static PyObject *on_load_backward_compatible(const struct call *call)
+{
+    struct run run = run_enter_spec(call, TEXT("load_module"));
+    return run_leave(run, call_through(call));
+}
+
+static PyObject *on_exec_in_existing_module(const struct call *call)
+{
+    struct run run = run_enter_spec(call, TEXT("exec_module"));
+    return run_leave(run, call_through(call));
+}
+
+static PyObject *on_exec_module(const struct call *call)
+{
+    struct run run = run_enter_namespace(peek_namespace(call_argument(call, 1, TEXT("module"))));
+    return run_leave(run, call_through(call));
+}
+
+HOOK(load_unlocked, on_load_unlocked, BOOTSTRAP, "_load_unlocked");
+HOOK(module_from_spec, on_module_from_spec, BOOTSTRAP, "module_from_spec");
+HOOK(load_legacy, on_load_backward_compatible, BOOTSTRAP, "_load_backward_compatible");
+HOOK(exec_in_existing, on_exec_in_existing_module, BOOTSTRAP, "_exec");
+HOOK(exec_module, on_exec_module, BOOTSTRAP_EXTERNAL, "_LoaderBasics.exec_module");
+
+struct hook *const loader_hooks[] = {
+    &load_unlocked, &module_from_spec, &load_legacy, &exec_in_existing, &exec_module, NULL,
+};

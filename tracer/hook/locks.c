@@ -1,0 +1,55 @@
+#include "hook/locks.h"
+
+#include "hook/module_span.h"
+#include "hook/peek.h"
+
+/* The global lock does not tell who holds it, and a module's can be taken just after we look. */
+enum {
+    SURELY_WAITED_NS = 500000
+};
+
+static const struct span_kind lock_kind = {.category = CATEGORY_LOCK};
+
+static bool is_only_thread(void)
+{
+    PyThreadState *first = PyInterpreterState_ThreadHead(PyInterpreterState_Get());
+    return first == PyThreadState_Get() && !PyThreadState_Next(first);
+}
+
+PyObject *lock_call_timing_wait(const struct call *call, struct span *parent, PyObject *name,
+                                bool known_to_wait)
+{
+    if (!known_to_wait && is_only_thread())
+        return call_through(call);
+    struct span *span = span_open(parent, &lock_kind, is_string(name) ? peek_text(name) : TEXT(""));
+    span->held[0] = Py_XNewRef(name);
+    span->flush_at_close = known_to_wait;
+    if (known_to_wait)
+        span_publish(span);
+    PyObject *result = call_through(call);
+    if (span->written_in || writer_now_ns() - span->start_ns >= SURELY_WAITED_NS)
+        span_close(span);
+    else
+        span_discard(span);
+    return result;
+}
+
+static PyObject *on_module_lock_acquire(const struct call *call)
+{
+    PyObject *lock = call_argument(call, 0, TEXT("self"));
+    OWNED owner = peek_attribute(lock, NAME("owner"));
+    OWNED name = peek_attribute(lock, NAME("name"));
+    /* gevent makes the owner a greenlet's id, so ask only whether this import is the holder. */
+    struct span *parent = span_current();
+    bool held_here = false;
+    for (struct span *span = parent; is_something(owner) && span && !held_here; span = span->parent)
+        held_here = span->module == span && peek_same_text(module_name(span), name);
+    bool held_by_this_thread = owner && PyLong_CheckExact(owner) &&
+                               PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident();
+    return lock_call_timing_wait(call, parent, name,
+                                 is_something(owner) && !held_here && !held_by_this_thread);
+}
+
+HOOK(module_lock_acquire, on_module_lock_acquire, BOOTSTRAP, "_ModuleLock.acquire");
+
+struct hook *const lock_hooks[] = {&module_lock_acquire, NULL};

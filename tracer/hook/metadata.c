@@ -1,0 +1,125 @@
+#include "hook/metadata.h"
+
+#include "hook/peek.h"
+
+static uint64_t written_path_digest;
+
+void write_strings(struct writer *writer, const char *key, PyObject *sequence)
+{
+    if (!peek_length(sequence))
+        return;
+    writer_list(writer, key);
+    for (Py_ssize_t i = 0; i < peek_length(sequence); i++) {
+        OWNED item = peek_item(sequence, i);
+        writer_item(writer, peek_text(item));
+    }
+    writer_list_done(writer);
+}
+
+static void write_members(struct writer *writer, const char *key, PyObject *container)
+{
+    bool plain = container && (PyDict_CheckExact(container) || PyFrozenSet_CheckExact(container));
+    OWNED members = plain ? PySequence_List(container) : NULL;
+    PyErr_Clear();
+    write_strings(writer, key, members);
+}
+
+static void write_working_directory(struct writer *writer)
+{
+    char *directory = getcwd(NULL, 0);
+    writer_string(writer, "cwd", directory);
+    free(directory);
+}
+
+static PyObject *file_of(const char *module_name)
+{
+    OWNED module = peek_module(module_name);
+    return dict_item(peek_namespace(module), NAME("__file__"));
+}
+
+static void write_standard_library(struct writer *writer)
+{
+    OWNED os_file = file_of("os");
+    struct text directory = peek_text(os_file);
+    if (directory.data) {
+        Py_ssize_t slash = PyUnicode_FindChar(os_file, '/', 0, directory.length, -1);
+        directory.length = slash > 0 ? (unsigned)slash : 0;
+    }
+    writer_text(writer, "stdlib", directory);
+    write_members(writer, "stdlib_modules", PySys_GetObject("stdlib_module_names"));
+}
+
+void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked)
+{
+    const char *version = Py_GetVersion();
+    writer_text(writer, "python", (struct text){version, strcspn(version, " "), TEXT_UTF8});
+    writer_flag(writer, "free_threaded", interpreter_is_free_threaded());
+    writer_text(writer, "executable", peek_text(PySys_GetObject("executable")));
+    write_strings(writer, "argv", PySys_GetObject("orig_argv"));
+    write_working_directory(writer);
+    writer_integer(writer, "parent_pid", getppid());
+    writer_flag(writer, "forked", forked);
+    writer_boolean(writer, "audit", settings->audit);
+    writer_string(writer, "hits", settings->list_all_hits ? "all" : "counted");
+    write_standard_library(writer);
+    write_members(writer, "preloaded", PySys_GetObject("modules"));
+    writer_done(writer);
+    written_path_digest = 0;
+
+    if (!interpreter_gc_callbacks_slot()) {
+        writer_metadata(writer, META_NOTE, &(struct track_clock){.id = (uint32_t)writer->pid},
+                        writer_now_ns());
+        writer_string(writer, "kind", "blind-spot");
+        writer_string(writer, "message",
+                      "Garbage collections count as self time: importtrace was built for Python "
+                      "" PY_VERSION ". Install it from source to see them.");
+        writer_done(writer);
+    }
+}
+
+static uint64_t digest_with(uint64_t digest, PyObject *string)
+{
+    return digest * 1000003 + (is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 1);
+}
+
+void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns)
+{
+    OWNED path = Py_XNewRef(PySys_GetObject("path"));
+    OWNED main_file = file_of("__main__");
+    uint64_t digest = digest_with(1, main_file);
+    for (Py_ssize_t i = 0; i < peek_length(path); i++) {
+        OWNED entry = peek_item(path, i);
+        digest = digest_with(digest, entry);
+    }
+    if (digest == written_path_digest)
+        return;
+    written_path_digest = digest;
+    writer_metadata(writer, META_PATH, track, time_ns);
+    write_strings(writer, "path", path);
+    write_working_directory(writer);
+    writer_text(writer, "main", peek_text(main_file));
+    writer_done(writer);
+}
+
+static PyObject *name_of_this_thread(void)
+{
+    OWNED threading = peek_module("threading");
+    OWNED threads = dict_item(peek_namespace(threading), NAME("_active"));
+    OWNED identity = PyLong_FromUnsignedLong(PyThread_get_thread_ident());
+    PyErr_Clear();
+    OWNED thread = dict_item(threads, identity);
+    return peek_attribute(thread, NAME("_name"));
+}
+
+void metadata_name_track(struct writer *writer, struct track_clock *track, uint64_t time_ns)
+{
+    OWNED name = name_of_this_thread();
+    writer_metadata(writer, META_THREAD_NAME, track, time_ns);
+    if (track->id >= FIRST_SYNTHETIC_TRACK)
+        writer_text(writer, "name", TEXT("another stack"));
+    else if (is_string(name))
+        writer_text(writer, "name", peek_text(name));
+    else
+        writer_string(writer, "name", (pid_t)track->id == writer->pid ? "MainThread" : "thread");
+    writer_done(writer);
+}

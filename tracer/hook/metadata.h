@@ -1,0 +1,18 @@
+/* The events that describe the process rather than an import. */
+#ifndef IMPORTTRACE_HOOK_METADATA_H
+#define IMPORTTRACE_HOOK_METADATA_H
+
+#include "hook/settings.h"
+#include "timeline/writer.h"
+
+void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked);
+
+/* Writes sys.path if it is not what was last written. */
+void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns);
+
+void metadata_name_track(struct writer *writer, struct track_clock *track, uint64_t time_ns);
+
+/* Writes the strings of a list or tuple as a member, unless it has none. */
+void write_strings(struct writer *writer, const char *key, PyObject *sequence);
+
+#endif

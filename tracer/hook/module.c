@@ -1,0 +1,118 @@
+/* The _importtrace extension: what the .pth file and the importtrace package call. */
+#include "hook/audit.h"
+#include "hook/hooks.h"
+#include "hook/notices.h"
+#include "hook/peek.h"
+
+#define MODULE_NAME "_importtrace"
+
+/* Set by a stop, so that a later sub-interpreter's .pth does not start tracing again. */
+static bool stopped_by_program;
+
+static const char *start_tracing(struct settings *settings, enum claim claim)
+{
+    settings->audit = settings->audit && audit_install();
+    const char *problem = hooks_install();
+    if (!problem)
+        problem = recorder_start(settings, claim);
+    if (!recorder_is_started())
+        hooks_remove();
+    return problem;
+}
+
+/* Runs once or twice in every interpreter. Never raises. */
+static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    if (PyDict_DelItemString(PyImport_GetModuleDict(), MODULE_NAME) < 0)
+        PyErr_Clear();
+    static bool booted;
+    struct settings settings = {0};
+    if (recorder_is_started()) {
+        settings = *recorder_settings();
+        start_tracing(&settings, CLAIM_IF_ENDED);
+    } else if (!booted && !stopped_by_program && settings_read_destination(&settings)) {
+        booted = true;
+        notices_begin();
+        const char *bad_setting = settings_read(&settings);
+        const char *problem = start_tracing(&settings, CLAIM_IF_ENDED);
+        if (problem) {
+            notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
+                         problem);
+        } else if (bad_setting) {
+            notices_warn("%s; using the default", bad_setting);
+            notices_begin();
+        }
+    }
+    Py_RETURN_NONE;
+}
+
+static bool apply_arguments(struct settings *settings, PyObject *all_hits, PyObject *audit,
+                            PyObject *max_mb)
+{
+    if (all_hits != Py_None)
+        settings->list_all_hits = all_hits == Py_True;
+    if (audit != Py_None)
+        settings->audit = audit == Py_True;
+    if (max_mb == Py_None || settings_set_limit(settings, PyFloat_AsDouble(max_mb)))
+        return true;
+    if (!PyErr_Occurred())
+        PyErr_SetString(PyExc_ValueError, "max_mb must be a positive number");
+    return false;
+}
+
+static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    OWNED path = NULL;
+    PyObject *all_hits, *audit, *max_mb;
+    if (!PyArg_ParseTuple(arguments, "O&OOO", PyUnicode_FSConverter, &path, &all_hits, &audit,
+                          &max_mb))
+        return NULL;
+    if (recorder_is_started())
+        return PyErr_Format(PyExc_RuntimeError, "importtrace is already writing %s",
+                            recorder_path());
+    struct settings settings = {0};
+    const char *bad_setting = settings_read(&settings);
+    if (bad_setting)
+        return PyErr_Format(PyExc_ValueError, "%s", bad_setting);
+    if (!apply_arguments(&settings, all_hits, audit, max_mb))
+        return NULL;
+    settings_set_destination(&settings, PyBytes_AS_STRING(path));
+    notices_begin();
+    const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);
+    if (problem && recorder_is_started())
+        return PyErr_Format(PyExc_RuntimeError, "importtrace was started by another thread");
+    if (problem) {
+        notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
+                     problem);
+        Py_RETURN_NONE;
+    }
+    return PyUnicode_DecodeFSDefault(recorder_path());
+}
+
+static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    stopped_by_program = true;
+    hooks_remove();
+    if (!recorder_stop() || !recorder_path()[0])
+        Py_RETURN_NONE;
+    return PyUnicode_DecodeFSDefault(recorder_path());
+}
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = MODULE_NAME,
+    .m_doc = "The recorder. Use it through the importtrace package.",
+    .m_methods =
+        (PyMethodDef[]){
+            {"boot", boot, METH_NOARGS, NULL},
+            {"start", start, METH_VARARGS, NULL},
+            {"stop", stop, METH_NOARGS, NULL},
+            {0},
+        },
+    .m_slots = module_slots,
+};
+
+PyMODINIT_FUNC PyInit__importtrace(void)
+{
+    return PyModuleDef_Init(&definition);
+}

@@ -1,0 +1,103 @@
+#include "hook/peek.h"
+
+void release_owned(PyObject **object)
+{
+    Py_XDECREF(*object);
+}
+
+bool is_string(PyObject *object)
+{
+    return object && PyUnicode_Check(object);
+}
+
+bool is_something(PyObject *object)
+{
+    return object && object != Py_None;
+}
+
+struct text peek_text(PyObject *string)
+{
+    if (!is_string(string))
+        return NO_TEXT;
+    Py_ssize_t length = PyUnicode_GET_LENGTH(string);
+    return (struct text){PyUnicode_DATA(string), (unsigned)Py_MIN(length, INT_MAX),
+                         (enum text_layout)PyUnicode_KIND(string)};
+}
+
+bool peek_equals(PyObject *string, struct text ascii)
+{
+    return is_string(string) && PyUnicode_GET_LENGTH(string) == ascii.length &&
+           PyUnicode_IS_ASCII(string) &&
+           memcmp(PyUnicode_DATA(string), ascii.data, ascii.length) == 0;
+}
+
+bool peek_same_text(PyObject *one, PyObject *other)
+{
+    return is_string(one) && is_string(other) && PyUnicode_Compare(one, other) == 0;
+}
+
+PyObject *peek_attribute(PyObject *object, PyObject *name)
+{
+    if (!object || !name || _PyType_Lookup(Py_TYPE(object), name))
+        return NULL;
+    PyObject *value = _PyObject_GenericGetAttrWithDict(object, name, NULL, 1);
+    if (!value)
+        PyErr_Clear();
+    return value;
+}
+
+PyObject *peek_namespace(PyObject *module)
+{
+    return module && PyModule_Check(module) ? PyModule_GetDict(module) : NULL;
+}
+
+PyObject *peek_module(const char *name)
+{
+    OWNED key = PyUnicode_FromString(name);
+    if (!key)
+        PyErr_Clear();
+    return dict_item(PySys_GetObject("modules"), key);
+}
+
+Py_ssize_t peek_length(PyObject *sequence)
+{
+    return sequence && (PyTuple_Check(sequence) || PyList_Check(sequence)) ? Py_SIZE(sequence) : 0;
+}
+
+PyObject *peek_item(PyObject *sequence, Py_ssize_t index)
+{
+    if (index >= peek_length(sequence))
+        return NULL;
+    return PyList_Check(sequence) ? list_item(sequence, index)
+                                  : Py_NewRef(PyTuple_GET_ITEM(sequence, index));
+}
+
+static PyTypeObject *class_of(PyObject *object)
+{
+    return PyType_Check(object) ? (PyTypeObject *)object : Py_TYPE(object);
+}
+
+bool peek_has_method(PyObject *object, PyObject *name)
+{
+    if (!object || !name)
+        return false;
+    if (_PyType_Lookup(class_of(object), name))
+        return true;
+    OWNED own = PyType_Check(object) ? NULL : peek_attribute(object, name);
+    return own != NULL;
+}
+
+struct text peek_type_name(PyObject *object)
+{
+    if (!object)
+        return NO_TEXT;
+    if (object == Py_None)
+        return TEXT("None");
+    if (PyMethod_Check(object))
+        object = PyMethod_GET_SELF(object);
+    if (is_python_function(object))
+        return peek_text(((PyFunctionObject *)object)->func_name);
+    const char *name = class_of(object)->tp_name;
+    const char *dot = strrchr(name, '.');
+    return text_from_string(dot ? dot + 1 : name);
+}

@@ -1,0 +1,45 @@
+/* Reads the program's objects without running any of its code. Every function accepts NULL and
+ * objects of the wrong type, and none raises. Returned objects are new references. */
+#ifndef IMPORTTRACE_HOOK_PEEK_H
+#define IMPORTTRACE_HOOK_PEEK_H
+
+#include "hook/compat.h"
+
+/* Declares a variable whose reference is released when it goes out of scope. */
+#define OWNED __attribute__((cleanup(release_owned))) PyObject *
+void release_owned(PyObject **object);
+
+#define NAME(literal)                                                                              \
+    __extension__({                                                                                \
+        static struct identifier identifier = IDENTIFIER(literal);                                 \
+        identifier_string(&identifier);                                                            \
+    })
+
+bool is_string(PyObject *object);
+bool is_something(PyObject *object);
+
+/* Borrows a str's characters. */
+struct text peek_text(PyObject *string);
+bool peek_equals(PyObject *string, struct text ascii);
+bool peek_same_text(PyObject *one, PyObject *other);
+
+/* What an instance stores under `name`. Properties and __getattr__ are not consulted. */
+PyObject *peek_attribute(PyObject *object, PyObject *name);
+
+/* A module's dict, borrowed. This does not wake a LazyLoader's module. */
+PyObject *peek_namespace(PyObject *module);
+
+/* sys.modules[name]. */
+PyObject *peek_module(const char *name);
+
+/* For a list or a tuple. Anything else is empty. */
+Py_ssize_t peek_length(PyObject *sequence);
+PyObject *peek_item(PyObject *sequence, Py_ssize_t index);
+
+/* Whether the object, or the class that it is, defines the method. */
+bool peek_has_method(PyObject *object, PyObject *name);
+
+/* The name of a class or function, or else of the object's type. */
+struct text peek_type_name(PyObject *object);
+
+#endif

@@ -1,0 +1,211 @@
+#include "hook/recorder.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "hook/hits.h"
+#include "hook/metadata.h"
+#include "hook/notices.h"
+#include "hook/spans.h"
+#include "hook/usage.h"
+
+static struct writer writer;
+static struct settings settings;
+static atomic_bool started, on;
+static atomic_uint generation;
+static uint64_t generation_start_ns;
+static bool child_needs_file; /* most forks exec or exit without importing, and get no file */
+static bool file_was_named;
+static bool finalizer_is_registered;
+static int errno_of_holder;
+static _Thread_local bool holding;
+
+bool recorder_is_started(void)
+{
+    return started;
+}
+
+bool recorder_is_on(void)
+{
+    return atomic_load_explicit(&on, memory_order_relaxed);
+}
+
+bool recorder_has_file(void)
+{
+    return started && !child_needs_file;
+}
+
+const struct settings *recorder_settings(void)
+{
+    return &settings;
+}
+
+const char *recorder_path(void)
+{
+    return writer.file.path;
+}
+
+unsigned recorder_generation(void)
+{
+    return atomic_load_explicit(&generation, memory_order_relaxed);
+}
+
+uint64_t recorder_generation_start_ns(void)
+{
+    return generation_start_ns;
+}
+
+static void lock(void)
+{
+    int program_errno = errno;
+    trace_mutex_lock();
+    errno_of_holder = program_errno;
+    holding = true;
+}
+
+static void unlock(void)
+{
+    int program_errno = errno_of_holder;
+    holding = false;
+    trace_mutex_unlock();
+    errno = program_errno;
+}
+
+static void begin_generation(void)
+{
+    generation++;
+    generation_start_ns = writer_now_ns();
+    file_was_named = false;
+}
+
+static void open_file(enum claim claim)
+{
+    if (!writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes, "hook",
+                     generation_start_ns))
+        return;
+    bool collecting = collector_pause();
+    metadata_finish_header(&writer, &settings, claim == CLAIM_SIBLING_ONLY);
+    collector_resume(collecting);
+    writer_flush(&writer);
+}
+
+void recorder_release(void)
+{
+    if (!writer.recording && recorder_is_on()) {
+        on = false;
+        if (writer.reached_limit)
+            notices_warn("%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
+                         writer.file.path);
+        else
+            notices_warn("cannot write %s: %s; the program goes on untraced",
+                         writer.file.path[0] ? writer.file.path : settings.destination,
+                         writer.problem);
+    }
+    unlock();
+}
+
+struct writer *recorder_acquire(void)
+{
+    if (holding || !recorder_is_on())
+        return NULL;
+    lock();
+    if (child_needs_file && recorder_is_on()) {
+        child_needs_file = false;
+        open_file(CLAIM_SIBLING_ONLY);
+    }
+    if (writer.recording)
+        return &writer;
+    recorder_release();
+    return NULL;
+}
+
+void recorder_fail(const char *cause)
+{
+    on = false;
+    notices_warn("%s; the program goes on untraced", cause);
+}
+
+/* Needs no interpreter: it also runs after finalization. */
+void recorder_seal(const char *reason)
+{
+    if (holding || !recorder_has_file())
+        return;
+    lock();
+    hits_write_counts(&writer);
+    writer_seal(&writer, reason);
+    if (strcmp(reason, "exit") == 0) {
+        bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named;
+        notices_at_exit(name_it ? writer.file.path : NULL);
+        file_was_named = true;
+    }
+    recorder_release();
+}
+
+static void seal_at_exit(void)
+{
+    if (!writer.unsealed_size || writer.cursor != writer.buffer)
+        recorder_seal("exit");
+}
+
+/* An embedding program may initialise Python again, and the trace then goes on. */
+static void seal_at_finalization(void)
+{
+    finalizer_is_registered = false;
+    recorder_seal("exit");
+}
+
+static void restart_in_child(void)
+{
+    int program_errno = errno;
+    trace_mutex_reset();
+    writer_abandon(&writer);
+    writer.file.path[0] = '\0';
+    usage_close();
+    hits_forget_in_child();
+    begin_generation();
+    spans_renumber_in_child();
+    child_needs_file = on;
+    errno = program_errno;
+}
+
+static void register_process_handlers(void)
+{
+    pthread_atfork(NULL, NULL, restart_in_child);
+    atexit(seal_at_exit);
+}
+
+const char *recorder_start(const struct settings *wanted, enum claim claim)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_process_handlers);
+    if (!finalizer_is_registered)
+        finalizer_is_registered = Py_AtExit(seal_at_finalization) == 0;
+
+    lock();
+    const char *problem = started ? strerror(EALREADY) : NULL;
+    if (!started) {
+        settings = *wanted;
+        child_needs_file = false;
+        begin_generation();
+        open_file(claim);
+        problem = writer.problem;
+        on = started = !problem;
+    }
+    recorder_release();
+    return problem;
+}
+
+bool recorder_stop(void)
+{
+    lock();
+    bool was_started = started;
+    hits_write_counts(&writer);
+    hits_clear();
+    writer_close(&writer, "stop");
+    usage_close();
+    if (!writer.problem)
+        on = false;
+    started = child_needs_file = false;
+    recorder_release();
+    return was_started;
+}

@@ -1,0 +1,27 @@
+/* What to record and where, from -X options or the environment. */
+#ifndef IMPORTTRACE_HOOK_SETTINGS_H
+#define IMPORTTRACE_HOOK_SETTINGS_H
+
+#include "hook/compat.h"
+
+struct settings {
+    char destination[PATH_MAX];
+    bool name_file_at_exit;
+    bool list_all_hits;
+    bool audit;
+    uint64_t limit_bytes;
+};
+
+/* Reads all but the destination. A bad value keeps the default, and gives a message saying so. */
+const char *settings_read(struct settings *settings);
+
+/* Reads the destination, and gives false if tracing is switched off. */
+bool settings_read_destination(struct settings *settings);
+
+/* Makes the destination absolute, since the program may change directory. */
+void settings_set_destination(struct settings *settings, const char *path);
+
+/* Gives false unless `megabytes` is a usable limit. */
+bool settings_set_limit(struct settings *settings, double megabytes);
+
+#endif

@@ -1,0 +1,24 @@
+/* Where in the program something happened. */
+#ifndef IMPORTTRACE_HOOK_SITE_H
+#define IMPORTTRACE_HOOK_SITE_H
+
+#include "hook/compat.h"
+#include "timeline/writer.h"
+
+/* The texts are borrowed from `owner` and from the frame's code. Release it when done. */
+struct site {
+    struct text importer, file, function;
+    int line;
+    PyObject *owner;
+};
+
+/* Accepts NULL. */
+struct site site_of_frame(struct frame *frame);
+void site_release(struct site *site);
+void site_write(struct writer *writer, const struct site *site);
+
+/* Copies `count` texts into one allocation after `header_bytes`, and points them at the copies.
+ * Gives NULL if memory runs out. Such copies outlive the interpreter. */
+void *copy_texts(size_t header_bytes, struct text *const *texts, size_t count);
+
+#endif

@@ -1,0 +1,272 @@
+#include "hook/spans.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "hook/metadata.h"
+#include "hook/recorder.h"
+
+struct lane {
+    struct lane *next;
+    struct span *top;
+    struct span *spare_root;
+    struct track_clock track;
+    unsigned named_in;
+};
+
+static _Thread_local struct lane *lanes; /* the first has the thread's own id */
+static pthread_key_t lanes_key;
+static atomic_uint synthetic_tracks;
+
+/* Handed out when memory runs out, so that hooks need no check. Tracing is off by then. */
+static _Thread_local struct span unrecorded;
+
+static void free_lanes(void *first)
+{
+    for (struct lane *lane = first, *next; lane; lane = next) {
+        for (struct span *span = lane->spare_root, *child; span; span = child) {
+            child = span->spare_child;
+            free(span);
+        }
+        next = lane->next;
+        free(lane);
+    }
+    lanes = NULL;
+}
+
+static void create_lanes_key(void)
+{
+    pthread_key_create(&lanes_key, free_lanes);
+}
+
+static struct lane *idle_lane(void)
+{
+    struct lane **link = &lanes;
+    while (*link && (*link)->top)
+        link = &(*link)->next;
+    if (*link)
+        return *link;
+    *link = calloc(1, sizeof **link);
+    if (!*link)
+        return NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_lanes_key);
+    pthread_setspecific(lanes_key, lanes);
+    (*link)->track.id =
+        link == &lanes ? (uint32_t)gettid() : FIRST_SYNTHETIC_TRACK + synthetic_tracks++;
+    return *link;
+}
+
+void spans_renumber_in_child(void)
+{
+    if (lanes)
+        lanes->track.id = (uint32_t)gettid();
+}
+
+struct span *span_current(void)
+{
+    struct lane *first_busy = lanes;
+    while (first_busy && !first_busy->top)
+        first_busy = first_busy->next;
+    if (!first_busy)
+        return NULL;
+    for (struct frame *frame = frame_current();; frame = frame_caller(frame)) {
+        for (struct lane *lane = first_busy; lane; lane = lane->next)
+            if (lane->top && lane->top->anchor == frame)
+                return lane->top;
+        if (!frame)
+            return NULL;
+    }
+}
+
+bool span_is(const struct span *span, const struct span_kind *kind)
+{
+    return span && span->kind == kind;
+}
+
+struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
+                               struct frame *anchor)
+{
+    struct lane *lane = parent ? parent->lane : idle_lane();
+    struct span *span = NULL;
+    if (lane) {
+        struct span **spare = parent ? &parent->spare_child : &lane->spare_root;
+        span = *spare ? *spare : (*spare = calloc(1, sizeof *span));
+    }
+    if (span) {
+        lane->top = span;
+    } else {
+        recorder_fail("out of memory");
+        span = &unrecorded;
+        lane = NULL;
+    }
+    span->kind = kind;
+    span->parent = parent;
+    span->module = kind->category == CATEGORY_MODULE ? span : parent ? parent->module : NULL;
+    span->lane = lane;
+    span->anchor = anchor;
+    span->start_ns = 0;
+    span->opened_in = recorder_generation();
+    span->written_in = 0;
+    span->flush_at_close = false;
+    return span;
+}
+
+static struct span *open_anchored(struct span *parent, const struct span_kind *kind,
+                                  struct text name, struct frame *anchor)
+{
+    struct span *span = span_open_untimed(parent, kind, anchor);
+    span->name = name;
+    if (kind->is_scope)
+        return span;
+    span->start_ns = writer_now_ns();
+    for (; parent && !parent->start_ns; parent = parent->parent)
+        parent->start_ns = span->start_ns;
+    return span;
+}
+
+struct span *span_open(struct span *parent, const struct span_kind *kind, struct text name)
+{
+    return open_anchored(parent, kind, name, frame_current());
+}
+
+struct span *span_leave_open(struct span *parent, const struct span_kind *kind, struct text name)
+{
+    return open_anchored(parent, kind, name, parent->anchor);
+}
+
+bool span_is_written(const struct span *span)
+{
+    return span->written_in == recorder_generation();
+}
+
+bool span_is_inherited(const struct span *span)
+{
+    return span->opened_in != recorder_generation();
+}
+
+struct track_clock *span_track(struct span *span)
+{
+    return &span->lane->track;
+}
+
+static void name_lane(struct writer *writer, struct lane *lane, uint64_t time_ns)
+{
+    if (lane->named_in == recorder_generation())
+        return;
+    lane->named_in = recorder_generation();
+    /* The header and any note after it have used this track's clock without its lane. */
+    if ((pid_t)lane->track.id == writer->pid)
+        lane->track.latest_ns = writer->latest_ns;
+    metadata_name_track(writer, &lane->track, time_ns);
+}
+
+/* Writes a B, or starts an X if `end_ns` is set and the span is empty. True for an X. */
+static bool write_start(struct writer *writer, struct span *span, uint64_t end_ns)
+{
+    if (span_is_inherited(span))
+        span->start_ns = recorder_generation_start_ns();
+    if (!span->start_ns)
+        span->start_ns = end_ns ? end_ns : writer_now_ns();
+    name_lane(writer, span->lane, span->start_ns);
+    span->written_in = recorder_generation();
+    const struct span_kind *kind = span->kind;
+    if (kind->is_scope)
+        return false;
+
+    bool has_child = kind->prepare && kind->prepare(span);
+    bool whole = end_ns && !has_child;
+    writer_event(writer, whole ? 'X' : 'B', kind->category, span->name, &span->lane->track,
+                 span->start_ns, end_ns);
+    writer_flag(writer, "inherited", span_is_inherited(span));
+    if (kind->write_start)
+        kind->write_start(writer, span);
+    if (!whole)
+        writer_done(writer);
+    if (has_child)
+        kind->write_first_child(writer, span);
+    return whole;
+}
+
+static void write_starts(struct writer *writer, struct span *innermost)
+{
+    if (!innermost || span_is_written(innermost))
+        return;
+    struct span *span = innermost;
+    while (span->parent && !span_is_written(span->parent))
+        span = span->parent;
+    for (; span != innermost; span = span->spare_child)
+        write_start(writer, span, 0);
+    write_start(writer, innermost, 0);
+}
+
+struct writer *span_acquire_inside(struct span *around, struct track_clock **track)
+{
+    struct lane *lane = around ? around->lane : idle_lane();
+    struct writer *writer = lane ? recorder_acquire() : NULL;
+    if (!writer)
+        return NULL;
+    write_starts(writer, around);
+    name_lane(writer, lane, 0);
+    *track = &lane->track;
+    return writer;
+}
+
+void span_publish(struct span *span)
+{
+    struct track_clock *track;
+    struct writer *writer = span_acquire_inside(span, &track);
+    if (writer) {
+        writer_flush(writer);
+        recorder_release();
+    }
+}
+
+void span_discard(struct span *span)
+{
+    if (span->lane)
+        span->lane->top = span->parent;
+    /* A finalizer may import, and reuse this span, so empty it first. */
+    PyObject *held[SPAN_HELD_OBJECTS];
+    memcpy(held, span->held, sizeof held);
+    memset(span->held, 0, sizeof held);
+    for (int i = 0; i < SPAN_HELD_OBJECTS; i++)
+        Py_XDECREF(held[i]);
+}
+
+static void write_end(struct span *span, struct failure failure)
+{
+    uint64_t end_ns = writer_now_ns();
+    struct writer *writer = recorder_acquire();
+    if (!writer)
+        return;
+    write_starts(writer, span->parent);
+    if (span_is_written(span) || !write_start(writer, span, end_ns))
+        writer_event(writer, 'E', span->kind->category, span->name, &span->lane->track, end_ns, 0);
+    if (span->kind->write_outcome)
+        span->kind->write_outcome(writer, span, failure);
+    writer_done(writer);
+    if (span->flush_at_close)
+        writer_flush(writer);
+    recorder_release();
+}
+
+void span_close(struct span *span)
+{
+    if (!span->lane) {
+        span_discard(span);
+        return;
+    }
+    struct failure failure = {0};
+    PyObject *traceback = NULL;
+    if (PyErr_Occurred())
+        PyErr_Fetch(&failure.type, &failure.value, &traceback);
+    for (struct span *innermost = NULL; innermost != span;) {
+        innermost = span->lane->top;
+        if (!innermost->kind->is_scope)
+            write_end(innermost, failure);
+        span_discard(innermost);
+    }
+    if (failure.type)
+        PyErr_Restore(failure.type, failure.value, traceback);
+}
