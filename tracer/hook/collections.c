@@ -33,7 +33,8 @@ static const struct span_kind collection_kind = {CATEGORY_GC, .write_outcome = w
 
 static struct watch *current_watch(void)
 {
-    OWNED capsule = dict_item(PyInterpreterState_GetDict(PyInterpreterState_Get()), NAME(STATE_KEY));
+    OWNED capsule =
+        dict_item(PyInterpreterState_GetDict(PyInterpreterState_Get()), NAME(STATE_KEY));
     return capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
 }
 

@@ -50,7 +50,12 @@ bool interpreter_is_free_threaded(void);
 struct identifier {
     _Py_Identifier id;
 };
-#define IDENTIFIER(literal) {{.string = (literal), .index = -1}}
+#define IDENTIFIER(literal)                                                                        \
+    {                                                                                              \
+        {                                                                                          \
+            .string = (literal), .index = -1                                                       \
+        }                                                                                          \
+    }
 PyObject *identifier_string(struct identifier *identifier);
 
 /* New references, or NULL with no exception set. */

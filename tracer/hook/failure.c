@@ -26,7 +26,8 @@ void failure_write(struct writer *writer, struct failure failure)
         writer_text(writer, "error_path", peek_text(error->filename));
         int overflow;
         if (error->lineno && PyLong_CheckExact(error->lineno))
-            writer_integer(writer, "error_line", PyLong_AsLongAndOverflow(error->lineno, &overflow));
+            writer_integer(writer, "error_line",
+                           PyLong_AsLongAndOverflow(error->lineno, &overflow));
     } else if (failure.type == PyExc_ImportError || failure.type == PyExc_ModuleNotFoundError) {
         /* Before 3.12, an exception raised from C is only its message until something looks. */
         writer_text(writer, "message", peek_text(failure.value));

@@ -16,7 +16,7 @@ struct repeat {
 bool hits_seem_known(uint64_t fingerprint);
 
 enum hit_verdict {
-    HIT_FIRST,          /* list it */
+    HIT_FIRST,            /* list it */
     HIT_NEEDS_DESCRIBING, /* call hits_describe */
     HIT_COUNTED,
 };

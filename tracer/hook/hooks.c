@@ -163,7 +163,8 @@ static void for_each_function(void (*act)(struct hook *, PyObject *), PyObject *
 {
     for (size_t list = 0; list < Py_ARRAY_LENGTH(hook_lists); list++) {
         for (struct hook *const *hook = hook_lists[list]; *hook; hook++) {
-            if (is_shortcut(*hook) || (only && !peek_equals(only, text_from_string((*hook)->module))))
+            if (is_shortcut(*hook) ||
+                (only && !peek_equals(only, text_from_string((*hook)->module))))
                 continue;
             OWNED module = only ? NULL : peek_module((*hook)->module);
             OWNED function = find_function(*hook, only ? its_namespace : peek_namespace(module));

@@ -39,9 +39,8 @@ static void identify_caller(const struct call *call, struct import *import)
             import->via = VIA_C;
         return;
     }
-    struct frame *statement = frame && frame_globals(frame) != globals
-                                  ? statement_behind_wrappers(frame, globals)
-                                  : NULL;
+    struct frame *statement =
+        frame && frame_globals(frame) != globals ? statement_behind_wrappers(frame, globals) : NULL;
     if (statement) {
         import->via = VIA_STATEMENT;
         import->site = statement;

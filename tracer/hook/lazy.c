@@ -43,7 +43,8 @@ static struct declaration **bucket_of(struct text name)
 
 static bool is_module_or_parent(struct text name, struct text of)
 {
-    if (name.length > of.length || (name.length < of.length && character_at(of, name.length) != '.'))
+    if (name.length > of.length ||
+        (name.length < of.length && character_at(of, name.length) != '.'))
         return false;
     for (unsigned i = 0; i < name.length; i++)
         if (character_at(name, i) != character_at(of, i))

@@ -15,7 +15,8 @@ PyObject *lifetime_call_as_startup(const struct call *call, PyObject *path)
     if (!is_string(path))
         return call_through(call);
     Py_ssize_t length = PyUnicode_GET_LENGTH(path);
-    OWNED name = PyUnicode_Substring(path, PyUnicode_FindChar(path, '/', 0, length, -1) + 1, length);
+    OWNED name =
+        PyUnicode_Substring(path, PyUnicode_FindChar(path, '/', 0, length, -1) + 1, length);
     PyErr_Clear();
     struct span *span = span_open(span_current(), &startup_kind, name ? peek_text(name) : TEXT(""));
     span->held[0] = Py_NewRef(path);

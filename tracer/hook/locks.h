@@ -4,7 +4,8 @@
 
 #include "hook/hooks.h"
 
-/* Makes a call that takes a lock, and records it if it waited. `name` is NULL for the global one. */
+/* Makes a call that takes a lock, and records it if it waited. `name` is NULL for the global one.
+ */
 PyObject *lock_call_timing_wait(const struct call *call, struct span *parent, PyObject *name,
                                 bool known_to_wait);
 

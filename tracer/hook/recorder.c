@@ -94,8 +94,9 @@ void recorder_release(void)
     if (!writer.recording && recorder_is_on()) {
         on = false;
         if (writer.reached_limit)
-            notices_warn("%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
-                         writer.file.path);
+            notices_warn(
+                "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
+                writer.file.path);
         else
             notices_warn("cannot write %s: %s; the program goes on untraced",
                          writer.file.path[0] ? writer.file.path : settings.destination,

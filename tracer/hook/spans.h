@@ -42,7 +42,7 @@ struct span {
     struct lane *lane;
     struct frame *anchor;
     struct text name;
-    uint64_t start_ns; /* 0 until needed, for a span opened untimed */
+    uint64_t start_ns;              /* 0 until needed, for a span opened untimed */
     unsigned opened_in, written_in; /* generations of the recorder */
     bool flush_at_close;
     PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
