@@ -1,0 +1,45 @@
+#include "cli/ebpf_program.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+
+static int explain(const char *path, int error)
+{
+#ifndef __x86_64__
+    if (error == ENOENT)
+        return fail("the eBPF probes support only x86-64; on this machine, use the in-process "
+                    "recorder (python -X importtrace)");
+#endif
+    if (error != ENOENT)
+        return fail("cannot run %s: %s", path, strerror(error));
+    return fail("this install was built without eBPF: %s is missing. Install clang, bpftool, "
+                "libbpf and libelf (on Debian: apt install clang bpftool libbpf-dev libelf-dev), "
+                "then build importtrace again (pip install --force-reinstall --no-cache-dir)",
+                path);
+}
+
+int ebpf_program_exec(const char *command, char *const *arguments)
+{
+    char *own = realpath("/proc/self/exe", NULL);
+    if (!own)
+        return fail("cannot read /proc/self/exe: %s; the probes need /proc mounted",
+                    strerror(errno));
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    struct arena arena = {0};
+    char **words = arena_array(&arena, count + 3, sizeof *words);
+    words[0] = arena_printf(&arena, "%s/importtrace-ebpf", dirname(own));
+    words[1] = arena_printf(&arena, "%s", command);
+    memcpy((void *)(words + 2), (const void *)arguments, count * sizeof *words);
+    execv(words[0], words);
+    int status = explain(words[0], errno);
+    arena_free(&arena);
+    free(own);
+    return status;
+}
