@@ -1,0 +1,103 @@
+"""Times the commands that read a trace: on `import pandas`, and on traces many times its size.
+
+    build/venv/bin/python tests/bench/commands.py
+
+A larger trace is one process that imports renamed copies of everything that pandas loads, so its
+modules, statements and strings all grow with its events. Memory is measured by GNU time. Prints a
+Markdown table.
+"""
+
+import json
+import math
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+COMMAND = Path(sys.executable).with_name("importtrace")
+COMMANDS = [["report"], ["why", "numpy"], ["savings"], ["doctor"]]
+MILLION = 1_000_000
+COPY = "@copy@"  # stands for the prefix of each copy's names
+
+Event = dict[str, Any]
+
+
+def marked(event: Event, shared: set[str]) -> Event:
+    """Puts COPY before each module name and file name that a copy must not share."""
+
+    def module(name: Any) -> Any:
+        return COPY + name if name and name.partition(".")[0] not in shared else name
+
+    args = dict(event["args"])
+    for key in args.keys() & {"module", "importer", "during"}:
+        args[key] = module(args[key])
+    for key in args.keys() & {"file", "origin", "path"}:
+        folder, _, name = args[key].rpartition("/")
+        args[key] = f"{folder}/{COPY}{name}" if folder else name
+    if "references" in args:
+        args["references"] = [module(name) for name in args["references"]]
+    named = event["cat"] in ("import", "module", "repeat")
+    return {**event, "name": module(event["name"]) if named else event["name"], "args": args}
+
+
+def line_of(event: Event) -> str:
+    """The event as the recorder lays it out, with a slot for its time."""
+    text = json.dumps({**event, "ts": "@ts@", "dur": "@dur@"}, separators=(",", ":"))
+    text = text.replace(',"dur":"@dur@"', f',"dur":{event["dur"]:.3f}' if "dur" in event else "")
+    return text.replace("%", "%%").replace('"@ts@"', "%.3f") + "\n"
+
+
+def write_copies(events: list[Event], copies: int, path: Path) -> int:
+    """Returns the number of events written."""
+    header, *middle, ending = events
+    shared = {name.partition(".")[0] for name in header["args"]["preloaded"]} | {"__main__"}
+    lines = [(line_of(e if e["ph"] == "M" else marked(e, shared)), e["ts"]) for e in middle]
+    period = ending["ts"] - header["ts"]
+    with path.open("w", encoding="utf-8") as file:
+        file.write("[" + line_of(header) % header["ts"])
+        for copy in range(copies):
+            text = "".join("," + line % (start + copy * period) for line, start in lines)
+            file.write(text.replace(COPY, f"copy{copy}_" if copy else ""))
+        file.write("," + line_of(ending) % (header["ts"] + copies * period) + "]\n")
+    return 2 + copies * len(lines)
+
+
+def measure(command: list[str], trace: Path, runs: int) -> str:
+    usage = trace.with_suffix(".usage")
+    seconds = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        subprocess.run(
+            ["time", "-f", "%M", "-o", usage, COMMAND, *command, trace],
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+        seconds.append(time.perf_counter() - start)
+    return f"{statistics.median(seconds) * 1000:,.0f} ms, {int(usage.read_text()) / 1024:.0f} MB"
+
+
+def print_row(label: str, trace: Path, event_count: int, runs: int) -> None:
+    cells = [label, f"{event_count:,}", f"{trace.stat().st_size / 2**20:.0f} MB"]
+    cells += [measure(command, trace, runs) for command in COMMANDS]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    names = " | ".join(f"`{command[0]}`" for command in COMMANDS)
+    print(f"| trace | events | file | {names} |")
+    print("| --- | --: | --: |" + " --: |" * len(COMMANDS))
+    with tempfile.TemporaryDirectory() as folder:
+        pandas, larger = Path(folder, "pandas.json"), Path(folder, "larger.json")
+        record = [sys.executable, "-X", f"importtrace={pandas}", "-c", "import pandas"]
+        subprocess.run(record, check=True)
+        events = json.loads(pandas.read_bytes())
+        print_row("`import pandas`", pandas, len(events), runs=21)
+        for copies in sorted({10, math.ceil(MILLION / (len(events) - 2)), 100}):
+            print_row(f"{copies} times", larger, write_copies(events, copies, larger), runs=3)
+
+
+if __name__ == "__main__":
+    main()
