@@ -151,14 +151,3 @@ struct lazy_import *activity_lazy(const struct profile *profile, size_t *count)
     free(declarations);
     return found;
 }
-
-size_t activity_loads(const struct process *process)
-{
-    size_t loads = 0;
-    for (size_t i = 0; i < process->span_count; i++) {
-        const struct span *span = process->spans[i];
-        loads += span->category == CATEGORY_MODULE && !span->inherited &&
-                 module_state_of(span) >= MODULE_UNFINISHED;
-    }
-    return loads;
-}

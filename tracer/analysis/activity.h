@@ -26,7 +26,4 @@ struct lazy_import {
 
 struct lazy_import *activity_lazy(const struct profile *profile, size_t *count);
 
-/* How many modules this process ran itself. */
-size_t activity_loads(const struct process *process);
-
 #endif

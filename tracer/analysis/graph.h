@@ -6,7 +6,7 @@
 #include "analysis/digraph.h"
 #include "analysis/profile.h"
 
-/* One module in one program. A process shares its nodes with its forks, and with no other. */
+/* One module in one interpreter. A process shares its nodes with its forks, and with no other. */
 struct node {
     uint32_t index;        /* in graph.nodes; 0 is the program, and has no module */
     struct module *module; /* merged over all nodes of that name */

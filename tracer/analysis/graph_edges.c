@@ -7,6 +7,7 @@ struct wiring {
     struct graph *graph;
     const struct profile *profile;
     const struct process *family; /* the process that the current one is a fork of, or itself */
+    int64_t interpreter;          /* of the current span */
     struct lookup nodes, edges;
     const struct span **latest_spans; /* by node: of the latest edge into it */
     struct arena names;
@@ -24,11 +25,11 @@ static struct node *add_node(struct wiring *wiring, struct module *module)
     return node;
 }
 
-static struct node *node_for(struct wiring *wiring, struct module *module)
+static struct node *node_for(struct wiring *wiring, struct module *module, int64_t interpreter)
 {
     if (!module)
         return NULL;
-    struct lookup_key key = {.first = (uintptr_t)wiring->family, .second = (uintptr_t)module};
+    struct lookup_key key = {(uintptr_t)wiring->family, (uintptr_t)module, (uintptr_t)interpreter};
     struct node *node = lookup_get(&wiring->nodes, key);
     if (!node) {
         node = add_node(wiring, module);
@@ -39,12 +40,13 @@ static struct node *node_for(struct wiring *wiring, struct module *module)
 
 static struct node *node_named(struct wiring *wiring, const char *name)
 {
-    return node_for(wiring, profile_module(wiring->profile, name));
+    return node_for(wiring, profile_module(wiring->profile, name), wiring->interpreter);
 }
 
 static struct node *node_of(struct wiring *wiring, const struct span *module)
 {
-    return module ? node_for(wiring, profile_module_of(wiring->profile, module))
+    return module ? node_for(wiring, profile_module_of(wiring->profile, module),
+                             span_interpreter(module))
                   : wiring->graph->nodes[0];
 }
 
@@ -116,7 +118,7 @@ static void add_import(struct wiring *wiring, const struct span *span)
                         profile_statement_of(wiring->profile, span), span};
     connect_parents(wiring, edge, span->name, trigger);
     edge.kind = EDGE_TARGET;
-    edge.to = node_for(wiring, profile_module_of(wiring->profile, span));
+    edge.to = node_of(wiring, span);
     connect(wiring, edge, trigger);
 
     const struct string_list *submodules = arg_list(span->args, KEY_SUBMODULES);
@@ -156,6 +158,7 @@ static void add_module(struct wiring *wiring, const struct span *span)
 
 static void add_span(struct wiring *wiring, const struct span *span)
 {
+    wiring->interpreter = span_interpreter(span);
     if (span->category == CATEGORY_IMPORT)
         add_import(wiring, span);
     else if (span->category == CATEGORY_MODULE)
@@ -170,6 +173,7 @@ static void add_span(struct wiring *wiring, const struct span *span)
 static void add_preloaded(struct wiring *wiring, const struct process *process)
 {
     const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
+    wiring->interpreter = 0;
     for (size_t i = 0; i < preloaded->count; i++)
         connect(wiring,
                 (struct edge){wiring->graph->nodes[0], node_named(wiring, preloaded->items[i]),

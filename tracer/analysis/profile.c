@@ -62,15 +62,11 @@ bool module_is_loaded(const struct module *module)
     return module->state >= MODULE_UNFINISHED;
 }
 
-static bool name_is_within(const char *name, const char *outer)
-{
-    size_t length = strlen(outer);
-    return strncmp(name, outer, length) == 0 && (name[length] == '.' || !name[length]);
-}
-
 bool module_is_within(const struct module *module, const struct module *outer)
 {
-    return name_is_within(module->name, outer->name);
+    size_t length = strlen(outer->name);
+    return strncmp(module->name, outer->name, length) == 0 &&
+           (module->name[length] == '.' || !module->name[length]);
 }
 
 enum module_state module_state_of(const struct span *span)
@@ -132,7 +128,19 @@ static struct module *module_for(struct profile *profile, const char *name)
     return module;
 }
 
-static void add_module(struct profile *profile, const struct span *span)
+/* A module or package can run inside itself, and its total must hold that time only once. */
+static int64_t time_not_yet_counted(struct lookup *outermost, const void *whose,
+                                    const struct span *span)
+{
+    struct lookup_key key = {(uintptr_t)whose, (uintptr_t)span->track, 0};
+    const struct span *counted = lookup_get(outermost, key);
+    if (counted && span->start_ns < counted->end_ns)
+        return 0;
+    lookup_put(outermost, key, (void *)span);
+    return span_duration(span);
+}
+
+static void add_module(struct profile *profile, const struct span *span, struct lookup *outermost)
 {
     struct module *module = module_for(profile, span->name);
     enum module_state state = module_state_of(span);
@@ -144,14 +152,8 @@ static void add_module(struct profile *profile, const struct span *span)
     module->cpu_us += module_own_share(span, KEY_CPU_US);
     module->memory_kb += module_own_share(span, KEY_MEMORY_KB);
 
-    bool inside_itself = false, inside_package = false;
-
-    for (const struct span *outer = span->module; outer && !inside_itself; outer = outer->module) {
-        inside_itself = outer->name == span->name;
-        inside_package = inside_package || name_is_within(outer->name, module->package->name);
-    }
-    module->total_ns += inside_itself ? 0 : span_duration(span);
-    module->package->total_ns += inside_package ? 0 : span_duration(span);
+    module->total_ns += time_not_yet_counted(outermost, module, span);
+    module->package->total_ns += time_not_yet_counted(outermost, module->package, span);
 }
 
 static struct statement *statement_for(struct profile *profile, const struct span *span)
@@ -190,10 +192,10 @@ static void add_import(struct profile *profile, const struct span *span)
     }
 }
 
-static void add_span(struct profile *profile, const struct span *span)
+static void add_span(struct profile *profile, const struct span *span, struct lookup *outermost)
 {
     if (span->category == CATEGORY_MODULE)
-        add_module(profile, span);
+        add_module(profile, span, outermost);
     else if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_REPEAT)
         add_import(profile, span);
 
@@ -259,8 +261,10 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
             if (module->state < MODULE_PRELOADED)
                 module->state = MODULE_PRELOADED;
         }
+        struct lookup outermost = {0};
         for (size_t j = 0; j < process->span_count; j++)
-            add_span(profile, process->spans[j]);
+            add_span(profile, process->spans[j], &outermost);
+        lookup_free(&outermost);
         profile->total_ns += process->import_ns;
     }
     add_up(profile);

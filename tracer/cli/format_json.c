@@ -2,6 +2,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/failures.h"
+#include "analysis/workers.h"
 #include "cli/evidence.h"
 #include "cli/format.h"
 #include "cli/savings_output.h"
@@ -74,6 +75,35 @@ static void write_modules(struct json *json, const struct report *report)
     free(modules);
 }
 
+static void write_work(struct json *json, struct work work)
+{
+    json_microseconds(json, "total_us", work.total_ns);
+    json_microseconds(json, "lock_us", work.lock_ns);
+    json_integer(json, "cpu_us", work.cpu_us);
+    json_integer(json, "memory_kb", work.memory_kb);
+    json_integer(json, "module_count", (int64_t)work.modules);
+}
+
+static void write_threads(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    struct worker *workers = workers_find(profile, &count);
+    json_array(json, "threads");
+    for (size_t i = 0; i < count; i++) {
+        const struct worker *worker = &workers[i];
+        json_object(json, NULL);
+        json_integer(json, "pid", worker->track->process->pid);
+        json_integer(json, "tid", worker->track->id);
+        json_string(json, "name", worker->track->name);
+        json_boolean(json, "greenlet", track_is_greenlet(worker->track));
+        json_integer(json, "interpreter", worker->interpreter);
+        write_work(json, worker->work);
+        json_end(json);
+    }
+    json_end(json);
+    free(workers);
+}
+
 static void write_processes(struct json *json, const struct profile *profile)
 {
     static const enum key from_header[] = {KEY_PARENT_PID, KEY_ARGV, KEY_PYTHON, KEY_RECORDER};
@@ -87,8 +117,7 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
         json_string(json, "trace", process->file);
         json_string(json, "end", process->end_reason);
-        json_microseconds(json, "total_us", process->import_ns);
-        json_integer(json, "module_count", (int64_t)activity_loads(process));
+        write_work(json, work_of_process(process));
         json_end(json);
     }
     json_end(json);
@@ -189,6 +218,7 @@ static void write_json(struct output *out, const struct report *report)
     json_integer(&json, "hits", profile->hits);
     write_phases(&json, profile->phase_ns);
     write_processes(&json, profile);
+    write_threads(&json, profile);
     write_packages(&json, report);
     write_modules(&json, report);
 

@@ -12,6 +12,7 @@ static const struct {
 } sections[] = {
     {"phases", "Phases", section_phases},
     {"processes", "Processes", section_processes},
+    {"threads", "Threads, greenlets and sub-interpreters", section_threads},
     {"packages", "Packages", section_packages},
     {"modules", "Modules", section_modules},
     {"failures", "Failed imports", section_failures},

@@ -29,6 +29,9 @@ static struct row row_for(struct arena *arena, const struct tree *tree, const st
                              ? arena_printf(arena, " (%s)", module_state_names[state])
                          : span->inherited ? " (inherited)"
                                            : "";
+    int64_t interpreter = span_interpreter(span);
+    if (interpreter && (!span->module || span_interpreter(span->module) != interpreter))
+        remark = arena_printf(arena, "%s (interpreter %" PRId64 ")", remark, interpreter);
     bool imported = span->parent && span->parent->category == CATEGORY_IMPORT;
     return (struct row){{
         words_time(arena, span_duration(span)),
@@ -60,8 +63,8 @@ static void print_track(struct output *out, struct tree *tree, const struct trac
     const struct process *process = track->process;
     print_newline(out);
     if (tree->profile->process_count > 1 || process->track_count > 1)
-        print_line(out, STYLE_HEADING, "Process %" PRId64 ", thread %s", process->pid,
-                   track->name ? track->name : arena_printf(&out->arena, "%" PRId64, track->id));
+        print_line(out, STYLE_HEADING, "Process %" PRId64 ", %s", process->pid,
+                   words_track(&out->arena, track));
     table_print(out, &table, 0);
 }
 

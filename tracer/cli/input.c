@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "analysis/near_names.h"
+#include "cli/wording.h"
 #include "timeline/reader.h"
 
 struct run_total {
@@ -100,14 +101,8 @@ const struct module *input_module(const struct input *input, const char *name)
         return module;
     struct near_names near = near_modules(profile, name);
     struct arena arena = {0};
-    const char *advice = "";
-    for (size_t i = 0; i < near.count; i++)
-        advice = arena_printf(&arena, "%s%s%s", advice,
-                              i == 0               ? "; did you mean "
-                              : i + 1 < near.count ? ", "
-                                                   : " or ",
-                              near.names[i]);
-    fail("%s: nothing imported '%s'%s%s", input->path, name, advice, near.count ? "?" : "");
+    fail("%s: nothing imported '%s'%s%s%s", input->path, name, near.count ? "; did you mean " : "",
+         words_list(&arena, near.names, near.count, "or"), near.count ? "?" : "");
     arena_free(&arena);
     return NULL;
 }

@@ -10,7 +10,9 @@ const char *section_name(size_t index);
 size_t section_phases(struct output *out, const struct report *report, size_t rows);
 size_t section_packages(struct output *out, const struct report *report, size_t rows);
 size_t section_modules(struct output *out, const struct report *report, size_t rows);
+
 size_t section_processes(struct output *out, const struct report *report, size_t rows);
+size_t section_threads(struct output *out, const struct report *report, size_t rows);
 
 size_t section_failures(struct output *out, const struct report *report, size_t rows);
 size_t section_bytecode(struct output *out, const struct report *report, size_t rows);

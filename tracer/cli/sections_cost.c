@@ -1,11 +1,9 @@
 #include "cli/sections.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/activity.h"
 #include "cli/table.h"
 #include "cli/wording.h"
 
@@ -86,9 +84,7 @@ static void add_costs(struct arena *arena, const struct report *report, struct t
             words_time(arena, values[MEASURE_SELF]),
             words_time(arena, values[MEASURE_TOTAL]),
             words_time(arena, values[MEASURE_RETAINED]),
-            shows(report, MEASURE_CPU)
-                ? arena_printf(arena, "%.1f ms", (double)values[MEASURE_CPU] / 1000)
-                : NULL,
+            shows(report, MEASURE_CPU) ? words_cpu(arena, values[MEASURE_CPU]) : NULL,
             shows(report, MEASURE_MEMORY) ? words_memory(arena, values[MEASURE_MEMORY]) : NULL,
             shows(report, MEASURE_HITS) ? words_count(arena, values[MEASURE_HITS], "") : NULL,
             name,
@@ -141,30 +137,4 @@ size_t section_modules(struct output *out, const struct report *report, size_t r
     table_print(out, &table, report->sections ? count : 0);
     free(modules);
     return count;
-}
-
-size_t section_processes(struct output *out, const struct report *report, size_t rows)
-{
-    const struct profile *profile = &report->analysis->profile;
-    struct arena *arena = &out->arena;
-    struct table table = {.columns = {{.heading = "importing"},
-                                      {.heading = "modules"},
-                                      {.heading = "pid"},
-                                      {.heading = "parent"},
-                                      {"process", true, STYLE_NAME}}};
-    for (size_t i = 0; i < profile->process_count && i < rows; i++) {
-        const struct process *process = profile->processes[i];
-        table_add(
-            &table,
-            (struct row){{
-                words_time(arena, process->import_ns),
-                words_count(arena, (int64_t)activity_loads(process), ""),
-                arena_printf(arena, "%" PRId64, process->pid),
-                process->parent ? arena_printf(arena, "%" PRId64, process->parent->pid) : NULL,
-                arena_printf(arena, "%s%s", arg_flag(process->header, KEY_FORKED) ? "fork of " : "",
-                             words_command_line(arena, process)),
-            }});
-    }
-    table_print(out, &table, profile->process_count);
-    return profile->process_count;
 }

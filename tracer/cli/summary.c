@@ -5,6 +5,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/failures.h"
+#include "analysis/workers.h"
 #include "cli/evidence.h"
 #include "cli/savings_output.h"
 #include "cli/sections.h"
@@ -17,6 +18,18 @@ enum {
     MOST_PROBLEMS = 3
 };
 
+static void print_sum(struct output *out, const struct profile *profile)
+{
+    struct worker_counts counts = workers_count(profile);
+    if (profile->process_count > 1)
+        print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
+    else if (counts.threads + counts.greenlets > 1)
+        print(out, STYLE_PLAIN, ", summed over %zu %s", counts.threads + counts.greenlets,
+              !counts.greenlets    ? "threads"
+              : counts.threads > 1 ? "threads and greenlets"
+                                   : "greenlets");
+}
+
 void print_headline(struct output *out, const struct analysis *analysis)
 {
     const struct profile *profile = &analysis->profile;
@@ -28,15 +41,9 @@ void print_headline(struct output *out, const struct analysis *analysis)
 
     print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
           words_count(arena, (int64_t)profile->loaded_count, "module"));
-    size_t threads = 0;
-    for (size_t i = 0; i < first->track_count; i++)
-        threads += first->tracks[i]->first_span != NULL;
-    if (profile->process_count > 1)
-        print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
-    else if (threads > 1)
-        print(out, STYLE_PLAIN, ", summed over %zu threads", threads);
+    print_sum(out, profile);
     if (profile->cpu_us)
-        print(out, STYLE_PLAIN, ", with %.1f ms of CPU", (double)profile->cpu_us / 1000);
+        print(out, STYLE_PLAIN, ", with %s of CPU", words_cpu(arena, profile->cpu_us));
     if (profile->memory_kb)
         print(out, STYLE_PLAIN, "%s %s of memory", profile->cpu_us ? " and" : ", with",
               words_memory(arena, profile->memory_kb));
@@ -54,7 +61,7 @@ static void print_in_progress(struct output *out, const struct profile *profile)
         if (profile->process_count > 1)
             print(out, STYLE_PLAIN, ", in process %" PRId64, track->process->pid);
         if (track->process->track_count > 1)
-            print(out, STYLE_PLAIN, ", on thread %" PRId64, track->id);
+            print(out, STYLE_PLAIN, ", in %s", words_track(&out->arena, track));
         print_newline(out);
         print_chain(out, 2, spans[i]);
     }

@@ -5,6 +5,7 @@
 #include "analysis/activity.h"
 #include "analysis/failures.h"
 #include "analysis/savings.h"
+#include "analysis/workers.h"
 #include "cli/evidence.h"
 #include "cli/table.h"
 #include "cli/wording.h"
@@ -72,6 +73,21 @@ static const char *about_startup(struct arena *arena, const struct analysis *ana
     return text;
 }
 
+static const char *about_threads(struct arena *arena, const struct analysis *analysis)
+{
+    struct worker_counts counts = workers_count(&analysis->profile);
+    const char *parts[3];
+    size_t count = 0;
+    if (counts.threads > counts.processes)
+        parts[count++] = words_count(arena, (int64_t)counts.threads, "thread");
+    if (counts.greenlets)
+        parts[count++] = words_count(arena, (int64_t)counts.greenlets, "further greenlet");
+    if (counts.sub_interpreters)
+        parts[count++] = words_count(arena, (int64_t)counts.sub_interpreters, "sub-interpreter");
+    return count ? arena_printf(arena, "imports ran in %s", words_list(arena, parts, count, "and"))
+                 : NULL;
+}
+
 static const char *about_pauses(struct arena *arena, const struct analysis *analysis)
 {
     const int64_t *phase_ns = analysis->profile.phase_ns;
@@ -134,9 +150,9 @@ void print_pointers(struct output *out, const struct analysis *analysis)
         const char *option;
         const char *(*describe)(struct arena *arena, const struct analysis *analysis);
     } pointers[] = {{"--show failures", about_probes}, {"--show bytecode", about_bytecode},
-                    {"--show startup", about_startup}, {"--show pauses", about_pauses},
-                    {"--show effects", about_effects}, {"--show lazy", about_lazy},
-                    {"--show hits", about_hits}};
+                    {"--show startup", about_startup}, {"--show threads", about_threads},
+                    {"--show pauses", about_pauses},   {"--show effects", about_effects},
+                    {"--show lazy", about_lazy},       {"--show hits", about_hits}};
     struct table table = {.columns = {{NULL, true, STYLE_DIM}, {.left_aligned = true}}};
     for (size_t i = 0; i < COUNT_OF(pointers); i++) {
         const char *sentence = pointers[i].describe(&out->arena, analysis);

@@ -15,6 +15,11 @@ const char *words_time(struct arena *arena, int64_t nanoseconds)
     return arena_printf(arena, "%.1f ms", (double)nanoseconds / 1e6);
 }
 
+const char *words_cpu(struct arena *arena, int64_t microseconds)
+{
+    return arena_printf(arena, "%.1f ms", (double)microseconds / 1e3);
+}
+
 const char *words_memory(struct arena *arena, int64_t kilobytes)
 {
     if (imaxabs(kilobytes) < 1000)
@@ -31,6 +36,16 @@ const char *words_count(struct arena *arena, int64_t count, const char *noun)
     const char *last = *noun ? noun + strlen(noun) - 1 : noun;
     const char *ending = count == 1 || !*noun ? "" : strchr("sh", *last) ? "es" : "s";
     return arena_printf(arena, "%" PRId64 "%s%s%s%s", rest, groups, *noun ? " " : "", noun, ending);
+}
+
+const char *words_list(struct arena *arena, const char *const *items, size_t count,
+                       const char *conjunction)
+{
+    const char *text = count ? items[0] : "";
+    for (size_t i = 1; i < count; i++)
+        text = i + 1 < count ? arena_printf(arena, "%s, %s", text, items[i])
+                             : arena_printf(arena, "%s %s %s", text, conjunction, items[i]);
+    return text;
 }
 
 const char *words_path(const struct process *process, const char *file)
@@ -96,6 +111,16 @@ const char *words_shell_quoted(struct arena *arena, const char *word)
     }
     *end = '\'';
     return quoted;
+}
+
+const char *words_track(struct arena *arena, const struct track *track)
+{
+    if (track_is_greenlet(track))
+        return arena_printf(arena, "greenlet %" PRId64, track->id - FIRST_SYNTHETIC_TRACK + 1);
+    if (track->id == track->process->pid)
+        return "main thread";
+    return arena_printf(arena, "thread %" PRId64 "%s%s", track->id, track->name ? ", " : "",
+                        track->name ? track->name : "");
 }
 
 const char *words_command_line(struct arena *arena, const struct process *process)

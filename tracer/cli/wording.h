@@ -6,12 +6,17 @@
 
 /* "12.3 ms" */
 const char *words_time(struct arena *arena, int64_t nanoseconds);
+const char *words_cpu(struct arena *arena, int64_t microseconds);
 
 /* "340 KB", "12.5 MB" */
 const char *words_memory(struct arena *arena, int64_t kilobytes);
 
 /* "1 module", "1,200 modules", "2 processes" */
 const char *words_count(struct arena *arena, int64_t count, const char *noun);
+
+/* "a, b or c", for the conjunction "or". */
+const char *words_list(struct arena *arena, const char *const *items, size_t count,
+                       const char *conjunction);
 
 /* Relative to its library or to the process's working directory, where it is below one. */
 const char *words_path(const struct process *process, const char *file);
@@ -24,6 +29,9 @@ const char *words_import(struct arena *arena, const struct span *span);
 
 /* The same, with "  [in main]" if a function or class holds it. */
 const char *words_statement(struct arena *arena, const struct span *span);
+
+/* "main thread", "thread 4711, worker", "greenlet 2" */
+const char *words_track(struct arena *arena, const struct track *track);
 
 /* "python app.py --fast" */
 const char *words_command_line(struct arena *arena, const struct process *process);

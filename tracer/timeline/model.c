@@ -45,6 +45,19 @@ const struct args *process_path_at(const struct process *process, int64_t time_n
     return process->paths[low].args;
 }
 
+bool track_is_greenlet(const struct track *track)
+{
+    return track->id >= FIRST_SYNTHETIC_TRACK;
+}
+
+int64_t span_interpreter(const struct span *span)
+{
+    if (span->category != CATEGORY_IMPORT && span->category != CATEGORY_MODULE)
+        span =
+            span->parent && span->parent->category == CATEGORY_IMPORT ? span->parent : span->module;
+    return span ? arg_number(span->args, KEY_INTERPRETER) : 0;
+}
+
 int64_t span_duration(const struct span *span)
 {
     return span->end_ns - span->start_ns;

@@ -81,6 +81,11 @@ bool process_is_log(const struct process *process);
 /* The args of the importtrace_path in force at that time, or NULL. */
 const struct args *process_path_at(const struct process *process, int64_t time_ns);
 
+bool track_is_greenlet(const struct track *track);
+
+/* The id of the sub-interpreter that it ran in, or 0. */
+int64_t span_interpreter(const struct span *span);
+
 int64_t span_duration(const struct span *span);
 
 /* Its duration less its children's. */
