@@ -12,6 +12,7 @@
 #else
 #include <frameobject.h>
 #endif
+#include <internal/pycore_call.h>
 #include <internal/pycore_interp.h>
 #include <opcode.h>
 
@@ -232,6 +233,18 @@ PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *c
 #else
     return original(function, args, nargsf, kwnames);
 #endif
+}
+
+static PyObject *call_with_tuple(PyObject *callable, PyObject *const *args, size_t nargsf,
+                                 PyObject *kwnames)
+{
+    return _PyObject_MakeTpCall(thread_state(), callable, args, PyVectorcall_NARGS(nargsf),
+                                kwnames);
+}
+
+vectorcallfunc builtin_entry(PyCFunctionObject *builtin)
+{
+    return builtin->vectorcall ? builtin->vectorcall : call_with_tuple;
 }
 
 static PyObject **compiled_import_slot(void)

@@ -31,6 +31,10 @@ bool is_python_function(PyObject *object);
 PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *const *args,
                         size_t nargsf, PyObject *kwnames);
 
+/* How to call a built-in function. One that takes a tuple of arguments, as __import__ does on
+ * 3.10, has no vectorcall pointer of its own. */
+vectorcallfunc builtin_entry(PyCFunctionObject *builtin);
+
 /* Where the interpreter remembers its own builtins.NAME, for __import__ and __lazy_import__. While
  * that slot and the builtin agree, import statements do not call it. NULL if there is none. */
 PyObject **interpreter_shortcut_slot(const char *name);

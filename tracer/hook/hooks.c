@@ -78,7 +78,7 @@ static void divert_builtin(struct hook *hook, PyCFunctionObject *builtin)
         hook->stock_definition = builtin->m_ml;
         hook->definition = *builtin->m_ml;
         hook->definition.ml_flags |= METH_COEXIST;
-        hook->original = builtin->vectorcall;
+        hook->original = builtin_entry(builtin);
     }
     if (builtin->m_ml == hook->stock_definition) {
         builtin->m_ml = &hook->definition;
@@ -95,7 +95,7 @@ static void divert(struct hook *hook, PyObject *function)
         name--;
     if (PyCFunction_CheckExact(function)) {
         PyCFunctionObject *builtin = (PyCFunctionObject *)function;
-        if (builtin->vectorcall && strcmp(builtin->m_ml->ml_name, name) == 0)
+        if (strcmp(builtin->m_ml->ml_name, name) == 0)
             divert_builtin(hook, builtin);
     } else if (PyFunction_Check(function) && !hook->stock_definition) {
         PyFunctionObject *python = (PyFunctionObject *)function;
@@ -113,7 +113,8 @@ static void restore(struct hook *hook, PyObject *function)
     if (PyVectorcall_Function(function) != hook->entry)
         return;
     if (hook->stock_definition) {
-        ((PyCFunctionObject *)function)->vectorcall = hook->original;
+        bool takes_tuple = hook->stock_definition->ml_flags & METH_VARARGS;
+        ((PyCFunctionObject *)function)->vectorcall = takes_tuple ? NULL : hook->original;
         ((PyCFunctionObject *)function)->m_ml = hook->stock_definition;
     } else {
         function_restore(function, hook->original);

@@ -18,6 +18,9 @@ PyObject *lifetime_call_as_startup(const struct call *call, PyObject *path)
     OWNED name =
         PyUnicode_Substring(path, PyUnicode_FindChar(path, '/', 0, length, -1) + 1, length);
     PyErr_Clear();
+    /* Many venvs run each file twice. Ours has done its work, and is no part of the program. */
+    if (peek_equals(name, TEXT("000-importtrace.pth")))
+        Py_RETURN_NONE;
     struct span *span = span_open(span_current(), &startup_kind, name ? peek_text(name) : TEXT(""));
     span->held[0] = Py_NewRef(path);
     span->flush_at_close = true;
