@@ -1,0 +1,95 @@
+/* What the checks share while they examine one analysis. */
+#ifndef IMPORTTRACE_ANALYSIS_FINDINGS_EXAM_H
+#define IMPORTTRACE_ANALYSIS_FINDINGS_EXAM_H
+
+#include "analysis/findings/findings.h"
+#include "cli/wording.h"
+
+struct exam {
+    const struct profile *profile;
+    struct surroundings *surroundings;
+    struct findings *findings;
+    struct arena *arena; /* the findings' own */
+
+    const struct span **imports, **modules, **finders;
+    size_t import_count, module_count, finder_count;
+
+    struct lookup runs;         /* process and name: the first `module` span that was found */
+    struct lookup shadows;      /* the `module` span of a file that hides another: its finding */
+    struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
+    struct lookup reported;
+    struct strings strings;
+};
+
+#define SAY(exam, ...) arena_printf((exam)->arena, __VA_ARGS__)
+
+void exam_open(struct exam *exam, const struct analysis *analysis,
+               struct surroundings *surroundings, struct findings *findings);
+void exam_close(struct exam *exam);
+
+/* Equal texts give equal numbers, for use in a lookup_key. */
+uintptr_t exam_key(struct exam *exam, const char *text);
+
+/* True only the first time that this kind and subject are given. */
+bool exam_is_new(struct exam *exam, enum finding_kind kind, const char *subject);
+
+struct finding *exam_report(struct exam *exam, enum finding_kind kind, enum severity severity,
+                            const char *module, const struct span *span);
+
+/* The `module` span that ran this name in the process or before its fork, or NULL. */
+const struct span *exam_run_of(const struct exam *exam, const struct process *process,
+                               const char *name);
+
+/* `file` may be NULL. */
+struct remark remark_at(struct exam *exam, const struct process *process, const char *file,
+                        int64_t line, const char *text);
+
+/* Each adds evidence: at a file or folder that may be NULL, or at a span's `file` and `line`. */
+void cite_file(struct exam *exam, struct finding *finding, const char *file, int64_t line,
+               const char *text);
+void cite_site(struct exam *exam, struct finding *finding, const struct span *span,
+               const char *text);
+
+/* The statement itself, and an aside that may be NULL. */
+void cite_import(struct exam *exam, struct finding *finding, const struct span *import,
+                 const char *aside);
+
+/* The statements that led to `span`, outermost first. The middle of a long chain is left out. */
+void cite_chain(struct exam *exam, struct finding *finding, const struct span *span);
+
+const struct process *process_of(const struct span *span);
+
+/* The path as text shows it. */
+const char *short_path(const struct span *span, const char *path);
+
+/* Whose code holds an `import`, `lazy` or `effect`, and whose file a `module` ran. */
+enum owner site_owner(const struct span *span);
+enum owner origin_owner(const struct span *module);
+
+/* The `import` that ran a `module`, or NULL if it was run directly. */
+const struct span *import_of(const struct span *module);
+
+/* The `finder` span of the path entry that supplied a `module`, or NULL. */
+const struct span *supplier_of(const struct span *module);
+
+/* 12 for Python 3.12, or 0 if the trace does not say. */
+long python_minor(const struct process *process);
+
+/* "a.b" and "c" of "a.b.c". The parent of a top-level name is "". */
+const char *name_parent(struct exam *exam, const char *name);
+const char *name_tail(const char *name);
+const char *name_head(struct exam *exam, const char *name);
+
+/* Either may be "". */
+const char *name_join(struct exam *exam, const char *parent, const char *child);
+
+/* Whether `name` is `package` or lies inside it. */
+bool name_is_within(const char *name, const char *package);
+
+/* What follows `prefix`, or NULL if `text` does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* "a, b and c", with "and 4 more" after the first `most`. */
+const char *text_list(struct exam *exam, const char *const *items, size_t count, size_t most);
+
+#endif
