@@ -5,7 +5,9 @@ BUILD ?= build
 STAGE ?= $(BUILD)/stage
 CFLAGS ?= -O2 -g
 CLANG ?= clang
-BPFTOOL ?= $(firstword $(shell command -v bpftool) $(wildcard /usr/sbin/bpftool))
+# Ubuntu's bpftool is a wrapper that fails unless the running kernel's tools are installed.
+BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool) $(shell command -v bpftool) \
+	$(wildcard /usr/sbin/bpftool))
 # CI sets this to -Werror. A user's newer compiler must not fail an install with a new warning.
 WERROR ?=
 
@@ -19,14 +21,20 @@ has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help stage venv test unit integration pythons matrix-venvs lint format clean FORCE
+.PHONY: all help dependencies stage demo dist clean FORCE
 
 all: stage
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/checks.mk | expand -t 16
 
-$(BUILD)/objects/%.o: %.c
+require = $(if $(1),,$(error importtrace needs $(2). On Debian or Ubuntu: sudo apt install $(3)))
+dependencies:
+	$(call require,$(call has_header,stdio.h),a C compiler,build-essential)
+	$(call require,$(call has_header,cjson/cJSON.h),cJSON's headers,libcjson-dev)
+	$(call require,$(wildcard $(PYTHON_INCLUDE)/Python.h),the headers of $(PYTHON),python3-dev)
+
+$(BUILD)/objects/%.o: %.c | dependencies
 	@mkdir -p $(@D)
 	$(COMPILE) -Wa,-I$(GENERATED) -c $< -o $@
 
@@ -65,7 +73,7 @@ $(COMMAND): $(call objects,tracer/cli/main.c) $(LIBRARY)
 
 # The recorder, built once for each interpreter
 
-python_setting = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))')
+python_setting = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))' 2>/dev/null)
 PYTHON_INCLUDE := $(call python_setting,get_path("include"))
 HOOK_NAME := _importtrace$(call python_setting,get_config_var("EXT_SUFFIX"))
 # Internal structs may differ between two builds of one version, so the headers name the folder.
@@ -75,7 +83,7 @@ HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
 HOOK_SOURCES := $(wildcard tracer/hook/*.c)
 HOOK_OPTIONS := -fPIC -fvisibility=hidden -flto -isystem $(PYTHON_INCLUDE)
 
-$(HOOK_BUILD)/%.o: %.c
+$(HOOK_BUILD)/%.o: %.c | dependencies
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOOK_OPTIONS) -c $< -o $@
 
@@ -113,68 +121,37 @@ $(BUILD)/bin/importtrace-ebpf: $(call objects,ebpf/main.c) $(EBPF_LIBRARY) $(LIB
 
 # What a wheel holds
 
-PROGRAMS := $(if $(wildcard tracer/cli/main.c),$(COMMAND)) $(EBPF_COMMAND)
-
-stage: $(PROGRAMS) $(if $(HOOK_SOURCES),$(HOOK)) ## Build everything into build/stage
+stage: $(COMMAND) $(EBPF_COMMAND) $(HOOK) ## Build everything into build/stage
 	@mkdir -p $(STAGE)/bin $(STAGE)/site
-	$(if $(strip $(PROGRAMS)),cp $(PROGRAMS) $(STAGE)/bin)
-	cp -r tracer/python/importtrace $(wildcard tracer/python/*.pth) $(if $(HOOK_SOURCES),$(HOOK)) $(STAGE)/site
+	cp $(COMMAND) $(EBPF_COMMAND) $(STAGE)/bin
+	cp -r tracer/python/importtrace tracer/python/*.pth $(HOOK) $(STAGE)/site
+	$(if $(LICENCES),tools/copy-licences $(STAGE)/site/importtrace/licences $(COMMAND) $(EBPF_COMMAND))
 
-# Tests, which run against real installs
-
-VENV := $(BUILD)/venv
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
-REINSTALL := $(PIP_INSTALL) --force-reinstall --no-deps --no-build-isolation .
+DEMO := $(BUILD)/demo
 
-$(VENV)/requirements: $(wildcard tests/requirements/*.txt)
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python $(PIP_INSTALL) $(addprefix -r ,$^)
-	@touch $@
+demo: ## Install what is missing, trace `import pandas` and write its HTML report
+	@tools/install-packages build
+	$(PYTHON) -m venv $(DEMO)/venv
+	$(DEMO)/venv/bin/python $(PIP_INSTALL) pandas .
+	rm -rf $(DEMO)/trace
+	$(DEMO)/venv/bin/importtrace run -o $(DEMO)/trace/ -- $(DEMO)/venv/bin/python -c 'import pandas'
+	$(DEMO)/venv/bin/importtrace report $(DEMO)/trace --format html -o $(DEMO)/report.html
+	@echo "Open $(abspath $(DEMO))/report.html in a browser."
 
-venv: $(VENV)/requirements ## Install this checkout and the test tools in build/venv
-	$(VENV)/bin/python $(REINSTALL)
+DIST_TOOLS := $(BUILD)/dist-tools/bin
 
-UNIT_SOURCES := $(wildcard tests/unit/test_*.c $(if $(EBPF_COMMAND),tests/unit/ebpf/test_*.c))
-UNIT_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
-
-$(BUILD)/tests/unit/%: $(BUILD)/objects/tests/unit/%.o $(UNIT_SUPPORT) \
-		$(if $(EBPF_COMMAND),$(EBPF_LIBRARY)) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(if $(EBPF_COMMAND),$(EBPF_LIBS)) $(LIBRARY_LIBS) -o $@
-
-unit: $(UNIT_TESTS) ## Run the cmocka tests
-	@set -e; for test in $^; do $$test; done
-
-integration: venv ## Run the pytest suites; PYTEST_OPTIONS selects among them
-	$(VENV)/bin/python -m pytest $(PYTEST_OPTIONS)
-
-test: unit integration ## Run all tests on this Python
-
-MATRIX ?= 3.10 3.11 3.12 3.13 3.14 3.14t 3.15
-PYTHONS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/importtrace/pythons
-conda_package = $(if $(filter %t,$(1)),python-freethreading=$(1:t=),python=$(1))
-
-$(PYTHONS)/%/bin/python:
-	micromamba create --quiet --yes --prefix $(PYTHONS)/$* --channel conda-forge $(call conda_package,$*)
-
-$(BUILD)/matrix/%/requirements: | $(PYTHONS)/%/bin/python
-	$(PYTHONS)/$*/bin/python -m venv $(@D)
-	$(@D)/bin/python $(PIP_INSTALL) hatchling
-	@touch $@
-
-matrix-venvs: $(MATRIX:%=$(BUILD)/matrix/%/requirements)
-	set -e; for version in $(MATRIX); do $(BUILD)/matrix/$$version/bin/python $(REINSTALL); done
-
-# Linters
-
-C_FILES := $(shell find tracer $(wildcard ebpf) tests -name '*.[ch]')
-
-format: $(VENV)/requirements ## Format the C and the Python
-	clang-format -i $(C_FILES)
-	$(VENV)/bin/ruff format
+dist: ## Build an sdist, and from it a wheel for PYTHON that carries its libraries
+	@tools/install-packages build ebpf
+	$(PYTHON) -m venv --clear $(dir $(DIST_TOOLS))
+	$(DIST_TOOLS)/python $(PIP_INSTALL) build auditwheel patchelf
+	LICENCES=yes MAKEFLAGS= $(DIST_TOOLS)/python -m build --outdir $(DIST_TOOLS)/../out
+	PATH=$(abspath $(DIST_TOOLS)):$$PATH auditwheel repair --strip --wheel-dir dist $(DIST_TOOLS)/../out/*.whl
+	cp $(DIST_TOOLS)/../out/*.tar.gz dist
 
 clean: ## Remove everything that was built
-	rm -rf $(BUILD) dist
+	rm -rf $(BUILD) dist node_modules
+
+include tests/checks.mk
 
 -include $(shell find $(BUILD)/objects $(HOOK_BUILD) $(GENERATED) -name '*.d' 2>/dev/null)

@@ -6,8 +6,8 @@ import pytest
 
 from support.installs import Python
 
-# `make matrix` lists the virtual environments of the other Python versions here.
-VENVS = [Path(sys.prefix), *map(Path, os.environ.get("MATRIX_VENVS", "").split())]
+# `make matrix` lists a virtual environment for each Python version here.
+VENVS = [Path(venv) for venv in os.environ.get("MATRIX_VENVS", "").split() or [sys.prefix]]
 
 
 @pytest.fixture(scope="session")
@@ -18,5 +18,10 @@ def python():
 
 @pytest.fixture(scope="session", params=VENVS, ids=lambda venv: venv.name)
 def each_python(request):
-    """Every interpreter under test. These have only importtrace installed."""
+    """Every interpreter under test. Count on nothing but importtrace being installed in it."""
     return Python(request.param / "bin" / "python")
+
+
+def pytest_itemcollected(item):
+    if "each_python" in item.fixturenames:
+        item.add_marker("matrix")

@@ -1,10 +1,15 @@
 """Runs the installed product as a user would."""
 
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
+
+import pytest
+
+from support.traces import Trace
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
@@ -44,6 +49,34 @@ class Python:
 
     def run(self, *arguments, **options):
         return run(self.executable, *arguments, **options)
+
+    @property
+    def site_packages(self):
+        program = "import sysconfig; print(sysconfig.get_path('platlib'))"
+        return Path(self.run("-c", program).stdout.strip())
+
+    def copy_into(self, folder):
+        """A new venv of this interpreter with only the recorder, for tests that add to it."""
+        self.run("-m", "venv", "--without-pip", folder)
+        copy = Python(folder / "bin" / "python")
+        for pattern in ("*importtrace.pth", "_importtrace*.so"):
+            shutil.copy(next(self.site_packages.glob(pattern)), copy.site_packages)
+        return copy
+
+    def require(self, oldest=10, newest=99):
+        """Skips the test unless this is Python 3.oldest to 3.newest."""
+        if not oldest <= self.version[1] <= newest:
+            pytest.skip(f"what this tests does not exist in Python 3.{self.version[1]}")
+
+    def trace(self, folder, main, *options, status=0, env=None, **modules):
+        """Writes main.py and NAME.py for each module, runs them traced and reads the trace."""
+        files = {f"{name}.py": source for name, source in modules.items()}
+        write_files(folder, {"main.py": main, **files})
+        result = self.record(folder / "trace.json", *options, "main.py", cwd=folder, env=env)
+        assert result.returncode == status, result.stderr
+        trace = Trace(folder / "trace.json")
+        trace.stdout, trace.stderr = result.stdout, result.stderr
+        return trace
 
     def record(self, trace, *arguments, **options):
         """Runs traced into the file or directory `trace`."""

@@ -18,7 +18,9 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
         stage = Path(self.stage.name)
         settings = [f"PYTHON={sys.executable}", f"STAGE={stage}"]
         try:
-            make = subprocess.run(["make", f"-j{os.cpu_count()}", "stage", *settings], cwd=self.root)
+            make = subprocess.run(
+                ["make", f"-j{os.cpu_count()}", "stage", *settings], cwd=self.root
+            )
         except FileNotFoundError:
             sys.exit("importtrace needs make and a C compiler: apt install build-essential")
         if make.returncode:

@@ -1,0 +1,36 @@
+"""Each program in tests/cases behaves the same traced, and its trace misses nothing."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from support.installs import CASES
+from support.traces import read_all
+
+
+def is_spelled_verbatim(name):
+    return 0 < len(name) < 1000 and name.isprintable()
+
+
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/case.json")))
+def test_case(each_python, name, tmp_path):
+    case = json.loads((CASES / name / "case.json").read_text(encoding="utf-8"))
+    each_python.require(int(case.get("min", "3.10")[2:]), int(case.get("max", "3.99")[2:]))
+
+    def outcome(destination):
+        env = {"IMPORTTRACE": destination, "PYTHONDONTWRITEBYTECODE": "1"}
+        result = each_python.run(*case["args"], cwd=CASES / name, env=env)
+        return result.returncode, result.stdout, result.stderr
+
+    untraced = outcome("")
+    assert untraced[0] == case["exit"], untraced
+    assert outcome(str(tmp_path)) == untraced
+
+    traces = read_all(tmp_path)
+    assert bool(traces) == ("-I" not in case["args"])
+    spans = [span for trace in traces for span in trace.spans if not span["inherited"]]
+    ran = Counter(s.name for s in spans if s.cat == "module" and s["result"] != "not_found")
+    assert Counter(filter(is_spelled_verbatim, case["loads"])) <= ran
+    failed = {(s.name, s["error"]) for s in spans if s.cat == "import" and s["result"] == "failed"}
+    assert {tuple(fail) for fail in case["fails"] if is_spelled_verbatim(fail[0])} <= failed
