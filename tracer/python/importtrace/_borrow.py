@@ -1,0 +1,66 @@
+"""Starts the recorder in an interpreter that does not have importtrace installed.
+
+`importtrace run` links this file into a directory on PYTHONPATH under two names. As
+`sitecustomize` it starts a recorder from `builds/` there. As `_importtrace` it is found first by
+the .pth file of an interpreter that has its own recorder. Either way it then takes the directory
+off sys.path and gives way to the module whose name it took.
+
+Any Python may run this, 2.7 included, so it has no annotations and imports nothing new.
+"""
+
+import os
+import sys
+
+HERE = os.path.dirname(__file__)
+
+
+def forget(folder):
+    # type: (str) -> None
+    sys.path[:] = [entry for entry in sys.path if entry != folder]
+    sys.path_importer_cache.pop(folder, None)
+
+
+def borrow():
+    # type: () -> tuple[str, str]
+    """Return the outcome and a detail, which tracer/cli/loan.c puts into words."""
+    if not (3, 10) <= sys.version_info[:2] <= (3, 15) or sys.implementation.name != "cpython":
+        return "unsupported", "CPython 3.10 to 3.15"
+    builds = os.path.join(HERE, "builds")
+    sys.path.insert(0, builds)
+    try:
+        recorder = __import__("_importtrace")
+    except ModuleNotFoundError:
+        return "unbuilt", "there is no recorder here for that version"
+    except ImportError as error:
+        return "unbuilt", "the recorder here does not load in it (" + str(error) + ")"
+    finally:
+        forget(builds)
+    recorder.boot()
+    return "borrowed", ""
+
+
+def report(outcome, detail):
+    # type: (str, str) -> None
+    """Tell `run`, which prints it later: this process's stderr may be some program's input."""
+    name = sys.implementation.name if sys.version_info[0] > 2 else "python"
+    version = name.replace("cpython", "Python") + " " + sys.version.split()[0]
+    if "t" in getattr(sys, "abiflags", ""):
+        version += " free-threaded"
+    line = "\t".join([outcome, sys.executable or "Python", version, detail]) + "\n"
+    try:
+        number = os.open(os.path.join(HERE, "outcomes"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        try:
+            os.write(number, getattr(os, "fsencode", bytes)(line))
+        finally:
+            os.close(number)
+    except OSError:
+        return
+
+
+forget(HERE)
+# Python 2 clears the globals of a module that nothing holds.
+this_module = sys.modules.pop(__name__)
+if __name__ == "sitecustomize" and os.environ.get("IMPORTTRACE"):
+    report(*borrow())
+# If there is none, site expects just this ImportError.
+__import__(__name__)
