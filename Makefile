@@ -90,17 +90,19 @@ $(HOOK_BUILD)/%.o: %.c | dependencies
 $(HOOK): $(patsubst %.c,$(HOOK_BUILD)/%.o,$(HOOK_SOURCES) $(WRITER_SOURCES))
 	$(CC) $(CFLAGS) $(WERROR) $(HOOK_OPTIONS) $(LDFLAGS) -shared -pthread $^ -o $@
 
-# The eBPF recorder, where its tools are installed
+# The eBPF recorder, where its tools and libbpf 1.0 or later are installed
 
+LIBBPF_MAJOR := $(lastword $(shell echo LIBBPF_MAJOR_VERSION | \
+	$(CC) $(CPPFLAGS) -E -P -include bpf/libbpf_version.h -xc - 2>/dev/null))
 EBPF ?= $(and $(filter x86_64,$(shell uname -m)),$(shell command -v $(CLANG)),$(BPFTOOL), \
-	$(wildcard ebpf/main.c),$(call has_header,bpf/libbpf.h),$(call has_header,gelf.h))
-EBPF_SOURCES := $(filter-out %.bpf.c ebpf/main.c,$(wildcard ebpf/*.c))
+	$(filter-out 0 LIBBPF_%,$(LIBBPF_MAJOR)),$(call has_header,gelf.h))
+EBPF_SOURCES := $(filter-out %.bpf.c,$(wildcard ebpf/*/*.c))
 EBPF_LIBRARY := $(BUILD)/libimporttrace-ebpf.a
-EBPF_LIBS := -lbpf -lelf -lz
+EBPF_LIBS := -lbpf -lelf -pthread
 EBPF_COMMAND := $(if $(filter yes,$(EBPF)),$(BUILD)/bin/importtrace-ebpf)
 BPF_OPTIONS := -target bpf -D__TARGET_ARCH_x86 -I. -idirafter /usr/include/x86_64-linux-gnu -Wall -Wextra
 
-$(GENERATED)/probe.bpf.o: ebpf/probe.bpf.c
+$(GENERATED)/probe.bpf.o: ebpf/probes/probe.bpf.c
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_OPTIONS) $(WERROR) -O2 -g -fdebug-prefix-map=$(CURDIR)=. -MD -MP -c $< -o $@
 

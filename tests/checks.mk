@@ -101,7 +101,7 @@ bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in te
 
 C_FILES := $(shell find tracer ebpf tests -name '*.[ch]' 2>/dev/null)
 # The probes' other files are included by this one.
-TIDIED := $(filter-out %.h %.bpf.c,$(C_FILES)) $(wildcard ebpf/probe.bpf.c)
+TIDIED := $(filter-out %.h %.bpf.c,$(C_FILES)) ebpf/probes/probe.bpf.c
 tidy_options = $(if $(filter %.bpf.c,$(1)),$(BPF_OPTIONS),$(C_OPTIONS) -isystem $(PYTHON_INCLUDE))
 
 $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | stage

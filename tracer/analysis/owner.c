@@ -17,7 +17,7 @@ const char *path_below(const char *directory, const char *file)
     return rest[-1] == '/' ? rest : rest[0] == '/' ? rest + 1 : NULL;
 }
 
-static const char *below_site_packages(const char *file)
+const char *below_site_packages(const char *file)
 {
     static const char *const folders[] = {"/site-packages", "/dist-packages"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {

@@ -18,6 +18,9 @@ extern const char *const owner_names[OWNER_COUNT];
 /* Either of `module` and `file` may be NULL. */
 enum owner owner_of(const struct process *process, const char *module, const char *file);
 
+/* The part of `file` below its site-packages, or else NULL. */
+const char *below_site_packages(const char *file);
+
 /* The part of `file` below its site-packages or the standard library, or else NULL. */
 const char *library_relative(const struct process *process, const char *file);
 

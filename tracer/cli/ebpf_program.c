@@ -17,10 +17,11 @@ static int explain(const char *path, int error)
 #endif
     if (error != ENOENT)
         return fail("cannot run %s: %s", path, strerror(error));
-    return fail("this install was built without eBPF: %s is missing. Install clang, bpftool, "
-                "libbpf and libelf (on Debian: apt install clang bpftool libbpf-dev libelf-dev), "
-                "then build importtrace again (pip install --force-reinstall --no-cache-dir)",
-                path);
+    return fail(
+        "this install was built without eBPF: %s is missing. Install clang, bpftool, "
+        "libbpf 1.0 or later and libelf (on Debian: apt install clang bpftool libbpf-dev "
+        "libelf-dev), then build importtrace again (pip install --force-reinstall --no-cache-dir)",
+        path);
 }
 
 int ebpf_program_exec(const char *command, char *const *arguments)

@@ -1,0 +1,65 @@
+#include "ebpf/kernel/calibration.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "ebpf/python/process.h"
+#include "timeline/writer.h"
+
+enum {
+    BATCHES = 8,
+    CALLS_IN_BATCH = 16
+};
+
+void starts_with_push(void);
+void starts_with_ret(void);
+__asm__(".pushsection .text\n"
+        "starts_with_push: push %rbx\n"
+        "    pop %rbx\n"
+        "    ret\n"
+        "starts_with_ret: ret\n"
+        ".popsection");
+
+/* The fastest batch is the one that nothing interrupted. */
+static uint32_t time_call(void (*function)(void))
+{
+    uint64_t least = UINT32_MAX;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        uint64_t start = writer_now_ns();
+        for (int call = 0; call < CALLS_IN_BATCH; call++)
+            function();
+        uint64_t each = (writer_now_ns() - start) / CALLS_IN_BATCH;
+        least = each < least ? each : least;
+    }
+    return (uint32_t)least;
+}
+
+static int time_probes(struct kernel *kernel, const struct mapping *code, struct trap_costs *costs)
+{
+    uint64_t shift = code->offset - code->start;
+    struct probe_sites sites = {
+        {(uintptr_t)starts_with_push + shift, (uintptr_t)starts_with_ret + shift},
+        {POINT_CALIBRATION, POINT_CALIBRATION},
+        2};
+    struct link_request request = {
+        .pid = getpid(), .binary = process_open_mapping(getpid(), code), .sites = &sites};
+    if (request.binary < 0)
+        return errno;
+    struct links links = {0};
+    int error = kernel_set_probes(kernel, &links, request);
+    *costs = (struct trap_costs){time_call(starts_with_push), time_call(starts_with_ret)};
+    links_remove(&links);
+    close(request.binary);
+    return error;
+}
+
+int calibrate(struct kernel *kernel, struct trap_costs *costs)
+{
+    struct arena arena = {0};
+    const struct mapping *code = process_mappings(getpid(), &arena);
+    while (code && (uintptr_t)starts_with_push - code->start >= code->end - code->start)
+        code = code->next;
+    int error = code ? time_probes(kernel, code, costs) : ESRCH;
+    arena_free(&arena);
+    return error;
+}

@@ -1,0 +1,14 @@
+/* Times probes on the tracer itself. What a trap costs varies tenfold between machines. */
+#ifndef IMPORTTRACE_EBPF_CALIBRATION_H
+#define IMPORTTRACE_EBPF_CALIBRATION_H
+
+#include "ebpf/kernel/kernel.h"
+
+struct trap_costs {
+    uint32_t emulated_ns, stepped_ns;
+};
+
+/* Returns 0 or an errno. These first hits also tell the probes the tracer's PID namespace. */
+int calibrate(struct kernel *kernel, struct trap_costs *costs);
+
+#endif

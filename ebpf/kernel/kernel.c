@@ -1,0 +1,181 @@
+#include "ebpf/kernel/kernel.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ebpf/kernel/calibration.h"
+#include "ebpf/kernel/requirements.h"
+#include "timeline/memory.h"
+
+#include "probe.skel.h"
+
+enum {
+    RING_BYTES = 16 << 20,
+    MOST_WAITS_FOR_RECORDS = 200
+};
+
+static const struct {
+    struct spelling spelling;
+    enum word word;
+} spellings[] = {
+    {{"<frozen importlib._bootstrap>"}, WORD_IMPORTLIB_FILE},
+    {{"<frozen importlib._bootstrap_ex"}, WORD_IMPORTLIB_FILE},
+    {{"<frozen zipimport>"}, WORD_IMPORTLIB_FILE},
+    {{"<module>"}, WORD_MODULE_CODE},
+    {{"__enter__"}, WORD_ENTER},
+    {{"__exit__"}, WORD_EXIT},
+    {{"cb"}, WORD_LOCK_CALLBACK},
+    {{"_find_spec"}, WORD_FIND_SPEC},
+    {{"_find_and_load"}, WORD_FIND_AND_LOAD},
+    {{"_find_and_load_unlocked"}, WORD_FIND_AND_LOAD_UNLOCKED},
+    {{"_find_and_load_lazy_submodule"}, WORD_LOAD_LAZY_SUBMODULE},
+    {{"_load_unlocked"}, WORD_LOAD_UNLOCKED},
+    {{"_handle_fromlist"}, WORD_HANDLE_FROMLIST},
+    {{"_gcd_import"}, WORD_GCD_IMPORT},
+    {{"_call_with_frames_removed"}, WORD_CALL_WITH_FRAMES_REMOVED},
+    {{"load_module"}, WORD_LOAD_MODULE},
+    {{"exec_module"}, WORD_EXEC_MODULE},
+    {{"get_data"}, WORD_GET_DATA},
+    {{"__import__"}, WORD_DUNDER_IMPORT},
+    {{"import_module"}, WORD_IMPORT_MODULE},
+    {{"reload"}, WORD_RELOAD},
+    {{"__name__"}, WORD_DUNDER_NAME},
+    {{"__package__"}, WORD_DUNDER_PACKAGE},
+    {{"__spec__"}, WORD_DUNDER_SPEC},
+    {{"__path__"}, WORD_DUNDER_PATH},
+    {{"name"}, WORD_NAME},
+    {{"loader"}, WORD_LOADER},
+    {{"origin"}, WORD_ORIGIN},
+    {{"submodule_search_locations"}, WORD_SEARCH_LOCATIONS},
+    {{"NoneType"}, WORD_NONE_TYPE},
+    {{"ImportError"}, WORD_IMPORT_ERROR},
+    {{"ModuleNotFoundError"}, WORD_IMPORT_ERROR},
+    {{"SyntaxError"}, WORD_SYNTAX_ERROR},
+    {{"IndentationError"}, WORD_SYNTAX_ERROR},
+    {{"TabError"}, WORD_SYNTAX_ERROR},
+};
+
+static int deliver(void *context, void *data, size_t size)
+{
+    const struct kernel *kernel = context;
+    const struct record *record = data;
+    if (size >= sizeof *record && record->length <= size - sizeof *record)
+        kernel->settings.receive(kernel->settings.context, record);
+    return 0;
+}
+
+/* These two return 0 or minus an errno, as libbpf does. */
+
+static int load(struct kernel *kernel)
+{
+    struct probe *probe = kernel->probe = probe__open();
+    if (!probe)
+        return -errno;
+    kernel->batched = !getenv("IMPORTTRACE_EBPF_NO_BATCH") && links_can_batch();
+    if (kernel->batched)
+        bpf_program__set_expected_attach_type(probe->progs.on_probe, (int)ATTACH_MANY_UPROBES);
+    bpf_program__set_autoload(probe->progs.on_fork, kernel->settings.forks);
+    bpf_program__set_autoload(probe->progs.on_syscall, kernel->settings.syscalls);
+    bpf_program__set_autoload(probe->progs.on_syscall_return, kernel->settings.syscalls);
+    bpf_map__set_max_entries(probe->maps.records, RING_BYTES);
+    probe->rodata->wake_at_bytes = RING_BYTES / 4;
+    int error = probe__load(probe);
+    for (size_t i = 0; !error && i < COUNT_OF(spellings); i++)
+        error = bpf_map_update_elem(bpf_map__fd(probe->maps.words), &spellings[i].spelling,
+                                    &spellings[i].word, BPF_ANY);
+    return error;
+}
+
+static int start(struct kernel *kernel)
+{
+    struct probe *probe = kernel->probe;
+    kernel->ring = ring_buffer__new(bpf_map__fd(probe->maps.records), deliver, kernel, NULL);
+    if (!kernel->ring)
+        return -errno;
+    struct trap_costs costs = {0};
+    int error = calibrate(kernel, &costs);
+    probe->bss->emulated_trap_ns = costs.emulated_ns;
+    probe->bss->stepped_trap_ns = costs.stepped_ns;
+    /* This attaches the tracepoints. It passes over the uprobe, whose section names no file. */
+    return error ? -error : probe__attach(probe);
+}
+
+bool kernel_open(struct kernel *kernel, struct kernel_settings settings)
+{
+    *kernel = (struct kernel){.settings = settings};
+    if (!requirements_met())
+        return false;
+    if (!getenv("IMPORTTRACE_EBPF_DEBUG"))
+        libbpf_set_print(NULL);
+    int error = load(kernel);
+    if (!error)
+        error = start(kernel);
+    if (error)
+        requirements_explain(-error);
+    return !error;
+}
+
+void kernel_close(struct kernel *kernel)
+{
+    ring_buffer__free(kernel->ring);
+    probe__destroy(kernel->probe);
+}
+
+int kernel_waker(const struct kernel *kernel)
+{
+    return bpf_map__fd(kernel->probe->maps.records);
+}
+
+void kernel_receive(struct kernel *kernel)
+{
+    ring_buffer__consume(kernel->ring);
+}
+
+void kernel_receive_all(struct kernel *kernel)
+{
+    struct pollfd waker = {kernel_waker(kernel), POLLIN, 0};
+    for (int i = 0; i < MOST_WAITS_FOR_RECORDS && poll(&waker, 1, 0) > 0; i++)
+        if (ring_buffer__consume(kernel->ring) == 0)
+            usleep(1000);
+}
+
+void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted)
+{
+    int map = bpf_map__fd(kernel->probe->maps.watched);
+    if (wanted)
+        bpf_map_update_elem(map, &pid, &pid, BPF_ANY);
+    else
+        bpf_map_delete_elem(map, &pid);
+}
+
+uint64_t kernel_lost_children(const struct kernel *kernel)
+{
+    return kernel->probe->bss->lost_children;
+}
+
+int kernel_add_target(struct kernel *kernel, uint32_t id, const struct probed *target)
+{
+    return -bpf_map_update_elem(bpf_map__fd(kernel->probe->maps.targets), &id, target, BPF_ANY);
+}
+
+void kernel_remove_target(struct kernel *kernel, uint32_t id)
+{
+    bpf_map_delete_elem(bpf_map__fd(kernel->probe->maps.targets), &id);
+}
+
+void kernel_read_target(struct kernel *kernel, uint32_t id, struct probed *target)
+{
+    bpf_map_lookup_elem(bpf_map__fd(kernel->probe->maps.targets), &id, target);
+}
+
+int kernel_set_probes(struct kernel *kernel, struct links *links, struct link_request request)
+{
+    request.program = bpf_program__fd(kernel->probe->progs.on_probe);
+    request.batched = kernel->batched;
+    return links_set(links, request);
+}

@@ -1,0 +1,50 @@
+/* The probes' programs and maps, loaded into the kernel. */
+#ifndef IMPORTTRACE_EBPF_KERNEL_H
+#define IMPORTTRACE_EBPF_KERNEL_H
+
+#include "ebpf/kernel/links.h"
+
+struct kernel_settings {
+    bool forks, syscalls;
+    void (*receive)(void *context, const struct record *record);
+    void *context;
+};
+
+struct kernel {
+    struct kernel_settings settings;
+    struct probe *probe;
+    struct ring_buffer *ring;
+    bool batched;
+    uint32_t last_target; /* ids are never used again, since records may be on their way */
+};
+
+/* Prints the cause and the remedy of a failure. Close it either way. */
+bool kernel_open(struct kernel *kernel, struct kernel_settings settings);
+void kernel_close(struct kernel *kernel);
+
+/* Becomes readable when records should be received soon. Others wait for the next kernel_receive.
+ */
+int kernel_waker(const struct kernel *kernel);
+
+void kernel_receive(struct kernel *kernel);
+
+/* Also waits for records that are still being written, since they hold up the later ones. */
+void kernel_receive_all(struct kernel *kernel);
+
+/* Starts or stops the reports of a process's forks and execs. */
+void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted);
+
+/* How many of those reports were lost. */
+uint64_t kernel_lost_children(const struct kernel *kernel);
+
+/* A target's probes record only between these two. The first returns 0 or an errno. */
+int kernel_add_target(struct kernel *kernel, uint32_t id, const struct probed *target);
+void kernel_remove_target(struct kernel *kernel, uint32_t id);
+
+/* Updates the counters in `target`. */
+void kernel_read_target(struct kernel *kernel, uint32_t id, struct probed *target);
+
+/* As links_set, which it gives the program. */
+int kernel_set_probes(struct kernel *kernel, struct links *links, struct link_request request);
+
+#endif

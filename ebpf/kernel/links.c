@@ -1,0 +1,124 @@
+#include "ebpf/kernel/links.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "timeline/memory.h"
+
+/* The kernel's link_create.uprobe_multi, which libbpf wraps only from 1.3. */
+struct batch {
+    uint32_t program, unused, attach_type, flags;
+    const char *path;
+    const uint64_t *offsets, *counter_offsets, *cookies;
+    uint32_t count, probe_flags;
+    int32_t pid;
+    uint32_t padding;
+};
+
+static int create_batch(struct batch batch)
+{
+    batch.attach_type = ATTACH_MANY_UPROBES;
+    return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &batch, sizeof batch);
+}
+
+/* Neither request can succeed. Linux 6.6 to 6.9 had batches that fired in one thread only, and the
+ * fix for that also began to refuse a negative pid before looking at the path. */
+bool links_can_batch(void)
+{
+    const struct bpf_insn nothing[] = {{.code = BPF_ALU64 | BPF_MOV}, {.code = BPF_JMP | BPF_EXIT}};
+    LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = (int)ATTACH_MANY_UPROBES);
+    int program = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "MIT", nothing, 2, &options);
+    if (program < 0)
+        return false;
+    struct batch batch = {
+        .program = program, .path = "/", .offsets = &(uint64_t){0}, .count = 1, .pid = getpid()};
+    bool exists = create_batch(batch) < 0 && errno == EBADF;
+    batch.pid = -1;
+    bool is_fixed = create_batch(batch) < 0 && errno == EINVAL;
+    close(program);
+    return exists && is_fixed;
+}
+
+static uint32_t uprobe_event_type(void)
+{
+    char text[16] = "";
+    FILE *file = fopen("/sys/bus/event_source/devices/uprobe/type", "re");
+    bool known = file && fgets(text, sizeof text, file);
+    if (file)
+        fclose(file);
+    return known ? (uint32_t)strtoul(text, NULL, 10) : UINT32_MAX;
+}
+
+static int create_single(struct link_request request, const char *path, uint64_t offset,
+                         uint64_t cookie)
+{
+    struct perf_event_attr attributes = {.size = sizeof attributes,
+                                         .type = uprobe_event_type(),
+                                         .uprobe_path = (uintptr_t)path,
+                                         .probe_offset = offset};
+    int event =
+        (int)syscall(SYS_perf_event_open, &attributes, request.pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (event < 0)
+        return -1;
+    LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = cookie);
+    int link = bpf_link_create(request.program, event, BPF_PERF_EVENT, &options);
+    int error = errno;
+    close(event);
+    errno = error;
+    return link;
+}
+
+int links_set(struct links *links, struct link_request request)
+{
+    const struct probe_sites *sites = request.sites;
+    /* To the kernel, pid 0 would mean every process. */
+    if (request.pid <= 0)
+        return ESRCH;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", request.binary);
+    uint64_t cookies[GROUP_MOST_PROBES];
+    for (size_t i = 0; i < sites->count; i++)
+        cookies[i] = (uint64_t)request.target << COOKIE_TARGET_SHIFT | sites->points[i];
+    struct batch batch = {.program = request.program,
+                          .path = path,
+                          .offsets = sites->offsets,
+                          .cookies = cookies,
+                          .count = sites->count,
+                          .pid = request.pid};
+    for (size_t i = 0; i < sites->count; i += request.batched ? sites->count : 1) {
+        int link = request.batched ? create_batch(batch)
+                                   : create_single(request, path, sites->offsets[i], cookies[i]);
+        if (link < 0) {
+            int error = errno;
+            links_remove(links);
+            return error;
+        }
+        links->files[links->count++] = link;
+    }
+    return 0;
+}
+
+static void *close_link(void *file)
+{
+    close((int)(intptr_t)file);
+    return NULL;
+}
+
+void links_remove(struct links *links)
+{
+    while (links->count > 0) {
+        void *file = (void *)(intptr_t)links->files[--links->count];
+        pthread_t thread;
+        if (pthread_create(&thread, NULL, close_link, file) == 0)
+            pthread_detach(thread);
+        else
+            close_link(file);
+    }
+}

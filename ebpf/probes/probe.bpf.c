@@ -1,0 +1,292 @@
+/* The programs that run in the kernel. They only ever read the target, and none is a uretprobe:
+ * those rewrite return addresses, which kills programs that switch stacks. */
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <asm/ptrace.h>
+#include <asm/unistd.h>
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "ebpf/probes/kernel.bpf.h"
+#include "ebpf/probes/probe.h"
+
+#define INLINE static __always_inline
+/* The verifier checks a global function once, not at each call, but takes its pointers to be
+ * possibly NULL. Hence the tests of `work` in these. */
+#define ONCE __noinline
+
+/* The kernel lends its helpers for reading memory only to programs with a GPL-compatible licence.
+ */
+char licence[] SEC("license") = "Dual MIT/GPL";
+
+const volatile __u64 wake_at_bytes = 0;
+
+/* What it costs to enter the kernel for a probe, as the tracer measured it. */
+__u32 emulated_trap_ns = 0, stepped_trap_ns = 0;
+__u64 lost_children = 0;
+
+/* The tracer's PID namespace. */
+__u32 namespace_level = 0;
+__u64 namespace_address = 0;
+
+struct cursor {
+    __u64 frame, code;
+    int function; /* an enum word; WORD_OTHER outside importlib */
+    int in_importlib;
+};
+
+/* Each thread has its own, since a uprobe's program can be preempted. */
+struct work {
+    struct layout layout;
+    __u64 none;
+    __u64 thread_pointer, interpreter, state;
+    __u64 arguments[5];
+    struct cursor at;
+    __u64 asked;
+    struct dict_shape dict;
+    __u64 dict_values;
+    __u64 syscall_start_ns;
+    __u32 target, thread;
+    struct record record;
+    char text[RECORD_MOST_TEXT + sizeof(struct piece) + PIECE_MOST_BYTES];
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_RINGBUF);
+} records SEC(".maps");
+
+struct {
+    __uint(type, BPF_MAP_TYPE_HASH);
+    __uint(max_entries, 4096);
+    __type(key, __u32);
+    __type(value, struct probed);
+} targets SEC(".maps");
+
+/* The pids whose forks and execs are reported. */
+struct {
+    __uint(type, BPF_MAP_TYPE_HASH);
+    __uint(max_entries, 8192);
+    __type(key, __u32);
+    __type(value, __u32);
+} watched SEC(".maps");
+
+struct {
+    __uint(type, BPF_MAP_TYPE_HASH);
+    __uint(max_entries, 64);
+    __type(key, struct spelling);
+    __type(value, __u32);
+} words SEC(".maps");
+
+struct {
+    __uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+    __uint(map_flags, BPF_F_NO_PREALLOC);
+    __type(key, int);
+    __type(value, struct work);
+} work_of_thread SEC(".maps");
+
+#include "ebpf/probes/dict_shape.c"
+#include "ebpf/probes/objects.bpf.c"
+
+#include "ebpf/probes/frames.bpf.c"
+
+#include "ebpf/probes/points.bpf.c"
+
+INLINE struct upid *number_at_level(struct pid *pid, __u32 level)
+{
+    return (void *)pid + bpf_core_field_offset(pid->numbers) +
+           level * bpf_core_type_size(struct upid);
+}
+
+/* As the tracer knows it, or 0 if the tracer cannot see the task. */
+INLINE __u32 id_of(struct task_struct *task)
+{
+    struct pid *pid = BPF_CORE_READ(task, thread_pid);
+    if (BPF_CORE_READ(pid, level) < namespace_level)
+        return 0;
+    struct upid *number = number_at_level(pid, namespace_level);
+    return (__u64)BPF_CORE_READ(number, ns) == namespace_address ? BPF_CORE_READ(number, nr) : 0;
+}
+
+INLINE void learn_namespace(struct task_struct *tracer)
+{
+    struct pid *pid = BPF_CORE_READ(tracer, thread_pid);
+    namespace_level = BPF_CORE_READ(pid, level);
+    struct upid *number = number_at_level(pid, namespace_level);
+    namespace_address = (__u64)BPF_CORE_READ(number, ns);
+}
+
+INLINE void start_record(struct work *work, const struct probed *target, __u64 time_ns)
+{
+    work->record = (struct record){
+        .time_ns = time_ns, .lost = target->lost, .target = work->target, .thread = work->thread};
+}
+
+/* Waking the tracer costs more than a probe, so it is left to its timer while there is room. */
+INLINE void send_record(struct work *work, struct probed *target)
+{
+    __u64 length = work->record.length;
+    if (length > sizeof work->text)
+        length = sizeof work->text;
+    bool wake = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > wake_at_bytes;
+    if (bpf_ringbuf_output(&records, &work->record, sizeof work->record + length,
+                           wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+        __sync_fetch_and_add(&target->lost, 1);
+}
+
+INLINE bool fill_record(struct work *work, const struct probed *target, int point, __u64 result)
+{
+    find_thread_state(work, target->runtime);
+    work->record.frame = top_frame(work);
+    if (point == POINT_IMPORT_RETURN || point == POINT_STEP_RETURN)
+        return on_return(work, result);
+    move_to(work, work->record.frame);
+    if (point == POINT_IMPORT) {
+        __u64 caller = read_word(work->record.stack_pointer);
+        return on_import(work, caller > target->import_function_start &&
+                                   caller < target->import_function_end);
+    }
+    if (point == POINT_LOCK)
+        return on_lock(work);
+    return point == POINT_UNLOCK ? on_unlock(work) : on_step(work, point);
+}
+
+SEC("uprobe")
+int on_probe(struct pt_regs *registers)
+{
+    __u64 start_ns = bpf_ktime_get_ns(), cookie = bpf_get_attach_cookie(registers);
+    __u32 id = cookie >> COOKIE_TARGET_SHIFT;
+    int point = cookie & COOKIE_POINT_MASK;
+    struct task_struct *task = bpf_get_current_task_btf();
+    if (point == POINT_CALIBRATION && !namespace_address)
+        learn_namespace(task);
+    struct probed *target = bpf_map_lookup_elem(&targets, &id);
+    if (!target)
+        return 0;
+    struct work *work =
+        bpf_task_storage_get(&work_of_thread, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+    if (!work) {
+        __sync_fetch_and_add(&target->lost, 1);
+        return 0;
+    }
+    if (work->target != id) {
+        work->target = id;
+        work->thread = id_of(task);
+        work->layout = target->layout;
+        work->none = target->none;
+    }
+    work->thread_pointer = task->thread.fsbase;
+    work->arguments[0] = registers->rdi;
+    work->arguments[1] = registers->rsi;
+    work->arguments[2] = registers->rdx;
+    work->arguments[3] = registers->rcx;
+    work->arguments[4] = registers->r8;
+    start_record(work, target, start_ns);
+    work->record.stack_pointer = registers->rsp;
+
+    bool matters = fill_record(work, target, point, registers->rax);
+    __u32 cost_ns = bpf_ktime_get_ns() - start_ns;
+    cost_ns += cookie & COOKIE_STEPPED ? stepped_trap_ns : emulated_trap_ns;
+    work->record.cost_ns = cost_ns;
+    __sync_fetch_and_add(&target->hits, 1);
+    __sync_fetch_and_add(&target->cost_ns, cost_ns);
+    if (matters)
+        send_record(work, target);
+    else if (point >= POINT_READ)
+        __sync_fetch_and_add(&target->idle_cost_ns, cost_ns);
+    return 0;
+}
+
+/* Tracepoints cannot be confined to a process, so each of these first makes sure that it is ours.
+ */
+
+INLINE bool is_watched(__u32 pid)
+{
+    return pid && bpf_map_lookup_elem(&watched, &pid);
+}
+
+INLINE bool announce(int kind, __u32 pid, __u32 child, int flags)
+{
+    struct record record = {
+        .time_ns = bpf_ktime_get_ns(), .kind = kind, .target = pid, .value = child, .flags = flags};
+    record.thread = id_of(bpf_get_current_task_btf());
+    return bpf_ringbuf_output(&records, &record, sizeof record, BPF_RB_FORCE_WAKEUP) == 0;
+}
+
+SEC("tp_btf/sched_process_fork")
+int on_fork(__u64 *arguments)
+{
+    struct task_struct *parent = (void *)arguments[0], *child = (void *)arguments[1];
+    __u32 parent_pid = id_of(parent->group_leader), child_pid = id_of(child);
+    if (!is_watched(parent_pid) || id_of(child->group_leader) != child_pid)
+        return 0;
+    if (bpf_map_update_elem(&watched, &child_pid, &parent_pid, BPF_ANY) ||
+        !announce(RECORD_FORK, parent_pid, child_pid, parent->mm == child->mm ? FLAG_VFORK : 0)) {
+        bpf_map_delete_elem(&watched, &child_pid);
+        __sync_fetch_and_add(&lost_children, 1);
+    }
+    return 0;
+}
+
+SEC("tp_btf/sched_process_exec")
+int on_exec(__u64 *arguments)
+{
+    __u32 pid = id_of((void *)arguments[0]);
+    if (is_watched(pid) && !announce(RECORD_EXEC, pid, 0, 0))
+        __sync_fetch_and_add(&lost_children, 1);
+    return 0;
+}
+
+/* Which argument is the path, counting from 1, or 0 if the call is not about one. */
+INLINE int path_argument(long number)
+{
+    switch (number) {
+#define SYSCALL(name, argument)                                                                    \
+    case __NR_##name:                                                                              \
+        return argument;
+#include "ebpf/probes/syscalls.inc"
+#undef SYSCALL
+    default:
+        return 0;
+    }
+}
+
+/* Only a thread that has hit one of our uprobes has a `work`. */
+INLINE struct work *work_for_syscall(long number)
+{
+    if (!path_argument(number))
+        return NULL;
+    return bpf_task_storage_get(&work_of_thread, bpf_get_current_task_btf(), NULL, 0);
+}
+
+SEC("tp_btf/sys_enter")
+int on_syscall(__u64 *arguments)
+{
+    struct work *work = work_for_syscall(arguments[1]);
+    if (work)
+        work->syscall_start_ns = bpf_ktime_get_ns();
+    return 0;
+}
+
+SEC("tp_btf/sys_exit")
+int on_syscall_return(__u64 *arguments)
+{
+    struct pt_regs *registers = (void *)arguments[0];
+    long number = registers->orig_rax;
+    struct work *work = work_for_syscall(number);
+    struct probed *target = work ? bpf_map_lookup_elem(&targets, &work->target) : NULL;
+    if (!target || !work->syscall_start_ns)
+        return 0;
+    start_record(work, target, work->syscall_start_ns);
+    work->record.kind = RECORD_SYSCALL;
+    work->record.cost_ns = bpf_ktime_get_ns() - work->syscall_start_ns;
+    work->record.number = number;
+    work->record.value = arguments[1];
+    work->syscall_start_ns = 0;
+    __u64 first = registers->rdi, second = registers->rsi;
+    put_c_string(work, FIELD_PATH, path_argument(number) == 1 ? first : second);
+    send_record(work, target);
+    return 0;
+}

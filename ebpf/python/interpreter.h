@@ -1,0 +1,52 @@
+/* What a file that holds CPython says about itself: its version, and where to put the probes. */
+#ifndef IMPORTTRACE_EBPF_INTERPRETER_H
+#define IMPORTTRACE_EBPF_INTERPRETER_H
+
+#include "ebpf/probes/probe.h"
+#include "ebpf/python/elf_image.h"
+#include "ebpf/python/versions.h"
+
+/* The probes of a group are set and removed together. */
+enum probe_group {
+    GROUP_SEARCHES,
+    GROUP_STEPS,
+    GROUP_HITS,
+    GROUP_COUNT
+};
+
+enum {
+    GROUP_MOST_PROBES = 64
+};
+
+struct probe_sites {
+    uint64_t offsets[GROUP_MOST_PROBES]; /* in the file */
+    uint8_t points[GROUP_MOST_PROBES];   /* with COOKIE_STEPPED */
+    size_t count;
+};
+
+enum verdict {
+    VERDICT_NOT_PYTHON,
+    VERDICT_NEEDS_LIBPYTHON,
+    VERDICT_OTHER_ARCHITECTURE,
+    VERDICT_UNKNOWN_VERSION,
+    VERDICT_UNKNOWN_BUILD,
+    VERDICT_SUPPORTED
+};
+
+/* Addresses are those that the file was linked for. */
+struct interpreter {
+    enum verdict verdict;
+    char version[24]; /* empty if it is older than 3.10 */
+    unsigned minor;
+    struct layout layout;
+    struct debugger_layout debugger;
+    uint64_t runtime, none, import_function_start, import_function_end;
+    uint64_t import_address, import_offset; /* one instruction, to tell where the file is loaded */
+    char stdlib_modules[8192]; /* each name ends in NUL, and an empty one ends the list */
+    struct probe_sites groups[GROUP_COUNT];
+};
+
+/* Takes over `elf`, which may be NULL. */
+void interpreter_examine(struct interpreter *interpreter, Elf *elf);
+
+#endif

@@ -1,0 +1,38 @@
+/* Finds CPython in a process. */
+#ifndef IMPORTTRACE_EBPF_LOCATE_H
+#define IMPORTTRACE_EBPF_LOCATE_H
+
+#include <sys/types.h>
+
+#include "ebpf/python/interpreter.h"
+#include "timeline/lookup.h"
+
+struct binary {
+    int file; /* kept open if it is supported, for the kernel to put the probes in */
+    struct interpreter interpreter;
+    struct binary *next;
+};
+
+/* The files examined so far. Starts as {0}. */
+struct binaries {
+    struct lookup by_identity;
+    struct binary *first;
+};
+
+struct located {
+    pid_t pid;
+    enum verdict verdict;
+    int error; /* the errno, if the process could not be looked at */
+    const struct binary *binary;
+    const char *path; /* of the binary, as the process sees it */
+    uint64_t bias;    /* to add to the binary's addresses */
+};
+
+struct located locate_python(struct binaries *binaries, pid_t pid, struct arena *arena);
+
+/* Prints why it cannot be traced, and what to do. */
+void locate_explain(const struct located *located);
+
+void binaries_free(struct binaries *binaries);
+
+#endif

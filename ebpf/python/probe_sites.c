@@ -1,0 +1,151 @@
+#include "ebpf/python/probe_sites.h"
+
+#include <string.h>
+
+#include "timeline/memory.h"
+
+enum {
+    /* In a PyModuleDef, from the name. */
+    MODULE_SIZE = 16,
+    MODULE_METHODS = 24,
+    METHOD_BYTES = 32,
+    METHOD_FUNCTION = 8,
+    MOST_METHODS = 128,
+    MOST_MODULE_STATE = 4096
+};
+
+/* Python calls these through pointers, so no compiler can have inlined them away. */
+static const struct method {
+    const char *module, *name;
+    enum point point;
+    bool returns_matter;
+} methods[] = {
+    {"_imp", "acquire_lock", POINT_LOCK, false},
+    {"_imp", "release_lock", POINT_UNLOCK, false},
+    {"_imp", "create_builtin", POINT_CREATE, true},
+    {"_imp", "create_dynamic", POINT_CREATE, true},
+    {"_imp", "exec_builtin", POINT_INITIALISE, false},
+    {"_imp", "exec_dynamic", POINT_INITIALISE, false},
+    {"io", "open_code", POINT_READ, false},
+    {"_io", "open_code", POINT_READ, false},
+    {"marshal", "loads", POINT_UNMARSHAL, false},
+    {"builtins", "compile", POINT_COMPILE, true},
+    {"builtins", "exec", POINT_BODY, true},
+};
+
+static bool code_starts(const struct elf_image *image, uint64_t address, const char *code)
+{
+    const uint8_t *bytes = elf_image_bytes(image, address, strlen(code));
+    return bytes && memcmp(bytes, code, strlen(code)) == 0;
+}
+
+/* The kernel emulates push, call and jmp. It single-steps the rest, at ten times the cost. */
+static bool is_emulated(const struct elf_image *image, uint64_t address)
+{
+    uint64_t code = elf_image_word(image, address);
+    uint8_t first = (uint8_t)code, push = first == 0x41 ? (uint8_t)(code >> 8) : first;
+    return (push & 0xf8) == 0x50 || first == 0xe8 || first == 0xe9 || first == 0xeb;
+}
+
+static void add(struct probe_sites *sites, const struct elf_image *image, uint64_t address,
+                enum point point)
+{
+    uint64_t offset = elf_image_code_offset(image, address);
+    for (size_t i = 0; i < sites->count; i++)
+        if (sites->offsets[i] == offset)
+            return;
+    if (offset && sites->count < GROUP_MOST_PROBES) {
+        sites->offsets[sites->count] = offset;
+        sites->points[sites->count++] = point | (is_emulated(image, address) ? 0 : COOKIE_STEPPED);
+    }
+}
+
+static uint64_t past_landing_pad(const struct elf_image *image, uint64_t function)
+{
+    return function + (code_starts(image, function, "\xf3\x0f\x1e\xfa") ? 4 : 0); /* endbr64 */
+}
+
+static size_t add_returns(struct probe_sites *sites, const struct elf_image *image,
+                          uint64_t function, enum point point)
+{
+    size_t before = sites->count;
+    struct function_shape shape;
+    if (!image->unwind.bytes || !unwind_table_find(image->unwind, function, &shape))
+        return 0;
+    for (size_t i = 0; i < shape.exit_count; i++)
+        if (code_starts(image, shape.exits[i], "\xc3") ||
+            code_starts(image, shape.exits[i], "\xf3\xc3"))
+            add(sites, image, shape.exits[i], point);
+    return sites->count - before;
+}
+
+static void add_method(struct interpreter *interpreter, const struct elf_image *image,
+                       const struct method *method, uint64_t function)
+{
+    bool is_search = method->point == POINT_LOCK || method->point == POINT_UNLOCK;
+    struct probe_sites *sites = &interpreter->groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
+    uint64_t entry = past_landing_pad(image, function);
+    /* Their records need no register, so they can wait until after `sub rsp, N`. */
+    if (is_search && code_starts(image, entry, "\x48\x83\xec") && is_emulated(image, entry + 4))
+        entry += 4;
+    add(sites, image, entry, method->point);
+    if (method->returns_matter)
+        add_returns(sites, image, function, POINT_STEP_RETURN);
+}
+
+static uint64_t find_method(const struct elf_image *image, uint64_t table, const char *name)
+{
+    for (int i = 0; i < MOST_METHODS && elf_image_word(image, table); i++, table += METHOD_BYTES)
+        if (elf_image_has_string(image, elf_image_word(image, table), name))
+            return elf_image_word(image, table + METHOD_FUNCTION);
+    return 0;
+}
+
+static void consider_module(struct interpreter *interpreter, const struct elf_image *image,
+                            uint64_t name, uint64_t table)
+{
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        uint64_t function = 0;
+        if (elf_image_has_string(image, name, methods[i].module))
+            function = find_method(image, table, methods[i].name);
+        if (function)
+            add_method(interpreter, image, &methods[i], function);
+    }
+    struct function_shape shape;
+    uint64_t start = 0;
+    if (elf_image_has_string(image, name, "builtins"))
+        start = find_method(image, table, "__import__");
+    if (start && image->unwind.bytes && unwind_table_find(image->unwind, start, &shape)) {
+        interpreter->import_function_start = start;
+        interpreter->import_function_end = shape.end;
+    }
+}
+
+/* Other tables have a `loads` or an `acquire_lock` too, so this looks for the modules' definitions.
+ */
+static void scan_for_modules(struct interpreter *interpreter, const struct elf_image *image,
+                             const struct image_section *data)
+{
+    uint64_t words[MODULE_METHODS / 8 + 1];
+    for (size_t at = 0; at + sizeof words <= data->header.sh_size; at += 8) {
+        memcpy(words, data->relocated + at, sizeof words);
+        uint64_t name = words[0], size = words[MODULE_SIZE / 8], table = words[MODULE_METHODS / 8];
+        if (name && table && size + 1 <= MOST_MODULE_STATE && elf_image_bytes(image, table, 8))
+            consider_module(interpreter, image, name, table);
+    }
+}
+
+bool probe_sites_find(struct interpreter *interpreter, const struct elf_image *image)
+{
+    for (size_t i = 0; i < image->section_count; i++)
+        if (image->sections[i].relocated)
+            scan_for_modules(interpreter, image, &image->sections[i]);
+
+    uint64_t function = elf_image_symbol(image, "PyImport_ImportModuleLevelObject");
+    interpreter->import_address = function;
+    interpreter->import_offset = elf_image_code_offset(image, function);
+    struct probe_sites *hits = &interpreter->groups[GROUP_HITS];
+    if (add_returns(hits, image, function, POINT_IMPORT_RETURN) > 0)
+        add(hits, image, past_landing_pad(image, function), POINT_IMPORT);
+    return interpreter->import_offset && interpreter->groups[GROUP_SEARCHES].count == 2;
+}

@@ -1,0 +1,11 @@
+/* Describes a process for the first event of its trace. */
+#ifndef IMPORTTRACE_EBPF_HEADER_H
+#define IMPORTTRACE_EBPF_HEADER_H
+
+#include "ebpf/session/target.h"
+
+/* Adds the members that say what is running. Also sets the target's `cwd` and `stdlib`, and marks
+ * the modules that it has loaded. */
+void header_describe(struct target *target);
+
+#endif

@@ -1,0 +1,46 @@
+/* One use of the probes, from loading them until every trace is finished. */
+#ifndef IMPORTTRACE_EBPF_SESSION_H
+#define IMPORTTRACE_EBPF_SESSION_H
+
+#include "ebpf/session/governor.h"
+#include "ebpf/session/live.h"
+
+struct session_settings {
+    const char *destination;
+    bool follow, loads_only, syscalls;
+    struct live *live; /* may be NULL */
+};
+
+struct session {
+    struct session_settings settings;
+    struct kernel kernel;
+    struct binaries binaries;
+    struct governor governor;
+    struct arena arena;
+    bool holds_children; /* none runs before its probes are set */
+    bool has_failed;     /* a trace or its probes could not be set up */
+    struct followed **processes;
+    size_t process_count;
+    struct target **targets;
+    size_t target_count;
+    const char **paths; /* of every trace so far */
+    size_t path_count;
+    uint64_t next_review_ns, next_counts_ns;
+    uint64_t missed_children, noted_children;
+};
+
+/* Prints why the probes cannot be loaded. Free the session either way. */
+bool session_open(struct session *session, struct session_settings settings);
+
+/* Each target takes descriptors. A child that is started after this inherits the limit. */
+void session_raise_file_limit(void);
+
+/* Deals with what happens next, waiting no longer than until `file` is readable or the deadline. */
+void session_turn(struct session *session, int file, uint64_t deadline_ns);
+
+/* Removes the probes and finishes every trace. */
+void session_detach(struct session *session);
+
+void session_free(struct session *session);
+
+#endif

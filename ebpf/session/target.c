@@ -1,0 +1,184 @@
+#include "ebpf/session/target.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "cli/wording.h"
+#include "ebpf/kernel/requirements.h"
+#include "ebpf/session/header.h"
+#include "ebpf/session/invoker.h"
+
+void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
+                 const char *format, ...)
+{
+    struct writer *writer = &target->writer;
+    struct arena arena = {0};
+    va_list values;
+    va_start(values, format);
+    writer_metadata(writer, META_NOTE, timeline_main_clock(&target->timeline), 0);
+    writer_string(writer, "kind", kind);
+    writer_string(writer, "message", arena_vprintf(&arena, format, values));
+    va_end(values);
+    if (count)
+        writer_integer(writer, "count", (int64_t)count);
+    if (cost_ns)
+        writer_microseconds(writer, "cost_us", cost_ns);
+    writer_done(writer);
+    arena_free(&arena);
+}
+
+bool target_has_probes(const struct target *target, enum probe_group group)
+{
+    return target->links[group].count > 0;
+}
+
+void target_drop_probes(struct target *target, enum probe_group group)
+{
+    links_remove(&target->links[group]);
+    if (group == GROUP_HITS)
+        timeline_ignore_imports(&target->timeline);
+}
+
+static void target_free(struct target *target)
+{
+    kernel_remove_target(target->kernel, target->id);
+    for (enum probe_group group = 0; group < GROUP_COUNT; group++)
+        links_remove(&target->links[group]);
+    timeline_free(&target->timeline);
+    free(target);
+}
+
+/* Returns 0 or an errno. The probes all begin to record at one moment, after the last is set. */
+static int set_probes(struct target *target, bool loads_only)
+{
+    const struct binary *binary = target->python.binary;
+    const struct interpreter *python = &binary->interpreter;
+    uint64_t bias = target->python.bias;
+    for (enum probe_group group = 0; group < (loads_only ? GROUP_HITS : GROUP_COUNT); group++) {
+        struct link_request request = {.pid = target->pid,
+                                       .binary = binary->file,
+                                       .target = target->id,
+                                       .sites = &python->groups[group]};
+        int error = kernel_set_probes(target->kernel, &target->links[group], request);
+        if (error)
+            return error;
+    }
+    target->probed = (struct probed){.layout = python->layout,
+                                     .runtime = python->runtime + bias,
+                                     .none = python->none + bias,
+                                     .import_function_start = python->import_function_start + bias,
+                                     .import_function_end = python->import_function_end + bias};
+    target->timeline.start_ns = writer_now_ns();
+    return kernel_add_target(target->kernel, target->id, &target->probed);
+}
+
+struct creation {
+    struct target *target;
+    struct target_settings settings;
+};
+
+static bool create_trace(void *context)
+{
+    const struct creation *creation = context;
+    struct target *target = creation->target;
+    return writer_open(&target->writer, creation->settings.destination, target->pid,
+                       creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20, "ebpf",
+                       target->timeline.start_ns);
+}
+
+static void write_header(struct target *target, struct target_settings settings)
+{
+    bool has_hits = target_has_probes(target, GROUP_HITS);
+    header_describe(target);
+    writer_flag(&target->writer, "forked", settings.forked);
+    writer_string(&target->writer, "hits", has_hits ? "counted" : "none");
+    writer_done(&target->writer);
+    target_note(target, "blind-spot", 0, 0,
+                "The probes do not see garbage collections, lock waits, side effects, memory or "
+                "path-entry finders. Time spent on those is part of the span around them.");
+    if (!has_hits && !settings.loads_only)
+        target_note(target, "blind-spot", 0, 0,
+                    "This build of Python has no unwind table that shows where its import function "
+                    "returns, so only loads were probed.");
+    writer_flush(&target->writer);
+}
+
+struct target *target_start(struct kernel *kernel, const struct located *python,
+                            struct target_settings settings)
+{
+    struct target *target = memory_array(1, sizeof *target);
+    target->kernel = kernel;
+    target->id = ++kernel->last_target;
+    target->pid = python->pid;
+    target->python = *python;
+    target->timeline.writer = &target->writer;
+    target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
+    int error = set_probes(target, settings.loads_only);
+    if (!error && create_for_invoker(create_trace, &(struct creation){target, settings},
+                                     &target->writer.file)) {
+        write_header(target, settings);
+        return target;
+    }
+    if (!error)
+        fail("cannot write %s: %s; choose another place with -o", settings.destination,
+             target->writer.problem);
+    else if (error != ESRCH)
+        requirements_explain(error);
+    target_free(target);
+    errno = error;
+    return NULL;
+}
+
+void target_read_counters(struct target *target)
+{
+    kernel_read_target(target->kernel, target->id, &target->probed);
+}
+
+void target_silence(struct target *target)
+{
+    target_read_counters(target);
+    kernel_remove_target(target->kernel, target->id);
+}
+
+static void note_costs_and_losses(struct target *target)
+{
+    const struct probed *probed = &target->probed;
+    uint64_t incomplete = target->timeline.incomplete_fromlists;
+    struct arena arena = {0};
+    if (probed->lost)
+        target_note(target, "lost-events", probed->lost, 0,
+                    "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
+                    "those that were in progress are cut short.",
+                    words_count(&arena, (int64_t)probed->lost, "event"), target->pid);
+    if (incomplete)
+        target_note(target, "lost-events", incomplete, 0,
+                    "The probes kept only the first names of %s.",
+                    words_count(&arena, (int64_t)incomplete, "very long fromlist"));
+    if (probed->hits)
+        target_note(target, "probe-cost", probed->hits, probed->cost_ns,
+                    "The probes fired %s in process %d and cost it an estimated %s, which is "
+                    "included in the times.",
+                    words_count(&arena, (int64_t)probed->hits, "time"), target->pid,
+                    words_time(&arena, (int64_t)probed->cost_ns));
+    arena_free(&arena);
+}
+
+void target_finish(struct target *target, const char *reason)
+{
+    struct writer *writer = &target->writer;
+    target_silence(target);
+    if (target->probed.lost > target->timeline.lost)
+        timeline_abandon(&target->timeline);
+    timeline_finish(&target->timeline);
+    note_costs_and_losses(target);
+    writer_close(writer, reason);
+    if (writer->problem)
+        fail("cannot write %s: %s; the trace stops short", writer->file.path, writer->problem);
+    else if (writer->reached_limit)
+        fail("%s reached the size limit of %d MB, and recording stopped there", writer->file.path,
+             WRITER_DEFAULT_LIMIT_MB);
+    target_free(target);
+}

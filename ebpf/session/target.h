@@ -1,0 +1,48 @@
+/* One program in one process, from when its probes are set until its trace is finished. */
+#ifndef IMPORTTRACE_EBPF_TARGET_H
+#define IMPORTTRACE_EBPF_TARGET_H
+
+#include "ebpf/kernel/kernel.h"
+#include "ebpf/python/locate.h"
+#include "ebpf/spans/timeline.h"
+
+struct target {
+    struct kernel *kernel;
+    uint32_t id;
+    pid_t pid;
+    struct located python;
+    const char *cwd, *stdlib; /* may be NULL */
+    struct probed probed;     /* with the counters as they were last read */
+    struct links links[GROUP_COUNT];
+    uint64_t wasted_before_ns[GROUP_COUNT]; /* the governor's */
+    struct timeline timeline;
+    struct writer writer;
+};
+
+struct target_settings {
+    const char *destination;
+    enum claim claim;
+    bool forked, loads_only;
+};
+
+/* NULL if the process has gone, or after printing the error. */
+struct target *target_start(struct kernel *kernel, const struct located *python,
+                            struct target_settings settings);
+
+void target_read_counters(struct target *target);
+
+bool target_has_probes(const struct target *target, enum probe_group group);
+
+void target_drop_probes(struct target *target, enum probe_group group);
+
+/* Writes a note. `count` and `cost_ns` are left out if they are zero. */
+void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
+                 const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+/* No record is made after this, but some may still be on their way. */
+void target_silence(struct target *target);
+
+/* Ends the trace and frees the target. */
+void target_finish(struct target *target, const char *reason);
+
+#endif

@@ -1,0 +1,172 @@
+#include "ebpf/spans/imports.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "ebpf/spans/track.h"
+
+enum {
+    MOST_DOTS = 256,
+    /* Two pieces, each grown by its spelling. */
+    NAME_BYTES = 16 * PIECE_MOST_BYTES
+};
+
+struct error_details failure_of(const struct event *event)
+{
+    return (struct error_details){event->fields[FIELD_ERROR], event->fields[FIELD_MESSAGE],
+                                  event->fields[FIELD_ERROR_NAME]};
+}
+
+/* NULL if it has no dot. */
+static const char *parent_of(struct strings *strings, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? strings_intern(strings, name, (size_t)(dot - name)) : NULL;
+}
+
+static struct resolution resolve(struct strings *strings, const struct event *event)
+{
+    struct resolution resolution = {event->fields[FIELD_PACKAGE], "__package__", NULL, NULL};
+    if (event_has(event, FLAG_BAD_PACKAGE))
+        resolution.reason = "bad-package";
+    if (event_has(event, FLAG_DUNDER_NAME | FLAG_DUNDER_SPEC)) {
+        resolution.source = event_has(event, FLAG_DUNDER_NAME) ? "__name__" : "__spec__";
+        if (resolution.package && !event_has(event, FLAG_PACKAGE))
+            resolution.package = parent_of(strings, resolution.package) ?: "";
+    }
+    if (!resolution.package)
+        return (struct resolution){.reason = resolution.reason};
+    resolution.base = *resolution.package ? resolution.package : NULL;
+    for (int64_t level = event->record->value; level > 1 && resolution.base; level--)
+        resolution.base = parent_of(strings, resolution.base);
+    if (!resolution.base)
+        resolution.reason = *resolution.package ? "beyond-top-level" : "no-parent";
+    return resolution;
+}
+
+static void name_relative(struct strings *strings, struct open_span *span,
+                          const struct event *event)
+{
+    struct import_details *import = &span->import;
+    const char *name = span->name;
+    char text[NAME_BYTES];
+    size_t dots = import->level < MOST_DOTS ? (size_t)import->level : MOST_DOTS;
+    memset(text, '.', dots);
+    snprintf(text + dots, sizeof text - dots, "%s", name);
+    import->written = intern_string(strings, text);
+    import->resolution = resolve(strings, event);
+    *text = '\0';
+    if (import->resolution.base)
+        snprintf(text, sizeof text, "%s%s%s", import->resolution.base, *name ? "." : "", name);
+    span->name = intern_string(strings, text);
+}
+
+static struct open_span span_at_site(const char *name, const struct event *event)
+{
+    const struct record *record = event->record;
+    struct site site = {event->fields[FIELD_IMPORTER], event->fields[FIELD_FILE],
+                        event->fields[FIELD_FUNCTION], event->line, record->via};
+    return (struct open_span){.category = CATEGORY_IMPORT,
+                              .name = name ? name : "",
+                              .start_ns = record->time_ns,
+                              .import = {.site = site,
+                                         .site_frame = record->site_frame,
+                                         .site_instruction = record->number}};
+}
+
+void import_start(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    const struct record *record = event->record;
+    struct open_span span = span_at_site(event->fields[FIELD_NAME], event);
+    span.stack_pointer = record->stack_pointer;
+    span.frame = record->frame;
+    span.import.cost_ns = record->cost_ns;
+    span.import.level = (int)record->value;
+    span.import.written = event->fields[FIELD_NAME];
+    if (span.import.written && span.import.level > 0)
+        name_relative(&timeline->strings, &span, event);
+    for (size_t i = 0; i < event->fromlist_count; i++)
+        APPEND(span.import.fromlist, span.import.fromlist_count, event->fromlist[i]);
+    timeline->incomplete_fromlists += event_has(event, FLAG_INCOMPLETE);
+    track_push(track, span);
+}
+
+static bool is_loading(const struct open_track *track, const char *module)
+{
+    for (size_t i = 0; i < track->depth; i++)
+        if (track->spans[i].category == CATEGORY_MODULE && track->spans[i].name == module)
+            return track->spans[i].search && track->spans[i].found;
+    return false;
+}
+
+static void find_submodules(struct timeline *timeline, const struct open_track *track,
+                            struct open_span *span)
+{
+    struct import_details *import = &span->import;
+    for (size_t i = 0; i < import->fromlist_count; i++) {
+        char text[NAME_BYTES];
+        snprintf(text, sizeof text, "%s.%s", span->name, import->fromlist[i]);
+        const char *name = strings_find(&timeline->strings, text, strlen(text));
+        if (name && (lookup_get(&timeline->loaded, (struct lookup_key){.first = (uintptr_t)name}) ||
+                     is_loading(track, name)))
+            APPEND(import->submodules, import->submodule_count, import->fromlist[i]);
+    }
+}
+
+void import_return(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    struct open_span *span = track_top(track);
+    span->import.cost_ns += event->record->cost_ns;
+    span->failure = failure_of(event);
+    if (event_has(event, FLAG_FAILED)) {
+        span->result = RESULT_FAILED;
+    } else {
+        span->result = span->import.ran_module ? RESULT_LOADED : RESULT_HIT;
+        span->import.partial = is_loading(track, span->name);
+        find_submodules(timeline, track, span);
+    }
+    track_pop(timeline, track);
+}
+
+static bool is_inferred(const struct open_span *span)
+{
+    return span && span->category == CATEGORY_IMPORT && span->import.inferred;
+}
+
+void import_end_inferred(struct timeline *timeline, struct open_track *track,
+                         const struct event *event)
+{
+    bool may_be_reloading =
+        event && (event->record->kind == RECORD_STEP || event->record->via == VIA_C);
+    while (is_inferred(track_top(track)) &&
+           !(may_be_reloading && track_top(track)->import.awaits_module))
+        track_pop(timeline, track);
+}
+
+static bool is_cause(const struct open_span *span, const char *asked, const struct record *record)
+{
+    if (!span || span->category != CATEGORY_IMPORT || span->import.site_frame != record->site_frame)
+        return false;
+    return !span->import.inferred ||
+           (span->name == asked && span->result == RESULT_UNKNOWN && record->via != VIA_RELOAD &&
+            !span->import.has_tail && span->import.site_instruction == record->number);
+}
+
+struct open_span *import_for_search(struct timeline *timeline, struct open_track *track,
+                                    const struct event *event)
+{
+    const char *asked = event->fields[FIELD_ASKED] ?: event->fields[FIELD_NAME];
+    struct open_span *top = track_top(track);
+    if (asked && event_has(event, FLAG_FROMLIST)) {
+        asked = parent_of(&timeline->strings, asked);
+        if (top)
+            top->import.has_tail = false;
+    }
+    if (!is_cause(top, asked, event->record)) {
+        import_end_inferred(timeline, track, NULL);
+        top = track_push(track, span_at_site(asked, event));
+        top->import.inferred = true;
+    }
+    top->import.has_tail |= event->fields[FIELD_NAME] == top->name;
+    return top;
+}

@@ -1,0 +1,200 @@
+#include "ebpf/spans/loads.h"
+
+#include <string.h>
+
+#include "ebpf/spans/imports.h"
+#include "ebpf/spans/track.h"
+
+/* Finders */
+
+static void start_load(struct timeline *timeline, struct open_track *track,
+                       const struct event *event)
+{
+    const struct open_span *import = import_for_search(timeline, track, event);
+    struct open_span module = {.category = CATEGORY_MODULE,
+                               .name = event->fields[FIELD_NAME] ?: "",
+                               .start_ns = event->record->time_ns,
+                               .search = event->record->search};
+    if (event_has(event, FLAG_FROMLIST))
+        module.module.part = PART_FROMLIST;
+    else
+        module.module.part = module.name == import->name ? PART_TAIL : PART_HEAD;
+    track_push(track, module);
+}
+
+void finder_start(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    const struct record *record = event->record;
+    struct open_span finder = {.category = CATEGORY_FINDER,
+                               .name = event->fields[FIELD_TYPE] ?: "",
+                               .start_ns = record->time_ns,
+                               .module_name = event->fields[FIELD_NAME]};
+    bool is_first = event_has(event, FLAG_FIRST), is_loading = event_has(event, FLAG_LOADING);
+    const struct open_span *load = is_loading ? track_find_search(track, record->search) : NULL;
+    if (is_first) {
+        track_catch_up(timeline, track, record);
+        if (is_loading)
+            start_load(timeline, track, event);
+        else if (record->via == VIA_RELOAD)
+            import_for_search(timeline, track, event);
+        else
+            import_end_inferred(timeline, track, NULL);
+    } else if (load) {
+        track_pop_above(timeline, track, load);
+    }
+    if (!is_loading || (!is_first && !load))
+        finder.search = record->search;
+    track_push(track, finder);
+}
+
+void finder_end(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    struct open_span *search = track_find_search(track, event->record->search);
+    struct open_span *finder = search && search->category == CATEGORY_MODULE ? search + 1 : search;
+    if (!finder || finder > track_top(track) || finder->category != CATEGORY_FINDER)
+        return;
+    track_pop_above(timeline, track, finder);
+    bool found = finder->found = event_has(event, FLAG_SUCCEEDED);
+    finder->failure = failure_of(event);
+    struct module_details spec = {.origin = event->fields[FIELD_PATH],
+                                  .loader = event->fields[FIELD_TYPE],
+                                  .package = event_has(event, FLAG_PACKAGE)};
+    track->latest_ns = event->record->time_ns;
+    track_pop(timeline, track);
+
+    struct open_span *owner = track_top(track);
+    if (search != finder) {
+        spec.part = search->module.part;
+        search->module = spec;
+        search->found = found;
+        search->failure = failure_of(event);
+    } else if (owner && owner->import.site.via == VIA_RELOAD) {
+        owner->import.awaits_module = found;
+        owner->module = spec;
+    }
+}
+
+/* Loader steps */
+
+static struct open_span *push_step(struct open_track *track, enum loader_step step,
+                                   const struct record *record)
+{
+    struct open_span *module = track_innermost(track, CATEGORY_MODULE);
+    struct open_span span = {.category = CATEGORY_LOADER,
+                             .name = loader_step_names[step],
+                             .start_ns = record->time_ns,
+                             .step = step};
+    if (step <= STEP_LOAD_MODULE) {
+        span.module_name = module->name;
+        span.module.loader = module->module.loader;
+    }
+    module->module.steps |= 1U << step;
+    return track_push(track, span);
+}
+
+static void await_return(struct open_span *span, const struct record *record)
+{
+    span->stack_pointer = record->stack_pointer;
+    span->frame = record->frame;
+}
+
+/* The loader's own methods are Python code, so their spans run from their first step to their last.
+ * A read and an unmarshal each last until the next step: a probe on a return costs too much. */
+static void start_loader_step(struct timeline *timeline, struct open_track *track,
+                              struct open_span *module, const struct event *event)
+{
+    const struct record *record = event->record;
+    enum point point = (enum point)record->value;
+    bool in_call = module < track_top(track) && module[1].category == CATEGORY_LOADER;
+    if (in_call)
+        track->latest_ns = record->time_ns;
+    in_call = in_call && module[1].step != STEP_CREATE_MODULE && point != POINT_CREATE;
+    track_pop_above(timeline, track, in_call ? module + 1 : module);
+    if (point == POINT_CREATE) {
+        const char *loader = module->module.loader;
+        bool is_builtin = loader && strcmp(loader, "BuiltinImporter") == 0;
+        struct open_span *call = push_step(track, STEP_CREATE_MODULE, record);
+        await_return(is_builtin ? call : push_step(track, STEP_EXTENSION, record), record);
+        return;
+    }
+    bool is_legacy = point == POINT_BODY && !event_has(event, FLAG_EXEC_MODULE);
+    if (!in_call)
+        push_step(track, is_legacy ? STEP_LOAD_MODULE : STEP_EXEC_MODULE, record);
+    if (point == POINT_READ)
+        push_step(track, STEP_READ, record)->path = event->fields[FIELD_PATH];
+    else if (point == POINT_UNMARSHAL)
+        push_step(track, STEP_UNMARSHAL, record);
+    else if (point == POINT_INITIALISE)
+        push_step(track, STEP_BODY, record);
+    else
+        await_return(push_step(track, point == POINT_BODY ? STEP_BODY : STEP_COMPILE, record),
+                     record);
+}
+
+/* A body that no search led to: a reload, a direct exec_module, or a LazyLoader that wakes. */
+static struct open_span *start_direct_run(struct open_track *track, const struct event *event)
+{
+    struct open_span module = {.category = CATEGORY_MODULE,
+                               .name = event->fields[FIELD_NAME] ?: "",
+                               .start_ns = event->record->time_ns,
+                               .found = true};
+    const struct open_span *top = track_top(track);
+    if (top && top->import.awaits_module && top->name == module.name)
+        module.module = top->module;
+    return track_push(track, module);
+}
+
+static bool takes_steps(const struct open_track *track, const struct open_span *module)
+{
+    if (!module || module->category != CATEGORY_MODULE || !module->found ||
+        module->module.steps & 1 << STEP_BODY)
+        return false;
+    for (const struct open_span *span = module + 1; span <= track_top(track); span++)
+        if (span->stack_pointer)
+            return false;
+    return true;
+}
+
+void step_start(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    struct open_span *module = track_find_search(track, event->record->within);
+    if (takes_steps(track, module))
+        start_loader_step(timeline, track, module, event);
+    else if (event->record->value == POINT_BODY)
+        start_loader_step(timeline, track, start_direct_run(track, event), event);
+}
+
+void step_return(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    struct open_span *module = track_innermost(track, CATEGORY_MODULE), *step = track_top(track);
+    for (struct open_span *span = module; span <= step; span++)
+        span->failure = failure_of(event);
+    bool call_goes_on = step->step == STEP_COMPILE && !event_has(event, FLAG_FAILED);
+    track_pop_above(timeline, track, call_goes_on ? step - 1 : module);
+    if (!module->search)
+        track_pop(timeline, track);
+}
+
+bool module_has_run(const struct open_track *track, const struct open_span *span)
+{
+    return span && span == track_top(track) && span->category == CATEGORY_MODULE &&
+           span->module.steps & 1 << STEP_BODY;
+}
+
+void load_end(struct timeline *timeline, struct open_track *track, const struct event *event)
+{
+    for (size_t i = 0; i < track->depth; i++) {
+        struct open_span *module = &track->spans[i];
+        if (module->category != CATEGORY_MODULE || !module->search ||
+            module->name != event->fields[FIELD_NAME])
+            continue;
+        /* A traceback can keep the lock alive, so after a failure the time may be long past. */
+        if (module->found && !module->failure.error)
+            track->latest_ns = event->record->time_ns;
+        if (module->found && event_has(event, FLAG_FAILED))
+            module->result = RESULT_RAISED;
+        track_pop_above(timeline, track, module);
+        track_pop(timeline, track);
+        return;
+    }
+}

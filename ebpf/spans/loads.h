@@ -1,0 +1,20 @@
+/* The `module`, `finder` and `loader` spans. */
+#ifndef IMPORTTRACE_EBPF_LOADS_H
+#define IMPORTTRACE_EBPF_LOADS_H
+
+#include "ebpf/spans/timeline.h"
+
+void finder_start(struct timeline *timeline, struct open_track *track, const struct event *event);
+void finder_end(struct timeline *timeline, struct open_track *track, const struct event *event);
+
+void step_start(struct timeline *timeline, struct open_track *track, const struct event *event);
+
+/* The step must be on top of the track. */
+void step_return(struct timeline *timeline, struct open_track *track, const struct event *event);
+
+void load_end(struct timeline *timeline, struct open_track *track, const struct event *event);
+
+/* Whether the span is a module whose body has returned. */
+bool module_has_run(const struct open_track *track, const struct open_span *span);
+
+#endif

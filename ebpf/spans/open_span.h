@@ -1,0 +1,112 @@
+/* A span that the probes have seen start and not yet end. Its strings are interned. */
+#ifndef IMPORTTRACE_EBPF_OPEN_SPAN_H
+#define IMPORTTRACE_EBPF_OPEN_SPAN_H
+
+#include "ebpf/probes/probe.h"
+#include "timeline/lookup.h"
+#include "timeline/writer.h"
+
+enum result {
+    RESULT_UNKNOWN,
+    RESULT_HIT,
+    RESULT_LOADED,
+    RESULT_FAILED,
+    RESULT_NOT_FOUND,
+    RESULT_RAISED
+};
+
+/* A module's part in the import around it. */
+enum import_part {
+    PART_NONE,
+    PART_HEAD,
+    PART_TAIL,
+    PART_FROMLIST
+};
+
+enum loader_step {
+    STEP_CREATE_MODULE,
+    STEP_EXEC_MODULE,
+    STEP_LOAD_MODULE,
+    STEP_READ,
+    STEP_UNMARSHAL,
+    STEP_COMPILE,
+    STEP_EXTENSION,
+    STEP_BODY
+};
+
+struct site {
+    const char *importer, *file, *function;
+    int line;
+    enum via via;
+};
+
+struct resolution {
+    const char *package, *source, *base, *reason;
+};
+
+struct error_details {
+    const char *error, *message, *name;
+};
+
+struct import_details {
+    struct site site;
+    uint64_t site_frame, site_instruction;
+    const char *written;
+    int level;
+    struct resolution resolution;
+    const char **fromlist, **submodules; /* owned */
+    size_t fromlist_count, submodule_count;
+    uint32_t cost_ns;
+    bool partial;
+    bool inferred;      /* no probe will tell of its return, so it ends with its last module */
+    bool awaits_module; /* a reload whose search succeeded */
+    bool has_tail;      /* so another search for that name belongs to another call */
+    bool ran_module;
+};
+
+struct module_details {
+    enum import_part part;
+    const char *origin, *loader;
+    bool package;
+    unsigned steps; /* a bit for each loader_step that has started */
+};
+
+struct open_span {
+    enum category category;
+    const char *name;
+    uint64_t start_ns;
+    bool begun; /* its B event has been written */
+    bool inherited;
+    uint64_t stack_pointer, frame; /* of the call, if a probe watches for its return */
+    uint64_t search;               /* the record's, for a load or a finder outside any load */
+
+    enum result result;
+    struct error_details failure;
+    bool found;              /* finder, module */
+    const char *module_name; /* finder, loader */
+    const char *path;        /* loader */
+    enum loader_step step;   /* loader */
+    struct import_details import;
+    struct module_details module; /* for a loader's own call too, which names the loader */
+};
+
+extern const char *const loader_step_names[];
+extern const char *const via_names[];
+
+/* Writes its B event, unless that is done. */
+void open_span_begin(struct open_span *span, struct writer *writer, struct track_clock *clock);
+
+/* Writes its E event, or one X. */
+void open_span_end(struct open_span *span, struct writer *writer, struct track_clock *clock,
+                   uint64_t end_ns);
+
+/* A copy for a forked child, with its text in `strings`. */
+struct open_span open_span_inherit(const struct open_span *span, struct strings *strings,
+                                   uint64_t fork_ns);
+
+void open_span_free(struct open_span *span);
+
+/* The members importer, file, line and via. */
+void write_site(struct writer *writer, const struct site *site);
+
+#endif

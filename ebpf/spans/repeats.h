@@ -1,0 +1,23 @@
+/* Counts the hits from a site after its first. */
+#ifndef IMPORTTRACE_EBPF_REPEATS_H
+#define IMPORTTRACE_EBPF_REPEATS_H
+
+#include "ebpf/spans/open_span.h"
+#include "timeline/lookup.h"
+
+/* Starts as {0}. */
+struct repeats {
+    struct lookup sites;
+    struct arena arena;
+    struct repeat *unwritten;
+};
+
+/* Counts it and returns true, unless it is the first from its site during that module. */
+bool repeats_count(struct repeats *repeats, const struct open_span *hit, const char *during);
+
+/* Writes the counts since the last call. */
+void repeats_write(struct repeats *repeats, struct writer *writer, struct track_clock *clock);
+
+void repeats_free(struct repeats *repeats);
+
+#endif

@@ -1,0 +1,265 @@
+#include "ebpf/spans/timeline.h"
+
+#include <asm/unistd.h>
+#include <stdlib.h>
+
+#include "ebpf/python/line_table.h"
+#include "ebpf/spans/imports.h"
+#include "ebpf/spans/loads.h"
+#include "ebpf/spans/track.h"
+
+static const char *const syscall_names[] = {
+#define SYSCALL(name, argument) [__NR_##name] = #name,
+#include "ebpf/probes/syscalls.inc"
+#undef SYSCALL
+};
+
+static struct thread *thread_of(struct timeline *timeline, uint32_t id)
+{
+    struct lookup_key key = {.first = id};
+    struct thread *thread = lookup_get(&timeline->threads_by_id, key);
+    if (!thread) {
+        thread = memory_array(1, sizeof *thread);
+        thread->own.clock = (struct track_clock){id, timeline->start_ns};
+        thread->latest = &thread->own;
+        lookup_put(&timeline->threads_by_id, key, thread);
+        APPEND(timeline->threads, timeline->thread_count, thread);
+    }
+    return thread;
+}
+
+struct track_clock *timeline_main_clock(struct timeline *timeline)
+{
+    return &thread_of(timeline, (uint32_t)timeline->writer->pid)->own.clock;
+}
+
+void timeline_mark_loaded(struct timeline *timeline, const char *module)
+{
+    lookup_put(&timeline->loaded, (struct lookup_key){.first = (uintptr_t)module}, timeline);
+}
+
+static void end_what_is_over(struct timeline *timeline, struct open_track *track)
+{
+    if (module_has_run(track, track_top(track)))
+        track_pop(timeline, track);
+    import_end_inferred(timeline, track, NULL);
+}
+
+/* An import that C code made with no Python frame beneath it has no greenlet to go by yet. */
+static bool is_waiting_for_frames(const struct open_track *track)
+{
+    return track->depth == 1 && track->spans->stack_pointer && !track->spans->frame;
+}
+
+static struct open_track *find_track(struct thread *thread, uint64_t greenlet)
+{
+    struct open_track *waiting = NULL;
+    for (struct open_track *track = &thread->own; track; track = track->next) {
+        if (track->depth > 0 && track->greenlet == greenlet)
+            return track;
+        if (is_waiting_for_frames(track))
+            waiting = track;
+    }
+    return waiting;
+}
+
+static struct open_track *free_track(struct timeline *timeline, struct thread *thread)
+{
+    for (struct open_track *track = &thread->own;; track = track->next) {
+        import_end_inferred(timeline, track, NULL);
+        if (track->depth == 0)
+            return track;
+        if (!track->next) {
+            track->next = memory_array(1, sizeof *track);
+            track->next->clock.id = FIRST_SYNTHETIC_TRACK + timeline->synthetic_tracks++;
+            writer_metadata(timeline->writer, META_THREAD_NAME, &track->next->clock,
+                            timeline->start_ns);
+            writer_string(timeline->writer, "name", "greenlet");
+            writer_done(timeline->writer);
+        }
+    }
+}
+
+/* Greenlets share addresses on the C stack, but not Python frames. */
+static struct open_span *find_call(struct thread *thread, const struct record *record)
+{
+    for (struct open_track *track = &thread->own; track; track = track->next)
+        for (size_t i = track->depth; i-- > 0;) {
+            struct open_span *span = &track->spans[i];
+            if (span->stack_pointer == record->stack_pointer && span->frame == record->frame) {
+                thread->latest = track;
+                return span;
+            }
+        }
+    return NULL;
+}
+
+static void add_return(struct timeline *timeline, struct thread *thread, const struct event *event)
+{
+    struct open_span *call = find_call(thread, event->record);
+    if (!call)
+        return;
+    struct open_track *track = thread->latest;
+    struct open_span *module = call < track_top(track) ? call + 1 : NULL;
+    /* A load that is still open, with its body not run to the end, is what made the import fail. */
+    if (module && call->category == CATEGORY_IMPORT && event_has(event, FLAG_FAILED) &&
+        module->category == CATEGORY_MODULE && module->found && !module_has_run(track, module))
+        module->failure = failure_of(event);
+    track_pop_above(timeline, track, call);
+    track->latest_ns = event->record->time_ns;
+    if (call->category == CATEGORY_IMPORT)
+        import_return(timeline, track, event);
+    else
+        step_return(timeline, track, event);
+}
+
+static void add_syscall(struct timeline *timeline, struct open_track *track,
+                        const struct record *record)
+{
+    const struct open_span *top = track_top(track);
+    if (!top || record->number >= COUNT_OF(syscall_names) || !syscall_names[record->number])
+        return;
+    /* An inferred import lingers after its last module, until something else happens. */
+    if (top->import.inferred && !top->import.awaits_module) {
+        if (track->depth == 1)
+            return;
+        import_end_inferred(timeline, track, NULL);
+    }
+    struct event event;
+    event_decode(&event, record, &timeline->strings, timeline->writer->pid);
+    track_begin_all(timeline, track);
+    writer_event(timeline->writer, 'X', CATEGORY_SYSCALL,
+                 text_from_string(syscall_names[record->number]), &track->clock, record->time_ns,
+                 record->time_ns + record->cost_ns);
+    writer_string(timeline->writer, "path", event.fields[FIELD_PATH]);
+    writer_integer(timeline->writer, "result", record->value);
+    writer_done(timeline->writer);
+}
+
+static void add_to_track(struct timeline *timeline, struct thread *thread,
+                         const struct event *event)
+{
+    const struct record *record = event->record;
+    bool is_end = record->kind == RECORD_FINDER_END || record->kind == RECORD_LOAD_END;
+    struct open_track *track = find_track(thread, record->greenlet);
+    if (!track && is_end)
+        return;
+    thread->latest = track = track ? track : free_track(timeline, thread);
+    track->greenlet = record->greenlet;
+    if (record->kind == RECORD_IMPORT || record->kind == RECORD_STEP) {
+        track_catch_up(timeline, track, record);
+        import_end_inferred(timeline, track, event);
+    }
+    if (record->kind == RECORD_IMPORT)
+        import_start(timeline, track, event);
+    else if (record->kind == RECORD_STEP)
+        step_start(timeline, track, event);
+    else if (record->kind == RECORD_FINDER)
+        finder_start(timeline, track, event);
+    else if (record->kind == RECORD_FINDER_END)
+        finder_end(timeline, track, event);
+    else if (record->kind == RECORD_LOAD_END)
+        load_end(timeline, track, event);
+}
+
+static void for_each_track(struct timeline *timeline,
+                           void (*visit)(struct timeline *, struct open_track *))
+{
+    for (size_t i = 0; i < timeline->thread_count; i++)
+        for (struct open_track *track = &timeline->threads[i]->own; track; track = track->next)
+            visit(timeline, track);
+}
+
+void timeline_abandon(struct timeline *timeline)
+{
+    for_each_track(timeline, track_abandon);
+}
+
+void timeline_add(struct timeline *timeline, const struct record *record)
+{
+    if (record->lost > timeline->lost) {
+        timeline->lost = record->lost;
+        timeline_abandon(timeline);
+    }
+    struct thread *thread = thread_of(timeline, record->thread);
+    if (record->kind == RECORD_LINES) {
+        struct line_table table = {(const uint8_t *)(record + 1), record->length,
+                                   (int)record->value, timeline->old_line_tables};
+        thread->line = line_table_find(table, record->number);
+    } else if (record->kind == RECORD_SYSCALL) {
+        add_syscall(timeline, thread->latest, record);
+    } else if (record->kind != RECORD_IMPORT || !timeline->ignores_imports) {
+        struct event event;
+        event_decode(&event, record, &timeline->strings, timeline->writer->pid);
+        event.line = record->flags & FLAG_SITE ? thread->line : 0;
+        if (record->kind == RECORD_RETURN)
+            add_return(timeline, thread, &event);
+        else
+            add_to_track(timeline, thread, &event);
+    }
+}
+
+static void stop_expecting_returns(struct timeline *timeline, struct open_track *track)
+{
+    (void)timeline;
+    for (size_t i = 0; i < track->depth; i++)
+        track->spans[i].import.inferred = track->spans[i].category == CATEGORY_IMPORT;
+}
+
+void timeline_ignore_imports(struct timeline *timeline)
+{
+    timeline->ignores_imports = true;
+    for_each_track(timeline, stop_expecting_returns);
+}
+
+/* The child has the same frames at the same addresses, so its records fit the copies. */
+void timeline_inherit(struct timeline *child, struct timeline *parent, uint32_t forking_thread)
+{
+    const struct open_track *from = thread_of(parent, forking_thread)->latest;
+    struct open_track *to = &thread_of(child, (uint32_t)child->writer->pid)->own;
+    to->greenlet = from->greenlet;
+    for (size_t i = 0; i < from->depth; i++)
+        track_push(to, open_span_inherit(&from->spans[i], &child->strings, child->start_ns));
+}
+
+void timeline_tidy(struct timeline *timeline, uint64_t idle_since_ns)
+{
+    for (size_t i = 0; i < timeline->thread_count; i++)
+        for (struct open_track *track = &timeline->threads[i]->own; track; track = track->next)
+            if (track->latest_ns < idle_since_ns)
+                end_what_is_over(timeline, track);
+    repeats_write(&timeline->repeats, timeline->writer, timeline_main_clock(timeline));
+}
+
+static void finish_track(struct timeline *timeline, struct open_track *track)
+{
+    end_what_is_over(timeline, track);
+    track_begin_all(timeline, track);
+}
+
+void timeline_finish(struct timeline *timeline)
+{
+    for_each_track(timeline, finish_track);
+    repeats_write(&timeline->repeats, timeline->writer, timeline_main_clock(timeline));
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->thread_count; i++) {
+        struct thread *thread = timeline->threads[i];
+        for (struct open_track *track = &thread->own, *next; track; track = next) {
+            next = track->next;
+            while (track->depth > 0)
+                open_span_free(&track->spans[--track->depth]);
+            free(track->spans);
+            if (track != &thread->own)
+                free(track);
+        }
+        free(thread);
+    }
+    free((void *)timeline->threads);
+    lookup_free(&timeline->threads_by_id);
+    lookup_free(&timeline->loaded);
+    repeats_free(&timeline->repeats);
+    strings_free(&timeline->strings);
+}
