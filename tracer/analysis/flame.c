@@ -1,0 +1,152 @@
+#include "analysis/flame.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/nesting.h"
+
+static struct frame *frame_for(struct flame *flame, struct frame *parent, const char *name,
+                               const struct module *module, enum phase phase)
+{
+    struct lookup_key key = {(uintptr_t)parent, (uintptr_t)name, (uintptr_t)module};
+    struct frame *frame = lookup_get(&flame->by_path, key);
+    if (!frame) {
+        frame = arena_bytes(&flame->arena, sizeof *frame);
+        *frame = (struct frame){.name = name,
+                                .module = module,
+                                .phase = phase,
+                                .depth = parent ? parent->depth + 1 : 0,
+                                .parent = parent};
+        lookup_put(&flame->by_path, key, frame);
+        APPEND(flame->frames, flame->count, frame);
+    }
+    return frame;
+}
+
+static struct frame *root_for(struct flame *flame)
+{
+    return frame_for(flame, NULL, "all imports", NULL, PHASE_MACHINERY);
+}
+
+static int by_rising_time(const void *left, const void *right)
+{
+    const struct frame *a = *(struct frame *const *)left, *b = *(struct frame *const *)right;
+    if (a->time_ns != b->time_ns)
+        return a->time_ns < b->time_ns ? -1 : 1;
+    return strcmp(b->name, a->name);
+}
+
+static void add_up_and_link(struct flame *flame)
+{
+    for (size_t i = flame->count; i-- > 0;) {
+        struct frame *frame = flame->frames[i];
+        frame->time_ns += frame->self_ns;
+        if (frame->parent) {
+            frame->parent->time_ns += frame->time_ns;
+            frame->parent->memory_kb += frame->memory_kb;
+        }
+    }
+    struct frame **sorted = memory_array(flame->count, sizeof *sorted);
+    memcpy(sorted, flame->frames, flame->count * sizeof *sorted);
+    qsort(sorted, flame->count, sizeof *sorted, by_rising_time);
+    for (size_t i = 0; i < flame->count; i++) {
+        struct frame *frame = sorted[i];
+        if (frame->parent && (frame->time_ns || frame->memory_kb)) {
+            frame->next_sibling = frame->parent->first_child;
+            frame->parent->first_child = frame;
+        }
+    }
+    free(sorted);
+}
+
+static struct frame *frame_of_span(struct flame *flame, const struct profile *profile,
+                                   struct frame *parent, const struct span *span)
+{
+    if (span->category != CATEGORY_MODULE)
+        return frame_for(flame, parent, span->name, NULL, PHASE_STARTUP);
+    struct frame *frame =
+        frame_for(flame, parent, span->name, profile_module_of(profile, span), PHASE_BODY);
+    frame->memory_kb += module_own_share(span, KEY_MEMORY_KB);
+    if (module_state_of(span) > frame->state)
+        frame->state = module_state_of(span);
+    return frame;
+}
+
+static void add_pause(struct flame *flame, struct frame *parent, enum phase phase, int64_t time_ns)
+{
+    if (time_ns)
+        frame_for(flame, parent, phase_labels[phase], NULL, phase)->self_ns += time_ns;
+}
+
+static void add_track(struct flame *flame, const struct profile *profile, const struct track *track)
+{
+    size_t count;
+    struct nest *nests = nesting_of(track, &count);
+    struct frame **frames = memory_array(count, sizeof *frames);
+    for (size_t i = 0; i < count; i++) {
+        const struct nest *nest = &nests[i];
+        frames[i] = nest->span ? frame_of_span(flame, profile, frames[nest->parent], nest->span)
+                               : root_for(flame);
+        frames[i]->self_ns += nest->self_ns;
+        add_pause(flame, frames[i], PHASE_GC, nest->gc_ns);
+        add_pause(flame, frames[i], PHASE_LOCK, nest->lock_ns);
+    }
+    free(frames);
+    free(nests);
+}
+
+struct flame flame_of_nesting(const struct analysis *analysis)
+{
+    const struct profile *profile = &analysis->profile;
+    struct flame flame = {0};
+    root_for(&flame);
+    for (size_t i = 0; i < profile->process_count; i++)
+        for (size_t j = 0; j < profile->processes[i]->track_count; j++)
+            add_track(&flame, profile, profile->processes[i]->tracks[j]);
+    add_up_and_link(&flame);
+    return flame;
+}
+
+struct flame flame_of_retention(const struct analysis *analysis)
+{
+    const struct graph *graph = &analysis->graph;
+    struct flame flame = {0};
+    struct frame **frames = memory_array(graph->node_count, sizeof *frames);
+    const struct node **waiting = memory_array(graph->node_count, sizeof *waiting);
+    frames[0] = root_for(&flame);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        /* A node may be numbered before the one that retains it. */
+        size_t count = 0;
+        for (const struct node *node = graph->nodes[i]; !frames[node->index];
+             node = node->dominator)
+            waiting[count++] = node;
+        while (count--) {
+            const struct node *node = waiting[count];
+            frames[node->index] = frame_for(&flame, frames[node->dominator->index],
+                                            node->module->name, node->module, PHASE_BODY);
+            frames[node->index]->state = node->module->state;
+        }
+        frames[i]->self_ns += graph->nodes[i]->self.time_ns;
+        frames[i]->memory_kb += graph->nodes[i]->self.memory_kb;
+    }
+    free(waiting);
+    free(frames);
+    add_up_and_link(&flame);
+    return flame;
+}
+
+const struct frame *frame_next(const struct frame *frame)
+{
+    if (frame->first_child)
+        return frame->first_child;
+    while (frame && !frame->next_sibling)
+        frame = frame->parent;
+    return frame ? frame->next_sibling : NULL;
+}
+
+void flame_free(struct flame *flame)
+{
+    free(flame->frames);
+    lookup_free(&flame->by_path);
+    arena_free(&flame->arena);
+}

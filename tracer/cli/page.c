@@ -1,0 +1,46 @@
+#include "cli/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/evidence.h"
+#include "cli/page_parts.h"
+#include "cli/viewer_assets.h"
+
+static void write_data(FILE *stream, const struct analysis *analysis)
+{
+    struct page page = {.analysis = analysis,
+                        .json = {.stream = stream, .embedded = true},
+                        .paints = paints_choose(&analysis->profile),
+                        .wanted = memory_array(analysis->trace->span_count, sizeof(bool))};
+    json_object(&page.json, NULL);
+    json_string(&page.json, "version", IMPORTTRACE_VERSION);
+    json_notes(&page.json, analysis);
+    page_costs(&page);
+    page_advice(&page);
+    page_timeline(&page);
+    json_end(&page.json);
+    paints_free(&page.paints);
+    free(page.wanted);
+    arena_free(&page.arena);
+}
+
+/* Writes the template up to `slot`, and returns what follows it. */
+static const char *copy_until(FILE *stream, const char *rest, const char *slot)
+{
+    const char *found = strstr(rest, slot);
+    fwrite(rest, 1, (size_t)(found - rest), stream);
+    return found + strlen(slot);
+}
+
+void page_write(struct output *out, const struct analysis *analysis)
+{
+    const char *rest = copy_until(out->stream, viewer_page, "/* style */");
+    fputs(viewer_palette, out->stream);
+    fputs(viewer_style, out->stream);
+    rest = copy_until(out->stream, rest, "\"data goes here\"");
+    write_data(out->stream, analysis);
+    rest = copy_until(out->stream, rest, "/* script */");
+    fputs(viewer_script, out->stream);
+    fputs(rest, out->stream);
+}

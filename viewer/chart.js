@@ -1,0 +1,209 @@
+// The one canvas: which scene it shows, which part of it, and what is selected.
+/** @import {Box, Scene} from "./boxes.js" */
+import { RULER_HEIGHT, ROW_HEIGHT, boxAt, widestOf } from "./boxes.js";
+import { part } from "./dom.js";
+import { droppedModules, isSearching } from "./highlight.js";
+import { Painter } from "./painter.js";
+import { go, remember, state } from "./state.js";
+
+const GLIDE_MS = 180;
+const NARROWEST = { time: 200, memory: 8 };
+
+export class Chart {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.scroller = part("chart");
+    this.canvas = /** @type {HTMLCanvasElement} */ (part("canvas"));
+    this.context = /** @type {CanvasRenderingContext2D} */ (
+      this.canvas.getContext("2d", { alpha: false })
+    );
+    this.typeface = getComputedStyle(this.scroller).fontFamily;
+    this.range = { start: 0, end: scene.extent };
+    this.glide = { ...this.range, since: -Infinity };
+    /** @type {Box[]} A module can be in several places. */
+    this.selected = [];
+    /** @type {Box | undefined} The one that keys move from. */
+    this.current = undefined;
+    /** @type {Box | undefined} */
+    this.hovered = undefined;
+    this.pendingFrame = 0;
+    new ResizeObserver(() => this.draw()).observe(this.scroller);
+    this.scroller.addEventListener("scroll", () => this.redraw());
+  }
+
+  /**
+   * Follows the state.
+   * @param {Scene} scene
+   * @param {boolean} restored by Back or a link, whose zoom is to be kept
+   */
+  show(scene, restored) {
+    const isNew = scene !== this.scene;
+    const before = isNew ? undefined : this.current;
+    this.scene = scene;
+    const bottom = scene.lanes.at(-1)?.bottom ?? 0;
+    part("chart-extent").style.height = `${bottom + RULER_HEIGHT + ROW_HEIGHT / 2}px`;
+    if (isNew) this.scroller.scrollTop = 0;
+    this.hovered = undefined;
+    const [start, end] = state.zoom.split("_").map(Number);
+    this.moveTo(end > start ? this.clamped(start, end) : { start: 0, end: scene.extent }, !isNew);
+
+    this.selected = scene.lanes.flatMap((lane) => lane.boxes.filter(scene.isSelected));
+    const stays =
+      before &&
+      scene.choose(before).module === state.module &&
+      (scene.isSelected(before) || !this.selected.length);
+    this.current = stays ? before : widestOf(this.selected);
+    if (this.current && this.current !== before) this.reveal(this.current, restored && end > start);
+    this.highlight();
+  }
+
+  highlight() {
+    const dropped = droppedModules();
+    const searching = isSearching();
+    for (const lane of this.scene.lanes) {
+      for (const box of lane.boxes) {
+        const goes = !dropped || (box.module ? dropped.has(box.module) : !!box.parent?.lit);
+        box.lit = goes && (!searching || this.scene.isFound(box));
+      }
+      lane.matches = searching ? lane.boxes.filter((box) => box.lit) : [];
+    }
+    this.redraw();
+  }
+
+  /**
+   * Scrolls, and if need be zooms, until the box can be seen.
+   * @param {Box} box
+   * @param {boolean} keepZoom
+   */
+  reveal(box, keepZoom) {
+    const { scrollTop, clientHeight, clientWidth } = this.scroller;
+    if (box.top < scrollTop || box.top + box.height > scrollTop + clientHeight - RULER_HEIGHT)
+      this.scroller.scrollTop = box.top - clientHeight / 3;
+    const { start, end } = this.range;
+    const size = box.end - box.start;
+    const pixels = (size / (end - start)) * clientWidth;
+    if (keepZoom || (box.end >= start && box.start <= end && pixels >= 3)) return;
+    const width = pixels >= 3 ? Math.max(end - start, size) : size * 8 || (end - start) / 4;
+    const middle = (box.start + box.end) / 2;
+    this.slide(middle - width / 2, middle + width / 2, true);
+  }
+
+  /** @param {Box} box */
+  select(box) {
+    this.current = box;
+    go(this.scene.choose(box));
+    this.reveal(box, false);
+  }
+
+  /** @param {Box | undefined} box everything, if there is none */
+  zoomTo(box) {
+    go({ zoom: box ? this.zoomText(this.clamped(box.start, box.end)) : "" });
+  }
+
+  /**
+   * @param {number} factor
+   * @param {number} [anchor] the position that stays put; the selection or the middle by default
+   */
+  zoomBy(factor, anchor) {
+    const { start, end } = this.range;
+    const middle = this.current ? (this.current.start + this.current.end) / 2 : NaN;
+    const fixed = anchor ?? (middle > start && middle < end ? middle : (start + end) / 2);
+    const scale = Math.max(1 / factor, NARROWEST[this.scene.unit] / (end - start));
+    this.slide(
+      fixed - (fixed - start) * scale,
+      fixed + (end - fixed) * scale,
+      anchor === undefined,
+    );
+  }
+
+  /** @param {number} pixels */
+  panBy(pixels) {
+    const distance = this.positionAt(pixels) - this.range.start;
+    this.slide(this.range.start + distance, this.range.end + distance, false);
+  }
+
+  /**
+   * Moves without adding a step to the history.
+   * @param {number} start
+   * @param {number} end
+   * @param {boolean} gently
+   */
+  slide(start, end, gently) {
+    this.moveTo(this.clamped(start, end), gently);
+    remember({ zoom: this.zoomText(this.range) });
+  }
+
+  /**
+   * @param {{start: number, end: number}} range
+   * @param {boolean} gently
+   */
+  moveTo(range, gently) {
+    const glides = gently && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.glide = { ...this.shownRange(), since: glides ? performance.now() : -Infinity };
+    this.range = range;
+    this.redraw();
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} end
+   */
+  clamped(start, end) {
+    const { extent, unit } = this.scene;
+    const width = Math.min(Math.max(end - start, NARROWEST[unit]), extent);
+    const left = Math.max(0, Math.min(start, extent - width));
+    return { start: left, end: left + width };
+  }
+
+  /** @param {{start: number, end: number}} range */
+  zoomText({ start, end }) {
+    return end - start < this.scene.extent ? `${Math.round(start)}_${Math.round(end)}` : "";
+  }
+
+  /** @param {number} x */
+  positionAt(x) {
+    const { start, end } = this.range;
+    return start + (x / this.scroller.clientWidth) * (end - start);
+  }
+
+  /** @param {MouseEvent} event */
+  boxUnder({ offsetX, offsetY }) {
+    if (offsetY < RULER_HEIGHT) return undefined;
+    const y = offsetY - RULER_HEIGHT + this.scroller.scrollTop;
+    return boxAt(this.scene, this.positionAt(offsetX), this.positionAt(2) - this.range.start, y);
+  }
+
+  /** Trails `range` during a glide. */
+  shownRange() {
+    const left = Math.max(0, 1 - (performance.now() - this.glide.since) / GLIDE_MS) ** 3;
+    const { start, end } = this.range;
+    return {
+      start: start + (this.glide.start - start) * left,
+      end: end + (this.glide.end - end) * left,
+    };
+  }
+
+  redraw() {
+    this.pendingFrame ||= requestAnimationFrame(() => {
+      this.pendingFrame = 0;
+      if (performance.now() < this.glide.since + GLIDE_MS) this.redraw();
+      this.draw();
+    });
+  }
+
+  draw() {
+    const { clientWidth: width, clientHeight: height, scrollTop } = this.scroller;
+    const { canvas, context } = this;
+    if (!width || !height) return;
+    const [columns, rows] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+    if (canvas.width !== columns || canvas.height !== rows) {
+      Object.assign(canvas, { width: columns, height: rows });
+      Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+    }
+    context.setTransform(columns / width, 0, 0, rows / height, 0, 0);
+    const viewport = { ...this.shownRange(), scroll: Math.round(scrollTop), width, height };
+    const outlined = this.selected.length || !this.current ? this.selected : [this.current];
+    new Painter(context, this.scene, viewport, this.typeface).frame(outlined, this.hovered);
+  }
+}

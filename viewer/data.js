@@ -1,0 +1,88 @@
+// What tracer/cli/page*.c computed. Times are nanoseconds, memory is KB, and CPU is microseconds.
+
+/**
+ * @typedef {object} Row A module or a package.
+ * @property {string} name
+ * @property {"user" | "installed" | "stdlib" | "unknown"} owner
+ * @property {string} paint a class of palette.css
+ * @property {number} self
+ * @property {number} total
+ * @property {number} retained
+ * @property {number} cpu
+ * @property {number} memory
+ * @property {number} hits
+ * @property {number} modules in a package, or retained by a module
+ */
+
+/**
+ * @typedef {[span: number, kind: string, place: "own" | "inside" | ""]} Importer
+ * @typedef {Row & {retainedMemory: number, retainer: string | null, state: string, runs: number,
+ *   span: number | null, phases: number[], importers: Importer[]}} Module
+ */
+
+/**
+ * @typedef {[name: string, depth: number, time: number, self: number, memory: number,
+ *   paint: string, state: string | null]} Frame Only a module has a state.
+ */
+
+/**
+ * @typedef {object} Saving
+ * @property {number} time
+ * @property {number} memory
+ * @property {number} cumulative
+ * @property {boolean} own
+ * @property {number[]} statements spans
+ * @property {number[]} modules indexes in `modules`
+ * @property {string[]} effects
+ */
+
+/**
+ * @typedef {{id: number, name: string | null, spans: number[][]}} Track
+ * @typedef {{pid: number, command: string, python: string | null, recorder: string | null,
+ *   forked: boolean, tracks: Track[]}} Process
+ * @typedef {string | number | boolean | string[]} Value
+ */
+
+/**
+ * @typedef {object} Data
+ * @property {string} version
+ * @property {string[]} notes
+ * @property {boolean} isLog
+ * @property {string[]} phaseNames
+ * @property {string[]} phaseLabels
+ * @property {{time: number, modules: number, cpu: number, memory: number, hits: number,
+ *   phases: number[]}} total
+ * @property {Row[]} packages
+ * @property {Module[]} modules
+ * @property {Record<string, Frame[]>} flames each depth first
+ * @property {{declaration: number, reification: number | null}[]} lazy
+ * @property {number[]} inProgress
+ * @property {Saving[]} suggestions
+ * @property {Saving[]} savings
+ * @property {number} savingCount of which `savings` are the best
+ * @property {string[]} categories
+ * @property {Process[]} processes
+ * @property {[key: string, value: Value][]} facts
+ * @property {number} spansLeftOut
+ * @property {number} shortestSpan
+ */
+
+/** @type {Data} */
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+export const modulesByName = new Map(data.modules.map((module) => [module.name, module]));
+
+/** @param {Module} module */
+export function moduleRan(module) {
+  return ["loaded", "unfinished", "raised"].includes(module.state);
+}
+
+/** @param {Saving} saving */
+export function savingKey(saving) {
+  return saving.statements.join("_");
+}
+
+/** @param {string} key */
+export function savingByKey(key) {
+  return [...data.suggestions, ...data.savings].find((saving) => savingKey(saving) === key);
+}

@@ -1,0 +1,119 @@
+// Brings the page in line with the state, rebuilding only the parts that changed.
+/** @import {Scene} from "./boxes.js" */
+/** @import {Content} from "./dom.js" */
+/** @import {Graph, View} from "./views.js" */
+import { Chart } from "./chart.js";
+import { listenToPointer } from "./chart_input.js";
+import { selectionDetails } from "./details.js";
+import { button, el, fill, link, part, titled } from "./dom.js";
+import { savingChip } from "./savings.js";
+import { state } from "./state.js";
+import { allViews } from "./views.js";
+
+export class Display {
+  constructor() {
+    this.views = allViews();
+    /** @type {Map<string, Scene>} */
+    this.scenes = new Map();
+    /** @type {Map<string, string>} What each part was last built for. */
+    this.built = new Map();
+    /** @type {Chart | undefined} */
+    this.chart = undefined;
+  }
+
+  view() {
+    return this.views.find(({ name }) => name === state.view) ?? this.views[0];
+  }
+
+  /**
+   * A zoom means nothing in another graph.
+   * @param {View} view
+   */
+  choicesFor(view) {
+    return { view: view.name, zoom: view.graph === this.view().graph ? state.zoom : "" };
+  }
+
+  /**
+   * @param {string} id
+   * @param {string[]} choices that the part depends on
+   * @param {() => Content[]} build
+   */
+  rebuild(id, choices, build) {
+    const key = JSON.stringify(choices);
+    if (this.built.get(id) === key) return;
+    this.built.set(id, key);
+    const element = part(id);
+    const focused = element.contains(document.activeElement) && document.activeElement?.id;
+    fill(element, ...build());
+    element.hidden = !element.childElementCount;
+    element.scrollTop = 0;
+    if (focused) document.getElementById(focused)?.focus();
+  }
+
+  /** @param {View} view */
+  tab(view) {
+    const count = !!view.count && el("span.badge", String(view.count));
+    const tab = link("a", () => this.choicesFor(view), view.title, count);
+    tab.id = `tab-${view.name}`;
+    if (view === this.view()) tab.ariaCurrent = "page";
+    return tab;
+  }
+
+  zoomButtons() {
+    return el(
+      "span.switcher",
+      titled(
+        button("−", () => this.chart?.zoomBy(1 / 2)),
+        "Zoom out",
+      ),
+      titled(
+        button("+", () => this.chart?.zoomBy(2)),
+        "Zoom in",
+      ),
+      titled(
+        button("Fit", () => this.chart?.zoomTo(undefined)),
+        "Show everything",
+      ),
+    );
+  }
+
+  /**
+   * @param {Graph} graph
+   * @param {boolean} restored
+   */
+  showGraph(graph, restored) {
+    const key = graph.key();
+    this.rebuild("toolbar", [key, state.saving], () => [
+      ...graph.controls(),
+      savingChip(),
+      el("span.hint.faint.clip", "Double-click or Ctrl + wheel to zoom, drag to pan"),
+      this.zoomButtons(),
+    ]);
+    this.rebuild("legend", [key], graph.legend);
+    const scene = this.scenes.get(key) ?? graph.scene();
+    this.scenes.set(key, scene);
+    if (!this.chart) listenToPointer((this.chart = new Chart(scene)));
+    this.chart.show(scene, restored);
+  }
+
+  /** @param {boolean} restored by Back or a link */
+  update(restored) {
+    const view = this.view();
+    const { search } = state;
+    document.body.dataset.view = view.name;
+    this.rebuild("tabs", [view.name], () => this.views.map((each) => this.tab(each)));
+    this.rebuild(
+      "panel",
+      [view.name, search, ...(view.choices?.() ?? [])],
+      view.panel ?? (() => []),
+    );
+    this.rebuild("details", [state.module, state.span, search], selectionDetails);
+    for (const row of part("panel").querySelectorAll("[data-module], [data-saving]")) {
+      const { module, saving } = /** @type {HTMLElement} */ (row).dataset;
+      row.ariaCurrent = String(module === state.module || saving === state.saving);
+    }
+    part("graph").hidden = !view.graph;
+    part("tooltip").hidden = true;
+    if (view.graph) this.showGraph(view.graph, restored);
+  }
+}

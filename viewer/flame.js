@@ -1,0 +1,138 @@
+// The flame graph: one of the analysis's trees, by time or by memory.
+/** @import {Box, Lane, Scene} from "./boxes.js" */
+/** @import {Frame} from "./data.js" */
+import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
+import { data, modulesByName } from "./data.js";
+import { el, switcher } from "./dom.js";
+import { matchesSearch } from "./highlight.js";
+import { legendEntry } from "./paints.js";
+import { state } from "./state.js";
+import { OWNER_LABELS, STATE_LABELS, dotted, memoryText, shareText, timeText } from "./words.js";
+
+/**
+ * Lays a tree out with its widest children first.
+ * @param {Lane} lane
+ * @param {Frame[]} frames
+ * @param {"time" | "memory"} unit
+ * @returns {number} the width of the root
+ */
+export function layOutFlame(lane, frames, unit) {
+  const sizes = frames.map(([, , time, , memory]) => (unit === "time" ? time : memory));
+  const children = frames.map(() => /** @type {number[]} */ ([]));
+  const path = [0];
+  frames.forEach(([, depth], index) => {
+    path[depth] = index;
+    if (depth && sizes[index]) children[path[depth - 1]].push(index);
+  });
+  /** @type {[number, Box | undefined][]} */
+  const waiting = [[0, undefined]];
+  for (let next; (next = waiting.pop());) {
+    const [source, parent] = next;
+    const [label, , , , , paintName, moduleState] = frames[source];
+    const start = parent?.children.at(-1)?.end ?? parent?.start ?? 0;
+    const box = addBox(lane, parent, {
+      start,
+      end: start + sizes[source],
+      height: ROW_HEIGHT,
+      label,
+      module: moduleState ? label : "",
+      paint: paintName,
+      striped: moduleState === "unfinished",
+      source,
+    });
+    for (const child of children[source].sort((a, b) => sizes[a] - sizes[b] || b - a))
+      waiting.push([child, box]);
+  }
+  return sizes[0];
+}
+
+/**
+ * What all scenes of flames have in common.
+ * @param {"time" | "memory"} unit
+ * @returns {Omit<Scene, "lanes" | "extent" | "describe">}
+ */
+export function flameBehaviour(unit) {
+  return {
+    unit,
+    whenEmpty:
+      unit === "time" ? "Nothing was imported while tracing." : "No memory growth was recorded.",
+    choose: (box) => ({ module: box.module, span: "" }),
+    isSelected: (box) => box.module !== "" && box.module === state.module,
+    isFound: (box) => matchesSearch(box.label),
+    valueOf: (box) => (unit === "time" ? timeText : memoryText)(box.end - box.start),
+  };
+}
+
+/** @param {Frame[]} frames */
+function frameDescriber(frames) {
+  return (/** @type {Box} */ box) => {
+    const [name, , time, self, memory, , moduleState] = frames[box.source];
+    const module = moduleState ? modulesByName.get(name) : undefined;
+    const verb = state.tree === "retained" && module ? "retained" : "in total";
+    return [
+      el("b", name),
+      module && el("p.faint", dotted(OWNER_LABELS[module.owner], STATE_LABELS[moduleState ?? ""])),
+      el(
+        "p",
+        dotted(
+          `${timeText(time)} ${verb}`,
+          shareText(time, frames[0][2]),
+          memory && memoryText(memory),
+        ),
+      ),
+      module &&
+        el(
+          "p.faint",
+          dotted(
+            `${timeText(self)} self`,
+            verb !== "retained" && `${timeText(module.retained)} retained`,
+          ),
+        ),
+    ];
+  };
+}
+
+/** @returns {"time" | "memory"} */
+export function chosenUnit() {
+  return state.measure === "memory" ? "memory" : "time";
+}
+
+export function chosenTree() {
+  return state.tree === "retained" ? "retained" : "first";
+}
+
+/** @returns {Scene} */
+export function flameScene() {
+  const frames = data.flames[chosenTree()];
+  /** @type {Lane[]} */
+  const lanes = [];
+  const extent = layOutFlame(addLane(lanes, "", ""), frames, chosenUnit());
+  return { ...flameBehaviour(chosenUnit()), lanes, extent, describe: frameDescriber(frames) };
+}
+
+export function flameControls() {
+  return [
+    switcher("tree", [
+      ["", "Imported first", "Each module under the one that happened to import it first"],
+      ["retained", "Retained", "Each module under the one that it would go with"],
+    ]),
+    switcher("measure", [
+      ["", "Time", "Widths are time"],
+      ["memory", "Memory", "Widths are growth of the resident set"],
+    ]),
+  ];
+}
+
+export function flameLegend() {
+  const named = data.packages.filter(({ paint: name }) => name.startsWith("installed"));
+  const has = (/** @type {string} */ owner) => data.packages.some((row) => row.owner === owner);
+  const frames = data.flames[chosenTree()];
+  return [
+    has("user") && legendEntry(["user-0", "user-1"], OWNER_LABELS.user),
+    has("stdlib") && legendEntry(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
+    frames.some((frame) => frame[5] === "pause") && legendEntry(["pause"], "not a module"),
+    frames.some((frame) => frame[5] === "failed") && legendEntry(["failed"], "failed"),
+    has("installed") && el("span.lead", "installed:"),
+    ...named.slice(0, 6).map((row) => legendEntry([row.paint], row.name)),
+  ];
+}

@@ -1,0 +1,36 @@
+// Links to the places of modules and spans.
+/** @import {Span} from "./spans.js" */
+import { el, link, titled } from "./dom.js";
+import { marked } from "./highlight.js";
+import { state } from "./state.js";
+
+/** @param {string} name */
+export function moduleLink(name) {
+  return link("a.name", { module: name, span: "" }, marked(name));
+}
+
+/** @param {Span} span */
+export function spanChoices(span) {
+  const zoom = state.view === "timeline" ? state.zoom : "";
+  return { view: "timeline", span: String(span.id), module: span.moduleName(), zoom };
+}
+
+/**
+ * @param {Span} span
+ * @param {string} text
+ */
+export function spanLink(span, text) {
+  return titled(
+    link("a", () => spanChoices(span), marked(text)),
+    "Show in the timeline",
+  );
+}
+
+/**
+ * The source of an import, and the function that holds it.
+ * @param {Span} span
+ */
+export function statementOf(span) {
+  const holder = span.text("function");
+  return el("code", marked(span.text("@label")), holder && el("span.faint", `  in ${holder}`));
+}

@@ -1,0 +1,247 @@
+// Draws one frame of a scene. The work depends on the pixels in view, not on the size of the trace.
+/** @import {Box, Lane, Scene} from "./boxes.js" */
+import { RULER_HEIGHT, TITLE_HEIGHT, firstReaching } from "./boxes.js";
+import { paint } from "./paints.js";
+import { visible } from "./words.js";
+
+const LEAST_LABELLED = 26;
+const DIMMED = 0.2;
+
+/** @typedef {{start: number, end: number, scroll: number, width: number, height: number}} Viewport */
+
+/** @type {Map<string, number>} */
+const textWidths = new Map();
+
+export class Painter {
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Scene} scene
+   * @param {Viewport} viewport
+   * @param {string} typeface
+   */
+  constructor(context, scene, viewport, typeface) {
+    this.context = context;
+    this.scene = scene;
+    this.viewport = viewport;
+    this.typeface = typeface;
+    this.scale = viewport.width / (viewport.end - viewport.start);
+    this.shift = RULER_HEIGHT - viewport.scroll;
+  }
+
+  /** @param {number} position */
+  x(position) {
+    const x = Math.round((position - this.viewport.start) * this.scale);
+    return Math.max(-4, Math.min(x, this.viewport.width + 4));
+  }
+
+  /**
+   * @param {Box[]} selected
+   * @param {Box | undefined} hovered
+   */
+  frame(selected, hovered) {
+    const { context, scene, viewport } = this;
+    context.globalAlpha = 1;
+    context.fillStyle = paint("canvas").fill;
+    context.fillRect(0, 0, viewport.width, viewport.height);
+    context.font = `12px ${this.typeface}`;
+    context.textBaseline = "middle";
+    if (!scene.extent) {
+      context.fillStyle = paint("guide").ink;
+      const left = (viewport.width - this.widthOf(scene.whenEmpty)) / 2;
+      context.fillText(scene.whenEmpty, left, viewport.height / 2);
+      return;
+    }
+    const ticks = this.ticks();
+    context.fillStyle = paint("guide").fill;
+    for (const [x] of ticks) context.fillRect(x, 0, 1, viewport.height);
+    for (const lane of scene.lanes) {
+      if (lane.bottom + this.shift < 0 || lane.top + this.shift > viewport.height) continue;
+      this.boxes(lane.roots);
+      context.globalAlpha = 1;
+      if (lane.title) this.title(lane);
+    }
+    if (hovered) this.outline(hovered, 1);
+    for (const box of selected) this.outline(box, 2);
+    this.ruler(ticks);
+  }
+
+  /** @param {Box[]} boxes */
+  boxes(boxes) {
+    const { start, end, height } = this.viewport;
+    if (!boxes.length || boxes[0].top + this.shift > height) return;
+    for (let i = firstReaching(boxes, start); i < boxes.length && boxes[i].start <= end;) {
+      const box = boxes[i];
+      const left = this.x(box.start);
+      const width = this.x(box.end) - left;
+      if (box.top + box.height + this.shift > 0) this.box(box, left, width);
+      if (width > 0) this.boxes(box.children);
+      // Of the boxes that share a pixel, one is enough.
+      i = width > 0 ? i + 1 : firstReaching(boxes, start + (left + 0.5) / this.scale, i + 1);
+    }
+  }
+
+  /**
+   * @param {Box} box
+   * @param {number} left
+   * @param {number} width
+   */
+  box(box, left, width) {
+    const { context } = this;
+    const { fill: colour, ink } = paint(box.paint);
+    const top = box.top + this.shift;
+    context.globalAlpha = (box.lit ? 1 : DIMMED) * (width > 2 ? 1 : 0.6);
+    context.fillStyle = colour;
+    context.fillRect(left, top, Math.max(1, width - 1), box.height - 1);
+    if (box.striped) this.stripes(left, top, width - 1, box.height - 1);
+    if (width < LEAST_LABELLED || box.height < 12) return;
+    context.globalAlpha = box.lit ? 1 : 0.7;
+    context.fillStyle = box.lit ? ink : paint("guide").ink;
+    const x = Math.max(left, 0) + 5;
+    const room = Math.min(left + width, this.viewport.width) - x - 3;
+    const label = this.fitted(visible(box.label), room, box.label === box.module);
+    context.fillText(label, x, top + box.height / 2);
+    const used = this.widthOf(label) + 7;
+    const value = room - used > 40 ? this.scene.valueOf(box) : "";
+    if (value && used + this.widthOf(value) <= room) {
+      context.globalAlpha *= 0.7;
+      context.fillText(value, x + used, top + box.height / 2);
+    }
+  }
+
+  /**
+   * @param {number} left
+   * @param {number} top
+   * @param {number} width
+   * @param {number} height
+   */
+  stripes(left, top, width, height) {
+    const { context } = this;
+    const alpha = context.globalAlpha;
+    context.globalAlpha *= 0.45;
+    context.fillStyle = paint("canvas").fill;
+    for (let x = left + 4; x < left + width - 3; x += 8) context.fillRect(x, top, 3, height);
+    context.globalAlpha = alpha;
+  }
+
+  /** @param {string} text */
+  widthOf(text) {
+    let width = textWidths.get(text);
+    if (width === undefined) textWidths.set(text, (width = this.context.measureText(text).width));
+    return width;
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} room
+   * @param {boolean} isModule whose last parts say the most
+   */
+  fitted(text, room, isModule) {
+    while (isModule && this.widthOf(text) > room && text.indexOf(".", 1) > 0)
+      text = text.slice(text.indexOf(".", 1));
+    if (this.widthOf(text) <= room) return text;
+    const characters = [...text];
+    let count = Math.floor((characters.length * room) / this.widthOf(text));
+    for (; count > 2; count--) {
+      const cut = `${characters.slice(0, count).join("")}…`;
+      if (this.widthOf(cut) <= room) return cut;
+    }
+    return "";
+  }
+
+  /** @param {Lane} lane */
+  title(lane) {
+    const { context } = this;
+    const top = lane.top + this.shift;
+    context.fillStyle = paint("guide").ink;
+    context.fillText(visible(lane.note), this.widthOf(visible(lane.title)) + 14, top + 11);
+    context.fillStyle = paint("canvas").ink;
+    context.fillText(visible(lane.title), 5, top + 11);
+    this.marks(lane.matches, "match", top + TITLE_HEIGHT - 1);
+    this.marks(lane.flags, "failed", top + TITLE_HEIGHT - 1);
+  }
+
+  /**
+   * @param {Box[]} boxes
+   * @param {string} name of a paint
+   * @param {number} tip
+   */
+  marks(boxes, name, tip) {
+    const { context } = this;
+    context.fillStyle = paint(name).fill;
+    let last = -Infinity;
+    for (const box of boxes) {
+      const x = this.x(box.start);
+      if (x < last + 4) continue;
+      last = x;
+      if (name === "match") {
+        context.fillRect(x, tip - 5, 3, 4);
+      } else {
+        context.beginPath();
+        context.moveTo(x, tip);
+        context.lineTo(x - 4, tip - 7);
+        context.lineTo(x + 4, tip - 7);
+        context.fill();
+      }
+    }
+  }
+
+  /**
+   * @param {Box} box
+   * @param {number} thickness
+   */
+  outline(box, thickness) {
+    const { context } = this;
+    const left = this.x(box.start);
+    const width = Math.max(this.x(box.end) - left - 1, 2);
+    const inset = (thickness % 2) / 2;
+    context.strokeStyle = paint("canvas").ink;
+    context.lineWidth = thickness;
+    context.strokeRect(
+      left - inset,
+      box.top + this.shift - inset,
+      width + 2 * inset,
+      box.height - 1 + 2 * inset,
+    );
+  }
+
+  /** @returns {[x: number, label: string][]} */
+  ticks() {
+    const { start, end } = this.viewport;
+    /** @type {[number, string][]} */
+    const units =
+      this.scene.unit === "time"
+        ? [
+            [1e9, "s"],
+            [1e6, "ms"],
+            [1e3, "µs"],
+          ]
+        : [
+            [1024, "MB"],
+            [1, "KB"],
+          ];
+    const [size, unit] = units.find(([each]) => end >= 3 * each) ?? units[units.length - 1];
+    const least = 110 / this.scale / size;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
+    /** @type {[number, string][]} */
+    const ticks = [];
+    for (let i = Math.ceil(start / size / step); i * step * size < end; i++)
+      ticks.push([this.x(i * step * size), `${(i * step).toFixed(decimals)} ${unit}`]);
+    return ticks;
+  }
+
+  /** @param {[x: number, label: string][]} ticks */
+  ruler(ticks) {
+    const { context } = this;
+    context.fillStyle = paint("canvas").fill;
+    context.fillRect(0, 0, this.viewport.width, RULER_HEIGHT - 1);
+    context.font = `11px ${this.typeface}`;
+    for (const [x, label] of ticks) {
+      context.fillStyle = paint("guide").fill;
+      context.fillRect(x, 4, 1, RULER_HEIGHT - 5);
+      context.fillStyle = paint("guide").ink;
+      if (x + 55 < this.viewport.width) context.fillText(label, x + 5, RULER_HEIGHT / 2);
+    }
+  }
+}

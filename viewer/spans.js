@@ -1,0 +1,108 @@
+// The timeline's spans. Their facts stay packed until one is asked for.
+/** @import {Process, Track, Value} from "./data.js" */
+import { data } from "./data.js";
+
+const FIRST_FACT = 6;
+
+export class Span {
+  /**
+   * @param {number[]} row as write_span in page_timeline.c made it
+   * @param {Span | undefined} parent
+   * @param {Thread} thread
+   */
+  constructor(row, parent, thread) {
+    this.row = row;
+    this.id = row[0];
+    this.category = data.categories[row[2]];
+    this.phase = row[3];
+    /** @type {number} */
+    this.start = (parent?.start ?? 0) + row[4];
+    this.duration = row[5];
+    this.name = String(data.facts[row[FIRST_FACT]][1]);
+    this.parent = parent;
+    /** @type {Span | undefined} The nearest module around it. */
+    this.during = parent?.category === "module" ? parent : parent?.during;
+    this.thread = thread;
+    /** @type {Span[]} */
+    this.children = [];
+  }
+
+  /** @returns {[string, Value][]} Keys that start with @ are not in the trace. */
+  facts() {
+    return this.row.slice(FIRST_FACT).map((index) => data.facts[index]);
+  }
+
+  /** @param {string} key */
+  text(key) {
+    for (let i = FIRST_FACT; i < this.row.length; i++) {
+      const fact = data.facts[this.row[i]];
+      if (fact[0] === key) return fact[1] === false ? "" : String(fact[1]);
+    }
+    return "";
+  }
+
+  /** Where its code is, or else what was running. */
+  place() {
+    return this.text("@site") || (this.during?.name ?? "the program");
+  }
+
+  /** The name of the module that it is, or is part of. */
+  moduleName() {
+    return this.category === "module" || this.category === "import"
+      ? this.name
+      : (this.during?.name ?? "");
+  }
+
+  /**
+   * The spans of a category inside it, but not inside a nested module.
+   * @param {string} category
+   * @param {Span[]} found
+   */
+  own(category, found = []) {
+    for (const child of this.children) {
+      if (child.category === category) found.push(child);
+      if (child.category !== "module") child.own(category, found);
+    }
+    return found;
+  }
+}
+
+/** @typedef {{process: Process, track: Track, spans: Span[]}} Thread Parents come first. */
+
+/** @type {{threads: Thread[], byId: Span[]} | undefined} */
+let unpacked;
+
+function unpackSpans() {
+  /** @type {Span[]} */
+  const byId = [];
+  const threads = data.processes.flatMap((process) =>
+    process.tracks.map((track) => {
+      /** @type {Thread} */
+      const thread = { process, track, spans: [] };
+      for (const row of track.spans) {
+        const span = new Span(row, row[1] ? byId[row[0] - row[1]] : undefined, thread);
+        span.parent?.children.push(span);
+        thread.spans.push((byId[span.id] = span));
+      }
+      return thread;
+    }),
+  );
+  return { threads, byId };
+}
+
+export function allThreads() {
+  return (unpacked ??= unpackSpans()).threads;
+}
+
+/** @param {number} id one that the data refers to */
+export function spanById(id) {
+  return (unpacked ??= unpackSpans()).byId[id];
+}
+
+/**
+ * @param {string} id from the address
+ * @returns {Span | undefined}
+ */
+export function spanInAddress(id) {
+  return id ? spanById(Number(id)) : undefined;
+}

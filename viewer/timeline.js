@@ -1,0 +1,157 @@
+// The timeline: every span, on a lane for each thread of each process.
+/** @import {Box, Lane, Scene} from "./boxes.js" */
+/** @import {Span, Thread} from "./spans.js" */
+import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
+import { data, modulesByName } from "./data.js";
+import { el } from "./dom.js";
+import { matchesSearch } from "./highlight.js";
+import { legendEntry } from "./paints.js";
+import { allThreads, spanById } from "./spans.js";
+import { state } from "./state.js";
+import { countText, dotted, timeText } from "./words.js";
+
+/** Each module sits in a statement, a loader call and a body. Thin, they leave room for depth. */
+const WRAPPER_HEIGHT = 4;
+
+/** @param {Span} span */
+export function spanTitle(span) {
+  const { category, name } = span;
+  if (category === "gc") return "garbage collection";
+  if (category === "lock") return `wait for ${name || "the import lock"}`;
+  if (category === "resolve") return `resolve ${name}`;
+  if (category === "repeat")
+    return `${countText(Number(span.text("count")), "more hit")} on ${name}`;
+  if (category === "finder") return `${name} ${span.text("entry")}`.trim();
+  if (category === "syscall") return `${name} ${span.text("path")}`.trim();
+  return span.text("@label") || name;
+}
+
+/** @param {Span} span */
+export function spanOutcome(span) {
+  if (span.text("@outcome") === "unfinished") return "Still running when the trace ended";
+  if (span.text("error"))
+    return [span.text("error"), span.text("message")].filter(Boolean).join(": ");
+  if (span.text("missing")) return `${span.name} has no ${span.text("missing")}`;
+  return span.text("@outcome") && (span.text("reason") || span.text("result").replace("_", " "));
+}
+
+/** @param {Span} span */
+export function spanKind(span) {
+  const isHit = span.category === "import" && span.text("result") === "hit";
+  /** @type {Record<string, string>} */
+  const kinds = {
+    finder: "finder call",
+    loader: "loader step",
+    resolve: "level resolution",
+    effect: "side effect",
+    lazy: "lazy declaration",
+    startup: ".pth file",
+    repeat: "counted hits",
+    gc: "pause",
+    lock: "lock wait",
+  };
+  return isHit ? "hit in sys.modules" : (kinds[span.category] ?? span.category);
+}
+
+/**
+ * @param {Span} span
+ * @param {boolean} wraps
+ */
+function spanPaint(span, wraps) {
+  if (span.category === "module") return modulesByName.get(span.name)?.paint ?? "plain";
+  if (wraps) return "plain";
+  if (["effect", "lazy", "syscall"].includes(span.category)) return "event";
+  return `phase-${data.phaseNames[span.phase]}`;
+}
+
+/**
+ * @param {Lane[]} lanes
+ * @param {Thread} thread
+ */
+function addThread(lanes, { process, track, spans }) {
+  const isMain = track.id === process.pid;
+  const name = track.name ?? (isMain ? "main thread" : "thread");
+  const lane = addLane(
+    lanes,
+    dotted(
+      data.processes.length > 1 && `Process ${process.pid}`,
+      isMain ? name : `${name} ${track.id}`,
+    ),
+    data.processes.length > 1 ? dotted(process.forked && "forked", process.command) : "",
+  );
+  const wrappers = new Set();
+  for (const span of spans)
+    if (span.category === "module")
+      for (let outer = span.parent; outer && outer !== span.during; outer = outer.parent)
+        wrappers.add(outer);
+  /** @type {Box | undefined} */
+  let parent;
+  for (const span of spans) {
+    while (parent && parent.source !== span.parent?.id) parent = parent.parent;
+    const outcome = span.text("@outcome");
+    const wraps = wrappers.has(span) && span.category !== "startup";
+    parent = addBox(lane, parent, {
+      start: span.start,
+      end: span.start + span.duration,
+      height: wraps ? WRAPPER_HEIGHT : ROW_HEIGHT,
+      label: spanTitle(span),
+      module: span.category === "module" ? span.name : "",
+      paint: outcome === "failed" ? "failed" : spanPaint(span, wraps),
+      striped: outcome === "unfinished",
+      source: span.id,
+    });
+    const failed = outcome === "failed" && span.category === "import";
+    if (failed || (outcome && data.inProgress.includes(span.id))) lane.flags.push(parent);
+  }
+}
+
+/** @param {Box} box */
+function describeSpan(box) {
+  const span = spanById(box.source);
+  const outcome = spanOutcome(span);
+  return [
+    el("b", box.label),
+    el(
+      "p.faint",
+      dotted(spanKind(span), span.text("@site") || (span.during && `in ${span.during.name}`)),
+    ),
+    el("p", dotted(span.duration && timeText(span.duration), `at ${timeText(span.start)}`)),
+    outcome && el("p.bad", outcome),
+  ];
+}
+
+/** @returns {Scene} */
+export function timelineScene() {
+  /** @type {Lane[]} */
+  const lanes = [];
+  for (const thread of allThreads()) addThread(lanes, thread);
+  return {
+    lanes,
+    extent: lanes.reduce((extent, { roots }) => Math.max(extent, roots.at(-1)?.end ?? 0), 0),
+    unit: "time",
+    whenEmpty: "Nothing was imported while tracing.",
+    choose: (box) => ({ span: String(box.source), module: spanById(box.source).moduleName() }),
+    describe: describeSpan,
+    isSelected: (box) =>
+      state.span ? box.source === Number(state.span) : !!box.module && box.module === state.module,
+    isFound: (box) => matchesSearch(box.label),
+    valueOf: (box) => timeText(box.end - box.start),
+  };
+}
+
+export function timelineControls() {
+  const leftOut = `${countText(data.spansLeftOut, "span")} under ${timeText(data.shortestSpan)}`;
+  return [
+    data.spansLeftOut
+      ? el("span.warn", `${leftOut} are left out, to keep the page quick. The totals include them.`)
+      : el("span.faint", "Zoom in to see each finder call, loader step and hit."),
+  ];
+}
+
+export function timelineLegend() {
+  const steps = data.phaseNames.map(
+    (name, phase) =>
+      data.total.phases[phase] && legendEntry([`phase-${name}`], data.phaseLabels[phase]),
+  );
+  return [legendEntry(["failed"], "failed"), ...steps];
+}
