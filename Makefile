@@ -21,7 +21,7 @@ has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help dependencies stage demo dist clean FORCE
+.PHONY: all help dependencies recorder stage demo dist clean FORCE
 
 all: stage
 
@@ -81,7 +81,7 @@ HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_
 	2>/dev/null | cksum | cut -d' ' -f1)-$(notdir $(PYTHON_INCLUDE))
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
 HOOK_SOURCES := $(wildcard tracer/hook/*.c)
-HOOK_OPTIONS := -fPIC -fvisibility=hidden -flto -isystem $(PYTHON_INCLUDE)
+HOOK_OPTIONS := -fPIC -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE)
 
 $(HOOK_BUILD)/%.o: %.c | dependencies
 	@mkdir -p $(@D)
@@ -123,11 +123,16 @@ $(BUILD)/bin/importtrace-ebpf: $(call objects,ebpf/main.c) $(EBPF_LIBRARY) $(LIB
 
 # What a wheel holds
 
-stage: $(COMMAND) $(EBPF_COMMAND) $(HOOK) ## Build everything into build/stage
-	@mkdir -p $(STAGE)/bin $(STAGE)/site
+SITE ?= $(STAGE)/site
+
+recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages folder SITE
+	@mkdir -p $(SITE)
+	cp -r tracer/python/importtrace tracer/python/*.pth $(HOOK) $(SITE)
+
+stage: recorder $(COMMAND) $(EBPF_COMMAND) ## Build everything into build/stage
+	@mkdir -p $(STAGE)/bin
 	cp $(COMMAND) $(EBPF_COMMAND) $(STAGE)/bin
-	cp -r tracer/python/importtrace tracer/python/*.pth $(HOOK) $(STAGE)/site
-	$(if $(LICENCES),tools/copy-licences $(STAGE)/site/importtrace/licences $(COMMAND) $(EBPF_COMMAND))
+	$(if $(LICENCES),tools/copy-licences $(SITE)/importtrace/licences $(COMMAND) $(EBPF_COMMAND))
 
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 DEMO := $(BUILD)/demo

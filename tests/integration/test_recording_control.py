@@ -31,7 +31,8 @@ def test_stays_off(each_python, tmp_path, options, value):
 
 
 def test_nothing_of_ours_is_loaded_when_off_or_visible_when_on(each_python, tmp_path):
-    program = "import sys; print(list(sys.modules)); print('_importtrace' in open('/proc/self/maps').read())"
+    program = "import sys; print(list(sys.modules))\n"
+    program += "print('_importtrace' in open('/proc/self/maps').read())"
     modules, mapped = each_python.run("-c", program).stdout.splitlines()
     assert mapped == "False"
     assert each_python.record(tmp_path, "-c", program).stdout.splitlines() == [modules, "True"]

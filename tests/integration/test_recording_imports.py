@@ -31,7 +31,7 @@ def test_every_way_to_import_is_told_apart(each_python, tmp_path):
     main = """
         import importlib, pickle
         import a
-        __import__("b")
+        __import__("b", globals(), locals(), [], 0)
         importlib.import_module("c")
         importlib.reload(a)
         pickle.loads(b"cd\\nvalue\\n.")

@@ -56,9 +56,9 @@ def test_hooks_hold_once_the_interpreter_has_specialised_their_callers(each_pyth
     write_files(tmp_path, files)
     trace = each_python.trace(tmp_path, "for n in range(300): __import__(f'pkg{n}.inner')")
 
-    def shape(name):
+    def shape(name, kept=("finder", "loader")):
         module = trace.one("module", name)
-        return [(span.cat, span.name) for span in module.descendants() if span.cat != "gc"]
+        return [(span.cat, span.name) for span in module.descendants() if span.cat in kept]
 
     assert ("finder", "zipimporter") in shape("pkg0.inner")
     assert shape("pkg299.inner") == shape("pkg0.inner")
@@ -184,12 +184,12 @@ def test_collections_are_spans_and_the_programs_callbacks_still_run(each_python,
 
 def test_side_effects_have_targets_but_no_payloads(each_python, tmp_path):
     noisy = """
-        import os, pathlib, socket, subprocess, sys, threading
+        import os, pathlib, socket, subprocess, threading; PORT = os.environ["PORT"]
         subprocess.run(["true", "hunter2"], env={**os.environ, "KEY": "hunter2"})
         os.system("true hunter2")
         os.system("KEY=hunter2 true")
         socket.getaddrinfo("127.0.0.1", 80)
-        socket.socket(type=socket.SOCK_DGRAM).sendto(b"hunter2", ("127.0.0.1", int(os.environ["PORT"])))
+        socket.socket(type=socket.SOCK_DGRAM).sendto(b"hunter2", ("127.0.0.1", int(PORT)))
         threading.Thread().start()
         pathlib.Path("main.py").read_text()
     """

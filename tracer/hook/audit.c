@@ -1,8 +1,8 @@
 #include "hook/audit.h"
 
 #include "hook/failure.h"
+#include "hook/hooks.h"
 #include "hook/peek.h"
-#include "hook/recorder.h"
 #include "hook/site.h"
 #include "hook/steps.h"
 
@@ -146,6 +146,17 @@ static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSE
         record_uncaught(arguments);
     return 0;
 }
+
+static PyObject *on_start_thread(const struct call *call)
+{
+    if (!interpreter_audits_new_threads())
+        on_audit_event("_thread.start_new_thread", NULL, NULL);
+    return call_through(call);
+}
+
+HOOK(start_thread, on_start_thread, "_thread", "start_new_thread");
+
+hook_list effect_hooks = {&start_thread, NULL};
 
 bool audit_install(void)
 {

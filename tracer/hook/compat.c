@@ -317,6 +317,11 @@ bool interpreter_is_free_threaded(void)
 #endif
 }
 
+bool interpreter_audits_new_threads(void)
+{
+    return PYTHON(12);
+}
+
 PyObject *identifier_string(struct identifier *identifier)
 {
 #pragma GCC diagnostic push

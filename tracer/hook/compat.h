@@ -49,6 +49,7 @@ bool collector_pause(void);
 void collector_resume(bool was_enabled);
 
 bool interpreter_is_free_threaded(void);
+bool interpreter_audits_new_threads(void);
 
 /* An interned string that each interpreter makes once. Declare it static. */
 struct identifier {

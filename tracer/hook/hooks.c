@@ -5,8 +5,8 @@
 #include "hook/spans.h"
 
 static struct hook *const *const hook_lists[] = {
-    import_hooks, lazy_hooks, finder_hooks, path_hook_hooks,
-    loader_hooks, step_hooks, lock_hooks,   lifetime_hooks,
+    import_hooks, lazy_hooks, finder_hooks, path_hook_hooks, loader_hooks,
+    step_hooks,   lock_hooks, effect_hooks, lifetime_hooks,
 };
 
 PyObject *call_through(const struct call *call)

@@ -39,12 +39,9 @@ struct call {
 #define BOOTSTRAP_EXTERNAL "_frozen_importlib_external"
 
 /* Each file's hooks, ending in NULL. */
-extern struct hook *const import_hooks[],
-    *const lazy_hooks[], *const finder_hooks[], *const path_hook_hooks[],
-                                                    *const loader_hooks[],
-                                                        *const step_hooks[],
-                                                            *const lock_hooks[],
-                                                                *const lifetime_hooks[];
+typedef struct hook *const hook_list[];
+extern hook_list import_hooks, lazy_hooks, finder_hooks, path_hook_hooks, loader_hooks, step_hooks,
+    lock_hooks, effect_hooks, lifetime_hooks;
 
 PyObject *call_through(const struct call *call);
 

@@ -6,15 +6,6 @@
 #include "hook/module_span.h"
 #include "hook/peek.h"
 
-static bool code_mentions_dunder_import(struct frame *frame)
-{
-    PyObject *names = frame_code(frame)->co_names;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++)
-        if (peek_equals(PyTuple_GET_ITEM(names, i), TEXT("__import__")))
-            return true;
-    return false;
-}
-
 /* The program may wrap __import__. The statement is then a few frames further out. */
 static struct frame *statement_behind_wrappers(struct frame *frame, PyObject *globals)
 {
@@ -35,7 +26,9 @@ static void identify_caller(const struct call *call, struct import *import)
     bool globals_twice = PyVectorcall_NARGS(call->nargsf) == 5 && call->args[2] == globals;
     struct frame *frame = import->site;
     if (globals_twice && PyList_CheckExact(import->fromlist) && !peek_length(import->fromlist)) {
-        if (!frame || !code_mentions_dunder_import(frame))
+        /* Python code can pass the same, but only the evaluator sets this flag. */
+        bool from_bytecode = call->nargsf & PY_VECTORCALL_ARGUMENTS_OFFSET;
+        if (!from_bytecode || !frame || frame_globals(frame) != globals)
             import->via = VIA_C;
         return;
     }
@@ -134,6 +127,6 @@ HOOK(import_module, on_import_module, "importlib", "import_module");
 HOOK(reload, on_reload, "importlib", "reload");
 HOOK(find_and_load, on_find_and_load, BOOTSTRAP, "_find_and_load");
 
-struct hook *const import_hooks[] = {
+hook_list import_hooks = {
     &builtin_import, &importlib_import, &import_module, &reload, &find_and_load, NULL,
 };

@@ -160,4 +160,4 @@ static PyObject *on_lazy_import(const struct call *call)
 
 HOOK(lazy_import, on_lazy_import, "builtins", "__lazy_import__");
 
-struct hook *const lazy_hooks[] = {&lazy_import, NULL};
+hook_list lazy_hooks = {&lazy_import, NULL};

@@ -67,6 +67,6 @@ HOOK(exit_at_once, on_exit_at_once, "posix", "_exit");
 HOOK(exec_program, on_exec_program, "posix", "execv");
 HOOK(exec_with_environment, on_exec_program, "posix", "execve");
 
-struct hook *const lifetime_hooks[] = {
+hook_list lifetime_hooks = {
     &addpackage, &exit_at_once, &exec_program, &exec_with_environment, NULL,
 };

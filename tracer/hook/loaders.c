@@ -125,6 +125,6 @@ HOOK(load_legacy, on_load_backward_compatible, BOOTSTRAP, "_load_backward_compat
 HOOK(exec_in_existing, on_exec_in_existing_module, BOOTSTRAP, "_exec");
 HOOK(exec_module, on_exec_module, BOOTSTRAP_EXTERNAL, "_LoaderBasics.exec_module");
 
-struct hook *const loader_hooks[] = {
+hook_list loader_hooks = {
     &load_unlocked, &module_from_spec, &load_legacy, &exec_in_existing, &exec_module, NULL,
 };

@@ -52,4 +52,4 @@ static PyObject *on_module_lock_acquire(const struct call *call)
 
 HOOK(module_lock_acquire, on_module_lock_acquire, BOOTSTRAP, "_ModuleLock.acquire");
 
-struct hook *const lock_hooks[] = {&module_lock_acquire, NULL};
+hook_list lock_hooks = {&module_lock_acquire, NULL};

@@ -6,8 +6,8 @@
 
 #define MODULE_NAME "_importtrace"
 
-/* Set by a stop, so that a later sub-interpreter's .pth does not start tracing again. */
-static bool stopped_by_program;
+/* The switches count once: after a stop, a new sub-interpreter's .pth must not start again. */
+static bool switches_are_spent;
 
 static const char *start_tracing(struct settings *settings, enum claim claim)
 {
@@ -25,13 +25,12 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
     if (PyDict_DelItemString(PyImport_GetModuleDict(), MODULE_NAME) < 0)
         PyErr_Clear();
-    static bool booted;
     struct settings settings = {0};
     if (recorder_is_started()) {
         settings = *recorder_settings();
         start_tracing(&settings, CLAIM_IF_ENDED);
-    } else if (!booted && !stopped_by_program && settings_read_destination(&settings)) {
-        booted = true;
+    } else if (!switches_are_spent && settings_read_destination(&settings)) {
+        switches_are_spent = true;
         notices_begin();
         const char *bad_setting = settings_read(&settings);
         const char *problem = start_tracing(&settings, CLAIM_IF_ENDED);
@@ -91,7 +90,7 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
-    stopped_by_program = true;
+    switches_are_spent = true;
     hooks_remove();
     if (!recorder_stop() || !recorder_path()[0])
         Py_RETURN_NONE;

@@ -152,7 +152,7 @@ HOOK(create_builtin, on_create_native, "_imp", "create_builtin");
 HOOK(exec_dynamic, on_exec_native, "_imp", "exec_dynamic");
 HOOK(exec_builtin, on_exec_native, "_imp", "exec_builtin");
 
-struct hook *const step_hooks[] = {
+hook_list step_hooks = {
     &get_data,     &zip_get_data, &marshal_loads, &get_frozen_object, &compile,
     &set_data,     &write_atomic, &exec,          &create_dynamic,    &create_builtin,
     &exec_dynamic, &exec_builtin, NULL,

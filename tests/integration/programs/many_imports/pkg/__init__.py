@@ -1,0 +1,2 @@
+with open(__file__):
+    VALUE = 1

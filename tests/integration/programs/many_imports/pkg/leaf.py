@@ -1,0 +1,3 @@
+from . import VALUE
+
+assert VALUE
