@@ -81,7 +81,9 @@ HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_
 	2>/dev/null | cksum | cut -d' ' -f1)-$(notdir $(PYTHON_INCLUDE))
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
 HOOK_SOURCES := $(wildcard tracer/hook/*.c)
-HOOK_OPTIONS := -fPIC -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE)
+# Debian's debug headers are links to the ordinary ones, beside which GCC would find the wrong pyconfig.h.
+HOOK_OPTIONS := -fPIC -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
+	-include $(PYTHON_INCLUDE)/pyconfig.h
 
 $(HOOK_BUILD)/%.o: %.c | dependencies
 	@mkdir -p $(@D)

@@ -102,8 +102,20 @@ def test_failure_keeps_only_an_import_errors_message(each_python, tmp_path):
     assert trace.one("import", "absent")["message"] == "No module named 'absent'"
     assert trace.one("module", "absent")["result"] == "not_found"
     assert trace.one("module", "broken", result="raised")["error"] == "KeyError"
-    assert trace.metadata("importtrace_uncaught") == [{"error": "KeyError"}]
+    place = {"error_path": str(tmp_path / "broken.py"), "error_line": 1}
+    assert trace.metadata("importtrace_uncaught") == [{"error": "KeyError", **place}]
     assert "hunter2" not in trace.path.read_text()
+
+
+def test_name_that_a_module_lacks_has_its_message_and_place(each_python, tmp_path):
+    second = "import first\n\nfirst.late"
+    trace = each_python.trace(
+        tmp_path, "import first", first="import second", second=second, status=1
+    )
+    for name, line in ("first", 1), ("second", 3):
+        module = trace.one("module", name)
+        assert "has no attribute 'late'" in module["message"]
+        assert (module["error_path"], module["error_line"]) == (str(tmp_path / f"{name}.py"), line)
 
 
 HOT = """

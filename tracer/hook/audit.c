@@ -118,12 +118,13 @@ static void record_uncaught(PyObject *arguments)
 {
     OWNED type = peek_item(arguments, 1);
     OWNED value = peek_item(arguments, 2);
+    OWNED traceback = peek_item(arguments, 3);
     struct track_clock *track;
     struct writer *writer = span_acquire_inside(span_current(), &track);
     if (!writer)
         return;
     writer_metadata(writer, META_UNCAUGHT, track, writer_now_ns());
-    failure_write(writer, (struct failure){type, value});
+    failure_write(writer, (struct failure){type, value, failure_innermost_entry(traceback)});
     writer_done(writer);
     recorder_release();
 }

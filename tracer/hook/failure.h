@@ -7,7 +7,11 @@
 /* Writes `error` alone. It has the shape of a span_kind's write_outcome. */
 void failure_write_type(struct writer *writer, struct span *span, struct failure failure);
 
-/* Adds the fields of an ImportError or SyntaxError. Other messages may hold secrets. */
+/* Adds the message if it is about an import, since others may hold secrets, and the place: the
+ * traceback's first entry outside importlib. */
 void failure_write(struct writer *writer, struct failure failure);
+
+/* Borrowed. */
+PyObject *failure_innermost_entry(PyObject *traceback);
 
 #endif

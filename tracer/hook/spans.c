@@ -258,9 +258,8 @@ void span_close(struct span *span)
         return;
     }
     struct failure failure = {0};
-    PyObject *traceback = NULL;
     if (PyErr_Occurred())
-        PyErr_Fetch(&failure.type, &failure.value, &traceback);
+        PyErr_Fetch(&failure.type, &failure.value, &failure.traceback);
     for (struct span *innermost = NULL; innermost != span;) {
         innermost = span->lane->top;
         if (!innermost->kind->is_scope)
@@ -268,5 +267,5 @@ void span_close(struct span *span)
         span_discard(innermost);
     }
     if (failure.type)
-        PyErr_Restore(failure.type, failure.value, traceback);
+        PyErr_Restore(failure.type, failure.value, failure.traceback);
 }

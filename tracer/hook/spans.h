@@ -17,6 +17,7 @@ struct span;
 struct failure {
     PyObject *type;
     PyObject *value;
+    PyObject *traceback;
 };
 
 /* The callbacks are optional, and run with the trace locked. */
