@@ -1,9 +1,12 @@
+#include "cli/diagnosis.h"
 #include "cli/format.h"
 #include "cli/page.h"
 
 static void write_html(struct output *out, const struct report *report)
 {
-    page_write(out, report->analysis);
+    struct findings findings = diagnose(report->analysis, report->path);
+    page_write(out, report->analysis, &findings);
+    findings_free(&findings);
 }
 
 const struct format format_html = {"html", write_html};

@@ -30,7 +30,7 @@ static void write_saving(struct page *page, const struct saving *saving)
     json_end(json);
 }
 
-static void write_savings(struct page *page)
+void page_savings(struct page *page)
 {
     struct savings savings = savings_suggest(page->analysis, SUGGESTIONS);
     json_array(&page->json, "suggestions");
@@ -54,7 +54,34 @@ static void write_savings(struct page *page)
     savings_free(&savings);
 }
 
-void page_advice(struct page *page)
+static void write_remarks(struct json *json, const char *key, const struct remarks *remarks)
 {
-    write_savings(page);
+    json_array(json, key);
+    for (size_t i = 0; i < remarks->count; i++)
+        json_strings(json, NULL, (const char *[]){remarks->items[i].place, remarks->items[i].text},
+                     2);
+    json_end(json);
+}
+
+void page_findings(struct page *page, const struct findings *findings)
+{
+    struct json *json = &page->json;
+    json_array(json, "findings");
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = findings->items[i];
+        json_object(json, NULL);
+        json_string(json, "kind", finding_kind_names[finding->kind]);
+        json_string(json, "severity", severity_names[finding->severity]);
+        json_string(json, "module", finding->module);
+        json_string(json, "message", finding->message);
+        json_boolean(json, "fatal", finding->fatal);
+        page_span(page, "span", finding->span);
+        write_remarks(json, "evidence", &finding->evidence);
+        json_string(json, "fix", finding->fix);
+        write_remarks(json, "edits", &finding->edits);
+        json_string(json, "command", finding->command);
+        json_end(json);
+    }
+    json_end(json);
+    json_strings(json, "findingNotes", findings->notes, findings->note_count);
 }

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_CLI_PAGE_PARTS_H
 
 #include "cli/json.h"
+#include "cli/page.h"
 #include "cli/paints.h"
 
 struct page {
@@ -25,7 +26,13 @@ void page_costs(struct page *page);
 /* One tree, which may be of another trace than the page's. Frees it. */
 void page_flame(struct page *page, const char *key, struct flame flame);
 
-/* suggestions, savings and findings. */
-void page_advice(struct page *page);
+/* suggestions, savings and savingCount. */
+void page_savings(struct page *page);
+
+/* findings and findingNotes. */
+void page_findings(struct page *page, const struct findings *findings);
+
+/* diff. */
+void page_diff(struct page *page, const struct diff *diff);
 
 #endif

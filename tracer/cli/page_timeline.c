@@ -47,11 +47,10 @@ static const char *outcome_of(const struct span *span)
 {
     if (span->unfinished)
         return "unfinished";
-    bool failed = arg_text(span->args, KEY_ERROR) || arg_text(span->args, KEY_REASON) ||
-                  arg_list(span->args, KEY_MISSING)->count ||
-                  arg_is(span->args, KEY_RESULT, "failed") ||
-                  arg_is(span->args, KEY_RESULT, "raised") ||
-                  arg_is(span->args, KEY_RESULT, "not_found");
+    bool failed =
+        arg_text(span->args, KEY_ERROR) || arg_text(span->args, KEY_REASON) ||
+        arg_list(span->args, KEY_MISSING)->count || arg_is(span->args, KEY_RESULT, "failed") ||
+        arg_is(span->args, KEY_RESULT, "raised") || arg_is(span->args, KEY_RESULT, "not_found");
     return failed ? "failed" : NULL;
 }
 

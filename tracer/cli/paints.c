@@ -4,6 +4,10 @@
 
 #include "analysis/ranking.h"
 
+enum {
+    OTHER_PAINTS = 2
+};
+
 static const size_t family_sizes[OWNER_COUNT] = {
     [OWNER_USER] = 3, [OWNER_INSTALLED] = 6, [OWNER_STDLIB] = 2};
 
@@ -20,9 +24,13 @@ struct paints paints_choose(const struct profile *profile)
     const struct package **packages = rank_packages(profile, MEASURE_SELF, &count);
     for (size_t i = 0; i < count; i++) {
         enum owner family = family_of(packages[i]);
-        lookup_put(&paints.by_package, (struct lookup_key){.first = (uintptr_t)packages[i]},
-                   arena_printf(&paints.arena, "%s-%zu", owner_names[family],
-                                used[family]++ % family_sizes[family]));
+        size_t place = used[family]++, size = family_sizes[family];
+        /* The legend names a package for each installed colour, so those are not used twice. */
+        char *paint =
+            family == OWNER_INSTALLED && place >= size
+                ? arena_printf(&paints.arena, "other-%zu", (place - size) % OTHER_PAINTS)
+                : arena_printf(&paints.arena, "%s-%zu", owner_names[family], place % size);
+        lookup_put(&paints.by_package, (struct lookup_key){.first = (uintptr_t)packages[i]}, paint);
     }
     free(packages);
     return paints;
