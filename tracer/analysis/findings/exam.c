@@ -6,7 +6,8 @@
 
 enum {
     CHAIN_START = 3,
-    CHAIN_END = 12
+    CHAIN_END = 12,
+    MOST_EVIDENCE = 14
 };
 
 static struct lookup_key run_key(const struct process *process, const char *name)
@@ -39,6 +40,7 @@ void exam_close(struct exam *exam)
     lookup_free(&exam->runs);
     lookup_free(&exam->shadows);
     lookup_free(&exam->search_paths);
+    lookup_free(&exam->legacy_types);
     lookup_free(&exam->reported);
     strings_free(&exam->strings);
 }
@@ -68,6 +70,15 @@ struct finding *exam_report(struct exam *exam, enum finding_kind kind, enum seve
                                 .site = site && arg_text(site->args, KEY_FILE) ? site : NULL};
     APPEND(exam->findings->items, exam->findings->count, finding);
     return finding;
+}
+
+bool finding_worsen(struct finding *finding, enum severity severity, bool fatal)
+{
+    bool has_room = !finding->fatal && (fatal || finding->evidence.count < MOST_EVIDENCE);
+    finding->fatal |= fatal;
+    severity = severity > SEVERITY_WARNING ? SEVERITY_WARNING : severity;
+    finding->severity = severity < finding->severity ? severity : finding->severity;
+    return has_room;
 }
 
 const struct span *exam_run_of(const struct exam *exam, const struct process *process,
@@ -169,46 +180,4 @@ long python_minor(const struct process *process)
 {
     const char *minor = text_after(arg_text_or(process->header, KEY_PYTHON, ""), "3.");
     return minor ? strtol(minor, NULL, 10) : 0;
-}
-
-const char *name_parent(struct exam *exam, const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return SAY(exam, "%.*s", dot ? (int)(dot - name) : 0, name);
-}
-
-const char *name_tail(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
-}
-
-const char *name_head(struct exam *exam, const char *name)
-{
-    return SAY(exam, "%.*s", (int)strcspn(name, "."), name);
-}
-
-const char *name_join(struct exam *exam, const char *parent, const char *child)
-{
-    return SAY(exam, "%s%s%s", parent, *parent && *child ? "." : "", child);
-}
-
-bool name_is_within(const char *name, const char *package)
-{
-    const char *rest = text_after(name, package);
-    return rest && (!*rest || *rest == '.');
-}
-
-const char *text_after(const char *text, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
-const char *text_list(struct exam *exam, const char *const *items, size_t count, size_t most)
-{
-    const char *text = "";
-    for (size_t i = 0; i < count && i < most; i++)
-        text = SAY(exam, "%s%s%s", text, !i ? "" : i + 1 < count ? ", " : " and ", items[i]);
-    return count > most ? SAY(exam, "%s and %zu more", text, count - most) : text;
 }

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_ANALYSIS_FINDINGS_EXAM_H
 
 #include "analysis/findings/findings.h"
+#include "analysis/findings/spelling.h"
 #include "cli/wording.h"
 
 struct exam {
@@ -15,10 +16,17 @@ struct exam {
     size_t import_count, module_count, finder_count;
 
     struct lookup runs;         /* process and name: the first `module` span that was found */
-    struct lookup shadows;      /* the `module` span of a file that hides another: its finding */
+    struct lookup shadows;      /* the origin of a module that hides another: its finding */
     struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
+    struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
     struct lookup reported;
+    size_t files_scanned; /* in search of a class */
     struct strings strings;
+};
+
+/* Past this, fixes that have to search the whole trace are left out, to keep the time linear. */
+enum {
+    MOST_FINDINGS_WITH_EDITS = 1000
 };
 
 #define SAY(exam, ...) arena_printf((exam)->arena, __VA_ARGS__)
@@ -35,6 +43,9 @@ bool exam_is_new(struct exam *exam, enum finding_kind kind, const char *subject)
 
 struct finding *exam_report(struct exam *exam, enum finding_kind kind, enum severity severity,
                             const char *module, const struct span *span);
+
+/* For a failure that the finding explains. Says whether there is room to cite it. */
+bool finding_worsen(struct finding *finding, enum severity severity, bool fatal);
 
 /* The `module` span that ran this name in the process or before its fork, or NULL. */
 const struct span *exam_run_of(const struct exam *exam, const struct process *process,
@@ -74,22 +85,5 @@ const struct span *supplier_of(const struct span *module);
 
 /* 12 for Python 3.12, or 0 if the trace does not say. */
 long python_minor(const struct process *process);
-
-/* "a.b" and "c" of "a.b.c". The parent of a top-level name is "". */
-const char *name_parent(struct exam *exam, const char *name);
-const char *name_tail(const char *name);
-const char *name_head(struct exam *exam, const char *name);
-
-/* Either may be "". */
-const char *name_join(struct exam *exam, const char *parent, const char *child);
-
-/* Whether `name` is `package` or lies inside it. */
-bool name_is_within(const char *name, const char *package);
-
-/* What follows `prefix`, or NULL if `text` does not start with it. */
-const char *text_after(const char *text, const char *prefix);
-
-/* "a, b and c", with "and 4 more" after the first `most`. */
-const char *text_list(struct exam *exam, const char *const *items, size_t count, size_t most);
 
 #endif

@@ -42,7 +42,16 @@ struct findings findings_find(const struct analysis *analysis, struct surroundin
     struct findings findings = {0};
     struct exam exam;
     exam_open(&exam, analysis, surroundings, &findings);
+    check_shadows(&exam);
+    check_legacy_finders(&exam);
+    check_failures(&exam);
+    check_uncaught_shadows(&exam);
+    check_loaded_twice(&exam);
+    check_benign_cycles(&exam);
+    check_bytecode(&exam);
+    check_searches(&exam);
     check_side_effects(&exam);
+    check_lazy_imports(&exam);
     exam_close(&exam);
 
     if (findings.count)

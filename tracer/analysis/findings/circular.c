@@ -1,0 +1,226 @@
+/* Cycles: the ones that fail, and the ones that only see a module half built. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/findings/checks.h"
+#include "analysis/findings/edits.h"
+#include "analysis/findings/source.h"
+
+/* The module of that name that is running around `span`, or is `span`; or NULL. */
+static const struct span *running(const struct span *span, const char *name)
+{
+    const struct span *module = span->category == CATEGORY_MODULE ? span : span->module;
+    while (module && strcmp(module->name, name) != 0)
+        module = module->module;
+    return module;
+}
+
+/* "hen -> egg -> hen". `start` is NULL for __main__. */
+static const char *ring_from(struct exam *exam, const struct span *start, const struct span *inner)
+{
+    enum {
+        MOST_NAMES = 8
+    };
+    const char *name = start ? start->name : "__main__", *ring = name;
+    for (size_t count = 0; inner != start && count <= MOST_NAMES; inner = inner->module)
+        ring = SAY(exam, "%s -> %s", count++ < MOST_NAMES ? inner->name : "...", ring);
+    return SAY(exam, "%s -> %s", name, ring);
+}
+
+/* The import at which `start` is held up while `span` runs, or NULL. */
+static const struct span *held_at(const struct span *start, const struct span *span)
+{
+    const struct span *import = NULL;
+    for (; span && span != start; span = span->parent)
+        if (span->category == CATEGORY_IMPORT)
+            import = span;
+    return import;
+}
+
+/* Where `from M import name` on that line takes it from, if not through the cycle; or NULL. */
+static const char *true_home(struct exam *exam, const struct fault *fault, const struct span *start,
+                             const char *statement)
+{
+    const char *written = text_after(statement, "from ");
+    if (!written || !start || strstr(statement, " as "))
+        return NULL;
+    size_t level = strspn(written, ".");
+    const char *home = level ? start->name : "";
+    for (size_t i = arg_flag(start->args, KEY_PACKAGE); i < level; i++)
+        home = name_parent(exam->arena, home);
+    written += level;
+    home = name_join(exam->arena, home, SAY(exam, "%.*s", (int)strcspn(written, " "), written));
+    return *home && !running(fault->root, home) ? home : NULL;
+}
+
+static void suggest(struct exam *exam, struct finding *finding, const struct fault *fault,
+                    const struct span *start, const char *name)
+{
+    const struct span *held = held_at(start, fault->root);
+    const char *file = held ? arg_text(held->args, KEY_FILE) : NULL;
+    const struct string_list *lines = source_lines(exam, fault->root, file);
+    size_t line = held ? source_binding(lines, name, (size_t)arg_number(held->args, KEY_LINE)) : 0;
+    if (line)
+        cite_file(exam, finding, file, (int64_t)line,
+                  SAY(exam, "%s is bound only here, and line %" PRId64 " has not finished", name,
+                      arg_number(held->args, KEY_LINE)));
+
+    const char *owner = start ? start->name : "__main__";
+    const char *home =
+        line ? true_home(exam, fault, start, source_statement(exam, lines, line)) : NULL;
+    const char *third = SAY(exam, "move %s into a module that imports neither", name);
+    bool only_name = fault->missing && arg_list(fault->import->args, KEY_FROMLIST)->count == 1;
+    if (home && only_name) {
+        finding->fix = SAY(exam, "Import %s from %s, where it comes from.", name, home);
+        suggest_import(exam, finding, fault->import, home);
+    } else if (fault->missing) {
+        finding->fix = SAY(exam,
+                           "Move the import into the function that uses %s, or import the module "
+                           "and write %s.%s there. If it is needed at import, %s.",
+                           name, owner, name, third);
+        suggest_statement(exam, finding, fault->import, SAY(exam, "import %s", owner));
+    } else {
+        finding->fix =
+            SAY(exam, "Use %s.%s only inside functions that run after the import, or %s.", owner,
+                name, third);
+    }
+}
+
+static bool explain_unbound_name(struct exam *exam, const struct fault *fault)
+{
+    const struct span *import = fault->import, *start = running(import, fault->name);
+    bool via_main = import->module && strcmp(fault->name, "__main__") == 0;
+    if (!start && !via_main && !arg_flag(import->args, KEY_PARTIAL))
+        return false;
+    /* Python blames a cycle for any name that a running package lacks, even a misspelt one. */
+    if (start && start == import->module && arg_flag(start->args, KEY_PACKAGE))
+        return false;
+    if (start && !source_may_bind(source_lines(exam, start, arg_text(start->args, KEY_ORIGIN)),
+                                  fault->missing))
+        return false;
+
+    struct finding *finding = fault_report(exam, fault, FINDING_CIRCULAR, fault->name);
+    const char *importer = arg_text_or(import->args, KEY_IMPORTER, "A module");
+    if (start || via_main)
+        finding->message =
+            SAY(exam,
+                "%s needs %s from %s, which is still being imported and has not got that far: %s.",
+                importer, fault->missing, fault->name, ring_from(exam, start, import->module));
+    else
+        finding->message = SAY(exam,
+                               "%s needs %s from %s, which another thread is still importing. "
+                               "Each thread waits for a module of the other.",
+                               importer, fault->missing, fault->name);
+    if (fault->message && strstr(fault->message, "consider renaming"))
+        finding->message =
+            SAY(exam, "%s Renaming the file, as Python suggests, will not help.", finding->message);
+    if (start || via_main)
+        suggest(exam, finding, fault, start, fault->missing);
+    else
+        finding->fix = "Break the cycle, or import both modules before the threads start.";
+    return true;
+}
+
+/* Submodules import their own running packages all the time. */
+static const struct span *cycle_closed_by(const struct span *import)
+{
+    if (import->category != CATEGORY_IMPORT || !import->module ||
+        name_is_within(import->module->name, import->name))
+        return NULL;
+    return running(import, import->name);
+}
+
+/* For a recorder that has no exception messages. */
+static bool explain_likely_cycle(struct exam *exam, const struct fault *fault)
+{
+    const struct span *module = fault->raised, *start = NULL, *closing = NULL;
+    for (const struct span *span = module->first_child; span;
+         span = span_next_within(module, span, span->category != CATEGORY_IMPORT))
+        if (span->module == module && cycle_closed_by(span))
+            start = cycle_closed_by(closing = span);
+    if (!start)
+        return false;
+    struct finding *finding = fault_report(exam, fault, FINDING_CIRCULAR, start->name);
+    cite_import(exam, finding, closing, "still being imported");
+    finding->site = closing;
+    finding->message = SAY(exam,
+                           "%s failed after importing %s, which had not finished: %s. It "
+                           "probably needed a name that was not there yet.",
+                           module->name, start->name, ring_from(exam, start, module));
+    finding->fix = SAY(exam,
+                       "Import %s in the function that uses it, or move what both need into a "
+                       "module that imports neither.",
+                       start->name);
+    return true;
+}
+
+static bool explain_attribute(struct exam *exam, const struct fault *fault)
+{
+    const char *owner = text_quoted(exam->arena, fault->message, " of module '");
+    const char *name =
+        text_quoted(exam->arena, fault->message, owner ? "submodule '" : "attribute '");
+    owner = owner ? owner : text_quoted(exam->arena, fault->message, "module '");
+    if (!owner || !name)
+        return false;
+    const struct span *submodule = running(fault->raised, name_join(exam->arena, owner, name));
+    const struct span *start = submodule ? submodule : running(fault->raised, owner);
+    if (!start ||
+        (!submodule &&
+         (start == fault->raised ||
+          !source_may_bind(source_lines(exam, start, arg_text(start->args, KEY_ORIGIN)), name))))
+        return false;
+
+    struct finding *finding = fault_report(exam, fault, FINDING_CIRCULAR, start->name);
+    finding->message = SAY(exam, "%s uses %s.%s while %s is still being imported: %s.", fault->name,
+                           owner, name, start->name, ring_from(exam, start, fault->raised));
+    const struct span *module = fault->raised;
+    for (const struct span *span = module->first_child; span;
+         span = span_next_within(module, span, span->category != CATEGORY_IMPORT))
+        if (span->category == CATEGORY_IMPORT && span->name == start->name)
+            finding->site = span;
+    if (finding->site && finding->site->module == module)
+        cite_import(exam, finding, finding->site, "closes the cycle");
+    if (submodule)
+        finding->fix = SAY(exam,
+                           "%s gets the attribute %s only once that import ends. Write `from %s "
+                           "import %s`, which works before then, and use that name.",
+                           owner, name, owner, name);
+    else
+        suggest(exam, finding, fault, start, name);
+    return true;
+}
+
+bool explain_circular(struct exam *exam, const struct fault *fault)
+{
+    if (fault->missing)
+        return explain_unbound_name(exam, fault);
+    if (!fault->raised)
+        return false;
+    if (fault->message)
+        return fault_is(fault, "AttributeError") && explain_attribute(exam, fault);
+    bool has_messages = arg_is(process_of(fault->root)->header, KEY_RECORDER, "hook");
+    return !has_messages &&
+           (!fault->error || fault_is(fault, "AttributeError") || fault_is(fault, "ImportError")) &&
+           explain_likely_cycle(exam, fault);
+}
+
+void check_benign_cycles(struct exam *exam)
+{
+    for (size_t i = 0; i < exam->import_count; i++) {
+        const struct span *import = exam->imports[i];
+        const struct span *start =
+            arg_flag(import->args, KEY_PARTIAL) ? cycle_closed_by(import) : NULL;
+        if (!start || module_state_of(start) != MODULE_LOADED ||
+            module_state_of(import->module) != MODULE_LOADED ||
+            arg_list(import->args, KEY_MISSING)->count ||
+            !exam_is_new(exam, FINDING_CIRCULAR,
+                         SAY(exam, "%s %s", import->module->name, start->name)))
+            continue;
+        struct finding *finding =
+            exam_report(exam, FINDING_CIRCULAR, SEVERITY_BENIGN, start->name, import);
+        finding->message =
+            SAY(exam, "%s imports %s, which is still being imported: %s. Nothing failed.",
+                import->module->name, start->name, ring_from(exam, start, import->module));
+        cite_chain(exam, finding, import);
+    }
+}

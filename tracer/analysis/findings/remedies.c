@@ -1,0 +1,289 @@
+/* What to do about a module that was not found: the first of these that applies. */
+#include <string.h>
+
+#include "analysis/findings/checks.h"
+#include "analysis/findings/edits.h"
+#include "analysis/findings/known_names.h"
+#include "analysis/findings/launch.h"
+#include "analysis/findings/places.h"
+#include "analysis/findings/source.h"
+
+enum {
+    MOST_LEVELS_UP = 4,
+    MOST_SUBFOLDERS = 200
+};
+
+struct absence {
+    struct finding *finding;
+    const struct fault *fault;
+    const struct span *span;
+    const char *parent, *tail; /* of the name that was not found */
+    const char *rest;          /* what the import names below it, with its dot; or "" */
+    const struct search_path *searched;
+};
+
+static void import_instead(struct exam *exam, const struct absence *absence, const char *name)
+{
+    name = SAY(exam, "%s%s", name, absence->rest);
+    if (absence->fault->import) {
+        suggest_import(exam, absence->finding, absence->fault->import, name);
+        return;
+    }
+    struct launch launch = launch_of(exam, process_of(absence->span));
+    launch.program = SAY(exam, " -m %s", words_shell_quoted(exam->arena, name));
+    absence->finding->command = launch_command(exam, &launch);
+}
+
+static bool by_main_file(struct exam *exam, const struct absence *absence)
+{
+    if (absence->fault->import || strcmp(absence->tail, "__main__") != 0)
+        return false;
+    absence->finding->fix =
+        SAY(exam, "Add a __main__.py to %s, or give -m one of its modules.", absence->parent);
+    return true;
+}
+
+static bool by_python_version(struct exam *exam, const struct absence *absence)
+{
+    const struct known_name *known = known_name(absence->finding->module);
+    long minor = python_minor(process_of(absence->span));
+    if (!known || known->change == NAME_OF_PROJECT)
+        return false;
+    if (known->change == NAME_RENAMED) {
+        absence->finding->fix = SAY(exam, "That is its name in Python 2. Use %s.", known->instead);
+        import_instead(exam, absence, known->instead);
+    } else if (known->change == NAME_REMOVED && minor >= known->minor) {
+        absence->finding->fix = SAY(exam, "Python 3.%d removed it from the standard library. %s.",
+                                    known->minor, known->instead);
+    } else if (known->change == NAME_ADDED && minor && minor < known->minor) {
+        absence->finding->fix = SAY(exam, "It is new in Python 3.%d, and this is 3.%ld. %s.",
+                                    known->minor, minor, known->instead);
+    }
+    return absence->finding->fix;
+}
+
+/* It is in a folder that was searched. */
+static bool by_file_passed_over(struct exam *exam, const struct absence *absence)
+{
+    for (size_t i = 0; i < absence->searched->count; i++) {
+        const char *folder = absence->searched->entries[i].folder;
+        const char *file = module_file_in(exam, folder, absence->tail);
+        if (file && strstr(basename(file), ".cpython-3") &&
+            !is_for_this_python(exam, absence->span, file))
+            absence->finding->fix = SAY(exam,
+                                        "%s was built for another Python or machine. Build or "
+                                        "install it again with this one.",
+                                        short_path(absence->span, file));
+        else if (file)
+            absence->finding->fix = SAY(exam,
+                                        "%s is there now. If the program itself writes it, call "
+                                        "importlib.invalidate_caches() before the import.",
+                                        short_path(absence->span, file));
+        else if (folder_has(exam, folder, SAY(exam, "%s.pyx", absence->tail)))
+            absence->finding->fix = SAY(exam, "Compile %s.pyx: only its Cython source is in %s.",
+                                        absence->tail, folder);
+        if (absence->finding->fix)
+            return true;
+    }
+    return false;
+}
+
+static bool by_attribute(struct exam *exam, const struct absence *absence)
+{
+    const struct span *package = exam_run_of(exam, process_of(absence->span), absence->parent);
+    const char *origin = package ? arg_text(package->args, KEY_ORIGIN) : NULL;
+    if (!absence->fault->import ||
+        !source_binding(source_lines(exam, absence->span, origin), absence->tail, 0))
+        return false;
+    suggest_attribute(exam, absence->finding, absence->fault->import, absence->parent);
+    return true;
+}
+
+/* A folder without __init__.py must hold what the import goes on to name. */
+static const char *supplied_by(struct exam *exam, const struct absence *absence, const char *folder)
+{
+    return module_file_in(exam, folder, SAY(exam, "%s%s", absence->tail, absence->rest));
+}
+
+static bool offer_folder(struct exam *exam, const struct absence *absence, const char *folder)
+{
+    const char *file = supplied_by(exam, absence, folder);
+    const char *importer =
+        absolute_at(exam, absence->span, arg_text(absence->span->args, KEY_FILE));
+    if (!file || (importer && strcmp(file, importer) == 0))
+        return false;
+    struct finding *finding = absence->finding;
+    finding->message = SAY(exam, "%s There is %s, but %s is not on sys.path.", finding->message,
+                           short_path(absence->span, file), folder);
+    for (size_t i = 0; folder_has(exam, folder, "__init__.py") && i < absence->searched->count;
+         i++) {
+        const char *package =
+            path_as_name(exam->arena, absence->searched->entries[i].folder, folder);
+        if (package && name_is_importable(package)) {
+            finding->fix = SAY(exam, "It is part of the package %s. Use its whole name:", package);
+            import_instead(exam, absence, name_join(exam->arena, package, absence->tail));
+            return true;
+        }
+    }
+    struct launch launch = launch_of(exam, process_of(absence->span));
+    launch_add_path(exam, &launch, folder, NULL);
+    finding->command = launch_command(exam, &launch);
+    finding->fix = launch.isolated ? "Install the project: under -E and -I, PYTHONPATH is ignored."
+                                   : "Install the project, or put that folder on the path:";
+    return true;
+}
+
+static bool offer_subfolders(struct exam *exam, const struct absence *absence, const char *folder)
+{
+    const struct string_list *names = names_in(exam, folder);
+    for (size_t i = 0, tried = 0; names && i < names->count && tried < MOST_SUBFOLDERS; i++) {
+        const char *name = names->items[i];
+        if (*name == '.' || !strchr(name, '/'))
+            continue;
+        tried++;
+        const char *inside = path_from(exam->arena, folder, name);
+        const char *file = supplied_by(exam, absence, inside);
+        if (file && !names_in(exam, file) && offer_folder(exam, absence, inside))
+            return true;
+    }
+    return false;
+}
+
+static bool by_folder_nearby(struct exam *exam, const struct absence *absence)
+{
+    if (*absence->parent || (site_owner(absence->span) != OWNER_USER &&
+                             arg_is(absence->span->args, KEY_VIA, "statement")))
+        return false;
+    const char *here = absolute_at(exam, absence->span, ".");
+    const char *own =
+        site_owner(absence->span) == OWNER_USER
+            ? absolute_at(exam, absence->span, arg_text(absence->span->args, KEY_FILE))
+            : NULL;
+    own = own ? path_folder(exam->arena, own) : here;
+    const char *folder = own;
+    for (int i = 0; i < MOST_LEVELS_UP && strcmp(folder, "/") != 0; i++) {
+        if (offer_folder(exam, absence, folder) ||
+            offer_folder(exam, absence, path_from(exam->arena, folder, "src")))
+            return true;
+        folder = path_folder(exam->arena, folder);
+    }
+    if (offer_folder(exam, absence, here) || offer_subfolders(exam, absence, own) ||
+        offer_subfolders(exam, absence, here))
+        return true;
+    /* An entry that names the package itself, where it should name the folder above. */
+    for (size_t i = 0; i < absence->searched->count; i++) {
+        folder = absence->searched->entries[i].folder;
+        if (strcmp(name_head(exam->arena, basename(folder)), absence->tail) == 0 &&
+            offer_folder(exam, absence, path_folder(exam->arena, folder)))
+            return true;
+    }
+    return false;
+}
+
+static bool by_other_environment(struct exam *exam, const struct absence *absence)
+{
+    static const char *const usual_names[] = {".venv", "venv", "env"};
+    for (size_t i = 0; !*absence->parent && i < COUNT_OF(usual_names); i++) {
+        const char *root = absolute_at(exam, absence->span, usual_names[i]);
+        const char *version = names_starting(names_in(exam, SAY(exam, "%s/lib", root)), "python3");
+        if (!version ||
+            !supplied_by(exam, absence, SAY(exam, "%s/lib/%ssite-packages", root, version)))
+            continue;
+        struct launch launch = launch_of(exam, process_of(absence->span));
+        launch.python = launch_path(exam, &launch, SAY(exam, "%s/bin/python", root));
+        absence->finding->command = launch_command(exam, &launch);
+        absence->finding->fix = SAY(exam,
+                                    "It is installed in the virtual environment %s, which "
+                                    "this Python does not use. Activate that:",
+                                    usual_names[i]);
+        return true;
+    }
+    return false;
+}
+
+static bool by_standard_name(struct exam *exam, const struct absence *absence)
+{
+    const struct process *process = process_of(absence->span);
+    if (!string_list_has(arg_list(process->header, KEY_STDLIB_MODULES), absence->finding->module))
+        return false;
+    absence->finding->fix =
+        SAY(exam,
+            "%s is a standard module that this Python lacks. Either it is for another "
+            "system, or Python was built or packaged without it: install your distribution's "
+            "package for it, or another build of Python.",
+            absence->tail);
+    return true;
+}
+
+static bool by_near_name(struct exam *exam, const struct absence *absence)
+{
+    if (known_name(absence->finding->module))
+        return false;
+    struct near_names near = {.wanted = absence->tail};
+    for (size_t i = 0; i < absence->searched->count; i++)
+        offer_modules_in(exam, &near, absence->searched->entries[i].folder);
+    const struct string_list *standard =
+        arg_list(*absence->parent ? NULL : process_of(absence->span)->header, KEY_STDLIB_MODULES);
+    for (size_t i = 0; i < standard->count; i++)
+        near_names_offer(&near, standard->items[i]);
+    const char *file = arg_text_or(absence->span->args, KEY_FILE, "");
+    if (!near.count || strcmp(near.names[0], name_head(exam->arena, basename(file))) == 0)
+        return false;
+    const char *name = name_join(exam->arena, absence->parent, near.names[0]);
+    if (!name_is_importable(name)) {
+        absence->finding->fix = SAY(exam, "Rename %s to %s: an import statement cannot spell it.",
+                                    near.names[0], absence->tail);
+        return true;
+    }
+    absence->finding->fix = SAY(exam, "Did you mean %s?%s", name,
+                                *absence->parent ? "" : " If not, install what provides it.");
+    import_instead(exam, absence, name);
+    return true;
+}
+
+/* A module's name is no safe guess at a project's: anyone may publish under it. */
+static bool by_installing(struct exam *exam, const struct absence *absence)
+{
+    const struct known_name *known = known_name(absence->finding->module);
+    const char *python = launch_of(exam, process_of(absence->span)).python;
+    if (known && known->change == NAME_OF_PROJECT) {
+        absence->finding->fix =
+            SAY(exam, "Install %s, which provides it, for this Python:", known->instead);
+        absence->finding->command = SAY(exam, "%s -m pip install %s", python, known->instead);
+    } else if (*absence->parent) {
+        absence->finding->fix = SAY(exam,
+                                    "Check that this copy of %s is the one you mean, and that "
+                                    "its version has %s.",
+                                    absence->parent, absence->tail);
+    } else {
+        absence->finding->fix =
+            SAY(exam,
+                "Install the project that provides it with `%s -m pip install`, "
+                "or put its folder on PYTHONPATH.",
+                python);
+    }
+    return true;
+}
+
+void remedy_absence(struct exam *exam, struct finding *finding, const struct fault *fault,
+                    const char *name)
+{
+    static bool (*const remedies[])(struct exam *, const struct absence *) = {
+        by_main_file,     by_file_passed_over,  by_attribute,
+        by_folder_nearby, by_other_environment, by_python_version,
+        by_standard_name, by_near_name,         by_installing};
+    const char *asked =
+        fault->import ? fault->name : launch_of(exam, process_of(fault->root)).module;
+    struct absence absence = {
+        .finding = finding,
+        .fault = fault,
+        .span = fault->root,
+        .parent = name_parent(exam->arena, name),
+        .tail = name_tail(name),
+        .rest = asked && name_is_within(asked, name) ? asked + strlen(name) : "",
+    };
+    absence.searched = *absence.parent ? package_path(exam, fault->root, absence.parent)
+                                       : search_path_at(exam, fault->root);
+    for (size_t i = 0; !remedies[i](exam, &absence);)
+        i++;
+}
