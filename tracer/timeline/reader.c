@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "timeline/events.h"
+#include "timeline/importtime.h"
 
 #define MOST_FILE_BYTES (INT64_C(4) << 30)
 
@@ -31,7 +32,6 @@ static bool is_directory(const char *path)
 static bool read_foreign(struct builder *builder, FILE *stream, const char *path, const char *cause,
                          struct read_error *error)
 {
-    (void)builder;
     char start[2] = {0};
     if (fread(start, 1, sizeof start, stream) == sizeof start) {
         if (memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0)
@@ -39,6 +39,11 @@ static bool read_foreign(struct builder *builder, FILE *stream, const char *path
         if (memcmp(start, "\x1F\x8B", 2) == 0)
             return refuse(error, path, "it is compressed; unpack it with gunzip");
     }
+    rewind(stream);
+    char log_cause[CAUSE_BYTES];
+    enum events_result result = importtime_read(builder, stream, path, log_cause, sizeof log_cause);
+    if (result != EVENTS_FOREIGN)
+        return result == EVENTS_READ || refuse(error, path, log_cause);
     snprintf(error->message, sizeof error->message, "%s: not a trace: %s", path, cause);
     return false;
 }

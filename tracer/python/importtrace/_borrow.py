@@ -60,7 +60,15 @@ def report(outcome, detail):
 forget(HERE)
 # Python 2 clears the globals of a module that nothing holds.
 this_module = sys.modules.pop(__name__)
-if __name__ == "sitecustomize" and os.environ.get("IMPORTTRACE"):
-    report(*borrow())
-# If there is none, site expects just this ImportError.
-__import__(__name__)
+if __name__ == "sitecustomize":
+    site = __import__("site")
+    if os.environ.get("IMPORTTRACE"):
+        report(*borrow())
+    # Through site, so that errors and the trace show the importer that they would have had.
+    site.execsitecustomize()
+    if __name__ not in sys.modules:
+        absent = ImportError("No module named 'sitecustomize'")
+        absent.name = __name__
+        raise absent
+else:
+    __import__(__name__)
