@@ -16,6 +16,7 @@ export const ROW_HEIGHT = 21;
  * @property {string} module that it stands for, or ""
  * @property {string} paint
  * @property {boolean} striped it never finished
+ * @property {boolean} pale it is a step, whose colour is its phase's and not a package's
  * @property {boolean} lit the highlight includes it
  * @property {Box | undefined} parent
  * @property {Box[]} children in order along the axis
@@ -39,6 +40,7 @@ export const ROW_HEIGHT = 21;
  * @property {Lane[]} lanes
  * @property {number} extent
  * @property {"time" | "memory"} unit
+ * @property {boolean} [unruled] positions along the axis mean nothing
  * @property {string} whenEmpty
  * @property {(box: Box) => Choices} choose
  * @property {(box: Box) => Content[]} describe
@@ -78,6 +80,7 @@ export function addBox(lane, parent, shape) {
     module: shape.module,
     paint: shape.paint,
     striped: shape.striped,
+    pale: shape.pale,
     lit: true,
     parent,
     children: [],

@@ -2,7 +2,7 @@
 /** @import {Box, Scene} from "./boxes.js" */
 import { RULER_HEIGHT, ROW_HEIGHT, boxAt, widestOf } from "./boxes.js";
 import { part } from "./dom.js";
-import { droppedModules, isSearching } from "./highlight.js";
+import { pickedModules, isSearching } from "./highlight.js";
 import { Painter } from "./painter.js";
 import { go, remember, state } from "./state.js";
 
@@ -59,12 +59,12 @@ export class Chart {
   }
 
   highlight() {
-    const dropped = droppedModules();
+    const picked = pickedModules();
     const searching = isSearching();
     for (const lane of this.scene.lanes) {
       for (const box of lane.boxes) {
-        const goes = !dropped || (box.module ? dropped.has(box.module) : !!box.parent?.lit);
-        box.lit = goes && (!searching || this.scene.isFound(box));
+        const isPicked = !picked || (box.module ? picked.has(box.module) : !!box.parent?.lit);
+        box.lit = isPicked && (!searching || this.scene.isFound(box));
       }
       lane.matches = searching ? lane.boxes.filter((box) => box.lit) : [];
     }

@@ -37,6 +37,24 @@
  */
 
 /**
+ * @typedef {[place: string, text: string]} Remark
+ * @typedef {{kind: string, severity: "error" | "warning" | "note" | "benign", module: string,
+ *   message: string, fatal: boolean, span: number, evidence: Remark[], fix: string | null,
+ *   edits: Remark[], command: string | null}} Finding
+ */
+
+/**
+ * @typedef {{path: string, runs: number, time: number, least: number, most: number,
+ *   modules: number}} Side
+ * @typedef {{trend: "added" | "removed", time: number, chain: Remark[], modules: string[]}} Cause
+ * @typedef {{name: string, before: number, after: number, change: number, verdict: string,
+ *   trend: "added" | "removed" | "slower" | "faster" | "same"}} Change
+ * @typedef {{before: Side, after: Side, change: number, verdict: string, added: number,
+ *   removed: number, notes: string[], causes: Cause[], modules: Change[], packages: Change[],
+ *   flameBefore: Frame[]}} Diff
+ */
+
+/**
  * @typedef {{id: number, name: string | null, spans: number[][]}} Track
  * @typedef {{pid: number, command: string, python: string | null, recorder: string | null,
  *   forked: boolean, tracks: Track[]}} Process
@@ -51,7 +69,7 @@
  * @property {string[]} phaseNames
  * @property {string[]} phaseLabels
  * @property {{time: number, modules: number, cpu: number, memory: number, hits: number,
- *   phases: number[]}} total
+ *   phases: number[], threads: number}} total
  * @property {Row[]} packages
  * @property {Module[]} modules
  * @property {Record<string, Frame[]>} flames each depth first
@@ -60,6 +78,9 @@
  * @property {Saving[]} suggestions
  * @property {Saving[]} savings
  * @property {number} savingCount of which `savings` are the best
+ * @property {Finding[]} findings the most serious first
+ * @property {string[]} findingNotes
+ * @property {Diff} [diff] all else is of its second side
  * @property {string[]} categories
  * @property {Process[]} processes
  * @property {[key: string, value: Value][]} facts
@@ -85,4 +106,14 @@ export function savingKey(saving) {
 /** @param {string} key */
 export function savingByKey(key) {
   return [...data.suggestions, ...data.savings].find((saving) => savingKey(saving) === key);
+}
+
+/** @param {Cause} cause */
+export function causeKey(cause) {
+  return `${cause.trend}_${cause.modules[0]}`;
+}
+
+/** @param {string} key */
+export function causeByKey(key) {
+  return data.diff?.causes.find((cause) => causeKey(cause) === key);
 }

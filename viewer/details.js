@@ -2,6 +2,7 @@
 /** @import {Module} from "./data.js" */
 /** @import {Content} from "./dom.js" */
 /** @import {Span} from "./spans.js" */
+import { changeOf, changesByName } from "./changes.js";
 import { modulesByName, moduleRan } from "./data.js";
 import {
   chainTo,
@@ -12,6 +13,7 @@ import {
   searchOf,
 } from "./details_lists.js";
 import { el, link, titled } from "./dom.js";
+import { findingsAbout } from "./findings.js";
 import { moduleLink, spanLink } from "./links.js";
 import { swatch } from "./paints.js";
 import { phaseSplit } from "./phases.js";
@@ -85,6 +87,8 @@ function moduleDetails(module, span) {
     outcome && el("p.bad", outcome),
     span && el("p.places", link("a", toFlame, "Flame graph"), spanLink(span, "Timeline")),
     span ? moduleCosts(module) : el("p", countText(module.hits, "hit"), " in sys.modules"),
+    detailSection("Change", changeOf(module.name)),
+    detailSection("Findings", findingsAbout(module.name).slice(0, 5)),
     detailSection("Phases", phaseSplit(module.phases)),
     span && detailSection("Chain from the entry point", chainTo(span)),
     detailSection("Importers", importersOf(module)),
@@ -135,7 +139,12 @@ export function selectionDetails() {
   const contents =
     span && span.category !== "module"
       ? spanDetails(span)
-      : module && moduleDetails(module, span ?? firstRun);
+      : module
+        ? moduleDetails(module, span ?? firstRun)
+        : changesByName().has(state.module) && [
+            el("h2", swatch("trend-removed"), state.module),
+            detailSection("Change", changeOf(state.module)),
+          ];
   if (!contents) return [];
   const close = titled(link("a.close", { module: "", span: "" }, "×"), "Close");
   close.ariaLabel = "Close";

@@ -6,7 +6,7 @@ import { Chart } from "./chart.js";
 import { listenToPointer } from "./chart_input.js";
 import { selectionDetails } from "./details.js";
 import { button, el, fill, link, part, titled } from "./dom.js";
-import { savingChip } from "./savings.js";
+import { pickChip } from "./picks.js";
 import { state } from "./state.js";
 import { allViews } from "./views.js";
 
@@ -56,7 +56,7 @@ export class Display {
     const tab = link("a", () => this.choicesFor(view), view.title, count);
     tab.id = `tab-${view.name}`;
     if (view === this.view()) tab.ariaCurrent = "page";
-    return tab;
+    return [view.lead && el("span.lead.faint", view.lead), tab];
   }
 
   zoomButtons() {
@@ -83,9 +83,9 @@ export class Display {
    */
   showGraph(graph, restored) {
     const key = graph.key();
-    this.rebuild("toolbar", [key, state.saving], () => [
+    this.rebuild("toolbar", [key, state.pick], () => [
       ...graph.controls(),
-      savingChip(),
+      pickChip(),
       el("span.hint.faint.clip", "Double-click or Ctrl + wheel to zoom, drag to pan"),
       this.zoomButtons(),
     ]);
@@ -100,6 +100,7 @@ export class Display {
   update(restored) {
     const view = this.view();
     const { search } = state;
+    const isNewView = document.body.dataset.view !== view.name;
     document.body.dataset.view = view.name;
     this.rebuild("tabs", [view.name], () => this.views.map((each) => this.tab(each)));
     this.rebuild(
@@ -108,10 +109,14 @@ export class Display {
       view.panel ?? (() => []),
     );
     this.rebuild("details", [state.module, state.span, search], selectionDetails);
-    for (const row of part("panel").querySelectorAll("[data-module], [data-saving]")) {
-      const { module, saving } = /** @type {HTMLElement} */ (row).dataset;
-      row.ariaCurrent = String(module === state.module || saving === state.saving);
+    for (const row of part("panel").querySelectorAll("[data-module], [data-pick], [data-span]")) {
+      const { module, pick, span } = /** @type {HTMLElement} */ (row).dataset;
+      row.ariaCurrent = String(
+        module === state.module || pick === state.pick || span === state.span,
+      );
     }
+    if (isNewView)
+      part("panel").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     part("graph").hidden = !view.graph;
     part("tooltip").hidden = true;
     if (view.graph) this.showGraph(view.graph, restored);

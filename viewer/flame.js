@@ -14,9 +14,10 @@ import { OWNER_LABELS, STATE_LABELS, dotted, memoryText, shareText, timeText } f
  * @param {Lane} lane
  * @param {Frame[]} frames
  * @param {"time" | "memory"} unit
- * @returns {number} the width of the root
+ * @param {number} origin where the root starts
+ * @returns {number} where it ends
  */
-export function layOutFlame(lane, frames, unit) {
+export function layOutFlame(lane, frames, unit, origin) {
   const sizes = frames.map(([, , time, , memory]) => (unit === "time" ? time : memory));
   const children = frames.map(() => /** @type {number[]} */ ([]));
   const path = [0];
@@ -29,7 +30,7 @@ export function layOutFlame(lane, frames, unit) {
   for (let next; (next = waiting.pop());) {
     const [source, parent] = next;
     const [label, , , , , paintName, moduleState] = frames[source];
-    const start = parent?.children.at(-1)?.end ?? parent?.start ?? 0;
+    const start = parent?.children.at(-1)?.end ?? parent?.start ?? origin;
     const box = addBox(lane, parent, {
       start,
       end: start + sizes[source],
@@ -38,12 +39,13 @@ export function layOutFlame(lane, frames, unit) {
       module: moduleState ? label : "",
       paint: paintName,
       striped: moduleState === "unfinished",
+      pale: false,
       source,
     });
     for (const child of children[source].sort((a, b) => sizes[a] - sizes[b] || b - a))
       waiting.push([child, box]);
   }
-  return sizes[0];
+  return origin + sizes[0];
 }
 
 /**
@@ -106,7 +108,7 @@ export function flameScene() {
   const frames = data.flames[chosenTree()];
   /** @type {Lane[]} */
   const lanes = [];
-  const extent = layOutFlame(addLane(lanes, "", ""), frames, chosenUnit());
+  const extent = layOutFlame(addLane(lanes, "", ""), frames, chosenUnit(), 0);
   return { ...flameBehaviour(chosenUnit()), lanes, extent, describe: frameDescriber(frames) };
 }
 
@@ -124,15 +126,19 @@ export function flameControls() {
 }
 
 export function flameLegend() {
-  const named = data.packages.filter(({ paint: name }) => name.startsWith("installed"));
-  const has = (/** @type {string} */ owner) => data.packages.some((row) => row.owner === owner);
-  const frames = data.flames[chosenTree()];
+  const named = data.packages.filter((row) => row.paint.startsWith("installed"));
+  const paints = new Set(data.flames[chosenTree()].map((frame) => frame[5]));
+  /**
+   * @param {string[]} names
+   * @param {string} text
+   */
+  const ifUsed = (names, text) => paints.has(names[0]) && legendEntry(names, text);
   return [
-    has("user") && legendEntry(["user-0", "user-1"], OWNER_LABELS.user),
-    has("stdlib") && legendEntry(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
-    frames.some((frame) => frame[5] === "pause") && legendEntry(["pause"], "not a module"),
-    frames.some((frame) => frame[5] === "failed") && legendEntry(["failed"], "failed"),
-    has("installed") && el("span.lead", "installed:"),
-    ...named.slice(0, 6).map((row) => legendEntry([row.paint], row.name)),
+    ifUsed(["user-0", "user-1"], OWNER_LABELS.user),
+    ...named.map((row) => legendEntry([row.paint], row.name)),
+    ifUsed(["other-0", "other-1"], data.isLog ? "other" : "other installed"),
+    ifUsed(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
+    ifUsed(["pause"], "not a module"),
+    ifUsed(["failed"], "failed"),
   ];
 }

@@ -1,5 +1,5 @@
 // What the search and the picked saving bring forward, in every view.
-import { data, savingByKey } from "./data.js";
+import { causeByKey, data, savingByKey } from "./data.js";
 import { el } from "./dom.js";
 import { state } from "./state.js";
 
@@ -12,10 +12,12 @@ export function isSearching() {
   return state.search.trim() !== "";
 }
 
-/** The names of the modules that the picked saving drops, if one is picked. */
-export function droppedModules() {
-  const saving = savingByKey(state.saving);
-  return saving && new Set(saving.modules.map((index) => data.modules[index].name));
+/** The names of the modules of the picked saving or cause, if there is one. */
+export function pickedModules() {
+  const names =
+    savingByKey(state.pick)?.modules.map((index) => data.modules[index].name) ??
+    causeByKey(state.pick)?.modules;
+  return names && new Set(names);
 }
 
 /**

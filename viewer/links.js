@@ -1,4 +1,4 @@
-// Links to the places of modules and spans.
+// Small pieces that several views share, most of them links to modules and spans.
 /** @import {Span} from "./spans.js" */
 import { el, link, titled } from "./dom.js";
 import { marked } from "./highlight.js";
@@ -33,4 +33,9 @@ export function spanLink(span, text) {
 export function statementOf(span) {
   const holder = span.text("function");
   return el("code", marked(span.text("@label")), holder && el("span.faint", `  in ${holder}`));
+}
+
+/** @param {string} note on what was dropped, estimated or not seen */
+export function noteAlert(note) {
+  return el("p.alert.note", el("b", "Note"), el("span", note));
 }

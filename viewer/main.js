@@ -6,14 +6,16 @@ import { part } from "./dom.js";
 import { isSearching, matchesSearch } from "./highlight.js";
 import { watchTheme } from "./paints.js";
 import { go, remember, state, watchState } from "./state.js";
-import { countText, timeText, visible } from "./words.js";
+import { countText, signedTimeText, timeText, visible } from "./words.js";
 
 const display = new Display();
 const searchBox = /** @type {HTMLInputElement} */ (part("search"));
 const helpDialog = /** @type {HTMLDialogElement} */ (part("help"));
 
 function matchingModules() {
-  return data.modules.filter(({ name }) => matchesSearch(name)).sort((a, b) => b.total - a.total);
+  const gone = data.diff?.modules.filter(({ trend }) => trend === "removed") ?? [];
+  const all = [...data.modules.toSorted((a, b) => b.total - a.total), ...gone];
+  return [...new Set(all.map(({ name }) => name))].filter(matchesSearch);
 }
 
 /** @param {boolean} restored */
@@ -25,7 +27,7 @@ function render(restored) {
 
 /** @param {number} step */
 function selectMatch(step) {
-  const names = matchingModules().map(({ name }) => name);
+  const names = matchingModules();
   const next = names.at(
     (Math.max(names.indexOf(state.module), Math.min(-step, 0)) + step) % names.length,
   );
@@ -34,7 +36,7 @@ function selectMatch(step) {
 
 function clearSomething() {
   if (display.chart) display.chart.current = undefined;
-  go(state.module || state.span ? { module: "", span: "" } : { saving: "", search: "" });
+  go(state.module || state.span ? { module: "", span: "" } : { pick: "", search: "" });
 }
 
 /**
@@ -69,7 +71,6 @@ watchTheme(() => {
   display.built.clear();
   render(true);
 });
-document.title = visible(
-  `${timeText(data.total.time)} · ${data.processes[0].command} · importtrace`,
-);
+const headline = data.diff ? signedTimeText(data.diff.change) : timeText(data.total.time);
+document.title = visible(`${headline} · ${data.processes[0].command} · importtrace`);
 watchState(render);

@@ -1,7 +1,8 @@
 // The answer: how long, in which phases, what to change, and what went wrong.
 import { data } from "./data.js";
 import { el, link, titled } from "./dom.js";
-import { spanLink } from "./links.js";
+import { findingAlerts } from "./findings.js";
+import { noteAlert, spanLink } from "./links.js";
 import { phaseSplit } from "./phases.js";
 import { noSavingsText, suggestionCard } from "./savings.js";
 import { spanById } from "./spans.js";
@@ -11,22 +12,25 @@ const MOST_ALERTS = 3;
 
 function totalCard() {
   const { total, processes } = data;
-  const [{ command, python, recorder, tracks }] = processes;
+  const [{ command, python, recorder }] = processes;
   const setting = dotted(python && `Python ${python}`, recorder === "ebpf" && "eBPF");
   const extras = dotted(
     total.cpu && `${timeText(total.cpu * 1000)} CPU`,
     total.memory && memoryText(total.memory),
     processes.length > 1
       ? `summed over ${processes.length} processes`
-      : tracks.length > 1 && `summed over ${tracks.length} threads`,
+      : total.threads > 1 && `summed over ${total.threads} threads`,
   );
   return el(
     "div.card",
     el("h2", titled(el("code.clip", command), command), el("span.faint", setting)),
     el(
       "h1",
-      el("b", timeText(total.time)),
-      ` importing ${countText(total.modules, "module")} `,
+      el(
+        "span",
+        el("b", timeText(total.time)),
+        ` importing ${countText(total.modules, "module")} `,
+      ),
       el("span.faint", extras),
     ),
     phaseSplit(total.phases),
@@ -66,6 +70,10 @@ function unfinishedAlerts() {
 }
 
 export function overviewPanel() {
-  const notes = data.notes.map((note) => el("p.alert", el("b", "Note"), el("span", note)));
-  return [el("div.answer", totalCard(), suggestionsCard()), ...unfinishedAlerts(), ...notes];
+  return [
+    el("div.answer", totalCard(), suggestionsCard()),
+    findingAlerts(),
+    unfinishedAlerts(),
+    data.notes.map(noteAlert),
+  ];
 }

@@ -51,7 +51,7 @@ export class Painter {
       context.fillText(scene.whenEmpty, left, viewport.height / 2);
       return;
     }
-    const ticks = this.ticks();
+    const ticks = scene.unruled ? [] : this.ticks();
     context.fillStyle = paint("guide").fill;
     for (const [x] of ticks) context.fillRect(x, 0, 1, viewport.height);
     for (const lane of scene.lanes) {
@@ -91,11 +91,15 @@ export class Painter {
     const top = box.top + this.shift;
     context.globalAlpha = (box.lit ? 1 : DIMMED) * (width > 2 ? 1 : 0.6);
     context.fillStyle = colour;
+    if (box.pale && width > 4) {
+      context.fillRect(left, top, width - 1, 3);
+      context.globalAlpha *= 0.3;
+    }
     context.fillRect(left, top, Math.max(1, width - 1), box.height - 1);
     if (box.striped) this.stripes(left, top, width - 1, box.height - 1);
     if (width < LEAST_LABELLED || box.height < 12) return;
     context.globalAlpha = box.lit ? 1 : 0.7;
-    context.fillStyle = box.lit ? ink : paint("guide").ink;
+    context.fillStyle = !box.lit ? paint("guide").ink : box.pale ? paint("canvas").ink : ink;
     const x = Math.max(left, 0) + 5;
     const room = Math.min(left + width, this.viewport.width) - x - 3;
     const label = this.fitted(visible(box.label), room, box.label === box.module);
@@ -117,7 +121,7 @@ export class Painter {
   stripes(left, top, width, height) {
     const { context } = this;
     const alpha = context.globalAlpha;
-    context.globalAlpha *= 0.45;
+    context.globalAlpha = 0.45;
     context.fillStyle = paint("canvas").fill;
     for (let x = left + 4; x < left + width - 3; x += 8) context.fillRect(x, top, 3, height);
     context.globalAlpha = alpha;

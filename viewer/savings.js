@@ -1,25 +1,12 @@
 // What deferring an import would save. Picking one highlights the modules that would go.
 /** @import {Saving} from "./data.js" */
-import { data, savingByKey, savingKey } from "./data.js";
-import { el, link, titled } from "./dom.js";
+import { data, savingKey } from "./data.js";
+import { el, titled } from "./dom.js";
 import { marked } from "./highlight.js";
 import { statementOf } from "./links.js";
+import { pickLink } from "./picks.js";
 import { spanById } from "./spans.js";
-import { state } from "./state.js";
 import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
-
-/**
- * @param {string} selector
- * @param {Saving} saving
- * @param {HTMLElement[]} cells
- */
-function savingLink(selector, saving, cells) {
-  const key = savingKey(saving);
-  const toggle = () => ({ saving: state.saving === key ? "" : key, zoom: "" });
-  const element = link(selector, toggle, cells);
-  element.dataset.saving = key;
-  return element;
-}
 
 /** @param {Saving} saving */
 function effectsBadge(saving) {
@@ -37,12 +24,12 @@ export function suggestionCard(saving) {
     countText(saving.modules.length, "module"),
     saving.memory && memoryText(saving.memory),
   );
-  return savingLink("a.suggestion", saving, [
+  return pickLink("a.suggestion", savingKey(saving), [
     el("b.good.number", `−${timeText(saving.time)}`),
     el(
-      "span.clip",
-      statementOf(first),
-      others.length && el("span.faint", ` with ${others.length} more`),
+      "span.together",
+      el("span.clip", statementOf(first)),
+      others.length && el("span.badge", `with ${others.length} more`),
     ),
     el("span.faint.number", extent),
     el("span.faint.number", shareText(saving.time, data.total.time)),
@@ -54,7 +41,7 @@ export function suggestionCard(saving) {
 /** @param {Saving} saving */
 function savingRow(saving) {
   const spans = saving.statements.map(spanById);
-  return savingLink("a.saving", saving, [
+  return pickLink("a.saving", savingKey(saving), [
     el(saving.time ? "b.good.number" : "span.faint.number", timeText(saving.time)),
     el("span.number", countText(saving.modules.length)),
     el("span.number", saving.memory && memoryText(saving.memory)),
@@ -116,14 +103,4 @@ export function savingsPanel() {
     unlisted > 0 &&
       el("p.preface", el("code", "importtrace savings"), ` has ${countText(unlisted)} more.`),
   ];
-}
-
-/** Says which saving is highlighted, and clears it. */
-export function savingChip() {
-  const saving = savingByKey(state.saving);
-  if (!saving) return undefined;
-  const text = `${countText(saving.modules.length, "module")} would go without `;
-  const source = saving.statements.map((id) => spanById(id).text("@label")).join("; ");
-  const chip = link("a.chip", { saving: "" }, el("span.clip", text, el("code", source)), "×");
-  return titled(chip, "Clear the highlight");
 }

@@ -4,7 +4,7 @@ const NO_CHOICES = {
   view: "",
   module: "",
   span: "",
-  saving: "",
+  pick: "",
   search: "",
   zoom: "",
   tree: "",

@@ -11,7 +11,7 @@ import { state } from "./state.js";
 import { countText, dotted, timeText } from "./words.js";
 
 /** Each module sits in a statement, a loader call and a body. Thin, they leave room for depth. */
-const WRAPPER_HEIGHT = 4;
+const WRAPPER_HEIGHT = 3;
 
 /** @param {Span} span */
 export function spanTitle(span) {
@@ -59,7 +59,7 @@ export function spanKind(span) {
  */
 function spanPaint(span, wraps) {
   if (span.category === "module") return modulesByName.get(span.name)?.paint ?? "plain";
-  if (wraps) return "plain";
+  if (wraps) return "wrapper";
   if (["effect", "lazy", "syscall"].includes(span.category)) return "event";
   return `phase-${data.phaseNames[span.phase]}`;
 }
@@ -98,6 +98,7 @@ function addThread(lanes, { process, track, spans }) {
       module: span.category === "module" ? span.name : "",
       paint: outcome === "failed" ? "failed" : spanPaint(span, wraps),
       striped: outcome === "unfinished",
+      pale: !wraps && outcome !== "failed" && span.category !== "module",
       source: span.id,
     });
     const failed = outcome === "failed" && span.category === "import";

@@ -1,6 +1,12 @@
 // The tabs. Each has a panel, a graph, or a panel above a graph.
 /** @import {Scene} from "./boxes.js" */
+/** @import {Diff} from "./data.js" */
 /** @import {Content} from "./dom.js" */
+import { changesPanel } from "./changes.js";
+import { data } from "./data.js";
+import { diffLegend, diffPanel, diffScene } from "./diff.js";
+import { el } from "./dom.js";
+import { findingsOf, findingsPanel } from "./findings.js";
 import { chosenTree, chosenUnit, flameControls, flameLegend, flameScene } from "./flame.js";
 import { overviewPanel } from "./overview.js";
 import { savingsPanel } from "./savings.js";
@@ -18,15 +24,37 @@ import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
 
 /**
  * @typedef {object} View
- * @property {string} name in the address; "" for the one that the page opens on
+ * @property {string} name in the address
  * @property {string} title
+ * @property {string} [lead] words before its tab
  * @property {number} [count]
  * @property {() => Content[]} [panel]
  * @property {() => string[]} [choices] that the panel is built anew for, beside the search
  * @property {Graph} [graph]
  */
 
-/** @returns {View[]} */
+function tableChoices() {
+  return [state.rows, state.sort, state.pick];
+}
+
+/**
+ * @param {Diff} diff
+ * @returns {View[]}
+ */
+function diffViews(diff) {
+  const graph = {
+    key: () => "diff",
+    scene: () => diffScene(diff),
+    controls: () => [el("span.faint.clip", "Both on one scale, coloured by change of self time.")],
+    legend: diffLegend,
+  };
+  return [
+    { name: "diff", title: "Diff", panel: () => diffPanel(diff), graph },
+    { name: "changes", title: "Changes", panel: () => changesPanel(diff), choices: tableChoices },
+  ];
+}
+
+/** @returns {View[]} The page opens on the first. */
 export function allViews() {
   const flame = {
     key: () => `flame ${chosenTree()} ${chosenUnit()}`,
@@ -40,16 +68,15 @@ export function allViews() {
     controls: timelineControls,
     legend: timelineLegend,
   };
+  const lead = data.diff && "After:";
+  const count = findingsOf("error", "warning", "note").length;
   return [
-    { name: "overview", title: "Overview", panel: overviewPanel, graph: flame },
+    ...(data.diff ? diffViews(data.diff) : []),
+    { name: "overview", title: "Overview", lead, panel: overviewPanel, graph: flame },
     { name: "flame", title: "Flame graph", graph: flame },
     { name: "timeline", title: "Timeline", graph: timeline },
-    {
-      name: "table",
-      title: "Table",
-      panel: tablePanel,
-      choices: () => [state.rows, state.sort, state.saving],
-    },
+    { name: "table", title: "Table", panel: tablePanel, choices: tableChoices },
     { name: "savings", title: "Savings", panel: savingsPanel, graph: flame },
+    { name: "findings", title: "Findings", count, panel: findingsPanel, graph: timeline },
   ];
 }

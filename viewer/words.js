@@ -34,6 +34,11 @@ export function millisecondsText(nanoseconds) {
   return `${(nanoseconds / 1e6).toFixed(2)} ms`;
 }
 
+/** @param {number} nanoseconds */
+export function signedTimeText(nanoseconds, write = timeText) {
+  return (nanoseconds > 0 ? "+" : nanoseconds < 0 ? "−" : "") + write(Math.abs(nanoseconds));
+}
+
 /** @param {number} kilobytes */
 export function memoryText(kilobytes) {
   return Math.abs(kilobytes) < 1000 ? `${kilobytes} KB` : `${(kilobytes / 1024).toFixed(1)} MB`;

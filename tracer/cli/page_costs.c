@@ -3,6 +3,7 @@
 #include "analysis/activity.h"
 #include "analysis/ranking.h"
 #include "analysis/why.h"
+#include "analysis/workers.h"
 #include "cli/page_parts.h"
 
 static void write_phase_times(struct json *json, const int64_t *phase_ns)
@@ -25,6 +26,7 @@ static void write_total(struct json *json, const struct analysis *analysis)
     json_integer(json, "cpu", profile->cpu_us);
     json_integer(json, "memory", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
+    json_integer(json, "threads", (int64_t)workers_count(profile).threads);
     write_phase_times(json, profile->phase_ns);
     json_end(json);
 }

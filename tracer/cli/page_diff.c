@@ -70,7 +70,8 @@ static const char *direction_of(const struct change *change)
 
 static bool has_package(const struct sample *sample, const char *name)
 {
-    return sampled_is_present(sample_find(sample, &sample->packages, name));
+    return sampled_is_present(sample_find(sample, &sample->packages, name)) ||
+           sampled_is_present(sample_find(sample, &sample->modules, name));
 }
 
 static void write_packages(struct json *json, const struct diff *diff)

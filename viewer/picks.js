@@ -1,0 +1,43 @@
+// Picking a saving, or a cause in a diff, highlights its modules.
+/** @import {Content} from "./dom.js" */
+import { causeByKey, savingByKey } from "./data.js";
+import { el, link, titled } from "./dom.js";
+import { spanById } from "./spans.js";
+import { state } from "./state.js";
+import { countText } from "./words.js";
+
+/**
+ * @param {string} selector
+ * @param {string} key
+ * @param {Content[]} cells
+ */
+export function pickLink(selector, key, cells) {
+  const toggle = () => ({ pick: state.pick === key ? "" : key, zoom: "" });
+  const element = link(selector, toggle, ...cells);
+  element.dataset.pick = key;
+  return element;
+}
+
+function pickedWords() {
+  const saving = savingByKey(state.pick);
+  const cause = causeByKey(state.pick);
+  if (cause)
+    return [
+      `${countText(cause.modules.length, "module")} ${cause.trend} with `,
+      cause.chain.at(-1)?.[1] ?? cause.modules[0],
+    ];
+  return (
+    saving && [
+      `${countText(saving.modules.length, "module")} would go without `,
+      saving.statements.map((id) => spanById(id).text("@label")).join("; "),
+    ]
+  );
+}
+
+/** Says what is highlighted, and clears it. */
+export function pickChip() {
+  const words = pickedWords();
+  if (!words) return undefined;
+  const chip = link("a.chip", { pick: "" }, el("span.clip", words[0], el("code", words[1])), "×");
+  return titled(chip, "Clear the highlight");
+}
