@@ -64,6 +64,7 @@ def test_the_summary_for_pandas_fits_a_screen(pandas):
     assert len(text.splitlines()) <= 45
     assert "Best imports to defer" in text
     assert re.search(r"optional imports? found nothing", text)
+    assert not re.search("Failed imports|summed over|--show threads|sitecustomize", text)
 
 
 def test_folded_stacks_add_up_to_the_total(pandas):
@@ -80,7 +81,7 @@ def test_lists_follow_sort_and_top(pandas):
 
 
 def test_the_tree_nests_and_has_a_threshold(python, tmp_path):
-    files = {"main.py": "import outer\n", "outer.py": "\nimport inner\n", "inner.py": ""}
+    files = {"main.py": "import outer\n", "outer.py": "pass\nimport inner\n", "inner.py": ""}
     trace = record(python, tmp_path, files)
     tree = importtrace("report", trace, "--format", "tree", "--min-ms", "0").stdout
     assert re.search(r"ms  outer +main.py:1\n.*ms    inner +outer.py:2\n", tree)
@@ -111,6 +112,43 @@ def test_a_failure_is_shown_where_it_began(python, tmp_path):
         ("optional", "probe", "ModuleNotFoundError"),
     ]
     assert "inner.py:1 import required\nuncaught ModuleNotFoundError: No" in show("report", trace)
+
+
+def test_only_the_failure_that_ended_the_program_is_uncaught(each_python, tmp_path):
+    files = {
+        "main.py": """
+            try:
+                import garbled
+            except SyntaxError:
+                pass
+            import garbled
+        """,
+        "garbled.py": "pass\n1 +\n",
+    }
+    text = show("report", record(each_python, tmp_path, files, status=1))
+    assert (
+        "main.py:5 import garbled\nuncaught SyntaxError: invalid syntax (garbled.py:2)\n"
+        "main.py:2 import garbled\nSyntaxError:"
+    ) in text
+
+
+def test_a_probe_for_a_submodule_is_no_circular_import(python, tmp_path):
+    def attempt(statement):
+        return f"try:\n    {statement}\nexcept ImportError:\n    pass\n"
+
+    files = {
+        "main.py": "import sys\nsys.path.append('site-packages')\nimport mine, theirs\n",
+        "mine/__init__.py": attempt("from . import _fast") + "from . import part\nLATE = 1\n",
+        "mine/part.py": attempt("from . import LATE"),
+        "site-packages/theirs/__init__.py": "from . import part\n",
+        "site-packages/theirs/part.py": attempt("from . import _local"),
+    }
+    failures = ask("report", record(python, tmp_path, files))["failures"]
+    assert [(*f["missing"], f["kind"], f["circular"]) for f in failures if f["missing"]] == [
+        ("LATE", "error", True),
+        ("_fast", "probe", False),
+        ("_local", "probe", False),
+    ]
 
 
 def test_a_killed_run_shows_the_imports_in_progress(python, tmp_path):

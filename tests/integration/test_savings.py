@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.installs import importtrace
+from support.installs import importtrace, write_files
 from support.scripted import Script, ask, by_name, show
 
 
@@ -136,6 +136,29 @@ def test_an_import_made_by_getattr_goes_with_the_statement_that_set_it_off(tmp_p
     assert without(script.save(tmp_path / "t.json"), "main.py:2") == (40, {"lib.things"})
 
 
+def test_a_name_that_getattr_kept_is_needed_by_whoever_asks_next(python, tmp_path):
+    files = {
+        "main.py": "import first\nimport second\nimport third\n",
+        "first.py": "from kit import Drill\n",
+        "second.py": "from kit import Drill\n",
+        "third.py": "from kit import NAILS\n",
+        "kit/drill.py": "Drill = 1\n",
+        "kit/__init__.py": """
+            NAILS = 1
+            def __getattr__(name):
+                global Drill
+                from kit.drill import Drill
+                return Drill
+        """,
+    }
+    write_files(tmp_path, files)
+    trace = tmp_path / "t.json"
+    assert python.record(trace, "main.py", cwd=tmp_path).returncode == 0
+    assert without(trace, "main.py:1")[1] == {"first"}
+    assert without(trace, "main.py:1", "main.py:2")[1] == {"first", "second", "kit.drill"}
+    assert without(trace, "kit/__init__.py:4")[1] == {"kit.drill"}
+
+
 def test_an_extension_keeps_what_it_refers_to(tmp_path):
     script = Script()
     script.load("libbase", 1, 10)
@@ -174,6 +197,20 @@ def test_suggestions_skip_the_entry_point_and_do_not_repeat(tmp_path):
         script.load("libsmall", 4, 10)
     suggestions = ask("report", script.save(tmp_path / "t.json"))["suggestions"]
     assert [sites(item) for item in suggestions] == [["cli.py:1"], ["cli.py:2"], ["cli.py:3"]]
+
+
+def test_suggestions_are_in_files_that_someone_can_edit(tmp_path):
+    script = Script()
+    with script.statement("lib", 1, "loaded", file="<string>"), script.module("lib", 1):
+        with (
+            script.loading("email", 1, 10, origin="/lib/email.py"),
+            script.statement("socket", 1, "loaded", file="/lib/email.py"),
+            script.module("socket", 5),
+        ):
+            pass
+        script.load("libsmall", 2, 2)
+    suggestions = ask("report", script.save(tmp_path / "t.json"))["suggestions"]
+    assert [sites(item) for item in suggestions] == [["lib.py:1"], ["lib.py:2"]]
 
 
 def test_without_hits_the_figures_are_called_upper_bounds(tmp_path):

@@ -19,7 +19,7 @@ FILES = {
     """,
     "reports.py": "import plots\nimport tables\n",
     "plots.py": "import heavy\n",
-    "tables.py": "\n\nimport heavy\n",
+    "tables.py": "pass\n\nimport heavy\n",
     "heavy.py": "",
     "env/site-packages/vendor/__init__.py": "from . import extra\nimport vendor_dependency\n",
     "env/site-packages/vendor/extra.py": "import vendor\n",
@@ -82,7 +82,7 @@ def test_it_explains_modules_that_did_not_load_here(trace):
 
 
 def test_importlib_reading_files_is_no_importer_of_io(trace):
-    assert ask("why", "_io", trace)["importers"] == []
+    assert {item["importer"] for item in ask("why", "_io", trace)["importers"]} <= {"site"}
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,9 @@ static void write_event(struct sample *sample)
             .track = sample->clocks[track].id, .open = phase == 'B', .parent = sample->open[track]};
         span->name = random_name(sample);
         span->file = random_name(sample);
-        span->category = below(sample, CATEGORY_COUNT);
+        do /* Counts of hits leave their track. */
+            span->category = below(sample, CATEGORY_COUNT);
+        while (span->category == CATEGORY_REPEAT && phase == 'i');
         span->line = (int64_t)below(sample, 2000000) - 1000;
         span->start_ns = (int64_t)tick(sample);
         span->end_ns = phase == 'X' ? (int64_t)tick(sample) : span->start_ns;

@@ -38,15 +38,14 @@ static int by_duration(const void *left, const void *right)
     return descending(span_duration(a), span_duration(b), a->index, b->index);
 }
 
-static const struct span **longest_first(const struct profile *profile,
-                                         bool (*wanted)(const struct span *), size_t *count)
+const struct span **activity_pauses(const struct profile *profile, size_t *count)
 {
-    const struct span **found = NULL;
-    *count = 0;
-    for (size_t i = 0; i < profile->process_count; i++)
-        for (size_t j = 0; j < profile->processes[i]->span_count; j++)
-            if (wanted(profile->processes[i]->spans[j]))
-                APPEND(found, *count, profile->processes[i]->spans[j]);
+    size_t wait_count;
+    const struct span **waits = profile_spans(profile, CATEGORY_LOCK, &wait_count);
+    const struct span **found = profile_spans(profile, CATEGORY_GC, count);
+    for (size_t i = 0; i < wait_count; i++)
+        APPEND(found, *count, waits[i]);
+    free(waits);
     if (found)
         qsort(found, *count, sizeof *found, by_duration);
     return found;
@@ -60,19 +59,41 @@ static bool is_startup(const struct span *span)
                                                   module_state_of(span) != MODULE_NOT_FOUND);
 }
 
-static bool is_pause(const struct span *span)
+static int by_total(const void *left, const void *right)
 {
-    return span->category == CATEGORY_GC || span->category == CATEGORY_LOCK;
+    const struct startup_file *a = left, *b = right;
+    return descending(a->total_ns, b->total_ns, a->span->index, b->span->index);
 }
 
-const struct span **activity_startup(const struct profile *profile, size_t *count)
+struct startup_file *activity_startup(const struct profile *profile, size_t *count)
 {
-    return longest_first(profile, is_startup, count);
-}
+    const struct span **runs = NULL;
+    size_t run_count = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        for (size_t j = 0; j < profile->processes[i]->span_count; j++)
+            if (is_startup(profile->processes[i]->spans[j]))
+                APPEND(runs, run_count, profile->processes[i]->spans[j]);
 
-const struct span **activity_pauses(const struct profile *profile, size_t *count)
-{
-    return longest_first(profile, is_pause, count);
+    struct startup_file *files = memory_array(run_count, sizeof *files);
+    struct lookup by_path = {0};
+    *count = 0;
+    for (size_t i = 0; i < run_count; i++) {
+        const struct span *run = runs[i];
+        const char *path =
+            arg_text_or(run->args, KEY_PATH, arg_text_or(run->args, KEY_ORIGIN, run->name));
+        struct lookup_key key = {.first = (uintptr_t)path};
+        struct startup_file *file = lookup_get(&by_path, key);
+        if (!file) {
+            lookup_put(&by_path, key, file = &files[(*count)++]);
+            *file = (struct startup_file){.span = run, .path = path};
+        }
+        file->runs++;
+        file->total_ns += span_duration(run);
+    }
+    qsort(files, *count, sizeof *files, by_total);
+    lookup_free(&by_path);
+    free(runs);
+    return files;
 }
 
 static int by_compile_time(const void *left, const void *right)

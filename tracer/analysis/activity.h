@@ -7,8 +7,16 @@
 /* The innermost import or module of each track that the trace ends in. */
 const struct span **activity_in_progress(const struct profile *profile, size_t *count);
 
+/* Many virtual environments run each .pth file twice. */
+struct startup_file {
+    const struct span *span; /* its first run */
+    const char *path;
+    size_t runs;
+    int64_t total_ns;
+};
+
 /* .pth files, sitecustomize and usercustomize, costliest first. */
-const struct span **activity_startup(const struct profile *profile, size_t *count);
+struct startup_file *activity_startup(const struct profile *profile, size_t *count);
 
 /* Collections and lock waits, longest first. */
 const struct span **activity_pauses(const struct profile *profile, size_t *count);

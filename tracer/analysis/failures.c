@@ -37,22 +37,63 @@ static const struct span *passed_on_to(const struct span *import)
     return outer;
 }
 
-static enum failure_kind kind_of(const struct span *import)
+/* The same exception may have been caught before, and printing it can import the module again. */
+static const struct span *fatal_import(const struct process *process)
+{
+    for (size_t i = process->uncaught ? process->span_count : 0; i-- > 0;) {
+        const struct span *span = process->spans[i];
+        if (!span->module && span->track->id == process->pid &&
+            span->start_ns <= process->uncaught_ns && error_of(span) &&
+            is_same_exception(span, process->uncaught) && !passed_on_to(span))
+            return span;
+    }
+    return NULL;
+}
+
+static bool sought_a_submodule(const struct span *import)
+{
+    for (const struct span *child = import->first_child; child; child = child->next_sibling)
+        if (arg_is(child->args, KEY_STEP, "fromlist") && module_state_of(child) == MODULE_NOT_FOUND)
+            return true;
+    return false;
+}
+
+static enum owner importer_owner(const struct span *import)
+{
+    return owner_of(import->track->process, arg_text(import->args, KEY_IMPORTER),
+                    arg_text(import->args, KEY_FILE));
+}
+
+/* `from . import _speedups` under a package that is still loading looks just like a cycle. Where
+ * a library catches the error on the spot, it is taken for a probe. */
+static bool is_circular(const struct span *import, bool caught_there)
+{
+    if (!arg_list(import->args, KEY_MISSING)->count || !arg_flag(import->args, KEY_PARTIAL))
+        return false;
+    if (!sought_a_submodule(import))
+        return true;
+    if (arg_is(import->args, KEY_IMPORTER, import->name))
+        return false;
+    return !caught_there || importer_owner(import) == OWNER_USER;
+}
+
+static struct failure failure_at(const struct span *import, const struct span *fatal)
 {
     const struct span *outermost = import;
     for (const struct span *outer; (outer = passed_on_to(outermost));)
         outermost = outer;
-    if (!outermost->module && is_same_exception(outermost, import->track->process->uncaught))
-        return FAILURE_UNCAUGHT;
-    bool absent =
-        strcmp(error_of(import), "ModuleNotFoundError") == 0 ||
-        (arg_list(import->args, KEY_MISSING)->count && !arg_flag(import->args, KEY_PARTIAL));
+    struct failure failure = {.import = import,
+                              .error = error_of(import),
+                              .owner = importer_owner(import),
+                              .circular = is_circular(import, outermost == import)};
+    bool absent = strcmp(failure.error, "ModuleNotFoundError") == 0 ||
+                  (arg_list(import->args, KEY_MISSING)->count && !failure.circular);
     /* A wrapper such as ssl fails when its extension is absent, and that is a probe too. */
-    const struct process *process = import->track->process;
-    bool broke_users_module =
-        outermost != import && owner_of(process, arg_text(import->args, KEY_IMPORTER),
-                                        arg_text(import->args, KEY_FILE)) == OWNER_USER;
-    return absent && !broke_users_module ? FAILURE_PROBE : FAILURE_ERROR;
+    bool broke_users_module = outermost != import && failure.owner == OWNER_USER;
+    failure.kind = outermost == fatal              ? FAILURE_UNCAUGHT
+                   : absent && !broke_users_module ? FAILURE_PROBE
+                                                   : FAILURE_ERROR;
+    return failure;
 }
 
 static int by_seriousness(const void *left, const void *right)
@@ -60,6 +101,8 @@ static int by_seriousness(const void *left, const void *right)
     const struct failure *a = left, *b = right;
     if (a->kind != b->kind)
         return a->kind < b->kind ? -1 : 1;
+    if (a->owner != b->owner)
+        return a->owner < b->owner ? -1 : 1;
     return (a->import->index > b->import->index) - (a->import->index < b->import->index);
 }
 
@@ -80,21 +123,24 @@ struct failure *failures_find(const struct profile *profile, size_t *count)
 
     struct failure *failures = memory_array(failed_count, sizeof *failures);
     struct lookup by_site = {0};
+    const struct process *process = NULL;
+    const struct span *fatal = NULL;
     *count = 0;
     for (size_t i = 0; i < failed_count; i++) {
         const struct span *import = imports[i];
         if (passed_on[import->index])
             continue;
+        if (process != import->track->process)
+            fatal = fatal_import(process = import->track->process);
         struct lookup_key key = span_site_key(import);
         struct failure *failure = lookup_get(&by_site, key);
-        enum failure_kind kind = kind_of(import);
         if (!failure)
             lookup_put(&by_site, key, failure = &failures[(*count)++]);
-        if (!failure->import || kind < failure->kind)
-            *failure =
-                (struct failure){import, error_of(import), kind, failure->count, failure->total_ns};
-        failure->count++;
-        failure->total_ns += span_duration(import);
+        struct failure latest = failure_at(import, fatal);
+        latest.count = ++failure->count;
+        latest.total_ns = failure->total_ns += span_duration(import);
+        if (!failure->import || latest.kind < failure->kind)
+            *failure = latest;
     }
     qsort(failures, *count, sizeof *failures, by_seriousness);
     lookup_free(&by_site);

@@ -17,11 +17,14 @@ struct failure {
     const struct span *import; /* the first at this site */
     const char *error;
     enum failure_kind kind;
+    enum owner owner; /* of the statement */
+    bool circular;    /* it wanted a name from a module that had not got that far */
     size_t count;
     int64_t total_ns;
 };
 
-/* Leaves out imports that only passed a failure on. The caller frees the array. */
+/* By kind, then the user's own first. Leaves out imports that only passed a failure on. The caller
+ * frees the array. */
 struct failure *failures_find(const struct profile *profile, size_t *count);
 
 #endif

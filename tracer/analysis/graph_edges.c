@@ -9,6 +9,7 @@ struct wiring {
     const struct process *family; /* the process that the current one is a fork of, or itself */
     int64_t interpreter;          /* of the current span */
     struct lookup nodes, edges;
+    struct lookup kept_names; /* by package and name: the first import that asking for it set off */
     const struct span **latest_spans; /* by node: of the latest edge into it */
     struct arena names;
 };
@@ -109,26 +110,24 @@ static void connect_parents(struct wiring *wiring, struct edge edge, const char 
     }
 }
 
-static void add_import(struct wiring *wiring, const struct span *span)
+/* To all that `import` needs. */
+static void connect_targets(struct wiring *wiring, struct edge edge, const struct span *import,
+                            const struct statement *trigger)
 {
-    if (!span->name[0] || import_is_internal(span))
-        return;
-    const struct statement *trigger = trigger_of(wiring, span);
-    struct edge edge = {node_of(wiring, span->module), NULL, EDGE_PARENT,
-                        profile_statement_of(wiring->profile, span), span};
-    connect_parents(wiring, edge, span->name, trigger);
+    edge.kind = EDGE_PARENT;
+    connect_parents(wiring, edge, import->name, trigger);
     edge.kind = EDGE_TARGET;
-    edge.to = node_of(wiring, span);
+    edge.to = node_of(wiring, import);
     connect(wiring, edge, trigger);
 
-    const struct string_list *submodules = arg_list(span->args, KEY_SUBMODULES);
+    const struct string_list *submodules = arg_list(import->args, KEY_SUBMODULES);
     for (size_t i = 0; i < submodules->count; i++) {
         arena_reset(&wiring->names);
         edge.to = node_named(
-            wiring, arena_printf(&wiring->names, "%s.%s", span->name, submodules->items[i]));
+            wiring, arena_printf(&wiring->names, "%s.%s", import->name, submodules->items[i]));
         connect(wiring, edge, trigger);
     }
-    for (const struct span *child = span->first_child; child; child = child->next_sibling) {
+    for (const struct span *child = import->first_child; child; child = child->next_sibling) {
         if (child->category == CATEGORY_MODULE) {
             edge.to = node_of(wiring, child);
             connect(wiring, edge, trigger);
@@ -136,14 +135,48 @@ static void add_import(struct wiring *wiring, const struct span *span)
     }
 }
 
+static bool is_need(const struct span *span)
+{
+    return span->category == CATEGORY_IMPORT && span->name[0] && !import_is_internal(span);
+}
+
+/* A package's __getattr__ tends to keep what it imports, so only the first statement to ask for a
+ * name sets that import off. Without the first, the next one would. */
+static void connect_kept_names(struct wiring *wiring, struct edge edge)
+{
+    const struct span *inner = edge.span->first_child, *previous = NULL;
+    while (inner && !is_need(inner))
+        inner = inner->next_sibling;
+    const struct string_list *names = arg_list(edge.span->args, KEY_FROMLIST);
+    for (size_t i = 0; i < names->count; i++) {
+        struct lookup_key key = {(uintptr_t)wiring->family, (uintptr_t)edge.span->name,
+                                 (uintptr_t)names->items[i]};
+        const struct span *first = lookup_get(&wiring->kept_names, key);
+        if (!first && inner)
+            lookup_put(&wiring->kept_names, key, (void *)inner);
+        if (!first || first == previous || first == inner)
+            continue;
+        for (const struct span *kept = previous = first; kept; kept = kept->next_sibling)
+            if (is_need(kept))
+                connect_targets(wiring, edge, kept, profile_statement_of(wiring->profile, kept));
+    }
+}
+
+static void add_import(struct wiring *wiring, const struct span *span)
+{
+    struct edge edge = {.from = node_of(wiring, span->module),
+                        .statement = profile_statement_of(wiring->profile, span),
+                        .span = span};
+    connect_targets(wiring, edge, span, trigger_of(wiring, span));
+    connect_kept_names(wiring, edge);
+}
+
 static void add_module(struct wiring *wiring, const struct span *span)
 {
     struct node *node = node_of(wiring, span);
     node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
-    const struct span *parent = span->parent;
-    if (!parent || parent->category != CATEGORY_IMPORT || !parent->name[0] ||
-        import_is_internal(parent))
+    if (!span->parent || !is_need(span->parent))
         connect(wiring, (struct edge){node_of(wiring, span->module), node, EDGE_DIRECT, NULL, span},
                 trigger_of(wiring, span));
 
@@ -159,7 +192,7 @@ static void add_module(struct wiring *wiring, const struct span *span)
 static void add_span(struct wiring *wiring, const struct span *span)
 {
     wiring->interpreter = span_interpreter(span);
-    if (span->category == CATEGORY_IMPORT)
+    if (is_need(span))
         add_import(wiring, span);
     else if (span->category == CATEGORY_MODULE)
         add_module(wiring, span);
@@ -202,5 +235,6 @@ void graph_add_edges(struct graph *graph, const struct profile *profile)
     free(wiring.latest_spans);
     lookup_free(&wiring.nodes);
     lookup_free(&wiring.edges);
+    lookup_free(&wiring.kept_names);
     arena_free(&wiring.names);
 }

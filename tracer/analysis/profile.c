@@ -49,7 +49,8 @@ const struct span **profile_spans(const struct profile *profile, enum category c
 
 bool statement_is_editable(const struct statement *statement)
 {
-    return statement->file[0] != '<' || statement->owner == OWNER_USER;
+    return (statement->file[0] != '<' || statement->owner == OWNER_USER) &&
+           !import_is_native(statement->span);
 }
 
 bool module_ran(const struct module *module)
@@ -96,6 +97,11 @@ bool import_is_internal(const struct span *span)
 {
     return strcmp(span->name, "_io") == 0 && arg_is(span->args, KEY_VIA, "c") &&
            is_importlib_file(arg_text_or(span->args, KEY_FILE, ""));
+}
+
+bool import_is_native(const struct span *span)
+{
+    return arg_is(span->args, KEY_VIA, "c") && !arg_number(span->args, KEY_LINE);
 }
 
 static struct package *package_for(struct profile *profile, const char *module)
@@ -211,7 +217,8 @@ static void add_span(struct profile *profile, const struct span *span, struct lo
     }
 }
 
-/* A namespace package has no origin, but the entry that held its first portion tells as much. */
+/* A namespace package has no origin, nor has a module that never finished. The path entry that held
+ * it tells as much. */
 static const char *location_of(const struct span *module)
 {
     const char *origin = arg_text(module->args, KEY_ORIGIN);
@@ -219,7 +226,8 @@ static const char *location_of(const struct span *module)
         return origin;
     for (const struct span *inner = module->first_child; inner;
          inner = span_next_within(module, inner, inner->category == CATEGORY_FINDER))
-        if (arg_flag(inner->args, KEY_PORTION))
+        if (arg_is(inner->args, KEY_ROLE, "entry") &&
+            (arg_flag(inner->args, KEY_PORTION) || arg_flag(inner->args, KEY_FOUND)))
             return arg_text(inner->args, KEY_ENTRY);
     return NULL;
 }

@@ -107,7 +107,7 @@ const struct span **profile_spans(const struct profile *profile, enum category c
 /* Equal for spans with the same name, `file` and `line`. */
 struct lookup_key span_site_key(const struct span *span);
 
-/* False for frozen and generated code, which has no file to edit. */
+/* False for frozen, generated and compiled code, which has no file to edit. */
 bool statement_is_editable(const struct statement *statement);
 
 /* Its code started to run while tracing: it loaded, raised or is unfinished. */
@@ -125,8 +125,10 @@ enum module_state module_state_of(const struct span *span);
 /* The part of one `module` span's KEY_CPU_US or KEY_MEMORY_KB that is not in nested modules. */
 int64_t module_own_share(const struct span *span, enum key key);
 
-/* Whether an `import` or `repeat` is importlib fetching _io to read a file, which is no importer.
- */
+/* Whether an `import` or `repeat` is only importlib fetching _io to read a file. */
 bool import_is_internal(const struct span *span);
+
+/* Whether an extension made it while it loaded, so that it has no line of source. */
+bool import_is_native(const struct span *span);
 
 #endif

@@ -14,6 +14,15 @@ static bool only_leads_to_others(const struct analysis *analysis, const struct s
     return own_ns < saving->saved.time_ns / 2;
 }
 
+/* Nobody edits the standard library or `-c`'s text, and a function's import is deferred already. */
+static bool can_be_acted_on(const struct saving *saving)
+{
+    for (size_t i = 0; i < saving->statement_count; i++)
+        if (saving->statements[i]->owner == OWNER_STDLIB || saving->statements[i]->file[0] == '<')
+            return false;
+    return !saving->in_function;
+}
+
 static struct lookup_key covering(const struct saving *saving, const struct module *module)
 {
     return (struct lookup_key){.first = module->index, .second = saving->own};
@@ -37,7 +46,7 @@ struct savings savings_suggest(const struct analysis *analysis, size_t most)
     size_t kept = 0;
     for (size_t i = 0; i < savings.count && kept < most; i++) {
         struct saving saving = savings.items[i];
-        if (saving.in_function || !saving.saved.modules ||
+        if (!can_be_acted_on(&saving) || !saving.saved.modules ||
             !saving_is_notable(analysis, saving.saved.time_ns))
             continue;
         saving_describe(analysis, &savings, &saving);

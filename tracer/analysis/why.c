@@ -10,8 +10,8 @@ static void add_cut(const struct analysis *analysis, const struct module *module
     const struct profile *profile = &analysis->profile;
     bool *removable = arena_array(&cuts->arena, profile->statement_count, sizeof *removable);
     for (size_t i = 0; i < profile->statement_count; i++)
-        removable[i] = own_only ? profile->statements[i]->owner == OWNER_USER
-                                : statement_is_editable(profile->statements[i]);
+        removable[i] = statement_is_editable(profile->statements[i]) &&
+                       (!own_only || profile->statements[i]->owner == OWNER_USER);
     struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
     struct indexes cut =
         cutter_find(cutter, graph_nodes_of(&analysis->graph, module, &cuts->arena),
@@ -56,8 +56,10 @@ struct answer why_answer(const struct analysis *analysis, const struct module *m
          span = span_next_within(module->span, span, span->category == CATEGORY_FINDER))
         if (span->category == CATEGORY_FINDER)
             APPEND(answer.finders, answer.finder_count, span);
-    add_cut(analysis, module, true, &answer.cuts);
-    add_cut(analysis, module, false, &answer.cuts);
+    if (module->state != MODULE_NOT_FOUND) {
+        add_cut(analysis, module, true, &answer.cuts);
+        add_cut(analysis, module, false, &answer.cuts);
+    }
     return answer;
 }
 

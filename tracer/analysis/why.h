@@ -18,7 +18,7 @@ struct answer {
 
     /* Up to two items. The first is the smallest set of the user's own statements that drops the
      * module, if there is one. The last is the smallest set of any statements, if that is smaller
-     * or takes less with it. There are none if no statement keeps it, as for a preloaded module. */
+     * or takes less with it. There are none for a module that was preloaded or not found. */
     struct savings cuts;
 };
 

@@ -31,6 +31,8 @@ struct worker *workers_find(const struct profile *profile, size_t *count)
     for (size_t i = 0; i < profile->process_count; i++) {
         for (size_t j = 0; j < profile->processes[i]->span_count; j++) {
             const struct span *span = profile->processes[i]->spans[j];
+            if (span->category == CATEGORY_REPEAT)
+                continue;
             int64_t interpreter = span_interpreter(span);
             if (!current || current->track != span->track || current->interpreter != interpreter) {
                 struct lookup_key key = {(uintptr_t)span->track, (uintptr_t)interpreter, 0};

@@ -135,6 +135,7 @@ static void write_failures(struct json *json, const struct profile *profile)
         json_string(json, "error", failure->error);
         json_arg(json, failure->import->args, KEY_MESSAGE);
         json_arg(json, failure->import->args, KEY_MISSING);
+        json_boolean(json, "circular", failure->circular);
         json_site(json, failure->import);
         json_integer(json, "count", (int64_t)failure->count);
         json_microseconds(json, "total_us", failure->total_ns);
@@ -163,6 +164,23 @@ static void write_spans(struct json *json, const char *key, const struct profile
     }
     json_end(json);
     free(spans);
+}
+
+static void write_startup(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    struct startup_file *files = activity_startup(profile, &count);
+    json_array(json, "startup");
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", files[i].span->name);
+        json_string(json, "path", files[i].path);
+        json_integer(json, "runs", (int64_t)files[i].runs);
+        json_microseconds(json, "total_us", files[i].total_ns);
+        json_end(json);
+    }
+    json_end(json);
+    free(files);
 }
 
 static void write_lazy(struct json *json, const struct profile *profile)
@@ -228,7 +246,7 @@ static void write_json(struct output *out, const struct report *report)
 
     write_failures(&json, profile);
     write_spans(&json, "in_progress", profile, activity_in_progress);
-    write_spans(&json, "startup", profile, activity_startup);
+    write_startup(&json, profile);
     write_spans(&json, "pauses", profile, activity_pauses);
     size_t count;
     const struct span **effects = profile_spans(profile, CATEGORY_EFFECT, &count);

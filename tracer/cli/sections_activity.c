@@ -40,7 +40,7 @@ size_t section_failures(struct output *out, const struct report *report, size_t 
                                         words_count(arena, (int64_t)failure->count, ""),
                                         failure_kind_names[failure->kind],
                                         place_of_span(arena, failure->import),
-                                        words_error(arena, failure->import, failure->error)}});
+                                        words_failure(arena, failure)}});
     table_print(out, &table, count);
     free(failures);
     return count;
@@ -70,19 +70,15 @@ size_t section_bytecode(struct output *out, const struct report *report, size_t 
 size_t section_startup(struct output *out, const struct report *report, size_t rows)
 {
     struct table table = {
-        .columns = {{.heading = "total"}, {.heading = "pid"}, {"file", true, STYLE_NAME}}};
+        .columns = {{.heading = "total"}, {.heading = "runs"}, {"file", true, STYLE_NAME}}};
     size_t count;
-    const struct span **spans = activity_startup(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct args *args = spans[i]->args;
-        table_add(&table,
-                  (struct row){{words_time(&out->arena, span_duration(spans[i])),
-                                pid_cell(&out->arena, report, spans[i]),
-                                arg_text_or(args, KEY_PATH,
-                                            arg_text_or(args, KEY_ORIGIN, spans[i]->name))}});
-    }
+    struct startup_file *files = activity_startup(&report->analysis->profile, &count);
+    for (size_t i = 0; i < count && i < rows; i++)
+        table_add(&table, (struct row){{words_time(&out->arena, files[i].total_ns),
+                                        words_count(&out->arena, (int64_t)files[i].runs, ""),
+                                        files[i].path}});
     table_print(out, &table, count);
-    free(spans);
+    free(files);
     return count;
 }
 

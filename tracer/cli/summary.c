@@ -89,8 +89,7 @@ static void print_failures(struct output *out, const struct profile *profile)
         print(out, STYLE_NAME, "  %s", place_of_span(arena, failure->import));
         print_line(out, STYLE_PLAIN, "  %s", words_import(arena, failure->import));
         print_line(out, uncaught ? STYLE_ERROR : STYLE_WARNING, "    %s%s",
-                   uncaught ? "uncaught " : "",
-                   words_error(arena, failure->import, failure->error));
+                   uncaught ? "uncaught " : "", words_failure(arena, failure));
     }
     if (serious > MOST_PROBLEMS)
         print_line(out, STYLE_DIM, "  and %zu more, which --show failures lists",
@@ -110,6 +109,15 @@ static void print_suggestions(struct output *out, const struct analysis *analysi
     savings_free(&savings);
 }
 
+/* Without any, the table of packages would repeat that of modules. */
+static bool has_submodules(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->package_count; i++)
+        if (profile->packages[i]->self.modules > 1)
+            return true;
+    return false;
+}
+
 void print_summary(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
@@ -122,9 +130,11 @@ void print_summary(struct output *out, const struct report *report)
         print_newline(out);
         section_processes(out, report, rows);
     }
-    if (profile->loaded_count) {
+    if (has_submodules(profile)) {
         print_newline(out);
         section_packages(out, report, rows);
+    }
+    if (profile->loaded_count) {
         print_newline(out);
         section_modules(out, report, rows);
     }

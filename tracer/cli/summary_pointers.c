@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/activity.h"
 #include "analysis/failures.h"
@@ -11,7 +12,7 @@
 #include "cli/wording.h"
 
 enum {
-    NAMES_SHOWN = 3,
+    NAMES_WIDTH = 30,
     HOT_HITS = 1000
 };
 
@@ -19,26 +20,30 @@ enum {
 
 static const char *about_probes(struct arena *arena, const struct analysis *analysis)
 {
-    size_t count, probes = 0;
+    size_t count, probes = 0, shown = 0;
     struct failure *failures = failures_find(&analysis->profile, &count);
     const char *names = "";
     int64_t time_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        if (failures[i].kind != FAILURE_PROBE)
-            continue;
         const struct span *import = failures[i].import;
+        /* Every start of Python looks for sitecustomize. */
+        if (failures[i].kind != FAILURE_PROBE || arg_is(import->args, KEY_IMPORTER, "site"))
+            continue;
         const struct string_list *missing = arg_list(import->args, KEY_MISSING);
         time_ns += missing->count ? 0 : failures[i].total_ns;
-        if (++probes <= NAMES_SHOWN)
-            names =
-                arena_printf(arena, "%s%s%.40s%s%.40s", names, *names ? ", " : "", import->name,
-                             missing->count ? "." : "", missing->count ? missing->items[0] : "");
+        probes++;
+        const char *name = arena_printf(arena, "%s%s%s", import->name, missing->count ? "." : "",
+                                        missing->count ? missing->items[0] : "");
+        if (strlen(names) + strlen(name) <= NAMES_WIDTH && !strstr(names, name)) {
+            names = arena_printf(arena, "%s%s %s", names, shown ? "," : ":", name);
+            shown++;
+        }
     }
     free(failures);
-    return probes ? arena_printf(arena, "%s found nothing, in %s: %s%s",
+    return probes ? arena_printf(arena, "%s found nothing, in %s%s%s",
                                  words_count(arena, (int64_t)probes, "optional import"),
                                  words_time(arena, time_ns), names,
-                                 probes > NAMES_SHOWN ? ", ..." : "")
+                                 shown && probes > shown ? ", ..." : "")
                   : NULL;
 }
 
@@ -60,16 +65,16 @@ static const char *about_bytecode(struct arena *arena, const struct analysis *an
 static const char *about_startup(struct arena *arena, const struct analysis *analysis)
 {
     size_t count;
-    const struct span **spans = activity_startup(&analysis->profile, &count);
+    struct startup_file *files = activity_startup(&analysis->profile, &count);
     int64_t time_ns = 0;
     for (size_t i = 0; i < count; i++)
-        time_ns += span_duration(spans[i]);
+        time_ns += files[i].total_ns;
     const char *text = NULL;
     if (count && saving_is_notable(analysis, time_ns))
-        text = arena_printf(arena, "%s%s took %s before the program began", spans[0]->name,
+        text = arena_printf(arena, "%s%s took %s before the program began", files[0].span->name,
                             count > 1 ? arena_printf(arena, " and %zu more", count - 1) : "",
                             words_time(arena, time_ns));
-    free(spans);
+    free(files);
     return text;
 }
 

@@ -1,5 +1,7 @@
 #include "cli/why_output.h"
 
+#include <string.h>
+
 #include "cli/evidence.h"
 #include "cli/savings_output.h"
 #include "cli/table.h"
@@ -103,6 +105,8 @@ static const char *finder_outcome(const struct span *finder)
 {
     if (arg_text(finder->args, KEY_ERROR))
         return arg_text(finder->args, KEY_ERROR);
+    if (strcmp(finder->name, "None") == 0)
+        return "no hook takes it";
     if (arg_is(finder->args, KEY_ROLE, "hook"))
         return arg_flag(finder->args, KEY_FOUND) ? "path hook, accepts" : "path hook";
     return arg_flag(finder->args, KEY_PORTION) ? "portion"

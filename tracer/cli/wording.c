@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/owner.h"
-
 enum {
     MOST_NAMES_SHOWN = 3,
     MOST_COMMAND_BYTES = 72
@@ -64,7 +62,9 @@ const char *words_site(struct arena *arena, const struct span *span)
         return NULL;
     file = words_path(span->track->process, file);
     int64_t line = arg_number(span->args, KEY_LINE);
-    return line ? arena_printf(arena, "%s:%" PRId64, file, line) : file;
+    return line                     ? arena_printf(arena, "%s:%" PRId64, file, line)
+           : import_is_native(span) ? arg_text_or(span->args, KEY_IMPORTER, file)
+                                    : file;
 }
 
 const char *words_import(struct arena *arena, const struct span *span)
@@ -146,12 +146,22 @@ const char *words_command_line(struct arena *arena, const struct process *proces
     return arena_printf(arena, "%.*s...", length, text);
 }
 
-const char *words_error(struct arena *arena, const struct span *import, const char *error)
+const char *words_error(struct arena *arena, const struct span *span, const char *error)
 {
-    const struct string_list *missing = arg_list(import->args, KEY_MISSING);
-    const char *message = arg_text(import->args, KEY_MESSAGE);
+    const struct string_list *missing = arg_list(span->args, KEY_MISSING);
+    const char *message = arg_text(span->args, KEY_MESSAGE);
+    const char *file = arg_text(span->args, KEY_ERROR_PATH);
+    int64_t line = arg_number(span->args, KEY_ERROR_LINE);
     if (!message && missing->count)
-        message = arena_printf(arena, "%s has no '%s'%s", import->name, missing->items[0],
-                               arg_flag(import->args, KEY_PARTIAL) ? " yet (circular import)" : "");
+        message = arena_printf(arena, "%s has no '%s'", span->name, missing->items[0]);
+    else if (message && file && line)
+        message = arena_printf(arena, "%s (%s:%" PRId64 ")", message,
+                               words_path(span->track->process, file), line);
     return message ? arena_printf(arena, "%s: %s", error, message) : error;
+}
+
+const char *words_failure(struct arena *arena, const struct failure *failure)
+{
+    return arena_printf(arena, "%s%s", words_error(arena, failure->import, failure->error),
+                        failure->circular ? " yet (circular import)" : "");
 }

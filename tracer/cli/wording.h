@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_CLI_WORDING_H
 #define IMPORTTRACE_CLI_WORDING_H
 
-#include "timeline/model.h"
+#include "analysis/failures.h"
 
 /* "12.3 ms" */
 const char *words_time(struct arena *arena, int64_t nanoseconds);
@@ -21,7 +21,7 @@ const char *words_list(struct arena *arena, const char *const *items, size_t cou
 /* Relative to its library or to the process's working directory, where it is below one. */
 const char *words_path(const struct process *process, const char *file);
 
-/* "app/cli.py:12", for a span with `file` and `line`; NULL if it has none. */
+/* "app/cli.py:12", for a span with `file` and `line`; an extension's name; or else NULL. */
 const char *words_site(struct arena *arena, const struct span *span);
 
 /* "from .models import User", "import_module('x')": an `import` or `lazy` as source. */
@@ -39,7 +39,8 @@ const char *words_command_line(struct arena *arena, const struct process *proces
 /* Quoted for a POSIX shell, if it needs to be. */
 const char *words_shell_quoted(struct arena *arena, const char *word);
 
-/* "ModuleNotFoundError: No module named 'x'", for an `import` that ended in `error`. */
-const char *words_error(struct arena *arena, const struct span *import, const char *error);
+/* "ModuleNotFoundError: No module named 'x'", for an `import` or `module` that ended in `error`. */
+const char *words_error(struct arena *arena, const struct span *span, const char *error);
+const char *words_failure(struct arena *arena, const struct failure *failure);
 
 #endif

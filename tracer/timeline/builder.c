@@ -93,7 +93,8 @@ struct process *builder_process(struct builder *builder, const char *file, int64
                                 .file = builder_intern(builder, file),
                                 .header = builder_take_args(builder),
                                 .start_ns = time_ns,
-                                .end_ns = time_ns};
+                                .end_ns = time_ns,
+                                .counts = {.process = process}};
     APPEND(trace->processes, trace->process_count, process);
     return process;
 }

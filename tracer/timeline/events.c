@@ -53,19 +53,21 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
     struct metadata metadata = {event->time_ns, builder_take_args(reading->builder)};
     if (metadata.time_ns > process->end_ns)
         process->end_ns = metadata.time_ns;
-    if (is_metadata(event, META_PATH))
+    if (is_metadata(event, META_PATH)) {
         APPEND(process->paths, process->path_count, metadata);
-    else if (is_metadata(event, META_NOTE))
+    } else if (is_metadata(event, META_NOTE)) {
         APPEND(process->notes, process->note_count, metadata);
-    else if (is_metadata(event, META_UNCAUGHT))
+    } else if (is_metadata(event, META_UNCAUGHT)) {
         process->uncaught = metadata.args;
-    else if (is_metadata(event, META_END))
+        process->uncaught_ns = metadata.time_ns;
+    } else if (is_metadata(event, META_END)) {
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, "exit");
-    else if (is_metadata(event, META_PROCESS_NAME))
+    } else if (is_metadata(event, META_PROCESS_NAME)) {
         process->name = arg_text(metadata.args, KEY_NAME);
-    else if (is_metadata(event, META_THREAD_NAME))
+    } else if (is_metadata(event, META_THREAD_NAME)) {
         builder_track(reading->builder, process, event->tid)->name =
             arg_text(metadata.args, KEY_NAME);
+    }
 }
 
 /* A recorder that lost events leaves ends without beginnings, and the reverse. */
@@ -85,21 +87,29 @@ static void end_span(struct reading *reading, const struct envelope *event, stru
     builder_end(reading->builder, track, event->time_ns);
 }
 
+static struct track *track_of(struct reading *reading, const struct envelope *event)
+{
+    if (event->category == CATEGORY_REPEAT && event->phase == 'i')
+        return &reading->process->counts;
+    const struct track *latest = reading->track;
+    if (!latest || latest->id != event->tid || latest->process != reading->process)
+        reading->track = builder_track(reading->builder, reading->process, event->tid);
+    return reading->track;
+}
+
 static const char *add_span(struct reading *reading, const struct envelope *event)
 {
     if (event->time_ns < 0 || event->duration_ns < 0)
         return "an event's ts or dur is missing, negative or out of range";
     struct builder *builder = reading->builder;
-    struct track *track = reading->track;
-    if (!track || track->id != event->tid || track->process != reading->process)
-        track = reading->track = builder_track(builder, reading->process, event->tid);
+    struct track *track = track_of(reading, event);
     if (event->phase == 'E') {
         end_span(reading, event, track);
         return NULL;
     }
     builder_begin(builder, track, event->category, event->name ? event->name : "", event->time_ns);
     if (event->phase != 'B')
-        builder_end(builder, track, event->time_ns + event->duration_ns);
+        builder_end(builder, track, event->time_ns + (event->phase == 'X') * event->duration_ns);
     return builder->problem;
 }
 

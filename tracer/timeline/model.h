@@ -48,12 +48,14 @@ struct process {
     int64_t import_ns;      /* the sum of the outermost spans */
     const char *end_reason; /* NULL if it was killed or is still running */
     const struct args *uncaught;
+    int64_t uncaught_ns;
     size_t unmatched_ends; /* `E` events whose beginning is not in the file */
 
     struct span **spans; /* in the order they began on each track, so parents come first */
     size_t span_count;
     struct track **tracks;
     size_t track_count;
+    struct track counts;    /* of the `repeat` instants: no thread, so it is not among `tracks` */
     struct metadata *paths; /* importtrace_path, in order */
     size_t path_count;
     struct metadata *notes; /* importtrace_note */

@@ -51,6 +51,10 @@ static bool read_foreign(struct builder *builder, FILE *stream, const char *path
 static bool read_stream(struct builder *builder, FILE *stream, const char *path, bool skip_foreign,
                         struct read_error *error)
 {
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0 && status.st_size > MOST_FILE_BYTES &&
+        (!skip_foreign || strstr(basename(path), ".json")))
+        return refuse(error, path, "it is larger than 4 GiB, which is the limit");
     char cause[CAUSE_BYTES];
     enum events_result result = events_read(builder, stream, path, cause, sizeof cause);
     if (ferror(stream))
@@ -88,27 +92,25 @@ static bool read_file(struct builder *builder, const char *path, struct read_err
         stream = seekable_copy(stream);
     if (!stream)
         return refuse(error, path, strerror(errno));
-    struct stat status;
-    bool read;
-    if (fstat(fileno(stream), &status) == 0 && status.st_size > MOST_FILE_BYTES)
-        read = refuse(error, path, "it is larger than 4 GiB, which is the limit");
-    else
-        read = read_stream(builder, stream, path, false, error);
+    bool read = read_stream(builder, stream, path, false, error);
     fclose(stream);
     return read;
 }
 
-static bool read_member(struct builder *builder, const char *directory, const char *name,
-                        struct read_error *error)
+static const char *joined(struct arena *arena, const char *directory, const char *name)
 {
     const char *separator = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    const char *path = arena_printf(&builder->trace->arena, "%s%s%s", directory, separator, name);
+    return arena_printf(arena, "%s%s%s", directory, separator, name);
+}
+
+static bool read_member(struct builder *builder, const char *path, struct read_error *error)
+{
+    const char *name = basename(path);
     bool named_like_ours =
         strncmp(name, "importtrace-", strlen("importtrace-")) == 0 && strstr(name, ".json");
     struct stat status;
     /* An editor's backup would count its process twice. */
-    if (name[0] == '.' || name[strlen(name) - 1] == '~' || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || name[strlen(name) - 1] == '~')
         return true;
     FILE *stream = fopen(path, "re");
     if (!stream)
@@ -128,7 +130,9 @@ static bool read_directory(struct builder *builder, const char *path, struct rea
         return refuse(error, path, strerror(errno));
     bool read = true;
     for (int i = 0; i < count; i++) {
-        read = read && read_member(builder, path, entries[i]->d_name, error);
+        const char *name = entries[i]->d_name;
+        if (read && name[0] != '.')
+            read = read_member(builder, joined(&builder->trace->arena, path, name), error);
         free(entries[i]);
     }
     free(entries);
@@ -154,6 +158,17 @@ struct trace *trace_read(const char *path, struct read_error *error)
     return finish(&builder, read, path, error);
 }
 
+struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error)
+{
+    struct builder builder;
+    builder_start(&builder);
+    bool read = true;
+    for (size_t i = 0; read && i < count; i++)
+        read = read_member(&builder, paths[i], error);
+    read = read && (builder.trace->process_count || refuse(error, paths[0], "it holds no event"));
+    return finish(&builder, read, paths[0], error);
+}
+
 struct trace *trace_read_stream(FILE *stream, const char *name, struct read_error *error)
 {
     struct builder builder;
@@ -174,8 +189,7 @@ struct runs runs_list(const char *path)
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_run, versionsort);
     for (int i = 0; i < count; i++) {
-        const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
-        const char *run = arena_printf(&runs.arena, "%s%s%s", path, separator, entries[i]->d_name);
+        const char *run = joined(&runs.arena, path, entries[i]->d_name);
         if (is_directory(run))
             APPEND(runs.paths, runs.count, run);
         free(entries[i]);

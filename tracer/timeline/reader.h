@@ -15,6 +15,9 @@ struct read_error {
 /* NULL on failure. In a directory, sub-directories and files of other kinds are skipped. */
 struct trace *trace_read(const char *path, struct read_error *error);
 
+/* The same for one or more files, read as if they made up a directory. */
+struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error);
+
 /* The same for one open file, which must be seekable. */
 struct trace *trace_read_stream(FILE *stream, const char *name, struct read_error *error);
 
