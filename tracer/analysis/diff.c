@@ -21,13 +21,28 @@ bool change_is_notable(const struct diff *diff, const struct change *change)
            size >= diff->total.old.median_ns / PARTS_OF_TOTAL;
 }
 
+/* A log lists an import that failed as if it had loaded, and so too one whose package did. */
+static bool failed_in(const struct sample *sample, const char *name)
+{
+    for (const char *end = name;; end++) {
+        end = strchrnul(end, '.');
+        const char *known = strings_find(&sample->strings, name, (size_t)(end - name));
+        const struct sampled *module = known ? sample_find(sample, &sample->modules, known) : NULL;
+        if (module && module->span && !sampled_is_present(module))
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
 static struct one_sided only_in(const struct sample *sample, const struct sample *other)
 {
     struct one_sided side = {0};
     for (size_t i = 0; i < sample->modules.count; i++) {
         const struct sampled *module = sample->modules.items[i];
         if (module->loaded_runs &&
-            !sampled_is_present(sample_find(other, &other->modules, module->name))) {
+            !sampled_is_present(sample_find(other, &other->modules, module->name)) &&
+            !(analysis_is_log(sample->typical) && failed_in(other, module->name))) {
             APPEND(side.modules, side.count, module);
             side.self_ns += module->self.median_ns;
         }

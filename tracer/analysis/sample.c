@@ -1,5 +1,6 @@
 #include "analysis/sample.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,26 @@ static void add_notes(struct sample *sample, const struct analysis *analysis)
     }
 }
 
+/* Workers are often killed, and their errors are their parent's business. */
+static const char *gap_in(struct arena *arena, const struct process *process)
+{
+    if (process->end_reason && strcmp(process->end_reason, "size-limit") == 0)
+        return "recording stopped at the size limit";
+    for (size_t i = 0; i < process->note_count; i++)
+        if (arg_is(process->notes[i].args, KEY_KIND, "lost-events"))
+            return "part of the recording was lost";
+    if (process->parent)
+        return NULL;
+    const char *error = arg_text(process->uncaught, KEY_ERROR);
+    if (error && strcmp(error, "KeyboardInterrupt") != 0)
+        return arena_printf(arena, "the program died of %s", error);
+    for (size_t i = 0; !process->end_reason && i < process->span_count; i++)
+        if (process->spans[i]->unfinished && process->spans[i]->category == CATEGORY_MODULE)
+            return arena_printf(arena, "the trace ends while importing %s",
+                                process->spans[i]->name);
+    return NULL;
+}
+
 static void take_medians(struct sample *sample)
 {
     size_t count = sample->run_count;
@@ -104,6 +125,8 @@ void sample_add(struct sample *sample, struct trace *trace)
     struct run *run = &sample->runs[sample->added];
     *run = (struct run){profile->total_ns, profile->loaded_count, trace, analysis};
     add_notes(sample, analysis);
+    for (size_t i = 0; !sample->gap && i < trace->process_count; i++)
+        sample->gap = gap_in(&sample->arena, trace->processes[i]);
     for (size_t i = 0; i < profile->package_count; i++)
         measure(sample, &sample->packages, profile->packages[i]->name, profile->packages[i]->self);
     if (!add_modules(sample, profile) && sample->added)
@@ -117,6 +140,17 @@ void sample_restore_typical(struct sample *sample, struct trace *trace)
     struct run *run = &sample->runs[sample->typical_run];
     run->trace = trace;
     sample->typical = run->analysis = analysis_build(trace, NULL);
+}
+
+const char *sample_python(struct arena *arena, const struct sample *sample)
+{
+    const struct args *header = sample->typical->profile.processes[0]->header;
+    const char *version = arg_text_or(header, KEY_PYTHON, "");
+    int length = 0;
+    sscanf(version, "%*2[0-9].%*3[0-9]%n", &length);
+    return length ? arena_printf(arena, "%.*s%s", length, version,
+                                 arg_flag(header, KEY_FREE_THREADED) ? "t" : "")
+                  : NULL;
 }
 
 void sample_free(struct sample *sample)

@@ -36,6 +36,7 @@ struct sample {
     struct sampled_set modules, packages;
     const char **notes; /* of all runs, each once */
     size_t note_count;
+    const char *gap; /* why some run may lack imports, as a clause; or NULL */
 
     /* After the last run is added. */
     struct spread total;
@@ -62,6 +63,9 @@ const struct sampled *sample_find(const struct sample *sample, const struct samp
 
 /* Whether it was in sys.modules in some run. `module` may be NULL. */
 bool sampled_is_present(const struct sampled *module);
+
+/* "3.12" or "3.14t"; NULL for a log. */
+const char *sample_python(struct arena *arena, const struct sample *sample);
 
 void sample_free(struct sample *sample);
 

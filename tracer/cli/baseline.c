@@ -1,0 +1,178 @@
+#include "cli/baseline.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "cli/sample_input.h"
+#include "cli/wording.h"
+#include "timeline/lines.h"
+
+#define HEADER "importtrace baseline, format"
+
+enum {
+    FORMAT = 1,
+    MOST_BYTES = 64 * 1024 * 1024
+};
+
+/* Returns the format's number, or 0 if a name comes before any header. */
+static long read_header(struct lines *lines, char python[static 16])
+{
+    for (char *text; lines->bytes < MOST_BYTES && (text = lines_next(lines));) {
+        text = lines_skip_blanks(text);
+        if (*text && *text != '#')
+            break;
+        char *header = strstr(text, HEADER);
+        if (!header)
+            continue;
+        long format = strtol(header + strlen(HEADER), &text, 10);
+        sscanf(text, ", Python %15[0-9.t]", python);
+        return format;
+    }
+    return 0;
+}
+
+static size_t decode(char *name, size_t length)
+{
+    char *out = name;
+    for (size_t i = 0; i < length; i++) {
+        bool escape = name[i] == '%' && isxdigit((unsigned char)name[i + 1]) &&
+                      isxdigit((unsigned char)name[i + 2]);
+        *out++ = escape ? (char)strtol((char[]){name[i + 1], name[i + 2], 0}, NULL, 16) : name[i];
+        i += escape ? 2 : 0;
+    }
+    return (size_t)(out - name);
+}
+
+static const char *read_names(struct lines *lines, struct strings *names)
+{
+    for (char *text; (text = lines_next(lines));) {
+        char *name = lines_skip_blanks(text), *end = name;
+        while (*end && *end != '#' && lines_skip_blanks(end) == end)
+            end++;
+        if (lines->bytes > MOST_BYTES)
+            return "the file is larger than 64 MiB, which is the limit";
+        if (strncmp(name, "<<<<<<<", strlen("<<<<<<<")) == 0)
+            return "there is a merge conflict; write the baseline again";
+        if (!strchr("#", *lines_skip_blanks(end)))
+            return "there is more than one name on the line";
+        if (end > name)
+            strings_intern(names, name, decode(name, (size_t)(end - name)));
+    }
+    return lines->problem;
+}
+
+static const char **present_names(const struct sample *sample, size_t *count)
+{
+    const char **names = memory_array(sample->modules.count, sizeof *names);
+    *count = 0;
+    for (size_t i = 0; i < sample->modules.count; i++)
+        if (sampled_is_present(sample->modules.items[i]) && *sample->modules.items[i]->name)
+            names[(*count)++] = sample->modules.items[i]->name;
+    return names;
+}
+
+static bool read_trace(struct baseline *baseline, struct arena *arena)
+{
+    struct sample sample;
+    baseline->is_trace = true;
+    bool read = sample_open(&sample, baseline->path);
+    if (read) {
+        size_t count;
+        const char **names = present_names(&sample, &count);
+        for (size_t i = 0; i < count; i++)
+            strings_intern(&baseline->names, names[i], strlen(names[i]));
+        free(names);
+        baseline->python = sample_python(arena, &sample);
+    } else {
+        fail("nor is it a baseline, which starts with the line '# " HEADER " %d'", FORMAT);
+    }
+    sample_free(&sample);
+    return read;
+}
+
+bool baseline_read(struct baseline *baseline, struct arena *arena, const char *path)
+{
+    *baseline = (struct baseline){.path = path};
+    struct lines lines = {.stream = fopen(path, "re")};
+    if (!lines.stream) {
+        fail("cannot read the baseline %s: %s%s", path, strerror(errno),
+             errno == ENOENT ? "; --write-baseline creates one" : "");
+        return false;
+    }
+    char *python = arena_array(arena, 16, 1);
+    long format = read_header(&lines, python);
+    baseline->python = *python ? python : NULL;
+    const char *problem = NULL;
+    if (format == FORMAT)
+        problem = read_names(&lines, &baseline->names);
+    else if (format > 0)
+        problem = arena_printf(arena,
+                               "the baseline has format %ld, newer than the format %d that "
+                               "importtrace " IMPORTTRACE_VERSION " reads; upgrade importtrace",
+                               format, FORMAT);
+    if (problem)
+        fail("%s: line %zu: %s", path, lines.number, problem);
+    lines_free(&lines);
+    fclose(lines.stream);
+    return format > 0 ? !problem : read_trace(baseline, arena);
+}
+
+static bool holds_something_else(const char *path)
+{
+    struct stat status;
+    bool filled = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+    struct lines lines = {.stream = filled ? fopen(path, "re") : NULL};
+    if (!lines.stream)
+        return false;
+    /* A merge conflict can come before the header. */
+    char *text;
+    while ((text = lines_next(&lines)) && !strstr(text, "# " HEADER) && lines.number < 100)
+        continue;
+    bool other = !text || !strstr(text, "# " HEADER);
+    lines_free(&lines);
+    fclose(lines.stream);
+    return other;
+}
+
+static void write_name(FILE *stream, const char *name)
+{
+    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
+        fprintf(stream, *byte <= ' ' || *byte >= 0x7F || strchr("#%<", *byte) ? "%%%02X" : "%c",
+                *byte);
+    fputc('\n', stream);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool baseline_write(const struct sample *sample, const char *path)
+{
+    struct output out;
+    if (holds_something_else(path)) {
+        fail("cannot write %s: it exists and is not a baseline", path);
+        return false;
+    }
+    if (!output_open(&out, path))
+        return false;
+    const char *python = sample_python(&out.arena, sample);
+    print_line(&out, STYLE_PLAIN, "# " HEADER " %d%s%s", FORMAT, python ? ", Python " : "",
+               python ? python : "");
+    print_line(&out, STYLE_PLAIN,
+               "# The modules that may load. 'importtrace check --write-baseline' writes it.");
+    size_t count;
+    const char **names = present_names(sample, &count);
+    qsort((void *)names, count, sizeof *names, by_name);
+    for (size_t i = 0; i < count; i++)
+        write_name(out.stream, names[i]);
+    free(names);
+    bool written = output_close(&out, STATUS_OK) == STATUS_OK;
+    if (written)
+        fail("wrote %zu modules to %s", count, path);
+    return written;
+}

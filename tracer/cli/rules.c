@@ -1,0 +1,184 @@
+#include "cli/rules.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/near_names.h"
+#include "cli/output.h"
+#include "timeline/lines.h"
+
+/* Quotes and brackets let a list be written as in TOML or Python. */
+#define SEPARATORS " \t,;\"'[]"
+
+enum {
+    MOST_FILE_BYTES = 1024 * 1024
+};
+
+const struct command_option option_rules = {
+    .name = "rules", .value = "FILE", .help = "read these options from FILE, one to a line"};
+const struct command_option option_forbid = {
+    .name = "forbid", .value = "MODULE", .help = "fail if it or a submodule loads; repeatable"};
+const struct command_option option_allow = {
+    .name = "allow", .value = "MODULE", .help = "an exception to --forbid and --baseline"};
+const struct command_option option_baseline = {
+    .name = "baseline", .value = "FILE", .help = "fail if a module loads that FILE lacks"};
+const struct command_option option_max_modules = {
+    .name = "max-modules", .value = "N", .help = "fail if more modules load"};
+const struct command_option option_max_ms = {
+    .name = "max-ms", .value = "N", .help = "fail if the median import time is longer"};
+const struct command_option option_allow_incomplete = {
+    .name = "allow-incomplete", .help = "pass a trace that may be missing imports"};
+
+static const struct command_option *const rule_options[] = {
+    &option_forbid,      &option_allow,  &option_baseline,
+    &option_max_modules, &option_max_ms, &option_allow_incomplete};
+
+/* The functions that return a string give NULL on success, else what the rule takes. */
+
+static const char *add_patterns(struct patterns *patterns, char *value)
+{
+    size_t before = patterns->count;
+    for (char *word; (word = strtok_r(value, SEPARATORS, &value));) {
+        if (fnmatch("@(*[/\\\\=<>:]*|[-.]*|*.|*..*)", word, FNM_EXTMATCH) == 0)
+            return "names of modules, such as scipy.stats";
+        APPEND(patterns->items, patterns->count, word);
+    }
+    return patterns->count > before ? NULL : "the name of a module";
+}
+
+static const char *set_limit(struct rules *rules, bool time, const char *value)
+{
+    char *end;
+    double number = strtod(value, &end);
+    bool valid = end != value && !strpbrk(value, "xX") && number >= 0 && number < 1e12;
+    end = lines_skip_blanks(end);
+    if (time && (!valid || (*end && strcmp(end, "ms") != 0)))
+        return "a number of milliseconds, such as 250 or 0.5";
+    if (!time && (!valid || strspn(value, "0123456789") != strlen(value)))
+        return "a whole number, in digits only";
+    *(time ? &rules->most_ns : &rules->most_modules) = llround(time ? number * 1e6 : number);
+    return NULL;
+}
+
+/* `folder` is what a relative path starts from. */
+static const char *apply(struct rule_book *book, const struct command_option *option,
+                         const char *value, const char *folder)
+{
+    struct rules *rules = &book->rules;
+    if (option == &option_forbid || option == &option_allow)
+        return add_patterns(option == &option_forbid ? &rules->forbidden : &rules->allowed,
+                            arena_printf(&book->arena, "%s", value));
+    if (option == &option_baseline) {
+        book->baseline_path =
+            arena_printf(&book->arena, "%s%s", *value == '/' ? "" : folder, value);
+        return *value ? NULL : "the name of a file";
+    }
+    if (option != &option_allow_incomplete)
+        return set_limit(rules, option == &option_max_ms, value);
+    rules->allow_incomplete = true;
+    return *value ? "no value" : NULL;
+}
+
+/* Drops a comment, blanks at both ends, and quotes around all of it. */
+static char *trim(char *text)
+{
+    char *start = lines_skip_blanks(text), *end = start;
+    for (text = start; *text && (*text != '#' || (text == end && text > start));) {
+        end = ++text;
+        text = lines_skip_blanks(text);
+    }
+    if (end - start > 1 && strchr("\"'", *start) && end[-1] == *start)
+        start++, end--;
+    *end = '\0';
+    return start;
+}
+
+/* NULL, or what is wrong with it. */
+static const char *read_line(struct rule_book *book, char *text, const char *folder)
+{
+    text = trim(text);
+    if (!*text)
+        return NULL;
+    text += strspn(text, "-");
+    size_t length = strcspn(text, " \t=:\xC2");
+    char *name = arena_printf(&book->arena, "%.*s", (int)length, text);
+    char *value = lines_skip_blanks(text + length);
+    value = trim(value + (*value == '=' || *value == ':'));
+    struct near_names near = {.wanted = name};
+    for (size_t i = 0; i < COUNT_OF(rule_options); i++) {
+        near_names_offer(&near, rule_options[i]->name);
+        /* No distance: the same but for case, or _ for -. */
+        if (!near.count || near.distances[0])
+            continue;
+        const char *wanted = apply(book, rule_options[i], value, folder);
+        return wanted ? arena_printf(&book->arena, "%s takes %s, not '%.80s'", name, wanted, value)
+                      : NULL;
+    }
+    if (near.count)
+        return arena_printf(&book->arena, "unknown rule '%s'; did you mean %s?", name,
+                            near.names[0]);
+    return arena_printf(&book->arena,
+                        "unknown rule '%.80s'; a line starts with forbid, allow, baseline, "
+                        "max-modules, max-ms or allow-incomplete",
+                        name);
+}
+
+static bool read_file(struct rule_book *book, const char *path)
+{
+    struct lines lines = {.stream = fopen(path, "re")};
+    if (!lines.stream) {
+        fail("cannot read the rules %s: %s", path, strerror(errno));
+        return false;
+    }
+    const char *folder = arena_printf(&book->arena, "%.*s", (int)(basename(path) - path), path);
+    for (char *text; !lines.problem && (text = lines_next(&lines));)
+        if (lines.bytes > MOST_FILE_BYTES)
+            lines.problem = "the file is larger than 1 MiB, which is the limit";
+        else if (strlen(text) < lines.length)
+            lines.problem = "it is UTF-16, or not text; save it as UTF-8";
+        else
+            lines.problem = read_line(book, text, folder);
+    if (lines.problem)
+        fail("%s: line %zu: %s", path, lines.number, lines.problem);
+    lines_free(&lines);
+    fclose(lines.stream);
+    return !lines.problem;
+}
+
+bool rule_book_read(struct rule_book *book, const struct arguments *arguments)
+{
+    *book = (struct rule_book){.rules = {.most_modules = -1, .most_ns = -1}};
+    const char *value;
+    for (size_t i = 0; (value = arguments_nth(arguments, &option_rules, i)); i++)
+        if (!read_file(book, value))
+            return false;
+    for (size_t i = 0; i < COUNT_OF(rule_options); i++) {
+        const struct command_option *option = rule_options[i];
+        for (size_t j = 0; (value = arguments_nth(arguments, option, j)); j++) {
+            const char *wanted = apply(book, option, value, "");
+            if (wanted) {
+                usage_error(arguments->command, "--%s takes %s, not '%s'", option->name, wanted,
+                            value);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool rule_book_is_empty(const struct rule_book *book)
+{
+    const struct rules *rules = &book->rules;
+    return !rules->forbidden.count && !book->baseline_path && rules->most_modules < 0 &&
+           rules->most_ns < 0;
+}
+
+void rule_book_free(struct rule_book *book)
+{
+    free(book->rules.forbidden.items);
+    free(book->rules.allowed.items);
+    arena_free(&book->arena);
+}

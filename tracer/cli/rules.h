@@ -1,0 +1,26 @@
+/* The rules of `check`. Each is an option, and a line of a rules file under the same name. */
+#ifndef IMPORTTRACE_CLI_RULES_H
+#define IMPORTTRACE_CLI_RULES_H
+
+#include "analysis/check.h"
+#include "cli/command.h"
+
+extern const struct command_option option_rules, option_forbid, option_allow, option_baseline,
+    option_max_modules, option_max_ms, option_allow_incomplete;
+
+struct rule_book {
+    struct rules rules;        /* without its baseline, which may not be written yet */
+    const char *baseline_path; /* or NULL */
+    struct arena arena;
+};
+
+/* Reads the files and then the options, which add to lists and replace the rest. Prints the error.
+ * The book must be freed even then. */
+bool rule_book_read(struct rule_book *book, const struct arguments *arguments);
+
+/* Whether no trace could fail it. */
+bool rule_book_is_empty(const struct rule_book *book);
+
+void rule_book_free(struct rule_book *book);
+
+#endif
