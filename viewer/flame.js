@@ -136,7 +136,7 @@ export function flameLegend() {
   return [
     ifUsed(["user-0", "user-1"], OWNER_LABELS.user),
     ...named.map((row) => legendEntry([row.paint], row.name)),
-    ifUsed(["other-0", "other-1"], data.isLog ? "other" : "other installed"),
+    ifUsed(["other-0", "other-1"], "other packages"),
     ifUsed(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
     ifUsed(["pause"], "not a module"),
     ifUsed(["failed"], "failed"),

@@ -133,10 +133,11 @@ static void write_legend(struct drawing *drawing, int y)
 {
     size_t count, owned[OWNER_COUNT] = {0};
     const struct package **packages =
-        rank_packages(&drawing->analysis->profile, MEASURE_SELF, &count);
+        rank_packages(&drawing->analysis->profile, MEASURE_TOTAL, &count);
     for (size_t i = 0; i < count; i++)
         owned[packages[i]->owner]++;
     int x = MARGIN;
+    bool has_others = false;
     if (owned[OWNER_USER])
         x = write_key(drawing->out, x, y, "user-0", "your code");
     if (owned[OWNER_STDLIB])
@@ -145,9 +146,10 @@ static void write_legend(struct drawing *drawing, int y)
         const char *paint = paint_of_package(&drawing->paints, packages[i]);
         if (strstr(paint, "installed") == paint)
             x = write_key(drawing->out, x, y, paint, packages[i]->name);
-        else if (strcmp(paint, "other-0") == 0 && !owned[OWNER_UNKNOWN]++)
-            x = write_key(drawing->out, x, y, paint, "other installed");
+        has_others |= strcmp(paint, "other-0") == 0;
     }
+    if (has_others)
+        write_key(drawing->out, x, y, "other-0", "other packages");
     free(packages);
 }
 

@@ -21,7 +21,7 @@ struct paints paints_choose(const struct profile *profile)
 {
     struct paints paints = {0};
     size_t count, used[OWNER_COUNT] = {0};
-    const struct package **packages = rank_packages(profile, MEASURE_SELF, &count);
+    const struct package **packages = rank_packages(profile, MEASURE_TOTAL, &count);
     for (size_t i = 0; i < count; i++) {
         enum owner family = family_of(packages[i]);
         size_t place = used[family]++, size = family_sizes[family];
