@@ -109,7 +109,7 @@ def test_closed_descriptor_of_a_moved_file_costs_one_warning(each_python, tmp_pa
 
 
 def test_warning_never_goes_into_a_file_that_replaced_stderr(each_python, tmp_path):
-    main = "import os; os.close(2); mine = open('mine.txt', 'w'); import json, decimal"
+    main = "import os; os.close(2); mine = open('mine.txt', 'w'); import unittest"
     trace = each_python.trace(tmp_path, main, "-X", "importtrace_max_mb=0.1")
     assert trace.metadata("importtrace_end") == [{"reason": "size-limit"}]
     assert (tmp_path / "mine.txt").read_text() == ""

@@ -1,7 +1,14 @@
 /* Runs each argument in an interpreter of its own, with a built-in module named `host`. */
 #include <Python.h>
 
-static PyModuleDef host = {PyModuleDef_HEAD_INIT, .m_name = "host"};
+static PyModuleDef_Slot slots[] = {
+#ifdef Py_GIL_DISABLED
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0, NULL},
+};
+
+static PyModuleDef host = {PyModuleDef_HEAD_INIT, .m_name = "host", .m_slots = slots};
 
 static PyObject *init_host(void)
 {
