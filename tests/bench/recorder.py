@@ -1,0 +1,189 @@
+"""Measures the recorder beside its peers. Prints Markdown tables.
+
+    make bench BENCH=recorder
+
+Each round runs every tool once, in a shuffled order, and each ratio compares runs of one round.
+A figure is the median, with the quartiles in brackets. Instructions are counted by Valgrind, which
+does not see the kernel. BENCH_ROUNDS sets the number of rounds.
+"""
+
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import recorder_workloads as workloads
+
+from support.installs import Python, write_files
+
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "40"))
+# Fixed hashes and no BLAS threads make instruction counts repeat.
+ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+UNTRACED, OURS, NO_AUDIT = "untraced", "importtrace", "importtrace, no audit hook"
+TOOLS = {
+    UNTRACED: [],
+    OURS: ["-X", "importtrace=out/"],
+    "-X importtime": ["-X", "importtime"],
+    **({"-X importtime=2": ["-X", "importtime=2"]} if sys.version_info >= (3, 14) else {}),
+    "pyinstrument": ["-m", "pyinstrument", "-o", "out/profile.json"],
+    "viztracer": ["-m", "viztracer", "--quiet", "-o", "out/profile.json"],
+}
+# Sampling follows the clock, so Valgrind would distort the one; the other takes it minutes.
+PROFILERS = ("pyinstrument", "viztracer")
+
+
+def execute(*command):
+    """Gives the wall time in seconds, and the output."""
+    shutil.rmtree("out", ignore_errors=True)
+    os.mkdir("out")
+    with open("out/stderr", "w") as log:
+        start = time.perf_counter()
+        done = subprocess.run(
+            command, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=log, check=True
+        )
+        return time.perf_counter() - start, done.stdout
+
+
+def wall_seconds(arguments):
+    return execute(sys.executable, *arguments)[0]
+
+
+def loop_seconds(arguments):
+    return float(execute(sys.executable, *arguments)[1].split()[0])
+
+
+def instructions(arguments, python=sys.executable):
+    counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=out/count")
+    execute(*counter, python, *arguments)
+    return int(re.search(r"summary: (\d+)", Path("out/count").read_text())[1])
+
+
+def peak_mb(arguments):
+    execute("/usr/bin/time", "-f", "%M", "-o", "out/peak", sys.executable, *arguments)
+    return int(Path("out/peak").read_text()) / 1024
+
+
+def interleaved(measure, tools, program):
+    """Gives {tool: {round: figure}}. The profilers are slow, and run in every eighth round."""
+    figures = {tool: {} for tool in tools}
+    measure(program)
+    for number in range(ROUNDS):
+        for tool in random.Random(number).sample(list(tools), len(tools)):
+            if tool not in PROFILERS or number % 8 == 0:
+                figures[tool][number] = measure([*tools[tool], *program])
+    return figures
+
+
+def ratios(figures, tool):
+    return [figure / figures[UNTRACED][number] for number, figure in figures[tool].items()]
+
+
+def spread(values, digits=3):
+    low, middle, high = statistics.quantiles(values, method="inclusive")
+    return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
+
+
+def verdict(figure, limit):
+    return f"{'met' if figure <= limit else 'MISSED'}: at most {limit}"
+
+
+def table(title, *columns):
+    print(f"\n{title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def compare(name, figures, counts, baseline, limit):
+    for tool in list(figures)[1:]:
+        wall = ratios(figures, tool)
+        count = counts[tool] / counts[UNTRACED] if tool in counts else None
+        judged = (
+            verdict(max(statistics.median(wall), count), limit) if tool == OURS and limit else ""
+        )
+        first = f"{name}, {baseline}" if tool == OURS else ""
+        row(first, tool, spread(wall), f"{count:.3f}" if count else "", judged)
+
+
+def start_ups():
+    table("Times untraced", "program", "tool", "wall time", "instructions", "target")
+    for name, source in workloads.START_UPS.items():
+        write_files(".", {"main.py": source})
+        figures = interleaved(wall_seconds, TOOLS, ["main.py"])
+        counts = {t: instructions([*TOOLS[t], "main.py"]) for t in TOOLS if t not in PROFILERS}
+        baseline = f"{statistics.median(figures[UNTRACED].values()) * 1e3:.0f} ms"
+        compare(name, figures, counts, baseline, None if "generated" in name else 1.03)
+
+
+def loop(name, source, tools, limit, steps=200_000):
+    write_files(".", {"main.py": source})
+    figures = interleaved(loop_seconds, tools, ["main.py", str(steps)])
+    counts = {
+        tool: instructions([*options, "main.py", "40000"])
+        - instructions([*options, "main.py", "20000"])
+        for tool, options in tools.items()
+        if tool not in PROFILERS
+    }
+    baseline = f"{statistics.median(figures[UNTRACED].values()) / steps * 1e9:.0f} ns"
+    compare(name, figures, counts, baseline, limit)
+
+
+def loops():
+    loop("a cached import in a hot function", workloads.HOT_IMPORT, TOOLS, 1.6)
+    tools = {UNTRACED: [], OURS: TOOLS[OURS], NO_AUDIT: [*TOOLS[OURS], "-X", "importtrace_audit=0"]}
+    for name, source in workloads.NO_IMPORTS.items():
+        loop(name, source, tools, None)
+
+
+def switched_off():
+    installed = Python(sys.executable).copy_into(Path("installed").absolute())
+    absent = Python(sys.executable).copy_into(Path("uninstalled").absolute())
+    next(absent.site_packages.glob("*.pth")).unlink()
+    extra = [
+        (execute(installed.executable, "-c", "")[0] - execute(absent.executable, "-c", "")[0]) * 1e3
+        for _ in range(ROUNDS * 20)
+    ]
+    count = instructions(["-c", ""], installed.executable) - instructions(
+        ["-c", ""], absent.executable
+    )
+    table("Installed but off", "added ms a start", "added instructions", "target")
+    row(spread(extra, 2), f"{count:,}", verdict(statistics.median(extra), 0.3))
+
+
+def memory():
+    def added(*program):
+        return statistics.median(
+            peak_mb([*TOOLS[OURS], *program]) - peak_mb(program) for _ in range(3)
+        )
+
+    table("The recorder's memory", "program", "added MB at the peak", "target")
+    pandas = added("-c", "import pandas")
+    row("import pandas", f"{pandas:.1f}", verdict(pandas, 8))
+    write_files(".", {"main.py": workloads.HOT_IMPORT})
+    few, many = added("main.py", "1000"), added("main.py", "100000000")
+    row("1,000 hits", f"{few:.1f}", "")
+    row("100 million hits", f"{many:.1f}", f"{verdict(many - few, 0.5)} more")
+
+
+def main():
+    print(f"The recorder on Python {sys.version.split()[0]}, {ROUNDS} rounds")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        execute(sys.executable, "-m", "django", "startproject", "shop", ".")
+        workloads.write_generated_project(Path(folder))
+        start_ups()
+        loops()
+        switched_off()
+        memory()
+
+
+main()
