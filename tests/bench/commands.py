@@ -3,8 +3,8 @@
     build/venv/bin/python tests/bench/commands.py
 
 A larger trace is one process that imports renamed copies of everything that pandas loads, so its
-modules, statements and strings all grow with its events. Memory is measured by GNU time. Prints a
-Markdown table.
+modules, statements and strings all grow with its events. The last row is many processes that each
+import pandas. Memory is measured by GNU time. Prints Markdown tables.
 """
 
 import json
@@ -15,14 +15,20 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 COMMAND = Path(sys.executable).with_name("importtrace")
 COMMANDS = [["report"], ["why", "numpy"], ["savings"], ["doctor"]]
 MILLION = 1_000_000
 COPY = "@copy@"  # stands for the prefix of each copy's names
+MOST_GROWTH = 13  # for 10 times the events: linear, but for the processor's caches
 
 Event = dict[str, Any]
+
+
+class Usage(NamedTuple):
+    ms: float
+    mb: float
 
 
 def marked(event: Event, shared: set[str]) -> Event:
@@ -65,38 +71,62 @@ def write_copies(events: list[Event], copies: int, path: Path) -> int:
     return 2 + copies * len(lines)
 
 
-def measure(command: list[str], trace: Path, runs: int) -> str:
-    usage = trace.with_suffix(".usage")
+def measure(command: list[str], trace: Path, runs: int) -> Usage:
+    report = trace.with_suffix(".usage")
     seconds = []
     for _ in range(runs):
         start = time.perf_counter()
         subprocess.run(
-            ["time", "-f", "%M", "-o", usage, COMMAND, *command, trace],
+            ["time", "-f", "%M", "-o", report, COMMAND, *command, trace],
             stdout=subprocess.DEVNULL,
             check=True,
         )
         seconds.append(time.perf_counter() - start)
-    return f"{statistics.median(seconds) * 1000:,.0f} ms, {int(usage.read_text()) / 1024:.0f} MB"
+    return Usage(statistics.median(seconds) * 1000, int(report.read_text()) / 1024)
 
 
-def print_row(label: str, trace: Path, event_count: int, runs: int) -> None:
-    cells = [label, f"{event_count:,}", f"{trace.stat().st_size / 2**20:.0f} MB"]
-    cells += [measure(command, trace, runs) for command in COMMANDS]
+def measure_row(label: str, trace: Path, event_count: int, runs: int) -> list[Usage]:
+    usages = [measure(command, trace, runs) for command in COMMANDS]
+    cells = [label, f"{event_count:,}", *(f"{ms:,.0f} ms, {mb:.0f} MB" for ms, mb in usages)]
     print(f"| {' | '.join(cells)} |", flush=True)
+    return usages
+
+
+def print_verdict(what: str, figure: float, most: float) -> None:
+    print(f"| {what} | {most:,g} | {figure:,.1f} | {'met' if figure <= most else 'missed'} |")
+
+
+def write_children(pandas: Path, copies: int, folder: Path) -> None:
+    folder.mkdir()
+    for copy in range(copies):
+        (folder / f"{copy}.json").symlink_to(pandas)
 
 
 def main() -> None:
     names = " | ".join(f"`{command[0]}`" for command in COMMANDS)
-    print(f"| trace | events | file | {names} |")
-    print("| --- | --: | --: |" + " --: |" * len(COMMANDS))
+    print(f"| trace | events | {names} |")
+    print("| --- | --: |" + " --: |" * len(COMMANDS))
     with tempfile.TemporaryDirectory() as folder:
-        pandas, larger = Path(folder, "pandas.json"), Path(folder, "larger.json")
+        pandas, larger, many = (Path(folder, name) for name in ("pandas", "larger", "many"))
         record = [sys.executable, "-X", f"importtrace={pandas}", "-c", "import pandas"]
         subprocess.run(record, check=True)
         events = json.loads(pandas.read_bytes())
-        print_row("`import pandas`", pandas, len(events), runs=21)
-        for copies in sorted({10, math.ceil(MILLION / (len(events) - 2)), 100}):
-            print_row(f"{copies} times", larger, write_copies(events, copies, larger), runs=3)
+        for_a_million = math.ceil(MILLION / (len(events) - 2))
+        once = measure_row("`import pandas`", pandas, len(events), runs=21)
+        ten, million, hundred = (
+            measure_row(f"{copies} times", larger, write_copies(events, copies, larger), runs=3)
+            for copies in (10, for_a_million, 100)
+        )
+        write_children(pandas, for_a_million, many)
+        million += measure_row(f"{for_a_million} processes", many, for_a_million * len(events), 3)
+
+    print("\n| worst command | target | measured | |\n| --- | --: | --: | --- |")
+    print_verdict("ms on pandas", max(usage.ms for usage in once), 100)
+    print_verdict("ms for a million events", max(usage.ms for usage in million), 3000)
+    print_verdict("MB for a million events", max(usage.mb for usage in million), 300)
+    for field, name in enumerate(["time", "memory"]):
+        growth = max(big[field] / small[field] for small, big in zip(ten, hundred, strict=True))
+        print_verdict(f"growth in {name} from 10 to 100 times", growth, MOST_GROWTH)
 
 
 if __name__ == "__main__":

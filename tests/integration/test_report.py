@@ -212,6 +212,8 @@ def test_lazy_imports_say_what_reified_them(each_python, tmp_path):
     text = show("report", record(each_python, tmp_path, files), "--show", "lazy")
     assert "main.py:1 lazy import used by main.py:3" in text
     assert "main.py:1 lazy import unused never" in text
+    assert "main.py:3 first use of lazy import used" in show("why", "used", tmp_path / "trace")
+    assert "main.py:1 declares it lazy" in importtrace("why", "unused", tmp_path / "trace").stderr
 
 
 def test_odd_names_never_reach_the_terminal_raw(python, tmp_path):

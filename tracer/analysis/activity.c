@@ -143,6 +143,14 @@ static struct lookup_key lazy_key(const struct span *span, enum key file, enum k
         (uintptr_t)strings_intern(packages, span->name, strcspn(span->name, "."))};
 }
 
+static int by_cost(const void *left, const void *right)
+{
+    const struct lazy_import *a = left, *b = right;
+    return descending(a->reification ? span_duration(a->reification) : -1,
+                      b->reification ? span_duration(b->reification) : -1, a->declaration->index,
+                      b->declaration->index);
+}
+
 struct lazy_import *activity_lazy(const struct profile *profile, size_t *count)
 {
     size_t declaration_count, import_count = 0;
@@ -166,6 +174,7 @@ struct lazy_import *activity_lazy(const struct profile *profile, size_t *count)
         if (lazy && !lazy->reification)
             lazy->reification = imports[i];
     }
+    qsort(found, *count, sizeof *found, by_cost);
     strings_free(&packages);
     lookup_free(&by_site);
     free(imports);

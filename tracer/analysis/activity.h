@@ -32,6 +32,7 @@ struct lazy_import {
     const struct span *reification; /* the first, or NULL if nothing used it */
 };
 
+/* Those that were reified come first, costliest first. */
 struct lazy_import *activity_lazy(const struct profile *profile, size_t *count);
 
 #endif

@@ -8,8 +8,9 @@
 
 /* One module in one interpreter. A process shares its nodes with its forks, and with no other. */
 struct node {
-    uint32_t index;        /* in graph.nodes; 0 is the program, and has no module */
-    struct module *module; /* merged over all nodes of that name */
+    uint32_t index;          /* in graph.nodes; 0 is the program, and has no module */
+    struct module *module;   /* merged over all nodes of that name */
+    const struct span *span; /* its first `module` span, or NULL */
     struct node *next_of_module;
     struct node *dominator; /* NULL for the program */
     struct cost self, retained;

@@ -174,6 +174,8 @@ static void add_import(struct wiring *wiring, const struct span *span)
 static void add_module(struct wiring *wiring, const struct span *span)
 {
     struct node *node = node_of(wiring, span);
+    if (!node->span)
+        node->span = span;
     node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
     if (!span->parent || !is_need(span->parent))

@@ -29,9 +29,20 @@ const char *below_site_packages(const char *file)
     return NULL;
 }
 
+/* pip puts the scripts that it generates beside the interpreter. */
+static const char *installed_relative(const struct process *process, const char *file)
+{
+    const char *executable = arg_text_or(process->header, KEY_EXECUTABLE, "");
+    const char *slash = strrchr(executable, '/');
+    size_t length = slash ? (size_t)(slash + 1 - executable) : 0;
+    if (length && strncmp(file, executable, length) == 0 && !strchr(file + length, '/'))
+        return file + length;
+    return below_site_packages(file);
+}
+
 const char *library_relative(const struct process *process, const char *file)
 {
-    const char *rest = below_site_packages(file);
+    const char *rest = installed_relative(process, file);
     return rest ? rest : path_below(arg_text(process->header, KEY_STDLIB), file);
 }
 
@@ -52,22 +63,13 @@ static bool has_stdlib_name(const struct process *process, const char *module)
     return false;
 }
 
-/* pip puts the scripts that it generates beside the interpreter. */
-static bool is_installed_script(const struct process *process, const char *file)
-{
-    const char *executable = arg_text_or(process->header, KEY_EXECUTABLE, "");
-    const char *slash = strrchr(executable, '/');
-    size_t length = slash ? (size_t)(slash + 1 - executable) : 0;
-    return length && strncmp(file, executable, length) == 0 && !strchr(file + length, '/');
-}
-
 enum owner owner_of(const struct process *process, const char *module, const char *file)
 {
     if (file && (starts_with(file, "<frozen ") || strcmp(file, "frozen") == 0 ||
                  strcmp(file, "built-in") == 0))
         return OWNER_STDLIB;
     if (file && file[0] != '<') {
-        if (below_site_packages(file) || is_installed_script(process, file))
+        if (installed_relative(process, file))
             return OWNER_INSTALLED;
         if (library_relative(process, file))
             return OWNER_STDLIB;

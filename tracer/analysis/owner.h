@@ -21,7 +21,7 @@ enum owner owner_of(const struct process *process, const char *module, const cha
 /* The part of `file` below its site-packages, or else NULL. */
 const char *below_site_packages(const char *file);
 
-/* The part of `file` below its site-packages or the standard library, or else NULL. */
+/* The part of `file` below where it is installed, or below the standard library; else NULL. */
 const char *library_relative(const struct process *process, const char *file);
 
 /* The part of `file` below `directory`, or else NULL. `directory` may be NULL. */

@@ -115,6 +115,8 @@ static void write_processes(struct json *json, const struct profile *profile)
         for (size_t j = 0; j < COUNT_OF(from_header); j++)
             json_arg(json, process->header, from_header[j]);
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
+        json_integer(json, "preloaded_count",
+                     (int64_t)arg_list(process->header, KEY_PRELOADED)->count);
         json_string(json, "trace", process->file);
         json_string(json, "end", process->end_reason);
         write_work(json, work_of_process(process));

@@ -14,15 +14,29 @@ enum {
 
 struct tree {
     const struct profile *profile;
+    struct lookup nodes; /* by their first span */
     double least_ns;
     size_t hidden;
 };
 
+static struct lookup_key span_key(const struct span *span)
+{
+    return (struct lookup_key){.first = (uintptr_t)span};
+}
+
+static const char *site_cell(struct arena *arena, const struct span *span)
+{
+    if (span->category != CATEGORY_MODULE || process_is_log(span->track->process))
+        return NULL;
+    return span->parent && span->parent->category == CATEGORY_IMPORT
+               ? words_site(arena, span->parent)
+               : "run without an import";
+}
+
 static struct row row_for(struct arena *arena, const struct tree *tree, const struct nest *nest)
 {
     const struct span *span = nest->span;
-    const struct module *module =
-        span->category == CATEGORY_MODULE ? profile_module_of(tree->profile, span) : NULL;
+    const struct node *node = lookup_get(&tree->nodes, span_key(span));
     enum module_state state = module_state_of(span);
     const char *remark = state == MODULE_NOT_FOUND ? " (not found)"
                          : state != MODULE_LOADED
@@ -32,13 +46,12 @@ static struct row row_for(struct arena *arena, const struct tree *tree, const st
     int64_t interpreter = span_interpreter(span);
     if (interpreter && (!span->module || span_interpreter(span->module) != interpreter))
         remark = arena_printf(arena, "%s (interpreter %" PRId64 ")", remark, interpreter);
-    bool imported = span->parent && span->parent->category == CATEGORY_IMPORT;
     return (struct row){{
         words_time(arena, span_duration(span)),
         words_time(arena, nest->self_ns),
-        module && module->span == span ? words_time(arena, module->retained.time_ns) : NULL,
+        node ? words_time(arena, node->retained.time_ns) : NULL,
         arena_printf(arena, "%*s%s%s", 2 * ((int)nest->depth - 1), "", span->name, remark),
-        imported ? words_site(arena, span->parent) : NULL,
+        site_cell(arena, span),
     }};
 }
 
@@ -71,13 +84,17 @@ static void print_track(struct output *out, struct tree *tree, const struct trac
 static void write_tree(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
-    struct tree tree = {
-        profile, report->min_ms ? *report->min_ms * 1e6 : (double)profile->total_ns / DEFAULT_SHARE,
-        0};
+    const struct graph *graph = &report->analysis->graph;
+    struct tree tree = {.profile = profile,
+                        .least_ns = report->min_ms ? *report->min_ms * 1e6
+                                                   : (double)profile->total_ns / DEFAULT_SHARE};
+    for (size_t i = 0; i < graph->node_count; i++)
+        lookup_put(&tree.nodes, span_key(graph->nodes[i]->span), graph->nodes[i]);
     print_headline(out, report->analysis);
     for (size_t i = 0; i < profile->process_count; i++)
         for (size_t j = 0; j < profile->processes[i]->track_count; j++)
             print_track(out, &tree, profile->processes[i]->tracks[j]);
+    lookup_free(&tree.nodes);
     if (tree.hidden) {
         print_newline(out);
         print_line(out, STYLE_DIM, "Not shown: %s under %.3g ms. --min-ms sets the threshold.",

@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "analysis/near_names.h"
@@ -93,16 +94,31 @@ bool input_open_output(const struct input *input, struct output *out, const char
     return output_open(out, path);
 }
 
+static const char *hint_for(struct arena *arena, const struct profile *profile, const char *name)
+{
+    size_t count;
+    const struct span **declarations = profile_spans(profile, CATEGORY_LAZY, &count);
+    const char *site = NULL;
+    for (size_t i = 0; i < count && !site; i++)
+        if (strcmp(declarations[i]->name, name) == 0)
+            site = words_site(arena, declarations[i]);
+    free(declarations);
+    if (site)
+        return arena_printf(arena, "; %s declares it lazy, and it was never used", site);
+    struct near_names near = near_modules(profile, name);
+    return near.count ? arena_printf(arena, "; did you mean %s?",
+                                     words_list(arena, near.names, near.count, "or"))
+                      : "";
+}
+
 const struct module *input_module(const struct input *input, const char *name)
 {
     const struct profile *profile = &input->analysis->profile;
     const struct module *module = profile_module(profile, name);
     if (module)
         return module;
-    struct near_names near = near_modules(profile, name);
     struct arena arena = {0};
-    fail("%s: nothing imported '%s'%s%s%s", input->path, name, near.count ? "; did you mean " : "",
-         words_list(&arena, near.names, near.count, "or"), near.count ? "?" : "");
+    fail("%s: nothing imported '%s'%s", input->path, name, hint_for(&arena, profile, name));
     arena_free(&arena);
     return NULL;
 }

@@ -97,13 +97,18 @@ size_t section_pauses(struct output *out, const struct report *report, size_t ro
     struct table table = {.columns = {{.heading = "time"},
                                       {.heading = "pid"},
                                       {"pause", true, STYLE_PLAIN},
-                                      {"during", true, STYLE_NAME}}};
+                                      {"during", true, STYLE_NAME},
+                                      {"in", true, STYLE_PLAIN}}};
     size_t count;
     const struct span **spans = activity_pauses(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++)
-        table_add(&table, (struct row){{words_time(arena, span_duration(spans[i])),
-                                        pid_cell(arena, report, spans[i]),
-                                        pause_cell(arena, spans[i]), during(spans[i])}});
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct span *span = spans[i];
+        bool threaded = span->track->process->track_count > 1;
+        table_add(&table,
+                  (struct row){{words_time(arena, span_duration(span)),
+                                pid_cell(arena, report, span), pause_cell(arena, span),
+                                during(span), threaded ? words_track(arena, span->track) : NULL}});
+    }
     table_print(out, &table, count);
     free(spans);
     return count;

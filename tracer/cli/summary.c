@@ -36,8 +36,14 @@ void print_headline(struct output *out, const struct analysis *analysis)
     const struct process *first = profile->processes[0];
     struct arena *arena = &out->arena;
     const char *python = arg_text(first->header, KEY_PYTHON);
+    size_t preloaded = arg_list(first->header, KEY_PRELOADED)->count;
     print(out, STYLE_NAME, "%s", words_command_line(arena, first));
-    print_line(out, STYLE_DIM, "%s%s", python ? "  Python " : "", python ? python : "");
+    if (python)
+        print(out, STYLE_DIM, "  Python %s", python);
+    if (preloaded)
+        print(out, STYLE_DIM, "  (%s loaded before tracing)",
+              words_count(arena, (int64_t)preloaded, "module"));
+    print_newline(out);
 
     print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
           words_count(arena, (int64_t)profile->loaded_count, "module"));

@@ -51,12 +51,15 @@ static const char *about_bytecode(struct arena *arena, const struct analysis *an
 {
     size_t count, unsaved = 0;
     const struct module **modules = activity_compiled(&analysis->profile, &count);
-    for (size_t i = 0; i < count; i++)
+    int64_t time_ns = 0;
+    for (size_t i = 0; i < count; i++) {
         unsaved += !arg_flag(modules[i]->span->args, KEY_BYTECODE_SAVED);
+        time_ns += modules[i]->phase_ns[PHASE_COMPILE];
+    }
     free(modules);
     return count ? arena_printf(
                        arena, "%s compiled in %s; %s", words_count(arena, (int64_t)count, "module"),
-                       words_time(arena, analysis->profile.phase_ns[PHASE_COMPILE]),
+                       words_time(arena, time_ns),
                        unsaved ? arena_printf(arena, "%zu will be again on the next run", unsaved)
                                : "the next run will have the bytecode")
                  : NULL;

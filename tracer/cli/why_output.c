@@ -96,7 +96,7 @@ static void print_cuts(struct output *out, const struct answer *answer, size_t r
     if (!answer->cuts.count && module_ran(answer->module) && !analysis_is_log(answer->analysis)) {
         print_newline(out);
         print_line(out, STYLE_PLAIN,
-                   "No set of up to %d statements drops it: the interpreter or C code may load it.",
+                   "No set of up to %d statements drops it: Python, C code or a loader may run it.",
                    WHY_MOST_STATEMENTS);
     }
 }

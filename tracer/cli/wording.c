@@ -76,8 +76,9 @@ const char *words_import(struct arena *arena, const struct span *span)
         return arena_printf(arena, "%s('%s')", arg_text(span->args, KEY_VIA), written);
     if (arg_is(span->args, KEY_VIA, "c"))
         return arena_printf(arena, "import %s (from C)", span->name);
-    const char *lazy =
-        span->category == CATEGORY_LAZY || arg_is(span->args, KEY_VIA, "lazy") ? "lazy " : "";
+    const char *lazy = span->category == CATEGORY_LAZY       ? "lazy "
+                       : arg_is(span->args, KEY_VIA, "lazy") ? "first use of lazy "
+                                                             : "";
     const struct string_list *names = arg_list(span->args, KEY_FROMLIST);
     if (!names->count)
         return arena_printf(arena, "%simport %s", lazy, written);
