@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/backslashed.h"
 #include "cli/destination.h"
 #include "cli/output.h"
 #include "cli/wording.h"
@@ -34,10 +35,7 @@ static const char *own_folder(struct arena *arena)
 /* `folder` is taken literally. */
 static glob_t find(struct arena *arena, const char *folder, const char *pattern)
 {
-    char *escaped = arena_array(arena, 2 * strlen(folder) + 1, 1), *end = escaped;
-    for (; *folder; *end++ = *folder++)
-        if (strchr("*?[]{}\\", *folder))
-            *end++ = '\\';
+    const char *escaped = backslashed(arena, folder, "*?[]{}\\");
     glob_t found = {0};
     glob(arena_printf(arena, "%s%s", escaped, pattern), GLOB_BRACE, NULL, &found);
     return found;

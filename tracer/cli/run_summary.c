@@ -11,8 +11,7 @@ static bool open_own_traces(struct input *input, const struct destination *desti
 {
     struct read_error error;
     *input = (struct input){.path = destination->shown};
-    input->trace = trace_read(
-        destination->file_count == 1 ? destination->files[0] : destination->shown, &error);
+    input->trace = trace_read_files(destination->files, destination->file_count, &error);
     if (input->trace)
         input->analysis = analysis_build(input->trace, NULL);
     else
