@@ -3,20 +3,18 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "ebpf/kernel/calibration.h"
 #include "ebpf/kernel/requirements.h"
 #include "timeline/memory.h"
+#include "timeline/writer.h"
 
 #include "probe.skel.h"
 
 enum {
-    RING_BYTES = 16 << 20,
-    MOST_WAITS_FOR_RECORDS = 200
+    RING_BYTES = 16 << 20
 };
 
 static const struct {
@@ -66,7 +64,8 @@ static int deliver(void *context, void *data, size_t size)
     const struct record *record = data;
     if (size >= sizeof *record && record->length <= size - sizeof *record)
         kernel->settings.receive(kernel->settings.context, record);
-    return 0;
+    /* In a storm the ring never empties, and the governor must have its turn. */
+    return size >= sizeof *record && record->time_ns > kernel->receive_until_ns ? -EINTR : 0;
 }
 
 /* These two return 0 or minus an errno, as libbpf does. */
@@ -133,15 +132,8 @@ int kernel_waker(const struct kernel *kernel)
 
 void kernel_receive(struct kernel *kernel)
 {
+    kernel->receive_until_ns = writer_now_ns();
     ring_buffer__consume(kernel->ring);
-}
-
-void kernel_receive_all(struct kernel *kernel)
-{
-    struct pollfd waker = {kernel_waker(kernel), POLLIN, 0};
-    for (int i = 0; i < MOST_WAITS_FOR_RECORDS && poll(&waker, 1, 0) > 0; i++)
-        if (ring_buffer__consume(kernel->ring) == 0)
-            usleep(1000);
 }
 
 void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted)

@@ -15,6 +15,7 @@ struct kernel {
     struct probe *probe;
     struct ring_buffer *ring;
     bool batched;
+    uint64_t receive_until_ns;
     uint32_t last_target; /* ids are never used again, since records may be on their way */
 };
 
@@ -26,10 +27,8 @@ void kernel_close(struct kernel *kernel);
  */
 int kernel_waker(const struct kernel *kernel);
 
+/* Passes on the records that were made before this call. */
 void kernel_receive(struct kernel *kernel);
-
-/* Also waits for records that are still being written, since they hold up the later ones. */
-void kernel_receive_all(struct kernel *kernel);
 
 /* Starts or stops the reports of a process's forks and execs. */
 void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted);

@@ -39,7 +39,8 @@ enum {
 
 /* The local variables of importlib's functions. */
 enum {
-    LOCAL_NAME = 0,           /* _find_spec, _find_and_load */
+    LOCAL_NAME = 0,           /* _find_spec, _find_and_load, import_module */
+    LOCAL_PACKAGE = 1, /* import_module */
     LOCAL_FINDER = 5,         /* _find_spec */
     LOCAL_SPEC = 7,           /* _find_spec */
     LOCAL_CALLBACK_NAME = 1,  /* cb */
@@ -66,14 +67,14 @@ struct layout {
     __u16 header; /* the size of PyObject */
 
     __u16 runtime_interpreters, runtime_current_thread;
-    __u16 interpreter_next, interpreter_threads, interpreter_modules;
+    __u16 interpreter_next, interpreter_id, interpreter_threads, interpreter_modules;
     __u16 thread_next, thread_interpreter, thread_id, thread_status, thread_exception;
     __u16 thread_frame, thread_has_cframe, cframe_frame;
     __u16 thread_stack, stack_previous; /* a list whose last link stands for the greenlet */
 
     __u16 frame_previous, frame_code, frame_globals, frame_instruction, frame_owner, frame_locals;
     __u16 frame_copy_index; /* which of `code_copies` a free-threaded frame runs */
-    __u16 code_file, code_name, code_qualified_name, code_first_line, code_lines;
+    __u16 code_file, code_name, code_first_line, code_lines;
     __u16 code_instructions, code_copies;
     __u16 opcode_import, opcode_extended;
 

@@ -33,10 +33,14 @@ ONCE int on_import(struct work *work, int is_from_dunder_import)
     put_str(work, FIELD_NAME, work->arguments[0]);
     if (work->record.value > 0)
         put_package(work, globals);
-    bool is_statement = put_site(work);
     bool is_c = globals && globals == locals && is_a(work, fromlist, TYPE_IS_LIST) &&
                 !member(work, fromlist, SEQUENCE_LENGTH);
-    if (is_from_dunder_import)
+    struct cursor caller = work->at;
+    work->record.site_frame = caller.frame;
+    bool is_wrapped = is_from_dunder_import && globals && !is_c && move_past_wrappers(work, globals);
+    bool is_statement = put_site(work);
+    work->at = caller;
+    if (is_from_dunder_import && !is_wrapped)
         work->record.via = is_c ? VIA_C : VIA_DUNDER_IMPORT;
     else
         work->record.via = is_statement ? VIA_STATEMENT : VIA_C;
@@ -56,8 +60,13 @@ ONCE int on_return(struct work *work, __u64 result)
     const struct layout *layout = &work->layout;
     __u64 exception = read_word(work->state + layout->thread_exception);
     put_type_name(work, FIELD_ERROR, exception);
-    if (layout->exception_is_pair)
+    if (layout->exception_is_pair) {
+        /* Until it is caught, an exception from C is only its type and its message. */
+        int raised = word_at(member(work, exception, TYPE_NAME));
         exception = read_word(work->state + layout->thread_exception + 8);
+        if (raised == WORD_IMPORT_ERROR)
+            put_str(work, FIELD_MESSAGE, exception);
+    }
     int type = word_of_type(work, exception);
     if (type == WORD_IMPORT_ERROR || type == WORD_SYNTAX_ERROR)
         put_str(work, FIELD_MESSAGE, read_word(exception + layout->exception_fields));
@@ -90,6 +99,7 @@ ONCE int on_finder(struct work *work)
     }
     work->record.flags |= FLAG_FIRST;
     move_to_site(work);
+    work->record.site_frame = work->at.frame;
     put_str(work, FIELD_ASKED, work->asked);
     if (put_site(work) && work->record.via == VIA_UNKNOWN)
         work->record.via = VIA_STATEMENT;
@@ -123,6 +133,18 @@ ONCE int on_lock(struct work *work)
            work->at.function == WORD_FIND_SPEC && on_finder(work);
 }
 
+ONCE int put_spec(struct work *work, __u64 spec)
+{
+    if (!work || !is_set(work, spec))
+        return 0;
+    open_attributes(work, spec);
+    put_type_name(work, FIELD_TYPE, look_up(work, WORD_LOADER));
+    put_str(work, FIELD_PATH, look_up(work, WORD_ORIGIN));
+    if (is_set(work, look_up(work, WORD_SEARCH_LOCATIONS)))
+        work->record.flags |= FLAG_PACKAGE;
+    return 0;
+}
+
 ONCE int on_unlock(struct work *work)
 {
     if (!work || work->at.function != WORD_EXIT)
@@ -136,11 +158,7 @@ ONCE int on_unlock(struct work *work)
         work->record.flags |= FLAG_FAILED;
     } else if (is_set(work, spec)) {
         work->record.flags |= FLAG_SUCCEEDED;
-        open_attributes(work, spec);
-        put_type_name(work, FIELD_TYPE, look_up(work, WORD_LOADER));
-        put_str(work, FIELD_PATH, look_up(work, WORD_ORIGIN));
-        if (is_set(work, look_up(work, WORD_SEARCH_LOCATIONS)))
-            work->record.flags |= FLAG_PACKAGE;
+        put_spec(work, spec);
     }
     put_search(work);
     identify_greenlet(work);
@@ -159,8 +177,10 @@ ONCE int put_body(struct work *work)
         work->record.flags |= FLAG_EXEC_MODULE;
     else if (function != WORD_LOAD_MODULE)
         return false;
-    if (work->arguments[2] >= 2 && open_dict(work, read_word(work->arguments[1] + 8)))
+    if (work->arguments[2] >= 2 && open_dict(work, read_word(work->arguments[1] + 8))) {
         put_str(work, FIELD_NAME, look_up(work, WORD_DUNDER_NAME));
+        put_spec(work, look_up(work, WORD_DUNDER_SPEC));
+    }
     return true;
 }
 

@@ -91,6 +91,7 @@ struct {
 #include "ebpf/probes/objects.bpf.c"
 
 #include "ebpf/probes/frames.bpf.c"
+#include "ebpf/probes/sites.bpf.c"
 
 #include "ebpf/probes/points.bpf.c"
 

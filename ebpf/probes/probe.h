@@ -137,6 +137,7 @@ struct record {
     __u32 cost_ns; /* of the probe; for RECORD_SYSCALL, of the call */
     __u32 number;  /* the site's instruction, in code units; the system call's number */
     __u32 length;  /* of what follows */
+    __u32 interpreter; /* its id, where `within` is filled in */
     __u16 flags;
     __u8 kind, via;
 };
@@ -144,6 +145,7 @@ struct record {
 enum field {
     FIELD_NAME,
     FIELD_ASKED, /* the module whose import led to this load */
+    FIELD_WRITTEN, /* what import_module was given */
     FIELD_PACKAGE,
     FIELD_IMPORTER,
     FIELD_FILE,

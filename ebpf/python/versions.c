@@ -20,6 +20,7 @@ struct described_at {
 enum {
     AT_FREE_THREADED = 16,
     AT_RUNTIME_INTERPRETERS = 40,
+    AT_INTERPRETER_ID = 56,
     AT_INTERPRETER_NEXT = 64,
     AT_INTERPRETER_THREADS = 72
 };
@@ -34,12 +35,12 @@ struct version {
 static const struct version versions[] = {
     {10, {
         .runtime_interpreters = 32, .runtime_current_thread = 568,
-        .interpreter_threads = 8, .interpreter_modules = 856,
+        .interpreter_id = 24, .interpreter_threads = 8, .interpreter_modules = 856,
         .thread_id = 176, .thread_exception = 88, .thread_frame = 24,
         .thread_stack = 24, .stack_previous = 24,
         .frame_previous = 24, .frame_code = 32, .frame_globals = 48, .frame_instruction = 96,
         .frame_locals = 352,
-        .code_file = 104, .code_name = 112, .code_qualified_name = 112, .code_first_line = 40,
+        .code_file = 104, .code_name = 112, .code_first_line = 40,
         .code_lines = 120, .code_instructions = 48, .opcode_import = 108, .opcode_extended = 144,
         .tuple_items = 24, .str_ascii_data = 48, .str_compact_data = 72, .type_shared_keys = 872,
         .instance_values = VALUES_ONLY_IN_DICT, .instance_dict = 16, .exception_fields = 64,
@@ -47,24 +48,25 @@ static const struct version versions[] = {
      {0}},
     {11, {
         .runtime_interpreters = 40, .runtime_current_thread = 576,
-        .interpreter_threads = 16, .interpreter_modules = 888,
+        .interpreter_id = 48, .interpreter_threads = 16, .interpreter_modules = 888,
         .thread_id = 152, .thread_exception = 96, .thread_frame = 56, .thread_has_cframe = true,
         .cframe_frame = 8, .thread_stack = 296,
         .frame_previous = 48, .frame_code = 32, .frame_globals = 8, .frame_instruction = 56,
         .frame_locals = 72,
-        .code_file = 112, .code_name = 120, .code_qualified_name = 128, .code_first_line = 72,
+        .code_file = 112, .code_name = 120, .code_first_line = 72,
         .code_lines = 136, .code_instructions = 184, .opcode_import = 108, .opcode_extended = 144,
         .tuple_items = 24, .str_ascii_data = 48, .str_compact_data = 72, .type_shared_keys = 872,
         .instance_values = VALUES_BEFORE_DICT, .instance_dict = -24, .exception_fields = 72,
         .exception_is_pair = true},
      {0}},
     {12, {
-        .runtime_interpreters = 40, .interpreter_threads = 72, .interpreter_modules = 944,
+        .runtime_interpreters = 40,
+        .interpreter_id = 8, .interpreter_threads = 72, .interpreter_modules = 944,
         .thread_id = 136, .thread_status = 24, .thread_exception = 96, .thread_frame = 56,
         .thread_has_cframe = true, .thread_stack = 232,
         .frame_previous = 8, .frame_globals = 24, .frame_instruction = 56, .frame_owner = 70,
         .frame_locals = 72,
-        .code_file = 112, .code_name = 120, .code_qualified_name = 128, .code_first_line = 68,
+        .code_file = 112, .code_name = 120, .code_first_line = 68,
         .code_lines = 136, .code_instructions = 192, .opcode_import = 108, .opcode_extended = 144,
         .tuple_items = 24, .str_ascii_data = 40, .str_compact_data = 56, .type_shared_keys = 880,
         .instance_values = VALUES_TAGGED_IN_DICT, .instance_dict = -24, .exception_fields = 72},
@@ -73,7 +75,7 @@ static const struct version versions[] = {
         .thread_exception = 112,
         .frame_previous = 8, .frame_globals = 24, .frame_instruction = 56, .frame_owner = 70,
         .frame_locals = 72,
-        .code_file = 112, .code_name = 120, .code_qualified_name = 128, .code_first_line = 68,
+        .code_file = 112, .code_name = 120, .code_first_line = 68,
         .code_lines = 136, .opcode_import = 75, .opcode_extended = 71,
         .tuple_items = 24, .str_ascii_data = 40, .str_compact_data = 56, .type_shared_keys = 880,
         .values_items = 8, .instance_values = VALUES_INLINE, .instance_dict = -24,
@@ -84,7 +86,7 @@ static const struct version versions[] = {
         .thread_exception = 112,
         .frame_previous = 8, .frame_globals = 24, .frame_instruction = 56, .frame_owner = 74,
         .frame_locals = 80,
-        .code_file = 112, .code_name = 120, .code_qualified_name = 128, .code_first_line = 68,
+        .code_file = 112, .code_name = 120, .code_first_line = 68,
         .code_lines = 136, .opcode_import = 73, .opcode_extended = 69,
         .tuple_items = 32, .str_ascii_data = 40, .str_compact_data = 56, .type_shared_keys = 880,
         .values_items = 8, .instance_values = VALUES_INLINE, .instance_dict = -24,
@@ -95,7 +97,7 @@ static const struct version versions[] = {
     {15, {
         .frame_previous = 8, .frame_globals = 24, .frame_instruction = 56, .frame_owner = 74,
         .frame_locals = 80,
-        .code_file = 112, .code_name = 120, .code_qualified_name = 128, .code_first_line = 68,
+        .code_file = 112, .code_name = 120, .code_first_line = 68,
         .code_lines = 136, .opcode_import = 72, .opcode_extended = 67,
         .tuple_items = 32, .str_ascii_data = 40, .str_compact_data = 56, .type_shared_keys = 888,
         .values_items = 8, .instance_values = VALUES_INLINE, .instance_dict = -24,
@@ -110,7 +112,7 @@ static const struct version versions[] = {
 static void make_free_threaded(struct layout *layout, unsigned minor)
 {
     __u16 *const in_objects[] = {
-        &layout->code_file,        &layout->code_name,        &layout->code_qualified_name,
+        &layout->code_file,        &layout->code_name,        
         &layout->code_first_line,  &layout->code_lines,       &layout->tuple_items,
         &layout->str_ascii_data,   &layout->str_compact_data, &layout->type_shared_keys,
         &layout->exception_fields,
@@ -139,6 +141,7 @@ static bool take_described(struct layout *layout, const struct described_at *at,
 {
     return memcmp(runtime, "xdebugpy", 8) == 0 &&
            take(&layout->runtime_interpreters, runtime, AT_RUNTIME_INTERPRETERS) &&
+           take(&layout->interpreter_id, runtime, AT_INTERPRETER_ID) &&
            take(&layout->interpreter_next, runtime, AT_INTERPRETER_NEXT) &&
            take(&layout->interpreter_threads, runtime, AT_INTERPRETER_THREADS) &&
            take(&layout->interpreter_modules, runtime, at->interpreter_modules) &&

@@ -97,8 +97,8 @@ static void write_header(struct target *target, struct target_settings settings)
     writer_string(&target->writer, "hits", has_hits ? "counted" : "none");
     writer_done(&target->writer);
     target_note(target, "blind-spot", 0, 0,
-                "The probes do not see garbage collections, lock waits, side effects, memory or "
-                "path-entry finders. Time spent on those is part of the span around them.");
+                "The probes do not see garbage collections, lock waits, side effects, memory, "
+                "path-entry finders, or calls of import_module for a module that is already loaded.");
     if (!has_hits && !settings.loads_only)
         target_note(target, "blind-spot", 0, 0,
                     "This build of Python has no unwind table that shows where its import function "
@@ -157,6 +157,10 @@ static void note_costs_and_losses(struct target *target)
         target_note(target, "lost-events", incomplete, 0,
                     "The probes kept only the first names of %s.",
                     words_count(&arena, (int64_t)incomplete, "very long fromlist"));
+    if (target->timeline.unseen_returns)
+        target_note(target, "lost-events", target->timeline.unseen_returns, 0,
+                    "No probe saw the end of %s, so their outcomes and times are incomplete.",
+                    words_count(&arena, (int64_t)target->timeline.unseen_returns, "import"));
     if (probed->hits)
         target_note(target, "probe-cost", probed->hits, probed->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "

@@ -24,7 +24,7 @@ static const char *parent_of(struct strings *strings, const char *name)
     return dot ? strings_intern(strings, name, (size_t)(dot - name)) : NULL;
 }
 
-static struct resolution resolve(struct strings *strings, const struct event *event)
+static struct resolution resolve(struct strings *strings, const struct event *event, int level)
 {
     struct resolution resolution = {event->fields[FIELD_PACKAGE], "__package__", NULL, NULL};
     if (event_has(event, FLAG_BAD_PACKAGE))
@@ -37,7 +37,7 @@ static struct resolution resolve(struct strings *strings, const struct event *ev
     if (!resolution.package)
         return (struct resolution){.reason = resolution.reason};
     resolution.base = *resolution.package ? resolution.package : NULL;
-    for (int64_t level = event->record->value; level > 1 && resolution.base; level--)
+    for (; level > 1 && resolution.base; level--)
         resolution.base = parent_of(strings, resolution.base);
     if (!resolution.base)
         resolution.reason = *resolution.package ? "beyond-top-level" : "no-parent";
@@ -54,7 +54,7 @@ static void name_relative(struct strings *strings, struct open_span *span,
     memset(text, '.', dots);
     snprintf(text + dots, sizeof text - dots, "%s", name);
     import->written = intern_string(strings, text);
-    import->resolution = resolve(strings, event);
+    import->resolution = resolve(strings, event, import->level);
     *text = '\0';
     if (import->resolution.base)
         snprintf(text, sizeof text, "%s%s%s", import->resolution.base, *name ? "." : "", name);
@@ -69,14 +69,28 @@ static struct open_span span_at_site(const char *name, const struct event *event
     return (struct open_span){.category = CATEGORY_IMPORT,
                               .name = name ? name : "",
                               .start_ns = record->time_ns,
+.interpreter = record->interpreter,
                               .import = {.site = site,
                                          .site_frame = record->site_frame,
                                          .site_instruction = record->number}};
 }
 
+/* `import a.b` binds a, which the import function gets by calling itself. */
+static bool fetches_head(const struct open_span *outer, const struct event *event)
+{
+    const char *name = event->fields[FIELD_NAME];
+    return outer && outer->category == CATEGORY_IMPORT && outer->frame == event->record->frame &&
+           !outer->import.inferred && name && strncmp(outer->name, name, strlen(name)) == 0 &&
+           outer->name[strlen(name)] == '.';
+}
+
 void import_start(struct timeline *timeline, struct open_track *track, const struct event *event)
 {
     const struct record *record = event->record;
+    if (fetches_head(track_top(track), event)) {
+        track_top(track)->import.cost_ns += 2 * record->cost_ns; /* with its return */
+        return;
+    }
     struct open_span span = span_at_site(event->fields[FIELD_NAME], event);
     span.stack_pointer = record->stack_pointer;
     span.frame = record->frame;
@@ -116,6 +130,7 @@ static void find_submodules(struct timeline *timeline, const struct open_track *
 void import_return(struct timeline *timeline, struct open_track *track, const struct event *event)
 {
     struct open_span *span = track_top(track);
+    span->import.has_returned = true;
     span->import.cost_ns += event->record->cost_ns;
     span->failure = failure_of(event);
     if (event_has(event, FLAG_FAILED)) {
@@ -152,7 +167,16 @@ static bool is_cause(const struct open_span *span, const char *asked, const stru
             !span->import.has_tail && span->import.site_instruction == record->number);
 }
 
-struct open_span *import_for_search(struct timeline *timeline, struct open_track *track,
+/* Those of import_module. */
+static void take_arguments(struct strings *strings, struct import_details *import, const struct event *event)
+{
+    import->written = event->fields[FIELD_WRITTEN];
+    import->level = (int)strspn(import->written, ".");
+    import->resolution = resolve(strings, event, import->level);
+    import->resolution.source = "argument";
+}
+
+void import_for_search(struct timeline *timeline, struct open_track *track,
                                     const struct event *event)
 {
     const char *asked = event->fields[FIELD_ASKED] ?: event->fields[FIELD_NAME];
@@ -166,7 +190,8 @@ struct open_span *import_for_search(struct timeline *timeline, struct open_track
         import_end_inferred(timeline, track, NULL);
         top = track_push(track, span_at_site(asked, event));
         top->import.inferred = true;
+        if (event->fields[FIELD_WRITTEN])
+            take_arguments(&timeline->strings, &top->import, event);
     }
     top->import.has_tail |= event->fields[FIELD_NAME] == top->name;
-    return top;
 }

@@ -5,20 +5,31 @@
 #include "ebpf/spans/imports.h"
 #include "ebpf/spans/track.h"
 
+static enum import_part part_by_name(const char *module)
+{
+    return strchr(module, '.') ? PART_TAIL : PART_HEAD;
+}
+
+static struct module_details spec_of(const struct event *event, enum import_part part)
+{
+    return (struct module_details){.part = part,
+                                   .origin = event->fields[FIELD_PATH],
+                                   .loader = event->fields[FIELD_TYPE],
+                                   .package = event_has(event, FLAG_PACKAGE)};
+}
+
 /* Finders */
 
 static void start_load(struct timeline *timeline, struct open_track *track,
                        const struct event *event)
 {
-    const struct open_span *import = import_for_search(timeline, track, event);
+    import_for_search(timeline, track, event);
     struct open_span module = {.category = CATEGORY_MODULE,
                                .name = event->fields[FIELD_NAME] ?: "",
                                .start_ns = event->record->time_ns,
-                               .search = event->record->search};
-    if (event_has(event, FLAG_FROMLIST))
-        module.module.part = PART_FROMLIST;
-    else
-        module.module.part = module.name == import->name ? PART_TAIL : PART_HEAD;
+                               .search = event->record->search,
+.interpreter = event->record->interpreter};
+    module.module.part = event_has(event, FLAG_FROMLIST) ? PART_FROMLIST : part_by_name(module.name);
     track_push(track, module);
 }
 
@@ -56,21 +67,16 @@ void finder_end(struct timeline *timeline, struct open_track *track, const struc
     track_pop_above(timeline, track, finder);
     bool found = finder->found = event_has(event, FLAG_SUCCEEDED);
     finder->failure = failure_of(event);
-    struct module_details spec = {.origin = event->fields[FIELD_PATH],
-                                  .loader = event->fields[FIELD_TYPE],
-                                  .package = event_has(event, FLAG_PACKAGE)};
     track->latest_ns = event->record->time_ns;
     track_pop(timeline, track);
 
     struct open_span *owner = track_top(track);
     if (search != finder) {
-        spec.part = search->module.part;
-        search->module = spec;
+        search->module = spec_of(event, search->module.part);
         search->found = found;
         search->failure = failure_of(event);
     } else if (owner && owner->import.site.via == VIA_RELOAD) {
         owner->import.awaits_module = found;
-        owner->module = spec;
     }
 }
 
@@ -111,10 +117,8 @@ static void start_loader_step(struct timeline *timeline, struct open_track *trac
     in_call = in_call && module[1].step != STEP_CREATE_MODULE && point != POINT_CREATE;
     track_pop_above(timeline, track, in_call ? module + 1 : module);
     if (point == POINT_CREATE) {
-        const char *loader = module->module.loader;
-        bool is_builtin = loader && strcmp(loader, "BuiltinImporter") == 0;
-        struct open_span *call = push_step(track, STEP_CREATE_MODULE, record);
-        await_return(is_builtin ? call : push_step(track, STEP_EXTENSION, record), record);
+        push_step(track, STEP_CREATE_MODULE, record);
+        await_return(push_step(track, STEP_EXTENSION, record), record);
         return;
     }
     bool is_legacy = point == POINT_BODY && !event_has(event, FLAG_EXEC_MODULE);
@@ -137,10 +141,11 @@ static struct open_span *start_direct_run(struct open_track *track, const struct
     struct open_span module = {.category = CATEGORY_MODULE,
                                .name = event->fields[FIELD_NAME] ?: "",
                                .start_ns = event->record->time_ns,
-                               .found = true};
+                               .found = true, .module = spec_of(event, PART_NONE),
+.interpreter = event->record->interpreter};
     const struct open_span *top = track_top(track);
     if (top && top->import.awaits_module && top->name == module.name)
-        module.module = top->module;
+        module.module.part = part_by_name(module.name);
     return track_push(track, module);
 }
 

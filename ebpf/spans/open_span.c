@@ -72,6 +72,8 @@ static void write_start(const struct open_span *span, struct writer *writer)
 {
     const struct import_details *import = &span->import;
     writer_flag(writer, "inherited", span->inherited);
+    if (span->interpreter)
+        writer_integer(writer, "interpreter", span->interpreter);
     if (span->category == CATEGORY_IMPORT) {
         writer_string(writer, "written", import->written);
         if (import->level)

@@ -61,7 +61,7 @@ struct import_details {
     bool inferred;      /* no probe will tell of its return, so it ends with its last module */
     bool awaits_module; /* a reload whose search succeeded */
     bool has_tail;      /* so another search for that name belongs to another call */
-    bool ran_module;
+    bool ran_module, has_returned;
 };
 
 struct module_details {
@@ -77,6 +77,7 @@ struct open_span {
     uint64_t start_ns;
     bool begun; /* its B event has been written */
     bool inherited;
+    uint32_t interpreter; /* import, module */
     uint64_t stack_pointer, frame; /* of the call, if a probe watches for its return */
     uint64_t search;               /* the record's, for a load or a finder outside any load */
 

@@ -127,6 +127,8 @@ static void add_syscall(struct timeline *timeline, struct open_track *track,
     }
     struct event event;
     event_decode(&event, record, &timeline->strings, timeline->writer->pid);
+    if (event.fields[FIELD_PATH] && !*event.fields[FIELD_PATH])
+        return; /* the C library's fstat */
     track_begin_all(timeline, track);
     writer_event(timeline->writer, 'X', CATEGORY_SYSCALL,
                  text_from_string(syscall_names[record->number]), &track->clock, record->time_ns,

@@ -38,7 +38,7 @@ struct timeline {
     size_t thread_count;
     uint32_t synthetic_tracks;
     uint64_t start_ns;
-    uint64_t lost, incomplete_fromlists;
+    uint64_t lost, incomplete_fromlists, unseen_returns;
     uint64_t repeat_cost_ns; /* what the probes have spent on hits that were only counted */
 };
 

@@ -90,8 +90,7 @@ static bool conclude_import(struct timeline *timeline, struct open_track *track,
         span->result = RESULT_LOADED;
     else if (span->result == RESULT_UNKNOWN && import->inferred && !import->awaits_module)
         span->result = span->begun ? RESULT_HIT : RESULT_UNKNOWN;
-    if (track->depth > 1 && span[-1].category == CATEGORY_IMPORT)
-        span[-1].import.ran_module |= import->ran_module;
+    timeline->unseen_returns += !import->has_returned && !import->inferred;
     if (span->result != RESULT_HIT || span->begun)
         return true;
     const struct open_span *during = track_innermost(track, CATEGORY_MODULE);
@@ -137,6 +136,9 @@ void track_catch_up(struct timeline *timeline, struct open_track *track,
             (span->search && record->within != WITHIN_UNKNOWN))
             depth = i;
     }
+    /* A step that left through a tail call lasted until the next. */
+    if (depth < track->depth && track->spans[depth].category == CATEGORY_LOADER)
+        track->latest_ns = record->time_ns;
     pop_to(timeline, track, depth);
 }
 
