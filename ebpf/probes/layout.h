@@ -40,7 +40,8 @@ enum {
 /* The local variables of importlib's functions. */
 enum {
     LOCAL_NAME = 0,           /* _find_spec, _find_and_load, import_module */
-    LOCAL_PACKAGE = 1, /* import_module */
+    LOCAL_PACKAGE = 1,        /* import_module */
+    LOCAL_ARGUMENTS = 1,      /* _call_with_frames_removed */
     LOCAL_FINDER = 5,         /* _find_spec */
     LOCAL_SPEC = 7,           /* _find_spec */
     LOCAL_CALLBACK_NAME = 1,  /* cb */

@@ -22,29 +22,39 @@ ONCE int put_package(struct work *work, __u64 globals)
     return put_str(work, FIELD_PACKAGE, look_up(work, has_spec ? WORD_NAME : WORD_DUNDER_NAME));
 }
 
-/* The arguments are those of __import__. PyImport_Import calls that too, but always in one way. */
-ONCE int on_import(struct work *work, int is_from_dunder_import)
+/* PyImport_Import calls __import__ too, but always in one way. */
+INLINE enum via via_of(struct work *work, bool is_from_interpreter)
+{
+    __u64 globals = work->arguments[1], locals = work->arguments[2], fromlist = work->arguments[3];
+    bool is_reifying = work->reifying_frame && work->reifying_frame == work->at.frame;
+    work->reifying_frame = 0;
+    if (!is_from_interpreter || !work->at.frame ||
+        (globals && globals == locals && is_a(work, fromlist, TYPE_IS_LIST) &&
+         !member(work, fromlist, SEQUENCE_LENGTH)))
+        return VIA_C;
+    if (is_reifying && globals == locals)
+        return VIA_LAZY;
+    if (is_at_statement(work) || (globals && move_past_wrappers(work, globals)))
+        return VIA_STATEMENT;
+    return VIA_DUNDER_IMPORT;
+}
+
+/* The arguments are those of __import__. */
+ONCE int on_import(struct work *work, int is_from_interpreter)
 {
     if (!work || is_importing_for_itself(work))
         return false;
-    __u64 globals = work->arguments[1], locals = work->arguments[2], fromlist = work->arguments[3];
     work->record.kind = RECORD_IMPORT;
     work->record.value = (__s32)work->arguments[4];
     put_str(work, FIELD_NAME, work->arguments[0]);
     if (work->record.value > 0)
-        put_package(work, globals);
-    bool is_c = globals && globals == locals && is_a(work, fromlist, TYPE_IS_LIST) &&
-                !member(work, fromlist, SEQUENCE_LENGTH);
+        put_package(work, work->arguments[1]);
     struct cursor caller = work->at;
     work->record.site_frame = caller.frame;
-    bool is_wrapped = is_from_dunder_import && globals && !is_c && move_past_wrappers(work, globals);
-    bool is_statement = put_site(work);
+    work->record.via = via_of(work, is_from_interpreter);
+    put_site(work);
     work->at = caller;
-    if (is_from_dunder_import && !is_wrapped)
-        work->record.via = is_c ? VIA_C : VIA_DUNDER_IMPORT;
-    else
-        work->record.via = is_statement ? VIA_STATEMENT : VIA_C;
-    put_fromlist(work, fromlist);
+    put_fromlist(work, work->arguments[3]);
     find_load_around(work);
     return true;
 }
@@ -101,7 +111,8 @@ ONCE int on_finder(struct work *work)
     move_to_site(work);
     work->record.site_frame = work->at.frame;
     put_str(work, FIELD_ASKED, work->asked);
-    if (put_site(work) && work->record.via == VIA_UNKNOWN)
+    put_site(work);
+    if (work->record.via == VIA_UNKNOWN && is_at_statement(work))
         work->record.via = VIA_STATEMENT;
     find_load_around(work);
     return true;
@@ -159,6 +170,8 @@ ONCE int on_unlock(struct work *work)
     } else if (is_set(work, spec)) {
         work->record.flags |= FLAG_SUCCEEDED;
         put_spec(work, spec);
+    } else if (!spec) {
+        work->record.flags |= FLAG_FIRST;
     }
     put_search(work);
     identify_greenlet(work);
@@ -184,6 +197,21 @@ ONCE int put_body(struct work *work)
     return true;
 }
 
+/* importlib's wrapper holds the argument: a spec to create a module from, or a module to run. */
+ONCE int put_extension(struct work *work, int point)
+{
+    if (!work || work->at.function != WORD_CALL_WITH_FRAMES_REMOVED)
+        return 0;
+    __u64 spec = read_word(local(work, LOCAL_ARGUMENTS) + work->layout.tuple_items);
+    if (point == POINT_INITIALISE) {
+        open_dict(work, member(work, spec, MODULE_DICT));
+        spec = look_up(work, WORD_DUNDER_SPEC);
+    }
+    open_attributes(work, spec);
+    put_str(work, FIELD_NAME, look_up(work, WORD_NAME));
+    return put_spec(work, spec);
+}
+
 ONCE int on_step(struct work *work, int point)
 {
     if (!work || !(point == POINT_BODY ? put_body(work) : work->at.in_importlib))
@@ -192,6 +220,8 @@ ONCE int on_step(struct work *work, int point)
     work->record.value = point;
     if (work->at.function == WORD_GET_DATA)
         put_str(work, FIELD_PATH, local(work, LOCAL_PATH));
+    if (point == POINT_CREATE || point == POINT_INITIALISE)
+        put_extension(work, point);
     find_load_around(work);
     return true;
 }

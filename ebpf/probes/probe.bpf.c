@@ -46,6 +46,7 @@ struct work {
     __u64 arguments[5];
     struct cursor at;
     __u64 asked;
+    __u64 reifying_frame; /* its next import is that of a lazy one */
     struct dict_shape dict;
     __u64 dict_values;
     __u64 syscall_start_ns;
@@ -146,8 +147,11 @@ INLINE bool fill_record(struct work *work, const struct probed *target, int poin
     move_to(work, work->record.frame);
     if (point == POINT_IMPORT) {
         __u64 caller = read_word(work->record.stack_pointer);
-        return on_import(work, caller > target->import_function_start &&
-                                   caller < target->import_function_end);
+        return on_import(work, caller > target->code_start && caller < target->code_end);
+    }
+    if (point == POINT_REIFY) {
+        work->reifying_frame = work->at.frame;
+        return false;
     }
     if (point == POINT_LOCK)
         return on_lock(work);

@@ -8,6 +8,7 @@
 enum point {
     POINT_IMPORT,
     POINT_IMPORT_RETURN,
+    POINT_REIFY,
     POINT_LOCK,
     POINT_UNLOCK,
     POINT_READ,
@@ -30,8 +31,8 @@ enum {
 /* One program image in one process. */
 struct probed {
     struct layout layout;
-    __u64 runtime, none;                              /* _PyRuntime and None */
-    __u64 import_function_start, import_function_end; /* builtins.__import__ */
+    __u64 runtime, none;        /* _PyRuntime and None */
+    __u64 code_start, code_end; /* the interpreter's own */
 
     __u64 hits, cost_ns, lost;
     __u64 idle_cost_ns; /* of loader steps that were called for something other than a load */
@@ -104,7 +105,7 @@ enum record_flag {
     FLAG_SITE = 1 << 0,         /* the site's fields are filled in */
     FLAG_FAILED = 1 << 1,       /* the call raised; the load left nothing in sys.modules */
     FLAG_SUCCEEDED = 1 << 2,    /* the finder found it; the load left it in sys.modules */
-    FLAG_FIRST = 1 << 3,        /* the first finder of a search */
+    FLAG_FIRST = 1 << 3,        /* no finder of this search has answered yet */
     FLAG_LOADING = 1 << 4,      /* the search is the start of a load */
     FLAG_FROMLIST = 1 << 5,     /* the load is for a name in a fromlist */
     FLAG_PACKAGE = 1 << 6,      /* the spec, or the module that imports, is a package's */
@@ -131,12 +132,12 @@ struct record {
     __u64 search;               /* the frame that called _find_spec */
     __u64 within;               /* `search` of the innermost search or load around this record */
     __u64 site_frame;
-    __s64 value;   /* level; step; system call's result; child's pid; first line */
-    __u32 target;  /* for RECORD_FORK and RECORD_EXEC, the pid */
-    __u32 thread;  /* in the tracer's PID namespace, like every pid here */
-    __u32 cost_ns; /* of the probe; for RECORD_SYSCALL, of the call */
-    __u32 number;  /* the site's instruction, in code units; the system call's number */
-    __u32 length;  /* of what follows */
+    __s64 value;       /* level; step; system call's result; child's pid; first line */
+    __u32 target;      /* for RECORD_FORK and RECORD_EXEC, the pid */
+    __u32 thread;      /* in the tracer's PID namespace, like every pid here */
+    __u32 cost_ns;     /* of the probe; for RECORD_SYSCALL, of the call */
+    __u32 number;      /* the site's instruction, in code units; the system call's number */
+    __u32 length;      /* of what follows */
     __u32 interpreter; /* its id, where `within` is filled in */
     __u16 flags;
     __u8 kind, via;
@@ -144,7 +145,7 @@ struct record {
 
 enum field {
     FIELD_NAME,
-    FIELD_ASKED, /* the module whose import led to this load */
+    FIELD_ASKED,   /* the module whose import led to this load */
     FIELD_WRITTEN, /* what import_module was given */
     FIELD_PACKAGE,
     FIELD_IMPORTER,

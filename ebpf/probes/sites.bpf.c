@@ -130,13 +130,14 @@ ONCE int move_past_wrappers(struct work *work, __u64 globals)
         return false;
     struct cursor start = work->at;
     for (int i = 0; i < MOST_WRAPPERS && move_up(work) && !work->at.in_importlib; i++)
-        if (is_at_statement(work) && read_word(work->at.frame + work->layout.frame_globals) == globals)
+        if (is_at_statement(work) &&
+            read_word(work->at.frame + work->layout.frame_globals) == globals)
             return true;
     work->at = start;
     return false;
 }
 
-/* Describes the frame at the cursor. True if it is running an import statement. */
+/* Describes the frame at the cursor. */
 ONCE int put_site(struct work *work)
 {
     if (!work || !work->at.frame)
@@ -149,8 +150,8 @@ ONCE int put_site(struct work *work)
     open_dict(work, read_word(work->at.frame + layout->frame_globals));
     put_str(work, FIELD_IMPORTER, look_up(work, WORD_DUNDER_NAME));
 
-    bool is_statement = is_at_statement(work);
+    locate_instruction(work);
     if (send_lines(work))
         work->record.flags |= FLAG_SITE;
-    return is_statement;
+    return true;
 }

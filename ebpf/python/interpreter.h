@@ -40,7 +40,7 @@ struct interpreter {
     unsigned minor;
     struct layout layout;
     struct debugger_layout debugger;
-    uint64_t runtime, none, import_function_start, import_function_end;
+    uint64_t runtime, none;
     uint64_t import_address, import_offset; /* one instruction, to tell where the file is loaded */
     char stdlib_modules[8192]; /* each name ends in NUL, and an empty one ends the list */
     struct probe_sites groups[GROUP_COUNT];

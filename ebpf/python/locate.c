@@ -48,9 +48,13 @@ struct located locate_python(struct binaries *binaries, pid_t pid, struct arena 
         if (python->verdict == VERDICT_SUPPORTED && into >= mapping->end - mapping->start)
             continue;
         if (!best.binary || python->verdict > best.verdict)
-            best = (struct located){
-                pid,    python->verdict, 0,
-                binary, mapping->path,   mapping->start + into - python->import_address};
+            best = (struct located){.pid = pid,
+                                    .verdict = python->verdict,
+                                    .binary = binary,
+                                    .path = mapping->path,
+                                    .bias = mapping->start + into - python->import_address,
+                                    .code_start = mapping->start,
+                                    .code_end = mapping->end};
     }
     if (!best.binary && !best.error)
         best.error = EACCES;

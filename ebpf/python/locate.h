@@ -26,6 +26,7 @@ struct located {
     const struct binary *binary;
     const char *path; /* of the binary, as the process sees it */
     uint64_t bias;    /* to add to the binary's addresses */
+    uint64_t code_start, code_end;
 };
 
 struct located locate_python(struct binaries *binaries, pid_t pid, struct arena *arena);

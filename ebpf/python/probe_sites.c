@@ -24,14 +24,17 @@ static const struct method {
     {"_imp", "release_lock", POINT_UNLOCK, false},
     {"_imp", "create_builtin", POINT_CREATE, true},
     {"_imp", "create_dynamic", POINT_CREATE, true},
-    {"_imp", "exec_builtin", POINT_INITIALISE, false},
-    {"_imp", "exec_dynamic", POINT_INITIALISE, false},
+    {"_imp", "exec_builtin", POINT_INITIALISE, true},
+    {"_imp", "exec_dynamic", POINT_INITIALISE, true},
     {"io", "open_code", POINT_READ, false},
     {"_io", "open_code", POINT_READ, false},
     {"marshal", "loads", POINT_UNMARSHAL, false},
     {"builtins", "compile", POINT_COMPILE, true},
     {"builtins", "exec", POINT_BODY, true},
 };
+
+/* What resolves a lazy import, from 3.15. */
+static const char *const reifiers[] = {"_PyLazyImport_Reify", "_PyImport_LoadLazyImportTstate"};
 
 static bool code_starts(const struct elf_image *image, uint64_t address, const char *code)
 {
@@ -111,14 +114,6 @@ static void consider_module(struct interpreter *interpreter, const struct elf_im
         if (function)
             add_method(interpreter, image, &methods[i], function);
     }
-    struct function_shape shape;
-    uint64_t start = 0;
-    if (elf_image_has_string(image, name, "builtins"))
-        start = find_method(image, table, "__import__");
-    if (start && image->unwind.bytes && unwind_table_find(image->unwind, start, &shape)) {
-        interpreter->import_function_start = start;
-        interpreter->import_function_end = shape.end;
-    }
 }
 
 /* Other tables have a `loads` or an `acquire_lock` too, so this looks for the modules' definitions.
@@ -145,7 +140,11 @@ bool probe_sites_find(struct interpreter *interpreter, const struct elf_image *i
     interpreter->import_address = function;
     interpreter->import_offset = elf_image_code_offset(image, function);
     struct probe_sites *hits = &interpreter->groups[GROUP_HITS];
-    if (add_returns(hits, image, function, POINT_IMPORT_RETURN) > 0)
+    if (add_returns(hits, image, function, POINT_IMPORT_RETURN) > 0) {
         add(hits, image, past_landing_pad(image, function), POINT_IMPORT);
+        for (size_t i = 0; i < COUNT_OF(reifiers); i++)
+            add(hits, image, past_landing_pad(image, elf_image_symbol(image, reifiers[i])),
+                POINT_REIFY);
+    }
     return interpreter->import_offset && interpreter->groups[GROUP_SEARCHES].count == 2;
 }

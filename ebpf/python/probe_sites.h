@@ -4,7 +4,7 @@
 
 #include "ebpf/python/interpreter.h"
 
-/* Fills in the groups and the addresses of the import functions. False if the searches cannot be
+/* Fills in the groups and the address of the import function. False if the searches cannot be
  * probed. The hits' group stays empty if the import function's returns cannot be found. */
 bool probe_sites_find(struct interpreter *interpreter, const struct elf_image *image);
 

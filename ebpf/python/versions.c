@@ -112,10 +112,9 @@ static const struct version versions[] = {
 static void make_free_threaded(struct layout *layout, unsigned minor)
 {
     __u16 *const in_objects[] = {
-        &layout->code_file,        &layout->code_name,        
-        &layout->code_first_line,  &layout->code_lines,       &layout->tuple_items,
-        &layout->str_ascii_data,   &layout->str_compact_data, &layout->type_shared_keys,
-        &layout->exception_fields,
+        &layout->code_file,        &layout->code_name,        &layout->code_first_line,
+        &layout->code_lines,       &layout->tuple_items,      &layout->str_ascii_data,
+        &layout->str_compact_data, &layout->type_shared_keys, &layout->exception_fields,
     };
     for (size_t i = 0; i < COUNT_OF(in_objects); i++)
         *in_objects[i] += FREE_THREADED_HEADER - PLAIN_HEADER;

@@ -1,69 +1,98 @@
 #include "ebpf/session/governor.h"
 
-/* A storm that starts late in one window overspends the next, so it lasts under a second. */
 enum {
-    WINDOW_NS = 400 * 1000 * 1000,
+    MICROSECOND = 1000,
+    MILLISECOND = 1000 * MICROSECOND,
     BUDGET_PERCENT = 5,
-    BUDGET_NS = WINDOW_NS / 100 * BUDGET_PERCENT
+    MOST_LOADS_CREDITED = 100
 };
 
-static const struct {
-    enum probe_group group;
-    const char *storm, *loss;
-} rules[] = {
-    {GROUP_HITS, "cached imports", "Loads are still recorded, but hit counts stop there."},
-    {GROUP_STEPS, "calls of exec, compile or marshal.loads",
-     "Later loads are still recorded, but not the steps of their loaders."},
+/* A rule acts on a debt that is large enough, old enough and still growing, so a burst that is soon
+ * over costs no probes. Loading a module involves some waste, which its credit covers. */
+static const struct rule {
+    int64_t least_debt_ns, credit_per_load_ns;
+    uint64_t least_age_ns;
+    const char *storm, *action;
+} rules[GROUP_COUNT] = {
+    [GROUP_HITS] = {10 * MILLISECOND, 100 * MICROSECOND, 300 * MILLISECOND, "cached imports",
+                    "dropped their probes. Loads are still recorded, but hit counts stop there"},
+    [GROUP_STEPS] = {10 * MILLISECOND, 100 * MICROSECOND, 300 * MILLISECOND,
+                     "calls of exec, compile or marshal.loads",
+                     "dropped their probes. Later loads lack the steps of their loaders"},
+    [GROUP_SEARCHES] = {250 * MILLISECOND, 2 * MILLISECOND, 700 * MILLISECOND,
+                        "failed imports, reloads or calls of import_module",
+                        "removed all the probes. The trace stops there"},
 };
 
-/* Only what repeats counts. The first hit from each line is bounded by the size of the program. */
-static uint64_t wasted_ns(const struct target *target, enum probe_group group)
+/* The first hit from each line is no waste: the size of the program bounds those. */
+static uint64_t waste_so_far_ns(const struct target *target, enum probe_group group)
 {
-    return group == GROUP_HITS ? target->timeline.repeat_cost_ns : target->probed.idle_cost_ns;
+    if (group == GROUP_HITS)
+        return target->timeline.repeat_cost_ns;
+    return group == GROUP_STEPS ? target->probed.idle_cost_ns : target->probed.cost_ns;
 }
 
-static uint64_t wasted_in_window_ns(const struct target *target, enum probe_group group)
+/* Since the last review, less the credit for new modules. */
+static int64_t new_waste_ns(const struct target *target, enum probe_group group)
 {
-    return target_has_probes(target, group)
-               ? wasted_ns(target, group) - target->wasted_before_ns[group]
-               : 0;
+    if (!target_has_probes(target, group))
+        return 0;
+    int64_t loads = (int64_t)(target->timeline.loaded.count - target->reviewed.loads);
+    return (int64_t)(waste_so_far_ns(target, group) - target->reviewed.waste_ns[group]) -
+           loads * rules[group].credit_per_load_ns;
 }
 
-static void drop(struct target *target, size_t rule, uint64_t now_ns)
+static void drop(struct target *target, enum probe_group group, uint64_t now_ns)
 {
-    struct arena arena = {0};
-    const char *message = arena_printf(
-        &arena,
-        "After %.1f s, a storm of %s in process %d was costing more than %d%% of a core, so the "
-        "governor dropped their probes. %s",
-        (double)(now_ns - target->timeline.start_ns) / 1e9, rules[rule].storm, target->pid,
-        BUDGET_PERCENT, rules[rule].loss);
-    target_drop_probes(target, rules[rule].group);
-    target_note(target, "governor", 0, 0, "%s", message);
-    arena_free(&arena);
+    for (enum probe_group each = 0; each < GROUP_COUNT; each++)
+        if (each == group || group == GROUP_SEARCHES)
+            target_drop_probes(target, each);
+    target_note(target, "governor", 0, 0,
+                "After %.1f s, the probes on a storm of %s in process %d were costing more than "
+                "%d%% of a core, so the governor %s.",
+                (double)(now_ns - target->timeline.start_ns) / 1e9, rules[group].storm, target->pid,
+                BUDGET_PERCENT, rules[group].action);
+}
+
+static bool is_due(struct debt *debt, const struct rule *rule, int64_t waste_ns, int64_t budget_ns,
+                   uint64_t elapsed_ns)
+{
+    int64_t amount_ns = debt->amount_ns + waste_ns;
+    int64_t least_ns = -MOST_LOADS_CREDITED * rule->credit_per_load_ns;
+    if (amount_ns > 0)
+        amount_ns = amount_ns > budget_ns ? amount_ns - budget_ns : 0;
+    debt->amount_ns = amount_ns > least_ns ? amount_ns : least_ns;
+    debt->age_ns = amount_ns > 0 ? debt->age_ns + elapsed_ns : 0;
+    return amount_ns > rule->least_debt_ns && debt->age_ns >= rule->least_age_ns &&
+           waste_ns > budget_ns;
 }
 
 /* Those that keep their probes each spend at most an equal share, so together they fit. */
-static void apply(size_t rule, struct target *const *targets, size_t count, uint64_t now_ns)
+static void apply(struct governor *governor, enum probe_group group, struct target *const *targets,
+                  size_t count, uint64_t now_ns)
 {
-    uint64_t total_ns = 0;
+    uint64_t elapsed_ns = now_ns - governor->reviewed_ns;
+    int64_t budget_ns = (int64_t)(elapsed_ns / 100 * BUDGET_PERCENT), waste_ns = 0;
     for (size_t i = 0; i < count; i++)
-        total_ns += wasted_in_window_ns(targets[i], rules[rule].group);
-    for (size_t i = 0; total_ns > BUDGET_NS && i < count; i++)
-        if (wasted_in_window_ns(targets[i], rules[rule].group) > BUDGET_NS / count)
-            drop(targets[i], rule, now_ns);
+        waste_ns += new_waste_ns(targets[i], group);
+    if (!is_due(&governor->debts[group], &rules[group], waste_ns, budget_ns, elapsed_ns))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (new_waste_ns(targets[i], group) > budget_ns / (int64_t)count)
+            drop(targets[i], group, now_ns);
+    governor->debts[group] = (struct debt){0};
+    governor->debts[GROUP_SEARCHES] = (struct debt){0};
 }
 
 void governor_review(struct governor *governor, struct target *const *targets, size_t count,
                      uint64_t now_ns)
 {
-    for (size_t rule = 0; rule < COUNT_OF(rules); rule++)
-        apply(rule, targets, count, now_ns);
-    if (now_ns - governor->window_start_ns < WINDOW_NS)
-        return;
-    governor->window_start_ns = now_ns;
-    for (size_t i = 0; i < count; i++)
-        for (size_t rule = 0; rule < COUNT_OF(rules); rule++)
-            targets[i]->wasted_before_ns[rules[rule].group] =
-                wasted_ns(targets[i], rules[rule].group);
+    for (enum probe_group group = GROUP_COUNT; governor->reviewed_ns && group-- > 0;)
+        apply(governor, group, targets, count, now_ns);
+    governor->reviewed_ns = now_ns;
+    for (size_t i = 0; i < count; i++) {
+        targets[i]->reviewed.loads = targets[i]->timeline.loaded.count;
+        for (enum probe_group group = 0; group < GROUP_COUNT; group++)
+            targets[i]->reviewed.waste_ns[group] = waste_so_far_ns(targets[i], group);
+    }
 }

@@ -4,12 +4,20 @@
 
 #include "ebpf/session/target.h"
 
-/* Starts as {0}. */
-struct governor {
-    uint64_t window_start_ns;
+/* What one kind of storm has cost beyond the budget. Loads earn credit, which makes it negative. */
+struct debt {
+    int64_t amount_ns;
+    uint64_t age_ns;
 };
 
-/* To be called several times a second, with every target: they share one budget. */
+/* Starts as {0}. */
+struct governor {
+    struct debt debts[GROUP_COUNT];
+    uint64_t reviewed_ns;
+};
+
+/* To be called many times a second, with every target: they share one budget. A target that it
+ * leaves without GROUP_SEARCHES has no probes at all. */
 void governor_review(struct governor *governor, struct target *const *targets, size_t count,
                      uint64_t now_ns);
 

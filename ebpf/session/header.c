@@ -69,12 +69,42 @@ static const char *find_stdlib(const struct target *target, const struct remote 
     return slash ? strings_intern(remote->strings, file, (size_t)(slash - file)) : NULL;
 }
 
+static struct remote remote_of(struct target *target)
+{
+    return (struct remote){target->pid, &target->probed.layout, target->probed.runtime,
+                           &target->timeline.strings};
+}
+
+void header_write_path(struct target *target)
+{
+    struct remote remote = remote_of(target);
+    struct remote_items modules = remote_dict(&remote, remote_modules(&remote));
+    struct remote_items path = remote_list(&remote, remote_global(&remote, modules, "sys", "path"));
+    const char *main = remote_str(&remote, remote_global(&remote, modules, "__main__", "__file__"));
+    uintptr_t digest = (uintptr_t)main;
+    for (size_t i = 0; i < path.count; i++)
+        digest = digest * 1000003 + (uintptr_t)path.items[i].key;
+    if (path.count && digest != target->path_digest) {
+        struct arena arena = {0};
+        target->path_digest = digest;
+        writer_metadata(&target->writer, META_PATH, timeline_main_clock(&target->timeline), 0);
+        write_keys(&target->writer, "path", path);
+        writer_string(&target->writer, "cwd", process_link(target->pid, "cwd", &arena));
+        writer_string(&target->writer, "main", main);
+        writer_done(&target->writer);
+        arena_free(&arena);
+    }
+    target->loads_at_path = target->timeline.loaded.count;
+    free(path.items);
+    free(modules.items);
+}
+
 void header_describe(struct target *target)
 {
     const struct interpreter *python = &target->python.binary->interpreter;
     struct writer *writer = &target->writer;
     struct strings *strings = &target->timeline.strings;
-    struct remote remote = {target->pid, &python->layout, target->probed.runtime, strings};
+    struct remote remote = remote_of(target);
     struct remote_items modules = remote_dict(&remote, remote_modules(&remote));
     struct arena arena = {0};
     target->cwd = intern_string(strings, process_link(target->pid, "cwd", &arena));

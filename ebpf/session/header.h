@@ -1,4 +1,4 @@
-/* Describes a process for the first event of its trace. */
+/* Describes a process for the metadata of its trace. */
 #ifndef IMPORTTRACE_EBPF_HEADER_H
 #define IMPORTTRACE_EBPF_HEADER_H
 
@@ -7,5 +7,8 @@
 /* Adds the members that say what is running. Also sets the target's `cwd` and `stdlib`, and marks
  * the modules that it has loaded. */
 void header_describe(struct target *target);
+
+/* Writes sys.path as it is now, if that has changed. */
+void header_write_path(struct target *target);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "ebpf/session/followed.h"
+#include "ebpf/session/header.h"
 
 enum {
     SECOND_NS = 1000 * 1000 * 1000,
@@ -80,10 +81,12 @@ static void review(struct session *session, uint64_t now_ns)
         if (!target)
             continue;
         target_read_counters(target);
+        if (counts_are_due && target->timeline.loaded.count != target->loads_at_path)
+            header_write_path(target);
         if (counts_are_due)
             timeline_tidy(&target->timeline, now_ns - SECOND_NS);
         writer_flush(&target->writer);
-        if (!target->writer.recording)
+        if (!target->writer.recording || !target_has_probes(target, GROUP_SEARCHES))
             followed_end_target(session, session->processes[i], "detach");
     }
     governor_review(&session->governor, session->targets, session->target_count, now_ns);

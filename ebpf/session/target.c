@@ -69,8 +69,8 @@ static int set_probes(struct target *target, bool loads_only)
     target->probed = (struct probed){.layout = python->layout,
                                      .runtime = python->runtime + bias,
                                      .none = python->none + bias,
-                                     .import_function_start = python->import_function_start + bias,
-                                     .import_function_end = python->import_function_end + bias};
+                                     .code_start = target->python.code_start,
+                                     .code_end = target->python.code_end};
     target->timeline.start_ns = writer_now_ns();
     return kernel_add_target(target->kernel, target->id, &target->probed);
 }
@@ -96,9 +96,11 @@ static void write_header(struct target *target, struct target_settings settings)
     writer_flag(&target->writer, "forked", settings.forked);
     writer_string(&target->writer, "hits", has_hits ? "counted" : "none");
     writer_done(&target->writer);
-    target_note(target, "blind-spot", 0, 0,
-                "The probes do not see garbage collections, lock waits, side effects, memory, "
-                "path-entry finders, or calls of import_module for a module that is already loaded.");
+    header_write_path(target);
+    target_note(
+        target, "blind-spot", 0, 0,
+        "The probes do not see garbage collections, lock waits, side effects, memory, "
+        "path-entry finders, or calls of import_module for a module that is already loaded.");
     if (!has_hits && !settings.loads_only)
         target_note(target, "blind-spot", 0, 0,
                     "This build of Python has no unwind table that shows where its import function "

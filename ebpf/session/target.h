@@ -12,9 +12,13 @@ struct target {
     pid_t pid;
     struct located python;
     const char *cwd, *stdlib; /* may be NULL */
-    struct probed probed;     /* with the counters as they were last read */
+    uintptr_t path_digest;    /* of the sys.path that was last written */
+    size_t loads_at_path;
+    struct probed probed; /* with the counters as they were last read */
     struct links links[GROUP_COUNT];
-    uint64_t wasted_before_ns[GROUP_COUNT]; /* the governor's */
+    struct {
+        uint64_t waste_ns[GROUP_COUNT], loads;
+    } reviewed; /* what the governor has accounted for */
     struct timeline timeline;
     struct writer writer;
 };

@@ -69,7 +69,7 @@ static struct open_span span_at_site(const char *name, const struct event *event
     return (struct open_span){.category = CATEGORY_IMPORT,
                               .name = name ? name : "",
                               .start_ns = record->time_ns,
-.interpreter = record->interpreter,
+                              .interpreter = record->interpreter,
                               .import = {.site = site,
                                          .site_frame = record->site_frame,
                                          .site_instruction = record->number}};
@@ -82,6 +82,18 @@ static bool fetches_head(const struct open_span *outer, const struct event *even
     return outer && outer->category == CATEGORY_IMPORT && outer->frame == event->record->frame &&
            !outer->import.inferred && name && strncmp(outer->name, name, strlen(name)) == 0 &&
            outer->name[strlen(name)] == '.';
+}
+
+/* An extension that imports while it initialises has no frame, and is itself the importer. */
+static void credit_extension(const struct open_track *track, struct open_span *span)
+{
+    const struct open_span *step = track_top(track);
+    if (span->import.site.via != VIA_C || !step || step->category != CATEGORY_LOADER ||
+        step->frame != span->frame || !step->runs_native_code)
+        return;
+    const struct open_span *module = track_innermost(track, CATEGORY_MODULE);
+    span->import.site =
+        (struct site){.importer = module->name, .file = module->module.origin, .via = VIA_C};
 }
 
 void import_start(struct timeline *timeline, struct open_track *track, const struct event *event)
@@ -102,6 +114,7 @@ void import_start(struct timeline *timeline, struct open_track *track, const str
     for (size_t i = 0; i < event->fromlist_count; i++)
         APPEND(span.import.fromlist, span.import.fromlist_count, event->fromlist[i]);
     timeline->incomplete_fromlists += event_has(event, FLAG_INCOMPLETE);
+    credit_extension(track, &span);
     track_push(track, span);
 }
 
@@ -168,7 +181,8 @@ static bool is_cause(const struct open_span *span, const char *asked, const stru
 }
 
 /* Those of import_module. */
-static void take_arguments(struct strings *strings, struct import_details *import, const struct event *event)
+static void take_arguments(struct strings *strings, struct import_details *import,
+                           const struct event *event)
 {
     import->written = event->fields[FIELD_WRITTEN];
     import->level = (int)strspn(import->written, ".");
@@ -177,7 +191,7 @@ static void take_arguments(struct strings *strings, struct import_details *impor
 }
 
 void import_for_search(struct timeline *timeline, struct open_track *track,
-                                    const struct event *event)
+                       const struct event *event)
 {
     const char *asked = event->fields[FIELD_ASKED] ?: event->fields[FIELD_NAME];
     struct open_span *top = track_top(track);
@@ -190,6 +204,7 @@ void import_for_search(struct timeline *timeline, struct open_track *track,
         import_end_inferred(timeline, track, NULL);
         top = track_push(track, span_at_site(asked, event));
         top->import.inferred = true;
+        top->import.written = event->record->via == VIA_RELOAD ? asked : NULL;
         if (event->fields[FIELD_WRITTEN])
             take_arguments(&timeline->strings, &top->import, event);
     }

@@ -13,7 +13,7 @@ void import_return(struct timeline *timeline, struct open_track *track, const st
 /* For the first finder of a load or a reload: leaves the import that caused it on top of the track.
  */
 void import_for_search(struct timeline *timeline, struct open_track *track,
-                                    const struct event *event);
+                       const struct event *event);
 
 /* Ends the inferred imports on top of the track, other than a reload that the event is part of.
  * `event` may be NULL. */

@@ -28,8 +28,9 @@ static void start_load(struct timeline *timeline, struct open_track *track,
                                .name = event->fields[FIELD_NAME] ?: "",
                                .start_ns = event->record->time_ns,
                                .search = event->record->search,
-.interpreter = event->record->interpreter};
-    module.module.part = event_has(event, FLAG_FROMLIST) ? PART_FROMLIST : part_by_name(module.name);
+                               .interpreter = event->record->interpreter};
+    module.module.part =
+        event_has(event, FLAG_FROMLIST) ? PART_FROMLIST : part_by_name(module.name);
     track_push(track, module);
 }
 
@@ -42,6 +43,8 @@ void finder_start(struct timeline *timeline, struct open_track *track, const str
                                .module_name = event->fields[FIELD_NAME]};
     bool is_first = event_has(event, FLAG_FIRST), is_loading = event_has(event, FLAG_LOADING);
     const struct open_span *load = is_loading ? track_find_search(track, record->search) : NULL;
+    if (load && load->module.is_unanswered && load->name == finder.module_name)
+        is_first = false;
     if (is_first) {
         track_catch_up(timeline, track, record);
         if (is_loading)
@@ -73,6 +76,7 @@ void finder_end(struct timeline *timeline, struct open_track *track, const struc
     struct open_span *owner = track_top(track);
     if (search != finder) {
         search->module = spec_of(event, search->module.part);
+        search->module.is_unanswered = event_has(event, FLAG_FIRST);
         search->found = found;
         search->failure = failure_of(event);
     } else if (owner && owner->import.site.via == VIA_RELOAD) {
@@ -102,6 +106,7 @@ static void await_return(struct open_span *span, const struct record *record)
 {
     span->stack_pointer = record->stack_pointer;
     span->frame = record->frame;
+    span->runs_native_code = record->value == POINT_CREATE || record->value == POINT_INITIALISE;
 }
 
 /* The loader's own methods are Python code, so their spans run from their first step to their last.
@@ -128,21 +133,20 @@ static void start_loader_step(struct timeline *timeline, struct open_track *trac
         push_step(track, STEP_READ, record)->path = event->fields[FIELD_PATH];
     else if (point == POINT_UNMARSHAL)
         push_step(track, STEP_UNMARSHAL, record);
-    else if (point == POINT_INITIALISE)
-        push_step(track, STEP_BODY, record);
     else
-        await_return(push_step(track, point == POINT_BODY ? STEP_BODY : STEP_COMPILE, record),
+        await_return(push_step(track, point == POINT_COMPILE ? STEP_COMPILE : STEP_BODY, record),
                      record);
 }
 
-/* A body that no search led to: a reload, a direct exec_module, or a LazyLoader that wakes. */
+/* A run that no search led to: a reload, a direct call of a loader, or a LazyLoader that wakes. */
 static struct open_span *start_direct_run(struct open_track *track, const struct event *event)
 {
     struct open_span module = {.category = CATEGORY_MODULE,
                                .name = event->fields[FIELD_NAME] ?: "",
                                .start_ns = event->record->time_ns,
-                               .found = true, .module = spec_of(event, PART_NONE),
-.interpreter = event->record->interpreter};
+                               .found = true,
+                               .module = spec_of(event, PART_NONE),
+                               .interpreter = event->record->interpreter};
     const struct open_span *top = track_top(track);
     if (top && top->import.awaits_module && top->name == module.name)
         module.module.part = part_by_name(module.name);
@@ -160,12 +164,20 @@ static bool takes_steps(const struct open_track *track, const struct open_span *
     return true;
 }
 
+bool step_is_echo(const struct open_track *track, const struct event *event)
+{
+    const struct open_span *top = track_top(track);
+    return event->record->value == POINT_INITIALISE && top && top->runs_native_code &&
+           top->step == STEP_BODY && top->frame == event->record->frame &&
+           track_innermost(track, CATEGORY_MODULE)->name == event->fields[FIELD_NAME];
+}
+
 void step_start(struct timeline *timeline, struct open_track *track, const struct event *event)
 {
     struct open_span *module = track_find_search(track, event->record->within);
     if (takes_steps(track, module))
         start_loader_step(timeline, track, module, event);
-    else if (event->record->value == POINT_BODY)
+    else if (event->record->value == POINT_BODY || event->fields[FIELD_NAME])
         start_loader_step(timeline, track, start_direct_run(track, event), event);
 }
 

@@ -7,6 +7,9 @@
 void finder_start(struct timeline *timeline, struct open_track *track, const struct event *event);
 void finder_end(struct timeline *timeline, struct open_track *track, const struct event *event);
 
+/* A compiler may make exec_dynamic a jump to exec_builtin, so that one call hits two probes. */
+bool step_is_echo(const struct open_track *track, const struct event *event);
+
 void step_start(struct timeline *timeline, struct open_track *track, const struct event *event);
 
 /* The step must be on top of the track. */

@@ -68,7 +68,8 @@ struct module_details {
     enum import_part part;
     const char *origin, *loader;
     bool package;
-    unsigned steps; /* a bit for each loader_step that has started */
+    bool is_unanswered; /* its finders so far were passed over, for lack of find_spec */
+    unsigned steps;     /* a bit for each loader_step that has started */
 };
 
 struct open_span {
@@ -77,7 +78,7 @@ struct open_span {
     uint64_t start_ns;
     bool begun; /* its B event has been written */
     bool inherited;
-    uint32_t interpreter; /* import, module */
+    uint32_t interpreter;          /* import, module */
     uint64_t stack_pointer, frame; /* of the call, if a probe watches for its return */
     uint64_t search;               /* the record's, for a load or a finder outside any load */
 
@@ -87,6 +88,7 @@ struct open_span {
     const char *module_name; /* finder, loader */
     const char *path;        /* loader */
     enum loader_step step;   /* loader */
+    bool runs_native_code;   /* loader */
     struct import_details import;
     struct module_details module; /* for a loader's own call too, which names the loader */
 };

@@ -148,6 +148,8 @@ static void add_to_track(struct timeline *timeline, struct thread *thread,
         return;
     thread->latest = track = track ? track : free_track(timeline, thread);
     track->greenlet = record->greenlet;
+    if (record->kind == RECORD_STEP && step_is_echo(track, event))
+        return;
     if (record->kind == RECORD_IMPORT || record->kind == RECORD_STEP) {
         track_catch_up(timeline, track, record);
         import_end_inferred(timeline, track, event);

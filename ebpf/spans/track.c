@@ -136,9 +136,15 @@ void track_catch_up(struct timeline *timeline, struct open_track *track,
             (span->search && record->within != WITHIN_UNKNOWN))
             depth = i;
     }
-    /* A step that left through a tail call lasted until the next. */
-    if (depth < track->depth && track->spans[depth].category == CATEGORY_LOADER)
+    /* A step that left through a tail call lasted until now. So did a module that was run directly.
+     */
+    if (depth < track->depth && track->spans[depth].category == CATEGORY_LOADER) {
+        size_t module = depth;
+        while (track->spans[module].category == CATEGORY_LOADER)
+            module--;
         track->latest_ns = record->time_ns;
+        depth = track->spans[module].search ? depth : module;
+    }
     pop_to(timeline, track, depth);
 }
 
