@@ -28,14 +28,14 @@ static const struct {
 } causes[CAUSE_COUNT] = {
     [CAUSE_UNWRITABLE] =
         {"at every start: the bytecode cache cannot be written",
-         "Run `python -m compileall` as a user who can write there, or keep the cache elsewhere:",
+         "Run `python -m compileall` as a user who can write there, or keep the cache elsewhere.",
          0},
     [CAUSE_STALE_UNSAVED] = {"at every start: the cached bytecode is stale, and -B or "
                              "PYTHONDONTWRITEBYTECODE keeps Python from replacing it",
-                             "Compile once, and again whenever the source changes:", 0},
+                             "Compile once, and again whenever the source changes.", 0},
     [CAUSE_UNSAVED] = {"at every start: there is no cached bytecode, and -B or "
                        "PYTHONDONTWRITEBYTECODE keeps Python from writing any",
-                       "Compile once, for instance when the image is built:", 20 * MS},
+                       "Compile once, for instance when the image is built.", 20 * MS},
     [CAUSE_ZIPPED] = {"at every start: Python keeps no cache for source in a zip file",
                       "Run `python -m compileall -b` before you build the archive.", 20 * MS},
     [CAUSE_SAVED_IN_VAIN] =
@@ -45,7 +45,7 @@ static const struct {
     [CAUSE_FIRST_RUN] =
         {"in this run, and the bytecode was saved. The next start will be faster, unless "
          "it begins from a fresh copy, as a container does",
-         "If it does, compile when the image is built:", 100 * MS},
+         "If it does, compile when the image is built.", 100 * MS},
 };
 
 /* A top-level package or module. */

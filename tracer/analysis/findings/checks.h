@@ -10,6 +10,7 @@ void check_legacy_finders(struct exam *exam);
 
 void check_failures(struct exam *exam);
 void check_uncaught_shadows(struct exam *exam);
+void check_uncaught_attributes(struct exam *exam);
 void check_loaded_twice(struct exam *exam);
 void check_benign_cycles(struct exam *exam);
 void check_bytecode(struct exam *exam);
@@ -17,9 +18,14 @@ void check_searches(struct exam *exam);
 void check_side_effects(struct exam *exam);
 void check_lazy_imports(struct exam *exam);
 
+/* After the checks. */
+void note_limits(struct exam *exam);
+
 /* Each reports the fault and returns true, or leaves it to the next. */
 bool explain_relative(struct exam *exam, const struct fault *fault);
 bool explain_by_shadow(struct exam *exam, const struct fault *fault);
+bool explain_by_hidden_file(struct exam *exam, const struct fault *fault);
+bool explain_unimported(struct exam *exam, const struct fault *fault);
 bool explain_circular(struct exam *exam, const struct fault *fault);
 bool explain_init_function(struct exam *exam, const struct fault *fault);
 bool explain_legacy_method(struct exam *exam, const struct fault *fault);
@@ -44,6 +50,9 @@ void suggest_attribute(struct exam *exam, struct finding *finding, const struct 
 /* Recasts the finding as a swallowed error, if the fault broke a module and was then caught. */
 void recast_if_swallowed(struct exam *exam, struct finding *finding, const struct fault *fault,
                          bool for_want_of_module);
+
+/* The finding on the file that ran under this top-level name and hides another, or NULL. */
+struct finding *shadow_of(struct exam *exam, const struct span *span, const char *name);
 
 /* Whether Python passed over this `finder` for want of find_spec. */
 bool is_skipped_finder(const struct span *finder);

@@ -45,7 +45,10 @@ struct finding *fault_report(struct exam *exam, const struct fault *fault, enum 
 {
     struct finding *finding = exam_report(exam, kind, fault_severity(fault), module, fault->root);
     finding->fatal = fault->fate == FATE_FATAL;
-    cite_chain(exam, finding, fault->root);
+    if (fault->import || fault->raised)
+        cite_chain(exam, finding, fault->root);
+    else
+        cite_file(exam, finding, NULL, 0, words_command_line(exam->arena, process_of(fault->root)));
     cite_exception(exam, finding, fault);
     return finding;
 }
@@ -89,13 +92,21 @@ void cite_exception(struct exam *exam, struct finding *finding, const struct fau
     cite_fate(exam, finding, fault);
 }
 
+void cite_uncaught(struct exam *exam, struct finding *finding, const struct process *process)
+{
+    const struct args *args = process->uncaught;
+    cite_file(exam, finding, arg_text(args, KEY_ERROR_PATH), arg_number(args, KEY_ERROR_LINE),
+              exception_words(exam, arg_text(args, KEY_ERROR), arg_text(args, KEY_MESSAGE)));
+    cite_file(exam, finding, NULL, 0, "That ended the program.");
+}
+
 void check_failures(struct exam *exam)
 {
     /* From the most particular cause to the most general. The last explains anything. */
     static bool (*const explanations[])(struct exam *, const struct fault *) = {
-        explain_relative,      explain_by_shadow,     explain_circular,
-        explain_init_function, explain_legacy_method, explain_not_a_package,
-        explain_absent,        explain_missing_name,  explain_raised};
+        explain_relative,      explain_by_shadow,      explain_circular,   explain_init_function,
+        explain_legacy_method, explain_by_hidden_file, explain_unimported, explain_not_a_package,
+        explain_absent,        explain_missing_name,   explain_raised};
     size_t count;
     struct fault *faults = faults_find(exam, &count);
     for (size_t i = 0; i < count; i++)

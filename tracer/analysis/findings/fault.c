@@ -145,8 +145,7 @@ static enum fate fate_of(struct exam *exam, const struct span *top, const struct
     const struct process *process = process_of(top);
     if (top->module)
         return FATE_CAUGHT;
-    if (top == ending->fatal || (ending->run_module && site_owner(top) == OWNER_STDLIB &&
-                                 *top->name && name_is_within(ending->run_module, top->name)))
+    if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module))
         return FATE_FATAL;
     bool watched = arg_flag(process->header, KEY_AUDIT) && process->end_reason;
     enum guard guard = site_owner(top) == OWNER_USER ? source_guard(exam, top) : GUARD_UNKNOWN;
@@ -158,26 +157,6 @@ static enum fate fate_of(struct exam *exam, const struct span *top, const struct
         arg_is(top->args, KEY_IMPORTER, "__main__") && !arg_text(top->args, KEY_FUNCTION);
     bool unseen = !watched || arg_is(top->args, KEY_ERROR, "SystemExit");
     return unseen && in_script && top == ending->last ? FATE_FATAL : FATE_UNKNOWN;
-}
-
-/* For -m, runpy searches without importing, and exits with a message if it finds nothing. */
-static const struct span *failed_search(struct exam *exam, const struct process *process,
-                                        const char *run_module)
-{
-    const char *inside = name_join(exam->arena, run_module, "__main__");
-    const struct span *last = NULL;
-    for (size_t i = 0; i < process->span_count; i++) {
-        const struct span *span = process->spans[i];
-        if (arg_is(span->args, KEY_IMPORTER, "__main__"))
-            return NULL;
-        if (span->category == CATEGORY_FINDER && !span->parent &&
-            (arg_is(span->args, KEY_MODULE, run_module) ||
-             arg_is(span->args, KEY_MODULE, inside)) &&
-            (!last || span->first_child || arg_flag(span->args, KEY_FOUND) ||
-             arg_text(span->args, KEY_MODULE) != arg_text(last->args, KEY_MODULE)))
-            last = span;
-    }
-    return last && !arg_flag(last->args, KEY_FOUND) && process->end_reason ? last : NULL;
 }
 
 struct collection {
@@ -210,21 +189,18 @@ struct fault *faults_find(struct exam *exam, size_t *count)
         struct ending ending = ending_of(exam, process);
         for (size_t i = 0; i < process->span_count; i++) {
             const struct span *span = process->spans[i];
-            if (followed[span->index] || !(has_failed(span) || span == ending.fatal))
+            if (followed[span->index] || !(has_failed(span) || span == ending.fatal) ||
+                (is_parent_for_dash_m(span, ending.run_module) && is_absence(span)))
                 continue;
             struct fault fault =
                 follow(exam, span, span == ending.fatal ? process->uncaught : NULL, followed);
             fault.fate = fate_of(exam, span, &ending);
             collect(&found, fault);
         }
-        const struct span *search =
-            ending.run_module ? failed_search(exam, process, ending.run_module) : NULL;
-        if (search)
-            APPEND(found.faults, found.count,
-                   (struct fault){.root = search,
-                                  .top = search,
-                                  .name = arg_text(search->args, KEY_MODULE),
-                                  .fate = FATE_FATAL});
+        struct fault unrun = ending.run_module ? fault_of_dash_m(exam, process, ending.run_module)
+                                               : (struct fault){0};
+        if (unrun.root)
+            APPEND(found.faults, found.count, unrun);
     }
     lookup_free(&found.by_site);
     free(followed);

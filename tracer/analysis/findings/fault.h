@@ -12,7 +12,8 @@ enum fate {
 
 struct fault {
     const struct span *root; /* the innermost `import` or `module` that failed; a `finder` for -m */
-    const struct span *import; /* the root, or the import that ran it; may be NULL */
+    const struct span
+        *import; /* the root, or the import that ran it; NULL for -m and direct runs */
     const struct span *raised; /* the root, if that is a module */
     const struct span *broken; /* the outermost module that failed with it, or NULL */
     const struct span *top;    /* the outermost span that failed with it */
@@ -29,6 +30,16 @@ struct fault *faults_find(struct exam *exam, size_t *count);
 /* The last `import` or `module` directly inside `span` that failed, or NULL. */
 const struct span *last_failure_in(const struct span *span);
 
+/* Whether a failed import ran no module that failed, but lacked one. */
+bool is_absence(const struct span *import);
+
+/* Whether it is runpy's import of the package around the module of -m, which may be NULL. */
+bool is_parent_for_dash_m(const struct span *span, const char *run_module);
+
+/* Has no `root` if the module was found, and never has an `import`. */
+struct fault fault_of_dash_m(struct exam *exam, const struct process *process,
+                             const char *run_module);
+
 bool fault_is(const struct fault *fault, const char *error);
 
 /* Whether it was caught, and the next statement got a module whose name ends as `name` does. */
@@ -44,7 +55,10 @@ struct finding *fault_report(struct exam *exam, const struct fault *fault, enum 
 /* Adds the exception, and what became of it. */
 void cite_exception(struct exam *exam, struct finding *finding, const struct fault *fault);
 
-/* "ImportError: ...", on one line. `args` may be of any failed span, or of an uncaught error. */
+/* The same for an exception that ended the process outside any import. */
+void cite_uncaught(struct exam *exam, struct finding *finding, const struct process *process);
+
+/* "ImportError: ...", on one line. Either may be NULL. */
 const char *exception_words(struct exam *exam, const char *error, const char *message);
 
 #endif

@@ -46,12 +46,14 @@ struct findings findings_find(const struct analysis *analysis, struct surroundin
     check_legacy_finders(&exam);
     check_failures(&exam);
     check_uncaught_shadows(&exam);
+    check_uncaught_attributes(&exam);
     check_loaded_twice(&exam);
     check_benign_cycles(&exam);
     check_bytecode(&exam);
     check_searches(&exam);
     check_side_effects(&exam);
     check_lazy_imports(&exam);
+    note_limits(&exam);
     exam_close(&exam);
 
     if (findings.count)

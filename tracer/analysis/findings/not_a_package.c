@@ -48,7 +48,7 @@ static bool blame_script_folder(struct exam *exam, struct finding *finding, cons
     struct launch launch = launch_of(exam, process_of(finding->span));
     launch_as_module(exam, &launch, above, script, NULL);
     finding->command = launch_command(exam, &launch);
-    finding->fix = "Rename the file, or run the script as a module of its package:";
+    finding->fix = "Rename the file, or run the script as a module of its package.";
     return true;
 }
 
@@ -62,7 +62,7 @@ static bool blame_namesake(struct exam *exam, struct finding *finding, const cha
     finding->message =
         SAY(exam, "%s It wins over the folder %s beside it, which has no __init__.py.",
             finding->message, short_path(finding->span, folder));
-    finding->fix = "Rename one of the two, or make the file the package's __init__.py:";
+    finding->fix = "Rename one of the two, or make the file the package's __init__.py.";
     finding->command =
         launch_rename(exam, finding->span, origin, SAY(exam, "%s/__init__.py", folder));
     return true;

@@ -2,14 +2,26 @@
 
 #include <string.h>
 
+/* The recorder writes sys.path as a search begins, which is just inside the span. */
+static const struct args *path_record_at(const struct span *span)
+{
+    for (const struct span *child = span->category == CATEGORY_IMPORT ? span->first_child : NULL;
+         child; child = child->next_sibling)
+        if (child->category == CATEGORY_MODULE)
+            span = child;
+    int64_t time_ns = span->start_ns;
+    if (span->category == CATEGORY_MODULE)
+        time_ns = span->first_child ? span->first_child->start_ns : span->end_ns;
+    return process_path_at(process_of(span), time_ns);
+}
+
 const char *absolute_at(struct exam *exam, const struct span *span, const char *path)
 {
     if (!path || *path == '<')
         return NULL;
-    const struct process *process = process_of(span);
-    const char *started_in = arg_text_or(process->header, KEY_CWD, "/");
+    const char *started_in = arg_text_or(process_of(span)->header, KEY_CWD, "/");
     return path_from(exam->arena,
-                     arg_text_or(process_path_at(process, span->start_ns), KEY_CWD, started_in),
+                     *path == '/' ? "/" : arg_text_or(path_record_at(span), KEY_CWD, started_in),
                      path);
 }
 
@@ -30,7 +42,7 @@ const struct string_list *names_in(struct exam *exam, const char *folder)
 
 const struct search_path *search_path_at(struct exam *exam, const struct span *span)
 {
-    const struct args *args = process_path_at(process_of(span), span->start_ns);
+    const struct args *args = path_record_at(span);
     struct lookup_key key = {.first = (uintptr_t)args};
     struct search_path *path = lookup_get(&exam->search_paths, key);
     if (path)

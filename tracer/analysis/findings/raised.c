@@ -71,12 +71,17 @@ static const char *fix_for(struct exam *exam, const struct fault *fault, bool is
                name_head(exam->arena, fault->name), fault->name);
 }
 
+static bool was_found(const struct span *module)
+{
+    return arg_text(module->args, KEY_KIND) || arg_text(module->args, KEY_ORIGIN);
+}
+
 bool explain_raised(struct exam *exam, const struct fault *fault)
 {
     struct finding *finding = fault_report(exam, fault, FINDING_RAISED, fault->name);
     const char *exception = exception_words(exam, fault->error, fault->message);
     const char *stop = strchr(".!?", exception[strlen(exception) - 1]) ? "" : ".";
-    if (!fault->raised) {
+    if (!fault->raised || !was_found(fault->raised)) {
         finding->message =
             SAY(exam, "The import failed before any module ran, with %s%s", exception, stop);
         finding->fix =

@@ -24,11 +24,17 @@ static void cite_entry(struct exam *exam, struct finding *finding, const struct 
     for (const char *rest = climb->package; *rest; rest = name_parent(exam->arena, rest))
         entry = path_folder(exam->arena, entry);
     size_t index = search_path_index(path, entry);
-    const char *role = index < path->count ? SAY(exam, "sys.path[%zu]", index) : "its root folder";
+    /* Until its first search, a trace may not have the script's folder. */
+    bool is_script = !*climb->package && strcmp(climb->importer, "__main__") == 0 &&
+                     !launch_of(exam, process_of(climb->import)).module;
+    const char *role = index < path->count ? SAY(exam, "sys.path[%zu]", index)
+                       : is_script         ? "sys.path[0]"
+                                           : "The folder that it was loaded from";
     cite_file(exam, finding, NULL, 0,
-              *climb->package ? SAY(exam, "%s is %s, so %s is a top-level package.", role, entry,
-                                    name_head(exam->arena, climb->package))
-                              : SAY(exam, "%s is %s, and that folder is no package.", role, entry));
+              *climb->package
+                  ? SAY(exam, "%s is %s, so %s is a top-level package.", role, entry,
+                        name_head(exam->arena, climb->package))
+                  : SAY(exam, "%s is %s, so the files in it are top-level modules.", role, entry));
 }
 
 /* Whether the statement would work with its base folder on sys.path and no package around it. */
@@ -116,8 +122,8 @@ static void suggest(struct exam *exam, struct finding *finding, const struct cli
     finding->command = is_main ? command_with_package(exam, climb) : NULL;
     if (finding->command) {
         finding->fix = name ? "Either import it by its absolute name, or run the file as a module "
-                              "of its package:"
-                            : "Run the file as a module of its package:";
+                              "of its package."
+                            : "Run the file as a module of its package.";
     } else if (name) {
         finding->fix = SAY(exam, "Import it by its absolute name%s%s.", *name ? ", " : "", name);
     } else {

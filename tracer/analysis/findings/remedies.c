@@ -43,6 +43,21 @@ static bool by_main_file(struct exam *exam, const struct absence *absence)
     return true;
 }
 
+static bool by_path_for_name(struct exam *exam, const struct absence *absence)
+{
+    const char *given = SAY(exam, "%s%s", absence->finding->module, absence->rest);
+    const char *name = strchr(given, '/')
+                           ? path_as_name(exam->arena, "/", path_from(exam->arena, "/", given))
+                           : NULL;
+    if (!name || !module_file_in(exam, absolute_at(exam, absence->span, "."), name))
+        return false;
+    absence->finding->fix = SAY(exam, "Give the module's name, %s, and not its path.", name);
+    struct absence whole = *absence;
+    whole.rest = "";
+    import_instead(exam, &whole, name);
+    return true;
+}
+
 static bool by_python_version(struct exam *exam, const struct absence *absence)
 {
     const struct known_name *known = known_name(absence->finding->module);
@@ -120,7 +135,7 @@ static bool offer_folder(struct exam *exam, const struct absence *absence, const
         const char *package =
             path_as_name(exam->arena, absence->searched->entries[i].folder, folder);
         if (package && name_is_importable(package)) {
-            finding->fix = SAY(exam, "It is part of the package %s. Use its whole name:", package);
+            finding->fix = SAY(exam, "It is part of the package %s. Use its whole name.", package);
             import_instead(exam, absence, name_join(exam->arena, package, absence->tail));
             return true;
         }
@@ -129,7 +144,7 @@ static bool offer_folder(struct exam *exam, const struct absence *absence, const
     launch_add_path(exam, &launch, folder, NULL);
     finding->command = launch_command(exam, &launch);
     finding->fix = launch.isolated ? "Install the project: under -E and -I, PYTHONPATH is ignored."
-                                   : "Install the project, or put that folder on the path:";
+                                   : "Install the project, or put that folder on the path.";
     return true;
 }
 
@@ -194,7 +209,7 @@ static bool by_other_environment(struct exam *exam, const struct absence *absenc
         absence->finding->command = launch_command(exam, &launch);
         absence->finding->fix = SAY(exam,
                                     "It is installed in the virtual environment %s, which "
-                                    "this Python does not use. Activate that:",
+                                    "this Python does not use. Activate that.",
                                     usual_names[i]);
         return true;
     }
@@ -248,7 +263,7 @@ static bool by_installing(struct exam *exam, const struct absence *absence)
     const char *python = launch_of(exam, process_of(absence->span)).python;
     if (known && known->change == NAME_OF_PROJECT) {
         absence->finding->fix =
-            SAY(exam, "Install %s, which provides it, for this Python:", known->instead);
+            SAY(exam, "Install %s, which provides it, for this Python.", known->instead);
         absence->finding->command = SAY(exam, "%s -m pip install %s", python, known->instead);
     } else if (*absence->parent) {
         absence->finding->fix = SAY(exam,
@@ -269,9 +284,9 @@ void remedy_absence(struct exam *exam, struct finding *finding, const struct fau
                     const char *name)
 {
     static bool (*const remedies[])(struct exam *, const struct absence *) = {
-        by_main_file,     by_file_passed_over,  by_attribute,
-        by_folder_nearby, by_other_environment, by_python_version,
-        by_standard_name, by_near_name,         by_installing};
+        by_main_file,     by_path_for_name,     by_file_passed_over, by_attribute,
+        by_folder_nearby, by_other_environment, by_python_version,   by_standard_name,
+        by_near_name,     by_installing};
     const char *asked =
         fault->import ? fault->name : launch_of(exam, process_of(fault->root)).module;
     struct absence absence = {

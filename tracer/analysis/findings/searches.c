@@ -76,9 +76,8 @@ static const char *folder_of(struct exam *exam, const struct place *place)
 
 static struct finding *report(struct exam *exam, const struct place *place, enum severity severity)
 {
-    const char *module =
-        place->entry ? arg_text_or(place->first->args, KEY_MODULE, "") : place->first->name;
-    return exam_report(exam, FINDING_SLOW_SEARCH, severity, place->entry ? "" : module,
+
+    return exam_report(exam, FINDING_SLOW_SEARCH, severity, place->entry ? "" : place->first->name,
                        place->first);
 }
 

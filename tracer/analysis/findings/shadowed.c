@@ -104,14 +104,12 @@ static void describe(struct exam *exam, struct finding *finding, const char *ent
         finding->fix = SAY(exam, "Uninstall it, or take %s off PYTHONPATH.", entry);
         return;
     }
-    const char *renamed = SAY(exam, "%s/my_%s", path_folder(exam->arena, culprit),
-                              basename(culprit) + (*basename(culprit) == '_'));
     finding->fix = "Rename it, and change any import that means your own module.";
-    finding->command = launch_rename(exam, module, culprit, renamed);
+    finding->command =
+        launch_rename(exam, module, culprit, path_with_own_name(exam->arena, culprit));
 }
 
-/* The finding on the file that ran under this top-level name and hides another, or NULL. */
-static struct finding *shadow_of(struct exam *exam, const struct span *span, const char *name)
+struct finding *shadow_of(struct exam *exam, const struct span *span, const char *name)
 {
     const struct span *module = exam_run_of(exam, process_of(span), name);
     const char *origin = module ? arg_text(module->args, KEY_ORIGIN) : NULL;
@@ -192,9 +190,6 @@ void check_uncaught_shadows(struct exam *exam)
                 : NULL;
         if (!shadow || !finding_worsen(shadow, SEVERITY_ERROR, true))
             continue;
-        cite_file(exam, shadow, arg_text(process->uncaught, KEY_ERROR_PATH),
-                  arg_number(process->uncaught, KEY_ERROR_LINE),
-                  exception_words(exam, "AttributeError", message));
-        cite_file(exam, shadow, NULL, 0, "That ended the program.");
+        cite_uncaught(exam, shadow, process);
     }
 }

@@ -80,6 +80,12 @@ const char *path_folder(struct arena *arena, const char *path)
     return path_from(arena, path, "..");
 }
 
+const char *path_with_own_name(struct arena *arena, const char *path)
+{
+    return arena_printf(arena, "%s/my_%s", path_folder(arena, path),
+                        basename(path) + (*basename(path) == '_'));
+}
+
 const char *path_between(struct arena *arena, const char *from, const char *to)
 {
     const char *climb = "";

@@ -31,6 +31,9 @@ const char *path_from(struct arena *arena, const char *base, const char *path);
 
 const char *path_folder(struct arena *arena, const char *path);
 
+/* Another name for a module's file or folder, which will not clash: my_json.py. */
+const char *path_with_own_name(struct arena *arena, const char *path);
+
 /* "../lib": how to get from one absolute path to another. */
 const char *path_between(struct arena *arena, const char *from, const char *to);
 

@@ -22,7 +22,7 @@ static enum severity severity_of(const struct span *module)
 
 static void report_main(struct exam *exam, const struct span *module, const char *file)
 {
-    if (!exam_is_new(exam, FINDING_LOADED_TWICE, file))
+    if (shadow_of(exam, module, module->name) || !exam_is_new(exam, FINDING_LOADED_TWICE, file))
         return;
     struct finding *finding =
         exam_report(exam, FINDING_LOADED_TWICE, severity_of(module), module->name, module);
@@ -72,7 +72,8 @@ static void report_pair(struct exam *exam, const struct span *first, const struc
     /* A package's submodules follow it under both names. */
     const char *short_top = nested ? name_head(exam->arena, shorter->name) : shorter->name;
     const char *long_top = SAY(exam, "%.*s", (int)(extra + strlen(short_top)), longer->name);
-    if (!exam_is_new(exam, FINDING_LOADED_TWICE, SAY(exam, "%s %s", short_top, long_top)))
+    if (!exam_is_new(exam, FINDING_LOADED_TWICE,
+                     nested ? SAY(exam, "%s %s", short_top, long_top) : file))
         return;
 
     struct finding *finding =

@@ -1,0 +1,208 @@
+"""Cycles, hidden modules, and files that run twice."""
+
+import pytest
+
+from support.installs import write_files
+from support.patients import Patient, edits, evidence
+
+HEN = "from egg import hatch\ndef lay(): return 'egg'"
+
+
+def test_cycle_is_shown_as_its_statements(each_python, tmp_path):
+    egg = "from hen import lay\ndef hatch(): return lay()"
+    files = {"main.py": "import hen\nprint(hen.hatch())", "hen.py": HEN, "egg.py": egg}
+    patient = Patient(each_python, tmp_path, files)
+    finding = patient.only("error circular hen")
+    assert "hen -> egg -> hen" in finding["message"]
+    assert evidence(finding)[:3] == [
+        "main.py:1 import hen",
+        "hen.py:1 from egg import hatch",
+        "egg.py:1 from hen import lay",
+    ]
+    assert "hen.py:2 lay is bound only here, and line 1 has not finished" in evidence(finding)
+    told_to_rename = "consider renaming" in patient.result.stderr
+    assert ("Renaming the file" in finding["message"]) == told_to_rename
+
+    patient.apply_edits(finding)
+    assert "write hen.lay there" in finding["fix"]
+    (tmp_path / "egg.py").write_text((tmp_path / "egg.py").read_text().replace("lay", "hen.lay"))
+    assert patient.assert_cured() == "egg\n"
+
+
+@pytest.mark.parametrize("catcher", ["main.py", "egg.py"])
+def test_cycle_whose_error_was_swallowed(each_python, tmp_path, catcher):
+    files = {"main.py": "import hen", "hen.py": HEN, "egg.py": "from hen import lay"}
+    files[catcher] = f"try:\n    {files[catcher]}\nexcept ImportError:\n    hatch = None"
+    patient = Patient(each_python, tmp_path, files)
+    assert patient.result.returncode == 0
+    (finding,) = patient.findings
+    assert (finding["kind"], finding["fatal"]) == ("circular", False)
+    assert f"It was caught at {catcher}:2." in evidence(finding)
+
+
+def test_cycle_that_fails_on_an_attribute(each_python, tmp_path):
+    files = {"main.py": "import hen", "hen.py": HEN, "egg.py": "import hen\nhatch = hen.lay"}
+    finding = Patient(each_python, tmp_path, files).only("error circular hen")
+    assert "egg uses hen.lay while hen is still being imported" in finding["message"]
+    assert evidence(finding)[2].startswith("egg.py:2 AttributeError")
+
+
+def test_cycle_through_a_submodule_attribute(each_python, tmp_path):
+    files = {
+        "main.py": "import farm.hen",
+        "farm/__init__.py": "",
+        "farm/hen.py": "LEGS = 2\nimport farm.egg",
+        "farm/egg.py": "import farm.hen\nfarm.hen.LEGS",
+    }
+    patient = Patient(each_python, tmp_path, files)
+    assert "`from farm import hen`" in patient.only("error circular farm.hen")["fix"]
+    write_files(tmp_path, {"farm/egg.py": "from farm import hen\nhen.LEGS"})
+    patient.assert_cured()
+
+
+def test_cycle_through_a_package_that_reexports(each_python, tmp_path):
+    files = {
+        "main.py": "import farm",
+        "farm/__init__.py": "from .egg import Egg\nfrom .hen import (\n    Hen,\n)",
+        "farm/egg.py": "from farm import Hen\nclass Egg(Hen): pass",
+        "farm/hen.py": "class Hen: pass",
+    }
+    patient = Patient(each_python, tmp_path, files)
+    finding = patient.only("error circular farm")
+    assert edits(finding) == ["from farm.hen import Hen"]
+    patient.apply_edits(finding)
+    patient.assert_cured()
+
+
+def test_cycle_through_the_script(each_python, tmp_path):
+    files = {"hen.py": HEN, "egg.py": "from hen import lay\ndef hatch(): pass"}
+    patient = Patient(each_python, tmp_path, files, "hen.py")
+    assert patient.summary == ["error circular egg", "warning loaded-twice hen"]
+
+
+def test_misspelling_is_not_a_cycle_whatever_python_says(each_python, tmp_path):
+    files = {"main.py": "import farm", "farm/__init__.py": "from . import hens", "farm/hen.py": ""}
+    patient = Patient(each_python, tmp_path, files)
+    patient.apply_edits(patient.only("error not-found farm"))
+    patient.assert_cured()
+
+
+def test_harmless_cycle_is_benign(each_python, tmp_path):
+    files = {"main.py": "import hen", "hen.py": "import egg", "egg.py": "import hen"}
+    patient = Patient(each_python, tmp_path, files)
+    assert patient.summary == []
+    assert any("hen -> egg -> hen" in finding["message"] for finding in patient.everything)
+
+
+@pytest.mark.parametrize(
+    ("main", "files", "summary"),
+    [
+        ("import random\nrandom.seed(1)", {"random.py": ""}, "error shadowed random"),
+        ("import tempfile", {"random.py": ""}, "error shadowed random"),
+        ("import email.errors", {"email.py": ""}, "error shadowed email"),
+        ("import shlex", {"shlex/__init__.py": ""}, "warning shadowed shlex"),
+        ("import lib\nlib.get", {"lib.py": "", "site-packages/lib.py": "get = 1"}, None),
+    ],
+)
+def test_local_file_hides_a_module(each_python, tmp_path, main, files, summary):
+    env = {"PYTHONPATH": "site-packages"}
+    patient = Patient(each_python, tmp_path, {**files, "main.py": main}, env=env)
+    finding = patient.only(summary or "error shadowed lib")
+    assert f"is found first, through sys.path[0], {tmp_path}" in evidence(finding)
+    patient.run_command(finding)
+    patient.assert_cured()
+
+
+def test_local_file_silently_turns_off_an_accelerator(each_python, tmp_path):
+    if each_python.run("-c", "import _json; _json.__file__").returncode:
+        pytest.skip("_json is built into this Python, so no file can hide it")
+    main = "import json\nprint(bool(json.scanner.c_make_scanner))"
+    patient = Patient(each_python, tmp_path, {"main.py": main, "_json.py": ""})
+    assert patient.result.stdout == "False\n"
+    patient.run_command(patient.only("warning shadowed _json"))
+    assert patient.assert_cured() == "True\n"
+
+
+def test_script_that_hides_what_it_imports(each_python, tmp_path):
+    files = {"random.py": "import random\nrandom.seed(1)"}
+    Patient(each_python, tmp_path, files, "random.py").only("error shadowed random")
+
+
+@pytest.mark.parametrize(
+    ("main", "files", "reason"),
+    [
+        ("from time import mine", {"time.py": "mine = 1"}, "before the program began"),
+        ("import email.mine", {"email/mine.py": ""}, "without __init__.py gives way"),
+    ],
+)
+def test_local_file_that_is_never_reached(each_python, tmp_path, main, files, reason):
+    patient = Patient(each_python, tmp_path, {**files, "main.py": main})
+    (finding,) = patient.findings
+    assert finding["kind"] == "shadowed" and reason in finding["message"]
+    patient.run_command(finding)
+    write_files(tmp_path, {"main.py": main.replace(" ", " my_", 1)})
+    patient.assert_cured()
+
+
+def test_standard_name_inside_a_package_hides_nothing(python, tmp_path):
+    files = {"main.py": "import shop.json", "shop/json.py": "import json", "random.py": ""}
+    assert Patient(python, tmp_path, files).summary == []
+
+
+def test_checkout_before_its_installed_copy_is_only_a_note(python, tmp_path):
+    files = {"main.py": "import shop", "pyproject.toml": ""}
+    for root in (".", "site-packages"):
+        files |= {f"{root}/shop/__init__.py": "", f"{root}/shop/cart.py": ""}
+    patient = Patient(python, tmp_path, files, env={"PYTHONPATH": "site-packages"})
+    patient.only("note shadowed shop")
+
+
+@pytest.mark.parametrize("arguments", [["shop/cli.py"], ["-m", "shop.cli"]], ids=" ".join)
+def test_main_file_is_imported_again(each_python, tmp_path, arguments):
+    files = {"shop/cli.py": "import shop.plugin", "shop/plugin.py": "import shop.cli"}
+    patient = Patient(each_python, tmp_path, files, *arguments, env={"PYTHONPATH": "."})
+    assert "as __main__ and as shop.cli" in patient.only("warning loaded-twice shop.cli")["message"]
+
+
+def test_package_imports_the_module_that_dash_m_then_runs(python, tmp_path):
+    files = {"shop/__init__.py": "from . import cli", "shop/cli.py": ""}
+    Patient(python, tmp_path, files, "-m", "shop.cli").only("warning loaded-twice shop.cli")
+
+
+@pytest.mark.parametrize(
+    ("outer", "extra", "wanted"),
+    [("shop", {"shop/__init__.py": ""}, "shop.db"), ("src", {}, "db")],
+)
+def test_one_package_under_two_names(each_python, tmp_path, outer, extra, wanted):
+    main = f"""
+        from {outer}.db.models import Row
+        from db.models import Row as Other
+        print(Row is Other)
+    """
+    files = {f"{outer}/db/__init__.py": "", f"{outer}/db/models.py": "class Row: pass", **extra}
+    patient = Patient(each_python, tmp_path, {**files, "main.py": main}, env={"PYTHONPATH": outer})
+    assert patient.result.stdout == "False\n"
+    finding = patient.only("warning loaded-twice db")
+    assert finding["fix"] == f"Call it {wanted} everywhere."
+    patient.apply_edits(finding)
+    assert patient.assert_cured() == "True\n"
+
+
+def test_one_file_through_a_linked_folder(python, tmp_path):
+    write_files(tmp_path, {"shop/cart.py": ""})
+    (tmp_path / "store").symlink_to("shop")
+    patient = Patient(python, tmp_path, {"main.py": "import shop.cart, store.cart"})
+    patient.only("warning loaded-twice store.cart")
+
+
+def test_reloads_and_workers_are_not_second_copies(each_python, tmp_path):
+    main = """
+        import importlib, multiprocessing, task
+        importlib.reload(task)
+        if __name__ == "__main__":
+            worker = multiprocessing.get_context("spawn").Process(target=task.work)
+            worker.start()
+            worker.join()
+    """
+    patient = Patient(each_python, tmp_path, {"main.py": main, "task.py": "def work(): pass"})
+    assert (patient.result.stderr, patient.summary) == ("", [])

@@ -1,0 +1,90 @@
+"""Runs a faulty program, asks `doctor` about it, and carries out the advice."""
+
+import ast
+import os
+from pathlib import Path
+
+from support.installs import run, write_files
+from support.scripted import ask, show
+
+# Tests say for themselves when bytecode is not to be written.
+ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": ""}
+
+
+class Patient:
+    def __init__(self, python, folder, files, *arguments, cwd=".", env=None):
+        write_files(folder, files)
+        self.python, self.folder, self.cwd = python, folder, folder / cwd
+        self.arguments = arguments or ["main.py"]
+        self.env = {**ENVIRONMENT, "HOME": str(folder), **(env or {})}
+        self.visits = 0
+        self.examine()
+
+    def examine(self):
+        self.visits += 1
+        self.trace = f"{self.folder}/.trace-{self.visits}/"
+        self.result = self.python.record(self.trace, *self.arguments, cwd=self.cwd, env=self.env)
+        self.everything = ask("doctor", "--all", self.trace)["findings"]
+        self.findings = [found for found in self.everything if found["severity"] != "benign"]
+        if os.environ.get("SHOW_FINDINGS"):
+            print(run(self.python.executable.with_name("importtrace"), "doctor", self.trace).stdout)
+        return self
+
+    @property
+    def text(self):
+        """The report on one line."""
+        return " ".join(show("doctor", self.trace).split())
+
+    @property
+    def summary(self):
+        return [f"{found['severity']} {found['kind']} {found['module']}" for found in self.findings]
+
+    def only(self, summary):
+        assert self.summary == [summary], self.text
+        return self.findings[0]
+
+    def run_command(self, finding):
+        result = run("sh", "-c", finding["command"], cwd=self.cwd, env=self.env)
+        assert result.returncode == 0, (finding["command"], result.stderr)
+        return result.stdout
+
+    def apply_edits(self, finding):
+        assert finding["edits"], self.text
+        for edit in sorted(finding["edits"], key=lambda edit: -edit["line"]):
+            replace_import(self.cwd / edit["file"], edit["line"], edit["text"])
+
+    def assert_cured(self):
+        """Runs it again, and gives what it printed."""
+        # An edit within the second, and of the same size, would pass for the cached source.
+        for cached in self.folder.rglob("*.pyc"):
+            cached.unlink()
+        self.examine()
+        assert (self.result.returncode, self.summary) == (0, []), self.result.stderr
+        return self.result.stdout
+
+
+def replace_import(path: Path, line, statement):
+    source = path.read_text(encoding="utf-8-sig")
+    old = next(
+        node
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, (ast.Import, ast.ImportFrom)) and node.lineno == line
+    )
+    lines = source.split("\n")
+    new = lines[line - 1][: old.col_offset] + statement
+    lines[line - 1 : old.end_lineno] = [new + lines[old.end_lineno - 1][old.end_col_offset :]]
+    path.write_text("\n".join(lines), encoding="utf-8")
+
+
+def evidence(finding):
+    """Each line as "name.py:3 text", or only its text."""
+    return [
+        f"{Path(remark['file']).name}:{remark['line']} {remark['text']}"
+        if remark["line"]
+        else remark["text"]
+        for remark in finding["evidence"]
+    ]
+
+
+def edits(finding):
+    return [edit["text"] for edit in finding["edits"]]
