@@ -55,7 +55,7 @@
  */
 
 /**
- * @typedef {{id: number, name: string | null, spans: number[][]}} Track
+ * @typedef {{name: string, spans: number[][]}} Track
  * @typedef {{pid: number, command: string, python: string | null, recorder: string | null,
  *   forked: boolean, tracks: Track[]}} Process
  * @typedef {string | number | boolean | string[]} Value

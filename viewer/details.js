@@ -116,10 +116,7 @@ function spanDetails(span) {
     ]);
   return [
     el("h2", spanTitle(span)),
-    el(
-      "p.faint",
-      dotted(spanKind(span), `process ${process.pid}`, `thread ${track.name ?? track.id}`),
-    ),
+    el("p.faint", dotted(spanKind(span), `process ${process.pid}`, track.name)),
     outcome && el("p.bad", outcome),
     module && el("p", "Module ", moduleLink(module.name)),
     figureRow([

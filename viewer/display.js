@@ -83,15 +83,15 @@ export class Display {
    */
   showGraph(graph, restored) {
     const key = graph.key();
+    const scene = this.scenes.get(key) ?? graph.scene();
+    this.scenes.set(key, scene);
     this.rebuild("toolbar", [key, state.pick], () => [
-      ...graph.controls(),
+      ...graph.controls(scene),
       pickChip(),
       el("span.hint.faint.clip", "Double-click or Ctrl + wheel to zoom, drag to pan"),
       this.zoomButtons(),
     ]);
     this.rebuild("legend", [key], graph.legend);
-    const scene = this.scenes.get(key) ?? graph.scene();
-    this.scenes.set(key, scene);
     if (!this.chart) listenToPointer((this.chart = new Chart(scene)));
     this.chart.show(scene, restored);
   }

@@ -87,9 +87,10 @@ export function findingsPanel() {
 /** The first errors, and a count of the rest. */
 export function findingAlerts() {
   const errors = findingsOf("error");
+  const warnings = findingsOf("warning");
   const counts = [
     errors.length > MOST_ERRORS && countText(errors.length - MOST_ERRORS, "more error"),
-    findingsOf("warning").length && countText(findingsOf("warning").length, "warning"),
+    warnings.length && countText(warnings.length, "warning"),
   ].filter(Boolean);
   const alerts = errors.slice(0, MOST_ERRORS).map((finding) =>
     el(
@@ -103,8 +104,15 @@ export function findingAlerts() {
       ),
     ),
   );
-  const rest = link("a", { view: "findings", zoom: "" }, counts.join(" and "));
-  return counts.length ? [...alerts, el("p.alert", el("b", "Findings"), rest)] : alerts;
+  const names = [...errors.slice(MOST_ERRORS), ...warnings].map(
+    ({ kind, module }) => `${kind} ${module}`,
+  );
+  const rest = el(
+    "p.alert",
+    el("b", link("a", { view: "findings", zoom: "" }, counts.join(" and "))),
+    el("span.clip", names.slice(0, 20).join(", ")),
+  );
+  return counts.length ? [...alerts, rest] : alerts;
 }
 
 /** @param {string} name of a module */

@@ -5,7 +5,7 @@ import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { data, modulesByName } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { matchesSearch } from "./highlight.js";
-import { legendEntry } from "./paints.js";
+import { legendEntry, unfinishedEntry } from "./paints.js";
 import { state } from "./state.js";
 import { OWNER_LABELS, STATE_LABELS, dotted, memoryText, shareText, timeText } from "./words.js";
 
@@ -140,5 +140,6 @@ export function flameLegend() {
     ifUsed(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
     ifUsed(["pause"], "not a module"),
     ifUsed(["failed"], "failed"),
+    unfinishedEntry(),
   ];
 }

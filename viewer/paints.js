@@ -1,4 +1,5 @@
 // Reads palette.css, for the canvas and for swatches.
+import { data } from "./data.js";
 import { el } from "./dom.js";
 
 /** @type {Map<string, {fill: string, ink: string}>} */
@@ -41,4 +42,8 @@ export function swatch(name, selector = "i.swatch") {
 export function legendEntry(names, text) {
   const swatches = names.map((name) => swatch(name));
   return el("span.entry", swatches, text);
+}
+
+export function unfinishedEntry() {
+  return data.inProgress.length > 0 && el("span.entry", el("i.swatch.striped"), "unfinished");
 }

@@ -33,7 +33,11 @@ export function suggestionCard(saving) {
     ),
     el("span.faint.number", extent),
     el("span.faint.number", shareText(saving.time, data.total.time)),
-    el("span.faint.clip", marked([first, ...others].map((span) => span.place()).join(", "))),
+    el(
+      "span.together",
+      el("span.faint.clip", marked([first, ...others].map((span) => span.place()).join(", "))),
+      !saving.own && el("span.badge", "in a library"),
+    ),
     el("span.number", effectsBadge(saving)),
   ]);
 }

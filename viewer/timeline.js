@@ -3,9 +3,9 @@
 /** @import {Span, Thread} from "./spans.js" */
 import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { data, modulesByName } from "./data.js";
-import { el } from "./dom.js";
+import { el, part } from "./dom.js";
 import { matchesSearch } from "./highlight.js";
-import { legendEntry } from "./paints.js";
+import { legendEntry, unfinishedEntry } from "./paints.js";
 import { allThreads, spanById } from "./spans.js";
 import { state } from "./state.js";
 import { countText, dotted, timeText } from "./words.js";
@@ -19,8 +19,6 @@ export function spanTitle(span) {
   if (category === "gc") return "garbage collection";
   if (category === "lock") return `wait for ${name || "the import lock"}`;
   if (category === "resolve") return `resolve ${name}`;
-  if (category === "repeat")
-    return `${countText(Number(span.text("count")), "more hit")} on ${name}`;
   if (category === "finder") return `${name} ${span.text("entry")}`.trim();
   if (category === "syscall") return `${name} ${span.text("path")}`.trim();
   return span.text("@label") || name;
@@ -46,7 +44,6 @@ export function spanKind(span) {
     effect: "side effect",
     lazy: "lazy declaration",
     startup: ".pth file",
-    repeat: "counted hits",
     gc: "pause",
     lock: "lock wait",
   };
@@ -69,14 +66,9 @@ function spanPaint(span, wraps) {
  * @param {Thread} thread
  */
 function addThread(lanes, { process, track, spans }) {
-  const isMain = track.id === process.pid;
-  const name = track.name ?? (isMain ? "main thread" : "thread");
   const lane = addLane(
     lanes,
-    dotted(
-      data.processes.length > 1 && `Process ${process.pid}`,
-      isMain ? name : `${name} ${track.id}`,
-    ),
+    dotted(data.processes.length > 1 && `Process ${process.pid}`, track.name),
     data.processes.length > 1 ? dotted(process.forked && "forked", process.command) : "",
   );
   const wrappers = new Set();
@@ -140,12 +132,30 @@ export function timelineScene() {
   };
 }
 
-export function timelineControls() {
+/**
+ * One deep lane can push all the others out of sight.
+ * @param {Lane[]} lanes
+ */
+function laneMenu(lanes) {
+  const options = lanes.map(({ title, note }) => el("option", dotted(title, note)));
+  const menu = /** @type {HTMLSelectElement} */ (
+    el("select", el("option", `Go to one of ${lanes.length} tracks`), options)
+  );
+  menu.ariaLabel = "Track";
+  menu.addEventListener("change", () => {
+    part("chart").scrollTop = lanes[menu.selectedIndex - 1]?.top ?? 0;
+  });
+  return menu;
+}
+
+/** @param {Scene} scene */
+export function timelineControls({ lanes }) {
   const leftOut = `${countText(data.spansLeftOut, "span")} under ${timeText(data.shortestSpan)}`;
   return [
+    lanes.length > 1 && laneMenu(lanes),
     data.spansLeftOut
       ? el("span.warn", `${leftOut} are left out, to keep the page quick. The totals include them.`)
-      : el("span.faint", "Zoom in to see each finder call, loader step and hit."),
+      : el("span.faint.clip", "Zoom in to see each finder call, loader step and hit."),
   ];
 }
 
@@ -154,5 +164,5 @@ export function timelineLegend() {
     (name, phase) =>
       data.total.phases[phase] && legendEntry([`phase-${name}`], data.phaseLabels[phase]),
   );
-  return [legendEntry(["failed"], "failed"), ...steps];
+  return [legendEntry(["failed"], "failed"), unfinishedEntry(), ...steps];
 }

@@ -18,7 +18,7 @@ import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
  * @typedef {object} Graph
  * @property {() => string} key equal for equal scenes
  * @property {() => Scene} scene
- * @property {() => Content[]} controls
+ * @property {(scene: Scene) => Content[]} controls
  * @property {() => Content[]} legend
  */
 

@@ -43,6 +43,17 @@ static bool is_set(const char *variable)
     return value && *value;
 }
 
+/* The path takes the place of %s, quoted or not, or else comes last. It is never parsed. */
+static const char *script_for(struct arena *arena, const char *program)
+{
+    const char *slot = strstr(program, "%s");
+    if (!slot)
+        return arena_printf(arena, "%s \"$1\"", program);
+    bool quoted = slot > program && strchr("'\"", slot[-1]) && slot[2] == slot[-1];
+    return arena_printf(arena, "%.*s\"$1\"%s", (int)(slot - program) - quoted, program,
+                        slot + 2 + quoted);
+}
+
 /* In a session of its own and without our streams, so that it neither ends with the terminal nor
  * holds a pipe open. The shell lets BROWSER have options. Returns an errno. */
 static int start_browser(pid_t *child, const char *script, const char *path)
@@ -65,12 +76,8 @@ static int start_browser(pid_t *child, const char *script, const char *path)
 static bool open_in_browser(struct arena *arena, const char *path)
 {
     const char *program = is_set("BROWSER") ? getenv("BROWSER") : "xdg-open";
-    const char *slot = strstr(program, "%s");
-    const char *script =
-        slot ? arena_printf(arena, "%.*s\"$1\"%s", (int)(slot - program), program, slot + 2)
-             : arena_printf(arena, "%s \"$1\"", program);
     pid_t child;
-    int status = 0, error = start_browser(&child, script, path);
+    int status = 0, error = start_browser(&child, script_for(arena, program), path);
     for (int waited = 0; !error && waited < PATIENCE_MS && !waitpid(child, &status, WNOHANG);
          waited += POLL_MS)
         nanosleep(&(struct timespec){.tv_nsec = POLL_MS * 1000000L}, NULL);

@@ -44,7 +44,8 @@ static void write_packages(struct page *page)
 {
     struct json *json = &page->json;
     size_t count;
-    const struct package **packages = rank_packages(&page->analysis->profile, MEASURE_TOTAL, &count);
+    const struct package **packages =
+        rank_packages(&page->analysis->profile, MEASURE_TOTAL, &count);
     json_array(json, "packages");
     for (size_t i = 0; i < count; i++) {
         const struct package *package = packages[i];

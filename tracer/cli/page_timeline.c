@@ -152,8 +152,7 @@ static void write_track(struct timeline *timeline, const struct track *track)
     struct page *page = timeline->page;
     int64_t origin_ns = page->analysis->profile.processes[0]->start_ns;
     json_object(&page->json, NULL);
-    json_integer(&page->json, "id", track->id);
-    json_string(&page->json, "name", track->name);
+    json_string(&page->json, "name", words_track(&page->arena, track));
     json_array(&page->json, "spans");
     for (const struct span *root = track->first_span; root; root = root->next_sibling) {
         for (const struct span *span = root; span; span = span_next_within(root, span, true)) {
