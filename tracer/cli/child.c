@@ -77,9 +77,9 @@ static sigset_t relayed_signals(void)
     return set;
 }
 
-static void relay_until_end(pid_t child, const sigset_t *relayed, struct ending *ending)
+static void relay_until_end(pid_t child, struct witness witness, const sigset_t *relayed,
+                            struct ending *ending)
 {
-    struct witness witness = witness_start();
     int status = 0;
     for (pid_t ended = 0; !ended;) {
         siginfo_t info;
@@ -94,9 +94,6 @@ static void relay_until_end(pid_t child, const sigset_t *relayed, struct ending 
         ending->interrupted |=
             number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
     }
-    witness_stop(witness);
-    while (sigtimedwait(relayed, NULL, &(struct timespec){0}) > 0)
-        continue;
     ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending->status = ending->signal ? 128 + ending->signal : WEXITSTATUS(status);
 }
@@ -117,8 +114,9 @@ static void undo_python_launcher(void)
 struct ending child_run(int (*become)(const void *context), const void *context, bool last)
 {
     struct ending ending = {.status = STATUS_BAD_INPUT};
-    int failure[2];
-    if (pipe2(failure, O_CLOEXEC) != 0) {
+    /* One way goes the word to start, and the other way that of a failure to. */
+    int channel[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0) {
         fail("cannot start the command: %s", strerror(errno));
         return ending;
     }
@@ -129,22 +127,30 @@ struct ending child_run(int (*become)(const void *context), const void *context,
     if (child == 0) {
         /* SIGKILL cannot be passed on. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        close(channel[0]);
+        if (recv(channel[1], &(char){0}, 1, 0) != 1)
+            _exit(STATUS_BAD_INPUT);
         signal(SIGCHLD, on_child);
         undo_python_launcher();
         sigprocmask(SIG_SETMASK, &mask, NULL);
         int status = become(context);
-        _exit(write(failure[1], "", 1) == 1 ? status : STATUS_BAD_INPUT);
+        _exit(write(channel[1], "", 1) == 1 ? status : STATUS_BAD_INPUT);
     }
     if (child < 0)
         fail("cannot start the command: %s", strerror(errno));
-    close(failure[1]);
+    close(channel[1]);
     if (child > 0) {
         if (last)
             close_inherited(STDOUT_FILENO);
-        relay_until_end(child, &relayed, &ending);
-        ending.started = read(failure[0], &(char){0}, 1) == 0;
+        struct witness witness = witness_start();
+        send(channel[0], "", 1, MSG_NOSIGNAL);
+        relay_until_end(child, witness, &relayed, &ending);
+        witness_stop(witness);
+        while (sigtimedwait(&relayed, NULL, &(struct timespec){0}) > 0)
+            continue;
+        ending.started = read(channel[0], &(char){0}, 1) == 0;
     }
-    close(failure[0]);
+    close(channel[0]);
     signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return ending;

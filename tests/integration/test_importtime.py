@@ -1,0 +1,129 @@
+import json
+import re
+
+import pytest
+
+from support.installs import importtrace, write_files
+from support.scripted import ask, by_name, show
+
+HEADER = "import time: self [us] | cumulative | imported package"
+LINES = [
+    HEADER,
+    "import time:       100 |        100 |     leaf",
+    "import time:       200 |        300 |   pkg.left",
+    "import time:      4000 |       4000 |   pkg.right",
+    "import time:        50 |       4350 | pkg",
+    "import time:         7 |          7 | last",
+]
+TIMES = {
+    "leaf": (100, 100),
+    "pkg.left": (200, 300),
+    "pkg.right": (4000, 4000),
+    "pkg": (50, 4350),
+    "last": (7, 7),
+}
+
+
+@pytest.fixture
+def log(tmp_path):
+    def save(lines, ending="\n"):
+        (tmp_path / "log").write_bytes("".join(line + ending for line in lines).encode())
+        return tmp_path / "log"
+
+    return save
+
+
+def read(path):
+    report = ask("report", path)
+    times = {m["name"]: (m["self_us"], m["total_us"]) for m in report["modules"]}
+    return times, " ".join(report["notes"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "ending"),
+    [
+        (LINES, "\n"),
+        (LINES, "  \r\n\r\n"),
+        (LINES, "\r"),
+        (["\ufeff" + LINES[1], *LINES[2:]], "\n"),
+        (LINES, '\n{"level": "info"} \0 | other | output\n'),
+        ([f"[12:00:01] web | \033[31m{line}\033[0m" for line in LINES], "\n"),
+        ([json.dumps({"log": line + "\n", "stream": "stderr"}) for line in LINES], "\n"),
+        ([line.replace("  ", " \xa0") for line in LINES], "\n"),
+        (["\n".join(LINES)], ""),
+    ],
+    ids=["clean", "crlf", "cr", "bom", "mixed", "prefixed", "docker", "pasted", "unended"],
+)
+def test_logs_as_people_have_them(log, lines, ending):
+    assert read(log(lines, ending)) == (TIMES, read(log(LINES))[1])
+
+
+def test_cut_short(log):
+    times, notes = read(log([*LINES[:4], "import time:        50 |     "]))
+    assert times == {name: TIMES[name] for name in ("leaf", "pkg.left", "pkg.right")}
+    assert "as in a log that is cut short: 2." in notes
+    assert "Damaged lines left out: 1." in notes
+
+
+def test_missing_lines_do_not_become_self_time(log):
+    times, notes = read(log(LINES[3:]))
+    assert times["pkg"] == (50, 4050)
+    assert "does not match the lines under them" in notes
+
+
+def test_negative_times(log):
+    times, notes = read(log([LINES[3], "import time:      -900 |       3100 | pkg"]))
+    assert times["pkg"] == (0, 4000)
+    assert "Negative times, which threads cause, counted as zero: 1." in notes
+
+
+def test_several_processes(log):
+    assert read(log(LINES * 2))[0]["pkg"] == (100, 8700)
+    assert "summed over 2 processes" in show("report", log(LINES * 2))
+
+
+def test_every_command_says_what_a_log_cannot_tell(log):
+    path = log(LINES)
+    commands = ["report"], ["why", "leaf"], ["savings"], ["doctor"], ["diff", path]
+    for command in (*commands, ["check", "--max-ms", 9]):
+        assert "log has no files, lines, phases or outcomes" in show(*command, path)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([HEADER], "this -X importtime log lists no imports"),
+        (["the import time: too long"], "not a trace"),
+        ([HEADER, "x" * 5_000_000], "line 2: the line is longer than 4 MiB"),
+        ([f"import time: {10**13} | 1 | a"] * 4, "line 4: the times add up to more than a year"),
+    ],
+    ids=range(4),
+)
+def test_refusals(log, lines, message):
+    result = importtrace("report", log(lines))
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_a_real_log_through_a_pipe(each_python):
+    text = each_python.run("-X", "importtime", "-c", "import json, csv").stderr
+    rows = re.findall(r"(\d+) \| +(\d+) \| +(\S+)", text)
+    result = importtrace("report", "-", "--json", stdin=None, input=text)
+    modules = by_name(json.loads(result.stdout)["modules"])
+    assert {"json", "csv"} < set(modules) == {name for _, _, name in rows}
+    for self_us, cumulative_us, name in rows:
+        assert modules[name]["total_us"] == pytest.approx(int(cumulative_us), abs=10)
+        assert modules[name]["self_us"] == pytest.approx(int(self_us), abs=20)
+
+
+def test_cached_imports_find_their_importers(each_python, tmp_path, log):
+    each_python.require(oldest=14)
+    shared = "a_name_too_long_to_show_its_depth"
+    files = {"first": shared, "second": "inner", "inner": f"{shared}, s", "s": "sys", shared: "s"}
+    write_files(tmp_path, {f"{name}.py": f"import {targets}" for name, targets in files.items()})
+    program = f"import first, second, {shared}"
+    path = log([each_python.run("-X", "importtime=2", "-c", program, cwd=tmp_path).stderr])
+    for name, importers in {shared: {"first", "inner", None}, "s": {shared, "inner"}}.items():
+        assert {edge["during"] for edge in ask("why", name, path)["importers"]} == importers
+    first = by_name(ask("report", path)["modules"])["first"]
+    assert first["retained_us"] == first["self_us"]
