@@ -53,7 +53,7 @@ def refusal(*options):
         ("--forbid lib?????", ["libheavy", "libheavy.core"]),
         ("--forbid lib* --allow libheavy", ["libheavyweight"]),
         ("--forbid app.models,sys --forbid numpy", ["app.models", "sys"]),
-        ("--forbid lib --forbid core --forbid optional", []),
+        ("--forbid café --forbid lib --forbid core --forbid optional", []),
     ],
 )
 def test_forbid(options, names):
@@ -132,9 +132,10 @@ def test_a_baseline_as_people_save_it():
         (HEADER.replace("1", "2"), "has format 2, newer"),
         (HEADER + "app\n<<<<<<< HEAD\n", "b: line 3: there is a merge conflict"),
         (HEADER + "app sys\n", "b: line 2: there is more than one name"),
+        (HEADER + "\033[32mapp\n", "b: line 2: the name holds a control character"),
         (HEADER + "a" * 5_000_000, "longer than 4 MiB"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_baseline(content, message):
     Path("b").write_text(content)
@@ -171,6 +172,7 @@ def test_a_rules_file():
         (b"\nfrobid x", "r: line 2: unknown rule 'frobid'; did you mean forbid?"),
         (b"forbid # nothing", "line 1: forbid takes the name of a module"),
         (b"forbid app/models.py", "names of modules"),
+        ("forbid \u201cpandas\u201d".encode(), "names of modules"),
         (b"max-ms 1,500", "a number of milliseconds"),
         (b"max-ms 2 s", "a number of milliseconds"),
         (b"max-modules 1.200", "a whole number"),
@@ -179,7 +181,7 @@ def test_a_rules_file():
         ("forbid x".encode("utf-16"), "save it as UTF-8"),
         (b"#\n" * 600_000, "larger than 1 MiB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_rules(content, message):
     Path("r").write_bytes(content)

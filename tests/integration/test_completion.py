@@ -67,7 +67,7 @@ class Fish:
         start, _, word = line.rpartition(" ")
         offers = [row.split("\t")[0] for row in result.stdout.splitlines()]
         offers = [offer for offer in offers if offer.startswith(word)]
-        return f"{start} {os.path.commonprefix(offers) or word}"
+        return f"{start} {min(offers, key=len, default=word)}"
 
     def close(self):
         pass

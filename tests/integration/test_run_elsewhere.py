@@ -96,3 +96,11 @@ def test_the_loan_is_never_where_others_could_write(python):
     result = traced(COMMAND, "touch", "ran")
     assert (result.returncode, Path("ran").exists()) == (2, False)
     assert "is not a private directory of yours" in result.stderr
+
+
+def test_an_unsupported_python_runs_untraced(python):
+    bare = bare_venv(python)
+    write_files(bare.site_packages, {"old.pth": "import sys; sys.version_info = (3, 9, 0)"})
+    result = traced(COMMAND, bare.executable, "-c", "print('ran')")
+    assert (result.returncode, result.stdout) == (0, "ran\n")
+    assert "the recorder needs CPython 3.10 to 3.15" in result.summary

@@ -59,6 +59,9 @@ static const char *read_names(struct lines *lines, struct strings *names)
             return "there is a merge conflict; write the baseline again";
         if (!strchr("#", *lines_skip_blanks(end)))
             return "there is more than one name on the line";
+        for (const char *byte = name; byte < end; byte++)
+            if (iscntrl((unsigned char)*byte))
+                return "the name holds a control character, such as a colour code";
         if (end > name)
             strings_intern(names, name, decode(name, (size_t)(end - name)));
     }

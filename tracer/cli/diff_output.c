@@ -52,7 +52,10 @@ static void print_changes(struct output *out, const struct diff *diff, const cha
                           const struct changes *changes, size_t rows)
 {
     struct arena *arena = &out->arena;
-    struct table table = {.columns = {{"change"}, {"old"}, {"new"}, {heading, true, STYLE_NAME}}};
+    struct table table = {.columns = {{.heading = "change"},
+                                      {.heading = "old"},
+                                      {.heading = "new"},
+                                      {heading, true, STYLE_NAME}}};
     size_t notable = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = &changes->items[i];

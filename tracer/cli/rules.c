@@ -1,10 +1,11 @@
 #include "cli/rules.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
 #include "analysis/near_names.h"
 #include "cli/output.h"
@@ -36,13 +37,27 @@ static const struct command_option *const rule_options[] = {
     &option_forbid,      &option_allow,  &option_baseline,
     &option_max_modules, &option_max_ms, &option_allow_incomplete};
 
+/* A stray character, such as a curly quote, would make a rule that passes for ever. */
+static bool is_pattern(const char *word)
+{
+    wchar_t letter = L'.';
+    for (int size; *word; word += size) {
+        bool starts_part = letter == L'.';
+        size = mbtowc(&letter, word, MB_CUR_MAX);
+        if (size < 0 ||
+            !(iswalnum((wint_t)letter) || wcschr(starts_part ? L"_*?" : L"_*?-.", letter)))
+            return false;
+    }
+    return letter != L'.';
+}
+
 /* The functions that return a string give NULL on success, else what the rule takes. */
 
 static const char *add_patterns(struct patterns *patterns, char *value)
 {
     size_t before = patterns->count;
     for (char *word; (word = strtok_r(value, SEPARATORS, &value));) {
-        if (fnmatch("@(*[/\\\\=<>:]*|[-.]*|*.|*..*)", word, FNM_EXTMATCH) == 0)
+        if (!is_pattern(word))
             return "names of modules, such as scipy.stats";
         APPEND(patterns->items, patterns->count, word);
     }

@@ -42,15 +42,16 @@ def borrow():
 def report(outcome, detail):
     # type: (str, str) -> None
     """Tell `run`, which prints it later: this process's stderr may be some program's input."""
-    name = sys.implementation.name if sys.version_info[0] > 2 else "python"
+    name = sys.implementation.name if sys.version_info[0] > 2 else "Python"
     version = name.replace("cpython", "Python") + " " + sys.version.split()[0]
     if "t" in getattr(sys, "abiflags", ""):
         version += " free-threaded"
     line = "\t".join([outcome, sys.executable or "Python", version, detail]) + "\n"
+    encode = vars(os).get("fsencode", str)
     try:
         number = os.open(os.path.join(HERE, "outcomes"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
         try:
-            os.write(number, getattr(os, "fsencode", bytes)(line))
+            os.write(number, encode(line))
         finally:
             os.close(number)
     except OSError:
