@@ -176,3 +176,19 @@ def test_lazy_import_has_its_declaration_and_first_use(each_python, tmp_path):
     reified = [(s.name, s["declared_line"], s["line"]) for s in trace.find("import", via="lazy")]
     assert reified == [("used", 1, 4), ("source", 3, 5)]
     assert not trace.find("module", "unused")
+
+
+def test_lines_are_right_when_a_module_jumps_back_or_runs_other_code(each_python, tmp_path):
+    looping = """
+        for name in ("sys", "os"):
+            __import__(name)
+            exec(compile("\\n" * 9 + "import time", "other.py", "exec"))
+            import marshal
+        import posix
+    """
+    trace = each_python.trace(
+        tmp_path, "import looping", "-X", "importtrace_hits=all", looping=looping
+    )
+    lines = [(span.name, span["line"]) for span in trace.find("import", importer="looping")]
+    each_round = [("time", 10), ("marshal", 4)]
+    assert lines == [("sys", 2), *each_round, ("os", 2), *each_round, ("posix", 5)]

@@ -105,7 +105,7 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     write_target(writer, effect, argument);
     PyErr_Clear();
     collector_resume(collecting);
-    struct site site = site_of_frame(in_body ? frame_of_body(around) : frame_current());
+    struct site site = site_of_frame(in_body ? frame_of_body(around) : frame_current(), NULL);
     site_write(writer, &site);
     site_release(&site);
     writer_done(writer);

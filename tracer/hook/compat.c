@@ -37,7 +37,7 @@ static struct frame *first_complete(_PyInterpreterFrame *frame)
 #define NATIVE(frame) ((PyFrameObject *)(frame))
 #endif
 
-struct frame *frame_current(void)
+INLINED struct frame *frame_current(void)
 {
 #if PYTHON(13)
     return first_complete(thread_state()->current_frame);
@@ -48,7 +48,7 @@ struct frame *frame_current(void)
 #endif
 }
 
-struct frame *frame_caller(struct frame *frame)
+INLINED struct frame *frame_caller(struct frame *frame)
 {
 #if PYTHON(11)
     return frame ? first_complete(NATIVE(frame)->previous) : NULL;
@@ -96,21 +96,36 @@ bool frame_runs_import_statement(struct frame *frame)
     return *instruction_of(frame) == IMPORT_NAME;
 }
 
-int frame_line(struct frame *frame)
+int frame_line(struct frame *frame, struct line_bookmark *bookmark)
 {
+    PyCodeObject *code = frame_code(frame);
 #if PYTHON(11)
-    return PyCode_Addr2Line(frame_code(frame), 2 * _PyInterpreterFrame_LASTI(NATIVE(frame)));
+    int offset = 2 * _PyInterpreterFrame_LASTI(NATIVE(frame));
 #else
-    return PyCode_Addr2Line(frame_code(frame), 2 * NATIVE(frame)->f_lasti);
+    int offset = 2 * NATIVE(frame)->f_lasti;
 #endif
+    if (!bookmark || offset < 0)
+        return PyCode_Addr2Line(code, offset);
+    if (*bookmark->table != code->co_linetable || bookmark->first_line != code->co_firstlineno ||
+        offset < bookmark->range.ar_start) {
+        const char *table = PyBytes_AS_STRING(code->co_linetable);
+        const void *end = table + PyBytes_GET_SIZE(code->co_linetable);
+        Py_XSETREF(*bookmark->table, Py_NewRef(code->co_linetable));
+        bookmark->first_line = code->co_firstlineno;
+        bookmark->range =
+            (PyCodeAddressRange){.ar_start = -1,
+                                 .ar_line = -1,
+                                 .opaque = {code->co_firstlineno, (const void *)table, end}};
+    }
+    return _PyCode_CheckLineNumber(offset, &bookmark->range);
 }
 
-bool frame_is_named(struct frame *frame, struct text name)
+INLINED bool frame_is_named(struct frame *frame, struct text name)
 {
     return frame && peek_equals(frame_code(frame)->co_name, name);
 }
 
-PyObject *frame_local(struct frame *frame, struct text name)
+INLINED PyObject *frame_local(struct frame *frame, struct text name)
 {
     if (!frame)
         return NULL;
@@ -120,7 +135,8 @@ PyObject *frame_local(struct frame *frame, struct text name)
     PyObject *names = frame_code(frame)->co_varnames;
 #endif
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
-        if (!peek_equals(PyTuple_GET_ITEM(names, i), name))
+        PyObject *each = PyTuple_GET_ITEM(names, i);
+        if (PyUnicode_GET_LENGTH(each) != name.length || !peek_equals(each, name))
             continue;
 #if PYTHON(14)
         _PyStackRef local = NATIVE(frame)->localsplus[i];

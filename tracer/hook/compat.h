@@ -17,11 +17,20 @@ PyCodeObject *frame_code(struct frame *frame);
 PyObject *frame_globals(struct frame *frame);
 /* The next instruction's place in the code, as an opaque number. */
 uintptr_t frame_position(struct frame *frame);
-int frame_line(struct frame *frame);
 bool frame_runs_import_statement(struct frame *frame);
 /* These two accept NULL. The local is borrowed, or NULL if it is unbound. */
 bool frame_is_named(struct frame *frame, struct text name);
 PyObject *frame_local(struct frame *frame, struct text name);
+
+/* A line table is read from its start, which is slow for each import of a long module in turn. A
+ * bookmark resumes where the last reading stopped. Its owner releases `table`. */
+struct line_bookmark {
+    PyObject **table;
+    int first_line;
+    PyCodeAddressRange range;
+};
+/* The bookmark may be NULL. */
+int frame_line(struct frame *frame, struct line_bookmark *bookmark);
 
 /* Sends every call of a Python function to `entry`, leaving the object where it is. */
 void function_divert(PyObject *function, vectorcallfunc entry);

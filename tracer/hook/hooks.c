@@ -24,15 +24,19 @@ PyObject *call_and_close(const struct call *call, struct span *span)
     return result;
 }
 
-PyObject *call_argument(const struct call *call, Py_ssize_t position, struct text keyword)
+static PyObject *keyword_argument(const struct call *call, struct text keyword)
 {
     Py_ssize_t positional = PyVectorcall_NARGS(call->nargsf);
-    if (position < positional)
-        return call->args[position];
     for (Py_ssize_t i = 0; i < peek_length(call->kwnames); i++)
         if (peek_equals(PyTuple_GET_ITEM(call->kwnames, i), keyword))
             return call->args[positional + i];
     return NULL;
+}
+
+INLINED PyObject *call_argument(const struct call *call, Py_ssize_t position, struct text keyword)
+{
+    return position < PyVectorcall_NARGS(call->nargsf) ? call->args[position]
+                                                       : keyword_argument(call, keyword);
 }
 
 static PyObject *function_in_list(PyObject *list, const char *name)

@@ -8,6 +8,7 @@
 #include "hook/module_span.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
+#include "hook/steps.h"
 
 struct import_detail {
     struct import import;
@@ -45,7 +46,7 @@ static struct site site_of(struct span *span)
     if (import->via == VIA_C && span->module && span->parent->anchor == span->anchor &&
         module_is_native(span->module))
         return module_as_site(span->module);
-    return site_of_frame(import->site);
+    return site_of_frame(import->site, module_bookmark(span));
 }
 
 static void write_start(struct writer *writer, struct span *span)
@@ -112,13 +113,23 @@ static uint64_t hash_of(PyObject *string)
     return is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 0;
 }
 
+/* Opening a module's file hits `_io`. That is the import system's doing, and no edge. */
+static struct span *module_that_depends(const struct import *import, const struct span *parent)
+{
+    if (!parent || (import->via == VIA_C && span_is(parent, &step_kind) &&
+                    parent->anchor == frame_caller(import->site)))
+        return NULL;
+    return parent->module;
+}
+
 /* It includes the module that is loading, so that counting loses no edge of the import graph. No
  * object is kept alive, so addresses are backed up by what was at them. */
 static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
 {
     uint64_t digest = mix(hash_of(import->request.name), (uint64_t)import->request.level);
-    if (parent && parent->module)
-        digest = mix(digest, parent->module->start_ns);
+    const struct span *module = module_that_depends(import, parent);
+    if (module)
+        digest = mix(digest, module->start_ns);
     if (import->site) {
         PyCodeObject *code = frame_code(import->site);
         digest = mix(digest, frame_position(import->site));
@@ -151,9 +162,10 @@ static bool describe_for_counting(struct span *span)
 {
     const struct import_detail *detail = DETAIL(span);
     struct resolution resolved = resolve(&detail->import.request);
+    const struct span *module = module_that_depends(&detail->import, span->parent);
     struct repeat repeat = {
         .name = resolved.absolute ? peek_text(resolved.absolute) : TEXT(""),
-        .during = span->module ? span->module->name : NO_TEXT,
+        .during = module ? module->name : NO_TEXT,
         .site = site_of(span),
         .via = via_names[detail->import.via],
     };

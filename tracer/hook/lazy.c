@@ -124,7 +124,7 @@ static void record_declaration(const struct request *request, PyObject *fromlist
     if (!writer)
         return;
     struct resolution resolution = resolve(request);
-    struct site site = site_of_frame(frame_current());
+    struct site site = site_of_frame(frame_current(), module_bookmark(around));
     struct text name = resolution.absolute ? peek_text(resolution.absolute) : TEXT("");
     OWNED loaded = dict_item(PySys_GetObject("modules"), resolution.absolute);
 

@@ -10,12 +10,14 @@
 struct module_detail {
     struct usage at_start;
     unsigned events;
+    struct line_bookmark bookmark;
 };
 
 #define DETAIL(span) SPAN_DETAIL(struct module_detail, span)
 #define MODULE_NAME(span) ((span)->held[0])
 #define SPEC(span) ((span)->held[1])
 #define NATIVE_OBJECT(span) ((span)->held[2])
+#define LINE_TABLE(span) ((span)->held[3])
 
 const struct span_kind find_and_load_scope = {.is_scope = true};
 
@@ -131,6 +133,7 @@ static struct span *begin(struct span *span, PyObject *name)
     MODULE_NAME(span) = Py_XNewRef(name);
     span->name = is_string(name) ? peek_text(name) : TEXT("");
     DETAIL(span)->events = 0;
+    DETAIL(span)->bookmark.table = &LINE_TABLE(span);
     /* What was published as begun must be seen to end. */
     struct span *import = import_around(span->parent);
     (import ? import : span)->flush_at_close = true;
@@ -160,6 +163,11 @@ struct span *module_open_for_run(struct span *parent, PyObject *name)
 PyObject *module_name(struct span *module)
 {
     return MODULE_NAME(module);
+}
+
+struct line_bookmark *module_bookmark(struct span *span)
+{
+    return span && span->module ? &DETAIL(span->module)->bookmark : NULL;
 }
 
 void module_set_spec(struct span *module, PyObject *spec)

@@ -26,6 +26,8 @@ struct span *module_open_for_search(struct span *scope, PyObject *name);
 struct span *module_open_for_run(struct span *parent, PyObject *name);
 
 PyObject *module_name(struct span *module);
+/* That of the module around any span, or NULL. */
+struct line_bookmark *module_bookmark(struct span *span);
 void module_set_spec(struct span *module, PyObject *spec);
 /* An extension's namespace shows imports that its C code made unseen. */
 void module_set_native_object(struct span *module, PyObject *object);

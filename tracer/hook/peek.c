@@ -1,11 +1,11 @@
 #include "hook/peek.h"
 
-void release_owned(PyObject **object)
+INLINED void release_owned(PyObject **object)
 {
     Py_XDECREF(*object);
 }
 
-bool is_string(PyObject *object)
+INLINED bool is_string(PyObject *object)
 {
     return object && PyUnicode_Check(object);
 }
@@ -15,7 +15,7 @@ bool is_something(PyObject *object)
     return object && object != Py_None;
 }
 
-struct text peek_text(PyObject *string)
+INLINED struct text peek_text(PyObject *string)
 {
     if (!is_string(string))
         return NO_TEXT;
@@ -24,7 +24,7 @@ struct text peek_text(PyObject *string)
                          (enum text_layout)PyUnicode_KIND(string)};
 }
 
-bool peek_equals(PyObject *string, struct text ascii)
+INLINED bool peek_equals(PyObject *string, struct text ascii)
 {
     return is_string(string) && PyUnicode_GET_LENGTH(string) == ascii.length &&
            PyUnicode_IS_ASCII(string) &&
@@ -59,7 +59,7 @@ PyObject *peek_module(const char *name)
     return dict_item(PySys_GetObject("modules"), key);
 }
 
-Py_ssize_t peek_length(PyObject *sequence)
+INLINED Py_ssize_t peek_length(PyObject *sequence)
 {
     return sequence && (PyTuple_Check(sequence) || PyList_Check(sequence)) ? Py_SIZE(sequence) : 0;
 }

@@ -2,17 +2,18 @@
 
 #include "hook/peek.h"
 
-struct site site_of_frame(struct frame *frame)
+struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark)
 {
     if (!frame)
         return (struct site){0};
     PyCodeObject *code = frame_code(frame);
     PyObject *name = dict_item(frame_globals(frame), NAME("__name__"));
+    bool top_level = frame_is_named(frame, TEXT("<module>"));
     return (struct site){
         .importer = peek_text(name),
         .file = peek_text(code->co_filename),
-        .function = frame_is_named(frame, TEXT("<module>")) ? NO_TEXT : peek_text(code->co_name),
-        .line = frame_line(frame),
+        .function = top_level ? NO_TEXT : peek_text(code->co_name),
+        .line = frame_line(frame, top_level ? bookmark : NULL),
         .owner = name,
     };
 }

@@ -12,8 +12,8 @@ struct site {
     PyObject *owner;
 };
 
-/* Accepts NULL. */
-struct site site_of_frame(struct frame *frame);
+/* Either may be NULL. The bookmark is used for the top level of a module. */
+struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark);
 void site_release(struct site *site);
 void site_write(struct writer *writer, const struct site *site);
 

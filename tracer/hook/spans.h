@@ -13,7 +13,7 @@
 
 struct span;
 
-/* The exception that ended a span, set aside while its end is written. Both are NULL for none. */
+/* The exception that ended a span, set aside while its end is written. All are NULL for none. */
 struct failure {
     PyObject *type;
     PyObject *value;
@@ -32,7 +32,7 @@ struct span_kind {
 };
 
 enum {
-    SPAN_HELD_OBJECTS = 3,
+    SPAN_HELD_OBJECTS = 4,
     SPAN_DETAIL_BYTES = 96
 };
 

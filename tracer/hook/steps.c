@@ -17,7 +17,7 @@ static void write_path(struct writer *writer, struct span *span)
     writer_text(writer, "path", peek_text(PATH(span)));
 }
 
-static const struct span_kind step_kind = {
+const struct span_kind step_kind = {
     CATEGORY_LOADER,
     .write_start = write_path,
     .write_outcome = failure_write_type,

@@ -7,4 +7,7 @@
 /* The steps in which the module's own code runs: extension and body. */
 extern const struct span_kind module_code_kind;
 
+/* Every other step. */
+extern const struct span_kind step_kind;
+
 #endif

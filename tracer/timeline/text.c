@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-struct text text_from_string(const char *string)
+INLINED struct text text_from_string(const char *string)
 {
     return string ? (struct text){string, (unsigned)strlen(string), TEXT_UTF8} : NO_TEXT;
 }
@@ -73,46 +73,64 @@ static char *spell_character(char *out, uint32_t code)
     return out;
 }
 
-typedef signed char block __attribute__((vector_size(16)));
-
-static bool is_plain(block bytes)
+__attribute__((noinline)) static char *spell_by_character(char *out, struct text text)
 {
-    block special = (bytes < ' ') | (bytes == '"') | (bytes == '\\');
-    uint64_t halves[2];
-    memcpy(halves, &special, sizeof halves);
-    return !(halves[0] | halves[1]);
-}
-
-/* Nearly every string is printable ASCII, so copy first and check sixteen bytes at a time. */
-static bool copy_if_plain(char *out, const char *bytes, unsigned length)
-{
-    block chunk;
-    if (length < sizeof chunk) {
-        for (unsigned i = 0; i < length; i++) {
-            signed char byte = (signed char)bytes[i];
-            if (byte < ' ' || byte == '"' || byte == '\\')
-                return false;
-            out[i] = byte;
-        }
-        return true;
-    }
-    for (unsigned i = 0; i < length; i += sizeof chunk) {
-        unsigned start = i + sizeof chunk <= length ? i : length - sizeof chunk;
-        memcpy(&chunk, bytes + start, sizeof chunk);
-        if (!is_plain(chunk))
-            return false;
-        memcpy(out + start, &chunk, sizeof chunk);
-    }
-    return true;
-}
-
-char *text_spell(char *out, struct text text)
-{
-    if (text.layout <= TEXT_LATIN1 && text.length <= TEXT_MOST_CHARACTERS &&
-        copy_if_plain(out, text.data, text.length))
-        return out + text.length;
     unsigned position = 0;
     for (int count = 0; position < text.length && count < TEXT_MOST_CHARACTERS; count++)
         out = spell_character(out, next_character(text, &position));
     return position < text.length ? stpcpy(out, "…") : out;
+}
+
+typedef signed char block __attribute__((vector_size(16)));
+typedef uint64_t block_halves __attribute__((vector_size(16)));
+
+static block special_in(block bytes)
+{
+    return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
+}
+
+static block copy_block(char *out, const char *bytes)
+{
+    block copy;
+    memcpy(&copy, bytes, sizeof copy);
+    memcpy(out, &copy, sizeof copy);
+    return copy;
+}
+
+/* Copies the first and the last `width` bytes, which overlap, and gives them repeated. */
+INLINED static block copy_ends(char *out, const char *bytes, unsigned length, unsigned width)
+{
+    uint64_t first = 0, last = 0;
+    memcpy(&first, bytes, width);
+    memcpy(&last, bytes + length - width, width);
+    memcpy(out, &first, width);
+    memcpy(out + length - width, &last, width);
+    for (unsigned filled = width; filled < sizeof first; filled *= 2) {
+        first |= first << 8 * filled | first >> 8 * filled;
+        last |= last << 8 * filled | last >> 8 * filled;
+    }
+    return (block)(block_halves){first, last};
+}
+
+/* Nearly every string is printable ASCII, so copy first and check sixteen bytes at a time. */
+char *text_spell(char *out, struct text text)
+{
+    const char *bytes = text.data;
+    unsigned length = text.length;
+    if (text.layout > TEXT_LATIN1 || length > TEXT_MOST_CHARACTERS || !length)
+        return spell_by_character(out, text);
+    block special;
+    if (length >= sizeof(block)) {
+        size_t last = length - sizeof(block);
+        special = special_in(copy_block(out + last, bytes + last));
+        for (size_t i = 0; i < last; i += sizeof(block))
+            special |= special_in(copy_block(out + i, bytes + i));
+    } else {
+        special = special_in(length >= 8   ? copy_ends(out, bytes, length, 8)
+                             : length >= 4 ? copy_ends(out, bytes, length, 4)
+                             : length >= 2 ? copy_ends(out, bytes, length, 2)
+                                           : copy_ends(out, bytes, length, 1));
+    }
+    block_halves found = (block_halves)special;
+    return found[0] | found[1] ? spell_by_character(out, text) : out + length;
 }

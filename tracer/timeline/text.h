@@ -22,6 +22,10 @@ struct text {
 #define TEXT(literal) ((struct text){"" literal, sizeof(literal) - 1, TEXT_UTF8})
 #define NO_TEXT ((struct text){0})
 
+/* For a definition that is cheap only where its arguments are constants. The recorder is linked
+ * with LTO, so this reaches its callers in other files. */
+#define INLINED __attribute__((always_inline)) inline
+
 enum {
     TEXT_MOST_CHARACTERS = 4096,
     /* The longest spelling of a character is \\udc80; the rest is room for the ellipsis. */

@@ -45,7 +45,7 @@ void writer_flush(struct writer *writer)
         writer_abandon(writer);
 }
 
-static char *room_for_piece(struct writer *writer)
+INLINED static char *room_for_piece(struct writer *writer)
 {
     if (writer->cursor > writer->buffer + sizeof writer->buffer - PIECE_BYTES)
         writer_flush(writer);
@@ -53,36 +53,72 @@ static char *room_for_piece(struct writer *writer)
 }
 
 /* printf would be most of the recorder's cost. */
+static char *put_three_digits(char *out, unsigned value)
+{
+#define TEN(start)                                                                                 \
+    start "0", start "1", start "2", start "3", start "4", start "5", start "6", start "7",        \
+        start "8", start "9"
+#define HUNDRED(start)                                                                             \
+    TEN(start "0"), TEN(start "1"), TEN(start "2"), TEN(start "3"), TEN(start "4"),                \
+        TEN(start "5"), TEN(start "6"), TEN(start "7"), TEN(start "8"), TEN(start "9")
+    static const char digits[1000][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
+                                         HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
+                                         HUNDRED("8"), HUNDRED("9")};
+    return (char *)memcpy(out, digits[value], sizeof *digits) + 3;
+}
+
 static char *put_digits(char *out, uint64_t value)
 {
-    char digits[40];
-    char *end = digits + 20;
-    char *start = end;
-    do {
-        *--start = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    memcpy(out, start, 20);
-    return out + (end - start);
+    if (value >= 1000)
+        return put_three_digits(put_digits(out, value / 1000), value % 1000);
+    char padded[8] = "";
+    put_three_digits(padded, (unsigned)value);
+    unsigned zeros = (value < 10) + (value < 100);
+    return (char *)memcpy(out, padded + zeros, 4) + 3 - zeros;
 }
 
 static char *put_microseconds(char *out, uint64_t nanoseconds)
 {
-    unsigned fraction = nanoseconds % 1000;
-    out = put_digits(out, nanoseconds / 1000);
-    *out++ = '.';
-    *out++ = (char)('0' + fraction / 100);
-    *out++ = (char)('0' + fraction / 10 % 10);
-    *out++ = (char)('0' + fraction % 10);
-    return out;
+    return put_three_digits(PUT(put_digits(out, nanoseconds / 1000), "."), nanoseconds % 1000);
 }
 
-static char *put_quoted(char *out, struct text text)
+INLINED static char *put_quoted(char *out, struct text text)
 {
-    *out++ = '"';
-    out = text_spell(out, text);
-    *out++ = '"';
-    return out;
+    return PUT(text_spell(PUT(out, "\""), text), "\"");
+}
+
+static char *put_fragment(char *out, const struct fragment *fragment)
+{
+    return (char *)memcpy(out, fragment->bytes, sizeof fragment->bytes) + fragment->length;
+}
+
+static void keep_fragment(struct fragment *fragment, const char *end, uint64_t made_for)
+{
+    fragment->length = (uint64_t)(end - fragment->bytes);
+    fragment->made_for = made_for;
+}
+
+static char *put_time(struct writer *writer, char *out, uint64_t time_ns)
+{
+    struct fragment *whole = &writer->millisecond;
+    uint64_t milliseconds = time_ns / 1000000;
+    unsigned rest = time_ns % 1000000;
+    if (!milliseconds)
+        return put_microseconds(out, time_ns);
+    if (whole->made_for != milliseconds)
+        keep_fragment(whole, put_digits(whole->bytes, milliseconds), milliseconds);
+    out = put_three_digits(put_fragment(out, whole), rest / 1000);
+    return put_three_digits(PUT(out, "."), rest % 1000);
+}
+
+static char *put_track(struct writer *writer, char *out, uint32_t id)
+{
+    struct fragment *track = &writer->track;
+    if (track->made_for != id || !id) {
+        char *end = put_digits(PUT(track->bytes, ",\"pid\":"), (uint32_t)writer->pid);
+        keep_fragment(track, PUT(put_digits(PUT(end, ",\"tid\":"), id), ",\"args\":"), id);
+    }
+    return put_fragment(out, track);
 }
 
 /* Readers keep times as doubles, so the least step they can see grows with the machine's uptime. */
@@ -95,64 +131,67 @@ static uint64_t advance(struct writer *writer, struct track_clock *track, uint64
     return track->latest_ns;
 }
 
-static void start_event(struct writer *writer, char phase, const char *category, struct text name,
-                        struct track_clock *track, uint64_t time_ns, uint64_t end_ns)
+/* `opening` runs from the end of the phase to the start of the name. */
+static void start_event(struct writer *writer, char phase, const struct fragment *opening,
+                        struct text name, struct track_clock *track, uint64_t time_ns,
+                        uint64_t end_ns)
 {
     char *out = PUT(room_for_piece(writer), ",{\"ph\":\"");
     *out++ = phase;
-    if (category)
-        out = stpcpy(PUT(out, "\",\"cat\":\""), category);
-    out = put_quoted(PUT(out, "\",\"name\":"), name);
+    out = put_quoted(put_fragment(out, opening), name);
     time_ns = advance(writer, track, time_ns);
-    out = put_microseconds(PUT(out, ",\"ts\":"), time_ns);
+    out = put_time(writer, PUT(out, ",\"ts\":"), time_ns);
     if (phase == 'X')
         out = put_microseconds(PUT(out, ",\"dur\":"), advance(writer, track, end_ns) - time_ns);
-    out = put_digits(PUT(out, ",\"pid\":"), (uint64_t)writer->pid);
-    out = put_digits(PUT(out, ",\"tid\":"), track->id);
-    writer->cursor = PUT(out, ",\"args\":{");
-    writer->separator = 0;
+    writer->cursor = put_track(writer, out, track->id);
+    writer->separator = '{';
 }
 
 void writer_event(struct writer *writer, char phase, enum category category, struct text name,
                   struct track_clock *track, uint64_t time_ns, uint64_t end_ns)
 {
-    start_event(writer, phase, category_names[category], name, track, time_ns, end_ns);
+    start_event(writer, phase, &writer->categories[category], name, track, time_ns, end_ns);
 }
 
 void writer_metadata(struct writer *writer, const char *name, struct track_clock *track,
                      uint64_t time_ns)
 {
-    start_event(writer, 'M', NULL, text_from_string(name), track, time_ns, 0);
+    struct fragment opening = {0};
+    keep_fragment(&opening, PUT(opening.bytes, "\",\"name\":"), 0);
+    start_event(writer, 'M', &opening, text_from_string(name), track, time_ns, 0);
 }
 
-static char *start_item(struct writer *writer)
+INLINED static char *start_item(struct writer *writer)
 {
     char *out = room_for_piece(writer);
-    if (writer->separator)
-        *out++ = writer->separator;
+    *out++ = writer->separator;
     writer->separator = ',';
     return out;
 }
 
-static char *start_member(struct writer *writer, const char *key)
+INLINED static char *start_member(struct writer *writer, const char *key)
 {
-    char *out = start_item(writer);
-    *out++ = '"';
-    return PUT(mempcpy(out, key, strlen(key)), "\":");
+    return PUT(mempcpy(PUT(start_item(writer), "\""), key, strlen(key)), "\":");
 }
 
-void writer_text(struct writer *writer, const char *key, struct text value)
+/* An empty list or object still owes its opening bracket. */
+static char *end_of_items(struct writer *writer)
+{
+    return writer->separator == ',' ? room_for_piece(writer) : start_item(writer);
+}
+
+INLINED void writer_text(struct writer *writer, const char *key, struct text value)
 {
     if (value.data)
         writer->cursor = put_quoted(start_member(writer, key), value);
 }
 
-void writer_string(struct writer *writer, const char *key, const char *value)
+INLINED void writer_string(struct writer *writer, const char *key, const char *value)
 {
     writer_text(writer, key, text_from_string(value));
 }
 
-void writer_integer(struct writer *writer, const char *key, int64_t value)
+INLINED void writer_integer(struct writer *writer, const char *key, int64_t value)
 {
     char *out = start_member(writer, key);
     if (value < 0)
@@ -165,13 +204,13 @@ void writer_microseconds(struct writer *writer, const char *key, uint64_t nanose
     writer->cursor = put_microseconds(start_member(writer, key), nanoseconds);
 }
 
-void writer_boolean(struct writer *writer, const char *key, bool value)
+INLINED void writer_boolean(struct writer *writer, const char *key, bool value)
 {
     char *out = start_member(writer, key);
     writer->cursor = value ? PUT(out, "true") : PUT(out, "false");
 }
 
-void writer_flag(struct writer *writer, const char *key, bool value)
+INLINED void writer_flag(struct writer *writer, const char *key, bool value)
 {
     if (value)
         writer_boolean(writer, key, true);
@@ -179,8 +218,8 @@ void writer_flag(struct writer *writer, const char *key, bool value)
 
 void writer_list(struct writer *writer, const char *key)
 {
-    writer->cursor = PUT(start_member(writer, key), "[");
-    writer->separator = 0;
+    writer->cursor = start_member(writer, key);
+    writer->separator = '[';
 }
 
 void writer_item(struct writer *writer, struct text value)
@@ -191,13 +230,12 @@ void writer_item(struct writer *writer, struct text value)
 
 void writer_list_done(struct writer *writer)
 {
-    writer->cursor = PUT(room_for_piece(writer), "]");
-    writer->separator = ',';
+    writer->cursor = PUT(end_of_items(writer), "]");
 }
 
 void writer_done(struct writer *writer)
 {
-    writer->cursor = PUT(room_for_piece(writer), "}}\n");
+    writer->cursor = PUT(end_of_items(writer), "}}\n");
     size_t buffered = (size_t)(writer->cursor - writer->buffer);
     if (writer->recording && (uint64_t)writer->file.size + buffered >= writer->limit_bytes) {
         writer->reached_limit = true;
@@ -216,6 +254,11 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
     writer->cursor = writer->buffer;
     writer->problem = trace_file_create(&writer->file, destination, pid, claim);
     writer->recording = !writer->problem;
+    for (int i = 0; i < CATEGORY_COUNT; i++) {
+        struct fragment *opening = &writer->categories[i];
+        char *end = stpcpy(PUT(opening->bytes, "\",\"cat\":\""), category_names[i]);
+        keep_fragment(opening, PUT(end, "\",\"name\":"), 0);
+    }
 
     writer_metadata(writer, META_HEADER, &(struct track_clock){.id = (uint32_t)pid}, now_ns);
     writer->buffer[0] = '[';

@@ -20,6 +20,12 @@ enum {
     WRITER_DEFAULT_LIMIT_MB = 256
 };
 
+/* Text that many events in a row share, kept ready to be copied whole. */
+struct fragment {
+    char bytes[48];
+    uint64_t length, made_for;
+};
+
 struct writer {
     bool recording;
     bool reached_limit;
@@ -28,8 +34,9 @@ struct writer {
     uint64_t limit_bytes;
     uint64_t latest_ns;
     off_t unsealed_size; /* where writer_seal's provisional ending starts, or 0 */
-    char separator;      /* what precedes the next member or list item, or 0 */
+    char separator;      /* what precedes the next member or list item: a comma or a bracket */
     char *cursor;
+    struct fragment millisecond, track, categories[CATEGORY_COUNT];
     struct trace_file file;
     char buffer[WRITER_BUFFER_BYTES];
 };
