@@ -60,7 +60,14 @@ def loop_seconds(arguments):
 
 def instructions(arguments, python=sys.executable):
     counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=out/count")
-    execute(*counter, python, *arguments)
+    # Valgrind would count each byte that `rep movsb` copies as an instruction.
+    execute(
+        "env",
+        "GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0x10000000",
+        *counter,
+        python,
+        *arguments,
+    )
     return int(re.search(r"summary: (\d+)", Path("out/count").read_text())[1])
 
 
@@ -186,4 +193,5 @@ def main():
         memory()
 
 
-main()
+if __name__ == "__main__":
+    main()
