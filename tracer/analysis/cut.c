@@ -1,5 +1,5 @@
-/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets, so they
- * touch only what leads there. */
+/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets and lay
+ * the network as they go, so they touch only what leads there. */
 #include "analysis/cut.h"
 
 #include <stdlib.h>
@@ -19,18 +19,18 @@ struct junction {
     uint32_t first_pipe;
     uint32_t arrived_by;
     uint32_t search; /* the latest to reach it */
+    bool laid;       /* it has all its pipes towards the root */
 };
 
 struct cutter {
     const struct digraph *graph;
+    const bool *removable;
     struct junction *junctions; /* the nodes, then two for each label */
     struct pipe *pipes;
     size_t pipe_count;
     uint32_t search;
     uint32_t *queue;
-    size_t reached;
-    uint32_t *used; /* the pipes that carry flow, once for each unit */
-    size_t used_count;
+    size_t reached, work;
     uint32_t *cut;
 };
 
@@ -58,29 +58,19 @@ static uint32_t removable_label(const struct arc *arc, const bool *removable)
     return NO_INDEX;
 }
 
+static const struct junction untouched = {.first_pipe = NO_INDEX};
+
 struct cutter *cutter_new(const struct digraph *graph, const bool *removable)
 {
     size_t size = graph->node_count + 2 * graph->label_count;
     struct cutter *cutter = memory_array(1, sizeof *cutter);
     *cutter = (struct cutter){.graph = graph,
+                              .removable = removable,
                               .junctions = memory_array(size, sizeof *cutter->junctions),
                               .queue = memory_array(size, sizeof *cutter->queue),
                               .cut = memory_array(graph->label_count, sizeof *cutter->cut)};
     for (size_t i = 0; i < size; i++)
-        cutter->junctions[i].first_pipe = NO_INDEX;
-    for (uint32_t label = 0; label < graph->label_count; label++)
-        if (removable[label])
-            add_pipe(cutter, entrance_of(cutter, label), entrance_of(cutter, label) + 1, 1);
-    for (size_t i = 0; i < graph->arc_count; i++) {
-        const struct arc *arc = &graph->arcs[i];
-        uint32_t label = removable_label(arc, removable);
-        if (label == NO_INDEX) {
-            add_pipe(cutter, arc->to, arc->from, UNLIMITED);
-        } else {
-            add_pipe(cutter, arc->to, entrance_of(cutter, label), UNLIMITED);
-            add_pipe(cutter, entrance_of(cutter, label) + 1, arc->from, UNLIMITED);
-        }
-    }
+        cutter->junctions[i] = untouched;
     return cutter;
 }
 
@@ -94,6 +84,28 @@ static void reach(struct cutter *cutter, uint32_t index, uint32_t pipe)
     }
 }
 
+static void lay_pipes(struct cutter *cutter, uint32_t node)
+{
+    struct indexes entering = arcs_in_group(&cutter->graph->entering, node);
+    cutter->junctions[node].laid = true;
+    for (size_t i = 0; i < entering.count; i++) {
+        const struct arc *arc = &cutter->graph->arcs[entering.items[i]];
+        uint32_t label = removable_label(arc, cutter->removable);
+        if (label == NO_INDEX) {
+            add_pipe(cutter, node, arc->from, UNLIMITED);
+            continue;
+        }
+        uint32_t entrance = entrance_of(cutter, label), exit = entrance + 1;
+        if (!cutter->junctions[entrance].laid)
+            add_pipe(cutter, entrance, exit, 1);
+        cutter->junctions[entrance].laid = true;
+        add_pipe(cutter, node, entrance, UNLIMITED);
+        add_pipe(cutter, exit, arc->from, UNLIMITED);
+        if (cutter->junctions[exit].search == cutter->search)
+            reach(cutter, arc->from, cutter->junctions[exit].first_pipe);
+    }
+}
+
 /* A search that is not `thorough` stops at the root. None goes on through it. */
 static bool reaches_root(struct cutter *cutter, struct indexes targets, bool thorough)
 {
@@ -102,18 +114,19 @@ static bool reaches_root(struct cutter *cutter, struct indexes targets, bool tho
     cutter->reached = 0;
     for (size_t i = 0; i < targets.count; i++)
         reach(cutter, targets.items[i], NO_INDEX);
-    for (size_t i = 0; i < cutter->reached && (thorough || root->search != cutter->search); i++)
-        for (uint32_t pipe = cutter->junctions[cutter->queue[i]].first_pipe;
-             pipe != NO_INDEX && cutter->queue[i] != 0; pipe = cutter->pipes[pipe].next)
+    for (size_t i = 0; i < cutter->reached && (thorough || root->search != cutter->search); i++) {
+        uint32_t index = cutter->queue[i];
+        if (index == 0)
+            continue;
+        if (index < cutter->graph->node_count && !cutter->junctions[index].laid)
+            lay_pipes(cutter, index);
+        for (uint32_t pipe = cutter->junctions[index].first_pipe; pipe != NO_INDEX;
+             pipe = cutter->pipes[pipe].next)
             if (cutter->pipes[pipe].capacity > 0)
                 reach(cutter, cutter->pipes[pipe].to, pipe);
+    }
+    cutter->work += cutter->reached;
     return root->search == cutter->search;
-}
-
-static void send(struct cutter *cutter, uint32_t pipe, int32_t units)
-{
-    cutter->pipes[pipe].capacity -= units;
-    cutter->pipes[pipe ^ 1].capacity += units;
 }
 
 static uint32_t source_of(const struct cutter *cutter, uint32_t pipe)
@@ -130,8 +143,8 @@ static int32_t augment(struct cutter *cutter, uint32_t last)
         room = cutter->pipes[pipe].capacity < room ? cutter->pipes[pipe].capacity : room;
     for (uint32_t pipe = last; pipe != NO_INDEX && room;
          pipe = cutter->junctions[source_of(cutter, pipe)].arrived_by) {
-        send(cutter, pipe, 1);
-        APPEND(cutter->used, cutter->used_count, pipe);
+        cutter->pipes[pipe].capacity--;
+        cutter->pipes[pipe ^ 1].capacity++;
     }
     return room;
 }
@@ -165,9 +178,14 @@ struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t
             cutter->junctions[index + 1].search != cutter->search)
             cutter->cut[cut.count++] = (uint32_t)((index - node_count) / 2);
     }
-    while (cutter->used_count)
-        send(cutter, cutter->used[--cutter->used_count], -1);
+    while (cutter->pipe_count)
+        cutter->junctions[cutter->pipes[--cutter->pipe_count].to] = untouched;
     return cut;
+}
+
+size_t cutter_work(const struct cutter *cutter)
+{
+    return cutter->work;
 }
 
 void cutter_free(struct cutter *cutter)
@@ -175,7 +193,6 @@ void cutter_free(struct cutter *cutter)
     free(cutter->junctions);
     free(cutter->pipes);
     free(cutter->queue);
-    free(cutter->used);
     free(cutter->cut);
     free(cutter);
 }

@@ -7,7 +7,7 @@
 /* A flow network in which each removable label is a passage for one unit. */
 struct cutter;
 
-/* `removable` has a flag for each label. */
+/* `removable` has a flag for each label, and must outlive the cutter. */
 struct cutter *cutter_new(const struct digraph *graph, const bool *removable);
 
 /* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty
@@ -15,6 +15,9 @@ struct cutter *cutter_new(const struct digraph *graph, const bool *removable);
  * to be the smallest when a label leads to the same nodes from wherever it is used, as an import
  * statement does. */
 struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t most);
+
+/* How many steps all its searches have taken. */
+size_t cutter_work(const struct cutter *cutter);
 
 void cutter_free(struct cutter *cutter);
 

@@ -32,7 +32,8 @@ struct module *profile_module_of(const struct profile *profile, const struct spa
 
 struct statement *profile_statement_of(const struct profile *profile, const struct span *import)
 {
-    return lookup_get(&profile->statements_by_site, span_site_key(import));
+    uint32_t number = profile->statement_numbers[import->index];
+    return number ? profile->statements[number - 1] : NULL;
 }
 
 const struct span **profile_spans(const struct profile *profile, enum category category,
@@ -167,7 +168,8 @@ static struct statement *statement_for(struct profile *profile, const struct spa
     const char *file = arg_text(span->args, KEY_FILE);
     if (!file || is_importlib_file(file))
         return NULL;
-    struct statement *statement = profile_statement_of(profile, span);
+    struct lookup_key site = span_site_key(span);
+    struct statement *statement = lookup_get(&profile->statements_by_site, site);
     if (!statement) {
         statement = arena_bytes(&profile->arena, sizeof *statement);
         *statement = (struct statement){
@@ -177,9 +179,10 @@ static struct statement *statement_for(struct profile *profile, const struct spa
             .target = span->name,
             .span = span,
             .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
-        lookup_put(&profile->statements_by_site, span_site_key(span), statement);
+        lookup_put(&profile->statements_by_site, site, statement);
         APPEND(profile->statements, profile->statement_count, statement);
     }
+    profile->statement_numbers[span->index] = (uint32_t)statement->index + 1;
     return statement;
 }
 
@@ -258,9 +261,11 @@ static void add_up(struct profile *profile)
 
 void profile_build(struct profile *profile, const struct trace *trace, const struct process *only)
 {
-    *profile = (struct profile){.trace = trace,
-                                .processes = trace->processes + (only ? only->index : 0),
-                                .process_count = only ? 1 : trace->process_count};
+    *profile =
+        (struct profile){.trace = trace,
+                         .processes = trace->processes + (only ? only->index : 0),
+                         .process_count = only ? 1 : trace->process_count,
+                         .statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
@@ -275,6 +280,7 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
         lookup_free(&outermost);
         profile->total_ns += process->import_ns;
     }
+    lookup_free(&profile->statements_by_site);
     add_up(profile);
 }
 
@@ -285,7 +291,7 @@ void profile_free(struct profile *profile)
     free(profile->statements);
     lookup_free(&profile->modules_by_name);
     lookup_free(&profile->packages_by_name);
-    lookup_free(&profile->statements_by_site);
+    free(profile->statement_numbers);
     strings_free(&profile->package_names);
     arena_free(&profile->arena);
 }

@@ -85,7 +85,9 @@ struct profile {
     struct statement **statements;
     size_t statement_count;
 
-    struct lookup modules_by_name, packages_by_name, statements_by_site;
+    uint32_t *statement_numbers; /* by span: one more than its statement's index, or 0 */
+    struct lookup modules_by_name, packages_by_name;
+    struct lookup statements_by_site; /* only while it is built */
     struct strings package_names;
     struct arena arena;
 };

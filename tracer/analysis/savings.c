@@ -8,8 +8,9 @@
 
 enum {
     GROUP_MOST_STATEMENTS = 4,
-    GROUP_TARGETS = 40,  /* the costliest modules, for which a group is sought */
-    NOTABLE_SHARE = 100, /* one part in this many of the total */
+    GROUP_TARGETS = 40,        /* the costliest modules, for which a group is sought */
+    GROUP_MOST_WORK = 2000000, /* fewer are tried in a vast graph, where each search is long */
+    NOTABLE_SHARE = 100,       /* one part in this many of the total */
     LEAST_NOTABLE_NS = 100000
 };
 
@@ -170,13 +171,22 @@ static void add_group(const struct analysis *analysis, struct savings *savings, 
         APPEND(savings->items, savings->count, group);
 }
 
-/* A group is the smallest cut that drops a costly module which no single statement does. */
+static uint32_t costliest_node(const struct graph *graph, const struct module *module)
+{
+    const struct node *best = graph->first_node_of[module->index];
+    for (const struct node *node = best; node; node = node->next_of_module)
+        if (node->retained.time_ns > best->retained.time_ns)
+            best = node;
+    return best->index;
+}
+
+/* A group is the smallest cut that drops a costly module which no single statement does. It is
+ * sought in one process, and valued over all. */
 static void add_groups(const struct analysis *analysis, struct savings *savings, bool own_only,
                        const int64_t *alone_ns)
 {
     const struct profile *profile = &analysis->profile;
-    struct arena arena = {0};
-    bool *removable = arena_array(&arena, profile->statement_count, sizeof *removable);
+    bool *removable = memory_array(profile->statement_count, sizeof *removable);
     for (size_t i = 0; i < profile->statement_count; i++) {
         const struct statement *statement = profile->statements[i];
         removable[i] = can_be_deferred(statement) &&
@@ -186,15 +196,17 @@ static void add_groups(const struct analysis *analysis, struct savings *savings,
     size_t count;
     const struct module **costly = rank_modules(profile, MEASURE_RETAINED, &count);
     struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
-    for (size_t i = 0; i < count && i < GROUP_TARGETS; i++) {
-        struct indexes targets = graph_nodes_of(&analysis->graph, costly[i], &arena);
-        struct indexes cut = cutter_find(cutter, targets, GROUP_MOST_STATEMENTS);
+    for (size_t i = 0; i < count && i < GROUP_TARGETS && cutter_work(cutter) < GROUP_MOST_WORK;
+         i++) {
+        uint32_t target = costliest_node(&analysis->graph, costly[i]);
+        struct indexes cut =
+            cutter_find(cutter, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
         if (cut.count > 1)
             add_group(analysis, savings, cut, alone_ns);
     }
     free(costly);
     cutter_free(cutter);
-    arena_free(&arena);
+    free(removable);
 }
 
 static int by_rank(const void *left, const void *right)

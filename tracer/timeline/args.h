@@ -91,9 +91,10 @@ enum arg_type {
     ARG_LIST
 };
 
-struct arg {
-    enum key key;
-    enum arg_type type;
+/* Packed, since these are a quarter of a large trace's memory. */
+struct __attribute__((packed)) arg {
+    uint8_t key;  /* an enum key */
+    uint8_t type; /* an enum arg_type */
     union {
         const char *text;
         double number;
@@ -103,7 +104,7 @@ struct arg {
 };
 
 struct args {
-    size_t count;
+    uint8_t count;
     struct arg items[];
 };
 

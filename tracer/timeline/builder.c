@@ -77,7 +77,7 @@ const struct args *builder_take_args(struct builder *builder)
     add_missing(builder, shared);
     size_t size = builder->pending_count * sizeof *builder->pending;
     struct args *args = arena_bytes(&builder->trace->arena, sizeof *args + size);
-    args->count = builder->pending_count;
+    args->count = (uint8_t)builder->pending_count;
     memcpy(args->items, builder->pending, size);
     builder->pending_count = 0;
     return args;
