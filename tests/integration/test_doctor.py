@@ -109,7 +109,7 @@ def test_control_characters_stay_text(python, tmp_path):
 @pytest.mark.parametrize(
     ("files", "note"),
     [
-        ({"main.py": "1 / 0"}, "came from no import ended the program: ZeroDivisionError"),
+        ({"main.py": "1 / 0"}, "ties to no import: ZeroDivisionError"),
         ({"main.py": "import a", "a.py": "import os; os._exit(1)"}, "ends during the import of a"),
     ],
 )

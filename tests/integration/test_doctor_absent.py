@@ -61,6 +61,12 @@ def test_wrong_name_gets_the_right_one(python, tmp_path, main, module, edit):
     patient.assert_cured()
 
 
+def test_relative_import_stays_relative(python, tmp_path):
+    files = {**SHOP, "main.py": "import shop.till", "shop/till.py": "from .carts import Cart"}
+    finding = Patient(python, tmp_path, files).only("error not-found shop.carts")
+    assert edits(finding) == ["from .cart import Cart"]
+
+
 @pytest.mark.parametrize(
     ("main", "files", "advice"),
     [

@@ -29,6 +29,58 @@ def test_cycle_is_shown_as_its_statements(each_python, tmp_path):
     assert patient.assert_cured() == "egg\n"
 
 
+@pytest.mark.parametrize(
+    "use",
+    ["class Egg(Hen): pass", "def hatch(\n    mother=Hen,\n):\n    pass", "HENS: list = [Hen]"],
+)
+def test_name_that_is_needed_at_import_gets_no_edit_but_a_new_order(python, tmp_path, use):
+    hen = ["import egg", "class Hen:", "    def lay(self):", "        return egg", "LEGS = 2"]
+    files = {
+        "main.py": "import hen",
+        "hen.py": "\n".join(hen),
+        "egg.py": f"from hen import Hen\n{use}",
+    }
+    patient = Patient(python, tmp_path, files)
+    finding = patient.only("error circular hen")
+    assert finding["edits"] == []
+    assert (
+        "move `import egg` in hen.py below the definition of Hen, to after line 4" in finding["fix"]
+    )
+    write_files(tmp_path, {"hen.py": "\n".join([*hen[1:4], hen[0], hen[4]])})
+    patient.assert_cured()
+
+
+def test_no_new_order_is_offered_where_each_needs_the_other(python, tmp_path):
+    files = {
+        "main.py": "import hen",
+        "hen.py": "from egg import Egg\nclass Hen:\n    lays = Egg",
+        "egg.py": "from hen import Hen\nclass Egg(Hen): pass",
+    }
+    finding = Patient(python, tmp_path, files).only("error circular hen")
+    assert finding["fix"] == "Move Hen into a module that imports neither side."
+
+
+def test_name_that_only_annotations_need(python, tmp_path):
+    rest = (
+        "class Egg:\n    mother: Hen\n    def hatch(self, under: Hen = None) -> Hen:\n        pass"
+    )
+    files = {"main.py": "import hen", "hen.py": "import egg\nclass Hen: pass"}
+    patient = Patient(python, tmp_path, {**files, "egg.py": f"from hen import Hen\n{rest}"})
+    assert "if typing.TYPE_CHECKING:" in patient.only("error circular hen")["fix"]
+    head = "from __future__ import annotations\nimport typing\nif typing.TYPE_CHECKING:"
+    write_files(tmp_path, {"egg.py": f"{head}\n    from hen import Hen\n{rest}"})
+    patient.assert_cured()
+
+
+def test_cycle_of_star_imports(python, tmp_path):
+    files = {
+        "main.py": "import hen",
+        "hen.py": "from egg import *\nX = 1",
+        "egg.py": "from hen import *\nX",
+    }
+    Patient(python, tmp_path, files).only("error circular hen")
+
+
 @pytest.mark.parametrize("catcher", ["main.py", "egg.py"])
 def test_cycle_whose_error_was_swallowed(each_python, tmp_path, catcher):
     files = {"main.py": "import hen", "hen.py": HEN, "egg.py": "from hen import lay"}

@@ -54,6 +54,12 @@ def test_command_keeps_pythonpath_and_the_scripts_neighbours(python, tmp_path):
     patient.run_command(finding)
 
 
+def test_command_leaves_out_the_tool_that_ran_the_script(python, tmp_path):
+    files = {**SHOP, "shop/cli.py": "import sys\nfrom . import prices\nprint(sys.argv[1:])"}
+    patient = Patient(python, tmp_path, files, "-m", "cProfile", "-o", "out", "shop/cli.py", "x")
+    assert patient.run_command(patient.only("error relative-in-main __main__")) == "['x']\n"
+
+
 def test_package_run_as_a_folder(each_python, tmp_path):
     files = {**SHOP, "shop/__main__.py": "from . import prices\nprint(prices.VAT)"}
     patient = Patient(each_python, tmp_path, files, "shop")

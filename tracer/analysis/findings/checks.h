@@ -43,6 +43,13 @@ struct finding *fault_report_absence(struct exam *exam, const struct fault *faul
 void remedy_absence(struct exam *exam, struct finding *finding, const struct fault *fault,
                     const char *name);
 
+/* Gives a cycle its fix. `start` has not bound `name` yet; it is NULL for __main__. */
+void remedy_cycle(struct exam *exam, struct finding *finding, const struct fault *fault,
+                  const struct span *start, const char *name);
+
+/* The module of that name that is running around `span`, or is `span`; or NULL. */
+const struct span *module_running(const struct span *span, const char *name);
+
 /* The fix for an import whose dotted name goes on to an attribute of `module`. */
 void suggest_attribute(struct exam *exam, struct finding *finding, const struct span *import,
                        const char *module);

@@ -1,13 +1,10 @@
 /* Cycles: the ones that fail, and the ones that only see a module half built. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "analysis/findings/checks.h"
-#include "analysis/findings/edits.h"
 #include "analysis/findings/source.h"
 
-/* The module of that name that is running around `span`, or is `span`; or NULL. */
-static const struct span *running(const struct span *span, const char *name)
+const struct span *module_running(const struct span *span, const char *name)
 {
     const struct span *module = span->category == CATEGORY_MODULE ? span : span->module;
     while (module && strcmp(module->name, name) != 0)
@@ -27,68 +24,9 @@ static const char *ring_from(struct exam *exam, const struct span *start, const 
     return SAY(exam, "%s -> %s", name, ring);
 }
 
-/* The import at which `start` is held up while `span` runs, or NULL. */
-static const struct span *held_at(const struct span *start, const struct span *span)
-{
-    const struct span *import = NULL;
-    for (; span && span != start; span = span->parent)
-        if (span->category == CATEGORY_IMPORT)
-            import = span;
-    return import;
-}
-
-/* Where `from M import name` on that line takes it from, if not through the cycle; or NULL. */
-static const char *true_home(struct exam *exam, const struct fault *fault, const struct span *start,
-                             const char *statement)
-{
-    const char *written = text_after(statement, "from ");
-    if (!written || !start || strstr(statement, " as "))
-        return NULL;
-    size_t level = strspn(written, ".");
-    const char *home = level ? start->name : "";
-    for (size_t i = arg_flag(start->args, KEY_PACKAGE); i < level; i++)
-        home = name_parent(exam->arena, home);
-    written += level;
-    home = name_join(exam->arena, home, SAY(exam, "%.*s", (int)strcspn(written, " "), written));
-    return *home && !running(fault->root, home) ? home : NULL;
-}
-
-static void suggest(struct exam *exam, struct finding *finding, const struct fault *fault,
-                    const struct span *start, const char *name)
-{
-    const struct span *held = held_at(start, fault->root);
-    const char *file = held ? arg_text(held->args, KEY_FILE) : NULL;
-    const struct string_list *lines = source_lines(exam, fault->root, file);
-    size_t line = held ? source_binding(lines, name, (size_t)arg_number(held->args, KEY_LINE)) : 0;
-    if (line)
-        cite_file(exam, finding, file, (int64_t)line,
-                  SAY(exam, "%s is bound only here, and line %" PRId64 " has not finished", name,
-                      arg_number(held->args, KEY_LINE)));
-
-    const char *owner = start ? start->name : "__main__";
-    const char *home =
-        line ? true_home(exam, fault, start, source_statement(exam, lines, line)) : NULL;
-    const char *third = SAY(exam, "move %s into a module that imports neither", name);
-    bool only_name = fault->missing && arg_list(fault->import->args, KEY_FROMLIST)->count == 1;
-    if (home && only_name) {
-        finding->fix = SAY(exam, "Import %s from %s, where it comes from.", name, home);
-        suggest_import(exam, finding, fault->import, home);
-    } else if (fault->missing) {
-        finding->fix = SAY(exam,
-                           "Move the import into the function that uses %s, or import the module "
-                           "and write %s.%s there. If it is needed at import, %s.",
-                           name, owner, name, third);
-        suggest_statement(exam, finding, fault->import, SAY(exam, "import %s", owner));
-    } else {
-        finding->fix =
-            SAY(exam, "Use %s.%s only inside functions that run after the import, or %s.", owner,
-                name, third);
-    }
-}
-
 static bool explain_unbound_name(struct exam *exam, const struct fault *fault)
 {
-    const struct span *import = fault->import, *start = running(import, fault->name);
+    const struct span *import = fault->import, *start = module_running(import, fault->name);
     bool via_main = import->module && strcmp(fault->name, "__main__") == 0;
     if (!start && !via_main && !arg_flag(import->args, KEY_PARTIAL))
         return false;
@@ -115,7 +53,7 @@ static bool explain_unbound_name(struct exam *exam, const struct fault *fault)
         finding->message =
             SAY(exam, "%s Renaming the file, as Python suggests, will not help.", finding->message);
     if (start || via_main)
-        suggest(exam, finding, fault, start, fault->missing);
+        remedy_cycle(exam, finding, fault, start, fault->missing);
     else
         finding->fix = "Break the cycle, or import both modules before the threads start.";
     return true;
@@ -127,16 +65,17 @@ static const struct span *cycle_closed_by(const struct span *import)
     if (import->category != CATEGORY_IMPORT || !import->module ||
         name_is_within(import->module->name, import->name))
         return NULL;
-    return running(import, import->name);
+    return module_running(import, import->name);
 }
 
-/* For a recorder that has no exception messages. */
-static bool explain_likely_cycle(struct exam *exam, const struct fault *fault)
+/* Where no message names what was lacking. */
+static bool explain_likely_cycle(struct exam *exam, const struct fault *fault, bool only_star)
 {
     const struct span *module = fault->raised, *start = NULL, *closing = NULL;
     for (const struct span *span = module->first_child; span;
          span = span_next_within(module, span, span->category != CATEGORY_IMPORT))
-        if (span->module == module && cycle_closed_by(span))
+        if (span->module == module && cycle_closed_by(span) &&
+            (!only_star || string_list_has(arg_list(span->args, KEY_FROMLIST), "*")))
             start = cycle_closed_by(closing = span);
     if (!start)
         return false;
@@ -162,8 +101,9 @@ static bool explain_attribute(struct exam *exam, const struct fault *fault)
     owner = owner ? owner : text_quoted(exam->arena, fault->message, "module '");
     if (!owner || !name)
         return false;
-    const struct span *submodule = running(fault->raised, name_join(exam->arena, owner, name));
-    const struct span *start = submodule ? submodule : running(fault->raised, owner);
+    const struct span *submodule =
+        module_running(fault->raised, name_join(exam->arena, owner, name));
+    const struct span *start = submodule ? submodule : module_running(fault->raised, owner);
     if (!start ||
         (!submodule &&
          (start == fault->raised ||
@@ -186,7 +126,7 @@ static bool explain_attribute(struct exam *exam, const struct fault *fault)
                            "import %s`, which works before then, and use that name.",
                            owner, name, owner, name);
     else
-        suggest(exam, finding, fault, start, name);
+        remedy_cycle(exam, finding, fault, start, name);
     return true;
 }
 
@@ -196,12 +136,14 @@ bool explain_circular(struct exam *exam, const struct fault *fault)
         return explain_unbound_name(exam, fault);
     if (!fault->raised)
         return false;
+    if (fault_is(fault, "NameError"))
+        return explain_likely_cycle(exam, fault, true);
     if (fault->message)
         return fault_is(fault, "AttributeError") && explain_attribute(exam, fault);
     bool has_messages = arg_is(process_of(fault->root)->header, KEY_RECORDER, "hook");
     return !has_messages &&
            (!fault->error || fault_is(fault, "AttributeError") || fault_is(fault, "ImportError")) &&
-           explain_likely_cycle(exam, fault);
+           explain_likely_cycle(exam, fault, false);
 }
 
 void check_benign_cycles(struct exam *exam)

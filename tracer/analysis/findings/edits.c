@@ -76,6 +76,14 @@ void suggest_import(struct exam *exam, struct finding *finding, const struct spa
     suggest_statement(exam, finding, import, statement);
 }
 
+const char *spelled_like(struct exam *exam, const struct span *import, const char *module)
+{
+    const char *written = arg_text_or(import->args, KEY_WRITTEN, "");
+    const char *base = import->first_child ? arg_text(import->first_child->args, KEY_BASE) : NULL;
+    const char *rest = base ? text_after(module, SAY(exam, "%s.", base)) : NULL;
+    return rest ? SAY(exam, "%.*s%s", (int)strspn(written, "."), written, rest) : module;
+}
+
 void suggest_name(struct exam *exam, struct finding *finding, const struct span *import,
                   const char *wrong, const char *right)
 {

@@ -11,6 +11,9 @@ void suggest_statement(struct exam *exam, struct finding *finding, const struct 
 void suggest_import(struct exam *exam, struct finding *finding, const struct span *import,
                     const char *module);
 
+/* `module`, relative if the import is and the same dots reach it. */
+const char *spelled_like(struct exam *exam, const struct span *import, const char *module);
+
 /* Has a from-import take `right` where it took `wrong`. */
 void suggest_name(struct exam *exam, struct finding *finding, const struct span *import,
                   const char *wrong, const char *right);

@@ -41,6 +41,7 @@ void exam_close(struct exam *exam)
     lookup_free(&exam->shadows);
     lookup_free(&exam->search_paths);
     lookup_free(&exam->legacy_types);
+    lookup_free(&exam->launches);
     lookup_free(&exam->reported);
     strings_free(&exam->strings);
 }

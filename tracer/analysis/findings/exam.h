@@ -19,14 +19,12 @@ struct exam {
     struct lookup shadows;      /* the origin of a module that hides another: its finding */
     struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
     struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
+    struct lookup launches;     /* by process */
     struct lookup reported;
-    size_t files_scanned; /* in search of a class */
-    struct strings strings;
-};
 
-/* Past this, fixes that have to search the whole trace are left out, to keep the time linear. */
-enum {
-    MOST_FINDINGS_WITH_EDITS = 1000
+    /* Work that looks through the whole program is rationed, to keep the time linear. */
+    size_t files_scanned, statement_scans;
+    struct strings strings;
 };
 
 #define SAY(exam, ...) arena_printf((exam)->arena, __VA_ARGS__)

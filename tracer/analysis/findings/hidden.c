@@ -34,8 +34,10 @@ static void report(struct exam *exam, const struct fault *fault, const struct sp
     const char *loser =
         text_after(basename(file), "__init__.") ? path_folder(exam->arena, file) : file;
     struct finding *finding = fault_report(exam, fault, FINDING_SHADOWED, top);
-    finding->message = SAY(exam, "%s has what the import asks for, but is never imported: %s.",
-                           short_path(fault->root, loser), reason_for(exam, winner, loser));
+    finding->message =
+        SAY(exam, "The %s %s has what the import asks for, but is never imported: %s.",
+            strcmp(name_tail(loser), "py") == 0 ? "file" : "folder", short_path(fault->root, loser),
+            reason_for(exam, winner, loser));
     finding->fix = "Rename it, and change the imports that mean it.";
     finding->command =
         launch_rename(exam, fault->root, loser, path_with_own_name(exam->arena, loser));

@@ -1,8 +1,14 @@
 #include "analysis/findings/launch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/findings/places.h"
+
+enum {
+    MOST_OPTIONS = 200,
+    MOST_COMMAND_BYTES = 4096
+};
 
 static const char *with_word(struct exam *exam, const char *text, const char *word)
 {
@@ -47,7 +53,20 @@ static size_t take_option(struct exam *exam, struct launch *launch, const char *
     return word[flags + 1] ? 1 : 2;
 }
 
-struct launch launch_of(struct exam *exam, const struct process *process)
+static const char *words_from(struct exam *exam, const struct string_list *argv, size_t first)
+{
+    const char **words = memory_array(argv->count, sizeof *words);
+    size_t size = 1;
+    for (size_t i = first; i < argv->count; i++)
+        size += 1 + strlen(words[i] = words_shell_quoted(exam->arena, argv->items[i]));
+    char *text = arena_array(exam->arena, size, 1), *end = text;
+    for (size_t i = first; i < argv->count; i++)
+        end = stpcpy(stpcpy(end, " "), words[i]);
+    free(words);
+    return text;
+}
+
+static struct launch parse(struct exam *exam, const struct process *process)
 {
     for (size_t left = exam->profile->process_count; left && process->parent && is_worker(process);
          left--)
@@ -57,16 +76,28 @@ struct launch launch_of(struct exam *exam, const struct process *process)
     const char *python = argv->count ? argv->items[0] : "python";
     const char *below = path_below(arg_text(process->header, KEY_CWD), python);
     launch.python = words_shell_quoted(exam->arena, below && strchr(below, '/') ? below : python);
-    for (size_t i = 1; i < argv->count;) {
+    size_t i = 1;
+    while (i < argv->count && i < MOST_OPTIONS && !launch.program) {
         const char *word = argv->items[i];
-        if (launch.program)
-            launch.arguments = with_word(exam, launch.arguments, argv->items[i++]);
-        else if (word[0] != '-' || !word[1])
+        if (word[0] != '-' || !word[1])
             launch.program = with_word(exam, "", argv->items[i++]);
         else
             i += take_option(exam, &launch, word, i + 1 < argv->count ? argv->items[i + 1] : "");
     }
+    launch.arguments = words_from(exam, argv, i);
     return launch;
+}
+
+struct launch launch_of(struct exam *exam, const struct process *process)
+{
+    struct lookup_key key = {.first = (uintptr_t)process};
+    struct launch *launch = lookup_get(&exam->launches, key);
+    if (!launch) {
+        launch = arena_bytes(exam->arena, sizeof *launch);
+        *launch = parse(exam, process);
+        lookup_put(&exam->launches, key, launch);
+    }
+    return *launch;
 }
 
 static const char *started_in(struct exam *exam, const struct process *process)
@@ -108,6 +139,16 @@ void launch_as_module(struct exam *exam, struct launch *launch, const char *root
 {
     const char *here = started_in(exam, launch->process);
     launch->program = SAY(exam, " -m %s", words_shell_quoted(exam->arena, module));
+    /* A profiler or debugger may have run the script, and what comes before it is the tool's. */
+    const struct string_list *argv = arg_list(launch->process->header, KEY_ARGV);
+    for (size_t i = 1; i < argv->count && i < MOST_OPTIONS; i++) {
+        const char *name =
+            path_as_name(exam->arena, root, path_from(exam->arena, here, argv->items[i]));
+        if (name && strcmp(name, module) == 0 && strcmp(name_tail(argv->items[i]), "py") == 0) {
+            launch->arguments = words_from(exam, argv, i + 1);
+            break;
+        }
+    }
     extra = extra && strcmp(extra, here) != 0 ? extra : NULL;
     if (strcmp(root, here) == 0) {
         if (extra || launch->isolated)
@@ -132,7 +173,7 @@ const char *launch_rename(struct exam *exam, const struct span *span, const char
 
 const char *launch_command(struct exam *exam, const struct launch *launch)
 {
-    if (!launch->program)
+    if (!launch->program || strnlen(launch->arguments, MOST_COMMAND_BYTES) == MOST_COMMAND_BYTES)
         return NULL;
     const char *command = SAY(exam, "%s%s%s%s%s", launch->prefix, launch->python, launch->options,
                               launch->program, launch->arguments);

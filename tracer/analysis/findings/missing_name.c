@@ -49,7 +49,7 @@ static void suggest(struct exam *exam, struct finding *finding, const struct fau
     if (home) {
         finding->fix = SAY(exam, "Import %s from %s.", fault->missing, home);
         if (arg_list(fault->import->args, KEY_FROMLIST)->count == 1)
-            suggest_import(exam, finding, fault->import, home);
+            suggest_import(exam, finding, fault->import, spelled_like(exam, fault->import, home));
         return;
     }
     struct near_names near = {.wanted = fault->missing};
@@ -67,13 +67,13 @@ static void suggest(struct exam *exam, struct finding *finding, const struct fau
         finding->fix = SAY(exam, "Did you mean %s?", near.names[0]);
         suggest_name(exam, finding, fault->import, fault->missing, near.names[0]);
     } else if (owner == OWNER_INSTALLED) {
-        finding->fix = SAY(
-            exam, "Install a version of %s that has it, or a version of %s that does not need it.",
-            name_head(exam->arena, fault->name),
-            site_owner(fault->import) == OWNER_INSTALLED
-                ? name_head(exam->arena,
-                            arg_text_or(fault->import->args, KEY_IMPORTER, "the importer"))
-                : "your code");
+        const char *importer = arg_text_or(fault->import->args, KEY_IMPORTER, "the importer");
+        finding->fix = SAY(exam, "Install a version of %s that has it, or %s.",
+                           name_head(exam->arena, fault->name),
+                           site_owner(fault->import) == OWNER_INSTALLED
+                               ? SAY(exam, "a version of %s that does not need it",
+                                     name_head(exam->arena, importer))
+                               : "use what has replaced it");
     } else if (owner == OWNER_STDLIB) {
         finding->fix = SAY(exam, "Python %s does not have it: look up which versions do.",
                            arg_text_or(process_of(fault->root)->header, KEY_PYTHON, "here"));

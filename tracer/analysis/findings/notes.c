@@ -63,9 +63,10 @@ static void note_endings(struct exam *exam)
     for (size_t i = 0; i < exam->profile->process_count; i++) {
         const struct args *uncaught = exam->profile->processes[i]->uncaught;
         if (uncaught) {
-            note(exam, SAY(exam, "An exception that came from no import ended the program: %s",
-                           exception_words(exam, arg_text(uncaught, KEY_ERROR),
-                                           arg_text(uncaught, KEY_MESSAGE))));
+            note(exam,
+                 SAY(exam, "The program ended in an exception that the trace ties to no import: %s",
+                     exception_words(exam, arg_text(uncaught, KEY_ERROR),
+                                     arg_text(uncaught, KEY_MESSAGE))));
             return;
         }
     }

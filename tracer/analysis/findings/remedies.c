@@ -26,7 +26,8 @@ static void import_instead(struct exam *exam, const struct absence *absence, con
 {
     name = SAY(exam, "%s%s", name, absence->rest);
     if (absence->fault->import) {
-        suggest_import(exam, absence->finding, absence->fault->import, name);
+        suggest_import(exam, absence->finding, absence->fault->import,
+                       spelled_like(exam, absence->fault->import, name));
         return;
     }
     struct launch launch = launch_of(exam, process_of(absence->span));

@@ -32,7 +32,7 @@ const char *source_at(struct exam *exam, const struct span *span)
     return lines ? lines->items[number - 1] : NULL;
 }
 
-static size_t indent_of(const char *line)
+size_t source_indent(const char *line)
 {
     return strspn(line, " \t");
 }
@@ -105,9 +105,9 @@ enum guard source_guard(struct exam *exam, const struct span *import)
     const struct string_list *lines = lines_at(exam, import, &number);
     if (!lines || !strstr(lines->items[number - 1], "import"))
         return GUARD_UNKNOWN;
-    size_t limit = indent_of(lines->items[number - 1]) + 1;
+    size_t limit = source_indent(lines->items[number - 1]) + 1;
     for (size_t i = number; i-- > 0 && limit > 0;) {
-        size_t indent = indent_of(lines->items[i]);
+        size_t indent = source_indent(lines->items[i]);
         for (size_t k = 0; indent < limit && k < COUNT_OF(blocks); k++) {
             if (!starts_with_word(lines->items[i] + indent, blocks[k].keyword))
                 continue;
@@ -124,10 +124,10 @@ bool source_gives_up(struct exam *exam, const struct span *import)
 {
     size_t number;
     const struct string_list *lines = lines_at(exam, import, &number);
-    size_t depth = lines ? indent_of(lines->items[number - 1]) : 0;
+    size_t depth = lines ? source_indent(lines->items[number - 1]) : 0;
     bool in_handler = false;
     for (size_t i = number; depth && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
-        size_t indent = indent_of(lines->items[i]);
+        size_t indent = source_indent(lines->items[i]);
         const char *text = lines->items[i] + indent;
         if (indent < depth && *text && *text != '#') {
             if (in_handler || !starts_with_word(text, "except"))
@@ -145,7 +145,7 @@ bool source_gives_up(struct exam *exam, const struct span *import)
 bool source_imports(const struct string_list *lines, const char *module)
 {
     for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *line = lines->items[i] + indent_of(lines->items[i]);
+        const char *line = lines->items[i] + source_indent(lines->items[i]);
         const char *name = text_after(line, "import ");
         name = name ? name : text_after(line, "from ");
         name = name ? text_after(name, module) : NULL;
@@ -163,7 +163,7 @@ static const char *bound_by(const char *line)
         if (text_after(line, keywords[i]))
             return text_after(line, keywords[i]);
     const char *rest = line + source_word(line);
-    rest += indent_of(rest);
+    rest += source_indent(rest);
     return source_word(line) && strspn(rest, "=:,") && rest[1] ? line : NULL;
 }
 
@@ -176,7 +176,7 @@ static bool binds(const char *line, const char *name)
 size_t source_inner_binding(const struct string_list *lines, const char *name)
 {
     for (size_t i = 0; lines && i < lines->count; i++)
-        if (binds(lines->items[i] + indent_of(lines->items[i]), name))
+        if (binds(lines->items[i] + source_indent(lines->items[i]), name))
             return i + 1;
     return 0;
 }

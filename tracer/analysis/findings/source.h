@@ -45,6 +45,8 @@ bool source_may_bind(const struct string_list *lines, const char *name);
 /* Where that identifier stands in the line, outside its comment; or NULL. */
 const char *source_find_word(const char *text, const char *word);
 
+size_t source_indent(const char *line);
+
 /* The length of the identifier that starts here. */
 size_t source_word(const char *text);
 

@@ -8,7 +8,8 @@
 #include "analysis/findings/source.h"
 
 enum {
-    MOST_EDITS = 12
+    MOST_EDITS = 12,
+    MOST_SCANS = 100
 };
 
 static const char consequence[] =
@@ -41,15 +42,17 @@ static void report_main(struct exam *exam, const struct span *module, const char
 static void suggest_one_name(struct exam *exam, struct finding *finding, const char *unwanted,
                              const char *wanted)
 {
-    const struct module *top = profile_module(exam->profile, unwanted);
-    for (size_t i = 0;
-         top && i < exam->profile->statement_count && finding->edits.count < MOST_EDITS; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < exam->profile->statement_count; i++) {
         const struct statement *statement = exam->profile->statements[i];
         if (statement->owner == OWNER_USER && name_is_within(statement->target, unwanted) &&
-            !arg_number(statement->span->args, KEY_LEVEL))
+            !arg_number(statement->span->args, KEY_LEVEL) && count++ < MOST_EDITS)
             suggest_import(exam, finding, statement->span,
                            SAY(exam, "%s%s", wanted, statement->target + strlen(unwanted)));
     }
+    if (count > MOST_EDITS)
+        finding->fix = SAY(exam, "%s These are the first %d of %zu statements to change.",
+                           finding->fix, MOST_EDITS, count);
 }
 
 static const char *root_of(struct exam *exam, const struct span *module, const char *file)
@@ -99,7 +102,7 @@ static void report_pair(struct exam *exam, const struct span *first, const struc
     bool inner_is_package =
         folder_has(exam, inner, "__init__.py") && strcmp(basename(inner), "src") != 0;
     finding->fix = SAY(exam, "Call it %s everywhere.", inner_is_package ? long_top : short_top);
-    if (finding->severity != SEVERITY_BENIGN && exam->findings->count < MOST_FINDINGS_WITH_EDITS)
+    if (finding->severity != SEVERITY_BENIGN && exam->statement_scans++ < MOST_SCANS)
         suggest_one_name(exam, finding, inner_is_package ? short_top : long_top,
                          inner_is_package ? long_top : short_top);
 }

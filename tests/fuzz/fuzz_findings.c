@@ -1,0 +1,91 @@
+/* Reads the input as a trace, and runs doctor's checks. What follows a form feed stands for every
+ * source file and, sorted, for the listing of every folder: no real file is read. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/doctor_output.h"
+#include "timeline/reader.h"
+
+static struct string_list *lines, *names;
+
+static const struct string_list *any_listing(struct surroundings *self, const char *path)
+{
+    (void)self;
+    return hash_of_text(path, strlen(path)) % 4 ? names : NULL;
+}
+
+static const struct string_list *any_source(struct surroundings *self, const char *path)
+{
+    (void)self;
+    return hash_of_text(path, strlen(path)) % 8 ? lines : NULL;
+}
+
+static const char *same_path(struct surroundings *self, const char *path)
+{
+    (void)self;
+    return path;
+}
+
+static const struct trace *no_other_run(struct surroundings *self)
+{
+    (void)self;
+    return NULL;
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Each line is an allocation of its own, so that ASan sees a read past its end. */
+static void split(char *text)
+{
+    size_t size = sizeof *lines + (strlen(text) + 1) * sizeof *lines->items;
+    lines = memory_array(1, size);
+    for (const char *line; (line = strsep(&text, "\n"));)
+        lines->items[lines->count++] = memory_checked(strdup(line));
+    names = memcpy(memory_array(1, size), lines, size);
+    qsort(names->items, names->count, sizeof *names->items, by_text);
+}
+
+static void examine(const struct trace *trace)
+{
+    struct surroundings surroundings = {any_listing, any_source, any_listing, same_path,
+                                        no_other_run};
+    struct analysis *analysis = analysis_build(trace, NULL);
+    struct findings findings = findings_find(analysis, &surroundings);
+    struct output out;
+    if (!output_open(&out, "/dev/null"))
+        abort();
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct finding *finding = findings.items[i];
+        if (!finding->module || !finding->message || !finding->span ||
+            (!finding->fix && finding->severity != SEVERITY_BENIGN))
+            abort();
+        print_finding(&out, finding);
+    }
+    output_close(&out, 0);
+    findings_free(&findings);
+    analysis_free(analysis);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = memory_checked(strndup((const char *)data, size)), *source = text;
+    strsep(&source, "\f");
+    struct read_error error;
+    FILE *stream = memory_checked(fmemopen(text, strlen(text), "r"));
+    struct trace *trace = trace_read_stream(stream, "input", &error);
+    fclose(stream);
+    if (trace) {
+        split(source ? source : text + strlen(text));
+        examine(trace);
+        for (size_t i = 0; i < lines->count; i++)
+            free((void *)lines->items[i]);
+        free(lines);
+        free(names);
+        trace_free(trace);
+    }
+    free(text);
+    return 0;
+}
