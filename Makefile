@@ -34,7 +34,7 @@ dependencies:
 	$(call require,$(call has_header,cjson/cJSON.h),cJSON's headers,libcjson-dev)
 	$(call require,$(wildcard $(PYTHON_INCLUDE)/Python.h),the headers of $(PYTHON),python3-dev)
 
-$(BUILD)/objects/%.o: %.c | dependencies
+$(BUILD)/objects/%.o: %.c | dependencies $(GENERATED)/commands.inc $(GENERATED)/formats.inc
 	@mkdir -p $(@D)
 	$(COMPILE) -Wa,-I$(GENERATED) -c $< -o $@
 
@@ -60,8 +60,6 @@ $(GENERATED)/viewer.js: $(VIEWER_SCRIPTS)
 	@mkdir -p $(@D)
 	sed -e '/^import .*;$$/d' -e '/^import {$$/,/^} from /d' -e 's/^export //' $^ /dev/null > $@
 $(call objects,tracer/cli/viewer_assets.c): $(GENERATED)/viewer.js $(wildcard viewer/*.html viewer/*.css)
-
-$(call objects,$(wildcard tracer/cli/*.c)): | $(GENERATED)/commands.inc $(GENERATED)/formats.inc
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
@@ -127,6 +125,11 @@ $(BUILD)/bin/importtrace-ebpf: $(call objects,ebpf/main.c) $(EBPF_LIBRARY) $(LIB
 
 SITE ?= $(STAGE)/site
 
+# A bundled wheel installs its libraries beside bin/. The old kind of tag reaches libbpf's own libelf.
+ifdef BUNDLE
+$(COMMAND) $(EBPF_COMMAND): LDFLAGS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/importtrace'
+endif
+
 recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages folder SITE
 	@mkdir -p $(SITE)
 	cp -r tracer/python/importtrace tracer/python/*.pth $(HOOK) $(SITE)
@@ -134,7 +137,7 @@ recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages
 stage: recorder $(COMMAND) $(EBPF_COMMAND) ## Build everything into build/stage
 	@mkdir -p $(STAGE)/bin
 	cp $(COMMAND) $(EBPF_COMMAND) $(STAGE)/bin
-	$(if $(LICENCES),tools/copy-licences $(SITE)/importtrace/licences $(COMMAND) $(EBPF_COMMAND))
+	$(if $(BUNDLE),tools/bundle-libraries $(STAGE)/lib/importtrace $(COMMAND) $(EBPF_COMMAND))
 
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 DEMO := $(BUILD)/demo
@@ -150,12 +153,14 @@ demo: ## Install what is missing, trace `import pandas` and write its HTML repor
 
 DIST_TOOLS := $(BUILD)/dist-tools/bin
 
+# auditwheel only checks and tags. Its own bundling would put a Python script before each executable.
 dist: ## Build an sdist, and from it a wheel for PYTHON that carries its libraries
 	@tools/install-packages build ebpf
 	$(PYTHON) -m venv --clear $(dir $(DIST_TOOLS))
 	$(DIST_TOOLS)/python $(PIP_INSTALL) build auditwheel patchelf
-	LICENCES=yes MAKEFLAGS= $(DIST_TOOLS)/python -m build --outdir $(DIST_TOOLS)/../out
-	PATH=$(abspath $(DIST_TOOLS)):$$PATH auditwheel repair --strip --wheel-dir dist $(DIST_TOOLS)/../out/*.whl
+	BUNDLE=yes LDFLAGS=-s MAKEFLAGS= $(DIST_TOOLS)/python -m build --outdir $(DIST_TOOLS)/../out
+	PATH=$(abspath $(DIST_TOOLS)):$$PATH auditwheel repair --wheel-dir dist $(DIST_TOOLS)/../out/*.whl \
+		$(patsubst %,--exclude 'lib%.so*',cjson bpf elf zstd)
 	cp $(DIST_TOOLS)/../out/*.tar.gz dist
 
 clean: ## Remove everything that was built

@@ -192,3 +192,9 @@ def test_lines_are_right_when_a_module_jumps_back_or_runs_other_code(each_python
     lines = [(span.name, span["line"]) for span in trace.find("import", importer="looping")]
     each_round = [("time", 10), ("marshal", 4)]
     assert lines == [("sys", 2), *each_round, ("os", 2), *each_round, ("posix", 5)]
+
+
+def test_lazy_import_in_a_module_that_deleted_its_builtins(each_python, tmp_path):
+    each_python.require(oldest=15)
+    main = "del __builtins__\nlazy import late\nprint(late.value, '__builtins__' in globals())"
+    assert each_python.trace(tmp_path, main, late="value = 1").stdout == "1 False\n"

@@ -147,9 +147,27 @@ static void record_declaration(const struct request *request, PyObject *fromlist
     recorder_release();
 }
 
+/* A statement takes its builtins from the frame, but the function insists on `__builtins__`. */
+static PyObject *call_as_statement_would(const struct call *call)
+{
+    struct frame *frame = frame_current();
+    PyObject *globals = frame && frame_runs_import_statement(frame) ? frame_globals(frame) : NULL;
+    OWNED builtins = dict_item(globals, NAME("__builtins__"));
+    if (!globals || builtins)
+        return call_through(call);
+    if (PyDict_SetItemString(globals, "__builtins__", PyEval_GetBuiltins()) < 0)
+        return NULL;
+    PyObject *result = call_through(call);
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyDict_DelItemString(globals, "__builtins__");
+    PyErr_Restore(type, value, traceback);
+    return result;
+}
+
 static PyObject *on_lazy_import(const struct call *call)
 {
-    PyObject *result = call_through(call);
+    PyObject *result = call_as_statement_would(call);
     /* The program's filter may have made it an eager import, which gives the module itself. */
     if (result && strcmp(Py_TYPE(result)->tp_name, "lazy_import") == 0) {
         struct request request = request_of_call(call);

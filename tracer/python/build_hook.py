@@ -19,7 +19,7 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
         settings = [f"PYTHON={sys.executable}", f"STAGE={stage}"]
         try:
             make = subprocess.run(
-                ["make", f"-j{os.cpu_count()}", "stage", *settings], cwd=self.root
+                ["make", "--silent", f"-j{os.cpu_count()}", "stage", *settings], cwd=self.root
             )
         except FileNotFoundError:
             sys.exit("importtrace needs make and a C compiler: apt install build-essential")
@@ -30,4 +30,5 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
             infer_tag=True,
             force_include={str(path): path.name for path in (stage / "site").iterdir()},
             shared_scripts={str(path): path.name for path in (stage / "bin").iterdir()},
+            shared_data={str(path): path.name for path in stage.glob("lib")},
         )
