@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from support.installs import COMMAND, ROOT, importtrace
+from support.scripted import Script
 
 TRACE = ROOT / "tests" / "fixtures" / "format-1.json"
 
@@ -76,6 +77,15 @@ def test_output_goes_to_a_file_but_never_over_the_trace(tmp_path):
     assert (tmp_path / "out").read_text() == importtrace("report", trace).stdout
     assert importtrace("report", tmp_path, "-o", trace).returncode == 2
     assert trace.read_bytes() == TRACE.read_bytes()
+
+
+def test_columns_line_up_whatever_the_names(tmp_path):
+    script = Script()
+    for line, name in enumerate(["plain", "\u65e5\u672c", "e\u0301", "\x1b"], 1):
+        script.load(name, line, 1, kind="extension")
+    text = importtrace("report", script.save(tmp_path / "t.json"), "--show=modules").stdout
+    for row in ["plain  ", "\u65e5\u672c   ", "e\u0301      ", r"\x1b   "]:
+        assert f"  {row} extension\n" in text
 
 
 def test_a_full_disk_is_reported():

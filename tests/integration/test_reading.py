@@ -67,12 +67,6 @@ def test_a_format_1_trace_opens_whole():
     ]
 
 
-LATER_EVENTS = [
-    {**EVENTS[0], "args": {**EVENTS[0]["args"], "novelty": {"nested": [1]}}},
-    {"ph": "B", "cat": "novelty", "name": "x", "ts": 1, "pid": 7, "tid": 7},
-    {"ph": "C", "cat": "module", "name": "counter", "ts": 1, "pid": 7, "tid": 7},
-    *EVENTS[1:],
-]
 LAYOUTS = {
     "pretty": json.dumps(EVENTS, indent=2),
     "one line": json.dumps(EVENTS),
@@ -86,7 +80,7 @@ LAYOUTS = {
     "no bracket": TEXT.rstrip("]\n"),
     "torn": TEXT.rstrip("]\n") + '\n,{"ph":"B","name":"to',
     "zeros after a crash": TEXT.rstrip("]\n") + "\0" * 5000,
-    "later keys and categories": json.dumps(LATER_EVENTS),
+    "sorted by time": json.dumps(sorted(EVENTS, key=lambda event: event["ts"])),
 }
 
 
@@ -94,6 +88,18 @@ LAYOUTS = {
 def test_any_layout_gives_the_same_report(tmp_path, layout):
     (tmp_path / "t.json").write_bytes(LAYOUTS[layout].encode())
     assert report_of(tmp_path / "t.json") == report_of(FIXTURE)
+
+
+def test_what_a_later_release_adds_is_skipped_and_counted(tmp_path):
+    events = [
+        {**EVENTS[0], "args": {**EVENTS[0]["args"], "novelty": {"nested": [1]}}},
+        {"ph": "B", "cat": "novelty", "name": "x", "ts": 1, "pid": 7, "tid": 7},
+        {"ph": "C", "cat": "module", "name": "counter", "ts": 1, "pid": 7, "tid": 7},
+        *EVENTS[1:],
+    ]
+    (tmp_path / "t.json").write_text(json.dumps(events))
+    note = "Events left out because this release does not know their kind: 2."
+    assert report_of(tmp_path / "t.json") == {**report_of(FIXTURE), "notes": [note]}
 
 
 def test_a_trace_can_come_through_a_pipe():
@@ -159,6 +165,13 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
         sparse.write(HEADER)
         sparse.truncate(5 << 30)
     assert "larger than 4 GiB" in refusal(tmp_path / "t.json")
+    assert "larger than 4 GiB" in refusal(tmp_path)
+
+
+def test_a_name_of_very_many_parts_is_reported(tmp_path):
+    script = Script()
+    script.load("a." * 500000 + "z", 1, 1, origin="a.py")
+    assert ask("report", script.save(tmp_path / "t.json"))["module_count"] == 1
 
 
 def test_nesting_up_to_the_limit_is_reported(tmp_path):
@@ -218,3 +231,14 @@ def test_lost_events_are_noted_and_do_not_upset_the_nesting(tmp_path):
     ]
     assert "beginning is missing: 1" in report["notes"][0]
     assert report["in_progress"] == []
+
+
+def test_the_probes_costs_are_one_note_for_all_processes(tmp_path):
+    for pid in (7, 8):
+        script = Script(pid=pid)
+        note = {"kind": "probe-cost", "cost_us": 1500, "message": f"Of {pid}."}
+        script.event("M", None, "importtrace_note", **note)
+        script.save(tmp_path / f"{pid}.json")
+    (note,) = ask("report", tmp_path)["notes"]
+    assert "2 processes an estimated 3.0 ms" in note
+    assert ask("report", tmp_path, "--process=8")["notes"] == ["Of 8."]

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "timeline/text.h"
+
 struct wiring {
     struct graph *graph;
     const struct profile *profile;
@@ -102,7 +104,9 @@ static void connect(struct wiring *wiring, struct edge edge, const struct statem
 static void connect_parents(struct wiring *wiring, struct edge edge, const char *name,
                             const struct statement *trigger)
 {
-    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+    /* No recorder writes a longer name, and the work grows with the square of the length. */
+    for (const char *dot = strchr(name, '.'); dot && dot - name < TEXT_MOST_CHARACTERS;
+         dot = strchr(dot + 1, '.')) {
         const char *parent =
             strings_find(&wiring->profile->trace->strings, name, (size_t)(dot - name));
         edge.to = parent ? node_named(wiring, parent) : NULL;

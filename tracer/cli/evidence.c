@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/wording.h"
 
@@ -25,12 +26,14 @@ void print_chain(struct output *out, int indent, const struct span *span)
     struct link *links = chain_to(span, &count);
     int width = 0;
     for (size_t i = 0; i < count; i++) {
-        int length = (int)strlen(place_of(&out->arena, &links[i]));
+        int length = printed_width(place_of(&out->arena, &links[i]));
         width = length > width && length <= 48 ? length : width;
     }
     for (size_t i = 0; i < count; i++) {
         const struct span *import = links[i].import, *module = links[i].module;
-        print(out, STYLE_NAME, "%*s%-*s", indent, "", width, place_of(&out->arena, &links[i]));
+        const char *place = place_of(&out->arena, &links[i]);
+        print(out, STYLE_NAME, "%*s%s%*s", indent, "", place, MAX(width - printed_width(place), 0),
+              "");
         if (import)
             print(out, STYLE_PLAIN, "  %s", words_import(&out->arena, import));
         else

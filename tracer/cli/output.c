@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -65,28 +66,58 @@ static bool is_direction_override(wchar_t code)
     return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
+/* What the start of a text looks like on a terminal. */
+struct glyphs {
+    size_t length; /* of the text that they stand for */
+    int width;
+    char escape[sizeof "\\U00000000"]; /* empty if the text can be shown as it is */
+};
+
+static struct glyphs next_glyphs(const char *text)
+{
+    struct glyphs glyphs = {0};
+    while (text[glyphs.length] >= ' ' && text[glyphs.length] <= '~')
+        glyphs.length++;
+    glyphs.width = (int)glyphs.length;
+    if (glyphs.length)
+        return glyphs;
+    wchar_t code;
+    glyphs.length = mbrtowc(&code, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0});
+    bool valid = glyphs.length <= MB_LEN_MAX;
+    if (valid && iswprint((wint_t)code) && !is_direction_override(code)) {
+        glyphs.width = wcwidth(code);
+        return glyphs;
+    }
+    unsigned value = valid ? (unsigned)code : (unsigned char)*text;
+    glyphs.length = valid ? glyphs.length : 1;
+    glyphs.width = snprintf(glyphs.escape, sizeof glyphs.escape,
+                            value <= 0xFF     ? "\\x%02x"
+                            : value <= 0xFFFF ? "\\u%04x"
+                                              : "\\U%08x",
+                            value);
+    return glyphs;
+}
+
+int printed_width(const char *text)
+{
+    int width = 0;
+    while (*text) {
+        struct glyphs glyphs = next_glyphs(text);
+        width += glyphs.width;
+        text += glyphs.length;
+    }
+    return width;
+}
+
 static void write_escaped(FILE *stream, const char *text)
 {
-    for (const char *end = text + strlen(text); text < end;) {
-        size_t length = 0;
-        while (text[length] >= ' ' && text[length] <= '~')
-            length++;
-        wchar_t code = ' ';
-        if (!length)
-            length = mbrtowc(&code, text, (size_t)(end - text), &(mbstate_t){0});
-        if (length > (size_t)(end - text)) {
-            fprintf(stream, "\\x%02x", (unsigned char)*text);
-            length = 1;
-        } else if (!iswprint((wint_t)code) || is_direction_override(code)) {
-            fprintf(stream,
-                    code <= 0xFF     ? "\\x%02x"
-                    : code <= 0xFFFF ? "\\u%04x"
-                                     : "\\U%08x",
-                    (unsigned)code);
-        } else {
-            fwrite(text, 1, length, stream);
-        }
-        text += length;
+    while (*text) {
+        struct glyphs glyphs = next_glyphs(text);
+        if (*glyphs.escape)
+            fputs(glyphs.escape, stream);
+        else
+            fwrite(text, 1, glyphs.length, stream);
+        text += glyphs.length;
     }
 }
 

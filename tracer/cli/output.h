@@ -40,6 +40,9 @@ void print_line(struct output *out, enum style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void print_newline(struct output *out);
 
+/* The columns that print would take for it. */
+int printed_width(const char *text);
+
 /* A paragraph, broken at spaces. `lead` starts it, and the further lines are indented as far. */
 void print_wrapped(struct output *out, enum style style, const char *lead, const char *text);
 

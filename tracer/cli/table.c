@@ -1,7 +1,6 @@
 #include "cli/table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/wording.h"
 
@@ -15,12 +14,6 @@ void table_add(struct table *table, struct row row)
     APPEND(table->rows, table->row_count, row);
 }
 
-static int width_of(const char *text)
-{
-    size_t characters = mbstowcs(NULL, text, 0);
-    return (int)(characters == (size_t)-1 ? strlen(text) : characters);
-}
-
 static void print_row(struct output *out, const struct table *table, const struct row *row,
                       const int *widths, bool heading)
 {
@@ -30,7 +23,7 @@ static void print_row(struct output *out, const struct table *table, const struc
             continue;
         const struct column *column = &table->columns[i];
         const char *cell = row->cells[i] ? row->cells[i] : "";
-        int padding = widths[i] > width_of(cell) ? widths[i] - width_of(cell) : 0;
+        int width = printed_width(cell), padding = widths[i] > width ? widths[i] - width : 0;
         owed += 2 + (column->left_aligned ? 0 : padding);
         if (*cell) {
             print(out, STYLE_PLAIN, "%*s", owed, "");
@@ -50,11 +43,13 @@ void table_print(struct output *out, struct table *table, size_t available)
         const char *heading = headings.cells[i] = table->columns[i].heading;
         for (size_t j = 0; j < table->row_count; j++) {
             const char *cell = table->rows[j].cells[i];
-            int width = !cell ? 0 : *cell && width_of(cell) <= WIDEST_COLUMN ? width_of(cell) : 1;
+            int width = cell ? printed_width(cell) : 0;
+            if (cell && (!width || width > WIDEST_COLUMN))
+                width = 1;
             widths[i] = width > widths[i] ? width : widths[i];
         }
-        if (widths[i] && heading && width_of(heading) > widths[i])
-            widths[i] = width_of(heading);
+        if (widths[i] && heading && printed_width(heading) > widths[i])
+            widths[i] = printed_width(heading);
     }
     if (table->row_count && headings.cells[0])
         print_row(out, table, &headings, widths, true);

@@ -127,6 +127,8 @@ static const char *add_event(struct reading *reading, const struct envelope *eve
         add_metadata(reading, event);
     else if (event->category != CATEGORY_COUNT && event->phase && strchr("BEXiI", event->phase))
         cause = add_span(reading, event);
+    else
+        reading->process->unknown_events++;
     builder_share_args(reading->builder, NULL);
     return cause;
 }
@@ -136,7 +138,8 @@ static const char *add_json_event(struct reading *reading)
     const cJSON *args,
         *object = cJSON_ParseWithLength(reading->splitter.event, reading->splitter.length);
     if (!object)
-        return "an event is not valid JSON";
+        return reading->process ? "an event is not valid JSON"
+                                : "its first event is not valid JSON";
     struct envelope event = envelope_from_json(object, &args);
     if (!reading->process && !is_metadata(&event, META_HEADER))
         return "it is JSON, but does not start with importtrace's header event";

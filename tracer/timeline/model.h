@@ -50,6 +50,7 @@ struct process {
     const struct args *uncaught;
     int64_t uncaught_ns;
     size_t unmatched_ends; /* `E` events whose beginning is not in the file */
+    size_t unknown_events; /* of another category or phase */
 
     struct span **spans; /* in the order they began on each track, so parents come first */
     size_t span_count;
