@@ -184,6 +184,7 @@ def test_script_that_hides_what_it_imports(each_python, tmp_path):
     ("main", "files", "reason"),
     [
         ("from time import mine", {"time.py": "mine = 1"}, "before the program began"),
+        ("from errno import mine", {"errno.py": "mine = 1"}, "is never imported"),
         ("import email.mine", {"email/mine.py": ""}, "without __init__.py gives way"),
     ],
 )
@@ -199,6 +200,10 @@ def test_local_file_that_is_never_reached(each_python, tmp_path, main, files, re
 def test_standard_name_inside_a_package_hides_nothing(python, tmp_path):
     files = {"main.py": "import shop.json", "shop/json.py": "import json", "random.py": ""}
     assert Patient(python, tmp_path, files).summary == []
+
+
+def test_stand_in_for_a_module_of_another_system_hides_nothing(python, tmp_path):
+    assert Patient(python, tmp_path, {"main.py": "import winreg", "winreg.py": ""}).summary == []
 
 
 def test_checkout_before_its_installed_copy_is_only_a_note(python, tmp_path):

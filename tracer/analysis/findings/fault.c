@@ -11,11 +11,16 @@ static bool is_attempt(const struct span *span)
     return span->category == CATEGORY_IMPORT || span->category == CATEGORY_MODULE;
 }
 
+static const char *first_missing(const struct span *span)
+{
+    const struct string_list *missing = arg_list(span->args, KEY_MISSING);
+    return span->category == CATEGORY_IMPORT && missing->count ? missing->items[0] : NULL;
+}
+
 static bool has_failed(const struct span *span)
 {
-    return is_attempt(span) &&
-           (arg_is(span->args, KEY_RESULT, "failed") || arg_is(span->args, KEY_RESULT, "raised") ||
-            arg_list(span->args, KEY_MISSING)->count);
+    return is_attempt(span) && (arg_is(span->args, KEY_RESULT, "failed") ||
+                                arg_is(span->args, KEY_RESULT, "raised") || first_missing(span));
 }
 
 static const struct span *last_in(const struct span *outer, bool (*wanted)(const struct span *))
@@ -45,7 +50,8 @@ static const char *name_refused(struct exam *exam, const struct span *import,
 {
     const char *name =
         text_quoted(exam->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '");
-    bool refused = name && import && !arg_is(import->args, KEY_RESULT, "failed") &&
+    bool refused = name && import && is_from_import(import) &&
+                   !arg_is(import->args, KEY_RESULT, "failed") &&
                    string_list_has(arg_list(import->args, KEY_FROMLIST), name);
     return refused ? name : NULL;
 }
@@ -58,7 +64,7 @@ static bool is_same(struct exam *exam, const struct span *inner, const struct ar
                *message = arg_text(inner->args, KEY_MESSAGE);
     if (name_refused(exam, inner, outer))
         return true;
-    if (arg_list(inner->args, KEY_MISSING)->count)
+    if (first_missing(inner))
         return inner_is_last && !arg_text(outer, KEY_MESSAGE) &&
                strcmp(arg_text_or(outer, KEY_ERROR, "ImportError"), "ImportError") == 0;
     if (error && error != arg_text_or(outer, KEY_ERROR, error))
@@ -69,7 +75,7 @@ static bool is_same(struct exam *exam, const struct span *inner, const struct ar
 
 static const struct span *cause_of(struct exam *exam, const struct span *span)
 {
-    if (arg_list(span->args, KEY_MISSING)->count)
+    if (first_missing(span))
         return NULL;
     const struct span *cause = last_failure_in(span);
     if (cause && is_same(exam, cause, span->args, cause == last_in(span, is_attempt)))
@@ -94,9 +100,7 @@ static struct fault follow(struct exam *exam, const struct span *top, const stru
         outer = arg_text(span->args, KEY_ERROR) ? span->args : outer;
         span = fault.missing ? NULL : cause_of(exam, span);
     }
-    const struct string_list *missing = arg_list(fault.root->args, KEY_MISSING);
-    if (!fault.missing && missing->count)
-        fault.missing = missing->items[0];
+    fault.missing = fault.missing ? fault.missing : first_missing(fault.root);
     fault.raised = fault.root->category == CATEGORY_MODULE ? fault.root : NULL;
     fault.import = fault.raised ? import_of(fault.raised) : fault.root;
     fault.name = fault.root->name;

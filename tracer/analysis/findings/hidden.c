@@ -51,11 +51,11 @@ bool explain_by_hidden_file(struct exam *exam, const struct fault *fault)
     const struct process *process = process_of(fault->root);
     const char *top = name_head(exam->arena, fault->name);
     const struct span *winner = exam_run_of(exam, process, top);
-    const char *origin =
-        winner ? identity_at(exam, winner, arg_text(winner->args, KEY_ORIGIN)) : NULL;
+    const char *origin = winner ? arg_text(winner->args, KEY_ORIGIN) : NULL;
     if (winner ? !origin : !string_list_has(arg_list(process->header, KEY_PRELOADED), top))
         return false;
 
+    origin = origin && strchr(origin, '/') ? identity_at(exam, winner, origin) : NULL;
     const struct search_path *path = search_path_at(exam, fault->root);
     const char *own = absolute_at(exam, fault->root, arg_text(fault->root->args, KEY_FILE));
     for (size_t i = 0;

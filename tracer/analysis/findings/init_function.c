@@ -15,7 +15,8 @@ enum {
 static const char *module_served_by(const char *symbol)
 {
     const char *name = text_after(symbol, "PyInit_");
-    return name ? name : text_after(symbol, "PyModExport_");
+    name = name ? name : text_after(symbol, "PyModExport_");
+    return name && name_is_importable(name) ? name : NULL;
 }
 
 static void suggest(struct exam *exam, struct finding *finding, const char *library,

@@ -40,6 +40,9 @@ static struct hidden hidden_by(struct exam *exam, const struct span *module, con
         if (owner >= hidden.owner && !(hidden.file && owner == hidden.owner))
             hidden = (struct hidden){file, owner};
     }
+    /* A stand-in for a standard module that this system lacks hides nothing. */
+    if (!hidden.file && path->count && names_in(exam, arg_text_or(process->header, KEY_STDLIB, "")))
+        hidden.owner = OWNER_UNKNOWN;
     return hidden;
 }
 
