@@ -8,7 +8,7 @@
 
 enum {
     MOST_CITED = 5,
-    MOST_FOLDERS_IN_COMMAND = 8,
+    MOST_IN_COMMAND = 8,
     MS = 1000 * 1000
 };
 
@@ -139,19 +139,9 @@ static const char *command_for(struct exam *exam, const struct span *span, enum 
     }
     launch.program = " -m compileall -q -f";
     launch.arguments = "";
-    struct lookup named = {0};
-    for (size_t i = 0; i < count; i++) {
-        const char *path = count > MOST_FOLDERS_IN_COMMAND
-                               ? path_folder(exam->arena, groups[i]->path)
-                               : groups[i]->path;
-        struct lookup_key key = {.first = exam_key(exam, path)};
-        if (!lookup_get(&named, key) && named.count < MOST_FOLDERS_IN_COMMAND) {
-            launch.arguments =
-                SAY(exam, "%s %s", launch.arguments, launch_path(exam, &launch, path));
-            lookup_put(&named, key, exam);
-        }
-    }
-    lookup_free(&named);
+    for (size_t i = 0; i < count && i < MOST_IN_COMMAND; i++)
+        launch.arguments =
+            SAY(exam, "%s %s", launch.arguments, launch_path(exam, &launch, groups[i]->path));
     return launch_command(exam, &launch);
 }
 
@@ -178,6 +168,12 @@ static void report(struct exam *exam, enum cause cause, struct tally tally, stru
         cite_file(exam, finding, NULL, 0, SAY(exam, "... and %zu more", count - MOST_CITED));
     finding->fix = causes[cause].fix;
     finding->command = command_for(exam, tally.first, cause, groups, count);
+    if (finding->command && cause != CAUSE_UNWRITABLE && count > MOST_IN_COMMAND)
+        finding->fix =
+            SAY(exam,
+                "%s This covers the %d costliest of %zu; an installer can do the rest, as pip does "
+                "unless told --no-compile.",
+                finding->fix, MOST_IN_COMMAND, count);
 }
 
 void check_bytecode(struct exam *exam)

@@ -7,7 +7,8 @@
 enum {
     CHAIN_START = 3,
     CHAIN_END = 12,
-    MOST_EVIDENCE = 14
+    MOST_EVIDENCE = 14,
+    MOST_SEARCHES = 200
 };
 
 static struct lookup_key run_key(const struct process *process, const char *name)
@@ -42,8 +43,14 @@ void exam_close(struct exam *exam)
     lookup_free(&exam->search_paths);
     lookup_free(&exam->legacy_types);
     lookup_free(&exam->launches);
+    lookup_free(&exam->main_files);
     lookup_free(&exam->reported);
     strings_free(&exam->strings);
+}
+
+bool exam_may_search(struct exam *exam, const struct finding *finding)
+{
+    return finding->fatal || exam->searches++ < MOST_SEARCHES;
 }
 
 uintptr_t exam_key(struct exam *exam, const char *text)

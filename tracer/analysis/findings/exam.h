@@ -19,12 +19,11 @@ struct exam {
     struct lookup shadows;      /* the origin of a module that hides another: its finding */
     struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
     struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
-    struct lookup launches;     /* by process */
+    struct lookup launches, main_files; /* by process */
     struct lookup reported;
 
-    /* Work that looks through the whole program is rationed, to keep the time linear. */
-    size_t files_scanned, statement_scans;
-    struct strings strings;
+    size_t searches;
+    size_t files_scanned; /* for the class of a legacy finder */
 };
 
 #define SAY(exam, ...) arena_printf((exam)->arena, __VA_ARGS__)
@@ -32,6 +31,10 @@ struct exam {
 void exam_open(struct exam *exam, const struct analysis *analysis,
                struct surroundings *surroundings, struct findings *findings);
 void exam_close(struct exam *exam);
+
+/* Whether a fix may look through folders or the whole trace. Only so many may, so that the time
+ * stays linear; a fatal one always may. */
+bool exam_may_search(struct exam *exam, const struct finding *finding);
 
 /* Equal texts give equal numbers, for use in a lookup_key. */
 uintptr_t exam_key(struct exam *exam, const char *text);

@@ -199,7 +199,8 @@ struct fault *faults_find(struct exam *exam, size_t *count)
             struct fault fault =
                 follow(exam, span, span == ending.fatal ? process->uncaught : NULL, followed);
             fault.fate = fate_of(exam, span, &ending);
-            collect(&found, fault);
+            if (!arg_is(span->args, KEY_IMPORTER, "traceback"))
+                collect(&found, fault);
         }
         struct fault unrun = ending.run_module ? fault_of_dash_m(exam, process, ending.run_module)
                                                : (struct fault){0};

@@ -43,8 +43,11 @@ static const char *home_of(struct exam *exam, const struct fault *fault,
 static void suggest(struct exam *exam, struct finding *finding, const struct fault *fault,
                     const char *origin, enum owner owner)
 {
-    const struct search_path *path = package_path(exam, fault->root, fault->name);
-    const struct string_list *lines = source_lines(exam, fault->root, origin);
+    static const struct search_path nowhere;
+    bool thorough = exam_may_search(exam, finding);
+    const struct search_path *path =
+        thorough ? package_path(exam, fault->root, fault->name) : &nowhere;
+    const struct string_list *lines = source_lines(exam, fault->root, thorough ? origin : NULL);
     const char *home = home_of(exam, fault, path);
     if (home) {
         finding->fix = SAY(exam, "Import %s from %s.", fault->missing, home);

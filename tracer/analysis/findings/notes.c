@@ -29,6 +29,15 @@ static void note_absent_files(struct exam *exam)
     }
 }
 
+static void note_unknown_path(struct exam *exam)
+{
+    const struct process *process = exam->profile->processes[0];
+    if (arg_is(process->header, KEY_RECORDER, "ebpf") && !process->path_count)
+        note(exam, "This trace lacks sys.path, and errors raised outside any import, such as for a "
+                   "name that "
+                   "a script asks of a module. One recorded in the process lets doctor say more.");
+}
+
 static void note_changed_source(struct exam *exam)
 {
     for (size_t i = 0; i < exam->findings->count; i++) {
@@ -75,6 +84,7 @@ static void note_endings(struct exam *exam)
 void note_limits(struct exam *exam)
 {
     note_absent_files(exam);
+    note_unknown_path(exam);
     note_changed_source(exam);
     note_endings(exam);
 }

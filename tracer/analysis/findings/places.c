@@ -85,13 +85,32 @@ const struct search_path *package_path(struct exam *exam, const struct span *spa
     return path;
 }
 
-const char *main_file(struct exam *exam, const struct span *span)
+/* A profiler or debugger is __main__ first, so the user's statements are the better sign. */
+static const char *find_main_file(struct exam *exam, const struct process *process)
 {
-    const struct process *process = process_of(span);
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        const char *file = arg_text(span->args, KEY_FILE);
+        if (file && *file != '<' && arg_is(span->args, KEY_IMPORTER, "__main__") &&
+            site_owner(span) == OWNER_USER)
+            return absolute_at(exam, span, file);
+    }
     for (size_t i = 0; i < process->path_count; i++)
         if (arg_text(process->paths[i].args, KEY_MAIN))
-            return absolute_at(exam, span, arg_text(process->paths[i].args, KEY_MAIN));
+            return absolute_at(exam, process->spans[0], arg_text(process->paths[i].args, KEY_MAIN));
     return NULL;
+}
+
+const char *main_file(struct exam *exam, const struct span *span)
+{
+    struct lookup_key key = {.first = (uintptr_t)process_of(span)};
+    const char *file = lookup_get(&exam->main_files, key);
+    if (!file) {
+        file = find_main_file(exam, process_of(span));
+        file = file ? file : "";
+        lookup_put(&exam->main_files, key, (void *)file);
+    }
+    return *file ? file : NULL;
 }
 
 size_t search_path_index(const struct search_path *path, const char *folder)

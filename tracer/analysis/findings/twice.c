@@ -8,8 +8,7 @@
 #include "analysis/findings/source.h"
 
 enum {
-    MOST_EDITS = 12,
-    MOST_SCANS = 100
+    MOST_EDITS = 12
 };
 
 static const char consequence[] =
@@ -102,7 +101,7 @@ static void report_pair(struct exam *exam, const struct span *first, const struc
     bool inner_is_package =
         folder_has(exam, inner, "__init__.py") && strcmp(basename(inner), "src") != 0;
     finding->fix = SAY(exam, "Call it %s everywhere.", inner_is_package ? long_top : short_top);
-    if (finding->severity != SEVERITY_BENIGN && exam->statement_scans++ < MOST_SCANS)
+    if (finding->severity != SEVERITY_BENIGN && exam_may_search(exam, finding))
         suggest_one_name(exam, finding, inner_is_package ? short_top : long_top,
                          inner_is_package ? long_top : short_top);
 }
