@@ -22,6 +22,7 @@ struct exam {
     struct lookup launches, main_files; /* by process */
     struct lookup reported;
 
+    struct strings strings;
     size_t searches;
     size_t files_scanned; /* for the class of a legacy finder */
 };
