@@ -206,7 +206,9 @@ const struct command command_run = {
         "The recorder's settings are variables:\n"
         "  IMPORTTRACE_HITS=all    list every cached import, rather than count repeats\n"
         "  IMPORTTRACE_AUDIT=0     do not watch for side effects\n"
-        "  IMPORTTRACE_MAX_MB=N    stop a process's trace at this size\n",
+        "  IMPORTTRACE_MAX_MB=N    stop a process's trace at this size\n\n"
+        "A Python that lacks importtrace borrows this install's recorder, or one for its\n"
+        "version from the directories in IMPORTTRACE_BUILDS.\n",
     .examples = "importtrace run -- python -c 'import pandas'\n"
                 "importtrace run -o trace/ -- pytest --collect-only\n"
                 "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"

@@ -10,10 +10,17 @@ enum {
     LINE_MOST_BYTES = 4 * 1024 * 1024
 };
 
+static void store(struct lines *lines, size_t index, char byte)
+{
+    if (index == lines->capacity) {
+        lines->capacity = 2 * lines->capacity + BUFSIZ;
+        lines->buffer = memory_checked(realloc(lines->buffer, lines->capacity));
+    }
+    lines->buffer[index] = byte;
+}
+
 char *lines_next(struct lines *lines)
 {
-    if (!lines->buffer)
-        lines->buffer = memory_checked(malloc(LINE_MOST_BYTES + 1));
     lines->number++;
     size_t length = 0;
     int next;
@@ -22,7 +29,7 @@ char *lines_next(struct lines *lines)
             lines->problem = "the line is longer than 4 MiB, which is the limit";
             return NULL;
         }
-        lines->buffer[length++] = (char)next;
+        store(lines, length++, (char)next);
     }
     int following = next == '\r' ? getc_unlocked(lines->stream) : '\n';
     if (following != '\n')
@@ -31,7 +38,7 @@ char *lines_next(struct lines *lines)
         lines->problem = strerror(errno);
     if (lines->problem || (next == EOF && !length))
         return NULL;
-    lines->buffer[length] = '\0';
+    store(lines, length, '\0');
     lines->bytes += (int64_t)length + 1;
     size_t mark = strncmp(lines->buffer, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     lines->length = length - mark;

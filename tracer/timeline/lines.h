@@ -13,6 +13,7 @@ struct lines {
     int64_t bytes;       /* read so far */
     const char *problem; /* why reading stopped before the end, or NULL */
     char *buffer;
+    size_t capacity;
 };
 
 /* Without its ending, and valid until the next call. NULL at the end, or after a problem. */
