@@ -137,7 +137,7 @@ recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages
 stage: recorder $(COMMAND) $(EBPF_COMMAND) ## Build everything into build/stage
 	@mkdir -p $(STAGE)/bin
 	cp $(COMMAND) $(EBPF_COMMAND) $(STAGE)/bin
-	$(if $(BUNDLE),tools/bundle-libraries $(STAGE)/lib/importtrace $(COMMAND) $(EBPF_COMMAND))
+	$(if $(BUNDLE),tools/bundle-libraries $(STAGE)/prefix/lib/importtrace $(COMMAND) $(EBPF_COMMAND))
 
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 DEMO := $(BUILD)/demo

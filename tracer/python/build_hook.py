@@ -10,6 +10,10 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
+def files_in(folder: Path) -> dict[str, str]:
+    return {str(p): str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file()}
+
+
 class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
@@ -28,7 +32,7 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
         build_data.update(
             pure_python=False,
             infer_tag=True,
-            force_include={str(path): path.name for path in (stage / "site").iterdir()},
-            shared_scripts={str(path): path.name for path in (stage / "bin").iterdir()},
-            shared_data={str(path): path.name for path in stage.glob("lib")},
+            force_include=files_in(stage / "site"),
+            shared_scripts=files_in(stage / "bin"),
+            shared_data=files_in(stage / "prefix"),
         )
