@@ -81,10 +81,8 @@ def test_it_says_what_to_install_and_takes_a_build(each_python, python):
     assert read_all("t")[0].one("module", "colorsys")
 
 
-def test_the_layout_of_a_repaired_wheel(python):
-    command = copy_of_command(
-        "site [1]/importtrace.scripts", "site [1]", python, "_importtrace*.so"
-    )
+def test_the_layout_of_pip_install_target(python):
+    command = copy_of_command("site [1]/bin", "site [1]", python, "_importtrace*.so")
     traced(command, bare_venv(python).executable, "-c", "import colorsys")
     assert read_all("t")[0].one("module", "colorsys")
 

@@ -98,8 +98,8 @@ static void relay_until_end(pid_t child, struct witness witness, const sigset_t 
     ending->status = ending->signal ? 128 + ending->signal : WEXITSTATUS(status);
 }
 
-/* Python ignores these two, and exec keeps that. When both are ignored, a Python launcher started
- * us: `python -m importtrace`, or the one in a repaired wheel. */
+/* Python ignores these two, and exec keeps that. When both are ignored, `python -m importtrace`
+ * started us. */
 static void undo_python_launcher(void)
 {
     struct sigaction on_pipe, on_size;

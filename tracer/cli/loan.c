@@ -17,8 +17,7 @@
 
 #define BORROWER "importtrace/_borrow.py"
 
-/* Relative to this command: an install, `make stage`, and then `pip install --target` or a wheel
- * that auditwheel has repaired. */
+/* Relative to this command: an install, `make stage`, and `pip install --target`. */
 #define SITE_PATTERN "../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/"
 
 static const char *folder_of(struct arena *arena, const char *path)
