@@ -1,18 +1,18 @@
 """Checks `importtrace savings` against reality: remove a statement, run again, and compare.
 
-    build/venv/bin/python tests/bench/savings_accuracy.py
+    make bench BENCH=savings_accuracy
 
 For each program it goes through the statements with the most cumulative time, which are the ones
-that -X importtime points at, and keeps the first few that the program can start without. What
-really vanishes is read from sys.modules in untraced runs. Edits go to a tree of symbolic links,
-never to the installed files. Prints a Markdown table, and fails below the target.
+that -X importtime points at, and tests those that the program can start without. `savings` has no
+say in the choice. What really vanishes is read from sys.modules in untraced runs. Edits go to a
+tree of symbolic links, never to the installed files. Prints a Markdown table, and fails below the
+target.
 """
 
 import ast
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import sysconfig
@@ -23,12 +23,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from support.traces import Span, read_all
+
 TARGET = 0.97
 LEAST_STATEMENTS = 20
-MOST_TRIED = 40
 TIMED_RUNS = 5
 COMMAND = Path(sys.executable).with_name("importtrace")
 
+OWN = "all six"  # the program whose own lines are removed, rather than its libraries' lines
 LIBRARIES = ["numpy", "requests", "pandas", "boto3", "flask", "sqlalchemy"]
 DJANGO = """\
 import django
@@ -37,9 +39,9 @@ apps = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles"]
 settings.configure(INSTALLED_APPS=["django.contrib." + app for app in apps])
 django.setup()
 """
-# Each program's source, and how many of its statements to check.
+# Each program's source, and how many rows it gets.
 PROGRAMS = {
-    "all six": ("".join(f"import {name}\n" for name in LIBRARIES), 6),
+    OWN: ("".join(f"import {name}\n" for name in LIBRARIES), 6),
     **{name: (f"import {name}\n", 4) for name in LIBRARIES},
     "Django": (DJANGO, 4),
 }
@@ -75,11 +77,11 @@ class Program:
         self.folder = folder
         self.script = folder / "main.py"
         self.script.write_text(source + LIST_MODULES)
-        self.traces = Path(tempfile.mkdtemp(dir=folder))
+        self.traces = [Path(tempfile.mkdtemp(dir=folder)) for _ in range(TIMED_RUNS)]
         self.modules = set(self.run().stdout.split())
         self.logs = []
-        for number in range(1, TIMED_RUNS + 1):
-            self.run("-X", f"importtrace={self.traces}/run-{number}/")
+        for trace in self.traces:
+            self.run("-X", f"importtrace={trace}")
             self.logs.append(self.run("-X", "importtime").stderr)
 
     def run(self, *options: str, check: bool = True) -> subprocess.CompletedProcess[str]:
@@ -91,19 +93,25 @@ class Program:
             check=check,
         )
 
-    def ask(self, *arguments: str) -> Any:
-        return json.loads(subprocess.check_output([COMMAND, *arguments, self.traces, "--json"]))
+    def statements(self, below: Path) -> list[Span]:
+        """Those at module level that loaded something, the longest first."""
+        found = [
+            span
+            for span in read_all(self.traces[0])[0].find("import", via="statement", result="loaded")
+            if Path(span["file"]).is_relative_to(below)
+            and span["file"].endswith(".py")
+            and not span["function"]
+        ]
+        return sorted(found, key=lambda span: span.start - span.end)
 
-    def importtime(self, statement: dict[str, Any], names: list[str]) -> tuple[float, int]:
-        """The cumulative milliseconds and modules that the logs put under the statement."""
-        wanted = [statement["module"], *(f"{statement['module']}.{name}" for name in names)]
-        loaded_here = {name for name in wanted if self.is_loaded_by(name, statement)}
-        figures = [cumulative(log, loaded_here) for log in self.logs]
-        return statistics.median(time for time, _ in figures), figures[0][1]
+    def predict(self, statement: Span) -> Any:
+        command = [COMMAND, "savings", "--json", "--without={file}:{line}".format(**statement.args)]
+        answers = [json.loads(subprocess.check_output([*command, path])) for path in self.traces]
+        return min(answers, key=lambda answer: answer["saved_us"])
 
-    def is_loaded_by(self, name: str, statement: dict[str, Any]) -> bool:
-        chain = self.ask("why", name)["chain"] if name in self.modules else []
-        return bool(chain) and all(chain[-1][key] == statement[key] for key in ("file", "line"))
+    def importtime(self, statement: Span) -> tuple[float, int]:
+        names = {child.name for child in statement.children if child.cat == "module"}
+        return min(cumulative(log, names) for log in self.logs)
 
 
 def cumulative(log: str, names: set[str]) -> tuple[float, int]:
@@ -120,8 +128,8 @@ def cumulative(log: str, names: set[str]) -> tuple[float, int]:
 
 
 @contextmanager
-def statement_removed(file: Path, line: int) -> Iterator[list[str]]:
-    """Puts `pass` in its place, and yields the names that it imported."""
+def statement_removed(file: Path, line: int) -> Iterator[None]:
+    """Puts `pass` in its place."""
     source = file.read_text(encoding="utf-8")
     node = next(
         node
@@ -133,47 +141,35 @@ def statement_removed(file: Path, line: int) -> Iterator[list[str]]:
     kept = file.rename(file.with_suffix(".kept"))
     try:
         file.write_text("\n".join(lines), encoding="utf-8")
-        yield [alias.name for alias in node.names]
+        yield
     finally:
         kept.replace(file)
 
 
-def candidates(program: Program, own: bool) -> list[dict[str, Any]]:
-    savings = sorted(program.ask("savings")["savings"], key=lambda item: -item["cumulative_us"])
-    return [
-        statement
-        for statement, *others in (saving["statements"] for saving in savings)
-        if not others
-        and statement["owner"] == ("user" if own else "installed")
-        and statement["file"].startswith(str(program.folder))
-        and statement["file"].endswith(".py")
-        and statement["source"].startswith(("import ", "from "))
-    ][:MOST_TRIED]
-
-
-def check_program(folder: Path, name: str, source: str, wanted: int) -> Iterator[Result]:
+def check_program(folder: Path, name: str, source: str, tried: set[str]) -> Iterator[Result]:
     program = Program(folder, source)
-    for statement in candidates(program, own=name == "all six"):
+    for statement in program.statements(
+        program.script if name == OWN else folder / "site-packages"
+    ):
         file, line = Path(statement["file"]), statement["line"]
         site = f"{str(file.relative_to(folder)).removeprefix('site-packages/')}:{line}"
-        with statement_removed(file, line) as names:
+        if site in tried:
+            continue
+        tried.add(site)
+        with statement_removed(file, line):
             after = program.run(check=False)
         if after.returncode != 0:
-            print(f"{name} cannot start without {site}", file=sys.stderr)
             continue
-        prediction = program.ask("savings", "--without", f"{file}:{line}")
+        prediction = program.predict(statement)
         yield Result(
             name,
             site,
-            statement["source"],
-            *program.importtime(statement, names),
+            prediction["statements"][0]["source"],
+            *program.importtime(statement),
             prediction["saved_us"] / 1000,
             set(prediction["modules"]),
             program.modules - set(after.stdout.split()),
         )
-        wanted -= 1
-        if not wanted:
-            return
 
 
 def print_row(result: Result) -> None:
@@ -192,21 +188,29 @@ def print_row(result: Result) -> None:
 def main() -> int:
     print("| program | where | statement | `-X importtime` | `savings` | vanished | overlap |")
     print("| --- | --- | --- | --: | --: | --: | --: |")
-    results = []
+    results, tried, idle = [], set(), 0
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
         installed = sysconfig.get_path("purelib")
         shutil.copytree(installed, folder / "site-packages", copy_function=os.symlink)
-        for name, (source, wanted) in PROGRAMS.items():
-            for result in check_program(folder, name, source, wanted):
+        for name, (source, rows) in PROGRAMS.items():
+            for result in check_program(folder, name, source, tried):
+                if name != OWN and not result.predicted | result.vanished:
+                    idle += 1
+                    continue
                 print_row(result)
                 results.append(result)
+                if not (rows := rows - 1):
+                    break
     both = sum(len(result.predicted & result.vanished) for result in results)
     either = sum(len(result.predicted | result.vanished) for result in results)
     exact = sum(result.overlap == 1 for result in results)
     print(
         f"\n{len(results)} statements, {exact} exact. {both} of {either} modules are in both sets: "
-        f"{both / either:.1%}, against a target of {TARGET:.0%}."
+        f"{both / either:.1%}, against a target of {TARGET:.0%}. The worst row has "
+        f"{min(result.overlap for result in results):.1%}. For {idle} more, not listed, no module "
+        f"was predicted to vanish and none did. The programs cannot start without the other "
+        f"{len(tried) - len(results) - idle} that were tried."
     )
     return 0 if len(results) >= LEAST_STATEMENTS and both / either >= TARGET else 1
 

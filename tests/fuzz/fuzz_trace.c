@@ -27,16 +27,35 @@ static void check_times(const struct profile *profile)
     }
 }
 
+/* Removing the statements of a cut must drop the module. */
+static void check_cuts(const struct answer *answer)
+{
+    for (size_t i = 0; i < answer->cuts.count && module_is_loaded(answer->module); i++) {
+        const struct saving *cut = &answer->cuts.items[i];
+        struct savings savings =
+            savings_without(answer->analysis, NULL, 0, cut->statements, cut->statement_count);
+        require(savings.items->saved.time_ns == cut->saved.time_ns);
+        bool dropped = false;
+        for (size_t j = 0; j < savings.items->module_count; j++)
+            dropped |= savings.items->modules[j] == answer->module;
+        require(dropped);
+        savings_free(&savings);
+    }
+}
+
 static void write_everything(struct output *out, struct analysis *analysis)
 {
     format_text.write(out, &(struct report){.analysis = analysis});
     format_text.write(out, &(struct report){.analysis = analysis, .sections = ~0U});
     format_tree.write(out, &(struct report){.analysis = analysis});
     format_json.write(out, &(struct report){.analysis = analysis});
+    format_html.write(out, &(struct report){.analysis = analysis});
+    format_svg.write(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
         struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
         print_answer(out, &answer, 10);
         json_answer(out, &answer);
+        check_cuts(&answer);
         answer_free(&answer);
     }
     /* This format sends its notes to standard error. */

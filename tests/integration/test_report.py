@@ -1,21 +1,14 @@
-"""`report`, on real traces."""
+"""`report`, on real traces: its figures, formats and failures."""
 
 import json
 import re
 import shutil
-import signal
 
 import pytest
 
-from support.installs import CASES, importtrace, write_files
-from support.scripted import ask, by_name, show
+from support.installs import CASES, importtrace
+from support.scripted import ask, by_name, record, show
 from support.traces import Trace
-
-
-def record(python, folder, files, status=0):
-    write_files(folder, files)
-    assert python.record(f"{folder}/trace/", "main.py", cwd=folder).returncode == status
-    return folder / "trace"
 
 
 @pytest.fixture(scope="module")
@@ -149,71 +142,6 @@ def test_a_probe_for_a_submodule_is_no_circular_import(python, tmp_path):
         ("_fast", "probe", False),
         ("_local", "probe", False),
     ]
-
-
-def test_a_killed_run_shows_the_imports_in_progress(python, tmp_path):
-    files = {
-        "main.py": "import outer\n",
-        "outer.py": "import doomed\n",
-        "doomed.py": "import os\nos.kill(os.getpid(), 9)\n",
-    }
-    text = show("report", record(python, tmp_path, files, status=-signal.SIGKILL))
-    assert "Still importing doomed when the trace ends\nmain.py:1 import outer\nouter.py:1" in text
-    assert "killed" in text
-
-
-def test_processes_are_merged_and_can_be_seen_alone(python, tmp_path):
-    files = {
-        "main.py": """
-            import os
-            import shared
-            if os.fork() == 0:
-                import child_only
-            else:
-                os.wait()
-        """,
-        "shared.py": "",
-        "child_only.py": "",
-    }
-    trace = record(python, tmp_path, files)
-    merged = ask("report", trace)
-    parent, child = merged["processes"]
-    assert {"shared", "child_only"} <= set(by_name(merged["modules"]))
-    assert merged["total_us"] == pytest.approx(parent["total_us"] + child["total_us"])
-    assert list(by_name(ask("report", trace, "--process", child["pid"])["modules"])) == [
-        "child_only"
-    ]
-    assert f"{child['pid']} {parent['pid']} fork of python main.py" in show("report", trace)
-
-
-def test_bytecode_side_effects_and_hot_imports_are_listed(python, tmp_path):
-    files = {
-        "main.py": """
-            import sys
-            sys.dont_write_bytecode = True
-            import noisy
-            for _ in range(5000):
-                import noisy
-        """,
-        "noisy.py": "import os\nos.system('true')\n",
-    }
-    trace = record(python, tmp_path, files)
-    text = show("report", trace, "--show", "all")
-    assert "missing compiles again noisy" in text
-    assert "noisy noisy.py:2 subprocess" in text
-    assert "5,000 main.py:5 import noisy" in text
-    assert "main.py:5 imported noisy again 5,000 times" in show("report", trace)
-
-
-def test_lazy_imports_say_what_reified_them(each_python, tmp_path):
-    if each_python.version < (3, 15):
-        pytest.skip("lazy imports came with Python 3.15")
-    files = {"main.py": "lazy import used, unused\n\nused.x\n", "used.py": "x = 1\n"}
-    text = show("report", record(each_python, tmp_path, files), "--show", "lazy")
-    assert "main.py:1 lazy import used by main.py:3" in text
-    assert "main.py:1 lazy import unused never" in text
-    assert "main.py:3 first use of lazy import used" in show("why", "used", tmp_path / "trace")
-    assert "main.py:1 declares it lazy" in importtrace("why", "unused", tmp_path / "trace").stderr
 
 
 def test_odd_names_never_reach_the_terminal_raw(python, tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.installs import importtrace, write_files
-from support.scripted import Script, ask, by_name, show
+from support.installs import importtrace
+from support.scripted import Script, ask, by_name, record, show
 
 
 @pytest.fixture
@@ -151,9 +151,7 @@ def test_a_name_that_getattr_kept_is_needed_by_whoever_asks_next(python, tmp_pat
                 return Drill
         """,
     }
-    write_files(tmp_path, files)
-    trace = tmp_path / "t.json"
-    assert python.record(trace, "main.py", cwd=tmp_path).returncode == 0
+    trace = record(python, tmp_path, files)
     assert without(trace, "main.py:1")[1] == {"first"}
     assert without(trace, "main.py:1", "main.py:2")[1] == {"first", "second", "kit.drill"}
     assert without(trace, "kit/__init__.py:4")[1] == {"kit.drill"}

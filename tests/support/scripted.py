@@ -1,10 +1,10 @@
-"""Writes traces with exact times, for tests of what the commands compute from them."""
+"""Makes traces, real ones or ones with exact times, and asks the commands about them."""
 
 import json
 from contextlib import contextmanager
 from pathlib import Path
 
-from support.installs import importtrace
+from support.installs import importtrace, write_files
 
 
 def ask(*arguments):
@@ -19,6 +19,13 @@ def show(*arguments):
     result = importtrace(*arguments)
     assert (result.returncode, result.stderr) == (0, "")
     return "\n".join(" ".join(line.split()) for line in result.stdout.splitlines())
+
+
+def record(python, folder, files, status=0):
+    """Writes the files, runs main.py traced, and returns the trace's directory."""
+    write_files(folder, files)
+    assert python.record(f"{folder}/trace/", "main.py", cwd=folder).returncode == status
+    return folder / "trace"
 
 
 def by_name(items):
