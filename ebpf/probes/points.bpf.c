@@ -64,11 +64,11 @@ ONCE int on_return(struct work *work, __u64 result)
     if (!work)
         return false;
     work->record.kind = RECORD_RETURN;
-    if (result)
+    const struct layout *layout = &work->layout;
+    __u64 exception = result ? 0 : read_word(work->state + layout->thread_exception);
+    if (!exception)
         return true;
     work->record.flags |= FLAG_FAILED;
-    const struct layout *layout = &work->layout;
-    __u64 exception = read_word(work->state + layout->thread_exception);
     put_type_name(work, FIELD_ERROR, exception);
     if (layout->exception_is_pair) {
         /* Until it is caught, an exception from C is only its type and its message. */

@@ -69,7 +69,7 @@ static uint64_t past_landing_pad(const struct elf_image *image, uint64_t functio
 }
 
 static size_t add_returns(struct probe_sites *sites, const struct elf_image *image,
-                          uint64_t function, enum point point)
+                          uint64_t function, enum point point, bool ends_in_tail_call)
 {
     size_t before = sites->count;
     struct function_shape shape;
@@ -77,7 +77,8 @@ static size_t add_returns(struct probe_sites *sites, const struct elf_image *ima
         return 0;
     for (size_t i = 0; i < shape.exit_count; i++)
         if (code_starts(image, shape.exits[i], "\xc3") ||
-            code_starts(image, shape.exits[i], "\xf3\xc3"))
+            code_starts(image, shape.exits[i], "\xf3\xc3") ||
+            (ends_in_tail_call && code_starts(image, shape.exits[i], "\xe9")))
             add(sites, image, shape.exits[i], point);
     return sites->count - before;
 }
@@ -92,8 +93,9 @@ static void add_method(struct interpreter *interpreter, const struct elf_image *
     if (is_search && code_starts(image, entry, "\x48\x83\xec") && is_emulated(image, entry + 4))
         entry += 4;
     add(sites, image, entry, method->point);
+    /* exec_builtin leaves by a jump to PyLong_FromLong, once its work is done. */
     if (method->returns_matter)
-        add_returns(sites, image, function, POINT_STEP_RETURN);
+        add_returns(sites, image, function, POINT_STEP_RETURN, method->point == POINT_INITIALISE);
 }
 
 static uint64_t find_method(const struct elf_image *image, uint64_t table, const char *name)
@@ -140,7 +142,7 @@ bool probe_sites_find(struct interpreter *interpreter, const struct elf_image *i
     interpreter->import_address = function;
     interpreter->import_offset = elf_image_code_offset(image, function);
     struct probe_sites *hits = &interpreter->groups[GROUP_HITS];
-    if (add_returns(hits, image, function, POINT_IMPORT_RETURN) > 0) {
+    if (add_returns(hits, image, function, POINT_IMPORT_RETURN, false) > 0) {
         add(hits, image, past_landing_pad(image, function), POINT_IMPORT);
         for (size_t i = 0; i < COUNT_OF(reifiers); i++)
             add(hits, image, past_landing_pad(image, elf_image_symbol(image, reifiers[i])),

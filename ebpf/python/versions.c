@@ -1,4 +1,3 @@
-/* tests/integration/test_ebpf_layout.py checks this table against each version's headers. */
 #include "ebpf/python/versions.h"
 
 #include <string.h>

@@ -15,7 +15,7 @@ static const struct rule {
     const char *storm, *action;
 } rules[GROUP_COUNT] = {
     [GROUP_HITS] = {10 * MILLISECOND, 100 * MICROSECOND, 300 * MILLISECOND, "cached imports",
-                    "dropped their probes. Loads are still recorded, but hit counts stop there"},
+                    "dropped their probes. Loads are still recorded, but hit counts stop there, so savings may be overstated"},
     [GROUP_STEPS] = {10 * MILLISECOND, 100 * MICROSECOND, 300 * MILLISECOND,
                      "calls of exec, compile or marshal.loads",
                      "dropped their probes. Later loads lack the steps of their loaders"},

@@ -81,15 +81,17 @@ void header_write_path(struct target *target)
     struct remote_items modules = remote_dict(&remote, remote_modules(&remote));
     struct remote_items path = remote_list(&remote, remote_global(&remote, modules, "sys", "path"));
     const char *main = remote_str(&remote, remote_global(&remote, modules, "__main__", "__file__"));
+    main = main ?: target->timeline.main_file;
     uintptr_t digest = (uintptr_t)main;
     for (size_t i = 0; i < path.count; i++)
         digest = digest * 1000003 + (uintptr_t)path.items[i].key;
-    if (path.count && digest != target->path_digest) {
+    if (digest != target->path_digest && (path.count || !target->path_digest)) {
         struct arena arena = {0};
         target->path_digest = digest;
         writer_metadata(&target->writer, META_PATH, timeline_main_clock(&target->timeline), 0);
-        write_keys(&target->writer, "path", path);
-        writer_string(&target->writer, "cwd", process_link(target->pid, "cwd", &arena));
+        if (path.count)
+            write_keys(&target->writer, "path", path);
+        writer_string(&target->writer, "cwd", process_link(target->pid, "cwd", &arena) ?: target->cwd);
         writer_string(&target->writer, "main", main);
         writer_done(&target->writer);
         arena_free(&arena);

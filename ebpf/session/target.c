@@ -178,6 +178,7 @@ void target_finish(struct target *target, const char *reason)
     target_silence(target);
     if (target->probed.lost > target->timeline.lost)
         timeline_abandon(&target->timeline);
+    header_write_path(target);
     timeline_finish(&target->timeline);
     note_costs_and_losses(target);
     writer_close(writer, reason);

@@ -192,6 +192,13 @@ void step_return(struct timeline *timeline, struct open_track *track, const stru
         track_pop(timeline, track);
 }
 
+void step_end_unwatched(struct timeline *timeline, struct open_track *track)
+{
+    if (track->depth == 3 && track_top(track)->runs_native_code && !track->spans->search)
+        while (track->depth > 0)
+            track_pop(timeline, track);
+}
+
 bool module_has_run(const struct open_track *track, const struct open_span *span)
 {
     return span && span == track_top(track) && span->category == CATEGORY_MODULE &&

@@ -15,6 +15,10 @@ void step_start(struct timeline *timeline, struct open_track *track, const struc
 /* The step must be on top of the track. */
 void step_return(struct timeline *timeline, struct open_track *track, const struct event *event);
 
+/* For a track that its thread has left: ends an extension that was run directly and whose return no
+ * probe saw. Python code may switch stacks in mid-step, but such native code does not. */
+void step_end_unwatched(struct timeline *timeline, struct open_track *track);
+
 void load_end(struct timeline *timeline, struct open_track *track, const struct event *event);
 
 /* Whether the span is a module whose body has returned. */

@@ -65,6 +65,7 @@ void write_site(struct writer *writer, const struct site *site)
     writer_string(writer, "file", site->file);
     if (site->line)
         writer_integer(writer, "line", site->line);
+    writer_string(writer, "function", site->function);
     writer_string(writer, "via", via_names[site->via]);
 }
 
@@ -80,7 +81,6 @@ static void write_start(const struct open_span *span, struct writer *writer)
             writer_integer(writer, "level", import->level);
         write_names(writer, "fromlist", import->fromlist, import->fromlist_count);
         write_site(writer, &import->site);
-        writer_string(writer, "function", import->site.function);
     } else if (span->category == CATEGORY_MODULE) {
         writer_string(writer, "step", part_names[span->module.part]);
     } else {

@@ -109,7 +109,7 @@ struct open_span open_span_inherit(const struct open_span *span, struct strings 
 
 void open_span_free(struct open_span *span);
 
-/* The members importer, file, line and via. */
+/* The members importer, file, line, function and via. */
 void write_site(struct writer *writer, const struct site *site);
 
 #endif

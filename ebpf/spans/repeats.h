@@ -10,13 +10,14 @@ struct repeats {
     struct lookup sites;
     struct arena arena;
     struct repeat *unwritten;
+    struct track_clock clock;
 };
 
 /* Counts it and returns true, unless it is the first from its site during that module. */
 bool repeats_count(struct repeats *repeats, const struct open_span *hit, const char *during);
 
 /* Writes the counts since the last call. */
-void repeats_write(struct repeats *repeats, struct writer *writer, struct track_clock *clock);
+void repeats_write(struct repeats *repeats, struct writer *writer, uint64_t now_ns);
 
 void repeats_free(struct repeats *repeats);
 

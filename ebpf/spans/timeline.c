@@ -2,6 +2,7 @@
 
 #include <asm/unistd.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "ebpf/python/line_table.h"
 #include "ebpf/spans/imports.h"
@@ -66,6 +67,7 @@ static struct open_track *find_track(struct thread *thread, uint64_t greenlet)
 static struct open_track *free_track(struct timeline *timeline, struct thread *thread)
 {
     for (struct open_track *track = &thread->own;; track = track->next) {
+        step_end_unwatched(timeline, track);
         import_end_inferred(timeline, track, NULL);
         if (track->depth == 0)
             return track;
@@ -166,6 +168,13 @@ static void add_to_track(struct timeline *timeline, struct thread *thread,
         load_end(timeline, track, event);
 }
 
+static void notice_main(struct timeline *timeline, const struct event *event)
+{
+    const char *importer = event->fields[FIELD_IMPORTER], *file = event->fields[FIELD_FILE];
+    if (!timeline->main_file && importer && file && *file != '<' && strcmp(importer, "__main__") == 0)
+        timeline->main_file = file;
+}
+
 static void for_each_track(struct timeline *timeline,
                            void (*visit)(struct timeline *, struct open_track *))
 {
@@ -196,6 +205,7 @@ void timeline_add(struct timeline *timeline, const struct record *record)
         struct event event;
         event_decode(&event, record, &timeline->strings, timeline->writer->pid);
         event.line = record->flags & FLAG_SITE ? thread->line : 0;
+        notice_main(timeline, &event);
         if (record->kind == RECORD_RETURN)
             add_return(timeline, thread, &event);
         else
@@ -232,7 +242,7 @@ void timeline_tidy(struct timeline *timeline, uint64_t idle_since_ns)
         for (struct open_track *track = &timeline->threads[i]->own; track; track = track->next)
             if (track->latest_ns < idle_since_ns)
                 end_what_is_over(timeline, track);
-    repeats_write(&timeline->repeats, timeline->writer, timeline_main_clock(timeline));
+    repeats_write(&timeline->repeats, timeline->writer, writer_now_ns());
 }
 
 static void finish_track(struct timeline *timeline, struct open_track *track)
@@ -244,7 +254,7 @@ static void finish_track(struct timeline *timeline, struct open_track *track)
 void timeline_finish(struct timeline *timeline)
 {
     for_each_track(timeline, finish_track);
-    repeats_write(&timeline->repeats, timeline->writer, timeline_main_clock(timeline));
+    repeats_write(&timeline->repeats, timeline->writer, writer_now_ns());
 }
 
 void timeline_free(struct timeline *timeline)

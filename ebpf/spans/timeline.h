@@ -32,6 +32,7 @@ struct timeline {
                       const struct open_track *track);
     void *context;
 
+    const char *main_file; /* that of the first site in __main__ */
     struct lookup loaded; /* the names of the modules known to have loaded */
     struct lookup threads_by_id;
     struct thread **threads;
