@@ -63,31 +63,58 @@ ONCE int identify_greenlet(struct work *work)
     return 0;
 }
 
+/* Reading the target is most of a probe's cost, so this remembers what it can. */
+ONCE int identify_function(struct work *work)
+{
+    if (!work)
+        return 0;
+    __u64 code = work->at.code, name = read_word(code + work->layout.code_name);
+    __u64 index = code * 0x9e3779b97f4a7c15 >> 32;
+    asm volatile("" : "+r"(index)); /* The verifier must see the bound that follows. */
+    struct known_code *known = &work->known[index % KNOWN_CODES];
+    if (known->code != code || known->name != (__u32)name) {
+        if (word_of(work, read_word(code + work->layout.code_file)) != WORD_IMPORTLIB_FILE)
+            return 0;
+        *known = (struct known_code){code, name, word_of(work, name)};
+    }
+    work->at.in_importlib = true;
+    work->at.function = known->function;
+    return 0;
+}
+
+INLINE __u64 frame_word(struct work *work, __u64 offset)
+{
+    return work->frame_head[offset / 8 % FRAME_HEAD_WORDS];
+}
+
 /* Moves the cursor to `frame`, or past it if it only marks a call from C. False at the end. */
 ONCE int move_to(struct work *work, __u64 frame)
 {
     if (!work)
         return false;
     const struct layout *layout = &work->layout;
-    for (int i = 0; i < 4 && frame && layout->frame_owner; i++) {
-        if ((__u8)read_half(frame + layout->frame_owner) < FRAME_FIRST_SHIM_OWNER)
+    for (int i = 0; i < 4 && frame; i++) {
+        __u64 size = layout->frame_locals;
+        bpf_probe_read_user(work->frame_head,
+                            size < sizeof work->frame_head ? size : sizeof work->frame_head,
+                            (void *)frame);
+        __u8 owner = frame_word(work, layout->frame_owner) >> layout->frame_owner % 8 * 8;
+        if (!layout->frame_owner || owner < FRAME_FIRST_SHIM_OWNER)
             break;
-        frame = read_word(frame + layout->frame_previous);
+        frame = frame_word(work, layout->frame_previous);
     }
     work->at = (struct cursor){.frame = frame};
     if (!frame)
         return false;
-    work->at.code = read_word(frame + layout->frame_code) & ~REFERENCE_TAG_MASK;
-    if (word_of(work, read_word(work->at.code + layout->code_file)) == WORD_IMPORTLIB_FILE) {
-        work->at.in_importlib = true;
-        work->at.function = word_of(work, read_word(work->at.code + layout->code_name));
-    }
+    work->at.previous = frame_word(work, layout->frame_previous);
+    work->at.code = frame_word(work, layout->frame_code) & ~REFERENCE_TAG_MASK;
+    identify_function(work);
     return true;
 }
 
 INLINE bool move_up(struct work *work)
 {
-    return move_to(work, read_word(work->at.frame + work->layout.frame_previous));
+    return move_to(work, work->at.previous);
 }
 
 /* The function at the cursor, whether or not it is importlib's. */

@@ -79,11 +79,14 @@ INLINE void end_piece(struct work *work, struct piece *piece, __u64 length)
 ONCE int put_str(struct work *work, int field, __u64 str)
 {
     struct {
-        __u64 length, hash, state;
+        __u64 type, length, hash, state;
     } head;
-    if (!work || !is_a(work, str, TYPE_IS_STR) ||
-        bpf_probe_read_user(&head, sizeof head, (void *)(str + work->layout.header)))
+    if (!work ||
+        bpf_probe_read_user(&head, sizeof head, (void *)(str + work->layout.header + OBJECT_TYPE)))
         return false;
+    if (head.type != work->str_type && !(member(work, head.type, TYPE_FLAGS) >> TYPE_IS_STR & 1))
+        return false;
+    work->str_type = head.type;
     __u64 state = head.state >> (work->layout.str_kind_shift & 31);
     __u64 data = str + work->layout.str_compact_data;
     if (!(state & STR_COMPACT))
@@ -134,7 +137,7 @@ ONCE int put_type_name(struct work *work, int field, __u64 object)
 
 ONCE int put_fromlist(struct work *work, __u64 fromlist)
 {
-    if (!work)
+    if (!work || !fromlist || fromlist == work->none)
         return 0;
     __u64 items = fromlist + work->layout.tuple_items;
     if (is_a(work, fromlist, TYPE_IS_LIST))

@@ -59,11 +59,12 @@ ONCE int on_import(struct work *work, int is_from_interpreter)
     return true;
 }
 
-ONCE int on_return(struct work *work, __u64 result)
+ONCE int on_return(struct work *work, int point, __u64 result)
 {
     if (!work)
         return false;
     work->record.kind = RECORD_RETURN;
+    work->record.value = point;
     const struct layout *layout = &work->layout;
     __u64 exception = result ? 0 : read_word(work->state + layout->thread_exception);
     if (!exception)

@@ -33,9 +33,21 @@ __u32 namespace_level = 0;
 __u64 namespace_address = 0;
 
 struct cursor {
-    __u64 frame, code;
+    __u64 frame, previous, code;
     int function; /* an enum word; WORD_OTHER outside importlib */
     int in_importlib;
+};
+
+/* One of importlib's functions. The address of its name shows that the code has not been freed. */
+struct known_code {
+    __u64 code;
+    __u32 name;
+    int function;
+};
+
+enum {
+    KNOWN_CODES = 64,
+    FRAME_HEAD_WORDS = 16
 };
 
 /* Each thread has its own, since a uprobe's program can be preempted. */
@@ -45,6 +57,9 @@ struct work {
     __u64 thread_pointer, interpreter, state;
     __u64 arguments[5];
     struct cursor at;
+    __u64 frame_head[FRAME_HEAD_WORDS];
+    struct known_code known[KNOWN_CODES];
+    __u64 str_type;
     __u64 asked;
     __u64 reifying_frame; /* its next import is that of a lazy one */
     struct dict_shape dict;
@@ -54,6 +69,9 @@ struct work {
     struct record record;
     char text[RECORD_MOST_TEXT + sizeof(struct piece) + PIECE_MOST_BYTES];
 };
+
+_Static_assert(sizeof(struct work) < 8000,
+               "some kernels cannot allocate over two pages in a probe");
 
 struct {
     __uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -143,7 +161,7 @@ INLINE bool fill_record(struct work *work, const struct probed *target, int poin
     find_thread_state(work, target->runtime);
     work->record.frame = top_frame(work);
     if (point == POINT_IMPORT_RETURN || point == POINT_STEP_RETURN)
-        return on_return(work, result);
+        return on_return(work, point, result);
     move_to(work, work->record.frame);
     if (point == POINT_IMPORT) {
         __u64 caller = read_word(work->record.stack_pointer);
@@ -181,6 +199,7 @@ int on_probe(struct pt_regs *registers)
         work->thread = id_of(task);
         work->layout = target->layout;
         work->none = target->none;
+        work->str_type = 0;
     }
     work->thread_pointer = task->thread.fsbase;
     work->arguments[0] = registers->rdi;

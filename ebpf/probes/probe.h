@@ -132,7 +132,7 @@ struct record {
     __u64 search;               /* the frame that called _find_spec */
     __u64 within;               /* `search` of the innermost search or load around this record */
     __u64 site_frame;
-    __s64 value;       /* level; step; system call's result; child's pid; first line */
+    __s64 value;       /* level; point; system call's result; child's pid; first line */
     __u32 target;      /* for RECORD_FORK and RECORD_EXEC, the pid */
     __u32 thread;      /* in the tracer's PID namespace, like every pid here */
     __u32 cost_ns;     /* of the probe; for RECORD_SYSCALL, of the call */

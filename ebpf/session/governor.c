@@ -15,7 +15,8 @@ static const struct rule {
     const char *storm, *action;
 } rules[GROUP_COUNT] = {
     [GROUP_HITS] = {10 * MILLISECOND, 100 * MICROSECOND, 300 * MILLISECOND, "cached imports",
-                    "dropped their probes. Loads are still recorded, but hit counts stop there, so savings may be overstated"},
+                    "dropped their probes. Loads are still recorded, but hit counts stop there, so "
+                    "savings may be overstated"},
     [GROUP_STEPS] = {10 * MILLISECOND, 100 * MICROSECOND, 300 * MILLISECOND,
                      "calls of exec, compile or marshal.loads",
                      "dropped their probes. Later loads lack the steps of their loaders"},
@@ -29,7 +30,9 @@ static uint64_t waste_so_far_ns(const struct target *target, enum probe_group gr
 {
     if (group == GROUP_HITS)
         return target->timeline.repeat_cost_ns;
-    return group == GROUP_STEPS ? target->probed.idle_cost_ns : target->probed.cost_ns;
+    if (group == GROUP_STEPS)
+        return target->probed.idle_cost_ns + target->timeline.stray_return_cost_ns;
+    return target->probed.cost_ns;
 }
 
 /* Since the last review, less the credit for new modules. */
@@ -68,7 +71,7 @@ static bool is_due(struct debt *debt, const struct rule *rule, int64_t waste_ns,
 }
 
 /* Those that keep their probes each spend at most an equal share, so together they fit. */
-static void apply(struct governor *governor, enum probe_group group, struct target *const *targets,
+static bool apply(struct governor *governor, enum probe_group group, struct target *const *targets,
                   size_t count, uint64_t now_ns)
 {
     uint64_t elapsed_ns = now_ns - governor->reviewed_ns;
@@ -76,19 +79,22 @@ static void apply(struct governor *governor, enum probe_group group, struct targ
     for (size_t i = 0; i < count; i++)
         waste_ns += new_waste_ns(targets[i], group);
     if (!is_due(&governor->debts[group], &rules[group], waste_ns, budget_ns, elapsed_ns))
-        return;
+        return false;
     for (size_t i = 0; i < count; i++)
         if (new_waste_ns(targets[i], group) > budget_ns / (int64_t)count)
             drop(targets[i], group, now_ns);
     governor->debts[group] = (struct debt){0};
     governor->debts[GROUP_SEARCHES] = (struct debt){0};
+    return true;
 }
 
 void governor_review(struct governor *governor, struct target *const *targets, size_t count,
                      uint64_t now_ns)
 {
-    for (enum probe_group group = GROUP_COUNT; governor->reviewed_ns && group-- > 0;)
-        apply(governor, group, targets, count, now_ns);
+    /* The last resort waits to see whether a milder rule was enough. */
+    if (governor->reviewed_ns && !apply(governor, GROUP_HITS, targets, count, now_ns) &&
+        !apply(governor, GROUP_STEPS, targets, count, now_ns))
+        apply(governor, GROUP_SEARCHES, targets, count, now_ns);
     governor->reviewed_ns = now_ns;
     for (size_t i = 0; i < count; i++) {
         targets[i]->reviewed.loads = targets[i]->timeline.loaded.count;

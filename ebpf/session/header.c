@@ -91,7 +91,8 @@ void header_write_path(struct target *target)
         writer_metadata(&target->writer, META_PATH, timeline_main_clock(&target->timeline), 0);
         if (path.count)
             write_keys(&target->writer, "path", path);
-        writer_string(&target->writer, "cwd", process_link(target->pid, "cwd", &arena) ?: target->cwd);
+        writer_string(&target->writer, "cwd",
+                      process_link(target->pid, "cwd", &arena) ?: target->cwd);
         writer_string(&target->writer, "main", main);
         writer_done(&target->writer);
         arena_free(&arena);

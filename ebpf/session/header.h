@@ -8,7 +8,8 @@
  * the modules that it has loaded. */
 void header_describe(struct target *target);
 
-/* Writes sys.path as it is now, if that has changed. Of a process that has ended, only the main file is known. */
+/* Writes sys.path as it is now, if that has changed. Of a process that has ended, only the main
+ * file is known. */
 void header_write_path(struct target *target);
 
 #endif

@@ -100,7 +100,7 @@ void import_start(struct timeline *timeline, struct open_track *track, const str
 {
     const struct record *record = event->record;
     if (fetches_head(track_top(track), event)) {
-        track_top(track)->import.cost_ns += 2 * record->cost_ns; /* with its return */
+        track_top(track)->import.cost_ns += record->cost_ns;
         return;
     }
     struct open_span span = span_at_site(event->fields[FIELD_NAME], event);

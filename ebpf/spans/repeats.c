@@ -47,7 +47,8 @@ void repeats_write(struct repeats *repeats, struct writer *writer, uint64_t now_
 {
     repeats->clock.id = 2U * FIRST_SYNTHETIC_TRACK - 1;
     for (struct repeat *repeat = repeats->unwritten; repeat; repeat = repeat->next_unwritten) {
-        writer_event(writer, 'i', CATEGORY_REPEAT, text_from_string(repeat->module), &repeats->clock, now_ns, 0);
+        writer_event(writer, 'i', CATEGORY_REPEAT, text_from_string(repeat->module),
+                     &repeats->clock, now_ns, 0);
         writer_integer(writer, "count", repeat->count);
         write_site(writer, &repeat->site);
         writer_string(writer, "during", repeat->during);

@@ -99,6 +99,10 @@ static struct open_span *find_call(struct thread *thread, const struct record *r
 static void add_return(struct timeline *timeline, struct thread *thread, const struct event *event)
 {
     struct open_span *call = find_call(thread, event->record);
+    if (!call && event->record->value == POINT_STEP_RETURN)
+        timeline->stray_return_cost_ns += event->record->cost_ns;
+    else if (!call)
+        timeline->repeat_cost_ns += event->record->cost_ns;
     if (!call)
         return;
     struct open_track *track = thread->latest;
@@ -171,7 +175,8 @@ static void add_to_track(struct timeline *timeline, struct thread *thread,
 static void notice_main(struct timeline *timeline, const struct event *event)
 {
     const char *importer = event->fields[FIELD_IMPORTER], *file = event->fields[FIELD_FILE];
-    if (!timeline->main_file && importer && file && *file != '<' && strcmp(importer, "__main__") == 0)
+    if (!timeline->main_file && importer && file && *file != '<' &&
+        strcmp(importer, "__main__") == 0)
         timeline->main_file = file;
 }
 

@@ -33,14 +33,15 @@ struct timeline {
     void *context;
 
     const char *main_file; /* that of the first site in __main__ */
-    struct lookup loaded; /* the names of the modules known to have loaded */
+    struct lookup loaded;  /* the names of the modules known to have loaded */
     struct lookup threads_by_id;
     struct thread **threads;
     size_t thread_count;
     uint32_t synthetic_tracks;
     uint64_t start_ns;
     uint64_t lost, incomplete_fromlists, unseen_returns;
-    uint64_t repeat_cost_ns; /* what the probes have spent on hits that were only counted */
+    uint64_t stray_return_cost_ns; /* on the returns of steps that were part of no load */
+    uint64_t repeat_cost_ns;       /* what the probes have spent on hits that were only counted */
 };
 
 void timeline_add(struct timeline *timeline, const struct record *record);

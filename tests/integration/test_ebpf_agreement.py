@@ -69,8 +69,8 @@ def hits(trace):
     """How often each site hit. C code can reach sys.modules in ways that only one recorder sees."""
     counts = Counter()
     for span in filter(is_hit, program_spans(trace)):
-        if span["via"] in ("statement", "__import__") and not span["file"].startswith("<frozen"):
-            counts[describe(span, SITE)] += span["count"] or 1
+        if span["via"] in ("statement", "__import__") and not span["file"].startswith("<"):
+            counts[describe(span, SITE).removeprefix(span.cat)] += span["count"] or 1
     return counts
 
 

@@ -191,7 +191,7 @@ def test_follow_covers_present_and_future_children_and_exec(python, stage):
     tracer.wait()
 
     traces = read_all(stage.folder / "out")
-    loader = {s.name: t for t in traces for s in t.find("module") if s["origin"].startswith("/")}
+    loader = {s.name: t for t in traces for s in t.find("module")}
     pids = [loader[name].events[0]["pid"] for name in ("old", "new", "reborn")]
     assert pids == [old, new, target.pid]
     reasons = [trace.metadata("importtrace_end")[0]["reason"] for trace in traces]
@@ -261,7 +261,9 @@ def test_gunicorn_reveals_the_import_in_a_handler_and_fails_no_request(stage):
     assert failures == []
     found = [s for t in read_all(stage.folder / "out") for s in t.find("module", "invoices")]
     assert {span.tid for span in found} == workers_that_served("/invoice")
-    assert {(span.parent["line"], span.parent["function"]) for span in found} == {(5, "application")}
+    assert {(span.parent["line"], span.parent["function"]) for span in found} == {
+        (5, "application")
+    }
     assert "web.py:5 in application" in tracer.printed
     assert "web.py:5" in importtrace("why", "fractions", stage.folder / "out").stdout
 

@@ -100,7 +100,14 @@ def test_no_privilege(python, stage):
 def test_a_kernel_without_btf(python, stage, release, expected):
     if run("unshare", "--mount", "true").returncode:
         pytest.skip("namespaces cannot be made here")
-    hide = ("unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /sys/kernel/btf && exec "$@"', "-")
+    hide = (
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        'mount -t tmpfs none /sys/kernel/btf && exec "$@"',
+        "-",
+    )
     target = stage.puppet(python.executable)
     assert expected in refusal(stage.folder, target.pid, prefix=(*hide, *release))
 

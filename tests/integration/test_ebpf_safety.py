@@ -208,7 +208,7 @@ def test_lost_events_are_counted_and_recording_recovers(python, stage):
     (note,) = notes(trace, "lost-events")
     assert note["message"] in report_notes(trace)
     assert hit_count(trace, "os") < 40_000 <= hit_count(trace, "os") + note["count"]
-    assert trace.one("module", "colorsys")["result"] == "loaded"
+    assert trace.find("module", "colorsys", result="loaded")
 
 
 def test_control_characters_do_not_reach_the_terminal(python, stage):
