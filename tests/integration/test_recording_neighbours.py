@@ -65,7 +65,7 @@ def test_coverage_measures_the_same_lines(python, tmp_path):
 
 
 def test_distutils_shim(python, tmp_path):
-    main = "import distutils.core; print('setuptools' in distutils.core.__file__)"
+    main = "import setuptools, distutils.core; print('setuptools' in distutils.core.__file__)"
     trace = run_main(python, tmp_path, {"main.py": main})
     assert trace.stdout == "True\n"
     shimmed = trace.find("module", "distutils", result="loaded")[0]

@@ -56,7 +56,7 @@ static PyObject *on_collection(PyObject *Py_UNUSED(self), PyObject *const *args,
     if (peek_equals(args[0], TEXT("start")) && top && recorder_is_on()) {
         struct span *span = span_open(top, &collection_kind, TEXT("gc"));
         *SPAN_DETAIL(struct collection, span) = (struct collection){0};
-    } else if (span_is(top, &collection_kind)) {
+    } else if (top && top->kind == &collection_kind) {
         *SPAN_DETAIL(struct collection, top) = (struct collection){
             number_in(args[1], NAME("generation")), number_in(args[1], NAME("collected"))};
         span_close(top);

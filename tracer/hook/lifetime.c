@@ -12,7 +12,7 @@ static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = w
 
 PyObject *lifetime_call_as_startup(const struct call *call, PyObject *path)
 {
-    if (!is_string(path))
+    if (!path || !PyUnicode_Check(path))
         return call_through(call);
     Py_ssize_t length = PyUnicode_GET_LENGTH(path);
     OWNED name =

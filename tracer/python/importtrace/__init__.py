@@ -52,11 +52,12 @@ class trace:
         audit: bool | None = None,
         max_mb: float | None = None,
     ) -> None:
-        self._start = lambda: start(path, hits=hits, audit=audit, max_mb=max_mb)
+        self._arguments = path, hits, audit, max_mb
         self.path: str | None = None
 
     def __enter__(self) -> "trace":
-        self.path = self._start()
+        path, hits, audit, max_mb = self._arguments
+        self.path = start(path, hits=hits, audit=audit, max_mb=max_mb)
         return self
 
     def __exit__(self, *exception: object) -> None:
