@@ -26,6 +26,10 @@ export class Painter {
     this.typeface = typeface;
     this.scale = viewport.width / (viewport.end - viewport.start);
     this.shift = RULER_HEIGHT - viewport.scroll;
+    this.dipped = "";
+    this.alpha = 1;
+    /** @type {Box[]} */
+    this.labelled = [];
   }
 
   /** @param {number} position */
@@ -54,12 +58,13 @@ export class Painter {
     const ticks = scene.unruled ? [] : this.ticks();
     context.fillStyle = paint("guide").fill;
     for (const [x] of ticks) context.fillRect(x, 0, 1, viewport.height);
-    for (const lane of scene.lanes) {
-      if (lane.bottom + this.shift < 0 || lane.top + this.shift > viewport.height) continue;
-      this.boxes(lane.roots);
-      context.globalAlpha = 1;
-      if (lane.title) this.title(lane);
-    }
+    const lanes = scene.lanes.filter(
+      ({ top, bottom }) => bottom + this.shift >= 0 && top + this.shift <= viewport.height,
+    );
+    for (const lane of lanes) this.boxes(lane.roots);
+    for (const box of this.labelled) this.label(box);
+    context.globalAlpha = 1;
+    for (const lane of lanes) if (lane.title) this.title(lane);
     if (hovered) this.outline(hovered, 1);
     for (const box of selected) this.outline(box, 2);
     this.ruler(ticks);
@@ -72,11 +77,11 @@ export class Painter {
     for (let i = firstReaching(boxes, start); i < boxes.length && boxes[i].start <= end;) {
       const box = boxes[i];
       const left = this.x(box.start);
-      const width = this.x(box.end) - left;
-      if (box.top + box.height + this.shift > 0) this.box(box, left, width);
-      if (width > 0) this.boxes(box.children);
+      const isSliver = (box.end - box.start) * this.scale < 1;
+      if (box.top + box.height + this.shift > 0) this.box(box, left, this.x(box.end) - left);
+      if (!isSliver) this.boxes(box.children);
       // Of the boxes that share a pixel, one is enough.
-      i = width > 0 ? i + 1 : firstReaching(boxes, start + (left + 0.5) / this.scale, i + 1);
+      i = isSliver ? firstReaching(boxes, start + (left + 1.5) / this.scale, i + 1) : i + 1;
     }
   }
 
@@ -87,21 +92,40 @@ export class Painter {
    */
   box(box, left, width) {
     const { context } = this;
-    const { fill: colour, ink } = paint(box.paint);
     const top = box.top + this.shift;
-    context.globalAlpha = (box.lit ? 1 : DIMMED) * (width > 2 ? 1 : 0.6);
-    context.fillStyle = colour;
+    this.dip(box.paint, (box.lit ? 1 : DIMMED) * (width > 2 ? 1 : 0.6));
     if (box.pale && width > 4) {
       context.fillRect(left, top, width - 1, 3);
-      context.globalAlpha *= 0.3;
+      this.dip(box.paint, this.alpha * 0.3);
     }
     context.fillRect(left, top, Math.max(1, width - 1), box.height - 1);
-    if (box.striped) this.stripes(left, top, width - 1, box.height - 1);
-    if (width < LEAST_LABELLED || box.height < 12) return;
+    if (box.striped) {
+      this.dip("canvas", 0.45);
+      for (let x = left + 4; x < left + width - 4; x += 8)
+        context.fillRect(x, top, 3, box.height - 1);
+    }
+    if (width >= LEAST_LABELLED && box.height >= 12) this.labelled.push(box);
+  }
+
+  /**
+   * Setting a colour costs more than filling a sliver, and neighbours often share one.
+   * @param {string} name of a paint
+   * @param {number} alpha
+   */
+  dip(name, alpha) {
+    if (name !== this.dipped) this.context.fillStyle = paint((this.dipped = name)).fill;
+    if (alpha !== this.alpha) this.context.globalAlpha = this.alpha = alpha;
+  }
+
+  /** @param {Box} box */
+  label(box) {
+    const { context } = this;
+    const { ink } = paint(box.paint);
+    const [left, right, top] = [this.x(box.start), this.x(box.end), box.top + this.shift];
     context.globalAlpha = box.lit ? 1 : 0.7;
     context.fillStyle = !box.lit ? paint("guide").ink : box.pale ? paint("canvas").ink : ink;
     const x = Math.max(left, 0) + 5;
-    const room = Math.min(left + width, this.viewport.width) - x - 3;
+    const room = Math.min(right, this.viewport.width) - x - 3;
     const label = this.fitted(visible(box.label), room, box.label === box.module);
     context.fillText(label, x, top + box.height / 2);
     const used = this.widthOf(label) + 7;
@@ -110,21 +134,6 @@ export class Painter {
       context.globalAlpha *= 0.7;
       context.fillText(value, x + used, top + box.height / 2);
     }
-  }
-
-  /**
-   * @param {number} left
-   * @param {number} top
-   * @param {number} width
-   * @param {number} height
-   */
-  stripes(left, top, width, height) {
-    const { context } = this;
-    const alpha = context.globalAlpha;
-    context.globalAlpha = 0.45;
-    context.fillStyle = paint("canvas").fill;
-    for (let x = left + 4; x < left + width - 3; x += 8) context.fillRect(x, top, 3, height);
-    context.globalAlpha = alpha;
   }
 
   /** @param {string} text */
@@ -175,7 +184,7 @@ export class Painter {
     let last = -Infinity;
     for (const box of boxes) {
       const x = this.x(box.start);
-      if (x < last + 4) continue;
+      if (x < last + 4 || x < 0 || x > this.viewport.width) continue;
       last = x;
       if (name === "match") {
         context.fillRect(x, tip - 5, 3, 4);
