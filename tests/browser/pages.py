@@ -1,0 +1,118 @@
+"""Drives a report as a reader would, and the trace that most tests read."""
+
+from urllib.parse import parse_qsl
+
+from playwright.sync_api import expect
+
+from support.scripted import Script
+
+RULER, TITLE, ROW, WRAPPER = 22, 26, 21, 3
+
+
+def shop(path, frame_ms=40, last="json"):
+    """100 ms. Imported first, and retained:
+
+    reports 80 ------------- json 20      reports 50 --- libnum 30  json 20
+    libframe 70 ---------                 libframe 40
+    libnum 30
+    """
+    script = Script(argv=["python", "main.py"], python="3.12.4", stdlib_modules=["json", "csv"])
+    with (
+        script.loading("reports", 1, 10, memory_kb=1000),
+        script.loading("libframe", 4, frame_ms, memory_kb=900),
+    ):
+        script.load("libnum", 7, 30, memory_kb=100)
+    script.hit("libnum", 2)
+    script.load(last, 3, 20, memory_kb=3000, origin=f"/lib/{last}.py")
+    return script.save(path)
+
+
+class Report:
+    def __init__(self, page):
+        self.page = page
+        self.panel, self.details = page.locator("#panel"), page.locator("#details")
+        self.heading = self.details.locator("h2")
+        self.tooltip, self.canvas = page.locator("#tooltip"), page.locator("#canvas")
+
+    def tab(self, title):
+        self.page.get_by_role("navigation").get_by_role("link", name=title).click()
+
+    def button(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def search(self, text):
+        self.press("/")
+        self.page.keyboard.insert_text(text)
+
+    def section(self, title):
+        return self.details.locator(f"section:has(> h3:text-is('{title}'))")
+
+    def names(self):
+        return self.panel.locator("tbody .name")
+
+    def choices(self):
+        return dict(parse_qsl(self.page.evaluate("location.hash")[1:]))
+
+    def await_address(self, part):
+        self.page.wait_for_function("part => location.hash.includes(part)", arg=part)
+
+    def settle(self):
+        for _ in range(2):
+            self.page.evaluate("new Promise(requestAnimationFrame)")
+
+    def point(self, percent, row):
+        """In the window. `row` counts from the top of the graph, in rows of a flame graph."""
+        self.settle()
+        box = self.canvas.bounding_box()
+        return box["x"] + box["width"] * percent / 100, box["y"] + RULER + (row + 0.5) * ROW
+
+    def hover(self, percent, row):
+        self.page.mouse.move(*self.point(percent, row))
+
+    def click(self, percent, row):
+        self.page.mouse.click(*self.point(percent, row))
+
+    def expect_box(self, percent, row, name):
+        self.hover(percent, row)
+        if name is None:
+            expect(self.tooltip).to_be_hidden()
+        else:
+            expect(self.tooltip).to_be_visible()
+            expect(self.tooltip.locator("b")).to_have_text(name)
+
+    def colour(self, percent, row):
+        """Just below the label."""
+        self.settle()
+        return self.canvas.evaluate(
+            """(canvas, [part, y]) =>
+                [...canvas.getContext("2d").getImageData(canvas.width * part, y, 1, 1).data]""",
+            [percent / 100, RULER + int((row + 1) * ROW) - 3],
+        )[:3]
+
+    def paint(self, name):
+        """The colour of a class of the palette."""
+        return self.page.evaluate(
+            """name => {
+                const probe = document.body.appendChild(document.createElement("i"));
+                probe.className = name;
+                const { fill } = getComputedStyle(probe);
+                probe.remove();
+                return fill.match(/\\d+/g).map(Number);
+            }""",
+            name,
+        )
+
+    def tour(self):
+        """Visits each view, and walks through its graph with the keys."""
+        for tab in self.page.get_by_role("navigation").get_by_role("link").all():
+            tab.click()
+            expect(tab).to_have_attribute("aria-current", "page")
+            if self.canvas.is_visible():
+                self.page.locator("#chart").focus()
+                self.press("ArrowDown", "ArrowDown", "ArrowRight", "Enter")
+                self.settle()
+                self.press("Escape")
