@@ -61,7 +61,8 @@ export class Painter {
     const lanes = scene.lanes.filter(
       ({ top, bottom }) => bottom + this.shift >= 0 && top + this.shift <= viewport.height,
     );
-    for (const lane of lanes) this.boxes(lane.roots);
+    const waiting = lanes.map(({ roots }) => roots);
+    for (const siblings of waiting) this.boxes(siblings, waiting);
     for (const box of this.labelled) this.label(box);
     context.globalAlpha = 1;
     for (const lane of lanes) if (lane.title) this.title(lane);
@@ -70,8 +71,11 @@ export class Painter {
     this.ruler(ticks);
   }
 
-  /** @param {Box[]} boxes */
-  boxes(boxes) {
+  /**
+   * @param {Box[]} boxes siblings
+   * @param {Box[][]} waiting gets their children, since nesting can be too deep for recursion
+   */
+  boxes(boxes, waiting) {
     const { start, end, height } = this.viewport;
     if (!boxes.length || boxes[0].top + this.shift > height) return;
     for (let i = firstReaching(boxes, start); i < boxes.length && boxes[i].start <= end;) {
@@ -79,7 +83,7 @@ export class Painter {
       const left = this.x(box.start);
       const isSliver = (box.end - box.start) * this.scale < 1;
       if (box.top + box.height + this.shift > 0) this.box(box, left, this.x(box.end) - left);
-      if (!isSliver) this.boxes(box.children);
+      if (!isSliver && box.children.length) waiting.push(box.children);
       // Of the boxes that share a pixel, one is enough.
       i = isSliver ? firstReaching(boxes, start + (left + 1.5) / this.scale, i + 1) : i + 1;
     }

@@ -161,7 +161,7 @@ def test_a_huge_trace_says_what_it_leaves_out(open_page, tmp_path):
 
 def test_odd_names_stay_text(python, open_page, tmp_path):
     trace = record_case(python, "odd-names", tmp_path)
-    names = ["</script><!--", "<b a=\"1\">&amp;'", "two\\x0alines\\x09\\%s%n", "模块", "lone\\ud800"]
+    names = ["</script><!--", '<b a="1">&amp;\'', "two\\x0alines\\x09\\%s%n", "模块", "lone\\ud800"]
     report = open_page("diff", Script().save(tmp_path / "empty.json"), trace, at="#view=table")
     for name in names:
         report.names().get_by_text(name, exact=True).click()

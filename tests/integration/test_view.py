@@ -53,11 +53,12 @@ def test_without_a_display_it_prints_the_path(trace, tmp_path):
     ],
 )
 def test_it_hands_the_browser_the_path_as_one_word(trace, tmp_path, env, before, after):
-    name = "it's $(a) `b` \"c\"; #.html"
+    name = 'it\'s $(a) `b` "c"; #.html'
+    # The browser runs on until this is read, and view must not wait for it.
     os.mkfifo(tmp_path / "opened")
     result = view(tmp_path, trace, "-o", name, "--json", **env)
-    assert (tmp_path / "opened").read_text().splitlines() == [*before, str(tmp_path / name), *after]
     assert json.loads(result.stdout) == {"path": str(tmp_path / name), "opened": True, "notes": []}
+    assert (tmp_path / "opened").read_text().splitlines() == [*before, str(tmp_path / name), *after]
 
 
 def test_no_open(trace, tmp_path):
@@ -123,7 +124,12 @@ def test_svg_draws_either_tree(trace):
 
 
 def test_svg_keeps_names_as_text(tmp_path):
-    names = {"</text><script>&amp;]]>": None, "a\x01\uffff": "a\\x01\\uffff", "模块" * 300: None, "": None}
+    names = {
+        "</text><script>&amp;]]>": None,
+        "a\x01\uffff": "a\\x01\\uffff",
+        "模块" * 300: None,
+        "": None,
+    }
     script = Script(argv=["<python>", "&"])
     for name in names:
         script.load(name, 1, 10)
