@@ -36,6 +36,12 @@ function remarkList(selector, remarks) {
 /** @param {Finding} finding */
 function findingCard(finding) {
   const { severity, kind, module, fix, command } = finding;
+  const evidence = el(
+    "details",
+    el("summary.faint", "Evidence"),
+    remarkList("dl.remarks", finding.evidence),
+  );
+  evidence.toggleAttribute("open", severity === "error");
   const card = el(
     "article.finding",
     el(
@@ -47,7 +53,7 @@ function findingCard(finding) {
       ),
       finding.fatal && el("span.faint", "ended the program"),
     ),
-    el("div", el("p", marked(finding.message)), remarkList("dl.remarks", finding.evidence)),
+    el("div", el("p", marked(finding.message)), finding.evidence.length && evidence),
     (fix || command) &&
       el(
         "div.fix",
@@ -68,7 +74,7 @@ export function findingsPanel() {
   const shown = serious.filter(isFound);
   const harmless = el(
     "details",
-    el("summary.preface", countText(benign.length, "harmless finding")),
+    el("summary.preface", countText(benign.length, "benign finding")),
     shortList("div", benign, 50, findingCard),
   );
   harmless.toggleAttribute(

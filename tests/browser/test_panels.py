@@ -10,7 +10,7 @@ from support.scripted import Script
 def test_the_table_sorts(report):
     report.tab("Table")
     expect(report.names()).to_have_text(["libframe", "libnum", "json", "reports"])
-    cells = ["libframe", "installed", "40.00 ms", "70.00 ms", "40.00 ms", "1", "800 KB", "–"]
+    cells = ["libframe", "installed", "40.00 ms", "70.00 ms", "40.00 ms", "1", "800 KB", "\u2013"]
     expect(report.panel.locator("tbody tr").first.locator("td")).to_have_text(cells)
     for column, first in [
         ("total", "reports"),
@@ -101,7 +101,7 @@ def test_a_diff_colours_growth_and_shrinkage(open_page, tmp_path):
     report = open_page("diff", old, new)
     expect(report.panel.locator("h1")).to_have_text("+20.0 ms 20% more")
     expect(report.panel.locator(".cause")).to_contain_text(
-        ["+20.0 msimport csvmain.py:3", "−20.0 msimport jsonmain.py:3"]
+        ["+20.0 msimport csvmain.py:3", "\u221220.0 msimport jsonmain.py:3"]
     )
     boxes = {"removed": (43, 1), "same": (30, 1), "slower": (80, 2), "added": (99, 1)}
     for trend, place in boxes.items():

@@ -23,9 +23,9 @@ static struct frame *frame_for(struct flame *flame, struct frame *parent, const 
     return frame;
 }
 
-static struct frame *root_for(struct flame *flame)
+static struct frame *add_root(struct flame *flame, const char *name)
 {
-    return frame_for(flame, NULL, "all imports", NULL, PHASE_MACHINERY);
+    return frame_for(flame, NULL, name, NULL, PHASE_MACHINERY);
 }
 
 static int by_rising_time(const void *left, const void *right)
@@ -86,7 +86,7 @@ static void add_track(struct flame *flame, const struct profile *profile, const 
     for (size_t i = 0; i < count; i++) {
         const struct nest *nest = &nests[i];
         frames[i] = nest->span ? frame_of_span(flame, profile, frames[nest->parent], nest->span)
-                               : root_for(flame);
+                               : flame->frames[0];
         frames[i]->self_ns += nest->self_ns;
         add_pause(flame, frames[i], PHASE_GC, nest->gc_ns);
         add_pause(flame, frames[i], PHASE_LOCK, nest->lock_ns);
@@ -99,7 +99,7 @@ struct flame flame_of_nesting(const struct analysis *analysis)
 {
     const struct profile *profile = &analysis->profile;
     struct flame flame = {0};
-    root_for(&flame);
+    add_root(&flame, "all imports");
     for (size_t i = 0; i < profile->process_count; i++)
         for (size_t j = 0; j < profile->processes[i]->track_count; j++)
             add_track(&flame, profile, profile->processes[i]->tracks[j]);
@@ -113,7 +113,7 @@ struct flame flame_of_retention(const struct analysis *analysis)
     struct flame flame = {0};
     struct frame **frames = memory_array(graph->node_count, sizeof *frames);
     const struct node **waiting = memory_array(graph->node_count, sizeof *waiting);
-    frames[0] = root_for(&flame);
+    frames[0] = add_root(&flame, "all imports, less collections and lock waits");
     for (size_t i = 0; i < graph->node_count; i++) {
         /* A node may be numbered before the one that retains it. */
         size_t count = 0;
