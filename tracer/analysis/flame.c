@@ -47,7 +47,8 @@ static void add_up_and_link(struct flame *flame)
         }
     }
     struct frame **sorted = memory_array(flame->count, sizeof *sorted);
-    memcpy(sorted, flame->frames, flame->count * sizeof *sorted);
+    for (size_t i = 0; i < flame->count; i++)
+        sorted[i] = flame->frames[i];
     qsort(sorted, flame->count, sizeof *sorted, by_rising_time);
     for (size_t i = 0; i < flame->count; i++) {
         struct frame *frame = sorted[i];
@@ -78,15 +79,16 @@ static void add_pause(struct flame *flame, struct frame *parent, enum phase phas
         frame_for(flame, parent, phase_labels[phase], NULL, phase)->self_ns += time_ns;
 }
 
-static void add_track(struct flame *flame, const struct profile *profile, const struct track *track)
+static void add_track(struct flame *flame, struct frame *root, const struct profile *profile,
+                      const struct track *track)
 {
     size_t count;
     struct nest *nests = nesting_of(track, &count);
     struct frame **frames = memory_array(count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
         const struct nest *nest = &nests[i];
-        frames[i] = nest->span ? frame_of_span(flame, profile, frames[nest->parent], nest->span)
-                               : flame->frames[0];
+        frames[i] =
+            nest->span ? frame_of_span(flame, profile, frames[nest->parent], nest->span) : root;
         frames[i]->self_ns += nest->self_ns;
         add_pause(flame, frames[i], PHASE_GC, nest->gc_ns);
         add_pause(flame, frames[i], PHASE_LOCK, nest->lock_ns);
@@ -99,10 +101,10 @@ struct flame flame_of_nesting(const struct analysis *analysis)
 {
     const struct profile *profile = &analysis->profile;
     struct flame flame = {0};
-    add_root(&flame, "all imports");
+    struct frame *root = add_root(&flame, "all imports");
     for (size_t i = 0; i < profile->process_count; i++)
         for (size_t j = 0; j < profile->processes[i]->track_count; j++)
-            add_track(&flame, profile, profile->processes[i]->tracks[j]);
+            add_track(&flame, root, profile, profile->processes[i]->tracks[j]);
     add_up_and_link(&flame);
     return flame;
 }

@@ -37,10 +37,11 @@ static const char *default_path(struct arena *arena, const char *trace)
     return path;
 }
 
-static bool is_set(const char *variable)
+/* NULL if it is empty, too. */
+static const char *setting(const char *variable)
 {
     const char *value = getenv(variable);
-    return value && *value;
+    return value && *value ? value : NULL;
 }
 
 /* The path takes the place of %s, quoted or not, or else comes last. It is never parsed. */
@@ -73,9 +74,8 @@ static int start_browser(pid_t *child, const char *script, const char *path)
 }
 
 /* A browser may run until its window closes, so one that has not failed at once has opened. */
-static bool open_in_browser(struct arena *arena, const char *path)
+static bool open_in_browser(struct arena *arena, const char *program, const char *path)
 {
-    const char *program = is_set("BROWSER") ? getenv("BROWSER") : "xdg-open";
     pid_t child;
     int status = 0, error = start_browser(&child, script_for(arena, program), path);
     for (int waited = 0; !error && waited < PATIENCE_MS && !waitpid(child, &status, WNOHANG);
@@ -97,9 +97,11 @@ static int show_report(const struct arguments *arguments, const struct input *in
         return fail("cannot open %s in a browser: %s", written, strerror(errno));
     struct output out;
     output_open(&out, NULL);
-    bool has_browser = is_set("BROWSER") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
-    bool opened = has_browser && !arguments_flag(arguments, &option_no_open) &&
-                  open_in_browser(&out.arena, path);
+    const char *browser = setting("BROWSER");
+    if (!browser && (setting("DISPLAY") || setting("WAYLAND_DISPLAY")))
+        browser = "xdg-open";
+    bool opened = browser && !arguments_flag(arguments, &option_no_open) &&
+                  open_in_browser(&out.arena, browser, path);
     if (arguments_flag(arguments, &option_json)) {
         struct json json = {.stream = out.stream};
         json_object(&json, NULL);
