@@ -11,10 +11,9 @@ from playwright.sync_api import expect
 def test_it_opens_on_the_answer(report):
     expect(report.panel.locator("h1")).to_contain_text("100.0 ms importing 4 modules")
     expect(report.panel.locator(".phases li")).to_have_text(["running modules100.0 ms"])
-    expect(report.panel.locator(".suggestion").first).to_contain_text(
-        "\u221270.0 msimport libframe"
-    )
-    expect(report.panel.locator(".suggestion").first).to_contain_text("reports.py:4, main.py:2")
+    best = report.panel.locator(".suggestion").first
+    expect(best).to_contain_text("\u221270.0 msimport libframe")
+    expect(best).to_contain_text("reports.py:4, main.py:2")
     expect(report.page).to_have_title("100.0 ms · python main.py · importtrace")
     report.expect_box(75, 1, "reports")
     expect(report.tooltip).to_contain_text("80.0 ms in total")
