@@ -197,6 +197,32 @@ def test_suggestions_skip_the_entry_point_and_do_not_repeat(tmp_path):
     assert [sites(item) for item in suggestions] == [["cli.py:1"], ["cli.py:2"], ["cli.py:3"]]
 
 
+def test_the_places_where_own_code_imports_a_library_are_a_group(tmp_path):
+    script = Script()
+    with script.loading("cli", 1, 1):
+        with script.loading("plots", 1, 1):
+            script.load("libmath", 7, 40)
+        with script.loading("tables", 2, 1):
+            script.hit("libmath", 8)
+    trace = script.save(tmp_path / "t.json")
+    assert sites(ask("report", trace)["suggestions"][0]) == ["plots.py:7", "tables.py:8"]
+    answer = ask("why", "libmath", trace)
+    assert sites({"statements": answer["cut"]}) == ["main.py:1"]
+    assert [sites(other) for other in answer["other_cuts"]] == [["plots.py:7", "tables.py:8"]]
+
+
+def test_a_librarys_own_entry_point_is_no_suggestion(tmp_path):
+    script = Script(executable="/env/bin/python")
+    with (
+        script.statement("lib", 5, "loaded", file="/env/bin/tool"),
+        script.module("lib", 1),
+        script.loading("lib.main", 1, 1),
+    ):
+        script.load("libheavy", 2, 40)
+    suggestions = ask("report", script.save(tmp_path / "t.json"))["suggestions"]
+    assert [item["statements"][0]["module"] for item in suggestions] == ["libheavy"]
+
+
 def test_suggestions_are_in_files_that_someone_can_edit(tmp_path):
     script = Script()
     with script.statement("lib", 1, "loaded", file="<string>"), script.module("lib", 1):

@@ -53,7 +53,7 @@ def test_it_gives_the_chain_every_importer_and_the_smallest_cut(trace):
 def test_the_users_own_statements_are_preferred(trace):
     answer = ask("why", "vendor_dependency", trace)
     assert sites(answer["cut"]) == ["main.py:4", "main.py:5"]
-    assert sites(answer["closer_cut"]) == ["__init__.py:2"]
+    assert [sites(other["statements"]) for other in answer["other_cuts"]] == [["__init__.py:2"]]
     cut = [f"--without={item['file']}:{item['line']}" for item in answer["cut"]]
     assert "vendor_dependency" in ask("savings", trace, *cut)["modules"]
 
@@ -62,6 +62,11 @@ def test_a_packages_own_submodules_are_not_why_it_loads(trace):
     importers = ask("why", "vendor", trace)["importers"]
     assert sites(item for item in importers if item["inside"]) == ["extra.py:1"]
     assert "extra.py:1" not in show("why", "vendor", trace)
+
+
+def test_a_package_is_also_valued_with_its_submodules(trace):
+    answer, saving = ask("why", "vendor", trace), ask("savings", trace, "--without=vendor")
+    assert answer["retained_us"] < answer["with_submodules_us"] == saving["saved_us"]
 
 
 def test_it_shows_the_search_entry_by_entry(trace):

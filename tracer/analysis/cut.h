@@ -7,7 +7,7 @@
 /* A flow network in which each removable label is a passage for one unit. */
 struct cutter;
 
-/* `removable` has a flag for each label, and must outlive the cutter. */
+/* `removable` has a flag for each label. It is not copied, and may change between searches. */
 struct cutter *cutter_new(const struct digraph *graph, const bool *removable);
 
 /* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty

@@ -9,7 +9,7 @@
 enum {
     GROUP_MOST_STATEMENTS = 4,
     GROUP_TARGETS = 40,        /* the costliest modules, for which a group is sought */
-    GROUP_MOST_WORK = 2000000, /* fewer are tried in a vast graph, where each search is long */
+    GROUP_MOST_WORK = 1000000, /* fewer are tried in a vast graph, where each search is long */
     NOTABLE_SHARE = 100,       /* one part in this many of the total */
     LEAST_NOTABLE_NS = 100000
 };
@@ -127,6 +127,18 @@ bool saving_is_notable(const struct analysis *analysis, int64_t time_ns)
     return time_ns >= LEAST_NOTABLE_NS && time_ns >= analysis->profile.total_ns / NOTABLE_SHARE;
 }
 
+bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement)
+{
+    if (!statement_is_editable(statement))
+        return false;
+    if (statement->owner != OWNER_USER)
+        return scope == SCOPE_LIBRARY || scope == SCOPE_ANY;
+    if (scope != SCOPE_BORDER)
+        return scope != SCOPE_LIBRARY;
+    const struct module *target = profile_module_of(profile, statement->span);
+    return target && target->owner != OWNER_USER;
+}
+
 static bool can_be_deferred(const struct statement *statement)
 {
     return statement_is_editable(statement) && !arg_is(statement->span->args, KEY_VIA, "c") &&
@@ -182,31 +194,32 @@ static uint32_t costliest_node(const struct graph *graph, const struct module *m
 
 /* A group is the smallest cut that drops a costly module which no single statement does. It is
  * sought in one process, and valued over all. */
-static void add_groups(const struct analysis *analysis, struct savings *savings, bool own_only,
+static void add_groups(const struct analysis *analysis, struct savings *savings,
                        const int64_t *alone_ns)
 {
     const struct profile *profile = &analysis->profile;
-    bool *removable = memory_array(profile->statement_count, sizeof *removable);
-    for (size_t i = 0; i < profile->statement_count; i++) {
-        const struct statement *statement = profile->statements[i];
-        removable[i] = can_be_deferred(statement) &&
-                       !arg_text(statement->span->args, KEY_FUNCTION) &&
-                       (own_only ? statement->owner == OWNER_USER : statement->owner != OWNER_USER);
-    }
     size_t count;
     const struct module **costly = rank_modules(profile, MEASURE_RETAINED, &count);
+    bool *removable = memory_array(profile->statement_count, sizeof *removable);
     struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
-    for (size_t i = 0; i < count && i < GROUP_TARGETS && cutter_work(cutter) < GROUP_MOST_WORK;
-         i++) {
-        uint32_t target = costliest_node(&analysis->graph, costly[i]);
-        struct indexes cut =
-            cutter_find(cutter, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
-        if (cut.count > 1)
-            add_group(analysis, savings, cut, alone_ns);
+    for (enum scope scope = SCOPE_OWN; scope <= SCOPE_LIBRARY; scope++) {
+        for (size_t i = 0; i < profile->statement_count; i++) {
+            const struct statement *statement = profile->statements[i];
+            removable[i] = scope_has(profile, scope, statement) && can_be_deferred(statement) &&
+                           !arg_text(statement->span->args, KEY_FUNCTION);
+        }
+        size_t most_work = cutter_work(cutter) + GROUP_MOST_WORK;
+        for (size_t i = 0; i < count && i < GROUP_TARGETS && cutter_work(cutter) < most_work; i++) {
+            uint32_t target = costliest_node(&analysis->graph, costly[i]);
+            struct indexes cut =
+                cutter_find(cutter, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
+            if (cut.count > 1)
+                add_group(analysis, savings, cut, alone_ns);
+        }
     }
-    free(costly);
     cutter_free(cutter);
     free(removable);
+    free(costly);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -226,8 +239,7 @@ struct savings savings_rank(const struct analysis *analysis)
     struct savings savings = {0};
     int64_t *alone_ns = memory_array(analysis->profile.statement_count, sizeof *alone_ns);
     add_singles(analysis, &savings, alone_ns);
-    add_groups(analysis, &savings, true, alone_ns);
-    add_groups(analysis, &savings, false, alone_ns);
+    add_groups(analysis, &savings, alone_ns);
     free(alone_ns);
     if (savings.count)
         qsort(savings.items, savings.count, sizeof *savings.items, by_rank);

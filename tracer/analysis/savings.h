@@ -45,6 +45,16 @@ void saving_describe(const struct analysis *analysis, struct savings *savings,
 struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
                                struct indexes labels);
 
+/* Which statements a cut may be made of. */
+enum scope {
+    SCOPE_OWN,
+    SCOPE_BORDER, /* the user's own that import someone else's module */
+    SCOPE_LIBRARY,
+    SCOPE_ANY
+};
+
+bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement);
+
 /* Whether it is a large enough part of the total to tell anyone about. */
 bool saving_is_notable(const struct analysis *analysis, int64_t time_ns);
 

@@ -1,13 +1,19 @@
 #include "analysis/savings.h"
 
-/* The program's `import app` saves nearly everything, and is no advice. The imports inside are. */
+/* The program's `import app` saves nearly everything, and is no advice. The imports inside are.
+ * The same goes for a library's script or `__init__` that imports the rest of it. */
 static bool only_leads_to_others(const struct analysis *analysis, const struct saving *saving)
 {
-    const struct module *target =
-        profile_module_of(&analysis->profile, saving->statements[0]->span);
-    if (!target || target->owner != OWNER_USER ||
+    const struct statement *statement = saving->statements[0];
+    const struct module *target = profile_module_of(&analysis->profile, statement->span);
+    if (!target || target->owner != statement->owner ||
         saving->saved.time_ns < analysis->profile.total_ns / 2)
         return false;
+    if (target->owner != OWNER_USER) {
+        const struct module *running =
+            profile_module_of(&analysis->profile, statement->span->module);
+        return !running || running->package == target->package;
+    }
     int64_t own_ns = 0;
     for (size_t i = 0; i < saving->module_count; i++)
         own_ns += saving->modules[i]->owner == OWNER_USER ? saving->modules[i]->self_ns : 0;

@@ -4,22 +4,29 @@
 
 #include "analysis/cut.h"
 
-static void add_cut(const struct analysis *analysis, const struct module *module, bool own_only,
-                    struct savings *cuts)
+static bool is_better_in_some_way(const struct saving *cut, const struct savings *others)
 {
+    for (size_t i = 0; i < others->count; i++)
+        if (cut->statement_count >= others->items[i].statement_count &&
+            cut->saved.modules >= others->items[i].saved.modules)
+            return false;
+    return true;
+}
+
+static void add_cuts(const struct analysis *analysis, const struct module *module,
+                     struct savings *cuts)
+{
+    static const enum scope scopes[] = {SCOPE_OWN, SCOPE_BORDER, SCOPE_ANY};
     const struct profile *profile = &analysis->profile;
+    struct indexes targets = graph_nodes_of(&analysis->graph, module, &cuts->arena);
     bool *removable = arena_array(&cuts->arena, profile->statement_count, sizeof *removable);
-    for (size_t i = 0; i < profile->statement_count; i++)
-        removable[i] = statement_is_editable(profile->statements[i]) &&
-                       (!own_only || profile->statements[i]->owner == OWNER_USER);
     struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
-    struct indexes cut =
-        cutter_find(cutter, graph_nodes_of(&analysis->graph, module, &cuts->arena),
-                    cuts->count ? cuts->items[0].statement_count : WHY_MOST_STATEMENTS);
-    if (cut.count) {
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        for (size_t j = 0; j < profile->statement_count; j++)
+            removable[j] = scope_has(profile, scopes[i], profile->statements[j]);
+        struct indexes cut = cutter_find(cutter, targets, WHY_MOST_STATEMENTS);
         struct saving saving = saving_of_labels(analysis, cuts, cut);
-        if (!cuts->count || cut.count < cuts->items[0].statement_count ||
-            saving.saved.modules < cuts->items[0].saved.modules) {
+        if (cut.count && is_better_in_some_way(&saving, cuts)) {
             saving_describe(analysis, cuts, &saving);
             APPEND(cuts->items, cuts->count, saving);
         }
@@ -56,10 +63,11 @@ struct answer why_answer(const struct analysis *analysis, const struct module *m
          span = span_next_within(module->span, span, span->category == CATEGORY_FINDER))
         if (span->category == CATEGORY_FINDER)
             APPEND(answer.finders, answer.finder_count, span);
-    if (module->state != MODULE_NOT_FOUND) {
-        add_cut(analysis, module, true, &answer.cuts);
-        add_cut(analysis, module, false, &answer.cuts);
-    }
+    struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
+    answer.with_submodules = whole.items->saved;
+    savings_free(&whole);
+    if (module->state != MODULE_NOT_FOUND)
+        add_cuts(analysis, module, &answer.cuts);
     return answer;
 }
 

@@ -15,10 +15,11 @@ struct answer {
     size_t importer_count;
     const struct span **finders; /* the calls of the search that module->span made */
     size_t finder_count;
+    struct cost with_submodules; /* what it and they retain together */
 
-    /* Up to two items. The first is the smallest set of the user's own statements that drops the
-     * module, if there is one. The last is the smallest set of any statements, if that is smaller
-     * or takes less with it. There are none for a module that was preloaded or not found. */
+    /* The smallest set of statements that drops the module: of the user's own, of those where the
+     * user's code imports a library, and of any. Each is there only if it is smaller, or takes less
+     * with it, than those before. There are none for a module that was preloaded or not found. */
     struct savings cuts;
 };
 

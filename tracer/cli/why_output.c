@@ -13,7 +13,7 @@ static void print_heading(struct output *out, const char *text)
     print_line(out, STYLE_HEADING, "%s", text);
 }
 
-static void print_outcome(struct output *out, const struct module *module)
+static void print_outcome(struct output *out, const struct answer *answer)
 {
     static const char *const outcomes[MODULE_STATE_COUNT] = {
         [MODULE_UNSEEN] = "was not seen to load: other code put it in sys.modules",
@@ -23,6 +23,7 @@ static void print_outcome(struct output *out, const struct module *module)
         [MODULE_UNFINISHED] = "was still loading when the trace ended",
         [MODULE_LOADED] = "was loaded"};
     struct arena *arena = &out->arena;
+    const struct module *module = answer->module;
     const struct args *args = module->span ? module->span->args : NULL;
     print(out, STYLE_HEADING, "%s", module->name);
     print(out, STYLE_PLAIN, " %s", outcomes[module->state]);
@@ -36,6 +37,9 @@ static void print_outcome(struct output *out, const struct module *module)
         print_line(out, STYLE_PLAIN, "It took %s itself and %s in total, and retains %s.",
                    words_time(arena, module->self_ns), words_time(arena, module->total_ns),
                    words_cost(arena, module->retained));
+    if (answer->with_submodules.time_ns > module->retained.time_ns)
+        print_line(out, STYLE_PLAIN, "Together with its submodules, it retains %s.",
+                   words_cost(arena, answer->with_submodules));
 }
 
 static struct row importer_row(struct arena *arena, const struct edge *edge)
@@ -85,11 +89,9 @@ static void print_cuts(struct output *out, const struct answer *answer, size_t r
     for (size_t i = 0; i < answer->cuts.count; i++) {
         const struct saving *cut = &answer->cuts.items[i];
         print_newline(out);
-        print(out, STYLE_HEADING, "%s %s%s", i ? "Or" : "To drop it, remove or defer",
+        print(out, STYLE_HEADING, "%s %s%s%s", i ? "Or" : "To drop it, remove or defer",
               words_count(&out->arena, (int64_t)cut->statement_count, "statement"),
-              cut->own ? " of yours"
-              : i      ? " closer to it"
-                       : "");
+              cut->own ? " of yours" : "", i ? ", closer to it" : "");
         print_line(out, STYLE_GOOD, "  saves %s", words_cost(&out->arena, cut->saved));
         print_statements(out, cut->statements, cut->statement_count, rows);
     }
@@ -139,7 +141,7 @@ static void print_search(struct output *out, const struct answer *answer)
 void print_answer(struct output *out, const struct answer *answer, size_t rows)
 {
     const struct module *module = answer->module;
-    print_outcome(out, module);
+    print_outcome(out, answer);
     if (module->span) {
         print_heading(out, module_is_loaded(module) ? "First loaded by" : "First asked for by");
         print_chain(out, 2, module->span);
@@ -195,7 +197,7 @@ void json_answer(struct output *out, const struct answer *answer)
     const struct module *module = answer->module;
     const struct saving none = {0}, *cuts = answer->cuts.items;
     const struct saving *cut = answer->cuts.count > 0 ? &cuts[0] : &none;
-    const struct saving *other = answer->cuts.count > 1 ? &cuts[1] : &none;
+    size_t other_count = answer->cuts.count - (cut != &none);
     struct json json = {.stream = out->stream};
     json_object(&json, NULL);
     json_string(&json, "module", module->name);
@@ -204,11 +206,12 @@ void json_answer(struct output *out, const struct answer *answer)
     json_microseconds(&json, "self_us", module->self_ns);
     json_microseconds(&json, "total_us", module->total_ns);
     json_microseconds(&json, "retained_us", module->retained.time_ns);
+    json_microseconds(&json, "with_submodules_us", answer->with_submodules.time_ns);
     json_chain(&json, "chain", module->span);
     json_importers(&json, answer);
     json_statements(&json, "cut", cut->statements, cut->statement_count);
     json_microseconds(&json, "saved_us", cut->saved.time_ns);
-    json_statements(&json, "closer_cut", other->statements, other->statement_count);
+    json_savings(&json, "other_cuts", cut + 1, other_count);
     json_search(&json, answer);
     json_notes(&json, answer->analysis);
     json_end(&json);

@@ -129,7 +129,7 @@ const char *words_command_line(struct arena *arena, const struct process *proces
     const struct string_list *argv = arg_list(process->header, KEY_ARGV);
     if (!argv->count)
         return process->name ? process->name : process->file;
-    const char *text = basename(argv->items[0]);
+    char *text = arena_printf(arena, "%s", basename(argv->items[0]));
     for (size_t i = 1; i < argv->count && strlen(text) <= MOST_COMMAND_BYTES; i++) {
         const char *word = argv->items[i];
         if (strcmp(word, "-X") == 0 && i + 1 < argv->count &&
@@ -139,6 +139,8 @@ const char *words_command_line(struct arena *arena, const struct process *proces
             text = arena_printf(arena, "%s %s", text,
                                 words_shell_quoted(arena, words_path(process, word)));
     }
+    for (char *line_end = text; (line_end = strchr(line_end, '\n'));)
+        *line_end = ' ';
     if (strlen(text) <= MOST_COMMAND_BYTES)
         return text;
     int length = MOST_COMMAND_BYTES;
