@@ -3,6 +3,7 @@
 
 #include "analysis/why.h"
 #include "cli/format.h"
+#include "cli/page.h"
 #include "cli/why_output.h"
 #include "timeline/reader.h"
 
@@ -49,7 +50,8 @@ static void write_everything(struct output *out, struct analysis *analysis)
     format_text.write(out, &(struct report){.analysis = analysis, .sections = ~0U});
     format_tree.write(out, &(struct report){.analysis = analysis});
     format_json.write(out, &(struct report){.analysis = analysis});
-    format_html.write(out, &(struct report){.analysis = analysis});
+    /* The html format itself would open whatever source files the input names. */
+    page_write(out, analysis, &(struct findings){0});
     format_svg.write(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
         struct answer answer = why_answer(analysis, analysis->profile.modules[i]);

@@ -135,13 +135,8 @@ def test_a_missing_file_and_an_empty_directory_are_refused(tmp_path):
     assert "no trace in this directory" in refusal(tmp_path)
 
 
-def capped_memory():
-    """AddressSanitizer reserves terabytes, so a build with it runs uncapped."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (64 << 20, 64 << 20))
-
-    return cap if importtrace("--version", preexec_fn=cap).returncode == 0 else None
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (64 << 20, 64 << 20))
 
 
 OVER_THE_LIMITS = {
@@ -152,12 +147,20 @@ OVER_THE_LIMITS = {
 }
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("limit", OVER_THE_LIMITS)
 def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, limit):
     trace = tmp_path / "t.json"
     trace.write_text(HEADER + OVER_THE_LIMITS[limit]())
-    assert limit in refusal(trace, preexec_fn=capped_memory())
+    assert limit in refusal(trace, preexec_fn=cap_memory)
     trace.unlink()
+
+
+@pytest.mark.unsanitized
+def test_running_out_of_memory_is_an_error_and_no_crash(tmp_path):
+    (tmp_path / "t.json").write_text(HEADER + ',{"ph":"i","cat":"gc","ts":5}\n' * 1000000)
+    result = importtrace("report", tmp_path / "t.json", preexec_fn=cap_memory)
+    assert (result.returncode, result.stderr) == (2, "importtrace: out of memory\n")
 
 
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):

@@ -81,7 +81,7 @@ struct startup_file *activity_startup(const struct profile *profile, size_t *cou
         const struct span *run = runs[i];
         const char *path =
             arg_text_or(run->args, KEY_PATH, arg_text_or(run->args, KEY_ORIGIN, run->name));
-        struct lookup_key key = {.first = (uintptr_t)path};
+        struct lookup_key key = lookup_key_of(path);
         struct startup_file *file = lookup_get(&by_path, key);
         if (!file) {
             lookup_put(&by_path, key, file = &files[(*count)++]);

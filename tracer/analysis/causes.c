@@ -3,18 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct lookup_key key_of(const void *pointer)
-{
-    return (struct lookup_key){.first = (uintptr_t)pointer};
-}
-
 /* `items` has room for every cause, so pointers to them last. */
 static struct cause *cause_for(struct causes *causes, struct lookup *known, const void *identity)
 {
-    struct cause *cause = lookup_get(known, key_of(identity));
+    struct cause *cause = lookup_get(known, lookup_key_of(identity));
     if (!cause) {
         cause = &causes->items[causes->count++];
-        lookup_put(known, key_of(identity), cause);
+        lookup_put(known, lookup_key_of(identity), cause);
     }
     return cause;
 }
@@ -55,10 +50,10 @@ struct causes causes_by_import(const struct sample *sample, const struct sampled
         const struct span *span = modules[i]->span;
         const struct sampled *outer =
             span && span->module ? sample_find(sample, &sample->modules, span->module->name) : NULL;
-        struct cause *cause = lookup_get(&by_module, key_of(outer));
+        struct cause *cause = lookup_get(&by_module, lookup_key_of(outer));
         if (!cause)
             cause = cause_for(&causes, &by_import, import_of(span));
-        lookup_put(&by_module, key_of(modules[i]), cause);
+        lookup_put(&by_module, lookup_key_of(modules[i]), cause);
         add_module(cause, modules[i]);
     }
     lookup_free(&by_import);

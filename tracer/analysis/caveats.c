@@ -35,7 +35,7 @@ static void note_recorders(struct analysis *analysis)
             if (merged && arg_is(note, KEY_KIND, "probe-cost"))
                 continue;
             const char *message = arg_text(note, KEY_MESSAGE);
-            struct lookup_key key = {.first = (uintptr_t)message};
+            struct lookup_key key = lookup_key_of(message);
             if (message && !lookup_get(&said, key)) {
                 lookup_put(&said, key, process);
                 analysis_note(analysis, "%s", message);

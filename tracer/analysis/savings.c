@@ -173,12 +173,11 @@ static bool is_listed(const struct savings *savings, const struct saving *group)
 static void add_group(const struct analysis *analysis, struct savings *savings, struct indexes cut,
                       const int64_t *alone_ns)
 {
-    int64_t separately_ns = 0;
-    for (size_t i = 0; i < cut.count; i++)
-        separately_ns += alone_ns[cut.items[i]];
     struct saving group = saving_of_labels(analysis, savings, cut);
-    int64_t gain_ns = group.saved.time_ns - separately_ns;
-    if (saving_is_notable(analysis, gain_ns) && gain_ns >= separately_ns / 10 &&
+    for (size_t i = 0; i < cut.count; i++)
+        group.apart_ns += alone_ns[cut.items[i]];
+    int64_t gain_ns = group.saved.time_ns - group.apart_ns;
+    if (saving_is_notable(analysis, gain_ns) && gain_ns >= group.apart_ns / 10 &&
         !is_listed(savings, &group))
         APPEND(savings->items, savings->count, group);
 }

@@ -9,6 +9,7 @@ struct saving {
     size_t statement_count;
     struct cost saved;
     int64_t cumulative_ns; /* what -X importtime would charge to the statements */
+    int64_t apart_ns;      /* for a group in the ranking: the sum of what each saves alone */
     bool own;              /* all of them are in the user's code */
     bool in_function;      /* one already is: it ran because its function was called */
 

@@ -29,6 +29,15 @@ static bool can_be_acted_on(const struct saving *saving)
     return !saving->in_function;
 }
 
+/* Unrelated libraries share a little, so any few of them save somewhat more together than apart.
+ * Such a group would crowd out its own members, which are the better advice. */
+static bool is_loose_group(const struct analysis *analysis, const struct saving *saving)
+{
+    return saving->statement_count > 1 &&
+           (saving->saved.time_ns - saving->apart_ns < saving->apart_ns / 4 ||
+            (saving->statement_count > 2 && saving->apart_ns > analysis->profile.total_ns / 2));
+}
+
 static struct lookup_key covering(const struct saving *saving, const struct module *module)
 {
     return (struct lookup_key){.first = module->index, .second = saving->own};
@@ -52,8 +61,8 @@ struct savings savings_suggest(const struct analysis *analysis, size_t most)
     size_t kept = 0;
     for (size_t i = 0; i < savings.count && kept < most; i++) {
         struct saving saving = savings.items[i];
-        if (!can_be_acted_on(&saving) || !saving.saved.modules ||
-            !saving_is_notable(analysis, saving.saved.time_ns))
+        if (!can_be_acted_on(&saving) || is_loose_group(analysis, &saving) ||
+            !saving.saved.modules || !saving_is_notable(analysis, saving.saved.time_ns))
             continue;
         saving_describe(analysis, &savings, &saving);
         if (only_leads_to_others(analysis, &saving) || mostly_repeats(&covered, &saving))

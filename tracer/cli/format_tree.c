@@ -19,11 +19,6 @@ struct tree {
     size_t hidden;
 };
 
-static struct lookup_key span_key(const struct span *span)
-{
-    return (struct lookup_key){.first = (uintptr_t)span};
-}
-
 static const char *site_cell(struct arena *arena, const struct span *span)
 {
     if (span->category != CATEGORY_MODULE || process_is_log(span->track->process))
@@ -36,7 +31,7 @@ static const char *site_cell(struct arena *arena, const struct span *span)
 static struct row row_for(struct arena *arena, const struct tree *tree, const struct nest *nest)
 {
     const struct span *span = nest->span;
-    const struct node *node = lookup_get(&tree->nodes, span_key(span));
+    const struct node *node = lookup_get(&tree->nodes, lookup_key_of(span));
     enum module_state state = module_state_of(span);
     const char *remark = state == MODULE_NOT_FOUND ? " (not found)"
                          : state != MODULE_LOADED
@@ -89,7 +84,7 @@ static void write_tree(struct output *out, const struct report *report)
                         .least_ns = report->min_ms ? *report->min_ms * 1e6
                                                    : (double)profile->total_ns / DEFAULT_SHARE};
     for (size_t i = 0; i < graph->node_count; i++)
-        lookup_put(&tree.nodes, span_key(graph->nodes[i]->span), graph->nodes[i]);
+        lookup_put(&tree.nodes, lookup_key_of(graph->nodes[i]->span), graph->nodes[i]);
     print_headline(out, report->analysis);
     for (size_t i = 0; i < profile->process_count; i++)
         for (size_t j = 0; j < profile->processes[i]->track_count; j++)

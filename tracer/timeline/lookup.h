@@ -11,6 +11,11 @@ struct lookup_key {
     uintptr_t first, second, third;
 };
 
+static inline struct lookup_key lookup_key_of(const void *pointer)
+{
+    return (struct lookup_key){.first = (uintptr_t)pointer};
+}
+
 /* Starts as {0}. */
 struct lookup {
     struct lookup_entry *entries;

@@ -1,0 +1,196 @@
+/* Adds the spans of a trace up into a profile. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/profile.h"
+
+static struct package *package_for(struct profile *profile, const char *module)
+{
+    const char *name = strings_intern(&profile->package_names, module, strcspn(module, "."));
+    struct package *package = lookup_get(&profile->packages_by_name, lookup_key_of(name));
+    if (!package) {
+        package = arena_array(&profile->arena, 1, sizeof *package);
+        package->name = name;
+        lookup_put(&profile->packages_by_name, lookup_key_of(name), package);
+        APPEND(profile->packages, profile->package_count, package);
+    }
+    return package;
+}
+
+static struct module *module_for(struct profile *profile, const char *name)
+{
+    struct module *module = lookup_get(&profile->modules_by_name, lookup_key_of(name));
+    if (!module) {
+        struct package *package = package_for(profile, name);
+        module = arena_bytes(&profile->arena, sizeof *module);
+        *module = (struct module){.name = name,
+                                  .index = profile->module_count,
+                                  .package = package,
+                                  .next_in_package = package->first_module};
+        package->first_module = module;
+        lookup_put(&profile->modules_by_name, lookup_key_of(name), module);
+        APPEND(profile->modules, profile->module_count, module);
+    }
+    return module;
+}
+
+/* A module or package can run inside itself, and its total must hold that time only once. */
+static int64_t time_not_yet_counted(struct lookup *outermost, const void *whose,
+                                    const struct span *span)
+{
+    struct lookup_key key = {(uintptr_t)whose, (uintptr_t)span->track, 0};
+    const struct span *counted = lookup_get(outermost, key);
+    if (counted && span->start_ns < counted->end_ns)
+        return 0;
+    lookup_put(outermost, key, (void *)span);
+    return span_duration(span);
+}
+
+static void add_module(struct profile *profile, const struct span *span, struct lookup *outermost)
+{
+    struct module *module = module_for(profile, span->name);
+    enum module_state state = module_state_of(span);
+    if (state > module->state) {
+        module->state = state;
+        module->span = span;
+    }
+    module->runs += state != MODULE_NOT_FOUND && !span->inherited;
+    module->cpu_us += module_own_share(span, KEY_CPU_US);
+    module->memory_kb += module_own_share(span, KEY_MEMORY_KB);
+
+    module->total_ns += time_not_yet_counted(outermost, module, span);
+    module->package->total_ns += time_not_yet_counted(outermost, module->package, span);
+}
+
+static struct statement *statement_for(struct profile *profile, const struct span *span)
+{
+    const char *file = arg_text(span->args, KEY_FILE);
+    if (!file || is_importlib_file(file))
+        return NULL;
+    struct lookup_key site = span_site_key(span);
+    struct statement *statement = lookup_get(&profile->statements_by_site, site);
+    if (!statement) {
+        statement = arena_bytes(&profile->arena, sizeof *statement);
+        *statement = (struct statement){
+            .index = profile->statement_count,
+            .file = file,
+            .line = arg_number(span->args, KEY_LINE),
+            .target = span->name,
+            .span = span,
+            .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
+        lookup_put(&profile->statements_by_site, site, statement);
+        APPEND(profile->statements, profile->statement_count, statement);
+    }
+    profile->statement_numbers[span->index] = (uint32_t)statement->index + 1;
+    return statement;
+}
+
+static void add_import(struct profile *profile, const struct span *span)
+{
+    if (!span->name[0] || import_is_internal(span))
+        return;
+    int64_t hits = span->category == CATEGORY_REPEAT ? arg_number(span->args, KEY_COUNT)
+                                                     : arg_is(span->args, KEY_RESULT, "hit");
+    if (hits > 0)
+        module_for(profile, span->name)->hits += hits;
+    struct statement *statement = statement_for(profile, span);
+    if (statement) {
+        statement->hits += hits > 0 ? hits : 0;
+        statement->total_ns += span_duration(span);
+    }
+}
+
+static void add_span(struct profile *profile, const struct span *span, struct lookup *outermost)
+{
+    if (span->category == CATEGORY_MODULE)
+        add_module(profile, span, outermost);
+    else if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_REPEAT)
+        add_import(profile, span);
+
+    enum phase phase = phase_of(span);
+    int64_t time = span_exclusive(span);
+    profile->phase_ns[phase] += time;
+    struct module *module =
+        profile_module_of(profile, span->category == CATEGORY_MODULE ? span : span->module);
+    if (module) {
+        module->phase_ns[phase] += time;
+        module->self_ns += phase_is_self_time(phase) ? time : 0;
+        module->effects += span->category == CATEGORY_EFFECT;
+    }
+}
+
+/* A namespace package has no origin, nor has a module that never finished. The path entry that held
+ * it tells as much. */
+static const char *location_of(const struct span *module)
+{
+    const char *origin = arg_text(module->args, KEY_ORIGIN);
+    if (origin && !arg_is(module->args, KEY_KIND, "namespace"))
+        return origin;
+    for (const struct span *inner = module->first_child; inner;
+         inner = span_next_within(module, inner, inner->category == CATEGORY_FINDER))
+        if (arg_is(inner->args, KEY_ROLE, "entry") &&
+            (arg_flag(inner->args, KEY_PORTION) || arg_flag(inner->args, KEY_FOUND)))
+            return arg_text(inner->args, KEY_ENTRY);
+    return NULL;
+}
+
+static void add_up(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->module_count; i++) {
+        struct module *module = profile->modules[i];
+        struct package *package = module->package;
+        const struct span *span = module->span;
+        module->owner = owner_of(span ? span->track->process : profile->processes[0], module->name,
+                                 span ? location_of(span) : NULL);
+        if (package->owner == OWNER_UNKNOWN)
+            package->owner = module->owner;
+        if (module->owner == OWNER_UNKNOWN)
+            module->owner = package->owner;
+        package->self.time_ns += module->self_ns;
+        package->self.memory_kb += module->memory_kb;
+        package->self.modules += module_is_loaded(module);
+        package->cpu_us += module->cpu_us;
+        package->hits += module->hits;
+        profile->cpu_us += module->cpu_us;
+        profile->memory_kb += module->memory_kb;
+        profile->hits += module->hits;
+        profile->loaded_count += module_is_loaded(module);
+    }
+}
+
+void profile_build(struct profile *profile, const struct trace *trace, const struct process *only)
+{
+    *profile =
+        (struct profile){.trace = trace,
+                         .processes = trace->processes + (only ? only->index : 0),
+                         .process_count = only ? 1 : trace->process_count,
+                         .statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
+        for (size_t j = 0; j < preloaded->count; j++) {
+            struct module *module = module_for(profile, preloaded->items[j]);
+            if (module->state < MODULE_PRELOADED)
+                module->state = MODULE_PRELOADED;
+        }
+        struct lookup outermost = {0};
+        for (size_t j = 0; j < process->span_count; j++)
+            add_span(profile, process->spans[j], &outermost);
+        lookup_free(&outermost);
+        profile->total_ns += process->import_ns;
+    }
+    lookup_free(&profile->statements_by_site);
+    add_up(profile);
+}
+
+void profile_free(struct profile *profile)
+{
+    free(profile->modules);
+    free(profile->packages);
+    free(profile->statements);
+    lookup_free(&profile->modules_by_name);
+    lookup_free(&profile->packages_by_name);
+    free(profile->statement_numbers);
+    strings_free(&profile->package_names);
+    arena_free(&profile->arena);
+}
