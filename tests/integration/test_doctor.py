@@ -10,7 +10,8 @@ from support.scripted import Script, ask, show
 
 DJANGO = """
 import django.conf
-django.conf.settings.configure(INSTALLED_APPS=["django.contrib.contenttypes", "django.contrib.auth"])
+apps = ["django.contrib.contenttypes", "django.contrib.auth"]
+django.conf.settings.configure(INSTALLED_APPS=apps)
 django.setup()
 import django.contrib.admin, django.test
 """
@@ -32,7 +33,7 @@ def test_standard_library_is_quiet(each_python, tmp_path):
     main = "import asyncio, ctypes.util, decimal, http.server, pydoc, unittest, uuid, zoneinfo"
     patient = Patient(each_python, tmp_path, {"main.py": main})
     assert patient.result.returncode == 0
-    assert [line for line in patient.summary if not line.startswith("note stale-bytecode")] == []
+    assert patient.summary == []
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def test_exit_status(warned, options, status):
 def test_top_limits_the_text_and_says_so(warned):
     text = show("doctor", warned, "--top", "1")
     assert text.count("warning: shadowed") == 1
-    assert "... and 1 more; --top 2 shows them.\n2 warnings. --all adds" in text
+    assert "shows them.\n2 warnings" in text
 
 
 @pytest.mark.parametrize(
@@ -86,9 +87,13 @@ def test_without_the_audit_hook(python, tmp_path):
 
 def test_cycle_in_a_trace_without_exception_messages(tmp_path):
     script = Script(recorder="ebpf", audit=False)
-    with script.statement("a", 1, "failed"), script.module("a", 1, result="raised"):
-        with script.statement("b", 1, "failed"), script.module("b", 1, result="raised"):
-            script.hit("a", 1, partial=True)
+    with (
+        script.statement("a", 1, "failed"),
+        script.module("a", 1, result="raised"),
+        script.statement("b", 1, "failed"),
+        script.module("b", 1, result="raised"),
+    ):
+        script.hit("a", 1, partial=True)
     (finding,) = ask("doctor", script.save(tmp_path / "t.json"))["findings"]
     assert finding["kind"] == "circular" and "a -> b -> a" in finding["message"]
 

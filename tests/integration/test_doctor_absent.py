@@ -197,12 +197,21 @@ def test_installed_module_whose_error_was_swallowed(each_python, tmp_path, body,
     assert "It was caught at framework.py:2." in evidence(finding)
 
 
-def test_optional_part_of_a_library_is_benign(python, tmp_path):
+@pytest.mark.parametrize(
+    ("folder", "beside", "summary"),
+    [
+        ("site-packages", "README", []),
+        ("vendor", "framework-1.0.dist-info/METADATA", []),
+        ("src", "README", ["warning swallowed-error framework.socks"]),
+    ],
+)
+def test_optional_part_is_benign_only_in_a_library(python, tmp_path, folder, beside, summary):
     files = {
         "main.py": guarded("import framework.socks"),
-        "site-packages/framework/socks.py": "import zq_absent",
+        f"{folder}/framework/socks.py": "import zq_absent",
+        f"{folder}/{beside}": "",
     }
-    assert Patient(python, tmp_path, files, env={"PYTHONPATH": "site-packages"}).summary == []
+    assert Patient(python, tmp_path, files, env={"PYTHONPATH": folder}).summary == summary
 
 
 def test_error_that_a_test_runner_caught_is_not_called_swallowed(python, tmp_path):

@@ -32,7 +32,7 @@ def test_stale_cache_that_is_never_replaced(each_python, tmp_path, options):
     write_files(tmp_path, {"shop/cart.py": "SIZE = 300"})
     patient.arguments = [*options, "main.py"]
     patient.run_command(patient.examine().only("note stale-bytecode shop.cart"))
-    assert about_bytecode(patient.examine().everything) == []
+    assert patient.examine().summary == []
 
 
 def test_recompiling_once_is_benign_and_in_every_run_is_not(python, tmp_path):

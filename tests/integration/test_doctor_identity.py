@@ -139,6 +139,15 @@ def test_misspelling_is_not_a_cycle_whatever_python_says(each_python, tmp_path):
     patient.assert_cured()
 
 
+def test_optional_submodule_is_not_a_cycle(python, tmp_path):
+    files = {
+        "main.py": "import farm",
+        "farm/__init__.py": "from .hen import *",
+        "farm/hen.py": "try:\n    from . import local\nexcept ImportError:\n    pass",
+    }
+    assert Patient(python, tmp_path, files).summary == []
+
+
 def test_harmless_cycle_is_benign(each_python, tmp_path):
     files = {"main.py": "import hen", "hen.py": "import egg", "egg.py": "import hen"}
     patient = Patient(each_python, tmp_path, files)

@@ -1,7 +1,6 @@
 """Runs a faulty program, asks `doctor` about it, and carries out the advice."""
 
 import ast
-import os
 from pathlib import Path
 
 from support.installs import run, write_files
@@ -25,10 +24,17 @@ class Patient:
         self.trace = f"{self.folder}/.trace-{self.visits}/"
         self.result = self.python.record(self.trace, *self.arguments, cwd=self.cwd, env=self.env)
         self.everything = ask("doctor", "--all", self.trace)["findings"]
-        self.findings = [found for found in self.everything if found["severity"] != "benign"]
-        if os.environ.get("SHOW_FINDINGS"):
-            print(run(self.python.executable.with_name("importtrace"), "doctor", self.trace).stdout)
+        self.findings = [found for found in self.everything if self._is_its_own(found)]
         return self
+
+    def _is_its_own(self, finding):
+        """Whether Python's own caches are warm or writable depends on the machine."""
+        if finding["kind"] == "stale-bytecode":
+            files = [remark["file"] or "" for remark in finding["evidence"]]
+            own = any(file.startswith(str(self.folder)) for file in files)
+            if not own or "next start will be faster" in finding["message"]:
+                return False
+        return finding["severity"] != "benign"
 
     @property
     def text(self):

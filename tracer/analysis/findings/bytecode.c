@@ -114,11 +114,11 @@ static const char *top_level_path(struct exam *exam, const struct span *module)
     const char *file = absolute_at(exam, module, origin);
     if (!file)
         return origin;
-    const char *path = arg_flag(module->args, KEY_PACKAGE) ? path_folder(exam->arena, file) : file;
-    for (const char *dot = module->name; (dot = strchr(dot, '.')); dot++)
-        path = path_folder(exam->arena, path);
+    const char *root = module_root(exam, module), *below = path_below(root, file);
     /* A finder may have put it anywhere. */
-    return text_after(basename(path), name_head(exam->arena, module->name)) ? path : file;
+    if (!below || !text_after(below, name_head(exam->arena, module->name)))
+        return file;
+    return path_from(exam->arena, root, SAY(exam, "%.*s", (int)strcspn(below, "/"), below));
 }
 
 static int by_cost(const void *left, const void *right)

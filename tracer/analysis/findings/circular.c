@@ -24,17 +24,34 @@ static const char *ring_from(struct exam *exam, const struct span *start, const 
     return SAY(exam, "%s -> %s", name, ring);
 }
 
+/* Python blames a cycle for any name that a running module lacks, even a misspelt one. */
+static bool is_yet_to_bind(struct exam *exam, const struct fault *fault, const struct span *start)
+{
+    const struct string_list *lines = source_lines(exam, start, arg_text(start->args, KEY_ORIGIN));
+    if (!arg_flag(start->args, KEY_PACKAGE))
+        return source_may_bind(lines, fault->missing);
+    if (start == fault->import->module)
+        return false;
+    /* `from . import optional` in a try block looks for a submodule. */
+    bool is_probe = fault->fate == FATE_CAUGHT && !fault->broken;
+    return is_probe && lines ? source_mentions(lines, fault->missing)
+                             : source_may_bind(lines, fault->missing);
+}
+
+static void correct_python(struct exam *exam, struct finding *finding, const struct fault *fault)
+{
+    if (fault->message && strstr(fault->message, "consider renaming"))
+        finding->message =
+            SAY(exam, "%s Renaming the file, as Python suggests, will not help.", finding->message);
+}
+
 static bool explain_unbound_name(struct exam *exam, const struct fault *fault)
 {
     const struct span *import = fault->import, *start = module_running(import, fault->name);
     bool via_main = import->module && strcmp(fault->name, "__main__") == 0;
     if (!start && !via_main && !arg_flag(import->args, KEY_PARTIAL))
         return false;
-    /* Python blames a cycle for any name that a running package lacks, even a misspelt one. */
-    if (start && start == import->module && arg_flag(start->args, KEY_PACKAGE))
-        return false;
-    if (start && !source_may_bind(source_lines(exam, start, arg_text(start->args, KEY_ORIGIN)),
-                                  fault->missing))
+    if (start && !is_yet_to_bind(exam, fault, start))
         return false;
 
     struct finding *finding = fault_report(exam, fault, FINDING_CIRCULAR, fault->name);
@@ -49,9 +66,7 @@ static bool explain_unbound_name(struct exam *exam, const struct fault *fault)
                                "%s needs %s from %s, which another thread is still importing. "
                                "Each thread waits for a module of the other.",
                                importer, fault->missing, fault->name);
-    if (fault->message && strstr(fault->message, "consider renaming"))
-        finding->message =
-            SAY(exam, "%s Renaming the file, as Python suggests, will not help.", finding->message);
+    correct_python(exam, finding, fault);
     if (start || via_main)
         remedy_cycle(exam, finding, fault, start, fault->missing);
     else
@@ -113,6 +128,7 @@ static bool explain_attribute(struct exam *exam, const struct fault *fault)
     struct finding *finding = fault_report(exam, fault, FINDING_CIRCULAR, start->name);
     finding->message = SAY(exam, "%s uses %s.%s while %s is still being imported: %s.", fault->name,
                            owner, name, start->name, ring_from(exam, start, fault->raised));
+    correct_python(exam, finding, fault);
     const struct span *module = fault->raised;
     for (const struct span *span = module->first_child; span;
          span = span_next_within(module, span, span->category != CATEGORY_IMPORT))

@@ -128,7 +128,7 @@ void remedy_cycle(struct exam *exam, struct finding *finding, const struct fault
             cycle.held = span;
     const char *file = cycle.held ? arg_text(cycle.held->args, KEY_FILE) : NULL;
     cycle.lines = source_lines(exam, fault->root, file);
-    cycle.binding = cycle.lines ? source_binding(cycle.lines, name, line_of(cycle.held)) : 0;
+    cycle.binding = cycle.held ? source_binding(cycle.lines, name, line_of(cycle.held)) : 0;
     if (cycle.binding)
         cite_file(exam, finding, file, (int64_t)cycle.binding,
                   SAY(exam, "%s is bound only here, and line %zu has not finished", name,

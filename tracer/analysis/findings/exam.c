@@ -44,6 +44,7 @@ void exam_close(struct exam *exam)
     lookup_free(&exam->legacy_types);
     lookup_free(&exam->launches);
     lookup_free(&exam->main_files);
+    lookup_free(&exam->folder_owners);
     lookup_free(&exam->reported);
     strings_free(&exam->strings);
 }

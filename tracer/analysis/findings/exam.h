@@ -20,6 +20,7 @@ struct exam {
     struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
     struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
     struct lookup launches, main_files; /* by process */
+    struct lookup folder_owners;        /* by listing */
     struct lookup reported;
 
     struct strings strings;

@@ -90,7 +90,7 @@ static const struct span *cause_of(struct exam *exam, const struct span *span)
 static struct fault follow(struct exam *exam, const struct span *top, const struct args *outer,
                            bool *followed)
 {
-    struct fault fault = {.top = top};
+    struct fault fault = {.top = top, .root = top};
     for (const struct span *span = top; span;) {
         followed[span->index] = true;
         fault.root = span;

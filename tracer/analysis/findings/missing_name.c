@@ -34,7 +34,7 @@ static const char *home_of(struct exam *exam, const struct fault *fault,
         const struct string_list *lines =
             *stem == '_' ? NULL : source_lines(exam, fault->root, file);
         size_t line = source_binding(lines, fault->missing, 0);
-        if (line && !text_after(lines->items[line - 1], "from "))
+        if (lines && line && !text_after(lines->items[line - 1], "from "))
             return name_join(exam->arena, fault->name, stem);
     }
     return NULL;
@@ -69,6 +69,12 @@ static void suggest(struct exam *exam, struct finding *finding, const struct fau
     } else if (near.count && strcmp(near.names[0], fault->missing) != 0) {
         finding->fix = SAY(exam, "Did you mean %s?", near.names[0]);
         suggest_name(exam, finding, fault->import, fault->missing, near.names[0]);
+    } else if (!origin && path->count) {
+        finding->fix =
+            SAY(exam,
+                "Install the project that provides %s.%s. If the folder is left over or misnamed, "
+                "remove it or give it its code.",
+                fault->name, fault->missing);
     } else if (owner == OWNER_INSTALLED) {
         const char *importer = arg_text_or(fault->import->args, KEY_IMPORTER, "the importer");
         finding->fix = SAY(exam, "Install a version of %s that has it, or %s.",

@@ -141,10 +141,10 @@ bool folder_has(struct exam *exam, const char *folder, const char *name)
     return found && strcmp(found, name) == 0;
 }
 
-static bool holds_python(const struct string_list *names)
+static bool has_extension(const struct string_list *names, const char *extension)
 {
     for (size_t i = 0; names && i < names->count; i++)
-        if (strcmp(name_tail(names->items[i]), "py") == 0)
+        if (strcmp(name_tail(names->items[i]), extension) == 0)
             return true;
     return false;
 }
@@ -173,7 +173,7 @@ const char *module_file_in(struct exam *exam, const char *folder, const char *na
                                            : strcmp(file, prefixes[i]) == 0))
             return SAY(exam, "%s/%s", folder, file);
     }
-    return inside && holds_python(names_in(exam, inside)) ? inside : NULL;
+    return inside && has_extension(names_in(exam, inside), "py") ? inside : NULL;
 }
 
 void offer_modules_in(struct exam *exam, struct near_names *near, const char *folder)
@@ -200,6 +200,33 @@ bool is_for_this_python(struct exam *exam, const struct span *span, const char *
     const char *tag = SAY(exam, ".cpython-3%ld%s-", python_minor(process),
                           arg_flag(process->header, KEY_FREE_THREADED) ? "t" : "");
     return strstr(basename(file), tag) && strstr(basename(file), "-linux-");
+}
+
+const char *module_root(struct exam *exam, const struct span *module)
+{
+    const char *root = absolute_at(exam, module, arg_text(module->args, KEY_ORIGIN));
+    if (!root)
+        return "/";
+    if (arg_flag(module->args, KEY_PACKAGE))
+        root = path_folder(exam->arena, root);
+    for (const char *dot = module->name; (dot = strchr(dot, '.')); dot++)
+        root = path_folder(exam->arena, root);
+    return path_folder(exam->arena, root);
+}
+
+enum owner true_owner(struct exam *exam, const struct span *module)
+{
+    if (origin_owner(module) != OWNER_USER)
+        return origin_owner(module);
+    static const enum owner answers[] = {OWNER_USER, OWNER_INSTALLED};
+    const struct string_list *names = names_in(exam, module_root(exam, module));
+    struct lookup_key key = {.first = (uintptr_t)names};
+    const enum owner *owner = lookup_get(&exam->folder_owners, key);
+    if (!owner) {
+        owner = &answers[has_extension(names, "dist-info/")];
+        lookup_put(&exam->folder_owners, key, (void *)owner);
+    }
+    return *owner;
 }
 
 const char *package_root(struct exam *exam, const struct span *span, const char *folder)

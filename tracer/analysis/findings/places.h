@@ -50,6 +50,13 @@ void offer_modules_in(struct exam *exam, struct near_names *near, const char *fo
 /* Whether an extension's file name has the tag of the span's interpreter. */
 bool is_for_this_python(struct exam *exam, const struct span *span, const char *file);
 
+/* The path entry that a `module` lies under, going by its file and its name; "/" if it has no file.
+ */
+const char *module_root(struct exam *exam, const struct span *module);
+
+/* As origin_owner, but what `pip install --target` put in a folder is installed too. */
+enum owner true_owner(struct exam *exam, const struct span *module);
+
 /* The folder above the outermost package around `folder`, which is taken to be a package. */
 const char *package_root(struct exam *exam, const struct span *span, const char *folder);
 

@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "analysis/findings/checks.h"
+#include "analysis/findings/places.h"
 
 /* Whether the importer can be taken to expect this: an optional part of a library that says it
  * lacks a dependency or a platform. */
-static bool is_expected(const struct fault *fault, bool for_want_of_module)
+static bool is_expected(struct exam *exam, const struct fault *fault, bool for_want_of_module)
 {
-    enum owner owner = origin_owner(fault->broken);
+    enum owner owner = true_owner(exam, fault->broken);
     if (owner == OWNER_USER || (owner != OWNER_STDLIB && !strchr(fault->broken->name, '.')))
         return false;
     bool refuses = fault->raised && !arg_is(fault->raised->args, KEY_KIND, "extension") &&
@@ -26,7 +27,8 @@ void recast_if_swallowed(struct exam *exam, struct finding *finding, const struc
         return;
     finding->kind = FINDING_SWALLOWED_ERROR;
     finding->module = fault->broken->name;
-    finding->severity = is_expected(fault, for_want_of_module) ? SEVERITY_BENIGN : SEVERITY_WARNING;
+    finding->severity =
+        is_expected(exam, fault, for_want_of_module) ? SEVERITY_BENIGN : SEVERITY_WARNING;
     finding->message =
         SAY(exam, "%s is there, but importing it failed, and the program went on without it. %s",
             finding->module, finding->message);

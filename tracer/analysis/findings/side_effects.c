@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/findings/checks.h"
+#include "analysis/findings/places.h"
 
 enum {
     MOST_EFFECTS_CITED = 5
@@ -21,9 +22,9 @@ static const char *action_of(const struct span *effect)
 }
 
 /* Libraries bind a socket only to learn whether IPv6 works, and nothing is sent. */
-static enum severity severity_of(const struct span *effect)
+static enum severity severity_of(struct exam *exam, const struct span *effect)
 {
-    if (origin_owner(effect->module) == OWNER_USER)
+    if (true_owner(exam, effect->module) == OWNER_USER)
         return SEVERITY_WARNING;
     return strcmp(effect->name, "socket.bind") == 0 ? SEVERITY_BENIGN : SEVERITY_NOTE;
 }
@@ -52,8 +53,8 @@ void check_side_effects(struct exam *exam)
         struct lookup_key key = {.first = (uintptr_t)module->name, .second = (uintptr_t)action};
         struct finding *finding = lookup_get(&by_module, key);
         if (!finding) {
-            finding =
-                exam_report(exam, FINDING_SIDE_EFFECT, severity_of(effect), module->name, effect);
+            finding = exam_report(exam, FINDING_SIDE_EFFECT, severity_of(exam, effect),
+                                  module->name, effect);
             finding->message = SAY(exam, "%s %s while it is imported.", module->name, action);
             finding->fix = fix_for(exam, effect);
             cite_chain(exam, finding, module);

@@ -208,13 +208,19 @@ size_t source_binding(const struct string_list *lines, const char *name, size_t 
     return 0;
 }
 
+bool source_mentions(const struct string_list *lines, const char *word)
+{
+    for (size_t i = 0; lines && i < lines->count; i++)
+        if (source_find_word(lines->items[i], word))
+            return true;
+    return false;
+}
+
 bool source_may_bind(const struct string_list *lines, const char *name)
 {
-    for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *line = lines->items[i];
-        if (source_find_word(line, name) || strstr(line, "import *") || strstr(line, "globals()") ||
-            source_find_word(line, "setattr") || source_find_word(line, "exec"))
+    for (size_t i = 0; lines && i < lines->count; i++)
+        if (strstr(lines->items[i], "import *") || strstr(lines->items[i], "globals()"))
             return true;
-    }
-    return !lines;
+    return !lines || source_mentions(lines, name) || source_mentions(lines, "setattr") ||
+           source_mentions(lines, "exec");
 }

@@ -39,6 +39,8 @@ size_t source_inner_binding(const struct string_list *lines, const char *name);
 void source_offer_bindings(struct exam *exam, const struct string_list *lines,
                            struct near_names *near);
 
+bool source_mentions(const struct string_list *lines, const char *word);
+
 /* False only if the source is there and cannot bind `name`. */
 bool source_may_bind(const struct string_list *lines, const char *name);
 

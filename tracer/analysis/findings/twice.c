@@ -54,14 +54,6 @@ static void suggest_one_name(struct exam *exam, struct finding *finding, const c
                            finding->fix, MOST_EDITS, count);
 }
 
-static const char *root_of(struct exam *exam, const struct span *module, const char *file)
-{
-    const char *root = arg_flag(module->args, KEY_PACKAGE) ? path_folder(exam->arena, file) : file;
-    for (const char *name = module->name; *name; name = name_parent(exam->arena, name))
-        root = path_folder(exam->arena, root);
-    return root;
-}
-
 static void report_pair(struct exam *exam, const struct span *first, const struct span *second,
                         const char *file)
 {
@@ -96,7 +88,7 @@ static void report_pair(struct exam *exam, const struct span *first, const struc
         finding->fix = "Load it once, and import it by that name everywhere.";
         return;
     }
-    const char *inner = root_of(exam, shorter, file), *outer = root_of(exam, longer, file);
+    const char *inner = module_root(exam, shorter), *outer = module_root(exam, longer);
     cite_file(exam, finding, NULL, 0, SAY(exam, "sys.path has both %s and %s", outer, inner));
     bool inner_is_package =
         folder_has(exam, inner, "__init__.py") && strcmp(basename(inner), "src") != 0;
