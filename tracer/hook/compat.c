@@ -164,11 +164,27 @@ static PyObject *pickle_by_name(PyObject *self, PyObject *Py_UNUSED(ignored))
     return Py_NewRef(((PyFunctionObject *)self)->func_qualname);
 }
 
+/* The interpreter asserts that what it runs is exactly a function, so a plain copy runs instead.
+ * It is kept in the slot for annotations, to live and die with the function, and has those. */
+#define PLAIN_COPY(function) (((PyFunctionObject *)(function))->func_annotations)
+
+static PyObject *get_annotations(PyObject *self, void *Py_UNUSED(closure))
+{
+    return PyObject_GetAttrString(PLAIN_COPY(self), "__annotations__");
+}
+
+static int set_annotations(PyObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    return PyObject_SetAttrString(PLAIN_COPY(self), "__annotations__", value);
+}
+
 static PyTypeObject diverted_type = {
     .ob_base = {.ob_base = {.ob_refcnt = 1}},
     .tp_name = "function",
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_getset = (PyGetSetDef[]){{"__class__", claim_to_be_function, NULL, NULL, NULL}, {0}},
+    .tp_getset = (PyGetSetDef[]){{"__class__", claim_to_be_function, NULL, NULL, NULL},
+                                 {"__annotations__", get_annotations, set_annotations, NULL, NULL},
+                                 {0}},
     .tp_methods = (PyMethodDef[]){{"__reduce__", pickle_by_name, METH_NOARGS, NULL}, {0}},
 };
 
@@ -185,18 +201,35 @@ static bool ready_diverted_type(void)
     return false;
 }
 
-/* The interpreter asserts that what it runs is exactly a function. */
-static PyObject *plain_copy(PyFunctionObject *function)
+static bool attach_plain_copy(PyFunctionObject *function)
 {
     PyFunctionObject *copy = (PyFunctionObject *)PyFunction_NewWithQualName(
         function->func_code, function->func_globals, function->func_qualname);
-    if (copy) {
-        Py_SETREF(copy->func_builtins, Py_NewRef(function->func_builtins));
-        copy->func_defaults = Py_XNewRef(function->func_defaults);
-        copy->func_kwdefaults = Py_XNewRef(function->func_kwdefaults);
-        copy->func_closure = Py_XNewRef(function->func_closure);
+    if (!copy) {
+        PyErr_Clear();
+        return false;
     }
-    return (PyObject *)copy;
+    Py_SETREF(copy->func_builtins, Py_NewRef(function->func_builtins));
+    copy->func_closure = Py_XNewRef(function->func_closure);
+    copy->func_annotations = function->func_annotations;
+    PLAIN_COPY(function) = (PyObject *)copy;
+    return true;
+}
+
+static void follow(PyObject **field, PyObject *value)
+{
+    if (*field != value)
+        Py_XSETREF(*field, Py_XNewRef(value));
+}
+
+/* The program may have assigned to these since the last call. */
+static PyObject *current_plain_copy(PyFunctionObject *function)
+{
+    PyFunctionObject *copy = (PyFunctionObject *)PLAIN_COPY(function);
+    follow(&copy->func_code, function->func_code);
+    follow(&copy->func_defaults, function->func_defaults);
+    follow(&copy->func_kwdefaults, function->func_kwdefaults);
+    return Py_NewRef(copy);
 }
 #endif
 
@@ -217,7 +250,7 @@ static void set_vectorcall(PyObject *function, vectorcallfunc entry)
 void function_divert(PyObject *function, vectorcallfunc entry)
 {
 #if PY_MINOR_VERSION == 11
-    if (!ready_diverted_type())
+    if (!ready_diverted_type() || !attach_plain_copy((PyFunctionObject *)function))
         return;
     Py_SET_TYPE(function, &diverted_type);
 #endif
@@ -226,7 +259,12 @@ void function_divert(PyObject *function, vectorcallfunc entry)
 
 void function_restore(PyObject *function, vectorcallfunc original)
 {
+#if PY_MINOR_VERSION == 11
+    OWNED copy = Py_IS_TYPE(function, &diverted_type) ? PLAIN_COPY(function) : NULL;
+    if (copy)
+        PLAIN_COPY(function) = Py_XNewRef(((PyFunctionObject *)copy)->func_annotations);
     Py_SET_TYPE(function, &PyFunction_Type);
+#endif
     set_vectorcall(function, original);
 }
 
@@ -234,8 +272,10 @@ PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *c
                         size_t nargsf, PyObject *kwnames)
 {
 #if PY_MINOR_VERSION == 11
-    OWNED copy = plain_copy((PyFunctionObject *)function);
-    return copy ? original(copy, args, nargsf, kwnames) : NULL;
+    /* Another thread may have restored it since the hook began. */
+    bool plain = !Py_IS_TYPE(function, &diverted_type) || !PLAIN_COPY(function);
+    OWNED runs = plain ? Py_NewRef(function) : current_plain_copy((PyFunctionObject *)function);
+    return original(runs, args, nargsf, kwnames);
 #elif PY_MINOR_VERSION == 12 || PY_MINOR_VERSION == 13
     /* These versions count entries into the evaluator, which an inlined call would not make. */
     enum {

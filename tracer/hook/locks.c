@@ -41,13 +41,12 @@ static PyObject *on_module_lock_acquire(const struct call *call)
     OWNED name = peek_attribute(lock, NAME("name"));
     /* gevent makes the owner a greenlet's id, so ask only whether this import is the holder. */
     struct span *parent = span_current();
-    bool held_here = false;
-    for (struct span *span = parent; is_something(owner) && span && !held_here; span = span->parent)
-        held_here = span->module == span && peek_same_text(module_name(span), name);
-    bool held_by_this_thread = owner && PyLong_CheckExact(owner) &&
-                               PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident();
-    return lock_call_timing_wait(call, parent, name,
-                                 is_something(owner) && !held_here && !held_by_this_thread);
+    bool held_by_another =
+        is_something(owner) && !(PyLong_CheckExact(owner) &&
+                                 PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident());
+    for (struct span *span = parent; held_by_another && span; span = span->parent)
+        held_by_another = span->module != span || !peek_same_text(module_name(span), name);
+    return lock_call_timing_wait(call, parent, name, held_by_another);
 }
 
 HOOK(module_lock_acquire, on_module_lock_acquire, BOOTSTRAP, "_ModuleLock.acquire");

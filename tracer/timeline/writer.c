@@ -171,7 +171,8 @@ INLINED static char *start_item(struct writer *writer)
 
 INLINED static char *start_member(struct writer *writer, const char *key)
 {
-    return PUT(mempcpy(PUT(start_item(writer), "\""), key, strlen(key)), "\":");
+    char *out = PUT(start_item(writer), "\"");
+    return PUT((char *)memcpy(out, key, strlen(key)) + strlen(key), "\":");
 }
 
 /* An empty list or object still owes its opening bracket. */
