@@ -177,8 +177,9 @@ def test_the_governor_detaches_from_a_storm_of_failures(python, stage):
     tracer.process.wait(PATIENCE)
     calm(target)
     target.end()
-    ending = tracer.destination.read_text()[-3000:]
-    assert "the governor removed all the probes" in ending and ending.endswith("]\n")
+    trace = Trace(tracer.destination)
+    assert "the governor removed all the probes" in notes(trace, "governor")[-1]["message"]
+    assert trace.complete
 
 
 def test_the_governor_lets_pandas_start(python, tmp_path):

@@ -1,0 +1,44 @@
+/* The least that passes for CPython 3.12. tests/fuzz/seeds/elf/tiny-python is made from it:
+ *
+ *     cc -shared -fPIC -nostdlib -s -Wl,-Bsymbolic,-z,noseparate-code,-z,norelro,--build-id=none
+ */
+#define FUNCTION(name, body)                                                                       \
+    void name(void);                                                                               \
+    __asm__(".text\n.globl " #name "\n" #name ": .cfi_startproc\n" body "\n.cfi_endproc")
+#define PUSH "push %rbx\n.cfi_def_cfa_offset 16\n"
+#define RETURN ".cfi_remember_state\npop %rbx\n.cfi_def_cfa_offset 8\nret\n.cfi_restore_state\n"
+
+FUNCTION(Py_GetVersion, "ret");
+/* The byte of `ret` is also in the middle of an instruction. */
+FUNCTION(PyImport_ImportModuleLevelObject, "endbr64\n" PUSH "mov %eax, %ebx\n" RETURN RETURN);
+FUNCTION(acquire_lock, "sub $8, %rsp\ncall Py_GetVersion\nadd $8, %rsp\nret");
+FUNCTION(release_lock, "xor %eax, %eax\nret");
+FUNCTION(execute, PUSH RETURN);
+
+struct method {
+    const char *name;
+    void (*function)(void);
+    long flags, documentation;
+};
+
+struct {
+    const char *name;
+    long documentation, size;
+    struct method *methods;
+} definitions[] = {
+    {"_thread", 0, 0, (struct method[]){{"acquire_lock", Py_GetVersion, 0, 0}, {0}}},
+    {"_imp", 0, 0,
+     (struct method[]){
+         {"acquire_lock", acquire_lock, 0, 0}, {"release_lock", release_lock, 0, 0}, {0}}},
+    {"builtins", 0, -1, (struct method[]){{"exec", execute, 0, 0}, {0}}},
+};
+
+struct {
+    long header[3];
+    const char *name;
+    long slots[17], flags;
+} PyUnicode_Type = {.name = "str", .flags = 1 << 28};
+
+const long Py_Version = 0x030c04c2;
+long _PyRuntime = 1, _Py_NoneStruct = 1;
+const char *stdlib_module_names[] = {"__future__", "os", "zoneinfo"};
