@@ -80,7 +80,7 @@ HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
 HOOK_SOURCES := $(wildcard tracer/hook/*.c)
 # Debian's debug headers are links to the ordinary ones, beside which GCC would find the wrong pyconfig.h.
-HOOK_OPTIONS := -fPIC -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
+HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
 	-include $(PYTHON_INCLUDE)/pyconfig.h
 
 $(HOOK_BUILD)/%.o: %.c | dependencies
@@ -111,7 +111,7 @@ $(GENERATED)/probe.skel.h: $(GENERATED)/probe.bpf.o
 	$(BPFTOOL) gen object $(GENERATED)/probe.linked.o $<
 	$(BPFTOOL) gen skeleton $(GENERATED)/probe.linked.o name probe > $@
 
-$(call objects,ebpf/main.c $(EBPF_SOURCES)): | $(GENERATED)/probe.skel.h
+$(call objects,ebpf/main.c $(EBPF_SOURCES)): | $(GENERATED)/probe.skel.h $(GENERATED)/formats.inc
 
 $(EBPF_LIBRARY): $(call objects,$(EBPF_SOURCES))
 	@rm -f $@
@@ -125,9 +125,14 @@ $(BUILD)/bin/importtrace-ebpf: $(call objects,ebpf/main.c) $(EBPF_LIBRARY) $(LIB
 
 SITE ?= $(STAGE)/site
 
-# A bundled wheel installs its libraries beside bin/. The old kind of tag reaches libbpf's own libelf.
+# A bundled wheel's libraries go into site-packages, since uv leaves folders elsewhere behind. These
+# are the ways there from bin/. The old kind of tag reaches libbpf's own libelf.
 ifdef BUNDLE
-$(COMMAND) $(EBPF_COMMAND): LDFLAGS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/importtrace'
+PYTHON_FOLDER := $(notdir $(call python_setting,get_path("stdlib")))
+SITE_FOLDERS := lib/$(PYTHON_FOLDER)/site-packages lib/$(PYTHON_FOLDER)/dist-packages \
+	lib64/$(PYTHON_FOLDER)/site-packages .
+$(COMMAND) $(EBPF_COMMAND): LDFLAGS += -Wl,--disable-new-dtags \
+	$(SITE_FOLDERS:%=-Wl,-rpath,'$$ORIGIN/../%/importtrace/libraries')
 endif
 
 recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages folder SITE
@@ -137,7 +142,7 @@ recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages
 stage: recorder $(COMMAND) $(EBPF_COMMAND) ## Build everything into build/stage
 	@mkdir -p $(STAGE)/bin
 	cp $(COMMAND) $(EBPF_COMMAND) $(STAGE)/bin
-	$(if $(BUNDLE),tools/bundle-libraries $(STAGE)/prefix/lib/importtrace $(COMMAND) $(EBPF_COMMAND))
+	$(if $(BUNDLE),tools/bundle-libraries $(SITE)/importtrace/libraries $(COMMAND) $(EBPF_COMMAND))
 
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 DEMO := $(BUILD)/demo

@@ -35,7 +35,7 @@ def check_install(venv, folder):
     assert "json.decoder" in report.stdout
     assert venv.run("-m", "importtrace", "report", trace, "--json").stdout == report.stdout
 
-    bundle = venv.executable.parents[1] / "lib" / "importtrace"
+    bundle = venv.site_packages.resolve() / "importtrace" / "libraries"
     for executable in command.parent.glob("importtrace*"):
         for name, path in re.findall(r"(lib\w+)\S* => (\S+)", run("ldd", executable).stdout):
             if name not in ("libc", "libm", "libz"):

@@ -34,5 +34,4 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
             infer_tag=True,
             force_include=files_in(stage / "site"),
             shared_scripts=files_in(stage / "bin"),
-            shared_data=files_in(stage / "prefix"),
         )
