@@ -21,21 +21,19 @@ static void note_absent_files(struct exam *exam)
         if (folders[i] && !names_in(exam, folders[i])) {
             note(exam, SAY(exam,
                            "The program's files are not all here: %s cannot be read. Without them, "
-                           "a hidden "
-                           "installed module goes unnoticed, and fixes are less exact.",
+                           "a hidden installed module goes unnoticed, and fixes are less exact.",
                            folders[i]));
             return;
         }
     }
 }
 
-static void note_unknown_path(struct exam *exam)
+static void note_probes(struct exam *exam)
 {
-    const struct process *process = exam->profile->processes[0];
-    if (arg_is(process->header, KEY_RECORDER, "ebpf") && !process->path_count)
-        note(exam, "This trace lacks sys.path, and errors raised outside any import, such as for a "
-                   "name that "
-                   "a script asks of a module. One recorded in the process lets doctor say more.");
+    if (arg_is(exam->profile->processes[0]->header, KEY_RECORDER, "ebpf"))
+        note(exam, "The probes do not see errors raised outside any import, such as for a name "
+                   "that a script asks of a module. A trace recorded in the process lets doctor "
+                   "say more.");
 }
 
 static void note_changed_source(struct exam *exam)
@@ -84,7 +82,7 @@ static void note_endings(struct exam *exam)
 void note_limits(struct exam *exam)
 {
     note_absent_files(exam);
-    note_unknown_path(exam);
+    note_probes(exam);
     note_changed_source(exam);
     note_endings(exam);
 }

@@ -42,8 +42,7 @@ static const char *fix_for_library(struct exam *exam, const struct fault *fault)
                    (int)strcspn(message, ":"), message);
     if (strstr(message, "undefined symbol"))
         return "It was built against another version of Python or of a library. Build or install "
-               "it "
-               "again in this environment.";
+               "it again in this environment.";
     return "Build or install it again for this machine and this Python.";
 }
 
