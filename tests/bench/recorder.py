@@ -25,6 +25,7 @@ from support.installs import Python, write_files
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "40"))
 # Fixed hashes and no BLAS threads make instruction counts repeat.
 ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
 UNTRACED, OURS, NO_AUDIT = "untraced", "importtrace", "importtrace, no audit hook"
 TOOLS = {
     UNTRACED: [],

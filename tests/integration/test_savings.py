@@ -211,14 +211,17 @@ def test_the_places_where_own_code_imports_a_library_are_a_group(tmp_path):
     assert [sites(other) for other in answer["other_cuts"]] == [["plots.py:7", "tables.py:8"]]
 
 
-def test_a_group_that_gains_little_does_not_crowd_out_its_members(tmp_path):
+@pytest.mark.parametrize(
+    ("shared_ms", "first"), [(10, ["main.py:1"]), (16, ["main.py:1", "main.py:2"])]
+)
+def test_a_group_that_gains_little_does_not_crowd_out_its_members(tmp_path, shared_ms, first):
     script = Script()
     with script.loading("libone", 1, 40):
-        script.load("libshared", 1, 10)
+        script.load("libshared", 1, shared_ms)
     with script.loading("libtwo", 2, 30):
         script.hit("libshared", 1)
     trace = script.save(tmp_path / "t.json")
-    assert sites(ask("savings", trace)["savings"][0]) == ["main.py:1", "main.py:2"]
+    assert sites(ask("savings", trace)["savings"][0]) == first
     suggestions = ask("report", trace)["suggestions"]
     assert [sites(item) for item in suggestions[:2]] == [["main.py:1"], ["main.py:2"]]
 

@@ -10,6 +10,7 @@ enum {
     GROUP_MOST_STATEMENTS = 4,
     GROUP_TARGETS = 40,        /* the costliest modules, for which a group is sought */
     GROUP_MOST_WORK = 1000000, /* fewer are tried in a vast graph, where each search is long */
+    GROUP_GAIN_SHARE = 5,      /* it must beat its members' sum by one part in this many */
     NOTABLE_SHARE = 100,       /* one part in this many of the total */
     LEAST_NOTABLE_NS = 100000
 };
@@ -177,7 +178,7 @@ static void add_group(const struct analysis *analysis, struct savings *savings, 
     for (size_t i = 0; i < cut.count; i++)
         group.apart_ns += alone_ns[cut.items[i]];
     int64_t gain_ns = group.saved.time_ns - group.apart_ns;
-    if (saving_is_notable(analysis, gain_ns) && gain_ns >= group.apart_ns / 10 &&
+    if (saving_is_notable(analysis, gain_ns) && gain_ns >= group.apart_ns / GROUP_GAIN_SHARE &&
         !is_listed(savings, &group))
         APPEND(savings->items, savings->count, group);
 }
