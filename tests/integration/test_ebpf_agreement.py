@@ -44,6 +44,11 @@ def program_spans(trace):
     return trace.spans[trace.spans.index(first) :] if first else []
 
 
+def read_awaited(folder):
+    """multiprocessing's resource tracker outlives the command, and the probes end with that."""
+    return [t for t in read_all(folder) if "resource_tracker" not in " ".join(t.header["argv"])]
+
+
 def describe(span, keys):
     text = " ".join(f"{key}={span[key]}" for key in keys if span[key])
     return re.sub(r"/tmp\w{8}/", "/temporary/", f"{span.cat} {span.name[:200]} {text}")[:400]
@@ -87,13 +92,13 @@ def test_case(each_python, name, tmp_path):
     assert probed.returncode == (case["exit"] if case["exit"] >= 0 else 128 - case["exit"])
     if name != "startup-state":  # It prints its environment.
         assert (probed.stdout, probed.stderr) == (expected.stdout, expected.stderr)
-    traces = read_all(tmp_path / "probes")
+    traces = read_awaited(tmp_path / "probes")
     assert all(trace.complete and not notes(trace, "lost-events") for trace in traces)
     spans = [span for trace in traces for span in trace.spans if not span["inherited"]]
     ran = Counter(s.name for s in spans if s.cat == "module" and s["result"] != "not_found")
     assert Counter(n for n in case["loads"] if 0 < len(n) < 200 and n.isprintable()) <= ran
     if name not in DIFFERENT:
-        references = read_all(tmp_path / "hook")
+        references = read_awaited(tmp_path / "hook")
         assert sorted(map(outline, traces)) == sorted(map(outline, references))
         assert sum(map(hits, traces), Counter()) == sum(map(hits, references), Counter())
 

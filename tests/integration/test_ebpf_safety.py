@@ -63,7 +63,7 @@ def test_killing_the_tracer_removes_the_probes(python, stage):
     untouched = interpreter_code(target.pid)
     tracer = stage.attach(target.pid)
     assert interpreter_code(target.pid) != untouched
-    wait_until(lambda: '"fresh"' in tracer.destination.read_text())
+    wait_until(lambda: tracer.destination.read_text().count('"module","name":"fresh"') >= 2)
     tracer.process.kill()
     wait_until(lambda: interpreter_code(target.pid) == untouched)
     assert_at_work(target)
