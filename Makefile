@@ -106,10 +106,12 @@ $(GENERATED)/probe.bpf.o: ebpf/probes/probe.bpf.c
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_OPTIONS) $(WERROR) -O2 -g -fdebug-prefix-map=$(CURDIR)=. -MD -MP -c $< -o $@
 
-# Linking drops the DWARF and keeps the BTF.
+# Linking drops the DWARF and keeps the BTF. The skeleton is bpftool's code, so it is not linted.
 $(GENERATED)/probe.skel.h: $(GENERATED)/probe.bpf.o
 	$(BPFTOOL) gen object $(GENERATED)/probe.linked.o $<
-	$(BPFTOOL) gen skeleton $(GENERATED)/probe.linked.o name probe > $@
+	echo '// NOLINTBEGIN' > $@
+	$(BPFTOOL) gen skeleton $(GENERATED)/probe.linked.o name probe >> $@
+	echo '// NOLINTEND' >> $@
 
 $(call objects,ebpf/main.c $(EBPF_SOURCES)): | $(GENERATED)/probe.skel.h $(GENERATED)/formats.inc
 

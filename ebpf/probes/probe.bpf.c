@@ -106,6 +106,7 @@ struct {
     __type(value, struct work);
 } work_of_thread SEC(".maps");
 
+// NOLINTBEGIN(bugprone-suspicious-include): the probes are one translation unit
 #include "ebpf/probes/dict_shape.c"
 #include "ebpf/probes/objects.bpf.c"
 
@@ -113,6 +114,7 @@ struct {
 #include "ebpf/probes/sites.bpf.c"
 
 #include "ebpf/probes/points.bpf.c"
+// NOLINTEND(bugprone-suspicious-include)
 
 INLINE struct upid *number_at_level(struct pid *pid, __u32 level)
 {
@@ -266,15 +268,12 @@ int on_exec(__u64 *arguments)
 /* Which argument is the path, counting from 1, or 0 if the call is not about one. */
 INLINE int path_argument(long number)
 {
-    switch (number) {
 #define SYSCALL(name, argument)                                                                    \
-    case __NR_##name:                                                                              \
+    if (number == __NR_##name)                                                                     \
         return argument;
 #include "ebpf/probes/syscalls.inc"
 #undef SYSCALL
-    default:
-        return 0;
-    }
+    return 0;
 }
 
 /* Only a thread that has hit one of our uprobes has a `work`. */

@@ -183,7 +183,7 @@ bool elf_image_has_string(const struct elf_image *image, uint64_t address, const
 uint64_t elf_image_code_offset(const struct elf_image *image, uint64_t address)
 {
     const struct image_section *section = section_of(image, address, 1);
-    if (!section || !(section->header.sh_flags & SHF_EXECINSTR))
+    if (!section || !(section->header.sh_flags & SHF_EXECINSTR) || !contents(section))
         return 0;
     return section->header.sh_offset + (address - section->header.sh_addr);
 }

@@ -75,7 +75,10 @@ def hits(trace):
     counts = Counter()
     for span in filter(is_hit, program_spans(trace)):
         if span["via"] in ("statement", "__import__") and not span["file"].startswith("<"):
-            counts[describe(span, SITE).removeprefix(span.cat)] += span["count"] or 1
+            site = describe(span, SITE).removeprefix(span.cat)
+            # Counts are written late, so those of Python's own start may be among the program's.
+            if span.cat == "import" or site in counts:
+                counts[site] += span["count"] or 1
     return counts
 
 

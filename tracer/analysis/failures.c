@@ -86,7 +86,7 @@ static struct failure failure_at(const struct span *import, const struct span *f
                               .error = error_of(import),
                               .owner = importer_owner(import),
                               .circular = is_circular(import, outermost == import)};
-    bool absent = strcmp(failure.error, "ModuleNotFoundError") == 0 ||
+    bool absent = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") ||
                   (arg_list(import->args, KEY_MISSING)->count && !failure.circular);
     /* A wrapper such as ssl fails when its extension is absent, and that is a probe too. */
     bool broke_users_module = outermost != import && failure.owner == OWNER_USER;

@@ -63,7 +63,8 @@ static uint32_t label_of(const struct statement *statement)
 static const struct statement *trigger_of(const struct wiring *wiring, const struct span *import)
 {
     const struct span *outermost = NULL;
-    for (const struct span *outer = import->parent; outer != import->module; outer = outer->parent)
+    for (const struct span *outer = import->parent; outer && outer != import->module;
+         outer = outer->parent)
         if (outer->category == CATEGORY_IMPORT)
             outermost = outer;
     return outermost ? profile_statement_of(wiring->profile, outermost) : NULL;

@@ -186,7 +186,7 @@ static void add_group(const struct analysis *analysis, struct savings *savings, 
 static uint32_t costliest_node(const struct graph *graph, const struct module *module)
 {
     const struct node *best = graph->first_node_of[module->index];
-    for (const struct node *node = best; node; node = node->next_of_module)
+    for (const struct node *node = best->next_of_module; node; node = node->next_of_module)
         if (node->retained.time_ns > best->retained.time_ns)
             best = node;
     return best->index;

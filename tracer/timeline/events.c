@@ -118,6 +118,8 @@ static const char *add_event(struct reading *reading, const struct envelope *eve
 {
     if (is_metadata(event, META_HEADER))
         return add_header(reading, event);
+    if (!reading->process)
+        return "it is JSON, but does not start with importtrace's header event";
     if (reading->process->pid != event->pid) {
         struct process *other = lookup_get(&reading->processes, pid_key(event));
         reading->process = other ? other : reading->process;
@@ -141,8 +143,6 @@ static const char *add_json_event(struct reading *reading)
         return reading->process ? "an event is not valid JSON"
                                 : "its first event is not valid JSON";
     struct envelope event = envelope_from_json(object, &args);
-    if (!reading->process && !is_metadata(&event, META_HEADER))
-        return "it is JSON, but does not start with importtrace's header event";
     args_from_json(reading->args, args);
     return add_event(reading, &event);
 }

@@ -91,15 +91,15 @@ void args_from_json(struct args_reader *reader, const cJSON *object)
 
 bool args_from_text(struct args_reader *reader, const char *text, size_t length)
 {
-    struct recent *recent =
-        length <= RECENT_BYTES ? &reader->recent[hash_of_text(text, length) % RECENT_COUNT] : NULL;
-    if (!recent || recent->length != length || memcmp(recent->text, text, length) != 0) {
+    bool fits = length <= RECENT_BYTES;
+    struct recent *recent = &reader->recent[fits ? hash_of_text(text, length) % RECENT_COUNT : 0];
+    if (!fits || recent->length != length || memcmp(recent->text, text, length) != 0) {
         const char *end;
         const cJSON *object = cJSON_ParseWithLengthOpts(text, length, &end, false);
         if (!object || end != text + length)
             return false;
         args_from_json(reader, object);
-        if (!recent)
+        if (!fits)
             return true;
         recent->args = builder_take_args(reader->builder);
         recent->length = length;

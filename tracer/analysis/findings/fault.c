@@ -90,8 +90,9 @@ static const struct span *cause_of(struct exam *exam, const struct span *span)
 static struct fault follow(struct exam *exam, const struct span *top, const struct args *outer,
                            bool *followed)
 {
-    struct fault fault = {.top = top, .root = top};
-    for (const struct span *span = top; span;) {
+    struct fault fault = {.top = top};
+    const struct span *span = top;
+    do {
         followed[span->index] = true;
         fault.root = span;
         fault.missing = name_refused(exam, span, outer);
@@ -99,7 +100,7 @@ static struct fault follow(struct exam *exam, const struct span *top, const stru
             fault.broken = span;
         outer = arg_text(span->args, KEY_ERROR) ? span->args : outer;
         span = fault.missing ? NULL : cause_of(exam, span);
-    }
+    } while (span);
     fault.missing = fault.missing ? fault.missing : first_missing(fault.root);
     fault.raised = fault.root->category == CATEGORY_MODULE ? fault.root : NULL;
     fault.import = fault.raised ? import_of(fault.raised) : fault.root;
