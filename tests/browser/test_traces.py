@@ -4,9 +4,9 @@ import sys
 
 from pages import ROW, TITLE, WRAPPER
 from playwright.sync_api import expect
-from support.probes import needs_probes, under_probes
 
 from support.installs import CASES
+from support.probes import needs_probes, under_probes
 from support.scripted import Script, ask
 
 # The row of an outermost module in a timeline: below the title and its statement.

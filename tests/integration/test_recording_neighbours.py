@@ -124,7 +124,8 @@ def test_gevent_switching_in_mid_import(python, tmp_path):
     main = """
         from gevent import monkey; monkey.patch_all()
         import gevent
-        gevent.joinall([gevent.spawn(__import__, name) for name in ("one", "two")], raise_error=True)
+        importers = [gevent.spawn(__import__, name) for name in ("one", "two")]
+        gevent.joinall(importers, raise_error=True)
     """
     body = (
         "import time; print(__name__); time.sleep(0); import {}_inner; time.sleep(0); print('end')"
@@ -146,7 +147,8 @@ def test_cython_modules_in_one_library_behind_a_custom_finder(python, tmp_path):
         class BundleFinder:
             def find_spec(self, name, path, target=None):
                 if name in ("first", "second"):
-                    loader = importlib.machinery.ExtensionFileLoader(name, os.path.abspath("all.so"))
+                    library = os.path.abspath("all.so")
+                    loader = importlib.machinery.ExtensionFileLoader(name, library)
                     return importlib.util.spec_from_loader(name, loader)
         sys.meta_path.append(BundleFinder())
         import first

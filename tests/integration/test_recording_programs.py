@@ -9,7 +9,8 @@ from support.traces import Trace
 
 SETTINGS = """
     SECRET_KEY = "test"
-    INSTALLED_APPS = [f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes")] + ["shop"]
+    INSTALLED_APPS = [f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes")]
+    INSTALLED_APPS.append("shop")
 """
 DJANGO = """
 import os, django
