@@ -65,6 +65,11 @@ def test_cut_short(log):
     assert "Damaged lines left out: 1." in notes
 
 
+def test_the_time_on_a_damaged_line_counts_for_nothing(log):
+    times, notes = read(log([*LINES, f"import time: {'2' * 30} | 1 | huge"]))
+    assert times == TIMES and "Damaged lines left out: 1." in notes
+
+
 def test_missing_lines_do_not_become_self_time(log):
     times, notes = read(log(LINES[3:]))
     assert times["pkg"] == (50, 4050)

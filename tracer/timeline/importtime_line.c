@@ -54,6 +54,8 @@ struct log_line log_line_parse(char *text, size_t length)
     bool hit = take(&rest, "cached");
     bool timed = hit ? take(&rest, "|") && take(&rest, "cached") && take(&rest, "|")
                      : take_time(&rest, &line.self_us) && take_time(&rest, &line.cumulative_us);
-    line.kind = !timed || !take_name(rest, &line) ? LOG_DAMAGED : hit ? LOG_HIT : LOG_LOAD;
+    if (!timed || !take_name(rest, &line))
+        return (struct log_line){.kind = LOG_DAMAGED};
+    line.kind = hit ? LOG_HIT : LOG_LOAD;
     return line;
 }
