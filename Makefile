@@ -17,6 +17,7 @@ C_OPTIONS := -std=c11 -D_GNU_SOURCE -DIMPORTTRACE_VERSION='"$(VERSION)"' -Itrace
 	-isystem $(GENERATED) -Wall -Wextra
 COMPILE = $(CC) $(C_OPTIONS) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MD -MP
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+sources_in = $(sort $(shell find $(1) -name '*.c'))
 has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev/null 2>&1 && echo yes)
 
 .DELETE_ON_ERROR:
@@ -34,24 +35,23 @@ dependencies:
 	$(call require,$(call has_header,cjson/cJSON.h),cJSON's headers,libcjson-dev)
 	$(call require,$(wildcard $(PYTHON_INCLUDE)/Python.h),the headers of $(PYTHON),python3-dev)
 
-$(BUILD)/objects/%.o: %.c | dependencies $(GENERATED)/commands.inc $(GENERATED)/formats.inc
+$(BUILD)/objects/%.o: %.c | dependencies $(GENERATED)/commands.inc
 	@mkdir -p $(@D)
 	$(COMPILE) -Wa,-I$(GENERATED) -c $< -o $@
 
 # The command
 
-WRITER_SOURCES := $(addprefix tracer/timeline/,descriptor.c names.c text.c trace_file.c writer.c)
+WRITER_SOURCES := tracer/base/text.c tracer/trace/schema.c $(call sources_in,tracer/trace/write)
 LIBRARY_SOURCES := $(filter-out tracer/cli/main.c, \
-	$(wildcard tracer/timeline/*.c tracer/analysis/*.c tracer/analysis/*/*.c tracer/cli/*.c))
+	$(call sources_in,$(addprefix tracer/,base trace analysis render cli)))
 LIBRARY := $(BUILD)/libimporttrace.a
 LIBRARY_LIBS := -lcjson -lm
 COMMAND := $(BUILD)/bin/importtrace
 
-# Each command_NAME.c and format_NAME.c registers itself by existing.
-names_of = $(sort $(patsubst tracer/cli/$(1)_%.c,%,$(wildcard tracer/cli/$(1)_*.c)))
-$(GENERATED)/commands.inc $(GENERATED)/formats.inc: $(GENERATED)/%s.inc: FORCE
+# Each file in tracer/cli/commands registers its command by existing.
+$(GENERATED)/commands.inc: FORCE
 	@mkdir -p $(@D)
-	@printf 'ENTRY(%s)\n' $(call names_of,$*) > $@.new
+	@printf 'ENTRY(%s)\n' $(basename $(notdir $(call sources_in,tracer/cli/commands))) > $@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 # The viewer's modules become one script, with main.js last.
@@ -59,7 +59,7 @@ VIEWER_SCRIPTS := $(filter-out viewer/main.js,$(sort $(wildcard viewer/*.js))) $
 $(GENERATED)/viewer.js: $(VIEWER_SCRIPTS)
 	@mkdir -p $(@D)
 	sed -e '/^import .*;$$/d' -e '/^import {$$/,/^} from /d' -e 's/^export //' $^ /dev/null > $@
-$(call objects,tracer/cli/viewer_assets.c): $(GENERATED)/viewer.js $(wildcard viewer/*.html viewer/*.css)
+$(call objects,tracer/render/page/assets.c): $(GENERATED)/viewer.js $(wildcard viewer/*.html viewer/*.css)
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
@@ -78,7 +78,7 @@ HOOK_NAME := _importtrace$(call python_setting,get_config_var("EXT_SUFFIX"))
 HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_INCLUDE)/pyconfig.h \
 	2>/dev/null | cksum | cut -d' ' -f1)-$(notdir $(PYTHON_INCLUDE))
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
-HOOK_SOURCES := $(wildcard tracer/hook/*.c)
+HOOK_SOURCES := $(call sources_in,tracer/hook)
 # Debian's debug headers are links to the ordinary ones, beside which GCC would find the wrong pyconfig.h.
 HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
 	-include $(PYTHON_INCLUDE)/pyconfig.h
@@ -113,7 +113,7 @@ $(GENERATED)/probe.skel.h: $(GENERATED)/probe.bpf.o
 	$(BPFTOOL) gen skeleton $(GENERATED)/probe.linked.o name probe >> $@
 	echo '// NOLINTEND' >> $@
 
-$(call objects,ebpf/main.c $(EBPF_SOURCES)): | $(GENERATED)/probe.skel.h $(GENERATED)/formats.inc
+$(call objects,ebpf/main.c $(EBPF_SOURCES)): | $(GENERATED)/probe.skel.h
 
 $(EBPF_LIBRARY): $(call objects,$(EBPF_SOURCES))
 	@rm -f $@

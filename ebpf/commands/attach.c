@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/describe.h"
 #include "cli/command.h"
-#include "cli/wording.h"
 #include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/python/process.h"

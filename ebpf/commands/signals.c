@@ -3,7 +3,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 int signals_open(sigset_t *previous)
 {

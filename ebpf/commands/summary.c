@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/evidence.h"
-#include "cli/sections.h"
-#include "cli/summary.h"
-#include "timeline/reader.h"
+#include "render/text/parts.h"
+#include "render/text/sections.h"
+#include "render/text/summary.h"
+#include "trace/read/reader.h"
 
 enum {
     HIT_ROWS = 5

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 #include "ebpf/python/process.h"
 #include "ebpf/python/remote.h"
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "ebpf/python/process.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 enum {
     BATCHES = 8,

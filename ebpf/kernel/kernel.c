@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "ebpf/kernel/calibration.h"
 #include "ebpf/kernel/requirements.h"
-#include "timeline/memory.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 #include "probe.skel.h"
 

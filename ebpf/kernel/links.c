@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 /* The kernel's link_create.uprobe_multi, which libbpf wraps only from 1.3. */
 struct batch {

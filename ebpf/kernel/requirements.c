@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 
 #define LEAST_KERNEL "5.15"
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"

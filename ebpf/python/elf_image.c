@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 enum {
     MOST_SECTIONS = 256

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 #include "ebpf/python/process.h"
 
 /* Takes over `file`. */

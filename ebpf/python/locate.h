@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
+#include "base/lookup.h"
 #include "ebpf/python/interpreter.h"
-#include "timeline/lookup.h"
 
 struct binary {
     int file; /* kept open if it is supported, for the kernel to put the probes in */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 enum {
     /* In a PyModuleDef, from the name. */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 /* Code that is mapped from a file. */
 struct mapping {

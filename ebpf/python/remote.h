@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "base/lookup.h"
 #include "ebpf/probes/layout.h"
-#include "timeline/lookup.h"
 
 struct remote {
     pid_t pid;

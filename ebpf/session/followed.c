@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/wording.h"
+#include "analysis/describe.h"
 #include "ebpf/python/process.h"
 
 enum {

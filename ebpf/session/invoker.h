@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "timeline/trace_file.h"
+#include "trace/write/trace_file.h"
 
 /* Calls `create`, which makes `file`, with that user's rights. Where those do not suffice it calls
  * it again with root's, and gives the file away. Returns what `create` last did. */

@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
+#include "analysis/describe.h"
 #include "analysis/owner.h"
-#include "cli/wording.h"
 #include "ebpf/spans/track.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_EBPF_LIVE_H
 #define IMPORTTRACE_EBPF_LIVE_H
 
-#include "cli/output.h"
+#include "base/output.h"
 #include "ebpf/session/target.h"
 
 struct live {

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "base/lookup.h"
+#include "base/text.h"
 #include "ebpf/probes/probe.h"
-#include "timeline/lookup.h"
-#include "timeline/text.h"
 
 struct event {
     const struct record *record;

@@ -2,9 +2,9 @@
 #ifndef IMPORTTRACE_EBPF_OPEN_SPAN_H
 #define IMPORTTRACE_EBPF_OPEN_SPAN_H
 
+#include "base/lookup.h"
 #include "ebpf/probes/probe.h"
-#include "timeline/lookup.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 enum result {
     RESULT_UNKNOWN,

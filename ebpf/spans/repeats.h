@@ -2,8 +2,8 @@
 #ifndef IMPORTTRACE_EBPF_REPEATS_H
 #define IMPORTTRACE_EBPF_REPEATS_H
 
+#include "base/lookup.h"
 #include "ebpf/spans/open_span.h"
-#include "timeline/lookup.h"
 
 /* Starts as {0}. */
 struct repeats {

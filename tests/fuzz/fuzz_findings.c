@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/doctor_output.h"
-#include "timeline/reader.h"
+#include "render/text/doctor.h"
+#include "trace/read/reader.h"
 
 static struct string_list *lines, *names;
 

@@ -1,10 +1,10 @@
 /* Reads the input as an -X importtime log, then reports it and compares it with itself. */
 #include <assert.h>
 
-#include "cli/check_output.h"
-#include "cli/diff_output.h"
-#include "cli/format.h"
-#include "timeline/importtime.h"
+#include "render/report.h"
+#include "render/text/check.h"
+#include "render/text/diff.h"
+#include "trace/read/importtime.h"
 
 static struct trace *read_log(const uint8_t *data, size_t size)
 {

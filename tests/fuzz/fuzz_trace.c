@@ -1,11 +1,11 @@
 /* Reads the input as a trace, then runs the analyses and formats of report, savings and why. */
 #include <stdlib.h>
 
-#include "analysis/why.h"
-#include "cli/format.h"
-#include "cli/page.h"
-#include "cli/why_output.h"
-#include "timeline/reader.h"
+#include "analysis/graph/why.h"
+#include "render/page/page.h"
+#include "render/report.h"
+#include "render/text/why.h"
+#include "trace/read/reader.h"
 
 static void require(bool condition)
 {

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "analysis/cut.h"
-#include "analysis/dominators.h"
+#include "analysis/graph/cut.h"
+#include "analysis/graph/dominators.h"
 
 enum {
     GRAPHS = 2000,

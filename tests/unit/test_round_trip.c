@@ -10,8 +10,8 @@
 #include <cmocka.h>
 
 #include "analysis/analysis.h"
-#include "timeline/reader.h"
-#include "timeline/writer.h"
+#include "trace/read/reader.h"
+#include "trace/write/writer.h"
 
 enum {
     MOST_EVENTS = 1500,

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 static void assert_spelled(struct text text, const char *expected)
 {

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_ANALYSIS_H
 #define IMPORTTRACE_ANALYSIS_ANALYSIS_H
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 #include "analysis/profile.h"
 
 struct analysis {

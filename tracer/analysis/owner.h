@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_OWNER_H
 #define IMPORTTRACE_ANALYSIS_OWNER_H
 
-#include "timeline/model.h"
+#include "trace/model.h"
 
 enum owner {
     OWNER_UNKNOWN,

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_PHASE_H
 #define IMPORTTRACE_ANALYSIS_PHASE_H
 
-#include "timeline/model.h"
+#include "trace/model.h"
 
 enum phase {
     PHASE_SEARCH,

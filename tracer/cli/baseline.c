@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/describe.h"
+#include "base/lines.h"
 #include "cli/command.h"
-#include "cli/sample_input.h"
-#include "cli/wording.h"
-#include "timeline/lines.h"
+#include "cli/run_set_input.h"
 
 #define HEADER "importtrace baseline, format"
 

@@ -3,7 +3,7 @@
 #ifndef IMPORTTRACE_CLI_BASELINE_H
 #define IMPORTTRACE_CLI_BASELINE_H
 
-#include "analysis/check.h"
+#include "analysis/compare/check.h"
 
 /* These print the error and return false. */
 

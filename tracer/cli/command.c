@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/near_names.h"
+#include "base/near_names.h"
+#include "base/output.h"
 #include "cli/help.h"
-#include "cli/output.h"
 
 #define ENTRY(name) extern const struct command command_##name;
 #include "commands.inc"

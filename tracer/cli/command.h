@@ -1,5 +1,5 @@
 /* One description of each command drives its parsing, its --help and shell completion.
- * command_NAME.c defines `const struct command command_NAME`, and the build lists it. */
+ * commands/NAME.c defines `const struct command command_NAME`, and the build lists it. */
 #ifndef IMPORTTRACE_CLI_COMMAND_H
 #define IMPORTTRACE_CLI_COMMAND_H
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/entry_points.h"
-#include "timeline/reader.h"
+#include "trace/read/reader.h"
 
 enum {
     MOST_SOURCE_BYTES = 16 << 20

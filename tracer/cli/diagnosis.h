@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_CLI_DIAGNOSIS_H
 #define IMPORTTRACE_CLI_DIAGNOSIS_H
 
-#include "analysis/findings/findings.h"
+#include "analysis/doctor/findings.h"
 
 /* `runs_path` is the TRACE operand, where its other runs are to be compared, or else NULL.
  * The caller frees the result with findings_free. */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 
 static int explain(const char *path, int error)
 {

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 struct entry_points {
     const char **names; /* the caller frees the array; the names are in the arena */

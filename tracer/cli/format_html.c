@@ -1,6 +1,6 @@
 #include "cli/diagnosis.h"
-#include "cli/format.h"
-#include "cli/page.h"
+#include "render/page/page.h"
+#include "render/report.h"
 
 static void write_html(struct output *out, const struct report *report)
 {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 
 enum {
     HELP_COLUMN = 26,

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/near_names.h"
-#include "cli/wording.h"
-#include "timeline/reader.h"
+#include "analysis/describe.h"
+#include "base/near_names.h"
+#include "trace/read/reader.h"
 
 struct run_total {
     const char *path;

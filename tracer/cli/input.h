@@ -3,7 +3,7 @@
 #define IMPORTTRACE_CLI_INPUT_H
 
 #include "analysis/analysis.h"
-#include "cli/output.h"
+#include "base/output.h"
 
 struct input {
     const char *path;

@@ -1,9 +1,9 @@
 #include <locale.h>
 #include <string.h>
 
-#include "analysis/near_names.h"
+#include "base/near_names.h"
+#include "base/output.h"
 #include "cli/help.h"
-#include "cli/output.h"
 
 static const struct command *find_command(const char *name)
 {

@@ -7,9 +7,9 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "analysis/near_names.h"
-#include "cli/output.h"
-#include "timeline/lines.h"
+#include "base/lines.h"
+#include "base/near_names.h"
+#include "base/output.h"
 
 /* Quotes and brackets let a list be written as in TOML or Python. */
 #define SEPARATORS " \t,;\"'[]"

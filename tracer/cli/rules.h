@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_CLI_RULES_H
 #define IMPORTTRACE_CLI_RULES_H
 
-#include "analysis/check.h"
+#include "analysis/compare/check.h"
 #include "cli/command.h"
 
 extern const struct command_option option_rules, option_forbid, option_allow, option_baseline,

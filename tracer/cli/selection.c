@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/wording.h"
+#include "analysis/describe.h"
 
 enum match {
     MATCH_NONE,

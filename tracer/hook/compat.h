@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "timeline/text.h"
+#include "base/text.h"
 
 /* Frames are read in place. A frame object would cost time and show in the collector's counts. */
 struct frame;

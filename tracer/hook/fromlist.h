@@ -3,7 +3,7 @@
 #define IMPORTTRACE_HOOK_FROMLIST_H
 
 #include "hook/compat.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 /* Writes `submodules`, and `missing` too if the caller is about to bind the names. */
 void fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_HOOK_LAZY_H
 
 #include "hook/compat.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 struct declaration;
 

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_HOOK_METADATA_H
 
 #include "hook/settings.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked);
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "timeline/descriptor.h"
+#include "trace/write/descriptor.h"
 
 static struct descriptor standard_error;
 static bool warned;

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_HOOK_RECORDER_H
 
 #include "hook/settings.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 /* Gives NULL, or why the file could not be made. */
 const char *recorder_start(const struct settings *settings, enum claim claim);

@@ -1,7 +1,7 @@
 #include "hook/settings.h"
 
 #include "hook/peek.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 static bool environment_counts(void)
 {

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_HOOK_SITE_H
 
 #include "hook/compat.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 /* The texts are borrowed from `owner` and from the frame's code. Release it when done. */
 struct site {

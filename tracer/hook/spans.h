@@ -9,7 +9,7 @@
 #define IMPORTTRACE_HOOK_SPANS_H
 
 #include "hook/compat.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 struct span;
 

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "timeline/descriptor.h"
+#include "trace/write/descriptor.h"
 
 static struct descriptor statm;
 

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
+#include "base/memory.h"
 #include "ebpf/python/line_table.h"
-#include "timeline/memory.h"
 
 /* The start of a table gives the right line or none. */
 static void check(struct line_table table, const int *lines, uint32_t count)

@@ -22,7 +22,7 @@ def forget(folder):
 
 def borrow():
     # type: () -> tuple[str, str]
-    """Return the outcome and a detail, which tracer/cli/loan.c puts into words."""
+    """Return the outcome and a detail, which tracer/cli/run/site_shim.c puts into words."""
     if not (3, 10) <= sys.version_info[:2] <= (3, 15) or sys.implementation.name != "cpython":
         return "unsupported", "CPython 3.10 to 3.15"
     builds = os.path.join(HERE, "builds")

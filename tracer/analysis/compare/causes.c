@@ -1,0 +1,86 @@
+#include "analysis/compare/causes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* `items` has room for every cause, so pointers to them last. */
+static struct cause *cause_for(struct causes *causes, struct lookup *known, const void *identity)
+{
+    struct cause *cause = lookup_get(known, lookup_key_of(identity));
+    if (!cause) {
+        cause = &causes->items[causes->count++];
+        lookup_put(known, lookup_key_of(identity), cause);
+    }
+    return cause;
+}
+
+static void add_module(struct cause *cause, const struct sampled *module)
+{
+    APPEND(cause->modules, cause->count, module);
+    cause->self_ns += module->self.median_ns;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const struct cause *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return strcmp(a->modules[0]->name, b->modules[0]->name);
+}
+
+static int by_cost(const void *left, const void *right)
+{
+    const struct cause *a = left, *b = right;
+    return a->self_ns == b->self_ns ? by_size(left, right) : a->self_ns > b->self_ns ? -1 : 1;
+}
+
+/* What the steps of one dotted import have in common. Preloaded modules all give NULL. */
+static const struct span *import_of(const struct span *module)
+{
+    return module && module->parent && module->parent->category == CATEGORY_IMPORT ? module->parent
+                                                                                   : module;
+}
+
+struct causes causes_by_import(const struct sample *sample, const struct sampled *const *modules,
+                               size_t count)
+{
+    struct causes causes = {.items = memory_array(count, sizeof *causes.items)};
+    struct lookup by_import = {0}, by_module = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct span *span = modules[i]->span;
+        const struct sampled *outer =
+            span && span->module ? sample_find(sample, &sample->modules, span->module->name) : NULL;
+        struct cause *cause = lookup_get(&by_module, lookup_key_of(outer));
+        if (!cause)
+            cause = cause_for(&causes, &by_import, import_of(span));
+        lookup_put(&by_module, lookup_key_of(modules[i]), cause);
+        add_module(cause, modules[i]);
+    }
+    lookup_free(&by_import);
+    lookup_free(&by_module);
+    qsort(causes.items, causes.count, sizeof *causes.items, by_cost);
+    return causes;
+}
+
+struct causes causes_by_package(const struct sample *sample, bool by_time)
+{
+    struct causes causes = {.items = memory_array(sample->packages.count, sizeof *causes.items)};
+    struct lookup by_package = {0};
+    for (size_t i = 0; i < sample->modules.count; i++) {
+        const struct sampled *module = sample->modules.items[i];
+        const char *package =
+            strings_find(&sample->strings, module->name, strcspn(module->name, "."));
+        if (module->loaded_runs)
+            add_module(cause_for(&causes, &by_package, package), module);
+    }
+    lookup_free(&by_package);
+    qsort(causes.items, causes.count, sizeof *causes.items, by_time ? by_cost : by_size);
+    return causes;
+}
+
+void causes_free(struct causes *causes)
+{
+    for (size_t i = 0; i < causes->count; i++)
+        free(causes->items[i].modules);
+    free(causes->items);
+}

@@ -1,0 +1,141 @@
+#include "analysis/compare/check.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/near_names.h"
+
+#define NOTE(check, ...)                                                                           \
+    APPEND((check)->notes, (check)->note_count, arena_printf(&(check)->arena, __VA_ARGS__))
+
+static bool covers(const char *pattern, const char *name)
+{
+    if (!strpbrk(pattern, "*?")) {
+        size_t length = strlen(pattern);
+        return strncmp(name, pattern, length) == 0 && (!name[length] || name[length] == '.');
+    }
+    struct arena arena = {0};
+    bool covered = fnmatch(pattern, name, FNM_NOESCAPE) == 0 ||
+                   fnmatch(arena_printf(&arena, "%s.*", pattern), name, FNM_NOESCAPE) == 0;
+    arena_free(&arena);
+    return covered;
+}
+
+static bool is_allowed(const struct rules *rules, const char *name)
+{
+    for (size_t i = 0; i < rules->allowed.count; i++)
+        if (covers(rules->allowed.items[i], name))
+            return true;
+    return false;
+}
+
+static void add_ruling(struct check *check, struct ruling ruling)
+{
+    APPEND(check->rulings, check->count, ruling);
+    check->failures += !ruling.passed;
+}
+
+static void rule_on_modules(struct check *check, struct ruling ruling)
+{
+    ruling.passed = !ruling.count;
+    ruling.causes = causes_by_import(check->sample, ruling.modules, ruling.count);
+    add_ruling(check, ruling);
+}
+
+/* A misspelled rule would pass for ever. */
+static void note_spelling(struct check *check, const char *pattern)
+{
+    struct near_names near = near_modules(&check->sample->typical->profile, pattern);
+    if (near.count && near.distances[0] <= 1)
+        NOTE(check, "Nothing imports '%s', but '%s' loads.", pattern, near.names[0]);
+    else if (strchr(pattern, '-'))
+        NOTE(check, "'%s' looks like a distribution. Rules take the name that is imported.",
+             pattern);
+}
+
+static void check_forbidden(struct check *check, const char *pattern)
+{
+    const struct sampled_set *modules = &check->sample->modules;
+    struct ruling ruling = {.rule = RULE_FORBID, .pattern = pattern};
+    const struct sampled *sought = NULL;
+    bool mentioned = false;
+    for (size_t i = 0; i < modules->count; i++) {
+        const struct sampled *module = modules->items[i];
+        if (!covers(pattern, module->name))
+            continue;
+        mentioned = true;
+        if (is_allowed(check->rules, module->name))
+            continue;
+        if (module->state != MODULE_NOT_FOUND)
+            APPEND(ruling.modules, ruling.count, module);
+        else if (!sought)
+            sought = module;
+    }
+    if (!mentioned)
+        note_spelling(check, pattern);
+    else if (sought && !ruling.count)
+        NOTE(check, "The program looks for '%s', which would load wherever it is installed.",
+             sought->name);
+    rule_on_modules(check, ruling);
+}
+
+static void check_baseline(struct check *check, const struct baseline *baseline)
+{
+    const struct sampled_set *modules = &check->sample->modules;
+    struct ruling ruling = {.rule = RULE_BASELINE};
+    size_t unused = baseline->names.count;
+    for (size_t i = 0; i < modules->count; i++) {
+        const struct sampled *module = modules->items[i];
+        if (strings_find(&baseline->names, module->name, strlen(module->name)))
+            unused -= sampled_is_present(module);
+        else if (module->loaded_runs && !is_allowed(check->rules, module->name))
+            APPEND(ruling.modules, ruling.count, module);
+    }
+    const char *python = sample_python(&check->arena, check->sample);
+    if (python && baseline->python && strcmp(python, baseline->python) != 0)
+        NOTE(check,
+             "The baseline is of Python %s and the trace of %s, which load different modules.",
+             baseline->python, python);
+    if (unused)
+        NOTE(check,
+             "Modules in the baseline that no longer load: %zu. Write it again to keep them out.",
+             unused);
+    rule_on_modules(check, ruling);
+}
+
+static void check_limit(struct check *check, enum rule rule, int64_t measured, int64_t limit)
+{
+    struct ruling ruling = {.rule = rule, .passed = measured <= limit};
+    if (limit < 0)
+        return;
+    if (!ruling.passed)
+        ruling.causes = causes_by_package(check->sample, rule == RULE_MAX_MS);
+    add_ruling(check, ruling);
+}
+
+void check_build(struct check *check, const struct sample *sample, const struct rules *rules)
+{
+    *check = (struct check){.sample = sample, .rules = rules};
+    if (sample->gap && !rules->allow_incomplete)
+        add_ruling(check, (struct ruling){.rule = RULE_COMPLETE});
+    for (size_t i = 0; i < rules->forbidden.count; i++)
+        check_forbidden(check, rules->forbidden.items[i]);
+    if (rules->baseline)
+        check_baseline(check, rules->baseline);
+    check_limit(check, RULE_MAX_MODULES, (int64_t)sample->loaded_count, rules->most_modules);
+    check_limit(check, RULE_MAX_MS, sample->total.median_ns, rules->most_ns);
+    for (size_t i = 0; i < sample->note_count; i++)
+        APPEND(check->notes, check->note_count, sample->notes[i]);
+}
+
+void check_free(struct check *check)
+{
+    for (size_t i = 0; i < check->count; i++) {
+        free(check->rulings[i].modules);
+        causes_free(&check->rulings[i].causes);
+    }
+    free(check->rulings);
+    free(check->notes);
+    arena_free(&check->arena);
+}

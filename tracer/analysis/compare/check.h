@@ -1,0 +1,60 @@
+/* Holds a sample against the rules of a project. */
+#ifndef IMPORTTRACE_ANALYSIS_COMPARE_CHECK_H
+#define IMPORTTRACE_ANALYSIS_COMPARE_CHECK_H
+
+#include "analysis/compare/causes.h"
+
+/* Each is a module's name, with * and ? as wildcards, and covers its submodules too. */
+struct patterns {
+    const char **items;
+    size_t count;
+};
+
+struct baseline {
+    const char *path;
+    const char *python; /* "3.12", or NULL */
+    bool is_trace;      /* rather than a baseline file */
+    struct strings names;
+};
+
+struct rules {
+    struct patterns forbidden, allowed;
+    struct baseline *baseline;     /* or NULL */
+    int64_t most_modules, most_ns; /* negative for no limit */
+    bool allow_incomplete;
+};
+
+enum rule {
+    RULE_COMPLETE, /* appears only when it is broken */
+    RULE_FORBID,
+    RULE_BASELINE,
+    RULE_MAX_MODULES,
+    RULE_MAX_MS
+};
+
+struct ruling {
+    enum rule rule;
+    bool passed;
+    const char *pattern;            /* for RULE_FORBID */
+    const struct sampled **modules; /* that are forbidden, or not in the baseline */
+    size_t count;
+    struct causes causes; /* of those, or else of all modules if a limit is exceeded */
+};
+
+struct check {
+    const struct sample *sample;
+    const struct rules *rules;
+    struct ruling *rulings;
+    size_t count, failures;
+
+    const char **notes;
+    size_t note_count;
+    struct arena arena;
+};
+
+/* The sample and the rules must outlive the result. */
+void check_build(struct check *check, const struct sample *sample, const struct rules *rules);
+
+void check_free(struct check *check);
+
+#endif

@@ -1,0 +1,49 @@
+/* What changed between two samples: the set of modules first, then the times. */
+#ifndef IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
+#define IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
+
+#include "analysis/compare/causes.h"
+
+/* The self time of a module or a package. It is zero on a side that lacks it. */
+struct change {
+    const char *name;
+    struct spread old, new;
+    int64_t change_ns; /* between the medians */
+    enum verdict verdict;
+};
+
+/* The largest change first, whichever its direction. */
+struct changes {
+    struct change *items;
+    size_t count;
+};
+
+/* The modules that load on one side, in any run, and are never present on the other. */
+struct one_sided {
+    const struct sampled **modules; /* in the order they loaded */
+    size_t count;
+    int64_t self_ns;
+    struct causes causes;
+};
+
+struct diff {
+    const struct sample *old, *new; /* `typical` is each side's analysis */
+    struct change total;
+    struct one_sided added, removed;
+    struct changes modules;  /* that load on both sides */
+    struct changes packages; /* that load on either */
+
+    const char **notes;
+    size_t note_count;
+    struct arena arena;
+};
+
+/* The samples must outlive the result. */
+void diff_build(struct diff *diff, const struct sample *old, const struct sample *new);
+
+/* Whether it is large enough to show, and not known to be noise. */
+bool change_is_notable(const struct diff *diff, const struct change *change);
+
+void diff_free(struct diff *diff);
+
+#endif

@@ -1,0 +1,47 @@
+#include "analysis/compare/spread.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* As for the notches of a box plot, but wider: quartiles of a few runs are themselves noisy. */
+#define QUARTILE_RANGES 2.5
+/* A machine drifts between one batch of runs and the next, however well each agrees with itself. */
+#define LEAST_SHARE 0.025
+
+const char *const verdict_names[] = {"unknown", "noise", "slower", "faster"};
+
+static int rising(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+struct spread spread_of(int64_t *times_ns, size_t count)
+{
+    qsort(times_ns, count, sizeof *times_ns, rising);
+    int64_t median = (times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2;
+    size_t quartile = (count - 1) / 4;
+    double range = (double)(times_ns[count - 1 - quartile] - times_ns[quartile]);
+    double noise =
+        fmax(QUARTILE_RANGES * range / sqrt((double)count), LEAST_SHARE * (double)median);
+    return (struct spread){.median_ns = median,
+                           .least_ns = times_ns[0],
+                           .most_ns = times_ns[count - 1],
+                           .noise_ns = (int64_t)noise,
+                           .noise_known = count >= LEAST_RUNS_FOR_NOISE};
+}
+
+struct spread spread_exact(int64_t time_ns)
+{
+    return (struct spread){time_ns, time_ns, time_ns, .noise_known = true};
+}
+
+enum verdict spread_verdict(struct spread old, struct spread new)
+{
+    if (!old.noise_known || !new.noise_known)
+        return VERDICT_UNKNOWN;
+    int64_t change = new.median_ns - old.median_ns;
+    if (llabs(change) <= old.noise_ns + new.noise_ns)
+        return VERDICT_NOISE;
+    return change > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+}

@@ -1,0 +1,170 @@
+#include "analysis/describe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_NAMES_SHOWN = 3,
+    MOST_COMMAND_BYTES = 72
+};
+
+const char *words_time(struct arena *arena, int64_t nanoseconds)
+{
+    return arena_printf(arena, "%.1f ms", (double)nanoseconds / 1e6);
+}
+
+const char *words_cpu(struct arena *arena, int64_t microseconds)
+{
+    return arena_printf(arena, "%.1f ms", (double)microseconds / 1e3);
+}
+
+const char *words_memory(struct arena *arena, int64_t kilobytes)
+{
+    if (imaxabs(kilobytes) < 1000)
+        return arena_printf(arena, "%" PRId64 " KB", kilobytes);
+    return arena_printf(arena, "%.1f MB", (double)kilobytes / 1024);
+}
+
+const char *words_count(struct arena *arena, int64_t count, const char *noun)
+{
+    const char *groups = "";
+    int64_t rest = count;
+    for (; rest >= 1000; rest /= 1000)
+        groups = arena_printf(arena, ",%03d%s", (int)(rest % 1000), groups);
+    const char *last = *noun ? noun + strlen(noun) - 1 : noun;
+    const char *ending = count == 1 || !*noun ? "" : strchr("sh", *last) ? "es" : "s";
+    return arena_printf(arena, "%" PRId64 "%s%s%s%s", rest, groups, *noun ? " " : "", noun, ending);
+}
+
+const char *words_list(struct arena *arena, const char *const *items, size_t count,
+                       const char *conjunction)
+{
+    const char *text = count ? items[0] : "";
+    for (size_t i = 1; i < count; i++)
+        text = i + 1 < count ? arena_printf(arena, "%s, %s", text, items[i])
+                             : arena_printf(arena, "%s %s %s", text, conjunction, items[i]);
+    return text;
+}
+
+const char *words_path(const struct process *process, const char *file)
+{
+    const char *rest = library_relative(process, file);
+    const char *directory = arg_text_or(process->header, KEY_CWD, "/");
+    if (!rest && strcmp(directory, "/") != 0)
+        rest = path_below(directory, file);
+    return rest && *rest ? rest : file;
+}
+
+const char *words_site(struct arena *arena, const struct span *span)
+{
+    const char *file = arg_text(span->args, KEY_FILE);
+    if (!file || is_importlib_file(file))
+        return NULL;
+    file = words_path(span->track->process, file);
+    int64_t line = arg_number(span->args, KEY_LINE);
+    return line                     ? arena_printf(arena, "%s:%" PRId64, file, line)
+           : import_is_native(span) ? arg_text_or(span->args, KEY_IMPORTER, file)
+                                    : file;
+}
+
+const char *words_import(struct arena *arena, const struct span *span)
+{
+    const char *written = arg_text_or(span->args, KEY_WRITTEN, span->name);
+    if (arg_is(span->args, KEY_VIA, "reload"))
+        return arena_printf(arena, "reload(%s)", span->name);
+    if (arg_is(span->args, KEY_VIA, "import_module") || arg_is(span->args, KEY_VIA, "__import__"))
+        return arena_printf(arena, "%s('%s')", arg_text(span->args, KEY_VIA), written);
+    if (arg_is(span->args, KEY_VIA, "c"))
+        return arena_printf(arena, "import %s (from C)", span->name);
+    const char *lazy = span->category == CATEGORY_LAZY       ? "lazy "
+                       : arg_is(span->args, KEY_VIA, "lazy") ? "first use of lazy "
+                                                             : "";
+    const struct string_list *names = arg_list(span->args, KEY_FROMLIST);
+    if (!names->count)
+        return arena_printf(arena, "%simport %s", lazy, written);
+    const char *text = arena_printf(arena, "%sfrom %s import %s", lazy, written, names->items[0]);
+    for (size_t i = 1; i < names->count; i++) {
+        if (i == MOST_NAMES_SHOWN || strlen(text) + strlen(names->items[i]) > 56)
+            return arena_printf(arena, "%s, ...", text);
+        text = arena_printf(arena, "%s, %s", text, names->items[i]);
+    }
+    return text;
+}
+
+const char *words_statement(struct arena *arena, const struct span *span)
+{
+    const char *function = arg_text(span->args, KEY_FUNCTION), *source = words_import(arena, span);
+    return function ? arena_printf(arena, "%s  [in %s]", source, function) : source;
+}
+
+const char *words_shell_quoted(struct arena *arena, const char *word)
+{
+    static const char safe[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-";
+    if (*word && !word[strspn(word, safe)])
+        return word;
+    char *quoted = arena_array(arena, 4 * strlen(word) + 3, 1), *end = quoted;
+    *end++ = '\'';
+    for (; *word; word++) {
+        if (*word == '\'')
+            end = stpcpy(end, "'\\'");
+        *end++ = *word;
+    }
+    *end = '\'';
+    return quoted;
+}
+
+const char *words_track(struct arena *arena, const struct track *track)
+{
+    if (track_is_greenlet(track))
+        return arena_printf(arena, "greenlet %" PRId64, track->id - FIRST_SYNTHETIC_TRACK + 1);
+    if (track->id == track->process->pid)
+        return "main thread";
+    return arena_printf(arena, "thread %" PRId64 "%s%s", track->id, track->name ? ", " : "",
+                        track->name ? track->name : "");
+}
+
+const char *words_command_line(struct arena *arena, const struct process *process)
+{
+    const struct string_list *argv = arg_list(process->header, KEY_ARGV);
+    if (!argv->count)
+        return process->name ? process->name : process->file;
+    char *text = arena_printf(arena, "%s", basename(argv->items[0]));
+    for (size_t i = 1; i < argv->count && strlen(text) <= MOST_COMMAND_BYTES; i++) {
+        const char *word = argv->items[i];
+        if (strcmp(word, "-X") == 0 && i + 1 < argv->count &&
+            strncmp(argv->items[i + 1], "importtrace", strlen("importtrace")) == 0)
+            i++;
+        else
+            text = arena_printf(arena, "%s %s", text,
+                                words_shell_quoted(arena, words_path(process, word)));
+    }
+    for (char *line_end = text; (line_end = strchr(line_end, '\n'));)
+        *line_end = ' ';
+    if (strlen(text) <= MOST_COMMAND_BYTES)
+        return text;
+    int length = MOST_COMMAND_BYTES;
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    return arena_printf(arena, "%.*s...", length, text);
+}
+
+const char *words_error(struct arena *arena, const struct span *span, const char *error)
+{
+    const struct string_list *missing = arg_list(span->args, KEY_MISSING);
+    const char *message = arg_text(span->args, KEY_MESSAGE);
+    const char *file = arg_text(span->args, KEY_ERROR_PATH);
+    int64_t line = arg_number(span->args, KEY_ERROR_LINE);
+    if (!message && missing->count)
+        message = arena_printf(arena, "%s has no '%s'", span->name, missing->items[0]);
+    else if (message && file && line)
+        message = arena_printf(arena, "%s (%s:%" PRId64 ")", message,
+                               words_path(span->track->process, file), line);
+    return message ? arena_printf(arena, "%s: %s", error, message) : error;
+}
+
+const char *words_failure(struct arena *arena, const struct failure *failure)
+{
+    return arena_printf(arena, "%s%s", words_error(arena, failure->import, failure->error),
+                        failure->circular ? " yet (circular import)" : "");
+}

@@ -1,0 +1,92 @@
+/* What the checks share while they examine one analysis. */
+#ifndef IMPORTTRACE_ANALYSIS_DOCTOR_DOCTOR_H
+#define IMPORTTRACE_ANALYSIS_DOCTOR_DOCTOR_H
+
+#include "analysis/describe.h"
+#include "analysis/doctor/findings.h"
+#include "base/paths.h"
+
+struct exam {
+    const struct profile *profile;
+    struct surroundings *surroundings;
+    struct findings *findings;
+    struct arena *arena; /* the findings' own */
+
+    const struct span **imports, **modules, **finders;
+    size_t import_count, module_count, finder_count;
+
+    struct lookup runs;         /* process and name: the first `module` span that was found */
+    struct lookup shadows;      /* the origin of a module that hides another: its finding */
+    struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
+    struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
+    struct lookup launches, main_files; /* by process */
+    struct lookup folder_owners;        /* by listing */
+    struct lookup reported;
+
+    struct strings strings;
+    size_t searches;
+    size_t files_scanned; /* for the class of a legacy finder */
+};
+
+#define SAY(exam, ...) arena_printf((exam)->arena, __VA_ARGS__)
+
+void exam_open(struct exam *exam, const struct analysis *analysis,
+               struct surroundings *surroundings, struct findings *findings);
+void exam_close(struct exam *exam);
+
+/* Whether a fix may look through folders or the whole trace. Only so many may, so that the time
+ * stays linear; a fatal one always may. */
+bool exam_may_search(struct exam *exam, const struct finding *finding);
+
+/* Equal texts give equal numbers, for use in a lookup_key. */
+uintptr_t exam_key(struct exam *exam, const char *text);
+
+/* True only the first time that this kind and subject are given. */
+bool exam_is_new(struct exam *exam, enum finding_kind kind, const char *subject);
+
+struct finding *exam_report(struct exam *exam, enum finding_kind kind, enum severity severity,
+                            const char *module, const struct span *span);
+
+/* For a failure that the finding explains. Says whether there is room to cite it. */
+bool finding_worsen(struct finding *finding, enum severity severity, bool fatal);
+
+/* The `module` span that ran this name in the process or before its fork, or NULL. */
+const struct span *exam_run_of(const struct exam *exam, const struct process *process,
+                               const char *name);
+
+/* `file` may be NULL. */
+struct remark remark_at(struct exam *exam, const struct process *process, const char *file,
+                        int64_t line, const char *text);
+
+/* Each adds evidence: at a file or folder that may be NULL, or at a span's `file` and `line`. */
+void cite_file(struct exam *exam, struct finding *finding, const char *file, int64_t line,
+               const char *text);
+void cite_site(struct exam *exam, struct finding *finding, const struct span *span,
+               const char *text);
+
+/* The statement itself, and an aside that may be NULL. */
+void cite_import(struct exam *exam, struct finding *finding, const struct span *import,
+                 const char *aside);
+
+/* The statements that led to `span`, outermost first. The middle of a long chain is left out. */
+void cite_chain(struct exam *exam, struct finding *finding, const struct span *span);
+
+const struct process *process_of(const struct span *span);
+
+/* The path as text shows it. */
+const char *short_path(const struct span *span, const char *path);
+
+/* Whose code holds an `import`, `lazy` or `effect`, and whose file a `module` ran. */
+enum owner site_owner(const struct span *span);
+enum owner origin_owner(const struct span *module);
+
+/* The `import` that ran a `module`, or NULL if it was run directly. */
+const struct span *import_of(const struct span *module);
+
+/* The `finder` span of the path entry that supplied a `module`, or NULL. */
+const struct span *supplier_of(const struct span *module);
+
+/* 12 for Python 3.12, or 0 if the trace does not say. */
+long python_minor(const struct process *process);
+
+#endif

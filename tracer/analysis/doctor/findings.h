@@ -1,0 +1,83 @@
+/* What is wrong with a program's imports, each with its evidence and its fix.
+ * Commands get these from `diagnose` in cli/diagnosis.h. */
+#ifndef IMPORTTRACE_ANALYSIS_DOCTOR_FINDINGS_H
+#define IMPORTTRACE_ANALYSIS_DOCTOR_FINDINGS_H
+
+#include "analysis/analysis.h"
+#include "analysis/doctor/file_system.h"
+
+enum finding_kind {
+    FINDING_RELATIVE_IN_MAIN,
+    FINDING_BEYOND_TOP_LEVEL,
+    FINDING_IMPLICIT_RELATIVE,
+    FINDING_NOT_A_PACKAGE,
+    FINDING_NOT_FOUND,
+    FINDING_CIRCULAR,
+    FINDING_SHADOWED,
+    FINDING_LOADED_TWICE,
+    FINDING_MISSING_INIT_FUNCTION,
+    FINDING_LEGACY_FINDER,
+    FINDING_SWALLOWED_ERROR,
+    FINDING_RAISED,
+    FINDING_STALE_BYTECODE,
+    FINDING_SLOW_SEARCH,
+    FINDING_SIDE_EFFECT,
+    FINDING_LAZY_DEFEATED,
+    FINDING_KIND_COUNT
+};
+
+/* The most serious comes first. */
+enum severity {
+    SEVERITY_ERROR,   /* an import failed, and took a module or the program with it */
+    SEVERITY_WARNING, /* the program went on, but probably not as its author meant */
+    SEVERITY_NOTE,    /* it costs time, or may be deliberate */
+    SEVERITY_BENIGN,  /* shown only when asked for */
+    SEVERITY_COUNT
+};
+
+extern const char *const finding_kind_names[FINDING_KIND_COUNT];
+extern const char *const severity_names[SEVERITY_COUNT];
+
+/* A line of evidence, or the new text of a line of source. */
+struct remark {
+    const char *file;  /* a file or folder, whole; or NULL */
+    int64_t line;      /* or 0 */
+    const char *place; /* the two, shortened for people: "app/cli.py:12"; or "" */
+    const char *text;
+};
+
+struct remarks {
+    struct remark *items;
+    size_t count;
+};
+
+struct finding {
+    enum finding_kind kind;
+    enum severity severity;
+    const char *module;      /* never NULL */
+    const char *message;     /* a sentence or two */
+    const struct span *span; /* where a timeline shows it; never NULL */
+    const struct span *site; /* the span whose `file` and `line` to look at first, or NULL */
+    struct remarks evidence;
+    const char *fix;      /* in words; NULL if there is nothing to mend */
+    struct remarks edits; /* statements to write instead, without their indentation */
+    const char *command;  /* for a POSIX shell in the process's working directory, or NULL */
+    int64_t cost_ns;      /* the time that it wastes, or 0 if that is not the point */
+    bool fatal;           /* it ended a process */
+};
+
+struct findings {
+    struct finding **items; /* by severity, fatal ones first, and then in order of appearance */
+    size_t count;
+    size_t counts[SEVERITY_COUNT];
+    const char **notes; /* sentences on what could not be examined */
+    size_t note_count;
+    struct arena arena;
+};
+
+/* The trace must outlive the result; the surroundings need not. */
+struct findings findings_find(const struct analysis *analysis, struct surroundings *surroundings);
+
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,58 @@
+/* What a glance at the program's source adds. It is never parsed, and may be absent or changed. */
+#ifndef IMPORTTRACE_ANALYSIS_DOCTOR_SOURCE_H
+#define IMPORTTRACE_ANALYSIS_DOCTOR_SOURCE_H
+
+#include "analysis/doctor/doctor.h"
+#include "base/near_names.h"
+
+/* Of a .py file as a trace names it; NULL for NULL, and if it cannot be read. */
+const struct string_list *source_lines(struct exam *exam, const struct span *span,
+                                       const char *file);
+
+/* The line that a span's `file` and `line` name, with its indentation, or NULL. */
+const char *source_at(struct exam *exam, const struct span *span);
+
+/* The statement that starts on a line, as one line without comments or parentheses. */
+const char *source_statement(struct exam *exam, const struct string_list *lines, size_t number);
+
+enum guard {
+    GUARD_UNKNOWN,
+    GUARD_NONE,
+    GUARD_TRY /* a `try` or `with` in the same function encloses it */
+};
+
+enum guard source_guard(struct exam *exam, const struct span *import);
+
+/* Whether the handler of the `try` around it always raises an error of its own, or exits. */
+bool source_gives_up(struct exam *exam, const struct span *import);
+
+/* Whether any line imports the module by that absolute name. */
+bool source_imports(const struct string_list *lines, const char *module);
+
+/* The number of the first line after `after` that seems to bind `name` in its module, or 0. */
+size_t source_binding(const struct string_list *lines, const char *name, size_t after);
+
+/* The number of the first line that defines or assigns `name` at any indentation, or 0. */
+size_t source_inner_binding(const struct string_list *lines, const char *name);
+
+/* Offers the names that are defined or assigned without indentation. */
+void source_offer_bindings(struct exam *exam, const struct string_list *lines,
+                           struct near_names *near);
+
+bool source_mentions(const struct string_list *lines, const char *word);
+
+/* False only if the source is there and cannot bind `name`. */
+bool source_may_bind(const struct string_list *lines, const char *name);
+
+/* Where that identifier stands in the line, outside its comment; or NULL. */
+const char *source_find_word(const char *text, const char *word);
+
+size_t source_indent(const char *line);
+
+/* The length of the identifier that starts here. */
+size_t source_word(const char *text);
+
+/* Whether an import statement can spell this dotted name. */
+bool name_is_importable(const char *name);
+
+#endif

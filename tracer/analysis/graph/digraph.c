@@ -1,0 +1,165 @@
+#include "analysis/graph/digraph.h"
+
+enum grouping {
+    BY_SOURCE,
+    BY_TARGET,
+    BY_LABEL
+};
+
+static uint32_t group_of(const struct arc *arc, enum grouping grouping, int slot)
+{
+    if (grouping == BY_LABEL)
+        return arc->labels[slot];
+    return slot ? NO_INDEX : grouping == BY_SOURCE ? arc->from : arc->to;
+}
+
+static struct arc_groups group_arcs(struct digraph *graph, enum grouping grouping, size_t count)
+{
+    uint32_t *starts = arena_array(&graph->arena, count + 2, sizeof *starts);
+    for (size_t i = 0; i < 2 * graph->arc_count; i++) {
+        uint32_t group = group_of(&graph->arcs[i / 2], grouping, i % 2);
+        if (group != NO_INDEX)
+            starts[group + 2]++;
+    }
+    for (size_t group = 0; group < count; group++)
+        starts[group + 2] += starts[group + 1];
+    uint32_t *arcs = arena_array(&graph->arena, starts[count + 1], sizeof *arcs);
+    for (size_t i = 0; i < 2 * graph->arc_count; i++) {
+        uint32_t group = group_of(&graph->arcs[i / 2], grouping, i % 2);
+        if (group != NO_INDEX)
+            arcs[starts[group + 1]++] = (uint32_t)(i / 2);
+    }
+    return (struct arc_groups){starts, arcs};
+}
+
+struct indexes arcs_in_group(const struct arc_groups *groups, uint32_t group)
+{
+    return (struct indexes){groups->arcs + groups->starts[group],
+                            groups->starts[group + 1] - groups->starts[group]};
+}
+
+static void grow_tree(struct digraph *graph)
+{
+    for (size_t node = 0; node < graph->node_count; node++)
+        graph->tree_arc[node] = NO_INDEX;
+    uint32_t *queue = graph->doubted;
+    size_t count = 0;
+    queue[count++] = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct indexes leaving = arcs_in_group(&graph->leaving, queue[i]);
+        for (size_t j = 0; j < leaving.count; j++) {
+            uint32_t to = graph->arcs[leaving.items[j]].to;
+            if (to != 0 && graph->tree_arc[to] == NO_INDEX) {
+                graph->tree_arc[to] = leaving.items[j];
+                queue[count++] = to;
+            }
+        }
+    }
+}
+
+void digraph_build(struct digraph *graph, size_t node_count, size_t label_count,
+                   const struct arc *arcs, size_t arc_count)
+{
+    *graph = (struct digraph){
+        .node_count = node_count, .label_count = label_count, .arcs = arcs, .arc_count = arc_count};
+    graph->leaving = group_arcs(graph, BY_SOURCE, node_count);
+    graph->entering = group_arcs(graph, BY_TARGET, node_count);
+    graph->labelled = group_arcs(graph, BY_LABEL, label_count);
+    graph->tree_arc = arena_array(&graph->arena, node_count, sizeof *graph->tree_arc);
+    graph->doubted = arena_array(&graph->arena, node_count, sizeof *graph->doubted);
+    graph->rescued = arena_array(&graph->arena, node_count, sizeof *graph->rescued);
+    graph->node_removed = arena_array(&graph->arena, node_count, sizeof(bool));
+    graph->in_doubt = arena_array(&graph->arena, node_count, sizeof(bool));
+    graph->label_removed = arena_array(&graph->arena, label_count, sizeof(bool));
+    grow_tree(graph);
+}
+
+void digraph_free(struct digraph *graph)
+{
+    arena_free(&graph->arena);
+}
+
+static void mark(bool *flags, struct indexes indexes, bool value)
+{
+    for (size_t i = 0; i < indexes.count; i++)
+        flags[indexes.items[i]] = value;
+}
+
+static size_t doubt(const struct digraph *graph, uint32_t node, size_t count)
+{
+    if (graph->in_doubt[node] || graph->tree_arc[node] == NO_INDEX)
+        return count;
+    graph->in_doubt[node] = true;
+    graph->doubted[count] = node;
+    return count + 1;
+}
+
+static size_t doubt_tree_arcs(const struct digraph *graph, struct indexes arcs, size_t count)
+{
+    for (size_t i = 0; i < arcs.count; i++) {
+        uint32_t to = graph->arcs[arcs.items[i]].to;
+        if (graph->tree_arc[to] == arcs.items[i])
+            count = doubt(graph, to, count);
+    }
+    return count;
+}
+
+static bool rescues(const struct digraph *graph, const struct arc *arc)
+{
+    for (size_t i = 0; i < COUNT_OF(arc->labels); i++)
+        if (arc->labels[i] != NO_INDEX && graph->label_removed[arc->labels[i]])
+            return false;
+    return graph->in_doubt[arc->to] && !graph->node_removed[arc->to] &&
+           !graph->in_doubt[arc->from] &&
+           (arc->from == 0 || graph->tree_arc[arc->from] != NO_INDEX);
+}
+
+static void rescue_from(const struct digraph *graph, uint32_t node)
+{
+    size_t count = 0;
+    graph->in_doubt[node] = false;
+    graph->rescued[count++] = node;
+    while (count) {
+        struct indexes leaving = arcs_in_group(&graph->leaving, graph->rescued[--count]);
+        for (size_t i = 0; i < leaving.count; i++) {
+            const struct arc *arc = &graph->arcs[leaving.items[i]];
+            if (rescues(graph, arc)) {
+                graph->in_doubt[arc->to] = false;
+                graph->rescued[count++] = arc->to;
+            }
+        }
+    }
+}
+
+/* Only what hangs below a removed part of the spanning tree is in doubt. Of that, whatever has
+ * another way in is rescued. */
+struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
+                            struct indexes labels)
+{
+    mark(graph->node_removed, nodes, true);
+    mark(graph->label_removed, labels, true);
+    size_t count = 0;
+    for (size_t i = 0; i < nodes.count; i++)
+        count = doubt(graph, nodes.items[i], count);
+    for (size_t i = 0; i < labels.count; i++)
+        count = doubt_tree_arcs(graph, arcs_in_group(&graph->labelled, labels.items[i]), count);
+    for (size_t i = 0; i < count; i++)
+        count = doubt_tree_arcs(graph, arcs_in_group(&graph->leaving, graph->doubted[i]), count);
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = graph->doubted[i];
+        struct indexes entering = arcs_in_group(&graph->entering, node);
+        for (size_t j = 0; j < entering.count && graph->in_doubt[node]; j++)
+            if (rescues(graph, &graph->arcs[entering.items[j]]))
+                rescue_from(graph, node);
+    }
+
+    struct indexes lost = {graph->doubted, 0};
+    for (size_t i = 0; i < count; i++)
+        if (graph->in_doubt[graph->doubted[i]])
+            graph->doubted[lost.count++] = graph->doubted[i];
+    mark(graph->in_doubt, lost, false);
+    mark(graph->node_removed, nodes, false);
+    mark(graph->label_removed, labels, false);
+    return lost;
+}

@@ -1,0 +1,136 @@
+#include "analysis/graph/graph.h"
+
+#include <stdlib.h>
+
+#include "analysis/graph/dominators.h"
+#include "analysis/graph/edges.h"
+
+struct cost graph_cost(const struct graph *graph, struct indexes nodes)
+{
+    struct cost cost = {0};
+    struct lookup counted = {0};
+    for (size_t i = 0; i < nodes.count; i++) {
+        const struct node *node = graph->nodes[nodes.items[i]];
+        cost.time_ns += node->self.time_ns;
+        cost.memory_kb += node->self.memory_kb;
+        if (node->self.modules && graph->first_node_of[node->module->index]->next_of_module)
+            lookup_put(&counted, (struct lookup_key){.first = node->module->index}, node->module);
+        else
+            cost.modules += node->self.modules;
+    }
+    cost.modules += counted.count;
+    lookup_free(&counted);
+    return cost;
+}
+
+static void retain_nodes(struct graph *graph)
+{
+    struct dominators dominators = dominators_find(&graph->digraph);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        struct node *node = graph->nodes[i];
+        node->retained = node->self;
+        if (i > 0)
+            node->dominator =
+                graph->nodes[dominators.nearest[i] == NO_INDEX ? 0 : dominators.nearest[i]];
+    }
+    for (size_t i = dominators.count; i-- > 1;) {
+        const struct node *node = graph->nodes[dominators.order[i]];
+        node->dominator->retained.time_ns += node->retained.time_ns;
+        node->dominator->retained.memory_kb += node->retained.memory_kb;
+        node->dominator->retained.modules += node->retained.modules;
+    }
+    dominators_free(&dominators);
+}
+
+static void retain_modules(struct graph *graph)
+{
+    for (size_t i = graph->node_count; i-- > 1;) {
+        struct node *node = graph->nodes[i];
+        struct module *module = node->module;
+        node->next_of_module = graph->first_node_of[module->index];
+        graph->first_node_of[module->index] = node;
+        module->dominator = node->dominator->module;
+        module->retained.time_ns += node->retained.time_ns;
+        module->retained.memory_kb += node->retained.memory_kb;
+        if (node->retained.modules > module->retained.modules)
+            module->retained.modules = node->retained.modules;
+    }
+}
+
+static void retain_packages(const struct graph *graph, const struct profile *profile)
+{
+    uint32_t *members = memory_array(graph->node_count, sizeof *members);
+    for (size_t i = 0; i < profile->package_count; i++) {
+        struct package *package = profile->packages[i];
+        size_t count = 0;
+        for (const struct module *module = package->first_module; module;
+             module = module->next_in_package)
+            for (const struct node *node = graph->first_node_of[module->index]; node;
+                 node = node->next_of_module)
+                members[count++] = node->index;
+        package->retained =
+            graph_cost(graph, digraph_lost(&graph->digraph, (struct indexes){members, count},
+                                           (struct indexes){0}));
+    }
+    free(members);
+}
+
+void graph_build(struct graph *graph, struct profile *profile)
+{
+    *graph = (struct graph){0};
+    graph->first_node_of =
+        arena_array(&graph->arena, profile->module_count, sizeof *graph->first_node_of);
+    graph_add_edges(graph, profile);
+    digraph_build(&graph->digraph, graph->node_count, profile->statement_count, graph->arcs,
+                  graph->edge_count);
+    retain_nodes(graph);
+    retain_modules(graph);
+    retain_packages(graph, profile);
+}
+
+void graph_free(struct graph *graph)
+{
+    for (size_t i = 0; i < graph->node_count; i++)
+        free(graph->nodes[i]->effects);
+    free(graph->nodes);
+    free(graph->edges);
+    free(graph->arcs);
+    digraph_free(&graph->digraph);
+    arena_free(&graph->arena);
+}
+
+const struct edge **graph_importers(const struct graph *graph, const struct module *module,
+                                    size_t *count)
+{
+    const struct edge **edges = NULL;
+    struct lookup seen = {0};
+    *count = 0;
+    for (const struct node *node = graph->first_node_of[module->index]; node;
+         node = node->next_of_module) {
+        struct indexes entering = arcs_in_group(&graph->digraph.entering, node->index);
+        for (size_t i = 0; i < entering.count; i++) {
+            struct edge *edge = &graph->edges[entering.items[i]];
+            struct lookup_key key = {.first = edge->statement ? (uintptr_t)edge->statement
+                                                              : (uintptr_t)edge->from->module};
+            if (edge->kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
+                lookup_put(&seen, key, edge);
+                APPEND(edges, *count, edge);
+            }
+        }
+    }
+    lookup_free(&seen);
+    return edges;
+}
+
+struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,
+                              struct arena *arena)
+{
+    const struct node *first = graph->first_node_of[module->index];
+    size_t count = 0;
+    for (const struct node *node = first; node; node = node->next_of_module)
+        count++;
+    uint32_t *nodes = arena_array(arena, count, sizeof *nodes), *next = nodes;
+    for (const struct node *node = first; node; node = node->next_of_module)
+        *next++ = node->index;
+    return (struct indexes){nodes, count};
+}

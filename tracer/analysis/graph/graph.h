@@ -1,0 +1,63 @@
+/* Who needs whom. An edge runs from the module whose body is executing, or from the program, to
+ * each module that an import there needs, whether it loaded it or found it loaded. */
+#ifndef IMPORTTRACE_ANALYSIS_GRAPH_GRAPH_H
+#define IMPORTTRACE_ANALYSIS_GRAPH_GRAPH_H
+
+#include "analysis/graph/digraph.h"
+#include "analysis/profile.h"
+
+/* One module in one interpreter. A process shares its nodes with its forks, and with no other. */
+struct node {
+    uint32_t index;          /* in graph.nodes; 0 is the program, and has no module */
+    struct module *module;   /* merged over all nodes of that name */
+    const struct span *span; /* its first `module` span, or NULL */
+    struct node *next_of_module;
+    struct node *dominator; /* NULL for the program */
+    struct cost self, retained;
+    const struct span **effects; /* while it ran */
+    size_t effect_count;
+};
+
+enum edge_kind {
+    EDGE_TARGET,    /* the import names it, as its module or in its fromlist */
+    EDGE_PARENT,    /* the import names something inside this package */
+    EDGE_DIRECT,    /* it ran with no import: exec_module, or a LazyLoader that woke */
+    EDGE_REFERENCE, /* an extension holds it */
+    EDGE_PRESENT    /* from the program: it was there when tracing began */
+};
+
+struct edge {
+    struct node *from, *to;
+    enum edge_kind kind;
+    const struct statement *statement; /* NULL for C code, and where the site is not known */
+    const struct span *span; /* the first `import`, else the `module`; NULL for EDGE_PRESENT */
+};
+
+struct graph {
+    struct node **nodes;
+    size_t node_count;
+    struct node **first_node_of; /* by module index; may be NULL */
+    struct edge *edges;          /* in order of appearance */
+    size_t edge_count;
+    struct arc *arcs; /* the same edges, labelled with statement indexes */
+    struct digraph digraph;
+    struct arena arena;
+};
+
+/* Also fills in what the profile's modules and packages retain. */
+void graph_build(struct graph *graph, struct profile *profile);
+
+void graph_free(struct graph *graph);
+
+/* The edges into a module, in order of appearance, one for each statement or, where there is no
+ * statement, for each importing module. The caller frees the array. */
+const struct edge **graph_importers(const struct graph *graph, const struct module *module,
+                                    size_t *count);
+
+/* The summed self cost of these nodes. A module counts once, however many processes load it. */
+struct cost graph_cost(const struct graph *graph, struct indexes nodes);
+
+struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,
+                              struct arena *arena);
+
+#endif

@@ -1,0 +1,253 @@
+#include "analysis/graph/savings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/graph/cut.h"
+#include "analysis/ranking.h"
+
+enum {
+    GROUP_MOST_STATEMENTS = 4,
+    GROUP_TARGETS = 40,        /* the costliest modules, for which a group is sought */
+    GROUP_MOST_WORK = 1000000, /* fewer are tried in a vast graph, where each search is long */
+    GROUP_GAIN_SHARE = 5,      /* it must beat its members' sum by one part in this many */
+    NOTABLE_SHARE = 100,       /* one part in this many of the total */
+    LEAST_NOTABLE_NS = 100000
+};
+
+static struct indexes lost_without(const struct analysis *analysis, struct indexes nodes,
+                                   const struct saving *saving)
+{
+    uint32_t *labels = memory_array(saving->statement_count, sizeof *labels);
+    for (size_t i = 0; i < saving->statement_count; i++)
+        labels[i] = (uint32_t)saving->statements[i]->index;
+    struct indexes lost = digraph_lost(&analysis->graph.digraph, nodes,
+                                       (struct indexes){labels, saving->statement_count});
+    free(labels);
+    return lost;
+}
+
+static int by_index(const void *left, const void *right)
+{
+    const struct statement *a = *(struct statement *const *)left;
+    const struct statement *b = *(struct statement *const *)right;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static struct saving saving_of(struct savings *savings, const struct statement *const *statements,
+                               size_t count)
+{
+    struct saving saving = {.statements = arena_array(&savings->arena, count, sizeof *statements),
+                            .statement_count = count,
+                            .own = true};
+    for (size_t i = 0; i < count; i++) {
+        saving.statements[i] = statements[i];
+        saving.cumulative_ns += statements[i]->total_ns;
+        saving.own &= statements[i]->owner == OWNER_USER;
+        saving.in_function |= arg_text(statements[i]->span->args, KEY_FUNCTION) != NULL;
+    }
+    qsort(saving.statements, count, sizeof *statements, by_index);
+    return saving;
+}
+
+struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
+                               struct indexes labels)
+{
+    const struct statement **statements = memory_array(labels.count, sizeof *statements);
+    for (size_t i = 0; i < labels.count; i++)
+        statements[i] = analysis->profile.statements[labels.items[i]];
+    struct saving saving = saving_of(savings, statements, labels.count);
+    free(statements);
+    saving.saved = graph_cost(&analysis->graph,
+                              digraph_lost(&analysis->graph.digraph, (struct indexes){0}, labels));
+    return saving;
+}
+
+static int by_self_time(const void *left, const void *right)
+{
+    const struct module *a = *(struct module *const *)left, *b = *(struct module *const *)right;
+    if (a->self_ns != b->self_ns)
+        return a->self_ns > b->self_ns ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void describe(const struct graph *graph, struct savings *savings, struct saving *saving,
+                     struct indexes lost)
+{
+    size_t effects = 0, modules = 0;
+    for (size_t i = 0; i < lost.count; i++)
+        effects += graph->nodes[lost.items[i]]->effect_count;
+    saving->effects = arena_array(&savings->arena, effects, sizeof *saving->effects);
+    saving->modules = arena_array(&savings->arena, lost.count, sizeof *saving->modules);
+    saving->effect_count = saving->module_count = 0;
+    for (size_t i = 0; i < lost.count; i++) {
+        const struct node *node = graph->nodes[lost.items[i]];
+        if (node->self.modules)
+            saving->modules[modules++] = node->module;
+        for (size_t j = 0; j < node->effect_count; j++)
+            saving->effects[saving->effect_count++] = node->effects[j];
+    }
+    qsort(saving->modules, modules, sizeof *saving->modules, by_self_time);
+    for (size_t i = 0; i < modules; i++)
+        if (i == 0 || saving->modules[i] != saving->modules[i - 1])
+            saving->modules[saving->module_count++] = saving->modules[i];
+}
+
+void saving_describe(const struct analysis *analysis, struct savings *savings,
+                     struct saving *saving)
+{
+    describe(&analysis->graph, savings, saving,
+             lost_without(analysis, (struct indexes){0}, saving));
+}
+
+struct savings savings_without(const struct analysis *analysis, const struct module *const *modules,
+                               size_t module_count, const struct statement *const *statements,
+                               size_t statement_count)
+{
+    const struct graph *graph = &analysis->graph;
+    struct savings savings = {0};
+    struct saving saving = saving_of(&savings, statements, statement_count);
+    uint32_t *nodes = NULL;
+    size_t node_count = 0;
+    for (size_t i = 0; i < module_count; i++)
+        saving.cumulative_ns += modules[i]->total_ns;
+    for (size_t i = 1; i < graph->node_count; i++)
+        for (size_t j = 0; j < module_count; j++)
+            if (module_is_within(graph->nodes[i]->module, modules[j]))
+                APPEND(nodes, node_count, (uint32_t)i);
+    struct indexes lost = lost_without(analysis, (struct indexes){nodes, node_count}, &saving);
+    free(nodes);
+    saving.saved = graph_cost(graph, lost);
+    describe(graph, &savings, &saving, lost);
+    APPEND(savings.items, savings.count, saving);
+    return savings;
+}
+
+bool saving_is_notable(const struct analysis *analysis, int64_t time_ns)
+{
+    return time_ns >= LEAST_NOTABLE_NS && time_ns >= analysis->profile.total_ns / NOTABLE_SHARE;
+}
+
+bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement)
+{
+    if (!statement_is_editable(statement))
+        return false;
+    if (statement->owner != OWNER_USER)
+        return scope == SCOPE_LIBRARY || scope == SCOPE_ANY;
+    if (scope != SCOPE_BORDER)
+        return scope != SCOPE_LIBRARY;
+    const struct module *target = profile_module_of(profile, statement->span);
+    return target && target->owner != OWNER_USER;
+}
+
+static bool can_be_deferred(const struct statement *statement)
+{
+    return statement_is_editable(statement) && !arg_is(statement->span->args, KEY_VIA, "c") &&
+           !arg_is(statement->span->args, KEY_VIA, "lazy") &&
+           strcmp(statement->target, "__future__") != 0;
+}
+
+static void add_singles(const struct analysis *analysis, struct savings *savings, int64_t *alone_ns)
+{
+    for (uint32_t i = 0; i < analysis->profile.statement_count; i++) {
+        const struct statement *statement = analysis->profile.statements[i];
+        if (!can_be_deferred(statement))
+            continue;
+        struct saving saving = saving_of_labels(analysis, savings, (struct indexes){&i, 1});
+        alone_ns[i] = saving.saved.time_ns;
+        if (saving.saved.modules ||
+            (saving.own && saving_is_notable(analysis, statement->total_ns)))
+            APPEND(savings->items, savings->count, saving);
+    }
+}
+
+static bool is_listed(const struct savings *savings, const struct saving *group)
+{
+    for (size_t i = savings->count; i-- > 0 && savings->items[i].statement_count > 1;)
+        if (savings->items[i].statement_count == group->statement_count &&
+            memcmp(savings->items[i].statements, group->statements,
+                   group->statement_count * sizeof *group->statements) == 0)
+            return true;
+    return false;
+}
+
+static void add_group(const struct analysis *analysis, struct savings *savings, struct indexes cut,
+                      const int64_t *alone_ns)
+{
+    struct saving group = saving_of_labels(analysis, savings, cut);
+    for (size_t i = 0; i < cut.count; i++)
+        group.apart_ns += alone_ns[cut.items[i]];
+    int64_t gain_ns = group.saved.time_ns - group.apart_ns;
+    if (saving_is_notable(analysis, gain_ns) && gain_ns >= group.apart_ns / GROUP_GAIN_SHARE &&
+        !is_listed(savings, &group))
+        APPEND(savings->items, savings->count, group);
+}
+
+static uint32_t costliest_node(const struct graph *graph, const struct module *module)
+{
+    const struct node *best = graph->first_node_of[module->index];
+    for (const struct node *node = best->next_of_module; node; node = node->next_of_module)
+        if (node->retained.time_ns > best->retained.time_ns)
+            best = node;
+    return best->index;
+}
+
+/* A group is the smallest cut that drops a costly module which no single statement does. It is
+ * sought in one process, and valued over all. */
+static void add_groups(const struct analysis *analysis, struct savings *savings,
+                       const int64_t *alone_ns)
+{
+    const struct profile *profile = &analysis->profile;
+    size_t count;
+    const struct module **costly = rank_modules(profile, MEASURE_RETAINED, &count);
+    bool *removable = memory_array(profile->statement_count, sizeof *removable);
+    struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
+    for (enum scope scope = SCOPE_OWN; scope <= SCOPE_LIBRARY; scope++) {
+        for (size_t i = 0; i < profile->statement_count; i++) {
+            const struct statement *statement = profile->statements[i];
+            removable[i] = scope_has(profile, scope, statement) && can_be_deferred(statement) &&
+                           !arg_text(statement->span->args, KEY_FUNCTION);
+        }
+        size_t most_work = cutter_work(cutter) + GROUP_MOST_WORK;
+        for (size_t i = 0; i < count && i < GROUP_TARGETS && cutter_work(cutter) < most_work; i++) {
+            uint32_t target = costliest_node(&analysis->graph, costly[i]);
+            struct indexes cut =
+                cutter_find(cutter, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
+            if (cut.count > 1)
+                add_group(analysis, savings, cut, alone_ns);
+        }
+    }
+    cutter_free(cutter);
+    free(removable);
+    free(costly);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct saving *a = left, *b = right;
+    if (a->own != b->own)
+        return a->own ? -1 : 1;
+    if (a->saved.time_ns != b->saved.time_ns)
+        return a->saved.time_ns > b->saved.time_ns ? -1 : 1;
+    if (a->cumulative_ns != b->cumulative_ns)
+        return a->cumulative_ns > b->cumulative_ns ? -1 : 1;
+    return by_index(a->statements, b->statements);
+}
+
+struct savings savings_rank(const struct analysis *analysis)
+{
+    struct savings savings = {0};
+    int64_t *alone_ns = memory_array(analysis->profile.statement_count, sizeof *alone_ns);
+    add_singles(analysis, &savings, alone_ns);
+    add_groups(analysis, &savings, alone_ns);
+    free(alone_ns);
+    if (savings.count)
+        qsort(savings.items, savings.count, sizeof *savings.items, by_rank);
+    return savings;
+}
+
+void savings_free(struct savings *savings)
+{
+    free(savings->items);
+    arena_free(&savings->arena);
+}

@@ -1,0 +1,64 @@
+/* What a change would really save: the cost of the modules that nothing else would load. */
+#ifndef IMPORTTRACE_ANALYSIS_GRAPH_SAVINGS_H
+#define IMPORTTRACE_ANALYSIS_GRAPH_SAVINGS_H
+
+#include "analysis/analysis.h"
+
+struct saving {
+    const struct statement **statements; /* several if they pay only together */
+    size_t statement_count;
+    struct cost saved;
+    int64_t cumulative_ns; /* what -X importtime would charge to the statements */
+    int64_t apart_ns;      /* for a group in the ranking: the sum of what each saves alone */
+    bool own;              /* all of them are in the user's code */
+    bool in_function;      /* one already is: it ran because its function was called */
+
+    /* Only after saving_describe. */
+    const struct module **modules; /* that would no longer load, costliest first */
+    size_t module_count;
+    const struct span **effects; /* side effects that would move with them */
+    size_t effect_count;
+};
+
+/* The user's own come first, then the rest, each by time saved. Statements that save nothing are
+ * there only if they are the user's own and look costly. */
+struct savings {
+    struct saving *items;
+    size_t count;
+    struct arena arena;
+};
+
+struct savings savings_rank(const struct analysis *analysis);
+
+/* Up to `most` of the ranking that are worth acting on and do not repeat one another, described. */
+struct savings savings_suggest(const struct analysis *analysis, size_t most);
+
+/* One item, described: the saving without these statements, modules and their submodules. */
+struct savings savings_without(const struct analysis *analysis, const struct module *const *modules,
+                               size_t module_count, const struct statement *const *statements,
+                               size_t statement_count);
+
+/* Fills in the modules and effects of an item of `savings`. */
+void saving_describe(const struct analysis *analysis, struct savings *savings,
+                     struct saving *saving);
+
+/* The saving without the statements of these indexes. It lives in the arena of `savings`. */
+struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
+                               struct indexes labels);
+
+/* Which statements a cut may be made of. */
+enum scope {
+    SCOPE_OWN,
+    SCOPE_BORDER, /* the user's own that import someone else's module */
+    SCOPE_LIBRARY,
+    SCOPE_ANY
+};
+
+bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement);
+
+/* Whether it is a large enough part of the total to tell anyone about. */
+bool saving_is_notable(const struct analysis *analysis, int64_t time_ns);
+
+void savings_free(struct savings *savings);
+
+#endif

@@ -1,0 +1,79 @@
+#include "analysis/graph/why.h"
+
+#include <stdlib.h>
+
+#include "analysis/graph/cut.h"
+
+static bool is_better_in_some_way(const struct saving *cut, const struct savings *others)
+{
+    for (size_t i = 0; i < others->count; i++)
+        if (cut->statement_count >= others->items[i].statement_count &&
+            cut->saved.modules >= others->items[i].saved.modules)
+            return false;
+    return true;
+}
+
+static void add_cuts(const struct analysis *analysis, const struct module *module,
+                     struct savings *cuts)
+{
+    static const enum scope scopes[] = {SCOPE_OWN, SCOPE_BORDER, SCOPE_ANY};
+    const struct profile *profile = &analysis->profile;
+    struct indexes targets = graph_nodes_of(&analysis->graph, module, &cuts->arena);
+    bool *removable = arena_array(&cuts->arena, profile->statement_count, sizeof *removable);
+    struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        for (size_t j = 0; j < profile->statement_count; j++)
+            removable[j] = scope_has(profile, scopes[i], profile->statements[j]);
+        struct indexes cut = cutter_find(cutter, targets, WHY_MOST_STATEMENTS);
+        struct saving saving = saving_of_labels(analysis, cuts, cut);
+        if (cut.count && is_better_in_some_way(&saving, cuts)) {
+            saving_describe(analysis, cuts, &saving);
+            APPEND(cuts->items, cuts->count, saving);
+        }
+    }
+    cutter_free(cutter);
+}
+
+bool why_is_inside(const struct edge *edge)
+{
+    return edge->from->module && module_is_within(edge->from->module, edge->to->module);
+}
+
+static int interest_of(const struct edge *edge)
+{
+    if (why_is_inside(edge))
+        return OWNER_COUNT + 1;
+    return edge->statement && edge->statement->owner ? (int)edge->statement->owner : OWNER_COUNT;
+}
+
+static int by_interest(const void *left, const void *right)
+{
+    const struct edge *a = *(struct edge *const *)left, *b = *(struct edge *const *)right;
+    int order = interest_of(a) - interest_of(b);
+    return order ? order : (a > b) - (a < b);
+}
+
+struct answer why_answer(const struct analysis *analysis, const struct module *module)
+{
+    struct answer answer = {.analysis = analysis, .module = module};
+    answer.importers = graph_importers(&analysis->graph, module, &answer.importer_count);
+    if (answer.importers)
+        qsort(answer.importers, answer.importer_count, sizeof *answer.importers, by_interest);
+    for (const struct span *span = module->span ? module->span->first_child : NULL; span;
+         span = span_next_within(module->span, span, span->category == CATEGORY_FINDER))
+        if (span->category == CATEGORY_FINDER)
+            APPEND(answer.finders, answer.finder_count, span);
+    struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
+    answer.with_submodules = whole.items->saved;
+    savings_free(&whole);
+    if (module->state != MODULE_NOT_FOUND)
+        add_cuts(analysis, module, &answer.cuts);
+    return answer;
+}
+
+void answer_free(struct answer *answer)
+{
+    free(answer->importers);
+    free(answer->finders);
+    savings_free(&answer->cuts);
+}

@@ -1,0 +1,33 @@
+/* Why a module loads, and what it takes to stop that. */
+#ifndef IMPORTTRACE_ANALYSIS_GRAPH_WHY_H
+#define IMPORTTRACE_ANALYSIS_GRAPH_WHY_H
+
+#include "analysis/graph/savings.h"
+
+enum {
+    WHY_MOST_STATEMENTS = 500
+};
+
+struct answer {
+    const struct analysis *analysis;
+    const struct module *module;
+    const struct edge **importers; /* the user's own first, and those from inside last */
+    size_t importer_count;
+    const struct span **finders; /* the calls of the search that module->span made */
+    size_t finder_count;
+    struct cost with_submodules; /* what it and they retain together */
+
+    /* The smallest set of statements that drops the module: of the user's own, of those where the
+     * user's code imports a library, and of any. Each is there only if it is smaller, or takes less
+     * with it, than those before. There are none for a module that was preloaded or not found. */
+    struct savings cuts;
+};
+
+struct answer why_answer(const struct analysis *analysis, const struct module *module);
+
+void answer_free(struct answer *answer);
+
+/* Whether the edge comes from the module's own submodules, which cannot be why it loads. */
+bool why_is_inside(const struct edge *edge);
+
+#endif

@@ -1,0 +1,143 @@
+#include "base/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* The top object and its lists get a line for each member. Anything deeper stays on that line. */
+enum {
+    DEEPEST_WITH_LINES = 2
+};
+
+static void write_string(const struct json *json, const char *value)
+{
+    char spelled[TEXT_MOST_SPELLED_BYTES];
+    const char *end = text_spell(spelled, text_from_string(value));
+    putc_unlocked('"', json->stream);
+    for (const char *next = spelled; next < end; next++) {
+        unsigned char byte = (unsigned char)*next;
+        /* JSON allows DEL and the C1 controls raw, but a terminal would act on them. */
+        if (byte == 0xC2 && (unsigned char)next[1] < 0xA0)
+            fprintf(json->stream, "\\u%04x", (unsigned char)*++next);
+        else if (byte == 0x7F || (byte == '<' && json->embedded))
+            fprintf(json->stream, "\\u%04x", byte);
+        else
+            putc_unlocked(byte, json->stream);
+    }
+    putc_unlocked('"', json->stream);
+}
+
+static void start_value(struct json *json, const char *key)
+{
+    if (json->has_members)
+        putc_unlocked(',', json->stream);
+    if (!json->embedded && json->depth > 0 && json->depth <= DEEPEST_WITH_LINES)
+        fprintf(json->stream, "\n%*s", 2 * (int)json->depth, "");
+    else if (!json->embedded && json->has_members)
+        putc_unlocked(' ', json->stream);
+    json->has_members = true;
+    if (key) {
+        write_string(json, key);
+        fputs(json->embedded ? ":" : ": ", json->stream);
+    }
+}
+
+static void open_container(struct json *json, const char *key, bool array)
+{
+    start_value(json, key);
+    putc_unlocked(array ? '[' : '{', json->stream);
+    json->arrays = json->arrays << 1 | array;
+    json->depth++;
+    json->has_members = false;
+}
+
+void json_object(struct json *json, const char *key)
+{
+    open_container(json, key, false);
+}
+
+void json_array(struct json *json, const char *key)
+{
+    open_container(json, key, true);
+}
+
+void json_end(struct json *json)
+{
+    if (!json->embedded && json->has_members && json->depth <= DEEPEST_WITH_LINES)
+        fprintf(json->stream, "\n%*s", 2 * ((int)json->depth - 1), "");
+    putc_unlocked(json->arrays & 1 ? ']' : '}', json->stream);
+    json->arrays >>= 1;
+    json->has_members = --json->depth > 0;
+    if (!json->depth && !json->embedded)
+        putc_unlocked('\n', json->stream);
+}
+
+void json_null(struct json *json, const char *key)
+{
+    start_value(json, key);
+    fputs("null", json->stream);
+}
+
+void json_string(struct json *json, const char *key, const char *value)
+{
+    if (!value) {
+        json_null(json, key);
+        return;
+    }
+    start_value(json, key);
+    write_string(json, value);
+}
+
+void json_strings(struct json *json, const char *key, const char *const *items, size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_string(json, NULL, items[i]);
+    json_end(json);
+}
+
+void json_integer(struct json *json, const char *key, int64_t value)
+{
+    start_value(json, key);
+    fprintf(json->stream, "%" PRId64, value);
+}
+
+void json_number(struct json *json, const char *key, double value)
+{
+    start_value(json, key);
+    if (isfinite(value))
+        fprintf(json->stream, "%.15g", value);
+    else
+        fputs("null", json->stream);
+}
+
+void json_boolean(struct json *json, const char *key, bool value)
+{
+    start_value(json, key);
+    fputs(value ? "true" : "false", json->stream);
+}
+
+void json_microseconds(struct json *json, const char *key, int64_t nanoseconds)
+{
+    start_value(json, key);
+    imaxdiv_t parts = imaxdiv(imaxabs(nanoseconds), 1000);
+    fprintf(json->stream, parts.rem ? "%s%jd.%03jd" : "%s%jd", nanoseconds < 0 ? "-" : "",
+            parts.quot, parts.rem);
+}
+
+void json_arg(struct json *json, const struct args *args, enum key key)
+{
+    const struct arg *arg = arg_find(args, key);
+    if (!arg)
+        json_null(json, key_names[key]);
+    else if (arg->type == ARG_TEXT)
+        json_string(json, key_names[key], arg->text);
+    else if (arg->type == ARG_NUMBER)
+        json_number(json, key_names[key], arg->number);
+    else if (arg->type == ARG_FLAG)
+        json_boolean(json, key_names[key], arg->flag);
+    else
+        json_strings(json, key_names[key], arg->list->items, arg->list->count);
+}

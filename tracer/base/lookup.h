@@ -1,0 +1,48 @@
+/* Hash tables: from a few words to a pointer, and from text to its one shared copy. */
+#ifndef IMPORTTRACE_BASE_LOOKUP_H
+#define IMPORTTRACE_BASE_LOOKUP_H
+
+#include <stdint.h>
+
+#include "base/memory.h"
+
+/* Pointers, interned strings or numbers. Words that are left out are zero. */
+struct lookup_key {
+    uintptr_t first, second, third;
+};
+
+static inline struct lookup_key lookup_key_of(const void *pointer)
+{
+    return (struct lookup_key){.first = (uintptr_t)pointer};
+}
+
+/* Starts as {0}. */
+struct lookup {
+    struct lookup_entry *entries;
+    size_t capacity, count;
+};
+
+void *lookup_get(const struct lookup *lookup, struct lookup_key key);
+
+/* Adds or replaces. `value` must not be NULL. */
+void lookup_put(struct lookup *lookup, struct lookup_key key, void *value);
+
+void lookup_free(struct lookup *lookup);
+
+uint32_t hash_of_text(const char *text, size_t length);
+
+/* Equal texts get the same pointer. Starts as {0}. */
+struct strings {
+    struct interned *entries;
+    size_t capacity, count;
+    struct arena arena;
+};
+
+const char *strings_intern(struct strings *strings, const char *text, size_t length);
+
+/* NULL if the text was never interned. */
+const char *strings_find(const struct strings *strings, const char *text, size_t length);
+
+void strings_free(struct strings *strings);
+
+#endif

@@ -1,0 +1,89 @@
+#include <string.h>
+
+#include "cli/baseline.h"
+#include "cli/rules.h"
+#include "cli/run_set_input.h"
+#include "render/text/check.h"
+
+static const struct command_option option_write_baseline = {
+    .name = "write-baseline", .value = "FILE", .help = "list the trace's modules in FILE"};
+
+static int judge(const struct arguments *arguments, const struct sample *sample,
+                 const struct rules *rules, size_t rows)
+{
+    struct output out;
+    if (!output_open_sparing_traces(&out, arguments_value(arguments, &option_output)))
+        return STATUS_BAD_INPUT;
+    struct check check;
+    check_build(&check, sample, rules);
+    if (arguments_flag(arguments, &option_json))
+        json_check(&out, &check);
+    else if (check.count)
+        print_check(&out, &check, rows);
+    int status = check.failures ? STATUS_CHECK_FAILED : STATUS_OK;
+    check_free(&check);
+    return output_close(&out, status);
+}
+
+static bool write_baseline(const struct sample *sample, const struct rules *rules, const char *path)
+{
+    if (!sample->gap || rules->allow_incomplete)
+        return baseline_write(sample, path);
+    fail("%s: %s, so a baseline could lack modules; --allow-incomplete writes it all the same",
+         sample->path, sample->gap);
+    return false;
+}
+
+/* The baseline is written before it is read, so that one command can update it and check. */
+static int check_with(const struct arguments *arguments, struct rule_book *book, size_t rows)
+{
+    const char *target = arguments_value(arguments, &option_write_baseline);
+    struct sample sample;
+    struct baseline baseline = {0};
+    struct rules rules = book->rules;
+    rules.baseline = book->baseline_path ? &baseline : NULL;
+    int status = STATUS_BAD_INPUT;
+    if (sample_open(&sample, arguments->operands[0]) &&
+        (!target || write_baseline(&sample, &rules, target)) &&
+        (!rules.baseline || baseline_read(&baseline, &book->arena, book->baseline_path)))
+        status = judge(arguments, &sample, &rules, rows);
+    strings_free(&baseline.names);
+    sample_free(&sample);
+    return status;
+}
+
+static int run_check(const struct arguments *arguments)
+{
+    struct rule_book book;
+    long top = 0;
+    int status = STATUS_BAD_INPUT;
+    if (rule_book_read(&book, arguments) && arguments_integer(arguments, &option_top, 1, &top)) {
+        if (rule_book_is_empty(&book) && !arguments_flag(arguments, &option_write_baseline))
+            usage_error(arguments->command, "there is nothing to check: give a rule, such as "
+                                            "--forbid, --baseline, --max-modules or --max-ms");
+        else
+            status = check_with(arguments, &book, (size_t)top);
+    }
+    rule_book_free(&book);
+    return status;
+}
+
+const struct command command_check = {
+    .name = "check",
+    .summary = "fail a CI job when imports break a rule",
+    .operands = "TRACE",
+    .least_operands = 1,
+    .description = "Exits with 1 if the trace breaks a rule, and shows the imports responsible.\n"
+                   "Prefer rules on modules, which are the same from run to run. Times are not:\n"
+                   "record with 'run --repeat' for --max-ms. A MODULE may hold * and ?.\n",
+    .examples = "importtrace check trace/ --forbid pandas --forbid 'scipy.*'\n"
+                "importtrace check trace/ --write-baseline imports.baseline\n"
+                "importtrace check trace/ --baseline imports.baseline --max-ms 250\n"
+                "importtrace check trace/ --rules imports.rules\n",
+    .options =
+        (const struct command_option *const[]){
+            &option_forbid, &option_baseline, &option_allow, &option_max_modules, &option_max_ms,
+            &option_allow_incomplete, &option_rules, &option_write_baseline, &option_top,
+            &option_json, &option_output, NULL},
+    .run = run_check,
+};

@@ -1,0 +1,81 @@
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/run_set_input.h"
+#include "render/page/page.h"
+#include "render/text/diff.h"
+
+enum {
+    DEFAULT_ROWS = 5
+};
+
+static const char *format_name(size_t index)
+{
+    static const char *const names[] = {"text", "json", "html", NULL};
+    return names[index];
+}
+
+static const struct command_option option_format = {.name = "format",
+                                                    .letter = 'f',
+                                                    .value = "FORMAT",
+                                                    .help = "text by default",
+                                                    .choice = format_name};
+
+static void write_diff(struct output *out, const struct sample *old, const struct sample *new,
+                       const char *format, size_t rows)
+{
+    struct diff diff;
+    diff_build(&diff, old, new);
+    if (strcmp(format, "json") == 0)
+        json_diff(out, &diff);
+    else if (strcmp(format, "html") == 0)
+        page_write_diff(out, &diff);
+    else
+        print_diff(out, &diff, rows);
+    diff_free(&diff);
+}
+
+static int run_diff(const struct arguments *arguments)
+{
+    char *const *paths = arguments->operands;
+    const char *format = arguments_value(arguments, &option_format);
+    bool json = arguments_flag(arguments, &option_json);
+    long top = DEFAULT_ROWS;
+    if (json && format && strcmp(format, "json") != 0)
+        return usage_error(arguments->command, "--json and --format %s exclude each other", format);
+    if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
+        return usage_error(arguments->command, "only one of OLD and NEW can be standard input");
+    if (!format)
+        format = json ? "json" : "text";
+
+    struct sample old = {0}, new = {0};
+    struct output out;
+    int status = STATUS_BAD_INPUT;
+    if (arguments_integer(arguments, &option_top, 1, &top) && sample_open(&old, paths[0]) &&
+        sample_open(&new, paths[1]) &&
+        output_open_sparing_traces(&out, arguments_value(arguments, &option_output))) {
+        write_diff(&out, &old, &new, format, (size_t)top);
+        status = output_close(&out, STATUS_OK);
+    }
+    sample_free(&old);
+    sample_free(&new);
+    return status;
+}
+
+const struct command command_diff = {
+    .name = "diff",
+    .summary = "compare two traces",
+    .operands = "OLD NEW",
+    .least_operands = 2,
+    .description =
+        "Shows the modules that were added and removed, the imports that brought them in,\n"
+        "and the times that changed. Given two recordings of 'run --repeat', it compares\n"
+        "medians and tells a change from noise. Either may be an -X importtime log.\n",
+    .examples = "importtrace diff before/ after/\n"
+                "importtrace diff before/ after/ --json | jq -r '.added[].name'\n"
+                "importtrace diff before/ after/ --format html -o diff.html\n"
+                "importtrace diff old.log new.log\n",
+    .options = (const struct command_option *const[]){&option_format, &option_json, &option_top,
+                                                      &option_output, NULL},
+    .run = run_diff,
+};

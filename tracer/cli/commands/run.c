@@ -1,0 +1,222 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/output.h"
+#include "cli/ebpf_program.h"
+#include "cli/run/child.h"
+#include "cli/run/launch_line.h"
+#include "cli/run/summary.h"
+
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127
+};
+
+static const struct command_option option_path = {
+    .name = "output", .letter = 'o', .value = "PATH", .help = "a file, or a directory ending in /"};
+static const struct command_option option_repeat = {
+    .name = "repeat", .value = "N", .help = "run N times, into PATH/run-1/, PATH/run-2/..."};
+static const struct command_option option_other_pythons = {
+    .name = "other-pythons", .help = "follow this Python into other environments"};
+static const struct command_option option_ebpf = {.name = "ebpf",
+                                                  .help = "record from outside, with eBPF probes"};
+
+struct session {
+    const struct arguments *arguments;
+    const char *path;
+    long repeat; /* 0 for a plain run */
+    bool ebpf;
+    struct launch_line line;
+    struct loan loan;
+    struct destination destination; /* of the latest run */
+    struct arena arena;
+};
+
+static int become_command(const void *context)
+{
+    const struct session *session = context;
+    char **command = session->arguments->operands;
+    setenv("IMPORTTRACE", session->destination.absolute, 1);
+    loan_offer(&session->loan);
+    execvp(command[0], command);
+    int cause = errno;
+    bool script = cause == EACCES && strstr(command[0], ".py");
+    if (cause == ENOENT && access(command[0], F_OK) == 0 && !strchr(command[0], '/'))
+        fail("cannot run %s: it is not on PATH; try 'python %s' or './%s'", command[0], command[0],
+             command[0]);
+    else
+        fail("cannot run %s: %s%s", command[0], strerror(cause),
+             script ? "; put 'python' before it" : "");
+    return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+static int become_probes(const void *context)
+{
+    const struct session *session = context;
+    const struct arguments *arguments = session->arguments;
+    const char **words = NULL;
+    size_t count = 0;
+    APPEND(words, count, "-o");
+    APPEND(words, count, session->destination.absolute);
+    if (arguments_flag(arguments, &option_attach_loads_only))
+        APPEND(words, count, "--loads-only");
+    if (arguments_flag(arguments, &option_attach_syscalls))
+        APPEND(words, count, "--syscalls");
+    APPEND(words, count, "--");
+    for (size_t i = 0; i <= arguments->operand_count; i++)
+        APPEND(words, count, arguments->operands[i]);
+    int status = ebpf_program_exec("run", (char *const *)words);
+    free(words);
+    return status;
+}
+
+static struct ending run_once(struct session *session, const char *path, bool last)
+{
+    destination_free(&session->destination);
+    if (!destination_prepare(&session->destination, path))
+        return (struct ending){.status = STATUS_BAD_INPUT};
+    struct ending ending = child_run(session->ebpf ? become_probes : become_command, session, last);
+    destination_collect(&session->destination);
+    return ending;
+}
+
+/* Counts the runs that left a trace. It stops at the first that fails: its time means nothing. */
+static struct ending run_repeatedly(struct session *session, long *traced)
+{
+    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    for (long run = 1;; run++) {
+        if (input_start >= 0)
+            lseek(STDIN_FILENO, input_start, SEEK_SET);
+        const char *path = arena_printf(&session->arena, "%srun-%ld/", session->path, run);
+        struct ending ending = run_once(session, path, run == session->repeat);
+        if (!session->destination.file_count) {
+            rmdir(path);
+            return ending;
+        }
+        if (!run_print_progress(&session->destination, run, session->repeat))
+            return ending;
+        *traced = run;
+        if (run == session->repeat)
+            return ending;
+        if (ending.status || ending.interrupted) {
+            fail("stopped after run %ld of %ld, which %s", run, session->repeat,
+                 ending.interrupted
+                     ? "was interrupted"
+                     : arena_printf(&session->arena, "ended with status %d", ending.status));
+            return ending;
+        }
+    }
+}
+
+static void explain_no_trace(struct session *session, struct ending ending)
+{
+    const struct launch_line *line = &session->line;
+    bool probes_said_why = ending.status == STATUS_BAD_INPUT ||
+                           ending.status == STATUS_CANNOT_RUN || ending.status == STATUS_NOT_FOUND;
+    if (!ending.started || (session->ebpf && probes_said_why))
+        return;
+    const char *excuse = launch_line_excuse(&session->arena, line);
+    if (session->ebpf)
+        excuse = "The command started no Python that the probes support.";
+    else if (session->loan.note_count && !line->blocking_flag && !line->option)
+        excuse = NULL;
+    run_print_no_trace(excuse, &session->loan);
+}
+
+static struct ending record_and_summarise(struct session *session)
+{
+    long traced = 0;
+    struct ending ending =
+        session->repeat ? run_repeatedly(session, &traced) : run_once(session, session->path, true);
+    /* A closed stderr must not replace the command's status with ours. */
+    signal(SIGPIPE, SIG_IGN);
+    loan_collect(&session->loan);
+    if (!session->destination.file_count)
+        explain_no_trace(session, ending);
+    else if (!session->repeat)
+        run_print_summary(&session->destination, &session->loan);
+    if (traced)
+        run_print_median(session->path, &session->loan);
+    return ending;
+}
+
+static bool read_options(struct session *session)
+{
+    const struct arguments *arguments = session->arguments;
+    session->path = arguments_value(arguments, &option_path);
+    session->ebpf = arguments_flag(arguments, &option_ebpf);
+    if (session->path && (!*session->path || strcmp(session->path, "-") == 0))
+        usage_error(arguments->command, "-o takes a file or a directory, not '%s'", session->path);
+    else if (!session->ebpf && (arguments_flag(arguments, &option_attach_loads_only) ||
+                                arguments_flag(arguments, &option_attach_syscalls)))
+        usage_error(arguments->command, "--loads-only and --syscalls need --ebpf");
+    else
+        return arguments_integer(arguments, &option_repeat, 1, &session->repeat);
+    return false;
+}
+
+static bool prepare(struct session *session)
+{
+    const struct arguments *arguments = session->arguments;
+    if (!session->path)
+        session->path = temporary_directory(&session->arena, temporary_root(&session->arena));
+    if (!session->path)
+        return false;
+    if (session->repeat && *basename(session->path))
+        session->path = arena_printf(&session->arena, "%s/", session->path);
+    if (!destination_prepare(&session->destination, session->path) ||
+        (session->destination.directory && !destination_set_runs_aside(session->destination.shown)))
+        return false;
+    session->line = launch_line_read(&session->arena, arguments->operands);
+    /* Where it can, the command keeps the PYTHONPATH that it would have had. */
+    bool needless = session->line.direct && loan_is_needless(session->line.direct) &&
+                    !arguments_flag(arguments, &option_other_pythons);
+    return session->ebpf || needless || loan_open(&session->loan);
+}
+
+static int run_run(const struct arguments *arguments)
+{
+    struct session session = {.arguments = arguments};
+    if (!read_options(&session))
+        return STATUS_BAD_INPUT;
+    struct ending ending = {.status = STATUS_BAD_INPUT};
+    if (prepare(&session))
+        ending = record_and_summarise(&session);
+    /* This fails unless nothing was written. */
+    if (session.path && !arguments_flag(arguments, &option_path))
+        rmdir(session.path);
+    loan_close(&session.loan);
+    destination_free(&session.destination);
+    arena_free(&session.arena);
+    return child_imitate(ending);
+}
+
+const struct command command_run = {
+    .name = "run",
+    .summary = "trace a command and its descendants",
+    .operands = "[--] COMMAND...",
+    .least_operands = 1,
+    .description =
+        "Runs COMMAND, traces every Python that it starts, and prints a summary on\n"
+        "standard error. Input, output, signals and exit status stay the command's own.\n"
+        "Without -o, the trace goes to a new directory in TMPDIR.\n\n"
+        "The recorder's settings are variables:\n"
+        "  IMPORTTRACE_HITS=all    list every cached import, rather than count repeats\n"
+        "  IMPORTTRACE_AUDIT=0     do not watch for side effects\n"
+        "  IMPORTTRACE_MAX_MB=N    stop a process's trace at this size\n\n"
+        "A Python that lacks importtrace borrows this install's recorder, or one for its\n"
+        "version from the directories in IMPORTTRACE_BUILDS.\n",
+    .examples = "importtrace run -- python -c 'import pandas'\n"
+                "importtrace run -o trace/ -- pytest --collect-only\n"
+                "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"
+                "sudo importtrace run --ebpf -o trace/ -- python -I app.py\n",
+    .options =
+        (const struct command_option *const[]){&option_path, &option_repeat, &option_other_pythons,
+                                               &option_ebpf, &option_attach_loads_only,
+                                               &option_attach_syscalls, NULL},
+    .parsing = PARSE_UNTIL_OPERAND,
+    .run = run_run,
+};

@@ -1,0 +1,159 @@
+#include "cli/run/destination.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/output.h"
+#include "trace/read/reader.h"
+#include "trace/write/trace_file.h"
+
+static const char *absolute_path(struct arena *arena, const char *path)
+{
+    char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    path = arena_printf(arena, "%s%s%s", here ? here : "", here ? "/" : "", path);
+    free(here);
+    return path;
+}
+
+const char *temporary_root(struct arena *arena)
+{
+    const char *root = getenv("TMPDIR");
+    return absolute_path(arena, root && *root ? root : P_tmpdir);
+}
+
+const char *temporary_directory(struct arena *arena, const char *parent)
+{
+    char *path = arena_printf(arena, "%s/importtrace-XXXXXX", parent);
+    if (mkdtemp(path))
+        return arena_printf(arena, "%s/", path);
+    fail("cannot create a directory in %s: %s; set TMPDIR", parent, strerror(errno));
+    return NULL;
+}
+
+/* The names that trace_file_create gives: the file itself, or its stem with "-PID.json". */
+static bool is_trace_name(const struct destination *destination, const char *name)
+{
+    const char *base = destination->directory ? META_HEADER : basename(destination->shown);
+    size_t stem = strlen(base), suffix = strlen(".json");
+    if (stem > suffix && strcmp(base + stem - suffix, ".json") == 0)
+        stem -= suffix;
+    if (!destination->directory && strcmp(name, base) == 0)
+        return true;
+    if (strncmp(name, base, stem) != 0 || name[stem] != '-')
+        return false;
+    size_t digits = strspn(name + stem + 1, "-0123456789");
+    return digits && strcmp(name + stem + 1 + digits, ".json") == 0;
+}
+
+/* Files are told apart by identity, because the recorder renames a trace that is in its way. */
+static void scan(struct destination *destination, bool before)
+{
+    int length = (int)(basename(destination->shown) - destination->shown);
+    const char *folder = arena_printf(&destination->arena, "%.*s", length, destination->shown);
+    struct dirent **entries = NULL;
+    int count = scandir(length ? folder : ".", &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *path =
+            is_trace_name(destination, entries[i]->d_name)
+                ? arena_printf(&destination->arena, "%s%s", folder, entries[i]->d_name)
+                : NULL;
+        free(entries[i]);
+        struct statx status = {0};
+        if (!path || statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
+            !S_ISREG(status.stx_mode) || !status.stx_size)
+            continue;
+        struct lookup_key key = {status.stx_ino, (uintptr_t)status.stx_btime.tv_sec,
+                                 status.stx_btime.tv_nsec};
+        if (before)
+            lookup_put(&destination->earlier, key, destination);
+        else if (lookup_get(&destination->earlier, key))
+            destination->earlier_count++;
+        else
+            APPEND(destination->files, destination->file_count, path);
+    }
+    free(entries);
+}
+
+/* The recorder would refuse it too, but only once the command is running. */
+static const char *check_existing(const char *path, const struct stat *status)
+{
+    if (!S_ISREG(status->st_mode))
+        return "it is not a regular file";
+    FILE *file = fopen(path, "r+e");
+    if (!file)
+        return strerror(errno);
+    char start[256] = "";
+    bool usable = !fread(start, 1, sizeof start - 1, file) || strstr(start, "\"" META_HEADER "\"");
+    fclose(file);
+    return usable ? NULL : "it exists and is not a trace";
+}
+
+static const char *try_writing(const char *path)
+{
+    struct trace_file trial;
+    const char *problem = trace_file_create(&trial, path, getpid(), CLAIM_SIBLING_ONLY);
+    if (!problem) {
+        unlink(trial.path);
+        trace_file_close(&trial);
+    }
+    return problem;
+}
+
+bool destination_prepare(struct destination *destination, const char *path)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0, slash = !*basename(path);
+    *destination = (struct destination){.directory = slash || (exists && S_ISDIR(status.st_mode))};
+    struct arena *arena = &destination->arena;
+    destination->shown =
+        arena_printf(arena, "%s%s", path, destination->directory && !slash ? "/" : "");
+    destination->absolute = absolute_path(arena, destination->shown);
+    const char *problem = exists && !destination->directory ? check_existing(path, &status) : NULL;
+    if (!problem)
+        problem = try_writing(destination->absolute);
+    if (problem)
+        fail("cannot write %s: %s", path, problem);
+    else
+        scan(destination, true);
+    return !problem;
+}
+
+bool destination_set_runs_aside(const char *directory)
+{
+    struct runs runs = runs_list(directory);
+    bool moved = true;
+    if (strcmp(runs.paths[0], directory) != 0) {
+        const char *aside;
+        size_t number = 0;
+        do
+            aside = arena_printf(&runs.arena, "%searlier-%zu/", directory, ++number);
+        while (!(moved = mkdir(aside, S_IRWXU) == 0) && errno == EEXIST);
+        for (size_t i = 0; moved && i < runs.count; i++)
+            moved = rename(runs.paths[i],
+                           arena_printf(&runs.arena, "%s%s", aside, basename(runs.paths[i]))) == 0;
+        if (moved)
+            fail("the earlier runs in %s are now in %s", directory, aside);
+        else
+            fail("cannot move the earlier runs to %s: %s", aside, strerror(errno));
+    }
+    runs_free(&runs);
+    return moved;
+}
+
+void destination_collect(struct destination *destination)
+{
+    scan(destination, false);
+}
+
+void destination_free(struct destination *destination)
+{
+    lookup_free(&destination->earlier);
+    free(destination->files);
+    arena_free(&destination->arena);
+    *destination = (struct destination){0};
+}

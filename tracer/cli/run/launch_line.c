@@ -1,0 +1,110 @@
+#include "cli/run/launch_line.h"
+
+#include <fnmatch.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+/* Splitting arguments too finds the Python in `sh -c 'python -I app.py'`. */
+static void add_words(struct words *words, struct arena *arena, const char *text)
+{
+    char *rest = arena_printf(arena, "%s", text);
+    for (char *word; (word = strtok_r(rest, " \t\r\n;&|()\"'", &rest));)
+        APPEND(words->items, words->count, word);
+}
+
+static const char *find_program(struct arena *arena, const char *name)
+{
+    const char *path = strchr(name, '/') ? NULL : getenv("PATH");
+    for (char *rest = path ? arena_printf(arena, "%s", path) : NULL; rest;) {
+        const char *folder = strsep(&rest, ":");
+        const char *candidate = arena_printf(arena, "%s/%s", *folder ? folder : ".", name);
+        if (access(candidate, X_OK) == 0)
+            return candidate;
+    }
+    return name;
+}
+
+static void add_interpreter(struct words *words, struct arena *arena, const char *program)
+{
+    char line[256];
+    FILE *file = fopen(program, "re");
+    if (file && fgets(line, sizeof line, file) && strncmp(line, "#!", 2) == 0)
+        add_words(words, arena, line + 2);
+    if (file)
+        fclose(file);
+}
+
+static bool names_python(const char *word)
+{
+    return fnmatch("@(python|pypy|graalpy)*([0-9.])*([dt])", basename(word), FNM_EXTMATCH) == 0;
+}
+
+static void read_flags(struct launch_line *line, const struct words *words, size_t first)
+{
+    for (size_t i = first; i < words->count && words->items[i][0] == '-'; i++) {
+        const char *letter = words->items[i] + 1;
+        for (; *letter && !strchr("-cmWX", *letter); letter++)
+            if (strchr("SIE", *letter) && line->blocking_flag != 'S')
+                line->blocking_flag = *letter;
+        if (*letter == 'c' || *letter == 'm')
+            return;
+        if (*letter != 'W' && *letter != 'X')
+            continue;
+        const char *value = letter[1] ? letter + 1 : ++i < words->count ? words->items[i] : "";
+        if (*letter == 'X' && fnmatch("importtrace?(=*)", value, FNM_EXTMATCH) == 0)
+            line->option = value;
+    }
+}
+
+struct launch_line launch_line_read(struct arena *arena, char *const *command)
+{
+    struct launch_line line = {.program = find_program(arena, command[0])};
+    struct words words = {0};
+    add_interpreter(&words, arena, line.program);
+    APPEND(words.items, words.count, line.program);
+    for (size_t i = 1; command[i]; i++)
+        add_words(&words, arena, command[i]);
+    for (size_t i = 0; i < words.count && !line.python; i++) {
+        if (!names_python(words.items[i]))
+            continue;
+        line.python = words.items[i];
+        if (i == 0 || (i == 1 && strcmp(basename(words.items[0]), "env") == 0))
+            line.direct = find_program(arena, line.python);
+        read_flags(&line, &words, i + 1);
+    }
+    free(words.items);
+    return line;
+}
+
+const char *launch_line_excuse(struct arena *arena, const struct launch_line *line)
+{
+    if (line->blocking_flag == 'S')
+        return arena_printf(arena,
+                            "%s runs with -S, which skips the site module that starts the "
+                            "recorder. Leave out -S, or use 'importtrace run --ebpf'.",
+                            line->python);
+    if (line->option)
+        return arena_printf(arena, "%s has -X %s, which sends the trace elsewhere. Leave it out.",
+                            line->python, line->option);
+    if (line->blocking_flag)
+        return arena_printf(arena,
+                            "%s runs with -%c, which ignores the variable IMPORTTRACE. Leave out "
+                            "-%c, or give it -X importtrace=PATH instead of using 'run'.",
+                            line->python, line->blocking_flag, line->blocking_flag);
+    if (line->direct)
+        return arena_printf(arena, "%s ended before the recorder started, or it could not write.",
+                            line->python);
+    return arena_printf(arena,
+                        "%s is not Python, and started no Python that could be traced. One that "
+                        "has -S, -I or -E, or a new environment (env -i, sudo, tox, a container), "
+                        "is out of reach of all but 'importtrace run --ebpf'.",
+                        line->program);
+}

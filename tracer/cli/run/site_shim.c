@@ -1,0 +1,227 @@
+#include "cli/run/site_shim.h"
+
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <ftw.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/describe.h"
+#include "base/backslashed.h"
+#include "base/output.h"
+#include "cli/run/destination.h"
+
+#define BORROWER "importtrace/_borrow.py"
+
+/* Relative to this command: an install, `make stage`, and `pip install --target`. */
+#define SITE_PATTERN "../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/"
+
+static const char *folder_of(struct arena *arena, const char *path)
+{
+    return arena_printf(arena, "%.*s", (int)(basename(path) - path), path);
+}
+
+static const char *own_folder(struct arena *arena)
+{
+    char path[PATH_MAX];
+    return folder_of(arena, realpath("/proc/self/exe", path) ? path : "./");
+}
+
+/* `folder` is taken literally. */
+static glob_t find(struct arena *arena, const char *folder, const char *pattern)
+{
+    const char *escaped = backslashed(arena, folder, "*?[]{}\\");
+    glob_t found = {0};
+    glob(arena_printf(arena, "%s%s", escaped, pattern), GLOB_BRACE, NULL, &found);
+    return found;
+}
+
+/* Outside a virtual environment, one prefix can hold several versions. */
+bool loan_is_needless(const char *python)
+{
+    struct arena arena = {0};
+    char real[PATH_MAX];
+    bool virtual = access(arena_printf(&arena, "%s../pyvenv.cfg", folder_of(&arena, python)),
+                          F_OK) == 0;
+    if (!virtual && realpath(python, real))
+        python = real;
+    glob_t found = find(&arena, folder_of(&arena, python),
+                        arena_printf(&arena, "../{lib,local/lib}/%s/*-packages/*importtrace.pth",
+                                     virtual ? "python3*" : basename(python)));
+    bool installed = found.gl_pathc > 0;
+    globfree(&found);
+    arena_free(&arena);
+    return installed;
+}
+
+static const char *inside(struct loan *loan, const char *name)
+{
+    return arena_printf(&loan->arena, "%s%s", loan->directory, name);
+}
+
+static bool link_to(struct loan *loan, const char *target, const char *name)
+{
+    char absolute[PATH_MAX];
+    return realpath(target, absolute) &&
+           (symlink(absolute, inside(loan, name)) == 0 || errno == EEXIST);
+}
+
+static bool link_builds(struct loan *loan, const char *folder, const char *pattern)
+{
+    struct arena *arena = &loan->arena;
+    glob_t builds = find(arena, folder, arena_printf(arena, "%s_importtrace.*.so", pattern));
+    bool linked = true;
+    for (size_t i = 0; linked && i < builds.gl_pathc; i++)
+        linked = link_to(loan, builds.gl_pathv[i],
+                         arena_printf(arena, "builds/%s", basename(builds.gl_pathv[i])));
+    globfree(&builds);
+    return linked;
+}
+
+/* Links, so that other versions of Python leave no bytecode in the install. */
+static bool fill(struct loan *loan, const char *own)
+{
+    const char *borrower = arena_printf(&loan->arena, "%s" BORROWER, loan->site);
+    bool filled = mkdir(inside(loan, "builds"), S_IRWXU) == 0 &&
+                  link_to(loan, borrower, "sitecustomize.py") &&
+                  link_to(loan, borrower, "_importtrace.py") &&
+                  link_builds(loan, own, SITE_PATTERN);
+    const char *more = getenv("IMPORTTRACE_BUILDS");
+    char *rest = arena_printf(&loan->arena, "%s", more ? more : "");
+    for (char *folder; filled && (folder = strtok_r(rest, ":", &rest));)
+        filled = link_builds(loan, folder, "/");
+    return filled;
+}
+
+/* A descendant that outlives us keeps the loan's name on its PYTHONPATH. Directly in /tmp, another
+ * user could then create that directory and have their code run. */
+static const char *private_directory(struct arena *arena)
+{
+    const char *parent =
+        arena_printf(arena, "%s/importtrace-user-%u", temporary_root(arena), geteuid());
+    struct stat status;
+    if ((mkdir(parent, S_IRWXU) != 0 && errno != EEXIST) || lstat(parent, &status) != 0)
+        fail("cannot create %s: %s; set TMPDIR", parent, strerror(errno));
+    else if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+             status.st_mode & (S_IWGRP | S_IWOTH))
+        fail("%s is not a private directory of yours; remove it, or set TMPDIR", parent);
+    else if (strchr(parent, ':'))
+        fail("PYTHONPATH cannot name %s, because of its colon; set TMPDIR", parent);
+    else
+        return temporary_directory(arena, parent);
+    return NULL;
+}
+
+bool loan_open(struct loan *loan)
+{
+    const char *own = own_folder(&loan->arena);
+    glob_t found = find(&loan->arena, own, SITE_PATTERN BORROWER);
+    if (found.gl_pathc)
+        loan->site =
+            arena_printf(&loan->arena, "%.*s", (int)(strlen(found.gl_pathv[0]) - strlen(BORROWER)),
+                         found.gl_pathv[0]);
+    globfree(&found);
+    if (!loan->site) {
+        APPEND(loan->notes, loan->note_count,
+               "This command is apart from its Python package, so it traces only interpreters that "
+               "have importtrace installed.");
+        return true;
+    }
+    loan->directory = private_directory(&loan->arena);
+    if (loan->directory && !fill(loan, own)) {
+        fail("cannot fill %s: %s", loan->directory, strerror(errno));
+        return false;
+    }
+    return loan->directory != NULL;
+}
+
+void loan_offer(const struct loan *loan)
+{
+    if (!loan->directory)
+        return;
+    struct arena arena = {0};
+    const char *theirs = getenv("PYTHONPATH");
+    bool more = theirs && *theirs;
+    setenv("PYTHONPATH",
+           arena_printf(&arena, "%.*s%s%s", (int)strlen(loan->directory) - 1, loan->directory,
+                        more ? ":" : "", more ? theirs : ""),
+           1);
+    arena_free(&arena);
+}
+
+/* The checkout or git URL that this copy came from, as installers record it (PEP 610). */
+static const char *own_source(struct loan *loan)
+{
+    glob_t found = find(&loan->arena, loan->site, "importtrace-*.dist-info/direct_url.json");
+    FILE *file = found.gl_pathc ? fopen(found.gl_pathv[0], "re") : NULL;
+    globfree(&found);
+    char text[2 * PATH_MAX];
+    cJSON *record = file ? cJSON_ParseWithLength(text, fread(text, 1, sizeof text, file)) : NULL;
+    const char *url = cJSON_GetStringValue(cJSON_GetObjectItem(record, "url"));
+    const char *source = "PATH-OF-THE-IMPORTTRACE-CHECKOUT";
+    if (url && !strstr(url, ".whl"))
+        source = arena_printf(&loan->arena, "%s%s",
+                              cJSON_HasObjectItem(record, "vcs_info") ? "git+" : "", url);
+    cJSON_Delete(record);
+    if (file)
+        fclose(file);
+    return words_shell_quoted(&loan->arena, source);
+}
+
+/* A line is the outcome, the interpreter, its version and a detail, with tabs between. */
+static const char *sentence_for(struct loan *loan, char *line)
+{
+    const char *outcome = strsep(&line, "\t"), *python = strsep(&line, "\t");
+    const char *version = strsep(&line, "\t"), *detail = strsep(&line, "\n");
+    if (!detail)
+        return NULL;
+    struct arena *arena = &loan->arena;
+    if (strcmp(outcome, "borrowed") == 0)
+        return arena_printf(arena,
+                            "%s does not have importtrace installed, so tracing began after its "
+                            ".pth files, and what they import counts as preloaded.",
+                            python);
+    if (strcmp(outcome, "unsupported") == 0)
+        return arena_printf(arena, "%s was not traced: it is %s, and the recorder needs %s.",
+                            python, version, detail);
+    return arena_printf(arena,
+                        "%s was not traced: it is another interpreter, %s, and %s. Install "
+                        "importtrace there:\n%s -m pip install %s",
+                        python, version, detail, words_shell_quoted(arena, python),
+                        own_source(loan));
+}
+
+void loan_collect(struct loan *loan)
+{
+    FILE *file = loan->directory ? fopen(inside(loan, "outcomes"), "re") : NULL;
+    if (!file)
+        return;
+    struct strings seen = {0};
+    for (char line[2 * PATH_MAX]; fgets(line, sizeof line, file);) {
+        size_t before = seen.count;
+        strings_intern(&seen, line, strlen(line));
+        const char *sentence = seen.count > before ? sentence_for(loan, line) : NULL;
+        if (sentence)
+            APPEND(loan->notes, loan->note_count, sentence);
+    }
+    strings_free(&seen);
+    fclose(file);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+void loan_close(struct loan *loan)
+{
+    if (loan->directory)
+        nftw(loan->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(loan->notes);
+    arena_free(&loan->arena);
+}

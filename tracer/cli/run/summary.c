@@ -1,0 +1,122 @@
+#include "cli/run/summary.h"
+
+#include <string.h>
+
+#include "analysis/describe.h"
+#include "cli/input.h"
+#include "render/report.h"
+#include "trace/read/reader.h"
+
+static bool open_own_traces(struct input *input, const struct destination *destination)
+{
+    struct read_error error;
+    *input = (struct input){.path = destination->shown};
+    input->trace = trace_read_files(destination->files, destination->file_count, &error);
+    if (input->trace)
+        input->analysis = analysis_build(input->trace, NULL);
+    else
+        fail("%s", error.message);
+    return input->trace != NULL;
+}
+
+bool run_print_progress(const struct destination *destination, long run, long runs)
+{
+    struct input input;
+    if (!open_own_traces(&input, destination))
+        return false;
+    const struct profile *profile = &input.analysis->profile;
+    struct output out;
+    output_open_stderr(&out);
+    print_line(&out, STYLE_DIM, "importtrace: run %ld of %ld: %s importing %s", run, runs,
+               words_time(&out.arena, profile->total_ns),
+               words_count(&out.arena, (int64_t)profile->loaded_count, "module"));
+    output_close(&out, 0);
+    input_close(&input);
+    return true;
+}
+
+/* What follows a newline in a note is a command, which must stay on one line. */
+static void print_loan_notes(struct output *out, const struct loan *loan, const char *lead)
+{
+    for (size_t i = 0; i < loan->note_count; i++) {
+        const char *note = loan->notes[i], *command = strchrnul(note, '\n');
+        print_wrapped(out, STYLE_WARNING, lead,
+                      arena_printf(&out->arena, "%.*s", (int)(command - note), note));
+        if (*command)
+            print_line(out, STYLE_NAME, "%*s  %s", (int)strlen(lead), "", command + 1);
+    }
+}
+
+static void print_report(struct output *out, const struct input *input, const struct loan *loan)
+{
+    print_newline(out);
+    format_text.write(out, &(struct report){.analysis = input->analysis, .path = input->path});
+    if (loan->note_count && !input->analysis->note_count)
+        print_newline(out);
+    print_loan_notes(out, loan, "Note: ");
+    print_newline(out);
+    print(out, STYLE_PLAIN, "The trace is in %s. For a flame graph: ", input->path);
+    print_line(out, STYLE_NAME, "importtrace view %s",
+               words_shell_quoted(&out->arena, input->path));
+}
+
+/* The other commands read a whole directory, or just one file. Either may not be this run. */
+static const char *caveat_for(struct arena *arena, const struct destination *destination)
+{
+    if (destination->directory && destination->earlier_count && destination->file_count == 1)
+        return arena_printf(arena, "%s also holds %s from before, which would be added to it.",
+                            destination->shown,
+                            words_count(arena, (int64_t)destination->earlier_count, "trace"));
+    if (destination->directory && destination->earlier_count)
+        return arena_printf(arena,
+                            "It also holds %s from before, which the other commands would add to "
+                            "these. Use a new directory to keep a run apart.",
+                            words_count(arena, (int64_t)destination->earlier_count, "trace"));
+    if (!destination->directory && destination->file_count > 1)
+        return arena_printf(arena,
+                            "That is one of %zu processes, and the rest are beside it. With "
+                            "-o DIRECTORY/ the other commands read them all.",
+                            destination->file_count);
+    return NULL;
+}
+
+void run_print_summary(const struct destination *destination, const struct loan *loan)
+{
+    struct input input;
+    if (!open_own_traces(&input, destination))
+        return;
+    if (destination->file_count == 1 && (destination->earlier_count || !destination->directory))
+        input.path = destination->files[0];
+    struct output out;
+    output_open_stderr(&out);
+    print_report(&out, &input, loan);
+    const char *caveat = caveat_for(&out.arena, destination);
+    if (caveat)
+        print_wrapped(&out, STYLE_WARNING, "", caveat);
+    output_close(&out, 0);
+    input_close(&input);
+}
+
+void run_print_median(const char *directory, const struct loan *loan)
+{
+    struct input input;
+    if (!input_open(&input, directory, NULL))
+        return;
+    struct output out;
+    output_open_stderr(&out);
+    print_report(&out, &input, loan);
+    output_close(&out, 0);
+    input_close(&input);
+}
+
+void run_print_no_trace(const char *excuse, const struct loan *loan)
+{
+    struct output out;
+    output_open_stderr(&out);
+    print(&out, STYLE_ERROR, "importtrace: ");
+    print_line(&out, STYLE_PLAIN, "no trace was written");
+    print_loan_notes(&out, loan, "  ");
+    if (excuse)
+        print_wrapped(&out, STYLE_WARNING, "  ", excuse);
+    output_close(&out, 0);
+}

@@ -1,7 +1,0 @@
-/* The files of viewer/, as strings. */
-#ifndef IMPORTTRACE_CLI_VIEWER_ASSETS_H
-#define IMPORTTRACE_CLI_VIEWER_ASSETS_H
-
-extern const char viewer_page[], viewer_palette[], viewer_style[], viewer_script[];
-
-#endif

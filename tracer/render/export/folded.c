@@ -1,0 +1,71 @@
+/* "outer;inner MICROSECONDS" lines, for flamegraph.pl, inferno and speedscope. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/nesting.h"
+#include "render/report.h"
+#include "render/text/parts.h"
+#include "trace/read/builder.h"
+
+struct folding {
+    struct output *out;
+    const char *frames[TRACE_MOST_DEPTH + 2];
+    size_t depth;
+    int64_t unwritten_ns; /* carried from line to line, so that rounding loses nothing */
+};
+
+static const char *frame_name(struct arena *arena, const char *name)
+{
+    char *copy = arena_printf(arena, "%s", *name ? name : "[unnamed]");
+    for (char *separator = copy; (separator = strchr(separator, ';'));)
+        *separator = ':';
+    return copy;
+}
+
+static void write_stack(struct folding *folding, const char *leaf, int64_t time_ns)
+{
+    folding->unwritten_ns += time_ns;
+    if (folding->unwritten_ns < 1000)
+        return;
+    for (size_t i = 0; i < folding->depth; i++)
+        print(folding->out, STYLE_PLAIN, "%s%s", i ? ";" : "", folding->frames[i]);
+    print_line(folding->out, STYLE_PLAIN, "%s%s %" PRId64, *leaf && folding->depth ? ";" : "", leaf,
+               folding->unwritten_ns / 1000);
+    folding->unwritten_ns %= 1000;
+}
+
+static void write_track(struct folding *folding, const struct track *track, size_t base)
+{
+    size_t count;
+    struct nest *nests = nesting_of(track, &count);
+    for (const struct nest *nest = nests; nest < nests + count; nest++) {
+        folding->depth = base + nest->depth;
+        if (nest->span)
+            folding->frames[folding->depth - 1] =
+                frame_name(&folding->out->arena, nest->span->name);
+        write_stack(folding, nest->span ? "" : "[importlib]", nest->self_ns);
+        write_stack(folding, "[gc]", nest->gc_ns);
+        write_stack(folding, "[lock]", nest->lock_ns);
+    }
+    free(nests);
+}
+
+static void write_folded(struct output *out, const struct report *report)
+{
+    const struct profile *profile = &report->analysis->profile;
+    struct folding folding = {.out = out};
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        folding.frames[0] = arena_printf(&out->arena, "[process %" PRId64 "]", process->pid);
+        for (size_t j = 0; j < process->track_count; j++)
+            write_track(&folding, process->tracks[j], profile->process_count > 1);
+    }
+    /* The format has no comments. */
+    struct output messages;
+    output_open_stderr(&messages);
+    print_notes(&messages, report->analysis);
+    output_close(&messages, 0);
+}
+
+const struct format format_folded = {"folded", write_folded};

@@ -1,0 +1,263 @@
+#include <stdlib.h>
+
+#include "analysis/activity.h"
+#include "analysis/failures.h"
+#include "analysis/threads.h"
+#include "render/report.h"
+#include "render/text/parts.h"
+#include "render/text/savings.h"
+
+enum {
+    SUGGESTIONS = 3
+};
+
+static void write_phases(struct json *json, const int64_t *phase_ns)
+{
+    json_object(json, "phases_us");
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (phase_ns[phase])
+            json_microseconds(json, phase_names[phase], phase_ns[phase]);
+    json_end(json);
+}
+
+static void write_costs(struct json *json, const char *name, struct measures measures,
+                        struct cost retained, enum owner owner)
+{
+    json_string(json, "name", name);
+    json_microseconds(json, "self_us", measures.of[MEASURE_SELF]);
+    json_microseconds(json, "total_us", measures.of[MEASURE_TOTAL]);
+    json_microseconds(json, "retained_us", retained.time_ns);
+    json_integer(json, "retained_modules", (int64_t)retained.modules);
+    json_integer(json, "retained_memory_kb", retained.memory_kb);
+    json_integer(json, "cpu_us", measures.of[MEASURE_CPU]);
+    json_integer(json, "memory_kb", measures.of[MEASURE_MEMORY]);
+    json_integer(json, "hits", measures.of[MEASURE_HITS]);
+    json_string(json, "owner", owner_names[owner]);
+}
+
+static void write_packages(struct json *json, const struct report *report)
+{
+    size_t count;
+    const struct package **packages =
+        rank_packages(&report->analysis->profile, report->order, &count);
+    json_array(json, "packages");
+    for (size_t i = 0; i < count; i++) {
+        const struct package *package = packages[i];
+        json_object(json, NULL);
+        write_costs(json, package->name, package_measures(package), package->retained,
+                    package->owner);
+        json_integer(json, "module_count", (int64_t)package->self.modules);
+        json_end(json);
+    }
+    json_end(json);
+    free(packages);
+}
+
+static void write_modules(struct json *json, const struct report *report)
+{
+    size_t count;
+    const struct module **modules = rank_modules(&report->analysis->profile, report->order, &count);
+    json_array(json, "modules");
+    for (size_t i = 0; i < count; i++) {
+        const struct module *module = modules[i];
+        json_object(json, NULL);
+        write_costs(json, module->name, module_measures(module), module->retained, module->owner);
+        json_string(json, "state", module_state_names[module->state]);
+        json_integer(json, "runs", (int64_t)module->runs);
+        json_string(json, "retained_by", module->dominator ? module->dominator->name : NULL);
+        json_arg(json, module->span->args, KEY_KIND);
+        json_arg(json, module->span->args, KEY_ORIGIN);
+        json_arg(json, module->span->args, KEY_BYTECODE);
+        write_phases(json, module->phase_ns);
+        json_end(json);
+    }
+    json_end(json);
+    free(modules);
+}
+
+static void write_work(struct json *json, struct work work)
+{
+    json_microseconds(json, "total_us", work.total_ns);
+    json_microseconds(json, "lock_us", work.lock_ns);
+    json_integer(json, "cpu_us", work.cpu_us);
+    json_integer(json, "memory_kb", work.memory_kb);
+    json_integer(json, "module_count", (int64_t)work.modules);
+}
+
+static void write_threads(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    struct worker *workers = workers_find(profile, &count);
+    json_array(json, "threads");
+    for (size_t i = 0; i < count; i++) {
+        const struct worker *worker = &workers[i];
+        json_object(json, NULL);
+        json_integer(json, "pid", worker->track->process->pid);
+        json_integer(json, "tid", worker->track->id);
+        json_string(json, "name", worker->track->name);
+        json_boolean(json, "greenlet", track_is_greenlet(worker->track));
+        json_integer(json, "interpreter", worker->interpreter);
+        write_work(json, worker->work);
+        json_end(json);
+    }
+    json_end(json);
+    free(workers);
+}
+
+static void write_processes(struct json *json, const struct profile *profile)
+{
+    static const enum key from_header[] = {KEY_PARENT_PID, KEY_ARGV, KEY_PYTHON, KEY_RECORDER};
+    json_array(json, "processes");
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        json_object(json, NULL);
+        json_integer(json, "pid", process->pid);
+        for (size_t j = 0; j < COUNT_OF(from_header); j++)
+            json_arg(json, process->header, from_header[j]);
+        json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
+        json_integer(json, "preloaded_count",
+                     (int64_t)arg_list(process->header, KEY_PRELOADED)->count);
+        json_string(json, "trace", process->file);
+        json_string(json, "end", process->end_reason);
+        write_work(json, work_of_process(process));
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void write_failures(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    struct failure *failures = failures_find(profile, &count);
+    json_array(json, "failures");
+    for (const struct failure *failure = failures; failure < failures + count; failure++) {
+        json_object(json, NULL);
+        json_string(json, "module", failure->import->name);
+        json_string(json, "kind", failure_kind_names[failure->kind]);
+        json_string(json, "error", failure->error);
+        json_arg(json, failure->import->args, KEY_MESSAGE);
+        json_arg(json, failure->import->args, KEY_MISSING);
+        json_boolean(json, "circular", failure->circular);
+        json_site(json, failure->import);
+        json_integer(json, "count", (int64_t)failure->count);
+        json_microseconds(json, "total_us", failure->total_ns);
+        json_end(json);
+    }
+    json_end(json);
+    free(failures);
+}
+
+static void write_spans(struct json *json, const char *key, const struct profile *profile,
+                        const struct span **(*select)(const struct profile *, size_t *))
+{
+    size_t count;
+    const struct span **spans = select(profile, &count);
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", spans[i]->name);
+        json_string(json, "category", category_names[spans[i]->category]);
+        json_microseconds(json, "total_us", span_duration(spans[i]));
+        json_string(json, "during", spans[i]->module ? spans[i]->module->name : NULL);
+        json_integer(json, "pid", spans[i]->track->process->pid);
+        if (select == activity_in_progress)
+            json_chain(json, "chain", spans[i]);
+        json_end(json);
+    }
+    json_end(json);
+    free(spans);
+}
+
+static void write_startup(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    struct startup_file *files = activity_startup(profile, &count);
+    json_array(json, "startup");
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", files[i].span->name);
+        json_string(json, "path", files[i].path);
+        json_integer(json, "runs", (int64_t)files[i].runs);
+        json_microseconds(json, "total_us", files[i].total_ns);
+        json_end(json);
+    }
+    json_end(json);
+    free(files);
+}
+
+static void write_lazy(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    struct lazy_import *lazy = activity_lazy(profile, &count);
+    json_array(json, "lazy");
+    for (size_t i = 0; i < count; i++) {
+        const struct span *import = lazy[i].reification;
+        json_object(json, NULL);
+        json_string(json, "module", lazy[i].declaration->name);
+        json_site(json, lazy[i].declaration);
+        if (import) {
+            json_object(json, "reified");
+            json_site(json, import);
+            json_microseconds(json, "at_us", import->start_ns - import->track->process->start_ns);
+            json_microseconds(json, "total_us", span_duration(import));
+            json_end(json);
+        } else {
+            json_null(json, "reified");
+        }
+        json_end(json);
+    }
+    json_end(json);
+    free(lazy);
+}
+
+static void write_hits(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    const struct statement **statements = activity_hits(profile, &count);
+    json_array(json, "repeated_hits");
+    for (size_t i = 0; i < count && statements[i]->hits > 1; i++) {
+        json_object(json, NULL);
+        json_string(json, "module", statements[i]->target);
+        json_site(json, statements[i]->span);
+        json_integer(json, "count", statements[i]->hits);
+        json_end(json);
+    }
+    json_end(json);
+    free(statements);
+}
+
+static void write_json(struct output *out, const struct report *report)
+{
+    const struct profile *profile = &report->analysis->profile;
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_microseconds(&json, "total_us", profile->total_ns);
+    json_integer(&json, "module_count", (int64_t)profile->loaded_count);
+    json_integer(&json, "cpu_us", profile->cpu_us);
+    json_integer(&json, "memory_kb", profile->memory_kb);
+    json_integer(&json, "hits", profile->hits);
+    write_phases(&json, profile->phase_ns);
+    write_processes(&json, profile);
+    write_threads(&json, profile);
+    write_packages(&json, report);
+    write_modules(&json, report);
+
+    struct savings savings = savings_suggest(report->analysis, SUGGESTIONS);
+    json_savings(&json, "suggestions", savings.items, savings.count);
+    savings_free(&savings);
+
+    write_failures(&json, profile);
+    write_spans(&json, "in_progress", profile, activity_in_progress);
+    write_startup(&json, profile);
+    write_spans(&json, "pauses", profile, activity_pauses);
+    size_t count;
+    const struct span **effects = profile_spans(profile, CATEGORY_EFFECT, &count);
+    json_effects(&json, "effects", effects, count);
+    free(effects);
+    write_lazy(&json, profile);
+    write_hits(&json, profile);
+    json_notes(&json, report->analysis);
+    json_end(&json);
+}
+
+const struct format format_json = {"json", write_json};

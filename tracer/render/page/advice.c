@@ -1,0 +1,87 @@
+#include "analysis/graph/savings.h"
+#include "render/page/parts.h"
+#include "render/text/savings.h"
+
+enum {
+    SUGGESTIONS = 3,
+    MOST_SAVINGS = 40 /* of the user's own, and as many again in libraries */
+};
+
+static void write_saving(struct page *page, const struct saving *saving)
+{
+    struct json *json = &page->json;
+    json_object(json, NULL);
+    json_integer(json, "time", saving->saved.time_ns);
+    json_integer(json, "memory", saving->saved.memory_kb);
+    json_integer(json, "cumulative", saving->cumulative_ns);
+    json_boolean(json, "own", saving->own);
+    json_array(json, "statements");
+    for (size_t i = 0; i < saving->statement_count; i++)
+        page_span(page, NULL, saving->statements[i]->span);
+    json_end(json);
+    json_array(json, "modules");
+    for (size_t i = 0; i < saving->module_count; i++)
+        json_integer(json, NULL, (int64_t)saving->modules[i]->index);
+    json_end(json);
+    json_array(json, "effects");
+    for (size_t i = 0; i < saving->effect_count; i++)
+        json_string(json, NULL, words_effect(&page->arena, saving->effects[i]));
+    json_end(json);
+    json_end(json);
+}
+
+void page_savings(struct page *page)
+{
+    struct savings savings = savings_suggest(page->analysis, SUGGESTIONS);
+    json_array(&page->json, "suggestions");
+    for (size_t i = 0; i < savings.count; i++)
+        write_saving(page, &savings.items[i]);
+    json_end(&page->json);
+    savings_free(&savings);
+
+    savings = savings_rank(page->analysis);
+    size_t own = 0, others = 0;
+    json_array(&page->json, "savings");
+    for (size_t i = 0; i < savings.count; i++) {
+        struct saving *saving = &savings.items[i];
+        if ((saving->own ? own++ : others++) < MOST_SAVINGS) {
+            saving_describe(page->analysis, &savings, saving);
+            write_saving(page, saving);
+        }
+    }
+    json_end(&page->json);
+    json_integer(&page->json, "savingCount", (int64_t)savings.count);
+    savings_free(&savings);
+}
+
+static void write_remarks(struct json *json, const char *key, const struct remarks *remarks)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < remarks->count; i++)
+        json_strings(json, NULL, (const char *[]){remarks->items[i].place, remarks->items[i].text},
+                     2);
+    json_end(json);
+}
+
+void page_findings(struct page *page, const struct findings *findings)
+{
+    struct json *json = &page->json;
+    json_array(json, "findings");
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = findings->items[i];
+        json_object(json, NULL);
+        json_string(json, "kind", finding_kind_names[finding->kind]);
+        json_string(json, "severity", severity_names[finding->severity]);
+        json_string(json, "module", finding->module);
+        json_string(json, "message", finding->message);
+        json_boolean(json, "fatal", finding->fatal);
+        page_span(page, "span", finding->span);
+        write_remarks(json, "evidence", &finding->evidence);
+        json_string(json, "fix", finding->fix);
+        write_remarks(json, "edits", &finding->edits);
+        json_string(json, "command", finding->command);
+        json_end(json);
+    }
+    json_end(json);
+    json_strings(json, "findingNotes", findings->notes, findings->note_count);
+}

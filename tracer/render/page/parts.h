@@ -1,0 +1,38 @@
+/* The parts of the page's data. Each function writes members of its one JSON object. */
+#ifndef IMPORTTRACE_RENDER_PAGE_PARTS_H
+#define IMPORTTRACE_RENDER_PAGE_PARTS_H
+
+#include "base/json.h"
+#include "render/colours.h"
+#include "render/page/page.h"
+
+struct page {
+    const struct analysis *analysis;
+    struct json json;
+    struct paints paints;
+    bool *wanted; /* by span index: it must be in the page, however short it is */
+    struct arena arena;
+};
+
+/* Writes the span's id, or null for NULL, and makes sure that the page will hold it. */
+void page_span(struct page *page, const char *key, const struct span *span);
+
+/* processes, spans and facts. It comes after every use of page_span. */
+void page_timeline(struct page *page);
+
+/* total, phases, packages, modules, flames, lazy and inProgress. */
+void page_costs(struct page *page);
+
+/* One tree, which may be of another trace than the page's. Frees it. */
+void page_flame(struct page *page, const char *key, struct flame flame);
+
+/* suggestions, savings and savingCount. */
+void page_savings(struct page *page);
+
+/* findings and findingNotes. */
+void page_findings(struct page *page, const struct findings *findings);
+
+/* diff. */
+void page_diff(struct page *page, const struct diff *diff);
+
+#endif

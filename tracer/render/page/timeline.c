@@ -1,0 +1,223 @@
+/* Spans are most of a page, so each is a row of numbers, and a key with its value, a fact, is
+ * written once however many spans share it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/describe.h"
+#include "render/page/parts.h"
+#include "render/text/savings.h"
+
+enum {
+    MOST_SPANS = 300000 /* beside the wanted ones; a page with more is slow to open */
+};
+
+struct fact {
+    const char *key;
+    struct arg arg;
+    int64_t index;
+};
+
+struct timeline {
+    struct page *page;
+    int64_t shortest_ns; /* an unwanted span below this is left out */
+    size_t left_out;
+    struct fact **facts;
+    size_t fact_count;
+    struct lookup facts_by_value;
+    struct strings texts;
+    struct arena scratch;
+};
+
+static void want(struct page *page, const struct span *span)
+{
+    for (; span && !page->wanted[span->index]; span = span->parent)
+        page->wanted[span->index] = true;
+}
+
+void page_span(struct page *page, const char *key, const struct span *span)
+{
+    want(page, span);
+    if (span)
+        json_integer(&page->json, key, span->index);
+    else
+        json_null(&page->json, key);
+}
+
+static const char *outcome_of(const struct span *span)
+{
+    if (span->unfinished)
+        return "unfinished";
+    bool failed =
+        arg_text(span->args, KEY_ERROR) || arg_text(span->args, KEY_REASON) ||
+        arg_list(span->args, KEY_MISSING)->count || arg_is(span->args, KEY_RESULT, "failed") ||
+        arg_is(span->args, KEY_RESULT, "raised") || arg_is(span->args, KEY_RESULT, "not_found");
+    return failed ? "failed" : NULL;
+}
+
+static int by_length(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a < b) - (a > b);
+}
+
+/* A parent is at least as long as its child, so the spans that stay still nest. */
+static int64_t choose_shortest(struct page *page)
+{
+    const struct profile *profile = &page->analysis->profile;
+    int64_t *lengths = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        for (size_t j = 0; j < profile->processes[i]->span_count; j++) {
+            const struct span *span = profile->processes[i]->spans[j];
+            if (span->category == CATEGORY_EFFECT)
+                want(page, span);
+            APPEND(lengths, count, span_duration(span));
+        }
+    }
+    int64_t shortest_ns = 0;
+    if (count > MOST_SPANS) {
+        qsort(lengths, count, sizeof *lengths, by_length);
+        shortest_ns = lengths[MOST_SPANS] + 1;
+    }
+    free(lengths);
+    return shortest_ns;
+}
+
+static uintptr_t identity_of(const struct arg *arg)
+{
+    uint64_t bits;
+    switch (arg->type) {
+    case ARG_NUMBER:
+        memcpy(&bits, &arg->number, sizeof bits);
+        return (uintptr_t)(bits ^ bits >> 32);
+    case ARG_FLAG:
+        return arg->flag;
+    case ARG_TEXT:
+        return (uintptr_t)arg->text;
+    default:
+        return (uintptr_t)arg->list;
+    }
+}
+
+static void refer_to_fact(struct timeline *timeline, const char *key, struct arg arg)
+{
+    struct lookup_key identity = {(uintptr_t)key, arg.type, identity_of(&arg)};
+    struct fact *fact = lookup_get(&timeline->facts_by_value, identity);
+    if (!fact) {
+        fact = arena_bytes(&timeline->page->arena, sizeof *fact);
+        *fact = (struct fact){key, arg, (int64_t)timeline->fact_count};
+        lookup_put(&timeline->facts_by_value, identity, fact);
+        APPEND(timeline->facts, timeline->fact_count, fact);
+    }
+    json_integer(&timeline->page->json, NULL, fact->index);
+}
+
+static void refer_to_text(struct timeline *timeline, const char *key, const char *text)
+{
+    if (text)
+        refer_to_fact(timeline, key,
+                      (struct arg){.type = ARG_TEXT,
+                                   .text = strings_intern(&timeline->texts, text, strlen(text))});
+}
+
+static const char *label_of(struct arena *arena, const struct span *span)
+{
+    if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_LAZY)
+        return words_import(arena, span);
+    return span->category == CATEGORY_EFFECT ? words_effect(arena, span) : NULL;
+}
+
+static void write_span(struct timeline *timeline, const struct span *span, int64_t outer_start_ns)
+{
+    struct json *json = &timeline->page->json;
+    arena_reset(&timeline->scratch);
+    json_array(json, NULL);
+    json_integer(json, NULL, span->index);
+    json_integer(json, NULL, span->parent ? span->index - span->parent->index : 0);
+    json_integer(json, NULL, span->category);
+    json_integer(json, NULL, phase_of(span));
+    json_integer(json, NULL, span->start_ns - outer_start_ns);
+    json_integer(json, NULL, span_duration(span));
+    refer_to_text(timeline, "@name", span->name);
+    refer_to_text(timeline, "@label", label_of(&timeline->scratch, span));
+    refer_to_text(timeline, "@site", words_site(&timeline->scratch, span));
+    refer_to_text(timeline, "@outcome", outcome_of(span));
+    for (size_t i = 0; span->args && i < span->args->count; i++)
+        refer_to_fact(timeline, key_names[span->args->items[i].key], span->args->items[i]);
+    json_end(json);
+}
+
+static void write_track(struct timeline *timeline, const struct track *track)
+{
+    struct page *page = timeline->page;
+    int64_t origin_ns = page->analysis->profile.processes[0]->start_ns;
+    json_object(&page->json, NULL);
+    json_string(&page->json, "name", words_track(&page->arena, track));
+    json_array(&page->json, "spans");
+    for (const struct span *root = track->first_span; root; root = root->next_sibling) {
+        for (const struct span *span = root; span; span = span_next_within(root, span, true)) {
+            if (page->wanted[span->index] || span_duration(span) >= timeline->shortest_ns)
+                write_span(timeline, span, span->parent ? span->parent->start_ns : origin_ns);
+            else
+                timeline->left_out++;
+        }
+    }
+    json_end(&page->json);
+    json_end(&page->json);
+}
+
+static void write_process(struct timeline *timeline, const struct process *process)
+{
+    struct json *json = &timeline->page->json;
+    json_object(json, NULL);
+    json_integer(json, "pid", process->pid);
+    json_string(json, "command", words_command_line(&timeline->page->arena, process));
+    json_string(json, "python", arg_text(process->header, KEY_PYTHON));
+    json_string(json, "recorder", arg_text(process->header, KEY_RECORDER));
+    json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
+    json_array(json, "tracks");
+    for (size_t i = 0; i < process->track_count; i++)
+        if (process->tracks[i]->first_span)
+            write_track(timeline, process->tracks[i]);
+    json_end(json);
+    json_end(json);
+}
+
+static void write_facts(const struct timeline *timeline)
+{
+    struct json *json = &timeline->page->json;
+    json_array(json, "facts");
+    for (size_t i = 0; i < timeline->fact_count; i++) {
+        const struct arg *arg = &timeline->facts[i]->arg;
+        json_array(json, NULL);
+        json_string(json, NULL, timeline->facts[i]->key);
+        if (arg->type == ARG_TEXT)
+            json_string(json, NULL, arg->text);
+        else if (arg->type == ARG_NUMBER)
+            json_number(json, NULL, arg->number);
+        else if (arg->type == ARG_FLAG)
+            json_boolean(json, NULL, arg->flag);
+        else
+            json_strings(json, NULL, arg->list->items, arg->list->count);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void page_timeline(struct page *page)
+{
+    const struct profile *profile = &page->analysis->profile;
+    struct timeline timeline = {.page = page, .shortest_ns = choose_shortest(page)};
+    json_strings(&page->json, "categories", category_names, CATEGORY_COUNT);
+    json_array(&page->json, "processes");
+    for (size_t i = 0; i < profile->process_count; i++)
+        write_process(&timeline, profile->processes[i]);
+    json_end(&page->json);
+    write_facts(&timeline);
+    json_integer(&page->json, "spansLeftOut", (int64_t)timeline.left_out);
+    json_integer(&page->json, "shortestSpan", timeline.shortest_ns);
+    free(timeline.facts);
+    lookup_free(&timeline.facts_by_value);
+    strings_free(&timeline.texts);
+    arena_free(&timeline.scratch);
+}

@@ -1,0 +1,128 @@
+#include "render/text/diff.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "analysis/describe.h"
+#include "base/table.h"
+#include "render/text/run_set.h"
+
+static const char *words_change(struct arena *arena, int64_t change_ns)
+{
+    return arena_printf(arena, "%+.1f ms", (double)change_ns / 1e6);
+}
+
+static void print_total(struct output *out, const struct change *total)
+{
+    static const enum style styles[] = {[VERDICT_UNKNOWN] = STYLE_HEADING,
+                                        [VERDICT_NOISE] = STYLE_HEADING,
+                                        [VERDICT_SLOWER] = STYLE_ERROR,
+                                        [VERDICT_FASTER] = STYLE_GOOD};
+    enum style style = styles[total->verdict];
+    const char *noise = words_time(&out->arena, total->old.noise_ns + total->new.noise_ns);
+    print(out, style, "%s", words_change(&out->arena, total->change_ns));
+    if (total->old.median_ns)
+        print(out, style, " (%+.0f%%)",
+              100.0 * (double)total->change_ns / (double)total->old.median_ns);
+    if (total->verdict == VERDICT_UNKNOWN)
+        print_line(out, STYLE_PLAIN,
+                   ", which may be noise: record both with 'run --repeat %d' or more to tell",
+                   LEAST_RUNS_FOR_NOISE);
+    else if (total->verdict == VERDICT_NOISE)
+        print_line(out, STYLE_PLAIN, ", which is within the noise of %s", noise);
+    else
+        print_line(out, STYLE_PLAIN, ": %s, by more than the noise of %s",
+                   verdict_names[total->verdict], noise);
+}
+
+static void print_side(struct output *out, const char *title, enum style style,
+                       const struct sample *sample, const struct one_sided *side, size_t rows)
+{
+    if (!side->count)
+        return;
+    print_newline(out);
+    print_line(out, style, "%s: %s, %s", title,
+               words_count(&out->arena, (int64_t)side->count, "module"),
+               words_time(&out->arena, side->self_ns));
+    print_causes(out, sample, &side->causes, rows);
+}
+
+static void print_changes(struct output *out, const struct diff *diff, const char *heading,
+                          const struct changes *changes, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "change"},
+                                      {.heading = "old"},
+                                      {.heading = "new"},
+                                      {heading, true, STYLE_NAME}}};
+    size_t notable = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        if (change_is_notable(diff, change) && notable++ < rows)
+            table_add(&table,
+                      (struct row){{words_change(arena, change->change_ns),
+                                    words_time(arena, change->old.median_ns),
+                                    words_time(arena, change->new.median_ns), change->name}});
+    }
+    if (notable)
+        print_newline(out);
+    table_print(out, &table, notable);
+}
+
+void print_diff(struct output *out, const struct diff *diff, size_t rows)
+{
+    const struct sample *sides[] = {diff->old, diff->new};
+    int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        print(out, STYLE_NAME, "%-*s", width, sides[i]->path);
+        print_line(out, STYLE_PLAIN, "  %s", words_sample(&out->arena, sides[i]));
+    }
+    print_total(out, &diff->total);
+    if (!diff->added.count && !diff->removed.count)
+        print_line(out, STYLE_GOOD, "The same modules load in both.");
+    print_side(out, "Added", STYLE_ERROR, diff->new, &diff->added, rows);
+    print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
+    print_changes(out, diff, "self time of package", &diff->packages, rows);
+    print_changes(out, diff, "self time of module", &diff->modules, rows);
+    print_note_list(out, diff->notes, diff->note_count);
+}
+
+static void json_change(struct json *json, const struct change *change)
+{
+    json_microseconds(json, "old_us", change->old.median_ns);
+    json_microseconds(json, "new_us", change->new.median_ns);
+    json_microseconds(json, "change_us", change->change_ns);
+    json_string(json, "verdict", verdict_names[change->verdict]);
+}
+
+static void json_changes(struct json *json, const char *key, const struct changes *changes)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < changes->count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", changes->items[i].name);
+        json_change(json, &changes->items[i]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void json_diff(struct output *out, const struct diff *diff)
+{
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_sample(&json, "old", diff->old);
+    json_sample(&json, "new", diff->new);
+    json_object(&json, "total");
+    json_change(&json, &diff->total);
+    json_end(&json);
+    json_sampled(&json, "added", diff->added.modules, diff->added.count);
+    json_sampled(&json, "removed", diff->removed.modules, diff->removed.count);
+    json_causes(&json, "added_by", &diff->added.causes);
+    json_causes(&json, "removed_by", &diff->removed.causes);
+    json_changes(&json, "packages", &diff->packages);
+    json_changes(&json, "modules", &diff->modules);
+    json_strings(&json, "notes", diff->notes, diff->note_count);
+    json_end(&json);
+}

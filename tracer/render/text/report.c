@@ -1,0 +1,51 @@
+#include "render/text/parts.h"
+#include "render/text/sections.h"
+#include "render/text/summary.h"
+
+enum {
+    DEFAULT_ROWS = 20
+};
+
+static const struct {
+    const char *name, *title;
+    size_t (*print)(struct output *out, const struct report *report, size_t rows);
+} sections[] = {
+    {"phases", "Phases", section_phases},
+    {"processes", "Processes", section_processes},
+    {"threads", "Threads, greenlets and sub-interpreters", section_threads},
+    {"packages", "Packages", section_packages},
+    {"modules", "Modules", section_modules},
+    {"failures", "Failed imports", section_failures},
+    {"bytecode", "Modules without fresh bytecode", section_bytecode},
+    {"startup", ".pth files and sitecustomize", section_startup},
+    {"pauses", "Garbage collections and lock waits", section_pauses},
+    {"effects", "Side effects", section_effects},
+    {"lazy", "Lazy imports", section_lazy},
+    {"hits", "Cached imports", section_hits},
+};
+
+const char *section_name(size_t index)
+{
+    return index < COUNT_OF(sections)    ? sections[index].name
+           : index == COUNT_OF(sections) ? "all"
+                                         : NULL;
+}
+
+static void write_text(struct output *out, const struct report *report)
+{
+    print_headline(out, report->analysis);
+    if (!report->sections)
+        print_summary(out, report);
+    unsigned all = 1U << COUNT_OF(sections);
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (!(report->sections & (1U << i | all)))
+            continue;
+        print_newline(out);
+        print_line(out, STYLE_HEADING, "%s", sections[i].title);
+        if (!sections[i].print(out, report, report->top ? report->top : DEFAULT_ROWS))
+            print_line(out, STYLE_DIM, "  none recorded");
+    }
+    print_notes(out, report->analysis);
+}
+
+const struct format format_text = {"text", write_text};

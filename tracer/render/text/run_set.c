@@ -1,0 +1,120 @@
+#include "render/text/run_set.h"
+
+#include <string.h>
+
+#include "analysis/describe.h"
+#include "render/text/parts.h"
+
+enum {
+    NAMES_WIDTH = 56
+};
+
+const char *words_sample(struct arena *arena, const struct sample *sample)
+{
+    const char *text =
+        arena_printf(arena, "%s importing %s", words_time(arena, sample->total.median_ns),
+                     words_count(arena, (int64_t)sample->loaded_count, "module"));
+    if (sample->run_count == 1)
+        return text;
+    return arena_printf(arena, "%s, the median of %zu runs of %.1f to %s", text, sample->run_count,
+                        (double)sample->total.least_ns / 1e6,
+                        words_time(arena, sample->total.most_ns));
+}
+
+static const char *names_of(struct arena *arena, const struct cause *cause)
+{
+    const char *text = cause->modules[0]->name;
+    size_t shown = 1;
+    for (; shown < cause->count && strlen(text) + strlen(cause->modules[shown]->name) < NAMES_WIDTH;
+         shown++)
+        text = arena_printf(arena, "%s, %s", text, cause->modules[shown]->name);
+    if (shown == cause->count)
+        return text;
+    return arena_printf(arena, "%s and %s more", text,
+                        words_count(arena, (int64_t)(cause->count - shown), ""));
+}
+
+static void print_cause(struct output *out, const struct sample *sample, const struct cause *cause)
+{
+    const struct sampled *first = cause->modules[0];
+    print(out, STYLE_HEADING, "  %s", names_of(&out->arena, cause));
+    if (!first->span) {
+        print_line(out, STYLE_PLAIN, ": %s",
+                   first->preloaded ? "loaded before tracing began"
+                                    : "imported, but not seen to load");
+        return;
+    }
+    print(out, STYLE_PLAIN, "  %s", words_time(&out->arena, cause->self_ns));
+    if (first->state == MODULE_RAISED)
+        print(out, STYLE_WARNING, ", and then it raised");
+    else if (first->loaded_runs < sample->run_count)
+        print(out, STYLE_WARNING, ", in %zu of %zu runs", first->loaded_runs, sample->run_count);
+    print_newline(out);
+    print_chain(out, 4, first->span);
+}
+
+void print_causes(struct output *out, const struct sample *sample, const struct causes *causes,
+                  size_t rows)
+{
+    size_t hidden = 0;
+    for (size_t i = 0; i < causes->count; i++)
+        if (i < rows)
+            print_cause(out, sample, &causes->items[i]);
+        else
+            hidden += causes->items[i].count;
+    if (hidden)
+        print_line(out, STYLE_DIM, "  and %s, which --top %zu lists",
+                   words_count(&out->arena, (int64_t)hidden, "more module"), causes->count);
+}
+
+void print_note_list(struct output *out, const char *const *notes, size_t count)
+{
+    print_notes(out, &(struct analysis){.notes = (const char **)notes, .note_count = count});
+}
+
+void json_sample(struct json *json, const char *key, const struct sample *sample)
+{
+    json_object(json, key);
+    json_string(json, "path", sample->path);
+    json_integer(json, "runs", (int64_t)sample->run_count);
+    json_integer(json, "modules", (int64_t)sample->loaded_count);
+    json_microseconds(json, "total_us", sample->total.median_ns);
+    json_microseconds(json, "least_us", sample->total.least_ns);
+    json_microseconds(json, "most_us", sample->total.most_ns);
+    if (sample->total.noise_known)
+        json_microseconds(json, "noise_us", sample->total.noise_ns);
+    else
+        json_null(json, "noise_us");
+    json_end(json);
+}
+
+void json_sampled(struct json *json, const char *key, const struct sampled *const *modules,
+                  size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", modules[i]->name);
+        json_microseconds(json, "self_us", modules[i]->self.median_ns);
+        json_integer(json, "runs", (int64_t)modules[i]->loaded_runs);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void json_causes(struct json *json, const char *key, const struct causes *causes)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < causes->count; i++) {
+        const struct cause *cause = &causes->items[i];
+        json_object(json, NULL);
+        json_microseconds(json, "self_us", cause->self_ns);
+        json_array(json, "modules");
+        for (size_t j = 0; j < cause->count; j++)
+            json_string(json, NULL, cause->modules[j]->name);
+        json_end(json);
+        json_chain(json, "chain", cause->modules[0]->span);
+        json_end(json);
+    }
+    json_end(json);
+}

@@ -1,0 +1,144 @@
+#include "render/text/savings.h"
+
+#include <string.h>
+
+#include "analysis/describe.h"
+#include "base/table.h"
+#include "render/text/parts.h"
+
+enum {
+    LONGEST_MARK = 60
+};
+
+const char *words_cost(struct arena *arena, struct cost cost)
+{
+    const char *time = words_time(arena, cost.time_ns);
+    const char *modules = words_count(arena, (int64_t)cost.modules, "module");
+    if (!cost.memory_kb)
+        return arena_printf(arena, "%s and %s", time, modules);
+    return arena_printf(arena, "%s, %s and %s", time, modules, words_memory(arena, cost.memory_kb));
+}
+
+const char *words_effect(struct arena *arena, const struct span *effect)
+{
+    const char *kind = arg_text_or(effect->args, KEY_KIND, effect->name);
+    const char *target = arg_text(effect->args, KEY_TARGET);
+    return target ? arena_printf(arena, "%s %s", kind, words_path(effect->track->process, target))
+                  : kind;
+}
+
+static const char *effects_mark(struct arena *arena, const struct saving *saving)
+{
+    const char *kinds = "";
+    for (size_t i = 0; i < saving->effect_count && strlen(kinds) < LONGEST_MARK; i++) {
+        const char *kind =
+            arg_text_or(saving->effects[i]->args, KEY_KIND, saving->effects[i]->name);
+        if (!strstr(kinds, kind))
+            kinds = arena_printf(arena, "%s%s%s", kinds, *kinds ? ", " : "", kind);
+    }
+    return arena_printf(arena, "  [side effect: %s]", kinds);
+}
+
+static const char *statement_cell(struct arena *arena, const struct saving *saving, size_t index)
+{
+    return arena_printf(arena, "%s%s", words_statement(arena, saving->statements[index]->span),
+                        saving->effect_count && index == 0 ? effects_mark(arena, saving) : "");
+}
+
+void print_savings(struct output *out, const struct saving *items, size_t count, size_t available)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{"saves", false, STYLE_GOOD},
+                                      {"modules", false, STYLE_PLAIN},
+                                      {"memory", false, STYLE_PLAIN},
+                                      {"cumulative", false, STYLE_DIM},
+                                      {"where", true, STYLE_NAME},
+                                      {"statement", true, STYLE_PLAIN}}};
+    for (const struct saving *saving = items; saving < items + count; saving++) {
+        table_add(&table,
+                  (struct row){{
+                      words_time(arena, saving->saved.time_ns),
+                      words_count(arena, (int64_t)saving->saved.modules, ""),
+                      saving->saved.memory_kb ? words_memory(arena, saving->saved.memory_kb) : NULL,
+                      words_time(arena, saving->cumulative_ns),
+                      place_of_span(arena, saving->statements[0]->span),
+                      statement_cell(arena, saving, 0),
+                  }});
+        for (size_t i = 1; i < saving->statement_count; i++)
+            table_add(&table, (struct row){{[3] = "along with",
+                                            place_of_span(arena, saving->statements[i]->span),
+                                            statement_cell(arena, saving, i)}});
+    }
+    table_print(out, &table, table.row_count + available - count);
+}
+
+void print_statements(struct output *out, const struct statement *const *statements, size_t count,
+                      size_t rows)
+{
+    struct table table = {.columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}}};
+    for (size_t i = 0; i < count && i < rows; i++)
+        table_add(&table, (struct row){{place_of_span(&out->arena, statements[i]->span),
+                                        words_statement(&out->arena, statements[i]->span)}});
+    table_print(out, &table, count);
+}
+
+void json_statements(struct json *json, const char *key, const struct statement *const *statements,
+                     size_t count)
+{
+    struct arena arena = {0};
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_site(json, statements[i]->span);
+        json_arg(json, statements[i]->span->args, KEY_FUNCTION);
+        json_string(json, "module", statements[i]->target);
+        json_string(json, "source", words_import(&arena, statements[i]->span));
+        json_string(json, "owner", owner_names[statements[i]->owner]);
+        json_end(json);
+    }
+    json_end(json);
+    arena_free(&arena);
+}
+
+void json_effects(struct json *json, const char *key, const struct span *const *effects,
+                  size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const struct span *effect = effects[i];
+        json_object(json, NULL);
+        json_arg(json, effect->args, KEY_KIND);
+        json_string(json, "event", effect->name);
+        json_arg(json, effect->args, KEY_TARGET);
+        json_string(json, "module", effect->module ? effect->module->name : NULL);
+        json_arg(json, effect->args, KEY_FILE);
+        json_arg(json, effect->args, KEY_LINE);
+        json_integer(json, "pid", effect->track->process->pid);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void json_saving(struct json *json, const struct saving *saving)
+{
+    json_microseconds(json, "saved_us", saving->saved.time_ns);
+    json_integer(json, "saved_memory_kb", saving->saved.memory_kb);
+    json_microseconds(json, "cumulative_us", saving->cumulative_ns);
+    json_statements(json, "statements", saving->statements, saving->statement_count);
+    json_array(json, "modules");
+    for (size_t i = 0; i < saving->module_count; i++)
+        json_string(json, NULL, saving->modules[i]->name);
+    json_end(json);
+    json_effects(json, "effects", saving->effects, saving->effect_count);
+}
+
+void json_savings(struct json *json, const char *key, const struct saving *items, size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_saving(json, &items[i]);
+        json_end(json);
+    }
+    json_end(json);
+}

@@ -1,0 +1,181 @@
+#include "render/text/sections.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/activity.h"
+#include "analysis/describe.h"
+#include "analysis/failures.h"
+#include "base/table.h"
+#include "render/text/parts.h"
+#include "render/text/savings.h"
+
+static const char *during(const struct span *span)
+{
+    return span->module ? span->module->name : "the program";
+}
+
+/* NULL, which hides the column, unless there are several processes. */
+static const char *pid_cell(struct arena *arena, const struct report *report,
+                            const struct span *span)
+{
+    return report->analysis->profile.process_count > 1
+               ? arena_printf(arena, "%" PRId64, span->track->process->pid)
+               : NULL;
+}
+
+size_t section_failures(struct output *out, const struct report *report, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "cost"},
+                                      {.heading = "times"},
+                                      {"kind", true, STYLE_PLAIN},
+                                      {"where", true, STYLE_NAME},
+                                      {"error", true, STYLE_PLAIN}}};
+    size_t count;
+    struct failure *failures = failures_find(&report->analysis->profile, &count);
+    for (const struct failure *failure = failures;
+         failure < failures + count && table.row_count < rows; failure++)
+        table_add(&table, (struct row){{words_time(arena, failure->total_ns),
+                                        words_count(arena, (int64_t)failure->count, ""),
+                                        failure_kind_names[failure->kind],
+                                        place_of_span(arena, failure->import),
+                                        words_failure(arena, failure)}});
+    table_print(out, &table, count);
+    free(failures);
+    return count;
+}
+
+size_t section_bytecode(struct output *out, const struct report *report, size_t rows)
+{
+    struct table table = {.columns = {{.heading = "compiling"},
+                                      {"bytecode", true, STYLE_PLAIN},
+                                      {"next run", true, STYLE_PLAIN},
+                                      {"module", true, STYLE_NAME}}};
+    size_t count;
+    const struct module **modules = activity_compiled(&report->analysis->profile, &count);
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct args *args = modules[i]->span->args;
+        table_add(&table,
+                  (struct row){{words_time(&out->arena, modules[i]->phase_ns[PHASE_COMPILE]),
+                                arg_text(args, KEY_BYTECODE),
+                                arg_flag(args, KEY_BYTECODE_SAVED) ? "cached" : "compiles again",
+                                modules[i]->name}});
+    }
+    table_print(out, &table, count);
+    free(modules);
+    return count;
+}
+
+size_t section_startup(struct output *out, const struct report *report, size_t rows)
+{
+    struct table table = {
+        .columns = {{.heading = "total"}, {.heading = "runs"}, {"file", true, STYLE_NAME}}};
+    size_t count;
+    struct startup_file *files = activity_startup(&report->analysis->profile, &count);
+    for (size_t i = 0; i < count && i < rows; i++)
+        table_add(&table, (struct row){{words_time(&out->arena, files[i].total_ns),
+                                        words_count(&out->arena, (int64_t)files[i].runs, ""),
+                                        files[i].path}});
+    table_print(out, &table, count);
+    free(files);
+    return count;
+}
+
+static const char *pause_cell(struct arena *arena, const struct span *span)
+{
+    if (span->category == CATEGORY_GC)
+        return arena_printf(arena, "collection of generation %" PRId64,
+                            arg_number(span->args, KEY_GENERATION));
+    return span->name[0] ? arena_printf(arena, "wait for %s", span->name)
+                         : "wait for the global import lock";
+}
+
+size_t section_pauses(struct output *out, const struct report *report, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "time"},
+                                      {.heading = "pid"},
+                                      {"pause", true, STYLE_PLAIN},
+                                      {"during", true, STYLE_NAME},
+                                      {"in", true, STYLE_PLAIN}}};
+    size_t count;
+    const struct span **spans = activity_pauses(&report->analysis->profile, &count);
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct span *span = spans[i];
+        bool threaded = span->track->process->track_count > 1;
+        table_add(&table,
+                  (struct row){{words_time(arena, span_duration(span)),
+                                pid_cell(arena, report, span), pause_cell(arena, span),
+                                during(span), threaded ? words_track(arena, span->track) : NULL}});
+    }
+    table_print(out, &table, count);
+    free(spans);
+    return count;
+}
+
+size_t section_effects(struct output *out, const struct report *report, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "pid"},
+                                      {"during", true, STYLE_PLAIN},
+                                      {"where", true, STYLE_NAME},
+                                      {"effect", true, STYLE_PLAIN}}};
+    size_t count;
+    const struct span **spans = profile_spans(&report->analysis->profile, CATEGORY_EFFECT, &count);
+    for (size_t i = 0; i < count && i < rows; i++)
+        table_add(&table,
+                  (struct row){{pid_cell(arena, report, spans[i]), during(spans[i]),
+                                words_site(arena, spans[i]), words_effect(arena, spans[i])}});
+    table_print(out, &table, count);
+    free(spans);
+    return count;
+}
+
+static const char *reification_cell(struct arena *arena, const struct span *import)
+{
+    if (!import)
+        return "never";
+    return arena_printf(arena, "by %s, %s into the run%s%s", place_of_span(arena, import),
+                        words_time(arena, import->start_ns - import->track->process->start_ns),
+                        import->module ? ", while importing " : "",
+                        import->module ? import->module->name : "");
+}
+
+size_t section_lazy(struct output *out, const struct report *report, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "cost"},
+                                      {"declared", true, STYLE_NAME},
+                                      {"statement", true, STYLE_PLAIN},
+                                      {"reified", true, STYLE_PLAIN}}};
+    size_t count;
+    struct lazy_import *lazy = activity_lazy(&report->analysis->profile, &count);
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct span *import = lazy[i].reification;
+        table_add(&table, (struct row){{import ? words_time(arena, span_duration(import)) : NULL,
+                                        place_of_span(arena, lazy[i].declaration),
+                                        words_import(arena, lazy[i].declaration),
+                                        reification_cell(arena, import)}});
+    }
+    table_print(out, &table, count);
+    free(lazy);
+    return count;
+}
+
+size_t section_hits(struct output *out, const struct report *report, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "hits"},
+                                      {"where", true, STYLE_NAME},
+                                      {"statement", true, STYLE_PLAIN}}};
+    size_t count;
+    const struct statement **statements = activity_hits(&report->analysis->profile, &count);
+    for (size_t i = 0; i < count && i < rows; i++)
+        table_add(&table, (struct row){{words_count(arena, statements[i]->hits, ""),
+                                        place_of_span(arena, statements[i]->span),
+                                        words_import(arena, statements[i]->span)}});
+    table_print(out, &table, count);
+    free(statements);
+    return count;
+}

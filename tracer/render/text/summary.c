@@ -1,0 +1,151 @@
+#include "render/text/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/activity.h"
+#include "analysis/describe.h"
+#include "analysis/failures.h"
+#include "analysis/threads.h"
+#include "render/text/parts.h"
+#include "render/text/savings.h"
+#include "render/text/sections.h"
+
+enum {
+    PHASE_ROWS = 6,
+    DEFAULT_ROWS = 5,
+    SUGGESTIONS = 3,
+    MOST_PROBLEMS = 3
+};
+
+static void print_sum(struct output *out, const struct profile *profile)
+{
+    struct worker_counts counts = workers_count(profile);
+    if (profile->process_count > 1)
+        print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
+    else if (counts.threads + counts.greenlets > 1)
+        print(out, STYLE_PLAIN, ", summed over %zu %s", counts.threads + counts.greenlets,
+              !counts.greenlets    ? "threads"
+              : counts.threads > 1 ? "threads and greenlets"
+                                   : "greenlets");
+}
+
+void print_headline(struct output *out, const struct analysis *analysis)
+{
+    const struct profile *profile = &analysis->profile;
+    const struct process *first = profile->processes[0];
+    struct arena *arena = &out->arena;
+    const char *python = arg_text(first->header, KEY_PYTHON);
+    size_t preloaded = arg_list(first->header, KEY_PRELOADED)->count;
+    print(out, STYLE_NAME, "%s", words_command_line(arena, first));
+    if (python)
+        print(out, STYLE_DIM, "  Python %s", python);
+    if (preloaded)
+        print(out, STYLE_DIM, "  (%s loaded before tracing)",
+              words_count(arena, (int64_t)preloaded, "module"));
+    print_newline(out);
+
+    print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
+          words_count(arena, (int64_t)profile->loaded_count, "module"));
+    print_sum(out, profile);
+    if (profile->cpu_us)
+        print(out, STYLE_PLAIN, ", with %s of CPU", words_cpu(arena, profile->cpu_us));
+    if (profile->memory_kb)
+        print(out, STYLE_PLAIN, "%s %s of memory", profile->cpu_us ? " and" : ", with",
+              words_memory(arena, profile->memory_kb));
+    print_newline(out);
+}
+
+static void print_in_progress(struct output *out, const struct profile *profile)
+{
+    size_t count;
+    const struct span **spans = activity_in_progress(profile, &count);
+    for (size_t i = 0; i < count && i < MOST_PROBLEMS; i++) {
+        const struct track *track = spans[i]->track;
+        print_newline(out);
+        print(out, STYLE_ERROR, "Still importing %s when the trace ends", spans[i]->name);
+        if (profile->process_count > 1)
+            print(out, STYLE_PLAIN, ", in process %" PRId64, track->process->pid);
+        if (track->process->track_count > 1)
+            print(out, STYLE_PLAIN, ", in %s", words_track(&out->arena, track));
+        print_newline(out);
+        print_chain(out, 2, spans[i]);
+    }
+    if (count > MOST_PROBLEMS)
+        print_line(out, STYLE_DIM, "  and on %zu more threads, which --format tree shows",
+                   count - MOST_PROBLEMS);
+    free(spans);
+}
+
+static void print_failures(struct output *out, const struct profile *profile)
+{
+    struct arena *arena = &out->arena;
+    size_t count, serious = 0;
+    struct failure *failures = failures_find(profile, &count);
+    while (serious < count && failures[serious].kind != FAILURE_PROBE)
+        serious++;
+    if (serious) {
+        print_newline(out);
+        print(out, STYLE_HEADING, "Failed imports");
+        print_line(out, STYLE_DIM, "  'importtrace doctor' explains them");
+    }
+    for (size_t i = 0; i < serious && i < MOST_PROBLEMS; i++) {
+        const struct failure *failure = &failures[i];
+        bool uncaught = failure->kind == FAILURE_UNCAUGHT;
+        print(out, STYLE_NAME, "  %s", place_of_span(arena, failure->import));
+        print_line(out, STYLE_PLAIN, "  %s", words_import(arena, failure->import));
+        print_line(out, uncaught ? STYLE_ERROR : STYLE_WARNING, "    %s%s",
+                   uncaught ? "uncaught " : "", words_failure(arena, failure));
+    }
+    if (serious > MOST_PROBLEMS)
+        print_line(out, STYLE_DIM, "  and %zu more, which --show failures lists",
+                   serious - MOST_PROBLEMS);
+    free(failures);
+}
+
+static void print_suggestions(struct output *out, const struct analysis *analysis)
+{
+    struct savings savings = savings_suggest(analysis, SUGGESTIONS);
+    if (savings.count) {
+        print_newline(out);
+        print(out, STYLE_HEADING, "Best imports to defer");
+        print_line(out, STYLE_DIM, "  'importtrace savings' has more");
+        print_savings(out, savings.items, savings.count, savings.count);
+    }
+    savings_free(&savings);
+}
+
+/* Without any, the table of packages would repeat that of modules. */
+static bool has_submodules(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->package_count; i++)
+        if (profile->packages[i]->self.modules > 1)
+            return true;
+    return false;
+}
+
+void print_summary(struct output *out, const struct report *report)
+{
+    const struct profile *profile = &report->analysis->profile;
+    size_t rows = report->top ? report->top : DEFAULT_ROWS;
+    if (profile->total_ns && !analysis_is_log(report->analysis)) {
+        print_newline(out);
+        section_phases(out, report, rows > PHASE_ROWS ? rows : PHASE_ROWS);
+    }
+    if (profile->process_count > 1) {
+        print_newline(out);
+        section_processes(out, report, rows);
+    }
+    if (has_submodules(profile)) {
+        print_newline(out);
+        section_packages(out, report, rows);
+    }
+    if (profile->loaded_count) {
+        print_newline(out);
+        section_modules(out, report, rows);
+    }
+    print_suggestions(out, report->analysis);
+    print_in_progress(out, profile);
+    print_failures(out, profile);
+    print_pointers(out, report->analysis);
+}

@@ -1,0 +1,104 @@
+/* A trace in memory. Times are nanoseconds on the trace's clock, and spans nest exactly. */
+#ifndef IMPORTTRACE_TRACE_MODEL_H
+#define IMPORTTRACE_TRACE_MODEL_H
+
+#include "base/lookup.h"
+#include "trace/args.h"
+#include "trace/schema.h"
+
+/* A span or, with no duration, an instant. */
+struct span {
+    const char *name;        /* interned, never NULL */
+    const struct args *args; /* of both halves */
+    int64_t start_ns, end_ns;
+    struct span *parent, *first_child, *next_sibling;
+    struct span *module; /* the nearest `module` span around this one, or NULL */
+    struct track *track;
+    uint32_t index;   /* below trace.span_count, for side tables */
+    uint8_t category; /* an enum category */
+    bool unfinished;  /* it never ended; end_ns is the last time that the trace knows of */
+    bool inherited;   /* it was open in the parent process at the fork */
+};
+
+struct track {
+    struct process *process;
+    int64_t id;
+    const char *name;        /* or NULL */
+    struct span *first_span; /* the outermost spans follow by next_sibling */
+
+    /* The builder's place. */
+    struct span *open, *last_closed;
+    int64_t latest_ns;
+    unsigned depth;
+};
+
+struct metadata {
+    int64_t time_ns;
+    const struct args *args;
+};
+
+struct process {
+    size_t index; /* in trace.processes */
+    int64_t pid;
+    const char *file; /* that it was read from */
+    const char *name; /* or NULL */
+    const struct args *header;
+    const struct process *parent; /* or NULL if it is not in the trace */
+    int64_t start_ns, end_ns;
+    int64_t import_ns;      /* the sum of the outermost spans */
+    const char *end_reason; /* NULL if it was killed or is still running */
+    const struct args *uncaught;
+    int64_t uncaught_ns;
+    size_t unmatched_ends; /* `E` events whose beginning is not in the file */
+    size_t unknown_events; /* of another category or phase */
+
+    struct span **spans; /* in the order they began on each track, so parents come first */
+    size_t span_count;
+    struct track **tracks;
+    size_t track_count;
+    struct track counts;    /* of the `repeat` instants: no thread, so it is not among `tracks` */
+    struct metadata *paths; /* importtrace_path, in order */
+    size_t path_count;
+    struct metadata *notes; /* importtrace_note */
+    size_t note_count;
+};
+
+struct trace {
+    struct process **processes; /* by start time; at least one */
+    size_t process_count;
+    size_t span_count;
+    int64_t import_ns;    /* over all processes */
+    size_t skipped_files; /* in a directory: named like a trace, but with no event yet */
+    struct strings strings;
+    struct arena arena;
+};
+
+void trace_free(struct trace *trace);
+
+/* The trace's own copy of `text`, or NULL if nothing in it is spelled so. */
+const char *trace_string(const struct trace *trace, const char *text);
+
+/* Whether it came from an `-X importtime` log, which has no sites, phases or outcomes. */
+bool process_is_log(const struct process *process);
+
+/* The args of the importtrace_path in force at that time, or NULL. */
+const struct args *process_path_at(const struct process *process, int64_t time_ns);
+
+bool track_is_greenlet(const struct track *track);
+
+/* The id of the sub-interpreter that it ran in, or 0. */
+int64_t span_interpreter(const struct span *span);
+
+int64_t span_duration(const struct span *span);
+
+/* Its duration less its children's. */
+int64_t span_exclusive(const struct span *span);
+
+/* The nearest span of that category around it, or NULL. */
+const struct span *span_enclosing(const struct span *span, enum category category);
+
+/* Walks the descendants of `root` in order, without recursion. Start with `span` = `root`.
+ * With `descend` false, it skips what is inside `span`. NULL after the last. */
+const struct span *span_next_within(const struct span *root, const struct span *span, bool descend);
+
+#endif

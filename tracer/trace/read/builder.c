@@ -1,0 +1,245 @@
+#include "trace/read/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* No sum of durations can overflow while all of them together stay below this. */
+#define MOST_TOTAL_NS (INT64_C(1) << 60)
+
+void builder_start(struct builder *builder)
+{
+    *builder = (struct builder){.trace = memory_array(1, sizeof *builder->trace)};
+}
+
+const char *builder_intern(struct builder *builder, const char *text)
+{
+    return strings_intern(&builder->trace->strings, text, strlen(text));
+}
+
+static struct arg *find_pending(struct builder *builder, enum key key)
+{
+    for (size_t i = 0; i < builder->pending_count; i++)
+        if (builder->pending[i].key == key)
+            return &builder->pending[i];
+    return NULL;
+}
+
+static void set(struct builder *builder, struct arg arg)
+{
+    struct arg *slot = find_pending(builder, arg.key);
+    *(slot ? slot : &builder->pending[builder->pending_count++]) = arg;
+}
+
+void builder_text(struct builder *builder, enum key key, const char *text)
+{
+    set(builder, (struct arg){key, ARG_TEXT, .text = builder_intern(builder, text)});
+}
+
+void builder_number(struct builder *builder, enum key key, double number)
+{
+    set(builder, (struct arg){key, ARG_NUMBER, .number = number});
+}
+
+void builder_flag(struct builder *builder, enum key key, bool flag)
+{
+    set(builder, (struct arg){key, ARG_FLAG, .flag = flag});
+}
+
+void builder_list(struct builder *builder, enum key key, const char *const *items, size_t count)
+{
+    struct string_list *list =
+        arena_bytes(&builder->trace->arena, sizeof *list + count * sizeof *items);
+    list->count = count;
+    for (size_t i = 0; i < count; i++)
+        list->items[i] = builder_intern(builder, items[i]);
+    set(builder, (struct arg){key, ARG_LIST, .list = list});
+}
+
+void builder_share_args(struct builder *builder, const struct args *args)
+{
+    builder->pending_count = 0;
+    builder->shared = args;
+}
+
+static void add_missing(struct builder *builder, const struct args *args)
+{
+    for (size_t i = 0; args && i < args->count; i++)
+        if (!find_pending(builder, args->items[i].key))
+            builder->pending[builder->pending_count++] = args->items[i];
+}
+
+const struct args *builder_take_args(struct builder *builder)
+{
+    const struct args *shared = builder->shared;
+    builder->shared = NULL;
+    if (!builder->pending_count)
+        return shared;
+    add_missing(builder, shared);
+    size_t size = builder->pending_count * sizeof *builder->pending;
+    struct args *args = arena_bytes(&builder->trace->arena, sizeof *args + size);
+    args->count = (uint8_t)builder->pending_count;
+    memcpy(args->items, builder->pending, size);
+    builder->pending_count = 0;
+    return args;
+}
+
+struct process *builder_process(struct builder *builder, const char *file, int64_t pid,
+                                int64_t time_ns)
+{
+    struct trace *trace = builder->trace;
+    struct process *process = arena_bytes(&trace->arena, sizeof *process);
+    *process = (struct process){.index = trace->process_count,
+                                .pid = pid,
+                                .file = builder_intern(builder, file),
+                                .header = builder_take_args(builder),
+                                .start_ns = time_ns,
+                                .end_ns = time_ns,
+                                .counts = {.process = process}};
+    APPEND(trace->processes, trace->process_count, process);
+    return process;
+}
+
+struct track *builder_track(struct builder *builder, struct process *process, int64_t id)
+{
+    struct lookup_key key = {.first = (uintptr_t)process, .second = (uintptr_t)id};
+    struct track *track = lookup_get(&builder->tracks, key);
+    if (!track) {
+        track = arena_bytes(&builder->trace->arena, sizeof *track);
+        *track = (struct track){.process = process, .id = id};
+        lookup_put(&builder->tracks, key, track);
+        APPEND(process->tracks, process->track_count, track);
+    }
+    return track;
+}
+
+static int64_t advance(struct track *track, int64_t time_ns)
+{
+    struct process *process = track->process;
+    if (time_ns > track->latest_ns)
+        track->latest_ns = time_ns;
+    if (track->latest_ns > process->end_ns)
+        process->end_ns = track->latest_ns;
+    if (track->latest_ns < process->start_ns)
+        process->start_ns = track->latest_ns;
+    return track->latest_ns;
+}
+
+void builder_begin(struct builder *builder, struct track *track, enum category category,
+                   const char *name, int64_t time_ns)
+{
+    struct trace *trace = builder->trace;
+    if (track->depth >= TRACE_MOST_DEPTH)
+        builder->problem = "spans nest more than 10,000 deep, which is the limit";
+    if (trace->span_count >= TRACE_MOST_SPANS)
+        builder->problem = "the trace has more than 20 million spans, which is the limit";
+    if (builder->problem)
+        return;
+    struct span *parent = track->open;
+    struct span *span = arena_bytes(&trace->arena, sizeof *span);
+    *span = (struct span){.name = builder_intern(builder, name),
+                          .args = builder_take_args(builder),
+                          .start_ns = advance(track, time_ns),
+                          .parent = parent,
+                          .track = track,
+                          .index = (uint32_t)trace->span_count++,
+                          .category = (uint8_t)category};
+    span->inherited = arg_flag(span->args, KEY_INHERITED);
+    if (parent)
+        span->module = parent->category == CATEGORY_MODULE ? parent : parent->module;
+    if (track->last_closed)
+        track->last_closed->next_sibling = span;
+    else
+        *(parent ? &parent->first_child : &track->first_span) = span;
+    track->open = span;
+    track->last_closed = NULL;
+    track->depth++;
+    APPEND(track->process->spans, track->process->span_count, span);
+}
+
+static void close_span(struct track *track, int64_t time_ns)
+{
+    track->open->end_ns = advance(track, time_ns);
+    track->last_closed = track->open;
+    track->open = track->open->parent;
+    track->depth--;
+}
+
+void builder_end(struct builder *builder, struct track *track, int64_t time_ns)
+{
+    struct span *span = track->open;
+    if (!span || builder->problem) {
+        builder_share_args(builder, NULL);
+        return;
+    }
+    if (builder->pending_count || builder->shared) {
+        add_missing(builder, builder->shared);
+        builder->shared = span->args;
+        span->args = builder_take_args(builder);
+    }
+    close_span(track, time_ns);
+}
+
+void builder_abandon(struct track *track, int64_t time_ns)
+{
+    track->open->unfinished = true;
+    close_span(track, time_ns);
+}
+
+void builder_note(struct builder *builder, struct process *process, const char *kind,
+                  const char *message)
+{
+    builder_text(builder, KEY_KIND, kind);
+    builder_text(builder, KEY_MESSAGE, message);
+    APPEND(process->notes, process->note_count,
+           (struct metadata){process->end_ns, builder_take_args(builder)});
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct process *a = *(struct process *const *)left, *b = *(struct process *const *)right;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+static void add_up(struct builder *builder, struct process *process, int64_t *all_spans_ns)
+{
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (span_duration(span) > MOST_TOTAL_NS - *all_spans_ns) {
+            builder->problem = "the spans add up to more than 36 years, which is the limit";
+            return;
+        }
+        *all_spans_ns += span_duration(span);
+        if (!span->parent)
+            process->import_ns += span_duration(span);
+    }
+}
+
+struct trace *builder_finish(struct builder *builder)
+{
+    struct trace *trace = builder->trace;
+    if (trace->process_count)
+        qsort(trace->processes, trace->process_count, sizeof *trace->processes, by_start);
+    struct lookup latest_with_pid = {0};
+    int64_t all_spans_ns = 0;
+    for (size_t i = 0; i < trace->process_count; i++) {
+        struct process *process = trace->processes[i];
+        process->index = i;
+        uintptr_t parent_pid = (uintptr_t)arg_number(process->header, KEY_PARENT_PID);
+        if (parent_pid)
+            process->parent =
+                lookup_get(&latest_with_pid, (struct lookup_key){.first = parent_pid});
+        lookup_put(&latest_with_pid, (struct lookup_key){.first = (uintptr_t)process->pid},
+                   process);
+        for (size_t j = 0; j < process->track_count; j++)
+            while (process->tracks[j]->open)
+                builder_abandon(process->tracks[j], process->end_ns);
+        add_up(builder, process, &all_spans_ns);
+        trace->import_ns += process->import_ns;
+    }
+    lookup_free(&latest_with_pid);
+    lookup_free(&builder->tracks);
+    builder->trace = NULL;
+    return trace;
+}

@@ -1,0 +1,69 @@
+/* Makes a model from events. Set an event's args, then call the function that takes them:
+ *
+ *     builder_text(builder, KEY_RECORDER, "importtime");
+ *     struct track *track = builder_track(builder, builder_process(builder, path, 0, 0), 0);
+ *     builder_begin(builder, track, CATEGORY_MODULE, "json", 0);
+ *     builder_text(builder, KEY_RESULT, "loaded");
+ *     builder_end(builder, track, 1500);
+ *
+ * Strings are copied. A time earlier than the track's latest is moved up to it. Past a limit,
+ * `problem` is set and further spans are ignored. */
+#ifndef IMPORTTRACE_TRACE_READ_BUILDER_H
+#define IMPORTTRACE_TRACE_READ_BUILDER_H
+
+#include "trace/model.h"
+
+enum {
+    TRACE_MOST_DEPTH = 10000,
+    TRACE_MOST_SPANS = 20000000
+};
+
+struct builder {
+    struct trace *trace;
+    const char *problem;
+    struct lookup tracks;
+    struct arg pending[KNOWN_KEYS];
+    size_t pending_count;
+    const struct args *shared;
+};
+
+void builder_start(struct builder *builder);
+
+void builder_text(struct builder *builder, enum key key, const char *text);
+void builder_number(struct builder *builder, enum key key, double number);
+void builder_flag(struct builder *builder, enum key key, bool flag);
+void builder_list(struct builder *builder, enum key key, const char *const *items, size_t count);
+
+/* Takes the args set so far, for metadata. */
+const struct args *builder_take_args(struct builder *builder);
+
+/* Replaces the args set so far with ones that were taken earlier, or with none. */
+void builder_share_args(struct builder *builder, const struct args *args);
+
+const char *builder_intern(struct builder *builder, const char *text);
+
+/* Takes the args as the header. Set the result's end_reason unless it was cut short. */
+struct process *builder_process(struct builder *builder, const char *file, int64_t pid,
+                                int64_t time_ns);
+
+/* Finds or adds it. */
+struct track *builder_track(struct builder *builder, struct process *process, int64_t id);
+
+void builder_begin(struct builder *builder, struct track *track, enum category category,
+                   const char *name, int64_t time_ns);
+
+/* Ends the innermost open span. */
+void builder_end(struct builder *builder, struct track *track, int64_t time_ns);
+
+/* Ends it as unfinished, and takes no args. */
+void builder_abandon(struct track *track, int64_t time_ns);
+
+/* Adds an importtrace_note, which the commands print. */
+void builder_note(struct builder *builder, struct process *process, const char *kind,
+                  const char *message);
+
+/* Marks open spans as unfinished and hands over the trace, which the caller frees even if there
+ * is a `problem`. */
+struct trace *builder_finish(struct builder *builder);
+
+#endif

@@ -1,0 +1,221 @@
+#include "trace/read/events.h"
+
+#include <string.h>
+
+#include "trace/read/envelope.h"
+#include "trace/read/json_args.h"
+#include "trace/read/splitter.h"
+
+enum {
+    MOST_LOST_ENDS = 64
+};
+
+/* The functions that return a string give NULL on success, else the cause of the failure. */
+
+struct reading {
+    struct builder *builder;
+    const char *path;
+    struct process *process; /* of the latest event */
+    struct track *track;     /* of the latest span */
+    struct lookup processes; /* by pid: files can be joined into one */
+    struct splitter splitter;
+    struct args_reader *args;
+    struct arena scratch; /* for one event */
+};
+
+static bool is_metadata(const struct envelope *event, const char *name)
+{
+    return event->phase == 'M' && event->name && strcmp(event->name, name) == 0;
+}
+
+static struct lookup_key pid_key(const struct envelope *event)
+{
+    return (struct lookup_key){.first = (uintptr_t)event->pid};
+}
+
+static const char *add_header(struct reading *reading, const struct envelope *event)
+{
+    reading->process = builder_process(reading->builder, reading->path, event->pid,
+                                       event->time_ns > 0 ? event->time_ns : 0);
+    lookup_put(&reading->processes, pid_key(event), reading->process);
+    int64_t format = arg_number(reading->process->header, KEY_FORMAT);
+    if (format > TRACE_FORMAT)
+        return arena_printf(&reading->scratch,
+                            "the trace has format %lld, newer than the format %d that importtrace "
+                            "%s reads; upgrade importtrace",
+                            (long long)format, TRACE_FORMAT, IMPORTTRACE_VERSION);
+    return format == TRACE_FORMAT ? NULL : "the header has no valid format number";
+}
+
+static void add_metadata(struct reading *reading, const struct envelope *event)
+{
+    struct process *process = reading->process;
+    struct metadata metadata = {event->time_ns, builder_take_args(reading->builder)};
+    if (metadata.time_ns > process->end_ns)
+        process->end_ns = metadata.time_ns;
+    if (is_metadata(event, META_PATH)) {
+        APPEND(process->paths, process->path_count, metadata);
+    } else if (is_metadata(event, META_NOTE)) {
+        APPEND(process->notes, process->note_count, metadata);
+    } else if (is_metadata(event, META_UNCAUGHT)) {
+        process->uncaught = metadata.args;
+        process->uncaught_ns = metadata.time_ns;
+    } else if (is_metadata(event, META_END)) {
+        process->end_reason = arg_text_or(metadata.args, KEY_REASON, "exit");
+    } else if (is_metadata(event, META_PROCESS_NAME)) {
+        process->name = arg_text(metadata.args, KEY_NAME);
+    } else if (is_metadata(event, META_THREAD_NAME)) {
+        builder_track(reading->builder, process, event->tid)->name =
+            arg_text(metadata.args, KEY_NAME);
+    }
+}
+
+/* A recorder that lost events leaves ends without beginnings, and the reverse. */
+static void end_span(struct reading *reading, const struct envelope *event, struct track *track)
+{
+    const struct span *span = track->open;
+    for (int skipped = 0; span; span = ++skipped < MOST_LOST_ENDS ? span->parent : NULL)
+        if (span->category == event->category &&
+            (!event->name || strcmp(span->name, event->name) == 0))
+            break;
+    if (!span) {
+        reading->process->unmatched_ends++;
+        return;
+    }
+    while (track->open != span)
+        builder_abandon(track, event->time_ns);
+    builder_end(reading->builder, track, event->time_ns);
+}
+
+static struct track *track_of(struct reading *reading, const struct envelope *event)
+{
+    if (event->category == CATEGORY_REPEAT && event->phase == 'i')
+        return &reading->process->counts;
+    const struct track *latest = reading->track;
+    if (!latest || latest->id != event->tid || latest->process != reading->process)
+        reading->track = builder_track(reading->builder, reading->process, event->tid);
+    return reading->track;
+}
+
+static const char *add_span(struct reading *reading, const struct envelope *event)
+{
+    if (event->time_ns < 0 || event->duration_ns < 0)
+        return "an event's ts or dur is missing, negative or out of range";
+    struct builder *builder = reading->builder;
+    struct track *track = track_of(reading, event);
+    if (event->phase == 'E') {
+        end_span(reading, event, track);
+        return NULL;
+    }
+    builder_begin(builder, track, event->category, event->name ? event->name : "", event->time_ns);
+    if (event->phase != 'B')
+        builder_end(builder, track, event->time_ns + (event->phase == 'X') * event->duration_ns);
+    return builder->problem;
+}
+
+/* Its args are set on the builder already. */
+static const char *add_event(struct reading *reading, const struct envelope *event)
+{
+    if (is_metadata(event, META_HEADER))
+        return add_header(reading, event);
+    if (!reading->process)
+        return "it is JSON, but does not start with importtrace's header event";
+    if (reading->process->pid != event->pid) {
+        struct process *other = lookup_get(&reading->processes, pid_key(event));
+        reading->process = other ? other : reading->process;
+    }
+    const char *cause = NULL;
+    if (event->phase == 'M')
+        add_metadata(reading, event);
+    else if (event->category != CATEGORY_COUNT && event->phase && strchr("BEXiI", event->phase))
+        cause = add_span(reading, event);
+    else
+        reading->process->unknown_events++;
+    builder_share_args(reading->builder, NULL);
+    return cause;
+}
+
+static const char *add_json_event(struct reading *reading)
+{
+    const cJSON *args,
+        *object = cJSON_ParseWithLength(reading->splitter.event, reading->splitter.length);
+    if (!object)
+        return reading->process ? "an event is not valid JSON"
+                                : "its first event is not valid JSON";
+    struct envelope event = envelope_from_json(object, &args);
+    args_from_json(reading->args, args);
+    return add_event(reading, &event);
+}
+
+static const char *add_torn_event(struct reading *reading)
+{
+    static const char header[] = "{\"ph\":\"M\",\"name\":\"" META_HEADER "\"";
+    const char *text = reading->splitter.event;
+    if (!reading->process && strncmp(text, header, strlen(header)) == 0)
+        reading->process = builder_process(reading->builder, reading->path, 0, 0);
+    /* Whole events after it mean damage in mid-file, and ignoring them would hide imports. */
+    if (strstr(text, "\n,{\""))
+        return "an event is cut short, and more follow it";
+    return reading->process ? NULL : "it ends inside its first event";
+}
+
+/* Takes the next line if it is one event as the writer lays it out. */
+static bool take_written_line(struct reading *reading, struct envelope *event)
+{
+    size_t length;
+    const char *line = reading->process ? splitter_peek_line(&reading->splitter, &length) : NULL;
+    const char *args = line ? envelope_from_line(line, event, &reading->scratch) : NULL;
+    if (!args || line[length - 1] != '}' ||
+        !args_from_text(reading->args, args, (size_t)(line + length - 1 - args)))
+        return false;
+    splitter_take_line(&reading->splitter, length);
+    return true;
+}
+
+static const char *add_events(struct reading *reading)
+{
+    const char *cause = NULL;
+    while (!cause) {
+        arena_reset(&reading->scratch);
+        struct envelope event;
+        if (take_written_line(reading, &event)) {
+            cause = add_event(reading, &event);
+            continue;
+        }
+        switch (splitter_next(&reading->splitter)) {
+        case SPLIT_EVENT:
+            cause = add_json_event(reading);
+            break;
+        case SPLIT_END:
+            return reading->process ? NULL : "it is empty";
+        case SPLIT_TORN:
+            return add_torn_event(reading);
+        case SPLIT_STRAY_TEXT:
+            return reading->process ? "text that is not an event is mixed into the trace"
+                                    : "it is not a JSON list of events";
+        case SPLIT_TOO_LONG:
+            return "an event is longer than 4 MiB, which is the limit";
+        case SPLIT_TOO_DEEP:
+            return "an event nests more than 32 deep, which is the limit";
+        }
+    }
+    return cause;
+}
+
+enum events_result events_read(struct builder *builder, FILE *stream, const char *path, char *cause,
+                               size_t cause_size)
+{
+    struct reading reading = {.builder = builder, .path = path};
+    splitter_start(&reading.splitter, stream);
+    reading.args = args_reader_new(builder, &reading.scratch);
+    const char *problem = add_events(&reading);
+    if (problem && reading.process)
+        snprintf(cause, cause_size, "line %zu: %s", splitter_line(&reading.splitter), problem);
+    else if (problem)
+        snprintf(cause, cause_size, "%s", problem);
+    args_reader_free(reading.args);
+    arena_free(&reading.scratch);
+    lookup_free(&reading.processes);
+    splitter_free(&reading.splitter);
+    return !problem ? EVENTS_READ : reading.process ? EVENTS_REFUSED : EVENTS_FOREIGN;
+}

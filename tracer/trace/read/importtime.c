@@ -1,0 +1,215 @@
+#include "trace/read/importtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/lines.h"
+#include "trace/read/importtime_line.h"
+
+enum {
+    MOST_BYTES_BEFORE_LOG = 64 * 1024 * 1024
+};
+
+/* A module's line is written when it has loaded, and so comes after those of its imports. */
+struct entry {
+    struct log_line line;
+    uint32_t depth;
+    int64_t duration_us;
+    struct entry *parent, *first_child, *next_sibling;
+};
+
+struct log {
+    struct builder *builder;
+    const char *path;
+    struct entry *entries; /* since the latest header */
+    size_t count;
+    struct process *process; /* the latest */
+    size_t processes, damaged, negative, mismatched, orphans;
+    int64_t sum_us;
+    bool hits;
+};
+
+/* Python pads a hit's name to the width of its depth, rather than indent it, so a long name shows
+ * no depth. Between two loads the depth only rises, and importlib asks for _io on starting each
+ * module that has a file. What that leaves open goes to the outermost candidate. */
+static uint32_t depth_of_hit(const struct log_line *line, uint32_t least, uint32_t most)
+{
+    size_t width = line->indent + strlen(line->name), depth = line->indent / 2;
+    if (line->indent && width % 2 == 0 && width / 2 <= most)
+        depth = width / 2;
+    if (strcmp(line->name, "_io") == 0)
+        depth = MAX(depth, 1);
+    return (uint32_t)MIN(MAX(depth, least), most);
+}
+
+static void find_depths(struct log *log)
+{
+    uint32_t most = 0, least = 0;
+    for (size_t i = log->count; i-- > 0;) {
+        struct entry *entry = &log->entries[i];
+        entry->depth = entry->line.kind == LOG_LOAD ? entry->line.indent / 2 : most;
+        most = entry->depth + (entry->line.kind == LOG_LOAD);
+    }
+    for (size_t i = 0; i < log->count; i++) {
+        struct entry *entry = &log->entries[i];
+        if (entry->line.kind == LOG_HIT)
+            entry->depth = depth_of_hit(&entry->line, least, entry->depth);
+        least = entry->depth;
+    }
+}
+
+/* Python rounds each figure up. Where that explains the difference, the cumulative time is kept as
+ * printed, since the errors would add up in it. Otherwise self time is the one to trust. */
+static void settle_duration(struct log *log, struct entry *entry, int64_t inner_us, size_t inner)
+{
+    const struct log_line *line = &entry->line;
+    bool negative = line->self_us < 0 || line->cumulative_us < 0;
+    bool agrees = llabs(line->cumulative_us - line->self_us - inner_us) <= (int64_t)inner + 1;
+    entry->duration_us = MAX(agrees ? line->cumulative_us : inner_us + line->self_us, inner_us);
+    log->negative += negative;
+    log->mismatched += !negative && !agrees;
+}
+
+/* Returns the first outermost entry. While waiting for a parent, entries are linked backwards. */
+static struct entry *nest(struct log *log)
+{
+    struct entry *waiting = NULL;
+    for (size_t i = 0; i < log->count; i++) {
+        struct entry *entry = &log->entries[i];
+        int64_t inner_us = 0;
+        size_t inner = 0;
+        for (; entry->line.kind == LOG_LOAD && waiting && waiting->depth > entry->depth; inner++) {
+            struct entry *child = waiting;
+            waiting = child->next_sibling;
+            child->parent = entry;
+            child->next_sibling = entry->first_child;
+            entry->first_child = child;
+            inner_us += child->duration_us;
+        }
+        if (entry->line.kind == LOG_LOAD)
+            settle_duration(log, entry, inner_us, inner);
+        entry->next_sibling = waiting;
+        waiting = entry;
+    }
+    struct entry *first = NULL;
+    while (waiting) {
+        struct entry *entry = waiting;
+        waiting = entry->next_sibling;
+        entry->next_sibling = first;
+        first = entry;
+        log->orphans += entry->depth > 0 && entry->line.kind == LOG_LOAD;
+    }
+    return first;
+}
+
+/* A log has no clock, so imports are laid end to end, each with its self time last. */
+static void add_spans(struct builder *builder, struct track *track, const struct entry *entry,
+                      int64_t now_ns)
+{
+    while (entry) {
+        bool hit = entry->line.kind == LOG_HIT;
+        builder_text(builder, KEY_RESULT, hit ? "hit" : "loaded");
+        builder_begin(builder, track, hit ? CATEGORY_IMPORT : CATEGORY_MODULE, entry->line.name,
+                      now_ns);
+        if (builder->problem)
+            return;
+        if (entry->first_child) {
+            entry = entry->first_child;
+            continue;
+        }
+        for (;; entry = entry->parent) {
+            now_ns = track->open->start_ns + entry->duration_us * 1000;
+            builder_end(builder, track, now_ns);
+            if (entry->next_sibling || !entry->parent)
+                break;
+        }
+        entry = entry->next_sibling;
+    }
+}
+
+static void end_process(struct log *log)
+{
+    if (!log->count || log->builder->problem)
+        return;
+    struct builder *builder = log->builder;
+    int64_t start_ns = log->process ? log->process->end_ns : 0, number = (int64_t)++log->processes;
+    builder_text(builder, KEY_RECORDER, "importtime");
+    log->process = builder_process(builder, log->path, number, start_ns);
+    find_depths(log);
+    add_spans(builder, builder_track(builder, log->process, number), nest(log), start_ns);
+    log->count = 0;
+}
+
+static void add_line(struct log *log, struct log_line line)
+{
+    log->damaged += line.kind == LOG_DAMAGED;
+    log->hits |= line.kind == LOG_HIT;
+    log->sum_us += MAX(line.self_us, 0);
+    if (line.kind == LOG_HEADER)
+        end_process(log);
+    if (line.kind != LOG_LOAD && line.kind != LOG_HIT)
+        return;
+    line.name = builder_intern(log->builder, line.name);
+    APPEND(log->entries, log->count, (struct entry){.line = line});
+}
+
+static void add_notes(struct log *log)
+{
+    builder_note(log->builder, log->process, "blind-spot",
+                 "An -X importtime log has no files, lines, phases or outcomes. It counts failed "
+                 "imports as modules, and misses most that importlib.import_module loads.");
+    if (log->hits)
+        builder_note(log->builder, log->process, "blind-spot",
+                     "The log does not always show which module made a cached import, so "
+                     "importers and retained times are estimates.");
+    const struct {
+        size_t count;
+        const char *kind, *what;
+    } oddities[] = {
+        {log->processes > 1 ? log->processes : 0, "blind-spot",
+         "Processes in the log, where each line counts for the latest to start"},
+        {log->orphans, "lost-events",
+         "Modules whose importer is missing, as in a log that is cut short"},
+        {log->negative, "blind-spot", "Negative times, which threads cause, counted as zero"},
+        {log->mismatched, "blind-spot",
+         "Modules whose time does not match the lines under them, because lines "
+         "are missing or those of several threads or processes are mixed"},
+        {log->damaged, "lost-events", "Damaged lines left out"},
+    };
+    for (size_t i = 0; i < COUNT_OF(oddities); i++)
+        if (oddities[i].count)
+            builder_note(log->builder, log->process, oddities[i].kind,
+                         arena_printf(&log->builder->trace->arena, "%s: %zu.", oddities[i].what,
+                                      oddities[i].count));
+}
+
+enum events_result importtime_read(struct builder *builder, FILE *stream, const char *path,
+                                   char *cause, size_t cause_size)
+{
+    struct log log = {.builder = builder, .path = path};
+    struct lines lines = {.stream = stream};
+    bool is_log = false;
+    for (char *text; !lines.problem && (is_log || lines.bytes < MOST_BYTES_BEFORE_LOG) &&
+                     (text = lines_next(&lines));) {
+        struct log_line line = log_line_parse(text, lines.length);
+        is_log |= line.kind != LOG_OTHER && line.kind != LOG_DAMAGED;
+        add_line(&log, line);
+        if (builder->trace->span_count + log.count > TRACE_MOST_SPANS)
+            lines.problem = "the log has more than 20 million imports, which is the limit";
+        if (log.sum_us > LOG_MOST_MICROSECONDS)
+            lines.problem = "the times add up to more than a year, which is the limit";
+    }
+    if (!lines.problem)
+        end_process(&log);
+    bool read = log.process && !lines.problem;
+    if (read)
+        add_notes(&log);
+    else if (is_log && lines.problem)
+        snprintf(cause, cause_size, "line %zu: %s", lines.number, lines.problem);
+    else if (is_log)
+        snprintf(cause, cause_size, "this -X importtime log lists no imports");
+    free(log.entries);
+    lines_free(&lines);
+    return read ? EVENTS_READ : is_log ? EVENTS_REFUSED : EVENTS_FOREIGN;
+}

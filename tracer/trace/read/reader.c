@@ -1,0 +1,207 @@
+#include "trace/read/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "trace/read/events.h"
+#include "trace/read/importtime.h"
+
+#define MOST_FILE_BYTES (INT64_C(4) << 30)
+
+enum {
+    CAUSE_BYTES = 256
+};
+
+static bool refuse(struct read_error *error, const char *path, const char *cause)
+{
+    snprintf(error->message, sizeof error->message, "%s: %s", path, cause);
+    return false;
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* Whatever does not start like a trace arrives here, rewound. */
+static bool read_foreign(struct builder *builder, FILE *stream, const char *path, const char *cause,
+                         struct read_error *error)
+{
+    char start[2] = {0};
+    if (fread(start, 1, sizeof start, stream) == sizeof start) {
+        if (memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0)
+            return refuse(error, path, "it is UTF-16 text; save it as UTF-8");
+        if (memcmp(start, "\x1F\x8B", 2) == 0)
+            return refuse(error, path, "it is compressed; unpack it with gunzip");
+    }
+    rewind(stream);
+    char log_cause[CAUSE_BYTES];
+    enum events_result result = importtime_read(builder, stream, path, log_cause, sizeof log_cause);
+    if (result != EVENTS_FOREIGN)
+        return result == EVENTS_READ || refuse(error, path, log_cause);
+    snprintf(error->message, sizeof error->message, "%s: not a trace: %s", path, cause);
+    return false;
+}
+
+static bool read_stream(struct builder *builder, FILE *stream, const char *path, bool skip_foreign,
+                        struct read_error *error)
+{
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0 && status.st_size > MOST_FILE_BYTES &&
+        (!skip_foreign || strstr(basename(path), ".json")))
+        return refuse(error, path, "it is larger than 4 GiB, which is the limit");
+    char cause[CAUSE_BYTES];
+    enum events_result result = events_read(builder, stream, path, cause, sizeof cause);
+    if (ferror(stream))
+        return refuse(error, path, strerror(errno));
+    if (result != EVENTS_FOREIGN)
+        return result == EVENTS_READ || refuse(error, path, cause);
+    rewind(stream);
+    return skip_foreign || read_foreign(builder, stream, path, cause, error);
+}
+
+/* A pipe cannot be reread, as another format or to count lines. */
+static FILE *seekable_copy(FILE *stream)
+{
+    FILE *copy = tmpfile();
+    char chunk[BUFSIZ];
+    size_t length;
+    while (copy && ftello(copy) <= MOST_FILE_BYTES &&
+           (length = fread(chunk, 1, sizeof chunk, stream)) > 0 && !ferror(copy))
+        fwrite(chunk, 1, length, copy);
+    if (copy && (ferror(stream) || ferror(copy) || fseek(copy, 0, SEEK_SET) != 0)) {
+        fclose(copy);
+        copy = NULL;
+    }
+    fclose(stream);
+    return copy;
+}
+
+static bool read_file(struct builder *builder, const char *path, struct read_error *error)
+{
+    bool standard_input = strcmp(path, "-") == 0;
+    FILE *stream = standard_input ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
+    if (standard_input)
+        path = "standard input";
+    if (stream && ftello(stream) != 0)
+        stream = seekable_copy(stream);
+    if (!stream)
+        return refuse(error, path, strerror(errno));
+    bool read = read_stream(builder, stream, path, false, error);
+    fclose(stream);
+    return read;
+}
+
+static const char *joined(struct arena *arena, const char *directory, const char *name)
+{
+    const char *separator = directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return arena_printf(arena, "%s%s%s", directory, separator, name);
+}
+
+static bool read_member(struct builder *builder, const char *path, struct read_error *error)
+{
+    const char *name = basename(path);
+    bool named_like_ours =
+        strncmp(name, "importtrace-", strlen("importtrace-")) == 0 && strstr(name, ".json");
+    struct stat status;
+    /* An editor's backup would count its process twice. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || name[strlen(name) - 1] == '~')
+        return true;
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return !named_like_ours || refuse(error, path, strerror(errno));
+    size_t before = builder->trace->process_count;
+    bool read = read_stream(builder, stream, path, true, error);
+    builder->trace->skipped_files += named_like_ours && builder->trace->process_count == before;
+    fclose(stream);
+    return read;
+}
+
+static bool read_directory(struct builder *builder, const char *path, struct read_error *error)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, versionsort);
+    if (count < 0)
+        return refuse(error, path, strerror(errno));
+    bool read = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (read && name[0] != '.')
+            read = read_member(builder, joined(&builder->trace->arena, path, name), error);
+        free(entries[i]);
+    }
+    free(entries);
+    return read && (builder->trace->process_count ||
+                    refuse(error, path, "there is no trace in this directory"));
+}
+
+static struct trace *finish(struct builder *builder, bool read, const char *path,
+                            struct read_error *error)
+{
+    struct trace *trace = builder_finish(builder);
+    if (read && (!builder->problem || refuse(error, path, builder->problem)))
+        return trace;
+    trace_free(trace);
+    return NULL;
+}
+
+struct trace *trace_read(const char *path, struct read_error *error)
+{
+    struct builder builder;
+    builder_start(&builder);
+    bool read = (is_directory(path) ? read_directory : read_file)(&builder, path, error);
+    return finish(&builder, read, path, error);
+}
+
+struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error)
+{
+    struct builder builder;
+    builder_start(&builder);
+    bool read = true;
+    for (size_t i = 0; read && i < count; i++)
+        read = read_member(&builder, paths[i], error);
+    read = read && (builder.trace->process_count || refuse(error, paths[0], "it holds no event"));
+    return finish(&builder, read, paths[0], error);
+}
+
+struct trace *trace_read_stream(FILE *stream, const char *name, struct read_error *error)
+{
+    struct builder builder;
+    builder_start(&builder);
+    return finish(&builder, read_stream(&builder, stream, name, false, error), name, error);
+}
+
+static int is_run(const struct dirent *entry)
+{
+    int end = 0;
+    sscanf(entry->d_name, "run-%*[0-9]%n", &end);
+    return end && !entry->d_name[end];
+}
+
+struct runs runs_list(const char *path)
+{
+    struct runs runs = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_run, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *run = joined(&runs.arena, path, entries[i]->d_name);
+        if (is_directory(run))
+            APPEND(runs.paths, runs.count, run);
+        free(entries[i]);
+    }
+    free(entries);
+    if (!runs.count)
+        APPEND(runs.paths, runs.count, arena_printf(&runs.arena, "%s", path));
+    return runs;
+}
+
+void runs_free(struct runs *runs)
+{
+    free(runs->paths);
+    arena_free(&runs->arena);
+}

@@ -1,0 +1,37 @@
+/* Opens a TRACE: a file, "-" for standard input, or a directory with a file for each process. */
+#ifndef IMPORTTRACE_TRACE_READ_READER_H
+#define IMPORTTRACE_TRACE_READ_READER_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "trace/model.h"
+
+/* Names the file and the cause. */
+struct read_error {
+    char message[PATH_MAX + 512];
+};
+
+/* NULL on failure. In a directory, sub-directories and files of other kinds are skipped. */
+struct trace *trace_read(const char *path, struct read_error *error);
+
+/* The same for one or more files, read as if they made up a directory. */
+struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error);
+
+/* The same for one open file, which must be seekable. */
+struct trace *trace_read_stream(FILE *stream, const char *name, struct read_error *error);
+
+/* Paths for trace_read. */
+struct runs {
+    const char **paths;
+    size_t count;
+    struct arena arena;
+};
+
+/* The sub-directories run-1, run-2... that `run --repeat` writes. If there are none, `path` itself
+ * is the one run. */
+struct runs runs_list(const char *path);
+
+void runs_free(struct runs *runs);
+
+#endif

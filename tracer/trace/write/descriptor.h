@@ -1,0 +1,24 @@
+/* A file descriptor kept inside a program that may close or reuse it at any time. */
+#ifndef IMPORTTRACE_TRACE_WRITE_DESCRIPTOR_H
+#define IMPORTTRACE_TRACE_WRITE_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct descriptor {
+    bool open;
+    int number;
+    dev_t device;
+    ino_t inode;
+};
+
+/* Takes over `number` and moves it far above the ones the program will be handed. */
+void descriptor_adopt(struct descriptor *descriptor, int number);
+
+/* Whether the number still stands for the adopted file. If so, stores its size. */
+bool descriptor_is_ours(const struct descriptor *descriptor, off_t *size);
+
+/* Closes it, unless the number has become the program's. */
+void descriptor_close(struct descriptor *descriptor);
+
+#endif

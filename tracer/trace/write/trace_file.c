@@ -1,0 +1,225 @@
+#include "trace/write/trace_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "trace/schema.h"
+
+enum {
+    PRIVATE_FILE = 0600,
+    PRIVATE_DIRECTORY = 0700,
+    MOST_NAME_ATTEMPTS = 10000
+};
+
+/* O_EXCL refuses symlinks too, so a planted link cannot redirect a generated name. */
+static int create_new(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+}
+
+static void create_parents(const char *path)
+{
+    char parent[PATH_MAX];
+    snprintf(parent, sizeof parent, "%s", path);
+    for (char *slash = strchr(parent + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(parent, PRIVATE_DIRECTORY);
+        *slash = '/';
+    }
+}
+
+/* Creates STEM-PID.json, or STEM-PID-2.json and so on, where `base` is STEM or STEM.json. */
+static int create_numbered(char path[PATH_MAX], const char *base, pid_t pid)
+{
+    size_t stem = strlen(base);
+    if (stem > strlen(".json") && strcmp(base + stem - strlen(".json"), ".json") == 0)
+        stem -= strlen(".json");
+    for (int attempt = 1; attempt <= MOST_NAME_ATTEMPTS; attempt++) {
+        char suffix[16] = "";
+        if (attempt > 1)
+            snprintf(suffix, sizeof suffix, "-%d", attempt);
+        if (snprintf(path, PATH_MAX, "%.*s-%d%s.json", (int)stem, base, pid, suffix) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return -1;
+        }
+        int number = create_new(path);
+        if (number >= 0 || errno != EEXIST)
+            return number;
+    }
+    return -1;
+}
+
+/* The pid in a trace's header, or 0 if the file is something else. */
+static pid_t owner_of(int number)
+{
+    char start[256] = "";
+    if (pread(number, start, sizeof start - 1, 0) <= 0 || !strstr(start, "\"" META_HEADER "\""))
+        return 0;
+    const char *pid = strstr(start, "\"pid\":");
+    return pid ? (pid_t)strtol(pid + strlen("\"pid\":"), NULL, 10) : 0;
+}
+
+static bool is_alive(pid_t pid)
+{
+    return kill(pid, 0) == 0 || errno == EPERM;
+}
+
+static bool move_aside(const char *path, pid_t owner)
+{
+    char sibling[PATH_MAX];
+    int placeholder = create_numbered(sibling, path, owner);
+    if (placeholder < 0)
+        return false;
+    close(placeholder);
+    return rename(path, sibling) == 0;
+}
+
+static bool still_named(const char *path, const struct stat *opened)
+{
+    struct stat named;
+    return stat(path, &named) == 0 && named.st_ino == opened->st_ino;
+}
+
+/* Opens `path` as ours. Gives -1 and no `*problem` if another process has the better claim. */
+static int claim_named(const char *path, enum claim claim, const char **problem)
+{
+    int number = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, PRIVATE_FILE);
+    if (number < 0) {
+        *problem = strerror(errno);
+        return -1;
+    }
+    /* The lock lasts as long as its holder records, and settles races between starting processes.
+     */
+    bool taken = flock(number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    struct stat status;
+    if (fstat(number, &status) != 0 || !S_ISREG(status.st_mode)) {
+        *problem = "it is not a regular file";
+    } else if (!taken && still_named(path, &status)) {
+        if (status.st_size == 0) {
+            fchmod(number, PRIVATE_FILE);
+            return number;
+        }
+        pid_t owner = owner_of(number);
+        if (owner <= 0) {
+            *problem = "it exists and is not a trace";
+        } else if ((claim == CLAIM_IF_RELEASED || !is_alive(owner)) && move_aside(path, owner)) {
+            close(number);
+            return claim_named(path, claim, problem);
+        }
+    }
+    close(number);
+    return -1;
+}
+
+static bool names_directory(const char *destination)
+{
+    struct stat status;
+    return destination[strlen(destination) - 1] == '/' ||
+           (stat(destination, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+const char *trace_file_create(struct trace_file *file, const char *destination, pid_t pid,
+                              enum claim claim)
+{
+    *file = (struct trace_file){0};
+    if (!*destination)
+        return strerror(ENOENT);
+    bool directory = names_directory(destination);
+    const char *slash = destination[strlen(destination) - 1] == '/' ? "" : "/";
+    char base[PATH_MAX];
+    if (snprintf(base, sizeof base, "%s%s%s", destination, directory ? slash : "",
+                 directory ? "importtrace" : "") >= PATH_MAX)
+        return strerror(ENAMETOOLONG);
+    if (directory)
+        create_parents(base);
+
+    int number = -1;
+    const char *problem = NULL;
+    memcpy(file->path, base, sizeof base);
+    if (!directory && claim != CLAIM_SIBLING_ONLY)
+        number = claim_named(base, claim, &problem);
+    if (problem)
+        return problem;
+    if (number < 0)
+        number = create_numbered(file->path, base, pid);
+    if (number < 0)
+        return strerror(errno);
+    descriptor_adopt(&file->descriptor, number);
+    return NULL;
+}
+
+/* Daemons close every descriptor. The file is still ours, so take it up again by name. */
+static bool reopen(struct trace_file *file, off_t *size)
+{
+    int number = open(file->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (number < 0)
+        return false;
+    struct descriptor reopened;
+    descriptor_adopt(&reopened, number);
+    if (reopened.device != file->descriptor.device || reopened.inode != file->descriptor.inode) {
+        descriptor_close(&reopened);
+        return false;
+    }
+    flock(reopened.number, LOCK_EX | LOCK_NB);
+    file->descriptor = reopened;
+    return descriptor_is_ours(&reopened, size);
+}
+
+static const char *verify(struct trace_file *file)
+{
+    off_t size;
+    if (!descriptor_is_ours(&file->descriptor, &size) && !reopen(file, &size))
+        return "the program closed its descriptor, and the file cannot be opened again";
+    return size == file->size ? NULL : "something else changed the file";
+}
+
+/* Writing past the limit raises SIGXFSZ. Python ignores that, but programs can undo it. */
+static bool exceeds_size_limit(off_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)size > limit.rlim_cur;
+}
+
+const char *trace_file_append(struct trace_file *file, const char *bytes, size_t length)
+{
+    const char *problem = verify(file);
+    if (problem)
+        return problem;
+    if (exceeds_size_limit(file->size + (off_t)length))
+        return strerror(EFBIG);
+    while (length > 0) {
+        ssize_t written = pwrite(file->descriptor.number, bytes, length, file->size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return strerror(written < 0 ? errno : ENOSPC);
+        bytes += written;
+        length -= (size_t)written;
+        file->size += written;
+    }
+    return NULL;
+}
+
+const char *trace_file_shorten(struct trace_file *file, off_t size)
+{
+    const char *problem = verify(file);
+    if (problem)
+        return problem;
+    if (ftruncate(file->descriptor.number, size) != 0)
+        return strerror(errno);
+    file->size = size;
+    return NULL;
+}
+
+void trace_file_close(struct trace_file *file)
+{
+    descriptor_close(&file->descriptor);
+}

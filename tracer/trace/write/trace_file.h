@@ -1,0 +1,38 @@
+/* Chooses a process's trace file and appends to it. No existing data is ever overwritten. */
+#ifndef IMPORTTRACE_TRACE_WRITE_TRACE_FILE_H
+#define IMPORTTRACE_TRACE_WRITE_TRACE_FILE_H
+
+#include <limits.h>
+#include <stddef.h>
+
+#include "trace/write/descriptor.h"
+
+struct trace_file {
+    char path[PATH_MAX];
+    struct descriptor descriptor;
+    off_t size;
+};
+
+/* What to do when the destination holds the trace of a process that is alive but has let go of it.
+ */
+enum claim {
+    CLAIM_SIBLING_ONLY, /* a forked child: the name is its parent's */
+    CLAIM_IF_ENDED,     /* leave it: it is an ancestor's, or our own from before an exec */
+    CLAIM_IF_RELEASED,  /* move it aside: the user has just asked for this name again */
+};
+
+/* The functions that return a string give NULL on success, else the cause of the failure. */
+
+/* Creates the file for process `pid`. A directory, existing or ending in "/", gets
+ * importtrace-PID.json. Any other destination is the file itself: an earlier run's trace there
+ * moves to a sibling name, and while its owner lives we take the sibling instead. */
+const char *trace_file_create(struct trace_file *file, const char *destination, pid_t pid,
+                              enum claim claim);
+
+const char *trace_file_append(struct trace_file *file, const char *bytes, size_t length);
+
+const char *trace_file_shorten(struct trace_file *file, off_t size);
+
+void trace_file_close(struct trace_file *file);
+
+#endif

@@ -1,0 +1,290 @@
+#include "trace/write/writer.h"
+
+#include <string.h>
+#include <time.h>
+
+enum {
+    FLUSH_BYTES = 32 * 1024,
+    /* Room for any one piece of an event: a string with its key, or the fixed fields. */
+    PIECE_BYTES = TEXT_MOST_SPELLED_BYTES + 256
+};
+
+#define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
+
+static uint64_t read_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t writer_now_ns(void)
+{
+    return read_clock_ns(CLOCK_MONOTONIC);
+}
+
+void writer_abandon(struct writer *writer)
+{
+    writer->recording = false;
+    writer->cursor = writer->buffer;
+    trace_file_close(&writer->file);
+}
+
+void writer_flush(struct writer *writer)
+{
+    size_t length = (size_t)(writer->cursor - writer->buffer);
+    writer->cursor = writer->buffer;
+    if (!writer->recording)
+        return;
+    if (writer->unsealed_size)
+        writer->problem = trace_file_shorten(&writer->file, writer->unsealed_size);
+    writer->unsealed_size = 0;
+    if (!writer->problem && length > 0)
+        writer->problem = trace_file_append(&writer->file, writer->buffer, length);
+    if (writer->problem)
+        writer_abandon(writer);
+}
+
+INLINED static char *room_for_piece(struct writer *writer)
+{
+    if (writer->cursor > writer->buffer + sizeof writer->buffer - PIECE_BYTES)
+        writer_flush(writer);
+    return writer->cursor;
+}
+
+/* printf would be most of the recorder's cost. */
+static char *put_three_digits(char *out, unsigned value)
+{
+#define TEN(start)                                                                                 \
+    start "0", start "1", start "2", start "3", start "4", start "5", start "6", start "7",        \
+        start "8", start "9"
+#define HUNDRED(start)                                                                             \
+    TEN(start "0"), TEN(start "1"), TEN(start "2"), TEN(start "3"), TEN(start "4"),                \
+        TEN(start "5"), TEN(start "6"), TEN(start "7"), TEN(start "8"), TEN(start "9")
+    static const char digits[1000][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
+                                         HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
+                                         HUNDRED("8"), HUNDRED("9")};
+    return (char *)memcpy(out, digits[value], sizeof *digits) + 3;
+}
+
+static char *put_digits(char *out, uint64_t value)
+{
+    if (value >= 1000)
+        return put_three_digits(put_digits(out, value / 1000), value % 1000);
+    char padded[8] = "";
+    put_three_digits(padded, (unsigned)value);
+    unsigned zeros = (value < 10) + (value < 100);
+    return (char *)memcpy(out, padded + zeros, 4) + 3 - zeros;
+}
+
+static char *put_microseconds(char *out, uint64_t nanoseconds)
+{
+    return put_three_digits(PUT(put_digits(out, nanoseconds / 1000), "."), nanoseconds % 1000);
+}
+
+INLINED static char *put_quoted(char *out, struct text text)
+{
+    return PUT(text_spell(PUT(out, "\""), text), "\"");
+}
+
+static char *put_fragment(char *out, const struct fragment *fragment)
+{
+    return (char *)memcpy(out, fragment->bytes, sizeof fragment->bytes) + fragment->length;
+}
+
+static void keep_fragment(struct fragment *fragment, const char *end, uint64_t made_for)
+{
+    fragment->length = (uint64_t)(end - fragment->bytes);
+    fragment->made_for = made_for;
+}
+
+static char *put_time(struct writer *writer, char *out, uint64_t time_ns)
+{
+    struct fragment *whole = &writer->millisecond;
+    uint64_t milliseconds = time_ns / 1000000;
+    unsigned rest = time_ns % 1000000;
+    if (!milliseconds)
+        return put_microseconds(out, time_ns);
+    if (whole->made_for != milliseconds)
+        keep_fragment(whole, put_digits(whole->bytes, milliseconds), milliseconds);
+    out = put_three_digits(put_fragment(out, whole), rest / 1000);
+    return put_three_digits(PUT(out, "."), rest % 1000);
+}
+
+static char *put_track(struct writer *writer, char *out, uint32_t id)
+{
+    struct fragment *track = &writer->track;
+    if (track->made_for != id || !id) {
+        char *end = put_digits(PUT(track->bytes, ",\"pid\":"), (uint32_t)writer->pid);
+        keep_fragment(track, PUT(put_digits(PUT(end, ",\"tid\":"), id), ",\"args\":"), id);
+    }
+    return put_fragment(out, track);
+}
+
+/* Readers keep times as doubles, so the least step they can see grows with the machine's uptime. */
+static uint64_t advance(struct writer *writer, struct track_clock *track, uint64_t time_ns)
+{
+    uint64_t earliest = track->latest_ns + 1 + (track->latest_ns >> 50);
+    track->latest_ns = time_ns > earliest ? time_ns : earliest;
+    if (track->latest_ns > writer->latest_ns)
+        writer->latest_ns = track->latest_ns;
+    return track->latest_ns;
+}
+
+/* `opening` runs from the end of the phase to the start of the name. */
+static void start_event(struct writer *writer, char phase, const struct fragment *opening,
+                        struct text name, struct track_clock *track, uint64_t time_ns,
+                        uint64_t end_ns)
+{
+    char *out = PUT(room_for_piece(writer), ",{\"ph\":\"");
+    *out++ = phase;
+    out = put_quoted(put_fragment(out, opening), name);
+    time_ns = advance(writer, track, time_ns);
+    out = put_time(writer, PUT(out, ",\"ts\":"), time_ns);
+    if (phase == 'X')
+        out = put_microseconds(PUT(out, ",\"dur\":"), advance(writer, track, end_ns) - time_ns);
+    writer->cursor = put_track(writer, out, track->id);
+    writer->separator = '{';
+}
+
+void writer_event(struct writer *writer, char phase, enum category category, struct text name,
+                  struct track_clock *track, uint64_t time_ns, uint64_t end_ns)
+{
+    start_event(writer, phase, &writer->categories[category], name, track, time_ns, end_ns);
+}
+
+void writer_metadata(struct writer *writer, const char *name, struct track_clock *track,
+                     uint64_t time_ns)
+{
+    struct fragment opening = {0};
+    keep_fragment(&opening, PUT(opening.bytes, "\",\"name\":"), 0);
+    start_event(writer, 'M', &opening, text_from_string(name), track, time_ns, 0);
+}
+
+INLINED static char *start_item(struct writer *writer)
+{
+    char *out = room_for_piece(writer);
+    *out++ = writer->separator;
+    writer->separator = ',';
+    return out;
+}
+
+INLINED static char *start_member(struct writer *writer, const char *key)
+{
+    char *out = PUT(start_item(writer), "\"");
+    return PUT((char *)memcpy(out, key, strlen(key)) + strlen(key), "\":");
+}
+
+/* An empty list or object still owes its opening bracket. */
+static char *end_of_items(struct writer *writer)
+{
+    return writer->separator == ',' ? room_for_piece(writer) : start_item(writer);
+}
+
+INLINED void writer_text(struct writer *writer, const char *key, struct text value)
+{
+    if (value.data)
+        writer->cursor = put_quoted(start_member(writer, key), value);
+}
+
+INLINED void writer_string(struct writer *writer, const char *key, const char *value)
+{
+    writer_text(writer, key, text_from_string(value));
+}
+
+INLINED void writer_integer(struct writer *writer, const char *key, int64_t value)
+{
+    char *out = start_member(writer, key);
+    if (value < 0)
+        *out++ = '-';
+    writer->cursor = put_digits(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void writer_microseconds(struct writer *writer, const char *key, uint64_t nanoseconds)
+{
+    writer->cursor = put_microseconds(start_member(writer, key), nanoseconds);
+}
+
+INLINED void writer_boolean(struct writer *writer, const char *key, bool value)
+{
+    char *out = start_member(writer, key);
+    writer->cursor = value ? PUT(out, "true") : PUT(out, "false");
+}
+
+INLINED void writer_flag(struct writer *writer, const char *key, bool value)
+{
+    if (value)
+        writer_boolean(writer, key, true);
+}
+
+void writer_list(struct writer *writer, const char *key)
+{
+    writer->cursor = start_member(writer, key);
+    writer->separator = '[';
+}
+
+void writer_item(struct writer *writer, struct text value)
+{
+    if (value.data)
+        writer->cursor = put_quoted(start_item(writer), value);
+}
+
+void writer_list_done(struct writer *writer)
+{
+    writer->cursor = PUT(end_of_items(writer), "]");
+}
+
+void writer_done(struct writer *writer)
+{
+    writer->cursor = PUT(end_of_items(writer), "}}\n");
+    size_t buffered = (size_t)(writer->cursor - writer->buffer);
+    if (writer->recording && (uint64_t)writer->file.size + buffered >= writer->limit_bytes) {
+        writer->reached_limit = true;
+        writer_close(writer, "size-limit");
+    } else if (buffered >= FLUSH_BYTES) {
+        writer_flush(writer);
+    }
+}
+
+bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum claim claim,
+                 uint64_t limit_bytes, const char *recorder, uint64_t now_ns)
+{
+    memset(writer, 0, offsetof(struct writer, buffer));
+    writer->pid = pid;
+    writer->limit_bytes = limit_bytes;
+    writer->cursor = writer->buffer;
+    writer->problem = trace_file_create(&writer->file, destination, pid, claim);
+    writer->recording = !writer->problem;
+    for (int i = 0; i < CATEGORY_COUNT; i++) {
+        struct fragment *opening = &writer->categories[i];
+        char *end = stpcpy(PUT(opening->bytes, "\",\"cat\":\""), category_names[i]);
+        keep_fragment(opening, PUT(end, "\",\"name\":"), 0);
+    }
+
+    writer_metadata(writer, META_HEADER, &(struct track_clock){.id = (uint32_t)pid}, now_ns);
+    writer->buffer[0] = '[';
+    writer_integer(writer, "format", TRACE_FORMAT);
+    writer_string(writer, "recorder", recorder);
+    writer_string(writer, "version", IMPORTTRACE_VERSION);
+    /* Milliseconds written as if they were nanoseconds come out as seconds with a fraction. */
+    writer_microseconds(writer, "start_time", read_clock_ns(CLOCK_REALTIME) / 1000000);
+    return writer->recording;
+}
+
+void writer_seal(struct writer *writer, const char *reason)
+{
+    writer_flush(writer);
+    off_t size = writer->file.size;
+    struct track_clock track = {(uint32_t)writer->pid, writer->latest_ns};
+    writer_metadata(writer, META_END, &track, writer_now_ns());
+    writer_string(writer, "reason", reason);
+    writer->cursor = PUT(writer->cursor, "}}\n]\n");
+    writer_flush(writer);
+    writer->unsealed_size = size;
+}
+
+void writer_close(struct writer *writer, const char *reason)
+{
+    writer_seal(writer, reason);
+    writer_abandon(writer);
+}

@@ -1,0 +1,89 @@
+/* Streams events to a trace file. Uses libc only and allocates nothing. The caller serialises
+ * calls. After a failure, or once the trace has ended, every call is a harmless no-op.
+ *
+ *     writer_event(writer, 'B', CATEGORY_MODULE, name, track, now_ns, 0);
+ *     writer_text(writer, "step", TEXT("head"));
+ *     writer_done(writer);
+ */
+#ifndef IMPORTTRACE_TRACE_WRITE_WRITER_H
+#define IMPORTTRACE_TRACE_WRITE_WRITER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+#include "trace/schema.h"
+#include "trace/write/trace_file.h"
+
+enum {
+    WRITER_BUFFER_BYTES = 128 * 1024,
+    WRITER_DEFAULT_LIMIT_MB = 256
+};
+
+/* Text that many events in a row share, kept ready to be copied whole. */
+struct fragment {
+    char bytes[48];
+    uint64_t length, made_for;
+};
+
+struct writer {
+    bool recording;
+    bool reached_limit;
+    const char *problem; /* why writing failed, if it did */
+    pid_t pid;
+    uint64_t limit_bytes;
+    uint64_t latest_ns;
+    off_t unsealed_size; /* where writer_seal's provisional ending starts, or 0 */
+    char separator;      /* what precedes the next member or list item: a comma or a bracket */
+    char *cursor;
+    struct fragment millisecond, track, categories[CATEGORY_COUNT];
+    struct trace_file file;
+    char buffer[WRITER_BUFFER_BYTES];
+};
+
+/* One `tid`. The writer moves timestamps on as needed to keep them strictly rising on it. */
+struct track_clock {
+    uint32_t id;
+    uint64_t latest_ns;
+};
+
+/* CLOCK_MONOTONIC, which is also the clock of bpf_ktime_get_ns. */
+uint64_t writer_now_ns(void);
+
+/* Creates the file (see trace_file_create) and starts the header event with its `format`,
+ * `recorder`, `version` and `start_time`. Add the other members, then call writer_done. */
+bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum claim claim,
+                 uint64_t limit_bytes, const char *recorder, uint64_t now_ns);
+
+/* Starts an event. `phase` is B, E, X or i; only X uses `end_ns`. */
+void writer_event(struct writer *writer, char phase, enum category category, struct text name,
+                  struct track_clock *track, uint64_t time_ns, uint64_t end_ns);
+void writer_metadata(struct writer *writer, const char *name, struct track_clock *track,
+                     uint64_t time_ns);
+
+/* Members of the event's `args`. An absent text and a false flag write nothing. */
+void writer_text(struct writer *writer, const char *key, struct text value);
+void writer_string(struct writer *writer, const char *key, const char *value);
+void writer_integer(struct writer *writer, const char *key, int64_t value);
+void writer_microseconds(struct writer *writer, const char *key, uint64_t nanoseconds);
+void writer_boolean(struct writer *writer, const char *key, bool value);
+void writer_flag(struct writer *writer, const char *key, bool value);
+void writer_list(struct writer *writer, const char *key);
+void writer_item(struct writer *writer, struct text value);
+void writer_list_done(struct writer *writer);
+
+/* Completes the event. Ends the trace with a marker if it has reached its size limit. */
+void writer_done(struct writer *writer);
+
+/* Hands the buffered events to the kernel, where they survive the process. */
+void writer_flush(struct writer *writer);
+
+/* Ends the file for now, as before an exec that may fail. A later flush takes the ending back. */
+void writer_seal(struct writer *writer, const char *reason);
+
+void writer_close(struct writer *writer, const char *reason);
+
+/* Lets go of the file without writing to it, as a forked child must. */
+void writer_abandon(struct writer *writer);
+
+#endif
