@@ -8,25 +8,25 @@
 
 static struct string_list *lines, *names;
 
-static const struct string_list *any_listing(struct surroundings *self, const char *path)
+static const struct string_list *any_listing(struct file_system *self, const char *path)
 {
     (void)self;
     return hash_of_text(path, strlen(path)) % 4 ? names : NULL;
 }
 
-static const struct string_list *any_source(struct surroundings *self, const char *path)
+static const struct string_list *any_source(struct file_system *self, const char *path)
 {
     (void)self;
     return hash_of_text(path, strlen(path)) % 8 ? lines : NULL;
 }
 
-static const char *same_path(struct surroundings *self, const char *path)
+static const char *same_path(struct file_system *self, const char *path)
 {
     (void)self;
     return path;
 }
 
-static const struct trace *no_other_run(struct surroundings *self)
+static const struct trace *no_other_run(struct file_system *self)
 {
     (void)self;
     return NULL;
@@ -50,10 +50,10 @@ static void split(char *text)
 
 static void examine(const struct trace *trace)
 {
-    struct surroundings surroundings = {any_listing, any_source, any_listing, same_path,
-                                        no_other_run};
+    struct file_system file_system = {any_listing, any_source, any_listing, same_path,
+                                      no_other_run};
     struct analysis *analysis = analysis_build(trace, NULL);
-    struct findings findings = findings_find(analysis, &surroundings);
+    struct findings findings = findings_find(analysis, &file_system);
     struct output out;
     if (!output_open(&out, "/dev/null"))
         abort();

@@ -32,11 +32,11 @@ static void check_times(const struct profile *profile)
     assert(sum == profile->total_ns);
 }
 
-static void write_everything(struct output *out, const struct sample *sample)
+static void write_everything(struct output *out, const struct run_set *run_set)
 {
-    format_text.write(out, &(struct report){.analysis = sample->typical});
+    format_text.write(out, &(struct report){.analysis = run_set->typical});
     struct diff diff;
-    diff_build(&diff, sample, sample);
+    diff_build(&diff, run_set, run_set);
     assert(!diff.added.count && !diff.removed.count && !diff.total.change_ns);
     print_diff(out, &diff, 5);
     json_diff(out, &diff);
@@ -45,7 +45,7 @@ static void write_everything(struct output *out, const struct sample *sample)
     struct check check;
     struct rules strictest = {.forbidden = {(const char *[]){"*"}, 1},
                               .baseline = &(struct baseline){.path = "empty"}};
-    check_build(&check, sample, &strictest);
+    check_build(&check, run_set, &strictest);
     assert(check.failures);
     print_check(out, &check, 0);
     json_check(out, &check);
@@ -60,12 +60,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         trace_free(trace);
         return 0;
     }
-    struct sample sample;
-    sample_start(&sample, "input", 1);
-    sample_add(&sample, trace);
-    check_times(&sample.typical->profile);
-    write_everything(&out, &sample);
+    struct run_set run_set;
+    run_set_start(&run_set, "input", 1);
+    run_set_add(&run_set, trace);
+    check_times(&run_set.typical->profile);
+    write_everything(&out, &run_set);
     output_close(&out, 0);
-    sample_free(&sample);
+    run_set_free(&run_set);
     return 0;
 }

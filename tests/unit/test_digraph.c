@@ -17,53 +17,53 @@ enum {
     MOST_ARCS = 80
 };
 
-struct sample {
+struct run_set {
     unsigned short seed[3];
     struct arc arcs[MOST_ARCS];
     struct digraph graph;
 };
 
-static uint32_t below(struct sample *sample, size_t limit)
+static uint32_t below(struct run_set *run_set, size_t limit)
 {
-    return (uint32_t)((size_t)nrand48(sample->seed) % limit);
+    return (uint32_t)((size_t)nrand48(run_set->seed) % limit);
 }
 
-static uint32_t label_or_none(struct sample *sample, size_t labels, size_t odds)
+static uint32_t label_or_none(struct run_set *run_set, size_t labels, size_t odds)
 {
-    return below(sample, odds) ? NO_INDEX : below(sample, labels);
+    return below(run_set, odds) ? NO_INDEX : below(run_set, labels);
 }
 
 /* Cycles, loops, repeated arcs and unreachable nodes all occur. */
-static void make_any_graph(struct sample *sample, unsigned short number)
+static void make_any_graph(struct run_set *run_set, unsigned short number)
 {
-    *sample = (struct sample){.seed = {1, 2, number}};
-    size_t nodes = 2 + below(sample, MOST_NODES - 1), count = below(sample, 3 * nodes);
+    *run_set = (struct run_set){.seed = {1, 2, number}};
+    size_t nodes = 2 + below(run_set, MOST_NODES - 1), count = below(run_set, 3 * nodes);
     for (size_t i = 0; i < count; i++) {
-        struct arc *arc = &sample->arcs[i];
-        arc->from = below(sample, 4) ? below(sample, nodes) : 0;
-        arc->to = below(sample, nodes);
-        arc->labels[0] = below(sample, 8) ? below(sample, MOST_LABELS) : NO_INDEX;
-        arc->labels[1] = label_or_none(sample, MOST_LABELS, 6);
+        struct arc *arc = &run_set->arcs[i];
+        arc->from = below(run_set, 4) ? below(run_set, nodes) : 0;
+        arc->to = below(run_set, nodes);
+        arc->labels[0] = below(run_set, 8) ? below(run_set, MOST_LABELS) : NO_INDEX;
+        arc->labels[1] = label_or_none(run_set, MOST_LABELS, 6);
     }
-    digraph_build(&sample->graph, nodes, MOST_LABELS, sample->arcs, count);
+    digraph_build(&run_set->graph, nodes, MOST_LABELS, run_set->arcs, count);
 }
 
 /* Each label leads to the same nodes from wherever it is used, as a statement does. */
-static void make_import_graph(struct sample *sample, unsigned short number)
+static void make_import_graph(struct run_set *run_set, unsigned short number)
 {
-    *sample = (struct sample){.seed = {3, 4, number}};
-    size_t nodes = 2 + below(sample, 6), count = 0;
+    *run_set = (struct run_set){.seed = {3, 4, number}};
+    size_t nodes = 2 + below(run_set, 6), count = 0;
     for (uint32_t label = 0; label <= MOST_LABELS; label++) {
         uint32_t from[2], to[2];
         for (size_t i = 0; i < 2; i++) {
-            from[i] = i && below(sample, 3) ? from[0] : below(sample, nodes);
-            to[i] = i && below(sample, 2) ? to[0] : 1 + below(sample, nodes - 1);
+            from[i] = i && below(run_set, 3) ? from[0] : below(run_set, nodes);
+            to[i] = i && below(run_set, 2) ? to[0] : 1 + below(run_set, nodes - 1);
         }
         for (size_t i = 0; i < 4; i++)
-            sample->arcs[count++] = (struct arc){
+            run_set->arcs[count++] = (struct arc){
                 from[i / 2], to[i % 2], {label < MOST_LABELS ? label : NO_INDEX, NO_INDEX}};
     }
-    digraph_build(&sample->graph, nodes, MOST_LABELS, sample->arcs, count);
+    digraph_build(&run_set->graph, nodes, MOST_LABELS, run_set->arcs, count);
 }
 
 static uint32_t only(uint32_t item)
@@ -109,11 +109,11 @@ static struct indexes items_of(uint32_t set, uint32_t *items)
     return indexes;
 }
 
-static uint32_t sparse_set(struct sample *sample, size_t size)
+static uint32_t sparse_set(struct run_set *run_set, size_t size)
 {
     uint32_t set = 0;
-    for (size_t i = below(sample, 4); i > 0; i--)
-        set |= 1U << below(sample, size);
+    for (size_t i = below(run_set, 4); i > 0; i--)
+        set |= 1U << below(run_set, size);
     return set;
 }
 
@@ -122,19 +122,19 @@ static void lost_nodes_are_those_no_longer_reachable(void **state)
     (void)state;
     size_t losses = 0;
     for (int number = 0; number < GRAPHS; number++) {
-        struct sample sample;
-        make_any_graph(&sample, number);
-        const struct digraph *graph = &sample.graph;
+        struct run_set run_set;
+        make_any_graph(&run_set, number);
+        const struct digraph *graph = &run_set.graph;
         for (int round = 0; round < 10; round++) {
-            uint32_t nodes = sparse_set(&sample, graph->node_count) & ~1U, node_items[32];
-            uint32_t labels = sparse_set(&sample, MOST_LABELS), label_items[32];
+            uint32_t nodes = sparse_set(&run_set, graph->node_count) & ~1U, node_items[32];
+            uint32_t labels = sparse_set(&run_set, MOST_LABELS), label_items[32];
             struct indexes lost =
                 digraph_lost(graph, items_of(nodes, node_items), items_of(labels, label_items));
             assert_int_equal(set_of(lost),
                              reachable(graph, 0, 0) & ~reachable(graph, nodes, labels));
             losses += lost.count;
         }
-        digraph_free(&sample.graph);
+        digraph_free(&run_set.graph);
     }
     assert_true(losses > GRAPHS);
 }
@@ -143,9 +143,9 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
 {
     (void)state;
     for (int number = 0; number < GRAPHS; number++) {
-        struct sample sample;
-        make_any_graph(&sample, number);
-        const struct digraph *graph = &sample.graph;
+        struct run_set run_set;
+        make_any_graph(&run_set, number);
+        const struct digraph *graph = &run_set.graph;
         struct dominators dominators = dominators_find(graph);
         assert_int_equal(set_of((struct indexes){dominators.order, dominators.count}),
                          reachable(graph, 0, 0));
@@ -163,7 +163,7 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
             earlier |= only(node);
         }
         dominators_free(&dominators);
-        digraph_free(&sample.graph);
+        digraph_free(&run_set.graph);
     }
 }
 
@@ -178,21 +178,21 @@ static size_t smallest_cut(const struct digraph *graph, uint32_t targets, uint32
     return best > MOST_LABELS ? 0 : best;
 }
 
-static void check_cuts(void (*make)(struct sample *, unsigned short), bool smallest)
+static void check_cuts(void (*make)(struct run_set *, unsigned short), bool smallest)
 {
     size_t groups = 0;
     for (int number = 0; number < GRAPHS; number++) {
-        struct sample sample;
-        make(&sample, number);
-        const struct digraph *graph = &sample.graph;
-        uint32_t removable = ~sparse_set(&sample, MOST_LABELS), items[32];
+        struct run_set run_set;
+        make(&run_set, number);
+        const struct digraph *graph = &run_set.graph;
+        uint32_t removable = ~sparse_set(&run_set, MOST_LABELS), items[32];
         bool flags[MOST_LABELS];
         for (uint32_t label = 0; label < MOST_LABELS; label++)
             flags[label] = has(removable, label);
         struct cutter *cutter = cutter_new(graph, flags);
         for (int round = 0; round < 3; round++) {
-            uint32_t targets = sparse_set(&sample, graph->node_count) & ~1U;
-            size_t most = 1 + below(&sample, MOST_LABELS);
+            uint32_t targets = sparse_set(&run_set, graph->node_count) & ~1U;
+            size_t most = 1 + below(&run_set, MOST_LABELS);
             struct indexes cut = cutter_find(cutter, items_of(targets, items), most);
             assert_int_equal(set_of(cut) & ~removable, 0);
             if (cut.count)
@@ -204,7 +204,7 @@ static void check_cuts(void (*make)(struct sample *, unsigned short), bool small
             groups += cut.count > 1;
         }
         cutter_free(cutter);
-        digraph_free(&sample.graph);
+        digraph_free(&run_set.graph);
     }
     assert_true(groups > GRAPHS / 10);
 }

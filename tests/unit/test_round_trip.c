@@ -53,7 +53,7 @@ struct expected {
     struct expected *parent;
 };
 
-struct sample {
+struct run_set {
     unsigned short seed[3];
     struct writer writer;
     struct track_clock clocks[TRACKS];
@@ -65,69 +65,70 @@ struct sample {
     struct arena arena;
 };
 
-static size_t below(struct sample *sample, size_t limit)
+static size_t below(struct run_set *run_set, size_t limit)
 {
-    return (size_t)nrand48(sample->seed) % limit;
+    return (size_t)nrand48(run_set->seed) % limit;
 }
 
-static struct name random_name(struct sample *sample)
+static struct name random_name(struct run_set *run_set)
 {
-    size_t count = below(sample, 6);
-    char *given = arena_array(&sample->arena, count + 1, 64), *given_end = given;
-    char *read = arena_array(&sample->arena, count + 1, 64), *read_end = read;
+    size_t count = below(run_set, 6);
+    char *given = arena_array(&run_set->arena, count + 1, 64), *given_end = given;
+    char *read = arena_array(&run_set->arena, count + 1, 64), *read_end = read;
     while (count--) {
-        size_t piece = below(sample, COUNT_OF(pieces));
+        size_t piece = below(run_set, COUNT_OF(pieces));
         given_end = mempcpy(given_end, pieces[piece].given.data, pieces[piece].given.length);
         read_end = stpcpy(read_end, pieces[piece].read);
     }
     return (struct name){{given, (unsigned)(given_end - given), TEXT_UTF8}, read};
 }
 
-static uint64_t tick(struct sample *sample)
+static uint64_t tick(struct run_set *run_set)
 {
-    return sample->now_ns += 2 + below(sample, 5000);
+    return run_set->now_ns += 2 + below(run_set, 5000);
 }
 
-static void write_outcome(struct sample *sample, struct expected *span)
+static void write_outcome(struct run_set *run_set, struct expected *span)
 {
     span->has_outcome = true;
-    span->item = random_name(sample);
-    writer_list(&sample->writer, "submodules");
-    writer_item(&sample->writer, span->item.given);
-    writer_list_done(&sample->writer);
-    writer_flag(&sample->writer, "partial", true);
+    span->item = random_name(run_set);
+    writer_list(&run_set->writer, "submodules");
+    writer_item(&run_set->writer, span->item.given);
+    writer_list_done(&run_set->writer);
+    writer_flag(&run_set->writer, "partial", true);
 }
 
-static void write_event(struct sample *sample)
+static void write_event(struct run_set *run_set)
 {
-    struct writer *writer = &sample->writer;
-    size_t track = below(sample, TRACKS);
-    struct expected *span = sample->open[track];
-    char phase = "BBEEXi"[below(sample, 6)];
+    struct writer *writer = &run_set->writer;
+    size_t track = below(run_set, TRACKS);
+    struct expected *span = run_set->open[track];
+    char phase = "BBEEXi"[below(run_set, 6)];
     if (phase == 'E' && span) {
         span->open = false;
-        span->end_ns = (int64_t)tick(sample);
-        sample->open[track] = span->parent;
-        writer_event(writer, 'E', span->category, span->name.given, &sample->clocks[track],
+        span->end_ns = (int64_t)tick(run_set);
+        run_set->open[track] = span->parent;
+        writer_event(writer, 'E', span->category, span->name.given, &run_set->clocks[track],
                      span->end_ns, 0);
-        if (below(sample, 2))
-            write_outcome(sample, span);
+        if (below(run_set, 2))
+            write_outcome(run_set, span);
         writer_done(writer);
     } else if (phase != 'E') {
-        span = &sample->spans[sample->span_count++];
-        *span = (struct expected){
-            .track = sample->clocks[track].id, .open = phase == 'B', .parent = sample->open[track]};
-        span->name = random_name(sample);
-        span->file = random_name(sample);
+        span = &run_set->spans[run_set->span_count++];
+        *span = (struct expected){.track = run_set->clocks[track].id,
+                                  .open = phase == 'B',
+                                  .parent = run_set->open[track]};
+        span->name = random_name(run_set);
+        span->file = random_name(run_set);
         do /* Counts of hits leave their track. */
-            span->category = below(sample, CATEGORY_COUNT);
+            span->category = below(run_set, CATEGORY_COUNT);
         while (span->category == CATEGORY_REPEAT && phase == 'i');
-        span->line = (int64_t)below(sample, 2000000) - 1000;
-        span->start_ns = (int64_t)tick(sample);
-        span->end_ns = phase == 'X' ? (int64_t)tick(sample) : span->start_ns;
+        span->line = (int64_t)below(run_set, 2000000) - 1000;
+        span->start_ns = (int64_t)tick(run_set);
+        span->end_ns = phase == 'X' ? (int64_t)tick(run_set) : span->start_ns;
         if (span->open)
-            sample->open[track] = span;
-        writer_event(writer, phase, span->category, span->name.given, &sample->clocks[track],
+            run_set->open[track] = span;
+        writer_event(writer, phase, span->category, span->name.given, &run_set->clocks[track],
                      span->start_ns, span->end_ns);
         writer_text(writer, "file", span->file.given);
         writer_integer(writer, "line", span->line);
@@ -136,43 +137,43 @@ static void write_event(struct sample *sample)
     }
 }
 
-static struct sample *write_sample(unsigned short number, size_t events)
+static struct run_set *write_run_set(unsigned short number, size_t events)
 {
-    struct sample *sample = memory_array(1, sizeof *sample);
-    sample->seed[2] = number;
-    sample->now_ns = 1 + below(sample, 1000000) * 1000000000;
+    struct run_set *run_set = memory_array(1, sizeof *run_set);
+    run_set->seed[2] = number;
+    run_set->now_ns = 1 + below(run_set, 1000000) * 1000000000;
     for (uint32_t i = 0; i < TRACKS; i++)
-        sample->clocks[i].id = i ? FIRST_SYNTHETIC_TRACK + i : 7;
+        run_set->clocks[i].id = i ? FIRST_SYNTHETIC_TRACK + i : 7;
     char folder[] = "/tmp/importtrace-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
-    const char *path = arena_printf(&sample->arena, "%s/trace.json", folder);
+    const char *path = arena_printf(&run_set->arena, "%s/trace.json", folder);
     assert_true(
-        writer_open(&sample->writer, path, 7, CLAIM_IF_ENDED, 1 << 30, "hook", sample->now_ns));
-    writer_done(&sample->writer);
+        writer_open(&run_set->writer, path, 7, CLAIM_IF_ENDED, 1 << 30, "hook", run_set->now_ns));
+    writer_done(&run_set->writer);
     while (events--)
-        write_event(sample);
-    writer_close(&sample->writer, "exit");
+        write_event(run_set);
+    writer_close(&run_set->writer, "exit");
 
     FILE *stream = fopen(path, "r");
     assert_non_null(stream);
     size_t capacity = 0;
-    sample->size = (size_t)getdelim(&sample->bytes, &capacity, '\0', stream);
+    run_set->size = (size_t)getdelim(&run_set->bytes, &capacity, '\0', stream);
     fclose(stream);
     assert_int_equal(unlink(path) | rmdir(folder), 0);
-    return sample;
+    return run_set;
 }
 
-static void free_sample(struct sample *sample)
+static void free_run_set(struct run_set *run_set)
 {
-    free(sample->bytes);
-    arena_free(&sample->arena);
-    free(sample);
+    free(run_set->bytes);
+    arena_free(&run_set->arena);
+    free(run_set);
 }
 
-static struct trace *read_prefix(struct sample *sample, size_t length)
+static struct trace *read_prefix(struct run_set *run_set, size_t length)
 {
     struct read_error error;
-    FILE *stream = fmemopen(sample->bytes, length, "r");
+    FILE *stream = fmemopen(run_set->bytes, length, "r");
     struct trace *trace = trace_read_stream(stream, "sample", &error);
     fclose(stream);
     if (!trace)
@@ -180,21 +181,21 @@ static struct trace *read_prefix(struct sample *sample, size_t length)
     return trace;
 }
 
-static void check_beginning(const struct sample *sample, const struct span *span)
+static void check_beginning(const struct run_set *run_set, const struct span *span)
 {
-    const struct expected *expected = &sample->spans[span->index];
+    const struct expected *expected = &run_set->spans[span->index];
     assert_string_equal(span->name, expected->name.read);
     assert_int_equal(span->category, expected->category);
     assert_int_equal(span->start_ns, expected->start_ns);
     assert_int_equal(span->track->id, expected->track);
-    assert_ptr_equal(span->parent ? &sample->spans[span->parent->index] : NULL, expected->parent);
+    assert_ptr_equal(span->parent ? &run_set->spans[span->parent->index] : NULL, expected->parent);
     assert_string_equal(arg_text(span->args, KEY_FILE), expected->file.read);
     assert_int_equal(arg_number(span->args, KEY_LINE), expected->line);
 }
 
-static void check_ending(const struct sample *sample, const struct span *span)
+static void check_ending(const struct run_set *run_set, const struct span *span)
 {
-    const struct expected *expected = &sample->spans[span->index];
+    const struct expected *expected = &run_set->spans[span->index];
     assert_int_equal(span->unfinished, expected->open);
     assert_int_equal(span->end_ns,
                      expected->open ? span->track->process->end_ns : expected->end_ns);
@@ -225,18 +226,18 @@ static void what_is_written_is_read_back(void **state)
 {
     (void)state;
     for (unsigned short number = 0; number < 40; number++) {
-        struct sample *sample = write_sample(number, MOST_EVENTS);
-        struct trace *trace = read_prefix(sample, sample->size);
+        struct run_set *run_set = write_run_set(number, MOST_EVENTS);
+        struct trace *trace = read_prefix(run_set, run_set->size);
         const struct process *process = trace->processes[0];
         assert_string_equal(process->end_reason, "exit");
-        assert_int_equal(process->span_count, sample->span_count);
+        assert_int_equal(process->span_count, run_set->span_count);
         for (size_t i = 0; i < process->span_count; i++) {
-            check_beginning(sample, process->spans[i]);
-            check_ending(sample, process->spans[i]);
+            check_beginning(run_set, process->spans[i]);
+            check_ending(run_set, process->spans[i]);
         }
         check_times_add_up(trace);
         trace_free(trace);
-        free_sample(sample);
+        free_run_set(run_set);
     }
 }
 
@@ -246,23 +247,23 @@ static const char shortest[] = "[{\"ph\":\"M\",\"name\":\"importtrace\"";
 static void any_prefix_opens_with_the_spans_that_it_holds(void **state)
 {
     (void)state;
-    struct sample *sample = write_sample(1, 30);
+    struct run_set *run_set = write_run_set(1, 30);
     size_t whole_spans = 0;
-    const char *line = sample->bytes;
-    for (size_t length = strlen(shortest); length <= sample->size; length++) {
-        if (sample->bytes[length] == '\n') {
+    const char *line = run_set->bytes;
+    for (size_t length = strlen(shortest); length <= run_set->size; length++) {
+        if (run_set->bytes[length] == '\n') {
             whole_spans += line[0] == ',' && strchr("BXi", line[strlen(",{\"ph\":\"")]);
-            line = sample->bytes + length + 1;
+            line = run_set->bytes + length + 1;
         }
-        struct trace *trace = read_prefix(sample, length);
+        struct trace *trace = read_prefix(run_set, length);
         assert_int_equal(trace->span_count, whole_spans);
         for (size_t i = 0; i < trace->span_count; i++)
-            check_beginning(sample, trace->processes[0]->spans[i]);
+            check_beginning(run_set, trace->processes[0]->spans[i]);
         check_times_add_up(trace);
         trace_free(trace);
     }
-    assert_int_equal(whole_spans, sample->span_count);
-    free_sample(sample);
+    assert_int_equal(whole_spans, run_set->span_count);
+    free_run_set(run_set);
 }
 
 int main(void)

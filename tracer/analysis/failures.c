@@ -4,7 +4,7 @@
 #include <string.h>
 
 const char *const failure_kind_names[] = {
-    [FAILURE_UNCAUGHT] = "uncaught", [FAILURE_ERROR] = "error", [FAILURE_PROBE] = "probe"};
+    [FAILURE_UNCAUGHT] = "uncaught", [FAILURE_ERROR] = "error", [FAILURE_OPTIONAL] = "probe"};
 
 /* NULL if it is no import, or did not fail. */
 static const char *error_of(const struct span *span)
@@ -91,7 +91,7 @@ static struct failure failure_at(const struct span *import, const struct span *f
     /* A wrapper such as ssl fails when its extension is absent, and that is a probe too. */
     bool broke_users_module = outermost != import && failure.owner == OWNER_USER;
     failure.kind = outermost == fatal              ? FAILURE_UNCAUGHT
-                   : absent && !broke_users_module ? FAILURE_PROBE
+                   : absent && !broke_users_module ? FAILURE_OPTIONAL
                                                    : FAILURE_ERROR;
     return failure;
 }

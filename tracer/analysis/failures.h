@@ -7,8 +7,8 @@
 /* The most serious comes first. */
 enum failure_kind {
     FAILURE_UNCAUGHT,
-    FAILURE_ERROR, /* as far as the trace shows, the program went on */
-    FAILURE_PROBE  /* a module or a name is absent, and the code that asked coped */
+    FAILURE_ERROR,   /* as far as the trace shows, the program went on */
+    FAILURE_OPTIONAL /* a module or a name is absent, and the code that asked coped */
 };
 
 extern const char *const failure_kind_names[];

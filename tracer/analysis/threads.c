@@ -23,9 +23,9 @@ struct work work_of_process(const struct process *process)
     return work;
 }
 
-struct worker *workers_find(const struct profile *profile, size_t *count)
+struct thread *threads_find(const struct profile *profile, size_t *count)
 {
-    struct worker *workers = NULL, *current = NULL;
+    struct thread *threads = NULL, *current = NULL;
     struct lookup places = {0}; /* one more than the index, since the array moves */
     *count = 0;
     for (size_t i = 0; i < profile->process_count; i++) {
@@ -38,22 +38,22 @@ struct worker *workers_find(const struct profile *profile, size_t *count)
                 struct lookup_key key = {(uintptr_t)span->track, (uintptr_t)interpreter, 0};
                 uintptr_t place = (uintptr_t)lookup_get(&places, key);
                 if (!place) {
-                    APPEND(workers, *count, (struct worker){span->track, interpreter, {0}});
+                    APPEND(threads, *count, (struct thread){span->track, interpreter, {0}});
                     place = *count;
                     lookup_put(&places, key, (void *)place);
                 }
-                current = &workers[place - 1];
+                current = &threads[place - 1];
             }
             add_span(&current->work, span);
         }
     }
     lookup_free(&places);
-    return workers;
+    return threads;
 }
 
-struct worker_counts workers_count(const struct profile *profile)
+struct thread_counts threads_count(const struct profile *profile)
 {
-    struct worker_counts counts = {0};
+    struct thread_counts counts = {0};
     struct lookup interpreters = {0};
     for (size_t i = 0; i < profile->process_count; i++) {
         struct process *process = profile->processes[i];

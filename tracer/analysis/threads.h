@@ -11,22 +11,22 @@ struct work {
 };
 
 /* What one track did in one interpreter. */
-struct worker {
+struct thread {
     const struct track *track;
     int64_t interpreter; /* 0 for the main one */
     struct work work;
 };
 
 /* Process by process, in order of their first import. The caller frees the array. */
-struct worker *workers_find(const struct profile *profile, size_t *count);
+struct thread *threads_find(const struct profile *profile, size_t *count);
 
 struct work work_of_process(const struct process *process);
 
-struct worker_counts {
+struct thread_counts {
     size_t threads, greenlets, sub_interpreters;
     size_t processes; /* that imported anything */
 };
 
-struct worker_counts workers_count(const struct profile *profile);
+struct thread_counts threads_count(const struct profile *profile);
 
 #endif

@@ -68,32 +68,32 @@ static const char *read_names(struct lines *lines, struct strings *names)
     return lines->problem;
 }
 
-static const char **present_names(const struct sample *sample, size_t *count)
+static const char **present_names(const struct run_set *run_set, size_t *count)
 {
-    const char **names = memory_array(sample->modules.count, sizeof *names);
+    const char **names = memory_array(run_set->modules.count, sizeof *names);
     *count = 0;
-    for (size_t i = 0; i < sample->modules.count; i++)
-        if (sampled_is_present(sample->modules.items[i]) && *sample->modules.items[i]->name)
-            names[(*count)++] = sample->modules.items[i]->name;
+    for (size_t i = 0; i < run_set->modules.count; i++)
+        if (measured_is_present(run_set->modules.items[i]) && *run_set->modules.items[i]->name)
+            names[(*count)++] = run_set->modules.items[i]->name;
     return names;
 }
 
 static bool read_trace(struct baseline *baseline, struct arena *arena)
 {
-    struct sample sample;
+    struct run_set run_set;
     baseline->is_trace = true;
-    bool read = sample_open(&sample, baseline->path);
+    bool read = run_set_open(&run_set, baseline->path);
     if (read) {
         size_t count;
-        const char **names = present_names(&sample, &count);
+        const char **names = present_names(&run_set, &count);
         for (size_t i = 0; i < count; i++)
             strings_intern(&baseline->names, names[i], strlen(names[i]));
         free(names);
-        baseline->python = sample_python(arena, &sample);
+        baseline->python = run_set_python(arena, &run_set);
     } else {
         fail("nor is it a baseline, which starts with the line '# " HEADER " %d'", FORMAT);
     }
-    sample_free(&sample);
+    run_set_free(&run_set);
     return read;
 }
 
@@ -154,7 +154,7 @@ static int by_name(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-bool baseline_write(const struct sample *sample, const char *path)
+bool baseline_write(const struct run_set *run_set, const char *path)
 {
     struct output out;
     if (holds_something_else(path)) {
@@ -163,13 +163,13 @@ bool baseline_write(const struct sample *sample, const char *path)
     }
     if (!output_open(&out, path))
         return false;
-    const char *python = sample_python(&out.arena, sample);
+    const char *python = run_set_python(&out.arena, run_set);
     print_line(&out, STYLE_PLAIN, "# " HEADER " %d%s%s", FORMAT, python ? ", Python " : "",
                python ? python : "");
     print_line(&out, STYLE_PLAIN,
                "# The modules that may load. 'importtrace check --write-baseline' writes it.");
     size_t count;
-    const char **names = present_names(sample, &count);
+    const char **names = present_names(run_set, &count);
     qsort((void *)names, count, sizeof *names, by_name);
     for (size_t i = 0; i < count; i++)
         write_name(out.stream, names[i]);

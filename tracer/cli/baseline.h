@@ -11,6 +11,6 @@
 bool baseline_read(struct baseline *baseline, struct arena *arena, const char *path);
 
 /* It overwrites nothing but a baseline. */
-bool baseline_write(const struct sample *sample, const char *path);
+bool baseline_write(const struct run_set *run_set, const char *path);
 
 #endif

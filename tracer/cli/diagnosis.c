@@ -16,7 +16,7 @@ enum {
 };
 
 struct machine {
-    struct surroundings surroundings; /* first, so that a pointer to it is one to the machine */
+    struct file_system file_system; /* first, so that a pointer to it is one to the machine */
     const struct trace *trace;
     const char *runs_path;
     struct trace *other_run;
@@ -123,7 +123,7 @@ static const void *read_real_path(struct arena *arena, const char *path)
     return realpath(path, real) ? arena_printf(arena, "%s", real) : NULL;
 }
 
-static const void *ask_once(struct surroundings *self, question *ask, const char *path)
+static const void *ask_once(struct file_system *self, question *ask, const char *path)
 {
     static const char unreadable;
     struct machine *machine = (struct machine *)self;
@@ -138,27 +138,27 @@ static const void *ask_once(struct surroundings *self, question *ask, const char
     return answer == &unreadable ? NULL : answer;
 }
 
-static const struct string_list *names_in(struct surroundings *self, const char *folder)
+static const struct string_list *names_in(struct file_system *self, const char *folder)
 {
     return ask_once(self, read_names, folder);
 }
 
-static const struct string_list *lines_of(struct surroundings *self, const char *file)
+static const struct string_list *lines_of(struct file_system *self, const char *file)
 {
     return ask_once(self, read_lines, file);
 }
 
-static const struct string_list *entry_points_of(struct surroundings *self, const char *library)
+static const struct string_list *entry_points_of(struct file_system *self, const char *library)
 {
     return ask_once(self, read_entry_points, library);
 }
 
-static const char *real_path(struct surroundings *self, const char *path)
+static const char *real_path(struct file_system *self, const char *path)
 {
     return ask_once(self, read_real_path, path);
 }
 
-static const struct trace *other_run(struct surroundings *self)
+static const struct trace *other_run(struct file_system *self)
 {
     struct machine *machine = (struct machine *)self;
     if (machine->runs_path) {
@@ -176,11 +176,11 @@ static const struct trace *other_run(struct surroundings *self)
 struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 {
     struct machine machine = {
-        .surroundings = {names_in, lines_of, entry_points_of, real_path, other_run},
+        .file_system = {names_in, lines_of, entry_points_of, real_path, other_run},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };
-    struct findings findings = findings_find(analysis, &machine.surroundings);
+    struct findings findings = findings_find(analysis, &machine.file_system);
     trace_free(machine.other_run);
     strings_free(&machine.paths);
     lookup_free(&machine.answers);

@@ -79,16 +79,16 @@ static const char *set_limit(struct rules *rules, bool time, const char *value)
 }
 
 /* `folder` is what a relative path starts from. */
-static const char *apply(struct rule_book *book, const struct command_option *option,
+static const char *apply(struct rule_set *rule_set, const struct command_option *option,
                          const char *value, const char *folder)
 {
-    struct rules *rules = &book->rules;
+    struct rules *rules = &rule_set->rules;
     if (option == &option_forbid || option == &option_allow)
         return add_patterns(option == &option_forbid ? &rules->forbidden : &rules->allowed,
-                            arena_printf(&book->arena, "%s", value));
+                            arena_printf(&rule_set->arena, "%s", value));
     if (option == &option_baseline) {
-        book->baseline_path =
-            arena_printf(&book->arena, "%s%s", *value == '/' ? "" : folder, value);
+        rule_set->baseline_path =
+            arena_printf(&rule_set->arena, "%s%s", *value == '/' ? "" : folder, value);
         return *value ? NULL : "the name of a file";
     }
     if (option != &option_allow_incomplete)
@@ -112,14 +112,14 @@ static char *trim(char *text)
 }
 
 /* NULL, or what is wrong with it. */
-static const char *read_line(struct rule_book *book, char *text, const char *folder)
+static const char *read_line(struct rule_set *rule_set, char *text, const char *folder)
 {
     text = trim(text);
     if (!*text)
         return NULL;
     text += strspn(text, "-");
     size_t length = strcspn(text, " \t=:\xC2");
-    char *name = arena_printf(&book->arena, "%.*s", (int)length, text);
+    char *name = arena_printf(&rule_set->arena, "%.*s", (int)length, text);
     char *value = lines_skip_blanks(text + length);
     value = trim(value + (*value == '=' || *value == ':'));
     struct near_names near = {.wanted = name};
@@ -128,34 +128,35 @@ static const char *read_line(struct rule_book *book, char *text, const char *fol
         /* No distance: the same but for case, or _ for -. */
         if (!near.count || near.distances[0])
             continue;
-        const char *wanted = apply(book, rule_options[i], value, folder);
-        return wanted ? arena_printf(&book->arena, "%s takes %s, not '%.80s'", name, wanted, value)
-                      : NULL;
+        const char *wanted = apply(rule_set, rule_options[i], value, folder);
+        return wanted
+                   ? arena_printf(&rule_set->arena, "%s takes %s, not '%.80s'", name, wanted, value)
+                   : NULL;
     }
     if (near.count)
-        return arena_printf(&book->arena, "unknown rule '%s'; did you mean %s?", name,
+        return arena_printf(&rule_set->arena, "unknown rule '%s'; did you mean %s?", name,
                             near.names[0]);
-    return arena_printf(&book->arena,
+    return arena_printf(&rule_set->arena,
                         "unknown rule '%.80s'; a line starts with forbid, allow, baseline, "
                         "max-modules, max-ms or allow-incomplete",
                         name);
 }
 
-static bool read_file(struct rule_book *book, const char *path)
+static bool read_file(struct rule_set *rule_set, const char *path)
 {
     struct lines lines = {.stream = fopen(path, "re")};
     if (!lines.stream) {
         fail("cannot read the rules %s: %s", path, strerror(errno));
         return false;
     }
-    const char *folder = arena_printf(&book->arena, "%.*s", (int)(basename(path) - path), path);
+    const char *folder = arena_printf(&rule_set->arena, "%.*s", (int)(basename(path) - path), path);
     for (char *text; !lines.problem && (text = lines_next(&lines));)
         if (lines.bytes > MOST_FILE_BYTES)
             lines.problem = "the file is larger than 1 MiB, which is the limit";
         else if (strlen(text) < lines.length)
             lines.problem = "it is UTF-16, or not text; save it as UTF-8";
         else
-            lines.problem = read_line(book, text, folder);
+            lines.problem = read_line(rule_set, text, folder);
     if (lines.problem)
         fail("%s: line %zu: %s", path, lines.number, lines.problem);
     lines_free(&lines);
@@ -163,17 +164,17 @@ static bool read_file(struct rule_book *book, const char *path)
     return !lines.problem;
 }
 
-bool rule_book_read(struct rule_book *book, const struct arguments *arguments)
+bool rule_set_read(struct rule_set *rule_set, const struct arguments *arguments)
 {
-    *book = (struct rule_book){.rules = {.most_modules = -1, .most_ns = -1}};
+    *rule_set = (struct rule_set){.rules = {.most_modules = -1, .most_ns = -1}};
     const char *value;
     for (size_t i = 0; (value = arguments_nth(arguments, &option_rules, i)); i++)
-        if (!read_file(book, value))
+        if (!read_file(rule_set, value))
             return false;
     for (size_t i = 0; i < COUNT_OF(rule_options); i++) {
         const struct command_option *option = rule_options[i];
         for (size_t j = 0; (value = arguments_nth(arguments, option, j)); j++) {
-            const char *wanted = apply(book, option, value, "");
+            const char *wanted = apply(rule_set, option, value, "");
             if (wanted) {
                 usage_error(arguments->command, "--%s takes %s, not '%s'", option->name, wanted,
                             value);
@@ -184,16 +185,16 @@ bool rule_book_read(struct rule_book *book, const struct arguments *arguments)
     return true;
 }
 
-bool rule_book_is_empty(const struct rule_book *book)
+bool rule_set_is_empty(const struct rule_set *rule_set)
 {
-    const struct rules *rules = &book->rules;
-    return !rules->forbidden.count && !book->baseline_path && rules->most_modules < 0 &&
+    const struct rules *rules = &rule_set->rules;
+    return !rules->forbidden.count && !rule_set->baseline_path && rules->most_modules < 0 &&
            rules->most_ns < 0;
 }
 
-void rule_book_free(struct rule_book *book)
+void rule_set_free(struct rule_set *rule_set)
 {
-    free(book->rules.forbidden.items);
-    free(book->rules.allowed.items);
-    arena_free(&book->arena);
+    free(rule_set->rules.forbidden.items);
+    free(rule_set->rules.allowed.items);
+    arena_free(&rule_set->arena);
 }

@@ -4,27 +4,27 @@
 
 #include "trace/read/reader.h"
 
-static bool feed(struct sample *sample, const char *path,
-                 void (*take)(struct sample *sample, struct trace *trace))
+static bool feed(struct run_set *run_set, const char *path,
+                 void (*take)(struct run_set *run_set, struct trace *trace))
 {
     struct read_error error;
     struct trace *trace = trace_read(path, &error);
     if (trace)
-        take(sample, trace);
+        take(run_set, trace);
     else
         fail("%s", error.message);
     return trace != NULL;
 }
 
-bool sample_open(struct sample *sample, const char *path)
+bool run_set_open(struct run_set *run_set, const char *path)
 {
     struct runs runs = runs_list(path);
-    sample_start(sample, path, runs.count);
+    run_set_start(run_set, path, runs.count);
     bool read = true;
     for (size_t i = 0; read && i < runs.count; i++)
-        read = feed(sample, runs.paths[i], sample_add);
-    if (read && !sample->typical)
-        read = feed(sample, runs.paths[sample->typical_run], sample_restore_typical);
+        read = feed(run_set, runs.paths[i], run_set_add);
+    if (read && !run_set->typical)
+        read = feed(run_set, runs.paths[run_set->typical_run], run_set_restore_typical);
     runs_free(&runs);
     return read;
 }

@@ -4,17 +4,17 @@
 
 #include "analysis/flame.h"
 
-struct paints {
+struct colours {
     struct lookup by_package;
     struct arena arena;
 };
 
 /* The owner picks the family of colours. Its costliest packages get the most distinct ones. */
-struct paints paints_choose(const struct profile *profile);
+struct colours colours_choose(const struct profile *profile);
 
-const char *paint_of_package(const struct paints *paints, const struct package *package);
-const char *paint_of_frame(const struct paints *paints, const struct frame *frame);
+const char *colour_of_package(const struct colours *colours, const struct package *package);
+const char *colour_of_frame(const struct colours *colours, const struct frame *frame);
 
-void paints_free(struct paints *paints);
+void colours_free(struct colours *colours);
 
 #endif

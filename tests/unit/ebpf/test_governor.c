@@ -92,7 +92,7 @@ static void one_burst_is_let_through_but_not_the_next(void **state)
     assert_false(has(state, 0, GROUP_HITS));
 }
 
-static void workers_share_one_budget(void **state)
+static void threads_share_one_budget(void **state)
 {
     SPEND(1000, 3, 3, 3, 1);
     for (size_t i = 0; i < MOST_TARGETS; i++)
@@ -107,7 +107,7 @@ int main(void)
         TEST(a_storm_just_over_the_budget_ends_within_a_second),
         TEST(a_full_storm_costs_only_the_probes_on_hits),
         TEST(one_burst_is_let_through_but_not_the_next),
-        TEST(workers_share_one_budget),
+        TEST(threads_share_one_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

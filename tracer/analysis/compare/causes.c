@@ -14,7 +14,7 @@ static struct cause *cause_for(struct causes *causes, struct lookup *known, cons
     return cause;
 }
 
-static void add_module(struct cause *cause, const struct sampled *module)
+static void add_module(struct cause *cause, const struct measured *module)
 {
     APPEND(cause->modules, cause->count, module);
     cause->self_ns += module->self.median_ns;
@@ -41,15 +41,16 @@ static const struct span *import_of(const struct span *module)
                                                                                    : module;
 }
 
-struct causes causes_by_import(const struct sample *sample, const struct sampled *const *modules,
+struct causes causes_by_import(const struct run_set *run_set, const struct measured *const *modules,
                                size_t count)
 {
     struct causes causes = {.items = memory_array(count, sizeof *causes.items)};
     struct lookup by_import = {0}, by_module = {0};
     for (size_t i = 0; i < count; i++) {
         const struct span *span = modules[i]->span;
-        const struct sampled *outer =
-            span && span->module ? sample_find(sample, &sample->modules, span->module->name) : NULL;
+        const struct measured *outer =
+            span && span->module ? run_set_find(run_set, &run_set->modules, span->module->name)
+                                 : NULL;
         struct cause *cause = lookup_get(&by_module, lookup_key_of(outer));
         if (!cause)
             cause = cause_for(&causes, &by_import, import_of(span));
@@ -62,14 +63,14 @@ struct causes causes_by_import(const struct sample *sample, const struct sampled
     return causes;
 }
 
-struct causes causes_by_package(const struct sample *sample, bool by_time)
+struct causes causes_by_package(const struct run_set *run_set, bool by_time)
 {
-    struct causes causes = {.items = memory_array(sample->packages.count, sizeof *causes.items)};
+    struct causes causes = {.items = memory_array(run_set->packages.count, sizeof *causes.items)};
     struct lookup by_package = {0};
-    for (size_t i = 0; i < sample->modules.count; i++) {
-        const struct sampled *module = sample->modules.items[i];
+    for (size_t i = 0; i < run_set->modules.count; i++) {
+        const struct measured *module = run_set->modules.items[i];
         const char *package =
-            strings_find(&sample->strings, module->name, strcspn(module->name, "."));
+            strings_find(&run_set->strings, module->name, strcspn(module->name, "."));
         if (module->loaded_runs)
             add_module(cause_for(&causes, &by_package, package), module);
     }

@@ -5,7 +5,7 @@
 #include "analysis/compare/run_set.h"
 
 struct cause {
-    const struct sampled **modules; /* chain_to(modules[0]->span) leads to them all */
+    const struct measured **modules; /* chain_to(modules[0]->span) leads to them all */
     size_t count;
     int64_t self_ns; /* the sum of their medians */
 };
@@ -15,13 +15,13 @@ struct causes {
     size_t count;
 };
 
-/* `modules` are in the sample's order. The costliest cause comes first. */
-struct causes causes_by_import(const struct sample *sample, const struct sampled *const *modules,
+/* `modules` are in the run set's order. The costliest cause comes first. */
+struct causes causes_by_import(const struct run_set *run_set, const struct measured *const *modules,
                                size_t count);
 
 /* All that loaded, with a cause for each package, which leads to its first module. The costliest
  * comes first, or else the one with most modules. */
-struct causes causes_by_package(const struct sample *sample, bool by_time);
+struct causes causes_by_package(const struct run_set *run_set, bool by_time);
 
 void causes_free(struct causes *causes);
 

@@ -30,23 +30,23 @@ static bool is_allowed(const struct rules *rules, const char *name)
     return false;
 }
 
-static void add_ruling(struct check *check, struct ruling ruling)
+static void add_ruling(struct check *check, struct rule_result rule_result)
 {
-    APPEND(check->rulings, check->count, ruling);
-    check->failures += !ruling.passed;
+    APPEND(check->rule_results, check->count, rule_result);
+    check->failures += !rule_result.passed;
 }
 
-static void rule_on_modules(struct check *check, struct ruling ruling)
+static void rule_on_modules(struct check *check, struct rule_result rule_result)
 {
-    ruling.passed = !ruling.count;
-    ruling.causes = causes_by_import(check->sample, ruling.modules, ruling.count);
-    add_ruling(check, ruling);
+    rule_result.passed = !rule_result.count;
+    rule_result.causes = causes_by_import(check->run_set, rule_result.modules, rule_result.count);
+    add_ruling(check, rule_result);
 }
 
 /* A misspelled rule would pass for ever. */
 static void note_spelling(struct check *check, const char *pattern)
 {
-    struct near_names near = near_modules(&check->sample->typical->profile, pattern);
+    struct near_names near = near_modules(&check->run_set->typical->profile, pattern);
     if (near.count && near.distances[0] <= 1)
         NOTE(check, "Nothing imports '%s', but '%s' loads.", pattern, near.names[0]);
     else if (strchr(pattern, '-'))
@@ -56,43 +56,43 @@ static void note_spelling(struct check *check, const char *pattern)
 
 static void check_forbidden(struct check *check, const char *pattern)
 {
-    const struct sampled_set *modules = &check->sample->modules;
-    struct ruling ruling = {.rule = RULE_FORBID, .pattern = pattern};
-    const struct sampled *sought = NULL;
+    const struct measured_list *modules = &check->run_set->modules;
+    struct rule_result rule_result = {.rule = RULE_FORBID, .pattern = pattern};
+    const struct measured *sought = NULL;
     bool mentioned = false;
     for (size_t i = 0; i < modules->count; i++) {
-        const struct sampled *module = modules->items[i];
+        const struct measured *module = modules->items[i];
         if (!covers(pattern, module->name))
             continue;
         mentioned = true;
         if (is_allowed(check->rules, module->name))
             continue;
         if (module->state != MODULE_NOT_FOUND)
-            APPEND(ruling.modules, ruling.count, module);
+            APPEND(rule_result.modules, rule_result.count, module);
         else if (!sought)
             sought = module;
     }
     if (!mentioned)
         note_spelling(check, pattern);
-    else if (sought && !ruling.count)
+    else if (sought && !rule_result.count)
         NOTE(check, "The program looks for '%s', which would load wherever it is installed.",
              sought->name);
-    rule_on_modules(check, ruling);
+    rule_on_modules(check, rule_result);
 }
 
 static void check_baseline(struct check *check, const struct baseline *baseline)
 {
-    const struct sampled_set *modules = &check->sample->modules;
-    struct ruling ruling = {.rule = RULE_BASELINE};
+    const struct measured_list *modules = &check->run_set->modules;
+    struct rule_result rule_result = {.rule = RULE_BASELINE};
     size_t unused = baseline->names.count;
     for (size_t i = 0; i < modules->count; i++) {
-        const struct sampled *module = modules->items[i];
+        const struct measured *module = modules->items[i];
         if (strings_find(&baseline->names, module->name, strlen(module->name)))
-            unused -= sampled_is_present(module);
+            unused -= measured_is_present(module);
         else if (module->loaded_runs && !is_allowed(check->rules, module->name))
-            APPEND(ruling.modules, ruling.count, module);
+            APPEND(rule_result.modules, rule_result.count, module);
     }
-    const char *python = sample_python(&check->arena, check->sample);
+    const char *python = run_set_python(&check->arena, check->run_set);
     if (python && baseline->python && strcmp(python, baseline->python) != 0)
         NOTE(check,
              "The baseline is of Python %s and the trace of %s, which load different modules.",
@@ -101,41 +101,41 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
         NOTE(check,
              "Modules in the baseline that no longer load: %zu. Write it again to keep them out.",
              unused);
-    rule_on_modules(check, ruling);
+    rule_on_modules(check, rule_result);
 }
 
 static void check_limit(struct check *check, enum rule rule, int64_t measured, int64_t limit)
 {
-    struct ruling ruling = {.rule = rule, .passed = measured <= limit};
+    struct rule_result rule_result = {.rule = rule, .passed = measured <= limit};
     if (limit < 0)
         return;
-    if (!ruling.passed)
-        ruling.causes = causes_by_package(check->sample, rule == RULE_MAX_MS);
-    add_ruling(check, ruling);
+    if (!rule_result.passed)
+        rule_result.causes = causes_by_package(check->run_set, rule == RULE_MAX_MS);
+    add_ruling(check, rule_result);
 }
 
-void check_build(struct check *check, const struct sample *sample, const struct rules *rules)
+void check_build(struct check *check, const struct run_set *run_set, const struct rules *rules)
 {
-    *check = (struct check){.sample = sample, .rules = rules};
-    if (sample->gap && !rules->allow_incomplete)
-        add_ruling(check, (struct ruling){.rule = RULE_COMPLETE});
+    *check = (struct check){.run_set = run_set, .rules = rules};
+    if (run_set->gap && !rules->allow_incomplete)
+        add_ruling(check, (struct rule_result){.rule = RULE_COMPLETE});
     for (size_t i = 0; i < rules->forbidden.count; i++)
         check_forbidden(check, rules->forbidden.items[i]);
     if (rules->baseline)
         check_baseline(check, rules->baseline);
-    check_limit(check, RULE_MAX_MODULES, (int64_t)sample->loaded_count, rules->most_modules);
-    check_limit(check, RULE_MAX_MS, sample->total.median_ns, rules->most_ns);
-    for (size_t i = 0; i < sample->note_count; i++)
-        APPEND(check->notes, check->note_count, sample->notes[i]);
+    check_limit(check, RULE_MAX_MODULES, (int64_t)run_set->loaded_count, rules->most_modules);
+    check_limit(check, RULE_MAX_MS, run_set->total.median_ns, rules->most_ns);
+    for (size_t i = 0; i < run_set->note_count; i++)
+        APPEND(check->notes, check->note_count, run_set->notes[i]);
 }
 
 void check_free(struct check *check)
 {
     for (size_t i = 0; i < check->count; i++) {
-        free(check->rulings[i].modules);
-        causes_free(&check->rulings[i].causes);
+        free(check->rule_results[i].modules);
+        causes_free(&check->rule_results[i].causes);
     }
-    free(check->rulings);
+    free(check->rule_results);
     free(check->notes);
     arena_free(&check->arena);
 }

@@ -1,4 +1,4 @@
-/* Holds a sample against the rules of a project. */
+/* Holds a run set against the rules of a project. */
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_CHECK_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_CHECK_H
 
@@ -32,19 +32,19 @@ enum rule {
     RULE_MAX_MS
 };
 
-struct ruling {
+struct rule_result {
     enum rule rule;
     bool passed;
-    const char *pattern;            /* for RULE_FORBID */
-    const struct sampled **modules; /* that are forbidden, or not in the baseline */
+    const char *pattern;             /* for RULE_FORBID */
+    const struct measured **modules; /* that are forbidden, or not in the baseline */
     size_t count;
     struct causes causes; /* of those, or else of all modules if a limit is exceeded */
 };
 
 struct check {
-    const struct sample *sample;
+    const struct run_set *run_set;
     const struct rules *rules;
-    struct ruling *rulings;
+    struct rule_result *rule_results;
     size_t count, failures;
 
     const char **notes;
@@ -52,8 +52,8 @@ struct check {
     struct arena arena;
 };
 
-/* The sample and the rules must outlive the result. */
-void check_build(struct check *check, const struct sample *sample, const struct rules *rules);
+/* The run set and the rules must outlive the result. */
+void check_build(struct check *check, const struct run_set *run_set, const struct rules *rules);
 
 void check_free(struct check *check);
 

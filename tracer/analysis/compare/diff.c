@@ -22,32 +22,33 @@ bool change_is_notable(const struct diff *diff, const struct change *change)
 }
 
 /* A log lists an import that failed as if it had loaded, and so too one whose package did. */
-static bool failed_in(const struct sample *sample, const char *name)
+static bool failed_in(const struct run_set *run_set, const char *name)
 {
     for (const char *end = name;; end++) {
         end = strchrnul(end, '.');
-        const char *known = strings_find(&sample->strings, name, (size_t)(end - name));
-        const struct sampled *module = known ? sample_find(sample, &sample->modules, known) : NULL;
-        if (module && module->span && !sampled_is_present(module))
+        const char *known = strings_find(&run_set->strings, name, (size_t)(end - name));
+        const struct measured *module =
+            known ? run_set_find(run_set, &run_set->modules, known) : NULL;
+        if (module && module->span && !measured_is_present(module))
             return true;
         if (!*end)
             return false;
     }
 }
 
-static struct one_sided only_in(const struct sample *sample, const struct sample *other)
+static struct one_sided only_in(const struct run_set *run_set, const struct run_set *other)
 {
     struct one_sided side = {0};
-    for (size_t i = 0; i < sample->modules.count; i++) {
-        const struct sampled *module = sample->modules.items[i];
+    for (size_t i = 0; i < run_set->modules.count; i++) {
+        const struct measured *module = run_set->modules.items[i];
         if (module->loaded_runs &&
-            !sampled_is_present(sample_find(other, &other->modules, module->name)) &&
-            !(analysis_is_log(sample->typical) && failed_in(other, module->name))) {
+            !measured_is_present(run_set_find(other, &other->modules, module->name)) &&
+            !(analysis_is_log(run_set->typical) && failed_in(other, module->name))) {
             APPEND(side.modules, side.count, module);
             side.self_ns += module->self.median_ns;
         }
     }
-    side.causes = causes_by_import(sample, side.modules, side.count);
+    side.causes = causes_by_import(run_set, side.modules, side.count);
     return side;
 }
 
@@ -68,8 +69,8 @@ static void sort_changes(struct changes *changes)
 static void compare_modules(struct diff *diff)
 {
     for (size_t i = 0; i < diff->new->modules.count; i++) {
-        const struct sampled *new = diff->new->modules.items[i];
-        const struct sampled *old = sample_find(diff->old, &diff->old->modules, new->name);
+        const struct measured *new = diff->new->modules.items[i];
+        const struct measured *old = run_set_find(diff->old, &diff->old->modules, new->name);
         if (new->loaded_runs && old && old->loaded_runs)
             APPEND(diff->modules.items, diff->modules.count,
                    change_of(new->name, old->self, new->self));
@@ -81,24 +82,24 @@ static void compare_packages(struct diff *diff)
 {
     struct changes *changes = &diff->packages;
     for (size_t i = 0; i < diff->new->packages.count; i++) {
-        const struct sampled *new = diff->new->packages.items[i];
-        const struct sampled *old = sample_find(diff->old, &diff->old->packages, new->name);
+        const struct measured *new = diff->new->packages.items[i];
+        const struct measured *old = run_set_find(diff->old, &diff->old->packages, new->name);
         if (new->loaded_runs || (old && old->loaded_runs))
             APPEND(changes->items, changes->count,
                    change_of(new->name, old ? old->self : spread_exact(0), new->self));
     }
     for (size_t i = 0; i < diff->old->packages.count; i++) {
-        const struct sampled *old = diff->old->packages.items[i];
-        if (old->loaded_runs && !sample_find(diff->new, &diff->new->packages, old->name))
+        const struct measured *old = diff->old->packages.items[i];
+        if (old->loaded_runs && !run_set_find(diff->new, &diff->new->packages, old->name))
             APPEND(changes->items, changes->count,
                    change_of(old->name, old->self, spread_exact(0)));
     }
     sort_changes(changes);
 }
 
-static bool has_note(const struct sample *sample, const char *note)
+static bool has_note(const struct run_set *run_set, const char *note)
 {
-    return strings_find(&sample->strings, note, strlen(note)) != NULL;
+    return strings_find(&run_set->strings, note, strlen(note)) != NULL;
 }
 
 #define NOTE(diff, ...)                                                                            \
@@ -114,15 +115,15 @@ static void note_setting(struct diff *diff, enum key key, const char *what)
 }
 
 /* Compiling takes many times as long as loading bytecode, so a cold cache swamps any change. */
-static bool mostly_compiled(const struct sample *sample)
+static bool mostly_compiled(const struct run_set *run_set)
 {
-    const struct profile *profile = &sample->typical->profile;
+    const struct profile *profile = &run_set->typical->profile;
     return profile->phase_ns[PHASE_COMPILE] > profile->total_ns / 4;
 }
 
 static void add_notes(struct diff *diff)
 {
-    const struct sample *old = diff->old, *new = diff->new;
+    const struct run_set *old = diff->old, *new = diff->new;
     note_setting(diff, KEY_PYTHON, "version of Python");
     note_setting(diff, KEY_RECORDER, "recorder");
     if (mostly_compiled(old) != mostly_compiled(new))
@@ -138,7 +139,7 @@ static void add_notes(struct diff *diff)
             NOTE(diff, "%s: %s", new->path, new->notes[i]);
 }
 
-void diff_build(struct diff *diff, const struct sample *old, const struct sample *new)
+void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
 {
     *diff = (struct diff){.old = old,
                           .new = new,

@@ -1,4 +1,4 @@
-/* What changed between two samples: the set of modules first, then the times. */
+/* What changed between two run sets: the set of modules first, then the times. */
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
 
@@ -20,14 +20,14 @@ struct changes {
 
 /* The modules that load on one side, in any run, and are never present on the other. */
 struct one_sided {
-    const struct sampled **modules; /* in the order they loaded */
+    const struct measured **modules; /* in the order they loaded */
     size_t count;
     int64_t self_ns;
     struct causes causes;
 };
 
 struct diff {
-    const struct sample *old, *new; /* `typical` is each side's analysis */
+    const struct run_set *old, *new; /* `typical` is each side's analysis */
     struct change total;
     struct one_sided added, removed;
     struct changes modules;  /* that load on both sides */
@@ -38,8 +38,8 @@ struct diff {
     struct arena arena;
 };
 
-/* The samples must outlive the result. */
-void diff_build(struct diff *diff, const struct sample *old, const struct sample *new);
+/* The run sets must outlive the result. */
+void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new);
 
 /* Whether it is large enough to show, and not known to be noise. */
 bool change_is_notable(const struct diff *diff, const struct change *change);

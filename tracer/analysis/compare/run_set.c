@@ -4,50 +4,50 @@
 #include <stdlib.h>
 #include <string.h>
 
-void sample_start(struct sample *sample, const char *path, size_t run_count)
+void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
 {
-    *sample = (struct sample){.path = path, .run_count = run_count};
-    sample->runs = arena_array(&sample->arena, run_count, sizeof *sample->runs);
+    *run_set = (struct run_set){.path = path, .run_count = run_count};
+    run_set->runs = arena_array(&run_set->arena, run_count, sizeof *run_set->runs);
 }
 
-const struct sampled *sample_find(const struct sample *sample, const struct sampled_set *set,
-                                  const char *name)
+const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *set,
+                                    const char *name)
 {
-    name = strings_find(&sample->strings, name, strlen(name));
+    name = strings_find(&run_set->strings, name, strlen(name));
     return lookup_get(&set->by_name, (struct lookup_key){.first = (uintptr_t)name});
 }
 
-bool sampled_is_present(const struct sampled *module)
+bool measured_is_present(const struct measured *module)
 {
     return module && (module->loaded_runs || module->preloaded);
 }
 
-static struct sampled *measure(struct sample *sample, struct sampled_set *set, const char *name,
-                               struct cost self)
+static struct measured *measure(struct run_set *run_set, struct measured_list *set,
+                                const char *name, struct cost self)
 {
-    name = strings_intern(&sample->strings, name, strlen(name));
+    name = strings_intern(&run_set->strings, name, strlen(name));
     struct lookup_key key = {.first = (uintptr_t)name};
-    struct sampled *item = lookup_get(&set->by_name, key);
+    struct measured *item = lookup_get(&set->by_name, key);
     if (!item) {
-        item = arena_array(&sample->arena, 1, sizeof *item);
+        item = arena_array(&run_set->arena, 1, sizeof *item);
         item->name = name;
-        item->times_ns = arena_array(&sample->arena, sample->run_count, sizeof *item->times_ns);
+        item->times_ns = arena_array(&run_set->arena, run_set->run_count, sizeof *item->times_ns);
         lookup_put(&set->by_name, key, item);
         APPEND(set->items, set->count, item);
     }
-    item->times_ns[sample->added] = self.time_ns;
+    item->times_ns[run_set->added] = self.time_ns;
     item->loaded_runs += self.modules > 0;
     return item;
 }
 
-/* Returns whether the sample now points into the profile's trace. */
-static bool add_modules(struct sample *sample, const struct profile *profile)
+/* Returns whether the run set now points into the profile's trace. */
+static bool add_modules(struct run_set *run_set, const struct profile *profile)
 {
     bool needed = false;
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
         struct cost self = {.time_ns = module->self_ns, .modules = module_is_loaded(module)};
-        struct sampled *item = measure(sample, &sample->modules, module->name, self);
+        struct measured *item = measure(run_set, &run_set->modules, module->name, self);
         item->preloaded |= module->state == MODULE_PRELOADED;
         if (module->state > item->state) {
             item->state = module->state;
@@ -58,14 +58,14 @@ static bool add_modules(struct sample *sample, const struct profile *profile)
     return needed;
 }
 
-static void add_notes(struct sample *sample, const struct analysis *analysis)
+static void add_notes(struct run_set *run_set, const struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->note_count; i++) {
-        size_t before = sample->strings.count;
+        size_t before = run_set->strings.count;
         const char *note = analysis->notes[i];
-        note = strings_intern(&sample->strings, note, strlen(note));
-        if (sample->strings.count > before)
-            APPEND(sample->notes, sample->note_count, note);
+        note = strings_intern(&run_set->strings, note, strlen(note));
+        if (run_set->strings.count > before)
+            APPEND(run_set->notes, run_set->note_count, note);
     }
 }
 
@@ -89,24 +89,24 @@ static const char *gap_in(struct arena *arena, const struct process *process)
     return NULL;
 }
 
-static void take_medians(struct sample *sample)
+static void take_medians(struct run_set *run_set)
 {
-    size_t count = sample->run_count;
-    struct sampled_set *sets[] = {&sample->modules, &sample->packages};
+    size_t count = run_set->run_count;
+    struct measured_list *sets[] = {&run_set->modules, &run_set->packages};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         for (size_t j = 0; j < sets[i]->count; j++)
             sets[i]->items[j]->self = spread_of(sets[i]->items[j]->times_ns, count);
 
     int64_t *values = memory_array(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
-        values[i] = (int64_t)sample->runs[i].loaded_count;
-    sample->loaded_count = (size_t)spread_of(values, count).median_ns;
+        values[i] = (int64_t)run_set->runs[i].loaded_count;
+    run_set->loaded_count = (size_t)spread_of(values, count).median_ns;
     for (size_t i = 0; i < count; i++)
-        values[i] = sample->runs[i].total_ns;
-    sample->total = spread_of(values, count);
-    while (sample->runs[sample->typical_run].total_ns != values[(count - 1) / 2])
-        sample->typical_run++;
-    sample->typical = sample->runs[sample->typical_run].analysis;
+        values[i] = run_set->runs[i].total_ns;
+    run_set->total = spread_of(values, count);
+    while (run_set->runs[run_set->typical_run].total_ns != values[(count - 1) / 2])
+        run_set->typical_run++;
+    run_set->typical = run_set->runs[run_set->typical_run].analysis;
     free(values);
 }
 
@@ -118,33 +118,34 @@ static void let_go(struct run *run)
     run->trace = NULL;
 }
 
-void sample_add(struct sample *sample, struct trace *trace)
+void run_set_add(struct run_set *run_set, struct trace *trace)
 {
     struct analysis *analysis = analysis_build(trace, NULL);
     const struct profile *profile = &analysis->profile;
-    struct run *run = &sample->runs[sample->added];
+    struct run *run = &run_set->runs[run_set->added];
     *run = (struct run){profile->total_ns, profile->loaded_count, trace, analysis};
-    add_notes(sample, analysis);
-    for (size_t i = 0; !sample->gap && i < trace->process_count; i++)
-        sample->gap = gap_in(&sample->arena, trace->processes[i]);
+    add_notes(run_set, analysis);
+    for (size_t i = 0; !run_set->gap && i < trace->process_count; i++)
+        run_set->gap = gap_in(&run_set->arena, trace->processes[i]);
     for (size_t i = 0; i < profile->package_count; i++)
-        measure(sample, &sample->packages, profile->packages[i]->name, profile->packages[i]->self);
-    if (!add_modules(sample, profile) && sample->added)
+        measure(run_set, &run_set->packages, profile->packages[i]->name,
+                profile->packages[i]->self);
+    if (!add_modules(run_set, profile) && run_set->added)
         let_go(run);
-    if (++sample->added == sample->run_count)
-        take_medians(sample);
+    if (++run_set->added == run_set->run_count)
+        take_medians(run_set);
 }
 
-void sample_restore_typical(struct sample *sample, struct trace *trace)
+void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
 {
-    struct run *run = &sample->runs[sample->typical_run];
+    struct run *run = &run_set->runs[run_set->typical_run];
     run->trace = trace;
-    sample->typical = run->analysis = analysis_build(trace, NULL);
+    run_set->typical = run->analysis = analysis_build(trace, NULL);
 }
 
-const char *sample_python(struct arena *arena, const struct sample *sample)
+const char *run_set_python(struct arena *arena, const struct run_set *run_set)
 {
-    const struct args *header = sample->typical->profile.processes[0]->header;
+    const struct args *header = run_set->typical->profile.processes[0]->header;
     const char *version = arg_text_or(header, KEY_PYTHON, "");
     int length = 0;
     sscanf(version, "%*2[0-9].%*3[0-9]%n", &length);
@@ -153,15 +154,15 @@ const char *sample_python(struct arena *arena, const struct sample *sample)
                   : NULL;
 }
 
-void sample_free(struct sample *sample)
+void run_set_free(struct run_set *run_set)
 {
-    for (size_t i = 0; i < sample->added; i++)
-        let_go(&sample->runs[i]);
-    free(sample->modules.items);
-    free(sample->packages.items);
-    lookup_free(&sample->modules.by_name);
-    lookup_free(&sample->packages.by_name);
-    free(sample->notes);
-    strings_free(&sample->strings);
-    arena_free(&sample->arena);
+    for (size_t i = 0; i < run_set->added; i++)
+        let_go(&run_set->runs[i]);
+    free(run_set->modules.items);
+    free(run_set->packages.items);
+    lookup_free(&run_set->modules.by_name);
+    lookup_free(&run_set->packages.by_name);
+    free(run_set->notes);
+    strings_free(&run_set->strings);
+    arena_free(&run_set->arena);
 }

@@ -6,7 +6,7 @@
 #include "analysis/compare/spread.h"
 
 /* A module or a package. */
-struct sampled {
+struct measured {
     const char *name;
     struct spread self;      /* a run without it counts as zero */
     size_t loaded_runs;      /* in which it loaded while tracing */
@@ -16,8 +16,8 @@ struct sampled {
     int64_t *times_ns;
 };
 
-struct sampled_set {
-    struct sampled **items; /* in order of first appearance */
+struct measured_list {
+    struct measured **items; /* in order of first appearance */
     size_t count;
     struct lookup by_name;
 };
@@ -25,15 +25,15 @@ struct sampled_set {
 struct run {
     int64_t total_ns;
     size_t loaded_count;
-    struct trace *trace; /* both NULL, unless the sample points into them */
+    struct trace *trace; /* both NULL, unless the run set points into them */
     struct analysis *analysis;
 };
 
-struct sample {
+struct run_set {
     const char *path; /* the TRACE as the user gave it */
     struct run *runs;
     size_t run_count;
-    struct sampled_set modules, packages;
+    struct measured_list modules, packages;
     const char **notes; /* of all runs, each once */
     size_t note_count;
     const char *gap; /* why some run may lack imports, as a clause; or NULL */
@@ -49,24 +49,24 @@ struct sample {
     struct arena arena;
 };
 
-void sample_start(struct sample *sample, const char *path, size_t run_count);
+void run_set_start(struct run_set *run_set, const char *path, size_t run_count);
 
 /* Takes over the trace of the next run. After the last, `typical` may still be NULL: its trace was
- * let go to save memory, and sample_restore_typical must be given it again. */
-void sample_add(struct sample *sample, struct trace *trace);
+ * let go to save memory, and run_set_restore_typical must be given it again. */
+void run_set_add(struct run_set *run_set, struct trace *trace);
 
-void sample_restore_typical(struct sample *sample, struct trace *trace);
+void run_set_restore_typical(struct run_set *run_set, struct trace *trace);
 
 /* NULL if no run mentions it. */
-const struct sampled *sample_find(const struct sample *sample, const struct sampled_set *set,
-                                  const char *name);
+const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *set,
+                                    const char *name);
 
 /* Whether it was in sys.modules in some run. `module` may be NULL. */
-bool sampled_is_present(const struct sampled *module);
+bool measured_is_present(const struct measured *module);
 
 /* "3.12" or "3.14t"; NULL for a log. */
-const char *sample_python(struct arena *arena, const struct sample *sample);
+const char *run_set_python(struct arena *arena, const struct run_set *run_set);
 
-void sample_free(struct sample *sample);
+void run_set_free(struct run_set *run_set);
 
 #endif

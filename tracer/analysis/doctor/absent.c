@@ -20,7 +20,7 @@ static const struct span *search_of(const struct fault *fault)
     return last && module_state_of(last) == MODULE_NOT_FOUND ? last : NULL;
 }
 
-static const char *remark_on(struct exam *exam, const struct span *finder)
+static const char *remark_on(struct doctor *doctor, const struct span *finder)
 {
     const char *entry = arg_text_or(finder->args, KEY_ENTRY, "");
     if (strcmp(finder->name, "None") != 0)
@@ -30,7 +30,7 @@ static const char *remark_on(struct exam *exam, const struct span *finder)
     if (strcmp(name_tail(entry), "py") == 0)
         return "  (not a folder)";
     if (*entry != '/')
-        return SAY(exam, "  (no such folder in %s)", absolute_at(exam, finder, "."));
+        return SAY(doctor, "  (no such folder in %s)", absolute_at(doctor, finder, "."));
     return "  (not there)";
 }
 
@@ -40,7 +40,7 @@ static bool is_standard_finder(const char *name)
            strcmp(name, "PathFinder") == 0;
 }
 
-static void cite_places(struct exam *exam, struct finding *finding, const struct span *search)
+static void cite_places(struct doctor *doctor, struct finding *finding, const struct span *search)
 {
     size_t count = 0;
     for (const struct span *span = search; span;
@@ -48,46 +48,48 @@ static void cite_places(struct exam *exam, struct finding *finding, const struct
              span_next_within(search, span, span == search || span->category == CATEGORY_FINDER)) {
         const char *entry = arg_text_or(span->args, KEY_ENTRY, "");
         if (arg_is(span->args, KEY_ROLE, "entry") && count++ < MOST_PLACES_CITED)
-            cite_file(exam, finding, NULL, 0,
-                      SAY(exam, "searched %s%s", *entry ? entry : absolute_at(exam, span, "."),
-                          remark_on(exam, span)));
+            cite_file(doctor, finding, NULL, 0,
+                      SAY(doctor, "searched %s%s", *entry ? entry : absolute_at(doctor, span, "."),
+                          remark_on(doctor, span)));
         else if (arg_is(span->args, KEY_ROLE, "meta") && !is_standard_finder(span->name))
-            cite_file(exam, finding, NULL, 0,
-                      SAY(exam, "%s %s",
+            cite_file(doctor, finding, NULL, 0,
+                      SAY(doctor, "%s %s",
                           is_skipped_finder(span) ? "skipped the legacy finder" : "asked",
                           span->name));
     }
     if (count > MOST_PLACES_CITED)
-        cite_file(exam, finding, NULL, 0, SAY(exam, "... and %zu more", count - MOST_PLACES_CITED));
+        cite_file(doctor, finding, NULL, 0,
+                  SAY(doctor, "... and %zu more", count - MOST_PLACES_CITED));
 }
 
 /* For a recorder that does not see the entries being tried. */
-static void cite_search_path(struct exam *exam, struct finding *finding, const struct span *span)
+static void cite_search_path(struct doctor *doctor, struct finding *finding,
+                             const struct span *span)
 {
-    const struct search_path *path = search_path_at(exam, span);
+    const struct search_path *path = search_path_at(doctor, span);
     for (size_t i = 0; i < path->count && i < MOST_PLACES_CITED; i++)
-        cite_file(exam, finding, NULL, 0,
-                  SAY(exam, "sys.path[%zu] is %s", i, path->entries[i].folder));
+        cite_file(doctor, finding, NULL, 0,
+                  SAY(doctor, "sys.path[%zu] is %s", i, path->entries[i].folder));
 }
 
-static void report_blocked(struct exam *exam, const struct fault *fault, const char *name)
+static void report_blocked(struct doctor *doctor, const struct fault *fault, const char *name)
 {
-    struct finding *finding = fault_report_absence(exam, fault, name);
-    finding->message =
-        SAY(exam, "%s cannot be imported, because sys.modules['%s'] was set to None.", name, name);
+    struct finding *finding = fault_report_absence(doctor, fault, name);
+    finding->message = SAY(
+        doctor, "%s cannot be imported, because sys.modules['%s'] was set to None.", name, name);
     finding->fix = "Delete that entry, or the code that sets it.";
 }
 
-struct finding *fault_report_absence(struct exam *exam, const struct fault *fault,
+struct finding *fault_report_absence(struct doctor *doctor, const struct fault *fault,
                                      const char *module)
 {
-    struct finding *finding = fault_report(exam, fault, FINDING_NOT_FOUND, module);
+    struct finding *finding = fault_report(doctor, fault, FINDING_NOT_FOUND, module);
     if (fault->fate == FATE_CAUGHT && !fault->broken)
         finding->severity = SEVERITY_BENIGN;
     return finding;
 }
 
-bool explain_absent(struct exam *exam, const struct fault *fault)
+bool explain_absent(struct doctor *doctor, const struct fault *fault)
 {
     if (fault->raised || fault->missing ||
         (fault->error && !fault_is(fault, "ModuleNotFoundError")))
@@ -99,27 +101,27 @@ bool explain_absent(struct exam *exam, const struct fault *fault)
     if (!search && !fault->error && !strchr(name, '.'))
         return false;
     if (fault->message && strstr(fault->message, "None in sys.modules")) {
-        report_blocked(exam, fault, name);
+        report_blocked(doctor, fault, name);
         return true;
     }
-    if (explain_implicit_relative(exam, fault))
+    if (explain_implicit_relative(doctor, fault))
         return true;
 
-    struct finding *finding = fault_report_absence(exam, fault, name);
-    const char *parent = name_parent(exam->arena, name);
-    finding->message = *parent
-                           ? SAY(exam, "The package %s has no module %s.", parent, name_tail(name))
-                           : SAY(exam, "No module named %s was found.", name);
+    struct finding *finding = fault_report_absence(doctor, fault, name);
+    const char *parent = name_parent(doctor->arena, name);
+    finding->message =
+        *parent ? SAY(doctor, "The package %s has no module %s.", parent, name_tail(name))
+                : SAY(doctor, "No module named %s was found.", name);
     size_t before = finding->evidence.count;
     if (search)
-        cite_places(exam, finding, search);
+        cite_places(doctor, finding, search);
     if (finding->evidence.count == before && !*parent)
-        cite_search_path(exam, finding, fault->root);
+        cite_search_path(doctor, finding, fault->root);
     if (search)
-        blame_skipped_finders(exam, fault, search, finding->severity);
+        blame_skipped_finders(doctor, fault, search, finding->severity);
     if (finding->severity == SEVERITY_BENIGN)
         return true;
-    remedy_absence(exam, finding, fault, name);
-    recast_if_swallowed(exam, finding, fault, true);
+    remedy_absence(doctor, finding, fault, name);
+    recast_if_swallowed(doctor, finding, fault, true);
     return true;
 }

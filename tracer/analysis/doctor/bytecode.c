@@ -77,23 +77,23 @@ static int64_t compile_time(const struct span *module)
     return time_ns;
 }
 
-static void read_other_run(struct exam *exam, struct lookup *compiled)
+static void read_other_run(struct doctor *doctor, struct lookup *compiled)
 {
-    const struct trace *other = exam->surroundings->other_run(exam->surroundings);
-    lookup_put(compiled, (struct lookup_key){0}, exam);
+    const struct trace *other = doctor->file_system->other_run(doctor->file_system);
+    lookup_put(compiled, (struct lookup_key){0}, doctor);
     for (size_t p = 0; other && p < other->process_count; p++) {
         for (size_t i = 0; i < other->processes[p]->span_count; i++) {
             const struct span *span = other->processes[p]->spans[i];
             if (was_compiled(span))
-                lookup_put(
-                    compiled,
-                    (struct lookup_key){.first = exam_key(exam, arg_text(span->args, KEY_ORIGIN))},
-                    exam);
+                lookup_put(compiled,
+                           (struct lookup_key){
+                               .first = doctor_key(doctor, arg_text(span->args, KEY_ORIGIN))},
+                           doctor);
         }
     }
 }
 
-static enum cause cause_of(struct exam *exam, const struct span *module,
+static enum cause cause_of(struct doctor *doctor, const struct span *module,
                            struct lookup *compiled_again)
 {
     if (arg_is(module->args, KEY_KIND, "zip"))
@@ -103,22 +103,22 @@ static enum cause cause_of(struct exam *exam, const struct span *module,
     if (!arg_flag(module->args, KEY_BYTECODE_SAVED))
         return arg_is(module->args, KEY_BYTECODE, "stale") ? CAUSE_STALE_UNSAVED : CAUSE_UNSAVED;
     if (!compiled_again->count)
-        read_other_run(exam, compiled_again);
-    struct lookup_key key = {.first = exam_key(exam, arg_text(module->args, KEY_ORIGIN))};
+        read_other_run(doctor, compiled_again);
+    struct lookup_key key = {.first = doctor_key(doctor, arg_text(module->args, KEY_ORIGIN))};
     return lookup_get(compiled_again, key) ? CAUSE_SAVED_IN_VAIN : CAUSE_FIRST_RUN;
 }
 
-static const char *top_level_path(struct exam *exam, const struct span *module)
+static const char *top_level_path(struct doctor *doctor, const struct span *module)
 {
     const char *origin = arg_text(module->args, KEY_ORIGIN);
-    const char *file = absolute_at(exam, module, origin);
+    const char *file = absolute_at(doctor, module, origin);
     if (!file)
         return origin;
-    const char *root = module_root(exam, module), *below = path_below(root, file);
+    const char *root = module_root(doctor, module), *below = path_below(root, file);
     /* A finder may have put it anywhere. */
-    if (!below || !text_after(below, name_head(exam->arena, module->name)))
+    if (!below || !text_after(below, name_head(doctor->arena, module->name)))
         return file;
-    return path_from(exam->arena, root, SAY(exam, "%.*s", (int)strcspn(below, "/"), below));
+    return path_from(doctor->arena, root, SAY(doctor, "%.*s", (int)strcspn(below, "/"), below));
 }
 
 static int by_cost(const void *left, const void *right)
@@ -127,71 +127,72 @@ static int by_cost(const void *left, const void *right)
     return a->cost_ns != b->cost_ns ? (a->cost_ns < b->cost_ns ? 1 : -1) : strcmp(a->path, b->path);
 }
 
-static const char *command_for(struct exam *exam, const struct span *span, enum cause cause,
+static const char *command_for(struct doctor *doctor, const struct span *span, enum cause cause,
                                struct group *const *groups, size_t count)
 {
-    struct launch launch = launch_of(exam, process_of(span));
+    struct launch launch = launch_of(doctor, process_of(span));
     if (cause == CAUSE_ZIPPED || cause == CAUSE_SAVED_IN_VAIN)
         return NULL;
     if (cause == CAUSE_UNWRITABLE) {
-        launch.options = SAY(exam, "%s -X pycache_prefix=\"$HOME/.cache/pycache\"", launch.options);
-        return launch_command(exam, &launch);
+        launch.options =
+            SAY(doctor, "%s -X pycache_prefix=\"$HOME/.cache/pycache\"", launch.options);
+        return launch_command(doctor, &launch);
     }
     launch.program = " -m compileall -q -f";
     launch.arguments = "";
     for (size_t i = 0; i < count && i < MOST_IN_COMMAND; i++)
         launch.arguments =
-            SAY(exam, "%s %s", launch.arguments, launch_path(exam, &launch, groups[i]->path));
-    return launch_command(exam, &launch);
+            SAY(doctor, "%s %s", launch.arguments, launch_path(doctor, &launch, groups[i]->path));
+    return launch_command(doctor, &launch);
 }
 
-static void report(struct exam *exam, enum cause cause, struct tally tally, struct group **groups,
-                   size_t count)
+static void report(struct doctor *doctor, enum cause cause, struct tally tally,
+                   struct group **groups, size_t count)
 {
     qsort(groups, count, sizeof *groups, by_cost);
     struct finding *finding =
-        exam_report(exam, FINDING_STALE_BYTECODE,
-                    tally.cost_ns >= causes[cause].note_from_ns ? SEVERITY_NOTE : SEVERITY_BENIGN,
-                    tally.first->name, tally.first);
+        doctor_report(doctor, FINDING_STALE_BYTECODE,
+                      tally.cost_ns >= causes[cause].note_from_ns ? SEVERITY_NOTE : SEVERITY_BENIGN,
+                      tally.first->name, tally.first);
     finding->cost_ns = tally.cost_ns;
     finding->message =
-        SAY(exam, "%s %s compiled %s. That cost %s.",
+        SAY(doctor, "%s %s compiled %s. That cost %s.",
             tally.count == 1 ? tally.first->name
-                             : words_count(exam->arena, (int64_t)tally.count, "module"),
+                             : words_count(doctor->arena, (int64_t)tally.count, "module"),
             tally.count == 1 ? "is" : "are", causes[cause].reason,
-            words_time(exam->arena, tally.cost_ns));
+            words_time(doctor->arena, tally.cost_ns));
     for (size_t i = 0; i < count && i < MOST_CITED; i++)
-        cite_file(exam, finding, groups[i]->path, 0,
-                  SAY(exam, "%s, %s", words_time(exam->arena, groups[i]->cost_ns),
-                      words_count(exam->arena, (int64_t)groups[i]->count, "module")));
+        cite_file(doctor, finding, groups[i]->path, 0,
+                  SAY(doctor, "%s, %s", words_time(doctor->arena, groups[i]->cost_ns),
+                      words_count(doctor->arena, (int64_t)groups[i]->count, "module")));
     if (count > MOST_CITED)
-        cite_file(exam, finding, NULL, 0, SAY(exam, "... and %zu more", count - MOST_CITED));
+        cite_file(doctor, finding, NULL, 0, SAY(doctor, "... and %zu more", count - MOST_CITED));
     finding->fix = causes[cause].fix;
-    finding->command = command_for(exam, tally.first, cause, groups, count);
+    finding->command = command_for(doctor, tally.first, cause, groups, count);
     if (finding->command && cause != CAUSE_UNWRITABLE && count > MOST_IN_COMMAND)
         finding->fix =
-            SAY(exam,
+            SAY(doctor,
                 "%s This covers the %d costliest of %zu; an installer can do the rest, as pip does "
                 "unless told --no-compile.",
                 finding->fix, MOST_IN_COMMAND, count);
 }
 
-void check_bytecode(struct exam *exam)
+void check_bytecode(struct doctor *doctor)
 {
     struct tally tallies[CAUSE_COUNT] = {0};
     struct group **groups[CAUSE_COUNT] = {0};
     size_t counts[CAUSE_COUNT] = {0};
     struct lookup by_path = {0}, compiled_again = {0};
-    for (size_t i = 0; i < exam->module_count; i++) {
-        const struct span *module = exam->modules[i];
+    for (size_t i = 0; i < doctor->module_count; i++) {
+        const struct span *module = doctor->modules[i];
         if (!was_compiled(module) || module->inherited)
             continue;
-        enum cause cause = cause_of(exam, module, &compiled_again);
-        const char *path = top_level_path(exam, module);
-        struct lookup_key key = {.first = cause, .second = exam_key(exam, path)};
+        enum cause cause = cause_of(doctor, module, &compiled_again);
+        const char *path = top_level_path(doctor, module);
+        struct lookup_key key = {.first = cause, .second = doctor_key(doctor, path)};
         struct group *group = lookup_get(&by_path, key);
         if (!group) {
-            group = arena_array(exam->arena, 1, sizeof *group);
+            group = arena_array(doctor->arena, 1, sizeof *group);
             group->path = path;
             lookup_put(&by_path, key, group);
             APPEND(groups[cause], counts[cause], group);
@@ -205,7 +206,7 @@ void check_bytecode(struct exam *exam)
     }
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (counts[cause])
-            report(exam, cause, tallies[cause], groups[cause], counts[cause]);
+            report(doctor, cause, tallies[cause], groups[cause], counts[cause]);
         free(groups[cause]);
     }
     lookup_free(&by_path);

@@ -22,43 +22,44 @@ static size_t line_of(const struct span *import)
 }
 
 /* Where the owner's `from M import name` takes it from, if not through the cycle; or NULL. */
-static const char *true_home(struct exam *exam, const struct cycle *cycle)
+static const char *true_home(struct doctor *doctor, const struct cycle *cycle)
 {
     const char *statement =
-        cycle->binding ? source_statement(exam, cycle->lines, cycle->binding) : "";
+        cycle->binding ? source_statement(doctor, cycle->lines, cycle->binding) : "";
     const char *written = text_after(statement, "from ");
     if (!written || !cycle->start || strstr(statement, " as "))
         return NULL;
     size_t level = strspn(written, ".");
     const char *home = level ? cycle->owner : "";
     for (size_t i = arg_flag(cycle->start->args, KEY_PACKAGE); i < level; i++)
-        home = name_parent(exam->arena, home);
+        home = name_parent(doctor->arena, home);
     written += level;
-    home = name_join(exam->arena, home, SAY(exam, "%.*s", (int)strcspn(written, " "), written));
+    home = name_join(doctor->arena, home, SAY(doctor, "%.*s", (int)strcspn(written, " "), written));
     return *home && !module_running(cycle->fault->root, home) ? home : NULL;
 }
 
 /* The earliest use of anything that an import binds. */
-static struct use use_of_import(struct exam *exam, const struct span *import)
+static struct use use_of_import(struct doctor *doctor, const struct span *import)
 {
-    const struct string_list *lines = source_lines(exam, import, arg_text(import->args, KEY_FILE));
-    if (!source_at(exam, import))
+    const struct string_list *lines =
+        source_lines(doctor, import, arg_text(import->args, KEY_FILE));
+    if (!source_at(doctor, import))
         return (struct use){.kind = USE_UNKNOWN};
-    const char *names = strstr(source_statement(exam, lines, line_of(import)), "import ");
+    const char *names = strstr(source_statement(doctor, lines, line_of(import)), "import ");
     if (!names || strchr(names, '*'))
         return (struct use){.kind = USE_UNKNOWN};
     struct use first = {.kind = USE_LATER};
-    char *rest = SAY(exam, "%s", names + strlen("import "));
+    char *rest = SAY(doctor, "%s", names + strlen("import "));
     for (const char *target; (target = strsep(&rest, ","));) {
         const char *name = strrchr(target, ' ') ? strrchr(target, ' ') + 1 : target;
-        struct use use = first_use(lines, name_head(exam->arena, name), line_of(import));
+        struct use use = first_use(lines, name_head(doctor->arena, name), line_of(import));
         if (use.kind > first.kind || (use.kind == first.kind && use.line < first.line))
             first = use;
     }
     return first;
 }
 
-static void suggest_reordering(struct exam *exam, struct finding *finding,
+static void suggest_reordering(struct doctor *doctor, struct finding *finding,
                                const struct cycle *cycle)
 {
     const struct string_list *wanted =
@@ -70,55 +71,55 @@ static void suggest_reordering(struct exam *exam, struct finding *finding,
         name = line > last ? wanted->items[i] : name;
         last = line > last ? line : last;
     }
-    struct use use = last ? use_of_import(exam, cycle->held) : (struct use){.kind = USE_UNKNOWN};
-    finding->fix = SAY(exam, "Move %s into a module that imports neither side.", cycle->name);
+    struct use use = last ? use_of_import(doctor, cycle->held) : (struct use){.kind = USE_UNKNOWN};
+    finding->fix = SAY(doctor, "Move %s into a module that imports neither side.", cycle->name);
     if (use.kind == USE_LATER ||
         (use.kind != USE_UNKNOWN && use.line > source_block_end(cycle->lines, last)))
         finding->fix =
-            SAY(exam, "%s Or move `%s` in %s below the definition of %s, to after line %zu.",
-                finding->fix, words_import(exam->arena, cycle->held),
+            SAY(doctor, "%s Or move `%s` in %s below the definition of %s, to after line %zu.",
+                finding->fix, words_import(doctor->arena, cycle->held),
                 short_path(cycle->held, arg_text(cycle->held->args, KEY_FILE)), name,
                 source_block_end(cycle->lines, last));
 }
 
-static void suggest_for_statement(struct exam *exam, struct finding *finding,
+static void suggest_for_statement(struct doctor *doctor, struct finding *finding,
                                   const struct cycle *cycle)
 {
     const struct span *import = cycle->fault->import;
-    const char *home = true_home(exam, cycle);
+    const char *home = true_home(doctor, cycle);
     if (home && arg_list(import->args, KEY_FROMLIST)->count == 1) {
-        finding->fix = SAY(exam, "Import %s from %s, where it comes from.", cycle->name, home);
-        suggest_import(exam, finding, import, home);
+        finding->fix = SAY(doctor, "Import %s from %s, where it comes from.", cycle->name, home);
+        suggest_import(doctor, finding, import, home);
         return;
     }
-    struct use use = use_of_import(exam, import);
+    struct use use = use_of_import(doctor, import);
     if (use.line)
-        cite_file(exam, finding, arg_text(import->args, KEY_FILE), (int64_t)use.line,
+        cite_file(doctor, finding, arg_text(import->args, KEY_FILE), (int64_t)use.line,
                   use.kind == USE_AT_IMPORT ? "needs it during the import"
                                             : "needs it only for an annotation");
     if (use.kind == USE_AT_IMPORT) {
-        suggest_reordering(exam, finding, cycle);
+        suggest_reordering(doctor, finding, cycle);
     } else if (use.kind == USE_IN_ANNOTATION) {
         finding->fix =
             "Put the import under `if typing.TYPE_CHECKING:`, and `from __future__ import "
             "annotations` at the top. A function that calls it needs an import of its own.";
     } else {
         finding->fix =
-            SAY(exam,
+            SAY(doctor,
                 "Move the import into the function that uses %s, or import the module and "
                 "write %s.%s there.",
                 cycle->name, cycle->owner, cycle->name);
         if (use.kind == USE_LATER)
-            suggest_statement(exam, finding, import, SAY(exam, "import %s", cycle->owner));
+            suggest_statement(doctor, finding, import, SAY(doctor, "import %s", cycle->owner));
         else
             finding->fix = SAY(
-                exam,
+                doctor,
                 "%s If it is needed at import, move it into a module that imports neither side.",
                 finding->fix);
     }
 }
 
-void remedy_cycle(struct exam *exam, struct finding *finding, const struct fault *fault,
+void remedy_cycle(struct doctor *doctor, struct finding *finding, const struct fault *fault,
                   const struct span *start, const char *name)
 {
     struct cycle cycle = {
@@ -127,17 +128,17 @@ void remedy_cycle(struct exam *exam, struct finding *finding, const struct fault
         if (span->category == CATEGORY_IMPORT)
             cycle.held = span;
     const char *file = cycle.held ? arg_text(cycle.held->args, KEY_FILE) : NULL;
-    cycle.lines = source_lines(exam, fault->root, file);
+    cycle.lines = source_lines(doctor, fault->root, file);
     cycle.binding = cycle.held ? source_binding(cycle.lines, name, line_of(cycle.held)) : 0;
     if (cycle.binding)
-        cite_file(exam, finding, file, (int64_t)cycle.binding,
-                  SAY(exam, "%s is bound only here, and line %zu has not finished", name,
+        cite_file(doctor, finding, file, (int64_t)cycle.binding,
+                  SAY(doctor, "%s is bound only here, and line %zu has not finished", name,
                       line_of(cycle.held)));
     if (fault->missing) {
-        suggest_for_statement(exam, finding, &cycle);
+        suggest_for_statement(doctor, finding, &cycle);
         return;
     }
-    suggest_reordering(exam, finding, &cycle);
-    finding->fix = SAY(exam, "%s Or use %s.%s only in functions that run later.", finding->fix,
+    suggest_reordering(doctor, finding, &cycle);
+    finding->fix = SAY(doctor, "%s Or use %s.%s only in functions that run later.", finding->fix,
                        cycle.owner, name);
 }

@@ -19,10 +19,10 @@ static bool says_more(const struct span *finder, const struct span *before)
            arg_text(finder->args, KEY_MODULE) != arg_text(before->args, KEY_MODULE);
 }
 
-struct fault fault_of_dash_m(struct exam *exam, const struct process *process,
+struct fault fault_of_dash_m(struct doctor *doctor, const struct process *process,
                              const char *run_module)
 {
-    const char *inside = name_join(exam->arena, run_module, "__main__");
+    const char *inside = name_join(doctor->arena, run_module, "__main__");
     const struct span *last = NULL;
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
@@ -37,7 +37,7 @@ struct fault fault_of_dash_m(struct exam *exam, const struct process *process,
     if (!last || !process->end_reason || process->uncaught || arg_flag(last->args, KEY_FOUND))
         return (struct fault){0};
     if (last->category == CATEGORY_IMPORT && !is_absence(last)) {
-        const struct span *parent = exam_run_of(exam, process, last->name);
+        const struct span *parent = doctor_run_of(doctor, process, last->name);
         if (!parent || arg_flag(parent->args, KEY_PACKAGE) ||
             module_state_of(parent) != MODULE_LOADED)
             return (struct fault){0};

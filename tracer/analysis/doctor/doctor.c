@@ -16,68 +16,68 @@ static struct lookup_key run_key(const struct process *process, const char *name
     return (struct lookup_key){.first = (uintptr_t)process, .second = (uintptr_t)name};
 }
 
-void exam_open(struct exam *exam, const struct analysis *analysis,
-               struct surroundings *surroundings, struct findings *findings)
+void doctor_open(struct doctor *doctor, const struct analysis *analysis,
+                 struct file_system *file_system, struct findings *findings)
 {
-    *exam = (struct exam){.profile = &analysis->profile,
-                          .surroundings = surroundings,
-                          .findings = findings,
-                          .arena = &findings->arena};
-    exam->imports = profile_spans(exam->profile, CATEGORY_IMPORT, &exam->import_count);
-    exam->modules = profile_spans(exam->profile, CATEGORY_MODULE, &exam->module_count);
-    exam->finders = profile_spans(exam->profile, CATEGORY_FINDER, &exam->finder_count);
-    for (size_t i = exam->module_count; i-- > 0;) {
-        const struct span *module = exam->modules[i];
+    *doctor = (struct doctor){.profile = &analysis->profile,
+                              .file_system = file_system,
+                              .findings = findings,
+                              .arena = &findings->arena};
+    doctor->imports = profile_spans(doctor->profile, CATEGORY_IMPORT, &doctor->import_count);
+    doctor->modules = profile_spans(doctor->profile, CATEGORY_MODULE, &doctor->module_count);
+    doctor->finders = profile_spans(doctor->profile, CATEGORY_FINDER, &doctor->finder_count);
+    for (size_t i = doctor->module_count; i-- > 0;) {
+        const struct span *module = doctor->modules[i];
         if (module_state_of(module) != MODULE_NOT_FOUND)
-            lookup_put(&exam->runs, run_key(process_of(module), module->name), (void *)module);
+            lookup_put(&doctor->runs, run_key(process_of(module), module->name), (void *)module);
     }
 }
 
-void exam_close(struct exam *exam)
+void doctor_close(struct doctor *doctor)
 {
-    free(exam->imports);
-    free(exam->modules);
-    free(exam->finders);
-    lookup_free(&exam->runs);
-    lookup_free(&exam->shadows);
-    lookup_free(&exam->search_paths);
-    lookup_free(&exam->legacy_types);
-    lookup_free(&exam->launches);
-    lookup_free(&exam->main_files);
-    lookup_free(&exam->folder_owners);
-    lookup_free(&exam->reported);
-    strings_free(&exam->strings);
+    free(doctor->imports);
+    free(doctor->modules);
+    free(doctor->finders);
+    lookup_free(&doctor->runs);
+    lookup_free(&doctor->shadows);
+    lookup_free(&doctor->search_paths);
+    lookup_free(&doctor->legacy_types);
+    lookup_free(&doctor->launches);
+    lookup_free(&doctor->main_files);
+    lookup_free(&doctor->folder_owners);
+    lookup_free(&doctor->reported);
+    strings_free(&doctor->strings);
 }
 
-bool exam_may_search(struct exam *exam, const struct finding *finding)
+bool doctor_may_search(struct doctor *doctor, const struct finding *finding)
 {
-    return finding->fatal || exam->searches++ < MOST_SEARCHES;
+    return finding->fatal || doctor->searches++ < MOST_SEARCHES;
 }
 
-uintptr_t exam_key(struct exam *exam, const char *text)
+uintptr_t doctor_key(struct doctor *doctor, const char *text)
 {
-    return (uintptr_t)strings_intern(&exam->strings, text, strlen(text));
+    return (uintptr_t)strings_intern(&doctor->strings, text, strlen(text));
 }
 
-bool exam_is_new(struct exam *exam, enum finding_kind kind, const char *subject)
+bool doctor_is_new(struct doctor *doctor, enum finding_kind kind, const char *subject)
 {
-    struct lookup_key key = {.first = kind, .second = exam_key(exam, subject)};
-    bool is_new = !lookup_get(&exam->reported, key);
-    lookup_put(&exam->reported, key, exam);
+    struct lookup_key key = {.first = kind, .second = doctor_key(doctor, subject)};
+    bool is_new = !lookup_get(&doctor->reported, key);
+    lookup_put(&doctor->reported, key, doctor);
     return is_new;
 }
 
-struct finding *exam_report(struct exam *exam, enum finding_kind kind, enum severity severity,
-                            const char *module, const struct span *span)
+struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enum severity severity,
+                              const char *module, const struct span *span)
 {
-    struct finding *finding = arena_array(exam->arena, 1, sizeof *finding);
+    struct finding *finding = arena_array(doctor->arena, 1, sizeof *finding);
     const struct span *site = span->category == CATEGORY_MODULE ? import_of(span) : span;
     *finding = (struct finding){.kind = kind,
                                 .severity = severity,
                                 .module = module,
                                 .span = span,
                                 .site = site && arg_text(site->args, KEY_FILE) ? site : NULL};
-    APPEND(exam->findings->items, exam->findings->count, finding);
+    APPEND(doctor->findings->items, doctor->findings->count, finding);
     return finding;
 }
 
@@ -90,12 +90,12 @@ bool finding_worsen(struct finding *finding, enum severity severity, bool fatal)
     return has_room;
 }
 
-const struct span *exam_run_of(const struct exam *exam, const struct process *process,
-                               const char *name)
+const struct span *doctor_run_of(const struct doctor *doctor, const struct process *process,
+                                 const char *name)
 {
-    name = trace_string(exam->profile->trace, name);
-    for (size_t left = exam->profile->process_count; name && process && left; left--) {
-        const struct span *module = lookup_get(&exam->runs, run_key(process, name));
+    name = trace_string(doctor->profile->trace, name);
+    for (size_t left = doctor->profile->process_count; name && process && left; left--) {
+        const struct span *module = lookup_get(&doctor->runs, run_key(process, name));
         if (module)
             return module;
         process = arg_flag(process->header, KEY_FORKED) ? process->parent : NULL;
@@ -103,49 +103,52 @@ const struct span *exam_run_of(const struct exam *exam, const struct process *pr
     return NULL;
 }
 
-struct remark remark_at(struct exam *exam, const struct process *process, const char *file,
+struct remark remark_at(struct doctor *doctor, const struct process *process, const char *file,
                         int64_t line, const char *text)
 {
     if (!file || is_importlib_file(file))
         return (struct remark){.place = "", .text = text};
     const char *place = words_path(process, file);
-    return (struct remark){file, line, line ? SAY(exam, "%s:%" PRId64, place, line) : place, text};
+    return (struct remark){file, line, line ? SAY(doctor, "%s:%" PRId64, place, line) : place,
+                           text};
 }
 
-void cite_file(struct exam *exam, struct finding *finding, const char *file, int64_t line,
+void cite_file(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
                const char *text)
 {
     APPEND(finding->evidence.items, finding->evidence.count,
-           remark_at(exam, process_of(finding->span), file, line, text));
+           remark_at(doctor, process_of(finding->span), file, line, text));
 }
 
-void cite_site(struct exam *exam, struct finding *finding, const struct span *span,
+void cite_site(struct doctor *doctor, struct finding *finding, const struct span *span,
                const char *text)
 {
-    cite_file(exam, finding, arg_text(span->args, KEY_FILE), arg_number(span->args, KEY_LINE),
+    cite_file(doctor, finding, arg_text(span->args, KEY_FILE), arg_number(span->args, KEY_LINE),
               text);
 }
 
-void cite_import(struct exam *exam, struct finding *finding, const struct span *import,
+void cite_import(struct doctor *doctor, struct finding *finding, const struct span *import,
                  const char *aside)
 {
-    const char *statement = words_statement(exam->arena, import);
-    cite_site(exam, finding, import, aside ? SAY(exam, "%s  (%s)", statement, aside) : statement);
+    const char *statement = words_statement(doctor->arena, import);
+    cite_site(doctor, finding, import,
+              aside ? SAY(doctor, "%s  (%s)", statement, aside) : statement);
 }
 
-void cite_chain(struct exam *exam, struct finding *finding, const struct span *span)
+void cite_chain(struct doctor *doctor, struct finding *finding, const struct span *span)
 {
     size_t count;
     struct link *links = chain_to(span, &count);
     for (size_t i = 0; i < count; i++) {
         if (i == CHAIN_START && count > CHAIN_START + CHAIN_END + 1) {
             i = count - CHAIN_END;
-            cite_file(exam, finding, NULL, 0, SAY(exam, "... %zu more imports", i - CHAIN_START));
+            cite_file(doctor, finding, NULL, 0,
+                      SAY(doctor, "... %zu more imports", i - CHAIN_START));
         }
         if (links[i].import)
-            cite_import(exam, finding, links[i].import, NULL);
+            cite_import(doctor, finding, links[i].import, NULL);
         else
-            cite_file(exam, finding, NULL, 0, SAY(exam, "%s is run", links[i].module->name));
+            cite_file(doctor, finding, NULL, 0, SAY(doctor, "%s is run", links[i].module->name));
     }
     free(links);
 }

@@ -6,9 +6,9 @@
 #include "analysis/doctor/findings.h"
 #include "base/paths.h"
 
-struct exam {
+struct doctor {
     const struct profile *profile;
-    struct surroundings *surroundings;
+    struct file_system *file_system;
     struct findings *findings;
     struct arena *arena; /* the findings' own */
 
@@ -28,48 +28,48 @@ struct exam {
     size_t files_scanned; /* for the class of a legacy finder */
 };
 
-#define SAY(exam, ...) arena_printf((exam)->arena, __VA_ARGS__)
+#define SAY(doctor, ...) arena_printf((doctor)->arena, __VA_ARGS__)
 
-void exam_open(struct exam *exam, const struct analysis *analysis,
-               struct surroundings *surroundings, struct findings *findings);
-void exam_close(struct exam *exam);
+void doctor_open(struct doctor *doctor, const struct analysis *analysis,
+                 struct file_system *file_system, struct findings *findings);
+void doctor_close(struct doctor *doctor);
 
 /* Whether a fix may look through folders or the whole trace. Only so many may, so that the time
  * stays linear; a fatal one always may. */
-bool exam_may_search(struct exam *exam, const struct finding *finding);
+bool doctor_may_search(struct doctor *doctor, const struct finding *finding);
 
 /* Equal texts give equal numbers, for use in a lookup_key. */
-uintptr_t exam_key(struct exam *exam, const char *text);
+uintptr_t doctor_key(struct doctor *doctor, const char *text);
 
 /* True only the first time that this kind and subject are given. */
-bool exam_is_new(struct exam *exam, enum finding_kind kind, const char *subject);
+bool doctor_is_new(struct doctor *doctor, enum finding_kind kind, const char *subject);
 
-struct finding *exam_report(struct exam *exam, enum finding_kind kind, enum severity severity,
-                            const char *module, const struct span *span);
+struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enum severity severity,
+                              const char *module, const struct span *span);
 
 /* For a failure that the finding explains. Says whether there is room to cite it. */
 bool finding_worsen(struct finding *finding, enum severity severity, bool fatal);
 
 /* The `module` span that ran this name in the process or before its fork, or NULL. */
-const struct span *exam_run_of(const struct exam *exam, const struct process *process,
-                               const char *name);
+const struct span *doctor_run_of(const struct doctor *doctor, const struct process *process,
+                                 const char *name);
 
 /* `file` may be NULL. */
-struct remark remark_at(struct exam *exam, const struct process *process, const char *file,
+struct remark remark_at(struct doctor *doctor, const struct process *process, const char *file,
                         int64_t line, const char *text);
 
 /* Each adds evidence: at a file or folder that may be NULL, or at a span's `file` and `line`. */
-void cite_file(struct exam *exam, struct finding *finding, const char *file, int64_t line,
+void cite_file(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
                const char *text);
-void cite_site(struct exam *exam, struct finding *finding, const struct span *span,
+void cite_site(struct doctor *doctor, struct finding *finding, const struct span *span,
                const char *text);
 
 /* The statement itself, and an aside that may be NULL. */
-void cite_import(struct exam *exam, struct finding *finding, const struct span *import,
+void cite_import(struct doctor *doctor, struct finding *finding, const struct span *import,
                  const char *aside);
 
 /* The statements that led to `span`, outermost first. The middle of a long chain is left out. */
-void cite_chain(struct exam *exam, struct finding *finding, const struct span *span);
+void cite_chain(struct doctor *doctor, struct finding *finding, const struct span *span);
 
 const struct process *process_of(const struct span *span);
 

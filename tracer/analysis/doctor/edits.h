@@ -6,16 +6,16 @@
 
 /* These add an edit, unless the import is a call and no statement. Call them after setting `fix`.
  * suggest_import has the statement take the same things from `module`. */
-void suggest_statement(struct exam *exam, struct finding *finding, const struct span *import,
+void suggest_statement(struct doctor *doctor, struct finding *finding, const struct span *import,
                        const char *statement);
-void suggest_import(struct exam *exam, struct finding *finding, const struct span *import,
+void suggest_import(struct doctor *doctor, struct finding *finding, const struct span *import,
                     const char *module);
 
 /* `module`, relative if the import is and the same dots reach it. */
-const char *spelled_like(struct exam *exam, const struct span *import, const char *module);
+const char *spelled_like(struct doctor *doctor, const struct span *import, const char *module);
 
 /* Has a from-import take `right` where it took `wrong`. */
-void suggest_name(struct exam *exam, struct finding *finding, const struct span *import,
+void suggest_name(struct doctor *doctor, struct finding *finding, const struct span *import,
                   const char *wrong, const char *right);
 
 #endif

@@ -40,20 +40,22 @@ enum severity fault_severity(const struct fault *fault)
                                                                                 : SEVERITY_BENIGN;
 }
 
-struct finding *fault_report(struct exam *exam, const struct fault *fault, enum finding_kind kind,
-                             const char *module)
+struct finding *fault_report(struct doctor *doctor, const struct fault *fault,
+                             enum finding_kind kind, const char *module)
 {
-    struct finding *finding = exam_report(exam, kind, fault_severity(fault), module, fault->root);
+    struct finding *finding =
+        doctor_report(doctor, kind, fault_severity(fault), module, fault->root);
     finding->fatal = fault->fate == FATE_FATAL;
     if (fault->import || fault->raised)
-        cite_chain(exam, finding, fault->root);
+        cite_chain(doctor, finding, fault->root);
     else
-        cite_file(exam, finding, NULL, 0, words_command_line(exam->arena, process_of(fault->root)));
-    cite_exception(exam, finding, fault);
+        cite_file(doctor, finding, NULL, 0,
+                  words_command_line(doctor->arena, process_of(fault->root)));
+    cite_exception(doctor, finding, fault);
     return finding;
 }
 
-const char *exception_words(struct exam *exam, const char *error, const char *message)
+const char *exception_words(struct doctor *doctor, const char *error, const char *message)
 {
     error = error ? error : "an exception";
     message = message ? message + strspn(message, " \n") : "";
@@ -61,56 +63,56 @@ const char *exception_words(struct exam *exam, const char *error, const char *me
     if (length > MOST_MESSAGE_BYTES)
         for (length = MOST_MESSAGE_BYTES; length && (message[length] & 0xC0) == 0x80;)
             length--;
-    return length ? SAY(exam, "%s: %.*s%s", error, length, message, message[length] ? " ..." : "")
+    return length ? SAY(doctor, "%s: %.*s%s", error, length, message, message[length] ? " ..." : "")
                   : error;
 }
 
-static void cite_fate(struct exam *exam, struct finding *finding, const struct fault *fault)
+static void cite_fate(struct doctor *doctor, struct finding *finding, const struct fault *fault)
 {
-    const char *site = words_site(exam->arena, fault->top);
-    const char *where = site                 ? SAY(exam, " at %s", site)
-                        : fault->top->module ? SAY(exam, " in %s", fault->top->module->name)
+    const char *site = words_site(doctor->arena, fault->top);
+    const char *where = site                 ? SAY(doctor, " at %s", site)
+                        : fault->top->module ? SAY(doctor, " in %s", fault->top->module->name)
                                              : "";
-    cite_file(exam, finding, NULL, 0,
+    cite_file(doctor, finding, NULL, 0,
               fault->fate == FATE_FATAL ? "That ended the program."
               : fault->fate == FATE_CAUGHT
-                  ? SAY(exam, "It was caught%s.", where)
-                  : SAY(exam, "The trace does not show whether it was caught after the import%s.",
+                  ? SAY(doctor, "It was caught%s.", where)
+                  : SAY(doctor, "The trace does not show whether it was caught after the import%s.",
                         where));
 }
 
-void cite_exception(struct exam *exam, struct finding *finding, const struct fault *fault)
+void cite_exception(struct doctor *doctor, struct finding *finding, const struct fault *fault)
 {
     const struct args *args = fault->raised ? fault->raised->args : NULL;
     const char *message = fault->message;
     if (!message && fault->missing)
-        message = SAY(exam, "cannot import name '%s' from '%s'", fault->missing, fault->name);
+        message = SAY(doctor, "cannot import name '%s' from '%s'", fault->missing, fault->name);
     int64_t line = arg_number(args, KEY_ERROR_LINE);
     if (fault->error)
-        cite_file(exam, finding, line ? arg_text(args, KEY_ERROR_PATH) : NULL, line,
-                  exception_words(exam, fault->error, message));
-    cite_fate(exam, finding, fault);
+        cite_file(doctor, finding, line ? arg_text(args, KEY_ERROR_PATH) : NULL, line,
+                  exception_words(doctor, fault->error, message));
+    cite_fate(doctor, finding, fault);
 }
 
-void cite_uncaught(struct exam *exam, struct finding *finding, const struct process *process)
+void cite_uncaught(struct doctor *doctor, struct finding *finding, const struct process *process)
 {
     const struct args *args = process->uncaught;
-    cite_file(exam, finding, arg_text(args, KEY_ERROR_PATH), arg_number(args, KEY_ERROR_LINE),
-              exception_words(exam, arg_text(args, KEY_ERROR), arg_text(args, KEY_MESSAGE)));
-    cite_file(exam, finding, NULL, 0, "That ended the program.");
+    cite_file(doctor, finding, arg_text(args, KEY_ERROR_PATH), arg_number(args, KEY_ERROR_LINE),
+              exception_words(doctor, arg_text(args, KEY_ERROR), arg_text(args, KEY_MESSAGE)));
+    cite_file(doctor, finding, NULL, 0, "That ended the program.");
 }
 
-void check_failures(struct exam *exam)
+void check_failures(struct doctor *doctor)
 {
     /* From the most particular cause to the most general. The last explains anything. */
-    static bool (*const explanations[])(struct exam *, const struct fault *) = {
+    static bool (*const explanations[])(struct doctor *, const struct fault *) = {
         explain_relative,      explain_by_shadow,      explain_circular,   explain_init_function,
         explain_legacy_method, explain_by_hidden_file, explain_unimported, explain_not_a_package,
         explain_absent,        explain_missing_name,   explain_raised};
     size_t count;
-    struct fault *faults = faults_find(exam, &count);
+    struct fault *faults = faults_find(doctor, &count);
     for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < COUNT_OF(explanations) && !explanations[k](exam, &faults[i]);)
+        for (size_t k = 0; k < COUNT_OF(explanations) && !explanations[k](doctor, &faults[i]);)
             k++;
     free(faults);
 }

@@ -45,11 +45,11 @@ static bool is_from_import(const struct span *span)
 
 /* The name that the exception in `outer` says this import lacked, or NULL. A module that has
  * __getattr__ leaves no other sign of it. */
-static const char *name_refused(struct exam *exam, const struct span *import,
+static const char *name_refused(struct doctor *doctor, const struct span *import,
                                 const struct args *outer)
 {
     const char *name =
-        text_quoted(exam->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '");
+        text_quoted(doctor->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '");
     bool refused = name && import && is_from_import(import) &&
                    !arg_is(import->args, KEY_RESULT, "failed") &&
                    string_list_has(arg_list(import->args, KEY_FROMLIST), name);
@@ -57,12 +57,12 @@ static const char *name_refused(struct exam *exam, const struct span *import,
 }
 
 /* Whether the exception that `inner` ended in is the one that `outer` describes. */
-static bool is_same(struct exam *exam, const struct span *inner, const struct args *outer,
+static bool is_same(struct doctor *doctor, const struct span *inner, const struct args *outer,
                     bool inner_is_last)
 {
     const char *error = arg_text(inner->args, KEY_ERROR),
                *message = arg_text(inner->args, KEY_MESSAGE);
-    if (name_refused(exam, inner, outer))
+    if (name_refused(doctor, inner, outer))
         return true;
     if (first_missing(inner))
         return inner_is_last && !arg_text(outer, KEY_MESSAGE) &&
@@ -73,21 +73,21 @@ static bool is_same(struct exam *exam, const struct span *inner, const struct ar
                                                    : inner_is_last;
 }
 
-static const struct span *cause_of(struct exam *exam, const struct span *span)
+static const struct span *cause_of(struct doctor *doctor, const struct span *span)
 {
     if (first_missing(span))
         return NULL;
     const struct span *cause = last_failure_in(span);
-    if (cause && is_same(exam, cause, span->args, cause == last_in(span, is_attempt)))
+    if (cause && is_same(doctor, cause, span->args, cause == last_in(span, is_attempt)))
         return cause;
     const struct span *refused = last_in(span, is_from_import);
-    if (name_refused(exam, refused, span->args))
+    if (name_refused(doctor, refused, span->args))
         return refused;
-    return cause && source_gives_up(exam, cause) ? cause : NULL;
+    return cause && source_gives_up(doctor, cause) ? cause : NULL;
 }
 
 /* `outer` describes the exception at the top, where the span itself may not. */
-static struct fault follow(struct exam *exam, const struct span *top, const struct args *outer,
+static struct fault follow(struct doctor *doctor, const struct span *top, const struct args *outer,
                            bool *followed)
 {
     struct fault fault = {.top = top};
@@ -95,11 +95,11 @@ static struct fault follow(struct exam *exam, const struct span *top, const stru
     do {
         followed[span->index] = true;
         fault.root = span;
-        fault.missing = name_refused(exam, span, outer);
+        fault.missing = name_refused(doctor, span, outer);
         if (!fault.broken && span->category == CATEGORY_MODULE)
             fault.broken = span;
         outer = arg_text(span->args, KEY_ERROR) ? span->args : outer;
-        span = fault.missing ? NULL : cause_of(exam, span);
+        span = fault.missing ? NULL : cause_of(doctor, span);
     } while (span);
     fault.missing = fault.missing ? fault.missing : first_missing(fault.root);
     fault.raised = fault.root->category == CATEGORY_MODULE ? fault.root : NULL;
@@ -123,17 +123,17 @@ static bool is_by_traceback(const struct span *span)
     return arg_is(span->args, KEY_IMPORTER, "traceback") || arg_is(span->args, KEY_VIA, "c");
 }
 
-static struct ending ending_of(struct exam *exam, const struct process *process)
+static struct ending ending_of(struct doctor *doctor, const struct process *process)
 {
-    struct ending ending = {.run_module = launch_of(exam, process).module};
+    struct ending ending = {.run_module = launch_of(doctor, process).module};
     for (size_t i = process->span_count; i-- > 0 && !(ending.last && ending.fatal);) {
         const struct span *span = process->spans[i];
         if (!is_attempt(span) || span->module || span_enclosing(span, CATEGORY_IMPORT) ||
             is_by_traceback(span))
             continue;
         if (!ending.fatal && process->uncaught &&
-            (has_failed(span) || name_refused(exam, span, process->uncaught)) &&
-            is_same(exam, span, process->uncaught, !ending.last))
+            (has_failed(span) || name_refused(doctor, span, process->uncaught)) &&
+            is_same(doctor, span, process->uncaught, !ending.last))
             ending.fatal = span;
         if (!ending.last && site_owner(span) != OWNER_STDLIB)
             ending.last = span;
@@ -145,7 +145,7 @@ static struct ending ending_of(struct exam *exam, const struct process *process)
     return ending;
 }
 
-static enum fate fate_of(struct exam *exam, const struct span *top, const struct ending *ending)
+static enum fate fate_of(struct doctor *doctor, const struct span *top, const struct ending *ending)
 {
     const struct process *process = process_of(top);
     if (top->module)
@@ -153,11 +153,11 @@ static enum fate fate_of(struct exam *exam, const struct span *top, const struct
     if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module))
         return FATE_FATAL;
     bool watched = arg_flag(process->header, KEY_AUDIT) && process->end_reason;
-    enum guard guard = site_owner(top) == OWNER_USER ? source_guard(exam, top) : GUARD_UNKNOWN;
+    enum guard guard = site_owner(top) == OWNER_USER ? source_guard(doctor, top) : GUARD_UNKNOWN;
     if (guard == GUARD_UNKNOWN)
         return watched || top != ending->last ? FATE_CAUGHT : FATE_UNKNOWN;
     if (guard == GUARD_TRY)
-        return top == ending->last && source_gives_up(exam, top) ? FATE_FATAL : FATE_CAUGHT;
+        return top == ending->last && source_gives_up(doctor, top) ? FATE_FATAL : FATE_CAUGHT;
     bool in_script =
         arg_is(top->args, KEY_IMPORTER, "__main__") && !arg_text(top->args, KEY_FUNCTION);
     bool unseen = !watched || arg_is(top->args, KEY_ERROR, "SystemExit");
@@ -185,25 +185,25 @@ static void collect(struct collection *found, struct fault fault)
         *first = fault;
 }
 
-struct fault *faults_find(struct exam *exam, size_t *count)
+struct fault *faults_find(struct doctor *doctor, size_t *count)
 {
     struct collection found = {0};
-    bool *followed = memory_array(exam->profile->trace->span_count, sizeof *followed);
-    for (size_t p = 0; p < exam->profile->process_count; p++) {
-        const struct process *process = exam->profile->processes[p];
-        struct ending ending = ending_of(exam, process);
+    bool *followed = memory_array(doctor->profile->trace->span_count, sizeof *followed);
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
+        const struct process *process = doctor->profile->processes[p];
+        struct ending ending = ending_of(doctor, process);
         for (size_t i = 0; i < process->span_count; i++) {
             const struct span *span = process->spans[i];
             if (followed[span->index] || !(has_failed(span) || span == ending.fatal) ||
                 (is_parent_for_dash_m(span, ending.run_module) && is_absence(span)))
                 continue;
             struct fault fault =
-                follow(exam, span, span == ending.fatal ? process->uncaught : NULL, followed);
-            fault.fate = fate_of(exam, span, &ending);
+                follow(doctor, span, span == ending.fatal ? process->uncaught : NULL, followed);
+            fault.fate = fate_of(doctor, span, &ending);
             if (!arg_is(span->args, KEY_IMPORTER, "traceback"))
                 collect(&found, fault);
         }
-        struct fault unrun = ending.run_module ? fault_of_dash_m(exam, process, ending.run_module)
+        struct fault unrun = ending.run_module ? fault_of_dash_m(doctor, process, ending.run_module)
                                                : (struct fault){0};
         if (unrun.root)
             APPEND(found.faults, found.count, unrun);

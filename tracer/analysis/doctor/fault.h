@@ -25,7 +25,7 @@ struct fault {
 };
 
 /* The worst of each site, in order of appearance. The caller frees the array. */
-struct fault *faults_find(struct exam *exam, size_t *count);
+struct fault *faults_find(struct doctor *doctor, size_t *count);
 
 /* The last `import` or `module` directly inside `span` that failed, or NULL. */
 const struct span *last_failure_in(const struct span *span);
@@ -37,7 +37,7 @@ bool is_absence(const struct span *import);
 bool is_parent_for_dash_m(const struct span *span, const char *run_module);
 
 /* Has no `root` if the module was found, and never has an `import`. */
-struct fault fault_of_dash_m(struct exam *exam, const struct process *process,
+struct fault fault_of_dash_m(struct doctor *doctor, const struct process *process,
                              const char *run_module);
 
 bool fault_is(const struct fault *fault, const char *error);
@@ -49,16 +49,16 @@ bool fault_has_fallback(const struct fault *fault, const char *name);
 enum severity fault_severity(const struct fault *fault);
 
 /* Starts a finding with the chain of statements as its evidence. */
-struct finding *fault_report(struct exam *exam, const struct fault *fault, enum finding_kind kind,
-                             const char *module);
+struct finding *fault_report(struct doctor *doctor, const struct fault *fault,
+                             enum finding_kind kind, const char *module);
 
 /* Adds the exception, and what became of it. */
-void cite_exception(struct exam *exam, struct finding *finding, const struct fault *fault);
+void cite_exception(struct doctor *doctor, struct finding *finding, const struct fault *fault);
 
 /* The same for an exception that ended the process outside any import. */
-void cite_uncaught(struct exam *exam, struct finding *finding, const struct process *process);
+void cite_uncaught(struct doctor *doctor, struct finding *finding, const struct process *process);
 
 /* "ImportError: ...", on one line. Either may be NULL. */
-const char *exception_words(struct exam *exam, const char *error, const char *message);
+const char *exception_words(struct doctor *doctor, const char *error, const char *message);
 
 #endif

@@ -37,24 +37,24 @@ static int by_seriousness(const void *left, const void *right)
     return (a->kind > b->kind) - (a->kind < b->kind);
 }
 
-struct findings findings_find(const struct analysis *analysis, struct surroundings *surroundings)
+struct findings findings_find(const struct analysis *analysis, struct file_system *file_system)
 {
     struct findings findings = {0};
-    struct exam exam;
-    exam_open(&exam, analysis, surroundings, &findings);
-    check_shadows(&exam);
-    check_legacy_finders(&exam);
-    check_failures(&exam);
-    check_uncaught_shadows(&exam);
-    check_uncaught_attributes(&exam);
-    check_loaded_twice(&exam);
-    check_benign_cycles(&exam);
-    check_bytecode(&exam);
-    check_searches(&exam);
-    check_side_effects(&exam);
-    check_lazy_imports(&exam);
-    note_limits(&exam);
-    exam_close(&exam);
+    struct doctor doctor;
+    doctor_open(&doctor, analysis, file_system, &findings);
+    check_shadows(&doctor);
+    check_legacy_finders(&doctor);
+    check_failures(&doctor);
+    check_uncaught_shadows(&doctor);
+    check_uncaught_attributes(&doctor);
+    check_loaded_twice(&doctor);
+    check_benign_cycles(&doctor);
+    check_bytecode(&doctor);
+    check_searches(&doctor);
+    check_side_effects(&doctor);
+    check_lazy_imports(&doctor);
+    note_limits(&doctor);
+    doctor_close(&doctor);
 
     if (findings.count)
         qsort(findings.items, findings.count, sizeof *findings.items, by_seriousness);

@@ -75,8 +75,8 @@ struct findings {
     struct arena arena;
 };
 
-/* The trace must outlive the result; the surroundings need not. */
-struct findings findings_find(const struct analysis *analysis, struct surroundings *surroundings);
+/* The trace must outlive the result; the file system need not. */
+struct findings findings_find(const struct analysis *analysis, struct file_system *file_system);
 
 void findings_free(struct findings *findings);
 

@@ -17,24 +17,24 @@ struct launch {
 };
 
 /* A multiprocessing worker has the launch of the process that started it. */
-struct launch launch_of(struct exam *exam, const struct process *process);
+struct launch launch_of(struct doctor *doctor, const struct process *process);
 
 /* A path as the launch's shell should spell it. */
-const char *launch_path(struct exam *exam, const struct launch *launch, const char *path);
+const char *launch_path(struct doctor *doctor, const struct launch *launch, const char *path);
 
 /* Puts a folder, and perhaps a second, on PYTHONPATH before those that the process had. */
-void launch_add_path(struct exam *exam, struct launch *launch, const char *folder,
+void launch_add_path(struct doctor *doctor, struct launch *launch, const char *folder,
                      const char *second);
 
 /* Runs `module` with -m, finding it in `root`. `extra` is a folder to keep on sys.path, or NULL. */
-void launch_as_module(struct exam *exam, struct launch *launch, const char *root,
+void launch_as_module(struct doctor *doctor, struct launch *launch, const char *root,
                       const char *module, const char *extra);
 
 /* The command that renames a file, in the shell that started the span's process. */
-const char *launch_rename(struct exam *exam, const struct span *span, const char *from,
+const char *launch_rename(struct doctor *doctor, const struct span *span, const char *from,
                           const char *to);
 
 /* NULL if it cannot be given as one line. */
-const char *launch_command(struct exam *exam, const struct launch *launch);
+const char *launch_command(struct doctor *doctor, const struct launch *launch);
 
 #endif

@@ -16,110 +16,112 @@ bool is_skipped_finder(const struct span *finder)
            python_minor(process_of(finder)) > LAST_WITH_FIND_MODULE;
 }
 
-static bool cite_class_in(struct exam *exam, struct finding *finding, const char *file)
+static bool cite_class_in(struct doctor *doctor, struct finding *finding, const char *file)
 {
-    size_t line = source_inner_binding(source_lines(exam, finding->span, file), finding->module);
+    size_t line = source_inner_binding(source_lines(doctor, finding->span, file), finding->module);
     if (line)
-        cite_file(exam, finding, file, (int64_t)line,
-                  SAY(exam, "%s is defined here", finding->module));
+        cite_file(doctor, finding, file, (int64_t)line,
+                  SAY(doctor, "%s is defined here", finding->module));
     return line;
 }
 
 /* A trace has only the type's name. Its module is likely to be one of the last to have started. */
-static void cite_class(struct exam *exam, struct finding *finding)
+static void cite_class(struct doctor *doctor, struct finding *finding)
 {
-    if (cite_class_in(exam, finding, main_file(exam, finding->span)))
+    if (cite_class_in(doctor, finding, main_file(doctor, finding->span)))
         return;
-    for (size_t i = exam->module_count; i-- > 0 && exam->files_scanned < MOST_FILES_READ;) {
-        const struct span *module = exam->modules[i];
+    for (size_t i = doctor->module_count; i-- > 0 && doctor->files_scanned < MOST_FILES_READ;) {
+        const struct span *module = doctor->modules[i];
         if (module->start_ns > finding->span->start_ns || origin_owner(module) == OWNER_STDLIB)
             continue;
-        exam->files_scanned++;
-        if (cite_class_in(exam, finding, arg_text(module->args, KEY_ORIGIN)))
+        doctor->files_scanned++;
+        if (cite_class_in(doctor, finding, arg_text(module->args, KEY_ORIGIN)))
             return;
     }
 }
 
 /* NULL if there is one already. */
-static struct finding *report(struct exam *exam, const struct span *span, const char *type,
+static struct finding *report(struct doctor *doctor, const struct span *span, const char *type,
                               enum severity severity)
 {
     struct lookup_key key = {.first = (uintptr_t)type};
-    if (lookup_get(&exam->legacy_types, key))
+    if (lookup_get(&doctor->legacy_types, key))
         return NULL;
-    struct finding *finding = exam_report(exam, FINDING_LEGACY_FINDER, severity, type, span);
-    lookup_put(&exam->legacy_types, key, finding);
-    cite_class(exam, finding);
+    struct finding *finding = doctor_report(doctor, FINDING_LEGACY_FINDER, severity, type, span);
+    lookup_put(&doctor->legacy_types, key, finding);
+    cite_class(doctor, finding);
     return finding;
 }
 
-static void check_finder(struct exam *exam, const struct span *finder)
+static void check_finder(struct doctor *doctor, const struct span *finder)
 {
     bool skipped = is_skipped_finder(finder), meta = arg_is(finder->args, KEY_ROLE, "meta");
     struct finding *finding =
-        report(exam, finder, finder->name, skipped ? SEVERITY_WARNING : SEVERITY_NOTE);
+        report(doctor, finder, finder->name, skipped ? SEVERITY_WARNING : SEVERITY_NOTE);
     if (!finding)
         return;
-    finding->message = SAY(exam, "The finder %s has find_module but no find_spec. %s", finder->name,
-                           !skipped ? "It works here, but from Python 3.12 it will not."
-                           : meta   ? "From 3.12, Python skips such a finder without a word."
-                                    : "From 3.12, every search that reaches its path entry fails.");
+    finding->message =
+        SAY(doctor, "The finder %s has find_module but no find_spec. %s", finder->name,
+            !skipped ? "It works here, but from Python 3.12 it will not."
+            : meta   ? "From 3.12, Python skips such a finder without a word."
+                     : "From 3.12, every search that reaches its path entry fails.");
     finding->fix =
-        SAY(exam,
+        SAY(doctor,
             "Upgrade the library that installs it, or add find_spec(self, name, %s"
             "target=None), which returns importlib.util.spec_from_loader(name, loader) or None.",
             meta ? "path=None, " : "");
     const struct span *import = span_enclosing(finder, CATEGORY_IMPORT);
     if (import)
-        cite_import(exam, finding, import, "the first search to meet it");
+        cite_import(doctor, finding, import, "the first search to meet it");
 }
 
-static struct finding *check_loader(struct exam *exam, const struct span *module,
+static struct finding *check_loader(struct doctor *doctor, const struct span *module,
                                     const char *consequence)
 {
     const char *type = arg_text(module->args, KEY_LOADER);
-    struct finding *finding = type ? report(exam, module, type, SEVERITY_NOTE) : NULL;
+    struct finding *finding = type ? report(doctor, module, type, SEVERITY_NOTE) : NULL;
     if (!finding)
         return NULL;
     finding->message =
-        SAY(exam, "The loader %s has load_module but no exec_module. %s", type, consequence);
+        SAY(doctor, "The loader %s has load_module but no exec_module. %s", type, consequence);
     finding->fix =
         "Upgrade the library that installs it, or give it create_module(self, spec), which "
         "may return None, and exec_module(self, module).";
-    cite_chain(exam, finding, module);
+    cite_chain(doctor, finding, module);
     return finding;
 }
 
-void check_legacy_finders(struct exam *exam)
+void check_legacy_finders(struct doctor *doctor)
 {
-    for (size_t i = 0; i < exam->finder_count; i++)
-        if (arg_flag(exam->finders[i]->args, KEY_LEGACY))
-            check_finder(exam, exam->finders[i]);
-    for (size_t i = 0; i < exam->module_count; i++)
-        for (const struct span *step = exam->modules[i]->first_child; step;
+    for (size_t i = 0; i < doctor->finder_count; i++)
+        if (arg_flag(doctor->finders[i]->args, KEY_LEGACY))
+            check_finder(doctor, doctor->finders[i]);
+    for (size_t i = 0; i < doctor->module_count; i++)
+        for (const struct span *step = doctor->modules[i]->first_child; step;
              step = step->next_sibling)
             if (step->category == CATEGORY_LOADER && strcmp(step->name, "load_module") == 0)
-                check_loader(exam, exam->modules[i],
+                check_loader(doctor, doctor->modules[i],
                              "It works here, but from Python 3.15 it will not.");
 }
 
-static struct finding *finding_on(struct exam *exam, const char *type)
+static struct finding *finding_on(struct doctor *doctor, const char *type)
 {
-    return lookup_get(&exam->legacy_types, (struct lookup_key){.first = (uintptr_t)type});
+    return lookup_get(&doctor->legacy_types, (struct lookup_key){.first = (uintptr_t)type});
 }
 
-void blame_skipped_finders(struct exam *exam, const struct fault *fault, const struct span *search,
-                           enum severity severity)
+void blame_skipped_finders(struct doctor *doctor, const struct fault *fault,
+                           const struct span *search, enum severity severity)
 {
     for (const struct span *finder = search->first_child; finder; finder = finder->next_sibling) {
-        struct finding *finding = is_skipped_finder(finder) ? finding_on(exam, finder->name) : NULL;
+        struct finding *finding =
+            is_skipped_finder(finder) ? finding_on(doctor, finder->name) : NULL;
         if (finding && severity != SEVERITY_BENIGN &&
             finding_worsen(finding, SEVERITY_WARNING, false))
-            cite_import(exam, finding, fault->root, "not found; it may have supplied this");
+            cite_import(doctor, finding, fault->root, "not found; it may have supplied this");
     }
 }
 
-bool explain_legacy_method(struct exam *exam, const struct fault *fault)
+bool explain_legacy_method(struct doctor *doctor, const struct fault *fault)
 {
     const struct span *module = fault->raised;
     if (!module || !(fault_is(fault, "AttributeError") || fault_is(fault, "ImportError")))
@@ -129,18 +131,18 @@ bool explain_legacy_method(struct exam *exam, const struct fault *fault)
     for (const struct span *span = module; span;
          span = span_next_within(module, span, span->category != CATEGORY_IMPORT)) {
         if (is_skipped_finder(span) && arg_text(span->args, KEY_ERROR))
-            finding = finding_on(exam, span->name);
+            finding = finding_on(doctor, span->name);
         ran |= span->category == CATEGORY_LOADER && span->first_child;
     }
     if (!finding && !ran && python_minor(process_of(module)) >= 15 &&
         fault_is(fault, "AttributeError") && arg_is(module->args, KEY_KIND, "custom")) {
-        check_loader(exam, module, "Python 3.15 no longer calls it.");
-        finding = finding_on(exam, arg_text(module->args, KEY_LOADER));
+        check_loader(doctor, module, "Python 3.15 no longer calls it.");
+        finding = finding_on(doctor, arg_text(module->args, KEY_LOADER));
     }
     if (finding && finding_worsen(finding, fault_severity(fault), fault->fate == FATE_FATAL)) {
         if (fault->import && fault->import != finding->site)
-            cite_import(exam, finding, fault->import, "fails because of it");
-        cite_exception(exam, finding, fault);
+            cite_import(doctor, finding, fault->import, "fails because of it");
+        cite_exception(doctor, finding, fault);
     }
     return finding;
 }

@@ -8,16 +8,16 @@
 #include "analysis/doctor/source.h"
 
 /* The part of the name that is a module and no package, or NULL. */
-static const char *plain_module(struct exam *exam, const struct fault *fault)
+static const char *plain_module(struct doctor *doctor, const struct fault *fault)
 {
     if (fault->message)
         return strstr(fault->message, "is not a package")
-                   ? text_quoted(exam->arena, fault->message, "; '")
+                   ? text_quoted(doctor->arena, fault->message, "; '")
                    : NULL;
     if (!arg_is(process_of(fault->root)->header, KEY_RECORDER, "hook") && !fault->root->first_child)
         return NULL;
-    for (const char *name = fault->name; *(name = name_parent(exam->arena, name));) {
-        const struct span *module = exam_run_of(exam, process_of(fault->root), name);
+    for (const char *name = fault->name; *(name = name_parent(doctor->arena, name));) {
+        const struct span *module = doctor_run_of(doctor, process_of(fault->root), name);
         const char *origin = module ? arg_text(module->args, KEY_ORIGIN) : NULL;
         if (module)
             return origin && !arg_flag(module->args, KEY_PACKAGE) && !strstr(origin, "/__init__.")
@@ -28,116 +28,119 @@ static const char *plain_module(struct exam *exam, const struct fault *fault)
 }
 
 /* app/app.py, run as a script, makes `app` mean itself. */
-static bool blame_script_folder(struct exam *exam, struct finding *finding, const char *folder,
+static bool blame_script_folder(struct doctor *doctor, struct finding *finding, const char *folder,
                                 const char *name)
 {
-    const char *above = path_folder(exam->arena, folder);
-    if (strcmp(basename(folder), name_head(exam->arena, name)) != 0 ||
-        !module_file_in(exam, folder, strchr(name, '.') + 1))
+    const char *above = path_folder(doctor->arena, folder);
+    if (strcmp(basename(folder), name_head(doctor->arena, name)) != 0 ||
+        !module_file_in(doctor, folder, strchr(name, '.') + 1))
         return false;
-    finding->message = SAY(exam,
+    finding->message = SAY(doctor,
                            "%s It is found before the package that it lies in, because %s is "
                            "on sys.path.",
                            finding->message, folder);
-    const char *script = main_file(exam, finding->span);
-    script = script ? path_as_name(exam->arena, above, script) : NULL;
+    const char *script = main_file(doctor, finding->span);
+    script = script ? path_as_name(doctor->arena, above, script) : NULL;
     if (!script) {
-        finding->fix = SAY(exam, "Put %s on sys.path instead, or rename the file.", above);
+        finding->fix = SAY(doctor, "Put %s on sys.path instead, or rename the file.", above);
         return true;
     }
-    struct launch launch = launch_of(exam, process_of(finding->span));
-    launch_as_module(exam, &launch, above, script, NULL);
-    finding->command = launch_command(exam, &launch);
+    struct launch launch = launch_of(doctor, process_of(finding->span));
+    launch_as_module(doctor, &launch, above, script, NULL);
+    finding->command = launch_command(doctor, &launch);
     finding->fix = "Rename the file, or run the script as a module of its package.";
     return true;
 }
 
-static bool blame_namesake(struct exam *exam, struct finding *finding, const char *origin,
+static bool blame_namesake(struct doctor *doctor, struct finding *finding, const char *origin,
                            const char *below)
 {
     const char *folder =
-        SAY(exam, "%s/%s", path_folder(exam->arena, origin), name_tail(finding->module));
-    if (!module_file_in(exam, folder, below))
+        SAY(doctor, "%s/%s", path_folder(doctor->arena, origin), name_tail(finding->module));
+    if (!module_file_in(doctor, folder, below))
         return false;
     finding->message =
-        SAY(exam, "%s It wins over the folder %s beside it, which has no __init__.py.",
+        SAY(doctor, "%s It wins over the folder %s beside it, which has no __init__.py.",
             finding->message, short_path(finding->span, folder));
     finding->fix = "Rename one of the two, or make the file the package's __init__.py.";
     finding->command =
-        launch_rename(exam, finding->span, origin, SAY(exam, "%s/__init__.py", folder));
+        launch_rename(doctor, finding->span, origin, SAY(doctor, "%s/__init__.py", folder));
     return true;
 }
 
-static void drop_extension(struct exam *exam, struct finding *finding, const struct fault *fault)
+static void drop_extension(struct doctor *doctor, struct finding *finding,
+                           const struct fault *fault)
 {
     finding->fix = "A module's name has no .py at the end.";
     if (fault->import) {
-        suggest_import(exam, finding, fault->import, finding->module);
+        suggest_import(doctor, finding, fault->import, finding->module);
         return;
     }
-    struct launch launch = launch_of(exam, process_of(fault->root));
-    launch.program = SAY(exam, " -m %s", words_shell_quoted(exam->arena, finding->module));
-    finding->command = launch_command(exam, &launch);
+    struct launch launch = launch_of(doctor, process_of(fault->root));
+    launch.program = SAY(doctor, " -m %s", words_shell_quoted(doctor->arena, finding->module));
+    finding->command = launch_command(doctor, &launch);
 }
 
-void suggest_attribute(struct exam *exam, struct finding *finding, const struct span *import,
+void suggest_attribute(struct doctor *doctor, struct finding *finding, const struct span *import,
                        const char *module)
 {
     const char *below = name_is_within(import->name, module) && strcmp(import->name, module) != 0
                             ? import->name + strlen(module) + 1
                             : name_tail(import->name);
-    const char *attribute = name_head(exam->arena, below);
+    const char *attribute = name_head(doctor->arena, below);
     const struct string_list *names = arg_list(import->args, KEY_FROMLIST);
-    finding->fix = SAY(exam, "A dotted name in an import can hold only modules. Take %s from %s",
+    finding->fix = SAY(doctor, "A dotted name in an import can hold only modules. Take %s from %s",
                        attribute, module);
     if (!names->count && !strchr(below, '.') && arg_is(import->args, KEY_VIA, "statement")) {
-        finding->fix = SAY(exam, "%s.", finding->fix);
-        suggest_import(exam, finding, import, import->name);
+        finding->fix = SAY(doctor, "%s.", finding->fix);
+        suggest_import(doctor, finding, import, import->name);
         return;
     }
     finding->fix = arg_is(import->args, KEY_VIA, "statement")
-                       ? SAY(exam, "%s, and write %s where it is used.", finding->fix,
-                             name_join(exam->arena, below, names->count ? names->items[0] : ""))
-                       : SAY(exam, "%s with getattr.", finding->fix);
-    suggest_statement(exam, finding, import, SAY(exam, "from %s import %s", module, attribute));
+                       ? SAY(doctor, "%s, and write %s where it is used.", finding->fix,
+                             name_join(doctor->arena, below, names->count ? names->items[0] : ""))
+                       : SAY(doctor, "%s with getattr.", finding->fix);
+    suggest_statement(doctor, finding, import, SAY(doctor, "from %s import %s", module, attribute));
 }
 
-bool explain_not_a_package(struct exam *exam, const struct fault *fault)
+bool explain_not_a_package(struct doctor *doctor, const struct fault *fault)
 {
     if (fault->raised || fault->missing ||
         (fault->error && !fault_is(fault, "ModuleNotFoundError")))
         return false;
-    const char *name = plain_module(exam, fault);
+    const char *name = plain_module(doctor, fault);
     if (!name || !name_is_within(fault->name, name) || strcmp(fault->name, name) == 0)
         return false;
-    if (explain_implicit_relative(exam, fault))
+    if (explain_implicit_relative(doctor, fault))
         return true;
     const char *below = fault->name + strlen(name) + 1;
-    const struct span *module = exam_run_of(exam, process_of(fault->root), name);
+    const struct span *module = doctor_run_of(doctor, process_of(fault->root), name);
     const char *origin = module ? arg_text(module->args, KEY_ORIGIN) : NULL;
-    origin = origin && strchr(origin, '/') ? absolute_at(exam, module, origin) : NULL;
+    origin = origin && strchr(origin, '/') ? absolute_at(doctor, module, origin) : NULL;
 
-    struct finding *finding = fault_report(exam, fault, FINDING_NOT_A_PACKAGE, name);
-    finding->message = SAY(
-        exam, "%s cannot be imported: %s is %s%s, and only a package has submodules.", fault->name,
-        name, origin ? "the file " : "a plain module", origin ? short_path(module, origin) : "");
+    struct finding *finding = fault_report(doctor, fault, FINDING_NOT_A_PACKAGE, name);
+    finding->message =
+        SAY(doctor, "%s cannot be imported: %s is %s%s, and only a package has submodules.",
+            fault->name, name, origin ? "the file " : "a plain module",
+            origin ? short_path(module, origin) : "");
     if (origin &&
-        (blame_namesake(exam, finding, origin, below) ||
-         blame_script_folder(exam, finding, path_folder(exam->arena, origin), fault->name)))
+        (blame_namesake(doctor, finding, origin, below) ||
+         blame_script_folder(doctor, finding, path_folder(doctor->arena, origin), fault->name)))
         return true;
-    const char *attribute = name_head(exam->arena, below);
-    const struct string_list *lines = source_lines(exam, fault->root, origin);
+    const char *attribute = name_head(doctor->arena, below);
+    const struct string_list *lines = source_lines(doctor, fault->root, origin);
     size_t line = source_binding(lines, attribute, 0);
     if (line)
-        cite_file(exam, finding, origin, (int64_t)line, SAY(exam, "%s is bound here", attribute));
+        cite_file(doctor, finding, origin, (int64_t)line,
+                  SAY(doctor, "%s is bound here", attribute));
     if (!line && strcmp(below, "py") == 0)
-        drop_extension(exam, finding, fault);
+        drop_extension(doctor, finding, fault);
     else if (!fault->import)
-        finding->fix = SAY(exam, "Give -m a module, such as %s.", name);
+        finding->fix = SAY(doctor, "Give -m a module, such as %s.", name);
     else if (source_may_bind(lines, attribute))
-        suggest_attribute(exam, finding, fault->import, name);
+        suggest_attribute(doctor, finding, fault->import, name);
     else
-        finding->fix = SAY(exam,
+        finding->fix = SAY(doctor,
                            "It has no %s either. If you meant a package called %s, rename this "
                            "file, and install that package or put it on sys.path.",
                            attribute, name);

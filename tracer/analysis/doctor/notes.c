@@ -7,82 +7,85 @@
 #include "analysis/doctor/places.h"
 #include "analysis/doctor/source.h"
 
-static void note(struct exam *exam, const char *sentence)
+static void note(struct doctor *doctor, const char *sentence)
 {
-    APPEND(exam->findings->notes, exam->findings->note_count, sentence);
+    APPEND(doctor->findings->notes, doctor->findings->note_count, sentence);
 }
 
-static void note_absent_files(struct exam *exam)
+static void note_absent_files(struct doctor *doctor)
 {
-    const struct process *process = exam->profile->processes[0];
+    const struct process *process = doctor->profile->processes[0];
     const char *const folders[] = {arg_text(process->header, KEY_CWD),
                                    arg_text(process->header, KEY_STDLIB)};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (folders[i] && !names_in(exam, folders[i])) {
-            note(exam, SAY(exam,
-                           "The program's files are not all here: %s cannot be read. Without them, "
-                           "a hidden installed module goes unnoticed, and fixes are less exact.",
-                           folders[i]));
+        if (folders[i] && !names_in(doctor, folders[i])) {
+            note(doctor,
+                 SAY(doctor,
+                     "The program's files are not all here: %s cannot be read. Without them, "
+                     "a hidden installed module goes unnoticed, and fixes are less exact.",
+                     folders[i]));
             return;
         }
     }
 }
 
-static void note_probes(struct exam *exam)
+static void note_probes(struct doctor *doctor)
 {
-    if (arg_is(exam->profile->processes[0]->header, KEY_RECORDER, "ebpf"))
-        note(exam, "The probes do not see errors raised outside any import, such as for a name "
-                   "that a script asks of a module. A trace recorded in the process lets doctor "
-                   "say more.");
+    if (arg_is(doctor->profile->processes[0]->header, KEY_RECORDER, "ebpf"))
+        note(doctor, "The probes do not see errors raised outside any import, such as for a name "
+                     "that a script asks of a module. A trace recorded in the process lets doctor "
+                     "say more.");
 }
 
-static void note_changed_source(struct exam *exam)
+static void note_changed_source(struct doctor *doctor)
 {
-    for (size_t i = 0; i < exam->findings->count; i++) {
-        const struct finding *finding = exam->findings->items[i];
+    for (size_t i = 0; i < doctor->findings->count; i++) {
+        const struct finding *finding = doctor->findings->items[i];
         const struct span *site = finding->severity == SEVERITY_BENIGN ? NULL : finding->site;
         const char *line =
-            site && arg_is(site->args, KEY_VIA, "statement") ? source_at(exam, site) : NULL;
+            site && arg_is(site->args, KEY_VIA, "statement") ? source_at(doctor, site) : NULL;
         if (line && !source_find_word(line, "import") && !source_find_word(line, "from")) {
-            note(exam, SAY(exam,
-                           "%s is no longer an import, so the source has changed since the trace. "
-                           "Record it again before you trust a fix.",
-                           words_site(exam->arena, site)));
+            note(doctor,
+                 SAY(doctor,
+                     "%s is no longer an import, so the source has changed since the trace. "
+                     "Record it again before you trust a fix.",
+                     words_site(doctor->arena, site)));
             return;
         }
     }
 }
 
-static void note_endings(struct exam *exam)
+static void note_endings(struct doctor *doctor)
 {
     size_t count;
-    const struct span **open = activity_in_progress(exam->profile, &count);
+    const struct span **open = activity_in_progress(doctor->profile, &count);
     if (count)
-        note(exam,
-             SAY(exam,
+        note(doctor,
+             SAY(doctor,
                  "The trace ends during the import of %s: it crashed, hung or was stopped there.",
                  open[0]->name));
     free(open);
 
-    for (size_t i = 0; i < exam->findings->count; i++)
-        if (exam->findings->items[i]->fatal)
+    for (size_t i = 0; i < doctor->findings->count; i++)
+        if (doctor->findings->items[i]->fatal)
             return;
-    for (size_t i = 0; i < exam->profile->process_count; i++) {
-        const struct args *uncaught = exam->profile->processes[i]->uncaught;
+    for (size_t i = 0; i < doctor->profile->process_count; i++) {
+        const struct args *uncaught = doctor->profile->processes[i]->uncaught;
         if (uncaught) {
-            note(exam,
-                 SAY(exam, "The program ended in an exception that the trace ties to no import: %s",
-                     exception_words(exam, arg_text(uncaught, KEY_ERROR),
+            note(doctor,
+                 SAY(doctor,
+                     "The program ended in an exception that the trace ties to no import: %s",
+                     exception_words(doctor, arg_text(uncaught, KEY_ERROR),
                                      arg_text(uncaught, KEY_MESSAGE))));
             return;
         }
     }
 }
 
-void note_limits(struct exam *exam)
+void note_limits(struct doctor *doctor)
 {
-    note_absent_files(exam);
-    note_probes(exam);
-    note_changed_source(exam);
-    note_endings(exam);
+    note_absent_files(doctor);
+    note_probes(doctor);
+    note_changed_source(doctor);
+    note_endings(doctor);
 }

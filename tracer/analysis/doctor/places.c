@@ -15,100 +15,102 @@ static const struct args *path_record_at(const struct span *span)
     return process_path_at(process_of(span), time_ns);
 }
 
-const char *absolute_at(struct exam *exam, const struct span *span, const char *path)
+const char *absolute_at(struct doctor *doctor, const struct span *span, const char *path)
 {
     if (!path || *path == '<')
         return NULL;
     const char *started_in = arg_text_or(process_of(span)->header, KEY_CWD, "/");
-    return path_from(exam->arena,
+    return path_from(doctor->arena,
                      *path == '/' ? "/" : arg_text_or(path_record_at(span), KEY_CWD, started_in),
                      path);
 }
 
-const char *identity_at(struct exam *exam, const struct span *span, const char *file)
+const char *identity_at(struct doctor *doctor, const struct span *span, const char *file)
 {
-    file = absolute_at(exam, span, file);
+    file = absolute_at(doctor, span, file);
     if (!file)
         return NULL;
     const char *real =
-        exam->surroundings->real_path(exam->surroundings, path_folder(exam->arena, file));
-    return real ? path_from(exam->arena, real, basename(file)) : file;
+        doctor->file_system->real_path(doctor->file_system, path_folder(doctor->arena, file));
+    return real ? path_from(doctor->arena, real, basename(file)) : file;
 }
 
-const struct string_list *names_in(struct exam *exam, const char *folder)
+const struct string_list *names_in(struct doctor *doctor, const char *folder)
 {
-    return exam->surroundings->names_in(exam->surroundings, folder);
+    return doctor->file_system->names_in(doctor->file_system, folder);
 }
 
-const struct search_path *search_path_at(struct exam *exam, const struct span *span)
+const struct search_path *search_path_at(struct doctor *doctor, const struct span *span)
 {
     const struct args *args = path_record_at(span);
     struct lookup_key key = {.first = (uintptr_t)args};
-    struct search_path *path = lookup_get(&exam->search_paths, key);
+    struct search_path *path = lookup_get(&doctor->search_paths, key);
     if (path)
         return path;
     const struct string_list *entries = arg_list(args, KEY_PATH);
-    path = arena_array(exam->arena, 1, sizeof *path + entries->count * sizeof *path->entries);
+    path = arena_array(doctor->arena, 1, sizeof *path + entries->count * sizeof *path->entries);
     for (size_t i = 0; i < entries->count; i++) {
-        const char *folder = absolute_at(exam, span, entries->items[i]);
+        const char *folder = absolute_at(doctor, span, entries->items[i]);
         if (folder)
-            path->entries[path->count++] = (struct path_entry){folder, names_in(exam, folder)};
+            path->entries[path->count++] = (struct path_entry){folder, names_in(doctor, folder)};
     }
-    lookup_put(&exam->search_paths, key, path);
+    lookup_put(&doctor->search_paths, key, path);
     return path;
 }
 
-const struct search_path *package_path(struct exam *exam, const struct span *span,
+const struct search_path *package_path(struct doctor *doctor, const struct span *span,
                                        const char *package)
 {
     enum {
         MOST_PORTIONS = 16
     };
     struct search_path *path =
-        arena_array(exam->arena, 1, sizeof *path + MOST_PORTIONS * sizeof *path->entries);
-    const struct span *module = exam_run_of(exam, process_of(span), package);
+        arena_array(doctor->arena, 1, sizeof *path + MOST_PORTIONS * sizeof *path->entries);
+    const struct span *module = doctor_run_of(doctor, process_of(span), package);
     const char *origin =
-        module ? absolute_at(exam, module, arg_text(module->args, KEY_ORIGIN)) : NULL;
+        module ? absolute_at(doctor, module, arg_text(module->args, KEY_ORIGIN)) : NULL;
     if (origin && text_after(basename(origin), "__init__."))
-        path->entries[path->count++].folder = path_folder(exam->arena, origin);
+        path->entries[path->count++].folder = path_folder(doctor->arena, origin);
     for (const struct span *finder = origin ? NULL : module; finder && path->count < MOST_PORTIONS;
          finder = span_next_within(module, finder, true)) {
         const char *entry =
             arg_flag(finder->args, KEY_PORTION)
-                ? absolute_at(exam, finder, arg_text_or(finder->args, KEY_ENTRY, ""))
+                ? absolute_at(doctor, finder, arg_text_or(finder->args, KEY_ENTRY, ""))
                 : NULL;
         if (entry)
-            path->entries[path->count++].folder = path_from(exam->arena, entry, name_tail(package));
+            path->entries[path->count++].folder =
+                path_from(doctor->arena, entry, name_tail(package));
     }
     for (size_t i = 0; i < path->count; i++)
-        path->entries[i].names = names_in(exam, path->entries[i].folder);
+        path->entries[i].names = names_in(doctor, path->entries[i].folder);
     return path;
 }
 
 /* A profiler or debugger is __main__ first, so the user's statements are the better sign. */
-static const char *find_main_file(struct exam *exam, const struct process *process)
+static const char *find_main_file(struct doctor *doctor, const struct process *process)
 {
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
         const char *file = arg_text(span->args, KEY_FILE);
         if (file && *file != '<' && arg_is(span->args, KEY_IMPORTER, "__main__") &&
             site_owner(span) == OWNER_USER)
-            return absolute_at(exam, span, file);
+            return absolute_at(doctor, span, file);
     }
     for (size_t i = 0; i < process->path_count; i++)
         if (arg_text(process->paths[i].args, KEY_MAIN))
-            return absolute_at(exam, process->spans[0], arg_text(process->paths[i].args, KEY_MAIN));
+            return absolute_at(doctor, process->spans[0],
+                               arg_text(process->paths[i].args, KEY_MAIN));
     return NULL;
 }
 
-const char *main_file(struct exam *exam, const struct span *span)
+const char *main_file(struct doctor *doctor, const struct span *span)
 {
     struct lookup_key key = {.first = (uintptr_t)process_of(span)};
-    const char *file = lookup_get(&exam->main_files, key);
+    const char *file = lookup_get(&doctor->main_files, key);
     if (!file) {
-        file = find_main_file(exam, process_of(span));
+        file = find_main_file(doctor, process_of(span));
         file = file ? file : "";
-        lookup_put(&exam->main_files, key, (void *)file);
+        lookup_put(&doctor->main_files, key, (void *)file);
     }
     return *file ? file : NULL;
 }
@@ -135,9 +137,9 @@ const char *names_starting(const struct string_list *names, const char *prefix)
                                                                                 : NULL;
 }
 
-bool folder_has(struct exam *exam, const char *folder, const char *name)
+bool folder_has(struct doctor *doctor, const char *folder, const char *name)
 {
-    const char *found = names_starting(names_in(exam, folder), name);
+    const char *found = names_starting(names_in(doctor, folder), name);
     return found && strcmp(found, name) == 0;
 }
 
@@ -149,36 +151,37 @@ static bool has_extension(const struct string_list *names, const char *extension
     return false;
 }
 
-const char *module_file_in(struct exam *exam, const char *folder, const char *name)
+const char *module_file_in(struct doctor *doctor, const char *folder, const char *name)
 {
     for (size_t length; name[length = strcspn(name, ".")]; name += length + 1) {
-        if (!length || !folder_has(exam, folder, SAY(exam, "%.*s/", (int)length, name)))
+        if (!length || !folder_has(doctor, folder, SAY(doctor, "%.*s/", (int)length, name)))
             return NULL;
-        folder = SAY(exam, "%s/%.*s", folder, (int)length, name);
+        folder = SAY(doctor, "%s/%.*s", folder, (int)length, name);
     }
-    const struct string_list *names = names_in(exam, folder);
+    const struct string_list *names = names_in(doctor, folder);
     if (!*name || !names_starting(names, name))
         return NULL;
-    const char *inside =
-        folder_has(exam, folder, SAY(exam, "%s/", name)) ? SAY(exam, "%s/%s", folder, name) : NULL;
-    if (inside && folder_has(exam, inside, "__init__.py"))
-        return SAY(exam, "%s/__init__.py", inside);
+    const char *inside = folder_has(doctor, folder, SAY(doctor, "%s/", name))
+                             ? SAY(doctor, "%s/%s", folder, name)
+                             : NULL;
+    if (inside && folder_has(doctor, inside, "__init__.py"))
+        return SAY(doctor, "%s/__init__.py", inside);
 
-    const char *native = SAY(exam, "%s.cpython-3", name);
-    const char *const prefixes[] = {SAY(exam, "%s.abi3.so", name), SAY(exam, "%s.so", name),
-                                    SAY(exam, "%s.py", name), native};
+    const char *native = SAY(doctor, "%s.cpython-3", name);
+    const char *const prefixes[] = {SAY(doctor, "%s.abi3.so", name), SAY(doctor, "%s.so", name),
+                                    SAY(doctor, "%s.py", name), native};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         const char *file = names_starting(names, prefixes[i]);
         if (file && (prefixes[i] == native ? strcmp(name_tail(file), "so") == 0
                                            : strcmp(file, prefixes[i]) == 0))
-            return SAY(exam, "%s/%s", folder, file);
+            return SAY(doctor, "%s/%s", folder, file);
     }
-    return inside && has_extension(names_in(exam, inside), "py") ? inside : NULL;
+    return inside && has_extension(names_in(doctor, inside), "py") ? inside : NULL;
 }
 
-void offer_modules_in(struct exam *exam, struct near_names *near, const char *folder)
+void offer_modules_in(struct doctor *doctor, struct near_names *near, const char *folder)
 {
-    const struct string_list *names = names_in(exam, folder);
+    const struct string_list *names = names_in(doctor, folder);
     struct arena scratch = {0};
     for (size_t i = 0; names && i < names->count; i++) {
         const char *name = names->items[i], *extension = name_tail(name);
@@ -188,63 +191,63 @@ void offer_modules_in(struct exam *exam, struct near_names *near, const char *fo
         arena_reset(&scratch);
         struct near_names trial = {.wanted = near->wanted};
         near_names_offer(&trial, arena_printf(&scratch, "%.*s", (int)length, name));
-        if (trial.count && module_file_in(exam, folder, trial.names[0]))
-            near_names_offer(near, SAY(exam, "%s", trial.names[0]));
+        if (trial.count && module_file_in(doctor, folder, trial.names[0]))
+            near_names_offer(near, SAY(doctor, "%s", trial.names[0]));
     }
     arena_free(&scratch);
 }
 
-bool is_for_this_python(struct exam *exam, const struct span *span, const char *file)
+bool is_for_this_python(struct doctor *doctor, const struct span *span, const char *file)
 {
     const struct process *process = process_of(span);
-    const char *tag = SAY(exam, ".cpython-3%ld%s-", python_minor(process),
+    const char *tag = SAY(doctor, ".cpython-3%ld%s-", python_minor(process),
                           arg_flag(process->header, KEY_FREE_THREADED) ? "t" : "");
     return strstr(basename(file), tag) && strstr(basename(file), "-linux-");
 }
 
-const char *module_root(struct exam *exam, const struct span *module)
+const char *module_root(struct doctor *doctor, const struct span *module)
 {
-    const char *root = absolute_at(exam, module, arg_text(module->args, KEY_ORIGIN));
+    const char *root = absolute_at(doctor, module, arg_text(module->args, KEY_ORIGIN));
     if (!root)
         return "/";
     if (arg_flag(module->args, KEY_PACKAGE))
-        root = path_folder(exam->arena, root);
+        root = path_folder(doctor->arena, root);
     for (const char *dot = module->name; (dot = strchr(dot, '.')); dot++)
-        root = path_folder(exam->arena, root);
-    return path_folder(exam->arena, root);
+        root = path_folder(doctor->arena, root);
+    return path_folder(doctor->arena, root);
 }
 
-enum owner true_owner(struct exam *exam, const struct span *module)
+enum owner true_owner(struct doctor *doctor, const struct span *module)
 {
     if (origin_owner(module) != OWNER_USER)
         return origin_owner(module);
     static const enum owner answers[] = {OWNER_USER, OWNER_INSTALLED};
-    const struct string_list *names = names_in(exam, module_root(exam, module));
+    const struct string_list *names = names_in(doctor, module_root(doctor, module));
     struct lookup_key key = {.first = (uintptr_t)names};
-    const enum owner *owner = lookup_get(&exam->folder_owners, key);
+    const enum owner *owner = lookup_get(&doctor->folder_owners, key);
     if (!owner) {
         owner = &answers[has_extension(names, "dist-info/")];
-        lookup_put(&exam->folder_owners, key, (void *)owner);
+        lookup_put(&doctor->folder_owners, key, (void *)owner);
     }
     return *owner;
 }
 
-const char *package_root(struct exam *exam, const struct span *span, const char *folder)
+const char *package_root(struct doctor *doctor, const struct span *span, const char *folder)
 {
-    const char *root = path_folder(exam->arena, folder);
-    while (strcmp(root, "/") != 0 && folder_has(exam, root, "__init__.py") &&
+    const char *root = path_folder(doctor->arena, folder);
+    while (strcmp(root, "/") != 0 && folder_has(doctor, root, "__init__.py") &&
            !strchr(basename(root), '.')) {
         folder = root;
-        root = path_folder(exam->arena, root);
+        root = path_folder(doctor->arena, root);
     }
-    if (folder_has(exam, folder, "__init__.py"))
+    if (folder_has(doctor, folder, "__init__.py"))
         return root;
 
     /* With no __init__.py to go by, people name modules from where they run them. */
-    const char *here = absolute_at(exam, span, "."), *source = absolute_at(exam, span, "src");
+    const char *here = absolute_at(doctor, span, "."), *source = absolute_at(doctor, span, "src");
     const char *const guesses[] = {source, here};
     for (size_t i = 0; i < COUNT_OF(guesses); i++) {
-        const char *name = path_as_name(exam->arena, guesses[i], folder);
+        const char *name = path_as_name(doctor->arena, guesses[i], folder);
         if (name && *name && strcmp(guesses[i], "/") != 0)
             return guesses[i];
     }

@@ -14,50 +14,50 @@ struct search_path {
 };
 
 /* sys.path when the span began; empty if the trace does not say. */
-const struct search_path *search_path_at(struct exam *exam, const struct span *span);
+const struct search_path *search_path_at(struct doctor *doctor, const struct span *span);
 
 /* The folders of a package that ran in the span's process; empty for any other name. */
-const struct search_path *package_path(struct exam *exam, const struct span *span,
+const struct search_path *package_path(struct doctor *doctor, const struct span *span,
                                        const char *package);
 
 /* The absolute file of __main__ in the span's process, or NULL. */
-const char *main_file(struct exam *exam, const struct span *span);
+const char *main_file(struct doctor *doctor, const struct span *span);
 
 /* Its index there, or `count` if it is absent. */
 size_t search_path_index(const struct search_path *path, const char *folder);
 
 /* Against the working directory when the span began. NULL for NULL and for "<string>". */
-const char *absolute_at(struct exam *exam, const struct span *span, const char *path);
+const char *absolute_at(struct doctor *doctor, const struct span *span, const char *path);
 
 /* The same with the links in its folder resolved, so that one file has one spelling. A link to the
  * file itself is kept: stores that share equal files make those. */
-const char *identity_at(struct exam *exam, const struct span *span, const char *file);
+const char *identity_at(struct doctor *doctor, const struct span *span, const char *file);
 
-const struct string_list *names_in(struct exam *exam, const char *folder);
+const struct string_list *names_in(struct doctor *doctor, const char *folder);
 
 /* The first of the sorted names that starts with `prefix`, or NULL. */
 const char *names_starting(const struct string_list *names, const char *prefix);
 
-bool folder_has(struct exam *exam, const char *folder, const char *name);
+bool folder_has(struct doctor *doctor, const char *folder, const char *name);
 
 /* The file that would supply a dotted name if `folder` were on sys.path, or the folder of a
  * namespace package that holds Python files. NULL if there is none. */
-const char *module_file_in(struct exam *exam, const char *folder, const char *name);
+const char *module_file_in(struct doctor *doctor, const char *folder, const char *name);
 
 /* Offers the name of each module and package in the folder. */
-void offer_modules_in(struct exam *exam, struct near_names *near, const char *folder);
+void offer_modules_in(struct doctor *doctor, struct near_names *near, const char *folder);
 
 /* Whether an extension's file name has the tag of the span's interpreter. */
-bool is_for_this_python(struct exam *exam, const struct span *span, const char *file);
+bool is_for_this_python(struct doctor *doctor, const struct span *span, const char *file);
 
 /* The path entry that a `module` lies under, going by its file and its name; "/" if it has no file.
  */
-const char *module_root(struct exam *exam, const struct span *module);
+const char *module_root(struct doctor *doctor, const struct span *module);
 
 /* As origin_owner, but what `pip install --target` put in a folder is installed too. */
-enum owner true_owner(struct exam *exam, const struct span *module);
+enum owner true_owner(struct doctor *doctor, const struct span *module);
 
 /* The folder above the outermost package around `folder`, which is taken to be a package. */
-const char *package_root(struct exam *exam, const struct span *span, const char *folder);
+const char *package_root(struct doctor *doctor, const struct span *span, const char *folder);
 
 #endif

@@ -6,9 +6,9 @@
 
 /* Whether the importer can be taken to expect this: an optional part of a library that says it
  * lacks a dependency or a platform. */
-static bool is_expected(struct exam *exam, const struct fault *fault, bool for_want_of_module)
+static bool is_expected(struct doctor *doctor, const struct fault *fault, bool for_want_of_module)
 {
-    enum owner owner = true_owner(exam, fault->broken);
+    enum owner owner = true_owner(doctor, fault->broken);
     if (owner == OWNER_USER || (owner != OWNER_STDLIB && !strchr(fault->broken->name, '.')))
         return false;
     bool refuses = fault->raised && !arg_is(fault->raised->args, KEY_KIND, "extension") &&
@@ -16,7 +16,7 @@ static bool is_expected(struct exam *exam, const struct fault *fault, bool for_w
     return for_want_of_module || refuses || (owner == OWNER_STDLIB && fault->missing);
 }
 
-void recast_if_swallowed(struct exam *exam, struct finding *finding, const struct fault *fault,
+void recast_if_swallowed(struct doctor *doctor, struct finding *finding, const struct fault *fault,
                          bool for_want_of_module)
 {
     if (fault->fate != FATE_CAUGHT || !fault->broken)
@@ -28,17 +28,17 @@ void recast_if_swallowed(struct exam *exam, struct finding *finding, const struc
     finding->kind = FINDING_SWALLOWED_ERROR;
     finding->module = fault->broken->name;
     finding->severity =
-        is_expected(exam, fault, for_want_of_module) ? SEVERITY_BENIGN : SEVERITY_WARNING;
+        is_expected(doctor, fault, for_want_of_module) ? SEVERITY_BENIGN : SEVERITY_WARNING;
     finding->message =
-        SAY(exam, "%s is there, but importing it failed, and the program went on without it. %s",
+        SAY(doctor, "%s is there, but importing it failed, and the program went on without it. %s",
             finding->module, finding->message);
 }
 
-static const char *fix_for_library(struct exam *exam, const struct fault *fault)
+static const char *fix_for_library(struct doctor *doctor, const struct fault *fault)
 {
     const char *message = fault->message ? fault->message : "";
     if (strstr(message, "cannot open shared object file"))
-        return SAY(exam, "Install the system library %.*s, or put its folder on LD_LIBRARY_PATH.",
+        return SAY(doctor, "Install the system library %.*s, or put its folder on LD_LIBRARY_PATH.",
                    (int)strcspn(message, ":"), message);
     if (strstr(message, "undefined symbol"))
         return "It was built against another version of Python or of a library. Build or install "
@@ -46,7 +46,7 @@ static const char *fix_for_library(struct exam *exam, const struct fault *fault)
     return "Build or install it again for this machine and this Python.";
 }
 
-static const char *fix_for(struct exam *exam, const struct fault *fault, bool is_syntax)
+static const char *fix_for(struct doctor *doctor, const struct fault *fault, bool is_syntax)
 {
     enum owner owner = origin_owner(fault->raised);
     if (fault_is(fault, "SystemExit"))
@@ -56,20 +56,20 @@ static const char *fix_for(struct exam *exam, const struct fault *fault, bool is
     if (fault_is(fault, "RecursionError"))
         return "Shorten the chain of imports or calls, or raise sys.setrecursionlimit.";
     if (arg_is(fault->raised->args, KEY_KIND, "extension"))
-        return fix_for_library(exam, fault);
+        return fix_for_library(doctor, fault);
     if (arg_is(fault->raised->args, KEY_KIND, "bytecode") && fault_is(fault, "ImportError"))
         return "Delete this .pyc file, which has no source beside it, or compile it again with "
                "this Python.";
     if (owner == OWNER_USER)
         return is_syntax ? "Correct that line."
-                         : SAY(exam,
+                         : SAY(doctor,
                                "Mend the code that runs at the top level of %s, or move it into a "
                                "function.",
                                fault->name);
-    return SAY(exam,
+    return SAY(doctor,
                "Check that this version of %s supports this Python and the libraries beside it. "
                "Importing %s on its own shows the traceback.",
-               name_head(exam->arena, fault->name), fault->name);
+               name_head(doctor->arena, fault->name), fault->name);
 }
 
 static bool was_found(const struct span *module)
@@ -77,33 +77,33 @@ static bool was_found(const struct span *module)
     return arg_text(module->args, KEY_KIND) || arg_text(module->args, KEY_ORIGIN);
 }
 
-bool explain_raised(struct exam *exam, const struct fault *fault)
+bool explain_raised(struct doctor *doctor, const struct fault *fault)
 {
-    struct finding *finding = fault_report(exam, fault, FINDING_RAISED, fault->name);
-    const char *exception = exception_words(exam, fault->error, fault->message);
+    struct finding *finding = fault_report(doctor, fault, FINDING_RAISED, fault->name);
+    const char *exception = exception_words(doctor, fault->error, fault->message);
     const char *stop = strchr(".!?", exception[strlen(exception) - 1]) ? "" : ".";
     if (!fault->raised || !was_found(fault->raised)) {
         finding->message =
-            SAY(exam, "The import failed before any module ran, with %s%s", exception, stop);
+            SAY(doctor, "The import failed before any module ran, with %s%s", exception, stop);
         finding->fix =
             "Check the arguments of the call, and any import hooks that the program installs.";
         return true;
     }
     bool is_syntax = fault_is(fault, "SyntaxError") || fault_is(fault, "IndentationError") ||
                      fault_is(fault, "TabError");
-    finding->message = SAY(exam, is_syntax ? "%s does not compile: %s%s" : "%s raised %s%s",
+    finding->message = SAY(doctor, is_syntax ? "%s does not compile: %s%s" : "%s raised %s%s",
                            fault->name, exception, stop);
-    finding->fix = fix_for(exam, fault, is_syntax);
+    finding->fix = fix_for(doctor, fault, is_syntax);
     const struct span *earlier = last_failure_in(fault->raised);
     if (earlier && arg_text(earlier->args, KEY_ERROR) && fault_is(fault, "ImportError"))
-        cite_site(exam, finding, earlier,
-                  SAY(exam, "before that, it caught %s",
-                      exception_words(exam, arg_text(earlier->args, KEY_ERROR),
+        cite_site(doctor, finding, earlier,
+                  SAY(doctor, "before that, it caught %s",
+                      exception_words(doctor, arg_text(earlier->args, KEY_ERROR),
                                       arg_text(earlier->args, KEY_MESSAGE))));
     /* pytest.skip and unittest.SkipTest at the top of a test file. */
     if (fault->fate == FATE_CAUGHT && (fault_is(fault, "Skipped") || fault_is(fault, "SkipTest")))
         finding->severity = SEVERITY_BENIGN;
     else
-        recast_if_swallowed(exam, finding, fault, false);
+        recast_if_swallowed(doctor, finding, fault, false);
     return true;
 }

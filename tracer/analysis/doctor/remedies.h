@@ -15,10 +15,10 @@ struct absence {
 };
 
 /* Adds the edit, or for -m the command, that asks for `name`. */
-void import_instead(struct exam *exam, const struct absence *absence, const char *name);
+void import_instead(struct doctor *doctor, const struct absence *absence, const char *name);
 
 /* Each sets the fix and returns true, or leaves it to the next. */
-bool by_folder_nearby(struct exam *exam, const struct absence *absence);
-bool by_other_environment(struct exam *exam, const struct absence *absence);
+bool by_folder_nearby(struct doctor *doctor, const struct absence *absence);
+bool by_other_environment(struct doctor *doctor, const struct absence *absence);
 
 #endif

@@ -42,12 +42,12 @@ static void count_call(struct place *place, const struct span *call)
     }
 }
 
-static struct places places_searched(struct exam *exam)
+static struct places places_searched(struct doctor *doctor)
 {
     struct places places = {0};
     struct lookup known = {0};
-    for (size_t i = 0; i < exam->finder_count; i++) {
-        const struct span *call = exam->finders[i];
+    for (size_t i = 0; i < doctor->finder_count; i++) {
+        const struct span *call = doctor->finders[i];
         bool meta = arg_is(call->args, KEY_ROLE, "meta");
         const char *entry = meta ? NULL : arg_text_or(call->args, KEY_ENTRY, "");
         /* Submodules are looked for in their package, and PathFinder's time is its entries'. */
@@ -57,7 +57,7 @@ static struct places places_searched(struct exam *exam)
         struct lookup_key key = {.first = meta, .second = (uintptr_t)(meta ? call->name : entry)};
         struct place *place = lookup_get(&known, key);
         if (!place) {
-            place = arena_array(exam->arena, 1, sizeof *place);
+            place = arena_array(doctor->arena, 1, sizeof *place);
             *place = (struct place){.first = call, .entry = entry};
             lookup_put(&known, key, place);
             APPEND(places.items, places.count, place);
@@ -68,46 +68,48 @@ static struct places places_searched(struct exam *exam)
     return places;
 }
 
-static const char *folder_of(struct exam *exam, const struct place *place)
+static const char *folder_of(struct doctor *doctor, const struct place *place)
 {
-    const char *folder = absolute_at(exam, place->first, place->entry);
+    const char *folder = absolute_at(doctor, place->first, place->entry);
     return folder ? folder : place->entry;
 }
 
-static struct finding *report(struct exam *exam, const struct place *place, enum severity severity)
+static struct finding *report(struct doctor *doctor, const struct place *place,
+                              enum severity severity)
 {
 
-    return exam_report(exam, FINDING_SLOW_SEARCH, severity, place->entry ? "" : place->first->name,
-                       place->first);
+    return doctor_report(doctor, FINDING_SLOW_SEARCH, severity,
+                         place->entry ? "" : place->first->name, place->first);
 }
 
-static const char *misses_of(struct exam *exam, const struct place *place)
+static const char *misses_of(struct doctor *doctor, const struct place *place)
 {
-    return SAY(exam, "%s in %s", words_time(exam->arena, place->miss_ns),
-               words_count(exam->arena, (int64_t)place->misses, "failed search"));
+    return SAY(doctor, "%s in %s", words_time(doctor->arena, place->miss_ns),
+               words_count(doctor->arena, (int64_t)place->misses, "failed search"));
 }
 
-static bool report_if_slow(struct exam *exam, const struct place *place)
+static bool report_if_slow(struct doctor *doctor, const struct place *place)
 {
-    const struct string_list *names = place->entry ? names_in(exam, folder_of(exam, place)) : NULL;
+    const struct string_list *names =
+        place->entry ? names_in(doctor, folder_of(doctor, place)) : NULL;
     bool huge = names && names->count >= HUGE_FOLDER && place->misses;
     if (!huge && (place->slow_misses < MANY_SLOW_MISSES || place->slow_misses * 2 < place->misses ||
                   place->miss_ns < SLOW_IN_ALL_NS))
         return false;
-    struct finding *finding = report(exam, place, SEVERITY_NOTE);
+    struct finding *finding = report(doctor, place, SEVERITY_NOTE);
     finding->cost_ns = place->miss_ns;
     finding->message =
-        SAY(exam, "The %s %s took %s, and supplied %s.", place->entry ? "path entry" : "finder",
-            place->entry ? folder_of(exam, place) : place->first->name, misses_of(exam, place),
-            words_count(exam->arena, (int64_t)place->finds, "module"));
+        SAY(doctor, "The %s %s took %s, and supplied %s.", place->entry ? "path entry" : "finder",
+            place->entry ? folder_of(doctor, place) : place->first->name, misses_of(doctor, place),
+            words_count(doctor->arena, (int64_t)place->finds, "module"));
     cite_file(
-        exam, finding, NULL, 0,
+        doctor, finding, NULL, 0,
         huge
-            ? SAY(exam,
+            ? SAY(doctor,
                   "It holds %s. Python lists them at every start, and whenever the folder changes.",
-                  words_count(exam->arena, (int64_t)names->count, "file"))
-            : SAY(exam, "%zu of those searches took %s or more.", place->slow_misses,
-                  words_time(exam->arena, SLOW_MISS_NS)));
+                  words_count(doctor->arena, (int64_t)names->count, "file"))
+            : SAY(doctor, "%zu of those searches took %s or more.", place->slow_misses,
+                  words_time(doctor->arena, SLOW_MISS_NS)));
     finding->fix = huge ? "Move the data files into a subfolder, or take the folder off sys.path."
                    : place->entry
                        ? "Take it off sys.path, move it to the end, or copy it to a faster disk."
@@ -117,17 +119,17 @@ static bool report_if_slow(struct exam *exam, const struct place *place)
 }
 
 /* Python's own entries and the script's folder are there whatever the user does. */
-static bool is_idle(struct exam *exam, const struct place *place)
+static bool is_idle(struct doctor *doctor, const struct place *place)
 {
     if (!place->entry || !*place->entry || place->finds || !place->misses ||
         text_after(place->entry, "__editable__"))
         return false;
     const struct process *process = process_of(place->first);
-    const char *folder = folder_of(exam, place), *script = main_file(exam, place->first);
-    return owner_of(process, NULL, SAY(exam, "%s/", folder)) == OWNER_USER &&
+    const char *folder = folder_of(doctor, place), *script = main_file(doctor, place->first);
+    return owner_of(process, NULL, SAY(doctor, "%s/", folder)) == OWNER_USER &&
            !(text_after(basename(folder), "python3") && strcmp(name_tail(folder), "zip") == 0) &&
-           strcmp(folder, script ? path_folder(exam->arena, script) : "") != 0 &&
-           strcmp(folder, absolute_at(exam, place->first, ".")) != 0;
+           strcmp(folder, script ? path_folder(doctor->arena, script) : "") != 0 &&
+           strcmp(folder, absolute_at(doctor, place->first, ".")) != 0;
 }
 
 static int by_cost(const void *left, const void *right)
@@ -137,7 +139,7 @@ static int by_cost(const void *left, const void *right)
                                     : strcmp(a->entry, b->entry);
 }
 
-static void report_idle(struct exam *exam, struct places idle)
+static void report_idle(struct doctor *doctor, struct places idle)
 {
     int64_t cost_ns = 0;
     size_t misses = 0;
@@ -146,32 +148,33 @@ static void report_idle(struct exam *exam, struct places idle)
         misses += idle.items[i]->misses;
     }
     struct finding *finding = report(
-        exam, idle.items[0], idle.count >= MANY_IDLE_ENTRIES ? SEVERITY_NOTE : SEVERITY_BENIGN);
+        doctor, idle.items[0], idle.count >= MANY_IDLE_ENTRIES ? SEVERITY_NOTE : SEVERITY_BENIGN);
     finding->cost_ns = cost_ns;
-    finding->message = SAY(exam, "%s on sys.path supplied no module, and cost %s in %s.",
-                           words_count(exam->arena, (int64_t)idle.count, "folder"),
-                           words_time(exam->arena, cost_ns),
-                           words_count(exam->arena, (int64_t)misses, "failed search"));
+    finding->message = SAY(doctor, "%s on sys.path supplied no module, and cost %s in %s.",
+                           words_count(doctor->arena, (int64_t)idle.count, "folder"),
+                           words_time(doctor->arena, cost_ns),
+                           words_count(doctor->arena, (int64_t)misses, "failed search"));
     qsort(idle.items, idle.count, sizeof *idle.items, by_cost);
     for (size_t i = 0; i < idle.count && i < MOST_CITED; i++) {
-        const char *folder = folder_of(exam, idle.items[i]);
-        cite_file(exam, finding, folder, 0, misses_of(exam, idle.items[i]));
+        const char *folder = folder_of(doctor, idle.items[i]);
+        cite_file(doctor, finding, folder, 0, misses_of(doctor, idle.items[i]));
     }
     if (idle.count > MOST_CITED)
-        cite_file(exam, finding, NULL, 0, SAY(exam, "... and %zu more", idle.count - MOST_CITED));
+        cite_file(doctor, finding, NULL, 0,
+                  SAY(doctor, "... and %zu more", idle.count - MOST_CITED));
     finding->fix =
         "Take them out of PYTHONPATH, or out of the .pth file or code that adds them. If other "
         "runs need them, add them at the end of sys.path.";
 }
 
-void check_searches(struct exam *exam)
+void check_searches(struct doctor *doctor)
 {
-    struct places places = places_searched(exam), idle = {0};
+    struct places places = places_searched(doctor), idle = {0};
     for (size_t i = 0; i < places.count; i++)
-        if (!report_if_slow(exam, places.items[i]) && is_idle(exam, places.items[i]))
+        if (!report_if_slow(doctor, places.items[i]) && is_idle(doctor, places.items[i]))
             APPEND(idle.items, idle.count, places.items[i]);
     if (idle.count)
-        report_idle(exam, idle);
+        report_idle(doctor, idle);
     free(idle.items);
     free(places.items);
 }

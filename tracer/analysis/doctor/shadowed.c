@@ -22,177 +22,179 @@ static bool is_common_name(const char *name)
     return false;
 }
 
-static struct hidden hidden_by(struct exam *exam, const struct span *module, const char *entry)
+static struct hidden hidden_by(struct doctor *doctor, const struct span *module, const char *entry)
 {
     const struct process *process = process_of(module);
-    const struct search_path *path = search_path_at(exam, module);
+    const struct search_path *path = search_path_at(doctor, module);
     const char *origin = arg_text(module->args, KEY_ORIGIN);
     bool standard = string_list_has(arg_list(process->header, KEY_STDLIB_MODULES), module->name);
     struct hidden hidden = {.owner = standard ? OWNER_STDLIB : OWNER_UNKNOWN};
     for (size_t i = search_path_index(path, entry) + 1; i < path->count; i++) {
         const char *file = names_starting(path->entries[i].names, module->name)
-                               ? module_file_in(exam, path->entries[i].folder, module->name)
+                               ? module_file_in(doctor, path->entries[i].folder, module->name)
                                : NULL;
         if (!file ||
-            strcmp(identity_at(exam, module, file), identity_at(exam, module, origin)) == 0)
+            strcmp(identity_at(doctor, module, file), identity_at(doctor, module, origin)) == 0)
             continue;
         enum owner owner = owner_of(process, NULL, file);
         if (owner >= hidden.owner && !(hidden.file && owner == hidden.owner))
             hidden = (struct hidden){file, owner};
     }
     /* A stand-in for a standard module that this system lacks hides nothing. */
-    if (!hidden.file && path->count && names_in(exam, arg_text_or(process->header, KEY_STDLIB, "")))
+    if (!hidden.file && path->count &&
+        names_in(doctor, arg_text_or(process->header, KEY_STDLIB, "")))
         hidden.owner = OWNER_UNKNOWN;
     return hidden;
 }
 
 /* A project's own source before its installed copy is how people develop. */
-static bool is_checkout(struct exam *exam, const struct span *module, const char *entry,
+static bool is_checkout(struct doctor *doctor, const struct span *module, const char *entry,
                         struct hidden hidden)
 {
     const char *project =
-        strcmp(basename(entry), "src") == 0 ? path_folder(exam->arena, entry) : entry;
+        strcmp(basename(entry), "src") == 0 ? path_folder(doctor->arena, entry) : entry;
     if (hidden.owner != OWNER_INSTALLED || !arg_flag(module->args, KEY_PACKAGE) ||
-        !(folder_has(exam, project, "pyproject.toml") || folder_has(exam, project, "setup.py")))
+        !(folder_has(doctor, project, "pyproject.toml") || folder_has(doctor, project, "setup.py")))
         return false;
-    const struct string_list *own =
-        names_in(exam, path_folder(exam->arena,
-                                   absolute_at(exam, module, arg_text(module->args, KEY_ORIGIN))));
-    const char *installed = path_folder(exam->arena, hidden.file);
+    const struct string_list *own = names_in(
+        doctor, path_folder(doctor->arena,
+                            absolute_at(doctor, module, arg_text(module->args, KEY_ORIGIN))));
+    const char *installed = path_folder(doctor->arena, hidden.file);
     size_t shared = 0, count = 0;
     for (size_t i = 0; own && i < own->count; i++) {
         if (text_after(own->items[i], "__"))
             continue;
         count++;
-        shared += folder_has(exam, installed, own->items[i]);
+        shared += folder_has(doctor, installed, own->items[i]);
     }
     return shared * 2 > count;
 }
 
-static void describe(struct exam *exam, struct finding *finding, const char *entry,
+static void describe(struct doctor *doctor, struct finding *finding, const char *entry,
                      struct hidden hidden)
 {
     const struct span *module = finding->span;
-    const char *origin = absolute_at(exam, module, arg_text(module->args, KEY_ORIGIN));
+    const char *origin = absolute_at(doctor, module, arg_text(module->args, KEY_ORIGIN));
     const char *culprit =
-        arg_flag(module->args, KEY_PACKAGE) ? path_folder(exam->arena, origin) : origin;
+        arg_flag(module->args, KEY_PACKAGE) ? path_folder(doctor->arena, origin) : origin;
     const char *shown = origin_owner(module) == OWNER_USER ? short_path(module, culprit) : culprit;
-    const struct search_path *path = search_path_at(exam, module);
+    const struct search_path *path = search_path_at(doctor, module);
     size_t index = search_path_index(path, entry);
 
     finding->message =
-        SAY(exam, "%s hides %s %s: every import of that name gets it instead.", shown,
+        SAY(doctor, "%s hides %s %s: every import of that name gets it instead.", shown,
             hidden.owner == OWNER_STDLIB      ? "the standard module"
             : hidden.owner == OWNER_INSTALLED ? "the installed module"
                                               : "another module called",
             module->name);
-    cite_chain(exam, finding, module);
-    cite_file(exam, finding, origin, 0,
+    cite_chain(doctor, finding, module);
+    cite_file(doctor, finding, origin, 0,
               index < path->count
-                  ? SAY(exam, "is found first, through sys.path[%zu], %s", index, entry)
-                  : SAY(exam, "is found first, in %s", entry));
+                  ? SAY(doctor, "is found first, through sys.path[%zu], %s", index, entry)
+                  : SAY(doctor, "is found first, in %s", entry));
     if (hidden.file)
-        cite_file(exam, finding, NULL, 0, SAY(exam, "It hides %s", hidden.file));
-    if (is_checkout(exam, module, entry, hidden)) {
+        cite_file(doctor, finding, NULL, 0, SAY(doctor, "It hides %s", hidden.file));
+    if (is_checkout(doctor, module, entry, hidden)) {
         finding->severity = SEVERITY_NOTE;
-        finding->message = SAY(exam, "The source in %s is used, and not the installed copy of %s.",
-                               shown, module->name);
+        finding->message =
+            SAY(doctor, "The source in %s is used, and not the installed copy of %s.", shown,
+                module->name);
         finding->fix = "If you meant the installed copy, run the program from another folder.";
         return;
     }
-    lookup_put(&exam->shadows,
+    lookup_put(&doctor->shadows,
                (struct lookup_key){.first = (uintptr_t)arg_text(module->args, KEY_ORIGIN)},
                finding);
     if (origin_owner(module) != OWNER_USER) {
-        finding->fix = SAY(exam, "Uninstall it, or take %s off PYTHONPATH.", entry);
+        finding->fix = SAY(doctor, "Uninstall it, or take %s off PYTHONPATH.", entry);
         return;
     }
     finding->fix = "Rename it, and change any import that means your own module.";
     finding->command =
-        launch_rename(exam, module, culprit, path_with_own_name(exam->arena, culprit));
+        launch_rename(doctor, module, culprit, path_with_own_name(doctor->arena, culprit));
 }
 
-struct finding *shadow_of(struct exam *exam, const struct span *span, const char *name)
+struct finding *shadow_of(struct doctor *doctor, const struct span *span, const char *name)
 {
-    const struct span *module = exam_run_of(exam, process_of(span), name);
+    const struct span *module = doctor_run_of(doctor, process_of(span), name);
     const char *origin = module ? arg_text(module->args, KEY_ORIGIN) : NULL;
-    return lookup_get(&exam->shadows, (struct lookup_key){.first = (uintptr_t)origin});
+    return lookup_get(&doctor->shadows, (struct lookup_key){.first = (uintptr_t)origin});
 }
 
 /* The module that an AttributeError is about, as in "module 'random' has no attribute". */
-static struct finding *shadow_blamed(struct exam *exam, const struct span *span,
+static struct finding *shadow_blamed(struct doctor *doctor, const struct span *span,
                                      const char *message)
 {
-    const char *name = text_quoted(exam->arena, message, "module '");
-    return name ? shadow_of(exam, span, name_head(exam->arena, name)) : NULL;
+    const char *name = text_quoted(doctor->arena, message, "module '");
+    return name ? shadow_of(doctor, span, name_head(doctor->arena, name)) : NULL;
 }
 
-bool explain_by_shadow(struct exam *exam, const struct fault *fault)
+bool explain_by_shadow(struct doctor *doctor, const struct fault *fault)
 {
     struct finding *shadow = NULL;
     if (!fault->raised)
-        shadow = shadow_of(exam, fault->root, name_head(exam->arena, fault->name));
+        shadow = shadow_of(doctor, fault->root, name_head(doctor->arena, fault->name));
     else if (fault_is(fault, "AttributeError") && fault->message)
-        shadow = shadow_blamed(exam, fault->root, fault->message);
+        shadow = shadow_blamed(doctor, fault->root, fault->message);
     /* Whatever goes wrong in it, a library did not mean to run it. */
     for (const struct span *module = fault->raised ? fault->raised : fault->root->module;
          !shadow && module && fault->broken && module != fault->broken->module;
          module = module->module)
         if (import_of(module) && site_owner(import_of(module)) != OWNER_USER &&
             !arg_is(import_of(module)->args, KEY_VIA, "import_module"))
-            shadow = shadow_of(exam, module, module->name);
+            shadow = shadow_of(doctor, module, module->name);
     if (!shadow)
         return false;
     enum severity severity = fault_severity(fault);
     bool fatal = fault->fate == FATE_FATAL;
     if (finding_worsen(shadow, severity, fatal)) {
         if (fault->import && fault->import != shadow->site)
-            cite_import(exam, shadow, fault->import, "fails because of it");
-        cite_exception(exam, shadow, fault);
+            cite_import(doctor, shadow, fault->import, "fails because of it");
+        cite_exception(doctor, shadow, fault);
     }
     return true;
 }
 
-void check_shadows(struct exam *exam)
+void check_shadows(struct doctor *doctor)
 {
-    for (size_t i = 0; i < exam->module_count; i++) {
-        const struct span *module = exam->modules[i];
+    for (size_t i = 0; i < doctor->module_count; i++) {
+        const struct span *module = doctor->modules[i];
         const char *origin = arg_text(module->args, KEY_ORIGIN);
         if (!origin || *origin == '<' || strchr(module->name, '.') || !import_of(module) ||
             origin_owner(module) == OWNER_STDLIB || is_common_name(module->name))
             continue;
         /* Without finder spans, the file's own name has to show that a search led to it. */
-        const char *entry = path_folder(exam->arena, absolute_at(exam, module, origin));
+        const char *entry = path_folder(doctor->arena, absolute_at(doctor, module, origin));
         bool is_package = text_after(basename(origin), "__init__.");
-        const char *stem = name_head(exam->arena, basename(is_package ? entry : origin));
-        entry = is_package ? path_folder(exam->arena, entry) : entry;
+        const char *stem = name_head(doctor->arena, basename(is_package ? entry : origin));
+        entry = is_package ? path_folder(doctor->arena, entry) : entry;
         if (strcmp(stem, module->name) != 0 ||
             (arg_is(process_of(module)->header, KEY_RECORDER, "hook") && !supplier_of(module)) ||
-            !exam_is_new(exam, FINDING_SHADOWED, origin))
+            !doctor_is_new(doctor, FINDING_SHADOWED, origin))
             continue;
-        struct hidden hidden = hidden_by(exam, module, entry);
+        struct hidden hidden = hidden_by(doctor, module, entry);
         if (hidden.owner == OWNER_UNKNOWN ||
             (origin_owner(module) != OWNER_USER && hidden.owner != OWNER_STDLIB))
             continue;
-        describe(exam,
-                 exam_report(exam, FINDING_SHADOWED,
-                             hidden.owner == OWNER_USER ? SEVERITY_NOTE : SEVERITY_WARNING,
-                             module->name, module),
+        describe(doctor,
+                 doctor_report(doctor, FINDING_SHADOWED,
+                               hidden.owner == OWNER_USER ? SEVERITY_NOTE : SEVERITY_WARNING,
+                               module->name, module),
                  entry, hidden);
     }
 }
 
-void check_uncaught_shadows(struct exam *exam)
+void check_uncaught_shadows(struct doctor *doctor)
 {
-    for (size_t i = 0; i < exam->profile->process_count; i++) {
-        const struct process *process = exam->profile->processes[i];
+    for (size_t i = 0; i < doctor->profile->process_count; i++) {
+        const struct process *process = doctor->profile->processes[i];
         const char *message = arg_text(process->uncaught, KEY_MESSAGE);
         struct finding *shadow =
             arg_is(process->uncaught, KEY_ERROR, "AttributeError") && process->span_count
-                ? shadow_blamed(exam, process->spans[0], message)
+                ? shadow_blamed(doctor, process->spans[0], message)
                 : NULL;
         if (!shadow || !finding_worsen(shadow, SEVERITY_ERROR, true))
             continue;
-        cite_uncaught(exam, shadow, process);
+        cite_uncaught(doctor, shadow, process);
     }
 }

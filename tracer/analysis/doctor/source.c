@@ -9,26 +9,27 @@ enum {
     MOST_STATEMENT_LINES = 200
 };
 
-const struct string_list *source_lines(struct exam *exam, const struct span *span, const char *file)
+const struct string_list *source_lines(struct doctor *doctor, const struct span *span,
+                                       const char *file)
 {
-    file = absolute_at(exam, span, file);
+    file = absolute_at(doctor, span, file);
     if (!file || strcmp(name_tail(file), "py") != 0)
         return NULL;
-    return exam->surroundings->lines_of(exam->surroundings, file);
+    return doctor->file_system->lines_of(doctor->file_system, file);
 }
 
-static const struct string_list *lines_at(struct exam *exam, const struct span *span,
+static const struct string_list *lines_at(struct doctor *doctor, const struct span *span,
                                           size_t *number)
 {
-    const struct string_list *lines = source_lines(exam, span, arg_text(span->args, KEY_FILE));
+    const struct string_list *lines = source_lines(doctor, span, arg_text(span->args, KEY_FILE));
     *number = (size_t)arg_number(span->args, KEY_LINE);
     return lines && *number >= 1 && *number <= lines->count ? lines : NULL;
 }
 
-const char *source_at(struct exam *exam, const struct span *span)
+const char *source_at(struct doctor *doctor, const struct span *span)
 {
     size_t number;
-    const struct string_list *lines = lines_at(exam, span, &number);
+    const struct string_list *lines = lines_at(doctor, span, &number);
     return lines ? lines->items[number - 1] : NULL;
 }
 
@@ -67,16 +68,16 @@ const char *source_find_word(const char *text, const char *word)
     return NULL;
 }
 
-const char *source_statement(struct exam *exam, const struct string_list *lines, size_t number)
+const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number)
 {
-    char *text = SAY(exam, "%s", "");
+    char *text = SAY(doctor, "%s", "");
     bool open = false, continued = true;
     for (size_t i = number - 1;
          (open || continued) && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
-        const char *line = SAY(exam, "%.*s", (int)strcspn(lines->items[i], "#"), lines->items[i]);
+        const char *line = SAY(doctor, "%.*s", (int)strcspn(lines->items[i], "#"), lines->items[i]);
         open = (open || strchr(line, '(')) && !strchr(line, ')');
         continued = strchr(line, '\\');
-        text = SAY(exam, "%s %s", text, line);
+        text = SAY(doctor, "%s %s", text, line);
     }
     char *end = text;
     for (const char *letter = text; *letter; letter++) {
@@ -91,7 +92,7 @@ const char *source_statement(struct exam *exam, const struct string_list *lines,
     return text;
 }
 
-enum guard source_guard(struct exam *exam, const struct span *import)
+enum guard source_guard(struct doctor *doctor, const struct span *import)
 {
     static const struct {
         const char *keyword;
@@ -102,7 +103,7 @@ enum guard source_guard(struct exam *exam, const struct span *import)
                   {"class", GUARD_UNKNOWN}, {"except", GUARD_UNKNOWN}, {"match", GUARD_UNKNOWN},
                   {"case", GUARD_UNKNOWN},  {"finally", GUARD_UNKNOWN}};
     size_t number;
-    const struct string_list *lines = lines_at(exam, import, &number);
+    const struct string_list *lines = lines_at(doctor, import, &number);
     if (!lines || !strstr(lines->items[number - 1], "import"))
         return GUARD_UNKNOWN;
     size_t limit = source_indent(lines->items[number - 1]) + 1;
@@ -120,10 +121,10 @@ enum guard source_guard(struct exam *exam, const struct span *import)
     return GUARD_NONE;
 }
 
-bool source_gives_up(struct exam *exam, const struct span *import)
+bool source_gives_up(struct doctor *doctor, const struct span *import)
 {
     size_t number;
-    const struct string_list *lines = lines_at(exam, import, &number);
+    const struct string_list *lines = lines_at(doctor, import, &number);
     size_t depth = lines ? source_indent(lines->items[number - 1]) : 0;
     bool in_handler = false;
     for (size_t i = number; depth && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
@@ -181,13 +182,13 @@ size_t source_inner_binding(const struct string_list *lines, const char *name)
     return 0;
 }
 
-void source_offer_bindings(struct exam *exam, const struct string_list *lines,
+void source_offer_bindings(struct doctor *doctor, const struct string_list *lines,
                            struct near_names *near)
 {
     for (size_t i = 0; lines && i < lines->count; i++) {
         const char *name = bound_by(lines->items[i]);
         if (name)
-            near_names_offer(near, SAY(exam, "%.*s", (int)source_word(name), name));
+            near_names_offer(near, SAY(doctor, "%.*s", (int)source_word(name), name));
     }
 }
 

@@ -6,14 +6,14 @@
 #include "base/near_names.h"
 
 /* Of a .py file as a trace names it; NULL for NULL, and if it cannot be read. */
-const struct string_list *source_lines(struct exam *exam, const struct span *span,
+const struct string_list *source_lines(struct doctor *doctor, const struct span *span,
                                        const char *file);
 
 /* The line that a span's `file` and `line` name, with its indentation, or NULL. */
-const char *source_at(struct exam *exam, const struct span *span);
+const char *source_at(struct doctor *doctor, const struct span *span);
 
 /* The statement that starts on a line, as one line without comments or parentheses. */
-const char *source_statement(struct exam *exam, const struct string_list *lines, size_t number);
+const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number);
 
 enum guard {
     GUARD_UNKNOWN,
@@ -21,10 +21,10 @@ enum guard {
     GUARD_TRY /* a `try` or `with` in the same function encloses it */
 };
 
-enum guard source_guard(struct exam *exam, const struct span *import);
+enum guard source_guard(struct doctor *doctor, const struct span *import);
 
 /* Whether the handler of the `try` around it always raises an error of its own, or exits. */
-bool source_gives_up(struct exam *exam, const struct span *import);
+bool source_gives_up(struct doctor *doctor, const struct span *import);
 
 /* Whether any line imports the module by that absolute name. */
 bool source_imports(const struct string_list *lines, const char *module);
@@ -36,7 +36,7 @@ size_t source_binding(const struct string_list *lines, const char *name, size_t 
 size_t source_inner_binding(const struct string_list *lines, const char *name);
 
 /* Offers the names that are defined or assigned without indentation. */
-void source_offer_bindings(struct exam *exam, const struct string_list *lines,
+void source_offer_bindings(struct doctor *doctor, const struct string_list *lines,
                            struct near_names *near);
 
 bool source_mentions(const struct string_list *lines, const char *word);

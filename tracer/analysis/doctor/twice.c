@@ -20,41 +20,42 @@ static enum severity severity_of(const struct span *module)
     return origin_owner(module) == OWNER_USER ? SEVERITY_WARNING : SEVERITY_BENIGN;
 }
 
-static void report_main(struct exam *exam, const struct span *module, const char *file)
+static void report_main(struct doctor *doctor, const struct span *module, const char *file)
 {
-    if (shadow_of(exam, module, module->name) || !exam_is_new(exam, FINDING_LOADED_TWICE, file))
+    if (shadow_of(doctor, module, module->name) ||
+        !doctor_is_new(doctor, FINDING_LOADED_TWICE, file))
         return;
     struct finding *finding =
-        exam_report(exam, FINDING_LOADED_TWICE, severity_of(module), module->name, module);
-    finding->message = SAY(exam, "%s runs twice: as __main__ and as %s. %s",
+        doctor_report(doctor, FINDING_LOADED_TWICE, severity_of(module), module->name, module);
+    finding->message = SAY(doctor, "%s runs twice: as __main__ and as %s. %s",
                            short_path(module, file), module->name, consequence);
     finding->cost_ns = span_duration(module);
-    cite_chain(exam, finding, module);
+    cite_chain(doctor, finding, module);
     finding->fix =
-        SAY(exam,
+        SAY(doctor,
             "Move what is imported from it into a module of its own, or start the program "
             "from a small script that only imports %s and calls it.",
             module->name);
 }
 
 /* Offers the statements that spell `unwanted` the other name. */
-static void suggest_one_name(struct exam *exam, struct finding *finding, const char *unwanted,
+static void suggest_one_name(struct doctor *doctor, struct finding *finding, const char *unwanted,
                              const char *wanted)
 {
     size_t count = 0;
-    for (size_t i = 0; i < exam->profile->statement_count; i++) {
-        const struct statement *statement = exam->profile->statements[i];
+    for (size_t i = 0; i < doctor->profile->statement_count; i++) {
+        const struct statement *statement = doctor->profile->statements[i];
         if (statement->owner == OWNER_USER && name_is_within(statement->target, unwanted) &&
             !arg_number(statement->span->args, KEY_LEVEL) && count++ < MOST_EDITS)
-            suggest_import(exam, finding, statement->span,
-                           SAY(exam, "%s%s", wanted, statement->target + strlen(unwanted)));
+            suggest_import(doctor, finding, statement->span,
+                           SAY(doctor, "%s%s", wanted, statement->target + strlen(unwanted)));
     }
     if (count > MOST_EDITS)
-        finding->fix = SAY(exam, "%s These are the first %d of %zu statements to change.",
+        finding->fix = SAY(doctor, "%s These are the first %d of %zu statements to change.",
                            finding->fix, MOST_EDITS, count);
 }
 
-static void report_pair(struct exam *exam, const struct span *first, const struct span *second,
+static void report_pair(struct doctor *doctor, const struct span *first, const struct span *second,
                         const char *file)
 {
     const struct span *shorter = strlen(first->name) < strlen(second->name) ? first : second;
@@ -64,73 +65,73 @@ static void report_pair(struct exam *exam, const struct span *first, const struc
                   strcmp(longer->name + extra, shorter->name) == 0 && import_of(first) &&
                   import_of(second);
     /* A package's submodules follow it under both names. */
-    const char *short_top = nested ? name_head(exam->arena, shorter->name) : shorter->name;
-    const char *long_top = SAY(exam, "%.*s", (int)(extra + strlen(short_top)), longer->name);
-    if (!exam_is_new(exam, FINDING_LOADED_TWICE,
-                     nested ? SAY(exam, "%s %s", short_top, long_top) : file))
+    const char *short_top = nested ? name_head(doctor->arena, shorter->name) : shorter->name;
+    const char *long_top = SAY(doctor, "%.*s", (int)(extra + strlen(short_top)), longer->name);
+    if (!doctor_is_new(doctor, FINDING_LOADED_TWICE,
+                       nested ? SAY(doctor, "%s %s", short_top, long_top) : file))
         return;
 
     struct finding *finding =
-        exam_report(exam, FINDING_LOADED_TWICE, severity_of(second), second->name, second);
-    finding->message = SAY(exam, "%s runs twice: as %s and as %s. %s", short_path(second, file),
+        doctor_report(doctor, FINDING_LOADED_TWICE, severity_of(second), second->name, second);
+    finding->message = SAY(doctor, "%s runs twice: as %s and as %s. %s", short_path(second, file),
                            first->name, second->name, consequence);
     finding->cost_ns = span_duration(second);
     const struct span *const runs[] = {first, second};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         if (import_of(runs[i]))
-            cite_import(exam, finding, import_of(runs[i]),
-                        SAY(exam, "runs it as %s", runs[i]->name));
+            cite_import(doctor, finding, import_of(runs[i]),
+                        SAY(doctor, "runs it as %s", runs[i]->name));
         else
-            cite_file(exam, finding, NULL, 0,
-                      SAY(exam, "A loader is called directly to run it as %s.", runs[i]->name));
+            cite_file(doctor, finding, NULL, 0,
+                      SAY(doctor, "A loader is called directly to run it as %s.", runs[i]->name));
     }
     if (!nested) {
         finding->fix = "Load it once, and import it by that name everywhere.";
         return;
     }
-    const char *inner = module_root(exam, shorter), *outer = module_root(exam, longer);
-    cite_file(exam, finding, NULL, 0, SAY(exam, "sys.path has both %s and %s", outer, inner));
+    const char *inner = module_root(doctor, shorter), *outer = module_root(doctor, longer);
+    cite_file(doctor, finding, NULL, 0, SAY(doctor, "sys.path has both %s and %s", outer, inner));
     bool inner_is_package =
-        folder_has(exam, inner, "__init__.py") && strcmp(basename(inner), "src") != 0;
-    finding->fix = SAY(exam, "Call it %s everywhere.", inner_is_package ? long_top : short_top);
-    if (finding->severity != SEVERITY_BENIGN && exam_may_search(exam, finding))
-        suggest_one_name(exam, finding, inner_is_package ? short_top : long_top,
+        folder_has(doctor, inner, "__init__.py") && strcmp(basename(inner), "src") != 0;
+    finding->fix = SAY(doctor, "Call it %s everywhere.", inner_is_package ? long_top : short_top);
+    if (finding->severity != SEVERITY_BENIGN && doctor_may_search(doctor, finding))
+        suggest_one_name(doctor, finding, inner_is_package ? short_top : long_top,
                          inner_is_package ? long_top : short_top);
 }
 
-void check_loaded_twice(struct exam *exam)
+void check_loaded_twice(struct doctor *doctor)
 {
     struct lookup by_file = {0};
     const struct process *process = NULL;
     const char *script = NULL, *run_module = NULL;
-    for (size_t i = 0; i < exam->module_count; i++) {
-        const struct span *module = exam->modules[i];
+    for (size_t i = 0; i < doctor->module_count; i++) {
+        const struct span *module = doctor->modules[i];
         const char *origin = arg_text_or(module->args, KEY_ORIGIN, "");
         if (strcmp(name_tail(origin), "py") != 0 || module->inherited ||
             strcmp(module->name, "__main__") == 0 || strcmp(module->name, "__mp_main__") == 0)
             continue;
         if (process != process_of(module)) {
             process = process_of(module);
-            script = identity_at(exam, module, main_file(exam, module));
-            run_module = launch_of(exam, process).module;
+            script = identity_at(doctor, module, main_file(doctor, module));
+            run_module = launch_of(doctor, process).module;
         }
-        const char *file = identity_at(exam, module, origin);
+        const char *file = identity_at(doctor, module, origin);
         if (!file)
             continue;
         if ((script && strcmp(file, script) == 0) ||
             (run_module && strcmp(module->name, run_module) == 0 &&
              !arg_flag(module->args, KEY_PACKAGE))) {
             if (!span_interpreter(module))
-                report_main(exam, module, file);
+                report_main(doctor, module, file);
             continue;
         }
-        struct lookup_key key = {(uintptr_t)process, exam_key(exam, file),
+        struct lookup_key key = {(uintptr_t)process, doctor_key(doctor, file),
                                  (uintptr_t)span_interpreter(module)};
         const struct span *first = lookup_get(&by_file, key);
         if (!first && module_state_of(module) != MODULE_RAISED)
             lookup_put(&by_file, key, (void *)module);
         else if (first && first->name != module->name)
-            report_pair(exam, first, module, file);
+            report_pair(doctor, first, module, file);
     }
     lookup_free(&by_file);
 }

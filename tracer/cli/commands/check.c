@@ -8,14 +8,14 @@
 static const struct command_option option_write_baseline = {
     .name = "write-baseline", .value = "FILE", .help = "list the trace's modules in FILE"};
 
-static int judge(const struct arguments *arguments, const struct sample *sample,
+static int judge(const struct arguments *arguments, const struct run_set *run_set,
                  const struct rules *rules, size_t rows)
 {
     struct output out;
     if (!output_open_sparing_traces(&out, arguments_value(arguments, &option_output)))
         return STATUS_BAD_INPUT;
     struct check check;
-    check_build(&check, sample, rules);
+    check_build(&check, run_set, rules);
     if (arguments_flag(arguments, &option_json))
         json_check(&out, &check);
     else if (check.count)
@@ -25,46 +25,47 @@ static int judge(const struct arguments *arguments, const struct sample *sample,
     return output_close(&out, status);
 }
 
-static bool write_baseline(const struct sample *sample, const struct rules *rules, const char *path)
+static bool write_baseline(const struct run_set *run_set, const struct rules *rules,
+                           const char *path)
 {
-    if (!sample->gap || rules->allow_incomplete)
-        return baseline_write(sample, path);
+    if (!run_set->gap || rules->allow_incomplete)
+        return baseline_write(run_set, path);
     fail("%s: %s, so a baseline could lack modules; --allow-incomplete writes it all the same",
-         sample->path, sample->gap);
+         run_set->path, run_set->gap);
     return false;
 }
 
 /* The baseline is written before it is read, so that one command can update it and check. */
-static int check_with(const struct arguments *arguments, struct rule_book *book, size_t rows)
+static int check_with(const struct arguments *arguments, struct rule_set *rule_set, size_t rows)
 {
     const char *target = arguments_value(arguments, &option_write_baseline);
-    struct sample sample;
+    struct run_set run_set;
     struct baseline baseline = {0};
-    struct rules rules = book->rules;
-    rules.baseline = book->baseline_path ? &baseline : NULL;
+    struct rules rules = rule_set->rules;
+    rules.baseline = rule_set->baseline_path ? &baseline : NULL;
     int status = STATUS_BAD_INPUT;
-    if (sample_open(&sample, arguments->operands[0]) &&
-        (!target || write_baseline(&sample, &rules, target)) &&
-        (!rules.baseline || baseline_read(&baseline, &book->arena, book->baseline_path)))
-        status = judge(arguments, &sample, &rules, rows);
+    if (run_set_open(&run_set, arguments->operands[0]) &&
+        (!target || write_baseline(&run_set, &rules, target)) &&
+        (!rules.baseline || baseline_read(&baseline, &rule_set->arena, rule_set->baseline_path)))
+        status = judge(arguments, &run_set, &rules, rows);
     strings_free(&baseline.names);
-    sample_free(&sample);
+    run_set_free(&run_set);
     return status;
 }
 
 static int run_check(const struct arguments *arguments)
 {
-    struct rule_book book;
+    struct rule_set rule_set;
     long top = 0;
     int status = STATUS_BAD_INPUT;
-    if (rule_book_read(&book, arguments) && arguments_integer(arguments, &option_top, 1, &top)) {
-        if (rule_book_is_empty(&book) && !arguments_flag(arguments, &option_write_baseline))
+    if (rule_set_read(&rule_set, arguments) && arguments_integer(arguments, &option_top, 1, &top)) {
+        if (rule_set_is_empty(&rule_set) && !arguments_flag(arguments, &option_write_baseline))
             usage_error(arguments->command, "there is nothing to check: give a rule, such as "
                                             "--forbid, --baseline, --max-modules or --max-ms");
         else
-            status = check_with(arguments, &book, (size_t)top);
+            status = check_with(arguments, &rule_set, (size_t)top);
     }
-    rule_book_free(&book);
+    rule_set_free(&rule_set);
     return status;
 }
 

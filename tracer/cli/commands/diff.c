@@ -21,7 +21,7 @@ static const struct command_option option_format = {.name = "format",
                                                     .help = "text by default",
                                                     .choice = format_name};
 
-static void write_diff(struct output *out, const struct sample *old, const struct sample *new,
+static void write_diff(struct output *out, const struct run_set *old, const struct run_set *new,
                        const char *format, size_t rows)
 {
     struct diff diff;
@@ -48,17 +48,17 @@ static int run_diff(const struct arguments *arguments)
     if (!format)
         format = json ? "json" : "text";
 
-    struct sample old = {0}, new = {0};
+    struct run_set old = {0}, new = {0};
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (arguments_integer(arguments, &option_top, 1, &top) && sample_open(&old, paths[0]) &&
-        sample_open(&new, paths[1]) &&
+    if (arguments_integer(arguments, &option_top, 1, &top) && run_set_open(&old, paths[0]) &&
+        run_set_open(&new, paths[1]) &&
         output_open_sparing_traces(&out, arguments_value(arguments, &option_output))) {
         write_diff(&out, &old, &new, format, (size_t)top);
         status = output_close(&out, STATUS_OK);
     }
-    sample_free(&old);
-    sample_free(&new);
+    run_set_free(&old);
+    run_set_free(&new);
     return status;
 }
 

@@ -30,7 +30,7 @@ struct session {
     long repeat; /* 0 for a plain run */
     bool ebpf;
     struct launch_line line;
-    struct loan loan;
+    struct site_shim site_shim;
     struct destination destination; /* of the latest run */
     struct arena arena;
 };
@@ -40,7 +40,7 @@ static int become_command(const void *context)
     const struct session *session = context;
     char **command = session->arguments->operands;
     setenv("IMPORTTRACE", session->destination.absolute, 1);
-    loan_offer(&session->loan);
+    site_shim_export(&session->site_shim);
     execvp(command[0], command);
     int cause = errno;
     bool script = cause == EACCES && strstr(command[0], ".py");
@@ -118,12 +118,12 @@ static void explain_no_trace(struct session *session, struct ending ending)
                            ending.status == STATUS_CANNOT_RUN || ending.status == STATUS_NOT_FOUND;
     if (!ending.started || (session->ebpf && probes_said_why))
         return;
-    const char *excuse = launch_line_excuse(&session->arena, line);
+    const char *reason = launch_line_why_untraced(&session->arena, line);
     if (session->ebpf)
-        excuse = "The command started no Python that the probes support.";
-    else if (session->loan.note_count && !line->blocking_flag && !line->option)
-        excuse = NULL;
-    run_print_no_trace(excuse, &session->loan);
+        reason = "The command started no Python that the probes support.";
+    else if (session->site_shim.note_count && !line->blocking_flag && !line->option)
+        reason = NULL;
+    run_print_no_trace(reason, &session->site_shim);
 }
 
 static struct ending record_and_summarise(struct session *session)
@@ -133,13 +133,13 @@ static struct ending record_and_summarise(struct session *session)
         session->repeat ? run_repeatedly(session, &traced) : run_once(session, session->path, true);
     /* A closed stderr must not replace the command's status with ours. */
     signal(SIGPIPE, SIG_IGN);
-    loan_collect(&session->loan);
+    site_shim_collect(&session->site_shim);
     if (!session->destination.file_count)
         explain_no_trace(session, ending);
     else if (!session->repeat)
-        run_print_summary(&session->destination, &session->loan);
+        run_print_summary(&session->destination, &session->site_shim);
     if (traced)
-        run_print_median(session->path, &session->loan);
+        run_print_median(session->path, &session->site_shim);
     return ending;
 }
 
@@ -172,9 +172,9 @@ static bool prepare(struct session *session)
         return false;
     session->line = launch_line_read(&session->arena, arguments->operands);
     /* Where it can, the command keeps the PYTHONPATH that it would have had. */
-    bool needless = session->line.direct && loan_is_needless(session->line.direct) &&
+    bool needless = session->line.direct && site_shim_is_needless(session->line.direct) &&
                     !arguments_flag(arguments, &option_other_pythons);
-    return session->ebpf || needless || loan_open(&session->loan);
+    return session->ebpf || needless || site_shim_open(&session->site_shim);
 }
 
 static int run_run(const struct arguments *arguments)
@@ -188,7 +188,7 @@ static int run_run(const struct arguments *arguments)
     /* This fails unless nothing was written. */
     if (session.path && !arguments_flag(arguments, &option_path))
         rmdir(session.path);
-    loan_close(&session.loan);
+    site_shim_close(&session.site_shim);
     destination_free(&session.destination);
     arena_free(&session.arena);
     return child_imitate(ending);

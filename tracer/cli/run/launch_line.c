@@ -84,7 +84,7 @@ struct launch_line launch_line_read(struct arena *arena, char *const *command)
     return line;
 }
 
-const char *launch_line_excuse(struct arena *arena, const struct launch_line *line)
+const char *launch_line_why_untraced(struct arena *arena, const struct launch_line *line)
 {
     if (line->blocking_flag == 'S')
         return arena_printf(arena,

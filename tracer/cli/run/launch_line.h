@@ -15,6 +15,6 @@ struct launch_line {
 struct launch_line launch_line_read(struct arena *arena, char *const *command);
 
 /* A sentence or two on why it left no trace, and what to do. */
-const char *launch_line_excuse(struct arena *arena, const struct launch_line *line);
+const char *launch_line_why_untraced(struct arena *arena, const struct launch_line *line);
 
 #endif

@@ -15,7 +15,7 @@
 #include "base/output.h"
 #include "cli/run/destination.h"
 
-#define BORROWER "importtrace/_borrow.py"
+#define SHIM_SOURCE "importtrace/_site_shim.py"
 
 /* Relative to this command: an install, `make stage`, and `pip install --target`. */
 #define SITE_PATTERN "../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/"
@@ -41,7 +41,7 @@ static glob_t find(struct arena *arena, const char *folder, const char *pattern)
 }
 
 /* Outside a virtual environment, one prefix can hold several versions. */
-bool loan_is_needless(const char *python)
+bool site_shim_is_needless(const char *python)
 {
     struct arena arena = {0};
     char real[PATH_MAX];
@@ -58,46 +58,46 @@ bool loan_is_needless(const char *python)
     return installed;
 }
 
-static const char *inside(struct loan *loan, const char *name)
+static const char *inside(struct site_shim *site_shim, const char *name)
 {
-    return arena_printf(&loan->arena, "%s%s", loan->directory, name);
+    return arena_printf(&site_shim->arena, "%s%s", site_shim->directory, name);
 }
 
-static bool link_to(struct loan *loan, const char *target, const char *name)
+static bool link_to(struct site_shim *site_shim, const char *target, const char *name)
 {
     char absolute[PATH_MAX];
     return realpath(target, absolute) &&
-           (symlink(absolute, inside(loan, name)) == 0 || errno == EEXIST);
+           (symlink(absolute, inside(site_shim, name)) == 0 || errno == EEXIST);
 }
 
-static bool link_builds(struct loan *loan, const char *folder, const char *pattern)
+static bool link_builds(struct site_shim *site_shim, const char *folder, const char *pattern)
 {
-    struct arena *arena = &loan->arena;
+    struct arena *arena = &site_shim->arena;
     glob_t builds = find(arena, folder, arena_printf(arena, "%s_importtrace.*.so", pattern));
     bool linked = true;
     for (size_t i = 0; linked && i < builds.gl_pathc; i++)
-        linked = link_to(loan, builds.gl_pathv[i],
+        linked = link_to(site_shim, builds.gl_pathv[i],
                          arena_printf(arena, "builds/%s", basename(builds.gl_pathv[i])));
     globfree(&builds);
     return linked;
 }
 
 /* Links, so that other versions of Python leave no bytecode in the install. */
-static bool fill(struct loan *loan, const char *own)
+static bool fill(struct site_shim *site_shim, const char *own)
 {
-    const char *borrower = arena_printf(&loan->arena, "%s" BORROWER, loan->site);
-    bool filled = mkdir(inside(loan, "builds"), S_IRWXU) == 0 &&
-                  link_to(loan, borrower, "sitecustomize.py") &&
-                  link_to(loan, borrower, "_importtrace.py") &&
-                  link_builds(loan, own, SITE_PATTERN);
+    const char *borrower = arena_printf(&site_shim->arena, "%s" SHIM_SOURCE, site_shim->site);
+    bool filled = mkdir(inside(site_shim, "builds"), S_IRWXU) == 0 &&
+                  link_to(site_shim, borrower, "sitecustomize.py") &&
+                  link_to(site_shim, borrower, "_importtrace.py") &&
+                  link_builds(site_shim, own, SITE_PATTERN);
     const char *more = getenv("IMPORTTRACE_BUILDS");
-    char *rest = arena_printf(&loan->arena, "%s", more ? more : "");
+    char *rest = arena_printf(&site_shim->arena, "%s", more ? more : "");
     for (char *folder; filled && (folder = strtok_r(rest, ":", &rest));)
-        filled = link_builds(loan, folder, "/");
+        filled = link_builds(site_shim, folder, "/");
     return filled;
 }
 
-/* A descendant that outlives us keeps the loan's name on its PYTHONPATH. Directly in /tmp, another
+/* A descendant that outlives us keeps the shim's name on its PYTHONPATH. Directly in /tmp, another
  * user could then create that directory and have their code run. */
 static const char *private_directory(struct arena *arena)
 {
@@ -116,47 +116,48 @@ static const char *private_directory(struct arena *arena)
     return NULL;
 }
 
-bool loan_open(struct loan *loan)
+bool site_shim_open(struct site_shim *site_shim)
 {
-    const char *own = own_folder(&loan->arena);
-    glob_t found = find(&loan->arena, own, SITE_PATTERN BORROWER);
+    const char *own = own_folder(&site_shim->arena);
+    glob_t found = find(&site_shim->arena, own, SITE_PATTERN SHIM_SOURCE);
     if (found.gl_pathc)
-        loan->site =
-            arena_printf(&loan->arena, "%.*s", (int)(strlen(found.gl_pathv[0]) - strlen(BORROWER)),
-                         found.gl_pathv[0]);
+        site_shim->site =
+            arena_printf(&site_shim->arena, "%.*s",
+                         (int)(strlen(found.gl_pathv[0]) - strlen(SHIM_SOURCE)), found.gl_pathv[0]);
     globfree(&found);
-    if (!loan->site) {
-        APPEND(loan->notes, loan->note_count,
+    if (!site_shim->site) {
+        APPEND(site_shim->notes, site_shim->note_count,
                "This command is apart from its Python package, so it traces only interpreters that "
                "have importtrace installed.");
         return true;
     }
-    loan->directory = private_directory(&loan->arena);
-    if (loan->directory && !fill(loan, own)) {
-        fail("cannot fill %s: %s", loan->directory, strerror(errno));
+    site_shim->directory = private_directory(&site_shim->arena);
+    if (site_shim->directory && !fill(site_shim, own)) {
+        fail("cannot fill %s: %s", site_shim->directory, strerror(errno));
         return false;
     }
-    return loan->directory != NULL;
+    return site_shim->directory != NULL;
 }
 
-void loan_offer(const struct loan *loan)
+void site_shim_export(const struct site_shim *site_shim)
 {
-    if (!loan->directory)
+    if (!site_shim->directory)
         return;
     struct arena arena = {0};
     const char *theirs = getenv("PYTHONPATH");
     bool more = theirs && *theirs;
     setenv("PYTHONPATH",
-           arena_printf(&arena, "%.*s%s%s", (int)strlen(loan->directory) - 1, loan->directory,
-                        more ? ":" : "", more ? theirs : ""),
+           arena_printf(&arena, "%.*s%s%s", (int)strlen(site_shim->directory) - 1,
+                        site_shim->directory, more ? ":" : "", more ? theirs : ""),
            1);
     arena_free(&arena);
 }
 
 /* The checkout or git URL that this copy came from, as installers record it (PEP 610). */
-static const char *own_source(struct loan *loan)
+static const char *own_source(struct site_shim *site_shim)
 {
-    glob_t found = find(&loan->arena, loan->site, "importtrace-*.dist-info/direct_url.json");
+    glob_t found =
+        find(&site_shim->arena, site_shim->site, "importtrace-*.dist-info/direct_url.json");
     FILE *file = found.gl_pathc ? fopen(found.gl_pathv[0], "re") : NULL;
     globfree(&found);
     char text[2 * PATH_MAX];
@@ -164,22 +165,22 @@ static const char *own_source(struct loan *loan)
     const char *url = cJSON_GetStringValue(cJSON_GetObjectItem(record, "url"));
     const char *source = "PATH-OF-THE-IMPORTTRACE-CHECKOUT";
     if (url && !strstr(url, ".whl"))
-        source = arena_printf(&loan->arena, "%s%s",
+        source = arena_printf(&site_shim->arena, "%s%s",
                               cJSON_HasObjectItem(record, "vcs_info") ? "git+" : "", url);
     cJSON_Delete(record);
     if (file)
         fclose(file);
-    return words_shell_quoted(&loan->arena, source);
+    return words_shell_quoted(&site_shim->arena, source);
 }
 
 /* A line is the outcome, the interpreter, its version and a detail, with tabs between. */
-static const char *sentence_for(struct loan *loan, char *line)
+static const char *sentence_for(struct site_shim *site_shim, char *line)
 {
     const char *outcome = strsep(&line, "\t"), *python = strsep(&line, "\t");
     const char *version = strsep(&line, "\t"), *detail = strsep(&line, "\n");
     if (!detail)
         return NULL;
-    struct arena *arena = &loan->arena;
+    struct arena *arena = &site_shim->arena;
     if (strcmp(outcome, "borrowed") == 0)
         return arena_printf(arena,
                             "%s does not have importtrace installed, so tracing began after its "
@@ -192,21 +193,21 @@ static const char *sentence_for(struct loan *loan, char *line)
                         "%s was not traced: it is another interpreter, %s, and %s. Install "
                         "importtrace there:\n%s -m pip install %s",
                         python, version, detail, words_shell_quoted(arena, python),
-                        own_source(loan));
+                        own_source(site_shim));
 }
 
-void loan_collect(struct loan *loan)
+void site_shim_collect(struct site_shim *site_shim)
 {
-    FILE *file = loan->directory ? fopen(inside(loan, "outcomes"), "re") : NULL;
+    FILE *file = site_shim->directory ? fopen(inside(site_shim, "outcomes"), "re") : NULL;
     if (!file)
         return;
     struct strings seen = {0};
     for (char line[2 * PATH_MAX]; fgets(line, sizeof line, file);) {
         size_t before = seen.count;
         strings_intern(&seen, line, strlen(line));
-        const char *sentence = seen.count > before ? sentence_for(loan, line) : NULL;
+        const char *sentence = seen.count > before ? sentence_for(site_shim, line) : NULL;
         if (sentence)
-            APPEND(loan->notes, loan->note_count, sentence);
+            APPEND(site_shim->notes, site_shim->note_count, sentence);
     }
     strings_free(&seen);
     fclose(file);
@@ -218,10 +219,10 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-void loan_close(struct loan *loan)
+void site_shim_close(struct site_shim *site_shim)
 {
-    if (loan->directory)
-        nftw(loan->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    free(loan->notes);
-    arena_free(&loan->arena);
+    if (site_shim->directory)
+        nftw(site_shim->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(site_shim->notes);
+    arena_free(&site_shim->arena);
 }

@@ -1,5 +1,5 @@
 /* Lends the recorder to interpreters that do not have importtrace installed, through a temporary
- * directory on PYTHONPATH. tracer/python/importtrace/_borrow.py is the other half. */
+ * directory on PYTHONPATH. tracer/python/importtrace/_site_shim.py is the other half. */
 #ifndef IMPORTTRACE_CLI_RUN_SITE_SHIM_H
 #define IMPORTTRACE_CLI_RUN_SITE_SHIM_H
 
@@ -8,27 +8,28 @@
 #include "base/memory.h"
 
 /* Starts as {0}, which lends nothing. */
-struct loan {
+struct site_shim {
     const char *directory;
     const char *site; /* where the importtrace package is installed */
 
-    /* After loan_collect: sentences on the interpreters that were traced late, or not at all. */
+    /* After site_shim_collect: sentences on the interpreters that were traced late, or not at all.
+     */
     const char **notes;
     size_t note_count;
     struct arena arena;
 };
 
 /* Whether that interpreter is known to have the recorder installed. */
-bool loan_is_needless(const char *python);
+bool site_shim_is_needless(const char *python);
 
 /* Prints the error. */
-bool loan_open(struct loan *loan);
+bool site_shim_open(struct site_shim *site_shim);
 
 /* Sets the variable, in the process that is about to become the command. */
-void loan_offer(const struct loan *loan);
+void site_shim_export(const struct site_shim *site_shim);
 
-void loan_collect(struct loan *loan);
+void site_shim_collect(struct site_shim *site_shim);
 
-void loan_close(struct loan *loan);
+void site_shim_close(struct site_shim *site_shim);
 
 #endif

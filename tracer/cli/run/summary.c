@@ -36,10 +36,11 @@ bool run_print_progress(const struct destination *destination, long run, long ru
 }
 
 /* What follows a newline in a note is a command, which must stay on one line. */
-static void print_loan_notes(struct output *out, const struct loan *loan, const char *lead)
+static void print_site_shim_notes(struct output *out, const struct site_shim *site_shim,
+                                  const char *lead)
 {
-    for (size_t i = 0; i < loan->note_count; i++) {
-        const char *note = loan->notes[i], *command = strchrnul(note, '\n');
+    for (size_t i = 0; i < site_shim->note_count; i++) {
+        const char *note = site_shim->notes[i], *command = strchrnul(note, '\n');
         print_wrapped(out, STYLE_WARNING, lead,
                       arena_printf(&out->arena, "%.*s", (int)(command - note), note));
         if (*command)
@@ -47,13 +48,14 @@ static void print_loan_notes(struct output *out, const struct loan *loan, const 
     }
 }
 
-static void print_report(struct output *out, const struct input *input, const struct loan *loan)
+static void print_report(struct output *out, const struct input *input,
+                         const struct site_shim *site_shim)
 {
     print_newline(out);
     format_text.write(out, &(struct report){.analysis = input->analysis, .path = input->path});
-    if (loan->note_count && !input->analysis->note_count)
+    if (site_shim->note_count && !input->analysis->note_count)
         print_newline(out);
-    print_loan_notes(out, loan, "Note: ");
+    print_site_shim_notes(out, site_shim, "Note: ");
     print_newline(out);
     print(out, STYLE_PLAIN, "The trace is in %s. For a flame graph: ", input->path);
     print_line(out, STYLE_NAME, "importtrace view %s",
@@ -80,7 +82,7 @@ static const char *caveat_for(struct arena *arena, const struct destination *des
     return NULL;
 }
 
-void run_print_summary(const struct destination *destination, const struct loan *loan)
+void run_print_summary(const struct destination *destination, const struct site_shim *site_shim)
 {
     struct input input;
     if (!open_own_traces(&input, destination))
@@ -89,7 +91,7 @@ void run_print_summary(const struct destination *destination, const struct loan 
         input.path = destination->files[0];
     struct output out;
     output_open_stderr(&out);
-    print_report(&out, &input, loan);
+    print_report(&out, &input, site_shim);
     const char *caveat = caveat_for(&out.arena, destination);
     if (caveat)
         print_wrapped(&out, STYLE_WARNING, "", caveat);
@@ -97,26 +99,26 @@ void run_print_summary(const struct destination *destination, const struct loan 
     input_close(&input);
 }
 
-void run_print_median(const char *directory, const struct loan *loan)
+void run_print_median(const char *directory, const struct site_shim *site_shim)
 {
     struct input input;
     if (!input_open(&input, directory, NULL))
         return;
     struct output out;
     output_open_stderr(&out);
-    print_report(&out, &input, loan);
+    print_report(&out, &input, site_shim);
     output_close(&out, 0);
     input_close(&input);
 }
 
-void run_print_no_trace(const char *excuse, const struct loan *loan)
+void run_print_no_trace(const char *reason, const struct site_shim *site_shim)
 {
     struct output out;
     output_open_stderr(&out);
     print(&out, STYLE_ERROR, "importtrace: ");
     print_line(&out, STYLE_PLAIN, "no trace was written");
-    print_loan_notes(&out, loan, "  ");
-    if (excuse)
-        print_wrapped(&out, STYLE_WARNING, "  ", excuse);
+    print_site_shim_notes(&out, site_shim, "  ");
+    if (reason)
+        print_wrapped(&out, STYLE_WARNING, "  ", reason);
     output_close(&out, 0);
 }

@@ -9,12 +9,12 @@
 bool run_print_progress(const struct destination *destination, long run, long runs);
 
 /* The summary of a single run's traces, and where they are. */
-void run_print_summary(const struct destination *destination, const struct loan *loan);
+void run_print_summary(const struct destination *destination, const struct site_shim *site_shim);
 
 /* The same for the median of the runs in `directory`. */
-void run_print_median(const char *directory, const struct loan *loan);
+void run_print_median(const char *directory, const struct site_shim *site_shim);
 
-/* `excuse` may be NULL if the loan's notes say enough. */
-void run_print_no_trace(const char *excuse, const struct loan *loan);
+/* `reason` may be NULL if the shim's notes say enough. */
+void run_print_no_trace(const char *reason, const struct site_shim *site_shim);
 
 #endif

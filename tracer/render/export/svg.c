@@ -23,7 +23,7 @@ enum {
 struct drawing {
     struct output *out;
     const struct analysis *analysis;
-    struct paints paints;
+    struct colours colours;
     double scale; /* pixels for a nanosecond */
 };
 
@@ -93,7 +93,7 @@ static void write_box(struct drawing *drawing, const struct frame *frame, double
     double drawn = width > 2 ? width - 1 : width / 2;
     int y = GRAPH_TOP + (int)frame->depth * ROW;
     bool troubled = frame->module && frame->state != MODULE_LOADED;
-    fprintf(out->stream, "<g class=\"%s\"><title>", paint_of_frame(&drawing->paints, frame));
+    fprintf(out->stream, "<g class=\"%s\"><title>", colour_of_frame(&drawing->colours, frame));
     write_text(out, arena_printf(&out->arena, "%s: %s%s%s", frame->name,
                                  words_time(&out->arena, frame->time_ns), troubled ? ", " : "",
                                  troubled ? module_state_names[frame->state] : ""));
@@ -116,14 +116,14 @@ static void write_box(struct drawing *drawing, const struct frame *frame, double
 }
 
 /* Returns where the next one starts. */
-static int write_key(struct output *out, int x, int y, const char *paint, const char *name)
+static int write_key(struct output *out, int x, int y, const char *colour, const char *name)
 {
     name = shortened(out, name, MOST_KEY_CHARACTERS);
     int next = x + 30 + CHARACTER * (int)strlen(name);
     if (next > WIDTH)
         return x;
     fprintf(out->stream,
-            "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"3\"/>", paint, x,
+            "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"3\"/>", colour, x,
             y - 9);
     write_line(out, "guide", x + 15, y, name);
     return next;
@@ -143,10 +143,10 @@ static void write_legend(struct drawing *drawing, int y)
     if (owned[OWNER_STDLIB])
         x = write_key(drawing->out, x, y, "stdlib-0", "standard library");
     for (size_t i = 0; i < count; i++) {
-        const char *paint = paint_of_package(&drawing->paints, packages[i]);
-        if (strstr(paint, "installed") == paint)
-            x = write_key(drawing->out, x, y, paint, packages[i]->name);
-        has_others |= strcmp(paint, "other-0") == 0;
+        const char *colour = colour_of_package(&drawing->colours, packages[i]);
+        if (strstr(colour, "installed") == colour)
+            x = write_key(drawing->out, x, y, colour, packages[i]->name);
+        has_others |= strcmp(colour, "other-0") == 0;
     }
     if (has_others)
         write_key(drawing->out, x, y, "other-0", "other packages");
@@ -203,7 +203,7 @@ static void write_svg(struct output *out, const struct report *report)
     bool retained = report->order == MEASURE_RETAINED;
     struct flame flame = retained ? flame_of_retention(analysis) : flame_of_nesting(analysis);
     int64_t total_ns = flame.frames[0]->time_ns;
-    struct drawing drawing = {out, analysis, paints_choose(&analysis->profile),
+    struct drawing drawing = {out, analysis, colours_choose(&analysis->profile),
                               total_ns ? (WIDTH - 2 * MARGIN) / (double)total_ns : 0};
     int rows = 0;
     for (size_t i = 0; i < flame.count; i++)
@@ -228,7 +228,7 @@ static void write_svg(struct output *out, const struct report *report)
         write_line(out, "guide", MARGIN, legend_y + (int)(i + 1) * ROW, notes.items[i]);
     fputs("</svg>\n", out->stream);
     free(notes.items);
-    paints_free(&drawing.paints);
+    colours_free(&drawing.colours);
     flame_free(&flame);
 }
 

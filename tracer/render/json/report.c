@@ -87,21 +87,21 @@ static void write_work(struct json *json, struct work work)
 static void write_threads(struct json *json, const struct profile *profile)
 {
     size_t count;
-    struct worker *workers = workers_find(profile, &count);
+    struct thread *threads = threads_find(profile, &count);
     json_array(json, "threads");
     for (size_t i = 0; i < count; i++) {
-        const struct worker *worker = &workers[i];
+        const struct thread *thread = &threads[i];
         json_object(json, NULL);
-        json_integer(json, "pid", worker->track->process->pid);
-        json_integer(json, "tid", worker->track->id);
-        json_string(json, "name", worker->track->name);
-        json_boolean(json, "greenlet", track_is_greenlet(worker->track));
-        json_integer(json, "interpreter", worker->interpreter);
-        write_work(json, worker->work);
+        json_integer(json, "pid", thread->track->process->pid);
+        json_integer(json, "tid", thread->track->id);
+        json_string(json, "name", thread->track->name);
+        json_boolean(json, "greenlet", track_is_greenlet(thread->track));
+        json_integer(json, "interpreter", thread->interpreter);
+        write_work(json, thread->work);
         json_end(json);
     }
     json_end(json);
-    free(workers);
+    free(threads);
 }
 
 static void write_processes(struct json *json, const struct profile *profile)

@@ -26,7 +26,7 @@ static void write_total(struct json *json, const struct analysis *analysis)
     json_integer(json, "cpu", profile->cpu_us);
     json_integer(json, "memory", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
-    json_integer(json, "threads", (int64_t)workers_count(profile).threads);
+    json_integer(json, "threads", (int64_t)threads_count(profile).threads);
     write_phase_times(json, profile->phase_ns);
     json_end(json);
 }
@@ -51,7 +51,7 @@ static void write_packages(struct page *page)
         const struct package *package = packages[i];
         json_object(json, NULL);
         write_row(json, package->name, package->owner, package_measures(package));
-        json_string(json, "paint", paint_of_package(&page->paints, package));
+        json_string(json, "paint", colour_of_package(&page->colours, package));
         json_integer(json, "modules", (int64_t)package->self.modules);
         json_end(json);
     }
@@ -91,7 +91,7 @@ static void write_modules(struct page *page)
         const struct module *module = profile->modules[i];
         json_object(json, NULL);
         write_row(json, module->name, module->owner, module_measures(module));
-        json_string(json, "paint", paint_of_package(&page->paints, module->package));
+        json_string(json, "paint", colour_of_package(&page->colours, module->package));
         json_integer(json, "modules", (int64_t)module->retained.modules);
         json_integer(json, "retainedMemory", module->retained.memory_kb);
         json_string(json, "retainer", module->dominator ? module->dominator->name : NULL);
@@ -116,7 +116,7 @@ void page_flame(struct page *page, const char *key, struct flame flame)
         json_integer(json, NULL, frame->time_ns);
         json_integer(json, NULL, frame->self_ns);
         json_integer(json, NULL, frame->memory_kb);
-        json_string(json, NULL, paint_of_frame(&page->paints, frame));
+        json_string(json, NULL, colour_of_frame(&page->colours, frame));
         json_string(json, NULL, frame->module ? module_state_names[frame->state] : NULL);
         json_end(json);
     }

@@ -5,16 +5,16 @@
 #include "render/page/parts.h"
 #include "render/text/parts.h"
 
-static void write_side(struct page *page, const char *key, const struct sample *sample)
+static void write_side(struct page *page, const char *key, const struct run_set *run_set)
 {
     struct json *json = &page->json;
     json_object(json, key);
-    json_string(json, "path", sample->path);
-    json_integer(json, "runs", (int64_t)sample->run_count);
-    json_integer(json, "time", sample->total.median_ns);
-    json_integer(json, "least", sample->total.least_ns);
-    json_integer(json, "most", sample->total.most_ns);
-    json_integer(json, "modules", (int64_t)sample->loaded_count);
+    json_string(json, "path", run_set->path);
+    json_integer(json, "runs", (int64_t)run_set->run_count);
+    json_integer(json, "time", run_set->total.median_ns);
+    json_integer(json, "least", run_set->total.least_ns);
+    json_integer(json, "most", run_set->total.most_ns);
+    json_integer(json, "modules", (int64_t)run_set->loaded_count);
     json_end(json);
 }
 
@@ -68,10 +68,10 @@ static const char *direction_of(const struct change *change)
     return change->change_ns > 0 ? "slower" : "faster";
 }
 
-static bool has_package(const struct sample *sample, const char *name)
+static bool has_package(const struct run_set *run_set, const char *name)
 {
-    return sampled_is_present(sample_find(sample, &sample->packages, name)) ||
-           sampled_is_present(sample_find(sample, &sample->modules, name));
+    return measured_is_present(run_set_find(run_set, &run_set->packages, name)) ||
+           measured_is_present(run_set_find(run_set, &run_set->modules, name));
 }
 
 static void write_packages(struct json *json, const struct diff *diff)
@@ -107,13 +107,13 @@ static void write_modules(struct json *json, const struct diff *diff)
 {
     json_array(json, "modules");
     for (size_t i = 0; i < diff->added.count; i++) {
-        const struct sampled *module = diff->added.modules[i];
+        const struct measured *module = diff->added.modules[i];
         struct change change = {
             .name = module->name, .new = module->self, .change_ns = module->self.median_ns};
         write_change(json, &change, "added");
     }
     for (size_t i = 0; i < diff->removed.count; i++) {
-        const struct sampled *module = diff->removed.modules[i];
+        const struct measured *module = diff->removed.modules[i];
         struct change change = {
             .name = module->name, .old = module->self, .change_ns = -module->self.median_ns};
         write_change(json, &change, "removed");

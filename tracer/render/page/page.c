@@ -13,7 +13,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
 {
     struct page page = {.analysis = analysis,
                         .json = {.stream = stream, .embedded = true},
-                        .paints = paints_choose(&analysis->profile),
+                        .colours = colours_choose(&analysis->profile),
                         .wanted = memory_array(analysis->trace->span_count, sizeof(bool))};
     json_object(&page.json, NULL);
     json_string(&page.json, "version", IMPORTTRACE_VERSION);
@@ -25,7 +25,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
         page_diff(&page, diff);
     page_timeline(&page);
     json_end(&page.json);
-    paints_free(&page.paints);
+    colours_free(&page.colours);
     free(page.wanted);
     arena_free(&page.arena);
 }

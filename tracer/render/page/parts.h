@@ -9,7 +9,7 @@
 struct page {
     const struct analysis *analysis;
     struct json json;
-    struct paints paints;
+    struct colours colours;
     bool *wanted; /* by span index: it must be in the page, however short it is */
     struct arena arena;
 };

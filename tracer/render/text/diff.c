@@ -37,7 +37,7 @@ static void print_total(struct output *out, const struct change *total)
 }
 
 static void print_side(struct output *out, const char *title, enum style style,
-                       const struct sample *sample, const struct one_sided *side, size_t rows)
+                       const struct run_set *run_set, const struct one_sided *side, size_t rows)
 {
     if (!side->count)
         return;
@@ -45,7 +45,7 @@ static void print_side(struct output *out, const char *title, enum style style,
     print_line(out, style, "%s: %s, %s", title,
                words_count(&out->arena, (int64_t)side->count, "module"),
                words_time(&out->arena, side->self_ns));
-    print_causes(out, sample, &side->causes, rows);
+    print_causes(out, run_set, &side->causes, rows);
 }
 
 static void print_changes(struct output *out, const struct diff *diff, const char *heading,
@@ -72,11 +72,11 @@ static void print_changes(struct output *out, const struct diff *diff, const cha
 
 void print_diff(struct output *out, const struct diff *diff, size_t rows)
 {
-    const struct sample *sides[] = {diff->old, diff->new};
+    const struct run_set *sides[] = {diff->old, diff->new};
     int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         print(out, STYLE_NAME, "%-*s", width, sides[i]->path);
-        print_line(out, STYLE_PLAIN, "  %s", words_sample(&out->arena, sides[i]));
+        print_line(out, STYLE_PLAIN, "  %s", words_run_set(&out->arena, sides[i]));
     }
     print_total(out, &diff->total);
     if (!diff->added.count && !diff->removed.count)
@@ -112,13 +112,13 @@ void json_diff(struct output *out, const struct diff *diff)
 {
     struct json json = {.stream = out->stream};
     json_object(&json, NULL);
-    json_sample(&json, "old", diff->old);
-    json_sample(&json, "new", diff->new);
+    json_run_set(&json, "old", diff->old);
+    json_run_set(&json, "new", diff->new);
     json_object(&json, "total");
     json_change(&json, &diff->total);
     json_end(&json);
-    json_sampled(&json, "added", diff->added.modules, diff->added.count);
-    json_sampled(&json, "removed", diff->removed.modules, diff->removed.count);
+    json_measured(&json, "added", diff->added.modules, diff->added.count);
+    json_measured(&json, "removed", diff->removed.modules, diff->removed.count);
     json_causes(&json, "added_by", &diff->added.causes);
     json_causes(&json, "removed_by", &diff->removed.causes);
     json_changes(&json, "packages", &diff->packages);

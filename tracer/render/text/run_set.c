@@ -9,16 +9,16 @@ enum {
     NAMES_WIDTH = 56
 };
 
-const char *words_sample(struct arena *arena, const struct sample *sample)
+const char *words_run_set(struct arena *arena, const struct run_set *run_set)
 {
     const char *text =
-        arena_printf(arena, "%s importing %s", words_time(arena, sample->total.median_ns),
-                     words_count(arena, (int64_t)sample->loaded_count, "module"));
-    if (sample->run_count == 1)
+        arena_printf(arena, "%s importing %s", words_time(arena, run_set->total.median_ns),
+                     words_count(arena, (int64_t)run_set->loaded_count, "module"));
+    if (run_set->run_count == 1)
         return text;
-    return arena_printf(arena, "%s, the median of %zu runs of %.1f to %s", text, sample->run_count,
-                        (double)sample->total.least_ns / 1e6,
-                        words_time(arena, sample->total.most_ns));
+    return arena_printf(arena, "%s, the median of %zu runs of %.1f to %s", text, run_set->run_count,
+                        (double)run_set->total.least_ns / 1e6,
+                        words_time(arena, run_set->total.most_ns));
 }
 
 static const char *names_of(struct arena *arena, const struct cause *cause)
@@ -34,9 +34,10 @@ static const char *names_of(struct arena *arena, const struct cause *cause)
                         words_count(arena, (int64_t)(cause->count - shown), ""));
 }
 
-static void print_cause(struct output *out, const struct sample *sample, const struct cause *cause)
+static void print_cause(struct output *out, const struct run_set *run_set,
+                        const struct cause *cause)
 {
-    const struct sampled *first = cause->modules[0];
+    const struct measured *first = cause->modules[0];
     print(out, STYLE_HEADING, "  %s", names_of(&out->arena, cause));
     if (!first->span) {
         print_line(out, STYLE_PLAIN, ": %s",
@@ -47,19 +48,19 @@ static void print_cause(struct output *out, const struct sample *sample, const s
     print(out, STYLE_PLAIN, "  %s", words_time(&out->arena, cause->self_ns));
     if (first->state == MODULE_RAISED)
         print(out, STYLE_WARNING, ", and then it raised");
-    else if (first->loaded_runs < sample->run_count)
-        print(out, STYLE_WARNING, ", in %zu of %zu runs", first->loaded_runs, sample->run_count);
+    else if (first->loaded_runs < run_set->run_count)
+        print(out, STYLE_WARNING, ", in %zu of %zu runs", first->loaded_runs, run_set->run_count);
     print_newline(out);
     print_chain(out, 4, first->span);
 }
 
-void print_causes(struct output *out, const struct sample *sample, const struct causes *causes,
+void print_causes(struct output *out, const struct run_set *run_set, const struct causes *causes,
                   size_t rows)
 {
     size_t hidden = 0;
     for (size_t i = 0; i < causes->count; i++)
         if (i < rows)
-            print_cause(out, sample, &causes->items[i]);
+            print_cause(out, run_set, &causes->items[i]);
         else
             hidden += causes->items[i].count;
     if (hidden)
@@ -72,24 +73,24 @@ void print_note_list(struct output *out, const char *const *notes, size_t count)
     print_notes(out, &(struct analysis){.notes = (const char **)notes, .note_count = count});
 }
 
-void json_sample(struct json *json, const char *key, const struct sample *sample)
+void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
 {
     json_object(json, key);
-    json_string(json, "path", sample->path);
-    json_integer(json, "runs", (int64_t)sample->run_count);
-    json_integer(json, "modules", (int64_t)sample->loaded_count);
-    json_microseconds(json, "total_us", sample->total.median_ns);
-    json_microseconds(json, "least_us", sample->total.least_ns);
-    json_microseconds(json, "most_us", sample->total.most_ns);
-    if (sample->total.noise_known)
-        json_microseconds(json, "noise_us", sample->total.noise_ns);
+    json_string(json, "path", run_set->path);
+    json_integer(json, "runs", (int64_t)run_set->run_count);
+    json_integer(json, "modules", (int64_t)run_set->loaded_count);
+    json_microseconds(json, "total_us", run_set->total.median_ns);
+    json_microseconds(json, "least_us", run_set->total.least_ns);
+    json_microseconds(json, "most_us", run_set->total.most_ns);
+    if (run_set->total.noise_known)
+        json_microseconds(json, "noise_us", run_set->total.noise_ns);
     else
         json_null(json, "noise_us");
     json_end(json);
 }
 
-void json_sampled(struct json *json, const char *key, const struct sampled *const *modules,
-                  size_t count)
+void json_measured(struct json *json, const char *key, const struct measured *const *modules,
+                   size_t count)
 {
     json_array(json, key);
     for (size_t i = 0; i < count; i++) {

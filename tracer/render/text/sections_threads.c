@@ -80,7 +80,7 @@ size_t section_processes(struct output *out, const struct report *report, size_t
 
 static int by_work(const void *left, const void *right)
 {
-    const struct worker *a = left, *b = right;
+    const struct thread *a = left, *b = right;
     return (a->work.total_ns < b->work.total_ns) - (a->work.total_ns > b->work.total_ns);
 }
 
@@ -89,19 +89,19 @@ size_t section_threads(struct output *out, const struct report *report, size_t r
     const struct profile *profile = &report->analysis->profile;
     struct arena *arena = &out->arena;
     size_t count;
-    struct worker *workers = workers_find(profile, &count);
+    struct thread *threads = threads_find(profile, &count);
     if (count > rows)
-        qsort(workers, count, sizeof *workers, by_work);
+        qsort(threads, count, sizeof *threads, by_work);
     struct table table = work_table("interpreter", "thread");
     for (size_t i = 0; i < count && i < rows; i++) {
-        const struct worker *worker = &workers[i];
-        add_work(arena, &table, worker->work,
-                 profile->process_count > 1 ? number_cell(arena, worker->track->process->pid)
+        const struct thread *thread = &threads[i];
+        add_work(arena, &table, thread->work,
+                 profile->process_count > 1 ? number_cell(arena, thread->track->process->pid)
                                             : NULL,
-                 worker->interpreter ? number_cell(arena, worker->interpreter) : NULL,
-                 words_track(arena, worker->track));
+                 thread->interpreter ? number_cell(arena, thread->interpreter) : NULL,
+                 words_track(arena, thread->track));
     }
     table_print(out, &table, count);
-    free(workers);
+    free(threads);
     return count;
 }

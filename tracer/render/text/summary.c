@@ -20,7 +20,7 @@ enum {
 
 static void print_sum(struct output *out, const struct profile *profile)
 {
-    struct worker_counts counts = workers_count(profile);
+    struct thread_counts counts = threads_count(profile);
     if (profile->process_count > 1)
         print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
     else if (counts.threads + counts.greenlets > 1)
@@ -82,7 +82,7 @@ static void print_failures(struct output *out, const struct profile *profile)
     struct arena *arena = &out->arena;
     size_t count, serious = 0;
     struct failure *failures = failures_find(profile, &count);
-    while (serious < count && failures[serious].kind != FAILURE_PROBE)
+    while (serious < count && failures[serious].kind != FAILURE_OPTIONAL)
         serious++;
     if (serious) {
         print_newline(out);

@@ -18,7 +18,7 @@ enum {
 
 /* Each of these gives a sentence, or NULL if there is nothing worth a line. */
 
-static const char *about_probes(struct arena *arena, const struct analysis *analysis)
+static const char *about_optional_imports(struct arena *arena, const struct analysis *analysis)
 {
     size_t count, probes = 0, shown = 0;
     struct failure *failures = failures_find(&analysis->profile, &count);
@@ -27,7 +27,7 @@ static const char *about_probes(struct arena *arena, const struct analysis *anal
     for (size_t i = 0; i < count; i++) {
         const struct span *import = failures[i].import;
         /* Every start of Python looks for sitecustomize. */
-        if (failures[i].kind != FAILURE_PROBE || arg_is(import->args, KEY_IMPORTER, "site"))
+        if (failures[i].kind != FAILURE_OPTIONAL || arg_is(import->args, KEY_IMPORTER, "site"))
             continue;
         const struct string_list *missing = arg_list(import->args, KEY_MISSING);
         time_ns += missing->count ? 0 : failures[i].total_ns;
@@ -83,7 +83,7 @@ static const char *about_startup(struct arena *arena, const struct analysis *ana
 
 static const char *about_threads(struct arena *arena, const struct analysis *analysis)
 {
-    struct worker_counts counts = workers_count(&analysis->profile);
+    struct thread_counts counts = threads_count(&analysis->profile);
     const char *parts[3];
     size_t count = 0;
     if (counts.threads > counts.processes)
@@ -157,10 +157,14 @@ void print_pointers(struct output *out, const struct analysis *analysis)
     static const struct {
         const char *option;
         const char *(*describe)(struct arena *arena, const struct analysis *analysis);
-    } pointers[] = {{"--show failures", about_probes}, {"--show bytecode", about_bytecode},
-                    {"--show startup", about_startup}, {"--show threads", about_threads},
-                    {"--show pauses", about_pauses},   {"--show effects", about_effects},
-                    {"--show lazy", about_lazy},       {"--show hits", about_hits}};
+    } pointers[] = {{"--show failures", about_optional_imports},
+                    {"--show bytecode", about_bytecode},
+                    {"--show startup", about_startup},
+                    {"--show threads", about_threads},
+                    {"--show pauses", about_pauses},
+                    {"--show effects", about_effects},
+                    {"--show lazy", about_lazy},
+                    {"--show hits", about_hits}};
     struct table table = {.columns = {{NULL, true, STYLE_DIM}, {.left_aligned = true}}};
     for (size_t i = 0; i < COUNT_OF(pointers); i++) {
         const char *sentence = pointers[i].describe(&out->arena, analysis);
