@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/describe.h"
+#include "base/words.h"
 #include "ebpf/python/process.h"
 
 enum {

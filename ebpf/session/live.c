@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
-#include "analysis/describe.h"
-#include "analysis/owner.h"
+#include "base/paths.h"
+#include "base/words.h"
 #include "ebpf/spans/track.h"
 
 enum {

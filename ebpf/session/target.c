@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/describe.h"
 #include "base/output.h"
+#include "base/words.h"
 #include "ebpf/kernel/requirements.h"
 #include "ebpf/session/header.h"
 #include "ebpf/session/invoker.h"

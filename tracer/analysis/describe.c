@@ -8,44 +8,6 @@ enum {
     MOST_COMMAND_BYTES = 72
 };
 
-const char *words_time(struct arena *arena, int64_t nanoseconds)
-{
-    return arena_printf(arena, "%.1f ms", (double)nanoseconds / 1e6);
-}
-
-const char *words_cpu(struct arena *arena, int64_t microseconds)
-{
-    return arena_printf(arena, "%.1f ms", (double)microseconds / 1e3);
-}
-
-const char *words_memory(struct arena *arena, int64_t kilobytes)
-{
-    if (imaxabs(kilobytes) < 1000)
-        return arena_printf(arena, "%" PRId64 " KB", kilobytes);
-    return arena_printf(arena, "%.1f MB", (double)kilobytes / 1024);
-}
-
-const char *words_count(struct arena *arena, int64_t count, const char *noun)
-{
-    const char *groups = "";
-    int64_t rest = count;
-    for (; rest >= 1000; rest /= 1000)
-        groups = arena_printf(arena, ",%03d%s", (int)(rest % 1000), groups);
-    const char *last = *noun ? noun + strlen(noun) - 1 : noun;
-    const char *ending = count == 1 || !*noun ? "" : strchr("sh", *last) ? "es" : "s";
-    return arena_printf(arena, "%" PRId64 "%s%s%s%s", rest, groups, *noun ? " " : "", noun, ending);
-}
-
-const char *words_list(struct arena *arena, const char *const *items, size_t count,
-                       const char *conjunction)
-{
-    const char *text = count ? items[0] : "";
-    for (size_t i = 1; i < count; i++)
-        text = i + 1 < count ? arena_printf(arena, "%s, %s", text, items[i])
-                             : arena_printf(arena, "%s %s %s", text, conjunction, items[i]);
-    return text;
-}
-
 const char *words_path(const struct process *process, const char *file)
 {
     const char *rest = library_relative(process, file);
@@ -95,23 +57,6 @@ const char *words_statement(struct arena *arena, const struct span *span)
 {
     const char *function = arg_text(span->args, KEY_FUNCTION), *source = words_import(arena, span);
     return function ? arena_printf(arena, "%s  [in %s]", source, function) : source;
-}
-
-const char *words_shell_quoted(struct arena *arena, const char *word)
-{
-    static const char safe[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-";
-    if (*word && !word[strspn(word, safe)])
-        return word;
-    char *quoted = arena_array(arena, 4 * strlen(word) + 3, 1), *end = quoted;
-    *end++ = '\'';
-    for (; *word; word++) {
-        if (*word == '\'')
-            end = stpcpy(end, "'\\'");
-        *end++ = *word;
-    }
-    *end = '\'';
-    return quoted;
 }
 
 const char *words_track(struct arena *arena, const struct track *track)
@@ -167,4 +112,30 @@ const char *words_failure(struct arena *arena, const struct failure *failure)
 {
     return arena_printf(arena, "%s%s", words_error(arena, failure->import, failure->error),
                         failure->circular ? " yet (circular import)" : "");
+}
+
+const char *place_of_span(struct arena *arena, const struct span *span)
+{
+    const char *site = words_site(arena, span);
+    if (site)
+        return site;
+    const struct span *startup = span_enclosing(span, CATEGORY_STARTUP);
+    return span->module ? span->module->name : startup ? startup->name : "the program";
+}
+
+const char *words_cost(struct arena *arena, struct cost cost)
+{
+    const char *time = words_time(arena, cost.time_ns);
+    const char *modules = words_count(arena, (int64_t)cost.modules, "module");
+    if (!cost.memory_kb)
+        return arena_printf(arena, "%s and %s", time, modules);
+    return arena_printf(arena, "%s, %s and %s", time, modules, words_memory(arena, cost.memory_kb));
+}
+
+const char *words_effect(struct arena *arena, const struct span *effect)
+{
+    const char *kind = arg_text_or(effect->args, KEY_KIND, effect->name);
+    const char *target = arg_text(effect->args, KEY_TARGET);
+    return target ? arena_printf(arena, "%s %s", kind, words_path(effect->track->process, target))
+                  : kind;
 }

@@ -9,26 +9,6 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-const char *path_below(const char *directory, const char *file)
-{
-    if (!directory || !directory[0] || !starts_with(file, directory))
-        return NULL;
-    const char *rest = file + strlen(directory);
-    return rest[-1] == '/' ? rest : rest[0] == '/' ? rest + 1 : NULL;
-}
-
-const char *below_site_packages(const char *file)
-{
-    static const char *const folders[] = {"/site-packages", "/dist-packages"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *found = strstr(file, folders[i]);
-        const char *rest = found ? found + strlen(folders[i]) : NULL;
-        if (rest && (*rest == '/' || !*rest))
-            return rest + (*rest == '/');
-    }
-    return NULL;
-}
-
 /* pip puts the scripts that it generates beside the interpreter. */
 static const char *installed_relative(const struct process *process, const char *file)
 {

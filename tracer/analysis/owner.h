@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_OWNER_H
 #define IMPORTTRACE_ANALYSIS_OWNER_H
 
+#include "base/paths.h"
 #include "trace/model.h"
 
 enum owner {
@@ -18,14 +19,8 @@ extern const char *const owner_names[OWNER_COUNT];
 /* Either of `module` and `file` may be NULL. */
 enum owner owner_of(const struct process *process, const char *module, const char *file);
 
-/* The part of `file` below its site-packages, or else NULL. */
-const char *below_site_packages(const char *file);
-
 /* The part of `file` below where it is installed, or below the standard library; else NULL. */
 const char *library_relative(const struct process *process, const char *file);
-
-/* The part of `file` below `directory`, or else NULL. `directory` may be NULL. */
-const char *path_below(const char *directory, const char *file);
 
 /* Whether `file` is the import system's own code. */
 bool is_importlib_file(const char *file);

@@ -99,3 +99,12 @@ bool import_is_native(const struct span *span)
 {
     return arg_is(span->args, KEY_VIA, "c") && !arg_number(span->args, KEY_LINE);
 }
+
+struct near_names near_modules(const struct profile *profile, const char *wanted)
+{
+    struct near_names near = {.wanted = wanted};
+    for (size_t i = 0; i < profile->module_count; i++)
+        if (profile->modules[i]->state >= MODULE_PRELOADED)
+            near_names_offer(&near, profile->modules[i]->name);
+    return near;
+}

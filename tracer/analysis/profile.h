@@ -4,6 +4,7 @@
 
 #include "analysis/owner.h"
 #include "analysis/phase.h"
+#include "base/near_names.h"
 
 /* In rising order: a module has the highest state that any attempt reached. */
 enum module_state {
@@ -132,5 +133,8 @@ bool import_is_internal(const struct span *span);
 
 /* Whether an extension made it while it loaded, so that it has no line of source. */
 bool import_is_native(const struct span *span);
+
+/* Among the modules that ran or were preloaded. */
+struct near_names near_modules(const struct profile *profile, const char *wanted);
 
 #endif

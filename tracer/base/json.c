@@ -126,18 +126,3 @@ void json_microseconds(struct json *json, const char *key, int64_t nanoseconds)
     fprintf(json->stream, parts.rem ? "%s%jd.%03jd" : "%s%jd", nanoseconds < 0 ? "-" : "",
             parts.quot, parts.rem);
 }
-
-void json_arg(struct json *json, const struct args *args, enum key key)
-{
-    const struct arg *arg = arg_find(args, key);
-    if (!arg)
-        json_null(json, key_names[key]);
-    else if (arg->type == ARG_TEXT)
-        json_string(json, key_names[key], arg->text);
-    else if (arg->type == ARG_NUMBER)
-        json_number(json, key_names[key], arg->number);
-    else if (arg->type == ARG_FLAG)
-        json_boolean(json, key_names[key], arg->flag);
-    else
-        json_strings(json, key_names[key], arg->list->items, arg->list->count);
-}

@@ -8,9 +8,9 @@
 #ifndef IMPORTTRACE_BASE_JSON_H
 #define IMPORTTRACE_BASE_JSON_H
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
-
-#include "trace/args.h"
 
 struct json {
     FILE *stream;
@@ -37,8 +37,5 @@ void json_null(struct json *json, const char *key);
 
 /* Exact, with up to three decimals. Name the key ..._us. */
 void json_microseconds(struct json *json, const char *key, int64_t nanoseconds);
-
-/* An event's arg under its own name, or null if it is absent. */
-void json_arg(struct json *json, const struct args *args, enum key key);
 
 #endif

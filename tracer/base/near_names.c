@@ -73,12 +73,3 @@ void near_names_offer(struct near_names *near, const char *candidate)
     near->names[place] = candidate;
     near->distances[place] = distance;
 }
-
-struct near_names near_modules(const struct profile *profile, const char *wanted)
-{
-    struct near_names near = {.wanted = wanted};
-    for (size_t i = 0; i < profile->module_count; i++)
-        if (profile->modules[i]->state >= MODULE_PRELOADED)
-            near_names_offer(&near, profile->modules[i]->name);
-    return near;
-}

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_BASE_NEAR_NAMES_H
 #define IMPORTTRACE_BASE_NEAR_NAMES_H
 
-#include "analysis/profile.h"
+#include <stddef.h>
 
 enum {
     MOST_NEAR_NAMES = 3
@@ -17,8 +17,5 @@ struct near_names {
 };
 
 void near_names_offer(struct near_names *near, const char *candidate);
-
-/* Among the modules that ran or were preloaded. */
-struct near_names near_modules(const struct profile *profile, const char *wanted);
 
 #endif

@@ -8,8 +8,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "cli/command.h"
-
 enum {
     PARAGRAPH_WIDTH = 96
 };

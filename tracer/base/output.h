@@ -9,6 +9,12 @@
 
 #include "base/memory.h"
 
+enum {
+    STATUS_OK = 0,
+    STATUS_CHECK_FAILED = 1,
+    STATUS_BAD_INPUT = 2
+};
+
 enum style {
     STYLE_PLAIN,
     STYLE_HEADING,

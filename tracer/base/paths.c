@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/owner.h"
-
 const char *name_parent(struct arena *arena, const char *name)
 {
     const char *dot = strrchr(name, '.');
@@ -113,4 +111,24 @@ const char *path_as_name(struct arena *arena, const char *folder, const char *pa
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '.';
     return strcmp(name_tail(name), "__init__") == 0 ? name_parent(arena, name) : name;
+}
+
+const char *path_below(const char *directory, const char *file)
+{
+    if (!directory || !directory[0] || !text_after(file, directory))
+        return NULL;
+    const char *rest = file + strlen(directory);
+    return rest[-1] == '/' ? rest : rest[0] == '/' ? rest + 1 : NULL;
+}
+
+const char *below_site_packages(const char *file)
+{
+    static const char *const folders[] = {"/site-packages", "/dist-packages"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *found = strstr(file, folders[i]);
+        const char *rest = found ? found + strlen(folders[i]) : NULL;
+        if (rest && (*rest == '/' || !*rest))
+            return rest + (*rest == '/');
+    }
+    return NULL;
 }

@@ -41,4 +41,10 @@ const char *path_between(struct arena *arena, const char *from, const char *to);
  * itself, and NULL if `path` is elsewhere or has a part that no name can spell. */
 const char *path_as_name(struct arena *arena, const char *folder, const char *path);
 
+/* The part of `file` below `directory`, or else NULL. `directory` may be NULL. */
+const char *path_below(const char *directory, const char *file);
+
+/* The part of `file` below its site-packages, or else NULL. */
+const char *below_site_packages(const char *file);
+
 #endif

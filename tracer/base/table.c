@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/describe.h"
+#include "base/words.h"
 
 /* One long name pushes its own row out of line, not every row. */
 enum {

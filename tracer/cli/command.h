@@ -6,11 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    STATUS_OK = 0,
-    STATUS_CHECK_FAILED = 1,
-    STATUS_BAD_INPUT = 2
-};
+#include "base/output.h"
 
 struct command_option {
     const char *name;  /* without the dashes */

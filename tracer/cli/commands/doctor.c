@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/diagnosis.h"
 #include "cli/input.h"
+#include "render/json/parts.h"
 #include "render/text/doctor.h"
 #include "render/text/parts.h"
 

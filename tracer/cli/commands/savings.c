@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "cli/command.h"
 #include "cli/selection.h"
+#include "render/json/parts.h"
 #include "render/text/parts.h"
 #include "render/text/savings.h"
 #include "render/text/summary.h"

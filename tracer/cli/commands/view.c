@@ -10,6 +10,7 @@
 
 #include "cli/command.h"
 #include "cli/input.h"
+#include "render/json/parts.h"
 #include "render/report.h"
 #include "render/text/parts.h"
 

@@ -1,4 +1,4 @@
-#include "base/backslashed.h"
+#include "base/words.h"
 #include "cli/completion/completion.h"
 
 /* The arguments of the first and the third function are the options, as argparse writes them. */

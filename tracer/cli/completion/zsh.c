@@ -1,5 +1,5 @@
 #include "analysis/describe.h"
-#include "base/backslashed.h"
+#include "base/words.h"
 #include "cli/completion/completion.h"
 
 static const char *action_of(struct arena *arena, struct word word)

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "analysis/describe.h"
-#include "base/backslashed.h"
 #include "base/output.h"
+#include "base/words.h"
 #include "cli/run/destination.h"
 
 #define SHIM_SOURCE "importtrace/_site_shim.py"

@@ -3,6 +3,7 @@
 #include "analysis/activity.h"
 #include "analysis/failures.h"
 #include "analysis/threads.h"
+#include "render/json/parts.h"
 #include "render/report.h"
 #include "render/text/parts.h"
 #include "render/text/savings.h"

@@ -1,6 +1,6 @@
+#include "analysis/describe.h"
 #include "analysis/graph/savings.h"
 #include "render/page/parts.h"
-#include "render/text/savings.h"
 
 enum {
     SUGGESTIONS = 3,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/diagnosis.h"
+#include "render/json/parts.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
 #include "render/text/parts.h"

@@ -5,7 +5,6 @@
 
 #include "analysis/describe.h"
 #include "render/page/parts.h"
-#include "render/text/savings.h"
 
 enum {
     MOST_SPANS = 300000 /* beside the wanted ones; a page with more is slow to open */

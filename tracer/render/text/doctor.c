@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "render/json/parts.h"
+
 enum {
     WIDEST_PLACE = 44
 };

@@ -6,15 +6,6 @@
 
 #include "analysis/describe.h"
 
-const char *place_of_span(struct arena *arena, const struct span *span)
-{
-    const char *site = words_site(arena, span);
-    if (site)
-        return site;
-    const struct span *startup = span_enclosing(span, CATEGORY_STARTUP);
-    return span->module ? span->module->name : startup ? startup->name : "the program";
-}
-
 static const char *place_of(struct arena *arena, const struct link *link)
 {
     return place_of_span(arena, link->import ? link->import : link->module);
@@ -47,41 +38,10 @@ void print_chain(struct output *out, int indent, const struct span *span)
     free(links);
 }
 
-void json_site(struct json *json, const struct span *import)
-{
-    const struct args *args = import ? import->args : NULL;
-    if (is_importlib_file(arg_text_or(args, KEY_FILE, "")))
-        args = NULL;
-    const char *running = import && import->module ? import->module->name : NULL;
-    json_string(json, "importer", arg_text_or(args, KEY_IMPORTER, running));
-    json_arg(json, args, KEY_FILE);
-    json_arg(json, args, KEY_LINE);
-}
-
-void json_chain(struct json *json, const char *key, const struct span *span)
-{
-    size_t count;
-    struct link *links = chain_to(span, &count);
-    json_array(json, key);
-    for (size_t i = 0; i < count; i++) {
-        json_object(json, NULL);
-        json_string(json, "module", (links[i].module ? links[i].module : links[i].import)->name);
-        json_site(json, links[i].import ? links[i].import : links[i].module);
-        json_end(json);
-    }
-    json_end(json);
-    free(links);
-}
-
 void print_notes(struct output *out, const struct analysis *analysis)
 {
     if (analysis->note_count)
         print_newline(out);
     for (size_t i = 0; i < analysis->note_count; i++)
         print_wrapped(out, STYLE_WARNING, "Note: ", analysis->notes[i]);
-}
-
-void json_notes(struct json *json, const struct analysis *analysis)
-{
-    json_strings(json, "notes", analysis->notes, analysis->note_count);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "render/json/parts.h"
 #include "render/text/parts.h"
 
 enum {

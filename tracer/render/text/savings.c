@@ -4,28 +4,12 @@
 
 #include "analysis/describe.h"
 #include "base/table.h"
+#include "render/json/parts.h"
 #include "render/text/parts.h"
 
 enum {
     LONGEST_MARK = 60
 };
-
-const char *words_cost(struct arena *arena, struct cost cost)
-{
-    const char *time = words_time(arena, cost.time_ns);
-    const char *modules = words_count(arena, (int64_t)cost.modules, "module");
-    if (!cost.memory_kb)
-        return arena_printf(arena, "%s and %s", time, modules);
-    return arena_printf(arena, "%s, %s and %s", time, modules, words_memory(arena, cost.memory_kb));
-}
-
-const char *words_effect(struct arena *arena, const struct span *effect)
-{
-    const char *kind = arg_text_or(effect->args, KEY_KIND, effect->name);
-    const char *target = arg_text(effect->args, KEY_TARGET);
-    return target ? arena_printf(arena, "%s %s", kind, words_path(effect->track->process, target))
-                  : kind;
-}
 
 static const char *effects_mark(struct arena *arena, const struct saving *saving)
 {
@@ -98,25 +82,6 @@ void json_statements(struct json *json, const char *key, const struct statement 
     }
     json_end(json);
     arena_free(&arena);
-}
-
-void json_effects(struct json *json, const char *key, const struct span *const *effects,
-                  size_t count)
-{
-    json_array(json, key);
-    for (size_t i = 0; i < count; i++) {
-        const struct span *effect = effects[i];
-        json_object(json, NULL);
-        json_arg(json, effect->args, KEY_KIND);
-        json_string(json, "event", effect->name);
-        json_arg(json, effect->args, KEY_TARGET);
-        json_string(json, "module", effect->module ? effect->module->name : NULL);
-        json_arg(json, effect->args, KEY_FILE);
-        json_arg(json, effect->args, KEY_LINE);
-        json_integer(json, "pid", effect->track->process->pid);
-        json_end(json);
-    }
-    json_end(json);
 }
 
 void json_saving(struct json *json, const struct saving *saving)

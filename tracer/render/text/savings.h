@@ -13,12 +13,6 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
 void print_statements(struct output *out, const struct statement *const *statements, size_t count,
                       size_t rows);
 
-/* "12.3 ms, 40 modules and 2.1 MB" */
-const char *words_cost(struct arena *arena, struct cost cost);
-
-/* "subprocess git" */
-const char *words_effect(struct arena *arena, const struct span *effect);
-
 /* The members of a described saving. */
 void json_saving(struct json *json, const struct saving *saving);
 
@@ -27,9 +21,5 @@ void json_savings(struct json *json, const char *key, const struct saving *items
 /* [{file, line, importer, function, module, source, owner}] */
 void json_statements(struct json *json, const char *key, const struct statement *const *statements,
                      size_t count);
-
-/* [{kind, event, target, module, file, line, pid}] */
-void json_effects(struct json *json, const char *key, const struct span *const *effects,
-                  size_t count);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "analysis/describe.h"
 #include "base/table.h"
+#include "render/json/parts.h"
 #include "render/text/parts.h"
 #include "render/text/savings.h"
 

@@ -1,0 +1,68 @@
+#include "render/json/parts.h"
+
+#include <stdlib.h>
+
+void json_arg(struct json *json, const struct args *args, enum key key)
+{
+    const struct arg *arg = arg_find(args, key);
+    if (!arg)
+        json_null(json, key_names[key]);
+    else if (arg->type == ARG_TEXT)
+        json_string(json, key_names[key], arg->text);
+    else if (arg->type == ARG_NUMBER)
+        json_number(json, key_names[key], arg->number);
+    else if (arg->type == ARG_FLAG)
+        json_boolean(json, key_names[key], arg->flag);
+    else
+        json_strings(json, key_names[key], arg->list->items, arg->list->count);
+}
+
+void json_site(struct json *json, const struct span *import)
+{
+    const struct args *args = import ? import->args : NULL;
+    if (is_importlib_file(arg_text_or(args, KEY_FILE, "")))
+        args = NULL;
+    const char *running = import && import->module ? import->module->name : NULL;
+    json_string(json, "importer", arg_text_or(args, KEY_IMPORTER, running));
+    json_arg(json, args, KEY_FILE);
+    json_arg(json, args, KEY_LINE);
+}
+
+void json_chain(struct json *json, const char *key, const struct span *span)
+{
+    size_t count;
+    struct link *links = chain_to(span, &count);
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "module", (links[i].module ? links[i].module : links[i].import)->name);
+        json_site(json, links[i].import ? links[i].import : links[i].module);
+        json_end(json);
+    }
+    json_end(json);
+    free(links);
+}
+
+void json_notes(struct json *json, const struct analysis *analysis)
+{
+    json_strings(json, "notes", analysis->notes, analysis->note_count);
+}
+
+void json_effects(struct json *json, const char *key, const struct span *const *effects,
+                  size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const struct span *effect = effects[i];
+        json_object(json, NULL);
+        json_arg(json, effect->args, KEY_KIND);
+        json_string(json, "event", effect->name);
+        json_arg(json, effect->args, KEY_TARGET);
+        json_string(json, "module", effect->module ? effect->module->name : NULL);
+        json_arg(json, effect->args, KEY_FILE);
+        json_arg(json, effect->args, KEY_LINE);
+        json_integer(json, "pid", effect->track->process->pid);
+        json_end(json);
+    }
+    json_end(json);
+}

@@ -1,0 +1,24 @@
+/* Members that the JSON of several commands has. */
+#ifndef IMPORTTRACE_RENDER_JSON_PARTS_H
+#define IMPORTTRACE_RENDER_JSON_PARTS_H
+
+#include "analysis/analysis.h"
+#include "base/json.h"
+
+/* An event's arg under its own name, or null if it is absent. */
+void json_arg(struct json *json, const struct args *args, enum key key);
+
+/* [{module, importer, file, line}] */
+void json_chain(struct json *json, const char *key, const struct span *span);
+
+/* The members importer, file and line, of an `import` that may be NULL. */
+void json_site(struct json *json, const struct span *import);
+
+/* [{kind, event, target, module, file, line, pid}] */
+void json_effects(struct json *json, const char *key, const struct span *const *effects,
+                  size_t count);
+
+/* The member notes. */
+void json_notes(struct json *json, const struct analysis *analysis);
+
+#endif
