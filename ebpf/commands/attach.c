@@ -69,7 +69,7 @@ static void record(struct session *session, const struct attachment *attachment,
     uint64_t deadline_ns = writer_now_ns() + attachment->duration_ns;
     const struct followed *root = followed_find(session, attachment->pid);
     while ((session->target_count || (session->settings.follow && root)) &&
-           writer_now_ns() < deadline_ns && !signals_take(signals, NULL)) {
+           writer_now_ns() < deadline_ns && !signals_take(signals)) {
         session_turn(session, signals, deadline_ns);
         root = followed_find(session, attachment->pid);
     }
@@ -98,7 +98,7 @@ int attach_probes(struct attachment attachment)
     struct live live = {.shows_pids = attachment.settings.follow};
     output_open(&live.out, NULL);
     attachment.settings.live = attachment.quiet ? NULL : &live;
-    int signals = signals_open(NULL), status = STATUS_BAD_INPUT;
+    int signals = signals_open(), status = STATUS_BAD_INPUT;
     /* A suspended tracer would leave its probes without a governor. */
     signal(SIGTSTP, SIG_IGN);
     session_raise_file_limit();

@@ -66,7 +66,7 @@ static bool has_exited(const struct injection *injection)
 static bool pause_briefly(const struct injection *injection, uint64_t deadline_ns)
 {
     poll(&(struct pollfd){injection->signals, POLLIN, 0}, 1, LOOK_INTERVAL_MS);
-    return !has_exited(injection) && !signals_take(injection->signals, NULL) &&
+    return !has_exited(injection) && !signals_take(injection->signals) &&
            writer_now_ns() < deadline_ns;
 }
 
@@ -210,7 +210,7 @@ static int inject(struct injection *injection, struct binaries *binaries)
 int attach_by_injection(struct attachment attachment)
 {
     struct injection injection = {.attachment = attachment,
-                                  .signals = signals_open(NULL),
+                                  .signals = signals_open(),
                                   .exit_file = process_open_exit(attachment.pid)};
     struct binaries binaries = {0};
     struct located python = locate_python(&binaries, attachment.pid, &injection.arena);

@@ -3,43 +3,38 @@
 #include "ebpf/commands/run.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/child.h"
 #include "cli/command.h"
-#include "ebpf/commands/signals.h"
 #include "ebpf/session/followed.h"
 
 enum {
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
-    STATUS_SIGNALLED = 128,
-    STILL_RUNNING = -1,
     SYSCALL_STOP = SIGTRAP | 0x80
 };
 
-/* The child waits until `*gate` is closed. */
-static pid_t start_child(char **command, const sigset_t *mask, int *gate)
+struct run {
+    struct session session;
+    int signals;  /* a signalfd, only to wake the session */
+    pid_t parent; /* `importtrace run`, or 0 */
+};
+
+static int become_command(const void *context)
 {
-    int ends[2];
-    pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (pid != 0) {
-        if (pid > 0) {
-            close(ends[0]);
-            *gate = ends[1];
-        }
-        return pid;
-    }
-    close(ends[1]);
-    (void)!read(ends[0], &(char){0}, 1);
-    sigprocmask(SIG_SETMASK, mask, NULL);
+    char *const *command = context;
+    /* The command must survive a crash of the tracer. */
+    prctl(PR_SET_PDEATHSIG, 0);
     execvp(command[0], command);
     int error = errno;
     fail("cannot run %s: %s", command[0], strerror(error));
-    _exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+    return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
 /* Threads too, since any of them may fork. If the tracer dies, the kernel lets them all go. */
@@ -72,46 +67,60 @@ static void resume(struct session *session, pid_t thread, int status)
            (long)(event || signal == SYSCALL_STOP ? 0 : signal));
 }
 
-static int attend_to_children(struct session *session, pid_t command)
+static void prepare(void *context, pid_t command)
 {
-    int result = STILL_RUNNING, status;
-    for (pid_t thread; (thread = waitpid(-1, &status, __WALL | WNOHANG)) > 0;) {
-        if (WIFSTOPPED(status))
-            resume(session, thread, status);
-        else if (thread == command)
-            result = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+    struct run *run = context;
+    int on_parent_death = 0;
+    prctl(PR_GET_PDEATHSIG, &on_parent_death);
+    if (on_parent_death) {
+        /* Stay to pass a SIGKILL of the parent on, and to finish the traces. */
+        run->parent = getppid();
+        prctl(PR_SET_PDEATHSIG, SIGCHLD);
+        /* The shell sees the parent stop. A stopped tracer would hold up the command's handlers. */
+        signal(SIGTSTP, SIG_IGN);
+        signal(SIGTTIN, SIG_IGN);
+        signal(SIGTTOU, SIG_IGN);
     }
-    return result;
+    session_raise_file_limit();
+    run->session.holds_children = hold(command);
+    followed_add(&run->session, command);
 }
 
-static int run(struct session *session, char **command)
+static int record_until_signal(void *context, const sigset_t *signals, siginfo_t *info)
 {
-    sigset_t mask;
-    int signals = signals_open(&mask), gate = -1, status = STILL_RUNNING;
-    pid_t pid = start_child(command, &mask, &gate);
-    if (pid < 0)
-        return fail("cannot start a process: %s", strerror(errno));
-    signal(SIGCHLD, SIG_DFL);
-    session_raise_file_limit();
-    session->holds_children = hold(pid);
-    followed_add(session, pid);
-    close(gate);
-    while (status == STILL_RUNNING) {
-        session_turn(session, signals, UINT64_MAX);
-        bool reached_command;
-        for (int signal; (signal = signals_take(signals, &reached_command));)
-            if (!reached_command)
-                kill(pid, signal);
-        status = attend_to_children(session, pid);
+    struct run *run = context;
+    if (run->signals < 0)
+        run->signals = signalfd(-1, signals, SFD_CLOEXEC);
+    session_turn(&run->session, run->signals, UINT64_MAX);
+    return sigtimedwait(signals, info, &(struct timespec){0});
+}
+
+static bool reap(void *context, pid_t command, int *command_status)
+{
+    struct run *run = context;
+    if (run->parent && getppid() != run->parent)
+        kill(command, SIGKILL);
+    int status;
+    for (pid_t thread; (thread = waitpid(-1, &status, __WALL | WNOHANG)) > 0;) {
+        if (WIFSTOPPED(status)) {
+            resume(&run->session, thread, status);
+        } else if (thread == command) {
+            /* Signals are still blocked here, so none cuts the traces short. */
+            session_detach(&run->session);
+            *command_status = status;
+            return true;
+        }
     }
-    session_detach(session);
-    return status;
+    return false;
 }
 
 int run_under_probes(struct session_settings settings, char **command)
 {
-    struct session session;
-    int status = session_open(&session, settings) ? run(&session, command) : STATUS_BAD_INPUT;
-    session_free(&session);
-    return status;
+    struct run run = {.signals = -1};
+    struct child_watcher watcher = {&run, prepare, record_until_signal, reap};
+    struct ending ending = {.status = STATUS_BAD_INPUT};
+    if (session_open(&run.session, settings))
+        ending = child_run_watched(become_command, (const void *)command, true, &watcher);
+    session_free(&run.session);
+    return child_imitate(ending);
 }

@@ -5,9 +5,9 @@
 
 #include "timeline/memory.h"
 
-int signals_open(sigset_t *previous)
+int signals_open(void)
 {
-    static const int wanted[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD};
+    static const int wanted[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
@@ -15,18 +15,12 @@ int signals_open(sigset_t *previous)
     int file = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     sigaddset(&set, SIGPIPE);
     sigaddset(&set, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &set, previous);
+    sigprocmask(SIG_BLOCK, &set, NULL);
     return file;
 }
 
-int signals_take(int file, bool *is_from_terminal)
+bool signals_take(int file)
 {
     struct signalfd_siginfo signal;
-    while (read(file, &signal, sizeof signal) == sizeof signal) {
-        if (is_from_terminal)
-            *is_from_terminal = signal.ssi_code == SI_KERNEL;
-        if (signal.ssi_signo != SIGCHLD)
-            return (int)signal.ssi_signo;
-    }
-    return 0;
+    return read(file, &signal, sizeof signal) == sizeof signal;
 }

@@ -5,11 +5,11 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* Blocks those that ask a program to end, and SIGCHLD, and returns a signalfd for them. SIGPIPE and
- * SIGXFSZ are blocked too, so that a failed write is only an error. `previous` may be NULL. */
-int signals_open(sigset_t *previous);
+/* Blocks those that ask a program to end, and returns a signalfd for them. SIGPIPE and SIGXFSZ are
+ * blocked too, so that a failed write is only an error. */
+int signals_open(void);
 
-/* Returns the next that asks for an end, or 0. `is_from_terminal` may be NULL. */
-int signals_take(int file, bool *is_from_terminal);
+/* Whether one has come. */
+bool signals_take(int file);
 
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,6 +114,10 @@ static void *close_link(void *file)
 
 void links_remove(struct links *links)
 {
+    /* The threads inherit this mask, and must not take the signals that the main one waits for. */
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &mask);
     while (links->count > 0) {
         void *file = (void *)(intptr_t)links->files[--links->count];
         pthread_t thread;
@@ -121,4 +126,5 @@ void links_remove(struct links *links)
         else
             close_link(file);
     }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }

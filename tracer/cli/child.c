@@ -78,15 +78,18 @@ static sigset_t relayed_signals(void)
 }
 
 static void relay_until_end(pid_t child, struct witness witness, const sigset_t *relayed,
-                            struct ending *ending)
+                            const struct child_watcher *watcher, struct ending *ending)
 {
     int status = 0;
-    for (pid_t ended = 0; !ended;) {
+    for (bool ended = false; !ended;) {
         siginfo_t info;
-        int number = sigwaitinfo(relayed, &info);
+        int number =
+            watcher ? watcher->wait(watcher->context, relayed, &info) : sigwaitinfo(relayed, &info);
         if (number == SIGCHLD)
-            ended = waitpid(child, &status, WNOHANG);
-        if (number < 0 || number == SIGCHLD)
+            ended = watcher ? watcher->reap(watcher->context, child, &status)
+                            : waitpid(child, &status, WNOHANG) != 0;
+        /* A failed write of ours raises SIGPIPE or SIGXFSZ, which is not the command's affair. */
+        if (number < 0 || number == SIGCHLD || info.si_pid == getpid())
             continue;
         bool delivered = witness_saw(witness, number) && getpgid(child) == getpgrp();
         if (!delivered && info.si_pid != child)
@@ -112,6 +115,12 @@ static void undo_python_launcher(void)
 }
 
 struct ending child_run(int (*become)(const void *context), const void *context, bool last)
+{
+    return child_run_watched(become, context, last, NULL);
+}
+
+struct ending child_run_watched(int (*become)(const void *context), const void *context, bool last,
+                                const struct child_watcher *watcher)
 {
     struct ending ending = {.status = STATUS_BAD_INPUT};
     /* One way goes the word to start, and the other way that of a failure to. */
@@ -143,8 +152,10 @@ struct ending child_run(int (*become)(const void *context), const void *context,
         if (last)
             close_inherited(STDOUT_FILENO);
         struct witness witness = witness_start();
+        if (watcher)
+            watcher->prepare(watcher->context, child);
         send(channel[0], "", 1, MSG_NOSIGNAL);
-        relay_until_end(child, witness, &relayed, &ending);
+        relay_until_end(child, witness, &relayed, watcher, &ending);
         witness_stop(witness);
         while (sigtimedwait(&relayed, NULL, &(struct timespec){0}) > 0)
             continue;
