@@ -80,6 +80,14 @@ static const char **present_names(const struct sample *sample, size_t *count)
 
 static bool read_trace(struct baseline *baseline, struct arena *arena)
 {
+    struct stat status;
+    /* Looking for the header has used up the start. */
+    if (stat(baseline->path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        fail("%s: a pipe must hold a baseline, which starts with the line '# " HEADER
+             " %d'; give a trace as a file",
+             baseline->path, FORMAT);
+        return false;
+    }
     struct sample sample;
     baseline->is_trace = true;
     bool read = sample_open(&sample, baseline->path);

@@ -9,12 +9,15 @@
 
 #include "timeline/events.h"
 #include "timeline/importtime.h"
+#include "timeline/pipe.h"
 
 #define MOST_FILE_BYTES (INT64_C(4) << 30)
 
 enum {
     CAUSE_BYTES = 256
 };
+
+static const char too_large[] = "it is larger than 4 GiB, which is the limit";
 
 static bool refuse(struct read_error *error, const char *path, const char *cause)
 {
@@ -54,7 +57,7 @@ static bool read_stream(struct builder *builder, FILE *stream, const char *path,
     struct stat status;
     if (fstat(fileno(stream), &status) == 0 && status.st_size > MOST_FILE_BYTES &&
         (!skip_foreign || strstr(basename(path), ".json")))
-        return refuse(error, path, "it is larger than 4 GiB, which is the limit");
+        return refuse(error, path, too_large);
     char cause[CAUSE_BYTES];
     enum events_result result = events_read(builder, stream, path, cause, sizeof cause);
     if (ferror(stream))
@@ -65,21 +68,14 @@ static bool read_stream(struct builder *builder, FILE *stream, const char *path,
     return skip_foreign || read_foreign(builder, stream, path, cause, error);
 }
 
-/* A pipe cannot be reread, as another format or to count lines. */
-static FILE *seekable_copy(FILE *stream)
+static bool read_pipe(struct builder *builder, int source, const char *path,
+                      struct read_error *error)
 {
-    FILE *copy = tmpfile();
-    char chunk[BUFSIZ];
-    size_t length;
-    while (copy && ftello(copy) <= MOST_FILE_BYTES &&
-           (length = fread(chunk, 1, sizeof chunk, stream)) > 0 && !ferror(copy))
-        fwrite(chunk, 1, length, copy);
-    if (copy && (ferror(stream) || ferror(copy) || fseek(copy, 0, SEEK_SET) != 0)) {
-        fclose(copy);
-        copy = NULL;
-    }
+    struct pipe_reader reader = {.source = source, .most_bytes = MOST_FILE_BYTES};
+    FILE *stream = pipe_open(&reader);
+    bool read = read_stream(builder, stream, path, false, error);
     fclose(stream);
-    return copy;
+    return reader.received > MOST_FILE_BYTES ? refuse(error, path, too_large) : read;
 }
 
 static bool read_file(struct builder *builder, const char *path, struct read_error *error)
@@ -88,11 +84,13 @@ static bool read_file(struct builder *builder, const char *path, struct read_err
     FILE *stream = standard_input ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
     if (standard_input)
         path = "standard input";
-    if (stream && ftello(stream) != 0)
-        stream = seekable_copy(stream);
     if (!stream)
         return refuse(error, path, strerror(errno));
-    bool read = read_stream(builder, stream, path, false, error);
+    struct stat status;
+    bool whole_file =
+        fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) && ftello(stream) == 0;
+    bool read = whole_file ? read_stream(builder, stream, path, false, error)
+                           : read_pipe(builder, fileno(stream), path, error);
     fclose(stream);
     return read;
 }

@@ -11,9 +11,19 @@ enum {
 
 static const char whitespace[] = " \t\r\n";
 
+static size_t newlines_before_position(const struct splitter *splitter)
+{
+    size_t count = 0;
+    const char *end = splitter->buffer + splitter->position;
+    for (const char *at = splitter->buffer; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        count++;
+    return count;
+}
+
 /* Keeps what follows `position` and reads on. A NUL follows the data. */
 static bool refill(struct splitter *splitter)
 {
+    splitter->discarded_lines += newlines_before_position(splitter);
     splitter->filled -= splitter->position;
     if (splitter->position)
         memmove(splitter->buffer, splitter->buffer + splitter->position, splitter->filled);
@@ -84,6 +94,7 @@ static enum split scan_event(struct splitter *splitter)
 
 enum split splitter_next(struct splitter *splitter)
 {
+    bool first = !splitter->event;
     splitter->position += splitter->length;
     splitter->length = 0;
     for (; splitter->position < splitter->filled || refill(splitter); splitter->position++) {
@@ -92,6 +103,8 @@ enum split splitter_next(struct splitter *splitter)
             return scan_event(splitter);
         if (next == ']' && splitter->wrapped)
             break;
+        if (first && splitter->discarded > EVENT_MOST_BYTES)
+            return SPLIT_STRAY_TEXT;
         /* NUL passes too: a machine that crashes can leave a run of them at the end of a file. */
         if (!strchr(",\n\r[] \t", next) || (!next && !splitter->discarded && !splitter->position))
             return SPLIT_STRAY_TEXT;
@@ -115,13 +128,9 @@ void splitter_take_line(struct splitter *splitter, size_t length)
     splitter->length = length;
 }
 
-size_t splitter_line(struct splitter *splitter)
+size_t splitter_line(const struct splitter *splitter)
 {
-    size_t line = 1;
-    rewind(splitter->stream);
-    for (size_t left = splitter->discarded + splitter->position; left; left--)
-        line += getc_unlocked(splitter->stream) == '\n';
-    return line;
+    return 1 + splitter->discarded_lines + newlines_before_position(splitter);
 }
 
 void splitter_free(struct splitter *splitter)

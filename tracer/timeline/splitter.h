@@ -26,8 +26,8 @@ struct splitter {
     FILE *stream;
     char *buffer;
     size_t position, filled;
-    size_t discarded; /* bytes before the buffer */
-    bool wrapped;     /* in {"traceEvents": [...]} */
+    size_t discarded, discarded_lines; /* before the buffer */
+    bool wrapped;                      /* in {"traceEvents": [...]} */
 };
 
 void splitter_start(struct splitter *splitter, FILE *stream);
@@ -40,8 +40,8 @@ const char *splitter_peek_line(const struct splitter *splitter, size_t *length);
 /* Makes that line the latest event. */
 void splitter_take_line(struct splitter *splitter, size_t length);
 
-/* The line of the latest result, for a message. It rereads the stream, so call it last. */
-size_t splitter_line(struct splitter *splitter);
+/* The line of the latest result, for a message. */
+size_t splitter_line(const struct splitter *splitter);
 
 void splitter_free(struct splitter *splitter);
 
