@@ -78,7 +78,7 @@ def test_bad_input_and_output(trace, tmp_path):
     for arguments, cause in [
         (["absent.json"], "absent.json"),
         ([trace, "-o", "absent/page.html"], "cannot write absent/page.html"),
-        ([trace, "-o", trace], "is the trace itself"),
+        ([trace, "-o", trace], "is a trace"),
         ([trace, "-o", "-"], "report --format html"),
         ([trace, "-o", "/dev/full"], "No space left"),
     ]:

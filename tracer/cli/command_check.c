@@ -12,7 +12,7 @@ static int judge(const struct arguments *arguments, const struct sample *sample,
                  const struct rules *rules, size_t rows)
 {
     struct output out;
-    if (!output_open_sparing_traces(&out, arguments_value(arguments, &option_output)))
+    if (!output_open(&out, arguments_value(arguments, &option_output)))
         return STATUS_BAD_INPUT;
     struct check check;
     check_build(&check, sample, rules);

@@ -53,7 +53,7 @@ static int run_diff(const struct arguments *arguments)
     int status = STATUS_BAD_INPUT;
     if (arguments_integer(arguments, &option_top, 1, &top) && sample_open(&old, paths[0]) &&
         sample_open(&new, paths[1]) &&
-        output_open_sparing_traces(&out, arguments_value(arguments, &option_output))) {
+        output_open(&out, arguments_value(arguments, &option_output))) {
         write_diff(&out, &old, &new, format, (size_t)top);
         status = output_close(&out, STATUS_OK);
     }

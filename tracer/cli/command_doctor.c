@@ -102,7 +102,7 @@ static int run_doctor(const struct arguments *arguments)
         return STATUS_BAD_INPUT;
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (input_open_output(&input, &out, arguments_value(arguments, &option_output))) {
+    if (output_open(&out, arguments_value(arguments, &option_output))) {
         struct findings findings = diagnose(input.analysis, input.path);
         for (size_t i = 0; i < findings.note_count; i++)
             analysis_note(input.analysis, "%s", findings.notes[i]);

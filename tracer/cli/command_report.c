@@ -85,7 +85,7 @@ static int run_report(const struct arguments *arguments)
 
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (input_open_output(&input, &out, arguments_value(arguments, &option_output))) {
+    if (output_open(&out, arguments_value(arguments, &option_output))) {
         format->write(&out, &report);
         status = output_close(&out, STATUS_OK);
     }

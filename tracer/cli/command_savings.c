@@ -184,7 +184,7 @@ static int run_savings(const struct arguments *arguments)
 
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (valid && input_open_output(&input, &out, arguments_value(arguments, &option_output))) {
+    if (valid && output_open(&out, arguments_value(arguments, &option_output))) {
         bool as_json = arguments_flag(arguments, &option_json);
         if (arguments_flag(arguments, &option_without))
             write_what_if(&out, input.analysis, &selection, as_json, (size_t)top);

@@ -130,7 +130,7 @@ static int run_view(const struct arguments *arguments)
         path = default_path(&arena, input.path);
     struct output page;
     int status = STATUS_BAD_INPUT;
-    if (input_open_output(&input, &page, path)) {
+    if (output_open(&page, path)) {
         format_html.write(&page, &(struct report){.analysis = input.analysis, .path = input.path});
         status = output_close(&page, STATUS_OK);
     }

@@ -16,7 +16,7 @@ static int run_why(const struct arguments *arguments)
     const struct module *module = input_module(&input, arguments->operands[0]);
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (module && input_open_output(&input, &out, arguments_value(arguments, &option_output))) {
+    if (module && output_open(&out, arguments_value(arguments, &option_output))) {
         struct answer answer = why_answer(input.analysis, module);
         if (arguments_flag(arguments, &option_json))
             json_answer(&out, &answer);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "analysis/near_names.h"
 #include "cli/wording.h"
@@ -78,20 +77,6 @@ bool input_open(struct input *input, const char *path, const char *pid)
     if (!input->analysis)
         input_close(input);
     return input->analysis != NULL;
-}
-
-bool input_open_output(const struct input *input, struct output *out, const char *path)
-{
-    struct stat target, source;
-    bool exists = path && stat(path, &target) == 0 && S_ISREG(target.st_mode);
-    for (size_t i = 0; exists && i < input->trace->process_count; i++) {
-        if (stat(input->trace->processes[i]->file, &source) == 0 &&
-            source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
-            fail("%s is the trace itself; choose another file for the output", path);
-            return false;
-        }
-    }
-    return output_open(out, path);
 }
 
 static const char *hint_for(struct arena *arena, const struct profile *profile, const char *name)

@@ -16,9 +16,6 @@ struct input {
  */
 bool input_open(struct input *input, const char *path, const char *pid);
 
-/* Opens -o, unless that would overwrite the trace. Prints the error. */
-bool input_open_output(const struct input *input, struct output *out, const char *path);
-
 /* NULL, after an error that suggests near names, if the trace does not mention it. */
 const struct module *input_module(const struct input *input, const char *name);
 

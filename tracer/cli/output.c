@@ -9,6 +9,7 @@
 #include <wctype.h>
 
 #include "cli/command.h"
+#include "timeline/recognize.h"
 
 enum {
     PARAGRAPH_WIDTH = 96
@@ -31,6 +32,11 @@ bool output_open(struct output *out, const char *path)
 {
     if (path && strcmp(path, "-") == 0)
         path = NULL;
+    const char *recording = path ? recognize_recording(path) : NULL;
+    if (recording) {
+        fail("%s %s; choose another file for the output", path, recording);
+        return false;
+    }
     FILE *stream = path ? fopen(path, "we") : stdout;
     if (!stream) {
         fail("cannot write %s: %s", path, strerror(errno));

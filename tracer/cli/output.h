@@ -26,7 +26,8 @@ struct output {
     struct arena arena; /* for pieces of text; freed on closing */
 };
 
-/* NULL and "-" mean standard output, which cannot fail. Otherwise prints the error. */
+/* NULL and "-" mean standard output, which cannot fail. Otherwise prints the error. A trace or
+ * a log is never replaced. */
 bool output_open(struct output *out, const char *path);
 
 void output_open_stderr(struct output *out);

@@ -1,7 +1,5 @@
 #include "cli/sample_input.h"
 
-#include <sys/stat.h>
-
 #include "timeline/reader.h"
 
 static bool feed(struct sample *sample, const char *path,
@@ -27,17 +25,4 @@ bool sample_open(struct sample *sample, const char *path)
         read = feed(sample, runs.paths[sample->typical_run], sample_restore_typical);
     runs_free(&runs);
     return read;
-}
-
-bool output_open_sparing_traces(struct output *out, const char *path)
-{
-    struct stat status;
-    struct read_error error;
-    bool exists = path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    struct trace *trace = exists ? trace_read(path, &error) : NULL;
-    if (!trace)
-        return output_open(out, path);
-    trace_free(trace);
-    fail("%s is a trace; choose another file for the output", path);
-    return false;
 }

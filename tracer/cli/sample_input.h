@@ -8,7 +8,4 @@
 /* Prints the error. The sample must be freed even then. */
 bool sample_open(struct sample *sample, const char *path);
 
-/* As output_open, unless that would overwrite a trace or a log. */
-bool output_open_sparing_traces(struct output *out, const char *path);
-
 #endif

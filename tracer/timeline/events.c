@@ -149,9 +149,8 @@ static const char *add_json_event(struct reading *reading)
 
 static const char *add_torn_event(struct reading *reading)
 {
-    static const char header[] = "{\"ph\":\"M\",\"name\":\"" META_HEADER "\"";
     const char *text = reading->splitter.event;
-    if (!reading->process && strncmp(text, header, strlen(header)) == 0)
+    if (!reading->process && strncmp(text, HEADER_START, strlen(HEADER_START)) == 0)
         reading->process = builder_process(reading->builder, reading->path, 0, 0);
     /* Whole events after it mean damage in mid-file, and ignoring them would hide imports. */
     if (strstr(text, "\n,{\""))

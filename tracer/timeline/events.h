@@ -6,6 +6,9 @@
 
 #include "timeline/builder.h"
 
+/* How the writer begins a trace. */
+#define HEADER_START "{\"ph\":\"M\",\"name\":\"" META_HEADER "\""
+
 enum events_result {
     EVENTS_READ,
     EVENTS_FOREIGN, /* it does not start like a trace, and nothing was added */

@@ -7,10 +7,6 @@
 #include "timeline/importtime_line.h"
 #include "timeline/lines.h"
 
-enum {
-    MOST_BYTES_BEFORE_LOG = 64 * 1024 * 1024
-};
-
 /* A module's line is written when it has loaded, and so comes after those of its imports. */
 struct entry {
     struct log_line line;
@@ -193,7 +189,7 @@ enum events_result importtime_read(struct builder *builder, FILE *stream, const 
     for (char *text; !lines.problem && (is_log || lines.bytes < MOST_BYTES_BEFORE_LOG) &&
                      (text = lines_next(&lines));) {
         struct log_line line = log_line_parse(text, lines.length);
-        is_log |= line.kind != LOG_OTHER && line.kind != LOG_DAMAGED;
+        is_log |= log_line_is_evidence(line);
         add_line(&log, line);
         if (builder->trace->span_count + log.count > TRACE_MOST_SPANS)
             lines.problem = "the log has more than 20 million imports, which is the limit";

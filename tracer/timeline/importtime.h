@@ -4,6 +4,10 @@
 
 #include "timeline/events.h"
 
+enum {
+    MOST_BYTES_BEFORE_LOG = 64 * 1024 * 1024
+};
+
 /* As events_read, but it leaves `cause` alone for a file that is not such a log. */
 enum events_result importtime_read(struct builder *builder, FILE *stream, const char *path,
                                    char *cause, size_t cause_size);

@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_TIMELINE_IMPORTTIME_LINE_H
 #define IMPORTTRACE_TIMELINE_IMPORTTIME_LINE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,5 +26,11 @@ struct log_line {
 /* Whatever comes before "import time:", such as a time stamp, is skipped. The name is cut out of
  * `text` in place. */
 struct log_line log_line_parse(char *text, size_t length);
+
+/* Whether the line shows that its file is a log. */
+static inline bool log_line_is_evidence(struct log_line line)
+{
+    return line.kind != LOG_OTHER && line.kind != LOG_DAMAGED;
+}
 
 #endif

@@ -1,0 +1,8 @@
+/* Tells whether a file holds a recording, even one that the reader would refuse. */
+#ifndef IMPORTTRACE_TIMELINE_RECOGNIZE_H
+#define IMPORTTRACE_TIMELINE_RECOGNIZE_H
+
+/* Words to follow the path, such as "is a trace", or NULL if it surely holds none. */
+const char *recognize_recording(const char *path);
+
+#endif
