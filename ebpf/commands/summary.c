@@ -19,8 +19,7 @@ enum {
 
 void say(const char *format, ...)
 {
-    struct output out;
-    output_open_stderr(&out);
+    struct output out = output_to(stderr);
     va_list values;
     va_start(values, format);
     print_line(&out, STYLE_PLAIN, "importtrace: %s", arena_vprintf(&out.arena, format, values));
@@ -67,8 +66,7 @@ int summarise(const char *const *paths, size_t count, const char *name)
     if (!trace)
         return fail("%s", error.message);
     struct analysis *analysis = analysis_build(trace, NULL);
-    struct output out;
-    output_open(&out, NULL);
+    struct output out = output_to(stdout);
     print_report(&out, &(struct report){.analysis = analysis, .path = name});
     analysis_free(analysis);
     trace_free(trace);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/output_file.h"
 #include "render/text/doctor.h"
 #include "trace/read/reader.h"
 

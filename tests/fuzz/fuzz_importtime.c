@@ -1,6 +1,7 @@
 /* Reads the input as an -X importtime log, then reports it and compares it with itself. */
 #include <assert.h>
 
+#include "cli/output_file.h"
 #include "render/report.h"
 #include "render/text/check.h"
 #include "render/text/diff.h"

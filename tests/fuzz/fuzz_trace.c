@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/graph/why.h"
+#include "cli/output_file.h"
 #include "render/page/page.h"
 #include "render/report.h"
 #include "render/text/why.h"

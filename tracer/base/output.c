@@ -17,30 +17,12 @@ static const char *const style_codes[] = {
     [STYLE_GOOD] = "32",   [STYLE_WARNING] = "33", [STYLE_ERROR] = "1;31",
 };
 
-static void start(struct output *out, FILE *stream, const char *path)
+struct output output_to(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    *out = (struct output){.stream = stream, .path = path};
-    out->colour = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
-                  !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
-bool output_open(struct output *out, const char *path)
-{
-    if (path && strcmp(path, "-") == 0)
-        path = NULL;
-    FILE *stream = path ? fopen(path, "we") : stdout;
-    if (!stream) {
-        fail("cannot write %s: %s", path, strerror(errno));
-        return false;
-    }
-    start(out, stream, path);
-    return true;
-}
-
-void output_open_stderr(struct output *out)
-{
-    start(out, stderr, NULL);
+    return (struct output){.stream = stream,
+                           .colour = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
+                                     !(terminal && strcmp(terminal, "dumb") == 0)};
 }
 
 int output_close(struct output *out, int status)
@@ -175,8 +157,7 @@ void print_wrapped(struct output *out, enum style style, const char *lead, const
 
 int vfail(const char *format, va_list values)
 {
-    struct output out;
-    output_open_stderr(&out);
+    struct output out = output_to(stderr);
     print(&out, STYLE_ERROR, "importtrace: ");
     vprint(&out, STYLE_PLAIN, format, values);
     print_newline(&out);

@@ -32,10 +32,7 @@ struct output {
     struct arena arena; /* for pieces of text; freed on closing */
 };
 
-/* NULL and "-" mean standard output, which cannot fail. Otherwise prints the error. */
-bool output_open(struct output *out, const char *path);
-
-void output_open_stderr(struct output *out);
+struct output output_to(FILE *stream);
 
 /* Returns `status`, or STATUS_BAD_INPUT after reporting a failed write. A closed pipe is quiet. */
 int output_close(struct output *out, int status);

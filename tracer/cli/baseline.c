@@ -9,7 +9,8 @@
 #include "analysis/describe.h"
 #include "base/lines.h"
 #include "cli/command.h"
-#include "cli/run_set_input.h"
+#include "cli/input.h"
+#include "cli/output_file.h"
 
 #define HEADER "importtrace baseline, format"
 
@@ -80,6 +81,14 @@ static const char **present_names(const struct run_set *run_set, size_t *count)
 
 static bool read_trace(struct baseline *baseline, struct arena *arena)
 {
+    struct stat status;
+    /* Looking for the header has used up the start. */
+    if (stat(baseline->path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        fail("%s: a pipe must hold a baseline, which starts with the line '# " HEADER
+             " %d'; give a trace as a file",
+             baseline->path, FORMAT);
+        return false;
+    }
     struct run_set run_set;
     baseline->is_trace = true;
     bool read = run_set_open(&run_set, baseline->path);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "analysis/describe.h"
 #include "base/near_names.h"
@@ -80,20 +79,6 @@ bool input_open(struct input *input, const char *path, const char *pid)
     return input->analysis != NULL;
 }
 
-bool input_open_output(const struct input *input, struct output *out, const char *path)
-{
-    struct stat target, source;
-    bool exists = path && stat(path, &target) == 0 && S_ISREG(target.st_mode);
-    for (size_t i = 0; exists && i < input->trace->process_count; i++) {
-        if (stat(input->trace->processes[i]->file, &source) == 0 &&
-            source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
-            fail("%s is the trace itself; choose another file for the output", path);
-            return false;
-        }
-    }
-    return output_open(out, path);
-}
-
 static const char *hint_for(struct arena *arena, const struct profile *profile, const char *name)
 {
     size_t count;
@@ -128,4 +113,26 @@ void input_close(struct input *input)
     analysis_free(input->analysis);
     trace_free(input->trace);
     *input = (struct input){0};
+}
+
+static bool feed(struct run_set *run_set, const char *path,
+                 void (*take)(struct run_set *run_set, struct trace *trace))
+{
+    struct trace *trace = read_or_fail(path);
+    if (trace)
+        take(run_set, trace);
+    return trace != NULL;
+}
+
+bool run_set_open(struct run_set *run_set, const char *path)
+{
+    struct runs runs = runs_list(path);
+    run_set_start(run_set, path, runs.count);
+    bool read = true;
+    for (size_t i = 0; read && i < runs.count; i++)
+        read = feed(run_set, runs.paths[i], run_set_add);
+    if (read && !run_set->typical)
+        read = feed(run_set, runs.paths[run_set->typical_run], run_set_restore_typical);
+    runs_free(&runs);
+    return read;
 }

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_CLI_INPUT_H
 #define IMPORTTRACE_CLI_INPUT_H
 
-#include "analysis/analysis.h"
+#include "analysis/compare/run_set.h"
 #include "base/output.h"
 
 struct input {
@@ -16,12 +16,13 @@ struct input {
  */
 bool input_open(struct input *input, const char *path, const char *pid);
 
-/* Opens -o, unless that would overwrite the trace. Prints the error. */
-bool input_open_output(const struct input *input, struct output *out, const char *path);
-
 /* NULL, after an error that suggests near names, if the trace does not mention it. */
 const struct module *input_module(const struct input *input, const char *name);
 
 void input_close(struct input *input);
+
+/* Every run, for the commands that compare. Prints the error. The run set must be freed even then.
+ */
+bool run_set_open(struct run_set *run_set, const char *path);
 
 #endif

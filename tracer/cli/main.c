@@ -32,8 +32,7 @@ int main(int argc, char **argv)
     bool help = is_help_option(argv[1]) || strcmp(argv[1], "help") == 0;
     bool version = strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0;
     if (version || (help && argc == 2)) {
-        struct output out;
-        output_open(&out, NULL);
+        struct output out = output_to(stdout);
         if (version)
             print_line(&out, STYLE_PLAIN, "importtrace " IMPORTTRACE_VERSION);
         else

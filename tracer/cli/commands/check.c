@@ -1,8 +1,9 @@
 #include <string.h>
 
 #include "cli/baseline.h"
+#include "cli/input.h"
+#include "cli/output_file.h"
 #include "cli/rules.h"
-#include "cli/run_set_input.h"
 #include "render/text/check.h"
 
 static const struct command_option option_write_baseline = {
@@ -12,7 +13,7 @@ static int judge(const struct arguments *arguments, const struct run_set *run_se
                  const struct rules *rules, size_t rows)
 {
     struct output out;
-    if (!output_open_sparing_traces(&out, arguments_value(arguments, &option_output)))
+    if (!output_open(&out, arguments_value(arguments, &option_output)))
         return STATUS_BAD_INPUT;
     struct check check;
     check_build(&check, run_set, rules);

@@ -11,8 +11,7 @@ static int run_completion(const struct arguments *arguments)
     for (size_t i = 0; i < COUNT_OF(shells); i++) {
         if (strcmp(shells[i].name, basename(arguments->operands[0])) != 0)
             continue;
-        struct output out;
-        output_open(&out, NULL);
+        struct output out = output_to(stdout);
         shells[i].write(&out);
         return output_close(&out, STATUS_OK);
     }

@@ -1,7 +1,8 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/run_set_input.h"
+#include "cli/input.h"
+#include "cli/output_file.h"
 #include "render/page/page.h"
 #include "render/text/diff.h"
 
@@ -53,7 +54,7 @@ static int run_diff(const struct arguments *arguments)
     int status = STATUS_BAD_INPUT;
     if (arguments_integer(arguments, &option_top, 1, &top) && run_set_open(&old, paths[0]) &&
         run_set_open(&new, paths[1]) &&
-        output_open_sparing_traces(&out, arguments_value(arguments, &option_output))) {
+        output_open(&out, arguments_value(arguments, &option_output))) {
         write_diff(&out, &old, &new, format, (size_t)top);
         status = output_close(&out, STATUS_OK);
     }

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/output_file.h"
 #include "render/text/sections.h"
 
 static const struct format *const formats[] = {&format_folded, &format_html, &format_json,
@@ -82,7 +83,7 @@ static int run_report(const struct arguments *arguments)
 
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (input_open_output(&input, &out, arguments_value(arguments, &option_output))) {
+    if (output_open(&out, arguments_value(arguments, &option_output))) {
         format->write(&out, &report);
         status = output_close(&out, STATUS_OK);
     }

@@ -10,6 +10,7 @@
 
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/output_file.h"
 #include "render/json/parts.h"
 #include "render/report.h"
 #include "render/text/parts.h"
@@ -96,8 +97,7 @@ static int show_report(const struct arguments *arguments, const struct input *in
     char *path = realpath(written, NULL);
     if (!path)
         return fail("cannot open %s in a browser: %s", written, strerror(errno));
-    struct output out;
-    output_open(&out, NULL);
+    struct output out = output_to(stdout);
     const char *browser = setting("BROWSER");
     if (!browser && (setting("DISPLAY") || setting("WAYLAND_DISPLAY")))
         browser = "xdg-open";
@@ -131,7 +131,7 @@ static int run_view(const struct arguments *arguments)
         path = default_path(&arena, input.path);
     struct output page;
     int status = STATUS_BAD_INPUT;
-    if (input_open_output(&input, &page, path)) {
+    if (output_open(&page, path)) {
         format_html.write(&page, &(struct report){.analysis = input.analysis, .path = input.path});
         status = output_close(&page, STATUS_OK);
     }

@@ -25,8 +25,7 @@ bool run_print_progress(const struct destination *destination, long run, long ru
     if (!open_own_traces(&input, destination))
         return false;
     const struct profile *profile = &input.analysis->profile;
-    struct output out;
-    output_open_stderr(&out);
+    struct output out = output_to(stderr);
     print_line(&out, STYLE_DIM, "importtrace: run %ld of %ld: %s importing %s", run, runs,
                words_time(&out.arena, profile->total_ns),
                words_count(&out.arena, (int64_t)profile->loaded_count, "module"));
@@ -89,8 +88,7 @@ void run_print_summary(const struct destination *destination, const struct site_
         return;
     if (destination->file_count == 1 && (destination->earlier_count || !destination->directory))
         input.path = destination->files[0];
-    struct output out;
-    output_open_stderr(&out);
+    struct output out = output_to(stderr);
     print_report(&out, &input, site_shim);
     const char *caveat = caveat_for(&out.arena, destination);
     if (caveat)
@@ -104,8 +102,7 @@ void run_print_median(const char *directory, const struct site_shim *site_shim)
     struct input input;
     if (!input_open(&input, directory, NULL))
         return;
-    struct output out;
-    output_open_stderr(&out);
+    struct output out = output_to(stderr);
     print_report(&out, &input, site_shim);
     output_close(&out, 0);
     input_close(&input);
@@ -113,8 +110,7 @@ void run_print_median(const char *directory, const struct site_shim *site_shim)
 
 void run_print_no_trace(const char *reason, const struct site_shim *site_shim)
 {
-    struct output out;
-    output_open_stderr(&out);
+    struct output out = output_to(stderr);
     print(&out, STYLE_ERROR, "importtrace: ");
     print_line(&out, STYLE_PLAIN, "no trace was written");
     print_site_shim_notes(&out, site_shim, "  ");

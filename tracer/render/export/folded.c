@@ -62,8 +62,7 @@ static void write_folded(struct output *out, const struct report *report)
             write_track(&folding, process->tracks[j], profile->process_count > 1);
     }
     /* The format has no comments. */
-    struct output messages;
-    output_open_stderr(&messages);
+    struct output messages = output_to(stderr);
     print_notes(&messages, report->analysis);
     output_close(&messages, 0);
 }
