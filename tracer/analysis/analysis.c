@@ -4,15 +4,6 @@
 
 #include "analysis/caveats.h"
 
-void analysis_note(struct analysis *analysis, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    const char *note = arena_vprintf(&analysis->arena, format, values);
-    va_end(values);
-    APPEND(analysis->notes, analysis->note_count, note);
-}
-
 bool analysis_is_log(const struct analysis *analysis)
 {
     return process_is_log(analysis->profile.processes[0]);
@@ -32,7 +23,7 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     analysis->trace = trace;
     profile_build(&analysis->profile, trace, only);
     graph_build(&analysis->graph, &analysis->profile);
-    caveats_add(analysis);
+    caveats_add(&analysis->notes, &analysis->profile, analysis_has_hits(analysis));
     return analysis;
 }
 
@@ -42,8 +33,7 @@ void analysis_free(struct analysis *analysis)
         return;
     graph_free(&analysis->graph);
     profile_free(&analysis->profile);
-    free(analysis->notes);
-    arena_free(&analysis->arena);
+    notes_free(&analysis->notes);
     free(analysis);
 }
 

@@ -4,25 +4,19 @@
 
 #include "analysis/graph/graph.h"
 #include "analysis/profile.h"
+#include "base/notes.h"
 
 struct analysis {
     const struct trace *trace;
     struct profile profile;
     struct graph graph;
-
-    /* Sentences on what was dropped, estimated or could not be seen. */
-    const char **notes;
-    size_t note_count;
-    struct arena arena;
+    struct notes notes;
 };
 
 /* Covers one process, or all for NULL. The trace must outlive the result. */
 struct analysis *analysis_build(const struct trace *trace, const struct process *only);
 
 void analysis_free(struct analysis *analysis);
-
-void analysis_note(struct analysis *analysis, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 /* Whether any of it came from an `-X importtime` log. */
 bool analysis_is_log(const struct analysis *analysis);

@@ -3,12 +3,12 @@
 #include <string.h>
 
 /* Each process has its own, and a server may have dozens of workers. Returns whether it merged. */
-static bool note_probe_costs_together(struct analysis *analysis)
+static bool note_probe_costs_together(struct notes *notes, const struct profile *profile)
 {
     size_t count = 0;
     int64_t cost_us = 0;
-    for (size_t i = 0; i < analysis->profile.process_count; i++) {
-        const struct process *process = analysis->profile.processes[i];
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
         for (size_t j = 0; j < process->note_count; j++) {
             if (arg_is(process->notes[j].args, KEY_KIND, "probe-cost")) {
                 count++;
@@ -17,19 +17,19 @@ static bool note_probe_costs_together(struct analysis *analysis)
         }
     }
     if (count > 1)
-        analysis_note(analysis,
-                      "The probes cost %zu processes an estimated %.1f ms together, which is "
-                      "included in the times.",
-                      count, (double)cost_us / 1000);
+        notes_add(notes,
+                  "The probes cost %zu processes an estimated %.1f ms together, which is "
+                  "included in the times.",
+                  count, (double)cost_us / 1000);
     return count > 1;
 }
 
-static void note_recorders(struct analysis *analysis)
+static void note_recorders(struct notes *notes, const struct profile *profile)
 {
-    bool merged = note_probe_costs_together(analysis);
+    bool merged = note_probe_costs_together(notes, profile);
     struct lookup said = {0};
-    for (size_t i = 0; i < analysis->profile.process_count; i++) {
-        struct process *process = analysis->profile.processes[i];
+    for (size_t i = 0; i < profile->process_count; i++) {
+        struct process *process = profile->processes[i];
         for (size_t j = 0; j < process->note_count; j++) {
             const struct args *note = process->notes[j].args;
             if (merged && arg_is(note, KEY_KIND, "probe-cost"))
@@ -38,16 +38,15 @@ static void note_recorders(struct analysis *analysis)
             struct lookup_key key = lookup_key_of(message);
             if (message && !lookup_get(&said, key)) {
                 lookup_put(&said, key, process);
-                analysis_note(analysis, "%s", message);
+                notes_add(notes, "%s", message);
             }
         }
     }
     lookup_free(&said);
 }
 
-static void note_gaps(struct analysis *analysis)
+static void note_gaps(struct notes *notes, const struct profile *profile, bool has_hits)
 {
-    const struct profile *profile = &analysis->profile;
     size_t cut_short = 0, at_limit = 0, unmatched = 0, unknown = 0, unaudited = 0;
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
@@ -59,35 +58,32 @@ static void note_gaps(struct analysis *analysis)
             arg_is(process->header, KEY_RECORDER, "hook") && !arg_flag(process->header, KEY_AUDIT);
     }
     if (cut_short && profile->process_count == 1)
-        analysis_note(analysis, "The trace has no ending: the process was killed, left through "
-                                "os._exit or is still running.");
+        notes_add(notes, "The trace has no ending: the process was killed, left through "
+                         "os._exit or is still running.");
     else if (cut_short)
-        analysis_note(analysis,
-                      "The trace has no ending for %zu of %zu processes: they were killed, left "
-                      "through os._exit or are still running.",
-                      cut_short, profile->process_count);
+        notes_add(notes,
+                  "The trace has no ending for %zu of %zu processes: they were killed, left "
+                  "through os._exit or are still running.",
+                  cut_short, profile->process_count);
     if (at_limit)
-        analysis_note(analysis,
-                      "Recording stopped at the size limit, so later imports are missing.");
+        notes_add(notes, "Recording stopped at the size limit, so later imports are missing.");
     if (unmatched)
-        analysis_note(analysis, "Spans left out because their beginning is missing: %zu.",
-                      unmatched);
+        notes_add(notes, "Spans left out because their beginning is missing: %zu.", unmatched);
     if (unknown)
-        analysis_note(analysis,
-                      "Events left out because this release does not know their kind: %zu.",
-                      unknown);
-    if (analysis->trace->skipped_files)
-        analysis_note(analysis, "Files left out because they hold no event: %zu.",
-                      analysis->trace->skipped_files);
+        notes_add(notes, "Events left out because this release does not know their kind: %zu.",
+                  unknown);
+    if (profile->trace->skipped_files)
+        notes_add(notes, "Files left out because they hold no event: %zu.",
+                  profile->trace->skipped_files);
     if (unaudited)
-        analysis_note(analysis, "The audit hook was off, so side effects were not watched.");
-    if (!analysis_has_hits(analysis))
-        analysis_note(analysis, "Cached imports were not recorded, so only first importers are "
-                                "known, and retained time and savings are upper bounds.");
+        notes_add(notes, "The audit hook was off, so side effects were not watched.");
+    if (!has_hits)
+        notes_add(notes, "Cached imports were not recorded, so only first importers are "
+                         "known, and retained time and savings are upper bounds.");
 }
 
-void caveats_add(struct analysis *analysis)
+void caveats_add(struct notes *notes, const struct profile *profile, bool has_hits)
 {
-    note_recorders(analysis);
-    note_gaps(analysis);
+    note_recorders(notes, profile);
+    note_gaps(notes, profile, has_hits);
 }

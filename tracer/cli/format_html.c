@@ -5,7 +5,7 @@
 static void write_html(struct output *out, const struct report *report)
 {
     struct findings findings = diagnose(report->analysis, report->path);
-    page_write(out, report->analysis, &findings);
+    page_write(out, report->analysis, &findings, NULL);
     findings_free(&findings);
 }
 

@@ -69,9 +69,9 @@ bool input_open(struct input *input, const char *path, const char *pid)
     if (input->trace && (only || !pid))
         input->analysis = analysis_build(input->trace, only);
     if (input->analysis && runs.count > 1)
-        analysis_note(input->analysis, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
-                      median->path, runs.count, (double)totals[0].total_ns / 1e6,
-                      (double)totals[runs.count - 1].total_ns / 1e6);
+        notes_add(&input->analysis->notes, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
+                  median->path, runs.count, (double)totals[0].total_ns / 1e6,
+                  (double)totals[runs.count - 1].total_ns / 1e6);
     free(totals);
     runs_free(&runs);
     if (!input->analysis)

@@ -86,8 +86,8 @@ static bool add_module(struct selection *selection, const struct input *input, c
 {
     const struct module *module = input_module(input, name);
     if (module && module->state == MODULE_PRELOADED)
-        analysis_note(input->analysis,
-                      "%s was loaded before tracing began, so its cost is not known.", name);
+        notes_add(&input->analysis->notes,
+                  "%s was loaded before tracing began, so its cost is not known.", name);
     if (module)
         APPEND(selection->modules, selection->module_count, module);
     return module != NULL;

@@ -6,9 +6,6 @@
 
 #include "base/near_names.h"
 
-#define NOTE(check, ...)                                                                           \
-    APPEND((check)->notes, (check)->note_count, arena_printf(&(check)->arena, __VA_ARGS__))
-
 static bool covers(const char *pattern, const char *name)
 {
     if (!strpbrk(pattern, "*?")) {
@@ -48,10 +45,10 @@ static void note_spelling(struct check *check, const char *pattern)
 {
     struct near_names near = near_modules(&check->run_set->typical->profile, pattern);
     if (near.count && near.distances[0] <= 1)
-        NOTE(check, "Nothing imports '%s', but '%s' loads.", pattern, near.names[0]);
+        notes_add(&check->notes, "Nothing imports '%s', but '%s' loads.", pattern, near.names[0]);
     else if (strchr(pattern, '-'))
-        NOTE(check, "'%s' looks like a distribution. Rules take the name that is imported.",
-             pattern);
+        notes_add(&check->notes,
+                  "'%s' looks like a distribution. Rules take the name that is imported.", pattern);
 }
 
 static void check_forbidden(struct check *check, const char *pattern)
@@ -75,8 +72,9 @@ static void check_forbidden(struct check *check, const char *pattern)
     if (!mentioned)
         note_spelling(check, pattern);
     else if (sought && !rule_result.count)
-        NOTE(check, "The program looks for '%s', which would load wherever it is installed.",
-             sought->name);
+        notes_add(&check->notes,
+                  "The program looks for '%s', which would load wherever it is installed.",
+                  sought->name);
     rule_on_modules(check, rule_result);
 }
 
@@ -92,15 +90,18 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
         else if (module->loaded_runs && !is_allowed(check->rules, module->name))
             APPEND(rule_result.modules, rule_result.count, module);
     }
-    const char *python = run_set_python(&check->arena, check->run_set);
+    struct arena arena = {0};
+    const char *python = run_set_python(&arena, check->run_set);
     if (python && baseline->python && strcmp(python, baseline->python) != 0)
-        NOTE(check,
-             "The baseline is of Python %s and the trace of %s, which load different modules.",
-             baseline->python, python);
+        notes_add(&check->notes,
+                  "The baseline is of Python %s and the trace of %s, which load different modules.",
+                  baseline->python, python);
+    arena_free(&arena);
     if (unused)
-        NOTE(check,
-             "Modules in the baseline that no longer load: %zu. Write it again to keep them out.",
-             unused);
+        notes_add(
+            &check->notes,
+            "Modules in the baseline that no longer load: %zu. Write it again to keep them out.",
+            unused);
     rule_on_modules(check, rule_result);
 }
 
@@ -125,8 +126,8 @@ void check_build(struct check *check, const struct run_set *run_set, const struc
         check_baseline(check, rules->baseline);
     check_limit(check, RULE_MAX_MODULES, (int64_t)run_set->loaded_count, rules->most_modules);
     check_limit(check, RULE_MAX_MS, run_set->total.median_ns, rules->most_ns);
-    for (size_t i = 0; i < run_set->note_count; i++)
-        APPEND(check->notes, check->note_count, run_set->notes[i]);
+    for (size_t i = 0; i < run_set->notes.count; i++)
+        notes_add(&check->notes, "%s", run_set->notes.items[i]);
 }
 
 void check_free(struct check *check)
@@ -136,6 +137,5 @@ void check_free(struct check *check)
         causes_free(&check->rule_results[i].causes);
     }
     free(check->rule_results);
-    free(check->notes);
-    arena_free(&check->arena);
+    notes_free(&check->notes);
 }

@@ -46,10 +46,7 @@ struct check {
     const struct rules *rules;
     struct rule_result *rule_results;
     size_t count, failures;
-
-    const char **notes;
-    size_t note_count;
-    struct arena arena;
+    struct notes notes;
 };
 
 /* The run set and the rules must outlive the result. */

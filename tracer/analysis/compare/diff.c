@@ -97,21 +97,14 @@ static void compare_packages(struct diff *diff)
     sort_changes(changes);
 }
 
-static bool has_note(const struct run_set *run_set, const char *note)
-{
-    return strings_find(&run_set->strings, note, strlen(note)) != NULL;
-}
-
-#define NOTE(diff, ...)                                                                            \
-    APPEND((diff)->notes, (diff)->note_count, arena_printf(&(diff)->arena, __VA_ARGS__))
-
 static void note_setting(struct diff *diff, enum key key, const char *what)
 {
     const char *old = arg_text(diff->old->typical->profile.processes[0]->header, key);
     const char *new = arg_text(diff->new->typical->profile.processes[0]->header, key);
     if (old && new &&strcmp(old, new) != 0)
-        NOTE(diff, "The %s differs (%s, then %s), which alone changes modules and times.", what,
-             old, new);
+        notes_add(&diff->notes,
+                  "The %s differs (%s, then %s), which alone changes modules and times.", what, old,
+                  new);
 }
 
 /* Compiling takes many times as long as loading bytecode, so a cold cache swamps any change. */
@@ -127,16 +120,17 @@ static void add_notes(struct diff *diff)
     note_setting(diff, KEY_PYTHON, "version of Python");
     note_setting(diff, KEY_RECORDER, "recorder");
     if (mostly_compiled(old) != mostly_compiled(new))
-        NOTE(diff, "%s spent over a quarter of its time compiling, and the other did not.",
-             mostly_compiled(old) ? old->path : new->path);
-    for (size_t i = 0; i < old->note_count; i++)
-        if (has_note(new, old->notes[i]))
-            NOTE(diff, "%s", old->notes[i]);
+        notes_add(&diff->notes,
+                  "%s spent over a quarter of its time compiling, and the other did not.",
+                  mostly_compiled(old) ? old->path : new->path);
+    for (size_t i = 0; i < old->notes.count; i++)
+        if (notes_has(&new->notes, old->notes.items[i]))
+            notes_add(&diff->notes, "%s", old->notes.items[i]);
         else
-            NOTE(diff, "%s: %s", old->path, old->notes[i]);
-    for (size_t i = 0; i < new->note_count; i++)
-        if (!has_note(old, new->notes[i]))
-            NOTE(diff, "%s: %s", new->path, new->notes[i]);
+            notes_add(&diff->notes, "%s: %s", old->path, old->notes.items[i]);
+    for (size_t i = 0; i < new->notes.count; i++)
+        if (!notes_has(&old->notes, new->notes.items[i]))
+            notes_add(&diff->notes, "%s: %s", new->path, new->notes.items[i]);
 }
 
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
@@ -159,6 +153,5 @@ void diff_free(struct diff *diff)
     causes_free(&diff->removed.causes);
     free(diff->modules.items);
     free(diff->packages.items);
-    free(diff->notes);
-    arena_free(&diff->arena);
+    notes_free(&diff->notes);
 }

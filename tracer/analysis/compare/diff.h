@@ -32,10 +32,7 @@ struct diff {
     struct one_sided added, removed;
     struct changes modules;  /* that load on both sides */
     struct changes packages; /* that load on either */
-
-    const char **notes;
-    size_t note_count;
-    struct arena arena;
+    struct notes notes;
 };
 
 /* The run sets must outlive the result. */

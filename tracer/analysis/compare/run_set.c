@@ -58,17 +58,6 @@ static bool add_modules(struct run_set *run_set, const struct profile *profile)
     return needed;
 }
 
-static void add_notes(struct run_set *run_set, const struct analysis *analysis)
-{
-    for (size_t i = 0; i < analysis->note_count; i++) {
-        size_t before = run_set->strings.count;
-        const char *note = analysis->notes[i];
-        note = strings_intern(&run_set->strings, note, strlen(note));
-        if (run_set->strings.count > before)
-            APPEND(run_set->notes, run_set->note_count, note);
-    }
-}
-
 /* Workers are often killed, and their errors are their parent's business. */
 static const char *gap_in(struct arena *arena, const struct process *process)
 {
@@ -124,7 +113,9 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
     const struct profile *profile = &analysis->profile;
     struct run *run = &run_set->runs[run_set->added];
     *run = (struct run){profile->total_ns, profile->loaded_count, trace, analysis};
-    add_notes(run_set, analysis);
+    for (size_t i = 0; i < analysis->notes.count; i++)
+        if (!notes_has(&run_set->notes, analysis->notes.items[i]))
+            notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
     for (size_t i = 0; !run_set->gap && i < trace->process_count; i++)
         run_set->gap = gap_in(&run_set->arena, trace->processes[i]);
     for (size_t i = 0; i < profile->package_count; i++)
@@ -162,7 +153,7 @@ void run_set_free(struct run_set *run_set)
     free(run_set->packages.items);
     lookup_free(&run_set->modules.by_name);
     lookup_free(&run_set->packages.by_name);
-    free(run_set->notes);
+    notes_free(&run_set->notes);
     strings_free(&run_set->strings);
     arena_free(&run_set->arena);
 }

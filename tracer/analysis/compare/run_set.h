@@ -34,9 +34,8 @@ struct run_set {
     struct run *runs;
     size_t run_count;
     struct measured_list modules, packages;
-    const char **notes; /* of all runs, each once */
-    size_t note_count;
-    const char *gap; /* why some run may lack imports, as a clause; or NULL */
+    struct notes notes; /* of all runs, each once */
+    const char *gap;    /* why some run may lack imports, as a clause; or NULL */
 
     /* After the last run is added. */
     struct spread total;

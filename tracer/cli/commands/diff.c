@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/diagnosis.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
 #include "render/page/page.h"
@@ -22,6 +23,13 @@ static const struct command_option option_format = {.name = "format",
                                                     .help = "text by default",
                                                     .choice = format_name};
 
+static void write_page(struct output *out, const struct diff *diff)
+{
+    struct findings findings = diagnose(diff->new->typical, diff->new->path);
+    page_write(out, diff->new->typical, &findings, diff);
+    findings_free(&findings);
+}
+
 static void write_diff(struct output *out, const struct run_set *old, const struct run_set *new,
                        const char *format, size_t rows)
 {
@@ -30,7 +38,7 @@ static void write_diff(struct output *out, const struct run_set *old, const stru
     if (strcmp(format, "json") == 0)
         json_diff(out, &diff);
     else if (strcmp(format, "html") == 0)
-        page_write_diff(out, &diff);
+        write_page(out, &diff);
     else
         print_diff(out, &diff, rows);
     diff_free(&diff);

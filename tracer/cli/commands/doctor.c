@@ -107,7 +107,7 @@ static int run_doctor(const struct arguments *arguments)
     if (output_open(&out, arguments_value(arguments, &option_output))) {
         struct findings findings = diagnose(input.analysis, input.path);
         for (size_t i = 0; i < findings.note_count; i++)
-            analysis_note(input.analysis, "%s", findings.notes[i]);
+            notes_add(&input.analysis->notes, "%s", findings.notes[i]);
         size_t count = findings.count - (all ? 0 : findings.counts[SEVERITY_BENIGN]);
         if (arguments_flag(arguments, &option_json))
             json_findings(&out, input.analysis, &findings, count);

@@ -52,7 +52,7 @@ static void print_report(struct output *out, const struct input *input,
 {
     print_newline(out);
     format_text.write(out, &(struct report){.analysis = input->analysis, .path = input->path});
-    if (site_shim->note_count && !input->analysis->note_count)
+    if (site_shim->note_count && !input->analysis->notes.count)
         print_newline(out);
     print_site_shim_notes(out, site_shim, "Note: ");
     print_newline(out);

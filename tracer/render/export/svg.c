@@ -216,8 +216,8 @@ static void write_svg(struct output *out, const struct report *report)
                                  MOST_ROWS, rows));
         rows = MOST_ROWS;
     }
-    for (size_t i = 0; i < analysis->note_count; i++)
-        add_wrapped(&notes, &out->arena, analysis->notes[i]);
+    for (size_t i = 0; i < analysis->notes.count; i++)
+        add_wrapped(&notes, &out->arena, analysis->notes.items[i]);
 
     int legend_y = GRAPH_TOP + (rows + 1) * ROW;
     write_heading(&drawing, legend_y + (int)notes.count * ROW + MARGIN, retained);

@@ -45,7 +45,7 @@ void json_chain(struct json *json, const char *key, const struct span *span)
 
 void json_notes(struct json *json, const struct analysis *analysis)
 {
-    json_strings(json, "notes", analysis->notes, analysis->note_count);
+    json_strings(json, "notes", analysis->notes.items, analysis->notes.count);
 }
 
 void json_effects(struct json *json, const char *key, const struct span *const *effects,

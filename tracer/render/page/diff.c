@@ -136,7 +136,7 @@ void page_diff(struct page *page, const struct diff *diff)
     json_string(json, "verdict", verdict_names[diff->total.verdict]);
     json_integer(json, "added", (int64_t)diff->added.count);
     json_integer(json, "removed", (int64_t)diff->removed.count);
-    json_strings(json, "notes", diff->notes, diff->note_count);
+    json_strings(json, "notes", diff->notes.items, diff->notes.count);
     json_array(json, "causes");
     write_causes(page, "added", &diff->added.causes);
     write_causes(page, "removed", &diff->removed.causes);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/diagnosis.h"
 #include "render/json/parts.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
@@ -39,8 +38,8 @@ static const char *copy_until(FILE *stream, const char *rest, const char *slot)
     return found + strlen(slot);
 }
 
-static void write_page(struct output *out, const struct analysis *analysis,
-                       const struct findings *findings, const struct diff *diff)
+void page_write(struct output *out, const struct analysis *analysis,
+                const struct findings *findings, const struct diff *diff)
 {
     const char *rest = copy_until(out->stream, viewer_page, "/* style */");
     fputs(viewer_palette, out->stream);
@@ -50,17 +49,4 @@ static void write_page(struct output *out, const struct analysis *analysis,
     rest = copy_until(out->stream, rest, "/* script */");
     fputs(viewer_script, out->stream);
     fputs(rest, out->stream);
-}
-
-void page_write(struct output *out, const struct analysis *analysis,
-                const struct findings *findings)
-{
-    write_page(out, analysis, findings, NULL);
-}
-
-void page_write_diff(struct output *out, const struct diff *diff)
-{
-    struct findings findings = diagnose(diff->new->typical, diff->new->path);
-    write_page(out, diff->new->typical, &findings, diff);
-    findings_free(&findings);
 }

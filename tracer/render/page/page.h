@@ -6,10 +6,8 @@
 #include "analysis/doctor/findings.h"
 #include "base/output.h"
 
+/* With a `diff`, the page opens on what changed, and `analysis` is its new side's typical run. */
 void page_write(struct output *out, const struct analysis *analysis,
-                const struct findings *findings);
-
-/* The page of the new side's typical run, which opens on what changed. */
-void page_write_diff(struct output *out, const struct diff *diff);
+                const struct findings *findings, const struct diff *diff);
 
 #endif

@@ -2,9 +2,10 @@
 #ifndef IMPORTTRACE_RENDER_PAGE_PARTS_H
 #define IMPORTTRACE_RENDER_PAGE_PARTS_H
 
+#include "analysis/compare/diff.h"
+#include "analysis/doctor/findings.h"
 #include "base/json.h"
 #include "render/colours.h"
-#include "render/page/page.h"
 
 struct page {
     const struct analysis *analysis;

@@ -116,7 +116,7 @@ void print_check(struct output *out, const struct check *check, size_t rows)
             print_newline(out);
         print_rule_result(out, check, &check->rule_results[i], rows);
     }
-    print_note_list(out, check->notes, check->note_count);
+    print_note_list(out, check->notes.items, check->notes.count);
     if (check->failures) {
         print_newline(out);
         print_line(out, STYLE_ERROR, "%zu of %s failed", check->failures,
@@ -145,6 +145,6 @@ void json_check(struct output *out, const struct check *check)
         json_end(&json);
     }
     json_end(&json);
-    json_strings(&json, "notes", check->notes, check->note_count);
+    json_strings(&json, "notes", check->notes.items, check->notes.count);
     json_end(&json);
 }

@@ -85,7 +85,7 @@ void print_diff(struct output *out, const struct diff *diff, size_t rows)
     print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
     print_changes(out, diff, "self time of package", &diff->packages, rows);
     print_changes(out, diff, "self time of module", &diff->modules, rows);
-    print_note_list(out, diff->notes, diff->note_count);
+    print_note_list(out, diff->notes.items, diff->notes.count);
 }
 
 static void json_change(struct json *json, const struct change *change)
@@ -123,6 +123,6 @@ void json_diff(struct output *out, const struct diff *diff)
     json_causes(&json, "removed_by", &diff->removed.causes);
     json_changes(&json, "packages", &diff->packages);
     json_changes(&json, "modules", &diff->modules);
-    json_strings(&json, "notes", diff->notes, diff->note_count);
+    json_strings(&json, "notes", diff->notes.items, diff->notes.count);
     json_end(&json);
 }

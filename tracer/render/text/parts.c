@@ -40,8 +40,8 @@ void print_chain(struct output *out, int indent, const struct span *span)
 
 void print_notes(struct output *out, const struct analysis *analysis)
 {
-    if (analysis->note_count)
+    if (analysis->notes.count)
         print_newline(out);
-    for (size_t i = 0; i < analysis->note_count; i++)
-        print_wrapped(out, STYLE_WARNING, "Note: ", analysis->notes[i]);
+    for (size_t i = 0; i < analysis->notes.count; i++)
+        print_wrapped(out, STYLE_WARNING, "Note: ", analysis->notes.items[i]);
 }

@@ -71,7 +71,7 @@ void print_causes(struct output *out, const struct run_set *run_set, const struc
 
 void print_note_list(struct output *out, const char *const *notes, size_t count)
 {
-    print_notes(out, &(struct analysis){.notes = (const char **)notes, .note_count = count});
+    print_notes(out, &(struct analysis){.notes = {(const char **)notes, count}});
 }
 
 void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
