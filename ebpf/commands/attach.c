@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/describe.h"
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/python/process.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/inject/exchange.h"

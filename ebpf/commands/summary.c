@@ -7,7 +7,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
 #include "render/text/summary.h"

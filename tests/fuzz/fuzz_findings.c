@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "cli/output_file.h"
-#include "render/text/doctor.h"
+#include "render/json/commands.h"
+#include "render/text/commands.h"
 #include "trace/read/reader.h"
 
 static struct string_list *lines, *names;
@@ -63,8 +64,9 @@ static void examine(const struct trace *trace)
         if (!finding->module || !finding->message || !finding->span ||
             (!finding->fix && finding->severity != SEVERITY_BENIGN))
             abort();
-        print_finding(&out, finding);
     }
+    print_doctor(&out, analysis, &findings, findings.count, findings.count);
+    json_doctor(&out, analysis, &findings, findings.count);
     output_close(&out, 0);
     findings_free(&findings);
     analysis_free(analysis);

@@ -2,9 +2,8 @@
 #include <assert.h>
 
 #include "cli/output_file.h"
-#include "render/report.h"
-#include "render/text/check.h"
-#include "render/text/diff.h"
+#include "render/json/commands.h"
+#include "render/text/commands.h"
 #include "trace/read/importtime.h"
 
 static struct trace *read_log(const uint8_t *data, size_t size)
@@ -35,7 +34,7 @@ static void check_times(const struct profile *profile)
 
 static void write_everything(struct output *out, const struct run_set *run_set)
 {
-    format_text.write(out, &(struct report){.analysis = run_set->typical});
+    print_report(out, &(struct report){.analysis = run_set->typical});
     struct diff diff;
     diff_build(&diff, run_set, run_set);
     assert(!diff.added.count && !diff.removed.count && !diff.total.change_ns);

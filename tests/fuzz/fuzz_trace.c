@@ -3,9 +3,10 @@
 
 #include "analysis/graph/why.h"
 #include "cli/output_file.h"
+#include "render/export/export.h"
+#include "render/json/commands.h"
 #include "render/page/page.h"
-#include "render/report.h"
-#include "render/text/why.h"
+#include "render/text/commands.h"
 #include "trace/read/reader.h"
 
 static void require(bool condition)
@@ -47,23 +48,23 @@ static void check_cuts(const struct answer *answer)
 
 static void write_everything(struct output *out, struct analysis *analysis)
 {
-    format_text.write(out, &(struct report){.analysis = analysis});
-    format_text.write(out, &(struct report){.analysis = analysis, .sections = ~0U});
-    format_tree.write(out, &(struct report){.analysis = analysis});
-    format_json.write(out, &(struct report){.analysis = analysis});
+    print_report(out, &(struct report){.analysis = analysis});
+    print_report(out, &(struct report){.analysis = analysis, .sections = ~0U});
+    print_tree(out, &(struct report){.analysis = analysis});
+    json_report(out, &(struct report){.analysis = analysis});
     /* The html format itself would open whatever source files the input names. */
     page_write(out, analysis, &(struct findings){0});
-    format_svg.write(out, &(struct report){.analysis = analysis});
+    export_svg(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
         struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
-        print_answer(out, &answer, 10);
-        json_answer(out, &answer);
+        print_why(out, &answer, 10);
+        json_why(out, &answer);
         check_cuts(&answer);
         answer_free(&answer);
     }
     /* This format sends its notes to standard error. */
     analysis->note_count = 0;
-    format_folded.write(out, &(struct report){.analysis = analysis});
+    export_folded(out, &(struct report){.analysis = analysis});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -172,3 +172,9 @@ int fail(const char *format, ...)
     va_end(values);
     return status;
 }
+
+void print_heading(struct output *out, const char *text)
+{
+    print_newline(out);
+    print_line(out, STYLE_HEADING, "%s", text);
+}

@@ -43,6 +43,9 @@ void print_line(struct output *out, enum style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void print_newline(struct output *out);
 
+/* After a blank line. */
+void print_heading(struct output *out, const char *text);
+
 /* The columns that print would take for it. */
 int printed_width(const char *text);
 

@@ -8,7 +8,7 @@
 
 #include "analysis/describe.h"
 #include "base/lines.h"
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
 

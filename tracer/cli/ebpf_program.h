@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_CLI_EBPF_PROGRAM_H
 #define IMPORTTRACE_CLI_EBPF_PROGRAM_H
 
-#include "cli/command.h"
+#include "cli/arguments.h"
 
 /* That program parses its arguments by these. */
 extern const struct command command_attach;

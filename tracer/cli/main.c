@@ -3,6 +3,7 @@
 
 #include "base/near_names.h"
 #include "base/output.h"
+#include "cli/arguments.h"
 #include "cli/help.h"
 
 static const struct command *find_command(const char *name)

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_CLI_RULES_H
 
 #include "analysis/compare/check.h"
-#include "cli/command.h"
+#include "cli/arguments.h"
 
 extern const struct command_option option_rules, option_forbid, option_allow, option_baseline,
     option_max_modules, option_max_ms, option_allow_incomplete;

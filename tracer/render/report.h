@@ -1,4 +1,4 @@
-/* The formats of `report`. */
+/* What each format of `report` is asked for. */
 #ifndef IMPORTTRACE_RENDER_REPORT_H
 #define IMPORTTRACE_RENDER_REPORT_H
 
@@ -15,14 +15,5 @@ struct report {
     enum measure order;   /* of modules and packages */
     const double *min_ms; /* the threshold of the tree */
 };
-
-struct format {
-    const char *name;
-    void (*write)(struct output *out, const struct report *report);
-};
-
-/* format_text.write(out, &(struct report){.analysis = analysis}) prints the summary. */
-extern const struct format format_folded, format_html, format_json, format_svg, format_text,
-    format_tree;
 
 #endif

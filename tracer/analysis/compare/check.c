@@ -126,6 +126,7 @@ void check_build(struct check *check, const struct run_set *run_set, const struc
         check_baseline(check, rules->baseline);
     check_limit(check, RULE_MAX_MODULES, (int64_t)run_set->loaded_count, rules->most_modules);
     check_limit(check, RULE_MAX_MS, run_set->total.median_ns, rules->most_ns);
+    check->time_verdict = spread_verdict(spread_exact(rules->most_ns), run_set->total);
     for (size_t i = 0; i < run_set->notes.count; i++)
         notes_add(&check->notes, "%s", run_set->notes.items[i]);
 }

@@ -251,3 +251,16 @@ void savings_free(struct savings *savings)
     free(savings->items);
     arena_free(&savings->arena);
 }
+
+const struct module *saving_leaves_loaded(const struct analysis *analysis,
+                                          const struct saving *saving, size_t index)
+{
+    const struct module *target =
+        profile_module_of(&analysis->profile, saving->statements[index]->span);
+    bool stays = target && target->state != MODULE_NOT_FOUND && target->state != MODULE_RAISED;
+    for (size_t i = 0; stays && i < saving->module_count; i++)
+        stays = saving->modules[i] != target;
+    for (size_t i = 0; stays && i < index; i++)
+        stays = saving->statements[i]->target != target->name;
+    return stays ? target : NULL;
+}

@@ -42,6 +42,11 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
 void saving_describe(const struct analysis *analysis, struct savings *savings,
                      struct saving *saving);
 
+/* The target of statement number `index` of a described saving, if it would still load and no
+ * earlier statement names it. Otherwise NULL. */
+const struct module *saving_leaves_loaded(const struct analysis *analysis,
+                                          const struct saving *saving, size_t index);
+
 /* The saving without the statements of these indexes. It lives in the arena of `savings`. */
 struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
                                struct indexes labels);

@@ -32,11 +32,9 @@ const struct command command_attach = {
     .examples = "sudo importtrace attach 4242\n"
                 "sudo importtrace attach 4242 --follow --duration 60 -o workers/\n"
                 "sudo importtrace attach 4242 --loads-only --syscalls\n",
-    .options =
-        (const struct command_option *const[]){&option_attach_output, &option_attach_duration,
-                                               &option_attach_follow, &option_attach_loads_only,
-                                               &option_attach_syscalls, &option_attach_inject,
-                                               &option_attach_quiet, NULL},
+    .options = OPTIONS(&option_attach_output, &option_attach_duration, &option_attach_follow,
+                       &option_attach_loads_only, &option_attach_syscalls, &option_attach_inject,
+                       &option_attach_quiet),
     .parsing = PARSE_ONLY_HELP,
     .run = run_attach,
 };

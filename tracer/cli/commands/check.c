@@ -4,13 +4,14 @@
 #include "cli/input.h"
 #include "cli/output_file.h"
 #include "cli/rules.h"
-#include "render/text/check.h"
+#include "render/json/commands.h"
+#include "render/text/commands.h"
 
 static const struct command_option option_write_baseline = {
     .name = "write-baseline", .value = "FILE", .help = "list the trace's modules in FILE"};
 
 static int judge(const struct arguments *arguments, const struct run_set *run_set,
-                 const struct rules *rules, size_t rows)
+                 const struct rules *rules)
 {
     struct output out;
     if (!output_open(&out, arguments_value(arguments, &option_output)))
@@ -20,7 +21,7 @@ static int judge(const struct arguments *arguments, const struct run_set *run_se
     if (arguments_flag(arguments, &option_json))
         json_check(&out, &check);
     else if (check.count)
-        print_check(&out, &check, rows);
+        print_check(&out, &check, arguments_count(arguments, &option_top));
     int status = check.failures ? STATUS_CHECK_FAILED : STATUS_OK;
     check_free(&check);
     return output_close(&out, status);
@@ -37,7 +38,7 @@ static bool write_baseline(const struct run_set *run_set, const struct rules *ru
 }
 
 /* The baseline is written before it is read, so that one command can update it and check. */
-static int check_with(const struct arguments *arguments, struct rule_set *rule_set, size_t rows)
+static int check_with(const struct arguments *arguments, struct rule_set *rule_set)
 {
     const char *target = arguments_value(arguments, &option_write_baseline);
     struct run_set run_set;
@@ -48,7 +49,7 @@ static int check_with(const struct arguments *arguments, struct rule_set *rule_s
     if (run_set_open(&run_set, arguments->operands[0]) &&
         (!target || write_baseline(&run_set, &rules, target)) &&
         (!rules.baseline || baseline_read(&baseline, &rule_set->arena, rule_set->baseline_path)))
-        status = judge(arguments, &run_set, &rules, rows);
+        status = judge(arguments, &run_set, &rules);
     strings_free(&baseline.names);
     run_set_free(&run_set);
     return status;
@@ -57,14 +58,13 @@ static int check_with(const struct arguments *arguments, struct rule_set *rule_s
 static int run_check(const struct arguments *arguments)
 {
     struct rule_set rule_set;
-    long top = 0;
     int status = STATUS_BAD_INPUT;
-    if (rule_set_read(&rule_set, arguments) && arguments_integer(arguments, &option_top, 1, &top)) {
+    if (rule_set_read(&rule_set, arguments)) {
         if (rule_set_is_empty(&rule_set) && !arguments_flag(arguments, &option_write_baseline))
             usage_error(arguments->command, "there is nothing to check: give a rule, such as "
                                             "--forbid, --baseline, --max-modules or --max-ms");
         else
-            status = check_with(arguments, &rule_set, (size_t)top);
+            status = check_with(arguments, &rule_set);
     }
     rule_set_free(&rule_set);
     return status;
@@ -82,10 +82,8 @@ const struct command command_check = {
                 "importtrace check trace/ --write-baseline imports.baseline\n"
                 "importtrace check trace/ --baseline imports.baseline --max-ms 250\n"
                 "importtrace check trace/ --rules imports.rules\n",
-    .options =
-        (const struct command_option *const[]){
-            &option_forbid, &option_baseline, &option_allow, &option_max_modules, &option_max_ms,
-            &option_allow_incomplete, &option_rules, &option_write_baseline, &option_top,
-            &option_json, &option_output, NULL},
+    .options = OPTIONS(&option_forbid, &option_baseline, &option_allow, &option_max_modules,
+                       &option_max_ms, &option_allow_incomplete, &option_rules,
+                       &option_write_baseline, &option_top, &option_json, &option_output),
     .run = run_check,
 };

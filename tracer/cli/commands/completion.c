@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/completion/completion.h"
 
 static int run_completion(const struct arguments *arguments)

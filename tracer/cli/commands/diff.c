@@ -1,15 +1,12 @@
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "cli/diagnosis.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
+#include "render/json/commands.h"
 #include "render/page/page.h"
-#include "render/text/diff.h"
-
-enum {
-    DEFAULT_ROWS = 5
-};
+#include "render/text/commands.h"
 
 static const char *format_name(size_t index)
 {
@@ -47,23 +44,18 @@ static void write_diff(struct output *out, const struct run_set *old, const stru
 static int run_diff(const struct arguments *arguments)
 {
     char *const *paths = arguments->operands;
-    const char *format = arguments_value(arguments, &option_format);
-    bool json = arguments_flag(arguments, &option_json);
-    long top = DEFAULT_ROWS;
-    if (json && format && strcmp(format, "json") != 0)
-        return usage_error(arguments->command, "--json and --format %s exclude each other", format);
+    const char *format = arguments_format(arguments, &option_format);
+    if (!format)
+        return STATUS_BAD_INPUT;
     if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
         return usage_error(arguments->command, "only one of OLD and NEW can be standard input");
-    if (!format)
-        format = json ? "json" : "text";
 
     struct run_set old = {0}, new = {0};
     struct output out;
     int status = STATUS_BAD_INPUT;
-    if (arguments_integer(arguments, &option_top, 1, &top) && run_set_open(&old, paths[0]) &&
-        run_set_open(&new, paths[1]) &&
+    if (run_set_open(&old, paths[0]) && run_set_open(&new, paths[1]) &&
         output_open(&out, arguments_value(arguments, &option_output))) {
-        write_diff(&out, &old, &new, format, (size_t)top);
+        write_diff(&out, &old, &new, format, arguments_count(arguments, &option_top));
         status = output_close(&out, STATUS_OK);
     }
     run_set_free(&old);
@@ -84,7 +76,6 @@ const struct command command_diff = {
                 "importtrace diff before/ after/ --json | jq -r '.added[].name'\n"
                 "importtrace diff before/ after/ --format html -o diff.html\n"
                 "importtrace diff old.log new.log\n",
-    .options = (const struct command_option *const[]){&option_format, &option_json, &option_top,
-                                                      &option_output, NULL},
+    .options = OPTIONS(&option_format, &option_json, &option_top, &option_output),
     .run = run_diff,
 };

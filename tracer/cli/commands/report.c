@@ -1,16 +1,20 @@
 #include <string.h>
 
-#include "cli/command.h"
-#include "cli/input.h"
-#include "cli/output_file.h"
+#include "cli/request.h"
+#include "render/export/export.h"
+#include "render/json/commands.h"
+#include "render/text/commands.h"
 #include "render/text/sections.h"
 
-static const struct format *const formats[] = {&format_folded, &format_html, &format_json,
-                                               &format_svg,    &format_text, &format_tree};
+static const struct {
+    const char *name;
+    void (*write)(struct output *out, const struct report *report);
+} formats[] = {{"folded", export_folded}, {"html", write_html},   {"json", json_report},
+               {"svg", export_svg},       {"text", print_report}, {"tree", print_tree}};
 
 static const char *format_name(size_t index)
 {
-    return index < COUNT_OF(formats) ? formats[index]->name : NULL;
+    return index < COUNT_OF(formats) ? formats[index].name : NULL;
 }
 
 static const char *measure_name(size_t index)
@@ -41,54 +45,36 @@ static size_t choice_index(const struct command_option *option, const char *valu
     return index;
 }
 
-/* NULL after an error. */
-static const struct format *choose_format(const struct arguments *arguments)
+static int answer(struct request *request)
 {
-    const char *name = arguments_value(arguments, &option_format);
-    bool json = arguments_flag(arguments, &option_json);
-    const struct format *format = name   ? formats[choice_index(&option_format, name)]
-                                  : json ? &format_json
-                                         : &format_text;
-    if (json && format != &format_json)
-        usage_error(arguments->command, "--json and --format %s exclude each other", name);
-    else if (arguments_flag(arguments, &option_show) && format != &format_text)
-        usage_error(arguments->command, "--show is for the text format");
-    else if (arguments_flag(arguments, &option_min_ms) && format != &format_tree)
-        usage_error(arguments->command, "--min-ms is for --format tree");
-    else
-        return format;
-    return NULL;
-}
-
-static int run_report(const struct arguments *arguments)
-{
-    const struct format *format = choose_format(arguments);
-    long top = 0;
-    double min_ms = 0;
-    struct input input;
-    if (!format || !arguments_integer(arguments, &option_top, 1, &top) ||
-        !arguments_number(arguments, &option_min_ms, 0, &min_ms) ||
-        !input_open(&input, arguments->operands[0], arguments_value(arguments, &option_process)))
+    const struct arguments *arguments = request->arguments;
+    double min_ms;
+    if (!arguments_number(arguments, &option_min_ms, 0, &min_ms) || !request_open_output(request))
         return STATUS_BAD_INPUT;
-
-    struct report report = {.analysis = input.analysis,
-                            .path = input.path,
-                            .top = (size_t)top,
+    struct report report = {.analysis = request->input.analysis,
+                            .path = request->input.path,
+                            .top = request->rows,
                             .min_ms = arguments_flag(arguments, &option_min_ms) ? &min_ms : NULL};
     const char *value = arguments_value(arguments, &option_sort);
     if (value)
         report.order = choice_index(&option_sort, value);
     for (size_t i = 0; (value = arguments_nth(arguments, &option_show, i)); i++)
         report.sections |= 1U << choice_index(&option_show, value);
+    formats[choice_index(&option_format, arguments_format(arguments, &option_format))].write(
+        &request->out, &report);
+    return STATUS_OK;
+}
 
-    struct output out;
-    int status = STATUS_BAD_INPUT;
-    if (output_open(&out, arguments_value(arguments, &option_output))) {
-        format->write(&out, &report);
-        status = output_close(&out, STATUS_OK);
-    }
-    input_close(&input);
-    return status;
+static int run_report(const struct arguments *arguments)
+{
+    const char *format = arguments_format(arguments, &option_format);
+    if (!format)
+        return STATUS_BAD_INPUT;
+    if (arguments_flag(arguments, &option_show) && strcmp(format, "text") != 0)
+        return usage_error(arguments->command, "--show is for the text format");
+    if (arguments_flag(arguments, &option_min_ms) && strcmp(format, "tree") != 0)
+        return usage_error(arguments->command, "--min-ms is for --format tree");
+    return request_run(arguments, answer);
 }
 
 const struct command command_report = {
@@ -107,8 +93,7 @@ const struct command command_report = {
                 "importtrace report trace/ --format html -o imports.html\n"
                 "importtrace report trace/ --format folded | flamegraph.pl > imports.svg\n"
                 "python -X importtime app.py 2>&1 | importtrace report -\n",
-    .options = (const struct command_option *const[]){&option_format, &option_json, &option_show,
-                                                      &option_sort, &option_top, &option_min_ms,
-                                                      &option_process, &option_output, NULL},
+    .options = OPTIONS(&option_format, &option_json, &option_show, &option_sort, &option_top,
+                       &option_min_ms, &option_process, &option_output),
     .run = run_report,
 };

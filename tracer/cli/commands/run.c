@@ -18,7 +18,10 @@ enum {
 static const struct command_option option_path = {
     .name = "output", .letter = 'o', .value = "PATH", .help = "a file, or a directory ending in /"};
 static const struct command_option option_repeat = {
-    .name = "repeat", .value = "N", .help = "run N times, into PATH/run-1/, PATH/run-2/..."};
+    .name = "repeat",
+    .value = "N",
+    .help = "run N times, into PATH/run-1/, PATH/run-2/...",
+    .counts = true};
 static const struct command_option option_other_pythons = {
     .name = "other-pythons", .help = "follow this Python into other environments"};
 static const struct command_option option_ebpf = {.name = "ebpf",
@@ -121,7 +124,7 @@ static void explain_no_trace(struct session *session, struct ending ending)
     const char *reason = launch_line_why_untraced(&session->arena, line);
     if (session->ebpf)
         reason = "The command started no Python that the probes support.";
-    else if (session->site_shim.note_count && !line->blocking_flag && !line->option)
+    else if (session->site_shim.notes.count && !line->blocking_flag && !line->option)
         reason = NULL;
     run_print_no_trace(reason, &session->site_shim);
 }
@@ -147,6 +150,7 @@ static bool read_options(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     session->path = arguments_value(arguments, &option_path);
+    session->repeat = (long)arguments_count(arguments, &option_repeat);
     session->ebpf = arguments_flag(arguments, &option_ebpf);
     if (session->path && (!*session->path || strcmp(session->path, "-") == 0))
         usage_error(arguments->command, "-o takes a file or a directory, not '%s'", session->path);
@@ -154,7 +158,7 @@ static bool read_options(struct session *session)
                                 arguments_flag(arguments, &option_attach_syscalls)))
         usage_error(arguments->command, "--loads-only and --syscalls need --ebpf");
     else
-        return arguments_integer(arguments, &option_repeat, 1, &session->repeat);
+        return true;
     return false;
 }
 
@@ -213,10 +217,8 @@ const struct command command_run = {
                 "importtrace run -o trace/ -- pytest --collect-only\n"
                 "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"
                 "sudo importtrace run --ebpf -o trace/ -- python -I app.py\n",
-    .options =
-        (const struct command_option *const[]){&option_path, &option_repeat, &option_other_pythons,
-                                               &option_ebpf, &option_attach_loads_only,
-                                               &option_attach_syscalls, NULL},
+    .options = OPTIONS(&option_path, &option_repeat, &option_other_pythons, &option_ebpf,
+                       &option_attach_loads_only, &option_attach_syscalls),
     .parsing = PARSE_UNTIL_OPERAND,
     .run = run_run,
 };

@@ -8,12 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/input.h"
 #include "cli/output_file.h"
+#include "cli/request.h"
 #include "render/json/parts.h"
-#include "render/report.h"
-#include "render/text/parts.h"
 
 enum {
     PATIENCE_MS = 1000,
@@ -117,29 +114,32 @@ static int show_report(const struct arguments *arguments, const struct input *in
     return output_close(&out, STATUS_OK);
 }
 
+static int answer(struct request *request)
+{
+    struct arena arena = {0};
+    const struct input *input = &request->input;
+    const char *path = arguments_value(request->arguments, &option_output);
+    if (!path)
+        path = default_path(&arena, input->path);
+    struct output page;
+    int status = STATUS_BAD_INPUT;
+    if (output_open(&page, path)) {
+        write_html(&page, &(struct report){.analysis = input->analysis, .path = input->path});
+        status = output_close(&page, STATUS_OK);
+    }
+    if (status == STATUS_OK)
+        status = show_report(request->arguments, input, path);
+    arena_free(&arena);
+    return status;
+}
+
 static int run_view(const struct arguments *arguments)
 {
     const char *path = arguments_value(arguments, &option_output);
     if (path && strcmp(path, "-") == 0)
         return usage_error(arguments->command, "a browser needs a file; for standard output, use "
                                                "'importtrace report --format html'");
-    struct input input;
-    if (!input_open(&input, arguments->operands[0], arguments_value(arguments, &option_process)))
-        return STATUS_BAD_INPUT;
-    struct arena arena = {0};
-    if (!path)
-        path = default_path(&arena, input.path);
-    struct output page;
-    int status = STATUS_BAD_INPUT;
-    if (output_open(&page, path)) {
-        format_html.write(&page, &(struct report){.analysis = input.analysis, .path = input.path});
-        status = output_close(&page, STATUS_OK);
-    }
-    if (status == STATUS_OK)
-        status = show_report(arguments, &input, path);
-    arena_free(&arena);
-    input_close(&input);
-    return status;
+    return request_run(arguments, answer);
 }
 
 const struct command command_view = {
@@ -153,7 +153,6 @@ const struct command command_view = {
     .examples = "importtrace view trace/\n"
                 "importtrace view trace.json -o imports.html --no-open\n"
                 "python -X importtime app.py 2>&1 | importtrace view -\n",
-    .options = (const struct command_option *const[]){&option_output, &option_no_open,
-                                                      &option_process, &option_json, NULL},
+    .options = OPTIONS(&option_output, &option_no_open, &option_process, &option_json),
     .run = run_view,
 };

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
-#include "cli/command.h"
+#include "cli/arguments.h"
 
 /* A signal for the whole process group has reached the command already, and passing it on would
  * deliver it twice. Nothing in the signal says who else got it, so we ask an idle member. */

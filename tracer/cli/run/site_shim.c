@@ -126,9 +126,10 @@ bool site_shim_open(struct site_shim *site_shim)
                          (int)(strlen(found.gl_pathv[0]) - strlen(SHIM_SOURCE)), found.gl_pathv[0]);
     globfree(&found);
     if (!site_shim->site) {
-        APPEND(site_shim->notes, site_shim->note_count,
-               "This command is apart from its Python package, so it traces only interpreters that "
-               "have importtrace installed.");
+        notes_add(
+            &site_shim->notes,
+            "This command is apart from its Python package, so it traces only interpreters that "
+            "have importtrace installed.");
         return true;
     }
     site_shim->directory = private_directory(&site_shim->arena);
@@ -207,7 +208,7 @@ void site_shim_collect(struct site_shim *site_shim)
         strings_intern(&seen, line, strlen(line));
         const char *sentence = seen.count > before ? sentence_for(site_shim, line) : NULL;
         if (sentence)
-            APPEND(site_shim->notes, site_shim->note_count, sentence);
+            notes_add(&site_shim->notes, "%s", sentence);
     }
     strings_free(&seen);
     fclose(file);
@@ -223,6 +224,6 @@ void site_shim_close(struct site_shim *site_shim)
 {
     if (site_shim->directory)
         nftw(site_shim->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    free(site_shim->notes);
+    notes_free(&site_shim->notes);
     arena_free(&site_shim->arena);
 }

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/memory.h"
+#include "base/notes.h"
 
 /* Starts as {0}, which lends nothing. */
 struct site_shim {
@@ -14,8 +14,7 @@ struct site_shim {
 
     /* After site_shim_collect: sentences on the interpreters that were traced late, or not at all.
      */
-    const char **notes;
-    size_t note_count;
+    struct notes notes;
     struct arena arena;
 };
 

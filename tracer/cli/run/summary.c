@@ -4,7 +4,7 @@
 
 #include "analysis/describe.h"
 #include "cli/input.h"
-#include "render/report.h"
+#include "render/text/commands.h"
 #include "trace/read/reader.h"
 
 static bool open_own_traces(struct input *input, const struct destination *destination)
@@ -38,8 +38,8 @@ bool run_print_progress(const struct destination *destination, long run, long ru
 static void print_site_shim_notes(struct output *out, const struct site_shim *site_shim,
                                   const char *lead)
 {
-    for (size_t i = 0; i < site_shim->note_count; i++) {
-        const char *note = site_shim->notes[i], *command = strchrnul(note, '\n');
+    for (size_t i = 0; i < site_shim->notes.count; i++) {
+        const char *note = site_shim->notes.items[i], *command = strchrnul(note, '\n');
         print_wrapped(out, STYLE_WARNING, lead,
                       arena_printf(&out->arena, "%.*s", (int)(command - note), note));
         if (*command)
@@ -47,12 +47,12 @@ static void print_site_shim_notes(struct output *out, const struct site_shim *si
     }
 }
 
-static void print_report(struct output *out, const struct input *input,
-                         const struct site_shim *site_shim)
+static void print_outcome(struct output *out, const struct input *input,
+                          const struct site_shim *site_shim)
 {
     print_newline(out);
-    format_text.write(out, &(struct report){.analysis = input->analysis, .path = input->path});
-    if (site_shim->note_count && !input->analysis->notes.count)
+    print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
+    if (site_shim->notes.count && !input->analysis->notes.count)
         print_newline(out);
     print_site_shim_notes(out, site_shim, "Note: ");
     print_newline(out);
@@ -89,7 +89,7 @@ void run_print_summary(const struct destination *destination, const struct site_
     if (destination->file_count == 1 && (destination->earlier_count || !destination->directory))
         input.path = destination->files[0];
     struct output out = output_to(stderr);
-    print_report(&out, &input, site_shim);
+    print_outcome(&out, &input, site_shim);
     const char *caveat = caveat_for(&out.arena, destination);
     if (caveat)
         print_wrapped(&out, STYLE_WARNING, "", caveat);
@@ -103,7 +103,7 @@ void run_print_median(const char *directory, const struct site_shim *site_shim)
     if (!input_open(&input, directory, NULL))
         return;
     struct output out = output_to(stderr);
-    print_report(&out, &input, site_shim);
+    print_outcome(&out, &input, site_shim);
     output_close(&out, 0);
     input_close(&input);
 }

@@ -1,10 +1,10 @@
-/* "outer;inner MICROSECONDS" lines, for flamegraph.pl, inferno and speedscope. */
+#include "render/export/export.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/nesting.h"
-#include "render/report.h"
 #include "render/text/parts.h"
 #include "trace/read/builder.h"
 
@@ -51,7 +51,7 @@ static void write_track(struct folding *folding, const struct track *track, size
     free(nests);
 }
 
-static void write_folded(struct output *out, const struct report *report)
+void export_folded(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
     struct folding folding = {.out = out};
@@ -66,5 +66,3 @@ static void write_folded(struct output *out, const struct report *report)
     print_notes(&messages, report->analysis);
     output_close(&messages, 0);
 }
-
-const struct format format_folded = {"folded", write_folded};

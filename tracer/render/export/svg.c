@@ -1,4 +1,5 @@
-/* A flame graph with no script, so that it shows wherever an image does. */
+#include "render/export/export.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +7,6 @@
 #include "analysis/ranking.h"
 #include "render/colours.h"
 #include "render/page/assets.h"
-#include "render/report.h"
 
 /* Pixels. Text is monospaced, so its width is known without the font. */
 enum {
@@ -197,7 +197,7 @@ static void write_heading(struct drawing *drawing, int height, bool retained)
                             retained ? "retains it" : "imported it first"));
 }
 
-static void write_svg(struct output *out, const struct report *report)
+void export_svg(struct output *out, const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     bool retained = report->order == MEASURE_RETAINED;
@@ -231,5 +231,3 @@ static void write_svg(struct output *out, const struct report *report)
     colours_free(&drawing.colours);
     flame_free(&flame);
 }
-
-const struct format format_svg = {"svg", write_svg};

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/describe.h"
+
 void json_arg(struct json *json, const struct args *args, enum key key)
 {
     const struct arg *arg = arg_find(args, key);
@@ -62,6 +64,48 @@ void json_effects(struct json *json, const char *key, const struct span *const *
         json_arg(json, effect->args, KEY_FILE);
         json_arg(json, effect->args, KEY_LINE);
         json_integer(json, "pid", effect->track->process->pid);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void json_statements(struct json *json, const char *key, const struct statement *const *statements,
+                     size_t count)
+{
+    struct arena arena = {0};
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_site(json, statements[i]->span);
+        json_arg(json, statements[i]->span->args, KEY_FUNCTION);
+        json_string(json, "module", statements[i]->target);
+        json_string(json, "source", words_import(&arena, statements[i]->span));
+        json_string(json, "owner", owner_names[statements[i]->owner]);
+        json_end(json);
+    }
+    json_end(json);
+    arena_free(&arena);
+}
+
+void json_saving(struct json *json, const struct saving *saving)
+{
+    json_microseconds(json, "saved_us", saving->saved.time_ns);
+    json_integer(json, "saved_memory_kb", saving->saved.memory_kb);
+    json_microseconds(json, "cumulative_us", saving->cumulative_ns);
+    json_statements(json, "statements", saving->statements, saving->statement_count);
+    json_array(json, "modules");
+    for (size_t i = 0; i < saving->module_count; i++)
+        json_string(json, NULL, saving->modules[i]->name);
+    json_end(json);
+    json_effects(json, "effects", saving->effects, saving->effect_count);
+}
+
+void json_savings(struct json *json, const char *key, const struct saving *items, size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_saving(json, &items[i]);
         json_end(json);
     }
     json_end(json);

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_RENDER_JSON_PARTS_H
 #define IMPORTTRACE_RENDER_JSON_PARTS_H
 
-#include "analysis/analysis.h"
+#include "analysis/graph/savings.h"
 #include "base/json.h"
 
 /* An event's arg under its own name, or null if it is absent. */
@@ -20,5 +20,14 @@ void json_effects(struct json *json, const char *key, const struct span *const *
 
 /* The member notes. */
 void json_notes(struct json *json, const struct analysis *analysis);
+
+/* The members of a described saving. */
+void json_saving(struct json *json, const struct saving *saving);
+
+void json_savings(struct json *json, const char *key, const struct saving *items, size_t count);
+
+/* [{file, line, importer, function, module, source, owner}] */
+void json_statements(struct json *json, const char *key, const struct statement *const *statements,
+                     size_t count);
 
 #endif

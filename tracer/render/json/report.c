@@ -1,12 +1,10 @@
+#include "render/json/commands.h"
+
 #include <stdlib.h>
 
 #include "analysis/activity.h"
 #include "analysis/failures.h"
 #include "analysis/threads.h"
-#include "render/json/parts.h"
-#include "render/report.h"
-#include "render/text/parts.h"
-#include "render/text/savings.h"
 
 enum {
     SUGGESTIONS = 3
@@ -227,7 +225,7 @@ static void write_hits(struct json *json, const struct profile *profile)
     free(statements);
 }
 
-static void write_json(struct output *out, const struct report *report)
+void json_report(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
     struct json json = {.stream = out->stream};
@@ -260,5 +258,3 @@ static void write_json(struct output *out, const struct report *report)
     json_notes(&json, report->analysis);
     json_end(&json);
 }
-
-const struct format format_json = {"json", write_json};

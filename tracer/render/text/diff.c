@@ -1,4 +1,4 @@
-#include "render/text/diff.h"
+#include "render/text/commands.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +7,10 @@
 #include "analysis/describe.h"
 #include "base/table.h"
 #include "render/text/run_set.h"
+
+enum {
+    DEFAULT_ROWS = 5
+};
 
 static const char *words_change(struct arena *arena, int64_t change_ns)
 {
@@ -72,6 +76,7 @@ static void print_changes(struct output *out, const struct diff *diff, const cha
 
 void print_diff(struct output *out, const struct diff *diff, size_t rows)
 {
+    rows = rows ? rows : DEFAULT_ROWS;
     const struct run_set *sides[] = {diff->old, diff->new};
     int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
@@ -86,43 +91,4 @@ void print_diff(struct output *out, const struct diff *diff, size_t rows)
     print_changes(out, diff, "self time of package", &diff->packages, rows);
     print_changes(out, diff, "self time of module", &diff->modules, rows);
     print_note_list(out, diff->notes.items, diff->notes.count);
-}
-
-static void json_change(struct json *json, const struct change *change)
-{
-    json_microseconds(json, "old_us", change->old.median_ns);
-    json_microseconds(json, "new_us", change->new.median_ns);
-    json_microseconds(json, "change_us", change->change_ns);
-    json_string(json, "verdict", verdict_names[change->verdict]);
-}
-
-static void json_changes(struct json *json, const char *key, const struct changes *changes)
-{
-    json_array(json, key);
-    for (size_t i = 0; i < changes->count; i++) {
-        json_object(json, NULL);
-        json_string(json, "name", changes->items[i].name);
-        json_change(json, &changes->items[i]);
-        json_end(json);
-    }
-    json_end(json);
-}
-
-void json_diff(struct output *out, const struct diff *diff)
-{
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
-    json_run_set(&json, "old", diff->old);
-    json_run_set(&json, "new", diff->new);
-    json_object(&json, "total");
-    json_change(&json, &diff->total);
-    json_end(&json);
-    json_measured(&json, "added", diff->added.modules, diff->added.count);
-    json_measured(&json, "removed", diff->removed.modules, diff->removed.count);
-    json_causes(&json, "added_by", &diff->added.causes);
-    json_causes(&json, "removed_by", &diff->removed.causes);
-    json_changes(&json, "packages", &diff->packages);
-    json_changes(&json, "modules", &diff->modules);
-    json_strings(&json, "notes", diff->notes.items, diff->notes.count);
-    json_end(&json);
 }

@@ -1,10 +1,9 @@
-#include "render/text/doctor.h"
+#include "render/text/commands.h"
 
 #include <string.h>
 
-#include "render/json/parts.h"
-
 enum {
+    DEFAULT_ROWS = 20,
     WIDEST_PLACE = 44
 };
 
@@ -25,7 +24,7 @@ static void print_remarks(struct output *out, int indent, const struct remarks *
     }
 }
 
-void print_finding(struct output *out, const struct finding *finding)
+static void print_finding(struct output *out, const struct finding *finding)
 {
     static const enum style styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_HEADING,
                                                       STYLE_DIM};
@@ -41,40 +40,44 @@ void print_finding(struct output *out, const struct finding *finding)
         print_line(out, STYLE_GOOD, "    $ %s", finding->command);
 }
 
-static void json_remarks(struct json *json, const char *key, const struct remarks *remarks)
+static void print_tally(struct output *out, const struct analysis *analysis,
+                        const struct findings *findings, bool all)
 {
-    json_array(json, key);
-    for (size_t i = 0; i < remarks->count; i++) {
-        const struct remark *remark = &remarks->items[i];
-        json_object(json, NULL);
-        json_string(json, "file", remark->file);
-        if (remark->line)
-            json_integer(json, "line", remark->line);
-        else
-            json_null(json, "line");
-        json_string(json, "text", remark->text);
-        json_end(json);
+    const char *tally = NULL;
+    for (enum severity severity = 0; severity < SEVERITY_BENIGN; severity++) {
+        const char *words =
+            words_count(&out->arena, (int64_t)findings->counts[severity], severity_names[severity]);
+        if (findings->counts[severity])
+            tally = tally ? arena_printf(&out->arena, "%s, %s", tally, words) : words;
     }
-    json_end(json);
+    if (tally)
+        print(out, STYLE_HEADING, "%s.", tally);
+    else if (analysis_is_log(analysis))
+        print(out, STYLE_HEADING, "Nothing could be examined.");
+    else
+        print(out, STYLE_GOOD, "No problems found in %s.",
+              words_count(&out->arena, (int64_t)analysis->profile.loaded_count, "module"));
+    if (!all && findings->counts[SEVERITY_BENIGN])
+        print(
+            out, STYLE_DIM, " --all adds %s.",
+            words_count(&out->arena, (int64_t)findings->counts[SEVERITY_BENIGN], "benign finding"));
+    print_newline(out);
 }
 
-void json_finding(struct json *json, const struct finding *finding)
+void print_doctor(struct output *out, const struct analysis *analysis,
+                  const struct findings *findings, size_t count, size_t rows)
 {
-    const struct args *site = finding->site ? finding->site->args : NULL;
-    json_string(json, "kind", finding_kind_names[finding->kind]);
-    json_string(json, "severity", severity_names[finding->severity]);
-    json_string(json, "module", finding->module);
-    json_string(json, "message", finding->message);
-    json_arg(json, site, KEY_FILE);
-    json_arg(json, site, KEY_LINE);
-    json_integer(json, "pid", finding->span->track->process->pid);
-    json_boolean(json, "fatal", finding->fatal);
-    if (finding->cost_ns)
-        json_microseconds(json, "cost_us", finding->cost_ns);
-    else
-        json_null(json, "cost_us");
-    json_remarks(json, "evidence", &finding->evidence);
-    json_string(json, "fix", finding->fix);
-    json_remarks(json, "edits", &finding->edits);
-    json_string(json, "command", finding->command);
+    rows = rows ? rows : DEFAULT_ROWS;
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct process *process = findings->items[i]->span->track->process;
+        print_finding(out, findings->items[i]);
+        if (analysis->profile.process_count > 1)
+            print_line(out, STYLE_DIM, "  Seen in process %lld: %s", (long long)process->pid,
+                       words_command_line(&out->arena, process));
+        print_newline(out);
+    }
+    if (count > rows)
+        print_line(out, STYLE_DIM, "... and %zu more; --top %zu shows them.", count - rows, count);
+    print_tally(out, analysis, findings, count == findings->count);
+    print_notes(out, analysis);
 }

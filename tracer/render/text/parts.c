@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analysis/describe.h"
+#include "base/table.h"
 
 static const char *place_of(struct arena *arena, const struct link *link)
 {
@@ -44,4 +45,14 @@ void print_notes(struct output *out, const struct analysis *analysis)
         print_newline(out);
     for (size_t i = 0; i < analysis->notes.count; i++)
         print_wrapped(out, STYLE_WARNING, "Note: ", analysis->notes.items[i]);
+}
+
+void print_statements(struct output *out, const struct statement *const *statements, size_t count,
+                      size_t rows)
+{
+    struct table table = {.columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}}};
+    for (size_t i = 0; i < count && i < rows; i++)
+        table_add(&table, (struct row){{place_of_span(&out->arena, statements[i]->span),
+                                        words_statement(&out->arena, statements[i]->span)}});
+    table_print(out, &table, count);
 }

@@ -1,4 +1,5 @@
-#include "render/text/parts.h"
+#include "render/text/commands.h"
+
 #include "render/text/sections.h"
 #include "render/text/summary.h"
 
@@ -31,7 +32,7 @@ const char *section_name(size_t index)
                                          : NULL;
 }
 
-static void write_text(struct output *out, const struct report *report)
+void print_report(struct output *out, const struct report *report)
 {
     print_headline(out, report->analysis);
     if (!report->sections)
@@ -40,12 +41,9 @@ static void write_text(struct output *out, const struct report *report)
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         if (!(report->sections & (1U << i | all)))
             continue;
-        print_newline(out);
-        print_line(out, STYLE_HEADING, "%s", sections[i].title);
+        print_heading(out, sections[i].title);
         if (!sections[i].print(out, report, report->top ? report->top : DEFAULT_ROWS))
             print_line(out, STYLE_DIM, "  none recorded");
     }
     print_notes(out, report->analysis);
 }
-
-const struct format format_text = {"text", write_text};

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/describe.h"
-#include "render/json/parts.h"
 #include "render/text/parts.h"
 
 enum {
@@ -72,51 +71,4 @@ void print_causes(struct output *out, const struct run_set *run_set, const struc
 void print_note_list(struct output *out, const char *const *notes, size_t count)
 {
     print_notes(out, &(struct analysis){.notes = {(const char **)notes, count}});
-}
-
-void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
-{
-    json_object(json, key);
-    json_string(json, "path", run_set->path);
-    json_integer(json, "runs", (int64_t)run_set->run_count);
-    json_integer(json, "modules", (int64_t)run_set->loaded_count);
-    json_microseconds(json, "total_us", run_set->total.median_ns);
-    json_microseconds(json, "least_us", run_set->total.least_ns);
-    json_microseconds(json, "most_us", run_set->total.most_ns);
-    if (run_set->total.noise_known)
-        json_microseconds(json, "noise_us", run_set->total.noise_ns);
-    else
-        json_null(json, "noise_us");
-    json_end(json);
-}
-
-void json_measured(struct json *json, const char *key, const struct measured *const *modules,
-                   size_t count)
-{
-    json_array(json, key);
-    for (size_t i = 0; i < count; i++) {
-        json_object(json, NULL);
-        json_string(json, "name", modules[i]->name);
-        json_microseconds(json, "self_us", modules[i]->self.median_ns);
-        json_integer(json, "runs", (int64_t)modules[i]->loaded_runs);
-        json_end(json);
-    }
-    json_end(json);
-}
-
-void json_causes(struct json *json, const char *key, const struct causes *causes)
-{
-    json_array(json, key);
-    for (size_t i = 0; i < causes->count; i++) {
-        const struct cause *cause = &causes->items[i];
-        json_object(json, NULL);
-        json_microseconds(json, "self_us", cause->self_ns);
-        json_array(json, "modules");
-        for (size_t j = 0; j < cause->count; j++)
-            json_string(json, NULL, cause->modules[j]->name);
-        json_end(json);
-        json_chain(json, "chain", cause->modules[0]->span);
-        json_end(json);
-    }
-    json_end(json);
 }

@@ -172,8 +172,7 @@ void print_pointers(struct output *out, const struct analysis *analysis)
             table_add(&table, (struct row){{pointers[i].option, sentence}});
     }
     if (table.row_count) {
-        print_newline(out);
-        print_line(out, STYLE_HEADING, "Also");
+        print_heading(out, "Also");
     }
     table_print(out, &table, 0);
 }

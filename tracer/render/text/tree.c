@@ -1,10 +1,11 @@
+#include "render/text/commands.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "analysis/describe.h"
 #include "analysis/nesting.h"
 #include "base/table.h"
-#include "render/text/parts.h"
 #include "render/text/summary.h"
 
 /* Without --min-ms, a module needs one part in this many of the total. */
@@ -76,7 +77,7 @@ static void print_track(struct output *out, struct tree *tree, const struct trac
     table_print(out, &table, 0);
 }
 
-static void write_tree(struct output *out, const struct report *report)
+void print_tree(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
     const struct graph *graph = &report->analysis->graph;
@@ -97,5 +98,3 @@ static void write_tree(struct output *out, const struct report *report)
     }
     print_notes(out, report->analysis);
 }
-
-const struct format format_tree = {"tree", write_tree};

@@ -1,18 +1,14 @@
-#include "render/text/why.h"
+#include "render/text/commands.h"
 
 #include <string.h>
 
 #include "analysis/describe.h"
 #include "base/table.h"
-#include "render/json/parts.h"
-#include "render/text/parts.h"
 #include "render/text/savings.h"
 
-static void print_heading(struct output *out, const char *text)
-{
-    print_newline(out);
-    print_line(out, STYLE_HEADING, "%s", text);
-}
+enum {
+    DEFAULT_ROWS = 50
+};
 
 static void print_outcome(struct output *out, const struct answer *answer)
 {
@@ -139,8 +135,9 @@ static void print_search(struct output *out, const struct answer *answer)
     table_print(out, &table, 0);
 }
 
-void print_answer(struct output *out, const struct answer *answer, size_t rows)
+void print_why(struct output *out, const struct answer *answer, size_t rows)
 {
+    rows = rows ? rows : DEFAULT_ROWS;
     const struct module *module = answer->module;
     print_outcome(out, answer);
     if (module->span) {
@@ -151,69 +148,4 @@ void print_answer(struct output *out, const struct answer *answer, size_t rows)
     print_cuts(out, answer, rows);
     print_search(out, answer);
     print_notes(out, answer->analysis);
-}
-
-static void json_importers(struct json *json, const struct answer *answer)
-{
-    static const char *const kinds[] = {[EDGE_TARGET] = "import",
-                                        [EDGE_PARENT] = "parent",
-                                        [EDGE_DIRECT] = "direct",
-                                        [EDGE_REFERENCE] = "reference"};
-    json_array(json, "importers");
-    for (size_t i = 0; i < answer->importer_count; i++) {
-        const struct edge *edge = answer->importers[i];
-        const char *running = edge->from->module ? edge->from->module->name : NULL;
-        const struct args *site = edge->statement ? edge->span->args : NULL;
-        json_object(json, NULL);
-        json_string(json, "importer", arg_text_or(site, KEY_IMPORTER, running));
-        json_arg(json, site, KEY_FILE);
-        json_arg(json, site, KEY_LINE);
-        json_arg(json, site, KEY_FUNCTION);
-        json_string(json, "during", running);
-        json_string(json, "kind", kinds[edge->kind]);
-        json_boolean(json, "inside", why_is_inside(edge));
-        json_end(json);
-    }
-    json_end(json);
-}
-
-static void json_search(struct json *json, const struct answer *answer)
-{
-    json_array(json, "search");
-    for (size_t i = 0; i < answer->finder_count; i++) {
-        const struct span *finder = answer->finders[i];
-        json_object(json, NULL);
-        json_string(json, "finder", finder->name);
-        json_arg(json, finder->args, KEY_ROLE);
-        json_arg(json, finder->args, KEY_ENTRY);
-        json_boolean(json, "found", arg_flag(finder->args, KEY_FOUND));
-        json_microseconds(json, "total_us", span_duration(finder));
-        json_end(json);
-    }
-    json_end(json);
-}
-
-void json_answer(struct output *out, const struct answer *answer)
-{
-    const struct module *module = answer->module;
-    const struct saving none = {0}, *cuts = answer->cuts.items;
-    const struct saving *cut = answer->cuts.count > 0 ? &cuts[0] : &none;
-    size_t other_count = answer->cuts.count - (cut != &none);
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
-    json_string(&json, "module", module->name);
-    json_string(&json, "state", module_state_names[module->state]);
-    json_arg(&json, module->span ? module->span->args : NULL, KEY_ORIGIN);
-    json_microseconds(&json, "self_us", module->self_ns);
-    json_microseconds(&json, "total_us", module->total_ns);
-    json_microseconds(&json, "retained_us", module->retained.time_ns);
-    json_microseconds(&json, "with_submodules_us", answer->with_submodules.time_ns);
-    json_chain(&json, "chain", module->span);
-    json_importers(&json, answer);
-    json_statements(&json, "cut", cut->statements, cut->statement_count);
-    json_microseconds(&json, "saved_us", cut->saved.time_ns);
-    json_savings(&json, "other_cuts", cut + 1, other_count);
-    json_search(&json, answer);
-    json_notes(&json, answer->analysis);
-    json_end(&json);
 }

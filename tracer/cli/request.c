@@ -1,0 +1,29 @@
+#include "cli/request.h"
+
+#include "cli/diagnosis.h"
+#include "cli/output_file.h"
+#include "render/page/page.h"
+
+int request_run(const struct arguments *arguments, int (*answer)(struct request *request))
+{
+    struct request request = {arguments, .rows = arguments_count(arguments, &option_top),
+                              .json = arguments_flag(arguments, &option_json)};
+    if (!input_open(&request.input, arguments->operands[arguments->operand_count - 1],
+                    arguments_value(arguments, &option_process)))
+        return STATUS_BAD_INPUT;
+    int status = answer(&request);
+    input_close(&request.input);
+    return request.out.stream ? output_close(&request.out, status) : status;
+}
+
+bool request_open_output(struct request *request)
+{
+    return output_open(&request->out, arguments_value(request->arguments, &option_output));
+}
+
+void write_html(struct output *out, const struct report *report)
+{
+    struct findings findings = diagnose(report->analysis, report->path);
+    page_write(out, report->analysis, &findings, NULL);
+    findings_free(&findings);
+}

@@ -1,0 +1,13 @@
+/* Formats for other programs to read. */
+#ifndef IMPORTTRACE_RENDER_EXPORT_EXPORT_H
+#define IMPORTTRACE_RENDER_EXPORT_EXPORT_H
+
+#include "render/report.h"
+
+/* "outer;inner MICROSECONDS" lines, for flamegraph.pl, inferno and speedscope. */
+void export_folded(struct output *out, const struct report *report);
+
+/* A flame graph with no script, so that it shows wherever an image does. */
+void export_svg(struct output *out, const struct report *report);
+
+#endif

@@ -1,0 +1,114 @@
+#include "render/json/commands.h"
+
+#include "render/rules.h"
+
+static void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
+{
+    json_object(json, key);
+    json_string(json, "path", run_set->path);
+    json_integer(json, "runs", (int64_t)run_set->run_count);
+    json_integer(json, "modules", (int64_t)run_set->loaded_count);
+    json_microseconds(json, "total_us", run_set->total.median_ns);
+    json_microseconds(json, "least_us", run_set->total.least_ns);
+    json_microseconds(json, "most_us", run_set->total.most_ns);
+    if (run_set->total.noise_known)
+        json_microseconds(json, "noise_us", run_set->total.noise_ns);
+    else
+        json_null(json, "noise_us");
+    json_end(json);
+}
+
+static void json_measured(struct json *json, const char *key, const struct measured *const *modules,
+                          size_t count)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", modules[i]->name);
+        json_microseconds(json, "self_us", modules[i]->self.median_ns);
+        json_integer(json, "runs", (int64_t)modules[i]->loaded_runs);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_causes(struct json *json, const char *key, const struct causes *causes)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < causes->count; i++) {
+        const struct cause *cause = &causes->items[i];
+        json_object(json, NULL);
+        json_microseconds(json, "self_us", cause->self_ns);
+        json_array(json, "modules");
+        for (size_t j = 0; j < cause->count; j++)
+            json_string(json, NULL, cause->modules[j]->name);
+        json_end(json);
+        json_chain(json, "chain", cause->modules[0]->span);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_change(struct json *json, const struct change *change)
+{
+    json_microseconds(json, "old_us", change->old.median_ns);
+    json_microseconds(json, "new_us", change->new.median_ns);
+    json_microseconds(json, "change_us", change->change_ns);
+    json_string(json, "verdict", verdict_names[change->verdict]);
+}
+
+static void json_changes(struct json *json, const char *key, const struct changes *changes)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < changes->count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", changes->items[i].name);
+        json_change(json, &changes->items[i]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void json_diff(struct output *out, const struct diff *diff)
+{
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_run_set(&json, "old", diff->old);
+    json_run_set(&json, "new", diff->new);
+    json_object(&json, "total");
+    json_change(&json, &diff->total);
+    json_end(&json);
+    json_measured(&json, "added", diff->added.modules, diff->added.count);
+    json_measured(&json, "removed", diff->removed.modules, diff->removed.count);
+    json_causes(&json, "added_by", &diff->added.causes);
+    json_causes(&json, "removed_by", &diff->removed.causes);
+    json_changes(&json, "packages", &diff->packages);
+    json_changes(&json, "modules", &diff->modules);
+    json_strings(&json, "notes", diff->notes.items, diff->notes.count);
+    json_end(&json);
+}
+
+void json_check(struct output *out, const struct check *check)
+{
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_boolean(&json, "passed", !check->failures);
+    json_run_set(&json, "trace", check->run_set);
+    json_array(&json, "rules");
+    for (size_t i = 0; i < check->count; i++) {
+        const struct rule_result *rule_result = &check->rule_results[i];
+        json_object(&json, NULL);
+        json_string(&json, "rule", rule_names[rule_result->rule]);
+        json_string(&json, "value", rule_value(&out->arena, check->rules, rule_result));
+        json_boolean(&json, "passed", rule_result->passed);
+        json_string(&json, "message", rule_message(&out->arena, check, rule_result));
+        if (rule_result->rule == RULE_MAX_MS)
+            json_string(&json, "verdict", verdict_names[check->time_verdict]);
+        json_measured(&json, "modules", rule_result->modules, rule_result->count);
+        json_causes(&json, "causes", &rule_result->causes);
+        json_end(&json);
+    }
+    json_end(&json);
+    json_strings(&json, "notes", check->notes.items, check->notes.count);
+    json_end(&json);
+}

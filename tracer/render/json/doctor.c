@@ -1,0 +1,55 @@
+#include "render/json/commands.h"
+
+static void json_remarks(struct json *json, const char *key, const struct remarks *remarks)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < remarks->count; i++) {
+        const struct remark *remark = &remarks->items[i];
+        json_object(json, NULL);
+        json_string(json, "file", remark->file);
+        if (remark->line)
+            json_integer(json, "line", remark->line);
+        else
+            json_null(json, "line");
+        json_string(json, "text", remark->text);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_finding(struct json *json, const struct finding *finding)
+{
+    const struct args *site = finding->site ? finding->site->args : NULL;
+    json_string(json, "kind", finding_kind_names[finding->kind]);
+    json_string(json, "severity", severity_names[finding->severity]);
+    json_string(json, "module", finding->module);
+    json_string(json, "message", finding->message);
+    json_arg(json, site, KEY_FILE);
+    json_arg(json, site, KEY_LINE);
+    json_integer(json, "pid", finding->span->track->process->pid);
+    json_boolean(json, "fatal", finding->fatal);
+    if (finding->cost_ns)
+        json_microseconds(json, "cost_us", finding->cost_ns);
+    else
+        json_null(json, "cost_us");
+    json_remarks(json, "evidence", &finding->evidence);
+    json_string(json, "fix", finding->fix);
+    json_remarks(json, "edits", &finding->edits);
+    json_string(json, "command", finding->command);
+}
+
+void json_doctor(struct output *out, const struct analysis *analysis,
+                 const struct findings *findings, size_t count)
+{
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_array(&json, "findings");
+    for (size_t i = 0; i < count; i++) {
+        json_object(&json, NULL);
+        json_finding(&json, findings->items[i]);
+        json_end(&json);
+    }
+    json_end(&json);
+    json_notes(&json, analysis);
+    json_end(&json);
+}

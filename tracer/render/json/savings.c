@@ -1,0 +1,22 @@
+#include "render/json/commands.h"
+
+void json_ranking(struct output *out, const struct analysis *analysis,
+                  const struct savings *savings, size_t count)
+{
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_microseconds(&json, "total_us", analysis->profile.total_ns);
+    json_savings(&json, "savings", savings->items, count);
+    json_notes(&json, analysis);
+    json_end(&json);
+}
+
+void json_what_if(struct output *out, const struct analysis *analysis, const struct saving *saving)
+{
+    struct json json = {.stream = out->stream};
+    json_object(&json, NULL);
+    json_microseconds(&json, "total_us", analysis->profile.total_ns);
+    json_saving(&json, saving);
+    json_notes(&json, analysis);
+    json_end(&json);
+}

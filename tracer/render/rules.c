@@ -1,0 +1,66 @@
+#include "render/rules.h"
+
+#include <inttypes.h>
+
+#include "base/words.h"
+
+const char *const rule_names[] = {[RULE_COMPLETE] = "complete",
+                                  [RULE_FORBID] = "forbid",
+                                  [RULE_BASELINE] = "baseline",
+                                  [RULE_MAX_MODULES] = "max-modules",
+                                  [RULE_MAX_MS] = "max-ms"};
+
+const char *rule_value(struct arena *arena, const struct rules *rules,
+                       const struct rule_result *rule_result)
+{
+    switch (rule_result->rule) {
+    case RULE_BASELINE:
+        return rules->baseline->path;
+    case RULE_MAX_MODULES:
+        return arena_printf(arena, "%" PRId64, rules->most_modules);
+    case RULE_MAX_MS:
+        return arena_printf(arena, "%.12g", (double)rules->most_ns / 1e6);
+    default:
+        return rule_result->pattern;
+    }
+}
+
+static const char *time_message(struct arena *arena, const struct check *check, bool passed)
+{
+    struct spread total = check->run_set->total;
+    const char *text =
+        arena_printf(arena, "%s, which is %s %s", words_time(arena, total.median_ns),
+                     words_time(arena, imaxabs(total.median_ns - check->rules->most_ns)),
+                     passed ? "under" : "over");
+    if (check->time_verdict == VERDICT_NOISE)
+        return arena_printf(arena, "%s, but within the noise of %s", text,
+                            words_time(arena, total.noise_ns));
+    if (check->time_verdict == VERDICT_UNKNOWN)
+        return arena_printf(arena, "%s; 'run --repeat %d' or more would show the noise", text,
+                            LEAST_RUNS_FOR_NOISE);
+    return text;
+}
+
+const char *rule_message(struct arena *arena, const struct check *check,
+                         const struct rule_result *rule_result)
+{
+    int64_t count = (int64_t)rule_result->count, loaded = (int64_t)check->run_set->loaded_count;
+    switch (rule_result->rule) {
+    case RULE_COMPLETE:
+        return arena_printf(arena, "%s, so imports may be missing (see --allow-incomplete)",
+                            check->run_set->gap);
+    case RULE_FORBID:
+        return count ? words_count(arena, count, "forbidden module") : "not loaded";
+    case RULE_BASELINE:
+        return count ? words_count(arena, count, "new module") : "no new modules";
+    case RULE_MAX_MODULES:
+        if (loaded == check->rules->most_modules)
+            return arena_printf(arena, "%s, which is the limit",
+                                words_count(arena, loaded, "module"));
+        return arena_printf(arena, "%s, which is %s %s", words_count(arena, loaded, "module"),
+                            words_count(arena, imaxabs(loaded - check->rules->most_modules), ""),
+                            rule_result->passed ? "under" : "over");
+    default:
+        return time_message(arena, check, rule_result->passed);
+    }
+}
