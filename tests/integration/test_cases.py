@@ -1,11 +1,10 @@
 """Each program in tests/cases behaves the same traced, and its trace misses nothing."""
 
-import json
 from collections import Counter
 
 import pytest
 
-from support.installs import CASES
+from support.installs import CASES, all_cases, read_case
 from support.traces import read_all
 
 
@@ -13,10 +12,9 @@ def is_spelled_verbatim(name):
     return 0 < len(name) < 1000 and name.isprintable()
 
 
-@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/case.json")))
+@pytest.mark.parametrize("name", all_cases())
 def test_case(each_python, name, tmp_path):
-    case = json.loads((CASES / name / "case.json").read_text(encoding="utf-8"))
-    each_python.require(int(case.get("min", "3.10")[2:]), int(case.get("max", "3.99")[2:]))
+    case = read_case(name)
 
     def outcome(destination):
         env = {"IMPORTTRACE": destination, "PYTHONDONTWRITEBYTECODE": "1"}

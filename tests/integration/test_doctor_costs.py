@@ -129,8 +129,8 @@ HEAVY = {"heavy/__init__.py": "", "heavy/base.py": "class Base: pass"}
         ("lazy from heavy import base", "base.Base"),
     ],
 )
+@pytest.mark.versions(15)
 def test_lazy_import_that_start_up_uses(each_python, tmp_path, declaration, use):
-    each_python.require(15)
     files = {**HEAVY, "main.py": "import app", "app.py": f"{declaration}\nclass App({use}): pass"}
     patient = Patient(each_python, tmp_path, files)
     (finding,) = patient.findings
@@ -141,8 +141,8 @@ def test_lazy_import_that_start_up_uses(each_python, tmp_path, declaration, use)
     patient.assert_cured()
 
 
+@pytest.mark.versions(15)
 def test_lazy_import_that_another_statement_loads(each_python, tmp_path):
-    each_python.require(15)
     files = {**HEAVY, "main.py": "lazy import heavy\nimport app", "app.py": "import heavy"}
     patient = Patient(each_python, tmp_path, files)
     patient.apply_edits(patient.only("note lazy-defeated heavy"))

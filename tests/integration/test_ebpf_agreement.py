@@ -1,12 +1,11 @@
 """The probes tell the same story as the in-process recorder, on every version."""
 
-import json
 import re
 from collections import Counter
 
 import pytest
 
-from support.installs import CASES, write_files
+from support.installs import CASES, all_cases, read_case, write_files
 from support.probes import needs_probes, notes, under_probes
 from support.traces import Trace, read_all
 
@@ -82,10 +81,9 @@ def hits(trace):
     return counts
 
 
-@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/case.json")))
+@pytest.mark.parametrize("name", all_cases())
 def test_case(each_python, name, tmp_path):
-    case = json.loads((CASES / name / "case.json").read_text(encoding="utf-8"))
-    each_python.require(int(case.get("min", "3.10")[2:]), int(case.get("max", "3.99")[2:]))
+    case = read_case(name)
     env = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
     hook_env = {**env, "IMPORTTRACE": "" if name in DIFFERENT else f"{tmp_path}/hook/"}
     command = (each_python.executable, *case["args"])

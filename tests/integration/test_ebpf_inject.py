@@ -55,15 +55,15 @@ def test_it_records_between_start_and_stop_and_leaves_nothing(each_python, stage
         (["-X", "importtrace=own/"], "importtrace is already writing"),
     ],
 )
+@pytest.mark.versions(14)
 def test_a_process_that_cannot_take_it(each_python, stage, options, expected):
-    each_python.require(14)
     target = start(stage, each_python, *options)
     assert expected in refusal(stage, target)
     target.end()
 
 
+@pytest.mark.versions(14, 14)
 def test_a_request_that_is_not_taken_up_is_withdrawn(each_python, stage):
-    each_python.require(14, 14)
     target = start(stage, each_python)
     target.do("print('done', flush=True); input()")
     assert "its main thread must be running Python code" in refusal(stage, target)

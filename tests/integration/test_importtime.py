@@ -121,8 +121,8 @@ def test_a_real_log_through_a_pipe(each_python):
         assert modules[name]["self_us"] == pytest.approx(int(self_us), abs=20)
 
 
+@pytest.mark.versions(oldest=14)
 def test_cached_imports_find_their_importers(each_python, tmp_path, log):
-    each_python.require(oldest=14)
     shared = "a_name_too_long_to_show_its_depth"
     files = {"first": shared, "second": "inner", "inner": f"{shared}, s", "s": "sys", shared: "s"}
     write_files(tmp_path, {f"{name}.py": f"import {targets}" for name, targets in files.items()})

@@ -1,28 +1,24 @@
 """`report`, on real traces of processes, threads and all else that goes on around imports."""
 
-import json
 import signal
 
 import pytest
 
-from support.installs import CASES, importtrace, write_files
+from support.installs import CASES, all_cases, case_versions, importtrace, read_case, write_files
 from support.scripted import ask, by_name, record, show
 
 
 def record_case(python, name, folder):
-    case = json.loads((CASES / name / "case.json").read_text(encoding="utf-8"))
-    python.require(int(case.get("min", "3.10")[2:]), int(case.get("max", "3.99")[2:]))
+    case = read_case(name)
     env = {"IMPORTTRACE": f"{folder}/", "PYTHONDONTWRITEBYTECODE": "1"}
     assert python.run(*case["args"], cwd=CASES / name, env=env).returncode == case["exit"]
     return folder
 
 
 # Under -I, Python ignores the variable that switches tracing on.
-@pytest.mark.parametrize(
-    "name", sorted({path.parent.name for path in CASES.glob("*/case.json")} - {"startup-isolated"})
-)
-def test_the_figures_of_each_case_add_up(python, name, tmp_path):
-    report = ask("report", record_case(python, name, tmp_path))
+@pytest.mark.parametrize("name", [c for c in all_cases() if c.values != ("startup-isolated",)])
+def test_the_figures_of_each_case_add_up(each_python, name, tmp_path):
+    report = ask("report", record_case(each_python, name, tmp_path))
     total = pytest.approx(report["total_us"], abs=0.01)
     assert sum(report["phases_us"].values()) == total
     assert sum(process["total_us"] for process in report["processes"]) == total
@@ -44,6 +40,7 @@ def test_a_wait_for_another_thread_is_no_self_time(each_python, tmp_path):
     assert "waited" in show("report", tmp_path)
 
 
+@case_versions("subinterpreters")
 def test_each_sub_interpreter_is_listed(each_python, tmp_path):
     report = ask("report", record_case(each_python, "subinterpreters", tmp_path))
     assert [thread["interpreter"] for thread in report["threads"]] == [0, 1, 2]
@@ -142,8 +139,8 @@ def test_bytecode_side_effects_and_hot_imports_are_listed(python, tmp_path):
     assert "main.py:5 imported noisy again 5,000 times" in show("report", trace)
 
 
+@pytest.mark.versions(15)
 def test_lazy_imports_say_what_reified_them(each_python, tmp_path):
-    each_python.require(15)
     files = {"main.py": "lazy import used, unused\n\nused.x\n", "used.py": "x = 1\n"}
     text = show("report", record(each_python, tmp_path, files), "--show", "lazy")
     assert "main.py:1 lazy import used by main.py:3" in text

@@ -1,5 +1,6 @@
 """Runs the installed product as a user would."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -30,6 +31,21 @@ def run(*command, env=None, timeout=120, **options):
 
 def importtrace(*arguments, **options):
     return run(COMMAND, *arguments, **options)
+
+
+def read_case(name):
+    return json.loads((CASES / name / "case.json").read_text(encoding="utf-8"))
+
+
+def case_versions(name):
+    """The mark that keeps a test to the versions on which this case runs."""
+    case = read_case(name)
+    return pytest.mark.versions(int(case.get("min", "3.10")[2:]), int(case.get("max", "3.99")[2:]))
+
+
+def all_cases():
+    names = sorted(path.parent.name for path in CASES.glob("*/case.json"))
+    return [pytest.param(name, marks=case_versions(name)) for name in names]
 
 
 def write_files(folder, files):
