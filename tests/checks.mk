@@ -1,15 +1,27 @@
 # The Makefile's targets that check the product: tests, linters, fuzzers and benchmarks.
 
-.PHONY: test venv unit integration matrix matrix-venvs sanitize fuzz bench lint format
+.PHONY: test ci venv unit integration matrix matrix-venvs sanitize sanitized fuzz fuzzers bench lint \
+	lint-c lint-python lint-shell lint-viewer format
 
 # Packages come first, in a make of their own, since what is installed decides what is built.
 test: ## Install what is missing, and run the cmocka and pytest suites
 	@tools/install-packages build ebpf test
-	$(MAKE) -j$(shell nproc) $(VENV)/requirements unit
+	$(MAKE) -j$(shell nproc) --output-sync $(VENV)/requirements unit stage
 	$(MAKE) integration
 
-UNIT_SOURCES := $(wildcard tests/unit/test_*.c $(if $(EBPF_COMMAND),tests/unit/ebpf/test_*.c))
-UNIT_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+VENV := $(BUILD)/venv
+
+# One graph, so that nothing is built twice. The download starts first, to overlap with compiling.
+ci: $(VENV)/requirements unit integration matrix sanitize lint fuzz
+
+# Names a check's output, which .ci/run prints in one piece.
+HEADING = @echo '=== $@'
+
+# The C files below the folder $(1) that pass the tests $(2), without eBPF's if it is not built.
+sources_in = $(sort $(shell find $(1) -name '*.c' $(2) $(if $(EBPF_COMMAND),,! -path '*/ebpf/*')))
+
+UNIT_SOURCES := $(call sources_in,tests/unit,-name 'test_*')
+UNIT_SUPPORT := $(call objects,$(call sources_in,tests/unit,! -name 'test_*' ! -path '*/ebpf/*'))
 TESTED_LIBRARIES := $(if $(EBPF_COMMAND),$(EBPF_LIBRARY)) $(LIBRARY)
 TESTED_LIBS := $(if $(EBPF_COMMAND),$(EBPF_LIBS)) $(LIBRARY_LIBS)
 
@@ -17,80 +29,124 @@ $(BUILD)/tests/unit/%: $(BUILD)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(TESTED_
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TESTED_LIBS) -o $@
 
-unit: $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES)) ## Run the cmocka tests
-	@set -e; for test in $^; do $$test; done
+$(BUILD)/tests/unit/%.log: $(BUILD)/tests/unit/% FORCE
+	@$< > $@ 2>&1 $(if $(ALLOWED_SKIPS),&& ! grep -q '^\[  SKIPPED' $@) || { cat $@; exit 1; }
+
+unit: $(patsubst %.c,$(BUILD)/%.log,$(UNIT_SOURCES)) ## Run the cmocka tests
+	@echo "=== unit in $(BUILD): $$(cat $^ | grep -c '^\[ *OK \]') passed"
 
 # The pytest suites run against real installs: an editable one would lose the .pth file.
 
-VENV := $(BUILD)/venv
-REINSTALL := $(PIP_INSTALL) --force-reinstall --no-deps --no-build-isolation .
 PYTEST := -m pytest --numprocesses auto --dist worksteal
+# Folders are listed too, since they show that a file was removed.
+PRODUCT := Makefile pyproject.toml $(shell find tracer ebpf viewer -name __pycache__ -prune -o -print)
+# Each install runs make in BUILD, where it finds the commands built and adds only its recorder.
+ONE_AT_A_TIME := MAKEFLAGS= flock $(BUILD)/install.lock
 
 $(VENV)/requirements: $(wildcard tests/requirements/*.txt)
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python $(PIP_INSTALL) $(addprefix -r ,$^)
 	@touch $@
 
-venv: $(VENV)/requirements ## Install this checkout and the test tools in build/venv
-	$(VENV)/bin/python $(REINSTALL)
+$(VENV)/installed: $(VENV)/requirements $(PRODUCT) | stage
+	$(ONE_AT_A_TIME) $(VENV)/bin/python $(PIP_INSTALL) --force-reinstall --no-deps --no-build-isolation .
+	@touch $@
+
+venv: $(VENV)/installed ## Install this checkout and the test tools in build/venv
 
 integration: venv ## Run the pytest suites; PYTEST_OPTIONS selects among them
+	$(HEADING)
 	$(VENV)/bin/python $(PYTEST) $(PYTEST_OPTIONS)
 
-MATRIX ?= 3.10 3.11 3.12 3.13 3.14 3.14t 3.15
+# .ci/run names the version on which `integration` runs the same tests.
+MATRIX ?= $(filter-out $(ALREADY_TESTED),3.10 3.11 3.12 3.13 3.14 3.14t 3.15)
 PYTHONS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/importtrace/pythons
 conda_package = $(if $(filter %t,$(1)),python-freethreading=$(1:t=),python=$(1))
 
 $(PYTHONS)/%/bin/python:
 	$(if $(shell command -v micromamba),,$(error the matrix needs micromamba to get Python $*))
-	micromamba create --quiet --yes --prefix $(PYTHONS)/$* --channel conda-forge $(call conda_package,$*)
+	@mkdir -p $(PYTHONS)
+	flock $(PYTHONS) micromamba create --quiet --yes --prefix $(PYTHONS)/$* --channel conda-forge \
+		$(call conda_package,$*)
 
-$(BUILD)/matrix/%/requirements: | $(PYTHONS)/%/bin/python
-	$(PYTHONS)/$*/bin/python -m venv $(@D)
-	$(@D)/bin/python $(PIP_INSTALL) hatchling
+# One copy of the build backend serves every version, so their environments need no pip.
+BACKEND := $(BUILD)/backend
+
+$(BACKEND)/requirements: | $(VENV)/requirements
+	$(VENV)/bin/python $(PIP_INSTALL) --upgrade --target $(@D) --python-version 3.10 \
+		--only-binary :all: hatchling tomli
 	@touch $@
 
-matrix-venvs: $(MATRIX:%=$(BUILD)/matrix/%/requirements)
-	set -e; for version in $(MATRIX); do $(BUILD)/matrix/$$version/bin/python $(REINSTALL); done
+# Makes the target's folder an environment of the interpreter $(1), with only this checkout in it.
+define install_alone
+$(1) -m venv --clear --without-pip $(@D)
+PYTHONPATH=$(abspath $(BACKEND)) $(ONE_AT_A_TIME) $(VENV)/bin/uv --quiet --offline --no-cache \
+	pip install --python $(@D)/bin/python --no-build-isolation .
+endef
+
+$(BUILD)/matrix/%/installed: $(PRODUCT) $(BACKEND)/requirements | $(PYTHONS)/%/bin/python stage
+	$(call install_alone,$(PYTHONS)/$*/bin/python)
+	@touch $@
+
+matrix-venvs: $(MATRIX:%=$(BUILD)/matrix/%/installed)
 
 matrix: venv matrix-venvs ## Run the tests that depend on Python's version on each one in MATRIX
+	$(HEADING)
 	MATRIX_VENVS="$(abspath $(MATRIX:%=$(BUILD)/matrix/%))" $(VENV)/bin/python $(PYTEST) -m matrix \
 		$(PYTEST_OPTIONS)
 
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-SANITIZED := $(BUILD)/sanitize
-SANITIZED_TESTS := $(wildcard $(patsubst %,tests/integration/test_%*.py, \
-	cases recording report reading savings why doctor diff check importtime))
+SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Besides PYTHON. The recorder has code of its own for these.
+SANITIZED_VERSIONS ?= 3.14t 3.15
+tests_named = $(wildcard $(patsubst %,tests/integration/test_%*.py,$(1)))
+RECORDER_TESTS := $(call tests_named,cases recording)
+COMMAND_TESTS := $(call tests_named,report reading outputs savings why doctor diff check importtime)
 site_packages = $$($(1)/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 
-# Python is not built with ASan, so it is preloaded; and Python leaks by design. The sanitized venv
-# borrows the test tools of the ordinary one.
-sanitize: $(VENV)/requirements ## Run the recorder and the commands under ASan and UBSan
-	$(PYTHON) -m venv --without-pip $(SANITIZED)/venv
-	echo $(call site_packages,$(VENV)) > $(call site_packages,$(SANITIZED)/venv)/tools.pth
-	$(MAKE) unit BUILD=$(SANITIZED) CFLAGS='$(SANITIZERS)'
-	BUILD=$(SANITIZED) CFLAGS='$(SANITIZERS)' $(SANITIZED)/venv/bin/python $(REINSTALL)
-	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:handle_segv=0 \
-		PYTHONMALLOC=malloc $(SANITIZED)/venv/bin/python $(PYTEST) -m 'not unsanitized' \
-		$(SANITIZED_TESTS) $(PYTEST_OPTIONS)
+sanitize: ## Run the recorder and the commands under ASan and UBSan
+sanitize: $(BACKEND)/requirements | $(SANITIZED_VERSIONS:%=$(PYTHONS)/%/bin/python)
+	$(MAKE) sanitized BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' VENV=$(VENV) BACKEND=$(BACKEND)
+
+sanitized: unit sanitized-main $(SANITIZED_VERSIONS:%=sanitized-%)
+
+# It borrows the test tools of the ordinary environment.
+$(BUILD)/runner/installed: $(PRODUCT) $(BACKEND)/requirements | stage
+	$(call install_alone,$(PYTHON))
+	echo $(call site_packages,$(VENV)) > $(call site_packages,$(@D))/tools.pth
+	@touch $@
+
+# Python is not built with ASan, so it is preloaded; and Python leaks by design.
+SANITIZED_PYTEST = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+	ASAN_OPTIONS=detect_leaks=0:handle_segv=0 $(BUILD)/runner/bin/python $(PYTEST)
+
+sanitized-main: $(BUILD)/runner/installed FORCE
+	$(HEADING)
+	PYTHONMALLOC=malloc $(SANITIZED_PYTEST) -m 'not unsanitized' $(RECORDER_TESTS) $(COMMAND_TESTS) \
+		$(PYTEST_OPTIONS)
+
+# Free-threaded Python cannot take its objects from malloc. Its debug allocator guards them instead.
+sanitized-%: $(BUILD)/runner/installed $(BUILD)/matrix/%/installed FORCE
+	$(HEADING)
+	MATRIX_VENVS=$(abspath $(BUILD)/matrix/$*) PYTHONMALLOC=$(if $(filter %t,$*),debug,malloc) \
+		$(SANITIZED_PYTEST) -m 'matrix and not unsanitized' $(RECORDER_TESTS) $(PYTEST_OPTIONS)
 
 FUZZ_SECONDS ?= 60
-FUZZ_SOURCES := $(wildcard tests/fuzz/fuzz_*.c $(if $(EBPF_COMMAND),tests/fuzz/ebpf/fuzz_*.c))
-FUZZERS := $(patsubst %.c,$(BUILD)/fuzz/%,$(FUZZ_SOURCES))
+FUZZ_SOURCES := $(call sources_in,tests/fuzz,-name 'fuzz_*')
 
 $(BUILD)/tests/fuzz/%: $(BUILD)/objects/tests/fuzz/%.o $(TESTED_LIBRARIES)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(TESTED_LIBS) -o $@
 
+$(BUILD)/tests/fuzz/%.log: $(BUILD)/tests/fuzz/% FORCE
+	@name=$(patsubst fuzz_%,%,$(<F)); mkdir -p $(BUILD)/corpus/$$name; \
+	$< -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=25 -artifact_prefix=$(BUILD)/ \
+		$(BUILD)/corpus/$$name tests/fuzz/seeds/$$name > $@ 2>&1 || { tail -n 80 $@; exit 1; }; \
+	echo "=== fuzz $$name: $$(tail -n 1 $@)"
+
+fuzzers: $(patsubst %.c,$(BUILD)/%.log,$(FUZZ_SOURCES))
+
 fuzz: ## Run each libFuzzer target for FUZZ_SECONDS from its seeds; finds go to build/fuzz
-	$(MAKE) $(FUZZERS) BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
-	@set -e; for fuzzer in $(FUZZERS); do \
-		name=$${fuzzer##*/fuzz_}; mkdir -p $(BUILD)/fuzz/corpus/$$name; printf '%s: ' $$name; \
-		$$fuzzer -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=25 -artifact_prefix=$(BUILD)/fuzz/ \
-			$(BUILD)/fuzz/corpus/$$name tests/fuzz/seeds/$$name > $$fuzzer.log 2>&1 || \
-			{ tail -n 80 $$fuzzer.log; exit 1; }; \
-		tail -n 1 $$fuzzer.log; \
-	done
+	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 
 BENCH ?= recorder commands ebpf viewer savings_accuracy
 
@@ -105,19 +161,31 @@ TIDIED := $(filter-out %.h %.bpf.c,$(C_FILES)) ebpf/probes/probe.bpf.c
 tidy_options = $(if $(filter %.bpf.c,$(1)),$(BPF_OPTIONS),$(C_OPTIONS) -isystem $(PYTHON_INCLUDE))
 
 $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | stage
-	clang-tidy --quiet $< -- $(call tidy_options,$<) 2>$(BUILD)/tidy.log
-	@mkdir -p $(@D) && touch $@
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(call tidy_options,$<) 2>$@ || { cat $@; exit 1; }
 
 node_modules: package.json
 	npm install --no-audit --no-fund --no-package-lock
 	@touch $@
 
-lint: $(VENV)/requirements node_modules $(TIDIED:%=$(BUILD)/tidy/%) ## Run the linters and type checkers
+lint: lint-c lint-python lint-shell lint-viewer ## Run the linters and type checkers
+
+lint-c: $(TIDIED:%=$(BUILD)/tidy/%)
+	$(HEADING)
 	clang-format --dry-run --Werror $(C_FILES)
+
+lint-python: $(VENV)/requirements
+	$(HEADING)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
-	shellcheck .ci/run tools/*
+
+lint-shell:
+	$(HEADING)
+	shellcheck .ci/run $$(grep -rlE '^#!.*\b(ba)?sh$$' tools)
+
+lint-viewer: node_modules
+	$(HEADING)
 	npm run --silent lint
 	npm run --silent types
 
