@@ -56,10 +56,10 @@ $(GENERATED)/commands.inc $(GENERATED)/formats.inc: $(GENERATED)/%s.inc: FORCE
 
 # The viewer's modules become one script, with main.js last.
 VIEWER_SCRIPTS := $(filter-out viewer/main.js,$(sort $(wildcard viewer/*.js))) $(wildcard viewer/main.js)
-$(GENERATED)/viewer.js: $(VIEWER_SCRIPTS)
+$(GENERATED)/viewer.inc: $(VIEWER_SCRIPTS)
 	@mkdir -p $(@D)
 	sed -e '/^import .*;$$/d' -e '/^import {$$/,/^} from /d' -e 's/^export //' $^ /dev/null > $@
-$(call objects,tracer/cli/viewer_assets.c): $(GENERATED)/viewer.js $(wildcard viewer/*.html viewer/*.css)
+$(call objects,tracer/cli/viewer_assets.c): $(GENERATED)/viewer.inc $(wildcard viewer/*.html viewer/*.css)
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@

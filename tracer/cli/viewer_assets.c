@@ -10,4 +10,4 @@ EMBED(viewer_palette, FILE_BYTES("viewer/palette.css"));
 EMBED(viewer_style, FILE_BYTES("viewer/layout.css") FILE_BYTES("viewer/parts.css")
                         FILE_BYTES("viewer/answers.css") FILE_BYTES("viewer/views.css")
                             FILE_BYTES("viewer/details.css"));
-EMBED(viewer_script, FILE_BYTES("viewer.js"));
+EMBED(viewer_script, FILE_BYTES("viewer.inc"));
