@@ -173,6 +173,7 @@ lint: lint-c lint-python lint-shell lint-viewer ## Run the linters and type chec
 lint-c: $(TIDIED:%=$(BUILD)/tidy/%)
 	$(HEADING)
 	clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) tools/check_layout.py .
 
 lint-python: $(VENV)/requirements
 	$(HEADING)
