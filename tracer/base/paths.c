@@ -16,7 +16,7 @@ const char *name_tail(const char *name)
 
 const char *name_head(struct arena *arena, const char *name)
 {
-    return arena_printf(arena, "%.*s", (int)strcspn(name, "."), name);
+    return text_before(arena, name, ".");
 }
 
 const char *name_join(struct arena *arena, const char *parent, const char *child)
@@ -36,25 +36,22 @@ const char *text_after(const char *text, const char *prefix)
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
-const char *text_list(struct arena *arena, const char *const *items, size_t count, size_t most)
+char *text_before(struct arena *arena, const char *text, const char *stops)
 {
-    const char *text = "";
-    for (size_t i = 0; i < count && i < most; i++)
-        text = arena_printf(arena, "%s%s%s", text,
-                            !i              ? ""
-                            : i + 1 < count ? ", "
-                                            : " and ",
-                            items[i]);
-    return count > most ? arena_printf(arena, "%s and %zu more", text, count - most) : text;
+    return arena_printf(arena, "%.*s", (int)strcspn(text, stops), text);
+}
+
+bool text_is_among(const char *text, const char *const *words)
+{
+    while (*words && strcmp(*words, text) != 0)
+        words++;
+    return *words;
 }
 
 const char *text_quoted(struct arena *arena, const char *text, const char *before)
 {
     const char *start = text ? strstr(text, before) : NULL;
-    if (!start)
-        return NULL;
-    start += strlen(before);
-    return arena_printf(arena, "%.*s", (int)strcspn(start, "'"), start);
+    return start ? text_before(arena, start + strlen(before), "'") : NULL;
 }
 
 const char *path_from(struct arena *arena, const char *base, const char *path)

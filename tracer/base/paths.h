@@ -1,4 +1,4 @@
-/* Dotted names, paths and lists, as text. */
+/* Dotted names and paths, as text. */
 #ifndef IMPORTTRACE_BASE_PATHS_H
 #define IMPORTTRACE_BASE_PATHS_H
 
@@ -20,8 +20,12 @@ bool name_is_within(const char *name, const char *package);
 /* What follows `prefix`, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
-/* "a, b and c", with "and 4 more" after the first `most`. */
-const char *text_list(struct arena *arena, const char *const *items, size_t count, size_t most);
+/* The start of `text`, up to any of the `stops`. */
+char *text_before(struct arena *arena, const char *text, const char *stops);
+
+/* Whether `text` is one of the words, which end in NULL. */
+bool text_is_among(const char *text, const char *const *words);
+#define TEXT_IS_ONE_OF(text, ...) text_is_among(text, (const char *const[]){__VA_ARGS__, NULL})
 
 /* What stands between `before` and the next quote, as in "module 'x'"; NULL if nothing does. */
 const char *text_quoted(struct arena *arena, const char *text, const char *before);

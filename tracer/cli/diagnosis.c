@@ -1,13 +1,12 @@
 #include "cli/diagnosis.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "base/lines.h"
 #include "cli/entry_points.h"
 #include "trace/read/reader.h"
 
@@ -15,17 +14,17 @@ enum {
     MOST_SOURCE_BYTES = 16 << 20
 };
 
-struct machine {
-    struct file_system file_system; /* first, so that a pointer to it is one to the machine */
+struct disk {
+    struct file_system file_system; /* first, so that a pointer to it is one to the disk */
     const struct trace *trace;
     const char *runs_path;
     struct trace *other_run;
     struct strings paths;
-    struct lookup answers;
+    struct lookup cache;
     struct arena arena;
 };
 
-typedef const void *question(struct arena *arena, const char *path);
+typedef const void *path_reader(struct arena *arena, const char *path);
 
 /* Frees `items`. */
 static const struct string_list *list_of(struct arena *arena, const char **items, size_t count)
@@ -68,45 +67,40 @@ static const void *read_names(struct arena *arena, const char *path)
     return list_of(arena, names, count);
 }
 
-/* A trace can name any path, so pipes and devices are not even opened. -1 on failure. */
-static int open_regular(const char *path, size_t *size)
+/* A trace can name any path, so pipes and devices are not even opened. NULL on failure. */
+static FILE *open_regular(const char *path, size_t most_bytes, size_t *size)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return -1;
+        return NULL;
     *size = (size_t)status.st_size;
-    return open(path, O_RDONLY | O_CLOEXEC);
+    return *size <= most_bytes ? fopen(path, "re") : NULL;
 }
 
 static const void *read_lines(struct arena *arena, const char *path)
 {
     size_t size, count = 0;
-    int descriptor = open_regular(path, &size);
-    if (descriptor < 0)
+    struct lines reader = {.stream = open_regular(path, MOST_SOURCE_BYTES, &size)};
+    if (!reader.stream)
         return NULL;
-    char *text = size <= MOST_SOURCE_BYTES ? arena_array(arena, size + 1, 1) : NULL;
-    bool whole = text && read(descriptor, text, size) == (ssize_t)size;
-    close(descriptor);
-    if (!whole)
-        return NULL;
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
-        text += 3;
     const char **lines = NULL;
-    for (char *line; (line = strsep(&text, "\n"));) {
-        line[strcspn(line, "\r")] = '\0';
-        APPEND(lines, count, line);
-    }
-    return list_of(arena, lines, count);
+    /* The size is the limit, since a file in /proc has none and may never end. */
+    for (const char *line; (size_t)reader.bytes < size && (line = lines_next(&reader));)
+        APPEND(lines, count, arena_printf(arena, "%s", line));
+    fclose(reader.stream);
+    lines_free(&reader);
+    const struct string_list *list = list_of(arena, lines, count);
+    return reader.problem ? NULL : list;
 }
 
 static const void *read_entry_points(struct arena *arena, const char *path)
 {
     size_t size;
-    int descriptor = open_regular(path, &size);
-    if (descriptor < 0)
+    FILE *file = open_regular(path, SIZE_MAX, &size);
+    if (!file)
         return NULL;
-    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
+    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    fclose(file);
     if (image == MAP_FAILED)
         return NULL;
     struct entry_points found;
@@ -123,67 +117,66 @@ static const void *read_real_path(struct arena *arena, const char *path)
     return realpath(path, real) ? arena_printf(arena, "%s", real) : NULL;
 }
 
-static const void *ask_once(struct file_system *self, question *ask, const char *path)
+static const void *read_cached(struct file_system *self, path_reader *reader, const char *path)
 {
     static const char unreadable;
-    struct machine *machine = (struct machine *)self;
-    struct lookup_key key = {.first = (uintptr_t)ask,
-                             .second =
-                                 (uintptr_t)strings_intern(&machine->paths, path, strlen(path))};
-    const void *answer = lookup_get(&machine->answers, key);
-    if (!answer) {
-        answer = *path == '/' ? ask(&machine->arena, path) : NULL;
-        lookup_put(&machine->answers, key, (void *)(answer ? answer : &unreadable));
+    struct disk *disk = (struct disk *)self;
+    struct lookup_key key = {.first = (uintptr_t)reader,
+                             .second = (uintptr_t)strings_intern(&disk->paths, path, strlen(path))};
+    const void *result = lookup_get(&disk->cache, key);
+    if (!result) {
+        result = *path == '/' ? reader(&disk->arena, path) : NULL;
+        lookup_put(&disk->cache, key, (void *)(result ? result : &unreadable));
     }
-    return answer == &unreadable ? NULL : answer;
+    return result == &unreadable ? NULL : result;
 }
 
 static const struct string_list *names_in(struct file_system *self, const char *folder)
 {
-    return ask_once(self, read_names, folder);
+    return read_cached(self, read_names, folder);
 }
 
 static const struct string_list *lines_of(struct file_system *self, const char *file)
 {
-    return ask_once(self, read_lines, file);
+    return read_cached(self, read_lines, file);
 }
 
 static const struct string_list *entry_points_of(struct file_system *self, const char *library)
 {
-    return ask_once(self, read_entry_points, library);
+    return read_cached(self, read_entry_points, library);
 }
 
 static const char *real_path(struct file_system *self, const char *path)
 {
-    return ask_once(self, read_real_path, path);
+    return read_cached(self, read_real_path, path);
 }
 
 static const struct trace *other_run(struct file_system *self)
 {
-    struct machine *machine = (struct machine *)self;
-    if (machine->runs_path) {
-        struct runs runs = runs_list(machine->runs_path);
+    struct disk *disk = (struct disk *)self;
+    if (disk->runs_path) {
+        struct runs runs = runs_list(disk->runs_path);
         struct read_error error;
-        for (size_t i = runs.count; runs.count > 1 && !machine->other_run && i-- > 0;)
-            if (!path_below(runs.paths[i], machine->trace->processes[0]->file))
-                machine->other_run = trace_read(runs.paths[i], &error);
+        for (size_t i = runs.count; runs.count > 1 && !disk->other_run && i-- > 0;)
+            if (!path_below(runs.paths[i], disk->trace->processes[0]->file))
+                disk->other_run = trace_read(runs.paths[i], &error);
         runs_free(&runs);
-        machine->runs_path = NULL;
+        disk->runs_path = NULL;
     }
-    return machine->other_run;
+    return disk->other_run;
 }
 
 struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 {
-    struct machine machine = {
+    struct disk disk = {
         .file_system = {names_in, lines_of, entry_points_of, real_path, other_run},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };
-    struct findings findings = findings_find(analysis, &machine.file_system);
-    trace_free(machine.other_run);
-    strings_free(&machine.paths);
-    lookup_free(&machine.answers);
-    arena_free(&machine.arena);
+    struct findings findings = findings_find(analysis, &disk.file_system);
+    trace_free(disk.other_run);
+    strings_free(&disk.paths);
+    lookup_free(&disk.cache);
+    arena_free(&disk.arena);
     return findings;
 }

@@ -1,7 +1,4 @@
-/* `python -m NAME` that finds nothing to run. runpy exits with a message, and raises nothing. */
-#include <string.h>
-
-#include "analysis/doctor/fault.h"
+#include "analysis/doctor/dash_m.h"
 
 bool is_parent_for_dash_m(const struct span *span, const char *run_module)
 {
@@ -19,15 +16,17 @@ static bool says_more(const struct span *finder, const struct span *before)
            arg_text(finder->args, KEY_MODULE) != arg_text(before->args, KEY_MODULE);
 }
 
-struct fault fault_of_dash_m(struct doctor *doctor, const struct process *process,
-                             const char *run_module)
+struct import_error error_of_dash_m(struct doctor *doctor, const struct process *process,
+                                    const char *run_module)
 {
+    if (!run_module)
+        return (struct import_error){0};
     const char *inside = name_join(doctor->arena, run_module, "__main__");
     const struct span *last = NULL;
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
         if (arg_is(span->args, KEY_IMPORTER, "__main__"))
-            return (struct fault){0};
+            return (struct import_error){0};
         bool is_search =
             span->category == CATEGORY_FINDER && !span->parent &&
             (arg_is(span->args, KEY_MODULE, run_module) || arg_is(span->args, KEY_MODULE, inside));
@@ -35,22 +34,17 @@ struct fault fault_of_dash_m(struct doctor *doctor, const struct process *proces
             last = span;
     }
     if (!last || !process->end_reason || process->uncaught || arg_flag(last->args, KEY_FOUND))
-        return (struct fault){0};
-    if (last->category == CATEGORY_IMPORT && !is_absence(last)) {
-        const struct span *parent = doctor_run_of(doctor, process, last->name);
+        return (struct import_error){0};
+    if (last->category == CATEGORY_IMPORT && !is_missing_module(last)) {
+        const struct span *parent = find_module_span(doctor, process, last->name);
         if (!parent || arg_flag(parent->args, KEY_PACKAGE) ||
             module_state_of(parent) != MODULE_LOADED)
-            return (struct fault){0};
+            return (struct import_error){0};
     }
-    return (struct fault){.root = last,
-                          .top = last,
-                          .name = arg_text_or(last->args, KEY_MODULE, run_module),
-                          .error = arg_text(last->args, KEY_ERROR),
-                          .message = arg_text(last->args, KEY_MESSAGE),
-                          .fate = FATE_FATAL};
-}
-
-bool is_absence(const struct span *import)
-{
-    return arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") && !last_failure_in(import);
+    return (struct import_error){.root = last,
+                                 .top = last,
+                                 .name = arg_text_or(last->args, KEY_MODULE, run_module),
+                                 .type = arg_text(last->args, KEY_ERROR),
+                                 .message = arg_text(last->args, KEY_MESSAGE),
+                                 .outcome = OUTCOME_FATAL};
 }

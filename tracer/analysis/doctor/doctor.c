@@ -29,7 +29,8 @@ void doctor_open(struct doctor *doctor, const struct analysis *analysis,
     for (size_t i = doctor->module_count; i-- > 0;) {
         const struct span *module = doctor->modules[i];
         if (module_state_of(module) != MODULE_NOT_FOUND)
-            lookup_put(&doctor->runs, run_key(process_of(module), module->name), (void *)module);
+            lookup_put(&doctor->module_spans, run_key(process_of(module), module->name),
+                       (void *)module);
     }
 }
 
@@ -38,11 +39,11 @@ void doctor_close(struct doctor *doctor)
     free(doctor->imports);
     free(doctor->modules);
     free(doctor->finders);
-    lookup_free(&doctor->runs);
+    lookup_free(&doctor->module_spans);
     lookup_free(&doctor->shadows);
     lookup_free(&doctor->search_paths);
     lookup_free(&doctor->legacy_types);
-    lookup_free(&doctor->launches);
+    lookup_free(&doctor->invocations);
     lookup_free(&doctor->main_files);
     lookup_free(&doctor->folder_owners);
     lookup_free(&doctor->reported);
@@ -76,12 +77,12 @@ struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enu
                                 .severity = severity,
                                 .module = module,
                                 .span = span,
-                                .site = site && arg_text(site->args, KEY_FILE) ? site : NULL};
+                                .site = site && file_of(site) ? site : NULL};
     APPEND(doctor->findings->items, doctor->findings->count, finding);
     return finding;
 }
 
-bool finding_worsen(struct finding *finding, enum severity severity, bool fatal)
+bool finding_escalate(struct finding *finding, enum severity severity, bool fatal)
 {
     bool has_room = !finding->fatal && (fatal || finding->evidence.count < MOST_EVIDENCE);
     finding->fatal |= fatal;
@@ -90,12 +91,12 @@ bool finding_worsen(struct finding *finding, enum severity severity, bool fatal)
     return has_room;
 }
 
-const struct span *doctor_run_of(const struct doctor *doctor, const struct process *process,
-                                 const char *name)
+const struct span *find_module_span(const struct doctor *doctor, const struct process *process,
+                                    const char *name)
 {
     name = trace_string(doctor->profile->trace, name);
     for (size_t left = doctor->profile->process_count; name && process && left; left--) {
-        const struct span *module = lookup_get(&doctor->runs, run_key(process, name));
+        const struct span *module = lookup_get(&doctor->module_spans, run_key(process, name));
         if (module)
             return module;
         process = arg_flag(process->header, KEY_FORKED) ? process->parent : NULL;
@@ -109,87 +110,44 @@ struct remark remark_at(struct doctor *doctor, const struct process *process, co
     if (!file || is_importlib_file(file))
         return (struct remark){.place = "", .text = text};
     const char *place = words_path(process, file);
-    return (struct remark){file, line, line ? SAY(doctor, "%s:%" PRId64, place, line) : place,
+    return (struct remark){file, line, line ? FORMAT(doctor, "%s:%" PRId64, place, line) : place,
                            text};
 }
 
-void cite_file(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
-               const char *text)
+void add_evidence_at(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
+                     const char *text)
 {
     APPEND(finding->evidence.items, finding->evidence.count,
            remark_at(doctor, process_of(finding->span), file, line, text));
 }
 
-void cite_site(struct doctor *doctor, struct finding *finding, const struct span *span,
-               const char *text)
+void add_site(struct doctor *doctor, struct finding *finding, const struct span *span,
+              const char *text)
 {
-    cite_file(doctor, finding, arg_text(span->args, KEY_FILE), arg_number(span->args, KEY_LINE),
-              text);
+    add_evidence_at(doctor, finding, file_of(span), arg_number(span->args, KEY_LINE), text);
 }
 
-void cite_import(struct doctor *doctor, struct finding *finding, const struct span *import,
-                 const char *aside)
+void add_import(struct doctor *doctor, struct finding *finding, const struct span *import,
+                const char *aside)
 {
     const char *statement = words_statement(doctor->arena, import);
-    cite_site(doctor, finding, import,
-              aside ? SAY(doctor, "%s  (%s)", statement, aside) : statement);
+    add_site(doctor, finding, import,
+             aside ? FORMAT(doctor, "%s  (%s)", statement, aside) : statement);
 }
 
-void cite_chain(struct doctor *doctor, struct finding *finding, const struct span *span)
+void add_chain(struct doctor *doctor, struct finding *finding, const struct span *span)
 {
     size_t count;
     struct link *links = chain_to(span, &count);
     for (size_t i = 0; i < count; i++) {
         if (i == CHAIN_START && count > CHAIN_START + CHAIN_END + 1) {
             i = count - CHAIN_END;
-            cite_file(doctor, finding, NULL, 0,
-                      SAY(doctor, "... %zu more imports", i - CHAIN_START));
+            ADD_EVIDENCE(doctor, finding, "... %zu more imports", i - CHAIN_START);
         }
         if (links[i].import)
-            cite_import(doctor, finding, links[i].import, NULL);
+            add_import(doctor, finding, links[i].import, NULL);
         else
-            cite_file(doctor, finding, NULL, 0, SAY(doctor, "%s is run", links[i].module->name));
+            ADD_EVIDENCE(doctor, finding, "%s is run", links[i].module->name);
     }
     free(links);
-}
-
-const struct process *process_of(const struct span *span)
-{
-    return span->track->process;
-}
-
-const char *short_path(const struct span *span, const char *path)
-{
-    return words_path(process_of(span), path);
-}
-
-enum owner site_owner(const struct span *span)
-{
-    return owner_of(process_of(span), arg_text(span->args, KEY_IMPORTER),
-                    arg_text(span->args, KEY_FILE));
-}
-
-enum owner origin_owner(const struct span *module)
-{
-    return owner_of(process_of(module), module->name, arg_text(module->args, KEY_ORIGIN));
-}
-
-const struct span *import_of(const struct span *module)
-{
-    return module->parent && module->parent->category == CATEGORY_IMPORT ? module->parent : NULL;
-}
-
-const struct span *supplier_of(const struct span *module)
-{
-    for (const struct span *span = module; span;
-         span = span_next_within(module, span, span == module || span->category == CATEGORY_FINDER))
-        if (arg_is(span->args, KEY_ROLE, "entry") && arg_flag(span->args, KEY_FOUND))
-            return span;
-    return NULL;
-}
-
-long python_minor(const struct process *process)
-{
-    const char *minor = text_after(arg_text_or(process->header, KEY_PYTHON, ""), "3.");
-    return minor ? strtol(minor, NULL, 10) : 0;
 }

@@ -1,9 +1,9 @@
-/* What the checks share while they examine one analysis. */
+/* What the diagnoses share while they examine one analysis. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_DOCTOR_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_DOCTOR_H
 
-#include "analysis/describe.h"
 #include "analysis/doctor/findings.h"
+#include "analysis/doctor/spans.h"
 #include "base/paths.h"
 
 struct doctor {
@@ -15,12 +15,12 @@ struct doctor {
     const struct span **imports, **modules, **finders;
     size_t import_count, module_count, finder_count;
 
-    struct lookup runs;         /* process and name: the first `module` span that was found */
+    struct lookup module_spans; /* process and name: the first `module` span that was found */
     struct lookup shadows;      /* the origin of a module that hides another: its finding */
     struct lookup search_paths; /* the args of an importtrace_path: its entries, made absolute */
     struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
-    struct lookup launches, main_files; /* by process */
-    struct lookup folder_owners;        /* by listing */
+    struct lookup invocations, main_files; /* by process */
+    struct lookup folder_owners;           /* by listing */
     struct lookup reported;
 
     struct strings strings;
@@ -28,7 +28,11 @@ struct doctor {
     size_t files_scanned; /* for the class of a legacy finder */
 };
 
-#define SAY(doctor, ...) arena_printf((doctor)->arena, __VA_ARGS__)
+#define FORMAT(doctor, ...) arena_printf((doctor)->arena, __VA_ARGS__)
+
+/* Adds a space and more words to a message or a fix. */
+#define EXTEND(doctor, text, ...)                                                                  \
+    ((text) = FORMAT(doctor, "%s %s", text, FORMAT(doctor, __VA_ARGS__)))
 
 void doctor_open(struct doctor *doctor, const struct analysis *analysis,
                  struct file_system *file_system, struct findings *findings);
@@ -47,46 +51,32 @@ bool doctor_is_new(struct doctor *doctor, enum finding_kind kind, const char *su
 struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enum severity severity,
                               const char *module, const struct span *span);
 
-/* For a failure that the finding explains. Says whether there is room to cite it. */
-bool finding_worsen(struct finding *finding, enum severity severity, bool fatal);
+/* For an error that the finding explains. Says whether there is room for its evidence. */
+bool finding_escalate(struct finding *finding, enum severity severity, bool fatal);
 
 /* The `module` span that ran this name in the process or before its fork, or NULL. */
-const struct span *doctor_run_of(const struct doctor *doctor, const struct process *process,
-                                 const char *name);
+const struct span *find_module_span(const struct doctor *doctor, const struct process *process,
+                                    const char *name);
 
 /* `file` may be NULL. */
 struct remark remark_at(struct doctor *doctor, const struct process *process, const char *file,
                         int64_t line, const char *text);
 
+/* Adds a line of evidence that names no file. */
+#define ADD_EVIDENCE(doctor, finding, ...)                                                         \
+    add_evidence_at(doctor, finding, NULL, 0, FORMAT(doctor, __VA_ARGS__))
+
 /* Each adds evidence: at a file or folder that may be NULL, or at a span's `file` and `line`. */
-void cite_file(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
-               const char *text);
-void cite_site(struct doctor *doctor, struct finding *finding, const struct span *span,
-               const char *text);
+void add_evidence_at(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
+                     const char *text);
+void add_site(struct doctor *doctor, struct finding *finding, const struct span *span,
+              const char *text);
 
 /* The statement itself, and an aside that may be NULL. */
-void cite_import(struct doctor *doctor, struct finding *finding, const struct span *import,
-                 const char *aside);
+void add_import(struct doctor *doctor, struct finding *finding, const struct span *import,
+                const char *aside);
 
 /* The statements that led to `span`, outermost first. The middle of a long chain is left out. */
-void cite_chain(struct doctor *doctor, struct finding *finding, const struct span *span);
-
-const struct process *process_of(const struct span *span);
-
-/* The path as text shows it. */
-const char *short_path(const struct span *span, const char *path);
-
-/* Whose code holds an `import`, `lazy` or `effect`, and whose file a `module` ran. */
-enum owner site_owner(const struct span *span);
-enum owner origin_owner(const struct span *module);
-
-/* The `import` that ran a `module`, or NULL if it was run directly. */
-const struct span *import_of(const struct span *module);
-
-/* The `finder` span of the path entry that supplied a `module`, or NULL. */
-const struct span *supplier_of(const struct span *module);
-
-/* 12 for Python 3.12, or 0 if the trace does not say. */
-long python_minor(const struct process *process);
+void add_chain(struct doctor *doctor, struct finding *finding, const struct span *span);
 
 #endif

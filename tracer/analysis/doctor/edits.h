@@ -18,4 +18,8 @@ const char *spelled_like(struct doctor *doctor, const struct span *import, const
 void suggest_name(struct doctor *doctor, struct finding *finding, const struct span *import,
                   const char *wrong, const char *right);
 
+/* The fix for an import whose dotted name goes on to an attribute of `module`. */
+void suggest_attribute(struct doctor *doctor, struct finding *finding, const struct span *import,
+                       const char *module);
+
 #endif

@@ -1,30 +1,16 @@
-/* What is wrong with a program's imports, each with its evidence and its fix.
- * Commands get these from `diagnose` in cli/diagnosis.h. */
+/* What is wrong with a program's imports, each with its evidence and its fix. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_FINDINGS_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_FINDINGS_H
 
 #include "analysis/analysis.h"
 #include "analysis/doctor/file_system.h"
+#include "analysis/doctor/table.h"
 
+#define ENUMERATOR(kind, ...) kind,
 enum finding_kind {
-    FINDING_RELATIVE_IN_MAIN,
-    FINDING_BEYOND_TOP_LEVEL,
-    FINDING_IMPLICIT_RELATIVE,
-    FINDING_NOT_A_PACKAGE,
-    FINDING_NOT_FOUND,
-    FINDING_CIRCULAR,
-    FINDING_SHADOWED,
-    FINDING_LOADED_TWICE,
-    FINDING_MISSING_INIT_FUNCTION,
-    FINDING_LEGACY_FINDER,
-    FINDING_SWALLOWED_ERROR,
-    FINDING_RAISED,
-    FINDING_STALE_BYTECODE,
-    FINDING_SLOW_SEARCH,
-    FINDING_SIDE_EFFECT,
-    FINDING_LAZY_DEFEATED,
-    FINDING_KIND_COUNT
+    DIAGNOSES(ENUMERATOR, ENUMERATOR) FINDING_KIND_COUNT
 };
+#undef ENUMERATOR
 
 /* The most serious comes first. */
 enum severity {
@@ -75,7 +61,7 @@ struct findings {
     struct arena arena;
 };
 
-/* The trace must outlive the result; the file system need not. */
+/* Runs every diagnosis. The trace must outlive the result; the file system need not. */
 struct findings findings_find(const struct analysis *analysis, struct file_system *file_system);
 
 void findings_free(struct findings *findings);

@@ -1,10 +1,10 @@
-/* What could not be examined, and trouble that no finding accounts for. */
+#include "analysis/doctor/notes.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/activity.h"
-#include "analysis/doctor/checks.h"
-#include "analysis/doctor/places.h"
+#include "analysis/doctor/import_error.h"
+#include "analysis/doctor/module_files.h"
 #include "analysis/doctor/source.h"
 
 static void note(struct doctor *doctor, const char *sentence)
@@ -20,16 +20,16 @@ static void note_absent_files(struct doctor *doctor)
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         if (folders[i] && !names_in(doctor, folders[i])) {
             note(doctor,
-                 SAY(doctor,
-                     "The program's files are not all here: %s cannot be read. Without them, "
-                     "a hidden installed module goes unnoticed, and fixes are less exact.",
-                     folders[i]));
+                 FORMAT(doctor,
+                        "The program's files are not all here: %s cannot be read. Without them, "
+                        "a hidden installed module goes unnoticed, and fixes are less exact.",
+                        folders[i]));
             return;
         }
     }
 }
 
-static void note_probes(struct doctor *doctor)
+static void note_ebpf_limits(struct doctor *doctor)
 {
     if (arg_is(doctor->profile->processes[0]->header, KEY_RECORDER, "ebpf"))
         note(doctor, "The probes do not see errors raised outside any import, such as for a name "
@@ -46,10 +46,10 @@ static void note_changed_source(struct doctor *doctor)
             site && arg_is(site->args, KEY_VIA, "statement") ? source_at(doctor, site) : NULL;
         if (line && !source_find_word(line, "import") && !source_find_word(line, "from")) {
             note(doctor,
-                 SAY(doctor,
-                     "%s is no longer an import, so the source has changed since the trace. "
-                     "Record it again before you trust a fix.",
-                     words_site(doctor->arena, site)));
+                 FORMAT(doctor,
+                        "%s is no longer an import, so the source has changed since the trace. "
+                        "Record it again before you trust a fix.",
+                        words_site(doctor->arena, site)));
             return;
         }
     }
@@ -60,10 +60,11 @@ static void note_endings(struct doctor *doctor)
     size_t count;
     const struct span **open = activity_in_progress(doctor->profile, &count);
     if (count)
-        note(doctor,
-             SAY(doctor,
-                 "The trace ends during the import of %s: it crashed, hung or was stopped there.",
-                 open[0]->name));
+        note(
+            doctor,
+            FORMAT(doctor,
+                   "The trace ends during the import of %s: it crashed, hung or was stopped there.",
+                   open[0]->name));
     free(open);
 
     for (size_t i = 0; i < doctor->findings->count; i++)
@@ -73,10 +74,10 @@ static void note_endings(struct doctor *doctor)
         const struct args *uncaught = doctor->profile->processes[i]->uncaught;
         if (uncaught) {
             note(doctor,
-                 SAY(doctor,
-                     "The program ended in an exception that the trace ties to no import: %s",
-                     exception_words(doctor, arg_text(uncaught, KEY_ERROR),
-                                     arg_text(uncaught, KEY_MESSAGE))));
+                 FORMAT(doctor,
+                        "The program ended in an exception that the trace ties to no import: %s",
+                        exception_words(doctor, arg_text(uncaught, KEY_ERROR),
+                                        arg_text(uncaught, KEY_MESSAGE))));
             return;
         }
     }
@@ -85,7 +86,7 @@ static void note_endings(struct doctor *doctor)
 void note_limits(struct doctor *doctor)
 {
     note_absent_files(doctor);
-    note_probes(doctor);
+    note_ebpf_limits(doctor);
     note_changed_source(doctor);
     note_endings(doctor);
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "analysis/doctor/places.h"
+#include "analysis/doctor/module_files.h"
 
 enum {
     MOST_STATEMENT_LINES = 200
@@ -21,7 +21,7 @@ const struct string_list *source_lines(struct doctor *doctor, const struct span 
 static const struct string_list *lines_at(struct doctor *doctor, const struct span *span,
                                           size_t *number)
 {
-    const struct string_list *lines = source_lines(doctor, span, arg_text(span->args, KEY_FILE));
+    const struct string_list *lines = source_lines(doctor, span, file_of(span));
     *number = (size_t)arg_number(span->args, KEY_LINE);
     return lines && *number >= 1 && *number <= lines->count ? lines : NULL;
 }
@@ -70,14 +70,14 @@ const char *source_find_word(const char *text, const char *word)
 
 const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number)
 {
-    char *text = SAY(doctor, "%s", "");
+    char *text = FORMAT(doctor, "%s", "");
     bool open = false, continued = true;
     for (size_t i = number - 1;
          (open || continued) && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
-        const char *line = SAY(doctor, "%.*s", (int)strcspn(lines->items[i], "#"), lines->items[i]);
+        const char *line = text_before(doctor->arena, lines->items[i], "#");
         open = (open || strchr(line, '(')) && !strchr(line, ')');
         continued = strchr(line, '\\');
-        text = SAY(doctor, "%s %s", text, line);
+        text = FORMAT(doctor, "%s %s", text, line);
     }
     char *end = text;
     for (const char *letter = text; *letter; letter++) {
@@ -92,16 +92,15 @@ const char *source_statement(struct doctor *doctor, const struct string_list *li
     return text;
 }
 
+const char *source_statement_at(struct doctor *doctor, const struct span *span)
+{
+    size_t number;
+    const struct string_list *lines = lines_at(doctor, span, &number);
+    return lines ? source_statement(doctor, lines, number) : "";
+}
+
 enum guard source_guard(struct doctor *doctor, const struct span *import)
 {
-    static const struct {
-        const char *keyword;
-        enum guard guard; /* unknown: look further out */
-    } blocks[] = {{"try", GUARD_TRY},       {"with", GUARD_TRY},       {"def", GUARD_NONE},
-                  {"async", GUARD_NONE},    {"if", GUARD_UNKNOWN},     {"elif", GUARD_UNKNOWN},
-                  {"else", GUARD_UNKNOWN},  {"for", GUARD_UNKNOWN},    {"while", GUARD_UNKNOWN},
-                  {"class", GUARD_UNKNOWN}, {"except", GUARD_UNKNOWN}, {"match", GUARD_UNKNOWN},
-                  {"case", GUARD_UNKNOWN},  {"finally", GUARD_UNKNOWN}};
     size_t number;
     const struct string_list *lines = lines_at(doctor, import, &number);
     if (!lines || !strstr(lines->items[number - 1], "import"))
@@ -109,19 +108,24 @@ enum guard source_guard(struct doctor *doctor, const struct span *import)
     size_t limit = source_indent(lines->items[number - 1]) + 1;
     for (size_t i = number; i-- > 0 && limit > 0;) {
         size_t indent = source_indent(lines->items[i]);
-        for (size_t k = 0; indent < limit && k < COUNT_OF(blocks); k++) {
-            if (!starts_with_word(lines->items[i] + indent, blocks[k].keyword))
-                continue;
-            if (blocks[k].guard != GUARD_UNKNOWN)
-                return blocks[k].guard;
+        if (indent >= limit)
+            continue;
+        const char *text = lines->items[i] + indent;
+        char keyword[sizeof "finally"] = "";
+        if (source_word(text) < sizeof keyword)
+            memcpy(keyword, text, source_word(text));
+        if (TEXT_IS_ONE_OF(keyword, "try", "with"))
+            return GUARD_TRY;
+        if (TEXT_IS_ONE_OF(keyword, "def", "async"))
+            return GUARD_NONE;
+        if (i + 1 == number || TEXT_IS_ONE_OF(keyword, "if", "elif", "else", "for", "while",
+                                              "class", "except", "match", "case", "finally"))
             limit = indent;
-        }
-        limit = indent < limit && i + 1 == number ? indent : limit;
     }
     return GUARD_NONE;
 }
 
-bool source_gives_up(struct doctor *doctor, const struct span *import)
+bool source_handler_raises(struct doctor *doctor, const struct span *import)
 {
     size_t number;
     const struct string_list *lines = lines_at(doctor, import, &number);
@@ -143,12 +147,15 @@ bool source_gives_up(struct doctor *doctor, const struct span *import)
     return false;
 }
 
+const char *source_imported(const char *line)
+{
+    return text_after(line, text_after(line, "from ") ? "from " : "import ");
+}
+
 bool source_imports(const struct string_list *lines, const char *module)
 {
     for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *line = lines->items[i] + source_indent(lines->items[i]);
-        const char *name = text_after(line, "import ");
-        name = name ? name : text_after(line, "from ");
+        const char *name = source_imported(lines->items[i] + source_indent(lines->items[i]));
         name = name ? text_after(name, module) : NULL;
         if (name && !source_word(name))
             return true;
@@ -188,7 +195,7 @@ void source_offer_bindings(struct doctor *doctor, const struct string_list *line
     for (size_t i = 0; lines && i < lines->count; i++) {
         const char *name = bound_by(lines->items[i]);
         if (name)
-            near_names_offer(near, SAY(doctor, "%.*s", (int)source_word(name), name));
+            near_names_offer(near, FORMAT(doctor, "%.*s", (int)source_word(name), name));
     }
 }
 

@@ -15,6 +15,9 @@ const char *source_at(struct doctor *doctor, const struct span *span);
 /* The statement that starts on a line, as one line without comments or parentheses. */
 const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number);
 
+/* The same for the statement that a span names; "" if it cannot be read. */
+const char *source_statement_at(struct doctor *doctor, const struct span *span);
+
 enum guard {
     GUARD_UNKNOWN,
     GUARD_NONE,
@@ -24,7 +27,10 @@ enum guard {
 enum guard source_guard(struct doctor *doctor, const struct span *import);
 
 /* Whether the handler of the `try` around it always raises an error of its own, or exits. */
-bool source_gives_up(struct doctor *doctor, const struct span *import);
+bool source_handler_raises(struct doctor *doctor, const struct span *import);
+
+/* Where the module's name starts, if the line starts an import statement; or NULL. */
+const char *source_imported(const char *line);
 
 /* Whether any line imports the module by that absolute name. */
 bool source_imports(const struct string_list *lines, const char *module);

@@ -1,0 +1,19 @@
+/* What the file of a diagnosis defines. table.h lists them. */
+#ifndef IMPORTTRACE_ANALYSIS_DOCTOR_DIAGNOSIS_H
+#define IMPORTTRACE_ANALYSIS_DOCTOR_DIAGNOSIS_H
+
+#include "analysis/doctor/import_error.h"
+
+/* The stages, in order. Any may be NULL. */
+struct diagnosis {
+    /* Reports causes on which errors may then be blamed. */
+    void (*scan)(struct doctor *doctor);
+
+    /* Reports the error and returns true, or leaves it to the next diagnosis. */
+    bool (*explain)(struct doctor *doctor, const struct import_error *error);
+
+    /* Reports what made no import fail. */
+    void (*check)(struct doctor *doctor);
+};
+
+#endif

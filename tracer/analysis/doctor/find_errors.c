@@ -1,0 +1,185 @@
+#include "analysis/doctor/find_errors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/doctor/dash_m.h"
+#include "analysis/doctor/invocation.h"
+#include "analysis/doctor/source.h"
+
+static bool is_from_import(const struct span *span)
+{
+    return span->category == CATEGORY_IMPORT && arg_list(span->args, KEY_FROMLIST)->count;
+}
+
+/* The name that the exception in `outer` says this import lacked, or NULL. A module that has
+ * __getattr__ leaves no other sign of it. */
+static const char *name_refused(struct doctor *doctor, const struct span *import,
+                                const struct args *outer)
+{
+    const char *name =
+        text_quoted(doctor->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '");
+    bool refused = name && import && is_from_import(import) &&
+                   !arg_is(import->args, KEY_RESULT, "failed") &&
+                   string_list_has(arg_list(import->args, KEY_FROMLIST), name);
+    return refused ? name : NULL;
+}
+
+/* Whether the exception that `inner` ended in is the one that `outer` describes. */
+static bool is_same(struct doctor *doctor, const struct span *inner, const struct args *outer,
+                    bool inner_is_last)
+{
+    const char *error = arg_text(inner->args, KEY_ERROR),
+               *message = arg_text(inner->args, KEY_MESSAGE);
+    if (name_refused(doctor, inner, outer))
+        return true;
+    if (first_missing(inner))
+        return inner_is_last && !arg_text(outer, KEY_MESSAGE) &&
+               strcmp(arg_text_or(outer, KEY_ERROR, "ImportError"), "ImportError") == 0;
+    if (error && error != arg_text_or(outer, KEY_ERROR, error))
+        return false;
+    return message && arg_text(outer, KEY_MESSAGE) ? message == arg_text(outer, KEY_MESSAGE)
+                                                   : inner_is_last;
+}
+
+static const struct span *cause_of(struct doctor *doctor, const struct span *span)
+{
+    if (first_missing(span))
+        return NULL;
+    const struct span *cause = last_in(span, has_failed);
+    if (cause && is_same(doctor, cause, span->args, cause == last_in(span, is_attempt)))
+        return cause;
+    const struct span *refused = last_in(span, is_from_import);
+    if (name_refused(doctor, refused, span->args))
+        return refused;
+    return cause && source_handler_raises(doctor, cause) ? cause : NULL;
+}
+
+/* `outer` describes the exception at the top, where the span itself may not. */
+static struct import_error follow(struct doctor *doctor, const struct span *top,
+                                  const struct args *outer, bool *followed)
+{
+    struct import_error error = {.top = top};
+    const struct span *span = top;
+    do {
+        followed[span->index] = true;
+        error.root = span;
+        error.missing = name_refused(doctor, span, outer);
+        if (!error.broken && span->category == CATEGORY_MODULE)
+            error.broken = span;
+        outer = arg_text(span->args, KEY_ERROR) ? span->args : outer;
+        span = error.missing ? NULL : cause_of(doctor, span);
+    } while (span);
+    error.missing = error.missing ? error.missing : first_missing(error.root);
+    error.raised = error.root->category == CATEGORY_MODULE ? error.root : NULL;
+    error.import = error.raised ? import_of(error.raised) : error.root;
+    error.name = error.root->name;
+    error.type = error.missing ? "ImportError" : arg_text(outer, KEY_ERROR);
+    error.message = arg_text(outer, KEY_MESSAGE);
+    return error;
+}
+
+/* How a process's own imports ended. Printing a traceback imports modules too, even the one that
+ * has just failed, so the standard library's are no sign that the program went on. */
+struct ending {
+    const struct span *last;  /* outside any module, and not by the standard library */
+    const struct span *fatal; /* whose exception nothing caught */
+    const char *run_module;   /* of -m */
+};
+
+static bool is_by_traceback(const struct span *span)
+{
+    return arg_is(span->args, KEY_IMPORTER, "traceback") || arg_is(span->args, KEY_VIA, "c");
+}
+
+static struct ending ending_of(struct doctor *doctor, const struct process *process)
+{
+    struct ending ending = {.run_module = invocation_of(doctor, process).module};
+    for (size_t i = process->span_count; i-- > 0 && !(ending.last && ending.fatal);) {
+        const struct span *span = process->spans[i];
+        if (!is_attempt(span) || span->module || span_enclosing(span, CATEGORY_IMPORT) ||
+            is_by_traceback(span))
+            continue;
+        if (!ending.fatal && process->uncaught &&
+            (has_failed(span) || name_refused(doctor, span, process->uncaught)) &&
+            is_same(doctor, span, process->uncaught, !ending.last))
+            ending.fatal = span;
+        if (!ending.last && site_owner(span) != OWNER_STDLIB)
+            ending.last = span;
+    }
+    /* A handler that raises an ImportError of its own, as Django's manage.py does. */
+    if (!ending.fatal && ending.last && has_failed(ending.last) &&
+        arg_is(process->uncaught, KEY_ERROR, "ImportError"))
+        ending.fatal = ending.last;
+    return ending;
+}
+
+static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
+                               const struct ending *ending)
+{
+    const struct process *process = process_of(top);
+    if (top->module)
+        return OUTCOME_CAUGHT;
+    if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module))
+        return OUTCOME_FATAL;
+    bool watched = arg_flag(process->header, KEY_AUDIT) && process->end_reason;
+    enum guard guard = site_owner(top) == OWNER_USER ? source_guard(doctor, top) : GUARD_UNKNOWN;
+    if (guard == GUARD_UNKNOWN)
+        return watched || top != ending->last ? OUTCOME_CAUGHT : OUTCOME_UNKNOWN;
+    if (guard == GUARD_TRY)
+        return top == ending->last && source_handler_raises(doctor, top) ? OUTCOME_FATAL
+                                                                         : OUTCOME_CAUGHT;
+    bool in_script =
+        arg_is(top->args, KEY_IMPORTER, "__main__") && !arg_text(top->args, KEY_FUNCTION);
+    bool unseen = !watched || arg_is(top->args, KEY_ERROR, "SystemExit");
+    return unseen && in_script && top == ending->last ? OUTCOME_FATAL : OUTCOME_UNKNOWN;
+}
+
+struct collection {
+    struct import_error *errors;
+    size_t count;
+    struct lookup by_site; /* one more than the index */
+};
+
+static void collect(struct collection *found, struct import_error error)
+{
+    struct lookup_key key = span_site_key(error.root);
+    uintptr_t known = (uintptr_t)lookup_get(&found->by_site, key);
+    if (!known) {
+        APPEND(found->errors, found->count, error);
+        lookup_put(&found->by_site, key, (void *)found->count);
+        return;
+    }
+    struct import_error *first = &found->errors[known - 1];
+    if (error.outcome < first->outcome ||
+        (error.outcome == first->outcome && error_severity(&error) < error_severity(first)))
+        *first = error;
+}
+
+struct import_error *errors_find(struct doctor *doctor, size_t *count)
+{
+    struct collection found = {0};
+    bool *followed = memory_array(doctor->profile->trace->span_count, sizeof *followed);
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
+        const struct process *process = doctor->profile->processes[p];
+        struct ending ending = ending_of(doctor, process);
+        for (size_t i = 0; i < process->span_count; i++) {
+            const struct span *span = process->spans[i];
+            if (followed[span->index] || !(has_failed(span) || span == ending.fatal) ||
+                (is_parent_for_dash_m(span, ending.run_module) && is_missing_module(span)))
+                continue;
+            struct import_error error =
+                follow(doctor, span, span == ending.fatal ? process->uncaught : NULL, followed);
+            error.outcome = outcome_of(doctor, span, &ending);
+            if (!arg_is(span->args, KEY_IMPORTER, "traceback"))
+                collect(&found, error);
+        }
+        struct import_error unrun = error_of_dash_m(doctor, process, ending.run_module);
+        if (unrun.root)
+            APPEND(found.errors, found.count, unrun);
+    }
+    lookup_free(&found.by_site);
+    free(followed);
+    *count = found.count;
+    return found.errors;
+}

@@ -1,0 +1,124 @@
+#include "analysis/doctor/import_error.h"
+
+#include <string.h>
+
+enum {
+    MOST_MESSAGE_BYTES = 240
+};
+
+bool error_is(const struct import_error *error, const char *type)
+{
+    return error->type && strcmp(error->type, type) == 0;
+}
+
+bool error_has_fallback(const struct import_error *error, const char *name)
+{
+    const struct span *next = error->root->next_sibling;
+    while (next && next->category != CATEGORY_IMPORT)
+        next = next->next_sibling;
+    if (error->outcome != OUTCOME_CAUGHT || error->broken || !next ||
+        arg_is(next->args, KEY_RESULT, "failed") || file_of(next) != file_of(error->root))
+        return false;
+    const struct string_list *wanted = arg_list(error->root->args, KEY_FROMLIST);
+    const char *tail = *name || !wanted->count ? name_tail(name) : wanted->items[0];
+    return strcmp(name_tail(next->name), tail) == 0 ||
+           string_list_has(arg_list(next->args, KEY_FROMLIST), tail);
+}
+
+enum severity error_severity(const struct import_error *error)
+{
+    if (error->outcome == OUTCOME_FATAL)
+        return SEVERITY_ERROR;
+    if (error->broken)
+        return error->outcome == OUTCOME_UNKNOWN || origin_owner(error->broken) == OWNER_USER
+                   ? SEVERITY_ERROR
+                   : SEVERITY_WARNING;
+    return error->outcome == OUTCOME_UNKNOWN || site_owner(error->root) == OWNER_USER
+               ? SEVERITY_WARNING
+               : SEVERITY_BENIGN;
+}
+
+const char *exception_words(struct doctor *doctor, const char *error, const char *message)
+{
+    error = error ? error : "an exception";
+    message = message ? message + strspn(message, " \n") : "";
+    int length = (int)strcspn(message, "\n");
+    if (length > MOST_MESSAGE_BYTES)
+        for (length = MOST_MESSAGE_BYTES; length && (message[length] & 0xC0) == 0x80;)
+            length--;
+    return length
+               ? FORMAT(doctor, "%s: %.*s%s", error, length, message, message[length] ? " ..." : "")
+               : error;
+}
+
+static void add_outcome(struct doctor *doctor, struct finding *finding,
+                        const struct import_error *error)
+{
+    const char *site = words_site(doctor->arena, error->top);
+    const char *where = site                 ? FORMAT(doctor, " at %s", site)
+                        : error->top->module ? FORMAT(doctor, " in %s", error->top->module->name)
+                                             : "";
+    ADD_EVIDENCE(doctor, finding, "%s",
+                 error->outcome == OUTCOME_FATAL ? "That ended the program."
+                 : error->outcome == OUTCOME_CAUGHT
+                     ? FORMAT(doctor, "It was caught%s.", where)
+                     : FORMAT(doctor,
+                              "The trace does not show whether it was caught after the import%s.",
+                              where));
+}
+
+static void add_exception(struct doctor *doctor, struct finding *finding,
+                          const struct import_error *error)
+{
+    const struct args *args = error->raised ? error->raised->args : NULL;
+    const char *message = error->message;
+    if (!message && error->missing)
+        message = FORMAT(doctor, "cannot import name '%s' from '%s'", error->missing, error->name);
+    int64_t line = arg_number(args, KEY_ERROR_LINE);
+    if (error->type)
+        add_evidence_at(doctor, finding, line ? arg_text(args, KEY_ERROR_PATH) : NULL, line,
+                        exception_words(doctor, error->type, message));
+    add_outcome(doctor, finding, error);
+}
+
+struct finding *error_report(struct doctor *doctor, const struct import_error *error,
+                             enum finding_kind kind, const char *module)
+{
+    struct finding *finding =
+        doctor_report(doctor, kind, error_severity(error), module, error->root);
+    finding->fatal = error->outcome == OUTCOME_FATAL;
+    if (error->import || error->raised)
+        add_chain(doctor, finding, error->root);
+    else
+        ADD_EVIDENCE(doctor, finding, "%s",
+                     words_command_line(doctor->arena, process_of(error->root)));
+    add_exception(doctor, finding, error);
+    return finding;
+}
+
+void error_blame(struct doctor *doctor, const struct import_error *error, struct finding *finding)
+{
+    if (!finding_escalate(finding, error_severity(error), error->outcome == OUTCOME_FATAL))
+        return;
+    if (error->import && error->import != finding->site)
+        add_import(doctor, finding, error->import, "fails because of it");
+    add_exception(doctor, finding, error);
+}
+
+void add_uncaught(struct doctor *doctor, struct finding *finding, const struct process *process)
+{
+    const struct args *args = process->uncaught;
+    add_evidence_at(
+        doctor, finding, arg_text(args, KEY_ERROR_PATH), arg_number(args, KEY_ERROR_LINE),
+        exception_words(doctor, arg_text(args, KEY_ERROR), arg_text(args, KEY_MESSAGE)));
+    ADD_EVIDENCE(doctor, finding, "That ended the program.");
+}
+
+struct finding *error_report_missing(struct doctor *doctor, const struct import_error *error,
+                                     enum finding_kind kind, const char *module)
+{
+    struct finding *finding = error_report(doctor, error, kind, module);
+    if (error->outcome == OUTCOME_CAUGHT && !error->broken)
+        finding->severity = SEVERITY_BENIGN;
+    return finding;
+}

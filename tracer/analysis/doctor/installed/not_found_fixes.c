@@ -1,0 +1,181 @@
+#include "analysis/doctor/installed/not_found_fixes.h"
+
+#include <string.h>
+
+#include "analysis/doctor/edits.h"
+#include "analysis/doctor/installed/known_names.h"
+#include "analysis/doctor/installed/nearby.h"
+#include "analysis/doctor/invocation.h"
+#include "analysis/doctor/module_files.h"
+#include "analysis/doctor/source.h"
+
+static bool by_main_file(struct doctor *doctor, const struct missing_module *missing)
+{
+    if (missing->error->import || strcmp(missing->tail, "__main__") != 0)
+        return false;
+    missing->finding->fix =
+        FORMAT(doctor, "Add a __main__.py to %s, or give -m one of its modules.", missing->parent);
+    return true;
+}
+
+static bool by_path_for_name(struct doctor *doctor, const struct missing_module *missing)
+{
+    const char *given = FORMAT(doctor, "%s%s", missing->finding->module, missing->rest);
+    const char *name = strchr(given, '/')
+                           ? path_as_name(doctor->arena, "/", path_from(doctor->arena, "/", given))
+                           : NULL;
+    if (!name || !module_file_in(doctor, absolute_at(doctor, missing->span, "."), name))
+        return false;
+    missing->finding->fix = FORMAT(doctor, "Give the module's name, %s, and not its path.", name);
+    struct missing_module whole = *missing;
+    whole.rest = "";
+    import_instead(doctor, &whole, name);
+    return true;
+}
+
+static bool by_python_version(struct doctor *doctor, const struct missing_module *missing)
+{
+    const struct known_name *known = known_name(missing->finding->module);
+    long minor = python_minor(process_of(missing->span));
+    if (!known || known->change == NAME_OF_PROJECT)
+        return false;
+    if (known->change == NAME_RENAMED) {
+        missing->finding->fix =
+            FORMAT(doctor, "That is its name in Python 2. Use %s.", known->instead);
+        import_instead(doctor, missing, known->instead);
+    } else if (known->change == NAME_REMOVED && minor >= known->minor) {
+        missing->finding->fix =
+            FORMAT(doctor, "Python 3.%d removed it from the standard library. %s.", known->minor,
+                   known->instead);
+    } else if (known->change == NAME_ADDED && minor && minor < known->minor) {
+        missing->finding->fix = FORMAT(doctor, "It is new in Python 3.%d, and this is 3.%ld. %s.",
+                                       known->minor, minor, known->instead);
+    }
+    return missing->finding->fix;
+}
+
+/* It is in a folder that was searched. */
+static bool by_file_passed_over(struct doctor *doctor, const struct missing_module *missing)
+{
+    for (size_t i = 0; !missing->finding->fix && i < missing->searched->count; i++) {
+        const char *folder = missing->searched->entries[i].folder;
+        const char *file = module_file_in(doctor, folder, missing->tail);
+        if (file && strstr(basename(file), ".cpython-3") &&
+            !is_for_this_python(doctor, missing->span, file))
+            missing->finding->fix = FORMAT(doctor,
+                                           "%s was built for another Python or machine. Build or "
+                                           "install it again with this one.",
+                                           short_path(missing->span, file));
+        else if (file)
+            missing->finding->fix = FORMAT(doctor,
+                                           "%s is there now. If the program itself writes it, call "
+                                           "importlib.invalidate_caches() before the import.",
+                                           short_path(missing->span, file));
+        else if (folder_has(doctor, folder, FORMAT(doctor, "%s.pyx", missing->tail)))
+            missing->finding->fix = FORMAT(
+                doctor, "Compile %s.pyx: only its Cython source is in %s.", missing->tail, folder);
+    }
+    return missing->finding->fix;
+}
+
+static bool by_attribute(struct doctor *doctor, const struct missing_module *missing)
+{
+    const struct span *package =
+        find_module_span(doctor, process_of(missing->span), missing->parent);
+    const char *origin = origin_of(package);
+    if (!missing->error->import ||
+        !source_binding(source_lines(doctor, missing->span, origin), missing->tail, 0))
+        return false;
+    suggest_attribute(doctor, missing->finding, missing->error->import, missing->parent);
+    return true;
+}
+
+static bool by_standard_name(struct doctor *doctor, const struct missing_module *missing)
+{
+    const struct process *process = process_of(missing->span);
+    if (!string_list_has(arg_list(process->header, KEY_STDLIB_MODULES), missing->finding->module))
+        return false;
+    missing->finding->fix =
+        FORMAT(doctor,
+               "%s is a standard module that this Python lacks. Either it is for another "
+               "system, or Python was built or packaged without it: install your distribution's "
+               "package for it, or another build of Python.",
+               missing->tail);
+    return true;
+}
+
+static bool by_near_name(struct doctor *doctor, const struct missing_module *missing)
+{
+    if (known_name(missing->finding->module))
+        return false;
+    struct near_names near = {.wanted = missing->tail};
+    for (size_t i = 0; i < missing->searched->count; i++)
+        offer_modules_in(doctor, &near, missing->searched->entries[i].folder);
+    const struct string_list *standard =
+        arg_list(*missing->parent ? NULL : process_of(missing->span)->header, KEY_STDLIB_MODULES);
+    for (size_t i = 0; i < standard->count; i++)
+        near_names_offer(&near, standard->items[i]);
+    const char *file = arg_text_or(missing->span->args, KEY_FILE, "");
+    if (!near.count || strcmp(near.names[0], name_head(doctor->arena, basename(file))) == 0)
+        return false;
+    const char *name = name_join(doctor->arena, missing->parent, near.names[0]);
+    if (!name_is_importable(name)) {
+        missing->finding->fix =
+            FORMAT(doctor, "Rename %s to %s: an import statement cannot spell it.", near.names[0],
+                   missing->tail);
+        return true;
+    }
+    missing->finding->fix = FORMAT(doctor, "Did you mean %s?%s", name,
+                                   *missing->parent ? "" : " If not, install what provides it.");
+    import_instead(doctor, missing, name);
+    return true;
+}
+
+/* A module's name is no safe guess at a project's: anyone may publish under it. */
+static bool by_installing(struct doctor *doctor, const struct missing_module *missing)
+{
+    const struct known_name *known = known_name(missing->finding->module);
+    const char *python = invocation_of(doctor, process_of(missing->span)).python;
+    if (known && known->change == NAME_OF_PROJECT) {
+        missing->finding->fix =
+            FORMAT(doctor, "Install %s, which provides it, for this Python.", known->instead);
+        missing->finding->command = FORMAT(doctor, "%s -m pip install %s", python, known->instead);
+    } else if (*missing->parent) {
+        missing->finding->fix = FORMAT(doctor,
+                                       "Check that this copy of %s is the one you mean, and that "
+                                       "its version has %s.",
+                                       missing->parent, missing->tail);
+    } else {
+        missing->finding->fix =
+            FORMAT(doctor,
+                   "Install the project that provides it with `%s -m pip install`, "
+                   "or put its folder on PYTHONPATH.",
+                   python);
+    }
+    return true;
+}
+
+/* The first that applies is the fix, and the last always does. */
+void suggest_for_missing_module(struct doctor *doctor, struct finding *finding,
+                                const struct import_error *error, const char *name)
+{
+    static bool (*const fixes[])(struct doctor *, const struct missing_module *) = {
+        by_main_file,     by_path_for_name,     by_file_passed_over, by_attribute,
+        by_folder_nearby, by_other_environment, by_python_version,   by_standard_name,
+        by_near_name,     by_installing};
+    const char *asked =
+        error->import ? error->name : invocation_of(doctor, process_of(error->root)).module;
+    struct missing_module missing = {
+        .finding = finding,
+        .error = error,
+        .span = error->root,
+        .parent = name_parent(doctor->arena, name),
+        .tail = name_tail(name),
+        .rest = asked && name_is_within(asked, name) ? asked + strlen(name) : "",
+    };
+    missing.searched = *missing.parent ? package_path(doctor, error->root, missing.parent)
+                                       : search_path_at(doctor, error->root);
+    size_t i = doctor_may_search(doctor, finding) ? 0 : COUNT_OF(fixes) - 1;
+    while (!fixes[i](doctor, &missing))
+        i++;
+}

@@ -1,0 +1,188 @@
+#include "analysis/doctor/installed/shadowed.h"
+
+#include <string.h>
+
+#include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/invocation.h"
+#include "analysis/doctor/module_files.h"
+
+struct hidden {
+    const char *file; /* NULL if only its name is known */
+    enum owner owner;
+};
+
+/* Projects have these as a matter of course, and some ship them by mistake. */
+static bool is_common_name(const char *name)
+{
+    return TEXT_IS_ONE_OF(name, "benchmarks", "conftest", "docs", "examples", "scripts", "setup",
+                          "sitecustomize", "test", "tests", "__main__", "usercustomize");
+}
+
+static struct hidden hidden_by(struct doctor *doctor, const struct span *module, const char *entry)
+{
+    const struct process *process = process_of(module);
+    const struct search_path *path = search_path_at(doctor, module);
+    const char *origin = origin_of(module);
+    bool standard = string_list_has(arg_list(process->header, KEY_STDLIB_MODULES), module->name);
+    struct hidden hidden = {.owner = standard ? OWNER_STDLIB : OWNER_UNKNOWN};
+    for (size_t i = search_path_index(path, entry) + 1; i < path->count; i++) {
+        const char *file = names_starting(path->entries[i].names, module->name)
+                               ? module_file_in(doctor, path->entries[i].folder, module->name)
+                               : NULL;
+        if (!file || strcmp(canonical_path(doctor, module, file),
+                            canonical_path(doctor, module, origin)) == 0)
+            continue;
+        enum owner owner = owner_of(process, NULL, file);
+        if (owner >= hidden.owner && !(hidden.file && owner == hidden.owner))
+            hidden = (struct hidden){file, owner};
+    }
+    /* A stand-in for a standard module that this system lacks hides nothing. */
+    if (!hidden.file && path->count &&
+        names_in(doctor, arg_text_or(process->header, KEY_STDLIB, "")))
+        hidden.owner = OWNER_UNKNOWN;
+    return hidden;
+}
+
+/* A project's own source before its installed copy is how people develop. */
+static bool is_checkout(struct doctor *doctor, const struct span *module, const char *entry,
+                        struct hidden hidden)
+{
+    const char *project =
+        strcmp(basename(entry), "src") == 0 ? path_folder(doctor->arena, entry) : entry;
+    if (hidden.owner != OWNER_INSTALLED || !arg_flag(module->args, KEY_PACKAGE) ||
+        !(folder_has(doctor, project, "pyproject.toml") || folder_has(doctor, project, "setup.py")))
+        return false;
+    const struct string_list *own = names_in(
+        doctor, path_folder(doctor->arena, absolute_at(doctor, module, origin_of(module))));
+    const char *installed = path_folder(doctor->arena, hidden.file);
+    size_t shared = 0, count = 0;
+    for (size_t i = 0; own && i < own->count; i++) {
+        if (text_after(own->items[i], "__"))
+            continue;
+        count++;
+        shared += folder_has(doctor, installed, own->items[i]);
+    }
+    return shared * 2 > count;
+}
+
+static void describe(struct doctor *doctor, struct finding *finding, const char *entry,
+                     struct hidden hidden)
+{
+    const struct span *module = finding->span;
+    const char *origin = absolute_at(doctor, module, origin_of(module));
+    const char *culprit =
+        arg_flag(module->args, KEY_PACKAGE) ? path_folder(doctor->arena, origin) : origin;
+    const char *shown = origin_owner(module) == OWNER_USER ? short_path(module, culprit) : culprit;
+    const struct search_path *path = search_path_at(doctor, module);
+    size_t index = search_path_index(path, entry);
+
+    finding->message =
+        FORMAT(doctor, "%s hides %s %s: every import of that name gets it instead.", shown,
+               hidden.owner == OWNER_STDLIB      ? "the standard module"
+               : hidden.owner == OWNER_INSTALLED ? "the installed module"
+                                                 : "another module called",
+               module->name);
+    add_chain(doctor, finding, module);
+    add_evidence_at(doctor, finding, origin, 0,
+                    index < path->count
+                        ? FORMAT(doctor, "is found first, through sys.path[%zu], %s", index, entry)
+                        : FORMAT(doctor, "is found first, in %s", entry));
+    if (hidden.file)
+        ADD_EVIDENCE(doctor, finding, "It hides %s", hidden.file);
+    if (is_checkout(doctor, module, entry, hidden)) {
+        finding->severity = SEVERITY_NOTE;
+        finding->message =
+            FORMAT(doctor, "The source in %s is used, and not the installed copy of %s.", shown,
+                   module->name);
+        finding->fix = "If you meant the installed copy, run the program from another folder.";
+        return;
+    }
+    lookup_put(&doctor->shadows, lookup_key_of(origin_of(module)), finding);
+    if (origin_owner(module) != OWNER_USER) {
+        finding->fix = FORMAT(doctor, "Uninstall it, or take %s off PYTHONPATH.", entry);
+        return;
+    }
+    finding->fix = "Rename it, and change any import that means your own module.";
+    finding->command =
+        invocation_rename(doctor, module, culprit, path_with_own_name(doctor->arena, culprit));
+}
+
+struct finding *shadow_of(struct doctor *doctor, const struct span *span, const char *name)
+{
+    const struct span *module = find_module_span(doctor, process_of(span), name);
+    const char *origin = origin_of(module);
+    return lookup_get(&doctor->shadows, lookup_key_of(origin));
+}
+
+/* The module that an AttributeError is about, as in "module 'random' has no attribute". */
+static struct finding *shadow_blamed(struct doctor *doctor, const struct span *span,
+                                     const char *message)
+{
+    const char *name = text_quoted(doctor->arena, message, "module '");
+    return name ? shadow_of(doctor, span, name_head(doctor->arena, name)) : NULL;
+}
+
+static bool explain(struct doctor *doctor, const struct import_error *error)
+{
+    struct finding *shadow = NULL;
+    if (!error->raised)
+        shadow = shadow_of(doctor, error->root, name_head(doctor->arena, error->name));
+    else if (error_is(error, "AttributeError") && error->message)
+        shadow = shadow_blamed(doctor, error->root, error->message);
+    /* Whatever goes wrong in it, a library did not mean to run it. */
+    for (const struct span *module = error->raised ? error->raised : error->root->module;
+         !shadow && module && error->broken && module != error->broken->module;
+         module = module->module)
+        if (import_of(module) && site_owner(import_of(module)) != OWNER_USER &&
+            !arg_is(import_of(module)->args, KEY_VIA, "import_module"))
+            shadow = shadow_of(doctor, module, module->name);
+    if (shadow)
+        error_blame(doctor, error, shadow);
+    return shadow;
+}
+
+static void scan(struct doctor *doctor)
+{
+    for (size_t i = 0; i < doctor->module_count; i++) {
+        const struct span *module = doctor->modules[i];
+        const char *origin = origin_of(module);
+        if (!origin || *origin == '<' || strchr(module->name, '.') || !import_of(module) ||
+            origin_owner(module) == OWNER_STDLIB || is_common_name(module->name))
+            continue;
+        /* Without finder spans, the file's own name has to show that a search led to it. */
+        const char *entry = path_folder(doctor->arena, absolute_at(doctor, module, origin));
+        bool is_package = text_after(basename(origin), "__init__.");
+        const char *stem = name_head(doctor->arena, basename(is_package ? entry : origin));
+        entry = is_package ? path_folder(doctor->arena, entry) : entry;
+        if (strcmp(stem, module->name) != 0 ||
+            (arg_is(process_of(module)->header, KEY_RECORDER, "hook") && !supplier_of(module)) ||
+            !doctor_is_new(doctor, FINDING_SHADOWED, origin))
+            continue;
+        struct hidden hidden = hidden_by(doctor, module, entry);
+        if (hidden.owner == OWNER_UNKNOWN ||
+            (origin_owner(module) != OWNER_USER && hidden.owner != OWNER_STDLIB))
+            continue;
+        describe(doctor,
+                 doctor_report(doctor, FINDING_SHADOWED,
+                               hidden.owner == OWNER_USER ? SEVERITY_NOTE : SEVERITY_WARNING,
+                               module->name, module),
+                 entry, hidden);
+    }
+}
+
+static void check_uncaught_shadows(struct doctor *doctor)
+{
+    for (size_t i = 0; i < doctor->profile->process_count; i++) {
+        const struct process *process = doctor->profile->processes[i];
+        const char *message = arg_text(process->uncaught, KEY_MESSAGE);
+        struct finding *shadow =
+            arg_is(process->uncaught, KEY_ERROR, "AttributeError") && process->span_count
+                ? shadow_blamed(doctor, process->spans[0], message)
+                : NULL;
+        if (shadow && finding_escalate(shadow, SEVERITY_ERROR, true))
+            add_uncaught(doctor, shadow, process);
+    }
+}
+
+const struct diagnosis shadowed_diagnosis = {
+    .scan = scan, .explain = explain, .check = check_uncaught_shadows};

@@ -1,0 +1,87 @@
+/* Runs the diagnoses in the table, and sorts their findings. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/find_errors.h"
+#include "analysis/doctor/notes.h"
+
+#define SKIP(kind, name)
+#define NAME(kind, name) [kind] = (name),
+#define ROW_NAME(kind, name, file, rank) NAME(kind, name)
+#define DECLARE(kind, name, file, rank) extern const struct diagnosis file##_diagnosis;
+#define ROW(kind, name, file, rank) {&file##_diagnosis, (rank)},
+
+DIAGNOSES(DECLARE, SKIP)
+
+const char *const finding_kind_names[FINDING_KIND_COUNT] = {DIAGNOSES(ROW_NAME, NAME)};
+const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note", "benign"};
+
+static const struct row {
+    const struct diagnosis *diagnosis;
+    int rank;
+} rows[] = {DIAGNOSES(ROW, SKIP)};
+
+static int by_rank(const void *left, const void *right)
+{
+    return ((const struct row *)left)->rank - ((const struct row *)right)->rank;
+}
+
+static void explain_errors(struct doctor *doctor)
+{
+    struct row ranked[COUNT_OF(rows)];
+    qsort(memcpy(ranked, rows, sizeof rows), COUNT_OF(rows), sizeof *rows, by_rank);
+    size_t count;
+    struct import_error *errors = errors_find(doctor, &count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < COUNT_OF(rows); k++)
+            if (ranked[k].diagnosis->explain && ranked[k].diagnosis->explain(doctor, &errors[i]))
+                break;
+    free(errors);
+}
+
+static int by_seriousness(const void *left, const void *right)
+{
+    const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
+    if (a->severity != b->severity)
+        return a->severity < b->severity ? -1 : 1;
+    if (a->fatal != b->fatal)
+        return a->fatal ? -1 : 1;
+    if (a->span != b->span)
+        return a->span->index < b->span->index ? -1 : 1;
+    return (a->kind > b->kind) - (a->kind < b->kind);
+}
+
+struct findings findings_find(const struct analysis *analysis, struct file_system *file_system)
+{
+    struct findings findings = {0};
+    struct doctor doctor;
+    doctor_open(&doctor, analysis, file_system, &findings);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].diagnosis->scan)
+            rows[i].diagnosis->scan(&doctor);
+    explain_errors(&doctor);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].diagnosis->check)
+            rows[i].diagnosis->check(&doctor);
+    note_limits(&doctor);
+    doctor_close(&doctor);
+
+    if (findings.count)
+        qsort(findings.items, findings.count, sizeof *findings.items, by_seriousness);
+    for (size_t i = 0; i < findings.count; i++)
+        findings.counts[findings.items[i]->severity]++;
+    return findings;
+}
+
+void findings_free(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        free(findings->items[i]->evidence.items);
+        free(findings->items[i]->edits.items);
+    }
+    free(findings->items);
+    free(findings->notes);
+    arena_free(&findings->arena);
+    *findings = (struct findings){0};
+}

@@ -1,0 +1,31 @@
+/* Every diagnosis, as ROW(kind of finding, its name in reports, file, rank).
+ *
+ * The file defines `const struct diagnosis FILE_diagnosis`. An error is offered to each `explain`
+ * from the lowest rank up, so a particular cause ranks below a general one; the rank is 0 where
+ * there is no `explain`. Scans and checks run in the order of the rows, which is also the order of
+ * equally serious findings on one span. KIND is a kind that another row's diagnosis reports. */
+#ifndef IMPORTTRACE_ANALYSIS_DOCTOR_TABLE_H
+#define IMPORTTRACE_ANALYSIS_DOCTOR_TABLE_H
+
+#define DIAGNOSES(ROW, KIND)                                                                       \
+    ROW(FINDING_RELATIVE_IN_MAIN, "relative-in-main", relative, 100)                               \
+    KIND(FINDING_BEYOND_TOP_LEVEL, "beyond-top-level")                                             \
+    KIND(FINDING_IMPLICIT_RELATIVE, "implicit-relative")                                           \
+    ROW(FINDING_NOT_A_PACKAGE, "not-a-package", not_a_package, 800)                                \
+    ROW(FINDING_NOT_FOUND, "not-found", not_found, 900)                                            \
+    ROW(FINDING_MISSING_NAME, "not-found", missing_name, 1000)                                     \
+    ROW(FINDING_UNIMPORTED, "not-found", unimported, 700)                                          \
+    ROW(FINDING_CIRCULAR, "circular", circular, 300)                                               \
+    ROW(FINDING_SHADOWED, "shadowed", shadowed, 200)                                               \
+    ROW(FINDING_HIDDEN, "shadowed", hidden, 600)                                                   \
+    ROW(FINDING_LOADED_TWICE, "loaded-twice", loaded_twice, 0)                                     \
+    ROW(FINDING_MISSING_INIT_FUNCTION, "missing-init-function", init_function, 400)                \
+    ROW(FINDING_LEGACY_FINDER, "legacy-finder", legacy_finder, 500)                                \
+    KIND(FINDING_SWALLOWED_ERROR, "swallowed-error")                                               \
+    ROW(FINDING_RAISED, "raised", raised, 9999)                                                    \
+    ROW(FINDING_STALE_BYTECODE, "stale-bytecode", bytecode, 0)                                     \
+    ROW(FINDING_SLOW_SEARCH, "slow-search", slow_search, 0)                                        \
+    ROW(FINDING_SIDE_EFFECT, "side-effect", side_effects, 0)                                       \
+    ROW(FINDING_LAZY_DEFEATED, "lazy-defeated", lazy, 0)
+
+#endif
