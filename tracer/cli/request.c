@@ -1,6 +1,6 @@
 #include "cli/request.h"
 
-#include "cli/diagnosis.h"
+#include "cli/file_system.h"
 #include "cli/output_file.h"
 #include "render/page/page.h"
 

@@ -104,21 +104,21 @@ const struct span *find_module_span(const struct doctor *doctor, const struct pr
     return NULL;
 }
 
-struct remark remark_at(struct doctor *doctor, const struct process *process, const char *file,
-                        int64_t line, const char *text)
+struct finding_line finding_line_at(struct doctor *doctor, const struct process *process,
+                                    const char *file, int64_t line, const char *text)
 {
     if (!file || is_importlib_file(file))
-        return (struct remark){.place = "", .text = text};
-    const char *place = words_path(process, file);
-    return (struct remark){file, line, line ? FORMAT(doctor, "%s:%" PRId64, place, line) : place,
-                           text};
+        return (struct finding_line){.location = "", .text = text};
+    const char *location = words_path(process, file);
+    return (struct finding_line){
+        file, line, line ? FORMAT(doctor, "%s:%" PRId64, location, line) : location, text};
 }
 
 void add_evidence_at(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
                      const char *text)
 {
     APPEND(finding->evidence.items, finding->evidence.count,
-           remark_at(doctor, process_of(finding->span), file, line, text));
+           finding_line_at(doctor, process_of(finding->span), file, line, text));
 }
 
 void add_site(struct doctor *doctor, struct finding *finding, const struct span *span,

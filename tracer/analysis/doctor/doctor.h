@@ -59,8 +59,8 @@ const struct span *find_module_span(const struct doctor *doctor, const struct pr
                                     const char *name);
 
 /* `file` may be NULL. */
-struct remark remark_at(struct doctor *doctor, const struct process *process, const char *file,
-                        int64_t line, const char *text);
+struct finding_line finding_line_at(struct doctor *doctor, const struct process *process,
+                                    const char *file, int64_t line, const char *text);
 
 /* Adds a line of evidence that names no file. */
 #define ADD_EVIDENCE(doctor, finding, ...)                                                         \

@@ -11,8 +11,9 @@ struct file_system {
 
     const struct string_list *(*lines_of)(struct file_system *self, const char *file);
 
-    /* The functions that a shared library exports whose names look like a module's entry point. */
-    const struct string_list *(*entry_points_of)(struct file_system *self, const char *library);
+    /* The functions that a shared library exports whose names look like a module's init function.
+     */
+    const struct string_list *(*init_functions_of)(struct file_system *self, const char *library);
 
     /* With symbolic links resolved. */
     const char *(*real_path)(struct file_system *self, const char *path);

@@ -5,6 +5,7 @@
 #include "analysis/analysis.h"
 #include "analysis/doctor/file_system.h"
 #include "analysis/doctor/table.h"
+#include "base/notes.h"
 
 #define ENUMERATOR(kind, ...) kind,
 enum finding_kind {
@@ -25,15 +26,15 @@ extern const char *const finding_kind_names[FINDING_KIND_COUNT];
 extern const char *const severity_names[SEVERITY_COUNT];
 
 /* A line of evidence, or the new text of a line of source. */
-struct remark {
-    const char *file;  /* a file or folder, whole; or NULL */
-    int64_t line;      /* or 0 */
-    const char *place; /* the two, shortened for people: "app/cli.py:12"; or "" */
+struct finding_line {
+    const char *file;     /* a file or folder, whole; or NULL */
+    int64_t line;         /* or 0 */
+    const char *location; /* the two, shortened for people: "app/cli.py:12"; or "" */
     const char *text;
 };
 
-struct remarks {
-    struct remark *items;
+struct finding_lines {
+    struct finding_line *items;
     size_t count;
 };
 
@@ -44,20 +45,19 @@ struct finding {
     const char *message;     /* a sentence or two */
     const struct span *span; /* where a timeline shows it; never NULL */
     const struct span *site; /* the span whose `file` and `line` to look at first, or NULL */
-    struct remarks evidence;
-    const char *fix;      /* in words; NULL if there is nothing to mend */
-    struct remarks edits; /* statements to write instead, without their indentation */
-    const char *command;  /* for a POSIX shell in the process's working directory, or NULL */
-    int64_t cost_ns;      /* the time that it wastes, or 0 if that is not the point */
-    bool fatal;           /* it ended a process */
+    struct finding_lines evidence;
+    const char *fix;            /* in words; NULL if there is nothing to mend */
+    struct finding_lines edits; /* statements to write instead, without their indentation */
+    const char *command;        /* for a POSIX shell in the process's working directory, or NULL */
+    int64_t cost_ns;            /* the time that it wastes, or 0 if that is not the point */
+    bool fatal;                 /* it ended a process */
 };
 
 struct findings {
     struct finding **items; /* by severity, fatal ones first, and then in order of appearance */
     size_t count;
     size_t counts[SEVERITY_COUNT];
-    const char **notes; /* sentences on what could not be examined */
-    size_t note_count;
+    struct notes notes; /* on what could not be examined */
     struct arena arena;
 };
 

@@ -7,11 +7,6 @@
 #include "analysis/doctor/module_files.h"
 #include "analysis/doctor/source.h"
 
-static void note(struct doctor *doctor, const char *sentence)
-{
-    APPEND(doctor->findings->notes, doctor->findings->note_count, sentence);
-}
-
 static void note_absent_files(struct doctor *doctor)
 {
     const struct process *process = doctor->profile->processes[0];
@@ -19,11 +14,10 @@ static void note_absent_files(struct doctor *doctor)
                                    arg_text(process->header, KEY_STDLIB)};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         if (folders[i] && !names_in(doctor, folders[i])) {
-            note(doctor,
-                 FORMAT(doctor,
-                        "The program's files are not all here: %s cannot be read. Without them, "
-                        "a hidden installed module goes unnoticed, and fixes are less exact.",
-                        folders[i]));
+            notes_add(&doctor->findings->notes,
+                      "The program's files are not all here: %s cannot be read. Without them, "
+                      "a hidden installed module goes unnoticed, and fixes are less exact.",
+                      folders[i]);
             return;
         }
     }
@@ -32,9 +26,10 @@ static void note_absent_files(struct doctor *doctor)
 static void note_ebpf_limits(struct doctor *doctor)
 {
     if (arg_is(doctor->profile->processes[0]->header, KEY_RECORDER, "ebpf"))
-        note(doctor, "The probes do not see errors raised outside any import, such as for a name "
-                     "that a script asks of a module. A trace recorded in the process lets doctor "
-                     "say more.");
+        notes_add(&doctor->findings->notes,
+                  "The probes do not see errors raised outside any import, such as for a name "
+                  "that a script asks of a module. A trace recorded in the process lets doctor "
+                  "say more.");
 }
 
 static void note_changed_source(struct doctor *doctor)
@@ -45,11 +40,10 @@ static void note_changed_source(struct doctor *doctor)
         const char *line =
             site && arg_is(site->args, KEY_VIA, "statement") ? source_at(doctor, site) : NULL;
         if (line && !source_find_word(line, "import") && !source_find_word(line, "from")) {
-            note(doctor,
-                 FORMAT(doctor,
-                        "%s is no longer an import, so the source has changed since the trace. "
-                        "Record it again before you trust a fix.",
-                        words_site(doctor->arena, site)));
+            notes_add(&doctor->findings->notes,
+                      "%s is no longer an import, so the source has changed since the trace. "
+                      "Record it again before you trust a fix.",
+                      words_site(doctor->arena, site));
             return;
         }
     }
@@ -60,11 +54,9 @@ static void note_endings(struct doctor *doctor)
     size_t count;
     const struct span **open = activity_in_progress(doctor->profile, &count);
     if (count)
-        note(
-            doctor,
-            FORMAT(doctor,
-                   "The trace ends during the import of %s: it crashed, hung or was stopped there.",
-                   open[0]->name));
+        notes_add(&doctor->findings->notes,
+                  "The trace ends during the import of %s: it crashed, hung or was stopped there.",
+                  open[0]->name);
     free(open);
 
     for (size_t i = 0; i < doctor->findings->count; i++)
@@ -73,11 +65,10 @@ static void note_endings(struct doctor *doctor)
     for (size_t i = 0; i < doctor->profile->process_count; i++) {
         const struct args *uncaught = doctor->profile->processes[i]->uncaught;
         if (uncaught) {
-            note(doctor,
-                 FORMAT(doctor,
-                        "The program ended in an exception that the trace ties to no import: %s",
-                        exception_words(doctor, arg_text(uncaught, KEY_ERROR),
-                                        arg_text(uncaught, KEY_MESSAGE))));
+            notes_add(&doctor->findings->notes,
+                      "The program ended in an exception that the trace ties to no import: %s",
+                      exception_words(doctor, arg_text(uncaught, KEY_ERROR),
+                                      arg_text(uncaught, KEY_MESSAGE)));
             return;
         }
     }

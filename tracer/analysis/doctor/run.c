@@ -81,7 +81,7 @@ void findings_free(struct findings *findings)
         free(findings->items[i]->edits.items);
     }
     free(findings->items);
-    free(findings->notes);
+    notes_free(&findings->notes);
     arena_free(&findings->arena);
     *findings = (struct findings){0};
 }

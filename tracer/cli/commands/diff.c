@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "cli/arguments.h"
-#include "cli/diagnosis.h"
+#include "cli/file_system.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
 #include "render/json/commands.h"

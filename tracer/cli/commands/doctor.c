@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cli/diagnosis.h"
+#include "cli/file_system.h"
 #include "cli/request.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
@@ -35,8 +35,8 @@ static int answer(struct request *request)
         return STATUS_BAD_INPUT;
     struct analysis *analysis = request->input.analysis;
     struct findings findings = diagnose(analysis, request->input.path);
-    for (size_t i = 0; i < findings.note_count; i++)
-        notes_add(&analysis->notes, "%s", findings.notes[i]);
+    for (size_t i = 0; i < findings.notes.count; i++)
+        notes_add(&analysis->notes, "%s", findings.notes.items[i]);
     bool all = arguments_flag(request->arguments, &option_all);
     size_t count = findings.count - (all ? 0 : findings.counts[SEVERITY_BENIGN]);
     if (request->json)

@@ -1,17 +1,18 @@
 #include "render/json/commands.h"
 
-static void json_remarks(struct json *json, const char *key, const struct remarks *remarks)
+static void json_finding_lines(struct json *json, const char *key,
+                               const struct finding_lines *lines)
 {
     json_array(json, key);
-    for (size_t i = 0; i < remarks->count; i++) {
-        const struct remark *remark = &remarks->items[i];
+    for (size_t i = 0; i < lines->count; i++) {
+        const struct finding_line *item = &lines->items[i];
         json_object(json, NULL);
-        json_string(json, "file", remark->file);
-        if (remark->line)
-            json_integer(json, "line", remark->line);
+        json_string(json, "file", item->file);
+        if (item->line)
+            json_integer(json, "line", item->line);
         else
             json_null(json, "line");
-        json_string(json, "text", remark->text);
+        json_string(json, "text", item->text);
         json_end(json);
     }
     json_end(json);
@@ -32,9 +33,9 @@ static void json_finding(struct json *json, const struct finding *finding)
         json_microseconds(json, "cost_us", finding->cost_ns);
     else
         json_null(json, "cost_us");
-    json_remarks(json, "evidence", &finding->evidence);
+    json_finding_lines(json, "evidence", &finding->evidence);
     json_string(json, "fix", finding->fix);
-    json_remarks(json, "edits", &finding->edits);
+    json_finding_lines(json, "edits", &finding->edits);
     json_string(json, "command", finding->command);
 }
 

@@ -54,11 +54,12 @@ void page_savings(struct page *page)
     savings_free(&savings);
 }
 
-static void write_remarks(struct json *json, const char *key, const struct remarks *remarks)
+static void write_finding_lines(struct json *json, const char *key,
+                                const struct finding_lines *lines)
 {
     json_array(json, key);
-    for (size_t i = 0; i < remarks->count; i++)
-        json_strings(json, NULL, (const char *[]){remarks->items[i].place, remarks->items[i].text},
+    for (size_t i = 0; i < lines->count; i++)
+        json_strings(json, NULL, (const char *[]){lines->items[i].location, lines->items[i].text},
                      2);
     json_end(json);
 }
@@ -76,12 +77,12 @@ void page_findings(struct page *page, const struct findings *findings)
         json_string(json, "message", finding->message);
         json_boolean(json, "fatal", finding->fatal);
         page_span(page, "span", finding->span);
-        write_remarks(json, "evidence", &finding->evidence);
+        write_finding_lines(json, "evidence", &finding->evidence);
         json_string(json, "fix", finding->fix);
-        write_remarks(json, "edits", &finding->edits);
+        write_finding_lines(json, "edits", &finding->edits);
         json_string(json, "command", finding->command);
         json_end(json);
     }
     json_end(json);
-    json_strings(json, "findingNotes", findings->notes, findings->note_count);
+    json_strings(json, "findingNotes", findings->notes.items, findings->notes.count);
 }

@@ -4,23 +4,23 @@
 
 enum {
     DEFAULT_ROWS = 20,
-    WIDEST_PLACE = 44
+    WIDEST_LOCATION = 44
 };
 
-static void print_remarks(struct output *out, int indent, const struct remarks *remarks,
-                          enum style style)
+static void print_finding_lines(struct output *out, int indent, const struct finding_lines *lines,
+                                enum style style)
 {
     int width = 0;
-    for (size_t i = 0; i < remarks->count; i++) {
-        int length = (int)strlen(remarks->items[i].place);
-        width = length > width && length <= WIDEST_PLACE ? length : width;
+    for (size_t i = 0; i < lines->count; i++) {
+        int length = (int)strlen(lines->items[i].location);
+        width = length > width && length <= WIDEST_LOCATION ? length : width;
     }
-    for (size_t i = 0; i < remarks->count; i++) {
-        const struct remark *remark = &remarks->items[i];
+    for (size_t i = 0; i < lines->count; i++) {
+        const struct finding_line *item = &lines->items[i];
         print(out, STYLE_PLAIN, "%*s", indent, "");
-        if (*remark->place)
-            print(out, STYLE_NAME, "%-*s  ", width, remark->place);
-        print_line(out, style, "%s", remark->text);
+        if (*item->location)
+            print(out, STYLE_NAME, "%-*s  ", width, item->location);
+        print_line(out, style, "%s", item->text);
     }
 }
 
@@ -32,10 +32,10 @@ static void print_finding(struct output *out, const struct finding *finding)
           finding_kind_names[finding->kind]);
     print_line(out, STYLE_HEADING, "%s%s", *finding->module ? "  " : "", finding->module);
     print_wrapped(out, STYLE_PLAIN, "  ", finding->message);
-    print_remarks(out, 4, &finding->evidence, STYLE_PLAIN);
+    print_finding_lines(out, 4, &finding->evidence, STYLE_PLAIN);
     if (finding->fix)
         print_wrapped(out, STYLE_PLAIN, "  Fix: ", finding->fix);
-    print_remarks(out, 4, &finding->edits, STYLE_GOOD);
+    print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
     if (finding->command)
         print_line(out, STYLE_GOOD, "    $ %s", finding->command);
 }

@@ -85,7 +85,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     if (!library || (!error->message && strcmp(name_tail(library), "so") != 0))
         return false;
     const struct string_list *exports =
-        doctor->file_system->entry_points_of(doctor->file_system, library);
+        doctor->file_system->init_functions_of(doctor->file_system, library);
     const char *named = error->message ? strstr(error->message, "PyInit") : NULL;
     const char *expected = named ? FORMAT(doctor, "%.*s", (int)source_word(named), named)
                                  : FORMAT(doctor, "PyInit_%s", name_tail(error->name));

@@ -1,4 +1,4 @@
-#include "cli/diagnosis.h"
+#include "cli/file_system.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/lines.h"
-#include "cli/entry_points.h"
+#include "cli/init_functions.h"
 #include "trace/read/reader.h"
 
 enum {
@@ -93,7 +93,7 @@ static const void *read_lines(struct arena *arena, const char *path)
     return reader.problem ? NULL : list;
 }
 
-static const void *read_entry_points(struct arena *arena, const char *path)
+static const void *read_init_functions(struct arena *arena, const char *path)
 {
     size_t size;
     FILE *file = open_regular(path, SIZE_MAX, &size);
@@ -103,8 +103,8 @@ static const void *read_entry_points(struct arena *arena, const char *path)
     fclose(file);
     if (image == MAP_FAILED)
         return NULL;
-    struct entry_points found;
-    bool readable = entry_points_read(image, size, arena, &found);
+    struct init_functions found;
+    bool readable = init_functions_read(image, size, arena, &found);
     munmap(image, size);
     if (found.count)
         qsort(found.names, found.count, sizeof *found.names, by_text);
@@ -141,9 +141,9 @@ static const struct string_list *lines_of(struct file_system *self, const char *
     return read_cached(self, read_lines, file);
 }
 
-static const struct string_list *entry_points_of(struct file_system *self, const char *library)
+static const struct string_list *init_functions_of(struct file_system *self, const char *library)
 {
-    return read_cached(self, read_entry_points, library);
+    return read_cached(self, read_init_functions, library);
 }
 
 static const char *real_path(struct file_system *self, const char *path)
@@ -169,7 +169,7 @@ static const struct trace *other_run(struct file_system *self)
 struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 {
     struct disk disk = {
-        .file_system = {names_in, lines_of, entry_points_of, real_path, other_run},
+        .file_system = {names_in, lines_of, init_functions_of, real_path, other_run},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };

@@ -1,6 +1,6 @@
-/* The findings of an analysis, with what this machine's files can add to them. */
-#ifndef IMPORTTRACE_CLI_DIAGNOSIS_H
-#define IMPORTTRACE_CLI_DIAGNOSIS_H
+/* Gives the doctor the real file system, and reads each path once. */
+#ifndef IMPORTTRACE_CLI_FILE_SYSTEM_H
+#define IMPORTTRACE_CLI_FILE_SYSTEM_H
 
 #include "analysis/doctor/findings.h"
 

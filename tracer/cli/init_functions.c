@@ -1,4 +1,4 @@
-#include "cli/entry_points.h"
+#include "cli/init_functions.h"
 
 #include <link.h>
 #include <stdint.h>
@@ -33,7 +33,7 @@ static bool item_of(struct bytes table, size_t index, void *item, size_t size)
 }
 
 static void collect(struct bytes symbols, struct bytes names, struct arena *arena,
-                    struct entry_points *found)
+                    struct init_functions *found)
 {
     ElfW(Sym) symbol;
     for (size_t i = 0; item_of(symbols, i, &symbol, sizeof symbol); i++) {
@@ -47,10 +47,10 @@ static void collect(struct bytes symbols, struct bytes names, struct arena *aren
     }
 }
 
-bool entry_points_read(const void *image, size_t size, struct arena *arena,
-                       struct entry_points *found)
+bool init_functions_read(const void *image, size_t size, struct arena *arena,
+                         struct init_functions *found)
 {
-    *found = (struct entry_points){0};
+    *found = (struct init_functions){0};
     struct bytes file = {image, size};
     ElfW(Ehdr) header;
     if (!item_of(file, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
