@@ -1,0 +1,182 @@
+#include "cli/file_system.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/lines.h"
+#include "cli/init_functions.h"
+#include "trace/read/reader.h"
+
+enum {
+    MOST_SOURCE_BYTES = 16 << 20
+};
+
+struct disk {
+    struct file_system file_system; /* first, so that a pointer to it is one to the disk */
+    const struct trace *trace;
+    const char *runs_path;
+    struct trace *other_run;
+    struct strings paths;
+    struct lookup cache;
+    struct arena arena;
+};
+
+typedef const void *path_reader(struct arena *arena, const char *path);
+
+/* Frees `items`. */
+static const struct string_list *list_of(struct arena *arena, const char **items, size_t count)
+{
+    struct string_list *list = arena_bytes(arena, sizeof *list + count * sizeof *items);
+    list->count = count;
+    for (size_t i = 0; i < count; i++)
+        list->items[i] = items[i];
+    free(items);
+    return list;
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool is_folder(DIR *folder, const struct dirent *entry)
+{
+    struct stat status;
+    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_DIR;
+    return fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+static const void *read_names(struct arena *arena, const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return NULL;
+    const char **names = NULL;
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            APPEND(names, count,
+                   arena_printf(arena, "%s%s", entry->d_name, is_folder(folder, entry) ? "/" : ""));
+    closedir(folder);
+    if (count)
+        qsort(names, count, sizeof *names, by_text);
+    return list_of(arena, names, count);
+}
+
+/* A trace can name any path, so pipes and devices are not even opened. NULL on failure. */
+static FILE *open_regular(const char *path, size_t most_bytes, size_t *size)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    *size = (size_t)status.st_size;
+    return *size <= most_bytes ? fopen(path, "re") : NULL;
+}
+
+static const void *read_lines(struct arena *arena, const char *path)
+{
+    size_t size, count = 0;
+    struct lines reader = {.stream = open_regular(path, MOST_SOURCE_BYTES, &size)};
+    if (!reader.stream)
+        return NULL;
+    const char **lines = NULL;
+    /* The size is the limit, since a file in /proc has none and may never end. */
+    for (const char *line; (size_t)reader.bytes < size && (line = lines_next(&reader));)
+        APPEND(lines, count, arena_printf(arena, "%s", line));
+    fclose(reader.stream);
+    lines_free(&reader);
+    const struct string_list *list = list_of(arena, lines, count);
+    return reader.problem ? NULL : list;
+}
+
+static const void *read_init_functions(struct arena *arena, const char *path)
+{
+    size_t size;
+    FILE *file = open_regular(path, SIZE_MAX, &size);
+    if (!file)
+        return NULL;
+    void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    fclose(file);
+    if (image == MAP_FAILED)
+        return NULL;
+    struct init_functions found;
+    bool readable = init_functions_read(image, size, arena, &found);
+    munmap(image, size);
+    if (found.count)
+        qsort(found.names, found.count, sizeof *found.names, by_text);
+    return readable ? list_of(arena, found.names, found.count) : NULL;
+}
+
+static const void *read_real_path(struct arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) ? arena_printf(arena, "%s", real) : NULL;
+}
+
+static const void *read_cached(struct file_system *self, path_reader *reader, const char *path)
+{
+    static const char unreadable;
+    struct disk *disk = (struct disk *)self;
+    struct lookup_key key = {.first = (uintptr_t)reader,
+                             .second = (uintptr_t)strings_intern(&disk->paths, path, strlen(path))};
+    const void *result = lookup_get(&disk->cache, key);
+    if (!result) {
+        result = *path == '/' ? reader(&disk->arena, path) : NULL;
+        lookup_put(&disk->cache, key, (void *)(result ? result : &unreadable));
+    }
+    return result == &unreadable ? NULL : result;
+}
+
+static const struct string_list *names_in(struct file_system *self, const char *folder)
+{
+    return read_cached(self, read_names, folder);
+}
+
+static const struct string_list *lines_of(struct file_system *self, const char *file)
+{
+    return read_cached(self, read_lines, file);
+}
+
+static const struct string_list *init_functions_of(struct file_system *self, const char *library)
+{
+    return read_cached(self, read_init_functions, library);
+}
+
+static const char *real_path(struct file_system *self, const char *path)
+{
+    return read_cached(self, read_real_path, path);
+}
+
+static const struct trace *other_run(struct file_system *self)
+{
+    struct disk *disk = (struct disk *)self;
+    if (disk->runs_path) {
+        struct runs runs = runs_list(disk->runs_path);
+        struct read_error error;
+        for (size_t i = runs.count; runs.count > 1 && !disk->other_run && i-- > 0;)
+            if (!path_below(runs.paths[i], disk->trace->processes[0]->file))
+                disk->other_run = trace_read(runs.paths[i], &error);
+        runs_free(&runs);
+        disk->runs_path = NULL;
+    }
+    return disk->other_run;
+}
+
+struct findings diagnose(const struct analysis *analysis, const char *runs_path)
+{
+    struct disk disk = {
+        .file_system = {names_in, lines_of, init_functions_of, real_path, other_run},
+        .trace = analysis->trace,
+        .runs_path = runs_path,
+    };
+    struct findings findings = findings_find(analysis, &disk.file_system);
+    trace_free(disk.other_run);
+    strings_free(&disk.paths);
+    lookup_free(&disk.cache);
+    arena_free(&disk.arena);
+    return findings;
+}
