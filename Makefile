@@ -100,7 +100,8 @@ EBPF_SOURCES := $(filter-out %.bpf.c,$(wildcard ebpf/*/*.c))
 EBPF_LIBRARY := $(BUILD)/libimporttrace-ebpf.a
 EBPF_LIBS := -lbpf -lelf -pthread
 EBPF_COMMAND := $(if $(filter yes,$(EBPF)),$(BUILD)/bin/importtrace-ebpf)
-BPF_OPTIONS := -target bpf -D__TARGET_ARCH_x86 -I. -idirafter /usr/include/x86_64-linux-gnu -Wall -Wextra
+BPF_OPTIONS := -target bpf -D__TARGET_ARCH_x86 -Itracer -I. -idirafter /usr/include/x86_64-linux-gnu \
+	-Wall -Wextra
 
 $(GENERATED)/probe.bpf.o: ebpf/probes/probe.bpf.c
 	@mkdir -p $(@D)

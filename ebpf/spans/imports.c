@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "ebpf/spans/track.h"
-
 enum {
     MOST_DOTS = 256,
     /* Two pieces, each grown by its spelling. */
@@ -26,11 +24,11 @@ static const char *parent_of(struct strings *strings, const char *name)
 
 static struct resolution resolve(struct strings *strings, const struct event *event, int level)
 {
-    struct resolution resolution = {event->fields[FIELD_PACKAGE], "__package__", NULL, NULL};
+    struct resolution resolution = {event->fields[FIELD_PACKAGE], SOURCE_PACKAGE, NULL, NULL};
     if (event_has(event, FLAG_BAD_PACKAGE))
-        resolution.reason = "bad-package";
+        resolution.reason = REASON_BAD_PACKAGE;
     if (event_has(event, FLAG_DUNDER_NAME | FLAG_DUNDER_SPEC)) {
-        resolution.source = event_has(event, FLAG_DUNDER_NAME) ? "__name__" : "__spec__";
+        resolution.source = event_has(event, FLAG_DUNDER_NAME) ? SOURCE_NAME : SOURCE_SPEC;
         if (resolution.package && !event_has(event, FLAG_PACKAGE))
             resolution.package = parent_of(strings, resolution.package) ?: "";
     }
@@ -40,7 +38,7 @@ static struct resolution resolve(struct strings *strings, const struct event *ev
     for (; level > 1 && resolution.base; level--)
         resolution.base = parent_of(strings, resolution.base);
     if (!resolution.base)
-        resolution.reason = *resolution.package ? "beyond-top-level" : "no-parent";
+        resolution.reason = *resolution.package ? REASON_BEYOND_TOP_LEVEL : REASON_NO_PARENT;
     return resolution;
 }
 
@@ -85,7 +83,7 @@ static bool fetches_head(const struct open_span *outer, const struct event *even
 }
 
 /* An extension that imports while it initialises has no frame, and is itself the importer. */
-static void credit_extension(const struct open_track *track, struct open_span *span)
+static void attribute_to_extension(const struct open_track *track, struct open_span *span)
 {
     const struct open_span *step = track_top(track);
     if (span->import.site.via != VIA_C || !step || step->category != CATEGORY_LOADER ||
@@ -114,7 +112,7 @@ void import_start(struct timeline *timeline, struct open_track *track, const str
     for (size_t i = 0; i < event->fromlist_count; i++)
         APPEND(span.import.fromlist, span.import.fromlist_count, event->fromlist[i]);
     timeline->incomplete_fromlists += event_has(event, FLAG_INCOMPLETE);
-    credit_extension(track, &span);
+    attribute_to_extension(track, &span);
     track_push(track, span);
 }
 
@@ -134,8 +132,7 @@ static void find_submodules(struct timeline *timeline, const struct open_track *
         char text[NAME_BYTES];
         snprintf(text, sizeof text, "%s.%s", span->name, import->fromlist[i]);
         const char *name = strings_find(&timeline->strings, text, strlen(text));
-        if (name && (lookup_get(&timeline->loaded, (struct lookup_key){.first = (uintptr_t)name}) ||
-                     is_loading(track, name)))
+        if (name && (lookup_get(&timeline->loaded, lookup_key_of(name)) || is_loading(track, name)))
             APPEND(import->submodules, import->submodule_count, import->fromlist[i]);
     }
 }
@@ -176,18 +173,17 @@ static bool is_cause(const struct open_span *span, const char *asked, const stru
     if (!span || span->category != CATEGORY_IMPORT || span->import.site_frame != record->site_frame)
         return false;
     return !span->import.inferred ||
-           (span->name == asked && span->result == RESULT_UNKNOWN && record->via != VIA_RELOAD &&
+           (span->name == asked && !span->result && record->via != VIA_RELOAD &&
             !span->import.has_tail && span->import.site_instruction == record->number);
 }
 
-/* Those of import_module. */
-static void take_arguments(struct strings *strings, struct import_details *import,
-                           const struct event *event)
+static void take_import_module_arguments(struct strings *strings, struct import_details *import,
+                                         const struct event *event)
 {
     import->written = event->fields[FIELD_WRITTEN];
     import->level = (int)strspn(import->written, ".");
     import->resolution = resolve(strings, event, import->level);
-    import->resolution.source = "argument";
+    import->resolution.source = SOURCE_ARGUMENT;
 }
 
 void import_for_search(struct timeline *timeline, struct open_track *track,
@@ -206,7 +202,7 @@ void import_for_search(struct timeline *timeline, struct open_track *track,
         top->import.inferred = true;
         top->import.written = event->record->via == VIA_RELOAD ? asked : NULL;
         if (event->fields[FIELD_WRITTEN])
-            take_arguments(&timeline->strings, &top->import, event);
+            take_import_module_arguments(&timeline->strings, &top->import, event);
     }
     top->import.has_tail |= event->fields[FIELD_NAME] == top->name;
 }

@@ -3,7 +3,7 @@
 #ifndef IMPORTTRACE_EBPF_IMPORTS_H
 #define IMPORTTRACE_EBPF_IMPORTS_H
 
-#include "ebpf/spans/timeline.h"
+#include "ebpf/spans/track.h"
 
 void import_start(struct timeline *timeline, struct open_track *track, const struct event *event);
 

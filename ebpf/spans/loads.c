@@ -3,14 +3,13 @@
 #include <string.h>
 
 #include "ebpf/spans/imports.h"
-#include "ebpf/spans/track.h"
 
-static enum import_part part_by_name(const char *module)
+static const char *part_by_name(const char *module)
 {
-    return strchr(module, '.') ? PART_TAIL : PART_HEAD;
+    return strchr(module, '.') ? STEP_TAIL : STEP_HEAD;
 }
 
-static struct module_details spec_of(const struct event *event, enum import_part part)
+static struct module_details spec_of(const struct event *event, const char *part)
 {
     return (struct module_details){.part = part,
                                    .origin = event->fields[FIELD_PATH],
@@ -30,7 +29,7 @@ static void start_load(struct timeline *timeline, struct open_track *track,
                                .search = event->record->search,
                                .interpreter = event->record->interpreter};
     module.module.part =
-        event_has(event, FLAG_FROMLIST) ? PART_FROMLIST : part_by_name(module.name);
+        event_has(event, FLAG_FROMLIST) ? STEP_FROMLIST : part_by_name(module.name);
     track_push(track, module);
 }
 
@@ -46,7 +45,7 @@ void finder_start(struct timeline *timeline, struct open_track *track, const str
     if (load && load->module.is_unanswered && load->name == finder.module_name)
         is_first = false;
     if (is_first) {
-        track_catch_up(timeline, track, record);
+        track_pop_finished(timeline, track, record);
         if (is_loading)
             start_load(timeline, track, event);
         else if (record->via == VIA_RELOAD)
@@ -86,19 +85,18 @@ void finder_end(struct timeline *timeline, struct open_track *track, const struc
 
 /* Loader steps */
 
-static struct open_span *push_step(struct open_track *track, enum loader_step step,
+static struct open_span *push_step(struct open_track *track, const char *step,
                                    const struct record *record)
 {
     struct open_span *module = track_innermost(track, CATEGORY_MODULE);
-    struct open_span span = {.category = CATEGORY_LOADER,
-                             .name = loader_step_names[step],
-                             .start_ns = record->time_ns,
-                             .step = step};
-    if (step <= STEP_LOAD_MODULE) {
+    struct open_span span = {
+        .category = CATEGORY_LOADER, .name = step, .start_ns = record->time_ns};
+    if (step == LOADER_CREATE_MODULE || step == LOADER_EXEC_MODULE || step == LOADER_LOAD_MODULE) {
         span.module_name = module->name;
         span.module.loader = module->module.loader;
     }
-    module->module.steps |= 1U << step;
+    module->module.began_unmarshal |= step == LOADER_UNMARSHAL;
+    module->module.began_body |= step == LOADER_BODY;
     return track_push(track, span);
 }
 
@@ -119,23 +117,24 @@ static void start_loader_step(struct timeline *timeline, struct open_track *trac
     bool in_call = module < track_top(track) && module[1].category == CATEGORY_LOADER;
     if (in_call)
         track->latest_ns = record->time_ns;
-    in_call = in_call && module[1].step != STEP_CREATE_MODULE && point != POINT_CREATE;
+    in_call = in_call && module[1].name != LOADER_CREATE_MODULE && point != POINT_CREATE;
     track_pop_above(timeline, track, in_call ? module + 1 : module);
     if (point == POINT_CREATE) {
-        push_step(track, STEP_CREATE_MODULE, record);
-        await_return(push_step(track, STEP_EXTENSION, record), record);
+        push_step(track, LOADER_CREATE_MODULE, record);
+        await_return(push_step(track, LOADER_EXTENSION, record), record);
         return;
     }
     bool is_legacy = point == POINT_BODY && !event_has(event, FLAG_EXEC_MODULE);
     if (!in_call)
-        push_step(track, is_legacy ? STEP_LOAD_MODULE : STEP_EXEC_MODULE, record);
+        push_step(track, is_legacy ? LOADER_LOAD_MODULE : LOADER_EXEC_MODULE, record);
     if (point == POINT_READ)
-        push_step(track, STEP_READ, record)->path = event->fields[FIELD_PATH];
+        push_step(track, LOADER_READ, record)->path = event->fields[FIELD_PATH];
     else if (point == POINT_UNMARSHAL)
-        push_step(track, STEP_UNMARSHAL, record);
+        push_step(track, LOADER_UNMARSHAL, record);
     else
-        await_return(push_step(track, point == POINT_COMPILE ? STEP_COMPILE : STEP_BODY, record),
-                     record);
+        await_return(
+            push_step(track, point == POINT_COMPILE ? LOADER_COMPILE : LOADER_BODY, record),
+            record);
 }
 
 /* A run that no search led to: a reload, a direct call of a loader, or a LazyLoader that wakes. */
@@ -145,7 +144,7 @@ static struct open_span *start_direct_run(struct open_track *track, const struct
                                .name = event->fields[FIELD_NAME] ?: "",
                                .start_ns = event->record->time_ns,
                                .found = true,
-                               .module = spec_of(event, PART_NONE),
+                               .module = spec_of(event, NULL),
                                .interpreter = event->record->interpreter};
     const struct open_span *top = track_top(track);
     if (top && top->import.awaits_module && top->name == module.name)
@@ -156,7 +155,7 @@ static struct open_span *start_direct_run(struct open_track *track, const struct
 static bool takes_steps(const struct open_track *track, const struct open_span *module)
 {
     if (!module || module->category != CATEGORY_MODULE || !module->found ||
-        module->module.steps & 1 << STEP_BODY)
+        module->module.began_body)
         return false;
     for (const struct open_span *span = module + 1; span <= track_top(track); span++)
         if (span->stack_pointer)
@@ -164,11 +163,11 @@ static bool takes_steps(const struct open_track *track, const struct open_span *
     return true;
 }
 
-bool step_is_echo(const struct open_track *track, const struct event *event)
+bool step_is_duplicate(const struct open_track *track, const struct event *event)
 {
     const struct open_span *top = track_top(track);
     return event->record->value == POINT_INITIALISE && top && top->runs_native_code &&
-           top->step == STEP_BODY && top->frame == event->record->frame &&
+           top->name == LOADER_BODY && top->frame == event->record->frame &&
            track_innermost(track, CATEGORY_MODULE)->name == event->fields[FIELD_NAME];
 }
 
@@ -186,7 +185,7 @@ void step_return(struct timeline *timeline, struct open_track *track, const stru
     struct open_span *module = track_innermost(track, CATEGORY_MODULE), *step = track_top(track);
     for (struct open_span *span = module; span <= step; span++)
         span->failure = failure_of(event);
-    bool call_goes_on = step->step == STEP_COMPILE && !event_has(event, FLAG_FAILED);
+    bool call_goes_on = step->name == LOADER_COMPILE && !event_has(event, FLAG_FAILED);
     track_pop_above(timeline, track, call_goes_on ? step - 1 : module);
     if (!module->search)
         track_pop(timeline, track);
@@ -195,14 +194,13 @@ void step_return(struct timeline *timeline, struct open_track *track, const stru
 void step_end_unwatched(struct timeline *timeline, struct open_track *track)
 {
     if (track->depth == 3 && track_top(track)->runs_native_code && !track->spans->search)
-        while (track->depth > 0)
-            track_pop(timeline, track);
+        track_pop_to(timeline, track, 0);
 }
 
 bool module_has_run(const struct open_track *track, const struct open_span *span)
 {
     return span && span == track_top(track) && span->category == CATEGORY_MODULE &&
-           span->module.steps & 1 << STEP_BODY;
+           span->module.began_body;
 }
 
 void load_end(struct timeline *timeline, struct open_track *track, const struct event *event)
@@ -217,8 +215,7 @@ void load_end(struct timeline *timeline, struct open_track *track, const struct 
             track->latest_ns = event->record->time_ns;
         if (module->found && event_has(event, FLAG_FAILED))
             module->result = RESULT_RAISED;
-        track_pop_above(timeline, track, module);
-        track_pop(timeline, track);
+        track_pop_to(timeline, track, i);
         return;
     }
 }

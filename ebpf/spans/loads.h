@@ -2,13 +2,13 @@
 #ifndef IMPORTTRACE_EBPF_LOADS_H
 #define IMPORTTRACE_EBPF_LOADS_H
 
-#include "ebpf/spans/timeline.h"
+#include "ebpf/spans/track.h"
 
 void finder_start(struct timeline *timeline, struct open_track *track, const struct event *event);
 void finder_end(struct timeline *timeline, struct open_track *track, const struct event *event);
 
 /* A compiler may make exec_dynamic a jump to exec_builtin, so that one call hits two probes. */
-bool step_is_echo(const struct open_track *track, const struct event *event);
+bool step_is_duplicate(const struct open_track *track, const struct event *event);
 
 void step_start(struct timeline *timeline, struct open_track *track, const struct event *event);
 

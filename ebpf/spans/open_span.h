@@ -1,38 +1,11 @@
-/* A span that the probes have seen start and not yet end. Its strings are interned. */
+/* A span that the probes have seen start and not yet end. Its strings are interned, or are
+ * the schema's, so == compares them. */
 #ifndef IMPORTTRACE_EBPF_OPEN_SPAN_H
 #define IMPORTTRACE_EBPF_OPEN_SPAN_H
 
 #include "base/lookup.h"
 #include "ebpf/probes/probe.h"
 #include "trace/write/writer.h"
-
-enum result {
-    RESULT_UNKNOWN,
-    RESULT_HIT,
-    RESULT_LOADED,
-    RESULT_FAILED,
-    RESULT_NOT_FOUND,
-    RESULT_RAISED
-};
-
-/* A module's part in the import around it. */
-enum import_part {
-    PART_NONE,
-    PART_HEAD,
-    PART_TAIL,
-    PART_FROMLIST
-};
-
-enum loader_step {
-    STEP_CREATE_MODULE,
-    STEP_EXEC_MODULE,
-    STEP_LOAD_MODULE,
-    STEP_READ,
-    STEP_UNMARSHAL,
-    STEP_COMPILE,
-    STEP_EXTENSION,
-    STEP_BODY
-};
 
 struct site {
     const char *importer, *file, *function;
@@ -65,11 +38,11 @@ struct import_details {
 };
 
 struct module_details {
-    enum import_part part;
+    const char *part; /* in the import around it: a STEP_ value, or NULL */
     const char *origin, *loader;
     bool package;
     bool is_unanswered; /* its finders so far were passed over, for lack of find_spec */
-    unsigned steps;     /* a bit for each loader_step that has started */
+    bool began_unmarshal, began_body;
 };
 
 struct open_span {
@@ -82,19 +55,15 @@ struct open_span {
     uint64_t stack_pointer, frame; /* of the call, if a probe watches for its return */
     uint64_t search;               /* the record's, for a load or a finder outside any load */
 
-    enum result result;
+    const char *result; /* NULL while it is not known */
     struct error_details failure;
     bool found;              /* finder, module */
     const char *module_name; /* finder, loader */
     const char *path;        /* loader */
-    enum loader_step step;   /* loader */
     bool runs_native_code;   /* loader */
     struct import_details import;
     struct module_details module; /* for a loader's own call too, which names the loader */
 };
-
-extern const char *const loader_step_names[];
-extern const char *const via_names[];
 
 /* Writes its B event, unless that is done. */
 void open_span_begin(struct open_span *span, struct writer *writer, struct track_clock *clock);

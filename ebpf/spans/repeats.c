@@ -49,9 +49,9 @@ void repeats_write(struct repeats *repeats, struct writer *writer, uint64_t now_
     for (struct repeat *repeat = repeats->unwritten; repeat; repeat = repeat->next_unwritten) {
         writer_event(writer, 'i', CATEGORY_REPEAT, text_from_string(repeat->module),
                      &repeats->clock, now_ns, 0);
-        writer_integer(writer, "count", repeat->count);
+        writer_integer(writer, KEY_COUNT, repeat->count);
         write_site(writer, &repeat->site);
-        writer_string(writer, "during", repeat->during);
+        writer_string(writer, KEY_DURING, repeat->during);
         writer_done(writer);
         repeat->count = 0;
     }

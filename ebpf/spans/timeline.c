@@ -7,7 +7,6 @@
 #include "ebpf/python/line_table.h"
 #include "ebpf/spans/imports.h"
 #include "ebpf/spans/loads.h"
-#include "ebpf/spans/track.h"
 
 static const char *const syscall_names[] = {
 #define SYSCALL(name, argument) [__NR_##name] = #name,
@@ -20,11 +19,11 @@ static struct thread *thread_of(struct timeline *timeline, uint32_t id)
     struct lookup_key key = {.first = id};
     struct thread *thread = lookup_get(&timeline->threads_by_id, key);
     if (!thread) {
-        thread = memory_array(1, sizeof *thread);
+        thread = arena_array(&timeline->arena, 1, sizeof *thread);
         thread->own.clock = (struct track_clock){id, timeline->start_ns};
         thread->latest = &thread->own;
         lookup_put(&timeline->threads_by_id, key, thread);
-        APPEND(timeline->threads, timeline->thread_count, thread);
+        APPEND(timeline->tracks, timeline->track_count, &thread->own);
     }
     return thread;
 }
@@ -34,12 +33,7 @@ struct track_clock *timeline_main_clock(struct timeline *timeline)
     return &thread_of(timeline, (uint32_t)timeline->writer->pid)->own.clock;
 }
 
-void timeline_mark_loaded(struct timeline *timeline, const char *module)
-{
-    lookup_put(&timeline->loaded, (struct lookup_key){.first = (uintptr_t)module}, timeline);
-}
-
-static void end_what_is_over(struct timeline *timeline, struct open_track *track)
+static void end_finished_spans(struct timeline *timeline, struct open_track *track)
 {
     if (module_has_run(track, track_top(track)))
         track_pop(timeline, track);
@@ -64,7 +58,7 @@ static struct open_track *find_track(struct thread *thread, uint64_t greenlet)
     return waiting;
 }
 
-static struct open_track *free_track(struct timeline *timeline, struct thread *thread)
+static struct open_track *unused_track(struct timeline *timeline, struct thread *thread)
 {
     for (struct open_track *track = &thread->own;; track = track->next) {
         step_end_unwatched(timeline, track);
@@ -72,11 +66,12 @@ static struct open_track *free_track(struct timeline *timeline, struct thread *t
         if (track->depth == 0)
             return track;
         if (!track->next) {
-            track->next = memory_array(1, sizeof *track);
+            track->next = arena_array(&timeline->arena, 1, sizeof *track);
             track->next->clock.id = FIRST_SYNTHETIC_TRACK + timeline->synthetic_tracks++;
-            writer_metadata(timeline->writer, META_THREAD_NAME, &track->next->clock,
+            APPEND(timeline->tracks, timeline->track_count, track->next);
+            writer_metadata(timeline->writer, METADATA_THREAD_NAME, &track->next->clock,
                             timeline->start_ns);
-            writer_string(timeline->writer, "name", "greenlet");
+            writer_string(timeline->writer, KEY_NAME, "greenlet");
             writer_done(timeline->writer);
         }
     }
@@ -139,8 +134,8 @@ static void add_syscall(struct timeline *timeline, struct open_track *track,
     writer_event(timeline->writer, 'X', CATEGORY_SYSCALL,
                  text_from_string(syscall_names[record->number]), &track->clock, record->time_ns,
                  record->time_ns + record->cost_ns);
-    writer_string(timeline->writer, "path", event.fields[FIELD_PATH]);
-    writer_integer(timeline->writer, "result", record->value);
+    writer_string(timeline->writer, KEY_PATH, event.fields[FIELD_PATH]);
+    writer_integer(timeline->writer, KEY_RESULT, record->value);
     writer_done(timeline->writer);
 }
 
@@ -152,12 +147,12 @@ static void add_to_track(struct timeline *timeline, struct thread *thread,
     struct open_track *track = find_track(thread, record->greenlet);
     if (!track && is_end)
         return;
-    thread->latest = track = track ? track : free_track(timeline, thread);
+    thread->latest = track = track ? track : unused_track(timeline, thread);
     track->greenlet = record->greenlet;
-    if (record->kind == RECORD_STEP && step_is_echo(track, event))
+    if (record->kind == RECORD_STEP && step_is_duplicate(track, event))
         return;
     if (record->kind == RECORD_IMPORT || record->kind == RECORD_STEP) {
-        track_catch_up(timeline, track, record);
+        track_pop_finished(timeline, track, record);
         import_end_inferred(timeline, track, event);
     }
     if (record->kind == RECORD_IMPORT)
@@ -180,17 +175,10 @@ static void notice_main(struct timeline *timeline, const struct event *event)
         timeline->main_file = file;
 }
 
-static void for_each_track(struct timeline *timeline,
-                           void (*visit)(struct timeline *, struct open_track *))
-{
-    for (size_t i = 0; i < timeline->thread_count; i++)
-        for (struct open_track *track = &timeline->threads[i]->own; track; track = track->next)
-            visit(timeline, track);
-}
-
 void timeline_abandon(struct timeline *timeline)
 {
-    for_each_track(timeline, track_abandon);
+    for (size_t i = 0; i < timeline->track_count; i++)
+        track_abandon(timeline, timeline->tracks[i]);
 }
 
 void timeline_add(struct timeline *timeline, const struct record *record)
@@ -218,17 +206,14 @@ void timeline_add(struct timeline *timeline, const struct record *record)
     }
 }
 
-static void stop_expecting_returns(struct timeline *timeline, struct open_track *track)
-{
-    (void)timeline;
-    for (size_t i = 0; i < track->depth; i++)
-        track->spans[i].import.inferred = track->spans[i].category == CATEGORY_IMPORT;
-}
-
 void timeline_ignore_imports(struct timeline *timeline)
 {
     timeline->ignores_imports = true;
-    for_each_track(timeline, stop_expecting_returns);
+    for (size_t i = 0; i < timeline->track_count; i++) {
+        struct open_track *track = timeline->tracks[i];
+        for (size_t j = 0; j < track->depth; j++)
+            track->spans[j].import.inferred = track->spans[j].category == CATEGORY_IMPORT;
+    }
 }
 
 /* The child has the same frames at the same addresses, so its records fit the copies. */
@@ -241,42 +226,33 @@ void timeline_inherit(struct timeline *child, struct timeline *parent, uint32_t 
         track_push(to, open_span_inherit(&from->spans[i], &child->strings, child->start_ns));
 }
 
-void timeline_tidy(struct timeline *timeline, uint64_t idle_since_ns)
+void timeline_end_idle(struct timeline *timeline, uint64_t idle_since_ns)
 {
-    for (size_t i = 0; i < timeline->thread_count; i++)
-        for (struct open_track *track = &timeline->threads[i]->own; track; track = track->next)
-            if (track->latest_ns < idle_since_ns)
-                end_what_is_over(timeline, track);
+    for (size_t i = 0; i < timeline->track_count; i++)
+        if (timeline->tracks[i]->latest_ns < idle_since_ns)
+            end_finished_spans(timeline, timeline->tracks[i]);
     repeats_write(&timeline->repeats, timeline->writer, writer_now_ns());
-}
-
-static void finish_track(struct timeline *timeline, struct open_track *track)
-{
-    end_what_is_over(timeline, track);
-    track_begin_all(timeline, track);
 }
 
 void timeline_finish(struct timeline *timeline)
 {
-    for_each_track(timeline, finish_track);
+    for (size_t i = 0; i < timeline->track_count; i++) {
+        end_finished_spans(timeline, timeline->tracks[i]);
+        track_begin_all(timeline, timeline->tracks[i]);
+    }
     repeats_write(&timeline->repeats, timeline->writer, writer_now_ns());
 }
 
 void timeline_free(struct timeline *timeline)
 {
-    for (size_t i = 0; i < timeline->thread_count; i++) {
-        struct thread *thread = timeline->threads[i];
-        for (struct open_track *track = &thread->own, *next; track; track = next) {
-            next = track->next;
-            while (track->depth > 0)
-                open_span_free(&track->spans[--track->depth]);
-            free(track->spans);
-            if (track != &thread->own)
-                free(track);
-        }
-        free(thread);
+    for (size_t i = 0; i < timeline->track_count; i++) {
+        struct open_track *track = timeline->tracks[i];
+        while (track->depth > 0)
+            open_span_free(&track->spans[--track->depth]);
+        free(track->spans);
     }
-    free((void *)timeline->threads);
+    free((void *)timeline->tracks);
+    arena_free(&timeline->arena);
     lookup_free(&timeline->threads_by_id);
     lookup_free(&timeline->loaded);
     repeats_free(&timeline->repeats);

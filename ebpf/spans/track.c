@@ -57,7 +57,7 @@ static void write_top(struct timeline *timeline, struct open_track *track)
 static void conclude_module(struct timeline *timeline, struct open_track *track,
                             struct open_span *module)
 {
-    if (module->result == RESULT_UNKNOWN)
+    if (!module->result)
         module->result = module->failure.error ? RESULT_RAISED
                          : module->found       ? RESULT_LOADED
                                                : RESULT_NOT_FOUND;
@@ -72,7 +72,7 @@ static void conclude_module(struct timeline *timeline, struct open_track *track,
     import->import.ran_module |= module->result != RESULT_NOT_FOUND;
     import->import.awaits_module = false;
     bool is_harmless = module->result == RESULT_LOADED ||
-                       (module->result == RESULT_NOT_FOUND && module->module.part == PART_FROMLIST);
+                       (module->result == RESULT_NOT_FOUND && module->module.part == STEP_FROMLIST);
     if (import == module - 1 && import->import.inferred && !is_harmless) {
         import->result = RESULT_FAILED;
         import->failure = module->failure;
@@ -86,10 +86,10 @@ static bool conclude_import(struct timeline *timeline, struct open_track *track,
                             struct open_span *span)
 {
     struct import_details *import = &span->import;
-    if (span->result == RESULT_UNKNOWN && import->ran_module)
+    if (!span->result && import->ran_module)
         span->result = RESULT_LOADED;
-    else if (span->result == RESULT_UNKNOWN && import->inferred && !import->awaits_module)
-        span->result = span->begun ? RESULT_HIT : RESULT_UNKNOWN;
+    else if (!span->result && import->inferred && !import->awaits_module)
+        span->result = span->begun ? RESULT_HIT : NULL;
     timeline->unseen_returns += !import->has_returned && !import->inferred;
     if (span->result != RESULT_HIT || span->begun)
         return true;
@@ -111,7 +111,7 @@ void track_pop(struct timeline *timeline, struct open_track *track)
         discard_top(track);
 }
 
-static void pop_to(struct timeline *timeline, struct open_track *track, size_t depth)
+void track_pop_to(struct timeline *timeline, struct open_track *track, size_t depth)
 {
     while (track->depth > depth)
         track_pop(timeline, track);
@@ -120,11 +120,11 @@ static void pop_to(struct timeline *timeline, struct open_track *track, size_t d
 void track_pop_above(struct timeline *timeline, struct open_track *track,
                      const struct open_span *span)
 {
-    pop_to(timeline, track, (size_t)(span - track->spans) + 1);
+    track_pop_to(timeline, track, (size_t)(span - track->spans) + 1);
 }
 
-void track_catch_up(struct timeline *timeline, struct open_track *track,
-                    const struct record *record)
+void track_pop_finished(struct timeline *timeline, struct open_track *track,
+                        const struct record *record)
 {
     size_t depth = track->depth;
     for (size_t i = track->depth; i-- > 0;) {
@@ -145,7 +145,7 @@ void track_catch_up(struct timeline *timeline, struct open_track *track,
         track->latest_ns = record->time_ns;
         depth = track->spans[module].search ? depth : module;
     }
-    pop_to(timeline, track, depth);
+    track_pop_to(timeline, track, depth);
 }
 
 void track_abandon(struct timeline *timeline, struct open_track *track)

@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "analysis/analysis.h"
+#include "trace/read/events.h"
 #include "trace/read/reader.h"
 #include "trace/write/writer.h"
 
@@ -53,7 +54,7 @@ struct expected {
     struct expected *parent;
 };
 
-struct run_set {
+struct recording {
     unsigned short seed[3];
     struct writer writer;
     struct track_clock clocks[TRACKS];
@@ -65,115 +66,115 @@ struct run_set {
     struct arena arena;
 };
 
-static size_t below(struct run_set *run_set, size_t limit)
+static size_t below(struct recording *recording, size_t limit)
 {
-    return (size_t)nrand48(run_set->seed) % limit;
+    return (size_t)nrand48(recording->seed) % limit;
 }
 
-static struct name random_name(struct run_set *run_set)
+static struct name random_name(struct recording *recording)
 {
-    size_t count = below(run_set, 6);
-    char *given = arena_array(&run_set->arena, count + 1, 64), *given_end = given;
-    char *read = arena_array(&run_set->arena, count + 1, 64), *read_end = read;
+    size_t count = below(recording, 6);
+    char *given = arena_array(&recording->arena, count + 1, 64), *given_end = given;
+    char *read = arena_array(&recording->arena, count + 1, 64), *read_end = read;
     while (count--) {
-        size_t piece = below(run_set, COUNT_OF(pieces));
+        size_t piece = below(recording, COUNT_OF(pieces));
         given_end = mempcpy(given_end, pieces[piece].given.data, pieces[piece].given.length);
         read_end = stpcpy(read_end, pieces[piece].read);
     }
     return (struct name){{given, (unsigned)(given_end - given), TEXT_UTF8}, read};
 }
 
-static uint64_t tick(struct run_set *run_set)
+static uint64_t tick(struct recording *recording)
 {
-    return run_set->now_ns += 2 + below(run_set, 5000);
+    return recording->now_ns += 2 + below(recording, 5000);
 }
 
-static void write_outcome(struct run_set *run_set, struct expected *span)
+static void write_outcome(struct recording *recording, struct expected *span)
 {
     span->has_outcome = true;
-    span->item = random_name(run_set);
-    writer_list(&run_set->writer, "submodules");
-    writer_item(&run_set->writer, span->item.given);
-    writer_list_done(&run_set->writer);
-    writer_flag(&run_set->writer, "partial", true);
+    span->item = random_name(recording);
+    writer_list(&recording->writer, KEY_SUBMODULES);
+    writer_item(&recording->writer, span->item.given);
+    writer_list_done(&recording->writer);
+    writer_flag(&recording->writer, KEY_PARTIAL, true);
 }
 
-static void write_event(struct run_set *run_set)
+static void write_event(struct recording *recording)
 {
-    struct writer *writer = &run_set->writer;
-    size_t track = below(run_set, TRACKS);
-    struct expected *span = run_set->open[track];
-    char phase = "BBEEXi"[below(run_set, 6)];
+    struct writer *writer = &recording->writer;
+    size_t track = below(recording, TRACKS);
+    struct expected *span = recording->open[track];
+    char phase = "BBEEXi"[below(recording, 6)];
     if (phase == 'E' && span) {
         span->open = false;
-        span->end_ns = (int64_t)tick(run_set);
-        run_set->open[track] = span->parent;
-        writer_event(writer, 'E', span->category, span->name.given, &run_set->clocks[track],
+        span->end_ns = (int64_t)tick(recording);
+        recording->open[track] = span->parent;
+        writer_event(writer, 'E', span->category, span->name.given, &recording->clocks[track],
                      span->end_ns, 0);
-        if (below(run_set, 2))
-            write_outcome(run_set, span);
+        if (below(recording, 2))
+            write_outcome(recording, span);
         writer_done(writer);
     } else if (phase != 'E') {
-        span = &run_set->spans[run_set->span_count++];
-        *span = (struct expected){.track = run_set->clocks[track].id,
+        span = &recording->spans[recording->span_count++];
+        *span = (struct expected){.track = recording->clocks[track].id,
                                   .open = phase == 'B',
-                                  .parent = run_set->open[track]};
-        span->name = random_name(run_set);
-        span->file = random_name(run_set);
+                                  .parent = recording->open[track]};
+        span->name = random_name(recording);
+        span->file = random_name(recording);
         do /* Counts of hits leave their track. */
-            span->category = below(run_set, CATEGORY_COUNT);
+            span->category = below(recording, CATEGORY_COUNT);
         while (span->category == CATEGORY_REPEAT && phase == 'i');
-        span->line = (int64_t)below(run_set, 2000000) - 1000;
-        span->start_ns = (int64_t)tick(run_set);
-        span->end_ns = phase == 'X' ? (int64_t)tick(run_set) : span->start_ns;
+        span->line = (int64_t)below(recording, 2000000) - 1000;
+        span->start_ns = (int64_t)tick(recording);
+        span->end_ns = phase == 'X' ? (int64_t)tick(recording) : span->start_ns;
         if (span->open)
-            run_set->open[track] = span;
-        writer_event(writer, phase, span->category, span->name.given, &run_set->clocks[track],
+            recording->open[track] = span;
+        writer_event(writer, phase, span->category, span->name.given, &recording->clocks[track],
                      span->start_ns, span->end_ns);
-        writer_text(writer, "file", span->file.given);
-        writer_integer(writer, "line", span->line);
-        writer_integer(writer, "from_a_later_release", 1);
+        writer_text(writer, KEY_FILE, span->file.given);
+        writer_integer(writer, KEY_LINE, span->line);
+        writer->cursor = stpcpy(writer->cursor, ",\"from_a_later_release\":1");
         writer_done(writer);
     }
 }
 
-static struct run_set *write_run_set(unsigned short number, size_t events)
+static struct recording *make_recording(unsigned short number, size_t events)
 {
-    struct run_set *run_set = memory_array(1, sizeof *run_set);
-    run_set->seed[2] = number;
-    run_set->now_ns = 1 + below(run_set, 1000000) * 1000000000;
+    struct recording *recording = memory_array(1, sizeof *recording);
+    recording->seed[2] = number;
+    recording->now_ns = 1 + below(recording, 1000000) * 1000000000;
     for (uint32_t i = 0; i < TRACKS; i++)
-        run_set->clocks[i].id = i ? FIRST_SYNTHETIC_TRACK + i : 7;
+        recording->clocks[i].id = i ? FIRST_SYNTHETIC_TRACK + i : 7;
     char folder[] = "/tmp/importtrace-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
-    const char *path = arena_printf(&run_set->arena, "%s/trace.json", folder);
-    assert_true(
-        writer_open(&run_set->writer, path, 7, CLAIM_IF_ENDED, 1 << 30, "hook", run_set->now_ns));
-    writer_done(&run_set->writer);
+    const char *path = arena_printf(&recording->arena, "%s/trace.json", folder);
+    assert_true(writer_open(&recording->writer, path, 7, CLAIM_IF_ENDED, 1 << 30, RECORDER_HOOK,
+                            recording->now_ns));
+    writer_done(&recording->writer);
     while (events--)
-        write_event(run_set);
-    writer_close(&run_set->writer, "exit");
+        write_event(recording);
+    writer_close(&recording->writer, END_EXIT);
 
     FILE *stream = fopen(path, "r");
     assert_non_null(stream);
     size_t capacity = 0;
-    run_set->size = (size_t)getdelim(&run_set->bytes, &capacity, '\0', stream);
+    recording->size = (size_t)getdelim(&recording->bytes, &capacity, '\0', stream);
     fclose(stream);
     assert_int_equal(unlink(path) | rmdir(folder), 0);
-    return run_set;
+    return recording;
 }
 
-static void free_run_set(struct run_set *run_set)
+static void free_recording(struct recording *recording)
 {
-    free(run_set->bytes);
-    arena_free(&run_set->arena);
-    free(run_set);
+    free(recording->bytes);
+    arena_free(&recording->arena);
+    free(recording);
 }
 
-static struct trace *read_prefix(struct run_set *run_set, size_t length)
+static struct trace *read_bytes(char *bytes, size_t length)
 {
     struct read_error error;
-    FILE *stream = fmemopen(run_set->bytes, length, "r");
+    FILE *stream = fmemopen(bytes, length, "r");
     struct trace *trace = trace_read_stream(stream, "sample", &error);
     fclose(stream);
     if (!trace)
@@ -181,21 +182,22 @@ static struct trace *read_prefix(struct run_set *run_set, size_t length)
     return trace;
 }
 
-static void check_beginning(const struct run_set *run_set, const struct span *span)
+static void check_beginning(const struct recording *recording, const struct span *span)
 {
-    const struct expected *expected = &run_set->spans[span->index];
+    const struct expected *expected = &recording->spans[span->index];
     assert_string_equal(span->name, expected->name.read);
     assert_int_equal(span->category, expected->category);
     assert_int_equal(span->start_ns, expected->start_ns);
     assert_int_equal(span->track->id, expected->track);
-    assert_ptr_equal(span->parent ? &run_set->spans[span->parent->index] : NULL, expected->parent);
+    assert_ptr_equal(span->parent ? &recording->spans[span->parent->index] : NULL,
+                     expected->parent);
     assert_string_equal(arg_text(span->args, KEY_FILE), expected->file.read);
     assert_int_equal(arg_number(span->args, KEY_LINE), expected->line);
 }
 
-static void check_ending(const struct run_set *run_set, const struct span *span)
+static void check_ending(const struct recording *recording, const struct span *span)
 {
-    const struct expected *expected = &run_set->spans[span->index];
+    const struct expected *expected = &recording->spans[span->index];
     assert_int_equal(span->unfinished, expected->open);
     assert_int_equal(span->end_ns,
                      expected->open ? span->track->process->end_ns : expected->end_ns);
@@ -226,19 +228,34 @@ static void what_is_written_is_read_back(void **state)
 {
     (void)state;
     for (unsigned short number = 0; number < 40; number++) {
-        struct run_set *run_set = write_run_set(number, MOST_EVENTS);
-        struct trace *trace = read_prefix(run_set, run_set->size);
+        struct recording *recording = make_recording(number, MOST_EVENTS);
+        struct trace *trace = read_bytes(recording->bytes, recording->size);
         const struct process *process = trace->processes[0];
-        assert_string_equal(process->end_reason, "exit");
-        assert_int_equal(process->span_count, run_set->span_count);
+        assert_string_equal(process->end_reason, END_EXIT);
+        assert_int_equal(process->span_count, recording->span_count);
         for (size_t i = 0; i < process->span_count; i++) {
-            check_beginning(run_set, process->spans[i]);
-            check_ending(run_set, process->spans[i]);
+            check_beginning(recording, process->spans[i]);
+            check_ending(recording, process->spans[i]);
         }
         check_times_add_up(trace);
         trace_free(trace);
-        free_run_set(run_set);
+        free_recording(recording);
     }
+}
+
+static void every_key_is_read_back(void **state)
+{
+    (void)state;
+    static struct writer writer;
+    writer.cursor = stpcpy(writer.buffer, "[" HEADER_START ",\"args\":{\"format\":1}}\n");
+    writer_event(&writer, 'i', CATEGORY_LAZY, TEXT("a"), &(struct track_clock){.id = 1}, 1, 0);
+    for (enum key key = 0; key < KNOWN_KEYS; key++)
+        writer_integer(&writer, key, key + 1);
+    writer_done(&writer);
+    struct trace *trace = read_bytes(writer.buffer, (size_t)(writer.cursor - writer.buffer));
+    for (enum key key = 0; key < KNOWN_KEYS; key++)
+        assert_int_equal(arg_number(trace->processes[0]->spans[0]->args, key), key + 1);
+    trace_free(trace);
 }
 
 /* Any shorter, and nothing says that the file is a trace. */
@@ -247,29 +264,30 @@ static const char shortest[] = "[{\"ph\":\"M\",\"name\":\"importtrace\"";
 static void any_prefix_opens_with_the_spans_that_it_holds(void **state)
 {
     (void)state;
-    struct run_set *run_set = write_run_set(1, 30);
+    struct recording *recording = make_recording(1, 30);
     size_t whole_spans = 0;
-    const char *line = run_set->bytes;
-    for (size_t length = strlen(shortest); length <= run_set->size; length++) {
-        if (run_set->bytes[length] == '\n') {
+    const char *line = recording->bytes;
+    for (size_t length = strlen(shortest); length <= recording->size; length++) {
+        if (recording->bytes[length] == '\n') {
             whole_spans += line[0] == ',' && strchr("BXi", line[strlen(",{\"ph\":\"")]);
-            line = run_set->bytes + length + 1;
+            line = recording->bytes + length + 1;
         }
-        struct trace *trace = read_prefix(run_set, length);
+        struct trace *trace = read_bytes(recording->bytes, length);
         assert_int_equal(trace->span_count, whole_spans);
         for (size_t i = 0; i < trace->span_count; i++)
-            check_beginning(run_set, trace->processes[0]->spans[i]);
+            check_beginning(recording, trace->processes[0]->spans[i]);
         check_times_add_up(trace);
         trace_free(trace);
     }
-    assert_int_equal(whole_spans, run_set->span_count);
-    free_run_set(run_set);
+    assert_int_equal(whole_spans, recording->span_count);
+    free_recording(recording);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_is_read_back),
+        cmocka_unit_test(every_key_is_read_back),
         cmocka_unit_test(any_prefix_opens_with_the_spans_that_it_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -55,16 +55,18 @@ static void numbers_of_every_width_are_exact(void **state)
     for (int64_t power = 1; power <= INT64_MAX / 10; power *= 10) {
         for (int64_t value = power * 10 - 1; value <= power * 10 + 1; value++) {
             writer.cursor = writer.buffer;
-            writer_metadata(&writer, "n", &(struct track_clock){.id = (uint32_t)value}, value);
-            writer_integer(&writer, "i", -value);
-            writer_list(&writer, "empty");
+            writer_metadata(&writer, METADATA_NOTE, &(struct track_clock){.id = (uint32_t)value},
+                            value);
+            writer_integer(&writer, KEY_COUNT, -value);
+            writer_list(&writer, KEY_ARGV);
             writer_list_done(&writer);
             writer_done(&writer);
             *writer.cursor = '\0';
             char expected[256];
             sprintf(expected,
-                    ",{\"ph\":\"M\",\"name\":\"n\",\"ts\":%" PRId64 ".%03d,\"pid\":0,\"tid\":%u,"
-                    "\"args\":{\"i\":%" PRId64 ",\"empty\":[]}}\n",
+                    ",{\"ph\":\"M\",\"name\":\"importtrace_note\",\"ts\":%" PRId64
+                    ".%03d,\"pid\":0,\"tid\":%u,"
+                    "\"args\":{\"count\":%" PRId64 ",\"argv\":[]}}\n",
                     value / 1000, (int)(value % 1000), (uint32_t)value, -value);
             assert_string_equal(writer.buffer, expected);
         }

@@ -6,78 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum key {
-    KEY_ALSO,
-    KEY_ARGV,
-    KEY_AUDIT,
-    KEY_BASE,
-    KEY_BYTECODE,
-    KEY_BYTECODE_SAVED,
-    KEY_COLLECTED,
-    KEY_COST_US,
-    KEY_COUNT,
-    KEY_CPU_US,
-    KEY_CWD,
-    KEY_DECLARED_FILE,
-    KEY_DECLARED_IMPORTER,
-    KEY_DECLARED_LINE,
-    KEY_DURING,
-    KEY_ENTRY,
-    KEY_ERROR,
-    KEY_ERROR_LINE,
-    KEY_ERROR_NAME,
-    KEY_ERROR_PATH,
-    KEY_EXECUTABLE,
-    KEY_FILE,
-    KEY_FORKED,
-    KEY_FORMAT,
-    KEY_FOUND,
-    KEY_FREE_THREADED,
-    KEY_FROMLIST,
-    KEY_FUNCTION,
-    KEY_GENERATION,
-    KEY_HITS,
-    KEY_IMPORTER,
-    KEY_INHERITED,
-    KEY_INTERPRETER,
-    KEY_KIND,
-    KEY_LEGACY,
-    KEY_LEVEL,
-    KEY_LINE,
-    KEY_LOADER,
-    KEY_MAIN,
-    KEY_MEMORY_KB,
-    KEY_MESSAGE,
-    KEY_MISSING,
-    KEY_MODULE,
-    KEY_NAME,
-    KEY_ORIGIN,
-    KEY_PACKAGE,
-    KEY_PARENT_PID,
-    KEY_PARTIAL,
-    KEY_PATH,
-    KEY_PORTION,
-    KEY_PRELOADED,
-    KEY_PYTHON,
-    KEY_REASON,
-    KEY_RECORDER,
-    KEY_REFERENCES,
-    KEY_RESULT,
-    KEY_ROLE,
-    KEY_SOURCE,
-    KEY_START_TIME,
-    KEY_STDLIB,
-    KEY_STDLIB_MODULES,
-    KEY_STEP,
-    KEY_SUBMODULES,
-    KEY_TARGET,
-    KEY_VERSION,
-    KEY_VIA,
-    KEY_WRITTEN,
-    KNOWN_KEYS
-};
-
-extern const char *const key_names[KNOWN_KEYS];
+#include "trace/schema.h"
 
 struct string_list {
     size_t count;
@@ -90,6 +19,8 @@ enum arg_type {
     ARG_FLAG,
     ARG_LIST
 };
+
+_Static_assert(KNOWN_KEYS <= UINT8_MAX, "widen arg.key and args.count");
 
 /* Packed, since these are a quarter of a large trace's memory. */
 struct __attribute__((packed)) arg {

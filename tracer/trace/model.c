@@ -27,7 +27,7 @@ const char *trace_string(const struct trace *trace, const char *text)
 
 bool process_is_log(const struct process *process)
 {
-    return arg_is(process->header, KEY_RECORDER, "importtime");
+    return arg_is(process->header, KEY_RECORDER, RECORDER_IMPORTTIME);
 }
 
 const struct args *process_path_at(const struct process *process, int64_t time_ns)

@@ -4,7 +4,8 @@
 
 #include "base/lookup.h"
 #include "trace/args.h"
-#include "trace/schema.h"
+
+_Static_assert(CATEGORY_COUNT <= UINT8_MAX, "widen span.category");
 
 /* A span or, with no duration, an instant. */
 struct span {

@@ -24,7 +24,7 @@ static struct arg *find_pending(struct builder *builder, enum key key)
     return NULL;
 }
 
-static void set(struct builder *builder, struct arg arg)
+void builder_set(struct builder *builder, struct arg arg)
 {
     struct arg *slot = find_pending(builder, arg.key);
     *(slot ? slot : &builder->pending[builder->pending_count++]) = arg;
@@ -32,27 +32,7 @@ static void set(struct builder *builder, struct arg arg)
 
 void builder_text(struct builder *builder, enum key key, const char *text)
 {
-    set(builder, (struct arg){key, ARG_TEXT, .text = builder_intern(builder, text)});
-}
-
-void builder_number(struct builder *builder, enum key key, double number)
-{
-    set(builder, (struct arg){key, ARG_NUMBER, .number = number});
-}
-
-void builder_flag(struct builder *builder, enum key key, bool flag)
-{
-    set(builder, (struct arg){key, ARG_FLAG, .flag = flag});
-}
-
-void builder_list(struct builder *builder, enum key key, const char *const *items, size_t count)
-{
-    struct string_list *list =
-        arena_bytes(&builder->trace->arena, sizeof *list + count * sizeof *items);
-    list->count = count;
-    for (size_t i = 0; i < count; i++)
-        list->items[i] = builder_intern(builder, items[i]);
-    set(builder, (struct arg){key, ARG_LIST, .list = list});
+    builder_set(builder, (struct arg){key, ARG_TEXT, .text = builder_intern(builder, text)});
 }
 
 void builder_share_args(struct builder *builder, const struct args *args)

@@ -1,9 +1,9 @@
 /* Makes a model from events. Set an event's args, then call the function that takes them:
  *
- *     builder_text(builder, KEY_RECORDER, "importtime");
+ *     builder_text(builder, KEY_RECORDER, RECORDER_IMPORTTIME);
  *     struct track *track = builder_track(builder, builder_process(builder, path, 0, 0), 0);
  *     builder_begin(builder, track, CATEGORY_MODULE, "json", 0);
- *     builder_text(builder, KEY_RESULT, "loaded");
+ *     builder_text(builder, KEY_RESULT, RESULT_LOADED);
  *     builder_end(builder, track, 1500);
  *
  * Strings are copied. A time earlier than the track's latest is moved up to it. Past a limit,
@@ -29,10 +29,9 @@ struct builder {
 
 void builder_start(struct builder *builder);
 
+/* Any text in `arg` must be the trace's own copy. */
+void builder_set(struct builder *builder, struct arg arg);
 void builder_text(struct builder *builder, enum key key, const char *text);
-void builder_number(struct builder *builder, enum key key, double number);
-void builder_flag(struct builder *builder, enum key key, bool flag);
-void builder_list(struct builder *builder, enum key key, const char *const *items, size_t count);
 
 /* Takes the args set so far, for metadata. */
 const struct args *builder_take_args(struct builder *builder);

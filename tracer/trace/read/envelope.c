@@ -10,16 +10,6 @@ enum {
     MOST_DIGITS = 15
 };
 
-static enum category category_named(const char *name, size_t length)
-{
-    enum category category = 0;
-    while (category < CATEGORY_COUNT && (category_names[category][0] != name[0] ||
-                                         strncmp(category_names[category], name, length) != 0 ||
-                                         category_names[category][length]))
-        category++;
-    return category;
-}
-
 static int64_t nanoseconds(double microseconds)
 {
     return microseconds >= 0 && microseconds <= LATEST_TIME ? llround(microseconds * 1000) : -1;
@@ -35,7 +25,7 @@ struct envelope envelope_from_json(const cJSON *event, const cJSON **args)
             if (strcmp(key, "ph") == 0)
                 envelope.phase = text[0];
             else if (strcmp(key, "cat") == 0)
-                envelope.category = category_named(text, strlen(text));
+                envelope.category = schema_find(category_names, CATEGORY_COUNT, text, strlen(text));
             else if (strcmp(key, "name") == 0)
                 envelope.name = text;
         } else if (cJSON_IsNumber(member)) {
@@ -103,7 +93,8 @@ const char *envelope_from_line(const char *line, struct envelope *envelope, stru
     rest = literal(rest, ",\"args\":");
     if (!rest || *rest != '{')
         return NULL;
-    envelope->category = category_named(category, (size_t)(category_end - category));
+    envelope->category =
+        schema_find(category_names, CATEGORY_COUNT, category, (unsigned)(category_end - category));
     size_t length = (size_t)(name_end - name);
     envelope->name = memcpy(arena_array(arena, length + 1, 1), name, length);
     return rest;

@@ -19,13 +19,16 @@ struct reading {
     struct track *track;     /* of the latest span */
     struct lookup processes; /* by pid: files can be joined into one */
     struct splitter splitter;
-    struct args_reader *args;
+    struct args_reader args;
     struct arena scratch; /* for one event */
 };
 
-static bool is_metadata(const struct envelope *event, const char *name)
+/* METADATA_COUNT for any other event. */
+static enum metadata_kind metadata_kind_of(const struct envelope *event)
 {
-    return event->phase == 'M' && event->name && strcmp(event->name, name) == 0;
+    if (event->phase != 'M' || !event->name)
+        return METADATA_COUNT;
+    return schema_find(metadata_names, METADATA_COUNT, event->name, strlen(event->name));
 }
 
 static struct lookup_key pid_key(const struct envelope *event)
@@ -53,18 +56,19 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
     struct metadata metadata = {event->time_ns, builder_take_args(reading->builder)};
     if (metadata.time_ns > process->end_ns)
         process->end_ns = metadata.time_ns;
-    if (is_metadata(event, META_PATH)) {
+    enum metadata_kind kind = metadata_kind_of(event);
+    if (kind == METADATA_PATH) {
         APPEND(process->paths, process->path_count, metadata);
-    } else if (is_metadata(event, META_NOTE)) {
+    } else if (kind == METADATA_NOTE) {
         APPEND(process->notes, process->note_count, metadata);
-    } else if (is_metadata(event, META_UNCAUGHT)) {
+    } else if (kind == METADATA_UNCAUGHT) {
         process->uncaught = metadata.args;
         process->uncaught_ns = metadata.time_ns;
-    } else if (is_metadata(event, META_END)) {
-        process->end_reason = arg_text_or(metadata.args, KEY_REASON, "exit");
-    } else if (is_metadata(event, META_PROCESS_NAME)) {
+    } else if (kind == METADATA_END) {
+        process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
+    } else if (kind == METADATA_PROCESS_NAME) {
         process->name = arg_text(metadata.args, KEY_NAME);
-    } else if (is_metadata(event, META_THREAD_NAME)) {
+    } else if (kind == METADATA_THREAD_NAME) {
         builder_track(reading->builder, process, event->tid)->name =
             arg_text(metadata.args, KEY_NAME);
     }
@@ -116,7 +120,7 @@ static const char *add_span(struct reading *reading, const struct envelope *even
 /* Its args are set on the builder already. */
 static const char *add_event(struct reading *reading, const struct envelope *event)
 {
-    if (is_metadata(event, META_HEADER))
+    if (metadata_kind_of(event) == METADATA_HEADER)
         return add_header(reading, event);
     if (!reading->process)
         return "it is JSON, but does not start with importtrace's header event";
@@ -143,7 +147,7 @@ static const char *add_json_event(struct reading *reading)
         return reading->process ? "an event is not valid JSON"
                                 : "its first event is not valid JSON";
     struct envelope event = envelope_from_json(object, &args);
-    args_from_json(reading->args, args);
+    args_from_json(&reading->args, args);
     return add_event(reading, &event);
 }
 
@@ -165,7 +169,7 @@ static bool take_written_line(struct reading *reading, struct envelope *event)
     const char *line = reading->process ? splitter_peek_line(&reading->splitter, &length) : NULL;
     const char *args = line ? envelope_from_line(line, event, &reading->scratch) : NULL;
     if (!args || line[length - 1] != '}' ||
-        !args_from_text(reading->args, args, (size_t)(line + length - 1 - args)))
+        !args_from_text(&reading->args, args, (size_t)(line + length - 1 - args)))
         return false;
     splitter_take_line(&reading->splitter, length);
     return true;
@@ -204,15 +208,15 @@ static const char *add_events(struct reading *reading)
 enum events_result events_read(struct builder *builder, FILE *stream, const char *path, char *cause,
                                size_t cause_size)
 {
-    struct reading reading = {.builder = builder, .path = path};
+    struct reading reading = {.builder = builder, .path = path, .args.builder = builder};
     splitter_start(&reading.splitter, stream);
-    reading.args = args_reader_new(builder, &reading.scratch);
+    cjson_use_arena(&reading.scratch);
     const char *problem = add_events(&reading);
     if (problem && reading.process)
         snprintf(cause, cause_size, "line %zu: %s", splitter_line(&reading.splitter), problem);
     else if (problem)
         snprintf(cause, cause_size, "%s", problem);
-    args_reader_free(reading.args);
+    cjson_use_arena(NULL);
     arena_free(&reading.scratch);
     lookup_free(&reading.processes);
     splitter_free(&reading.splitter);

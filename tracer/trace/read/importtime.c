@@ -105,7 +105,7 @@ static void add_spans(struct builder *builder, struct track *track, const struct
 {
     while (entry) {
         bool hit = entry->line.kind == LOG_HIT;
-        builder_text(builder, KEY_RESULT, hit ? "hit" : "loaded");
+        builder_text(builder, KEY_RESULT, hit ? RESULT_HIT : RESULT_LOADED);
         builder_begin(builder, track, hit ? CATEGORY_IMPORT : CATEGORY_MODULE, entry->line.name,
                       now_ns);
         if (builder->problem)
@@ -130,7 +130,7 @@ static void end_process(struct log *log)
         return;
     struct builder *builder = log->builder;
     int64_t start_ns = log->process ? log->process->end_ns : 0, number = (int64_t)++log->processes;
-    builder_text(builder, KEY_RECORDER, "importtime");
+    builder_text(builder, KEY_RECORDER, RECORDER_IMPORTTIME);
     log->process = builder_process(builder, log->path, number, start_ns);
     find_depths(log);
     add_spans(builder, builder_track(builder, log->process, number), nest(log), start_ns);
@@ -152,26 +152,26 @@ static void add_line(struct log *log, struct log_line line)
 
 static void add_notes(struct log *log)
 {
-    builder_note(log->builder, log->process, "blind-spot",
+    builder_note(log->builder, log->process, NOTE_BLIND_SPOT,
                  "An -X importtime log has no files, lines, phases or outcomes. It counts failed "
                  "imports as modules, and misses most that importlib.import_module loads.");
     if (log->hits)
-        builder_note(log->builder, log->process, "blind-spot",
+        builder_note(log->builder, log->process, NOTE_BLIND_SPOT,
                      "The log does not always show which module made a cached import, so "
                      "importers and retained times are estimates.");
     const struct {
         size_t count;
         const char *kind, *what;
     } oddities[] = {
-        {log->processes > 1 ? log->processes : 0, "blind-spot",
+        {log->processes > 1 ? log->processes : 0, NOTE_BLIND_SPOT,
          "Processes in the log, where each line counts for the latest to start"},
-        {log->orphans, "lost-events",
+        {log->orphans, NOTE_LOST_EVENTS,
          "Modules whose importer is missing, as in a log that is cut short"},
-        {log->negative, "blind-spot", "Negative times, which threads cause, counted as zero"},
-        {log->mismatched, "blind-spot",
+        {log->negative, NOTE_BLIND_SPOT, "Negative times, which threads cause, counted as zero"},
+        {log->mismatched, NOTE_BLIND_SPOT,
          "Modules whose time does not match the lines under them, because lines "
          "are missing or those of several threads or processes are mixed"},
-        {log->damaged, "lost-events", "Damaged lines left out"},
+        {log->damaged, NOTE_LOST_EVENTS, "Damaged lines left out"},
     };
     for (size_t i = 0; i < COUNT_OF(oddities); i++)
         if (oddities[i].count)

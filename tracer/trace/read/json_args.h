@@ -6,10 +6,25 @@
 
 #include "trace/read/builder.h"
 
-/* While one exists, cJSON allocates from `scratch`, which spares it many malloc calls an event. */
-struct args_reader *args_reader_new(struct builder *builder, struct arena *scratch);
+enum {
+    RECENT_COUNT = 256,
+    RECENT_BYTES = 112
+};
 
-void args_reader_free(struct args_reader *reader);
+/* Start with {.builder}. */
+struct args_reader {
+    struct builder *builder;
+    enum key keys[UINT8_MAX + 1]; /* a guess for each hash of a key's name */
+    struct recent_args {
+        const struct args *args;
+        size_t length;
+        char text[RECENT_BYTES];
+    } recent[RECENT_COUNT];
+};
+
+/* Makes cJSON allocate from `scratch`, which spares it many malloc calls an event. NULL undoes it.
+ */
+void cjson_use_arena(struct arena *scratch);
 
 /* Sets them on the builder. `object` may be NULL. */
 void args_from_json(struct args_reader *reader, const cJSON *object);

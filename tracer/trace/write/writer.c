@@ -131,7 +131,15 @@ static uint64_t advance(struct writer *writer, struct track_clock *track, uint64
     return track->latest_ns;
 }
 
-/* `opening` runs from the end of the phase to the start of the name. */
+/* An opening runs from the end of the phase to the start of the name. */
+#define FRAGMENT(literal)                                                                          \
+    {                                                                                              \
+        literal, sizeof(literal) - 1, 0                                                            \
+    }
+#define AS_OPENING(id, name) FRAGMENT("\",\"cat\":\"" name "\",\"name\":"),
+static const struct fragment category_openings[] = {TRACE_CATEGORIES(AS_OPENING)};
+static const struct fragment metadata_opening = FRAGMENT("\",\"name\":");
+
 static void start_event(struct writer *writer, char phase, const struct fragment *opening,
                         struct text name, struct track_clock *track, uint64_t time_ns,
                         uint64_t end_ns)
@@ -150,15 +158,14 @@ static void start_event(struct writer *writer, char phase, const struct fragment
 void writer_event(struct writer *writer, char phase, enum category category, struct text name,
                   struct track_clock *track, uint64_t time_ns, uint64_t end_ns)
 {
-    start_event(writer, phase, &writer->categories[category], name, track, time_ns, end_ns);
+    start_event(writer, phase, &category_openings[category], name, track, time_ns, end_ns);
 }
 
-void writer_metadata(struct writer *writer, const char *name, struct track_clock *track,
+void writer_metadata(struct writer *writer, enum metadata_kind kind, struct track_clock *track,
                      uint64_t time_ns)
 {
-    struct fragment opening = {0};
-    keep_fragment(&opening, PUT(opening.bytes, "\",\"name\":"), 0);
-    start_event(writer, 'M', &opening, text_from_string(name), track, time_ns, 0);
+    start_event(writer, 'M', &metadata_opening, text_from_string(metadata_names[kind]), track,
+                time_ns, 0);
 }
 
 INLINED static char *start_item(struct writer *writer)
@@ -169,10 +176,10 @@ INLINED static char *start_item(struct writer *writer)
     return out;
 }
 
-INLINED static char *start_member(struct writer *writer, const char *key)
+INLINED static char *start_member(struct writer *writer, enum key key)
 {
     char *out = PUT(start_item(writer), "\"");
-    return PUT((char *)memcpy(out, key, strlen(key)) + strlen(key), "\":");
+    return PUT((char *)mempcpy(out, key_names[key], strlen(key_names[key])), "\":");
 }
 
 /* An empty list or object still owes its opening bracket. */
@@ -181,18 +188,18 @@ static char *end_of_items(struct writer *writer)
     return writer->separator == ',' ? room_for_piece(writer) : start_item(writer);
 }
 
-INLINED void writer_text(struct writer *writer, const char *key, struct text value)
+INLINED void writer_text(struct writer *writer, enum key key, struct text value)
 {
     if (value.data)
         writer->cursor = put_quoted(start_member(writer, key), value);
 }
 
-INLINED void writer_string(struct writer *writer, const char *key, const char *value)
+INLINED void writer_string(struct writer *writer, enum key key, const char *value)
 {
     writer_text(writer, key, text_from_string(value));
 }
 
-INLINED void writer_integer(struct writer *writer, const char *key, int64_t value)
+INLINED void writer_integer(struct writer *writer, enum key key, int64_t value)
 {
     char *out = start_member(writer, key);
     if (value < 0)
@@ -200,24 +207,24 @@ INLINED void writer_integer(struct writer *writer, const char *key, int64_t valu
     writer->cursor = put_digits(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-void writer_microseconds(struct writer *writer, const char *key, uint64_t nanoseconds)
+void writer_microseconds(struct writer *writer, enum key key, uint64_t nanoseconds)
 {
     writer->cursor = put_microseconds(start_member(writer, key), nanoseconds);
 }
 
-INLINED void writer_boolean(struct writer *writer, const char *key, bool value)
+INLINED void writer_boolean(struct writer *writer, enum key key, bool value)
 {
     char *out = start_member(writer, key);
     writer->cursor = value ? PUT(out, "true") : PUT(out, "false");
 }
 
-INLINED void writer_flag(struct writer *writer, const char *key, bool value)
+INLINED void writer_flag(struct writer *writer, enum key key, bool value)
 {
     if (value)
         writer_boolean(writer, key, true);
 }
 
-void writer_list(struct writer *writer, const char *key)
+void writer_list(struct writer *writer, enum key key)
 {
     writer->cursor = start_member(writer, key);
     writer->separator = '[';
@@ -240,7 +247,7 @@ void writer_done(struct writer *writer)
     size_t buffered = (size_t)(writer->cursor - writer->buffer);
     if (writer->recording && (uint64_t)writer->file.size + buffered >= writer->limit_bytes) {
         writer->reached_limit = true;
-        writer_close(writer, "size-limit");
+        writer_close(writer, END_SIZE_LIMIT);
     } else if (buffered >= FLUSH_BYTES) {
         writer_flush(writer);
     }
@@ -255,19 +262,14 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
     writer->cursor = writer->buffer;
     writer->problem = trace_file_create(&writer->file, destination, pid, claim);
     writer->recording = !writer->problem;
-    for (int i = 0; i < CATEGORY_COUNT; i++) {
-        struct fragment *opening = &writer->categories[i];
-        char *end = stpcpy(PUT(opening->bytes, "\",\"cat\":\""), category_names[i]);
-        keep_fragment(opening, PUT(end, "\",\"name\":"), 0);
-    }
 
-    writer_metadata(writer, META_HEADER, &(struct track_clock){.id = (uint32_t)pid}, now_ns);
+    writer_metadata(writer, METADATA_HEADER, &(struct track_clock){.id = (uint32_t)pid}, now_ns);
     writer->buffer[0] = '[';
-    writer_integer(writer, "format", TRACE_FORMAT);
-    writer_string(writer, "recorder", recorder);
-    writer_string(writer, "version", IMPORTTRACE_VERSION);
+    writer_integer(writer, KEY_FORMAT, TRACE_FORMAT);
+    writer_string(writer, KEY_RECORDER, recorder);
+    writer_string(writer, KEY_VERSION, IMPORTTRACE_VERSION);
     /* Milliseconds written as if they were nanoseconds come out as seconds with a fraction. */
-    writer_microseconds(writer, "start_time", read_clock_ns(CLOCK_REALTIME) / 1000000);
+    writer_microseconds(writer, KEY_START_TIME, read_clock_ns(CLOCK_REALTIME) / 1000000);
     return writer->recording;
 }
 
@@ -276,8 +278,8 @@ void writer_seal(struct writer *writer, const char *reason)
     writer_flush(writer);
     off_t size = writer->file.size;
     struct track_clock track = {(uint32_t)writer->pid, writer->latest_ns};
-    writer_metadata(writer, META_END, &track, writer_now_ns());
-    writer_string(writer, "reason", reason);
+    writer_metadata(writer, METADATA_END, &track, writer_now_ns());
+    writer_string(writer, KEY_REASON, reason);
     writer->cursor = PUT(writer->cursor, "}}\n]\n");
     writer_flush(writer);
     writer->unsealed_size = size;

@@ -2,7 +2,7 @@
  * calls. After a failure, or once the trace has ended, every call is a harmless no-op.
  *
  *     writer_event(writer, 'B', CATEGORY_MODULE, name, track, now_ns, 0);
- *     writer_text(writer, "step", TEXT("head"));
+ *     writer_string(writer, KEY_STEP, STEP_HEAD);
  *     writer_done(writer);
  */
 #ifndef IMPORTTRACE_TRACE_WRITE_WRITER_H
@@ -36,7 +36,7 @@ struct writer {
     off_t unsealed_size; /* where writer_seal's provisional ending starts, or 0 */
     char separator;      /* what precedes the next member or list item: a comma or a bracket */
     char *cursor;
-    struct fragment millisecond, track, categories[CATEGORY_COUNT];
+    struct fragment millisecond, track;
     struct trace_file file;
     char buffer[WRITER_BUFFER_BYTES];
 };
@@ -58,17 +58,17 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
 /* Starts an event. `phase` is B, E, X or i; only X uses `end_ns`. */
 void writer_event(struct writer *writer, char phase, enum category category, struct text name,
                   struct track_clock *track, uint64_t time_ns, uint64_t end_ns);
-void writer_metadata(struct writer *writer, const char *name, struct track_clock *track,
+void writer_metadata(struct writer *writer, enum metadata_kind kind, struct track_clock *track,
                      uint64_t time_ns);
 
 /* Members of the event's `args`. An absent text and a false flag write nothing. */
-void writer_text(struct writer *writer, const char *key, struct text value);
-void writer_string(struct writer *writer, const char *key, const char *value);
-void writer_integer(struct writer *writer, const char *key, int64_t value);
-void writer_microseconds(struct writer *writer, const char *key, uint64_t nanoseconds);
-void writer_boolean(struct writer *writer, const char *key, bool value);
-void writer_flag(struct writer *writer, const char *key, bool value);
-void writer_list(struct writer *writer, const char *key);
+void writer_text(struct writer *writer, enum key key, struct text value);
+void writer_string(struct writer *writer, enum key key, const char *value);
+void writer_integer(struct writer *writer, enum key key, int64_t value);
+void writer_microseconds(struct writer *writer, enum key key, uint64_t nanoseconds);
+void writer_boolean(struct writer *writer, enum key key, bool value);
+void writer_flag(struct writer *writer, enum key key, bool value);
+void writer_list(struct writer *writer, enum key key);
 void writer_item(struct writer *writer, struct text value);
 void writer_list_done(struct writer *writer);
 
