@@ -3,6 +3,7 @@
 #define IMPORTTRACE_EBPF_PROBE_H
 
 #include "ebpf/probes/layout.h"
+#include "trace/schema.h"
 
 /* What a probed instruction stands for. */
 enum point {
@@ -89,16 +90,6 @@ enum record_kind {
     RECORD_LINES, /* the line table for the site of the thread's next record */
     RECORD_FORK,
     RECORD_EXEC
-};
-
-enum via {
-    VIA_UNKNOWN,
-    VIA_STATEMENT,
-    VIA_DUNDER_IMPORT,
-    VIA_IMPORT_MODULE,
-    VIA_RELOAD,
-    VIA_C,
-    VIA_LAZY
 };
 
 enum record_flag {

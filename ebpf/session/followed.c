@@ -54,7 +54,7 @@ static void start_target(struct session *session, struct followed *process,
         return;
     }
     if (process->is_late)
-        target_note(target, "blind-spot", 0, 0,
+        target_note(target, NOTE_BLIND_SPOT, 0, 0,
                     "A process that starts during the trace gets its probes a few milliseconds "
                     "later. What it loads before then counts as preloaded.");
     target->timeline.on_module = session->settings.live ? print_load : NULL;
@@ -113,7 +113,7 @@ void followed_exec(struct session *session, const struct record *record)
     struct followed *process = followed_find(session, (pid_t)record->target);
     if (!process)
         return;
-    followed_end_target(session, process, "exec");
+    followed_end_target(session, process, END_EXEC);
     *process = (struct followed){.pid = process->pid,
                                  .exit_file = process->exit_file,
                                  .is_late = !session->holds_children,
@@ -129,7 +129,7 @@ static void note_missed_children(struct session *session, struct target *target)
         session->missed_children + kernel_lost_children(&session->kernel) - session->noted_children;
     session->noted_children += count;
     if (count)
-        target_note(target, "lost-events", count, 0,
+        target_note(target, NOTE_LOST_EVENTS, count, 0,
                     "The trace lacks %s that ended before the probes were set, or could not take "
                     "them.",
                     words_count(&session->arena, (int64_t)count, "process"));

@@ -50,7 +50,7 @@ static void drop(struct target *target, enum probe_group group, uint64_t now_ns)
     for (enum probe_group each = 0; each < GROUP_COUNT; each++)
         if (each == group || group == GROUP_SEARCHES)
             target_drop_probes(target, each);
-    target_note(target, "governor", 0, 0,
+    target_note(target, NOTE_GOVERNOR, 0, 0,
                 "After %.1f s, the probes on a storm of %s in process %d were costing more than "
                 "%d%% of a core, so the governor %s.",
                 (double)(now_ns - target->timeline.start_ns) / 1e9, rules[group].storm, target->pid,

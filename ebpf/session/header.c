@@ -7,7 +7,7 @@
 #include "ebpf/python/process.h"
 #include "ebpf/python/remote.h"
 
-static void write_list(struct writer *writer, const char *key, const char *const *items)
+static void write_list(struct writer *writer, enum key key, const char *const *items)
 {
     writer_list(writer, key);
     for (; items && *items; items++)
@@ -15,7 +15,7 @@ static void write_list(struct writer *writer, const char *key, const char *const
     writer_list_done(writer);
 }
 
-static void write_keys(struct writer *writer, const char *key, struct remote_items list)
+static void write_keys(struct writer *writer, enum key key, struct remote_items list)
 {
     writer_list(writer, key);
     for (size_t i = 0; i < list.count; i++)
@@ -33,13 +33,13 @@ static void write_command_line(struct target *target, const struct remote *remot
         remote_str(remote, remote_global(remote, modules, "sys", "executable"));
     const char **shown = process_arguments(target->pid, arena);
     if (words.count)
-        write_keys(&target->writer, "argv", words);
+        write_keys(&target->writer, KEY_ARGV, words);
     else
-        write_list(&target->writer, "argv", shown);
+        write_list(&target->writer, KEY_ARGV, shown);
     if (!executable)
         executable =
             shown[0] && shown[0][0] == '/' ? shown[0] : process_link(target->pid, "exe", arena);
-    writer_string(&target->writer, "executable", executable);
+    writer_string(&target->writer, KEY_EXECUTABLE, executable);
     free(words.items);
 }
 
@@ -88,12 +88,12 @@ void header_write_path(struct target *target)
     if (digest != target->path_digest && (path.count || !target->path_digest)) {
         struct arena arena = {0};
         target->path_digest = digest;
-        writer_metadata(&target->writer, META_PATH, timeline_main_clock(&target->timeline), 0);
+        writer_metadata(&target->writer, METADATA_PATH, timeline_main_clock(&target->timeline), 0);
         if (path.count)
-            write_keys(&target->writer, "path", path);
-        writer_string(&target->writer, "cwd",
+            write_keys(&target->writer, KEY_PATH, path);
+        writer_string(&target->writer, KEY_CWD,
                       process_link(target->pid, "cwd", &arena) ?: target->cwd);
-        writer_string(&target->writer, "main", main);
+        writer_string(&target->writer, KEY_MAIN, main);
         writer_done(&target->writer);
         arena_free(&arena);
     }
@@ -113,17 +113,17 @@ void header_describe(struct target *target)
     target->cwd = intern_string(strings, process_link(target->pid, "cwd", &arena));
     target->stdlib = find_stdlib(target, &remote, modules, &arena);
 
-    writer_string(writer, "python", python->version);
-    writer_flag(writer, "free_threaded", layout_is_free_threaded(&python->layout));
+    writer_string(writer, KEY_PYTHON, python->version);
+    writer_flag(writer, KEY_FREE_THREADED, layout_is_free_threaded(&python->layout));
     write_command_line(target, &remote, modules, &arena);
-    writer_string(writer, "cwd", target->cwd);
-    writer_integer(writer, "parent_pid", process_status(target->pid, "PPid:"));
-    writer_string(writer, "stdlib", target->stdlib);
-    writer_list(writer, "stdlib_modules");
+    writer_string(writer, KEY_CWD, target->cwd);
+    writer_integer(writer, KEY_PARENT_PID, process_status(target->pid, "PPid:"));
+    writer_string(writer, KEY_STDLIB, target->stdlib);
+    writer_list(writer, KEY_STDLIB_MODULES);
     for (const char *name = python->stdlib_modules; *name; name += strlen(name) + 1)
         writer_item(writer, text_from_string(name));
     writer_list_done(writer);
-    write_keys(writer, "preloaded", modules);
+    write_keys(writer, KEY_PRELOADED, modules);
     for (size_t i = 0; i < modules.count; i++)
         timeline_mark_loaded(&target->timeline, modules.items[i].key);
     free(modules.items);

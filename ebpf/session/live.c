@@ -34,7 +34,7 @@ void live_print(struct live *live, const struct target *target, const struct ope
 {
     const struct open_span *module = track_top(track);
     /* `from package import name` searches for a submodule only to be sure. */
-    if (module->result == RESULT_NOT_FOUND && module->module.part == PART_FROMLIST)
+    if (module->result == RESULT_NOT_FOUND && module->module.part == STEP_FROMLIST)
         return;
     if (!is_writable(live)) {
         live->skipped++;

@@ -66,7 +66,7 @@ static void wait_and_receive(struct session *session, int file, uint64_t until_n
     kernel_receive(&session->kernel);
     for (size_t i = count; i-- > 0;)
         if (files[i].revents)
-            followed_remove(session, i, "exit");
+            followed_remove(session, i, END_EXIT);
     free(files);
 }
 
@@ -84,10 +84,10 @@ static void review(struct session *session, uint64_t now_ns)
         if (counts_are_due && target->timeline.loaded.count != target->loads_at_path)
             header_write_path(target);
         if (counts_are_due)
-            timeline_tidy(&target->timeline, now_ns - SECOND_NS);
+            timeline_end_idle(&target->timeline, now_ns - SECOND_NS);
         writer_flush(&target->writer);
         if (!target->writer.recording || !target_has_probes(target, GROUP_SEARCHES))
-            followed_end_target(session, session->processes[i], "detach");
+            followed_end_target(session, session->processes[i], END_DETACH);
     }
     governor_review(&session->governor, session->targets, session->target_count, now_ns);
 }
@@ -109,7 +109,7 @@ void session_detach(struct session *session)
         target_silence(session->targets[i]);
     wait_and_receive(session, -1, 0);
     while (session->process_count)
-        followed_remove(session, session->process_count - 1, "detach");
+        followed_remove(session, session->process_count - 1, END_DETACH);
 }
 
 void session_free(struct session *session)

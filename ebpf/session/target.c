@@ -18,14 +18,14 @@ void target_note(struct target *target, const char *kind, uint64_t count, uint64
     struct arena arena = {0};
     va_list values;
     va_start(values, format);
-    writer_metadata(writer, META_NOTE, timeline_main_clock(&target->timeline), 0);
-    writer_string(writer, "kind", kind);
-    writer_string(writer, "message", arena_vprintf(&arena, format, values));
+    writer_metadata(writer, METADATA_NOTE, timeline_main_clock(&target->timeline), 0);
+    writer_string(writer, KEY_KIND, kind);
+    writer_string(writer, KEY_MESSAGE, arena_vprintf(&arena, format, values));
     va_end(values);
     if (count)
-        writer_integer(writer, "count", (int64_t)count);
+        writer_integer(writer, KEY_COUNT, (int64_t)count);
     if (cost_ns)
-        writer_microseconds(writer, "cost_us", cost_ns);
+        writer_microseconds(writer, KEY_COST_US, cost_ns);
     writer_done(writer);
     arena_free(&arena);
 }
@@ -85,24 +85,24 @@ static bool create_trace(void *context)
     const struct creation *creation = context;
     struct target *target = creation->target;
     return writer_open(&target->writer, creation->settings.destination, target->pid,
-                       creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20, "ebpf",
-                       target->timeline.start_ns);
+                       creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20,
+                       RECORDER_EBPF, target->timeline.start_ns);
 }
 
 static void write_header(struct target *target, struct target_settings settings)
 {
     bool has_hits = target_has_probes(target, GROUP_HITS);
     header_describe(target);
-    writer_flag(&target->writer, "forked", settings.forked);
-    writer_string(&target->writer, "hits", has_hits ? "counted" : "none");
+    writer_flag(&target->writer, KEY_FORKED, settings.forked);
+    writer_string(&target->writer, KEY_HITS, has_hits ? HITS_COUNTED : HITS_NONE);
     writer_done(&target->writer);
     header_write_path(target);
     target_note(
-        target, "blind-spot", 0, 0,
+        target, NOTE_BLIND_SPOT, 0, 0,
         "The probes do not see garbage collections, lock waits, side effects, memory, "
         "path-entry finders, or calls of import_module for a module that is already loaded.");
     if (!has_hits && !settings.loads_only)
-        target_note(target, "blind-spot", 0, 0,
+        target_note(target, NOTE_BLIND_SPOT, 0, 0,
                     "This build of Python has no unwind table that shows where its import function "
                     "returns, so only loads were probed.");
     writer_flush(&target->writer);
@@ -151,20 +151,20 @@ static void note_costs_and_losses(struct target *target)
     uint64_t incomplete = target->timeline.incomplete_fromlists;
     struct arena arena = {0};
     if (probed->lost)
-        target_note(target, "lost-events", probed->lost, 0,
+        target_note(target, NOTE_LOST_EVENTS, probed->lost, 0,
                     "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
                     "those that were in progress are cut short.",
                     words_count(&arena, (int64_t)probed->lost, "event"), target->pid);
     if (incomplete)
-        target_note(target, "lost-events", incomplete, 0,
+        target_note(target, NOTE_LOST_EVENTS, incomplete, 0,
                     "The probes kept only the first names of %s.",
                     words_count(&arena, (int64_t)incomplete, "very long fromlist"));
     if (target->timeline.unseen_returns)
-        target_note(target, "lost-events", target->timeline.unseen_returns, 0,
+        target_note(target, NOTE_LOST_EVENTS, target->timeline.unseen_returns, 0,
                     "No probe saw the end of %s, so their outcomes and times are incomplete.",
                     words_count(&arena, (int64_t)target->timeline.unseen_returns, "import"));
     if (probed->hits)
-        target_note(target, "probe-cost", probed->hits, probed->cost_ns,
+        target_note(target, NOTE_PROBE_COST, probed->hits, probed->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "
                     "included in the times.",
                     words_count(&arena, (int64_t)probed->hits, "time"), target->pid,

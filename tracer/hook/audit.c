@@ -21,25 +21,25 @@ struct effect {
 };
 
 static const struct effect effects[] = {
-    {"open", "file", TARGET_NAME, 0},
-    {"subprocess.Popen", "subprocess", TARGET_NAME, 0},
-    {"os.system", "subprocess", TARGET_COMMAND, 0},
-    {"os.exec", "subprocess", TARGET_NAME, 0},
-    {"os.posix_spawn", "subprocess", TARGET_NAME, 0},
-    {"os.fork", "subprocess", TARGET_NONE, 0},
-    {"os.forkpty", "subprocess", TARGET_NONE, 0},
-    {"socket.connect", "socket", TARGET_ADDRESS, 1},
-    {"socket.bind", "socket", TARGET_ADDRESS, 1},
-    {"socket.sendto", "socket", TARGET_ADDRESS, 1},
-    {"socket.sendmsg", "socket", TARGET_ADDRESS, 1},
-    {"socket.getaddrinfo", "dns", TARGET_NAME, 0},
-    {"socket.gethostbyname", "dns", TARGET_NAME, 0},
-    {"socket.gethostbyaddr", "dns", TARGET_NAME, 0},
-    {"socket.getnameinfo", "dns", TARGET_ADDRESS, 0},
-    {"_thread.start_new_thread", "thread", TARGET_NONE, 0},
-    {"_thread.start_joinable_thread", "thread", TARGET_NONE, 0},
-    {"ctypes.dlopen", "dlopen", TARGET_NAME, 0},
-    {"sqlite3.connect", "file", TARGET_NAME, 0},
+    {"open", EFFECT_FILE, TARGET_NAME, 0},
+    {"subprocess.Popen", EFFECT_SUBPROCESS, TARGET_NAME, 0},
+    {"os.system", EFFECT_SUBPROCESS, TARGET_COMMAND, 0},
+    {"os.exec", EFFECT_SUBPROCESS, TARGET_NAME, 0},
+    {"os.posix_spawn", EFFECT_SUBPROCESS, TARGET_NAME, 0},
+    {"os.fork", EFFECT_SUBPROCESS, TARGET_NONE, 0},
+    {"os.forkpty", EFFECT_SUBPROCESS, TARGET_NONE, 0},
+    {"socket.connect", EFFECT_SOCKET, TARGET_ADDRESS, 1},
+    {"socket.bind", EFFECT_SOCKET, TARGET_ADDRESS, 1},
+    {"socket.sendto", EFFECT_SOCKET, TARGET_ADDRESS, 1},
+    {"socket.sendmsg", EFFECT_SOCKET, TARGET_ADDRESS, 1},
+    {"socket.getaddrinfo", EFFECT_DNS, TARGET_NAME, 0},
+    {"socket.gethostbyname", EFFECT_DNS, TARGET_NAME, 0},
+    {"socket.gethostbyaddr", EFFECT_DNS, TARGET_NAME, 0},
+    {"socket.getnameinfo", EFFECT_DNS, TARGET_ADDRESS, 0},
+    {"_thread.start_new_thread", EFFECT_THREAD, TARGET_NONE, 0},
+    {"_thread.start_joinable_thread", EFFECT_THREAD, TARGET_NONE, 0},
+    {"ctypes.dlopen", EFFECT_DLOPEN, TARGET_NAME, 0},
+    {"sqlite3.connect", EFFECT_FILE, TARGET_NAME, 0},
 };
 
 static bool installed;
@@ -72,7 +72,7 @@ static void write_target(struct writer *writer, const struct effect *effect, PyO
                      ? Py_TYPE(slot)->tp_descr_get(slot, argument, NULL)
                      : NULL;
     struct text target = text_of_name(host ? host : path ? path : argument);
-    writer_text(writer, "target", effect->form == TARGET_COMMAND ? program_of(target) : target);
+    writer_text(writer, KEY_TARGET, effect->form == TARGET_COMMAND ? program_of(target) : target);
 }
 
 /* The line of the loading module is what its author can change. */
@@ -92,7 +92,7 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     OWNED argument = effect->form == TARGET_NONE ? NULL : peek_item(arguments, effect->argument);
     bool in_body = span_is(around, &module_code_kind);
     /* The import system's own reads are steps, and a descriptor was recorded when it was opened. */
-    if (strcmp(effect->kind, "file") == 0 && (!in_body || !argument || PyLong_Check(argument)))
+    if (effect->kind == EFFECT_FILE && (!in_body || !argument || PyLong_Check(argument)))
         return;
     struct track_clock *track;
     struct writer *writer = span_acquire_inside(around, &track);
@@ -100,7 +100,7 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
         return;
     writer_event(writer, 'i', CATEGORY_EFFECT, text_from_string(effect->event), track,
                  writer_now_ns(), 0);
-    writer_string(writer, "kind", effect->kind);
+    writer_string(writer, KEY_KIND, effect->kind);
     bool collecting = collector_pause();
     write_target(writer, effect, argument);
     PyErr_Clear();
@@ -123,7 +123,7 @@ static void record_uncaught(PyObject *arguments)
     struct writer *writer = span_acquire_inside(span_current(), &track);
     if (!writer)
         return;
-    writer_metadata(writer, META_UNCAUGHT, track, writer_now_ns());
+    writer_metadata(writer, METADATA_UNCAUGHT, track, writer_now_ns());
     failure_write(writer, (struct failure){type, value, failure_innermost_entry(traceback)});
     writer_done(writer);
     recorder_release();

@@ -25,8 +25,8 @@ static void write_collection(struct writer *writer, struct span *span,
                              struct failure Py_UNUSED(failure))
 {
     const struct collection *collection = SPAN_DETAIL(struct collection, span);
-    writer_integer(writer, "generation", collection->generation);
-    writer_integer(writer, "collected", collection->collected);
+    writer_integer(writer, KEY_GENERATION, collection->generation);
+    writer_integer(writer, KEY_COLLECTED, collection->collected);
 }
 
 static const struct span_kind collection_kind = {CATEGORY_GC, .write_outcome = write_collection};

@@ -4,7 +4,7 @@
 
 void failure_write_type(struct writer *writer, struct span *Py_UNUSED(span), struct failure failure)
 {
-    writer_text(writer, "error", peek_type_name(failure.type));
+    writer_text(writer, KEY_ERROR, peek_type_name(failure.type));
 }
 
 static bool is_instance(PyObject *value, PyObject *type)
@@ -41,8 +41,8 @@ static void write_place(struct writer *writer, PyObject *traceback)
         PyObject *file = ((PyCodeObject *)code)->co_filename;
         if (!starts_with(file, "<frozen importlib") &&
             !peek_equals(file, TEXT("<frozen zipimport>"))) {
-            writer_text(writer, "error_path", peek_text(file));
-            writer_integer(writer, "error_line",
+            writer_text(writer, KEY_ERROR_PATH, peek_text(file));
+            writer_integer(writer, KEY_ERROR_LINE,
                            PyCode_Addr2Line((PyCodeObject *)code, entry->tb_lasti));
             return;
         }
@@ -58,7 +58,7 @@ static void write_message_about_module(struct writer *writer, PyObject *value)
     if (starts_with(message, "module '") ||
         starts_with(message, "partially initialized module '") ||
         starts_with(message, "cannot access submodule '"))
-        writer_text(writer, "message", peek_text(message));
+        writer_text(writer, KEY_MESSAGE, peek_text(message));
 }
 
 void failure_write(struct writer *writer, struct failure failure)
@@ -66,20 +66,20 @@ void failure_write(struct writer *writer, struct failure failure)
     failure_write_type(writer, NULL, failure);
     if (is_instance(failure.value, PyExc_ImportError)) {
         PyImportErrorObject *error = (PyImportErrorObject *)failure.value;
-        writer_text(writer, "message", peek_text(error->msg));
-        writer_text(writer, "error_name", peek_text(error->name));
-        writer_text(writer, "error_path", peek_text(error->path));
+        writer_text(writer, KEY_MESSAGE, peek_text(error->msg));
+        writer_text(writer, KEY_ERROR_NAME, peek_text(error->name));
+        writer_text(writer, KEY_ERROR_PATH, peek_text(error->path));
     } else if (is_instance(failure.value, PyExc_SyntaxError)) {
         PySyntaxErrorObject *error = (PySyntaxErrorObject *)failure.value;
-        writer_text(writer, "message", peek_text(error->msg));
-        writer_text(writer, "error_path", peek_text(error->filename));
+        writer_text(writer, KEY_MESSAGE, peek_text(error->msg));
+        writer_text(writer, KEY_ERROR_PATH, peek_text(error->filename));
         int overflow;
         if (error->lineno && PyLong_CheckExact(error->lineno))
-            writer_integer(writer, "error_line",
+            writer_integer(writer, KEY_ERROR_LINE,
                            PyLong_AsLongAndOverflow(error->lineno, &overflow));
     } else if (failure.type == PyExc_ImportError || failure.type == PyExc_ModuleNotFoundError) {
         /* Before 3.12, an exception raised from C is only its message until something looks. */
-        writer_text(writer, "message", peek_text(failure.value));
+        writer_text(writer, KEY_MESSAGE, peek_text(failure.value));
     } else {
         if (failure.type == PyExc_AttributeError)
             write_message_about_module(writer, failure.value);

@@ -11,19 +11,19 @@
 static void write_start(struct writer *writer, struct span *span)
 {
     enum finder_role role = CALL(span)->role;
-    writer_text(writer, "role",
-                role == FINDER_META   ? TEXT("meta")
-                : role == FINDER_HOOK ? TEXT("hook")
-                                      : TEXT("entry"));
-    writer_text(writer, "module", peek_text(MODULE_NAME(span)));
-    writer_text(writer, "entry", peek_text(ENTRY(span)));
+    writer_text(writer, KEY_ROLE,
+                role == FINDER_META   ? text_from_string(ROLE_META)
+                : role == FINDER_HOOK ? text_from_string(ROLE_HOOK)
+                                      : text_from_string(ROLE_ENTRY));
+    writer_text(writer, KEY_MODULE, peek_text(MODULE_NAME(span)));
+    writer_text(writer, KEY_ENTRY, peek_text(ENTRY(span)));
     if (role != FINDER_HOOK && !peek_has_method(FINDER(span), NAME("find_spec")))
-        writer_flag(writer, "legacy", peek_has_method(FINDER(span), NAME("find_module")));
+        writer_flag(writer, KEY_LEGACY, peek_has_method(FINDER(span), NAME("find_module")));
 }
 
 static void write_sharers(struct writer *writer, const struct finder_call *call)
 {
-    writer_list(writer, "also");
+    writer_list(writer, KEY_ALSO);
     for (Py_ssize_t i = call->position + 1; i < call->shared_until; i++) {
         OWNED hook = peek_item(PySys_GetObject("path_hooks"), i);
         writer_item(writer, peek_type_name(hook));
@@ -34,8 +34,8 @@ static void write_sharers(struct writer *writer, const struct finder_call *call)
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     const struct finder_call *call = CALL(span);
-    writer_boolean(writer, "found", call->found);
-    writer_flag(writer, "portion", call->portion);
+    writer_boolean(writer, KEY_FOUND, call->found);
+    writer_flag(writer, KEY_PORTION, call->portion);
     if (call->shared_until > call->position + 1)
         write_sharers(writer, call);
     /* ImportError is only a path hook's way to say no. */

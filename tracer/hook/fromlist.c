@@ -25,8 +25,8 @@ static enum binding classify(PyObject *module, PyObject *module_name, PyObject *
 }
 
 /* Writes the names with that binding, and gives whether any had another that is not plain. */
-static bool write_names(struct writer *writer, const char *key, enum binding wanted,
-                        PyObject *module, PyObject *module_name, PyObject *names)
+static bool write_names(struct writer *writer, enum key key, enum binding wanted, PyObject *module,
+                        PyObject *module_name, PyObject *names)
 {
     bool any = false, others = false;
     for (Py_ssize_t i = 0; i < peek_length(names); i++) {
@@ -55,10 +55,10 @@ void fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *m
     bool star = peek_equals(first, TEXT("*"));
     OWNED path = star ? dict_item(namespace, NAME("__path__")) : NULL;
     OWNED names = !star ? Py_NewRef(fromlist) : path ? dict_item(namespace, NAME("__all__")) : NULL;
-    if (!write_names(writer, "submodules", BINDING_SUBMODULE, module, module_name, names))
+    if (!write_names(writer, KEY_SUBMODULES, BINDING_SUBMODULE, module, module_name, names))
         return;
     /* A module that computes attributes may yet supply the name. */
     OWNED computes = dict_item(namespace, NAME("__getattr__"));
     if (binds_names && !star && !computes && PyModule_CheckExact(module))
-        write_names(writer, "missing", BINDING_MISSING, module, module_name, names);
+        write_names(writer, KEY_MISSING, BINDING_MISSING, module, module_name, names);
 }

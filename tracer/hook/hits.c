@@ -35,10 +35,10 @@ bool hits_seem_known(uint64_t fingerprint)
 static void write_count(struct writer *writer, struct repeat *repeat)
 {
     writer_event(writer, 'i', CATEGORY_REPEAT, repeat->name, &repeat_track, writer_now_ns(), 0);
-    writer_integer(writer, "count", (int64_t)repeat->count);
+    writer_integer(writer, KEY_COUNT, (int64_t)repeat->count);
     site_write(writer, &repeat->site);
-    writer_string(writer, "via", repeat->via);
-    writer_text(writer, "during", repeat->during);
+    writer_string(writer, KEY_VIA, repeat->via);
+    writer_text(writer, KEY_DURING, repeat->during);
     writer_done(writer);
     repeat->count = 0;
 }

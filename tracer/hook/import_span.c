@@ -19,15 +19,6 @@ struct import_detail {
 #define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
 #define ABSOLUTE(span) ((span)->held[0])
 
-static const char *const via_names[] = {
-    [VIA_STATEMENT] = "statement",
-    [VIA_DUNDER_IMPORT] = "__import__",
-    [VIA_IMPORT_MODULE] = "import_module",
-    [VIA_RELOAD] = "reload",
-    [VIA_LAZY] = "lazy",
-    [VIA_C] = "c",
-};
-
 /* Lives from prepare to the last write of the start, which share one hold of the trace's lock. */
 static struct resolution resolution;
 
@@ -52,13 +43,13 @@ static struct site site_of(struct span *span)
 static void write_start(struct writer *writer, struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
-    writer_text(writer, "written", peek_text(resolution.written));
-    writer_integer(writer, "level", import->request.level);
-    write_strings(writer, "fromlist", import->fromlist);
+    writer_text(writer, KEY_WRITTEN, peek_text(resolution.written));
+    writer_integer(writer, KEY_LEVEL, import->request.level);
+    write_strings(writer, KEY_FROMLIST, import->fromlist);
     struct site site = site_of(span);
     site_write(writer, &site);
     site_release(&site);
-    writer_string(writer, "via", via_names[import->via]);
+    writer_string(writer, KEY_VIA, via_names[import->via]);
     if (import->declaration)
         lazy_write_declared_site(writer, import->declaration);
     write_interpreter(writer);
@@ -80,16 +71,17 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 {
     const struct import_detail *detail = DETAIL(span);
     if (failure.type) {
-        writer_text(writer, "result", TEXT("failed"));
+        writer_text(writer, KEY_RESULT, text_from_string(RESULT_FAILED));
         failure_write(writer, failure);
         return;
     }
-    writer_text(writer, "result", detail->loaded ? TEXT("loaded") : TEXT("hit"));
+    writer_text(writer, KEY_RESULT,
+                detail->loaded ? text_from_string(RESULT_LOADED) : text_from_string(RESULT_HIT));
     /* The import succeeded, so sys.modules has not been torn down. */
     OWNED module = dict_item(PyImport_GetModuleDict(), ABSOLUTE(span));
     OWNED spec = dict_item(peek_namespace(module), NAME("__spec__"));
     OWNED initializing = peek_attribute(spec, NAME("_initializing"));
-    writer_flag(writer, "partial", initializing == Py_True);
+    writer_flag(writer, KEY_PARTIAL, initializing == Py_True);
     bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
     fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist, binds_names);
 }
@@ -219,6 +211,6 @@ const char *import_step(struct span *span, PyObject *name)
         return NULL;
     Py_ssize_t length = PyUnicode_GET_LENGTH(name);
     if (length > PyUnicode_GET_LENGTH(ABSOLUTE(span)))
-        return "fromlist";
-    return PyUnicode_FindChar(name, '.', 0, length, 1) < 0 ? "head" : "tail";
+        return STEP_FROMLIST;
+    return PyUnicode_FindChar(name, '.', 0, length, 1) < 0 ? STEP_HEAD : STEP_TAIL;
 }

@@ -5,15 +5,6 @@
 #include "hook/resolve.h"
 #include "hook/spans.h"
 
-enum via {
-    VIA_STATEMENT,
-    VIA_DUNDER_IMPORT,
-    VIA_IMPORT_MODULE,
-    VIA_RELOAD,
-    VIA_LAZY,
-    VIA_C
-};
-
 /* The objects are borrowed from the call. */
 struct import {
     struct request request;

@@ -97,9 +97,9 @@ const struct declaration *lazy_find(PyObject *name, PyObject *fromlist, PyObject
 
 void lazy_write_declared_site(struct writer *writer, const struct declaration *declaration)
 {
-    writer_text(writer, "declared_importer", declaration->site.importer);
-    writer_text(writer, "declared_file", declaration->site.file);
-    writer_integer(writer, "declared_line", declaration->site.line);
+    writer_text(writer, KEY_DECLARED_IMPORTER, declaration->site.importer);
+    writer_text(writer, KEY_DECLARED_FILE, declaration->site.file);
+    writer_integer(writer, KEY_DECLARED_LINE, declaration->site.line);
 }
 
 static void remember(struct declaration declaration)
@@ -129,11 +129,11 @@ static void record_declaration(const struct request *request, PyObject *fromlist
     OWNED loaded = dict_item(PySys_GetObject("modules"), resolution.absolute);
 
     writer_event(writer, 'i', CATEGORY_LAZY, name, track, writer_now_ns(), 0);
-    writer_text(writer, "written", peek_text(resolution.written));
-    writer_integer(writer, "level", request->level);
-    write_strings(writer, "fromlist", fromlist);
+    writer_text(writer, KEY_WRITTEN, peek_text(resolution.written));
+    writer_integer(writer, KEY_LEVEL, request->level);
+    write_strings(writer, KEY_FROMLIST, fromlist);
     site_write(writer, &site);
-    writer_flag(writer, "already_loaded", loaded != NULL);
+    writer_flag(writer, KEY_ALREADY_LOADED, loaded != NULL);
     write_interpreter(writer);
     writer_done(writer);
     if (!around)

@@ -5,7 +5,7 @@
 
 static void write_path(struct writer *writer, struct span *span)
 {
-    writer_text(writer, "path", peek_text(span->held[0]));
+    writer_text(writer, KEY_PATH, peek_text(span->held[0]));
 }
 
 static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = write_path};
@@ -54,12 +54,12 @@ static PyObject *call_sealed(const struct call *call, const char *reason)
 
 static PyObject *on_exit_at_once(const struct call *call)
 {
-    return call_sealed(call, "exit");
+    return call_sealed(call, END_EXIT);
 }
 
 static PyObject *on_exec_program(const struct call *call)
 {
-    return call_sealed(call, "exec");
+    return call_sealed(call, END_EXEC);
 }
 
 HOOK(addpackage, on_addpackage, "site", "addpackage");

@@ -10,8 +10,8 @@
 
 static void write_start(struct writer *writer, struct span *span)
 {
-    writer_text(writer, "module", span->module->name);
-    writer_text(writer, "loader", peek_type_name(LOADER(span)));
+    writer_text(writer, KEY_MODULE, span->module->name);
+    writer_text(writer, KEY_LOADER, peek_type_name(LOADER(span)));
 }
 
 const struct span_kind loader_call_kind = {
@@ -62,7 +62,7 @@ struct run run_enter_namespace(PyObject *namespace)
 {
     OWNED name = module_name_in(namespace);
     OWNED spec = dict_item(namespace, NAME("__spec__"));
-    return run_enter(name, spec, TEXT("exec_module"));
+    return run_enter(name, spec, text_from_string(LOADER_EXEC_MODULE));
 }
 
 PyObject *run_leave(struct run run, PyObject *result)
@@ -94,22 +94,23 @@ static PyObject *on_module_from_spec(const struct call *call)
     if (!span_is(scope, &load_scope))
         return call_through(call);
     PyObject *spec = call_argument(call, 0, TEXT("spec"));
-    struct span *span = span_open(scope, &loader_call_kind, TEXT("create_module"));
+    struct span *span = span_open(scope, &loader_call_kind, text_from_string(LOADER_CREATE_MODULE));
     PyObject *module = call_and_close(call, with_loader_of(spec, span));
     if (module)
-        with_loader_of(spec, span_leave_open(scope, &loader_call_kind, TEXT("exec_module")));
+        with_loader_of(
+            spec, span_leave_open(scope, &loader_call_kind, text_from_string(LOADER_EXEC_MODULE)));
     return module;
 }
 
 static PyObject *on_load_backward_compatible(const struct call *call)
 {
-    struct run run = run_enter_spec(call, TEXT("load_module"));
+    struct run run = run_enter_spec(call, text_from_string(LOADER_LOAD_MODULE));
     return run_leave(run, call_through(call));
 }
 
 static PyObject *on_exec_in_existing_module(const struct call *call)
 {
-    struct run run = run_enter_spec(call, TEXT("exec_module"));
+    struct run run = run_enter_spec(call, text_from_string(LOADER_EXEC_MODULE));
     return run_leave(run, call_through(call));
 }
 

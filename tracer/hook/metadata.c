@@ -4,7 +4,7 @@
 
 static uint64_t written_path_digest;
 
-void write_strings(struct writer *writer, const char *key, PyObject *sequence)
+void write_strings(struct writer *writer, enum key key, PyObject *sequence)
 {
     if (!peek_length(sequence))
         return;
@@ -16,7 +16,7 @@ void write_strings(struct writer *writer, const char *key, PyObject *sequence)
     writer_list_done(writer);
 }
 
-static void write_members(struct writer *writer, const char *key, PyObject *container)
+static void write_members(struct writer *writer, enum key key, PyObject *container)
 {
     bool plain = container && (PyDict_CheckExact(container) || PyFrozenSet_CheckExact(container));
     OWNED members = plain ? PySequence_List(container) : NULL;
@@ -27,7 +27,7 @@ static void write_members(struct writer *writer, const char *key, PyObject *cont
 static void write_working_directory(struct writer *writer)
 {
     char *directory = getcwd(NULL, 0);
-    writer_string(writer, "cwd", directory);
+    writer_string(writer, KEY_CWD, directory);
     free(directory);
 }
 
@@ -45,32 +45,32 @@ static void write_standard_library(struct writer *writer)
         Py_ssize_t slash = PyUnicode_FindChar(os_file, '/', 0, directory.length, -1);
         directory.length = slash > 0 ? (unsigned)slash : 0;
     }
-    writer_text(writer, "stdlib", directory);
-    write_members(writer, "stdlib_modules", PySys_GetObject("stdlib_module_names"));
+    writer_text(writer, KEY_STDLIB, directory);
+    write_members(writer, KEY_STDLIB_MODULES, PySys_GetObject("stdlib_module_names"));
 }
 
 void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked)
 {
     const char *version = Py_GetVersion();
-    writer_text(writer, "python", (struct text){version, strcspn(version, " "), TEXT_UTF8});
-    writer_flag(writer, "free_threaded", interpreter_is_free_threaded());
-    writer_text(writer, "executable", peek_text(PySys_GetObject("executable")));
-    write_strings(writer, "argv", PySys_GetObject("orig_argv"));
+    writer_text(writer, KEY_PYTHON, (struct text){version, strcspn(version, " "), TEXT_UTF8});
+    writer_flag(writer, KEY_FREE_THREADED, interpreter_is_free_threaded());
+    writer_text(writer, KEY_EXECUTABLE, peek_text(PySys_GetObject("executable")));
+    write_strings(writer, KEY_ARGV, PySys_GetObject("orig_argv"));
     write_working_directory(writer);
-    writer_integer(writer, "parent_pid", getppid());
-    writer_flag(writer, "forked", forked);
-    writer_boolean(writer, "audit", settings->audit);
-    writer_string(writer, "hits", settings->list_all_hits ? "all" : "counted");
+    writer_integer(writer, KEY_PARENT_PID, getppid());
+    writer_flag(writer, KEY_FORKED, forked);
+    writer_boolean(writer, KEY_AUDIT, settings->audit);
+    writer_string(writer, KEY_HITS, settings->list_all_hits ? HITS_ALL : HITS_COUNTED);
     write_standard_library(writer);
-    write_members(writer, "preloaded", PySys_GetObject("modules"));
+    write_members(writer, KEY_PRELOADED, PySys_GetObject("modules"));
     writer_done(writer);
     written_path_digest = 0;
 
     if (!interpreter_gc_callbacks_slot()) {
-        writer_metadata(writer, META_NOTE, &(struct track_clock){.id = (uint32_t)writer->pid},
+        writer_metadata(writer, METADATA_NOTE, &(struct track_clock){.id = (uint32_t)writer->pid},
                         writer_now_ns());
-        writer_string(writer, "kind", "blind-spot");
-        writer_string(writer, "message",
+        writer_string(writer, KEY_KIND, NOTE_BLIND_SPOT);
+        writer_string(writer, KEY_MESSAGE,
                       "Garbage collections count as self time: importtrace was built for Python "
                       "" PY_VERSION ". Install it from source to see them.");
         writer_done(writer);
@@ -94,10 +94,10 @@ void metadata_write_path(struct writer *writer, struct track_clock *track, uint6
     if (digest == written_path_digest)
         return;
     written_path_digest = digest;
-    writer_metadata(writer, META_PATH, track, time_ns);
-    write_strings(writer, "path", path);
+    writer_metadata(writer, METADATA_PATH, track, time_ns);
+    write_strings(writer, KEY_PATH, path);
     write_working_directory(writer);
-    writer_text(writer, "main", peek_text(main_file));
+    writer_text(writer, KEY_MAIN, peek_text(main_file));
     writer_done(writer);
 }
 
@@ -114,12 +114,12 @@ static PyObject *name_of_this_thread(void)
 void metadata_name_track(struct writer *writer, struct track_clock *track, uint64_t time_ns)
 {
     OWNED name = name_of_this_thread();
-    writer_metadata(writer, META_THREAD_NAME, track, time_ns);
+    writer_metadata(writer, METADATA_THREAD_NAME, track, time_ns);
     if (track->id >= FIRST_SYNTHETIC_TRACK)
-        writer_text(writer, "name", TEXT("another stack"));
+        writer_text(writer, KEY_NAME, TEXT("another stack"));
     else if (is_string(name))
-        writer_text(writer, "name", peek_text(name));
+        writer_text(writer, KEY_NAME, peek_text(name));
     else
-        writer_string(writer, "name", (pid_t)track->id == writer->pid ? "MainThread" : "thread");
+        writer_string(writer, KEY_NAME, (pid_t)track->id == writer->pid ? "MainThread" : "thread");
     writer_done(writer);
 }

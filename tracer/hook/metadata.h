@@ -13,6 +13,6 @@ void metadata_write_path(struct writer *writer, struct track_clock *track, uint6
 void metadata_name_track(struct writer *writer, struct track_clock *track, uint64_t time_ns);
 
 /* Writes the strings of a list or tuple as a member, unless it has none. */
-void write_strings(struct writer *writer, const char *key, PyObject *sequence);
+void write_strings(struct writer *writer, enum key key, PyObject *sequence);
 
 #endif

@@ -25,14 +25,14 @@ void write_interpreter(struct writer *writer)
 {
     PyInterpreterState *interpreter = PyInterpreterState_Get();
     if (interpreter != PyInterpreterState_Main())
-        writer_integer(writer, "interpreter", PyInterpreterState_GetID(interpreter));
+        writer_integer(writer, KEY_INTERPRETER, PyInterpreterState_GetID(interpreter));
 }
 
 static void write_start(struct writer *writer, struct span *span)
 {
     struct span *import = import_around(span->parent);
     if (import)
-        writer_string(writer, "step", import_step(import, MODULE_NAME(span)));
+        writer_string(writer, KEY_STEP, import_step(import, MODULE_NAME(span)));
     write_interpreter(writer);
     DETAIL(span)->at_start = usage_sample();
 }
@@ -40,31 +40,25 @@ static void write_start(struct writer *writer, struct span *span)
 /* By the loader's nearest standard base class. */
 static const char *kind_of(PyObject *loader)
 {
-    static const char *const kinds[][2] = {
-        {"SourceFileLoader", "source"},       {"SourcelessFileLoader", "bytecode"},
-        {"ExtensionFileLoader", "extension"}, {"BuiltinImporter", "builtin"},
-        {"FrozenImporter", "frozen"},         {"NamespaceLoader", "namespace"},
-        {"_NamespaceLoader", "namespace"},    {"zipimporter", "zip"},
-    };
     if (!is_something(loader))
-        return "namespace";
+        return KIND_NAMESPACE;
     PyTypeObject *class = PyType_Check(loader) ? (PyTypeObject *)loader : Py_TYPE(loader);
     for (Py_ssize_t i = 0; i < peek_length(class->tp_mro); i++) {
         const char *name = ((PyTypeObject *)PyTuple_GET_ITEM(class->tp_mro, i))->tp_name;
-        for (size_t k = 0; k < Py_ARRAY_LENGTH(kinds); k++)
-            if (strcmp(name, kinds[k][0]) == 0)
-                return kinds[k][1];
+        const char *kind = kind_of_loader(name);
+        if (kind != KIND_CUSTOM)
+            return kind;
     }
-    return "custom";
+    return KIND_CUSTOM;
 }
 
 static const char *bytecode_state(struct span *span)
 {
     if (!module_has(span, LOAD_COMPILED))
-        return module_has(span, LOAD_UNMARSHALLED) ? "fresh" : NULL;
+        return module_has(span, LOAD_UNMARSHALLED) ? BYTECODE_FRESH : NULL;
     if (module_has(span, LOAD_TRIED_TO_SAVE) && !module_has(span, LOAD_SAVED))
-        return "unwritable";
-    return module_has(span, LOAD_READ_CACHE) ? "stale" : "missing";
+        return BYTECODE_UNWRITABLE;
+    return module_has(span, LOAD_READ_CACHE) ? BYTECODE_STALE : BYTECODE_MISSING;
 }
 
 static void write_spec(struct writer *writer, struct span *span)
@@ -72,15 +66,15 @@ static void write_spec(struct writer *writer, struct span *span)
     OWNED origin = peek_attribute(SPEC(span), NAME("origin"));
     OWNED loader = peek_attribute(SPEC(span), NAME("loader"));
     OWNED locations = peek_attribute(SPEC(span), NAME("submodule_search_locations"));
-    const char *kind = loader ? kind_of(loader) : "custom";
-    writer_text(writer, "origin", peek_text(origin));
-    writer_string(writer, "kind", kind);
-    writer_text(writer, "loader", peek_type_name(loader));
-    writer_flag(writer, "package", is_something(locations));
+    const char *kind = loader ? kind_of(loader) : KIND_CUSTOM;
+    writer_text(writer, KEY_ORIGIN, peek_text(origin));
+    writer_string(writer, KEY_KIND, kind);
+    writer_text(writer, KEY_LOADER, peek_type_name(loader));
+    writer_flag(writer, KEY_PACKAGE, is_something(locations));
     /* Other loaders have no cache, or keep one by rules of their own. */
-    if (strcmp(kind, "source") == 0 || strcmp(kind, "zip") == 0) {
-        writer_string(writer, "bytecode", bytecode_state(span));
-        writer_flag(writer, "bytecode_saved", module_has(span, LOAD_SAVED));
+    if (kind == KIND_SOURCE || kind == KIND_ZIP) {
+        writer_string(writer, KEY_BYTECODE, bytecode_state(span));
+        writer_flag(writer, KEY_BYTECODE_SAVED, module_has(span, LOAD_SAVED));
     }
 }
 
@@ -93,7 +87,7 @@ static void write_references(struct writer *writer, PyObject *namespace)
         if (!is_string(name) || peek_equals(name, TEXT("builtins")))
             continue;
         if (!any)
-            writer_list(writer, "references");
+            writer_list(writer, KEY_REFERENCES);
         any = true;
         writer_item(writer, peek_text(name));
     }
@@ -104,7 +98,10 @@ static void write_references(struct writer *writer, PyObject *namespace)
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     bool found = !module_has(span, LOAD_NOT_FOUND);
-    writer_string(writer, "result", !found ? "not_found" : failure.type ? "raised" : "loaded");
+    writer_string(writer, KEY_RESULT,
+                  !found         ? RESULT_NOT_FOUND
+                  : failure.type ? RESULT_RAISED
+                                 : RESULT_LOADED);
     if (found && failure.type)
         failure_write(writer, failure);
     if (SPEC(span))
@@ -113,9 +110,9 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         write_references(writer, peek_namespace(NATIVE_OBJECT(span)));
 
     struct usage start = DETAIL(span)->at_start, end = usage_sample();
-    writer_microseconds(writer, "cpu_us", end.thread_cpu_ns - start.thread_cpu_ns);
+    writer_microseconds(writer, KEY_CPU_US, end.thread_cpu_ns - start.thread_cpu_ns);
     if (start.resident_kb >= 0 && end.resident_kb >= 0)
-        writer_integer(writer, "memory_kb", end.resident_kb - start.resident_kb);
+        writer_integer(writer, KEY_MEMORY_KB, end.resident_kb - start.resident_kb);
 
     struct span *import = import_around(span->parent);
     if (import && found)
@@ -196,7 +193,7 @@ bool module_is_native(struct span *module)
 {
     OWNED loader = peek_attribute(SPEC(module), NAME("loader"));
     const char *kind = kind_of(loader);
-    return strcmp(kind, "extension") == 0 || strcmp(kind, "builtin") == 0;
+    return kind == KIND_EXTENSION || kind == KIND_BUILTIN;
 }
 
 struct site module_as_site(struct span *module)

@@ -80,8 +80,8 @@ static void begin_generation(void)
 
 static void open_file(enum claim claim)
 {
-    if (!writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes, "hook",
-                     generation_start_ns))
+    if (!writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes,
+                     RECORDER_HOOK, generation_start_ns))
         return;
     bool collecting = collector_pause();
     metadata_finish_header(&writer, &settings, claim == CLAIM_SIBLING_ONLY);
@@ -134,7 +134,7 @@ void recorder_seal(const char *reason)
     lock();
     hits_write_counts(&writer);
     writer_seal(&writer, reason);
-    if (strcmp(reason, "exit") == 0) {
+    if (reason == END_EXIT) {
         bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named;
         notices_at_exit(name_it ? writer.file.path : NULL);
         file_was_named = true;
@@ -145,14 +145,14 @@ void recorder_seal(const char *reason)
 static void seal_at_exit(void)
 {
     if (!writer.unsealed_size || writer.cursor != writer.buffer)
-        recorder_seal("exit");
+        recorder_seal(END_EXIT);
 }
 
 /* An embedding program may initialise Python again, and the trace then goes on. */
 static void seal_at_finalization(void)
 {
     finalizer_is_registered = false;
-    recorder_seal("exit");
+    recorder_seal(END_EXIT);
 }
 
 static void restart_in_child(void)
@@ -202,7 +202,7 @@ bool recorder_stop(void)
     bool was_started = started;
     hits_write_counts(&writer);
     hits_clear();
-    writer_close(&writer, "stop");
+    writer_close(&writer, END_STOP);
     usage_close();
     if (!writer.problem)
         on = false;

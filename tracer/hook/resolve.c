@@ -28,12 +28,12 @@ static PyObject *package_of(PyObject *name, bool is_package)
 
 static PyObject *find_package(PyObject *globals, const char **source)
 {
-    *source = "__package__";
+    *source = SOURCE_PACKAGE;
     OWNED package = dict_item(globals, NAME("__package__"));
     if (is_something(package))
         return Py_NewRef(package);
 
-    *source = "__spec__";
+    *source = SOURCE_SPEC;
     OWNED spec = dict_item(globals, NAME("__spec__"));
     if (is_something(spec)) {
         OWNED parent = peek_attribute(spec, NAME("parent"));
@@ -42,7 +42,7 @@ static PyObject *find_package(PyObject *globals, const char **source)
         return parent ? Py_NewRef(parent) : package_of(name, is_something(locations));
     }
 
-    *source = "__name__";
+    *source = SOURCE_NAME;
     OWNED name = dict_item(globals, NAME("__name__"));
     OWNED path = dict_item(globals, NAME("__path__"));
     return package_of(name, path != NULL);
@@ -51,14 +51,15 @@ static PyObject *find_package(PyObject *globals, const char **source)
 static const char *climb(struct resolution *resolution, PyObject *tail, int level)
 {
     if (!is_string(resolution->package))
-        return resolution->package && resolution->package != Py_None ? "bad-package" : "no-parent";
+        return resolution->package && resolution->package != Py_None ? REASON_BAD_PACKAGE
+                                                                     : REASON_NO_PARENT;
     Py_ssize_t end = PyUnicode_GET_LENGTH(resolution->package);
     if (end == 0)
-        return "no-parent";
+        return REASON_NO_PARENT;
     for (int climbed = 1; climbed < level; climbed++) {
         end = last_dot(resolution->package, end);
         if (end < 0)
-            return "beyond-top-level";
+            return REASON_BEYOND_TOP_LEVEL;
     }
     resolution->base = PyUnicode_Substring(resolution->package, 0, end);
     if (resolution->base)
@@ -93,7 +94,7 @@ struct resolution resolve(const struct request *request)
                      ? PyUnicode_Substring(name, request->level, PyUnicode_GET_LENGTH(name))
                      : Py_XNewRef(name);
     if (tail) {
-        resolution.source = "argument";
+        resolution.source = SOURCE_ARGUMENT;
         resolution.written = with_dots(tail, request->level);
         resolution.package = request->name_has_dots
                                  ? Py_XNewRef(request->context)
@@ -114,10 +115,10 @@ void resolution_release(struct resolution *resolution)
 
 void resolution_write(struct writer *writer, const struct resolution *resolution, int level)
 {
-    writer_integer(writer, "level", level);
-    writer_text(writer, "package", peek_text(resolution->package));
-    writer_string(writer, "source", resolution->source);
-    writer_text(writer, "base", peek_text(resolution->base));
-    writer_text(writer, "result", peek_text(resolution->absolute));
-    writer_string(writer, "reason", resolution->reason);
+    writer_integer(writer, KEY_LEVEL, level);
+    writer_text(writer, KEY_PACKAGE, peek_text(resolution->package));
+    writer_string(writer, KEY_SOURCE, resolution->source);
+    writer_text(writer, KEY_BASE, peek_text(resolution->base));
+    writer_text(writer, KEY_RESULT, peek_text(resolution->absolute));
+    writer_string(writer, KEY_REASON, resolution->reason);
 }

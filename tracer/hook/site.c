@@ -25,11 +25,11 @@ void site_release(struct site *site)
 
 void site_write(struct writer *writer, const struct site *site)
 {
-    writer_text(writer, "importer", site->importer);
-    writer_text(writer, "file", site->file);
+    writer_text(writer, KEY_IMPORTER, site->importer);
+    writer_text(writer, KEY_FILE, site->file);
     if (site->line > 0)
-        writer_integer(writer, "line", site->line);
-    writer_text(writer, "function", site->function);
+        writer_integer(writer, KEY_LINE, site->line);
+    writer_text(writer, KEY_FUNCTION, site->function);
 }
 
 static size_t stored_bytes(struct text *text)

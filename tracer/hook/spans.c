@@ -178,7 +178,7 @@ static bool write_start(struct writer *writer, struct span *span, uint64_t end_n
     bool whole = end_ns && !has_child;
     writer_event(writer, whole ? 'X' : 'B', kind->category, span->name, &span->lane->track,
                  span->start_ns, end_ns);
-    writer_flag(writer, "inherited", span_is_inherited(span));
+    writer_flag(writer, KEY_INHERITED, span_is_inherited(span));
     if (kind->write_start)
         kind->write_start(writer, span);
     if (!whole)

@@ -14,7 +14,7 @@
 
 static void write_path(struct writer *writer, struct span *span)
 {
-    writer_text(writer, "path", peek_text(PATH(span)));
+    writer_text(writer, KEY_PATH, peek_text(PATH(span)));
 }
 
 const struct span_kind step_kind = {
@@ -43,7 +43,8 @@ static PyObject *call_as_read(const struct call *call, PyObject *path)
 {
     PyObject *suffix = NAME(".pyc");
     bool cache = is_string(path) && suffix && PyUnicode_Tailmatch(path, suffix, 0, INT_MAX, 1) == 1;
-    return call_as_step(call, TEXT("read"), path, cache ? LOAD_READ_CACHE : LOAD_BEGAN);
+    return call_as_step(call, text_from_string(LOADER_READ), path,
+                        cache ? LOAD_READ_CACHE : LOAD_BEGAN);
 }
 
 static PyObject *on_get_data(const struct call *call)
@@ -59,18 +60,18 @@ static PyObject *on_zip_get_data(const struct call *call)
 
 static PyObject *on_unmarshal(const struct call *call)
 {
-    return call_as_step(call, TEXT("unmarshal"), NULL, LOAD_UNMARSHALLED);
+    return call_as_step(call, text_from_string(LOADER_UNMARSHAL), NULL, LOAD_UNMARSHALLED);
 }
 
 static PyObject *on_compile(const struct call *call)
 {
-    return call_as_step(call, TEXT("compile"), NULL, LOAD_COMPILED);
+    return call_as_step(call, text_from_string(LOADER_COMPILE), NULL, LOAD_COMPILED);
 }
 
 /* set_data swallows its errors. Only _write_atomic tells that the file was written. */
 static PyObject *on_set_data(const struct call *call)
 {
-    return call_as_step(call, TEXT("write"), call_argument(call, 1, TEXT("path")),
+    return call_as_step(call, text_from_string(LOADER_WRITE), call_argument(call, 1, TEXT("path")),
                         LOAD_TRIED_TO_SAVE);
 }
 
@@ -85,7 +86,8 @@ static PyObject *on_write_atomic(const struct call *call)
 
 static PyObject *call_as_body(const struct call *call, struct span *parent)
 {
-    return call_and_close(call, span_open(parent, &module_code_kind, TEXT("body")));
+    return call_and_close(call,
+                          span_open(parent, &module_code_kind, text_from_string(LOADER_BODY)));
 }
 
 static PyObject *on_exec(const struct call *call)
@@ -117,8 +119,8 @@ static PyObject *on_create_native(const struct call *call)
     struct span *parent = span_current();
     struct run run = span_is(parent, &loader_call_kind)
                          ? (struct run){.inner = parent}
-                         : run_enter(name, spec, TEXT("create_module"));
-    struct span *step = span_open(run.inner, &module_code_kind, TEXT("extension"));
+                         : run_enter(name, spec, text_from_string(LOADER_CREATE_MODULE));
+    struct span *step = span_open(run.inner, &module_code_kind, text_from_string(LOADER_EXTENSION));
     return run_leave(run, call_and_close(call, step));
 }
 
