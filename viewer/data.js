@@ -1,4 +1,4 @@
-// What tracer/cli/page*.c computed. Times are nanoseconds, memory is KB, and CPU is microseconds.
+// What tracer/render/page wrote. Times are nanoseconds, memory is KB, and CPU is microseconds.
 
 /**
  * @typedef {object} Row A module or a package.
@@ -17,7 +17,7 @@
 /**
  * @typedef {[span: number, kind: string, place: "own" | "inside" | ""]} Importer
  * @typedef {Row & {retainedMemory: number, retainer: string | null, state: string, runs: number,
- *   span: number | null, phases: number[], importers: Importer[]}} Module
+ *   ran: boolean, span: number | null, phases: number[], importers: Importer[]}} Module
  */
 
 /**
@@ -83,6 +83,7 @@
  * @property {Diff} [diff] all else is of its second side
  * @property {string[]} categories
  * @property {Process[]} processes
+ * @property {[module: number, search: number[], resolutions: number[], effects: number[]][]} loads
  * @property {[key: string, value: Value][]} facts
  * @property {number} spansLeftOut
  * @property {number} shortestSpan
@@ -92,11 +93,6 @@
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 export const modulesByName = new Map(data.modules.map((module) => [module.name, module]));
-
-/** @param {Module} module */
-export function moduleRan(module) {
-  return ["loaded", "unfinished", "raised"].includes(module.state);
-}
 
 /** @param {Saving} saving */
 export function savingKey(saving) {

@@ -3,7 +3,7 @@
 /** @import {Content} from "./dom.js" */
 /** @import {Span} from "./spans.js" */
 import { changeOf, changesByName } from "./changes.js";
-import { modulesByName, moduleRan } from "./data.js";
+import { modulesByName } from "./data.js";
 import {
   chainTo,
   effectsOf,
@@ -19,7 +19,7 @@ import { swatch } from "./paints.js";
 import { phaseSplit } from "./phases.js";
 import { spanById, spanInAddress } from "./spans.js";
 import { state } from "./state.js";
-import { spanKind, spanOutcome, spanTitle } from "./timeline.js";
+import { spanKind, spanTitle } from "./timeline.js";
 import { OWNER_LABELS, STATE_LABELS, countText, dotted, memoryText, timeText } from "./words.js";
 
 /**
@@ -53,7 +53,7 @@ function moduleCosts(module) {
     ]),
     el(
       "dl",
-      moduleRan(module) && [el("dt", "Retains"), el("dd", retained)],
+      module.ran && [el("dt", "Retains"), el("dd", retained)],
       module.retainer && [el("dt", "Goes with"), el("dd", moduleLink(module.retainer))],
       module.memory > 0 && [el("dt", "Own memory"), el("dd", memoryText(module.memory))],
       module.runs > 1 && [el("dt", "Runs"), el("dd", countText(module.runs))],
@@ -68,7 +68,7 @@ function moduleCosts(module) {
  * @returns {Content[]}
  */
 function moduleDetails(module, span) {
-  const outcome = span && spanOutcome(span);
+  const outcome = span?.text("@problem");
   const bytecode = span?.text("bytecode");
   const toFlame = { view: "flame", span: "", zoom: "" };
   return [
@@ -105,7 +105,7 @@ function moduleDetails(module, span) {
  */
 function spanDetails(span) {
   const { process, track } = span.thread;
-  const outcome = spanOutcome(span);
+  const outcome = span.text("@problem");
   const module = modulesByName.get(span.moduleName());
   const facts = span
     .facts()

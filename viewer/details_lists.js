@@ -5,7 +5,7 @@
 import { data } from "./data.js";
 import { el, shortList, titled } from "./dom.js";
 import { moduleLink, spanLink, statementOf } from "./links.js";
-import { spanById } from "./spans.js";
+import { loadOf, spanById } from "./spans.js";
 import { timeText } from "./words.js";
 
 /**
@@ -31,9 +31,10 @@ export function chainTo(target) {
   /** @type {[Span, Span | undefined][]} */
   const links = [];
   for (let /** @type {Span | undefined} */ span = target; span; span = span.parent) {
-    const module = span.category === "module" ? span : undefined;
-    if (module && span.parent?.category === "import") span = span.parent;
-    if (module || span.category === "import") links.push([span, module]);
+    const link = span.text("@link");
+    const module = link === "import" ? undefined : span;
+    if (link === "both" && span.parent) span = span.parent;
+    if (link) links.push([span, module]);
   }
   const render = (/** @type {[Span, Span | undefined]} */ [span, module]) =>
     siteItem(
@@ -46,9 +47,7 @@ export function chainTo(target) {
 
 /** @param {Module} module */
 export function importersOf(module) {
-  const order = ["own", "", "inside"];
-  const importers = module.importers.toSorted((a, b) => order.indexOf(a[2]) - order.indexOf(b[2]));
-  return detailList(importers, (/** @type {Importer} */ [id, kind, place]) => {
+  return detailList(module.importers, (/** @type {Importer} */ [id, kind, place]) => {
     const span = spanById(id);
     if (kind === "reference") return el("li", moduleLink(span.name), " holds it, as an extension");
     if (kind === "direct")
@@ -60,22 +59,15 @@ export function importersOf(module) {
 
 /** @param {Span} finder */
 function finderOutcome(finder) {
-  if (finder.text("error")) return el("span.bad", finder.text("error"));
-  if (finder.text("portion")) return el("span.good", "portion");
-  if (!finder.text("found")) return el("span.faint", "no");
-  return el("span.good", finder.text("role") === "hook" ? "accepts" : "found");
+  const found = finder.text("found") || finder.text("portion");
+  const selector = finder.text("error") ? "span.bad" : found ? "span.good" : "span.faint";
+  return el(selector, finder.text("@answer"));
 }
 
 /** @param {Span} module */
 export function searchOf(module) {
-  const finders = module.own("finder").filter((finder) => {
-    let outer = finder.parent;
-    while (outer?.category === "finder") outer = outer.parent;
-    return outer === module;
-  });
   const render = (/** @type {Span} */ finder) => {
-    const entry =
-      finder.text("entry") || (finder.text("role") === "meta" ? "" : "the working directory");
+    const entry = finder.text("@entry");
     return el(
       finder.parent === module ? "li" : "li.inner",
       el("div", spanLink(finder, finder.name), entry && el("div", el("code", entry))),
@@ -83,7 +75,7 @@ export function searchOf(module) {
       el("span.number.faint", timeText(finder.duration)),
     );
   };
-  return detailList(finders, render, "ul.search", 20);
+  return detailList(loadOf(module).search, render, "ul.search", 20);
 }
 
 /**
@@ -91,7 +83,6 @@ export function searchOf(module) {
  * @param {Span} module
  */
 export function resolutionsOf(module) {
-  const leading = module.parent?.children.filter(({ category }) => category === "resolve") ?? [];
   const render = (/** @type {Span} */ span) => {
     const reason = span.text("reason");
     const origin = span.text("package") && ` from ${span.text("package")} (${span.text("source")})`;
@@ -103,12 +94,12 @@ export function resolutionsOf(module) {
       el("div.faint", `level ${span.text("level")}`, origin),
     );
   };
-  return detailList([...leading, ...module.own("resolve")], render, "ul", 4);
+  return detailList(loadOf(module).resolutions, render, "ul", 4);
 }
 
 /** @param {Span} module */
 export function effectsOf(module) {
-  return detailList(module.own("effect"), (span) =>
+  return detailList(loadOf(module).effects, (span) =>
     siteItem(span, titled(el("code", span.text("@label")), span.name)),
   );
 }

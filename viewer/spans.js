@@ -6,7 +6,7 @@ const FIRST_FACT = 6;
 
 export class Span {
   /**
-   * @param {number[]} row as write_span in page_timeline.c made it
+   * @param {number[]} row as write_span in tracer/render/page/timeline.c made it
    * @param {Span | undefined} parent
    * @param {Thread} thread
    */
@@ -23,8 +23,6 @@ export class Span {
     /** @type {Span | undefined} The nearest module around it. */
     this.during = parent?.category === "module" ? parent : parent?.during;
     this.thread = thread;
-    /** @type {Span[]} */
-    this.children = [];
   }
 
   /** @returns {[string, Value][]} Keys that start with @ are not in the trace. */
@@ -43,7 +41,7 @@ export class Span {
 
   /** Where its code is, or else what was running. */
   place() {
-    return this.text("@site") || (this.during?.name ?? "the program");
+    return this.text("@site") || this.text("@place");
   }
 
   /** The name of the module that it is, or is part of. */
@@ -51,19 +49,6 @@ export class Span {
     return this.category === "module" || this.category === "import"
       ? this.name
       : (this.during?.name ?? "");
-  }
-
-  /**
-   * The spans of a category inside it, but not inside a nested module.
-   * @param {string} category
-   * @param {Span[]} found
-   */
-  own(category, found = []) {
-    for (const child of this.children) {
-      if (child.category === category) found.push(child);
-      if (child.category !== "module") child.own(category, found);
-    }
-    return found;
   }
 }
 
@@ -81,7 +66,6 @@ function unpackSpans() {
       const thread = { process, track, spans: [] };
       for (const row of track.spans) {
         const span = new Span(row, row[1] ? byId[row[0] - row[1]] : undefined, thread);
-        span.parent?.children.push(span);
         thread.spans.push((byId[span.id] = span));
       }
       return thread;
@@ -97,6 +81,16 @@ export function allThreads() {
 /** @param {number} id one that the data refers to */
 export function spanById(id) {
   return (unpacked ??= unpackSpans()).byId[id];
+}
+
+/**
+ * What one run of a module did.
+ * @param {Span} module
+ */
+export function loadOf(module) {
+  const [, search, resolutions, effects] = data.loads.find(([id]) => id === module.id) ?? [];
+  const spans = (/** @type {number[]} */ ids = []) => ids.map(spanById);
+  return { search: spans(search), resolutions: spans(resolutions), effects: spans(effects) };
 }
 
 /**

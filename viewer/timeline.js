@@ -25,15 +25,6 @@ export function spanTitle(span) {
 }
 
 /** @param {Span} span */
-export function spanOutcome(span) {
-  if (span.text("@outcome") === "unfinished") return "Still running when the trace ended";
-  if (span.text("error"))
-    return [span.text("error"), span.text("message")].filter(Boolean).join(": ");
-  if (span.text("missing")) return `${span.name} has no ${span.text("missing")}`;
-  return span.text("@outcome") && (span.text("reason") || span.text("result").replace("_", " "));
-}
-
-/** @param {Span} span */
 export function spanKind(span) {
   const isHit = span.category === "import" && span.text("result") === "hit";
   /** @type {Record<string, string>} */
@@ -101,7 +92,7 @@ function addThread(lanes, { process, track, spans }) {
 /** @param {Box} box */
 function describeSpan(box) {
   const span = spanById(box.source);
-  const outcome = spanOutcome(span);
+  const outcome = span.text("@problem");
   return [
     el("b", box.label),
     el(

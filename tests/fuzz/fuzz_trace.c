@@ -53,7 +53,7 @@ static void write_everything(struct output *out, struct analysis *analysis)
     print_tree(out, &(struct report){.analysis = analysis});
     json_report(out, &(struct report){.analysis = analysis});
     /* The html format itself would open whatever source files the input names. */
-    page_write(out, analysis, &(struct findings){0});
+    page_write(out, analysis, &(struct findings){0}, NULL);
     export_svg(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
         struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
@@ -63,7 +63,7 @@ static void write_everything(struct output *out, struct analysis *analysis)
         answer_free(&answer);
     }
     /* This format sends its notes to standard error. */
-    analysis->note_count = 0;
+    analysis->notes.count = 0;
     export_folded(out, &(struct report){.analysis = analysis});
 }
 

@@ -23,6 +23,7 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     analysis->trace = trace;
     profile_build(&analysis->profile, trace, only);
     graph_build(&analysis->graph, &analysis->profile);
+    graph_find_retained(&analysis->graph, &analysis->profile);
     caveats_add(&analysis->notes, &analysis->profile, analysis_has_hits(analysis));
     return analysis;
 }
@@ -35,26 +36,4 @@ void analysis_free(struct analysis *analysis)
     profile_free(&analysis->profile);
     notes_free(&analysis->notes);
     free(analysis);
-}
-
-struct link *chain_to(const struct span *span, size_t *count)
-{
-    struct link *links = NULL;
-    *count = 0;
-    for (; span; span = span->parent) {
-        if (span->category == CATEGORY_MODULE) {
-            struct link link = {NULL, span};
-            if (span->parent && span->parent->category == CATEGORY_IMPORT)
-                link.import = span = span->parent;
-            APPEND(links, *count, link);
-        } else if (span->category == CATEGORY_IMPORT) {
-            APPEND(links, *count, (struct link){span, NULL});
-        }
-    }
-    for (size_t i = 0; i < *count / 2; i++) {
-        struct link outer = links[*count - 1 - i];
-        links[*count - 1 - i] = links[i];
-        links[i] = outer;
-    }
-    return links;
 }

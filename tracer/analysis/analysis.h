@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_ANALYSIS_H
 #define IMPORTTRACE_ANALYSIS_ANALYSIS_H
 
+#include "analysis/chain.h"
 #include "analysis/graph/graph.h"
 #include "analysis/profile.h"
 #include "base/notes.h"
@@ -23,15 +24,5 @@ bool analysis_is_log(const struct analysis *analysis);
 
 /* Whether cached imports were recorded. Without them, retained time and savings are too high. */
 bool analysis_has_hits(const struct analysis *analysis);
-
-/* One step of the chain that led to a span. */
-struct link {
-    const struct span *import; /* with `importer`, `file` and `line`; NULL if there was none */
-    const struct span *module; /* that it ran; NULL if the chain does not go on through one */
-};
-
-/* From the program down to `span`, which is a `module`, an `import`, or something inside one. The
- * caller frees the array. */
-struct link *chain_to(const struct span *span, size_t *count);
 
 #endif

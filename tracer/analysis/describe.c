@@ -123,6 +123,50 @@ const char *place_of_span(struct arena *arena, const struct span *span)
     return span->module ? span->module->name : startup ? startup->name : "the program";
 }
 
+const char *place_of_link(struct arena *arena, const struct link *link)
+{
+    return place_of_span(arena, link->import ? link->import : link->module);
+}
+
+const char *words_link(struct arena *arena, const struct link *link)
+{
+    if (link->import)
+        return words_import(arena, link->import);
+    const char *verb = process_is_log(link->module->track->process) ? "import" : "runs";
+    return arena_printf(arena, "%s %s", verb, link->module->name);
+}
+
+const char *words_problem(struct arena *arena, const struct span *span)
+{
+    if (span->unfinished)
+        return "Still running when the trace ended";
+    if (arg_text(span->args, KEY_ERROR) || arg_list(span->args, KEY_MISSING)->count)
+        return words_error(arena, span, arg_text_or(span->args, KEY_ERROR, "ImportError"));
+    const char *result = arg_is(span->args, KEY_RESULT, "not_found")
+                             ? "not found"
+                             : arg_text(span->args, KEY_RESULT);
+    return span_failed(span) ? arg_text_or(span->args, KEY_REASON, result) : NULL;
+}
+
+const char *words_finder_outcome(const struct span *finder)
+{
+    if (arg_text(finder->args, KEY_ERROR))
+        return arg_text(finder->args, KEY_ERROR);
+    if (strcmp(finder->name, "None") == 0)
+        return "no hook takes it";
+    if (arg_is(finder->args, KEY_ROLE, "hook"))
+        return arg_flag(finder->args, KEY_FOUND) ? "path hook, accepts" : "path hook";
+    return arg_flag(finder->args, KEY_PORTION) ? "portion"
+           : arg_flag(finder->args, KEY_FOUND) ? "found"
+                                               : "no";
+}
+
+const char *words_finder_entry(const struct span *finder)
+{
+    const char *entry = arg_text(finder->args, KEY_ENTRY);
+    return entry && !*entry ? "the working directory" : entry;
+}
+
 const char *words_cost(struct arena *arena, struct cost cost)
 {
     const char *time = words_time(arena, cost.time_ns);

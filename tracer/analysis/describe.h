@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_DESCRIBE_H
 #define IMPORTTRACE_ANALYSIS_DESCRIBE_H
 
+#include "analysis/chain.h"
 #include "analysis/failures.h"
 #include "base/words.h"
 
@@ -29,6 +30,17 @@ const char *words_failure(struct arena *arena, const struct failure *failure);
 
 /* "app.py:12", or else what was running. */
 const char *place_of_span(struct arena *arena, const struct span *span);
+
+/* Where a step of a chain is, and what it does: "import json", or "runs json" with no import. */
+const char *place_of_link(struct arena *arena, const struct link *link);
+const char *words_link(struct arena *arena, const struct link *link);
+
+/* What went wrong in a span of any category, or NULL. */
+const char *words_problem(struct arena *arena, const struct span *span);
+
+/* What a `finder` answered, and the path entry that it searched or NULL. */
+const char *words_finder_outcome(const struct span *finder);
+const char *words_finder_entry(const struct span *finder);
 
 /* "12.3 ms, 40 modules and 2.1 MB" */
 const char *words_cost(struct arena *arena, struct cost cost);

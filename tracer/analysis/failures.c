@@ -6,6 +6,14 @@
 const char *const failure_kind_names[] = {
     [FAILURE_UNCAUGHT] = "uncaught", [FAILURE_ERROR] = "error", [FAILURE_OPTIONAL] = "probe"};
 
+bool span_failed(const struct span *span)
+{
+    const struct args *args = span->args;
+    return arg_text(args, KEY_ERROR) || arg_text(args, KEY_REASON) ||
+           arg_list(args, KEY_MISSING)->count || arg_is(args, KEY_RESULT, "failed") ||
+           arg_is(args, KEY_RESULT, "raised") || arg_is(args, KEY_RESULT, "not_found");
+}
+
 /* NULL if it is no import, or did not fail. */
 static const char *error_of(const struct span *span)
 {
@@ -65,7 +73,7 @@ static enum owner importer_owner(const struct span *import)
 }
 
 /* `from . import _speedups` under a package that is still loading looks just like a cycle. Where
- * a library catches the error on the spot, it is taken for a probe. */
+ * a library catches the error on the spot, it is taken for an optional import. */
 static bool is_circular(const struct span *import, bool caught_there)
 {
     if (!arg_list(import->args, KEY_MISSING)->count || !arg_flag(import->args, KEY_PARTIAL))
@@ -88,7 +96,7 @@ static struct failure failure_at(const struct span *import, const struct span *f
                               .circular = is_circular(import, outermost == import)};
     bool absent = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") ||
                   (arg_list(import->args, KEY_MISSING)->count && !failure.circular);
-    /* A wrapper such as ssl fails when its extension is absent, and that is a probe too. */
+    /* A wrapper such as ssl fails when its extension is absent, and that is optional too. */
     bool broke_users_module = outermost != import && failure.owner == OWNER_USER;
     failure.kind = outermost == fatal              ? FAILURE_UNCAUGHT
                    : absent && !broke_users_module ? FAILURE_OPTIONAL

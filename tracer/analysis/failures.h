@@ -23,6 +23,9 @@ struct failure {
     int64_t total_ns;
 };
 
+/* Whether a span of any category ended in an error, or found no module or name. */
+bool span_failed(const struct span *span);
+
 /* By kind, then the user's own first. Leaves out imports that only passed a failure on. The caller
  * frees the array. */
 struct failure *failures_find(const struct profile *profile, size_t *count);

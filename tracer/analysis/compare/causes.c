@@ -37,8 +37,8 @@ static int by_cost(const void *left, const void *right)
 /* What the steps of one dotted import have in common. Preloaded modules all give NULL. */
 static const struct span *import_of(const struct span *module)
 {
-    return module && module->parent && module->parent->category == CATEGORY_IMPORT ? module->parent
-                                                                                   : module;
+    const struct span *import = module ? link_ending_at(module).import : NULL;
+    return import ? import : module;
 }
 
 struct causes causes_by_import(const struct run_set *run_set, const struct measured *const *modules,

@@ -9,9 +9,12 @@ enum {
     PARTS_OF_TOTAL = 100
 };
 
+const char *const trend_names[] = {"same", "slower", "faster", "added", "removed"};
+
 static struct change change_of(const char *name, struct spread old, struct spread new)
 {
-    return (struct change){name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new)};
+    return (struct change){
+        name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new), TREND_SAME};
 }
 
 bool change_is_notable(const struct diff *diff, const struct change *change)
@@ -36,7 +39,8 @@ static bool failed_in(const struct run_set *run_set, const char *name)
     }
 }
 
-static struct one_sided only_in(const struct run_set *run_set, const struct run_set *other)
+static struct one_sided only_in(const struct run_set *run_set, const struct run_set *other,
+                                enum trend trend)
 {
     struct one_sided side = {0};
     for (size_t i = 0; i < run_set->modules.count; i++) {
@@ -47,6 +51,13 @@ static struct one_sided only_in(const struct run_set *run_set, const struct run_
             APPEND(side.modules, side.count, module);
             side.self_ns += module->self.median_ns;
         }
+    }
+    side.changes = memory_array(side.count, sizeof *side.changes);
+    for (size_t i = 0; i < side.count; i++) {
+        struct spread self = side.modules[i]->self, none = {0};
+        side.changes[i] = trend == TREND_ADDED ? change_of(side.modules[i]->name, none, self)
+                                               : change_of(side.modules[i]->name, self, none);
+        side.changes[i].trend = trend;
     }
     side.causes = causes_by_import(run_set, side.modules, side.count);
     return side;
@@ -66,35 +77,70 @@ static void sort_changes(struct changes *changes)
         qsort(changes->items, changes->count, sizeof *changes->items, by_size);
 }
 
+static enum trend direction_of(const struct change *change)
+{
+    return change->change_ns > 0 ? TREND_SLOWER : TREND_FASTER;
+}
+
+static bool has_package(const struct run_set *run_set, const char *name)
+{
+    return measured_is_present(run_set_find(run_set, &run_set->packages, name)) ||
+           measured_is_present(run_set_find(run_set, &run_set->modules, name));
+}
+
+/* One of `old` and `new` may be NULL. */
+static void add_package(struct diff *diff, const struct measured *old, const struct measured *new)
+{
+    if (!(old && old->loaded_runs) && !(new &&new->loaded_runs))
+        return;
+    struct change change = change_of((new ? new : old)->name, old ? old->self : spread_exact(0),
+                                     new ? new->self : spread_exact(0));
+    change.trend = !has_package(diff->old, change.name)   ? TREND_ADDED
+                   : !has_package(diff->new, change.name) ? TREND_REMOVED
+                   : change_is_notable(diff, &change)     ? direction_of(&change)
+                                                          : TREND_SAME;
+    APPEND(diff->packages.items, diff->packages.count, change);
+}
+
+static void compare_packages(struct diff *diff)
+{
+    const struct measured_list *old = &diff->old->packages, *new = &diff->new->packages;
+    for (size_t i = 0; i < new->count; i++)
+        add_package(diff, run_set_find(diff->old, old, new->items[i]->name), new->items[i]);
+    for (size_t i = 0; i < old->count; i++)
+        if (!run_set_find(diff->new, new, old->items[i]->name))
+            add_package(diff, old->items[i], NULL);
+    sort_changes(&diff->packages);
+}
+
+/* A package can change much although none of its modules does. Those that took part show it. */
+static bool follows_its_package(const struct diff *diff, const struct change *module)
+{
+    if (module->verdict == VERDICT_NOISE || llabs(module->change_ns) <= module->old.median_ns / 10)
+        return false;
+    size_t length = strcspn(module->name, ".");
+    for (size_t i = 0; i < diff->packages.count; i++) {
+        const struct change *package = &diff->packages.items[i];
+        if (strncmp(package->name, module->name, length) == 0 && !package->name[length])
+            return change_is_notable(diff, package) &&
+                   (package->change_ns > 0) == (module->change_ns > 0);
+    }
+    return false;
+}
+
 static void compare_modules(struct diff *diff)
 {
     for (size_t i = 0; i < diff->new->modules.count; i++) {
         const struct measured *new = diff->new->modules.items[i];
         const struct measured *old = run_set_find(diff->old, &diff->old->modules, new->name);
-        if (new->loaded_runs && old && old->loaded_runs)
-            APPEND(diff->modules.items, diff->modules.count,
-                   change_of(new->name, old->self, new->self));
+        if (!new->loaded_runs || !old || !old->loaded_runs)
+            continue;
+        struct change change = change_of(new->name, old->self, new->self);
+        if (change_is_notable(diff, &change) || follows_its_package(diff, &change))
+            change.trend = direction_of(&change);
+        APPEND(diff->modules.items, diff->modules.count, change);
     }
     sort_changes(&diff->modules);
-}
-
-static void compare_packages(struct diff *diff)
-{
-    struct changes *changes = &diff->packages;
-    for (size_t i = 0; i < diff->new->packages.count; i++) {
-        const struct measured *new = diff->new->packages.items[i];
-        const struct measured *old = run_set_find(diff->old, &diff->old->packages, new->name);
-        if (new->loaded_runs || (old && old->loaded_runs))
-            APPEND(changes->items, changes->count,
-                   change_of(new->name, old ? old->self : spread_exact(0), new->self));
-    }
-    for (size_t i = 0; i < diff->old->packages.count; i++) {
-        const struct measured *old = diff->old->packages.items[i];
-        if (old->loaded_runs && !run_set_find(diff->new, &diff->new->packages, old->name))
-            APPEND(changes->items, changes->count,
-                   change_of(old->name, old->self, spread_exact(0)));
-    }
-    sort_changes(changes);
 }
 
 static void note_setting(struct diff *diff, enum key key, const char *what)
@@ -138,15 +184,17 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
     *diff = (struct diff){.old = old,
                           .new = new,
                           .total = change_of("total", old->total, new->total),
-                          .added = only_in(new, old),
-                          .removed = only_in(old, new)};
-    compare_modules(diff);
+                          .added = only_in(new, old, TREND_ADDED),
+                          .removed = only_in(old, new, TREND_REMOVED)};
     compare_packages(diff);
+    compare_modules(diff);
     add_notes(diff);
 }
 
 void diff_free(struct diff *diff)
 {
+    free(diff->added.changes);
+    free(diff->removed.changes);
     free(diff->added.modules);
     free(diff->removed.modules);
     causes_free(&diff->added.causes);

@@ -4,12 +4,24 @@
 
 #include "analysis/compare/causes.h"
 
+/* Slower and faster are for a notable change, and for a module that took part in its package's. */
+enum trend {
+    TREND_SAME,
+    TREND_SLOWER,
+    TREND_FASTER,
+    TREND_ADDED,
+    TREND_REMOVED
+};
+
+extern const char *const trend_names[];
+
 /* The self time of a module or a package. It is zero on a side that lacks it. */
 struct change {
     const char *name;
     struct spread old, new;
     int64_t change_ns; /* between the medians */
     enum verdict verdict;
+    enum trend trend;
 };
 
 /* The largest change first, whichever its direction. */
@@ -22,6 +34,7 @@ struct changes {
 struct one_sided {
     const struct measured **modules; /* in the order they loaded */
     size_t count;
+    struct change *changes; /* one for each of them */
     int64_t self_ns;
     struct causes causes;
 };

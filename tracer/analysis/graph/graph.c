@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "analysis/graph/dominators.h"
-#include "analysis/graph/edges.h"
+
+const char *const edge_kind_names[] = {"import", "parent", "direct", "reference", "present"};
 
 struct cost graph_cost(const struct graph *graph, struct indexes nodes)
 {
@@ -75,14 +76,10 @@ static void retain_packages(const struct graph *graph, const struct profile *pro
     free(members);
 }
 
-void graph_build(struct graph *graph, struct profile *profile)
+void graph_find_retained(struct graph *graph, struct profile *profile)
 {
-    *graph = (struct graph){0};
     graph->first_node_of =
         arena_array(&graph->arena, profile->module_count, sizeof *graph->first_node_of);
-    graph_add_edges(graph, profile);
-    digraph_build(&graph->digraph, graph->node_count, profile->statement_count, graph->arcs,
-                  graph->edge_count);
     retain_nodes(graph);
     retain_modules(graph);
     retain_packages(graph, profile);
@@ -97,29 +94,6 @@ void graph_free(struct graph *graph)
     free(graph->arcs);
     digraph_free(&graph->digraph);
     arena_free(&graph->arena);
-}
-
-const struct edge **graph_importers(const struct graph *graph, const struct module *module,
-                                    size_t *count)
-{
-    const struct edge **edges = NULL;
-    struct lookup seen = {0};
-    *count = 0;
-    for (const struct node *node = graph->first_node_of[module->index]; node;
-         node = node->next_of_module) {
-        struct indexes entering = arcs_in_group(&graph->digraph.entering, node->index);
-        for (size_t i = 0; i < entering.count; i++) {
-            struct edge *edge = &graph->edges[entering.items[i]];
-            struct lookup_key key = {.first = edge->statement ? (uintptr_t)edge->statement
-                                                              : (uintptr_t)edge->from->module};
-            if (edge->kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
-                lookup_put(&seen, key, edge);
-                APPEND(edges, *count, edge);
-            }
-        }
-    }
-    lookup_free(&seen);
-    return edges;
 }
 
 struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,

@@ -26,6 +26,8 @@ enum edge_kind {
     EDGE_PRESENT    /* from the program: it was there when tracing began */
 };
 
+extern const char *const edge_kind_names[];
+
 struct edge {
     struct node *from, *to;
     enum edge_kind kind;
@@ -44,15 +46,12 @@ struct graph {
     struct arena arena;
 };
 
-/* Also fills in what the profile's modules and packages retain. */
-void graph_build(struct graph *graph, struct profile *profile);
+void graph_build(struct graph *graph, const struct profile *profile);
+
+/* Completes a graph: fills in what its nodes, and the profile's modules and packages, retain. */
+void graph_find_retained(struct graph *graph, struct profile *profile);
 
 void graph_free(struct graph *graph);
-
-/* The edges into a module, in order of appearance, one for each statement or, where there is no
- * statement, for each importing module. The caller frees the array. */
-const struct edge **graph_importers(const struct graph *graph, const struct module *module,
-                                    size_t *count);
 
 /* The summed self cost of these nodes. A module counts once, however many processes load it. */
 struct cost graph_cost(const struct graph *graph, struct indexes nodes);

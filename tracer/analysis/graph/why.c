@@ -53,16 +53,36 @@ static int by_interest(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
+const struct edge **why_importers(const struct graph *graph, const struct module *module,
+                                  size_t *count)
+{
+    const struct edge **edges = NULL;
+    struct lookup seen = {0};
+    *count = 0;
+    for (const struct node *node = graph->first_node_of[module->index]; node;
+         node = node->next_of_module) {
+        struct indexes entering = arcs_in_group(&graph->digraph.entering, node->index);
+        for (size_t i = 0; i < entering.count; i++) {
+            struct edge *edge = &graph->edges[entering.items[i]];
+            struct lookup_key key = {.first = edge->statement ? (uintptr_t)edge->statement
+                                                              : (uintptr_t)edge->from->module};
+            if (edge->kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
+                lookup_put(&seen, key, edge);
+                APPEND(edges, *count, edge);
+            }
+        }
+    }
+    lookup_free(&seen);
+    if (edges)
+        qsort(edges, *count, sizeof *edges, by_interest);
+    return edges;
+}
+
 struct answer why_answer(const struct analysis *analysis, const struct module *module)
 {
     struct answer answer = {.analysis = analysis, .module = module};
-    answer.importers = graph_importers(&analysis->graph, module, &answer.importer_count);
-    if (answer.importers)
-        qsort(answer.importers, answer.importer_count, sizeof *answer.importers, by_interest);
-    for (const struct span *span = module->span ? module->span->first_child : NULL; span;
-         span = span_next_within(module->span, span, span->category == CATEGORY_FINDER))
-        if (span->category == CATEGORY_FINDER)
-            APPEND(answer.finders, answer.finder_count, span);
+    answer.importers = why_importers(&analysis->graph, module, &answer.importer_count);
+    answer.finders = load_search(module->span, &answer.finder_count);
     struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
     answer.with_submodules = whole.items->saved;
     savings_free(&whole);

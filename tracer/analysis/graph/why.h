@@ -11,7 +11,7 @@ enum {
 struct answer {
     const struct analysis *analysis;
     const struct module *module;
-    const struct edge **importers; /* the user's own first, and those from inside last */
+    const struct edge **importers; /* as why_importers gives them */
     size_t importer_count;
     const struct span **finders; /* the calls of the search that module->span made */
     size_t finder_count;
@@ -26,6 +26,11 @@ struct answer {
 struct answer why_answer(const struct analysis *analysis, const struct module *module);
 
 void answer_free(struct answer *answer);
+
+/* The edges into a module, one for each statement or, where there is none, for each importing
+ * module. The user's own come first, and those from inside last. The caller frees the array. */
+const struct edge **why_importers(const struct graph *graph, const struct module *module,
+                                  size_t *count);
 
 /* Whether the edge comes from the module's own submodules, which cannot be why it loads. */
 bool why_is_inside(const struct edge *edge);

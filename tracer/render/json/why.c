@@ -2,10 +2,6 @@
 
 static void json_importers(struct json *json, const struct answer *answer)
 {
-    static const char *const kinds[] = {[EDGE_TARGET] = "import",
-                                        [EDGE_PARENT] = "parent",
-                                        [EDGE_DIRECT] = "direct",
-                                        [EDGE_REFERENCE] = "reference"};
     json_array(json, "importers");
     for (size_t i = 0; i < answer->importer_count; i++) {
         const struct edge *edge = answer->importers[i];
@@ -17,7 +13,7 @@ static void json_importers(struct json *json, const struct answer *answer)
         json_arg(json, site, KEY_LINE);
         json_arg(json, site, KEY_FUNCTION);
         json_string(json, "during", running);
-        json_string(json, "kind", kinds[edge->kind]);
+        json_string(json, "kind", edge_kind_names[edge->kind]);
         json_boolean(json, "inside", why_is_inside(edge));
         json_end(json);
     }

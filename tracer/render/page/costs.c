@@ -61,20 +61,16 @@ static void write_packages(struct page *page)
 
 static void write_importers(struct page *page, const struct module *module)
 {
-    static const char *const kinds[] = {[EDGE_TARGET] = "import",
-                                        [EDGE_PARENT] = "import",
-                                        [EDGE_DIRECT] = "direct",
-                                        [EDGE_REFERENCE] = "reference"};
     struct json *json = &page->json;
     size_t count;
-    const struct edge **edges = graph_importers(&page->analysis->graph, module, &count);
+    const struct edge **edges = why_importers(&page->analysis->graph, module, &count);
     json_array(json, "importers");
     for (size_t i = 0; i < count; i++) {
         const struct edge *edge = edges[i];
         bool own = edge->statement && edge->statement->owner == OWNER_USER;
         json_array(json, NULL);
         page_span(page, NULL, edge->span);
-        json_string(json, NULL, kinds[edge->kind]);
+        json_string(json, NULL, edge_kind_names[edge->kind]);
         json_string(json, NULL, why_is_inside(edge) ? "inside" : own ? "own" : "");
         json_end(json);
     }
@@ -96,6 +92,7 @@ static void write_modules(struct page *page)
         json_integer(json, "retainedMemory", module->retained.memory_kb);
         json_string(json, "retainer", module->dominator ? module->dominator->name : NULL);
         json_string(json, "state", module_state_names[module->state]);
+        json_boolean(json, "ran", module_ran(module));
         json_integer(json, "runs", (int64_t)module->runs);
         page_span(page, "span", module->span);
         write_phase_times(json, module->phase_ns);

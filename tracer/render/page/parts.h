@@ -18,7 +18,7 @@ struct page {
 /* Writes the span's id, or null for NULL, and makes sure that the page will hold it. */
 void page_span(struct page *page, const char *key, const struct span *span);
 
-/* processes, spans and facts. It comes after every use of page_span. */
+/* processes, spans, loads and facts. It comes after every use of page_span. */
 void page_timeline(struct page *page);
 
 /* total, phases, packages, modules, flames, lazy and inProgress. */

@@ -42,17 +42,6 @@ void page_span(struct page *page, const char *key, const struct span *span)
         json_null(&page->json, key);
 }
 
-static const char *outcome_of(const struct span *span)
-{
-    if (span->unfinished)
-        return "unfinished";
-    bool failed =
-        arg_text(span->args, KEY_ERROR) || arg_text(span->args, KEY_REASON) ||
-        arg_list(span->args, KEY_MISSING)->count || arg_is(span->args, KEY_RESULT, "failed") ||
-        arg_is(span->args, KEY_RESULT, "raised") || arg_is(span->args, KEY_RESULT, "not_found");
-    return failed ? "failed" : NULL;
-}
-
 static int by_length(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
@@ -80,6 +69,11 @@ static int64_t choose_shortest(struct page *page)
     }
     free(lengths);
     return shortest_ns;
+}
+
+static bool is_kept(const struct timeline *timeline, const struct span *span)
+{
+    return timeline->page->wanted[span->index] || span_duration(span) >= timeline->shortest_ns;
 }
 
 static uintptr_t identity_of(const struct arg *arg)
@@ -126,6 +120,24 @@ static const char *label_of(struct arena *arena, const struct span *span)
     return span->category == CATEGORY_EFFECT ? words_effect(arena, span) : NULL;
 }
 
+/* What the analysis says of the span, beside what was recorded. */
+static void refer_to_answers(struct timeline *timeline, const struct span *span)
+{
+    struct arena *arena = &timeline->scratch;
+    const char *site = words_site(arena, span);
+    refer_to_text(timeline, site ? "@site" : "@place", site ? site : place_of_span(arena, span));
+    if (span->unfinished || span_failed(span))
+        refer_to_text(timeline, "@outcome", span->unfinished ? "unfinished" : "failed");
+    refer_to_text(timeline, "@problem", words_problem(arena, span));
+    struct link link = link_ending_at(span);
+    if (link.import || link.module)
+        refer_to_text(timeline, "@link", !link.module ? "import" : link.import ? "both" : "module");
+    if (span->category == CATEGORY_FINDER) {
+        refer_to_text(timeline, "@answer", words_finder_outcome(span));
+        refer_to_text(timeline, "@entry", words_finder_entry(span));
+    }
+}
+
 static void write_span(struct timeline *timeline, const struct span *span, int64_t outer_start_ns)
 {
     struct json *json = &timeline->page->json;
@@ -139,8 +151,7 @@ static void write_span(struct timeline *timeline, const struct span *span, int64
     json_integer(json, NULL, span_duration(span));
     refer_to_text(timeline, "@name", span->name);
     refer_to_text(timeline, "@label", label_of(&timeline->scratch, span));
-    refer_to_text(timeline, "@site", words_site(&timeline->scratch, span));
-    refer_to_text(timeline, "@outcome", outcome_of(span));
+    refer_to_answers(timeline, span);
     for (size_t i = 0; span->args && i < span->args->count; i++)
         refer_to_fact(timeline, key_names[span->args->items[i].key], span->args->items[i]);
     json_end(json);
@@ -155,7 +166,7 @@ static void write_track(struct timeline *timeline, const struct track *track)
     json_array(&page->json, "spans");
     for (const struct span *root = track->first_span; root; root = root->next_sibling) {
         for (const struct span *span = root; span; span = span_next_within(root, span, true)) {
-            if (page->wanted[span->index] || span_duration(span) >= timeline->shortest_ns)
+            if (is_kept(timeline, span))
                 write_span(timeline, span, span->parent ? span->parent->start_ns : origin_ns);
             else
                 timeline->left_out++;
@@ -180,6 +191,36 @@ static void write_process(struct timeline *timeline, const struct process *proce
             write_track(timeline, process->tracks[i]);
     json_end(json);
     json_end(json);
+}
+
+/* A row for each module span: its id, then its search, resolutions and side effects. */
+static void write_loads(const struct timeline *timeline)
+{
+    static const struct span **(*const lists[])(const struct span *, size_t *) = {
+        load_search, load_resolutions, load_effects};
+    struct json *json = &timeline->page->json;
+    size_t module_count, count;
+    const struct span **modules =
+        profile_spans(&timeline->page->analysis->profile, CATEGORY_MODULE, &module_count);
+    json_array(json, "loads");
+    for (size_t i = 0; i < module_count; i++) {
+        if (!is_kept(timeline, modules[i]))
+            continue;
+        json_array(json, NULL);
+        json_integer(json, NULL, modules[i]->index);
+        for (size_t list = 0; list < COUNT_OF(lists); list++) {
+            const struct span **spans = lists[list](modules[i], &count);
+            json_array(json, NULL);
+            for (size_t j = 0; j < count; j++)
+                if (is_kept(timeline, spans[j]))
+                    json_integer(json, NULL, spans[j]->index);
+            json_end(json);
+            free(spans);
+        }
+        json_end(json);
+    }
+    json_end(json);
+    free(modules);
 }
 
 static void write_facts(const struct timeline *timeline)
@@ -212,6 +253,7 @@ void page_timeline(struct page *page)
     for (size_t i = 0; i < profile->process_count; i++)
         write_process(&timeline, profile->processes[i]);
     json_end(&page->json);
+    write_loads(&timeline);
     write_facts(&timeline);
     json_integer(&page->json, "spansLeftOut", (int64_t)timeline.left_out);
     json_integer(&page->json, "shortestSpan", timeline.shortest_ns);

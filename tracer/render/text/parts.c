@@ -7,30 +7,21 @@
 #include "analysis/describe.h"
 #include "base/table.h"
 
-static const char *place_of(struct arena *arena, const struct link *link)
-{
-    return place_of_span(arena, link->import ? link->import : link->module);
-}
-
 void print_chain(struct output *out, int indent, const struct span *span)
 {
     size_t count;
     struct link *links = chain_to(span, &count);
     int width = 0;
     for (size_t i = 0; i < count; i++) {
-        int length = printed_width(place_of(&out->arena, &links[i]));
+        int length = printed_width(place_of_link(&out->arena, &links[i]));
         width = length > width && length <= 48 ? length : width;
     }
     for (size_t i = 0; i < count; i++) {
         const struct span *import = links[i].import, *module = links[i].module;
-        const char *place = place_of(&out->arena, &links[i]);
+        const char *place = place_of_link(&out->arena, &links[i]);
         print(out, STYLE_NAME, "%*s%s%*s", indent, "", place, MAX(width - printed_width(place), 0),
               "");
-        if (import)
-            print(out, STYLE_PLAIN, "  %s", words_import(&out->arena, import));
-        else
-            print(out, STYLE_PLAIN, "  %s %s",
-                  process_is_log(module->track->process) ? "import" : "runs", module->name);
+        print(out, STYLE_PLAIN, "  %s", words_link(&out->arena, &links[i]));
         if (import && module &&
             strcmp(module->name, arg_text_or(import->args, KEY_WRITTEN, import->name)) != 0)
             print(out, STYLE_DIM, "  -> %s", module->name);

@@ -24,9 +24,8 @@ static const char *site_cell(struct arena *arena, const struct span *span)
 {
     if (span->category != CATEGORY_MODULE || process_is_log(span->track->process))
         return NULL;
-    return span->parent && span->parent->category == CATEGORY_IMPORT
-               ? words_site(arena, span->parent)
-               : "run without an import";
+    const struct span *import = link_ending_at(span).import;
+    return import ? words_site(arena, import) : "run without an import";
 }
 
 static struct row row_for(struct arena *arena, const struct tree *tree, const struct nest *nest)

@@ -100,19 +100,6 @@ static void print_cuts(struct output *out, const struct answer *answer, size_t r
     }
 }
 
-static const char *finder_outcome(const struct span *finder)
-{
-    if (arg_text(finder->args, KEY_ERROR))
-        return arg_text(finder->args, KEY_ERROR);
-    if (strcmp(finder->name, "None") == 0)
-        return "no hook takes it";
-    if (arg_is(finder->args, KEY_ROLE, "hook"))
-        return arg_flag(finder->args, KEY_FOUND) ? "path hook, accepts" : "path hook";
-    return arg_flag(finder->args, KEY_PORTION) ? "portion"
-           : arg_flag(finder->args, KEY_FOUND) ? "found"
-                                               : "no";
-}
-
 static void print_search(struct output *out, const struct answer *answer)
 {
     struct arena *arena = &out->arena;
@@ -120,14 +107,13 @@ static void print_search(struct output *out, const struct answer *answer)
         .columns = {{0}, {NULL, true, STYLE_NAME}, {.left_aligned = true}, {.left_aligned = true}}};
     for (size_t i = 0; i < answer->finder_count; i++) {
         const struct span *finder = answer->finders[i];
-        const char *entry = arg_text(finder->args, KEY_ENTRY);
         table_add(&table, (struct row){{
                               arena_printf(arena, "%.0f us", (double)span_duration(finder) / 1000),
                               arena_printf(arena, "%s%s",
                                            finder->parent->category == CATEGORY_FINDER ? "  " : "",
                                            finder->name),
-                              finder_outcome(finder),
-                              entry && !*entry ? "the working directory" : entry,
+                              words_finder_outcome(finder),
+                              words_finder_entry(finder),
                           }});
     }
     if (table.row_count)

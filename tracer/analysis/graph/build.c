@@ -1,8 +1,8 @@
-#include "analysis/graph/edges.h"
-
+/* Turns the spans of a trace into the nodes and edges of a graph. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/graph/graph.h"
 #include "base/text.h"
 
 struct wiring {
@@ -221,8 +221,9 @@ static void add_preloaded(struct wiring *wiring, const struct process *process)
                 NULL);
 }
 
-void graph_add_edges(struct graph *graph, const struct profile *profile)
+void graph_build(struct graph *graph, const struct profile *profile)
 {
+    *graph = (struct graph){0};
     struct wiring wiring = {.graph = graph, .profile = profile};
     const struct process **families = memory_array(profile->trace->process_count, sizeof *families);
     add_node(&wiring, NULL);
@@ -244,4 +245,6 @@ void graph_add_edges(struct graph *graph, const struct profile *profile)
     lookup_free(&wiring.edges);
     lookup_free(&wiring.kept_names);
     arena_free(&wiring.names);
+    digraph_build(&graph->digraph, graph->node_count, profile->statement_count, graph->arcs,
+                  graph->edge_count);
 }

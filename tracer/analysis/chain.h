@@ -1,0 +1,28 @@
+/* How a module came to load, and what that one load did. The caller frees each array. */
+#ifndef IMPORTTRACE_ANALYSIS_CHAIN_H
+#define IMPORTTRACE_ANALYSIS_CHAIN_H
+
+#include "trace/model.h"
+
+/* One step of the chain that led to a span. */
+struct link {
+    const struct span *import; /* with `importer`, `file` and `line`; NULL if there was none */
+    const struct span *module; /* that it ran; NULL if the chain does not go on through one */
+};
+
+/* Both are NULL for a span that is no `module` or `import`. */
+struct link link_ending_at(const struct span *span);
+
+/* From the program down to `span`, which is a `module`, an `import`, or something inside one. */
+struct link *chain_to(const struct span *span, size_t *count);
+
+/* The finder calls of the search for a `module`, which may be NULL. */
+const struct span **load_search(const struct span *module, size_t *count);
+
+/* The `resolve` that led to a `module`, then those that its own code made. */
+const struct span **load_resolutions(const struct span *module, size_t *count);
+
+/* The side effects of a `module`, without those of the modules that it imported. */
+const struct span **load_effects(const struct span *module, size_t *count);
+
+#endif
