@@ -31,7 +31,7 @@ static void check_times(const struct profile *profile)
 }
 
 /* Removing the statements of a cut must drop the module. */
-static void check_cuts(const struct answer *answer)
+static void check_cuts(const struct why_answer *answer)
 {
     for (size_t i = 0; i < answer->cuts.count && module_is_loaded(answer->module); i++) {
         const struct saving *cut = &answer->cuts.items[i];
@@ -56,11 +56,11 @@ static void write_everything(struct output *out, struct analysis *analysis)
     page_write(out, analysis, &(struct findings){0}, NULL);
     export_svg(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
-        struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
+        struct why_answer answer = why_answer(analysis, analysis->profile.modules[i]);
         print_why(out, &answer, 10);
         json_why(out, &answer);
         check_cuts(&answer);
-        answer_free(&answer);
+        why_answer_free(&answer);
     }
     /* This format sends its notes to standard error. */
     analysis->notes.count = 0;

@@ -17,53 +17,53 @@ enum {
     MOST_ARCS = 80
 };
 
-struct run_set {
+struct random_graph {
     unsigned short seed[3];
     struct arc arcs[MOST_ARCS];
     struct digraph graph;
 };
 
-static uint32_t below(struct run_set *run_set, size_t limit)
+static uint32_t below(struct random_graph *random, size_t limit)
 {
-    return (uint32_t)((size_t)nrand48(run_set->seed) % limit);
+    return (uint32_t)((size_t)nrand48(random->seed) % limit);
 }
 
-static uint32_t label_or_none(struct run_set *run_set, size_t labels, size_t odds)
+static uint32_t label_or_none(struct random_graph *random, size_t labels, size_t odds)
 {
-    return below(run_set, odds) ? NO_INDEX : below(run_set, labels);
+    return below(random, odds) ? NO_INDEX : below(random, labels);
 }
 
 /* Cycles, loops, repeated arcs and unreachable nodes all occur. */
-static void make_any_graph(struct run_set *run_set, unsigned short number)
+static void make_any_graph(struct random_graph *random, unsigned short number)
 {
-    *run_set = (struct run_set){.seed = {1, 2, number}};
-    size_t nodes = 2 + below(run_set, MOST_NODES - 1), count = below(run_set, 3 * nodes);
+    *random = (struct random_graph){.seed = {1, 2, number}};
+    size_t nodes = 2 + below(random, MOST_NODES - 1), count = below(random, 3 * nodes);
     for (size_t i = 0; i < count; i++) {
-        struct arc *arc = &run_set->arcs[i];
-        arc->from = below(run_set, 4) ? below(run_set, nodes) : 0;
-        arc->to = below(run_set, nodes);
-        arc->labels[0] = below(run_set, 8) ? below(run_set, MOST_LABELS) : NO_INDEX;
-        arc->labels[1] = label_or_none(run_set, MOST_LABELS, 6);
+        struct arc *arc = &random->arcs[i];
+        arc->from = below(random, 4) ? below(random, nodes) : 0;
+        arc->to = below(random, nodes);
+        arc->labels[0] = below(random, 8) ? below(random, MOST_LABELS) : NO_INDEX;
+        arc->labels[1] = label_or_none(random, MOST_LABELS, 6);
     }
-    digraph_build(&run_set->graph, nodes, MOST_LABELS, run_set->arcs, count);
+    digraph_build(&random->graph, nodes, MOST_LABELS, random->arcs, count);
 }
 
 /* Each label leads to the same nodes from wherever it is used, as a statement does. */
-static void make_import_graph(struct run_set *run_set, unsigned short number)
+static void make_import_graph(struct random_graph *random, unsigned short number)
 {
-    *run_set = (struct run_set){.seed = {3, 4, number}};
-    size_t nodes = 2 + below(run_set, 6), count = 0;
+    *random = (struct random_graph){.seed = {3, 4, number}};
+    size_t nodes = 2 + below(random, 6), count = 0;
     for (uint32_t label = 0; label <= MOST_LABELS; label++) {
         uint32_t from[2], to[2];
         for (size_t i = 0; i < 2; i++) {
-            from[i] = i && below(run_set, 3) ? from[0] : below(run_set, nodes);
-            to[i] = i && below(run_set, 2) ? to[0] : 1 + below(run_set, nodes - 1);
+            from[i] = i && below(random, 3) ? from[0] : below(random, nodes);
+            to[i] = i && below(random, 2) ? to[0] : 1 + below(random, nodes - 1);
         }
         for (size_t i = 0; i < 4; i++)
-            run_set->arcs[count++] = (struct arc){
+            random->arcs[count++] = (struct arc){
                 from[i / 2], to[i % 2], {label < MOST_LABELS ? label : NO_INDEX, NO_INDEX}};
     }
-    digraph_build(&run_set->graph, nodes, MOST_LABELS, run_set->arcs, count);
+    digraph_build(&random->graph, nodes, MOST_LABELS, random->arcs, count);
 }
 
 static uint32_t only(uint32_t item)
@@ -109,11 +109,11 @@ static struct indexes items_of(uint32_t set, uint32_t *items)
     return indexes;
 }
 
-static uint32_t sparse_set(struct run_set *run_set, size_t size)
+static uint32_t sparse_set(struct random_graph *random, size_t size)
 {
     uint32_t set = 0;
-    for (size_t i = below(run_set, 4); i > 0; i--)
-        set |= 1U << below(run_set, size);
+    for (size_t i = below(random, 4); i > 0; i--)
+        set |= 1U << below(random, size);
     return set;
 }
 
@@ -122,19 +122,19 @@ static void lost_nodes_are_those_no_longer_reachable(void **state)
     (void)state;
     size_t losses = 0;
     for (int number = 0; number < GRAPHS; number++) {
-        struct run_set run_set;
-        make_any_graph(&run_set, number);
-        const struct digraph *graph = &run_set.graph;
+        struct random_graph random;
+        make_any_graph(&random, number);
+        const struct digraph *graph = &random.graph;
         for (int round = 0; round < 10; round++) {
-            uint32_t nodes = sparse_set(&run_set, graph->node_count) & ~1U, node_items[32];
-            uint32_t labels = sparse_set(&run_set, MOST_LABELS), label_items[32];
+            uint32_t nodes = sparse_set(&random, graph->node_count) & ~1U, node_items[32];
+            uint32_t labels = sparse_set(&random, MOST_LABELS), label_items[32];
             struct indexes lost =
                 digraph_lost(graph, items_of(nodes, node_items), items_of(labels, label_items));
             assert_int_equal(set_of(lost),
                              reachable(graph, 0, 0) & ~reachable(graph, nodes, labels));
             losses += lost.count;
         }
-        digraph_free(&run_set.graph);
+        digraph_free(&random.graph);
     }
     assert_true(losses > GRAPHS);
 }
@@ -143,9 +143,9 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
 {
     (void)state;
     for (int number = 0; number < GRAPHS; number++) {
-        struct run_set run_set;
-        make_any_graph(&run_set, number);
-        const struct digraph *graph = &run_set.graph;
+        struct random_graph random;
+        make_any_graph(&random, number);
+        const struct digraph *graph = &random.graph;
         struct dominators dominators = dominators_find(graph);
         assert_int_equal(set_of((struct indexes){dominators.order, dominators.count}),
                          reachable(graph, 0, 0));
@@ -163,7 +163,7 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
             earlier |= only(node);
         }
         dominators_free(&dominators);
-        digraph_free(&run_set.graph);
+        digraph_free(&random.graph);
     }
 }
 
@@ -178,22 +178,22 @@ static size_t smallest_cut(const struct digraph *graph, uint32_t targets, uint32
     return best > MOST_LABELS ? 0 : best;
 }
 
-static void check_cuts(void (*make)(struct run_set *, unsigned short), bool smallest)
+static void check_cuts(void (*make)(struct random_graph *, unsigned short), bool smallest)
 {
     size_t groups = 0;
     for (int number = 0; number < GRAPHS; number++) {
-        struct run_set run_set;
-        make(&run_set, number);
-        const struct digraph *graph = &run_set.graph;
-        uint32_t removable = ~sparse_set(&run_set, MOST_LABELS), items[32];
+        struct random_graph random;
+        make(&random, number);
+        const struct digraph *graph = &random.graph;
+        uint32_t removable = ~sparse_set(&random, MOST_LABELS), items[32];
         bool flags[MOST_LABELS];
         for (uint32_t label = 0; label < MOST_LABELS; label++)
             flags[label] = has(removable, label);
-        struct cutter *cutter = cutter_new(graph, flags);
+        struct min_cut *network = min_cut_new(graph, flags);
         for (int round = 0; round < 3; round++) {
-            uint32_t targets = sparse_set(&run_set, graph->node_count) & ~1U;
-            size_t most = 1 + below(&run_set, MOST_LABELS);
-            struct indexes cut = cutter_find(cutter, items_of(targets, items), most);
+            uint32_t targets = sparse_set(&random, graph->node_count) & ~1U;
+            size_t most = 1 + below(&random, MOST_LABELS);
+            struct indexes cut = min_cut_find(network, items_of(targets, items), most);
             assert_int_equal(set_of(cut) & ~removable, 0);
             if (cut.count)
                 assert_int_equal(reachable(graph, 0, set_of(cut)) & targets, 0);
@@ -203,8 +203,8 @@ static void check_cuts(void (*make)(struct run_set *, unsigned short), bool smal
             }
             groups += cut.count > 1;
         }
-        cutter_free(cutter);
-        digraph_free(&run_set.graph);
+        min_cut_free(network);
+        digraph_free(&random.graph);
     }
     assert_true(groups > GRAPHS / 10);
 }

@@ -25,11 +25,21 @@ const struct span **activity_in_progress(const struct profile *profile, size_t *
     return found;
 }
 
+static const struct span **select_spans(const struct profile *profile,
+                                        bool (*wanted)(const struct span *), size_t *count)
+{
+    const struct span **found = NULL;
+    *count = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        for (size_t j = 0; j < profile->processes[i]->span_count; j++)
+            if (wanted(profile->processes[i]->spans[j]))
+                APPEND(found, *count, profile->processes[i]->spans[j]);
+    return found;
+}
+
 static int descending(int64_t a, int64_t b, size_t a_index, size_t b_index)
 {
-    if (a != b)
-        return a > b ? -1 : 1;
-    return (a_index > b_index) - (a_index < b_index);
+    return a != b ? ORDER(b, a) : ORDER(a_index, b_index);
 }
 
 static int by_duration(const void *left, const void *right)
@@ -38,16 +48,15 @@ static int by_duration(const void *left, const void *right)
     return descending(span_duration(a), span_duration(b), a->index, b->index);
 }
 
+static bool is_pause(const struct span *span)
+{
+    return span->category == CATEGORY_GC || span->category == CATEGORY_LOCK;
+}
+
 const struct span **activity_pauses(const struct profile *profile, size_t *count)
 {
-    size_t wait_count;
-    const struct span **waits = profile_spans(profile, CATEGORY_LOCK, &wait_count);
-    const struct span **found = profile_spans(profile, CATEGORY_GC, count);
-    for (size_t i = 0; i < wait_count; i++)
-        APPEND(found, *count, waits[i]);
-    free(waits);
-    if (found)
-        qsort(found, *count, sizeof *found, by_duration);
+    const struct span **found = select_spans(profile, is_pause, count);
+    SORT(found, *count, by_duration);
     return found;
 }
 
@@ -67,13 +76,8 @@ static int by_total(const void *left, const void *right)
 
 struct startup_file *activity_startup(const struct profile *profile, size_t *count)
 {
-    const struct span **runs = NULL;
-    size_t run_count = 0;
-    for (size_t i = 0; i < profile->process_count; i++)
-        for (size_t j = 0; j < profile->processes[i]->span_count; j++)
-            if (is_startup(profile->processes[i]->spans[j]))
-                APPEND(runs, run_count, profile->processes[i]->spans[j]);
-
+    size_t run_count;
+    const struct span **runs = select_spans(profile, is_startup, &run_count);
     struct startup_file *files = memory_array(run_count, sizeof *files);
     struct lookup by_path = {0};
     *count = 0;
@@ -90,7 +94,7 @@ struct startup_file *activity_startup(const struct profile *profile, size_t *cou
         file->runs++;
         file->total_ns += span_duration(run);
     }
-    qsort(files, *count, sizeof *files, by_total);
+    SORT(files, *count, by_total);
     lookup_free(&by_path);
     free(runs);
     return files;
@@ -112,7 +116,7 @@ const struct module **activity_compiled(const struct profile *profile, size_t *c
             !arg_is(span->args, KEY_BYTECODE, "fresh"))
             found[(*count)++] = profile->modules[i];
     }
-    qsort(found, *count, sizeof *found, by_compile_time);
+    SORT(found, *count, by_compile_time);
     return found;
 }
 
@@ -130,7 +134,7 @@ const struct statement **activity_hits(const struct profile *profile, size_t *co
     for (size_t i = 0; i < profile->statement_count; i++)
         if (profile->statements[i]->hits)
             found[(*count)++] = profile->statements[i];
-    qsort(found, *count, sizeof *found, by_hits);
+    SORT(found, *count, by_hits);
     return found;
 }
 
@@ -174,7 +178,7 @@ struct lazy_import *activity_lazy(const struct profile *profile, size_t *count)
         if (lazy && !lazy->reification)
             lazy->reification = imports[i];
     }
-    qsort(found, *count, sizeof *found, by_cost);
+    SORT(found, *count, by_cost);
     strings_free(&packages);
     lookup_free(&by_site);
     free(imports);

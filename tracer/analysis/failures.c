@@ -1,7 +1,6 @@
 #include "analysis/failures.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const char *const failure_kind_names[] = {
     [FAILURE_UNCAUGHT] = "uncaught", [FAILURE_ERROR] = "error", [FAILURE_OPTIONAL] = "probe"};
@@ -108,10 +107,9 @@ static int by_seriousness(const void *left, const void *right)
 {
     const struct failure *a = left, *b = right;
     if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    if (a->owner != b->owner)
-        return a->owner < b->owner ? -1 : 1;
-    return (a->import->index > b->import->index) - (a->import->index < b->import->index);
+        return ORDER(a->kind, b->kind);
+    return a->owner != b->owner ? ORDER(a->owner, b->owner)
+                                : ORDER(a->import->index, b->import->index);
 }
 
 struct failure *failures_find(const struct profile *profile, size_t *count)
@@ -150,7 +148,7 @@ struct failure *failures_find(const struct profile *profile, size_t *count)
         if (!failure->import || latest.kind < failure->kind)
             *failure = latest;
     }
-    qsort(failures, *count, sizeof *failures, by_seriousness);
+    SORT(failures, *count, by_seriousness);
     lookup_free(&by_site);
     free(imports);
     free(passed_on);

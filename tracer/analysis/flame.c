@@ -18,22 +18,15 @@ static struct frame *frame_for(struct flame *flame, struct frame *parent, const 
                                 .depth = parent ? parent->depth + 1 : 0,
                                 .parent = parent};
         lookup_put(&flame->by_path, key, frame);
-        APPEND(flame->frames, flame->count, frame);
+        ARENA_APPEND(&flame->arena, flame->frames, flame->count, frame);
     }
     return frame;
-}
-
-static struct frame *add_root(struct flame *flame, const char *name)
-{
-    return frame_for(flame, NULL, name, NULL, PHASE_MACHINERY);
 }
 
 static int by_rising_time(const void *left, const void *right)
 {
     const struct frame *a = *(struct frame *const *)left, *b = *(struct frame *const *)right;
-    if (a->time_ns != b->time_ns)
-        return a->time_ns < b->time_ns ? -1 : 1;
-    return strcmp(b->name, a->name);
+    return a->time_ns != b->time_ns ? ORDER(a->time_ns, b->time_ns) : strcmp(b->name, a->name);
 }
 
 static void add_up_and_link(struct flame *flame)
@@ -49,7 +42,7 @@ static void add_up_and_link(struct flame *flame)
     struct frame **sorted = memory_array(flame->count, sizeof *sorted);
     for (size_t i = 0; i < flame->count; i++)
         sorted[i] = flame->frames[i];
-    qsort(sorted, flame->count, sizeof *sorted, by_rising_time);
+    SORT(sorted, flame->count, by_rising_time);
     for (size_t i = 0; i < flame->count; i++) {
         struct frame *frame = sorted[i];
         if (frame->parent && (frame->time_ns || frame->memory_kb)) {
@@ -83,25 +76,26 @@ static void add_track(struct flame *flame, struct frame *root, const struct prof
                       const struct track *track)
 {
     size_t count;
-    struct nest *nests = nesting_of(track, &count);
+    struct tree_node *nested = nesting_of(track, &count);
     struct frame **frames = memory_array(count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
-        const struct nest *nest = &nests[i];
-        frames[i] =
-            nest->span ? frame_of_span(flame, profile, frames[nest->parent], nest->span) : root;
-        frames[i]->self_ns += nest->self_ns;
-        add_pause(flame, frames[i], PHASE_GC, nest->gc_ns);
-        add_pause(flame, frames[i], PHASE_LOCK, nest->lock_ns);
+        const struct tree_node *tree_node = &nested[i];
+        frames[i] = tree_node->span
+                        ? frame_of_span(flame, profile, frames[tree_node->parent], tree_node->span)
+                        : root;
+        frames[i]->self_ns += tree_node->self_ns;
+        add_pause(flame, frames[i], PHASE_GC, tree_node->gc_ns);
+        add_pause(flame, frames[i], PHASE_LOCK, tree_node->lock_ns);
     }
     free(frames);
-    free(nests);
+    free(nested);
 }
 
 struct flame flame_of_nesting(const struct analysis *analysis)
 {
     const struct profile *profile = &analysis->profile;
     struct flame flame = {0};
-    struct frame *root = add_root(&flame, "all imports");
+    struct frame *root = frame_for(&flame, NULL, "all imports", NULL, PHASE_MACHINERY);
     for (size_t i = 0; i < profile->process_count; i++)
         for (size_t j = 0; j < profile->processes[i]->track_count; j++)
             add_track(&flame, root, profile, profile->processes[i]->tracks[j]);
@@ -115,7 +109,8 @@ struct flame flame_of_retention(const struct analysis *analysis)
     struct flame flame = {0};
     struct frame **frames = memory_array(graph->node_count, sizeof *frames);
     const struct node **waiting = memory_array(graph->node_count, sizeof *waiting);
-    frames[0] = add_root(&flame, "all imports, less collections and lock waits");
+    frames[0] = frame_for(&flame, NULL, "all imports, less collections and lock waits", NULL,
+                          PHASE_MACHINERY);
     for (size_t i = 0; i < graph->node_count; i++) {
         /* A node may be numbered before the one that retains it. */
         size_t count = 0;
@@ -148,7 +143,6 @@ const struct frame *frame_next(const struct frame *frame)
 
 void flame_free(struct flame *flame)
 {
-    free(flame->frames);
     lookup_free(&flame->by_path);
     arena_free(&flame->arena);
 }

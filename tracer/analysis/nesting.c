@@ -1,35 +1,35 @@
 #include "analysis/nesting.h"
 
-static bool is_nest(const struct span *span)
+static bool is_tree_node(const struct span *span)
 {
     return span->category == CATEGORY_MODULE || span->category == CATEGORY_STARTUP;
 }
 
-struct nest *nesting_of(const struct track *track, size_t *count)
+struct tree_node *nesting_of(const struct track *track, size_t *count)
 {
-    struct nest *nests = NULL;
+    struct tree_node *nested = NULL;
     size_t current = 0;
     *count = 0;
-    APPEND(nests, *count, (struct nest){0});
+    APPEND(nested, *count, (struct tree_node){0});
     for (const struct span *span = track->first_span; span;) {
-        if (is_nest(span)) {
-            APPEND(
-                nests, *count,
-                (struct nest){.span = span, .parent = current, .depth = nests[current].depth + 1});
+        if (is_tree_node(span)) {
+            APPEND(nested, *count,
+                   (struct tree_node){
+                       .span = span, .parent = current, .depth = nested[current].depth + 1});
             current = *count - 1;
         }
-        struct nest *nest = &nests[current];
+        struct tree_node *tree_node = &nested[current];
         enum phase phase = phase_of(span);
-        *(phase == PHASE_GC     ? &nest->gc_ns
-          : phase == PHASE_LOCK ? &nest->lock_ns
-                                : &nest->self_ns) += span_exclusive(span);
+        *(phase == PHASE_GC     ? &tree_node->gc_ns
+          : phase == PHASE_LOCK ? &tree_node->lock_ns
+                                : &tree_node->self_ns) += span_exclusive(span);
         const struct span *next = span->first_child;
         for (; !next && span; span = span->parent) {
-            if (is_nest(span))
-                current = nests[current].parent;
+            if (is_tree_node(span))
+                current = nested[current].parent;
             next = span->next_sibling;
         }
         span = next;
     }
-    return nests;
+    return nested;
 }

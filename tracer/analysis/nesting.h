@@ -5,14 +5,14 @@
 #include "analysis/phase.h"
 
 /* A `module` or `startup` span, or the track itself. */
-struct nest {
+struct tree_node {
     const struct span *span; /* NULL for the track, which holds the time outside any other */
     size_t parent;           /* an index in the same array */
     unsigned depth;          /* 0 for the track */
     int64_t self_ns, gc_ns, lock_ns;
 };
 
-/* The track first, then each nest before the ones inside it. The caller frees the array. */
-struct nest *nesting_of(const struct track *track, size_t *count);
+/* The track first, then each node before the ones inside it. The caller frees the array. */
+struct tree_node *nesting_of(const struct track *track, size_t *count);
 
 #endif

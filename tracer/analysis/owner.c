@@ -4,11 +4,6 @@
 
 const char *const owner_names[OWNER_COUNT] = {"unknown", "user", "installed", "stdlib"};
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* pip puts the scripts that it generates beside the interpreter. */
 static const char *installed_relative(const struct process *process, const char *file)
 {
@@ -28,8 +23,8 @@ const char *library_relative(const struct process *process, const char *file)
 
 bool is_importlib_file(const char *file)
 {
-    return starts_with(file, "<frozen importlib._bootstrap") ||
-           starts_with(file, "<frozen zipimport");
+    return text_after(file, "<frozen importlib._bootstrap") ||
+           text_after(file, "<frozen zipimport");
 }
 
 static bool has_stdlib_name(const struct process *process, const char *module)
@@ -45,7 +40,7 @@ static bool has_stdlib_name(const struct process *process, const char *module)
 
 enum owner owner_of(const struct process *process, const char *module, const char *file)
 {
-    if (file && (starts_with(file, "<frozen ") || strcmp(file, "frozen") == 0 ||
+    if (file && (text_after(file, "<frozen ") || strcmp(file, "frozen") == 0 ||
                  strcmp(file, "built-in") == 0))
         return OWNER_STDLIB;
     if (file && file[0] != '<') {

@@ -1,6 +1,5 @@
 #include "analysis/profile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const module_state_names[MODULE_STATE_COUNT] = {
@@ -59,11 +58,14 @@ bool module_is_loaded(const struct module *module)
     return module->state >= MODULE_UNFINISHED;
 }
 
+bool module_mostly_compiled(const struct module *module)
+{
+    return module->phase_ns[PHASE_COMPILE] > module->self_ns / 2;
+}
+
 bool module_is_within(const struct module *module, const struct module *outer)
 {
-    size_t length = strlen(outer->name);
-    return strncmp(module->name, outer->name, length) == 0 &&
-           (module->name[length] == '.' || !module->name[length]);
+    return name_is_within(module->name, outer->name);
 }
 
 enum module_state module_state_of(const struct span *span)

@@ -119,6 +119,9 @@ bool module_ran(const struct module *module);
 /* It ran and did not raise. */
 bool module_is_loaded(const struct module *module);
 
+/* Compiling was over half of its self time. */
+bool module_mostly_compiled(const struct module *module);
+
 /* It is `outer`, or one of its submodules. */
 bool module_is_within(const struct module *module, const struct module *outer);
 

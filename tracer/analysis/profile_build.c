@@ -12,7 +12,7 @@ static struct package *package_for(struct profile *profile, const char *module)
         package = arena_array(&profile->arena, 1, sizeof *package);
         package->name = name;
         lookup_put(&profile->packages_by_name, lookup_key_of(name), package);
-        APPEND(profile->packages, profile->package_count, package);
+        ARENA_APPEND(&profile->arena, profile->packages, profile->package_count, package);
     }
     return package;
 }
@@ -29,7 +29,7 @@ static struct module *module_for(struct profile *profile, const char *name)
                                   .next_in_package = package->first_module};
         package->first_module = module;
         lookup_put(&profile->modules_by_name, lookup_key_of(name), module);
-        APPEND(profile->modules, profile->module_count, module);
+        ARENA_APPEND(&profile->arena, profile->modules, profile->module_count, module);
     }
     return module;
 }
@@ -79,7 +79,7 @@ static struct statement *statement_for(struct profile *profile, const struct spa
             .span = span,
             .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
         lookup_put(&profile->statements_by_site, site, statement);
-        APPEND(profile->statements, profile->statement_count, statement);
+        ARENA_APPEND(&profile->arena, profile->statements, profile->statement_count, statement);
     }
     profile->statement_numbers[span->index] = (uint32_t)statement->index + 1;
     return statement;
@@ -185,9 +185,6 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
 
 void profile_free(struct profile *profile)
 {
-    free(profile->modules);
-    free(profile->packages);
-    free(profile->statements);
     lookup_free(&profile->modules_by_name);
     lookup_free(&profile->packages_by_name);
     free(profile->statement_numbers);

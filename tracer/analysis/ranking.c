@@ -20,7 +20,7 @@ struct measures package_measures(const struct package *package)
 
 static int compare(struct measures a, struct measures b, const enum measure *measure)
 {
-    return (a.of[*measure] < b.of[*measure]) - (a.of[*measure] > b.of[*measure]);
+    return ORDER(b.of[*measure], a.of[*measure]);
 }
 
 static int compare_modules(const void *left, const void *right, void *measure)
@@ -37,6 +37,11 @@ static int compare_packages(const void *left, const void *right, void *measure)
     return order ? order : strcmp(a->name, b->name);
 }
 
+void sort_modules(const struct module **modules, size_t count, enum measure measure)
+{
+    qsort_r(modules, count, sizeof *modules, compare_modules, &measure);
+}
+
 const struct module **rank_modules(const struct profile *profile, enum measure measure,
                                    size_t *count)
 {
@@ -45,7 +50,7 @@ const struct module **rank_modules(const struct profile *profile, enum measure m
     for (size_t i = 0; i < profile->module_count; i++)
         if (module_ran(profile->modules[i]))
             ranked[(*count)++] = profile->modules[i];
-    qsort_r(ranked, *count, sizeof *ranked, compare_modules, &measure);
+    sort_modules(ranked, *count, measure);
     return ranked;
 }
 

@@ -23,6 +23,8 @@ struct measures {
 struct measures module_measures(const struct module *module);
 struct measures package_measures(const struct package *package);
 
+void sort_modules(const struct module **modules, size_t count, enum measure measure);
+
 /* Those whose code ran. */
 const struct module **rank_modules(const struct profile *profile, enum measure measure,
                                    size_t *count);

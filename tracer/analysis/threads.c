@@ -1,29 +1,52 @@
 #include "analysis/threads.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-static void add_span(struct work *work, const struct span *span)
+static void add_span(struct import_totals *totals, const struct span *span)
 {
     int64_t time_ns = span_exclusive(span);
-    work->total_ns += time_ns;
+    totals->total_ns += time_ns;
     if (span->category == CATEGORY_LOCK) {
-        work->lock_ns += time_ns;
+        totals->lock_ns += time_ns;
     } else if (span->category == CATEGORY_MODULE) {
-        work->cpu_us += module_own_share(span, KEY_CPU_US);
-        work->memory_kb += module_own_share(span, KEY_MEMORY_KB);
-        work->modules += !span->inherited && module_state_of(span) >= MODULE_UNFINISHED;
+        totals->cpu_us += module_own_share(span, KEY_CPU_US);
+        totals->memory_kb += module_own_share(span, KEY_MEMORY_KB);
+        totals->modules += !span->inherited && module_state_of(span) >= MODULE_UNFINISHED;
     }
 }
 
-struct work work_of_process(const struct process *process)
+struct import_totals totals_of_process(const struct process *process)
 {
-    struct work work = {0};
+    struct import_totals totals = {0};
     for (size_t i = 0; i < process->span_count; i++)
-        add_span(&work, process->spans[i]);
-    return work;
+        add_span(&totals, process->spans[i]);
+    return totals;
 }
 
-struct thread *threads_find(const struct profile *profile, size_t *count)
+static int by_import_time(const void *left, const void *right)
+{
+    const struct process *a = *(struct process *const *)left, *b = *(struct process *const *)right;
+    return a->import_ns != b->import_ns ? ORDER(b->import_ns, a->import_ns)
+                                        : ORDER(a->index, b->index);
+}
+
+const struct process **processes_to_list(struct arena *arena, const struct profile *profile,
+                                         size_t most)
+{
+    size_t size = profile->process_count * sizeof *profile->processes;
+    const struct process **processes = memcpy(arena_bytes(arena, size), profile->processes, size);
+    if (profile->process_count > most)
+        SORT(processes, profile->process_count, by_import_time);
+    return processes;
+}
+
+static int by_total(const void *left, const void *right)
+{
+    const struct thread *a = left, *b = right;
+    return ORDER(b->totals.total_ns, a->totals.total_ns);
+}
+
+struct thread *threads_find(const struct profile *profile, size_t most, size_t *count)
 {
     struct thread *threads = NULL, *current = NULL;
     struct lookup places = {0}; /* one more than the index, since the array moves */
@@ -44,10 +67,12 @@ struct thread *threads_find(const struct profile *profile, size_t *count)
                 }
                 current = &threads[place - 1];
             }
-            add_span(&current->work, span);
+            add_span(&current->totals, span);
         }
     }
     lookup_free(&places);
+    if (*count > most)
+        SORT(threads, *count, by_total);
     return threads;
 }
 

@@ -4,7 +4,7 @@
 
 #include "analysis/profile.h"
 
-struct work {
+struct import_totals {
     int64_t total_ns, lock_ns;
     int64_t cpu_us, memory_kb;
     size_t modules; /* that it ran itself */
@@ -14,13 +14,16 @@ struct work {
 struct thread {
     const struct track *track;
     int64_t interpreter; /* 0 for the main one */
-    struct work work;
+    struct import_totals totals;
 };
 
-/* Process by process, in order of their first import. The caller frees the array. */
-struct thread *threads_find(const struct profile *profile, size_t *count);
+/* Each gives them all, in order of starting. If there are more than `most`, the costliest come
+ * first instead, so that a list which is cut short keeps them. The caller frees the threads. */
+struct thread *threads_find(const struct profile *profile, size_t most, size_t *count);
+const struct process **processes_to_list(struct arena *arena, const struct profile *profile,
+                                         size_t most);
 
-struct work work_of_process(const struct process *process);
+struct import_totals totals_of_process(const struct process *process);
 
 struct thread_counts {
     size_t threads, greenlets, sub_interpreters;

@@ -67,6 +67,14 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
     return memset(arena_bytes(arena, count * size), 0, count * size);
 }
 
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
+{
+    if (count & (count - 1))
+        return items;
+    void *grown = arena_bytes(arena, (count ? 2 * count : 1) * size);
+    return count ? memcpy(grown, items, count * size) : grown;
+}
+
 char *arena_vprintf(struct arena *arena, const char *format, va_list values)
 {
     va_list again;

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_BASE_MEMORY_H
 
 #include <stdarg.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 /* Returns `pointer`, the result of an allocation, unless it is NULL. */
 void *memory_checked(void *pointer);
@@ -21,6 +21,13 @@ void *memory_grow(void *items, size_t count, size_t size);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* For comparison functions: negative, zero or positive, as `a` is below, at or above `b`. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* qsort, for an array that may be NULL when it is empty. */
+#define SORT(items, count, compare)                                                                \
+    ((count) ? qsort((void *)(items), (count), sizeof *(items), (compare)) : (void)0)
+
 /* Many allocations that are freed together. Starts as {0}. */
 struct arena {
     struct arena_block *block;
@@ -32,6 +39,13 @@ void *arena_array(struct arena *arena, size_t count, size_t size);
 
 /* The same, not zeroed. */
 void *arena_bytes(struct arena *arena, size_t size);
+
+/* As memory_grow and APPEND, for an array that is freed with the arena. */
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);
+
+#define ARENA_APPEND(arena, items, count, ...)                                                     \
+    ((items) = arena_grow((arena), (void *)(items), (count), sizeof *(items)),                     \
+     (items)[(count)] = (__VA_ARGS__), (void)(count)++)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

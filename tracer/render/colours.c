@@ -30,8 +30,7 @@ struct colours colours_choose(const struct profile *profile)
             family == OWNER_INSTALLED && place >= size
                 ? arena_printf(&colours.arena, "other-%zu", (place - size) % OTHER_COLOURS)
                 : arena_printf(&colours.arena, "%s-%zu", owner_names[family], place % size);
-        lookup_put(&colours.by_package, (struct lookup_key){.first = (uintptr_t)packages[i]},
-                   colour);
+        lookup_put(&colours.by_package, lookup_key_of(packages[i]), colour);
     }
     free(packages);
     return colours;
@@ -39,8 +38,7 @@ struct colours colours_choose(const struct profile *profile)
 
 const char *colour_of_package(const struct colours *colours, const struct package *package)
 {
-    const char *colour =
-        lookup_get(&colours->by_package, (struct lookup_key){.first = (uintptr_t)package});
+    const char *colour = lookup_get(&colours->by_package, lookup_key_of(package));
     return colour ? colour : "plain";
 }
 

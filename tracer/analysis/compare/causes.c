@@ -1,6 +1,5 @@
 #include "analysis/compare/causes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* `items` has room for every cause, so pointers to them last. */
@@ -14,18 +13,17 @@ static struct cause *cause_for(struct causes *causes, struct lookup *known, cons
     return cause;
 }
 
-static void add_module(struct cause *cause, const struct measured *module)
+static void add_module(struct arena *arena, struct cause *cause, const struct measured *module)
 {
-    APPEND(cause->modules, cause->count, module);
+    ARENA_APPEND(arena, cause->modules, cause->count, module);
     cause->self_ns += module->self.median_ns;
 }
 
 static int by_size(const void *left, const void *right)
 {
     const struct cause *a = left, *b = right;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    return strcmp(a->modules[0]->name, b->modules[0]->name);
+    return a->count != b->count ? ORDER(b->count, a->count)
+                                : strcmp(a->modules[0]->name, b->modules[0]->name);
 }
 
 static int by_cost(const void *left, const void *right)
@@ -41,10 +39,10 @@ static const struct span *import_of(const struct span *module)
     return import ? import : module;
 }
 
-struct causes causes_by_import(const struct run_set *run_set, const struct measured *const *modules,
-                               size_t count)
+struct causes causes_by_import(struct arena *arena, const struct run_set *run_set,
+                               const struct measured *const *modules, size_t count)
 {
-    struct causes causes = {.items = memory_array(count, sizeof *causes.items)};
+    struct causes causes = {.items = arena_array(arena, count, sizeof *causes.items)};
     struct lookup by_import = {0}, by_module = {0};
     for (size_t i = 0; i < count; i++) {
         const struct span *span = modules[i]->span;
@@ -55,33 +53,27 @@ struct causes causes_by_import(const struct run_set *run_set, const struct measu
         if (!cause)
             cause = cause_for(&causes, &by_import, import_of(span));
         lookup_put(&by_module, lookup_key_of(modules[i]), cause);
-        add_module(cause, modules[i]);
+        add_module(arena, cause, modules[i]);
     }
     lookup_free(&by_import);
     lookup_free(&by_module);
-    qsort(causes.items, causes.count, sizeof *causes.items, by_cost);
+    SORT(causes.items, causes.count, by_cost);
     return causes;
 }
 
-struct causes causes_by_package(const struct run_set *run_set, bool by_time)
+struct causes causes_by_package(struct arena *arena, const struct run_set *run_set, bool by_time)
 {
-    struct causes causes = {.items = memory_array(run_set->packages.count, sizeof *causes.items)};
+    struct causes causes = {.items =
+                                arena_array(arena, run_set->packages.count, sizeof *causes.items)};
     struct lookup by_package = {0};
     for (size_t i = 0; i < run_set->modules.count; i++) {
         const struct measured *module = run_set->modules.items[i];
         const char *package =
             strings_find(&run_set->strings, module->name, strcspn(module->name, "."));
         if (module->loaded_runs)
-            add_module(cause_for(&causes, &by_package, package), module);
+            add_module(arena, cause_for(&causes, &by_package, package), module);
     }
     lookup_free(&by_package);
-    qsort(causes.items, causes.count, sizeof *causes.items, by_time ? by_cost : by_size);
+    SORT(causes.items, causes.count, by_time ? by_cost : by_size);
     return causes;
-}
-
-void causes_free(struct causes *causes)
-{
-    for (size_t i = 0; i < causes->count; i++)
-        free(causes->items[i].modules);
-    free(causes->items);
 }

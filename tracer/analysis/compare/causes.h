@@ -16,13 +16,11 @@ struct causes {
 };
 
 /* `modules` are in the run set's order. The costliest cause comes first. */
-struct causes causes_by_import(const struct run_set *run_set, const struct measured *const *modules,
-                               size_t count);
+struct causes causes_by_import(struct arena *arena, const struct run_set *run_set,
+                               const struct measured *const *modules, size_t count);
 
 /* All that loaded, with a cause for each package, which leads to its first module. The costliest
  * comes first, or else the one with most modules. */
-struct causes causes_by_package(const struct run_set *run_set, bool by_time);
-
-void causes_free(struct causes *causes);
+struct causes causes_by_package(struct arena *arena, const struct run_set *run_set, bool by_time);
 
 #endif

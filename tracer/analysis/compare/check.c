@@ -1,17 +1,14 @@
 #include "analysis/compare/check.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/near_names.h"
 
 static bool covers(const char *pattern, const char *name)
 {
-    if (!strpbrk(pattern, "*?")) {
-        size_t length = strlen(pattern);
-        return strncmp(name, pattern, length) == 0 && (!name[length] || name[length] == '.');
-    }
+    if (!strpbrk(pattern, "*?"))
+        return name_is_within(name, pattern);
     struct arena arena = {0};
     bool covered = fnmatch(pattern, name, FNM_NOESCAPE) == 0 ||
                    fnmatch(arena_printf(&arena, "%s.*", pattern), name, FNM_NOESCAPE) == 0;
@@ -27,17 +24,17 @@ static bool is_allowed(const struct rules *rules, const char *name)
     return false;
 }
 
-static void add_ruling(struct check *check, struct rule_result rule_result)
+static void add_result(struct check *check, struct rule_result result)
 {
-    APPEND(check->rule_results, check->count, rule_result);
-    check->failures += !rule_result.passed;
+    ARENA_APPEND(&check->arena, check->rule_results, check->count, result);
+    check->failures += !result.passed;
 }
 
-static void rule_on_modules(struct check *check, struct rule_result rule_result)
+static void add_result_of_modules(struct check *check, struct rule_result result)
 {
-    rule_result.passed = !rule_result.count;
-    rule_result.causes = causes_by_import(check->run_set, rule_result.modules, rule_result.count);
-    add_ruling(check, rule_result);
+    result.passed = !result.count;
+    result.causes = causes_by_import(&check->arena, check->run_set, result.modules, result.count);
+    add_result(check, result);
 }
 
 /* A misspelled rule would pass for ever. */
@@ -54,7 +51,7 @@ static void note_spelling(struct check *check, const char *pattern)
 static void check_forbidden(struct check *check, const char *pattern)
 {
     const struct measured_list *modules = &check->run_set->modules;
-    struct rule_result rule_result = {.rule = RULE_FORBID, .pattern = pattern};
+    struct rule_result result = {.rule = RULE_FORBID, .pattern = pattern};
     const struct measured *sought = NULL;
     bool mentioned = false;
     for (size_t i = 0; i < modules->count; i++) {
@@ -65,61 +62,59 @@ static void check_forbidden(struct check *check, const char *pattern)
         if (is_allowed(check->rules, module->name))
             continue;
         if (module->state != MODULE_NOT_FOUND)
-            APPEND(rule_result.modules, rule_result.count, module);
+            ARENA_APPEND(&check->arena, result.modules, result.count, module);
         else if (!sought)
             sought = module;
     }
     if (!mentioned)
         note_spelling(check, pattern);
-    else if (sought && !rule_result.count)
+    else if (sought && !result.count)
         notes_add(&check->notes,
                   "The program looks for '%s', which would load wherever it is installed.",
                   sought->name);
-    rule_on_modules(check, rule_result);
+    add_result_of_modules(check, result);
 }
 
 static void check_baseline(struct check *check, const struct baseline *baseline)
 {
     const struct measured_list *modules = &check->run_set->modules;
-    struct rule_result rule_result = {.rule = RULE_BASELINE};
+    struct rule_result result = {.rule = RULE_BASELINE};
     size_t unused = baseline->names.count;
     for (size_t i = 0; i < modules->count; i++) {
         const struct measured *module = modules->items[i];
         if (strings_find(&baseline->names, module->name, strlen(module->name)))
             unused -= measured_is_present(module);
         else if (module->loaded_runs && !is_allowed(check->rules, module->name))
-            APPEND(rule_result.modules, rule_result.count, module);
+            ARENA_APPEND(&check->arena, result.modules, result.count, module);
     }
-    struct arena arena = {0};
-    const char *python = run_set_python(&arena, check->run_set);
+    const char *python = run_set_python(&check->arena, check->run_set);
     if (python && baseline->python && strcmp(python, baseline->python) != 0)
         notes_add(&check->notes,
                   "The baseline is of Python %s and the trace of %s, which load different modules.",
                   baseline->python, python);
-    arena_free(&arena);
     if (unused)
         notes_add(
             &check->notes,
             "Modules in the baseline that no longer load: %zu. Write it again to keep them out.",
             unused);
-    rule_on_modules(check, rule_result);
+    add_result_of_modules(check, result);
 }
 
 static void check_limit(struct check *check, enum rule rule, int64_t measured, int64_t limit)
 {
-    struct rule_result rule_result = {.rule = rule, .passed = measured <= limit};
+    struct rule_result result = {.rule = rule, .passed = measured <= limit};
     if (limit < 0)
         return;
-    if (!rule_result.passed)
-        rule_result.causes = causes_by_package(check->run_set, rule == RULE_MAX_MS);
-    add_ruling(check, rule_result);
+    if (!result.passed)
+        result.causes = causes_by_package(&check->arena, check->run_set, rule == RULE_MAX_MS);
+    add_result(check, result);
 }
 
 void check_build(struct check *check, const struct run_set *run_set, const struct rules *rules)
 {
     *check = (struct check){.run_set = run_set, .rules = rules};
     if (run_set->gap && !rules->allow_incomplete)
-        add_ruling(check, (struct rule_result){.rule = RULE_COMPLETE});
+        add_result(check, (struct rule_result){.rule = RULE_COMPLETE});
     for (size_t i = 0; i < rules->forbidden.count; i++)
         check_forbidden(check, rules->forbidden.items[i]);
     if (rules->baseline)
@@ -133,10 +128,6 @@ void check_build(struct check *check, const struct run_set *run_set, const struc
 
 void check_free(struct check *check)
 {
-    for (size_t i = 0; i < check->count; i++) {
-        free(check->rule_results[i].modules);
-        causes_free(&check->rule_results[i].causes);
-    }
-    free(check->rule_results);
     notes_free(&check->notes);
+    arena_free(&check->arena);
 }

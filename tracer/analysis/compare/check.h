@@ -48,6 +48,7 @@ struct check {
     size_t count, failures;
     enum verdict time_verdict; /* of the total against RULE_MAX_MS */
     struct notes notes;
+    struct arena arena;
 };
 
 /* The run set and the rules must outlive the result. */

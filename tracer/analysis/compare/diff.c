@@ -39,8 +39,8 @@ static bool failed_in(const struct run_set *run_set, const char *name)
     }
 }
 
-static struct one_sided only_in(const struct run_set *run_set, const struct run_set *other,
-                                enum trend trend)
+static struct one_sided only_in(struct arena *arena, const struct run_set *run_set,
+                                const struct run_set *other, enum trend trend)
 {
     struct one_sided side = {0};
     for (size_t i = 0; i < run_set->modules.count; i++) {
@@ -48,33 +48,27 @@ static struct one_sided only_in(const struct run_set *run_set, const struct run_
         if (module->loaded_runs &&
             !measured_is_present(run_set_find(other, &other->modules, module->name)) &&
             !(analysis_is_log(run_set->typical) && failed_in(other, module->name))) {
-            APPEND(side.modules, side.count, module);
+            ARENA_APPEND(arena, side.modules, side.count, module);
             side.self_ns += module->self.median_ns;
         }
     }
-    side.changes = memory_array(side.count, sizeof *side.changes);
+    side.changes = arena_array(arena, side.count, sizeof *side.changes);
     for (size_t i = 0; i < side.count; i++) {
         struct spread self = side.modules[i]->self, none = {0};
         side.changes[i] = trend == TREND_ADDED ? change_of(side.modules[i]->name, none, self)
                                                : change_of(side.modules[i]->name, self, none);
         side.changes[i].trend = trend;
     }
-    side.causes = causes_by_import(run_set, side.modules, side.count);
+    side.causes = causes_by_import(arena, run_set, side.modules, side.count);
     return side;
 }
 
 static int by_size(const void *left, const void *right)
 {
     const struct change *a = left, *b = right;
-    if (llabs(a->change_ns) != llabs(b->change_ns))
-        return llabs(a->change_ns) > llabs(b->change_ns) ? -1 : 1;
-    return strcmp(a->name, b->name);
-}
-
-static void sort_changes(struct changes *changes)
-{
-    if (changes->count)
-        qsort(changes->items, changes->count, sizeof *changes->items, by_size);
+    return llabs(a->change_ns) != llabs(b->change_ns)
+               ? ORDER(llabs(b->change_ns), llabs(a->change_ns))
+               : strcmp(a->name, b->name);
 }
 
 static enum trend direction_of(const struct change *change)
@@ -99,7 +93,7 @@ static void add_package(struct diff *diff, const struct measured *old, const str
                    : !has_package(diff->new, change.name) ? TREND_REMOVED
                    : change_is_notable(diff, &change)     ? direction_of(&change)
                                                           : TREND_SAME;
-    APPEND(diff->packages.items, diff->packages.count, change);
+    ARENA_APPEND(&diff->arena, diff->packages.items, diff->packages.count, change);
 }
 
 static void compare_packages(struct diff *diff)
@@ -110,7 +104,7 @@ static void compare_packages(struct diff *diff)
     for (size_t i = 0; i < old->count; i++)
         if (!run_set_find(diff->new, new, old->items[i]->name))
             add_package(diff, old->items[i], NULL);
-    sort_changes(&diff->packages);
+    SORT(diff->packages.items, diff->packages.count, by_size);
 }
 
 /* A package can change much although none of its modules does. Those that took part show it. */
@@ -138,9 +132,9 @@ static void compare_modules(struct diff *diff)
         struct change change = change_of(new->name, old->self, new->self);
         if (change_is_notable(diff, &change) || follows_its_package(diff, &change))
             change.trend = direction_of(&change);
-        APPEND(diff->modules.items, diff->modules.count, change);
+        ARENA_APPEND(&diff->arena, diff->modules.items, diff->modules.count, change);
     }
-    sort_changes(&diff->modules);
+    SORT(diff->modules.items, diff->modules.count, by_size);
 }
 
 static void note_setting(struct diff *diff, enum key key, const char *what)
@@ -181,11 +175,10 @@ static void add_notes(struct diff *diff)
 
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
 {
-    *diff = (struct diff){.old = old,
-                          .new = new,
-                          .total = change_of("total", old->total, new->total),
-                          .added = only_in(new, old, TREND_ADDED),
-                          .removed = only_in(old, new, TREND_REMOVED)};
+    *diff =
+        (struct diff){.old = old, .new = new, .total = change_of("total", old->total, new->total)};
+    diff->added = only_in(&diff->arena, new, old, TREND_ADDED);
+    diff->removed = only_in(&diff->arena, old, new, TREND_REMOVED);
     compare_packages(diff);
     compare_modules(diff);
     add_notes(diff);
@@ -193,13 +186,6 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
 
 void diff_free(struct diff *diff)
 {
-    free(diff->added.changes);
-    free(diff->removed.changes);
-    free(diff->added.modules);
-    free(diff->removed.modules);
-    causes_free(&diff->added.causes);
-    causes_free(&diff->removed.causes);
-    free(diff->modules.items);
-    free(diff->packages.items);
     notes_free(&diff->notes);
+    arena_free(&diff->arena);
 }

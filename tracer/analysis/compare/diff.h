@@ -46,6 +46,7 @@ struct diff {
     struct changes modules;  /* that load on both sides */
     struct changes packages; /* that load on either */
     struct notes notes;
+    struct arena arena;
 };
 
 /* The run sets must outlive the result. */

@@ -10,11 +10,11 @@ void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
     run_set->runs = arena_array(&run_set->arena, run_count, sizeof *run_set->runs);
 }
 
-const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *set,
+const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *list,
                                     const char *name)
 {
     name = strings_find(&run_set->strings, name, strlen(name));
-    return lookup_get(&set->by_name, (struct lookup_key){.first = (uintptr_t)name});
+    return lookup_get(&list->by_name, lookup_key_of(name));
 }
 
 bool measured_is_present(const struct measured *module)
@@ -22,18 +22,18 @@ bool measured_is_present(const struct measured *module)
     return module && (module->loaded_runs || module->preloaded);
 }
 
-static struct measured *measure(struct run_set *run_set, struct measured_list *set,
+static struct measured *measure(struct run_set *run_set, struct measured_list *list,
                                 const char *name, struct cost self)
 {
     name = strings_intern(&run_set->strings, name, strlen(name));
-    struct lookup_key key = {.first = (uintptr_t)name};
-    struct measured *item = lookup_get(&set->by_name, key);
+    struct lookup_key key = lookup_key_of(name);
+    struct measured *item = lookup_get(&list->by_name, key);
     if (!item) {
         item = arena_array(&run_set->arena, 1, sizeof *item);
         item->name = name;
         item->times_ns = arena_array(&run_set->arena, run_set->run_count, sizeof *item->times_ns);
-        lookup_put(&set->by_name, key, item);
-        APPEND(set->items, set->count, item);
+        lookup_put(&list->by_name, key, item);
+        ARENA_APPEND(&run_set->arena, list->items, list->count, item);
     }
     item->times_ns[run_set->added] = self.time_ns;
     item->loaded_runs += self.modules > 0;
@@ -81,10 +81,10 @@ static const char *gap_in(struct arena *arena, const struct process *process)
 static void take_medians(struct run_set *run_set)
 {
     size_t count = run_set->run_count;
-    struct measured_list *sets[] = {&run_set->modules, &run_set->packages};
-    for (size_t i = 0; i < COUNT_OF(sets); i++)
-        for (size_t j = 0; j < sets[i]->count; j++)
-            sets[i]->items[j]->self = spread_of(sets[i]->items[j]->times_ns, count);
+    struct measured_list *lists[] = {&run_set->modules, &run_set->packages};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++)
+            lists[i]->items[j]->self = spread_of(lists[i]->items[j]->times_ns, count);
 
     int64_t *values = memory_array(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
@@ -99,7 +99,7 @@ static void take_medians(struct run_set *run_set)
     free(values);
 }
 
-static void let_go(struct run *run)
+static void free_run(struct run *run)
 {
     analysis_free(run->analysis);
     trace_free(run->trace);
@@ -122,7 +122,7 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
         measure(run_set, &run_set->packages, profile->packages[i]->name,
                 profile->packages[i]->self);
     if (!add_modules(run_set, profile) && run_set->added)
-        let_go(run);
+        free_run(run);
     if (++run_set->added == run_set->run_count)
         take_medians(run_set);
 }
@@ -148,9 +148,7 @@ const char *run_set_python(struct arena *arena, const struct run_set *run_set)
 void run_set_free(struct run_set *run_set)
 {
     for (size_t i = 0; i < run_set->added; i++)
-        let_go(&run_set->runs[i]);
-    free(run_set->modules.items);
-    free(run_set->packages.items);
+        free_run(&run_set->runs[i]);
     lookup_free(&run_set->modules.by_name);
     lookup_free(&run_set->packages.by_name);
     notes_free(&run_set->notes);

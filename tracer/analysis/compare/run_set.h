@@ -51,13 +51,13 @@ struct run_set {
 void run_set_start(struct run_set *run_set, const char *path, size_t run_count);
 
 /* Takes over the trace of the next run. After the last, `typical` may still be NULL: its trace was
- * let go to save memory, and run_set_restore_typical must be given it again. */
+ * freed to save memory, and run_set_restore_typical must be given it again. */
 void run_set_add(struct run_set *run_set, struct trace *trace);
 
 void run_set_restore_typical(struct run_set *run_set, struct trace *trace);
 
 /* NULL if no run mentions it. */
-const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *set,
+const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *list,
                                     const char *name);
 
 /* Whether it was in sys.modules in some run. `module` may be NULL. */

@@ -1,7 +1,8 @@
 #include "analysis/compare/spread.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "base/memory.h"
 
 /* As for the notches of a box plot, but wider: quartiles of a few runs are themselves noisy. */
 #define QUARTILE_RANGES 2.5
@@ -13,12 +14,12 @@ const char *const verdict_names[] = {"unknown", "noise", "slower", "faster"};
 static int rising(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 struct spread spread_of(int64_t *times_ns, size_t count)
 {
-    qsort(times_ns, count, sizeof *times_ns, rising);
+    SORT(times_ns, count, rising);
     int64_t median = (times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2;
     size_t quartile = (count - 1) / 4;
     double range = (double)(times_ns[count - 1 - quartile] - times_ns[quartile]);

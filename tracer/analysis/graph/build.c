@@ -5,52 +5,54 @@
 #include "analysis/graph/graph.h"
 #include "base/text.h"
 
-struct wiring {
+struct builder {
     struct graph *graph;
     const struct profile *profile;
-    const struct process *family; /* the process that the current one is a fork of, or itself */
-    int64_t interpreter;          /* of the current span */
+    const struct process *fork_root; /* the process that the current one is a fork of, or itself */
+    int64_t interpreter;             /* of the current span */
     struct lookup nodes, edges;
-    struct lookup kept_names; /* by package and name: the first import that asking for it set off */
+    struct lookup
+        cached_names; /* by package and name: the first import that asking for it set off */
     const struct span **latest_spans; /* by node: of the latest edge into it */
     struct arena names;
 };
 
-static struct node *add_node(struct wiring *wiring, struct module *module)
+static struct node *add_node(struct builder *builder, struct module *module)
 {
-    struct graph *graph = wiring->graph;
-    wiring->latest_spans =
-        memory_grow(wiring->latest_spans, graph->node_count, sizeof *wiring->latest_spans);
-    wiring->latest_spans[graph->node_count] = NULL;
+    struct graph *graph = builder->graph;
+    builder->latest_spans =
+        memory_grow(builder->latest_spans, graph->node_count, sizeof *builder->latest_spans);
+    builder->latest_spans[graph->node_count] = NULL;
     struct node *node = arena_bytes(&graph->arena, sizeof *node);
     *node = (struct node){.index = (uint32_t)graph->node_count, .module = module};
-    APPEND(graph->nodes, graph->node_count, node);
+    ARENA_APPEND(&graph->arena, graph->nodes, graph->node_count, node);
     return node;
 }
 
-static struct node *node_for(struct wiring *wiring, struct module *module, int64_t interpreter)
+static struct node *node_for(struct builder *builder, struct module *module, int64_t interpreter)
 {
     if (!module)
         return NULL;
-    struct lookup_key key = {(uintptr_t)wiring->family, (uintptr_t)module, (uintptr_t)interpreter};
-    struct node *node = lookup_get(&wiring->nodes, key);
+    struct lookup_key key = {(uintptr_t)builder->fork_root, (uintptr_t)module,
+                             (uintptr_t)interpreter};
+    struct node *node = lookup_get(&builder->nodes, key);
     if (!node) {
-        node = add_node(wiring, module);
-        lookup_put(&wiring->nodes, key, node);
+        node = add_node(builder, module);
+        lookup_put(&builder->nodes, key, node);
     }
     return node;
 }
 
-static struct node *node_named(struct wiring *wiring, const char *name)
+static struct node *node_named(struct builder *builder, const char *name)
 {
-    return node_for(wiring, profile_module(wiring->profile, name), wiring->interpreter);
+    return node_for(builder, profile_module(builder->profile, name), builder->interpreter);
 }
 
-static struct node *node_of(struct wiring *wiring, const struct span *module)
+static struct node *node_of(struct builder *builder, const struct span *module)
 {
-    return module ? node_for(wiring, profile_module_of(wiring->profile, module),
+    return module ? node_for(builder, profile_module_of(builder->profile, module),
                              span_interpreter(module))
-                  : wiring->graph->nodes[0];
+                  : builder->graph->nodes[0];
 }
 
 static uint32_t label_of(const struct statement *statement)
@@ -60,21 +62,21 @@ static uint32_t label_of(const struct statement *statement)
 
 /* `from pkg import name` can run pkg.__getattr__, which imports: without the outer statement, the
  * inner one would not run. */
-static const struct statement *trigger_of(const struct wiring *wiring, const struct span *import)
+static const struct statement *trigger_of(const struct builder *builder, const struct span *import)
 {
     const struct span *outermost = NULL;
     for (const struct span *outer = import->parent; outer && outer != import->module;
          outer = outer->parent)
         if (outer->category == CATEGORY_IMPORT)
             outermost = outer;
-    return outermost ? profile_statement_of(wiring->profile, outermost) : NULL;
+    return outermost ? profile_statement_of(builder->profile, outermost) : NULL;
 }
 
 /* Most statements run once, and those need no place in the table. */
-static bool is_repeated(struct wiring *wiring, const struct edge *edge,
+static bool is_repeated(struct builder *builder, const struct edge *edge,
                         const struct statement *trigger)
 {
-    const struct span **latest = &wiring->latest_spans[edge->to->index];
+    const struct span **latest = &builder->latest_spans[edge->to->index];
     if (edge->span && *latest == edge->span)
         return true;
     *latest = edge->span;
@@ -82,141 +84,142 @@ static bool is_repeated(struct wiring *wiring, const struct edge *edge,
         return false;
     struct lookup_key key = {(uintptr_t)((uint64_t)edge->from->index << 32 | edge->to->index),
                              (uintptr_t)edge->statement, (uintptr_t)trigger};
-    if (lookup_get(&wiring->edges, key))
+    if (lookup_get(&builder->edges, key))
         return true;
-    lookup_put(&wiring->edges, key, edge->to);
+    lookup_put(&builder->edges, key, edge->to);
     return false;
 }
 
-static void connect(struct wiring *wiring, struct edge edge, const struct statement *trigger)
+static void connect(struct builder *builder, struct edge edge, const struct statement *trigger)
 {
     if (!edge.from || !edge.to || edge.to == edge.from)
         return;
-    struct graph *graph = wiring->graph;
+    struct graph *graph = builder->graph;
     struct arc arc = {
         edge.from->index, edge.to->index, {label_of(edge.statement), label_of(trigger)}};
-    if (is_repeated(wiring, &edge, trigger))
+    if (is_repeated(builder, &edge, trigger))
         return;
     graph->arcs = memory_grow(graph->arcs, graph->edge_count, sizeof arc);
     graph->arcs[graph->edge_count] = arc;
     APPEND(graph->edges, graph->edge_count, edge);
 }
 
-static void connect_parents(struct wiring *wiring, struct edge edge, const char *name,
+static void connect_parents(struct builder *builder, struct edge edge, const char *name,
                             const struct statement *trigger)
 {
     /* No recorder writes a longer name, and the work grows with the square of the length. */
     for (const char *dot = strchr(name, '.'); dot && dot - name < TEXT_MOST_CHARACTERS;
          dot = strchr(dot + 1, '.')) {
         const char *parent =
-            strings_find(&wiring->profile->trace->strings, name, (size_t)(dot - name));
-        edge.to = parent ? node_named(wiring, parent) : NULL;
-        connect(wiring, edge, trigger);
+            strings_find(&builder->profile->trace->strings, name, (size_t)(dot - name));
+        edge.to = parent ? node_named(builder, parent) : NULL;
+        connect(builder, edge, trigger);
     }
 }
 
 /* To all that `import` needs. */
-static void connect_targets(struct wiring *wiring, struct edge edge, const struct span *import,
+static void connect_targets(struct builder *builder, struct edge edge, const struct span *import,
                             const struct statement *trigger)
 {
     edge.kind = EDGE_PARENT;
-    connect_parents(wiring, edge, import->name, trigger);
+    connect_parents(builder, edge, import->name, trigger);
     edge.kind = EDGE_TARGET;
-    edge.to = node_of(wiring, import);
-    connect(wiring, edge, trigger);
+    edge.to = node_of(builder, import);
+    connect(builder, edge, trigger);
 
     const struct string_list *submodules = arg_list(import->args, KEY_SUBMODULES);
     for (size_t i = 0; i < submodules->count; i++) {
-        arena_reset(&wiring->names);
+        arena_reset(&builder->names);
         edge.to = node_named(
-            wiring, arena_printf(&wiring->names, "%s.%s", import->name, submodules->items[i]));
-        connect(wiring, edge, trigger);
+            builder, arena_printf(&builder->names, "%s.%s", import->name, submodules->items[i]));
+        connect(builder, edge, trigger);
     }
     for (const struct span *child = import->first_child; child; child = child->next_sibling) {
         if (child->category == CATEGORY_MODULE) {
-            edge.to = node_of(wiring, child);
-            connect(wiring, edge, trigger);
+            edge.to = node_of(builder, child);
+            connect(builder, edge, trigger);
         }
     }
 }
 
-static bool is_need(const struct span *span)
+static bool needs_a_module(const struct span *span)
 {
     return span->category == CATEGORY_IMPORT && span->name[0] && !import_is_internal(span);
 }
 
 /* A package's __getattr__ tends to keep what it imports, so only the first statement to ask for a
  * name sets that import off. Without the first, the next one would. */
-static void connect_kept_names(struct wiring *wiring, struct edge edge)
+static void connect_cached_names(struct builder *builder, struct edge edge)
 {
     const struct span *inner = edge.span->first_child, *previous = NULL;
-    while (inner && !is_need(inner))
+    while (inner && !needs_a_module(inner))
         inner = inner->next_sibling;
     const struct string_list *names = arg_list(edge.span->args, KEY_FROMLIST);
     for (size_t i = 0; i < names->count; i++) {
-        struct lookup_key key = {(uintptr_t)wiring->family, (uintptr_t)edge.span->name,
+        struct lookup_key key = {(uintptr_t)builder->fork_root, (uintptr_t)edge.span->name,
                                  (uintptr_t)names->items[i]};
-        const struct span *first = lookup_get(&wiring->kept_names, key);
+        const struct span *first = lookup_get(&builder->cached_names, key);
         if (!first && inner)
-            lookup_put(&wiring->kept_names, key, (void *)inner);
+            lookup_put(&builder->cached_names, key, (void *)inner);
         if (!first || first == previous || first == inner)
             continue;
         for (const struct span *kept = previous = first; kept; kept = kept->next_sibling)
-            if (is_need(kept))
-                connect_targets(wiring, edge, kept, profile_statement_of(wiring->profile, kept));
+            if (needs_a_module(kept))
+                connect_targets(builder, edge, kept, profile_statement_of(builder->profile, kept));
     }
 }
 
-static void add_import(struct wiring *wiring, const struct span *span)
+static void add_import(struct builder *builder, const struct span *span)
 {
-    struct edge edge = {.from = node_of(wiring, span->module),
-                        .statement = profile_statement_of(wiring->profile, span),
+    struct edge edge = {.from = node_of(builder, span->module),
+                        .statement = profile_statement_of(builder->profile, span),
                         .span = span};
-    connect_targets(wiring, edge, span, trigger_of(wiring, span));
-    connect_kept_names(wiring, edge);
+    connect_targets(builder, edge, span, trigger_of(builder, span));
+    connect_cached_names(builder, edge);
 }
 
-static void add_module(struct wiring *wiring, const struct span *span)
+static void add_module(struct builder *builder, const struct span *span)
 {
-    struct node *node = node_of(wiring, span);
+    struct node *node = node_of(builder, span);
     if (!node->span)
         node->span = span;
     node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
-    if (!span->parent || !is_need(span->parent))
-        connect(wiring, (struct edge){node_of(wiring, span->module), node, EDGE_DIRECT, NULL, span},
-                trigger_of(wiring, span));
+    if (!span->parent || !needs_a_module(span->parent))
+        connect(builder,
+                (struct edge){node_of(builder, span->module), node, EDGE_DIRECT, NULL, span},
+                trigger_of(builder, span));
 
     const struct string_list *references = arg_list(span->args, KEY_REFERENCES);
     for (size_t i = 0; i < references->count; i++) {
-        struct edge edge = {node, node_named(wiring, references->items[i]), EDGE_REFERENCE, NULL,
+        struct edge edge = {node, node_named(builder, references->items[i]), EDGE_REFERENCE, NULL,
                             span};
-        connect(wiring, edge, NULL);
-        connect_parents(wiring, edge, references->items[i], NULL);
+        connect(builder, edge, NULL);
+        connect_parents(builder, edge, references->items[i], NULL);
     }
 }
 
-static void add_span(struct wiring *wiring, const struct span *span)
+static void add_span(struct builder *builder, const struct span *span)
 {
-    wiring->interpreter = span_interpreter(span);
-    if (is_need(span))
-        add_import(wiring, span);
+    builder->interpreter = span_interpreter(span);
+    if (needs_a_module(span))
+        add_import(builder, span);
     else if (span->category == CATEGORY_MODULE)
-        add_module(wiring, span);
-    struct node *node = node_of(wiring, span->category == CATEGORY_MODULE ? span : span->module);
+        add_module(builder, span);
+    struct node *node = node_of(builder, span->category == CATEGORY_MODULE ? span : span->module);
     if (span->category == CATEGORY_EFFECT)
-        APPEND(node->effects, node->effect_count, span);
+        ARENA_APPEND(&builder->graph->arena, node->effects, node->effect_count, span);
     if (phase_is_self_time(phase_of(span)))
         node->self.time_ns += span_exclusive(span);
 }
 
-static void add_preloaded(struct wiring *wiring, const struct process *process)
+static void add_preloaded(struct builder *builder, const struct process *process)
 {
     const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
-    wiring->interpreter = 0;
+    builder->interpreter = 0;
     for (size_t i = 0; i < preloaded->count; i++)
-        connect(wiring,
-                (struct edge){wiring->graph->nodes[0], node_named(wiring, preloaded->items[i]),
+        connect(builder,
+                (struct edge){builder->graph->nodes[0], node_named(builder, preloaded->items[i]),
                               EDGE_PRESENT, NULL, NULL},
                 NULL);
 }
@@ -224,27 +227,28 @@ static void add_preloaded(struct wiring *wiring, const struct process *process)
 void graph_build(struct graph *graph, const struct profile *profile)
 {
     *graph = (struct graph){0};
-    struct wiring wiring = {.graph = graph, .profile = profile};
-    const struct process **families = memory_array(profile->trace->process_count, sizeof *families);
-    add_node(&wiring, NULL);
+    struct builder builder = {.graph = graph, .profile = profile};
+    const struct process **fork_roots =
+        memory_array(profile->trace->process_count, sizeof *fork_roots);
+    add_node(&builder, NULL);
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         bool forked = process->parent && arg_flag(process->header, KEY_FORKED);
-        wiring.family = forked ? families[process->parent->index] : NULL;
-        if (!wiring.family) {
-            wiring.family = process;
-            add_preloaded(&wiring, process);
+        builder.fork_root = forked ? fork_roots[process->parent->index] : NULL;
+        if (!builder.fork_root) {
+            builder.fork_root = process;
+            add_preloaded(&builder, process);
         }
-        families[process->index] = wiring.family;
+        fork_roots[process->index] = builder.fork_root;
         for (size_t j = 0; j < process->span_count; j++)
-            add_span(&wiring, process->spans[j]);
+            add_span(&builder, process->spans[j]);
     }
-    free(families);
-    free(wiring.latest_spans);
-    lookup_free(&wiring.nodes);
-    lookup_free(&wiring.edges);
-    lookup_free(&wiring.kept_names);
-    arena_free(&wiring.names);
+    free(fork_roots);
+    free(builder.latest_spans);
+    lookup_free(&builder.nodes);
+    lookup_free(&builder.edges);
+    lookup_free(&builder.cached_names);
+    arena_free(&builder.names);
     digraph_build(&graph->digraph, graph->node_count, profile->statement_count, graph->arcs,
                   graph->edge_count);
 }

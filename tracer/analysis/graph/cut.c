@@ -1,4 +1,4 @@
-/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets and lay
+/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets and build
  * the network as they go, so they touch only what leads there. */
 #include "analysis/graph/cut.h"
 
@@ -9,45 +9,46 @@ enum {
     FEW_UNITS = 4
 };
 
-/* Pipes come in pairs, so number ^ 1 is the way back. They point from target to root. */
-struct pipe {
+/* Edges come in pairs, so number ^ 1 is the reverse. They point from target to root. */
+struct flow_edge {
     uint32_t to, next;
     int32_t capacity;
 };
 
-struct junction {
-    uint32_t first_pipe;
+struct flow_vertex {
+    uint32_t first_edge;
     uint32_t arrived_by;
     uint32_t search; /* the latest to reach it */
-    bool laid;       /* it has all its pipes towards the root */
+    bool expanded;   /* it has all its edges towards the root */
 };
 
-struct cutter {
+struct min_cut {
     const struct digraph *graph;
     const bool *removable;
-    struct junction *junctions; /* the nodes, then two for each label */
-    struct pipe *pipes;
-    size_t pipe_count;
+    struct flow_vertex *vertices; /* the nodes, then two for each label */
+    struct flow_edge *edges;
+    size_t edge_count;
     uint32_t search;
     uint32_t *queue;
     size_t reached, work;
     uint32_t *cut;
 };
 
-static void add_pipe(struct cutter *cutter, uint32_t from, uint32_t to, int32_t capacity)
+static void add_edge(struct min_cut *network, uint32_t from, uint32_t to, int32_t capacity)
 {
-    struct junction *junctions = cutter->junctions;
-    APPEND(cutter->pipes, cutter->pipe_count,
-           (struct pipe){to, junctions[from].first_pipe, capacity});
-    junctions[from].first_pipe = (uint32_t)cutter->pipe_count - 1;
-    APPEND(cutter->pipes, cutter->pipe_count, (struct pipe){from, junctions[to].first_pipe, 0});
-    junctions[to].first_pipe = (uint32_t)cutter->pipe_count - 1;
+    struct flow_vertex *vertices = network->vertices;
+    APPEND(network->edges, network->edge_count,
+           (struct flow_edge){to, vertices[from].first_edge, capacity});
+    vertices[from].first_edge = (uint32_t)network->edge_count - 1;
+    APPEND(network->edges, network->edge_count,
+           (struct flow_edge){from, vertices[to].first_edge, 0});
+    vertices[to].first_edge = (uint32_t)network->edge_count - 1;
 }
 
-/* The label's exit is the next junction. */
-static uint32_t entrance_of(const struct cutter *cutter, uint32_t label)
+/* The label's exit is the next vertex. */
+static uint32_t entrance_of(const struct min_cut *network, uint32_t label)
 {
-    return (uint32_t)cutter->graph->node_count + 2 * label;
+    return (uint32_t)network->graph->node_count + 2 * label;
 }
 
 static uint32_t removable_label(const struct arc *arc, const bool *removable)
@@ -58,108 +59,108 @@ static uint32_t removable_label(const struct arc *arc, const bool *removable)
     return NO_INDEX;
 }
 
-static const struct junction untouched = {.first_pipe = NO_INDEX};
+static const struct flow_vertex untouched = {.first_edge = NO_INDEX};
 
-struct cutter *cutter_new(const struct digraph *graph, const bool *removable)
+struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable)
 {
     size_t size = graph->node_count + 2 * graph->label_count;
-    struct cutter *cutter = memory_array(1, sizeof *cutter);
-    *cutter = (struct cutter){.graph = graph,
-                              .removable = removable,
-                              .junctions = memory_array(size, sizeof *cutter->junctions),
-                              .queue = memory_array(size, sizeof *cutter->queue),
-                              .cut = memory_array(graph->label_count, sizeof *cutter->cut)};
+    struct min_cut *network = memory_array(1, sizeof *network);
+    *network = (struct min_cut){.graph = graph,
+                                .removable = removable,
+                                .vertices = memory_array(size, sizeof *network->vertices),
+                                .queue = memory_array(size, sizeof *network->queue),
+                                .cut = memory_array(graph->label_count, sizeof *network->cut)};
     for (size_t i = 0; i < size; i++)
-        cutter->junctions[i] = untouched;
-    return cutter;
+        network->vertices[i] = untouched;
+    return network;
 }
 
-static void reach(struct cutter *cutter, uint32_t index, uint32_t pipe)
+static void reach(struct min_cut *network, uint32_t index, uint32_t edge)
 {
-    struct junction *junction = &cutter->junctions[index];
-    if (junction->search != cutter->search) {
-        junction->search = cutter->search;
-        junction->arrived_by = pipe;
-        cutter->queue[cutter->reached++] = index;
+    struct flow_vertex *vertex = &network->vertices[index];
+    if (vertex->search != network->search) {
+        vertex->search = network->search;
+        vertex->arrived_by = edge;
+        network->queue[network->reached++] = index;
     }
 }
 
-static void lay_pipes(struct cutter *cutter, uint32_t node)
+static void expand(struct min_cut *network, uint32_t node)
 {
-    struct indexes entering = arcs_in_group(&cutter->graph->entering, node);
-    cutter->junctions[node].laid = true;
+    struct indexes entering = arcs_in_group(&network->graph->entering, node);
+    network->vertices[node].expanded = true;
     for (size_t i = 0; i < entering.count; i++) {
-        const struct arc *arc = &cutter->graph->arcs[entering.items[i]];
-        uint32_t label = removable_label(arc, cutter->removable);
+        const struct arc *arc = &network->graph->arcs[entering.items[i]];
+        uint32_t label = removable_label(arc, network->removable);
         if (label == NO_INDEX) {
-            add_pipe(cutter, node, arc->from, UNLIMITED);
+            add_edge(network, node, arc->from, UNLIMITED);
             continue;
         }
-        uint32_t entrance = entrance_of(cutter, label), exit = entrance + 1;
-        if (!cutter->junctions[entrance].laid)
-            add_pipe(cutter, entrance, exit, 1);
-        cutter->junctions[entrance].laid = true;
-        add_pipe(cutter, node, entrance, UNLIMITED);
-        add_pipe(cutter, exit, arc->from, UNLIMITED);
-        if (cutter->junctions[exit].search == cutter->search)
-            reach(cutter, arc->from, cutter->junctions[exit].first_pipe);
+        uint32_t entrance = entrance_of(network, label), exit = entrance + 1;
+        if (!network->vertices[entrance].expanded)
+            add_edge(network, entrance, exit, 1);
+        network->vertices[entrance].expanded = true;
+        add_edge(network, node, entrance, UNLIMITED);
+        add_edge(network, exit, arc->from, UNLIMITED);
+        if (network->vertices[exit].search == network->search)
+            reach(network, arc->from, network->vertices[exit].first_edge);
     }
 }
 
 /* A search that is not `thorough` stops at the root. None goes on through it. */
-static bool reaches_root(struct cutter *cutter, struct indexes targets, bool thorough)
+static bool reaches_root(struct min_cut *network, struct indexes targets, bool thorough)
 {
-    const struct junction *root = cutter->junctions;
-    cutter->search++;
-    cutter->reached = 0;
+    const struct flow_vertex *root = network->vertices;
+    network->search++;
+    network->reached = 0;
     for (size_t i = 0; i < targets.count; i++)
-        reach(cutter, targets.items[i], NO_INDEX);
-    for (size_t i = 0; i < cutter->reached && (thorough || root->search != cutter->search); i++) {
-        uint32_t index = cutter->queue[i];
+        reach(network, targets.items[i], NO_INDEX);
+    for (size_t i = 0; i < network->reached && (thorough || root->search != network->search); i++) {
+        uint32_t index = network->queue[i];
         if (index == 0)
             continue;
-        if (index < cutter->graph->node_count && !cutter->junctions[index].laid)
-            lay_pipes(cutter, index);
-        for (uint32_t pipe = cutter->junctions[index].first_pipe; pipe != NO_INDEX;
-             pipe = cutter->pipes[pipe].next)
-            if (cutter->pipes[pipe].capacity > 0)
-                reach(cutter, cutter->pipes[pipe].to, pipe);
+        if (index < network->graph->node_count && !network->vertices[index].expanded)
+            expand(network, index);
+        for (uint32_t edge = network->vertices[index].first_edge; edge != NO_INDEX;
+             edge = network->edges[edge].next)
+            if (network->edges[edge].capacity > 0)
+                reach(network, network->edges[edge].to, edge);
     }
-    cutter->work += cutter->reached;
-    return root->search == cutter->search;
+    network->work += network->reached;
+    return root->search == network->search;
 }
 
-static uint32_t source_of(const struct cutter *cutter, uint32_t pipe)
+static uint32_t source_of(const struct min_cut *network, uint32_t edge)
 {
-    return cutter->pipes[pipe ^ 1].to;
+    return network->edges[edge ^ 1].to;
 }
 
 /* Sends a unit along the search's path that ends in `last`, and returns the room that it found. */
-static int32_t augment(struct cutter *cutter, uint32_t last)
+static int32_t augment(struct min_cut *network, uint32_t last)
 {
     int32_t room = UNLIMITED;
-    for (uint32_t pipe = last; pipe != NO_INDEX && room;
-         pipe = cutter->junctions[source_of(cutter, pipe)].arrived_by)
-        room = cutter->pipes[pipe].capacity < room ? cutter->pipes[pipe].capacity : room;
-    for (uint32_t pipe = last; pipe != NO_INDEX && room;
-         pipe = cutter->junctions[source_of(cutter, pipe)].arrived_by) {
-        cutter->pipes[pipe].capacity--;
-        cutter->pipes[pipe ^ 1].capacity++;
+    for (uint32_t edge = last; edge != NO_INDEX && room;
+         edge = network->vertices[source_of(network, edge)].arrived_by)
+        room = network->edges[edge].capacity < room ? network->edges[edge].capacity : room;
+    for (uint32_t edge = last; edge != NO_INDEX && room;
+         edge = network->vertices[source_of(network, edge)].arrived_by) {
+        network->edges[edge].capacity--;
+        network->edges[edge ^ 1].capacity++;
     }
     return room;
 }
 
-/* False if the flow would exceed `most`. A search can yield a path for each pipe into the root. */
-static bool saturate(struct cutter *cutter, struct indexes targets, size_t most)
+/* False if the flow would exceed `most`. A search can yield a path for each edge into the root. */
+static bool saturate(struct min_cut *network, struct indexes targets, size_t most)
 {
     size_t flow = 0;
-    while (reaches_root(cutter, targets, flow > FEW_UNITS)) {
-        for (uint32_t back = cutter->junctions[0].first_pipe; back != NO_INDEX;
-             back = cutter->pipes[back].next) {
-            uint32_t source = cutter->pipes[back].to;
-            if (source == 0 || cutter->junctions[source].search != cutter->search)
+    while (reaches_root(network, targets, flow > FEW_UNITS)) {
+        for (uint32_t back = network->vertices[0].first_edge; back != NO_INDEX;
+             back = network->edges[back].next) {
+            uint32_t source = network->edges[back].to;
+            if (source == 0 || network->vertices[source].search != network->search)
                 continue;
-            int32_t room = augment(cutter, back ^ 1);
+            int32_t room = augment(network, back ^ 1);
             if (room > UNLIMITED / 2 || (room && ++flow > most))
                 return false;
         }
@@ -167,32 +168,32 @@ static bool saturate(struct cutter *cutter, struct indexes targets, size_t most)
     return true;
 }
 
-struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t most)
+struct indexes min_cut_find(struct min_cut *network, struct indexes targets, size_t most)
 {
-    bool possible = saturate(cutter, targets, most);
-    struct indexes cut = {cutter->cut, 0};
-    size_t node_count = cutter->graph->node_count;
-    for (size_t i = 0; possible && i < cutter->reached; i++) {
-        size_t index = cutter->queue[i];
+    bool possible = saturate(network, targets, most);
+    struct indexes cut = {network->cut, 0};
+    size_t node_count = network->graph->node_count;
+    for (size_t i = 0; possible && i < network->reached; i++) {
+        size_t index = network->queue[i];
         if (index >= node_count && (index - node_count) % 2 == 0 &&
-            cutter->junctions[index + 1].search != cutter->search)
-            cutter->cut[cut.count++] = (uint32_t)((index - node_count) / 2);
+            network->vertices[index + 1].search != network->search)
+            network->cut[cut.count++] = (uint32_t)((index - node_count) / 2);
     }
-    while (cutter->pipe_count)
-        cutter->junctions[cutter->pipes[--cutter->pipe_count].to] = untouched;
+    while (network->edge_count)
+        network->vertices[network->edges[--network->edge_count].to] = untouched;
     return cut;
 }
 
-size_t cutter_work(const struct cutter *cutter)
+size_t min_cut_work(const struct min_cut *network)
 {
-    return cutter->work;
+    return network->work;
 }
 
-void cutter_free(struct cutter *cutter)
+void min_cut_free(struct min_cut *network)
 {
-    free(cutter->junctions);
-    free(cutter->pipes);
-    free(cutter->queue);
-    free(cutter->cut);
-    free(cutter);
+    free(network->vertices);
+    free(network->edges);
+    free(network->queue);
+    free(network->cut);
+    free(network);
 }

@@ -4,21 +4,21 @@
 
 #include "analysis/graph/digraph.h"
 
-/* A flow network in which each removable label is a passage for one unit. */
-struct cutter;
+/* A flow network in which each removable label has a capacity of one. */
+struct min_cut;
 
 /* `removable` has a flag for each label. It is not copied, and may change between searches. */
-struct cutter *cutter_new(const struct digraph *graph, const bool *removable);
+struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable);
 
 /* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty
  * if none has `most` labels or fewer, and lasts until the next call. A cut always works. It is sure
  * to be the smallest when a label leads to the same nodes from wherever it is used, as an import
  * statement does. */
-struct indexes cutter_find(struct cutter *cutter, struct indexes targets, size_t most);
+struct indexes min_cut_find(struct min_cut *network, struct indexes targets, size_t most);
 
 /* How many steps all its searches have taken. */
-size_t cutter_work(const struct cutter *cutter);
+size_t min_cut_work(const struct min_cut *network);
 
-void cutter_free(struct cutter *cutter);
+void min_cut_free(struct min_cut *network);
 
 #endif

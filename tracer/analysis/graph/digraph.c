@@ -42,7 +42,7 @@ static void grow_tree(struct digraph *graph)
 {
     for (size_t node = 0; node < graph->node_count; node++)
         graph->tree_arc[node] = NO_INDEX;
-    uint32_t *queue = graph->doubted;
+    uint32_t *queue = graph->candidates;
     size_t count = 0;
     queue[count++] = 0;
     for (size_t i = 0; i < count; i++) {
@@ -66,10 +66,10 @@ void digraph_build(struct digraph *graph, size_t node_count, size_t label_count,
     graph->entering = group_arcs(graph, BY_TARGET, node_count);
     graph->labelled = group_arcs(graph, BY_LABEL, label_count);
     graph->tree_arc = arena_array(&graph->arena, node_count, sizeof *graph->tree_arc);
-    graph->doubted = arena_array(&graph->arena, node_count, sizeof *graph->doubted);
-    graph->rescued = arena_array(&graph->arena, node_count, sizeof *graph->rescued);
+    graph->candidates = arena_array(&graph->arena, node_count, sizeof *graph->candidates);
+    graph->reconnected = arena_array(&graph->arena, node_count, sizeof *graph->reconnected);
     graph->node_removed = arena_array(&graph->arena, node_count, sizeof(bool));
-    graph->in_doubt = arena_array(&graph->arena, node_count, sizeof(bool));
+    graph->is_candidate = arena_array(&graph->arena, node_count, sizeof(bool));
     graph->label_removed = arena_array(&graph->arena, label_count, sizeof(bool));
     grow_tree(graph);
 }
@@ -85,54 +85,54 @@ static void mark(bool *flags, struct indexes indexes, bool value)
         flags[indexes.items[i]] = value;
 }
 
-static size_t doubt(const struct digraph *graph, uint32_t node, size_t count)
+static size_t add_candidate(const struct digraph *graph, uint32_t node, size_t count)
 {
-    if (graph->in_doubt[node] || graph->tree_arc[node] == NO_INDEX)
+    if (graph->is_candidate[node] || graph->tree_arc[node] == NO_INDEX)
         return count;
-    graph->in_doubt[node] = true;
-    graph->doubted[count] = node;
+    graph->is_candidate[node] = true;
+    graph->candidates[count] = node;
     return count + 1;
 }
 
-static size_t doubt_tree_arcs(const struct digraph *graph, struct indexes arcs, size_t count)
+static size_t add_tree_children(const struct digraph *graph, struct indexes arcs, size_t count)
 {
     for (size_t i = 0; i < arcs.count; i++) {
         uint32_t to = graph->arcs[arcs.items[i]].to;
         if (graph->tree_arc[to] == arcs.items[i])
-            count = doubt(graph, to, count);
+            count = add_candidate(graph, to, count);
     }
     return count;
 }
 
-static bool rescues(const struct digraph *graph, const struct arc *arc)
+static bool reconnects(const struct digraph *graph, const struct arc *arc)
 {
     for (size_t i = 0; i < COUNT_OF(arc->labels); i++)
         if (arc->labels[i] != NO_INDEX && graph->label_removed[arc->labels[i]])
             return false;
-    return graph->in_doubt[arc->to] && !graph->node_removed[arc->to] &&
-           !graph->in_doubt[arc->from] &&
+    return graph->is_candidate[arc->to] && !graph->node_removed[arc->to] &&
+           !graph->is_candidate[arc->from] &&
            (arc->from == 0 || graph->tree_arc[arc->from] != NO_INDEX);
 }
 
-static void rescue_from(const struct digraph *graph, uint32_t node)
+static void reconnect_from(const struct digraph *graph, uint32_t node)
 {
     size_t count = 0;
-    graph->in_doubt[node] = false;
-    graph->rescued[count++] = node;
+    graph->is_candidate[node] = false;
+    graph->reconnected[count++] = node;
     while (count) {
-        struct indexes leaving = arcs_in_group(&graph->leaving, graph->rescued[--count]);
+        struct indexes leaving = arcs_in_group(&graph->leaving, graph->reconnected[--count]);
         for (size_t i = 0; i < leaving.count; i++) {
             const struct arc *arc = &graph->arcs[leaving.items[i]];
-            if (rescues(graph, arc)) {
-                graph->in_doubt[arc->to] = false;
-                graph->rescued[count++] = arc->to;
+            if (reconnects(graph, arc)) {
+                graph->is_candidate[arc->to] = false;
+                graph->reconnected[count++] = arc->to;
             }
         }
     }
 }
 
-/* Only what hangs below a removed part of the spanning tree is in doubt. Of that, whatever has
- * another way in is rescued. */
+/* Only what hangs below a removed part of the spanning tree is a candidate for loss. Of that,
+ * whatever has another way in is reconnected. */
 struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
                             struct indexes labels)
 {
@@ -140,25 +140,26 @@ struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
     mark(graph->label_removed, labels, true);
     size_t count = 0;
     for (size_t i = 0; i < nodes.count; i++)
-        count = doubt(graph, nodes.items[i], count);
+        count = add_candidate(graph, nodes.items[i], count);
     for (size_t i = 0; i < labels.count; i++)
-        count = doubt_tree_arcs(graph, arcs_in_group(&graph->labelled, labels.items[i]), count);
+        count = add_tree_children(graph, arcs_in_group(&graph->labelled, labels.items[i]), count);
     for (size_t i = 0; i < count; i++)
-        count = doubt_tree_arcs(graph, arcs_in_group(&graph->leaving, graph->doubted[i]), count);
+        count =
+            add_tree_children(graph, arcs_in_group(&graph->leaving, graph->candidates[i]), count);
 
     for (size_t i = 0; i < count; i++) {
-        uint32_t node = graph->doubted[i];
+        uint32_t node = graph->candidates[i];
         struct indexes entering = arcs_in_group(&graph->entering, node);
-        for (size_t j = 0; j < entering.count && graph->in_doubt[node]; j++)
-            if (rescues(graph, &graph->arcs[entering.items[j]]))
-                rescue_from(graph, node);
+        for (size_t j = 0; j < entering.count && graph->is_candidate[node]; j++)
+            if (reconnects(graph, &graph->arcs[entering.items[j]]))
+                reconnect_from(graph, node);
     }
 
-    struct indexes lost = {graph->doubted, 0};
+    struct indexes lost = {graph->candidates, 0};
     for (size_t i = 0; i < count; i++)
-        if (graph->in_doubt[graph->doubted[i]])
-            graph->doubted[lost.count++] = graph->doubted[i];
-    mark(graph->in_doubt, lost, false);
+        if (graph->is_candidate[graph->candidates[i]])
+            graph->candidates[lost.count++] = graph->candidates[i];
+    mark(graph->is_candidate, lost, false);
     mark(graph->node_removed, nodes, false);
     mark(graph->label_removed, labels, false);
     return lost;

@@ -33,8 +33,8 @@ struct digraph {
     uint32_t *tree_arc; /* that reaches each node on a shortest path; NO_INDEX if none does */
 
     /* Scratch space for digraph_lost, all false between calls. */
-    bool *node_removed, *label_removed, *in_doubt;
-    uint32_t *doubted, *rescued;
+    bool *node_removed, *label_removed, *is_candidate;
+    uint32_t *candidates, *reconnected;
     struct arena arena;
 };
 

@@ -87,9 +87,6 @@ void graph_find_retained(struct graph *graph, struct profile *profile)
 
 void graph_free(struct graph *graph)
 {
-    for (size_t i = 0; i < graph->node_count; i++)
-        free(graph->nodes[i]->effects);
-    free(graph->nodes);
     free(graph->edges);
     free(graph->arcs);
     digraph_free(&graph->digraph);
@@ -99,12 +96,10 @@ void graph_free(struct graph *graph)
 struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,
                               struct arena *arena)
 {
-    const struct node *first = graph->first_node_of[module->index];
+    uint32_t *nodes = NULL;
     size_t count = 0;
-    for (const struct node *node = first; node; node = node->next_of_module)
-        count++;
-    uint32_t *nodes = arena_array(arena, count, sizeof *nodes), *next = nodes;
-    for (const struct node *node = first; node; node = node->next_of_module)
-        *next++ = node->index;
+    for (const struct node *node = graph->first_node_of[module->index]; node;
+         node = node->next_of_module)
+        ARENA_APPEND(arena, nodes, count, node->index);
     return (struct indexes){nodes, count};
 }

@@ -15,69 +15,45 @@ enum {
     LEAST_NOTABLE_NS = 100000
 };
 
+static int rising(const void *left, const void *right)
+{
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
 static struct indexes lost_without(const struct analysis *analysis, struct indexes nodes,
                                    const struct saving *saving)
 {
-    uint32_t *labels = memory_array(saving->statement_count, sizeof *labels);
-    for (size_t i = 0; i < saving->statement_count; i++)
-        labels[i] = (uint32_t)saving->statements[i]->index;
-    struct indexes lost = digraph_lost(&analysis->graph.digraph, nodes,
-                                       (struct indexes){labels, saving->statement_count});
-    free(labels);
-    return lost;
-}
-
-static int by_index(const void *left, const void *right)
-{
-    const struct statement *a = *(struct statement *const *)left;
-    const struct statement *b = *(struct statement *const *)right;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
-static struct saving saving_of(struct savings *savings, const struct statement *const *statements,
-                               size_t count)
-{
-    struct saving saving = {.statements = arena_array(&savings->arena, count, sizeof *statements),
-                            .statement_count = count,
-                            .own = true};
-    for (size_t i = 0; i < count; i++) {
-        saving.statements[i] = statements[i];
-        saving.cumulative_ns += statements[i]->total_ns;
-        saving.own &= statements[i]->owner == OWNER_USER;
-        saving.in_function |= arg_text(statements[i]->span->args, KEY_FUNCTION) != NULL;
-    }
-    qsort(saving.statements, count, sizeof *statements, by_index);
-    return saving;
+    return digraph_lost(&analysis->graph.digraph, nodes,
+                        (struct indexes){saving->labels, saving->statement_count});
 }
 
 struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
                                struct indexes labels)
 {
-    const struct statement **statements = memory_array(labels.count, sizeof *statements);
+    struct saving saving = {
+        .statements = arena_array(&savings->arena, labels.count, sizeof *saving.statements),
+        .labels = arena_array(&savings->arena, labels.count, sizeof *saving.labels),
+        .statement_count = labels.count,
+        .own = true};
     for (size_t i = 0; i < labels.count; i++)
-        statements[i] = analysis->profile.statements[labels.items[i]];
-    struct saving saving = saving_of(savings, statements, labels.count);
-    free(statements);
-    saving.saved = graph_cost(&analysis->graph,
-                              digraph_lost(&analysis->graph.digraph, (struct indexes){0}, labels));
+        saving.labels[i] = labels.items[i];
+    SORT(saving.labels, labels.count, rising);
+    for (size_t i = 0; i < labels.count; i++) {
+        const struct statement *statement = analysis->profile.statements[saving.labels[i]];
+        saving.statements[i] = statement;
+        saving.cumulative_ns += statement->total_ns;
+        saving.own &= statement->owner == OWNER_USER;
+        saving.in_function |= arg_text(statement->span->args, KEY_FUNCTION) != NULL;
+    }
+    saving.saved =
+        graph_cost(&analysis->graph, lost_without(analysis, (struct indexes){0}, &saving));
     return saving;
-}
-
-static int by_self_time(const void *left, const void *right)
-{
-    const struct module *a = *(struct module *const *)left, *b = *(struct module *const *)right;
-    if (a->self_ns != b->self_ns)
-        return a->self_ns > b->self_ns ? -1 : 1;
-    return strcmp(a->name, b->name);
 }
 
 static void describe(const struct graph *graph, struct savings *savings, struct saving *saving,
                      struct indexes lost)
 {
-    size_t effects = 0, modules = 0;
-    for (size_t i = 0; i < lost.count; i++)
-        effects += graph->nodes[lost.items[i]]->effect_count;
-    saving->effects = arena_array(&savings->arena, effects, sizeof *saving->effects);
+    size_t modules = 0;
     saving->modules = arena_array(&savings->arena, lost.count, sizeof *saving->modules);
     saving->effect_count = saving->module_count = 0;
     for (size_t i = 0; i < lost.count; i++) {
@@ -85,9 +61,9 @@ static void describe(const struct graph *graph, struct savings *savings, struct 
         if (node->self.modules)
             saving->modules[modules++] = node->module;
         for (size_t j = 0; j < node->effect_count; j++)
-            saving->effects[saving->effect_count++] = node->effects[j];
+            ARENA_APPEND(&savings->arena, saving->effects, saving->effect_count, node->effects[j]);
     }
-    qsort(saving->modules, modules, sizeof *saving->modules, by_self_time);
+    sort_modules(saving->modules, modules, MEASURE_SELF);
     for (size_t i = 0; i < modules; i++)
         if (i == 0 || saving->modules[i] != saving->modules[i - 1])
             saving->modules[saving->module_count++] = saving->modules[i];
@@ -106,9 +82,12 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
 {
     const struct graph *graph = &analysis->graph;
     struct savings savings = {0};
-    struct saving saving = saving_of(&savings, statements, statement_count);
-    uint32_t *nodes = NULL;
+    uint32_t *labels = arena_array(&savings.arena, statement_count, sizeof *labels), *nodes = NULL;
     size_t node_count = 0;
+    for (size_t i = 0; i < statement_count; i++)
+        labels[i] = (uint32_t)statements[i]->index;
+    struct saving saving =
+        saving_of_labels(analysis, &savings, (struct indexes){labels, statement_count});
     for (size_t i = 0; i < module_count; i++)
         saving.cumulative_ns += modules[i]->total_ns;
     for (size_t i = 1; i < graph->node_count; i++)
@@ -134,7 +113,7 @@ bool scope_has(const struct profile *profile, enum scope scope, const struct sta
         return false;
     if (statement->owner != OWNER_USER)
         return scope == SCOPE_LIBRARY || scope == SCOPE_ANY;
-    if (scope != SCOPE_BORDER)
+    if (scope != SCOPE_OWN_OF_LIBRARY)
         return scope != SCOPE_LIBRARY;
     const struct module *target = profile_module_of(profile, statement->span);
     return target && target->owner != OWNER_USER;
@@ -201,23 +180,24 @@ static void add_groups(const struct analysis *analysis, struct savings *savings,
     size_t count;
     const struct module **costly = rank_modules(profile, MEASURE_RETAINED, &count);
     bool *removable = memory_array(profile->statement_count, sizeof *removable);
-    struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
+    struct min_cut *network = min_cut_new(&analysis->graph.digraph, removable);
     for (enum scope scope = SCOPE_OWN; scope <= SCOPE_LIBRARY; scope++) {
         for (size_t i = 0; i < profile->statement_count; i++) {
             const struct statement *statement = profile->statements[i];
             removable[i] = scope_has(profile, scope, statement) && can_be_deferred(statement) &&
                            !arg_text(statement->span->args, KEY_FUNCTION);
         }
-        size_t most_work = cutter_work(cutter) + GROUP_MOST_WORK;
-        for (size_t i = 0; i < count && i < GROUP_TARGETS && cutter_work(cutter) < most_work; i++) {
+        size_t most_work = min_cut_work(network) + GROUP_MOST_WORK;
+        for (size_t i = 0; i < count && i < GROUP_TARGETS && min_cut_work(network) < most_work;
+             i++) {
             uint32_t target = costliest_node(&analysis->graph, costly[i]);
             struct indexes cut =
-                cutter_find(cutter, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
+                min_cut_find(network, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
             if (cut.count > 1)
                 add_group(analysis, savings, cut, alone_ns);
         }
     }
-    cutter_free(cutter);
+    min_cut_free(network);
     free(removable);
     free(costly);
 }
@@ -229,9 +209,8 @@ static int by_rank(const void *left, const void *right)
         return a->own ? -1 : 1;
     if (a->saved.time_ns != b->saved.time_ns)
         return a->saved.time_ns > b->saved.time_ns ? -1 : 1;
-    if (a->cumulative_ns != b->cumulative_ns)
-        return a->cumulative_ns > b->cumulative_ns ? -1 : 1;
-    return by_index(a->statements, b->statements);
+    return a->cumulative_ns != b->cumulative_ns ? ORDER(b->cumulative_ns, a->cumulative_ns)
+                                                : ORDER(a->labels[0], b->labels[0]);
 }
 
 struct savings savings_rank(const struct analysis *analysis)
@@ -241,8 +220,7 @@ struct savings savings_rank(const struct analysis *analysis)
     add_singles(analysis, &savings, alone_ns);
     add_groups(analysis, &savings, alone_ns);
     free(alone_ns);
-    if (savings.count)
-        qsort(savings.items, savings.count, sizeof *savings.items, by_rank);
+    SORT(savings.items, savings.count, by_rank);
     return savings;
 }
 

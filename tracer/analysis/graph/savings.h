@@ -6,6 +6,7 @@
 
 struct saving {
     const struct statement **statements; /* several if they pay only together */
+    uint32_t *labels;                    /* their indexes, which label the arcs of the graph */
     size_t statement_count;
     struct cost saved;
     int64_t cumulative_ns; /* what -X importtime would charge to the statements */
@@ -30,8 +31,9 @@ struct savings {
 
 struct savings savings_rank(const struct analysis *analysis);
 
-/* Up to `most` of the ranking that are worth acting on and do not repeat one another, described. */
-struct savings savings_suggest(const struct analysis *analysis, size_t most);
+/* The first few of the ranking that are worth acting on and do not repeat one another, described.
+ */
+struct savings savings_suggest(const struct analysis *analysis);
 
 /* One item, described: the saving without these statements, modules and their submodules. */
 struct savings savings_without(const struct analysis *analysis, const struct module *const *modules,
@@ -54,7 +56,7 @@ struct saving saving_of_labels(const struct analysis *analysis, struct savings *
 /* Which statements a cut may be made of. */
 enum scope {
     SCOPE_OWN,
-    SCOPE_BORDER, /* the user's own that import someone else's module */
+    SCOPE_OWN_OF_LIBRARY, /* the user's own that import someone else's module */
     SCOPE_LIBRARY,
     SCOPE_ANY
 };

@@ -1,5 +1,9 @@
 #include "analysis/graph/savings.h"
 
+enum {
+    MOST_SUGGESTIONS = 3
+};
+
 /* The program's `import app` saves nearly everything, and is no advice. The imports inside are.
  * The same goes for a library's script or `__init__` that imports the rest of it. */
 static bool only_leads_to_others(const struct analysis *analysis, const struct saving *saving)
@@ -54,12 +58,12 @@ static bool mostly_repeats(const struct lookup *covered, const struct saving *sa
     return balance_ns > 0;
 }
 
-struct savings savings_suggest(const struct analysis *analysis, size_t most)
+struct savings savings_suggest(const struct analysis *analysis)
 {
     struct savings savings = savings_rank(analysis);
     struct lookup covered = {0};
     size_t kept = 0;
-    for (size_t i = 0; i < savings.count && kept < most; i++) {
+    for (size_t i = 0; i < savings.count && kept < MOST_SUGGESTIONS; i++) {
         struct saving saving = savings.items[i];
         if (!can_be_acted_on(&saving) || is_loose_group(analysis, &saving) ||
             !saving.saved.modules || !saving_is_notable(analysis, saving.saved.time_ns))

@@ -16,22 +16,22 @@ static bool is_better_in_some_way(const struct saving *cut, const struct savings
 static void add_cuts(const struct analysis *analysis, const struct module *module,
                      struct savings *cuts)
 {
-    static const enum scope scopes[] = {SCOPE_OWN, SCOPE_BORDER, SCOPE_ANY};
+    static const enum scope scopes[] = {SCOPE_OWN, SCOPE_OWN_OF_LIBRARY, SCOPE_ANY};
     const struct profile *profile = &analysis->profile;
     struct indexes targets = graph_nodes_of(&analysis->graph, module, &cuts->arena);
     bool *removable = arena_array(&cuts->arena, profile->statement_count, sizeof *removable);
-    struct cutter *cutter = cutter_new(&analysis->graph.digraph, removable);
+    struct min_cut *network = min_cut_new(&analysis->graph.digraph, removable);
     for (size_t i = 0; i < COUNT_OF(scopes); i++) {
         for (size_t j = 0; j < profile->statement_count; j++)
             removable[j] = scope_has(profile, scopes[i], profile->statements[j]);
-        struct indexes cut = cutter_find(cutter, targets, WHY_MOST_STATEMENTS);
+        struct indexes cut = min_cut_find(network, targets, WHY_MOST_STATEMENTS);
         struct saving saving = saving_of_labels(analysis, cuts, cut);
         if (cut.count && is_better_in_some_way(&saving, cuts)) {
             saving_describe(analysis, cuts, &saving);
             APPEND(cuts->items, cuts->count, saving);
         }
     }
-    cutter_free(cutter);
+    min_cut_free(network);
 }
 
 bool why_is_inside(const struct edge *edge)
@@ -50,7 +50,7 @@ static int by_interest(const void *left, const void *right)
 {
     const struct edge *a = *(struct edge *const *)left, *b = *(struct edge *const *)right;
     int order = interest_of(a) - interest_of(b);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ORDER(a, b);
 }
 
 const struct edge **why_importers(const struct graph *graph, const struct module *module,
@@ -73,14 +73,13 @@ const struct edge **why_importers(const struct graph *graph, const struct module
         }
     }
     lookup_free(&seen);
-    if (edges)
-        qsort(edges, *count, sizeof *edges, by_interest);
+    SORT(edges, *count, by_interest);
     return edges;
 }
 
-struct answer why_answer(const struct analysis *analysis, const struct module *module)
+struct why_answer why_answer(const struct analysis *analysis, const struct module *module)
 {
-    struct answer answer = {.analysis = analysis, .module = module};
+    struct why_answer answer = {.analysis = analysis, .module = module};
     answer.importers = why_importers(&analysis->graph, module, &answer.importer_count);
     answer.finders = load_search(module->span, &answer.finder_count);
     struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
@@ -91,7 +90,7 @@ struct answer why_answer(const struct analysis *analysis, const struct module *m
     return answer;
 }
 
-void answer_free(struct answer *answer)
+void why_answer_free(struct why_answer *answer)
 {
     free(answer->importers);
     free(answer->finders);

@@ -8,7 +8,7 @@ enum {
     WHY_MOST_STATEMENTS = 500
 };
 
-struct answer {
+struct why_answer {
     const struct analysis *analysis;
     const struct module *module;
     const struct edge **importers; /* as why_importers gives them */
@@ -23,9 +23,9 @@ struct answer {
     struct savings cuts;
 };
 
-struct answer why_answer(const struct analysis *analysis, const struct module *module);
+struct why_answer why_answer(const struct analysis *analysis, const struct module *module);
 
-void answer_free(struct answer *answer);
+void why_answer_free(struct why_answer *answer);
 
 /* The edges into a module, one for each statement or, where there is none, for each importing
  * module. The user's own come first, and those from inside last. The caller frees the array. */

@@ -7,12 +7,12 @@ static int answer(struct request *request)
     const struct module *module = input_module(&request->input, request->arguments->operands[0]);
     if (!module || !request_open_output(request))
         return STATUS_BAD_INPUT;
-    struct answer why = why_answer(request->input.analysis, module);
+    struct why_answer why = why_answer(request->input.analysis, module);
     if (request->json)
         json_why(&request->out, &why);
     else
         print_why(&request->out, &why, request->rows);
-    answer_free(&why);
+    why_answer_free(&why);
     return STATUS_OK;
 }
 

@@ -38,17 +38,17 @@ static void write_stack(struct folding *folding, const char *leaf, int64_t time_
 static void write_track(struct folding *folding, const struct track *track, size_t base)
 {
     size_t count;
-    struct nest *nests = nesting_of(track, &count);
-    for (const struct nest *nest = nests; nest < nests + count; nest++) {
-        folding->depth = base + nest->depth;
-        if (nest->span)
+    struct tree_node *nested = nesting_of(track, &count);
+    for (const struct tree_node *tree_node = nested; tree_node < nested + count; tree_node++) {
+        folding->depth = base + tree_node->depth;
+        if (tree_node->span)
             folding->frames[folding->depth - 1] =
-                frame_name(&folding->out->arena, nest->span->name);
-        write_stack(folding, nest->span ? "" : "[importlib]", nest->self_ns);
-        write_stack(folding, "[gc]", nest->gc_ns);
-        write_stack(folding, "[lock]", nest->lock_ns);
+                frame_name(&folding->out->arena, tree_node->span->name);
+        write_stack(folding, tree_node->span ? "" : "[importlib]", tree_node->self_ns);
+        write_stack(folding, "[gc]", tree_node->gc_ns);
+        write_stack(folding, "[lock]", tree_node->lock_ns);
     }
-    free(nests);
+    free(nested);
 }
 
 void export_folded(struct output *out, const struct report *report)

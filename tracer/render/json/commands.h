@@ -10,7 +10,7 @@
 #include "render/report.h"
 
 void json_report(struct output *out, const struct report *report);
-void json_why(struct output *out, const struct answer *answer);
+void json_why(struct output *out, const struct why_answer *answer);
 void json_diff(struct output *out, const struct diff *diff);
 void json_check(struct output *out, const struct check *check);
 

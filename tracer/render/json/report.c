@@ -6,10 +6,6 @@
 #include "analysis/failures.h"
 #include "analysis/threads.h"
 
-enum {
-    SUGGESTIONS = 3
-};
-
 static void write_phases(struct json *json, const int64_t *phase_ns)
 {
     json_object(json, "phases_us");
@@ -74,19 +70,19 @@ static void write_modules(struct json *json, const struct report *report)
     free(modules);
 }
 
-static void write_work(struct json *json, struct work work)
+static void write_totals(struct json *json, struct import_totals totals)
 {
-    json_microseconds(json, "total_us", work.total_ns);
-    json_microseconds(json, "lock_us", work.lock_ns);
-    json_integer(json, "cpu_us", work.cpu_us);
-    json_integer(json, "memory_kb", work.memory_kb);
-    json_integer(json, "module_count", (int64_t)work.modules);
+    json_microseconds(json, "total_us", totals.total_ns);
+    json_microseconds(json, "lock_us", totals.lock_ns);
+    json_integer(json, "cpu_us", totals.cpu_us);
+    json_integer(json, "memory_kb", totals.memory_kb);
+    json_integer(json, "module_count", (int64_t)totals.modules);
 }
 
 static void write_threads(struct json *json, const struct profile *profile)
 {
     size_t count;
-    struct thread *threads = threads_find(profile, &count);
+    struct thread *threads = threads_find(profile, SIZE_MAX, &count);
     json_array(json, "threads");
     for (size_t i = 0; i < count; i++) {
         const struct thread *thread = &threads[i];
@@ -96,7 +92,7 @@ static void write_threads(struct json *json, const struct profile *profile)
         json_string(json, "name", thread->track->name);
         json_boolean(json, "greenlet", track_is_greenlet(thread->track));
         json_integer(json, "interpreter", thread->interpreter);
-        write_work(json, thread->work);
+        write_totals(json, thread->totals);
         json_end(json);
     }
     json_end(json);
@@ -118,7 +114,7 @@ static void write_processes(struct json *json, const struct profile *profile)
                      (int64_t)arg_list(process->header, KEY_PRELOADED)->count);
         json_string(json, "trace", process->file);
         json_string(json, "end", process->end_reason);
-        write_work(json, work_of_process(process));
+        write_totals(json, totals_of_process(process));
         json_end(json);
     }
     json_end(json);
@@ -241,7 +237,7 @@ void json_report(struct output *out, const struct report *report)
     write_packages(&json, report);
     write_modules(&json, report);
 
-    struct savings savings = savings_suggest(report->analysis, SUGGESTIONS);
+    struct savings savings = savings_suggest(report->analysis);
     json_savings(&json, "suggestions", savings.items, savings.count);
     savings_free(&savings);
 

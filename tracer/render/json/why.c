@@ -1,6 +1,6 @@
 #include "render/json/commands.h"
 
-static void json_importers(struct json *json, const struct answer *answer)
+static void json_importers(struct json *json, const struct why_answer *answer)
 {
     json_array(json, "importers");
     for (size_t i = 0; i < answer->importer_count; i++) {
@@ -20,7 +20,7 @@ static void json_importers(struct json *json, const struct answer *answer)
     json_end(json);
 }
 
-static void json_search(struct json *json, const struct answer *answer)
+static void json_search(struct json *json, const struct why_answer *answer)
 {
     json_array(json, "search");
     for (size_t i = 0; i < answer->finder_count; i++) {
@@ -36,7 +36,7 @@ static void json_search(struct json *json, const struct answer *answer)
     json_end(json);
 }
 
-void json_why(struct output *out, const struct answer *answer)
+void json_why(struct output *out, const struct why_answer *answer)
 {
     const struct module *module = answer->module;
     const struct saving none = {0}, *cuts = answer->cuts.items;

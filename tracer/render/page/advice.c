@@ -3,7 +3,6 @@
 #include "render/page/parts.h"
 
 enum {
-    SUGGESTIONS = 3,
     MOST_SAVINGS = 40 /* of the user's own, and as many again in libraries */
 };
 
@@ -32,7 +31,7 @@ static void write_saving(struct page *page, const struct saving *saving)
 
 void page_savings(struct page *page)
 {
-    struct savings savings = savings_suggest(page->analysis, SUGGESTIONS);
+    struct savings savings = savings_suggest(page->analysis);
     json_array(&page->json, "suggestions");
     for (size_t i = 0; i < savings.count; i++)
         write_saving(page, &savings.items[i]);

@@ -45,7 +45,7 @@ void page_span(struct page *page, const char *key, const struct span *span)
 static int by_length(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 /* A parent is at least as long as its child, so the spans that stay still nest. */
@@ -64,7 +64,7 @@ static int64_t choose_shortest(struct page *page)
     }
     int64_t shortest_ns = 0;
     if (count > MOST_SPANS) {
-        qsort(lengths, count, sizeof *lengths, by_length);
+        SORT(lengths, count, by_length);
         shortest_ns = lengths[MOST_SPANS] + 1;
     }
     free(lengths);

@@ -11,7 +11,7 @@
 
 void print_report(struct output *out, const struct report *report);
 void print_tree(struct output *out, const struct report *report);
-void print_why(struct output *out, const struct answer *answer, size_t rows);
+void print_why(struct output *out, const struct why_answer *answer, size_t rows);
 void print_diff(struct output *out, const struct diff *diff, size_t rows);
 void print_check(struct output *out, const struct check *check, size_t rows);
 

@@ -121,7 +121,7 @@ static const char *remark_on(struct arena *arena, const struct module *module)
         return module_state_names[module->state];
     if (module->runs > 1)
         return arena_printf(arena, "ran %zu times", module->runs);
-    if (module->phase_ns[PHASE_COMPILE] > module->self_ns / 2)
+    if (module_mostly_compiled(module))
         return "mostly compiling";
     return arg_is(module->span->args, KEY_KIND, "extension") ? "extension" : NULL;
 }

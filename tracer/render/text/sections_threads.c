@@ -8,7 +8,7 @@
 #include "analysis/threads.h"
 #include "base/table.h"
 
-static struct table work_table(const char *owner, const char *noun)
+static struct table totals_table(const char *owner, const char *noun)
 {
     return (struct table){.columns = {{.heading = "importing"},
                                       {.heading = "waiting"},
@@ -20,15 +20,15 @@ static struct table work_table(const char *owner, const char *noun)
                                       {noun, true, STYLE_NAME}}};
 }
 
-static void add_work(struct arena *arena, struct table *table, struct work work, const char *pid,
-                     const char *owner, const char *name)
+static void add_totals(struct arena *arena, struct table *table, struct import_totals totals,
+                       const char *pid, const char *owner, const char *name)
 {
     table_add(table, (struct row){{
-                         words_time(arena, work.total_ns),
-                         work.lock_ns ? words_time(arena, work.lock_ns) : NULL,
-                         work.cpu_us ? words_cpu(arena, work.cpu_us) : NULL,
-                         work.memory_kb ? words_memory(arena, work.memory_kb) : NULL,
-                         words_count(arena, (int64_t)work.modules, ""),
+                         words_time(arena, totals.total_ns),
+                         totals.lock_ns ? words_time(arena, totals.lock_ns) : NULL,
+                         totals.cpu_us ? words_cpu(arena, totals.cpu_us) : NULL,
+                         totals.memory_kb ? words_memory(arena, totals.memory_kb) : NULL,
+                         words_count(arena, (int64_t)totals.modules, ""),
                          pid,
                          owner,
                          name,
@@ -49,39 +49,21 @@ static const char *process_cell(struct arena *arena, const struct process *proce
                         words_command_line(arena, process), process_is_log(process) ? "" : ending);
 }
 
-static int by_import_time(const void *left, const void *right)
-{
-    const struct process *a = *(struct process *const *)left, *b = *(struct process *const *)right;
-    if (a->import_ns != b->import_ns)
-        return a->import_ns > b->import_ns ? -1 : 1;
-    return a->index < b->index ? -1 : 1;
-}
-
-/* Both lists are in order of starting, unless they are cut short and must keep the costliest. */
-
 size_t section_processes(struct output *out, const struct report *report, size_t rows)
 {
     const struct profile *profile = &report->analysis->profile;
     struct arena *arena = &out->arena;
-    size_t count = profile->process_count, size = count * sizeof *profile->processes;
-    const struct process **processes = memcpy(arena_bytes(arena, size), profile->processes, size);
-    if (count > rows)
-        qsort(processes, count, sizeof *processes, by_import_time);
-    struct table table = work_table("parent", "process");
+    size_t count = profile->process_count;
+    const struct process **processes = processes_to_list(arena, profile, rows);
+    struct table table = totals_table("parent", "process");
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct process *process = processes[i];
-        add_work(arena, &table, work_of_process(process), number_cell(arena, process->pid),
-                 process->parent ? number_cell(arena, process->parent->pid) : NULL,
-                 process_cell(arena, process));
+        add_totals(arena, &table, totals_of_process(process), number_cell(arena, process->pid),
+                   process->parent ? number_cell(arena, process->parent->pid) : NULL,
+                   process_cell(arena, process));
     }
     table_print(out, &table, count);
     return count;
-}
-
-static int by_work(const void *left, const void *right)
-{
-    const struct thread *a = left, *b = right;
-    return (a->work.total_ns < b->work.total_ns) - (a->work.total_ns > b->work.total_ns);
 }
 
 size_t section_threads(struct output *out, const struct report *report, size_t rows)
@@ -89,17 +71,15 @@ size_t section_threads(struct output *out, const struct report *report, size_t r
     const struct profile *profile = &report->analysis->profile;
     struct arena *arena = &out->arena;
     size_t count;
-    struct thread *threads = threads_find(profile, &count);
-    if (count > rows)
-        qsort(threads, count, sizeof *threads, by_work);
-    struct table table = work_table("interpreter", "thread");
+    struct thread *threads = threads_find(profile, rows, &count);
+    struct table table = totals_table("interpreter", "thread");
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct thread *thread = &threads[i];
-        add_work(arena, &table, thread->work,
-                 profile->process_count > 1 ? number_cell(arena, thread->track->process->pid)
-                                            : NULL,
-                 thread->interpreter ? number_cell(arena, thread->interpreter) : NULL,
-                 words_track(arena, thread->track));
+        add_totals(arena, &table, thread->totals,
+                   profile->process_count > 1 ? number_cell(arena, thread->track->process->pid)
+                                              : NULL,
+                   thread->interpreter ? number_cell(arena, thread->interpreter) : NULL,
+                   words_track(arena, thread->track));
     }
     table_print(out, &table, count);
     free(threads);

@@ -14,7 +14,6 @@
 enum {
     PHASE_ROWS = 6,
     DEFAULT_ROWS = 5,
-    SUGGESTIONS = 3,
     MOST_PROBLEMS = 3
 };
 
@@ -105,7 +104,7 @@ static void print_failures(struct output *out, const struct profile *profile)
 
 static void print_suggestions(struct output *out, const struct analysis *analysis)
 {
-    struct savings savings = savings_suggest(analysis, SUGGESTIONS);
+    struct savings savings = savings_suggest(analysis);
     if (savings.count) {
         print_newline(out);
         print(out, STYLE_HEADING, "Best imports to defer");

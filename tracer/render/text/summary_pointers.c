@@ -3,87 +3,62 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/activity.h"
 #include "analysis/describe.h"
-#include "analysis/failures.h"
-#include "analysis/graph/savings.h"
-#include "analysis/threads.h"
+#include "analysis/highlights.h"
 #include "base/table.h"
 #include "render/text/parts.h"
 
 enum {
-    NAMES_WIDTH = 30,
-    HOT_HITS = 1000
+    NAMES_WIDTH = 30
 };
 
 /* Each of these gives a sentence, or NULL if there is nothing worth a line. */
 
-static const char *about_optional_imports(struct arena *arena, const struct analysis *analysis)
+static const char *about_optional_imports(struct arena *arena, const struct highlights *found)
 {
-    size_t count, probes = 0, shown = 0;
-    struct failure *failures = failures_find(&analysis->profile, &count);
+    size_t count = found->optional_count, shown = 0;
     const char *names = "";
-    int64_t time_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct span *import = failures[i].import;
-        /* Every start of Python looks for sitecustomize. */
-        if (failures[i].kind != FAILURE_OPTIONAL || arg_is(import->args, KEY_IMPORTER, "site"))
-            continue;
+        const struct span *import = found->optional[i];
         const struct string_list *missing = arg_list(import->args, KEY_MISSING);
-        time_ns += missing->count ? 0 : failures[i].total_ns;
-        probes++;
         const char *name = arena_printf(arena, "%s%s%s", import->name, missing->count ? "." : "",
                                         missing->count ? missing->items[0] : "");
-        if (strlen(names) + strlen(name) <= NAMES_WIDTH && !strstr(names, name)) {
-            names = arena_printf(arena, "%s%s %s", names, shown ? "," : ":", name);
-            shown++;
-        }
+        if (strlen(names) + strlen(name) <= NAMES_WIDTH && !strstr(names, name))
+            names = arena_printf(arena, "%s%s %s", names, shown++ ? "," : ":", name);
     }
-    free(failures);
-    return probes ? arena_printf(arena, "%s found nothing, in %s%s%s",
-                                 words_count(arena, (int64_t)probes, "optional import"),
-                                 words_time(arena, time_ns), names,
-                                 shown && probes > shown ? ", ..." : "")
-                  : NULL;
+    if (!count)
+        return NULL;
+    return arena_printf(
+        arena, "%s found nothing, in %s%s%s", words_count(arena, (int64_t)count, "optional import"),
+        words_time(arena, found->optional_ns), names, shown && count > shown ? ", ..." : "");
 }
 
-static const char *about_bytecode(struct arena *arena, const struct analysis *analysis)
+static const char *about_bytecode(struct arena *arena, const struct highlights *found)
 {
-    size_t count, unsaved = 0;
-    const struct module **modules = activity_compiled(&analysis->profile, &count);
-    int64_t time_ns = 0;
-    for (size_t i = 0; i < count; i++) {
-        unsaved += !arg_flag(modules[i]->span->args, KEY_BYTECODE_SAVED);
-        time_ns += modules[i]->phase_ns[PHASE_COMPILE];
-    }
-    free(modules);
-    return count ? arena_printf(
-                       arena, "%s compiled in %s; %s", words_count(arena, (int64_t)count, "module"),
-                       words_time(arena, time_ns),
-                       unsaved ? arena_printf(arena, "%zu will be again on the next run", unsaved)
-                               : "the next run will have the bytecode")
-                 : NULL;
+    if (!found->compiled_count)
+        return NULL;
+    const char *next =
+        found->unsaved_count
+            ? arena_printf(arena, "%zu will be again on the next run", found->unsaved_count)
+            : "the next run will have the bytecode";
+    return arena_printf(arena, "%s compiled in %s; %s",
+                        words_count(arena, (int64_t)found->compiled_count, "module"),
+                        words_time(arena, found->compile_ns), next);
 }
 
-static const char *about_startup(struct arena *arena, const struct analysis *analysis)
+static const char *about_startup(struct arena *arena, const struct highlights *found)
 {
-    size_t count;
-    struct startup_file *files = activity_startup(&analysis->profile, &count);
-    int64_t time_ns = 0;
-    for (size_t i = 0; i < count; i++)
-        time_ns += files[i].total_ns;
-    const char *text = NULL;
-    if (count && saving_is_notable(analysis, time_ns))
-        text = arena_printf(arena, "%s%s took %s before the program began", files[0].span->name,
-                            count > 1 ? arena_printf(arena, " and %zu more", count - 1) : "",
-                            words_time(arena, time_ns));
-    free(files);
-    return text;
+    if (!found->startup)
+        return NULL;
+    size_t more = found->startup_count - 1;
+    return arena_printf(arena, "%s%s took %s before the program began", found->startup->name,
+                        more ? arena_printf(arena, " and %zu more", more) : "",
+                        words_time(arena, found->startup_ns));
 }
 
-static const char *about_threads(struct arena *arena, const struct analysis *analysis)
+static const char *about_threads(struct arena *arena, const struct highlights *found)
 {
-    struct thread_counts counts = threads_count(&analysis->profile);
+    struct thread_counts counts = found->threads;
     const char *parts[3];
     size_t count = 0;
     if (counts.threads > counts.processes)
@@ -96,23 +71,22 @@ static const char *about_threads(struct arena *arena, const struct analysis *ana
                  : NULL;
 }
 
-static const char *about_pauses(struct arena *arena, const struct analysis *analysis)
+static const char *about_pauses(struct arena *arena, const struct highlights *found)
 {
-    const int64_t *phase_ns = analysis->profile.phase_ns;
-    if (!saving_is_notable(analysis, phase_ns[PHASE_LOCK]))
+    if (!found->lock_ns)
         return NULL;
     return arena_printf(arena, "threads waited %s for each other's imports",
-                        words_time(arena, phase_ns[PHASE_LOCK]));
+                        words_time(arena, found->lock_ns));
 }
 
-static const char *about_effects(struct arena *arena, const struct analysis *analysis)
+static const char *about_effects(struct arena *arena, const struct highlights *found)
 {
     static const struct {
         const char *kind, *noun;
     } kinds[] = {{"subprocess", "subprocess"}, {"socket", "socket call"}, {"dns", "DNS look-up"},
                  {"thread", "thread"},         {"dlopen", "dlopen call"}, {"file", "data file"}};
     size_t count;
-    const struct span **effects = profile_spans(&analysis->profile, CATEGORY_EFFECT, &count);
+    const struct span **effects = profile_spans(found->profile, CATEGORY_EFFECT, &count);
     const char *text = NULL;
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         int64_t times = 0;
@@ -127,36 +101,29 @@ static const char *about_effects(struct arena *arena, const struct analysis *ana
     return text;
 }
 
-static const char *about_lazy(struct arena *arena, const struct analysis *analysis)
+static const char *about_lazy(struct arena *arena, const struct highlights *found)
 {
-    size_t count, reified = 0;
-    struct lazy_import *lazy = activity_lazy(&analysis->profile, &count);
-    for (size_t i = 0; i < count; i++)
-        reified += lazy[i].reification != NULL;
-    free(lazy);
-    return count ? arena_printf(arena, "%s, %zu reified",
-                                words_count(arena, (int64_t)count, "lazy import"), reified)
-                 : NULL;
+    if (!found->lazy_count)
+        return NULL;
+    return arena_printf(arena, "%s, %zu reified",
+                        words_count(arena, (int64_t)found->lazy_count, "lazy import"),
+                        found->reified_count);
 }
 
-static const char *about_hits(struct arena *arena, const struct analysis *analysis)
+static const char *about_hits(struct arena *arena, const struct highlights *found)
 {
-    size_t count;
-    const struct statement **statements = activity_hits(&analysis->profile, &count);
-    const char *text = NULL;
-    if (count && statements[0]->hits >= HOT_HITS)
-        text = arena_printf(arena, "%s imported %s again %s",
-                            place_of_span(arena, statements[0]->span), statements[0]->target,
-                            words_count(arena, statements[0]->hits, "time"));
-    free(statements);
-    return text;
+    if (!found->hottest)
+        return NULL;
+    return arena_printf(arena, "%s imported %s again %s",
+                        place_of_span(arena, found->hottest->span), found->hottest->target,
+                        words_count(arena, found->hottest->hits, "time"));
 }
 
 void print_pointers(struct output *out, const struct analysis *analysis)
 {
     static const struct {
         const char *option;
-        const char *(*describe)(struct arena *arena, const struct analysis *analysis);
+        const char *(*describe)(struct arena *arena, const struct highlights *found);
     } pointers[] = {{"--show failures", about_optional_imports},
                     {"--show bytecode", about_bytecode},
                     {"--show startup", about_startup},
@@ -165,14 +132,14 @@ void print_pointers(struct output *out, const struct analysis *analysis)
                     {"--show effects", about_effects},
                     {"--show lazy", about_lazy},
                     {"--show hits", about_hits}};
+    struct highlights found = highlights_find(&out->arena, analysis);
     struct table table = {.columns = {{NULL, true, STYLE_DIM}, {.left_aligned = true}}};
     for (size_t i = 0; i < COUNT_OF(pointers); i++) {
-        const char *sentence = pointers[i].describe(&out->arena, analysis);
+        const char *sentence = pointers[i].describe(&out->arena, &found);
         if (sentence)
             table_add(&table, (struct row){{pointers[i].option, sentence}});
     }
-    if (table.row_count) {
+    if (table.row_count)
         print_heading(out, "Also");
-    }
     table_print(out, &table, 0);
 }

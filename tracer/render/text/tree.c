@@ -28,9 +28,10 @@ static const char *site_cell(struct arena *arena, const struct span *span)
     return import ? words_site(arena, import) : "run without an import";
 }
 
-static struct row row_for(struct arena *arena, const struct tree *tree, const struct nest *nest)
+static struct row row_for(struct arena *arena, const struct tree *tree,
+                          const struct tree_node *tree_node)
 {
-    const struct span *span = nest->span;
+    const struct span *span = tree_node->span;
     const struct node *node = lookup_get(&tree->nodes, lookup_key_of(span));
     enum module_state state = module_state_of(span);
     const char *remark = state == MODULE_NOT_FOUND ? " (not found)"
@@ -43,9 +44,9 @@ static struct row row_for(struct arena *arena, const struct tree *tree, const st
         remark = arena_printf(arena, "%s (interpreter %" PRId64 ")", remark, interpreter);
     return (struct row){{
         words_time(arena, span_duration(span)),
-        words_time(arena, nest->self_ns),
+        words_time(arena, tree_node->self_ns),
         node ? words_time(arena, node->retained.time_ns) : NULL,
-        arena_printf(arena, "%*s%s%s", 2 * ((int)nest->depth - 1), "", span->name, remark),
+        arena_printf(arena, "%*s%s%s", 2 * ((int)tree_node->depth - 1), "", span->name, remark),
         site_cell(arena, span),
     }};
 }
@@ -58,14 +59,14 @@ static void print_track(struct output *out, struct tree *tree, const struct trac
                                       {"module", true, STYLE_NAME},
                                       {"imported at", true, STYLE_DIM}}};
     size_t count;
-    struct nest *nests = nesting_of(track, &count);
+    struct tree_node *nested = nesting_of(track, &count);
     for (size_t i = 1; i < count; i++) {
-        if ((double)span_duration(nests[i].span) >= tree->least_ns || nests[i].span->unfinished)
-            table_add(&table, row_for(&out->arena, tree, &nests[i]));
+        if ((double)span_duration(nested[i].span) >= tree->least_ns || nested[i].span->unfinished)
+            table_add(&table, row_for(&out->arena, tree, &nested[i]));
         else
             tree->hidden++;
     }
-    free(nests);
+    free(nested);
     if (!table.row_count)
         return;
     const struct process *process = track->process;

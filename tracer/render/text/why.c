@@ -1,7 +1,5 @@
 #include "render/text/commands.h"
 
-#include <string.h>
-
 #include "analysis/describe.h"
 #include "base/table.h"
 #include "render/text/savings.h"
@@ -10,7 +8,7 @@ enum {
     DEFAULT_ROWS = 50
 };
 
-static void print_outcome(struct output *out, const struct answer *answer)
+static void print_outcome(struct output *out, const struct why_answer *answer)
 {
     static const char *const outcomes[MODULE_STATE_COUNT] = {
         [MODULE_UNSEEN] = "was not seen to load: other code put it in sys.modules",
@@ -54,7 +52,7 @@ static struct row importer_row(struct arena *arena, const struct edge *edge)
                          elsewhere ? arena_printf(arena, "while importing %s", running) : NULL}};
 }
 
-static void print_importers(struct output *out, const struct answer *answer, size_t rows)
+static void print_importers(struct output *out, const struct why_answer *answer, size_t rows)
 {
     struct table table = {
         .columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}, {NULL, true, STYLE_DIM}}};
@@ -81,7 +79,7 @@ static void print_importers(struct output *out, const struct answer *answer, siz
                    words_count(&out->arena, (int64_t)inside, "import"));
 }
 
-static void print_cuts(struct output *out, const struct answer *answer, size_t rows)
+static void print_cuts(struct output *out, const struct why_answer *answer, size_t rows)
 {
     for (size_t i = 0; i < answer->cuts.count; i++) {
         const struct saving *cut = &answer->cuts.items[i];
@@ -100,7 +98,7 @@ static void print_cuts(struct output *out, const struct answer *answer, size_t r
     }
 }
 
-static void print_search(struct output *out, const struct answer *answer)
+static void print_search(struct output *out, const struct why_answer *answer)
 {
     struct arena *arena = &out->arena;
     struct table table = {
@@ -121,7 +119,7 @@ static void print_search(struct output *out, const struct answer *answer)
     table_print(out, &table, 0);
 }
 
-void print_why(struct output *out, const struct answer *answer, size_t rows)
+void print_why(struct output *out, const struct why_answer *answer, size_t rows)
 {
     rows = rows ? rows : DEFAULT_ROWS;
     const struct module *module = answer->module;
