@@ -14,10 +14,10 @@ export const ROW_HEIGHT = 21;
  * @property {number} height
  * @property {string} label
  * @property {string} module that it stands for, or ""
- * @property {string} paint
+ * @property {string} colour
  * @property {boolean} striped it never finished
  * @property {boolean} pale it is a step, whose colour is its phase's and not a package's
- * @property {boolean} lit the highlight includes it
+ * @property {boolean} highlighted the highlight includes it
  * @property {Box | undefined} parent
  * @property {Box[]} children in order along the axis
  * @property {number} source an index or id that means something to its scene
@@ -67,7 +67,7 @@ export function addLane(lanes, title, note) {
  * A box below its parent and after its siblings.
  * @param {Lane} lane
  * @param {Box | undefined} parent
- * @param {Omit<Box, "top" | "parent" | "children" | "lit">} shape
+ * @param {Omit<Box, "top" | "parent" | "children" | "highlighted">} shape
  */
 export function addBox(lane, parent, shape) {
   /** @type {Box} */
@@ -78,10 +78,10 @@ export function addBox(lane, parent, shape) {
     height: shape.height,
     label: shape.label,
     module: shape.module,
-    paint: shape.paint,
+    colour: shape.colour,
     striped: shape.striped,
     pale: shape.pale,
-    lit: true,
+    highlighted: true,
     parent,
     children: [],
     source: shape.source,

@@ -54,7 +54,7 @@ export function changesPanel(diff) {
     })),
   ];
   const describe = (/** @type {Change} */ { trend, change, verdict }) => ({
-    paint: `trend-${trend}`,
+    colour: `trend-${trend}`,
     badge: trend !== "same" && el(change > 0 ? "span.badge.grew" : "span.badge.shrank", trend),
     remark: verdict === "noise" ? "within the noise" : "",
   });

@@ -63,10 +63,10 @@ export class Chart {
     const searching = isSearching();
     for (const lane of this.scene.lanes) {
       for (const box of lane.boxes) {
-        const isPicked = !picked || (box.module ? picked.has(box.module) : !!box.parent?.lit);
-        box.lit = isPicked && (!searching || this.scene.isFound(box));
+        const isPicked = !picked || (box.module ? picked.has(box.module) : !!box.parent?.highlighted);
+        box.highlighted = isPicked && (!searching || this.scene.isFound(box));
       }
-      lane.matches = searching ? lane.boxes.filter((box) => box.lit) : [];
+      lane.matches = searching ? lane.boxes.filter((box) => box.highlighted) : [];
     }
     this.redraw();
   }

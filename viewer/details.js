@@ -15,7 +15,7 @@ import {
 import { el, link, titled } from "./dom.js";
 import { findingsAbout } from "./findings.js";
 import { moduleLink, spanLink } from "./links.js";
-import { swatch } from "./paints.js";
+import { swatch } from "./colours.js";
 import { phaseSplit } from "./phases.js";
 import { spanById, spanInAddress } from "./spans.js";
 import { state } from "./state.js";

@@ -8,7 +8,7 @@ import { el, shortList, titled } from "./dom.js";
 import { flameBehaviour, layOutFlame } from "./flame.js";
 import { marked } from "./highlight.js";
 import { noteAlert } from "./links.js";
-import { legendEntry, swatch } from "./paints.js";
+import { legendEntry, swatch } from "./colours.js";
 import { pickLink } from "./picks.js";
 import { countText, dotted, shareText, signedTimeText, timeText } from "./words.js";
 
@@ -100,7 +100,7 @@ export function diffPanel(diff) {
  * @param {string} title of the root
  * @returns {Frame[]}
  */
-function paintedByTrend(frames, title) {
+function colouredByTrend(frames, title) {
   return frames.map(([name, depth, time, self, memory, , moduleState]) => {
     const trend = (moduleState && changesByName().get(name)?.trend) || "same";
     const colour = depth ? `trend-${trend}` : "plain";
@@ -126,8 +126,8 @@ export function diffScene(diff) {
   /** @type {Lane[]} */
   const lanes = [];
   const lane = addLane(lanes, "", "");
-  const before = paintedByTrend(diff.flameBefore, "Before");
-  const after = paintedByTrend(data.flames.first, "After");
+  const before = colouredByTrend(diff.flameBefore, "Before");
+  const after = colouredByTrend(data.flames.first, "After");
   const gap = SIDE_GAP * (before[0][2] + after[0][2]);
   const middle = layOutFlame(lane, before, "time", 0) + gap;
   const extent = layOutFlame(lane, after, "time", middle);

@@ -5,7 +5,7 @@ import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { data, modulesByName } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { matchesSearch } from "./highlight.js";
-import { legendEntry, unfinishedEntry } from "./paints.js";
+import { legendEntry, unfinishedEntry } from "./colours.js";
 import { state } from "./state.js";
 import { OWNER_LABELS, STATE_LABELS, dotted, memoryText, shareText, timeText } from "./words.js";
 
@@ -29,7 +29,7 @@ export function layOutFlame(lane, frames, unit, origin) {
   const waiting = [[0, undefined]];
   for (let next; (next = waiting.pop());) {
     const [source, parent] = next;
-    const [label, , , , , paintName, moduleState] = frames[source];
+    const [label, , , , , colour, moduleState] = frames[source];
     const start = parent?.children.at(-1)?.end ?? parent?.start ?? origin;
     const box = addBox(lane, parent, {
       start,
@@ -37,7 +37,7 @@ export function layOutFlame(lane, frames, unit, origin) {
       height: ROW_HEIGHT,
       label,
       module: moduleState ? label : "",
-      paint: paintName,
+      colour,
       striped: moduleState === "unfinished",
       pale: false,
       source,
@@ -127,12 +127,12 @@ export function flameControls() {
 
 export function flameLegend() {
   const named = data.packages.filter((row) => row.paint.startsWith("installed"));
-  const paints = new Set(data.flames[chosenTree()].map((frame) => frame[5]));
+  const colours = new Set(data.flames[chosenTree()].map((frame) => frame[5]));
   /**
    * @param {string[]} names
    * @param {string} text
    */
-  const ifUsed = (names, text) => paints.has(names[0]) && legendEntry(names, text);
+  const ifUsed = (names, text) => colours.has(names[0]) && legendEntry(names, text);
   return [
     ifUsed(["user-0", "user-1"], OWNER_LABELS.user),
     ...named.map((row) => legendEntry([row.paint], row.name)),

@@ -4,7 +4,7 @@ import { data } from "./data.js";
 import { Display } from "./display.js";
 import { part } from "./dom.js";
 import { isSearching, matchesSearch } from "./highlight.js";
-import { watchTheme } from "./paints.js";
+import { watchTheme } from "./colours.js";
 import { go, remember, state, watchState } from "./state.js";
 import { countText, signedTimeText, timeText, visible } from "./words.js";
 

@@ -1,7 +1,7 @@
 // Draws one frame of a scene. The work depends on the pixels in view, not on the size of the trace.
 /** @import {Box, Lane, Scene} from "./boxes.js" */
 import { RULER_HEIGHT, TITLE_HEIGHT, firstReaching } from "./boxes.js";
-import { paint } from "./paints.js";
+import { colourOf } from "./colours.js";
 import { visible } from "./words.js";
 
 const LEAST_LABELLED = 26;
@@ -26,7 +26,7 @@ export class Painter {
     this.typeface = typeface;
     this.scale = viewport.width / (viewport.end - viewport.start);
     this.shift = RULER_HEIGHT - viewport.scroll;
-    this.dipped = "";
+    this.fillName = "";
     this.alpha = 1;
     /** @type {Box[]} */
     this.labelled = [];
@@ -45,18 +45,18 @@ export class Painter {
   frame(selected, hovered) {
     const { context, scene, viewport } = this;
     context.globalAlpha = 1;
-    context.fillStyle = paint("canvas").fill;
+    context.fillStyle = colourOf("canvas").fill;
     context.fillRect(0, 0, viewport.width, viewport.height);
     context.font = `12px ${this.typeface}`;
     context.textBaseline = "middle";
     if (!scene.extent) {
-      context.fillStyle = paint("guide").ink;
+      context.fillStyle = colourOf("guide").ink;
       const left = (viewport.width - this.widthOf(scene.whenEmpty)) / 2;
       context.fillText(scene.whenEmpty, left, viewport.height / 2);
       return;
     }
     const ticks = scene.unruled ? [] : this.ticks();
-    context.fillStyle = paint("guide").fill;
+    context.fillStyle = colourOf("guide").fill;
     for (const [x] of ticks) context.fillRect(x, 0, 1, viewport.height);
     const lanes = scene.lanes.filter(
       ({ top, bottom }) => bottom + this.shift >= 0 && top + this.shift <= viewport.height,
@@ -97,14 +97,14 @@ export class Painter {
   box(box, left, width) {
     const { context } = this;
     const top = box.top + this.shift;
-    this.dip(box.paint, (box.lit ? 1 : DIMMED) * (width > 2 ? 1 : 0.6));
+    this.setFill(box.colour, (box.highlighted ? 1 : DIMMED) * (width > 2 ? 1 : 0.6));
     if (box.pale && width > 4) {
       context.fillRect(left, top, width - 1, 3);
-      this.dip(box.paint, this.alpha * 0.3);
+      this.setFill(box.colour, this.alpha * 0.3);
     }
     context.fillRect(left, top, Math.max(1, width - 1), box.height - 1);
     if (box.striped) {
-      this.dip("canvas", 0.45);
+      this.setFill("canvas", 0.45);
       for (let x = left + 4; x < left + width - 4; x += 8)
         context.fillRect(x, top, 3, box.height - 1);
     }
@@ -113,21 +113,21 @@ export class Painter {
 
   /**
    * Setting a colour costs more than filling a sliver, and neighbours often share one.
-   * @param {string} name of a paint
+   * @param {string} name of a colour
    * @param {number} alpha
    */
-  dip(name, alpha) {
-    if (name !== this.dipped) this.context.fillStyle = paint((this.dipped = name)).fill;
+  setFill(name, alpha) {
+    if (name !== this.fillName) this.context.fillStyle = colourOf((this.fillName = name)).fill;
     if (alpha !== this.alpha) this.context.globalAlpha = this.alpha = alpha;
   }
 
   /** @param {Box} box */
   label(box) {
     const { context } = this;
-    const { ink } = paint(box.paint);
+    const { ink } = colourOf(box.colour);
     const [left, right, top] = [this.x(box.start), this.x(box.end), box.top + this.shift];
-    context.globalAlpha = box.lit ? 1 : 0.7;
-    context.fillStyle = !box.lit ? paint("guide").ink : box.pale ? paint("canvas").ink : ink;
+    context.globalAlpha = box.highlighted ? 1 : 0.7;
+    context.fillStyle = !box.highlighted ? colourOf("guide").ink : box.pale ? colourOf("canvas").ink : ink;
     const x = Math.max(left, 0) + 5;
     const room = Math.min(right, this.viewport.width) - x - 3;
     const label = this.fitted(visible(box.label), room, box.label === box.module);
@@ -169,9 +169,9 @@ export class Painter {
   title(lane) {
     const { context } = this;
     const top = lane.top + this.shift;
-    context.fillStyle = paint("guide").ink;
+    context.fillStyle = colourOf("guide").ink;
     context.fillText(visible(lane.note), this.widthOf(visible(lane.title)) + 14, top + 11);
-    context.fillStyle = paint("canvas").ink;
+    context.fillStyle = colourOf("canvas").ink;
     context.fillText(visible(lane.title), 5, top + 11);
     this.marks(lane.matches, "match", top + TITLE_HEIGHT - 1);
     this.marks(lane.flags, "failed", top + TITLE_HEIGHT - 1);
@@ -179,12 +179,12 @@ export class Painter {
 
   /**
    * @param {Box[]} boxes
-   * @param {string} name of a paint
+   * @param {string} name of a colour
    * @param {number} tip
    */
   marks(boxes, name, tip) {
     const { context } = this;
-    context.fillStyle = paint(name).fill;
+    context.fillStyle = colourOf(name).fill;
     let last = -Infinity;
     for (const box of boxes) {
       const x = this.x(box.start);
@@ -211,7 +211,7 @@ export class Painter {
     const left = this.x(box.start);
     const width = Math.max(this.x(box.end) - left - 1, 2);
     const inset = (thickness % 2) / 2;
-    context.strokeStyle = paint("canvas").ink;
+    context.strokeStyle = colourOf("canvas").ink;
     context.lineWidth = thickness;
     context.strokeRect(
       left - inset,
@@ -251,13 +251,13 @@ export class Painter {
   /** @param {[x: number, label: string][]} ticks */
   ruler(ticks) {
     const { context } = this;
-    context.fillStyle = paint("canvas").fill;
+    context.fillStyle = colourOf("canvas").fill;
     context.fillRect(0, 0, this.viewport.width, RULER_HEIGHT - 1);
     context.font = `11px ${this.typeface}`;
     for (const [x, label] of ticks) {
-      context.fillStyle = paint("guide").fill;
+      context.fillStyle = colourOf("guide").fill;
       context.fillRect(x, 4, 1, RULER_HEIGHT - 5);
-      context.fillStyle = paint("guide").ink;
+      context.fillStyle = colourOf("guide").ink;
       if (x + 55 < this.viewport.width) context.fillText(label, x + 5, RULER_HEIGHT / 2);
     }
   }

@@ -1,7 +1,7 @@
 // The split of some time by phase, as a bar with a key.
 import { data } from "./data.js";
 import { el, titled } from "./dom.js";
-import { swatch } from "./paints.js";
+import { swatch } from "./colours.js";
 import { shareText, timeText } from "./words.js";
 
 /** @param {number[]} times by phase */

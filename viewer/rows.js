@@ -2,7 +2,7 @@
 /** @import {Content} from "./dom.js" */
 import { button, el, link, switcher, titled } from "./dom.js";
 import { marked, matchesSearch, pickedModules } from "./highlight.js";
-import { swatch } from "./paints.js";
+import { swatch } from "./colours.js";
 import { pickChip } from "./picks.js";
 import { go, state } from "./state.js";
 import { countText } from "./words.js";
@@ -24,7 +24,7 @@ const ROWS_AT_ONCE = 120;
  * @typedef {object} Listing
  * @property {Item[]} items
  * @property {Column<Item>[]} columns the first is the usual order
- * @property {(item: Item) => {paint: string, badge: Content, remark: string}} describe
+ * @property {(item: Item) => {colour: string, badge: Content, remark: string}} describe
  */
 
 export function listsPackages() {
@@ -80,7 +80,7 @@ export class RowTable {
 
   /** @param {Item} item */
   row(item) {
-    const { paint: colour, badge, remark } = this.listing.describe(item);
+    const { colour, badge, remark } = this.listing.describe(item);
     const choices = { module: item.name, span: "" };
     const cells = this.listing.columns.map((column) => {
       const value = column.value(item);

@@ -28,7 +28,7 @@ function describeRow(row) {
   const status = "state" in row && STATE_LABELS[row.state];
   const isBad = "state" in row && row.state !== "preloaded" && row.state !== "unseen";
   const badge = status && el(isBad ? "span.badge.bad" : "span.badge", status);
-  return { paint: row.paint, badge, remark: OWNER_LABELS[row.owner] };
+  return { colour: row.paint, badge, remark: OWNER_LABELS[row.owner] };
 }
 
 export function tablePanel() {

@@ -5,7 +5,7 @@ import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { data, modulesByName } from "./data.js";
 import { el, part } from "./dom.js";
 import { matchesSearch } from "./highlight.js";
-import { legendEntry, unfinishedEntry } from "./paints.js";
+import { legendEntry, unfinishedEntry } from "./colours.js";
 import { allThreads, spanById } from "./spans.js";
 import { state } from "./state.js";
 import { countText, dotted, timeText } from "./words.js";
@@ -45,7 +45,7 @@ export function spanKind(span) {
  * @param {Span} span
  * @param {boolean} wraps
  */
-function spanPaint(span, wraps) {
+function spanColour(span, wraps) {
   if (span.category === "module") return modulesByName.get(span.name)?.paint ?? "plain";
   if (wraps) return "wrapper";
   if (["effect", "lazy", "syscall"].includes(span.category)) return "event";
@@ -79,7 +79,7 @@ function addThread(lanes, { process, track, spans }) {
       height: wraps ? WRAPPER_HEIGHT : ROW_HEIGHT,
       label: spanTitle(span),
       module: span.category === "module" ? span.name : "",
-      paint: outcome === "failed" ? "failed" : spanPaint(span, wraps),
+      colour: outcome === "failed" ? "failed" : spanColour(span, wraps),
       striped: outcome === "unfinished",
       pale: !wraps && outcome !== "failed" && span.category !== "module",
       source: span.id,

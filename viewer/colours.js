@@ -3,16 +3,16 @@ import { data } from "./data.js";
 import { el } from "./dom.js";
 
 /** @type {Map<string, {fill: string, ink: string}>} */
-const knownPaints = new Map();
+const knownColours = new Map();
 
 /** @param {string} name */
-export function paint(name) {
-  let known = knownPaints.get(name);
+export function colourOf(name) {
+  let known = knownColours.get(name);
   if (!known) {
-    const probe = document.body.appendChild(el(`i.${name}`));
-    const { fill: colour, color: ink } = getComputedStyle(probe);
-    knownPaints.set(name, (known = { fill: colour, ink }));
-    probe.remove();
+    const element = document.body.appendChild(el(`i.${name}`));
+    const { fill: colour, color: ink } = getComputedStyle(element);
+    knownColours.set(name, (known = { fill: colour, ink }));
+    element.remove();
   }
   return known;
 }
@@ -20,7 +20,7 @@ export function paint(name) {
 /** @param {() => void} listener */
 export function watchTheme(listener) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-    knownPaints.clear();
+    knownColours.clear();
     listener();
   });
 }
@@ -31,7 +31,7 @@ export function watchTheme(listener) {
  */
 export function swatch(name, selector = "i.swatch") {
   const element = el(selector);
-  element.style.backgroundColor = paint(name).fill;
+  element.style.backgroundColor = colourOf(name).fill;
   return element;
 }
 
