@@ -1,9 +1,12 @@
 """The table, the details, the findings and the diff."""
 
+import json
+from pathlib import Path
+
 from pages import shop
 from playwright.sync_api import expect
 
-from support.installs import write_files
+from support.installs import importtrace, write_files
 from support.scripted import Script
 
 
@@ -63,6 +66,16 @@ def test_details_of_a_module(python, open_page, tmp_path):
     report.section("Search").get_by_role("link").last.click()
     expect(report.heading).to_have_text(f"FileFinder {tmp_path}/kit")
     assert report.choices()["view"] == "timeline"
+
+
+def test_the_details_agree_with_why(python, open_page, tmp_path):
+    write_files(tmp_path, {"late.py": "import keyword"})
+    trace = python.trace(tmp_path, "import dataclasses, late, keyword")
+    why = json.loads(importtrace("why", "keyword", trace.path, "--json").stdout)
+    report = open_page("report", trace.path, at="#module=keyword")
+    places = [f"{Path(item['file']).name}:{item['line']}" for item in why["importers"]]
+    assert places[:2] == ["late.py:1", "main.py:1"]
+    expect(report.section("Importers").locator("li")).to_contain_text(places)
 
 
 def test_the_history_of_lazy_imports(open_page, tmp_path):

@@ -146,7 +146,7 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
         struct random_graph random;
         make_any_graph(&random, number);
         const struct digraph *graph = &random.graph;
-        struct dominators dominators = dominators_find(graph);
+        struct dominators dominators = dominators_find(&random.graph.arena, graph);
         assert_int_equal(set_of((struct indexes){dominators.order, dominators.count}),
                          reachable(graph, 0, 0));
         uint32_t earlier = 1;
@@ -162,7 +162,6 @@ static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
             assert_int_equal(found & ~earlier, 0);
             earlier |= only(node);
         }
-        dominators_free(&dominators);
         digraph_free(&random.graph);
     }
 }
@@ -230,11 +229,10 @@ static void a_long_chain_does_not_overflow_the_stack(void **state)
         arcs[i] = (struct arc){i, i + 1 < length ? i + 1 : 1, {i, NO_INDEX}};
     struct digraph graph;
     digraph_build(&graph, length, length, arcs, length);
-    struct dominators dominators = dominators_find(&graph);
+    struct dominators dominators = dominators_find(&graph.arena, &graph);
     assert_int_equal(dominators.nearest[length - 1], length - 2);
     assert_int_equal(digraph_lost(&graph, (struct indexes){0}, (struct indexes){&first, 1}).count,
                      length - 1);
-    dominators_free(&dominators);
     digraph_free(&graph);
     free(arcs);
 }

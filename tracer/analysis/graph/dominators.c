@@ -2,8 +2,6 @@
  * recursion. Apart from the result, nodes go by their depth-first number. */
 #include "analysis/graph/dominators.h"
 
-#include <stdlib.h>
-
 struct vertex {
     uint32_t parent, semi, dominator;
     uint32_t ancestor, best;         /* in the forest that is linked so far */
@@ -82,14 +80,14 @@ static void link_vertex(const struct digraph *graph, const struct search *search
     parent->bucket = NO_INDEX;
 }
 
-struct dominators dominators_find(const struct digraph *graph)
+struct dominators dominators_find(struct arena *arena, const struct digraph *graph)
 {
     size_t size = graph->node_count;
-    struct dominators result = {memory_array(size, sizeof(uint32_t)),
-                                memory_array(size, sizeof(uint32_t)), 0};
-    struct search search = {memory_array(size, sizeof(struct vertex)),
-                            memory_array(size, sizeof(uint32_t)),
-                            memory_array(size, sizeof(uint32_t))};
+    struct dominators result = {arena_array(arena, size, sizeof(uint32_t)),
+                                arena_array(arena, size, sizeof(uint32_t)), 0};
+    struct search search = {arena_array(arena, size, sizeof(struct vertex)),
+                            arena_array(arena, size, sizeof(uint32_t)),
+                            arena_array(arena, size, sizeof(uint32_t))};
     for (size_t node = 0; node < size; node++)
         result.nearest[node] = search.number_of[node] = NO_INDEX;
     number_depth_first(graph, &search, &result);
@@ -101,14 +99,5 @@ struct dominators dominators_find(const struct digraph *graph)
             vertex->dominator = search.vertices[vertex->dominator].dominator;
         result.nearest[result.order[number]] = result.order[vertex->dominator];
     }
-    free(search.vertices);
-    free(search.number_of);
-    free(search.path);
     return result;
-}
-
-void dominators_free(struct dominators *dominators)
-{
-    free(dominators->nearest);
-    free(dominators->order);
 }

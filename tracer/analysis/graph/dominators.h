@@ -10,8 +10,6 @@ struct dominators {
     size_t count;
 };
 
-struct dominators dominators_find(const struct digraph *graph);
-
-void dominators_free(struct dominators *dominators);
+struct dominators dominators_find(struct arena *arena, const struct digraph *graph);
 
 #endif

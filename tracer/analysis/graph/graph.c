@@ -26,7 +26,8 @@ struct cost graph_cost(const struct graph *graph, struct indexes nodes)
 
 static void retain_nodes(struct graph *graph)
 {
-    struct dominators dominators = dominators_find(&graph->digraph);
+    struct arena arena = {0};
+    struct dominators dominators = dominators_find(&arena, &graph->digraph);
     for (size_t i = 0; i < graph->node_count; i++) {
         struct node *node = graph->nodes[i];
         node->retained = node->self;
@@ -40,7 +41,7 @@ static void retain_nodes(struct graph *graph)
         node->dominator->retained.memory_kb += node->retained.memory_kb;
         node->dominator->retained.modules += node->retained.modules;
     }
-    dominators_free(&dominators);
+    arena_free(&arena);
 }
 
 static void retain_modules(struct graph *graph)
