@@ -63,7 +63,8 @@ export class Chart {
     const searching = isSearching();
     for (const lane of this.scene.lanes) {
       for (const box of lane.boxes) {
-        const isPicked = !picked || (box.module ? picked.has(box.module) : !!box.parent?.highlighted);
+        const isPicked =
+          !picked || (box.module ? picked.has(box.module) : !!box.parent?.highlighted);
         box.highlighted = isPicked && (!searching || this.scene.isFound(box));
       }
       lane.matches = searching ? lane.boxes.filter((box) => box.highlighted) : [];

@@ -127,7 +127,11 @@ export class Painter {
     const { ink } = colourOf(box.colour);
     const [left, right, top] = [this.x(box.start), this.x(box.end), box.top + this.shift];
     context.globalAlpha = box.highlighted ? 1 : 0.7;
-    context.fillStyle = !box.highlighted ? colourOf("guide").ink : box.pale ? colourOf("canvas").ink : ink;
+    context.fillStyle = !box.highlighted
+      ? colourOf("guide").ink
+      : box.pale
+        ? colourOf("canvas").ink
+        : ink;
     const x = Math.max(left, 0) + 5;
     const room = Math.min(right, this.viewport.width) - x - 3;
     const label = this.fitted(visible(box.label), room, box.label === box.module);
