@@ -31,7 +31,7 @@ static void check_times(const struct profile *profile)
 }
 
 /* Removing the statements of a cut must drop the module. */
-static void check_cuts(const struct answer *answer)
+static void check_cuts(const struct why_answer *answer)
 {
     for (size_t i = 0; i < answer->cuts.count && module_is_loaded(answer->module); i++) {
         const struct saving *cut = &answer->cuts.items[i];
@@ -53,17 +53,17 @@ static void write_everything(struct output *out, struct analysis *analysis)
     print_tree(out, &(struct report){.analysis = analysis});
     json_report(out, &(struct report){.analysis = analysis});
     /* The html format itself would open whatever source files the input names. */
-    page_write(out, analysis, &(struct findings){0});
+    page_write(out, analysis, &(struct findings){0}, NULL);
     export_svg(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
-        struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
+        struct why_answer answer = why_answer(analysis, analysis->profile.modules[i]);
         print_why(out, &answer, 10);
         json_why(out, &answer);
         check_cuts(&answer);
-        answer_free(&answer);
+        why_answer_free(&answer);
     }
     /* This format sends its notes to standard error. */
-    analysis->note_count = 0;
+    analysis->notes.count = 0;
     export_folded(out, &(struct report){.analysis = analysis});
 }
 

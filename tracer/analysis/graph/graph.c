@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "analysis/graph/dominators.h"
-#include "analysis/graph/edges.h"
+
+const char *const edge_kind_names[] = {"import", "parent", "direct", "reference", "present"};
 
 struct cost graph_cost(const struct graph *graph, struct indexes nodes)
 {
@@ -25,7 +26,8 @@ struct cost graph_cost(const struct graph *graph, struct indexes nodes)
 
 static void retain_nodes(struct graph *graph)
 {
-    struct dominators dominators = dominators_find(&graph->digraph);
+    struct arena arena = {0};
+    struct dominators dominators = dominators_find(&arena, &graph->digraph);
     for (size_t i = 0; i < graph->node_count; i++) {
         struct node *node = graph->nodes[i];
         node->retained = node->self;
@@ -39,7 +41,7 @@ static void retain_nodes(struct graph *graph)
         node->dominator->retained.memory_kb += node->retained.memory_kb;
         node->dominator->retained.modules += node->retained.modules;
     }
-    dominators_free(&dominators);
+    arena_free(&arena);
 }
 
 static void retain_modules(struct graph *graph)
@@ -75,14 +77,10 @@ static void retain_packages(const struct graph *graph, const struct profile *pro
     free(members);
 }
 
-void graph_build(struct graph *graph, struct profile *profile)
+void graph_find_retained(struct graph *graph, struct profile *profile)
 {
-    *graph = (struct graph){0};
     graph->first_node_of =
         arena_array(&graph->arena, profile->module_count, sizeof *graph->first_node_of);
-    graph_add_edges(graph, profile);
-    digraph_build(&graph->digraph, graph->node_count, profile->statement_count, graph->arcs,
-                  graph->edge_count);
     retain_nodes(graph);
     retain_modules(graph);
     retain_packages(graph, profile);
@@ -90,47 +88,19 @@ void graph_build(struct graph *graph, struct profile *profile)
 
 void graph_free(struct graph *graph)
 {
-    for (size_t i = 0; i < graph->node_count; i++)
-        free(graph->nodes[i]->effects);
-    free(graph->nodes);
     free(graph->edges);
     free(graph->arcs);
     digraph_free(&graph->digraph);
     arena_free(&graph->arena);
 }
 
-const struct edge **graph_importers(const struct graph *graph, const struct module *module,
-                                    size_t *count)
-{
-    const struct edge **edges = NULL;
-    struct lookup seen = {0};
-    *count = 0;
-    for (const struct node *node = graph->first_node_of[module->index]; node;
-         node = node->next_of_module) {
-        struct indexes entering = arcs_in_group(&graph->digraph.entering, node->index);
-        for (size_t i = 0; i < entering.count; i++) {
-            struct edge *edge = &graph->edges[entering.items[i]];
-            struct lookup_key key = {.first = edge->statement ? (uintptr_t)edge->statement
-                                                              : (uintptr_t)edge->from->module};
-            if (edge->kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
-                lookup_put(&seen, key, edge);
-                APPEND(edges, *count, edge);
-            }
-        }
-    }
-    lookup_free(&seen);
-    return edges;
-}
-
 struct indexes graph_nodes_of(const struct graph *graph, const struct module *module,
                               struct arena *arena)
 {
-    const struct node *first = graph->first_node_of[module->index];
+    uint32_t *nodes = NULL;
     size_t count = 0;
-    for (const struct node *node = first; node; node = node->next_of_module)
-        count++;
-    uint32_t *nodes = arena_array(arena, count, sizeof *nodes), *next = nodes;
-    for (const struct node *node = first; node; node = node->next_of_module)
-        *next++ = node->index;
+    for (const struct node *node = graph->first_node_of[module->index]; node;
+         node = node->next_of_module)
+        ARENA_APPEND(arena, nodes, count, node->index);
     return (struct indexes){nodes, count};
 }

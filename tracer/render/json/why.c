@@ -1,11 +1,7 @@
 #include "render/json/commands.h"
 
-static void json_importers(struct json *json, const struct answer *answer)
+static void json_importers(struct json *json, const struct why_answer *answer)
 {
-    static const char *const kinds[] = {[EDGE_TARGET] = "import",
-                                        [EDGE_PARENT] = "parent",
-                                        [EDGE_DIRECT] = "direct",
-                                        [EDGE_REFERENCE] = "reference"};
     json_array(json, "importers");
     for (size_t i = 0; i < answer->importer_count; i++) {
         const struct edge *edge = answer->importers[i];
@@ -17,14 +13,14 @@ static void json_importers(struct json *json, const struct answer *answer)
         json_arg(json, site, KEY_LINE);
         json_arg(json, site, KEY_FUNCTION);
         json_string(json, "during", running);
-        json_string(json, "kind", kinds[edge->kind]);
+        json_string(json, "kind", edge_kind_names[edge->kind]);
         json_boolean(json, "inside", why_is_inside(edge));
         json_end(json);
     }
     json_end(json);
 }
 
-static void json_search(struct json *json, const struct answer *answer)
+static void json_search(struct json *json, const struct why_answer *answer)
 {
     json_array(json, "search");
     for (size_t i = 0; i < answer->finder_count; i++) {
@@ -40,7 +36,7 @@ static void json_search(struct json *json, const struct answer *answer)
     json_end(json);
 }
 
-void json_why(struct output *out, const struct answer *answer)
+void json_why(struct output *out, const struct why_answer *answer)
 {
     const struct module *module = answer->module;
     const struct saving none = {0}, *cuts = answer->cuts.items;
