@@ -54,6 +54,7 @@ void print_wrapped(struct output *out, enum style style, const char *lead, const
 
 /* Prints "importtrace: ..." on standard error and returns STATUS_BAD_INPUT. */
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define fail_false(...) (fail(__VA_ARGS__), false)
 int vfail(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
 
 #endif

@@ -31,14 +31,13 @@ int usage_error(const struct command *command, const char *format, ...)
     return STATUS_BAD_INPUT;
 }
 
-static int check_choice(const struct command *command, struct given_option given,
-                        struct arena *arena)
+static int check_choice(const struct command *command, struct given_option given)
 {
     const char *choice, *all = "";
     for (size_t i = 0; (choice = given.option->choice(i)); i++) {
         if (strcmp(choice, given.value) == 0)
             return GO_ON;
-        all = arena_printf(arena, "%s%s%s", all, i ? ", " : "", choice);
+        all = arena_printf(command_arena, "%s%s%s", all, i ? ", " : "", choice);
     }
     return usage_error(command, "--%s takes one of %s, not '%s'", given.option->name, all,
                        given.value);
@@ -54,8 +53,7 @@ static int check_count(const struct command *command, struct given_option given)
                        given.value);
 }
 
-static int refuse_option(const struct command *command, int code, const char *word,
-                         struct arena *arena)
+static int refuse_option(const struct command *command, int code, const char *word)
 {
     if (code == ':')
         return usage_error(command, "%s needs a value", word);
@@ -64,7 +62,7 @@ static int refuse_option(const struct command *command, int code, const char *wo
                            command->options[optopt - FIRST_LONG_CODE]->name);
     if (optopt)
         return usage_error(command, "unknown option -%c", optopt);
-    word = arena_printf(arena, "%.*s", (int)strcspn(word, "="), word);
+    word = arena_printf(command_arena, "%.*s", (int)strcspn(word, "="), word);
     struct near_names near = {.wanted = word + strspn(word, "-")};
     for (size_t i = 0; command->options && command->options[i]; i++)
         near_names_offer(&near, command->options[i]->name);
@@ -73,21 +71,21 @@ static int refuse_option(const struct command *command, int code, const char *wo
     return usage_error(command, "unknown option %s", word);
 }
 
-static int parse_options(struct arguments *arguments, int argc, char **argv, struct arena *arena)
+static int parse_options(struct arguments *arguments, int argc, char **argv)
 {
     const struct command *command = arguments->command;
     size_t count = 0;
     while (command->options && command->options[count])
         count++;
-    struct option *table = arena_array(arena, count + 2, sizeof *table);
+    struct option *table = arena_array(command_arena, count + 2, sizeof *table);
     const char *letters = command->parsing == PARSE_UNTIL_OPERAND ? "+:h" : ":h";
     for (size_t i = 0; i < count; i++) {
         const struct command_option *option = command->options[i];
         table[i] = (struct option){option->name, option->value ? required_argument : no_argument,
                                    NULL, FIRST_LONG_CODE + (int)i};
         if (option->letter)
-            letters =
-                arena_printf(arena, "%s%c%s", letters, option->letter, option->value ? ":" : "");
+            letters = arena_printf(command_arena, "%s%c%s", letters, option->letter,
+                                   option->value ? ":" : "");
     }
     table[count] = (struct option){"help", no_argument, NULL, 'h'};
 
@@ -100,11 +98,11 @@ static int parse_options(struct arguments *arguments, int argc, char **argv, str
         while (i < count && code != table[i].val && code != command->options[i]->letter)
             i++;
         if (i == count)
-            return refuse_option(command, code, argv[optind - 1], arena);
+            return refuse_option(command, code, argv[optind - 1]);
         struct given_option given = {command->options[i], optarg ? optarg : ""};
-        APPEND(arguments->options, arguments->option_count, given);
+        ARENA_APPEND(command_arena, arguments->options, arguments->option_count, given);
         if (given.option->choice)
-            status = check_choice(command, given, arena);
+            status = check_choice(command, given);
         else if (given.option->counts)
             status = check_count(command, given);
     }
@@ -127,20 +125,15 @@ static int check_operands(const struct arguments *arguments)
 int command_main(const struct command *command, int argc, char **argv)
 {
     struct arguments arguments = {command, argv + 1, (size_t)argc - 1, NULL, 0};
-    struct arena arena = {0};
     int status = GO_ON;
     if (command->parsing != PARSE_ONLY_HELP) {
-        status = parse_options(&arguments, argc, argv, &arena);
+        status = parse_options(&arguments, argc, argv);
         if (status == GO_ON)
             status = check_operands(&arguments);
     } else if (argc > 1 && is_help_option(argv[1])) {
         status = help_command(command);
     }
-    if (status == GO_ON)
-        status = command->run(&arguments);
-    free(arguments.options);
-    arena_free(&arena);
-    return status;
+    return status == GO_ON ? command->run(&arguments) : status;
 }
 
 const char *arguments_nth(const struct arguments *arguments, const struct command_option *option,

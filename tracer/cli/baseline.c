@@ -9,6 +9,7 @@
 #include "analysis/describe.h"
 #include "base/lines.h"
 #include "cli/arguments.h"
+#include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
 
@@ -71,7 +72,7 @@ static const char *read_names(struct lines *lines, struct strings *names)
 
 static const char **present_names(const struct run_set *run_set, size_t *count)
 {
-    const char **names = memory_array(run_set->modules.count, sizeof *names);
+    const char **names = arena_array(command_arena, run_set->modules.count, sizeof *names);
     *count = 0;
     for (size_t i = 0; i < run_set->modules.count; i++)
         if (measured_is_present(run_set->modules.items[i]) && *run_set->modules.items[i]->name)
@@ -79,16 +80,14 @@ static const char **present_names(const struct run_set *run_set, size_t *count)
     return names;
 }
 
-static bool read_trace(struct baseline *baseline, struct arena *arena)
+static bool read_trace(struct baseline *baseline)
 {
     struct stat status;
     /* Looking for the header has used up the start. */
-    if (stat(baseline->path, &status) == 0 && S_ISFIFO(status.st_mode)) {
-        fail("%s: a pipe must hold a baseline, which starts with the line '# " HEADER
-             " %d'; give a trace as a file",
-             baseline->path, FORMAT);
-        return false;
-    }
+    if (stat(baseline->path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return fail_false("%s: a pipe must hold a baseline, which starts with the line '# " HEADER
+                          " %d'; give a trace as a file",
+                          baseline->path, FORMAT);
     struct run_set run_set;
     baseline->is_trace = true;
     bool read = run_set_open(&run_set, baseline->path);
@@ -97,8 +96,7 @@ static bool read_trace(struct baseline *baseline, struct arena *arena)
         const char **names = present_names(&run_set, &count);
         for (size_t i = 0; i < count; i++)
             strings_intern(&baseline->names, names[i], strlen(names[i]));
-        free(names);
-        baseline->python = run_set_python(arena, &run_set);
+        baseline->python = run_set_python(command_arena, &run_set);
     } else {
         fail("nor is it a baseline, which starts with the line '# " HEADER " %d'", FORMAT);
     }
@@ -106,23 +104,21 @@ static bool read_trace(struct baseline *baseline, struct arena *arena)
     return read;
 }
 
-bool baseline_read(struct baseline *baseline, struct arena *arena, const char *path)
+bool baseline_read(struct baseline *baseline, const char *path)
 {
     *baseline = (struct baseline){.path = path};
     struct lines lines = {.stream = fopen(path, "re")};
-    if (!lines.stream) {
-        fail("cannot read the baseline %s: %s%s", path, strerror(errno),
-             errno == ENOENT ? "; --write-baseline creates one" : "");
-        return false;
-    }
-    char *python = arena_array(arena, 16, 1);
+    if (!lines.stream)
+        return fail_false("cannot read the baseline %s: %s%s", path, strerror(errno),
+                          errno == ENOENT ? "; --write-baseline creates one" : "");
+    char *python = arena_array(command_arena, 16, 1);
     long format = read_header(&lines, python);
     baseline->python = *python ? python : NULL;
     const char *problem = NULL;
     if (format == FORMAT)
         problem = read_names(&lines, &baseline->names);
     else if (format > 0)
-        problem = arena_printf(arena,
+        problem = arena_printf(command_arena,
                                "the baseline has format %ld, newer than the format %d that "
                                "importtrace " IMPORTTRACE_VERSION " reads; upgrade importtrace",
                                format, FORMAT);
@@ -130,7 +126,7 @@ bool baseline_read(struct baseline *baseline, struct arena *arena, const char *p
         fail("%s: line %zu: %s", path, lines.number, problem);
     lines_free(&lines);
     fclose(lines.stream);
-    return format > 0 ? !problem : read_trace(baseline, arena);
+    return format > 0 ? !problem : read_trace(baseline);
 }
 
 static bool holds_something_else(const char *path)
@@ -166,10 +162,8 @@ static int by_name(const void *left, const void *right)
 bool baseline_write(const struct run_set *run_set, const char *path)
 {
     struct output out;
-    if (holds_something_else(path)) {
-        fail("cannot write %s: it exists and is not a baseline", path);
-        return false;
-    }
+    if (holds_something_else(path))
+        return fail_false("cannot write %s: it exists and is not a baseline", path);
     if (!output_open(&out, path))
         return false;
     const char *python = run_set_python(&out.arena, run_set);
@@ -182,7 +176,6 @@ bool baseline_write(const struct run_set *run_set, const char *path)
     qsort((void *)names, count, sizeof *names, by_name);
     for (size_t i = 0; i < count; i++)
         write_name(out.stream, names[i]);
-    free(names);
     bool written = output_close(&out, STATUS_OK) == STATUS_OK;
     if (written)
         fail("wrote %zu modules to %s", count, path);

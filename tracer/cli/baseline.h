@@ -8,7 +8,7 @@
 /* These print the error and return false. */
 
 /* `path` may also be a TRACE. The caller frees `names`, even after an error. */
-bool baseline_read(struct baseline *baseline, struct arena *arena, const char *path);
+bool baseline_read(struct baseline *baseline, const char *path);
 
 /* It overwrites nothing but a baseline. */
 bool baseline_write(const struct run_set *run_set, const char *path);

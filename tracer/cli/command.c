@@ -10,6 +10,8 @@ const struct command *const commands[] = {
     NULL};
 #undef ENTRY
 
+struct arena *const command_arena = &(struct arena){0};
+
 const struct command_option option_json = {.name = "json", .help = "write JSON, for scripts"};
 const struct command_option option_output = {
     .name = "output", .letter = 'o', .value = "FILE", .help = "write to FILE"};

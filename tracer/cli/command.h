@@ -17,6 +17,12 @@ struct command_option {
     bool counts;                         /* the value is a whole number from 1 up */
 };
 
+#define OPTION_FORMAT(choices)                                                                     \
+    {                                                                                              \
+        .name = "format", .letter = 'f', .value = "FORMAT", .help = "text by default",             \
+        .choice = (choices)                                                                        \
+    }
+
 extern const struct command_option option_json, option_output, option_process, option_top;
 
 enum parsing {
@@ -40,6 +46,9 @@ struct command {
     enum parsing parsing;
     int (*run)(const struct arguments *arguments); /* returns the exit status */
 };
+
+/* For what a command needs until it ends, and so never frees. */
+extern struct arena *const command_arena;
 
 /* Ends in NULL. */
 extern const struct command *const commands[];

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,21 +27,17 @@ static int explain(const char *path, int error)
 
 int ebpf_program_exec(const char *command, char *const *arguments)
 {
-    char *own = realpath("/proc/self/exe", NULL);
-    if (!own)
+    char own[PATH_MAX];
+    if (!realpath("/proc/self/exe", own))
         return fail("cannot read /proc/self/exe: %s; the probes need /proc mounted",
                     strerror(errno));
     size_t count = 0;
     while (arguments[count])
         count++;
-    struct arena arena = {0};
-    char **words = arena_array(&arena, count + 3, sizeof *words);
-    words[0] = arena_printf(&arena, "%s/importtrace-ebpf", dirname(own));
-    words[1] = arena_printf(&arena, "%s", command);
+    char **words = arena_array(command_arena, count + 3, sizeof *words);
+    words[0] = arena_printf(command_arena, "%s/importtrace-ebpf", dirname(own));
+    words[1] = arena_printf(command_arena, "%s", command);
     memcpy((void *)(words + 2), (const void *)arguments, count * sizeof *words);
     execv(words[0], words);
-    int status = explain(words[0], errno);
-    arena_free(&arena);
-    free(own);
-    return status;
+    return explain(words[0], errno);
 }

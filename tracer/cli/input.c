@@ -5,6 +5,7 @@
 
 #include "analysis/describe.h"
 #include "base/near_names.h"
+#include "cli/command.h"
 #include "trace/read/reader.h"
 
 struct run_total {
@@ -61,7 +62,7 @@ bool input_open(struct input *input, const char *path, const char *pid)
 {
     *input = (struct input){.path = path};
     struct runs runs = runs_list(path);
-    struct run_total *totals = memory_array(runs.count, sizeof *totals);
+    struct run_total *totals = arena_array(command_arena, runs.count, sizeof *totals);
     const struct run_total *median = &totals[(runs.count - 1) / 2];
     if (sort_runs(&runs, totals))
         input->trace = read_or_fail(median->path);
@@ -72,27 +73,26 @@ bool input_open(struct input *input, const char *path, const char *pid)
         notes_add(&input->analysis->notes, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
                   median->path, runs.count, (double)totals[0].total_ns / 1e6,
                   (double)totals[runs.count - 1].total_ns / 1e6);
-    free(totals);
     runs_free(&runs);
     if (!input->analysis)
         input_close(input);
     return input->analysis != NULL;
 }
 
-static const char *hint_for(struct arena *arena, const struct profile *profile, const char *name)
+static const char *hint_for(const struct profile *profile, const char *name)
 {
     size_t count;
     const struct span **declarations = profile_spans(profile, CATEGORY_LAZY, &count);
     const char *site = NULL;
     for (size_t i = 0; i < count && !site; i++)
         if (strcmp(declarations[i]->name, name) == 0)
-            site = words_site(arena, declarations[i]);
+            site = words_site(command_arena, declarations[i]);
     free(declarations);
     if (site)
-        return arena_printf(arena, "; %s declares it lazy, and it was never used", site);
+        return arena_printf(command_arena, "; %s declares it lazy, and it was never used", site);
     struct near_names near = near_modules(profile, name);
-    return near.count ? arena_printf(arena, "; did you mean %s?",
-                                     words_list(arena, near.names, near.count, "or"))
+    return near.count ? arena_printf(command_arena, "; did you mean %s?",
+                                     words_list(command_arena, near.names, near.count, "or"))
                       : "";
 }
 
@@ -100,12 +100,9 @@ const struct module *input_module(const struct input *input, const char *name)
 {
     const struct profile *profile = &input->analysis->profile;
     const struct module *module = profile_module(profile, name);
-    if (module)
-        return module;
-    struct arena arena = {0};
-    fail("%s: nothing imported '%s'%s", input->path, name, hint_for(&arena, profile, name));
-    arena_free(&arena);
-    return NULL;
+    if (!module)
+        fail("%s: nothing imported '%s'%s", input->path, name, hint_for(profile, name));
+    return module;
 }
 
 void input_close(struct input *input)

@@ -59,7 +59,7 @@ static const char *add_patterns(struct patterns *patterns, char *value)
     for (char *word; (word = strtok_r(value, SEPARATORS, &value));) {
         if (!is_pattern(word))
             return "names of modules, such as scipy.stats";
-        APPEND(patterns->items, patterns->count, word);
+        ARENA_APPEND(command_arena, patterns->items, patterns->count, word);
     }
     return patterns->count > before ? NULL : "the name of a module";
 }
@@ -85,10 +85,10 @@ static const char *apply(struct rule_set *rule_set, const struct command_option 
     struct rules *rules = &rule_set->rules;
     if (option == &option_forbid || option == &option_allow)
         return add_patterns(option == &option_forbid ? &rules->forbidden : &rules->allowed,
-                            arena_printf(&rule_set->arena, "%s", value));
+                            arena_printf(command_arena, "%s", value));
     if (option == &option_baseline) {
         rule_set->baseline_path =
-            arena_printf(&rule_set->arena, "%s%s", *value == '/' ? "" : folder, value);
+            arena_printf(command_arena, "%s%s", *value == '/' ? "" : folder, value);
         return *value ? NULL : "the name of a file";
     }
     if (option != &option_allow_incomplete)
@@ -119,7 +119,7 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
         return NULL;
     text += strspn(text, "-");
     size_t length = strcspn(text, " \t=:\xC2");
-    char *name = arena_printf(&rule_set->arena, "%.*s", (int)length, text);
+    char *name = arena_printf(command_arena, "%.*s", (int)length, text);
     char *value = lines_skip_blanks(text + length);
     value = trim(value + (*value == '=' || *value == ':'));
     struct near_names near = {.wanted = name};
@@ -129,14 +129,13 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
         if (!near.count || near.distances[0])
             continue;
         const char *wanted = apply(rule_set, rule_options[i], value, folder);
-        return wanted
-                   ? arena_printf(&rule_set->arena, "%s takes %s, not '%.80s'", name, wanted, value)
-                   : NULL;
+        return wanted ? arena_printf(command_arena, "%s takes %s, not '%.80s'", name, wanted, value)
+                      : NULL;
     }
     if (near.count)
-        return arena_printf(&rule_set->arena, "unknown rule '%s'; did you mean %s?", name,
+        return arena_printf(command_arena, "unknown rule '%s'; did you mean %s?", name,
                             near.names[0]);
-    return arena_printf(&rule_set->arena,
+    return arena_printf(command_arena,
                         "unknown rule '%.80s'; a line starts with forbid, allow, baseline, "
                         "max-modules, max-ms or allow-incomplete",
                         name);
@@ -145,11 +144,9 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
 static bool read_file(struct rule_set *rule_set, const char *path)
 {
     struct lines lines = {.stream = fopen(path, "re")};
-    if (!lines.stream) {
-        fail("cannot read the rules %s: %s", path, strerror(errno));
-        return false;
-    }
-    const char *folder = arena_printf(&rule_set->arena, "%.*s", (int)(basename(path) - path), path);
+    if (!lines.stream)
+        return fail_false("cannot read the rules %s: %s", path, strerror(errno));
+    const char *folder = arena_printf(command_arena, "%.*s", (int)(basename(path) - path), path);
     for (char *text; !lines.problem && (text = lines_next(&lines));)
         if (lines.bytes > MOST_FILE_BYTES)
             lines.problem = "the file is larger than 1 MiB, which is the limit";
@@ -190,11 +187,4 @@ bool rule_set_is_empty(const struct rule_set *rule_set)
     const struct rules *rules = &rule_set->rules;
     return !rules->forbidden.count && !rule_set->baseline_path && rules->most_modules < 0 &&
            rules->most_ns < 0;
-}
-
-void rule_set_free(struct rule_set *rule_set)
-{
-    free(rule_set->rules.forbidden.items);
-    free(rule_set->rules.allowed.items);
-    arena_free(&rule_set->arena);
 }

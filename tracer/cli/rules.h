@@ -11,16 +11,13 @@ extern const struct command_option option_rules, option_forbid, option_allow, op
 struct rule_set {
     struct rules rules;        /* without its baseline, which may not be written yet */
     const char *baseline_path; /* or NULL */
-    struct arena arena;
 };
 
 /* Reads the files and then the options, which add to lists and replace the rest. Prints the error.
- * The book must be freed even then. */
+ */
 bool rule_set_read(struct rule_set *rule_set, const struct arguments *arguments);
 
 /* Whether no trace could fail it. */
 bool rule_set_is_empty(const struct rule_set *rule_set);
-
-void rule_set_free(struct rule_set *rule_set);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "cli/command.h"
 
 enum match {
     MATCH_NONE,
@@ -74,7 +75,8 @@ static bool add_statements(struct selection *selection, const struct input *inpu
         for (size_t j = 0; !known && j < selection->statement_count; j++)
             known = selection->statements[j] == statement;
         if (!known)
-            APPEND(selection->statements, selection->statement_count, statement);
+            ARENA_APPEND(command_arena, selection->statements, selection->statement_count,
+                         statement);
     }
     if (nearest != line)
         fail("%s: no import ran at %s:%" PRId64 "; the nearest starts on line %" PRId64,
@@ -89,7 +91,7 @@ static bool add_module(struct selection *selection, const struct input *input, c
         notes_add(&input->analysis->notes,
                   "%s was loaded before tracing began, so its cost is not known.", name);
     if (module)
-        APPEND(selection->modules, selection->module_count, module);
+        ARENA_APPEND(command_arena, selection->modules, selection->module_count, module);
     return module != NULL;
 }
 
@@ -99,14 +101,6 @@ bool selection_add(struct selection *selection, const struct input *input, const
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
     if (!digits || digits > 9 || colon[1 + digits])
         return add_module(selection, input, text);
-    char *file = memory_checked(strndup(text, (size_t)(colon - text)));
-    bool added = add_statements(selection, input, file, strtol(colon + 1, NULL, 10));
-    free(file);
-    return added;
-}
-
-void selection_free(struct selection *selection)
-{
-    free(selection->modules);
-    free(selection->statements);
+    const char *file = arena_printf(command_arena, "%.*s", (int)(colon - text), text);
+    return add_statements(selection, input, file, strtol(colon + 1, NULL, 10));
 }

@@ -16,6 +16,4 @@ struct selection {
  * Prints the error if there is no match, or if several files match. */
 bool selection_add(struct selection *selection, const struct input *input, const char *text);
 
-void selection_free(struct selection *selection);
-
 #endif

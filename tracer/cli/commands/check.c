@@ -32,41 +32,32 @@ static bool write_baseline(const struct run_set *run_set, const struct rules *ru
 {
     if (!run_set->gap || rules->allow_incomplete)
         return baseline_write(run_set, path);
-    fail("%s: %s, so a baseline could lack modules; --allow-incomplete writes it all the same",
-         run_set->path, run_set->gap);
-    return false;
+    return fail_false(
+        "%s: %s, so a baseline could lack modules; --allow-incomplete writes it all the same",
+        run_set->path, run_set->gap);
 }
 
 /* The baseline is written before it is read, so that one command can update it and check. */
-static int check_with(const struct arguments *arguments, struct rule_set *rule_set)
+static int run_check(const struct arguments *arguments)
 {
     const char *target = arguments_value(arguments, &option_write_baseline);
+    struct rule_set rule_set;
+    if (!rule_set_read(&rule_set, arguments))
+        return STATUS_BAD_INPUT;
+    if (rule_set_is_empty(&rule_set) && !target)
+        return usage_error(arguments->command, "there is nothing to check: give a rule, such as "
+                                               "--forbid, --baseline, --max-modules or --max-ms");
     struct run_set run_set;
     struct baseline baseline = {0};
-    struct rules rules = rule_set->rules;
-    rules.baseline = rule_set->baseline_path ? &baseline : NULL;
+    struct rules rules = rule_set.rules;
+    rules.baseline = rule_set.baseline_path ? &baseline : NULL;
     int status = STATUS_BAD_INPUT;
     if (run_set_open(&run_set, arguments->operands[0]) &&
         (!target || write_baseline(&run_set, &rules, target)) &&
-        (!rules.baseline || baseline_read(&baseline, &rule_set->arena, rule_set->baseline_path)))
+        (!rules.baseline || baseline_read(&baseline, rule_set.baseline_path)))
         status = judge(arguments, &run_set, &rules);
     strings_free(&baseline.names);
     run_set_free(&run_set);
-    return status;
-}
-
-static int run_check(const struct arguments *arguments)
-{
-    struct rule_set rule_set;
-    int status = STATUS_BAD_INPUT;
-    if (rule_set_read(&rule_set, arguments)) {
-        if (rule_set_is_empty(&rule_set) && !arguments_flag(arguments, &option_write_baseline))
-            usage_error(arguments->command, "there is nothing to check: give a rule, such as "
-                                            "--forbid, --baseline, --max-modules or --max-ms");
-        else
-            status = check_with(arguments, &rule_set);
-    }
-    rule_set_free(&rule_set);
     return status;
 }
 

@@ -14,11 +14,7 @@ static const char *format_name(size_t index)
     return names[index];
 }
 
-static const struct command_option option_format = {.name = "format",
-                                                    .letter = 'f',
-                                                    .value = "FORMAT",
-                                                    .help = "text by default",
-                                                    .choice = format_name};
+static const struct command_option option_format = OPTION_FORMAT(format_name);
 
 static void write_page(struct output *out, const struct diff *diff)
 {

@@ -22,11 +22,7 @@ static const char *measure_name(size_t index)
     return index < MEASURE_COUNT ? measure_names[index] : NULL;
 }
 
-static const struct command_option option_format = {.name = "format",
-                                                    .letter = 'f',
-                                                    .value = "FORMAT",
-                                                    .help = "text by default",
-                                                    .choice = format_name};
+static const struct command_option option_format = OPTION_FORMAT(format_name);
 static const struct command_option option_show = {.name = "show",
                                                   .value = "LIST",
                                                   .help = "this list, not the summary; repeatable",

@@ -35,7 +35,6 @@ struct session {
     struct launch_line line;
     struct site_shim site_shim;
     struct destination destination; /* of the latest run */
-    struct arena arena;
 };
 
 static int become_command(const void *context)
@@ -62,23 +61,20 @@ static int become_probes(const void *context)
     const struct arguments *arguments = session->arguments;
     const char **words = NULL;
     size_t count = 0;
-    APPEND(words, count, "-o");
-    APPEND(words, count, session->destination.absolute);
+    ARENA_APPEND(command_arena, words, count, "-o");
+    ARENA_APPEND(command_arena, words, count, session->destination.absolute);
     if (arguments_flag(arguments, &option_attach_loads_only))
-        APPEND(words, count, "--loads-only");
+        ARENA_APPEND(command_arena, words, count, "--loads-only");
     if (arguments_flag(arguments, &option_attach_syscalls))
-        APPEND(words, count, "--syscalls");
-    APPEND(words, count, "--");
+        ARENA_APPEND(command_arena, words, count, "--syscalls");
+    ARENA_APPEND(command_arena, words, count, "--");
     for (size_t i = 0; i <= arguments->operand_count; i++)
-        APPEND(words, count, arguments->operands[i]);
-    int status = ebpf_program_exec("run", (char *const *)words);
-    free(words);
-    return status;
+        ARENA_APPEND(command_arena, words, count, arguments->operands[i]);
+    return ebpf_program_exec("run", (char *const *)words);
 }
 
 static struct ending run_once(struct session *session, const char *path, bool last)
 {
-    destination_free(&session->destination);
     if (!destination_prepare(&session->destination, path))
         return (struct ending){.status = STATUS_BAD_INPUT};
     struct ending ending = child_run(session->ebpf ? become_probes : become_command, session, last);
@@ -93,7 +89,7 @@ static struct ending run_repeatedly(struct session *session, long *traced)
     for (long run = 1;; run++) {
         if (input_start >= 0)
             lseek(STDIN_FILENO, input_start, SEEK_SET);
-        const char *path = arena_printf(&session->arena, "%srun-%ld/", session->path, run);
+        const char *path = arena_printf(command_arena, "%srun-%ld/", session->path, run);
         struct ending ending = run_once(session, path, run == session->repeat);
         if (!session->destination.file_count) {
             rmdir(path);
@@ -108,7 +104,7 @@ static struct ending run_repeatedly(struct session *session, long *traced)
             fail("stopped after run %ld of %ld, which %s", run, session->repeat,
                  ending.interrupted
                      ? "was interrupted"
-                     : arena_printf(&session->arena, "ended with status %d", ending.status));
+                     : arena_printf(command_arena, "ended with status %d", ending.status));
             return ending;
         }
     }
@@ -121,7 +117,7 @@ static void explain_no_trace(struct session *session, struct ending ending)
                            ending.status == STATUS_CANNOT_RUN || ending.status == STATUS_NOT_FOUND;
     if (!ending.started || (session->ebpf && probes_said_why))
         return;
-    const char *reason = launch_line_why_untraced(&session->arena, line);
+    const char *reason = launch_line_why_untraced(line);
     if (session->ebpf)
         reason = "The command started no Python that the probes support.";
     else if (session->site_shim.notes.count && !line->blocking_flag && !line->option)
@@ -166,15 +162,15 @@ static bool prepare(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     if (!session->path)
-        session->path = temporary_directory(&session->arena, temporary_root(&session->arena));
+        session->path = temporary_directory(temporary_root());
     if (!session->path)
         return false;
     if (session->repeat && *basename(session->path))
-        session->path = arena_printf(&session->arena, "%s/", session->path);
+        session->path = arena_printf(command_arena, "%s/", session->path);
     if (!destination_prepare(&session->destination, session->path) ||
         (session->destination.directory && !destination_set_runs_aside(session->destination.shown)))
         return false;
-    session->line = launch_line_read(&session->arena, arguments->operands);
+    session->line = launch_line_read(arguments->operands);
     /* Where it can, the command keeps the PYTHONPATH that it would have had. */
     bool needless = session->line.direct && site_shim_is_needless(session->line.direct) &&
                     !arguments_flag(arguments, &option_other_pythons);
@@ -193,8 +189,7 @@ static int run_run(const struct arguments *arguments)
     if (session.path && !arguments_flag(arguments, &option_path))
         rmdir(session.path);
     site_shim_close(&session.site_shim);
-    destination_free(&session.destination);
-    arena_free(&session.arena);
+    lookup_free(&session.destination.earlier);
     return child_imitate(ending);
 }
 

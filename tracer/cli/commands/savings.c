@@ -40,17 +40,17 @@ static void write_what_if(struct request *request, const struct selection *selec
 static int answer(struct request *request)
 {
     struct selection selection = {0};
-    bool valid = true;
     const char *text;
-    for (size_t i = 0; valid && (text = arguments_nth(request->arguments, &option_without, i)); i++)
-        valid = selection_add(&selection, &request->input, text);
-    valid = valid && request_open_output(request);
-    if (valid && arguments_flag(request->arguments, &option_without))
+    for (size_t i = 0; (text = arguments_nth(request->arguments, &option_without, i)); i++)
+        if (!selection_add(&selection, &request->input, text))
+            return STATUS_BAD_INPUT;
+    if (!request_open_output(request))
+        return STATUS_BAD_INPUT;
+    if (arguments_flag(request->arguments, &option_without))
         write_what_if(request, &selection);
-    else if (valid)
+    else
         write_ranking(request);
-    selection_free(&selection);
-    return valid ? STATUS_OK : STATUS_BAD_INPUT;
+    return STATUS_OK;
 }
 
 static int run_savings(const struct arguments *arguments)

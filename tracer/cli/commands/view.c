@@ -22,7 +22,7 @@ static const struct command_option option_no_open = {.name = "no-open",
                                                      .help = "only write it and print its path"};
 
 /* In the working directory, since a browser in a sandbox cannot read /tmp. */
-static const char *default_path(struct arena *arena, const char *trace)
+static const char *default_path(const char *trace)
 {
     static const char prefix[] = "importtrace-", suffix[] = ".json";
     char *whole = strcmp(trace, "-") == 0 ? NULL : realpath(trace, NULL);
@@ -31,7 +31,7 @@ static const char *default_path(struct arena *arena, const char *trace)
         name += strlen(prefix);
     const char *dot = strrchr(name, '.');
     size_t length = dot && strcmp(dot, suffix) == 0 ? (size_t)(dot - name) : strlen(name);
-    const char *path = arena_printf(arena, "%s%.*s.html", prefix, (int)length, name);
+    const char *path = arena_printf(command_arena, "%s%.*s.html", prefix, (int)length, name);
     free(whole);
     return path;
 }
@@ -44,13 +44,13 @@ static const char *setting(const char *variable)
 }
 
 /* The path takes the place of %s, quoted or not, or else comes last. It is never parsed. */
-static const char *script_for(struct arena *arena, const char *program)
+static const char *script_for(const char *program)
 {
     const char *slot = strstr(program, "%s");
     if (!slot)
-        return arena_printf(arena, "%s \"$1\"", program);
+        return arena_printf(command_arena, "%s \"$1\"", program);
     bool quoted = slot > program && strchr("'\"", slot[-1]) && slot[2] == slot[-1];
-    return arena_printf(arena, "%.*s\"$1\"%s", (int)(slot - program) - quoted, program,
+    return arena_printf(command_arena, "%.*s\"$1\"%s", (int)(slot - program) - quoted, program,
                         slot + 2 + quoted);
 }
 
@@ -73,10 +73,10 @@ static int start_browser(pid_t *child, const char *script, const char *path)
 }
 
 /* A browser may run until its window closes, so one that has not failed at once has opened. */
-static bool open_in_browser(struct arena *arena, const char *program, const char *path)
+static bool open_in_browser(const char *program, const char *path)
 {
     pid_t child;
-    int status = 0, error = start_browser(&child, script_for(arena, program), path);
+    int status = 0, error = start_browser(&child, script_for(program), path);
     for (int waited = 0; !error && waited < PATIENCE_MS && !waitpid(child, &status, WNOHANG);
          waited += POLL_MS)
         nanosleep(&(struct timespec){.tv_nsec = POLL_MS * 1000000L}, NULL);
@@ -98,8 +98,8 @@ static int show_report(const struct arguments *arguments, const struct input *in
     const char *browser = setting("BROWSER");
     if (!browser && (setting("DISPLAY") || setting("WAYLAND_DISPLAY")))
         browser = "xdg-open";
-    bool opened = browser && !arguments_flag(arguments, &option_no_open) &&
-                  open_in_browser(&out.arena, browser, path);
+    bool opened =
+        browser && !arguments_flag(arguments, &option_no_open) && open_in_browser(browser, path);
     if (arguments_flag(arguments, &option_json)) {
         struct json json = {.stream = out.stream};
         json_object(&json, NULL);
@@ -116,21 +116,16 @@ static int show_report(const struct arguments *arguments, const struct input *in
 
 static int answer(struct request *request)
 {
-    struct arena arena = {0};
     const struct input *input = &request->input;
     const char *path = arguments_value(request->arguments, &option_output);
     if (!path)
-        path = default_path(&arena, input->path);
+        path = default_path(input->path);
     struct output page;
-    int status = STATUS_BAD_INPUT;
-    if (output_open(&page, path)) {
-        write_html(&page, &(struct report){.analysis = input->analysis, .path = input->path});
-        status = output_close(&page, STATUS_OK);
-    }
-    if (status == STATUS_OK)
-        status = show_report(request->arguments, input, path);
-    arena_free(&arena);
-    return status;
+    if (!output_open(&page, path))
+        return STATUS_BAD_INPUT;
+    write_html(&page, &(struct report){.analysis = input->analysis, .path = input->path});
+    int status = output_close(&page, STATUS_OK);
+    return status == STATUS_OK ? show_report(request->arguments, input, path) : status;
 }
 
 static int run_view(const struct arguments *arguments)

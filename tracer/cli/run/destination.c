@@ -12,25 +12,25 @@
 #include "trace/read/reader.h"
 #include "trace/write/trace_file.h"
 
-static const char *absolute_path(struct arena *arena, const char *path)
+static const char *absolute_path(const char *path)
 {
     char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
-    path = arena_printf(arena, "%s%s%s", here ? here : "", here ? "/" : "", path);
+    path = arena_printf(command_arena, "%s%s%s", here ? here : "", here ? "/" : "", path);
     free(here);
     return path;
 }
 
-const char *temporary_root(struct arena *arena)
+const char *temporary_root(void)
 {
     const char *root = getenv("TMPDIR");
-    return absolute_path(arena, root && *root ? root : P_tmpdir);
+    return absolute_path(root && *root ? root : P_tmpdir);
 }
 
-const char *temporary_directory(struct arena *arena, const char *parent)
+const char *temporary_directory(const char *parent)
 {
-    char *path = arena_printf(arena, "%s/importtrace-XXXXXX", parent);
+    char *path = arena_printf(command_arena, "%s/importtrace-XXXXXX", parent);
     if (mkdtemp(path))
-        return arena_printf(arena, "%s/", path);
+        return arena_printf(command_arena, "%s/", path);
     fail("cannot create a directory in %s: %s; set TMPDIR", parent, strerror(errno));
     return NULL;
 }
@@ -54,14 +54,13 @@ static bool is_trace_name(const struct destination *destination, const char *nam
 static void scan(struct destination *destination, bool before)
 {
     int length = (int)(basename(destination->shown) - destination->shown);
-    const char *folder = arena_printf(&destination->arena, "%.*s", length, destination->shown);
+    const char *folder = arena_printf(command_arena, "%.*s", length, destination->shown);
     struct dirent **entries = NULL;
     int count = scandir(length ? folder : ".", &entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {
-        const char *path =
-            is_trace_name(destination, entries[i]->d_name)
-                ? arena_printf(&destination->arena, "%s%s", folder, entries[i]->d_name)
-                : NULL;
+        const char *path = is_trace_name(destination, entries[i]->d_name)
+                               ? arena_printf(command_arena, "%s%s", folder, entries[i]->d_name)
+                               : NULL;
         free(entries[i]);
         struct statx status = {0};
         if (!path || statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
@@ -74,7 +73,7 @@ static void scan(struct destination *destination, bool before)
         else if (lookup_get(&destination->earlier, key))
             destination->earlier_count++;
         else
-            APPEND(destination->files, destination->file_count, path);
+            ARENA_APPEND(command_arena, destination->files, destination->file_count, path);
     }
     free(entries);
 }
@@ -108,11 +107,11 @@ bool destination_prepare(struct destination *destination, const char *path)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0, slash = !*basename(path);
+    lookup_free(&destination->earlier);
     *destination = (struct destination){.directory = slash || (exists && S_ISDIR(status.st_mode))};
-    struct arena *arena = &destination->arena;
     destination->shown =
-        arena_printf(arena, "%s%s", path, destination->directory && !slash ? "/" : "");
-    destination->absolute = absolute_path(arena, destination->shown);
+        arena_printf(command_arena, "%s%s", path, destination->directory && !slash ? "/" : "");
+    destination->absolute = absolute_path(destination->shown);
     const char *problem = exists && !destination->directory ? check_existing(path, &status) : NULL;
     if (!problem)
         problem = try_writing(destination->absolute);
@@ -148,12 +147,4 @@ bool destination_set_runs_aside(const char *directory)
 void destination_collect(struct destination *destination)
 {
     scan(destination, false);
-}
-
-void destination_free(struct destination *destination)
-{
-    lookup_free(&destination->earlier);
-    free(destination->files);
-    arena_free(&destination->arena);
-    *destination = (struct destination){0};
 }

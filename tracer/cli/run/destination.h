@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/lookup.h"
+#include "cli/command.h"
 
 struct destination {
     const char *shown;    /* as the user would write it; a directory ends in "/" */
@@ -15,16 +16,15 @@ struct destination {
     size_t earlier_count;
     const char **files; /* this run's, after destination_collect */
     size_t file_count;
-    struct arena arena;
 };
 
 /* TMPDIR or /tmp, absolute. */
-const char *temporary_root(struct arena *arena);
+const char *temporary_root(void);
 
 /* A new private directory, with a "/" at its end. NULL after an error. */
-const char *temporary_directory(struct arena *arena, const char *parent);
+const char *temporary_directory(const char *parent);
 
-/* These print the error and return false. A destination must be freed even then. */
+/* These print the error and return false. */
 
 /* Makes sure that a trace can be written to `path`, and notes what is there already. */
 bool destination_prepare(struct destination *destination, const char *path);
@@ -34,7 +34,5 @@ bool destination_prepare(struct destination *destination, const char *path);
 bool destination_set_runs_aside(const char *directory);
 
 void destination_collect(struct destination *destination);
-
-void destination_free(struct destination *destination);
 
 #endif

@@ -13,31 +13,31 @@ struct words {
 };
 
 /* Splitting arguments too finds the Python in `sh -c 'python -I app.py'`. */
-static void add_words(struct words *words, struct arena *arena, const char *text)
+static void add_words(struct words *words, const char *text)
 {
-    char *rest = arena_printf(arena, "%s", text);
+    char *rest = arena_printf(command_arena, "%s", text);
     for (char *word; (word = strtok_r(rest, " \t\r\n;&|()\"'", &rest));)
-        APPEND(words->items, words->count, word);
+        ARENA_APPEND(command_arena, words->items, words->count, word);
 }
 
-static const char *find_program(struct arena *arena, const char *name)
+static const char *find_program(const char *name)
 {
     const char *path = strchr(name, '/') ? NULL : getenv("PATH");
-    for (char *rest = path ? arena_printf(arena, "%s", path) : NULL; rest;) {
+    for (char *rest = path ? arena_printf(command_arena, "%s", path) : NULL; rest;) {
         const char *folder = strsep(&rest, ":");
-        const char *candidate = arena_printf(arena, "%s/%s", *folder ? folder : ".", name);
+        const char *candidate = arena_printf(command_arena, "%s/%s", *folder ? folder : ".", name);
         if (access(candidate, X_OK) == 0)
             return candidate;
     }
     return name;
 }
 
-static void add_interpreter(struct words *words, struct arena *arena, const char *program)
+static void add_interpreter(struct words *words, const char *program)
 {
     char line[256];
     FILE *file = fopen(program, "re");
     if (file && fgets(line, sizeof line, file) && strncmp(line, "#!", 2) == 0)
-        add_words(words, arena, line + 2);
+        add_words(words, line + 2);
     if (file)
         fclose(file);
 }
@@ -64,45 +64,46 @@ static void read_flags(struct launch_line *line, const struct words *words, size
     }
 }
 
-struct launch_line launch_line_read(struct arena *arena, char *const *command)
+struct launch_line launch_line_read(char *const *command)
 {
-    struct launch_line line = {.program = find_program(arena, command[0])};
+    struct launch_line line = {.program = find_program(command[0])};
     struct words words = {0};
-    add_interpreter(&words, arena, line.program);
-    APPEND(words.items, words.count, line.program);
+    add_interpreter(&words, line.program);
+    ARENA_APPEND(command_arena, words.items, words.count, line.program);
     for (size_t i = 1; command[i]; i++)
-        add_words(&words, arena, command[i]);
+        add_words(&words, command[i]);
     for (size_t i = 0; i < words.count && !line.python; i++) {
         if (!names_python(words.items[i]))
             continue;
         line.python = words.items[i];
         if (i == 0 || (i == 1 && strcmp(basename(words.items[0]), "env") == 0))
-            line.direct = find_program(arena, line.python);
+            line.direct = find_program(line.python);
         read_flags(&line, &words, i + 1);
     }
-    free(words.items);
     return line;
 }
 
-const char *launch_line_why_untraced(struct arena *arena, const struct launch_line *line)
+const char *launch_line_why_untraced(const struct launch_line *line)
 {
     if (line->blocking_flag == 'S')
-        return arena_printf(arena,
+        return arena_printf(command_arena,
                             "%s runs with -S, which skips the site module that starts the "
                             "recorder. Leave out -S, or use 'importtrace run --ebpf'.",
                             line->python);
     if (line->option)
-        return arena_printf(arena, "%s has -X %s, which sends the trace elsewhere. Leave it out.",
+        return arena_printf(command_arena,
+                            "%s has -X %s, which sends the trace elsewhere. Leave it out.",
                             line->python, line->option);
     if (line->blocking_flag)
-        return arena_printf(arena,
+        return arena_printf(command_arena,
                             "%s runs with -%c, which ignores the variable IMPORTTRACE. Leave out "
                             "-%c, or give it -X importtrace=PATH instead of using 'run'.",
                             line->python, line->blocking_flag, line->blocking_flag);
     if (line->direct)
-        return arena_printf(arena, "%s ended before the recorder started, or it could not write.",
+        return arena_printf(command_arena,
+                            "%s ended before the recorder started, or it could not write.",
                             line->python);
-    return arena_printf(arena,
+    return arena_printf(command_arena,
                         "%s is not Python, and started no Python that could be traced. One that "
                         "has -S, -I or -E, or a new environment (env -i, sudo, tox, a container), "
                         "is out of reach of all but 'importtrace run --ebpf'.",

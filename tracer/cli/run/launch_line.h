@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_CLI_RUN_LAUNCH_LINE_H
 #define IMPORTTRACE_CLI_RUN_LAUNCH_LINE_H
 
-#include "base/memory.h"
+#include "cli/command.h"
 
 struct launch_line {
     const char *program; /* found on PATH */
@@ -12,9 +12,9 @@ struct launch_line {
     const char *option;  /* its own -X importtrace, which overrides the variable; or NULL */
 };
 
-struct launch_line launch_line_read(struct arena *arena, char *const *command);
+struct launch_line launch_line_read(char *const *command);
 
 /* A sentence or two on why it left no trace, and what to do. */
-const char *launch_line_why_untraced(struct arena *arena, const struct launch_line *line);
+const char *launch_line_why_untraced(const struct launch_line *line);
 
 #endif

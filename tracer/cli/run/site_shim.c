@@ -20,47 +20,46 @@
 /* Relative to this command: an install, `make stage`, and `pip install --target`. */
 #define SITE_PATTERN "../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/"
 
-static const char *folder_of(struct arena *arena, const char *path)
+static const char *folder_of(const char *path)
 {
-    return arena_printf(arena, "%.*s", (int)(basename(path) - path), path);
+    return arena_printf(command_arena, "%.*s", (int)(basename(path) - path), path);
 }
 
-static const char *own_folder(struct arena *arena)
+static const char *own_folder(void)
 {
     char path[PATH_MAX];
-    return folder_of(arena, realpath("/proc/self/exe", path) ? path : "./");
+    return folder_of(realpath("/proc/self/exe", path) ? path : "./");
 }
 
 /* `folder` is taken literally. */
-static glob_t find(struct arena *arena, const char *folder, const char *pattern)
+static glob_t find(const char *folder, const char *pattern)
 {
-    const char *escaped = backslashed(arena, folder, "*?[]{}\\");
+    const char *escaped = backslashed(command_arena, folder, "*?[]{}\\");
     glob_t found = {0};
-    glob(arena_printf(arena, "%s%s", escaped, pattern), GLOB_BRACE, NULL, &found);
+    glob(arena_printf(command_arena, "%s%s", escaped, pattern), GLOB_BRACE, NULL, &found);
     return found;
 }
 
 /* Outside a virtual environment, one prefix can hold several versions. */
 bool site_shim_is_needless(const char *python)
 {
-    struct arena arena = {0};
     char real[PATH_MAX];
-    bool virtual = access(arena_printf(&arena, "%s../pyvenv.cfg", folder_of(&arena, python)),
+    bool virtual = access(arena_printf(command_arena, "%s../pyvenv.cfg", folder_of(python)),
                           F_OK) == 0;
     if (!virtual && realpath(python, real))
         python = real;
-    glob_t found = find(&arena, folder_of(&arena, python),
-                        arena_printf(&arena, "../{lib,local/lib}/%s/*-packages/*importtrace.pth",
-                                     virtual ? "python3*" : basename(python)));
+    glob_t found =
+        find(folder_of(python),
+             arena_printf(command_arena, "../{lib,local/lib}/%s/*-packages/*importtrace.pth",
+                          virtual ? "python3*" : basename(python)));
     bool installed = found.gl_pathc > 0;
     globfree(&found);
-    arena_free(&arena);
     return installed;
 }
 
 static const char *inside(struct site_shim *site_shim, const char *name)
 {
-    return arena_printf(&site_shim->arena, "%s%s", site_shim->directory, name);
+    return arena_printf(command_arena, "%s%s", site_shim->directory, name);
 }
 
 static bool link_to(struct site_shim *site_shim, const char *target, const char *name)
@@ -72,12 +71,11 @@ static bool link_to(struct site_shim *site_shim, const char *target, const char 
 
 static bool link_builds(struct site_shim *site_shim, const char *folder, const char *pattern)
 {
-    struct arena *arena = &site_shim->arena;
-    glob_t builds = find(arena, folder, arena_printf(arena, "%s_importtrace.*.so", pattern));
+    glob_t builds = find(folder, arena_printf(command_arena, "%s_importtrace.*.so", pattern));
     bool linked = true;
     for (size_t i = 0; linked && i < builds.gl_pathc; i++)
         linked = link_to(site_shim, builds.gl_pathv[i],
-                         arena_printf(arena, "builds/%s", basename(builds.gl_pathv[i])));
+                         arena_printf(command_arena, "builds/%s", basename(builds.gl_pathv[i])));
     globfree(&builds);
     return linked;
 }
@@ -85,13 +83,13 @@ static bool link_builds(struct site_shim *site_shim, const char *folder, const c
 /* Links, so that other versions of Python leave no bytecode in the install. */
 static bool fill(struct site_shim *site_shim, const char *own)
 {
-    const char *borrower = arena_printf(&site_shim->arena, "%s" SHIM_SOURCE, site_shim->site);
+    const char *borrower = arena_printf(command_arena, "%s" SHIM_SOURCE, site_shim->site);
     bool filled = mkdir(inside(site_shim, "builds"), S_IRWXU) == 0 &&
                   link_to(site_shim, borrower, "sitecustomize.py") &&
                   link_to(site_shim, borrower, "_importtrace.py") &&
                   link_builds(site_shim, own, SITE_PATTERN);
     const char *more = getenv("IMPORTTRACE_BUILDS");
-    char *rest = arena_printf(&site_shim->arena, "%s", more ? more : "");
+    char *rest = arena_printf(command_arena, "%s", more ? more : "");
     for (char *folder; filled && (folder = strtok_r(rest, ":", &rest));)
         filled = link_builds(site_shim, folder, "/");
     return filled;
@@ -99,10 +97,10 @@ static bool fill(struct site_shim *site_shim, const char *own)
 
 /* A descendant that outlives us keeps the shim's name on its PYTHONPATH. Directly in /tmp, another
  * user could then create that directory and have their code run. */
-static const char *private_directory(struct arena *arena)
+static const char *private_directory(void)
 {
     const char *parent =
-        arena_printf(arena, "%s/importtrace-user-%u", temporary_root(arena), geteuid());
+        arena_printf(command_arena, "%s/importtrace-user-%u", temporary_root(), geteuid());
     struct stat status;
     if ((mkdir(parent, S_IRWXU) != 0 && errno != EEXIST) || lstat(parent, &status) != 0)
         fail("cannot create %s: %s; set TMPDIR", parent, strerror(errno));
@@ -112,17 +110,17 @@ static const char *private_directory(struct arena *arena)
     else if (strchr(parent, ':'))
         fail("PYTHONPATH cannot name %s, because of its colon; set TMPDIR", parent);
     else
-        return temporary_directory(arena, parent);
+        return temporary_directory(parent);
     return NULL;
 }
 
 bool site_shim_open(struct site_shim *site_shim)
 {
-    const char *own = own_folder(&site_shim->arena);
-    glob_t found = find(&site_shim->arena, own, SITE_PATTERN SHIM_SOURCE);
+    const char *own = own_folder();
+    glob_t found = find(own, SITE_PATTERN SHIM_SOURCE);
     if (found.gl_pathc)
         site_shim->site =
-            arena_printf(&site_shim->arena, "%.*s",
+            arena_printf(command_arena, "%.*s",
                          (int)(strlen(found.gl_pathv[0]) - strlen(SHIM_SOURCE)), found.gl_pathv[0]);
     globfree(&found);
     if (!site_shim->site) {
@@ -132,11 +130,9 @@ bool site_shim_open(struct site_shim *site_shim)
             "have importtrace installed.");
         return true;
     }
-    site_shim->directory = private_directory(&site_shim->arena);
-    if (site_shim->directory && !fill(site_shim, own)) {
-        fail("cannot fill %s: %s", site_shim->directory, strerror(errno));
-        return false;
-    }
+    site_shim->directory = private_directory();
+    if (site_shim->directory && !fill(site_shim, own))
+        return fail_false("cannot fill %s: %s", site_shim->directory, strerror(errno));
     return site_shim->directory != NULL;
 }
 
@@ -144,21 +140,18 @@ void site_shim_export(const struct site_shim *site_shim)
 {
     if (!site_shim->directory)
         return;
-    struct arena arena = {0};
     const char *theirs = getenv("PYTHONPATH");
     bool more = theirs && *theirs;
     setenv("PYTHONPATH",
-           arena_printf(&arena, "%.*s%s%s", (int)strlen(site_shim->directory) - 1,
+           arena_printf(command_arena, "%.*s%s%s", (int)strlen(site_shim->directory) - 1,
                         site_shim->directory, more ? ":" : "", more ? theirs : ""),
            1);
-    arena_free(&arena);
 }
 
 /* The checkout or git URL that this copy came from, as installers record it (PEP 610). */
 static const char *own_source(struct site_shim *site_shim)
 {
-    glob_t found =
-        find(&site_shim->arena, site_shim->site, "importtrace-*.dist-info/direct_url.json");
+    glob_t found = find(site_shim->site, "importtrace-*.dist-info/direct_url.json");
     FILE *file = found.gl_pathc ? fopen(found.gl_pathv[0], "re") : NULL;
     globfree(&found);
     char text[2 * PATH_MAX];
@@ -166,12 +159,12 @@ static const char *own_source(struct site_shim *site_shim)
     const char *url = cJSON_GetStringValue(cJSON_GetObjectItem(record, "url"));
     const char *source = "PATH-OF-THE-IMPORTTRACE-CHECKOUT";
     if (url && !strstr(url, ".whl"))
-        source = arena_printf(&site_shim->arena, "%s%s",
+        source = arena_printf(command_arena, "%s%s",
                               cJSON_HasObjectItem(record, "vcs_info") ? "git+" : "", url);
     cJSON_Delete(record);
     if (file)
         fclose(file);
-    return words_shell_quoted(&site_shim->arena, source);
+    return words_shell_quoted(command_arena, source);
 }
 
 /* A line is the outcome, the interpreter, its version and a detail, with tabs between. */
@@ -181,19 +174,19 @@ static const char *sentence_for(struct site_shim *site_shim, char *line)
     const char *version = strsep(&line, "\t"), *detail = strsep(&line, "\n");
     if (!detail)
         return NULL;
-    struct arena *arena = &site_shim->arena;
     if (strcmp(outcome, "borrowed") == 0)
-        return arena_printf(arena,
+        return arena_printf(command_arena,
                             "%s does not have importtrace installed, so tracing began after its "
                             ".pth files, and what they import counts as preloaded.",
                             python);
     if (strcmp(outcome, "unsupported") == 0)
-        return arena_printf(arena, "%s was not traced: it is %s, and the recorder needs %s.",
-                            python, version, detail);
-    return arena_printf(arena,
+        return arena_printf(command_arena,
+                            "%s was not traced: it is %s, and the recorder needs %s.", python,
+                            version, detail);
+    return arena_printf(command_arena,
                         "%s was not traced: it is another interpreter, %s, and %s. Install "
                         "importtrace there:\n%s -m pip install %s",
-                        python, version, detail, words_shell_quoted(arena, python),
+                        python, version, detail, words_shell_quoted(command_arena, python),
                         own_source(site_shim));
 }
 
@@ -225,5 +218,4 @@ void site_shim_close(struct site_shim *site_shim)
     if (site_shim->directory)
         nftw(site_shim->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     notes_free(&site_shim->notes);
-    arena_free(&site_shim->arena);
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/notes.h"
+#include "cli/command.h"
 
 /* Starts as {0}, which lends nothing. */
 struct site_shim {
@@ -15,7 +16,6 @@ struct site_shim {
     /* After site_shim_collect: sentences on the interpreters that were traced late, or not at all.
      */
     struct notes notes;
-    struct arena arena;
 };
 
 /* Whether that interpreter is known to have the recorder installed. */

@@ -47,9 +47,11 @@ static void print_site_shim_notes(struct output *out, const struct site_shim *si
     }
 }
 
-static void print_outcome(struct output *out, const struct input *input,
-                          const struct site_shim *site_shim)
+/* `caveat` may be NULL. It closes the input. */
+static void print_outcome(struct input *input, const struct site_shim *site_shim,
+                          const char *caveat)
 {
+    struct output messages = output_to(stderr), *out = &messages;
     print_newline(out);
     print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
     if (site_shim->notes.count && !input->analysis->notes.count)
@@ -59,6 +61,10 @@ static void print_outcome(struct output *out, const struct input *input,
     print(out, STYLE_PLAIN, "The trace is in %s. For a flame graph: ", input->path);
     print_line(out, STYLE_NAME, "importtrace view %s",
                words_shell_quoted(&out->arena, input->path));
+    if (caveat)
+        print_wrapped(out, STYLE_WARNING, "", caveat);
+    output_close(out, 0);
+    input_close(input);
 }
 
 /* The other commands read a whole directory, or just one file. Either may not be this run. */
@@ -88,24 +94,14 @@ void run_print_summary(const struct destination *destination, const struct site_
         return;
     if (destination->file_count == 1 && (destination->earlier_count || !destination->directory))
         input.path = destination->files[0];
-    struct output out = output_to(stderr);
-    print_outcome(&out, &input, site_shim);
-    const char *caveat = caveat_for(&out.arena, destination);
-    if (caveat)
-        print_wrapped(&out, STYLE_WARNING, "", caveat);
-    output_close(&out, 0);
-    input_close(&input);
+    print_outcome(&input, site_shim, caveat_for(command_arena, destination));
 }
 
 void run_print_median(const char *directory, const struct site_shim *site_shim)
 {
     struct input input;
-    if (!input_open(&input, directory, NULL))
-        return;
-    struct output out = output_to(stderr);
-    print_outcome(&out, &input, site_shim);
-    output_close(&out, 0);
-    input_close(&input);
+    if (input_open(&input, directory, NULL))
+        print_outcome(&input, site_shim, NULL);
 }
 
 void run_print_no_trace(const char *reason, const struct site_shim *site_shim)
