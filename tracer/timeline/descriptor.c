@@ -1,6 +1,10 @@
 #include "timeline/descriptor.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,4 +52,64 @@ void descriptor_close(struct descriptor *descriptor)
     if (descriptor_is_ours(descriptor, &size))
         close(descriptor->number);
     descriptor->open = false;
+}
+
+static bool is_same_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* What Python opens is closed on exec: a temporary file made for the trace is no redirection. */
+static bool is_inherited_as(int number, const struct stat *file)
+{
+    struct stat status;
+    return fstat(number, &status) == 0 && is_same_file(&status, file) &&
+           !(fcntl(number, F_GETFD) & FD_CLOEXEC);
+}
+
+static bool is_inherited(const struct stat *file)
+{
+    bool found = is_inherited_as(STDOUT_FILENO, file) || is_inherited_as(STDERR_FILENO, file);
+    DIR *numbers = opendir("/proc/self/fd");
+    if (!numbers)
+        return found;
+    for (struct dirent *entry; !found && (entry = readdir(numbers));)
+        found = is_inherited_as((int)strtol(entry->d_name, NULL, 10), file);
+    closedir(numbers);
+    return found;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    char path[32], fields[128] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int number = open(path, O_RDONLY | O_CLOEXEC);
+    if (number < 0)
+        return 0;
+    const char *name_end =
+        read(number, fields, sizeof fields - 1) > 0 ? strrchr(fields, ')') : NULL;
+    close(number);
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
+static bool is_output_of(pid_t pid, const struct stat *file)
+{
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
+        char path[32];
+        struct stat status;
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, number);
+        if (stat(path, &status) == 0 && is_same_file(&status, file))
+            return true;
+    }
+    return false;
+}
+
+bool descriptor_is_redirected_to(const struct stat *file)
+{
+    /* A child inherits the path, though its own output may go to a pipe. A file that has been
+     * written to is told from a trace by what it holds. */
+    for (pid_t pid = getppid(); file->st_size == 0 && pid > 1; pid = parent_of(pid))
+        if (is_output_of(pid, file))
+            return true;
+    return is_inherited(file);
 }

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_TIMELINE_DESCRIPTOR_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 struct descriptor {
@@ -20,5 +21,9 @@ bool descriptor_is_ours(const struct descriptor *descriptor, off_t *size);
 
 /* Closes it, unless the number has become the program's. */
 void descriptor_close(struct descriptor *descriptor);
+
+/* Whether the file is open on a descriptor that this process could have inherited, or is the still
+ * empty output of one of its ancestors. */
+bool descriptor_is_redirected_to(const struct stat *file);
 
 #endif

@@ -72,14 +72,18 @@ static bool is_alive(pid_t pid)
     return kill(pid, 0) == 0 || errno == EPERM;
 }
 
+/* A link stays where it is: the trace that it leads to moves. */
 static bool move_aside(const char *path, pid_t owner)
 {
-    char sibling[PATH_MAX];
-    int placeholder = create_numbered(sibling, path, owner);
+    char target[PATH_MAX], sibling[PATH_MAX];
+    int placeholder = realpath(path, target) ? create_numbered(sibling, target, owner) : -1;
     if (placeholder < 0)
         return false;
     close(placeholder);
-    return rename(path, sibling) == 0;
+    if (rename(target, sibling) == 0)
+        return true;
+    unlink(sibling);
+    return false;
 }
 
 static bool still_named(const char *path, const struct stat *opened)
@@ -88,9 +92,23 @@ static bool still_named(const char *path, const struct stat *opened)
     return stat(path, &named) == 0 && named.st_ino == opened->st_ino;
 }
 
+const char *trace_file_refusal(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    /* Even opening one does harm: the reader of a FIFO would see it end. */
+    if (!S_ISREG(status.st_mode))
+        return "it is not a regular file";
+    return descriptor_is_redirected_to(&status) ? "it is the program's own input or output" : NULL;
+}
+
 /* Opens `path` as ours. Gives -1 and no `*problem` if another process has the better claim. */
 static int claim_named(const char *path, enum claim claim, const char **problem)
 {
+    *problem = trace_file_refusal(path);
+    if (*problem)
+        return -1;
     int number = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, PRIVATE_FILE);
     if (number < 0) {
         *problem = strerror(errno);

@@ -29,6 +29,9 @@ enum claim {
 const char *trace_file_create(struct trace_file *file, const char *destination, pid_t pid,
                               enum claim claim);
 
+/* Why what is at `path` can never be a trace, found without opening it. */
+const char *trace_file_refusal(const char *path);
+
 const char *trace_file_append(struct trace_file *file, const char *bytes, size_t length);
 
 const char *trace_file_shorten(struct trace_file *file, off_t size);
