@@ -1,5 +1,7 @@
 """Threads, sub-interpreters, forks, children and exec."""
 
+import pytest
+
 from support.traces import read_all
 
 
@@ -50,8 +52,8 @@ def test_many_threads_importing_at_once_lose_nothing(each_python, tmp_path):
     assert trace.stdout == f"{not trace.header.get('free_threaded')}\n"
 
 
+@pytest.mark.versions(14)
 def test_sub_interpreters_share_the_file(each_python, tmp_path):
-    each_python.require(14)
     main = """
         from concurrent import interpreters
         other = interpreters.create()

@@ -161,8 +161,8 @@ def test_statement_is_found_behind_the_programs_own_import_wrapper(each_python, 
     ]
 
 
+@pytest.mark.versions(15)
 def test_lazy_import_has_its_declaration_and_first_use(each_python, tmp_path):
-    each_python.require(15)
     main = """
         lazy import used
         lazy import unused
@@ -194,7 +194,7 @@ def test_lines_are_right_when_a_module_jumps_back_or_runs_other_code(each_python
     assert lines == [("sys", 2), *each_round, ("os", 2), *each_round, ("posix", 5)]
 
 
+@pytest.mark.versions(oldest=15)
 def test_lazy_import_in_a_module_that_deleted_its_builtins(each_python, tmp_path):
-    each_python.require(oldest=15)
     main = "del __builtins__\nlazy import late\nprint(late.value, '__builtins__' in globals())"
     assert each_python.trace(tmp_path, main, late="value = 1").stdout == "1 False\n"

@@ -91,8 +91,8 @@ def test_each_kind_of_module_has_its_steps(each_python, tmp_path):
         assert (name, module["kind"], steps_of(module)) == (name, kind, steps)
 
 
+@pytest.mark.versions(newest=11)
 def test_legacy_finder_and_loader(each_python, tmp_path):
-    each_python.require(newest=11)
     main = """
         import sys, types
         class Old:
