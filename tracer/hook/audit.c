@@ -155,7 +155,7 @@ static PyObject *on_start_thread(const struct call *call)
     return call_through(call);
 }
 
-HOOK(start_thread, on_start_thread, "_thread", "start_new_thread");
+HOOK(start_thread, on_start_thread, "_thread", "start_new_thread", .optional = true);
 
 hook_list effect_hooks = {&start_thread, NULL};
 

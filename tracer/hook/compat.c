@@ -14,6 +14,10 @@
 #endif
 #include <internal/pycore_call.h>
 #include <internal/pycore_interp.h>
+#if PYTHON(15)
+#include <internal/pycore_lazyimportobject.h>
+#include <internal/pycore_tstate.h>
+#endif
 #include <opcode.h>
 
 #include "hook/peek.h"
@@ -159,11 +163,6 @@ static PyObject *claim_to_be_function(PyObject *Py_UNUSED(self), void *Py_UNUSED
     return Py_NewRef(&PyFunction_Type);
 }
 
-static PyObject *pickle_by_name(PyObject *self, PyObject *Py_UNUSED(ignored))
-{
-    return Py_NewRef(((PyFunctionObject *)self)->func_qualname);
-}
-
 /* The interpreter asserts that what it runs is exactly a function, so a plain copy runs instead.
  * It is kept in the slot for annotations, to live and die with the function, and has those. */
 #define PLAIN_COPY(function) (((PyFunctionObject *)(function))->func_annotations)
@@ -178,6 +177,50 @@ static int set_annotations(PyObject *self, PyObject *value, void *Py_UNUSED(clos
     return PyObject_SetAttrString(PLAIN_COPY(self), "__annotations__", value);
 }
 
+static void follow(PyObject **field, PyObject *value)
+{
+    if (*field != value)
+        Py_XSETREF(*field, Py_XNewRef(value));
+}
+
+/* The program may have assigned to these since the last call. */
+static PyObject *current_plain_copy(PyFunctionObject *function)
+{
+    PyFunctionObject *copy = (PyFunctionObject *)PLAIN_COPY(function);
+    follow(&copy->func_code, function->func_code);
+    follow(&copy->func_defaults, function->func_defaults);
+    follow(&copy->func_kwdefaults, function->func_kwdefaults);
+    follow(&copy->func_module, function->func_module);
+    follow(&copy->func_dict, function->func_dict);
+    return Py_NewRef(copy);
+}
+
+static bool is_found_by_name(PyFunctionObject *function)
+{
+    OWNED found = dict_item(PyImport_GetModuleDict(), function->func_module);
+    OWNED names = PyUnicode_Split(function->func_qualname, NAME("."), -1);
+    for (Py_ssize_t i = 0; found && i < peek_length(names); i++)
+        Py_SETREF(found, PyObject_GetAttr(found, PyList_GET_ITEM(names, i)));
+    PyErr_Clear();
+    return found == (PyObject *)function;
+}
+
+/* Picklers choose by exact type. What has no name to go by, dill saves by value, so it is handed
+ * the plain copy: max() of one item is that item. */
+static PyObject *reduce(PyObject *self, PyObject *Py_UNUSED(ignored))
+{
+    PyFunctionObject *function = (PyFunctionObject *)self;
+    if (is_found_by_name(function))
+        return Py_NewRef(function->func_qualname);
+    return Py_BuildValue("O((N))", PyDict_GetItemString(PyEval_GetBuiltins(), "max"),
+                         current_plain_copy(function));
+}
+
+static PyObject *copy_as_itself(PyObject *self, PyObject *Py_UNUSED(arguments))
+{
+    return Py_NewRef(self);
+}
+
 static PyTypeObject diverted_type = {
     .ob_base = {.ob_base = {.ob_refcnt = 1}},
     .tp_name = "function",
@@ -185,7 +228,10 @@ static PyTypeObject diverted_type = {
     .tp_getset = (PyGetSetDef[]){{"__class__", claim_to_be_function, NULL, NULL, NULL},
                                  {"__annotations__", get_annotations, set_annotations, NULL, NULL},
                                  {0}},
-    .tp_methods = (PyMethodDef[]){{"__reduce__", pickle_by_name, METH_NOARGS, NULL}, {0}},
+    .tp_methods = (PyMethodDef[]){{"__reduce__", reduce, METH_NOARGS, NULL},
+                                  {"__copy__", copy_as_itself, METH_VARARGS, NULL},
+                                  {"__deepcopy__", copy_as_itself, METH_VARARGS, NULL},
+                                  {0}},
 };
 
 static bool ready_diverted_type(void)
@@ -214,22 +260,6 @@ static bool attach_plain_copy(PyFunctionObject *function)
     copy->func_annotations = function->func_annotations;
     PLAIN_COPY(function) = (PyObject *)copy;
     return true;
-}
-
-static void follow(PyObject **field, PyObject *value)
-{
-    if (*field != value)
-        Py_XSETREF(*field, Py_XNewRef(value));
-}
-
-/* The program may have assigned to these since the last call. */
-static PyObject *current_plain_copy(PyFunctionObject *function)
-{
-    PyFunctionObject *copy = (PyFunctionObject *)PLAIN_COPY(function);
-    follow(&copy->func_code, function->func_code);
-    follow(&copy->func_defaults, function->func_defaults);
-    follow(&copy->func_kwdefaults, function->func_kwdefaults);
-    return Py_NewRef(copy);
 }
 #endif
 
@@ -291,6 +321,32 @@ PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *c
 #endif
 }
 
+#if PY_MINOR_VERSION == 11
+#define RECURSION_LEFT recursion_remaining
+#define IS_SPECIALISING_CALL(opcode) ((opcode) == CALL_ADAPTIVE)
+#elif PY_MINOR_VERSION == 12 || PY_MINOR_VERSION == 13
+#define RECURSION_LEFT c_recursion_remaining
+#define IS_SPECIALISING_CALL(opcode) ((opcode) == CALL)
+#endif
+
+PyObject *builtin_call(vectorcallfunc original, PyObject *builtin, PyObject *const *args,
+                       size_t nargsf, PyObject *kwnames)
+{
+#ifdef RECURSION_LEFT
+    /* A specialised call site counts no level for these, and the vectorcall counts one. */
+    struct frame *frame = frame_current();
+    if (nargsf & PY_VECTORCALL_ARGUMENTS_OFFSET && PyCFunction_GET_FLAGS(builtin) & METH_FASTCALL &&
+        frame && IS_SPECIALISING_CALL(*instruction_of(frame))) {
+        PyThreadState *state = thread_state();
+        state->RECURSION_LEFT++;
+        PyObject *result = original(builtin, args, nargsf, kwnames);
+        state->RECURSION_LEFT--;
+        return result;
+    }
+#endif
+    return original(builtin, args, nargsf, kwnames);
+}
+
 static PyObject *call_with_tuple(PyObject *callable, PyObject *const *args, size_t nargsf,
                                  PyObject *kwnames)
 {
@@ -312,35 +368,70 @@ static PyObject **compiled_import_slot(void)
 #endif
 }
 
-static PyObject *builtin_named(const char *name)
+static bool is_builtin_named(PyObject *function, const char *name)
 {
     OWNED builtins = peek_module("builtins");
-    return builtins ? PyDict_GetItemString(PyModule_GetDict(builtins), name) : NULL;
+    return function && PyCFunction_CheckExact(function) &&
+           PyCFunction_GET_SELF(function) == builtins &&
+           strcmp(((PyCFunctionObject *)function)->m_ml->ml_name, name) == 0;
 }
 
-/* A patch release may move the interpreter's fields. __import__ lies after the collector's. */
+static PyObject *keep_import_argument(PyObject *kept, PyObject *Py_UNUSED(ignored))
+{
+    PyCell_Set(kept, frame_local(frame_current(), TEXT("import_")));
+    Py_RETURN_NONE;
+}
+
+/* Borrowed. If the program has replaced it, importlib is still passed the interpreter's own, for
+ * instance to go through a fromlist. So one that is empty takes a look as it is being read. */
+static PyObject *own_import_function(void)
+{
+    static PyMethodDef definition = {"importtrace", keep_import_argument, METH_NOARGS, NULL};
+    OWNED builtins = peek_module("builtins");
+    OWNED public = dict_item(peek_namespace(builtins), NAME("__import__"));
+    if (is_builtin_named(public, "__import__"))
+        return public;
+    OWNED package = peek_module("encodings");
+    OWNED kept = package ? PyCell_New(NULL) : NULL;
+    OWNED next = kept ? PyCFunction_New(&definition, kept) : NULL;
+    OWNED fromlist = next ? PyCallIter_New(next, Py_None) : NULL;
+    if (fromlist)
+        Py_XDECREF(PyImport_ImportModuleLevel("encodings", NULL, NULL, fromlist, 0));
+    PyErr_Clear();
+    return kept && is_builtin_named(PyCell_GET(kept), "__import__") ? PyCell_GET(kept) : NULL;
+}
+
+static ptrdiff_t import_index;
+
+/* A patch release may move the interpreter's fields, so the slot is found by what it holds. */
+static PyObject **import_slot(void)
+{
+    enum {
+        SLOTS_OF_DRIFT = 512
+    };
+    PyObject **first = (PyObject **)thread_state()->interp, **compiled = compiled_import_slot();
+    PyObject *function = import_index ? NULL : own_import_function();
+    if (function && *compiled == function)
+        import_index = compiled - first;
+    for (PyObject **slot = first; function && !import_index && slot < compiled + SLOTS_OF_DRIFT;
+         slot++)
+        if (*slot == function)
+            import_index = slot - first;
+    return import_index ? first + import_index : NULL;
+}
+
+/* __import__ lies after the collector's fields. */
 static bool layout_is_as_compiled(void)
 {
-    static bool confirmed;
-    if (!confirmed)
-        confirmed = strncmp(Py_GetVersion(), PY_VERSION " ", strlen(PY_VERSION " ")) == 0 ||
-                    *compiled_import_slot() == builtin_named("__import__");
-    return confirmed;
+    return (PyObject **)thread_state()->interp + import_index == compiled_import_slot();
 }
 
 PyObject **interpreter_shortcut_slot(const char *name)
 {
-    if (strcmp(name, "__import__") == 0 && layout_is_as_compiled())
-        return compiled_import_slot();
-    enum {
-        SLOTS_OF_DRIFT = 512
-    };
-    PyObject *builtin = builtin_named(name);
-    PyObject **last = compiled_import_slot() + SLOTS_OF_DRIFT;
-    for (PyObject **slot = (PyObject **)thread_state()->interp; builtin && slot < last; slot++)
-        if (*slot == builtin)
-            return slot;
-    return NULL;
+    PyObject **slot = import_slot();
+    if (slot && strcmp(name, "__lazy_import__") == 0)
+        slot = PYTHON(15) ? slot + 1 : NULL;
+    return slot && is_builtin_named(*slot, name) ? slot : NULL;
 }
 
 PyObject **interpreter_gc_callbacks_slot(void)
@@ -377,6 +468,132 @@ bool interpreter_audits_new_threads(void)
 {
     return PYTHON(12);
 }
+
+bool interpreter_has_function(const char *name)
+{
+    if (strcmp(name, "__lazy_import__") == 0)
+        return PYTHON(15);
+    return strcmp(name, "_load_backward_compatible") != 0 || !PYTHON(15);
+}
+
+#if PYTHON(15)
+static void (*on_hashed)(PyObject *placeholder);
+/* Where a thread state keeps the set of placeholders that it is reifying. That depends on whether
+ * the interpreter was built with a JIT, which its headers do not tell. */
+static ptrdiff_t reifying_index;
+
+static bool set_holds(PyObject *set, const void *object)
+{
+    for (Py_ssize_t i = 0; set && i <= ((PySetObject *)set)->mask; i++)
+        if (((PySetObject *)set)->table[i].key == object)
+            return true;
+    return false;
+}
+
+bool placeholder_is_reifying(const void *placeholder)
+{
+    return set_holds(((PyObject **)thread_state())[reifying_index], placeholder);
+}
+
+static int look_for_set(PyObject *object, void *placeholder)
+{
+    enum {
+        MOST_SLOTS = sizeof(_PyThreadStateImpl) / sizeof(PyObject *) + 16
+    };
+    if (!PySet_CheckExact(object) || !set_holds(object, placeholder))
+        return 1;
+    for (ptrdiff_t i = 0; !reifying_index && i < MOST_SLOTS; i++)
+        if (((PyObject **)thread_state())[i] == object)
+            reifying_index = i;
+    return 0;
+}
+
+static PyObject *import_nothing(PyObject *builtins, PyObject *Py_UNUSED(arguments))
+{
+    PyUnstable_GC_VisitObjects(look_for_set, PyDict_GetItemString(builtins, "placeholder"));
+    Py_RETURN_NONE;
+}
+
+/* Reifies a placeholder of our own, whose __import__ looks for the set that then holds it. */
+static void find_reifying_set(void)
+{
+    static PyMethodDef definition = {"importtrace", import_nothing, METH_VARARGS, NULL};
+    OWNED builtins = PyDict_New();
+    OWNED import = builtins ? PyCFunction_New(&definition, builtins) : NULL;
+    OWNED placeholder = import ? _PyLazyImport_New(NULL, builtins, NAME("<none>"), NULL) : NULL;
+    if (placeholder && PyDict_SetItemString(builtins, "__import__", import) == 0 &&
+        PyDict_SetItemString(builtins, "placeholder", placeholder) == 0)
+        Py_XDECREF(PyObject_CallMethod(placeholder, "resolve", NULL));
+    PyErr_Clear();
+    if (builtins)
+        PyDict_Clear(builtins);
+}
+
+static Py_hash_t hash_placeholder(PyObject *placeholder)
+{
+    on_hashed(placeholder);
+    return PyObject_GenericHash(placeholder);
+}
+
+bool placeholders_watch(void (*callback)(PyObject *placeholder))
+{
+    if (!reifying_index)
+        find_reifying_set();
+    on_hashed = callback;
+    if (reifying_index)
+        PyLazyImport_Type.tp_hash = hash_placeholder;
+    return reifying_index;
+}
+
+struct placeholder_parts {
+    PyObject *source, *name;
+    bool has_fromlist;
+};
+
+static int sort_part(PyObject *part, void *context)
+{
+    struct placeholder_parts *parts = context;
+    if (PyLazyImport_CheckExact(part))
+        parts->source = part;
+    else if (PyUnicode_Check(part) && !parts->name)
+        parts->name = part;
+    else if (PyUnicode_Check(part) || (PyTuple_Check(part) && PyTuple_GET_SIZE(part)))
+        parts->has_fromlist = true;
+    return 0;
+}
+
+/* Its fields are private, but the collector is shown them. One for an attribute refers to the one
+ * for its module. */
+PyObject *placeholder_module(PyObject *placeholder, bool *is_plain)
+{
+    for (*is_plain = true;; *is_plain = false) {
+        struct placeholder_parts parts = {0};
+        Py_TYPE(placeholder)->tp_traverse(placeholder, sort_part, &parts);
+        if (!parts.source) {
+            *is_plain &= !parts.has_fromlist;
+            return parts.name;
+        }
+        placeholder = parts.source;
+    }
+}
+#else
+bool placeholders_watch(void (*callback)(PyObject *placeholder))
+{
+    (void)callback;
+    return true;
+}
+
+bool placeholder_is_reifying(const void *Py_UNUSED(placeholder))
+{
+    return false;
+}
+
+PyObject *placeholder_module(PyObject *Py_UNUSED(placeholder), bool *is_plain)
+{
+    *is_plain = false;
+    return NULL;
+}
+#endif
 
 PyObject *identifier_string(struct identifier *identifier)
 {

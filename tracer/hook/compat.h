@@ -43,6 +43,9 @@ PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *c
 /* How to call a built-in function. One that takes a tuple of arguments, as __import__ does on
  * 3.10, has no vectorcall pointer of its own. */
 vectorcallfunc builtin_entry(PyCFunctionObject *builtin);
+/* Calls a diverted one at the recursion cost that the call site would have had. */
+PyObject *builtin_call(vectorcallfunc original, PyObject *builtin, PyObject *const *args,
+                       size_t nargsf, PyObject *kwnames);
 
 /* Where the interpreter remembers its own builtins.NAME, for __import__ and __lazy_import__. While
  * that slot and the builtin agree, import statements do not call it. NULL if there is none. */
@@ -59,6 +62,15 @@ void collector_resume(bool was_enabled);
 
 bool interpreter_is_free_threaded(void);
 bool interpreter_audits_new_threads(void);
+/* False for a hooked function that only other versions have. */
+bool interpreter_has_function(const char *name);
+
+/* The placeholders of lazy imports. The callback runs whenever one is hashed, for the rest of the
+ * process. Watching gives false if it cannot be done; the other two need it. */
+bool placeholders_watch(void (*callback)(PyObject *placeholder));
+bool placeholder_is_reifying(const void *placeholder);
+/* The module's name, borrowed. A plain import has neither `from` nor `as`. */
+PyObject *placeholder_module(PyObject *placeholder, bool *is_plain);
 
 /* An interned string that each interpreter makes once. Declare it static. */
 struct identifier {

@@ -1,8 +1,13 @@
 #include "hook/hooks.h"
 
 #include "hook/collections.h"
+#include "hook/metadata.h"
+#include "hook/notices.h"
 #include "hook/peek.h"
+#include "hook/reification.h"
+#include "hook/shortcut.h"
 #include "hook/spans.h"
+#include "hook/stack.h"
 
 static struct hook *const *const hook_lists[] = {
     import_hooks, lazy_hooks, finder_hooks, path_hook_hooks, loader_hooks,
@@ -11,10 +16,11 @@ static struct hook *const *const hook_lists[] = {
 
 PyObject *call_through(const struct call *call)
 {
-    vectorcallfunc original = call->hook->original;
-    if (call->hook->stock_definition)
-        return original(call->callable, call->args, call->nargsf, call->kwnames);
-    return function_call(original, call->callable, call->args, call->nargsf, call->kwnames);
+    stack_hook_calls++;
+    PyObject *result = (call->hook->stock_definition ? builtin_call : function_call)(
+        call->hook->original, call->callable, call->args, call->nargsf, call->kwnames);
+    stack_hook_calls--;
+    return result;
 }
 
 PyObject *call_and_close(const struct call *call, struct span *span)
@@ -125,41 +131,37 @@ static void restore(struct hook *hook, PyObject *function)
     }
 }
 
-/* Import statements skip __import__ while it is the object that the interpreter remembers. Giving
- * the interpreter a twin to remember makes them call it, and leaves builtins as it was. The
- * interpreter's dict keeps the real one, and where it belongs. */
-static bool divert_shortcut(struct hook *hook)
-{
-    PyObject *state = PyInterpreterState_GetDict(PyInterpreterState_Get());
-    if (!state || PyDict_GetItemString(state, hook->path))
-        return state != NULL;
-    PyObject **slot = interpreter_shortcut_slot(hook->path);
-    if (!slot || !PyCFunction_CheckExact(*slot))
-        return false;
-    PyCFunctionObject *real = (PyCFunctionObject *)*slot;
-    OWNED twin = PyCFunction_NewEx(real->m_ml, real->m_self, real->m_module);
-    /* The twin stays alive too: an import in progress may have borrowed it. */
-    OWNED saved = twin ? Py_BuildValue("NOO", PyLong_FromVoidPtr(slot), real, twin) : NULL;
-    bool done = saved && PyDict_SetItemString(state, hook->path, saved) == 0;
-    PyErr_Clear();
-    return done;
-}
-
-static void set_shortcut(struct hook *hook, bool hooked)
-{
-    PyObject *saved =
-        PyDict_GetItemString(PyInterpreterState_GetDict(PyInterpreterState_Get()), hook->path);
-    if (!saved)
-        return;
-    PyObject **slot = PyLong_AsVoidPtr(PyTuple_GET_ITEM(saved, 0));
-    PyObject *real = PyTuple_GET_ITEM(saved, 1);
-    (hooked ? divert : restore)(hook, real);
-    Py_SETREF(*slot, Py_NewRef(hooked ? PyTuple_GET_ITEM(saved, 2) : real));
-}
-
 static bool is_shortcut(const struct hook *hook)
 {
     return strcmp(hook->module, "builtins") == 0 && strstr(hook->path, "import__");
+}
+
+static void install(struct hook *hook, PyObject *function)
+{
+    if (function)
+        divert(hook, function);
+    bool hooked = function && PyVectorcall_Function(function) == hook->entry;
+    hook->failed = !hooked && !hook->optional && interpreter_has_function(hook->path);
+    /* Calls of the function are still seen, and so are the modules that statements load. */
+    if (hook == import_hooks[0] && !reification_watch())
+        hook->failed = true;
+    if (is_shortcut(hook))
+        shortcut_disable(hook->path, !hook->failed);
+}
+
+static void uninstall(struct hook *hook, PyObject *function)
+{
+    if (is_shortcut(hook))
+        shortcut_disable(hook->path, false);
+    if (function)
+        restore(hook, function);
+}
+
+static bool has_loaded(PyObject *namespace)
+{
+    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED initializing = peek_attribute(spec, NAME("_initializing"));
+    return namespace && initializing != Py_True;
 }
 
 /* Visits the hooks of one new module, or of every loaded module if `only` is NULL. */
@@ -168,39 +170,82 @@ static void for_each_function(void (*act)(struct hook *, PyObject *), PyObject *
 {
     for (size_t list = 0; list < Py_ARRAY_LENGTH(hook_lists); list++) {
         for (struct hook *const *hook = hook_lists[list]; *hook; hook++) {
-            if (is_shortcut(*hook) ||
-                (only && !peek_equals(only, text_from_string((*hook)->module))))
+            if (only && !peek_equals(only, text_from_string((*hook)->module)))
                 continue;
             OWNED module = only ? NULL : peek_module((*hook)->module);
-            OWNED function = find_function(*hook, only ? its_namespace : peek_namespace(module));
-            if (function)
+            PyObject *namespace = only ? its_namespace : peek_namespace(module);
+            OWNED function = is_shortcut(*hook) ? Py_XNewRef(shortcut_function((*hook)->path))
+                                                : find_function(*hook, namespace);
+            if (function || only || has_loaded(namespace))
                 act(*hook, function);
+            else
+                (*hook)->failed = false;
         }
     }
 }
 
-const char *hooks_install(void)
+void hooks_install(void)
 {
-    if (!divert_shortcut(import_hooks[0]))
-        return "this interpreter's __import__ cannot be found";
-    divert_shortcut(lazy_hooks[0]);
-    set_shortcut(import_hooks[0], true);
-    set_shortcut(lazy_hooks[0], true);
-    for_each_function(divert, NULL, NULL);
+    for_each_function(install, NULL, NULL);
     collections_install();
-    return NULL;
 }
 
 void hooks_remove(void)
 {
-    set_shortcut(import_hooks[0], false);
-    set_shortcut(lazy_hooks[0], false);
-    for_each_function(restore, NULL, NULL);
+    for_each_function(uninstall, NULL, NULL);
+}
+
+static void note_blind_spot(const char *message)
+{
+    struct track_clock *track;
+    struct writer *writer = span_acquire_inside(span_current(), &track);
+    if (writer) {
+        metadata_note_blind_spot(writer, track, message);
+        recorder_release();
+    }
+}
+
+void hooks_report_failures(void)
+{
+    char names[256] = "", message[sizeof names + 128];
+    for (size_t list = 0; list < Py_ARRAY_LENGTH(hook_lists); list++) {
+        for (struct hook *const *hook = hook_lists[list]; *hook; hook++) {
+            size_t used = strlen(names);
+            if ((*hook)->failed && (*hook)->reported_in != recorder_generation()) {
+                (*hook)->reported_in = recorder_generation();
+                snprintf(names + used, sizeof names - used, "%s%s.%s", used ? ", " : "",
+                         (*hook)->module, (*hook)->path);
+            }
+        }
+    }
+    if (!*names)
+        return;
+    notices_warn_and_go_on("cannot hook %s, so the trace will lack some events", names);
+    snprintf(message, sizeof message,
+             "Some events are missing, since these were replaced or could not be hooked: %s.",
+             names);
+    note_blind_spot(message);
 }
 
 void hooks_install_in_new_module(PyObject *name, PyObject *namespace)
 {
     if (recorder_is_on() &&
-        (peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport"))))
-        for_each_function(divert, name, namespace);
+        (peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport")))) {
+        for_each_function(install, name, namespace);
+        hooks_report_failures();
+    }
+}
+
+PyObject *call_unhooked(const struct call *call)
+{
+    note_blind_spot("Imports nested too deeply for their thread's stack are missing, as are those "
+                    "that other threads made meanwhile. Their time counts as the importer's.");
+    hooks_remove();
+    PyObject *result = call_through(call);
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    if (recorder_is_on())
+        hooks_install();
+    PyErr_Restore(type, value, traceback);
+    return result;
 }

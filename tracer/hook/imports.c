@@ -5,6 +5,8 @@
 #include "hook/lazy.h"
 #include "hook/module_span.h"
 #include "hook/peek.h"
+#include "hook/reification.h"
+#include "hook/stack.h"
 
 /* The program may wrap __import__. The statement is then a few frames further out. */
 static struct frame *statement_behind_wrappers(struct frame *frame, PyObject *globals)
@@ -57,17 +59,23 @@ static PyObject *on_dunder_import(const struct call *call)
                      PyVectorcall_NARGS(call->nargsf) == 5 && !PyList_Check(import.fromlist);
     if (statement)
         import.via = VIA_STATEMENT;
+    else if (PyVectorcall_NARGS(call->nargsf) == 1 && import_around(span_current()) &&
+             frame_is_named(frame, TEXT("_call_with_frames_removed")))
+        return call_through(call); /* a step of an import that began with the shortcut */
     else
         identify_caller(call, &import);
 
+    struct reification reification = reification_suspend();
     struct span *span = import_open(&import, span_current(), frame);
-    if (!statement)
-        return import_close(span, call_through(call));
-    /* This is what the statement would have done itself. Calling the builtin costs a recursion
-     * level before 3.12. */
-    return import_close(span, PyImport_ImportModuleLevelObject(call->args[0], call->args[1],
-                                                               call->args[2], call->args[3],
-                                                               import.request.level));
+    /* This is what a statement would have done itself. Calling the builtin costs a recursion level
+     * before 3.12. */
+    PyObject *result =
+        statement ? PyImport_ImportModuleLevelObject(call->args[0], call->args[1], call->args[2],
+                                                     call->args[3], import.request.level)
+                  : call_through(call);
+    import_close(span, result);
+    reification_resume(reification, import.request.name);
+    return result;
 }
 
 static PyObject *call_as_import(const struct call *call, struct import import)
@@ -96,21 +104,29 @@ static PyObject *on_reload(const struct call *call)
     return call_as_import(call, (struct import){{.name = name}, .via = VIA_RELOAD});
 }
 
-/* Every miss comes here. If no import is open, C code has called the import system directly. */
-static PyObject *on_find_and_load(const struct call *call)
+/* For a miss that came through no hook: the interpreter took its shortcut, or C code has called
+ * the import system directly. */
+static struct span *open_direct_import(PyObject *name, struct span *parent, bool reifying)
 {
-    struct span *parent = span_current();
-    struct span *own_import = NULL;
-    if (!import_around(parent)) {
-        struct frame *frame = frame_current();
-        struct import import = {
-            {.name = call_argument(call, 0, TEXT("name"))}, .site = frame, .via = VIA_C};
-        if (frame_is_named(frame, TEXT("_find_and_load_lazy_submodule"))) {
-            import.site = frame_caller(frame);
-            import.declaration = lazy_find(import.request.name, NULL, NULL);
-            import.via = VIA_LAZY;
-        }
-        parent = own_import = import_open(&import, parent, frame);
+    struct frame *frame = frame_current();
+    struct import import = {{.name = name}, .site = frame, .via = VIA_C};
+    if (frame_is_named(frame, TEXT("_find_and_load_lazy_submodule"))) {
+        import.site = frame_caller(frame);
+        import.declaration = lazy_find(name, NULL, NULL);
+        import.via = VIA_LAZY;
+    } else if (reifying) {
+        import = reification_import(name);
+    } else if (frame && frame_runs_import_statement(frame)) {
+        import.via = VIA_STATEMENT;
+    }
+    return import_open(&import, parent, frame);
+}
+
+static PyObject *find_and_load_inside(const struct call *call, struct span *parent)
+{
+    if (stack_is_short()) {
+        import_mark_loaded(import_around(parent));
+        return call_unhooked(call);
     }
     bool outermost = !parent->module;
     if (outermost)
@@ -118,7 +134,23 @@ static PyObject *on_find_and_load(const struct call *call)
     PyObject *result = call_and_close(call, span_open(parent, &find_and_load_scope, NO_TEXT));
     if (outermost)
         collections_unwatch();
-    return own_import ? import_close(own_import, result) : result;
+    return result;
+}
+
+/* Every miss comes here. */
+static PyObject *on_find_and_load(const struct call *call)
+{
+    struct reification reification = reification_suspend();
+    struct span *parent = span_current();
+    struct span *own_import = NULL;
+    PyObject *name = call_argument(call, 0, TEXT("name"));
+    if (reification.is_plain || !import_around(parent))
+        parent = own_import = open_direct_import(name, parent, reification.is_plain);
+    PyObject *result = find_and_load_inside(call, parent);
+    if (own_import)
+        import_close(own_import, result);
+    reification_resume(reification, name);
+    return result;
 }
 
 HOOK(builtin_import, on_dunder_import, "builtins", "__import__");

@@ -62,10 +62,10 @@ static PyObject *on_exec_program(const struct call *call)
     return call_sealed(call, "exec");
 }
 
-HOOK(addpackage, on_addpackage, "site", "addpackage");
-HOOK(exit_at_once, on_exit_at_once, "posix", "_exit");
-HOOK(exec_program, on_exec_program, "posix", "execv");
-HOOK(exec_with_environment, on_exec_program, "posix", "execve");
+HOOK(addpackage, on_addpackage, "site", "addpackage", .optional = true);
+HOOK(exit_at_once, on_exit_at_once, "posix", "_exit", .optional = true);
+HOOK(exec_program, on_exec_program, "posix", "execv", .optional = true);
+HOOK(exec_with_environment, on_exec_program, "posix", "execve", .optional = true);
 
 hook_list lifetime_hooks = {
     &addpackage, &exit_at_once, &exec_program, &exec_with_environment, NULL,

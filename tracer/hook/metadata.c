@@ -3,6 +3,8 @@
 #include "hook/peek.h"
 
 static uint64_t written_path_digest;
+/* Kept so that each is written once, and again in the file of a forked child. */
+static char blind_spots[4][400];
 
 void write_strings(struct writer *writer, const char *key, PyObject *sequence)
 {
@@ -49,6 +51,27 @@ static void write_standard_library(struct writer *writer)
     write_members(writer, "stdlib_modules", PySys_GetObject("stdlib_module_names"));
 }
 
+static void write_blind_spot(struct writer *writer, struct track_clock *track, const char *message)
+{
+    writer_metadata(writer, META_NOTE, track, writer_now_ns());
+    writer_string(writer, "kind", "blind-spot");
+    writer_string(writer, "message", message);
+    writer_done(writer);
+}
+
+void metadata_note_blind_spot(struct writer *writer, struct track_clock *track, const char *message)
+{
+    size_t i = 0;
+    while (i + 1 < Py_ARRAY_LENGTH(blind_spots) && *blind_spots[i] &&
+           strcmp(blind_spots[i], message) != 0)
+        i++;
+    if (strcmp(blind_spots[i], message) == 0)
+        return;
+    snprintf(blind_spots[i], sizeof blind_spots[i], "%s", message);
+    write_blind_spot(writer, track, message);
+    writer_flush(writer);
+}
+
 void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked)
 {
     const char *version = Py_GetVersion();
@@ -66,15 +89,15 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
     writer_done(writer);
     written_path_digest = 0;
 
-    if (!interpreter_gc_callbacks_slot()) {
-        writer_metadata(writer, META_NOTE, &(struct track_clock){.id = (uint32_t)writer->pid},
-                        writer_now_ns());
-        writer_string(writer, "kind", "blind-spot");
-        writer_string(writer, "message",
-                      "Garbage collections count as self time: importtrace was built for Python "
-                      "" PY_VERSION ". Install it from source to see them.");
-        writer_done(writer);
-    }
+    struct track_clock track = {(uint32_t)writer->pid, writer->latest_ns};
+    if (!forked)
+        memset(blind_spots, 0, sizeof blind_spots);
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(blind_spots) && *blind_spots[i]; i++)
+        write_blind_spot(writer, &track, blind_spots[i]);
+    if (!interpreter_gc_callbacks_slot())
+        metadata_note_blind_spot(writer, &track,
+                                 "Garbage collections count as self time: importtrace was built "
+                                 "for Python " PY_VERSION ". Install it from source to see them.");
 }
 
 static uint64_t digest_with(uint64_t digest, PyObject *string)

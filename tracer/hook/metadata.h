@@ -7,6 +7,10 @@
 
 void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked);
 
+/* Says what the trace lacks, in a sentence for the report, unless that has been said. */
+void metadata_note_blind_spot(struct writer *writer, struct track_clock *track,
+                              const char *message);
+
 /* Writes sys.path if it is not what was last written. */
 void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns);
 

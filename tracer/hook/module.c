@@ -12,10 +12,11 @@ static bool switches_are_spent;
 static const char *start_tracing(struct settings *settings, enum claim claim)
 {
     settings->audit = settings->audit && audit_install();
-    const char *problem = hooks_install();
-    if (!problem)
-        problem = recorder_start(settings, claim);
-    if (!recorder_is_started())
+    hooks_install();
+    const char *problem = recorder_start(settings, claim);
+    if (recorder_is_started())
+        hooks_report_failures();
+    else
         hooks_remove();
     return problem;
 }
@@ -38,8 +39,7 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
             notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
                          problem);
         } else if (bad_setting) {
-            notices_warn("%s; using the default", bad_setting);
-            notices_begin();
+            notices_warn_and_go_on("%s; using the default", bad_setting);
         }
     }
     Py_RETURN_NONE;

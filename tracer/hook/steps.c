@@ -9,6 +9,7 @@
 #include "hook/loaders.h"
 #include "hook/module_span.h"
 #include "hook/peek.h"
+#include "hook/stack.h"
 
 #define PATH(span) ((span)->held[0])
 
@@ -107,7 +108,7 @@ static PyObject *on_exec(const struct call *call)
     }
     if (frame_is_named(caller, TEXT("_exec_imports")))
         return lifetime_call_as_startup(call, frame_local(caller, TEXT("filename")));
-    return call_through(call);
+    return stack_is_short() ? call_unhooked(call) : call_through(call);
 }
 
 static PyObject *on_create_native(const struct call *call)
