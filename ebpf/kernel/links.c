@@ -106,10 +106,32 @@ int links_set(struct links *links, struct link_request request)
     return 0;
 }
 
-static void *close_link(void *file)
+/* A close waits in the kernel, where each waiting thread adds one to the machine's load. */
+enum {
+    MOST_CLOSERS = 8
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t finished;
+    int *files;
+    size_t count, closers;
+} closing = {.lock = PTHREAD_MUTEX_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
+
+/* The latest goes first, so that the governor does not wait behind a backlog. */
+static void *close_links(void *unused)
 {
-    close((int)(intptr_t)file);
-    return NULL;
+    pthread_mutex_lock(&closing.lock);
+    while (closing.count > 0) {
+        int file = closing.files[--closing.count];
+        pthread_mutex_unlock(&closing.lock);
+        close(file);
+        pthread_mutex_lock(&closing.lock);
+    }
+    closing.closers--;
+    pthread_cond_signal(&closing.finished);
+    pthread_mutex_unlock(&closing.lock);
+    return unused;
 }
 
 void links_remove(struct links *links)
@@ -118,13 +140,28 @@ void links_remove(struct links *links)
     sigset_t all, mask;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &mask);
+    pthread_mutex_lock(&closing.lock);
     while (links->count > 0) {
-        void *file = (void *)(intptr_t)links->files[--links->count];
+        int file = links->files[--links->count];
         pthread_t thread;
-        if (pthread_create(&thread, NULL, close_link, file) == 0)
+        if (closing.closers < MOST_CLOSERS &&
+            pthread_create(&thread, NULL, close_links, NULL) == 0) {
             pthread_detach(thread);
+            closing.closers++;
+        }
+        if (closing.closers)
+            APPEND(closing.files, closing.count, file);
         else
-            close_link(file);
+            close(file);
     }
+    pthread_mutex_unlock(&closing.lock);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+void links_await_removal(void)
+{
+    pthread_mutex_lock(&closing.lock);
+    while (closing.closers)
+        pthread_cond_wait(&closing.finished, &closing.lock);
+    pthread_mutex_unlock(&closing.lock);
 }

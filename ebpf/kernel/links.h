@@ -35,4 +35,7 @@ int links_set(struct links *links, struct link_request request);
 /* Returns at once. The kernel takes up to a tenth of a second for each link. */
 void links_remove(struct links *links);
 
+/* Exiting would remove the rest too, but one at a time. */
+void links_await_removal(void);
+
 #endif

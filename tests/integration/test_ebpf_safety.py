@@ -1,6 +1,7 @@
 """The target survives the probes, and what they drop is said."""
 
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -219,3 +220,18 @@ def test_control_characters_do_not_reach_the_terminal(python, stage):
     target.do("__import__('a\\x1b[2Jb')")
     tracer.interrupt()
     assert "a\\x1b[2Jb" in tracer.printed and "\x1b" not in tracer.printed
+
+
+def test_detaching_from_many_processes_takes_few_threads(python, stage):
+    target = stage.puppet(python.executable)
+    target.do("import os; r, w = os.pipe(); os.fork() or (os.close(w), os.read(r, 1), os._exit(0))")
+    tracer = stage.attach(target.pid, "-qf", name="out/", env={"IMPORTTRACE_EBPF_NO_BATCH": "1"})
+    proc = f"/proc/{tracer.process.pid}"
+    assert len(os.listdir(f"{proc}/fd")) > 40
+    tracer.process.terminate()
+    threads = []
+    wait_until(
+        lambda: threads.append(len(os.listdir(f"{proc}/task"))) or tracer.process.poll() is not None
+    )
+    assert max(threads) <= 1 + 8
+    tracer.wait()
