@@ -192,3 +192,5 @@ lint-viewer: node_modules
 format: $(VENV)/requirements ## Format the C and the Python
 	clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format
+
+include tests/guests.mk

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,26 @@ static int deliver(void *context, void *data, size_t size)
     return size >= sizeof *record && record->time_ns > kernel->receive_until_ns ? -EINTR : 0;
 }
 
+static char verifier_reason[256];
+
+/* libbpf prints the verifier's log only for a refusal. The reason is its last line but for totals.
+ */
+static int read_log(enum libbpf_print_level level, const char *format, va_list values)
+{
+    char *text;
+    if (level == LIBBPF_DEBUG || vasprintf(&text, format, values) < 0)
+        return 0;
+    if (getenv("IMPORTTRACE_EBPF_DEBUG"))
+        fputs(text, stderr);
+    char *rest = strstr(text, "BEGIN PROG LOAD LOG");
+    strsep(&rest, "\n");
+    for (const char *line; (line = strsep(&rest, "\n")) && !strstr(line, "END PROG LOAD LOG");)
+        if (*line && !strstr(line, " insns (limit "))
+            snprintf(verifier_reason, sizeof verifier_reason, "%s", line);
+    free(text);
+    return 0;
+}
+
 /* These two return 0 or minus an errno, as libbpf does. */
 
 static int load(struct kernel *kernel)
@@ -109,13 +130,12 @@ bool kernel_open(struct kernel *kernel, struct kernel_settings settings)
     *kernel = (struct kernel){.settings = settings};
     if (!requirements_met())
         return false;
-    if (!getenv("IMPORTTRACE_EBPF_DEBUG"))
-        libbpf_set_print(NULL);
+    libbpf_set_print(read_log);
     int error = load(kernel);
     if (!error)
         error = start(kernel);
     if (error)
-        requirements_explain(-error);
+        requirements_explain(-error, verifier_reason);
     return !error;
 }
 
@@ -123,6 +143,7 @@ void kernel_close(struct kernel *kernel)
 {
     ring_buffer__free(kernel->ring);
     probe__destroy(kernel->probe);
+    links_await_removal();
 }
 
 int kernel_waker(const struct kernel *kernel)

@@ -8,6 +8,6 @@
 bool requirements_met(void);
 
 /* Prints the likely cause of an errno from loading or setting probes. */
-void requirements_explain(int error);
+void requirements_explain(int error, const char *verifier_reason);
 
 #endif

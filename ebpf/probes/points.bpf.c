@@ -135,10 +135,8 @@ ONCE int on_lock_freed(struct work *work)
 }
 
 /* _find_spec holds the global import lock around each call of a finder. */
-ONCE int on_lock(struct work *work)
+INLINE bool on_lock(struct work *work)
 {
-    if (!work)
-        return false;
     if (work->at.function == WORD_LOCK_CALLBACK)
         return on_lock_freed(work);
     return work->at.function == WORD_ENTER && move_up(work) &&

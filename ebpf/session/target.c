@@ -128,7 +128,7 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
         fail("cannot write %s: %s; choose another place with -o", settings.destination,
              target->writer.problem);
     else if (error != ESRCH)
-        requirements_explain(error);
+        requirements_explain(error, "");
     target_free(target);
     errno = error;
     return NULL;

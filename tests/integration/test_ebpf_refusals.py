@@ -1,6 +1,7 @@
 """Whatever keeps `attach` from working is named, with its remedy."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.installs import COMMAND, run
-from support.probes import needs_probes, wait_until
+from support.probes import PROGRAM, needs_probes, wait_until
 
 
 def refusal(folder, *arguments, prefix=(), command=COMMAND):
@@ -119,3 +120,12 @@ def test_an_output_that_cannot_be_written(python, stage):
     assert "is not a trace" in refusal(stage.folder, target.pid, "-o", "notes.txt")
     assert "No such file" in refusal(stage.folder, target.pid, "-o", "absent/trace.json")
     assert (stage.folder / "notes.txt").read_text() == "mine"
+
+
+@needs_probes
+def test_the_verifiers_reason_is_quoted(python, stage):
+    copy = Path(shutil.copy(PROGRAM, stage.folder))
+    copy.write_bytes(PROGRAM.read_bytes().replace(b"Dual MIT/GPL", b"Other terms."))
+    message = refusal(stage.folder, stage.puppet(python.executable).pid, command=copy)
+    assert re.search(r'verifier refused the probes: "cannot call GPL.restricted[^"]*";', message)
+    assert "CONFIG_" not in message and "sudo" not in message

@@ -39,7 +39,8 @@ def obstacle():
         return "the kernel has no uprobes"
     with tempfile.TemporaryDirectory() as folder:
         error = run(PROGRAM, "run", "-o", folder, "--", "true").stderr.strip()
-    return error if any(cause in error for cause in ("not permitted", "BTF", "Linux")) else None
+    causes = ("not permitted to", "has no BTF", "need Linux")
+    return error if any(cause in error for cause in causes) else None
 
 
 needs_probes = pytest.mark.skipif(obstacle() is not None, reason=str(obstacle()))
