@@ -148,6 +148,12 @@ static bool create_copy(void *context)
     return !injection->problem;
 }
 
+static bool remove_copy(void *context)
+{
+    const struct injection *injection = context;
+    return unlink(injection->copy.path) == 0;
+}
+
 static int fail_to_write(const struct injection *injection)
 {
     return fail("cannot write %s: %s; choose another place with -o",
@@ -169,10 +175,15 @@ static int collect(struct injection *injection, int trace)
 
 static int record(struct injection *injection, struct binaries *binaries)
 {
-    if (!create_for_invoker(create_copy, injection, &injection->copy))
+    bool is_invokers = as_invoker(create_copy, injection);
+    if (!is_invokers && !create_copy(injection))
         return fail_to_write(injection);
     if (!start(injection)) {
-        unlink(injection->copy.path);
+        /* The user may since have made the path lead elsewhere. */
+        if (is_invokers)
+            as_invoker(remove_copy, injection);
+        else
+            remove_copy(injection);
         return STATUS_BAD_INPUT;
     }
     int trace = exchange_get(&injection->exchange, "trace.json");

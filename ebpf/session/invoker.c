@@ -1,24 +1,45 @@
 #include "ebpf/session/invoker.h"
 
+#include <grp.h>
+#include <limits.h>
+#include <pthread.h>
+#include <pwd.h>
 #include <stdlib.h>
-#include <sys/fsuid.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-bool create_for_invoker(bool (*create)(void *context), void *context, const struct trace_file *file)
+struct call {
+    bool (*action)(void *context);
+    void *context;
+    uid_t user;
+    gid_t group;
+    bool succeeded;
+};
+
+/* The bare system calls change this thread alone, where libc's would change them all. */
+static void *call_as_user(void *context)
 {
-    const char *user_text = getenv("SUDO_UID"), *group_text = getenv("SUDO_GID");
-    if (geteuid() != 0 || !user_text || !group_text)
-        return create(context);
-    uid_t user = (uid_t)strtoul(user_text, NULL, 10);
-    gid_t group = (gid_t)strtoul(group_text, NULL, 10);
-    setfsgid(group);
-    setfsuid(user);
-    bool created = create(context);
-    setfsuid(0);
-    setfsgid(getegid());
-    if (created || !create(context))
-        return created;
-    /* Some file systems have no owners. The trace is good all the same. */
-    (void)!fchown(file->descriptor.number, user, group);
-    return true;
+    static gid_t groups[NGROUPS_MAX];
+    struct call *call = context;
+    const struct passwd *account = getpwuid(call->user);
+    int count = NGROUPS_MAX;
+    if (!account || getgrouplist(account->pw_name, call->group, groups, &count) < 0)
+        count = 0;
+    call->succeeded = syscall(SYS_setgroups, count, groups) == 0 &&
+                      syscall(SYS_setresgid, -1, call->group, -1) == 0 &&
+                      syscall(SYS_setresuid, -1, call->user, -1) == 0 &&
+                      call->action(call->context);
+    return NULL;
+}
+
+bool as_invoker(bool (*action)(void *context), void *context)
+{
+    const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
+    if (geteuid() != 0 || !user || !group)
+        return false;
+    struct call call = {action, context, strtoul(user, NULL, 10), strtoul(group, NULL, 10), false};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, call_as_user, &call) == 0)
+        pthread_join(thread, NULL);
+    return call.succeeded;
 }

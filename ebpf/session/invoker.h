@@ -1,14 +1,11 @@
-/* Under sudo, files belong to the user who typed the command. */
+/* Under sudo, files belong to the user who typed the command, wherever that user may make them. */
 #ifndef IMPORTTRACE_EBPF_INVOKER_H
 #define IMPORTTRACE_EBPF_INVOKER_H
 
 #include <stdbool.h>
 
-#include "timeline/trace_file.h"
-
-/* Calls `create`, which makes `file`, with that user's rights. Where those do not suffice it calls
- * it again with root's, and gives the file away. Returns what `create` last did. */
-bool create_for_invoker(bool (*create)(void *context), void *context,
-                        const struct trace_file *file);
+/* Calls `action` with that user's rights alone, so the kernel judges each link and each race as it
+ * would for them. False if the action fails, or this is not root under sudo. */
+bool as_invoker(bool (*action)(void *context), void *context);
 
 #endif

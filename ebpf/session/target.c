@@ -119,8 +119,8 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     target->timeline.writer = &target->writer;
     target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
     int error = set_probes(target, settings.loads_only);
-    if (!error && create_for_invoker(create_trace, &(struct creation){target, settings},
-                                     &target->writer.file)) {
+    struct creation creation = {target, settings};
+    if (!error && (as_invoker(create_trace, &creation) || create_trace(&creation))) {
         write_header(target, settings);
         return target;
     }

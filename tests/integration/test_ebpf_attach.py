@@ -1,7 +1,6 @@
 """`importtrace attach` on running processes, as its users run it."""
 
 import json
-import os
 import shutil
 import signal
 import socket
@@ -266,15 +265,6 @@ def test_gunicorn_reveals_the_import_in_a_handler_and_fails_no_request(stage):
     }
     assert "web.py:5 in application" in tracer.printed
     assert "web.py:5" in importtrace("why", "fractions", stage.folder / "out").stdout
-
-
-def test_under_sudo_the_trace_belongs_to_the_user(python, stage):
-    if os.geteuid() != 0:
-        pytest.skip("only root can give files away")
-    target = stage.puppet(python.executable)
-    tracer = stage.attach(target.pid, env={"SUDO_UID": "4321", "SUDO_GID": "8765"})
-    status = tracer.interrupt().path.stat()
-    assert (status.st_uid, status.st_gid, status.st_mode & 0o777) == (4321, 8765, 0o600)
 
 
 def test_kernels_that_take_one_probe_at_a_time(python, tmp_path):
