@@ -32,6 +32,7 @@ enum {
 enum {
     TYPE_IS_LIST = 25,
     TYPE_IS_TUPLE = 26,
+    TYPE_IS_BYTES = 27,
     TYPE_IS_STR = 28,
     TYPE_IS_DICT = 29,
     TYPE_IS_TYPE = 31

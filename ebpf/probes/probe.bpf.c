@@ -15,7 +15,8 @@
 
 #define INLINE static __always_inline
 /* The verifier checks a global function once, not at each call, but takes its pointers to be
- * possibly NULL. Hence the tests of `work` in these. */
+ * possibly NULL. Hence the tests of `work` in these. Linux 6.1 and 6.12 allow a chain of eight
+ * calls' frames, and the one through on_finder has that many. */
 #define ONCE __noinline
 
 /* The kernel lends its helpers for reading memory only to programs with a GPL-compatible licence.
@@ -113,6 +114,7 @@ struct {
 #include "ebpf/probes/frames.bpf.c"
 #include "ebpf/probes/sites.bpf.c"
 
+#include "ebpf/probes/layout_check.bpf.c"
 #include "ebpf/probes/points.bpf.c"
 // NOLINTEND(bugprone-suspicious-include)
 
@@ -158,13 +160,15 @@ INLINE void send_record(struct work *work, struct probed *target)
         __sync_fetch_and_add(&target->lost, 1);
 }
 
-INLINE bool fill_record(struct work *work, const struct probed *target, int point, __u64 result)
+INLINE bool fill_record(struct work *work, struct probed *target, int point, __u64 result)
 {
     find_thread_state(work, target->runtime);
     work->record.frame = top_frame(work);
     if (point == POINT_IMPORT_RETURN || point == POINT_STEP_RETURN)
         return on_return(work, point, result);
     move_to(work, work->record.frame);
+    if (!check_layout(work, target, point))
+        return false;
     if (point == POINT_IMPORT) {
         __u64 caller = read_word(work->record.stack_pointer);
         return on_import(work, caller > target->code_start && caller < target->code_end);
@@ -188,7 +192,7 @@ int on_probe(struct pt_regs *registers)
     if (point == POINT_CALIBRATION && !namespace_address)
         learn_namespace(task);
     struct probed *target = bpf_map_lookup_elem(&targets, &id);
-    if (!target)
+    if (!target || target->mismatch)
         return 0;
     struct work *work =
         bpf_task_storage_get(&work_of_thread, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);

@@ -28,6 +28,15 @@ enum {
     COOKIE_TARGET_SHIFT = 8
 };
 
+/* Which struct is not as the layout has it. */
+enum mismatch {
+    MISMATCH_NONE,
+    MISMATCH_THREAD,
+    MISMATCH_FRAME,
+    MISMATCH_DICT,
+    MISMATCH_INTERPRETER
+};
+
 /* One program image in one process. */
 struct probed {
     struct layout layout;
@@ -36,6 +45,7 @@ struct probed {
 
     __u64 hits, cost_ns, lost;
     __u64 idle_cost_ns; /* of loader steps that were called for something other than a load */
+    __u8 import_fits, search_fits, failed_checks, mismatch;
 };
 
 /* The strings that the probes recognise. The tracer fills a map with their spellings. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ebpf/python/layout_check.h"
 #include "ebpf/python/probe_sites.h"
 
 /* Version 3.10 exports no number, but holds the text that sys.version starts with. */
@@ -70,14 +71,6 @@ static void find_stdlib_modules(struct interpreter *interpreter, const struct el
                 return;
 }
 
-/* Builds that lengthen the object header, such as Py_TRACE_REFS, fail this. */
-static bool layout_fits(const struct layout *layout, const struct elf_image *image)
-{
-    uint64_t type = elf_image_symbol(image, "PyUnicode_Type") + layout->header;
-    return elf_image_has_string(image, elf_image_word(image, type + TYPE_NAME), "str") &&
-           (elf_image_word(image, type + TYPE_FLAGS) >> TYPE_IS_STR) & 1;
-}
-
 static enum verdict examine(struct interpreter *interpreter, struct elf_image *image)
 {
     /* A program that embeds libpython may hold copies of its data, but never of its functions. */
@@ -96,8 +89,10 @@ static enum verdict examine(struct interpreter *interpreter, struct elf_image *i
         return VERDICT_UNKNOWN_VERSION;
     elf_image_relocate(image);
     find_stdlib_modules(interpreter, image);
-    bool usable = interpreter->runtime && interpreter->none &&
-                  layout_fits(&interpreter->layout, image) && probe_sites_find(interpreter, image);
+    interpreter->mismatch =
+        layout_find_mismatch(&interpreter->layout, interpreter->minor, description, image);
+    bool usable = interpreter->runtime && interpreter->none && !interpreter->mismatch &&
+                  probe_sites_find(interpreter, image);
     return usable ? VERDICT_SUPPORTED : VERDICT_UNKNOWN_BUILD;
 }
 

@@ -36,7 +36,8 @@ enum verdict {
 /* Addresses are those that the file was linked for. */
 struct interpreter {
     enum verdict verdict;
-    char version[24]; /* empty if it is older than 3.10 */
+    const char *mismatch; /* the struct that made the build unknown, if one did */
+    char version[24];     /* empty if it is older than 3.10 */
     unsigned minor;
     struct layout layout;
     struct debugger_layout debugger;

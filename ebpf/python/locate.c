@@ -61,6 +61,13 @@ struct located locate_python(struct binaries *binaries, pid_t pid, struct arena 
     return best;
 }
 
+void locate_explain_build(const struct located *located, const char *part)
+{
+    fail("process %d runs a build of Python %s (%s) whose layout the probes do not know: it "
+         "differs in its %s; use the in-process recorder (python -X importtrace)",
+         located->pid, located->binary->interpreter.version, located->path, part);
+}
+
 void locate_explain(const struct located *located)
 {
     pid_t pid = located->pid;
@@ -84,9 +91,7 @@ void locate_explain(const struct located *located)
              pid, *version ? "Python " : "a Python older than 3.10", version, located->path,
              *version ? ", or a newer importtrace" : "");
     } else if (located->verdict == VERDICT_UNKNOWN_BUILD) {
-        fail(
-            "process %d runs a build of Python %s (%s) whose layout the probes do not know; use %s",
-            pid, located->binary->interpreter.version, located->path, instead);
+        locate_explain_build(located, located->binary->interpreter.mismatch ?: "symbols");
     } else {
         fail("process %d is not CPython: it runs %s; give the pid of a Python process, or use "
              "--follow for those that it starts",

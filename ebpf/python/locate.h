@@ -33,6 +33,7 @@ struct located locate_python(struct binaries *binaries, pid_t pid, struct arena 
 
 /* Prints why it cannot be traced, and what to do. */
 void locate_explain(const struct located *located);
+void locate_explain_build(const struct located *located, const char *part);
 
 void binaries_free(struct binaries *binaries);
 

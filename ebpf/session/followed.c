@@ -145,7 +145,7 @@ void followed_end_target(struct session *session, struct followed *process, cons
         index++;
     session->targets[index] = session->targets[--session->target_count];
     note_missed_children(session, target);
-    target_finish(target, reason);
+    session->has_failed |= !target_finish(target, reason);
     process->target = NULL;
 }
 

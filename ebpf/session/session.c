@@ -86,7 +86,8 @@ static void review(struct session *session, uint64_t now_ns)
         if (counts_are_due)
             timeline_tidy(&target->timeline, now_ns - SECOND_NS);
         writer_flush(&target->writer);
-        if (!target->writer.recording || !target_has_probes(target, GROUP_SEARCHES))
+        if (!target->writer.recording || target->probed.mismatch ||
+            !target_has_probes(target, GROUP_SEARCHES))
             followed_end_target(session, session->processes[i], "detach");
     }
     governor_review(&session->governor, session->targets, session->target_count, now_ns);

@@ -116,6 +116,7 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     target->id = ++kernel->last_target;
     target->pid = python->pid;
     target->python = *python;
+    target->python.path = intern_string(&target->timeline.strings, python->path);
     target->timeline.writer = &target->writer;
     target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
     int error = set_probes(target, settings.loads_only);
@@ -172,7 +173,21 @@ static void note_costs_and_losses(struct target *target)
     arena_free(&arena);
 }
 
-void target_finish(struct target *target, const char *reason)
+static void note_mismatch(struct target *target)
+{
+    static const char *const parts[] = {[MISMATCH_THREAD] = "thread state",
+                                        [MISMATCH_FRAME] = "frame",
+                                        [MISMATCH_DICT] = "dict",
+                                        [MISMATCH_INTERPRETER] = "interpreter state"};
+    const char *part = parts[target->probed.mismatch];
+    locate_explain_build(&target->python, part);
+    target_note(target, "lost-events", 0, 0,
+                "This build of Python differs in its %s from those that the probes know, so they "
+                "stopped at its first imports. Do not rely on this trace.",
+                part);
+}
+
+bool target_finish(struct target *target, const char *reason)
 {
     struct writer *writer = &target->writer;
     target_silence(target);
@@ -180,6 +195,9 @@ void target_finish(struct target *target, const char *reason)
         timeline_abandon(&target->timeline);
     header_write_path(target);
     timeline_finish(&target->timeline);
+    bool fits = !target->probed.mismatch;
+    if (!fits)
+        note_mismatch(target);
     note_costs_and_losses(target);
     writer_close(writer, reason);
     if (writer->problem)
@@ -188,4 +206,5 @@ void target_finish(struct target *target, const char *reason)
         fail("%s reached the size limit of %d MB, and recording stopped there", writer->file.path,
              WRITER_DEFAULT_LIMIT_MB);
     target_free(target);
+    return fits;
 }

@@ -46,7 +46,8 @@ void target_note(struct target *target, const char *kind, uint64_t count, uint64
 /* No record is made after this, but some may still be on their way. */
 void target_silence(struct target *target);
 
-/* Ends the trace and frees the target. */
-void target_finish(struct target *target, const char *reason);
+/* Ends the trace and frees the target. False if the probes found that they do not know its build.
+ */
+bool target_finish(struct target *target, const char *reason);
 
 #endif

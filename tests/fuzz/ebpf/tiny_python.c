@@ -33,11 +33,40 @@ struct {
     {"builtins", 0, -1, (struct method[]){{"exec", execute, 0, 0}, {0}}},
 };
 
-struct {
+struct member {
+    const char *name;
+    long type, offset, flags, documentation;
+};
+
+struct type {
     long header[3];
     const char *name;
-    long slots[17], flags;
-} PyUnicode_Type = {.name = "str", .flags = 1 << 28};
+    long size, slots[16], flags, more_slots[8];
+    struct member *members;
+};
+
+#define MEMBERS(...)                                                                               \
+    .members = (struct member[])                                                                   \
+    {                                                                                              \
+        __VA_ARGS__,                                                                               \
+        {                                                                                          \
+            0                                                                                      \
+        }                                                                                          \
+    }
+#define AT(member, bytes)                                                                          \
+    {                                                                                              \
+        .name = #member, .offset = (bytes)                                                         \
+    }
+
+struct type PyUnicode_Type = {.name = "str", .size = 64, .flags = 1 << 28};
+struct type PyBytes_Type = {.size = 33}, PyTuple_Type = {.size = 24};
+struct type PyList_Type = {.size = 40}, PyDict_Type = {.size = 48};
+struct type PyModule_Type = {MEMBERS(AT(__dict__, 16))};
+struct type PyCode_Type = {
+    .size = 192,
+    MEMBERS(AT(co_filename, 112), AT(co_name, 120), AT(co_firstlineno, 68), AT(co_linetable, 136))};
+static struct type error = {MEMBERS(AT(msg, 72), AT(name, 80))};
+struct type *PyExc_ImportError = &error, *PyExc_SyntaxError = &error;
 
 const long Py_Version = 0x030c04c2;
 long _PyRuntime = 1, _Py_NoneStruct = 1;

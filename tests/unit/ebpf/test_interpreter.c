@@ -10,7 +10,7 @@
 
 #include "ebpf/python/interpreter.h"
 
-static char file[8192];
+static char file[16384];
 static size_t file_size;
 static struct interpreter python;
 
@@ -81,6 +81,14 @@ static void a_build_without_the_lock_functions_is_refused(void **state)
     assert_int_equal(examine(file_size), VERDICT_UNKNOWN_BUILD);
 }
 
+static void a_build_with_another_code_object_is_refused(void **state)
+{
+    (void)state;
+    replace("co_linetable", "xx_linetable");
+    assert_int_equal(examine(file_size), VERDICT_UNKNOWN_BUILD);
+    assert_string_equal(python.mismatch, "code");
+}
+
 static void no_part_of_the_file_passes_for_python(void **state)
 {
     (void)state;
@@ -95,6 +103,7 @@ int main(void)
         cmocka_unit_test_setup(probes_go_on_whole_instructions, read_file),
         cmocka_unit_test_setup(without_an_unwind_table_only_loads_are_probed, read_file),
         cmocka_unit_test_setup(a_build_without_the_lock_functions_is_refused, read_file),
+        cmocka_unit_test_setup(a_build_with_another_code_object_is_refused, read_file),
         cmocka_unit_test_setup(no_part_of_the_file_passes_for_python, read_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
