@@ -10,22 +10,14 @@
 
 static struct string_list *lines, *names;
 
-static const struct string_list *any_listing(struct file_system *self, const char *path)
+static const struct string_list *any_path(struct file_system *self, enum path_query query,
+                                          const char *path)
 {
     (void)self;
-    return hash_of_text(path, strlen(path)) % 4 ? names : NULL;
-}
-
-static const struct string_list *any_source(struct file_system *self, const char *path)
-{
-    (void)self;
-    return hash_of_text(path, strlen(path)) % 8 ? lines : NULL;
-}
-
-static const char *same_path(struct file_system *self, const char *path)
-{
-    (void)self;
-    return path;
+    uint32_t hash = hash_of_text(path, strlen(path));
+    if (query == QUERY_LINES)
+        return hash % 8 ? lines : NULL;
+    return query != QUERY_REAL_PATH && hash % 4 ? names : NULL;
 }
 
 static const struct trace *no_other_run(struct file_system *self)
@@ -52,8 +44,7 @@ static void split(char *text)
 
 static void examine(const struct trace *trace)
 {
-    struct file_system file_system = {any_listing, any_source, any_listing, same_path,
-                                      no_other_run};
+    struct file_system file_system = {any_path, no_other_run};
     struct analysis *analysis = analysis_build(trace, NULL);
     struct findings findings = findings_find(analysis, &file_system);
     struct output out;

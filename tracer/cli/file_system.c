@@ -24,8 +24,6 @@ struct disk {
     struct arena arena;
 };
 
-typedef const void *path_reader(struct arena *arena, const char *path);
-
 /* Frees `items`. */
 static const struct string_list *list_of(struct arena *arena, const char **items, size_t count)
 {
@@ -50,7 +48,7 @@ static bool is_folder(DIR *folder, const struct dirent *entry)
     return fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
 }
 
-static const void *read_names(struct arena *arena, const char *path)
+static const struct string_list *read_names(struct arena *arena, const char *path)
 {
     DIR *folder = opendir(path);
     if (!folder)
@@ -77,7 +75,7 @@ static FILE *open_regular(const char *path, size_t most_bytes, size_t *size)
     return *size <= most_bytes ? fopen(path, "re") : NULL;
 }
 
-static const void *read_lines(struct arena *arena, const char *path)
+static const struct string_list *read_lines(struct arena *arena, const char *path)
 {
     size_t size, count = 0;
     struct lines reader = {.stream = open_regular(path, MOST_SOURCE_BYTES, &size)};
@@ -93,7 +91,7 @@ static const void *read_lines(struct arena *arena, const char *path)
     return reader.problem ? NULL : list;
 }
 
-static const void *read_init_functions(struct arena *arena, const char *path)
+static const struct string_list *read_init_functions(struct arena *arena, const char *path)
 {
     size_t size;
     FILE *file = open_regular(path, SIZE_MAX, &size);
@@ -111,44 +109,34 @@ static const void *read_init_functions(struct arena *arena, const char *path)
     return readable ? list_of(arena, found.names, found.count) : NULL;
 }
 
-static const void *read_real_path(struct arena *arena, const char *path)
+static const struct string_list *read_real_path(struct arena *arena, const char *path)
 {
     char real[PATH_MAX];
-    return realpath(path, real) ? arena_printf(arena, "%s", real) : NULL;
+    const char **items = NULL;
+    size_t count = 0;
+    if (realpath(path, real))
+        APPEND(items, count, arena_printf(arena, "%s", real));
+    return count ? list_of(arena, items, count) : NULL;
 }
 
-static const void *read_cached(struct file_system *self, path_reader *reader, const char *path)
+static const struct string_list *read_cached(struct file_system *self, enum path_query query,
+                                             const char *path)
 {
+    static const struct string_list *(*const readers[])(struct arena *, const char *) = {
+        [QUERY_NAMES] = read_names,
+        [QUERY_LINES] = read_lines,
+        [QUERY_INIT_FUNCTIONS] = read_init_functions,
+        [QUERY_REAL_PATH] = read_real_path};
     static const char unreadable;
     struct disk *disk = (struct disk *)self;
-    struct lookup_key key = {.first = (uintptr_t)reader,
+    struct lookup_key key = {.first = query,
                              .second = (uintptr_t)strings_intern(&disk->paths, path, strlen(path))};
     const void *result = lookup_get(&disk->cache, key);
     if (!result) {
-        result = *path == '/' ? reader(&disk->arena, path) : NULL;
+        result = *path == '/' ? readers[query](&disk->arena, path) : NULL;
         lookup_put(&disk->cache, key, (void *)(result ? result : &unreadable));
     }
     return result == &unreadable ? NULL : result;
-}
-
-static const struct string_list *names_in(struct file_system *self, const char *folder)
-{
-    return read_cached(self, read_names, folder);
-}
-
-static const struct string_list *lines_of(struct file_system *self, const char *file)
-{
-    return read_cached(self, read_lines, file);
-}
-
-static const struct string_list *init_functions_of(struct file_system *self, const char *library)
-{
-    return read_cached(self, read_init_functions, library);
-}
-
-static const char *real_path(struct file_system *self, const char *path)
-{
-    return read_cached(self, read_real_path, path);
 }
 
 static const struct trace *other_run(struct file_system *self)
@@ -169,7 +157,7 @@ static const struct trace *other_run(struct file_system *self)
 struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 {
     struct disk disk = {
-        .file_system = {names_in, lines_of, init_functions_of, real_path, other_run},
+        .file_system = {read_cached, other_run},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };

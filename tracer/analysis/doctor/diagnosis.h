@@ -1,8 +1,14 @@
-/* What the file of a diagnosis defines. table.h lists them. */
+/* What the file of a diagnosis defines, and works with. table.h lists them. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_DIAGNOSIS_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_DIAGNOSIS_H
 
+#include <string.h>
+
+#include "analysis/doctor/edits.h"
 #include "analysis/doctor/import_error.h"
+#include "analysis/doctor/invocation.h"
+#include "analysis/doctor/module_files.h"
+#include "analysis/doctor/source.h"
 
 /* The stages, in order. Any may be NULL. */
 struct diagnosis {

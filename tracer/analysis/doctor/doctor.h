@@ -79,4 +79,7 @@ void add_import(struct doctor *doctor, struct finding *finding, const struct spa
 /* The statements that led to `span`, outermost first. The middle of a long chain is left out. */
 void add_chain(struct doctor *doctor, struct finding *finding, const struct span *span);
 
+/* Notes what could not be examined. Call it after the diagnoses. */
+void note_limits(struct doctor *doctor);
+
 #endif

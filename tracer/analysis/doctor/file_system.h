@@ -5,18 +5,16 @@
 
 #include "trace/model.h"
 
+enum path_query {
+    QUERY_NAMES, /* in a folder, in strcmp order; those of folders end in "/" */
+    QUERY_LINES,
+    QUERY_INIT_FUNCTIONS, /* what a shared library exports that looks like one */
+    QUERY_REAL_PATH       /* one item, with symbolic links resolved */
+};
+
 struct file_system {
-    /* In strcmp order. The names of folders end in "/". */
-    const struct string_list *(*names_in)(struct file_system *self, const char *folder);
-
-    const struct string_list *(*lines_of)(struct file_system *self, const char *file);
-
-    /* The functions that a shared library exports whose names look like a module's init function.
-     */
-    const struct string_list *(*init_functions_of)(struct file_system *self, const char *library);
-
-    /* With symbolic links resolved. */
-    const char *(*real_path)(struct file_system *self, const char *path);
+    const struct string_list *(*read)(struct file_system *self, enum path_query query,
+                                      const char *path);
 
     /* Another run of the same command. */
     const struct trace *(*other_run)(struct file_system *self);

@@ -1,5 +1,4 @@
-#include "analysis/doctor/first_use.h"
-
+/* When a module needs a name that it imports, going by the indentation of its source. */
 #include <string.h>
 
 #include "analysis/doctor/source.h"

@@ -30,14 +30,14 @@ const char *canonical_path(struct doctor *doctor, const struct span *span, const
     file = absolute_at(doctor, span, file);
     if (!file)
         return NULL;
-    const char *real =
-        doctor->file_system->real_path(doctor->file_system, path_folder(doctor->arena, file));
-    return real ? path_from(doctor->arena, real, basename(file)) : file;
+    const struct string_list *real = doctor->file_system->read(doctor->file_system, QUERY_REAL_PATH,
+                                                               path_folder(doctor->arena, file));
+    return real ? path_from(doctor->arena, real->items[0], basename(file)) : file;
 }
 
 const struct string_list *names_in(struct doctor *doctor, const char *folder)
 {
-    return doctor->file_system->names_in(doctor->file_system, folder);
+    return doctor->file_system->read(doctor->file_system, QUERY_NAMES, folder);
 }
 
 const struct search_path *search_path_at(struct doctor *doctor, const struct span *span)

@@ -1,8 +1,8 @@
-#include "analysis/doctor/notes.h"
-
+/* What could not be examined, and trouble that no finding accounts for. */
 #include <stdlib.h>
 
 #include "analysis/activity.h"
+#include "analysis/doctor/doctor.h"
 #include "analysis/doctor/import_error.h"
 #include "analysis/doctor/module_files.h"
 #include "analysis/doctor/source.h"

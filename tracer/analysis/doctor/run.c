@@ -1,10 +1,7 @@
 /* Runs the diagnoses in the table, and sorts their findings. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/find_errors.h"
-#include "analysis/doctor/notes.h"
 
 #define SKIP(kind, name)
 #define NAME(kind, name) [kind] = (name),

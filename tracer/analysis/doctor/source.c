@@ -15,7 +15,7 @@ const struct string_list *source_lines(struct doctor *doctor, const struct span 
     file = absolute_at(doctor, span, file);
     if (!file || strcmp(name_tail(file), "py") != 0)
         return NULL;
-    return doctor->file_system->lines_of(doctor->file_system, file);
+    return doctor->file_system->read(doctor->file_system, QUERY_LINES, file);
 }
 
 static const struct string_list *lines_at(struct doctor *doctor, const struct span *span,

@@ -80,11 +80,6 @@ const struct span *last_in(const struct span *outer, bool (*wanted)(const struct
     return last;
 }
 
-bool is_missing_module(const struct span *import)
-{
-    return arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") && !last_in(import, has_failed);
-}
-
 const char *origin_of(const struct span *module)
 {
     return module ? arg_text(module->args, KEY_ORIGIN) : NULL;

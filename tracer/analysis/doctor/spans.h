@@ -39,7 +39,4 @@ const char *first_missing(const struct span *span);
 /* The last such span inside `outer`, not looking into other attempts; or NULL. */
 const struct span *last_in(const struct span *outer, bool (*wanted)(const struct span *));
 
-/* Whether a failed import ran no module that failed, but lacked one. */
-bool is_missing_module(const struct span *import);
-
 #endif

@@ -1,11 +1,5 @@
 /* A shared library that lacks the function which Python derives from the module's name. */
-#include <string.h>
-
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
 
 enum {
     MOST_EXPORTS_NAMED = 6
@@ -85,7 +79,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     if (!library || (!error->message && strcmp(name_tail(library), "so") != 0))
         return false;
     const struct string_list *exports =
-        doctor->file_system->init_functions_of(doctor->file_system, library);
+        doctor->file_system->read(doctor->file_system, QUERY_INIT_FUNCTIONS, library);
     const char *named = error->message ? strstr(error->message, "PyInit") : NULL;
     const char *expected = named ? FORMAT(doctor, "%.*s", (int)source_word(named), named)
                                  : FORMAT(doctor, "PyInit_%s", name_tail(error->name));

@@ -1,10 +1,7 @@
 /* Modules that are compiled at every start, where a cache should spare them. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
 
 enum {
     MOST_LISTED = 5,
@@ -208,7 +205,7 @@ static void check(struct doctor *doctor)
         tally->cost_ns += cost_ns;
     }
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (tallies[cause].count)
+        if (tallies[cause].groups)
             report(doctor, cause, tallies[cause]);
         free(tallies[cause].groups);
     }

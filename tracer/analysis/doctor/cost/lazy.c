@@ -1,11 +1,8 @@
 /* Lazy imports whose module loads during start-up all the same. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/activity.h"
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/source.h"
 
 /* A script's own work is start-up only where no function or condition holds it. */
 static bool is_at_start_up(struct doctor *doctor, const struct span *import)

@@ -1,9 +1,7 @@
 /* Network calls and subprocesses at import. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/module_files.h"
 
 enum {
     MOST_EFFECTS_LISTED = 5

@@ -1,9 +1,7 @@
 /* Path entries and finders that take time and supply nothing. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/module_files.h"
 
 enum {
     MOST_LISTED = 5,

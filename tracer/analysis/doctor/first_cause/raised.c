@@ -1,8 +1,5 @@
 /* Modules that were found and then failed. This explains any error that nothing else does. */
-#include <string.h>
-
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/first_cause/swallowed.h"
 
 static const char *fix_for_library(struct doctor *doctor, const struct import_error *error)
 {
@@ -44,17 +41,12 @@ static const char *fix_for(struct doctor *doctor, const struct import_error *err
                   name_head(doctor->arena, error->name), error->name);
 }
 
-static bool was_found(const struct span *module)
-{
-    return arg_text(module->args, KEY_KIND) || origin_of(module);
-}
-
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     struct finding *finding = error_report(doctor, error, FINDING_RAISED, error->name);
     const char *exception = exception_words(doctor, error->type, error->message);
     const char *stop = strchr(".!?", exception[strlen(exception) - 1]) ? "" : ".";
-    if (!error->raised || !was_found(error->raised)) {
+    if (!error->raised || !(arg_text(error->raised->args, KEY_KIND) || origin_of(error->raised))) {
         finding->message =
             FORMAT(doctor, "The import failed before any module ran, with %s%s", exception, stop);
         finding->fix =

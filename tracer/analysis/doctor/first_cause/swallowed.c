@@ -1,8 +1,5 @@
-#include "analysis/doctor/first_cause/swallowed.h"
-
-#include <string.h>
-
-#include "analysis/doctor/module_files.h"
+/* An error that broke a module, and was then caught. */
+#include "analysis/doctor/diagnosis.h"
 
 /* Whether the importer can be taken to expect this: an optional part of a library that says it
  * lacks a dependency or a platform. */

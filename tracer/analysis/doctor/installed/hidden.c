@@ -1,10 +1,5 @@
 /* The other side of shadowing: the user's file has what an import wants, but is never reached. */
-#include <string.h>
-
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
 
 static bool would_satisfy(struct doctor *doctor, const struct import_error *error,
                           const char *folder)

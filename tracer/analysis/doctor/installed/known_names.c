@@ -1,7 +1,5 @@
-#include "analysis/doctor/installed/known_names.h"
-
-#include <string.h>
-
+/* Modules whose absence has a well-known cause. */
+#include "analysis/doctor/installed/installed.h"
 #include "base/memory.h"
 
 static const char old_python[] = "Upgrade the code that needs it, or use an older Python";

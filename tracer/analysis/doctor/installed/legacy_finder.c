@@ -1,10 +1,5 @@
-#include "analysis/doctor/installed/legacy_finder.h"
-
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
+/* Finders and loaders that have only the methods of PEP 302. */
+#include "analysis/doctor/installed/installed.h"
 
 enum {
     LAST_WITH_FIND_MODULE = 11,

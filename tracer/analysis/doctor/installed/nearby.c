@@ -1,10 +1,5 @@
-#include "analysis/doctor/installed/nearby.h"
-
-#include <string.h>
-
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/source.h"
+/* Looks for a missing module around the program, where sys.path does not reach. */
+#include "analysis/doctor/installed/installed.h"
 
 enum {
     MOST_LEVELS_UP = 4,

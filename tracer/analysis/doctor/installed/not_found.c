@@ -1,12 +1,6 @@
 /* Modules that no finder supplied. */
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/first_cause/swallowed.h"
-#include "analysis/doctor/installed/legacy_finder.h"
-#include "analysis/doctor/installed/not_found_fixes.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/structure/implicit_relative.h"
+#include "analysis/doctor/installed/installed.h"
+#include "analysis/doctor/structure/structure.h"
 
 enum {
     MOST_ENTRIES_LISTED = 12
@@ -68,15 +62,6 @@ static void add_search_path(struct doctor *doctor, struct finding *finding, cons
         ADD_EVIDENCE(doctor, finding, "sys.path[%zu] is %s", i, path->entries[i].folder);
 }
 
-static void report_blocked(struct doctor *doctor, const struct import_error *error,
-                           const char *name)
-{
-    struct finding *finding = error_report_missing(doctor, error, FINDING_NOT_FOUND, name);
-    finding->message = FORMAT(
-        doctor, "%s cannot be imported, because sys.modules['%s'] was set to None.", name, name);
-    finding->fix = "Delete that entry, or the code that sets it.";
-}
-
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     if (error->raised || error->missing || (error->type && !error_is(error, "ModuleNotFoundError")))
@@ -88,7 +73,11 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     if (!search && !error->type && !strchr(name, '.'))
         return false;
     if (error->message && strstr(error->message, "None in sys.modules")) {
-        report_blocked(doctor, error, name);
+        struct finding *finding = error_report_missing(doctor, error, FINDING_NOT_FOUND, name);
+        finding->message =
+            FORMAT(doctor, "%s cannot be imported, because sys.modules['%s'] was set to None.",
+                   name, name);
+        finding->fix = "Delete that entry, or the code that sets it.";
         return true;
     }
     if (explain_implicit_relative(doctor, error))

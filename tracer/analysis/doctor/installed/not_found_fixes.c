@@ -1,13 +1,5 @@
-#include "analysis/doctor/installed/not_found_fixes.h"
-
-#include <string.h>
-
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/installed/known_names.h"
-#include "analysis/doctor/installed/nearby.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
+/* What to do about a module that was not found. */
+#include "analysis/doctor/installed/installed.h"
 
 static bool by_main_file(struct doctor *doctor, const struct missing_module *missing)
 {

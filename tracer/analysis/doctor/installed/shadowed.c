@@ -1,10 +1,5 @@
-#include "analysis/doctor/installed/shadowed.h"
-
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
+/* A file that is found before the standard or installed module of the same name. */
+#include "analysis/doctor/installed/installed.h"
 
 struct hidden {
     const char *file; /* NULL if only its name is known */

@@ -1,9 +1,5 @@
 /* Cycles: the ones that fail, and the ones that only see a module half built. */
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/source.h"
-#include "analysis/doctor/structure/cycle_fixes.h"
+#include "analysis/doctor/structure/structure.h"
 
 /* "hen -> egg -> hen". `start` is NULL for __main__. */
 static const char *cycle_text(struct doctor *doctor, const struct span *start,

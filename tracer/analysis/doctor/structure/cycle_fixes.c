@@ -1,10 +1,5 @@
-#include "analysis/doctor/structure/cycle_fixes.h"
-
-#include <string.h>
-
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/first_use.h"
-#include "analysis/doctor/source.h"
+/* How to break a cycle. That depends on when the importer needs the name. */
+#include "analysis/doctor/structure/structure.h"
 
 struct cycle {
     const struct import_error *error;

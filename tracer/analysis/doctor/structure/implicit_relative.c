@@ -1,11 +1,5 @@
-#include "analysis/doctor/structure/implicit_relative.h"
-
-#include <string.h>
-
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
+/* `import sibling` inside a package, which only Python 2 resolved against the package. */
+#include "analysis/doctor/structure/structure.h"
 
 /* The importer's __package__. */
 static const char *package_of(struct doctor *doctor, const struct span *import, const char *file)

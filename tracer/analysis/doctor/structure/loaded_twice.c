@@ -1,23 +1,24 @@
 /* One file that runs under two names, and so has two copies of its classes and its state. */
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/installed/shadowed.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
+#include "analysis/doctor/installed/installed.h"
 
 enum {
     MOST_EDITS = 12
 };
 
-static const char consequence[] =
-    "Each copy has its own globals and classes, so state is not shared "
-    "and isinstance and except do not match.";
-
-static enum severity severity_of(const struct span *module)
+static struct finding *report(struct doctor *doctor, const struct span *module, const char *file,
+                              const char *first_name)
 {
-    return origin_owner(module) == OWNER_USER ? SEVERITY_WARNING : SEVERITY_BENIGN;
+    enum severity severity =
+        origin_owner(module) == OWNER_USER ? SEVERITY_WARNING : SEVERITY_BENIGN;
+    struct finding *finding =
+        doctor_report(doctor, FINDING_LOADED_TWICE, severity, module->name, module);
+    finding->message =
+        FORMAT(doctor,
+               "%s runs twice: as %s and as %s. Each copy has its own globals and classes, so "
+               "state is not shared and isinstance and except do not match.",
+               short_path(module, file), first_name, module->name);
+    finding->cost_ns = span_duration(module);
+    return finding;
 }
 
 static void report_main(struct doctor *doctor, const struct span *module, const char *file)
@@ -25,11 +26,7 @@ static void report_main(struct doctor *doctor, const struct span *module, const 
     if (shadow_of(doctor, module, module->name) ||
         !doctor_is_new(doctor, FINDING_LOADED_TWICE, file))
         return;
-    struct finding *finding =
-        doctor_report(doctor, FINDING_LOADED_TWICE, severity_of(module), module->name, module);
-    finding->message = FORMAT(doctor, "%s runs twice: as __main__ and as %s. %s",
-                              short_path(module, file), module->name, consequence);
-    finding->cost_ns = span_duration(module);
+    struct finding *finding = report(doctor, module, file, "__main__");
     add_chain(doctor, finding, module);
     finding->fix =
         FORMAT(doctor,
@@ -71,11 +68,7 @@ static void report_pair(struct doctor *doctor, const struct span *first, const s
                        nested ? FORMAT(doctor, "%s %s", short_top, long_top) : file))
         return;
 
-    struct finding *finding =
-        doctor_report(doctor, FINDING_LOADED_TWICE, severity_of(second), second->name, second);
-    finding->message = FORMAT(doctor, "%s runs twice: as %s and as %s. %s",
-                              short_path(second, file), first->name, second->name, consequence);
-    finding->cost_ns = span_duration(second);
+    struct finding *finding = report(doctor, second, file, first->name);
     const struct span *const runs[] = {first, second};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         if (import_of(runs[i]))

@@ -1,12 +1,5 @@
 /* `from module import name`, where the module has finished and has no such name. */
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/first_cause/swallowed.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
-#include "analysis/doctor/structure/implicit_relative.h"
+#include "analysis/doctor/structure/structure.h"
 
 enum {
     MOST_FILES_READ = 200

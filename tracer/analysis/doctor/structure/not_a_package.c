@@ -1,12 +1,5 @@
 /* A dotted name that goes on after reaching a plain module. */
-#include <string.h>
-
-#include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
-#include "analysis/doctor/structure/implicit_relative.h"
+#include "analysis/doctor/structure/structure.h"
 
 /* The part of the name that is a module and no package, or NULL. */
 static const char *plain_module(struct doctor *doctor, const struct import_error *error)

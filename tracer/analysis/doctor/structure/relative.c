@@ -1,12 +1,7 @@
 /* Relative imports that have no package to start from, or climb out of theirs. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/edits.h"
-#include "analysis/doctor/invocation.h"
-#include "analysis/doctor/module_files.h"
-#include "analysis/doctor/source.h"
 
 struct relative {
     const struct span *import;

@@ -1,7 +1,5 @@
 /* `package.module`, used as an attribute when only the package was imported. */
 #include "analysis/doctor/diagnosis.h"
-#include "analysis/doctor/first_cause/swallowed.h"
-#include "analysis/doctor/module_files.h"
 
 /* The submodule that an AttributeError is really about, or NULL. */
 static const char *submodule_in(struct doctor *doctor, const struct span *span,
