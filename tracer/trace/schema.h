@@ -200,7 +200,7 @@
 #define AS_METADATA(id, name) METADATA_##id,
 #define AS_KEY(id, name, ...) KEY_##id,
 #define AS_VIA(id, name) VIA_##id,
-#define AS_DECLARATION(id, text) extern const char id[sizeof(text)];
+#define AS_DECLARATION(id, text) extern const char(id)[sizeof(text)];
 
 enum category {
     TRACE_CATEGORIES(AS_CATEGORY) CATEGORY_COUNT

@@ -179,7 +179,9 @@ INLINED static char *start_item(struct writer *writer)
 INLINED static char *start_member(struct writer *writer, enum key key)
 {
     char *out = PUT(start_item(writer), "\"");
-    return PUT((char *)mempcpy(out, key_names[key], strlen(key_names[key])), "\":");
+    /* Under -std=c11 the compiler expands memcpy in place, but would call mempcpy. */
+    size_t length = strlen(key_names[key]);
+    return PUT((char *)memcpy(out, key_names[key], length) + length, "\":");
 }
 
 /* An empty list or object still owes its opening bracket. */
