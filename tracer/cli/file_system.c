@@ -60,8 +60,7 @@ static const struct string_list *read_names(struct arena *arena, const char *pat
             APPEND(names, count,
                    arena_printf(arena, "%s%s", entry->d_name, is_folder(folder, entry) ? "/" : ""));
     closedir(folder);
-    if (count)
-        qsort(names, count, sizeof *names, by_text);
+    SORT(names, count, by_text);
     return list_of(arena, names, count);
 }
 
@@ -104,8 +103,7 @@ static const struct string_list *read_init_functions(struct arena *arena, const 
     struct init_functions found;
     bool readable = init_functions_read(image, size, arena, &found);
     munmap(image, size);
-    if (found.count)
-        qsort(found.names, found.count, sizeof *found.names, by_text);
+    SORT(found.names, found.count, by_text);
     return readable ? list_of(arena, found.names, found.count) : NULL;
 }
 

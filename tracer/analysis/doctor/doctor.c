@@ -78,7 +78,7 @@ struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enu
                                 .module = module,
                                 .span = span,
                                 .site = site && file_of(site) ? site : NULL};
-    APPEND(doctor->findings->items, doctor->findings->count, finding);
+    ARENA_APPEND(doctor->arena, doctor->findings->items, doctor->findings->count, finding);
     return finding;
 }
 
@@ -117,8 +117,8 @@ struct finding_line finding_line_at(struct doctor *doctor, const struct process 
 void add_evidence_at(struct doctor *doctor, struct finding *finding, const char *file, int64_t line,
                      const char *text)
 {
-    APPEND(finding->evidence.items, finding->evidence.count,
-           finding_line_at(doctor, process_of(finding->span), file, line, text));
+    ARENA_APPEND(doctor->arena, finding->evidence.items, finding->evidence.count,
+                 finding_line_at(doctor, process_of(finding->span), file, line, text));
 }
 
 void add_site(struct doctor *doctor, struct finding *finding, const struct span *span,

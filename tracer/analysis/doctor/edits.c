@@ -8,9 +8,9 @@ void suggest_statement(struct doctor *doctor, struct finding *finding, const str
                        const char *statement)
 {
     if (arg_is(import->args, KEY_VIA, "statement") || !arg_text(import->args, KEY_VIA))
-        APPEND(finding->edits.items, finding->edits.count,
-               finding_line_at(doctor, process_of(import), file_of(import),
-                               arg_number(import->args, KEY_LINE), statement));
+        ARENA_APPEND(doctor->arena, finding->edits.items, finding->edits.count,
+                     finding_line_at(doctor, process_of(import), file_of(import),
+                                     arg_number(import->args, KEY_LINE), statement));
 }
 
 /* What follows `head` in the source, since a trace has no `as` names. NULL if it is not there. */

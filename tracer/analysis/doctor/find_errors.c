@@ -198,12 +198,12 @@ struct collection {
     struct lookup by_site; /* one more than the index */
 };
 
-static void collect(struct collection *found, struct import_error error)
+static void collect(struct doctor *doctor, struct collection *found, struct import_error error)
 {
     struct lookup_key key = span_site_key(error.root);
     uintptr_t known = (uintptr_t)lookup_get(&found->by_site, key);
     if (!known) {
-        APPEND(found->errors, found->count, error);
+        ARENA_APPEND(doctor->arena, found->errors, found->count, error);
         lookup_put(&found->by_site, key, (void *)found->count);
         return;
     }
@@ -229,11 +229,11 @@ struct import_error *errors_find(struct doctor *doctor, size_t *count)
                 follow(doctor, span, span == ending.fatal ? process->uncaught : NULL, followed);
             error.outcome = outcome_of(doctor, span, &ending);
             if (!arg_is(span->args, KEY_IMPORTER, "traceback"))
-                collect(&found, error);
+                collect(doctor, &found, error);
         }
         struct import_error unrun = error_of_dash_m(doctor, process, ending.run_module);
         if (unrun.root)
-            APPEND(found.errors, found.count, unrun);
+            ARENA_APPEND(doctor->arena, found.errors, found.count, unrun);
     }
     lookup_free(&found.by_site);
     free(followed);

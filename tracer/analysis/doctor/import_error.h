@@ -48,7 +48,7 @@ struct finding *error_report_missing(struct doctor *doctor, const struct import_
 /* Adds the error to the finding on its cause, which becomes at least as serious. */
 void error_blame(struct doctor *doctor, const struct import_error *error, struct finding *finding);
 
-/* The worst of each site, in order of appearance. The caller frees the array. */
+/* The worst of each site, in order of appearance. */
 struct import_error *errors_find(struct doctor *doctor, size_t *count);
 
 /* Marks the finding as a swallowed error, if the error broke a module and was then caught. */

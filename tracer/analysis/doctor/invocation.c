@@ -1,6 +1,5 @@
 #include "analysis/doctor/invocation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/doctor/module_files.h"
@@ -56,14 +55,13 @@ static size_t take_option(struct doctor *doctor, struct invocation *invocation, 
 
 static const char *words_from(struct doctor *doctor, const struct string_list *argv, size_t first)
 {
-    const char **words = memory_array(argv->count, sizeof *words);
+    const char **words = arena_array(doctor->arena, argv->count, sizeof *words);
     size_t size = 1;
     for (size_t i = first; i < argv->count; i++)
         size += 1 + strlen(words[i] = words_shell_quoted(doctor->arena, argv->items[i]));
     char *text = arena_array(doctor->arena, size, 1), *end = text;
     for (size_t i = first; i < argv->count; i++)
         end = stpcpy(stpcpy(end, " "), words[i]);
-    free(words);
     return text;
 }
 

@@ -34,19 +34,15 @@ static void explain_errors(struct doctor *doctor)
         for (size_t k = 0; k < COUNT_OF(rows); k++)
             if (ranked[k].diagnosis->explain && ranked[k].diagnosis->explain(doctor, &errors[i]))
                 break;
-    free(errors);
 }
 
 static int by_seriousness(const void *left, const void *right)
 {
     const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
-    if (a->severity != b->severity)
-        return a->severity < b->severity ? -1 : 1;
-    if (a->fatal != b->fatal)
-        return a->fatal ? -1 : 1;
-    if (a->span != b->span)
-        return a->span->index < b->span->index ? -1 : 1;
-    return (a->kind > b->kind) - (a->kind < b->kind);
+    int order = ORDER(a->severity, b->severity);
+    order = order ? order : ORDER(b->fatal, a->fatal);
+    order = order ? order : ORDER(a->span->index, b->span->index);
+    return order ? order : ORDER(a->kind, b->kind);
 }
 
 struct findings findings_find(const struct analysis *analysis, struct file_system *file_system)
@@ -64,8 +60,7 @@ struct findings findings_find(const struct analysis *analysis, struct file_syste
     note_limits(&doctor);
     doctor_close(&doctor);
 
-    if (findings.count)
-        qsort(findings.items, findings.count, sizeof *findings.items, by_seriousness);
+    SORT(findings.items, findings.count, by_seriousness);
     for (size_t i = 0; i < findings.count; i++)
         findings.counts[findings.items[i]->severity]++;
     return findings;
@@ -73,11 +68,6 @@ struct findings findings_find(const struct analysis *analysis, struct file_syste
 
 void findings_free(struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        free(findings->items[i]->evidence.items);
-        free(findings->items[i]->edits.items);
-    }
-    free(findings->items);
     notes_free(&findings->notes);
     arena_free(&findings->arena);
     *findings = (struct findings){0};

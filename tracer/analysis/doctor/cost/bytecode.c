@@ -1,6 +1,4 @@
 /* Modules that are compiled at every start, where a cache should spare them. */
-#include <stdlib.h>
-
 #include "analysis/doctor/diagnosis.h"
 
 enum {
@@ -125,7 +123,7 @@ static const char *top_level_path(struct doctor *doctor, const struct span *modu
 static int by_cost(const void *left, const void *right)
 {
     const struct group *a = *(struct group *const *)left, *b = *(struct group *const *)right;
-    return a->cost_ns != b->cost_ns ? (a->cost_ns < b->cost_ns ? 1 : -1) : strcmp(a->path, b->path);
+    return a->cost_ns != b->cost_ns ? ORDER(b->cost_ns, a->cost_ns) : strcmp(a->path, b->path);
 }
 
 static const char *command_for(struct doctor *doctor, const struct span *span, enum cause cause,
@@ -151,7 +149,7 @@ static void report(struct doctor *doctor, enum cause cause, struct tally tally)
 {
     struct group **groups = tally.groups;
     size_t count = tally.group_count;
-    qsort(groups, count, sizeof *groups, by_cost);
+    SORT(groups, count, by_cost);
     struct finding *finding =
         doctor_report(doctor, FINDING_STALE_BYTECODE,
                       tally.cost_ns >= causes[cause].note_from_ns ? SEVERITY_NOTE : SEVERITY_BENIGN,
@@ -195,7 +193,7 @@ static void check(struct doctor *doctor)
             group = arena_array(doctor->arena, 1, sizeof *group);
             group->path = path;
             lookup_put(&by_path, key, group);
-            APPEND(tally->groups, tally->group_count, group);
+            ARENA_APPEND(doctor->arena, tally->groups, tally->group_count, group);
         }
         int64_t cost_ns = compile_time(module);
         group->count++;
@@ -204,11 +202,9 @@ static void check(struct doctor *doctor)
         tally->count++;
         tally->cost_ns += cost_ns;
     }
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (tallies[cause].groups)
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (tallies[cause].count)
             report(doctor, cause, tallies[cause]);
-        free(tallies[cause].groups);
-    }
     lookup_free(&by_path);
     lookup_free(&compiled_again);
 }

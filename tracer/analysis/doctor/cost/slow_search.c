@@ -1,6 +1,4 @@
 /* Path entries and finders that take time and supply nothing. */
-#include <stdlib.h>
-
 #include "analysis/doctor/diagnosis.h"
 
 enum {
@@ -57,7 +55,7 @@ static struct searchers searchers_of(struct doctor *doctor)
             searcher = arena_array(doctor->arena, 1, sizeof *searcher);
             *searcher = (struct searcher){.first = call, .entry = entry};
             lookup_put(&known, key, searcher);
-            APPEND(searchers.items, searchers.count, searcher);
+            ARENA_APPEND(doctor->arena, searchers.items, searchers.count, searcher);
         }
         count_call(searcher, call);
     }
@@ -135,8 +133,7 @@ static int by_cost(const void *left, const void *right)
 {
     const struct searcher *a = *(struct searcher *const *)left,
                           *b = *(struct searcher *const *)right;
-    return a->miss_ns != b->miss_ns ? (a->miss_ns < b->miss_ns ? 1 : -1)
-                                    : strcmp(a->entry, b->entry);
+    return a->miss_ns != b->miss_ns ? ORDER(b->miss_ns, a->miss_ns) : strcmp(a->entry, b->entry);
 }
 
 static void report_idle(struct doctor *doctor, struct searchers idle)
@@ -154,7 +151,7 @@ static void report_idle(struct doctor *doctor, struct searchers idle)
                               words_count(doctor->arena, (int64_t)idle.count, "folder"),
                               words_time(doctor->arena, cost_ns),
                               words_count(doctor->arena, (int64_t)misses, "failed search"));
-    qsort(idle.items, idle.count, sizeof *idle.items, by_cost);
+    SORT(idle.items, idle.count, by_cost);
     for (size_t i = 0; i < idle.count && i < MOST_LISTED; i++)
         add_evidence_at(doctor, finding, folder_of(doctor, idle.items[i]), 0,
                         misses_of(doctor, idle.items[i]));
@@ -170,11 +167,9 @@ static void check(struct doctor *doctor)
     struct searchers searchers = searchers_of(doctor), idle = {0};
     for (size_t i = 0; i < searchers.count; i++)
         if (!report_if_slow(doctor, searchers.items[i]) && is_idle(doctor, searchers.items[i]))
-            APPEND(idle.items, idle.count, searchers.items[i]);
+            ARENA_APPEND(doctor->arena, idle.items, idle.count, searchers.items[i]);
     if (idle.count)
         report_idle(doctor, idle);
-    free(idle.items);
-    free(searchers.items);
 }
 
 const struct diagnosis slow_search_diagnosis = {.check = check};
