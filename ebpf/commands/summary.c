@@ -10,7 +10,6 @@
 #include "cli/arguments.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
-#include "render/text/summary.h"
 #include "trace/read/reader.h"
 
 enum {
@@ -52,7 +51,7 @@ static void print_report(struct output *out, const struct report *report)
         print_line(out, STYLE_HEADING, "Hottest cached imports");
         section_hits(out, report, HIT_ROWS);
     }
-    print_notes(out, report->analysis);
+    print_notes(out, &report->analysis->notes);
 }
 
 int summarise(const char *const *paths, size_t count, const char *name)

@@ -7,8 +7,7 @@
 
 #include <cmocka.h>
 
-#include "analysis/graph/cut.h"
-#include "analysis/graph/dominators.h"
+#include "analysis/graph/digraph.h"
 
 enum {
     GRAPHS = 2000,

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "analysis/caveats.h"
-
 bool analysis_is_log(const struct analysis *analysis)
 {
     return process_is_log(analysis->profile.processes[0]);

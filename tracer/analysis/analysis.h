@@ -25,4 +25,7 @@ bool analysis_is_log(const struct analysis *analysis);
 /* Whether cached imports were recorded. Without them, retained time and savings are too high. */
 bool analysis_has_hits(const struct analysis *analysis);
 
+/* Adds a note for each thing that the trace dropped, estimated or could not see. */
+void caveats_add(struct notes *notes, const struct profile *profile, bool has_hits);
+
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/caveats.h"
+#include "analysis/analysis.h"
 
 #include <string.h>
 

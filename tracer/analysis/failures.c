@@ -112,7 +112,7 @@ static int by_seriousness(const void *left, const void *right)
                                 : ORDER(a->import->index, b->import->index);
 }
 
-struct failure *failures_find(const struct profile *profile, size_t *count)
+struct failure *failures_find(struct arena *arena, const struct profile *profile, size_t *count)
 {
     bool *passed_on = memory_array(profile->trace->span_count, sizeof *passed_on);
     size_t span_count;
@@ -127,7 +127,7 @@ struct failure *failures_find(const struct profile *profile, size_t *count)
         imports[failed_count++] = imports[i];
     }
 
-    struct failure *failures = memory_array(failed_count, sizeof *failures);
+    struct failure *failures = arena_array(arena, failed_count, sizeof *failures);
     struct lookup by_site = {0};
     const struct process *process = NULL;
     const struct span *fatal = NULL;

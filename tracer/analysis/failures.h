@@ -26,8 +26,7 @@ struct failure {
 /* Whether a span of any category ended in an error, or found no module or name. */
 bool span_failed(const struct span *span);
 
-/* By kind, then the user's own first. Leaves out imports that only passed a failure on. The caller
- * frees the array. */
-struct failure *failures_find(const struct profile *profile, size_t *count);
+/* By kind, then the user's own first. Leaves out imports that only passed a failure on. */
+struct failure *failures_find(struct arena *arena, const struct profile *profile, size_t *count);
 
 #endif

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/nesting.h"
-
 static struct frame *frame_for(struct flame *flame, struct frame *parent, const char *name,
                                const struct module *module, enum phase phase)
 {

@@ -1,4 +1,4 @@
-#include "analysis/nesting.h"
+#include "analysis/flame.h"
 
 static bool is_tree_node(const struct span *span)
 {

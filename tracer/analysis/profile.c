@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+enum {
+    NOTABLE_SHARE = 100, /* one part in this many of the total */
+    LEAST_NOTABLE_NS = 100000
+};
+
 const char *const module_state_names[MODULE_STATE_COUNT] = {
     [MODULE_UNSEEN] = "unseen",         [MODULE_NOT_FOUND] = "not_found",
     [MODULE_PRELOADED] = "preloaded",   [MODULE_RAISED] = "raised",
@@ -40,6 +45,11 @@ const struct span **profile_spans(const struct profile *profile, enum category c
             if (profile->processes[i]->spans[j]->category == category)
                 APPEND(found, *count, profile->processes[i]->spans[j]);
     return found;
+}
+
+bool time_is_notable(const struct profile *profile, int64_t time_ns)
+{
+    return time_ns >= LEAST_NOTABLE_NS && time_ns >= profile->total_ns / NOTABLE_SHARE;
 }
 
 bool statement_is_editable(const struct statement *statement)

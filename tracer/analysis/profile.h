@@ -90,6 +90,7 @@ struct profile {
     struct lookup modules_by_name, packages_by_name;
     struct lookup statements_by_site; /* only while it is built */
     struct strings package_names;
+    struct activity *activity; /* kept by activity_of */
     struct arena arena;
 };
 
@@ -106,6 +107,9 @@ struct statement *profile_statement_of(const struct profile *profile, const stru
 /* The spans of one category, process by process. The caller frees the array. */
 const struct span **profile_spans(const struct profile *profile, enum category category,
                                   size_t *count);
+
+/* Whether it is a large enough part of the total to tell anyone about. */
+bool time_is_notable(const struct profile *profile, int64_t time_ns);
 
 /* Equal for spans with the same name, `file` and `line`. */
 struct lookup_key span_site_key(const struct span *span);

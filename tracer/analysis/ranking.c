@@ -42,10 +42,10 @@ void sort_modules(const struct module **modules, size_t count, enum measure meas
     qsort_r(modules, count, sizeof *modules, compare_modules, &measure);
 }
 
-const struct module **rank_modules(const struct profile *profile, enum measure measure,
-                                   size_t *count)
+const struct module **rank_modules(struct arena *arena, const struct profile *profile,
+                                   enum measure measure, size_t *count)
 {
-    const struct module **ranked = memory_array(profile->module_count, sizeof *ranked);
+    const struct module **ranked = arena_array(arena, profile->module_count, sizeof *ranked);
     *count = 0;
     for (size_t i = 0; i < profile->module_count; i++)
         if (module_ran(profile->modules[i]))
@@ -54,10 +54,10 @@ const struct module **rank_modules(const struct profile *profile, enum measure m
     return ranked;
 }
 
-const struct package **rank_packages(const struct profile *profile, enum measure measure,
-                                     size_t *count)
+const struct package **rank_packages(struct arena *arena, const struct profile *profile,
+                                     enum measure measure, size_t *count)
 {
-    const struct package **ranked = memory_array(profile->package_count, sizeof *ranked);
+    const struct package **ranked = arena_array(arena, profile->package_count, sizeof *ranked);
     *count = 0;
     for (size_t i = 0; i < profile->package_count; i++) {
         const struct module *module = profile->packages[i]->first_module;

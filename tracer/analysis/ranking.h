@@ -1,4 +1,4 @@
-/* Modules and packages, costliest first. The caller frees each array. */
+/* Modules and packages, costliest first. */
 #ifndef IMPORTTRACE_ANALYSIS_RANKING_H
 #define IMPORTTRACE_ANALYSIS_RANKING_H
 
@@ -26,11 +26,11 @@ struct measures package_measures(const struct package *package);
 void sort_modules(const struct module **modules, size_t count, enum measure measure);
 
 /* Those whose code ran. */
-const struct module **rank_modules(const struct profile *profile, enum measure measure,
-                                   size_t *count);
+const struct module **rank_modules(struct arena *arena, const struct profile *profile,
+                                   enum measure measure, size_t *count);
 
 /* Those with such a module. */
-const struct package **rank_packages(const struct profile *profile, enum measure measure,
-                                     size_t *count);
+const struct package **rank_packages(struct arena *arena, const struct profile *profile,
+                                     enum measure measure, size_t *count);
 
 #endif

@@ -1,7 +1,5 @@
 #include "render/colours.h"
 
-#include <stdlib.h>
-
 #include "analysis/ranking.h"
 
 enum {
@@ -21,7 +19,7 @@ struct colours colours_choose(const struct profile *profile)
 {
     struct colours colours = {0};
     size_t count, used[OWNER_COUNT] = {0};
-    const struct package **packages = rank_packages(profile, MEASURE_TOTAL, &count);
+    const struct package **packages = rank_packages(&colours.arena, profile, MEASURE_TOTAL, &count);
     for (size_t i = 0; i < count; i++) {
         enum owner family = family_of(packages[i]);
         size_t place = used[family]++, size = family_sizes[family];
@@ -32,7 +30,6 @@ struct colours colours_choose(const struct profile *profile)
                 : arena_printf(&colours.arena, "%s-%zu", owner_names[family], place % size);
         lookup_put(&colours.by_package, lookup_key_of(packages[i]), colour);
     }
-    free(packages);
     return colours;
 }
 

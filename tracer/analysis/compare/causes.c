@@ -1,4 +1,4 @@
-#include "analysis/compare/causes.h"
+#include "analysis/compare/run_set.h"
 
 #include <string.h>
 

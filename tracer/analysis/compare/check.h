@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_CHECK_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_CHECK_H
 
-#include "analysis/compare/causes.h"
+#include "analysis/compare/run_set.h"
 
 /* Each is a module's name, with * and ? as wildcards, and covers its submodules too. */
 struct patterns {

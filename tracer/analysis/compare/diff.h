@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
 
-#include "analysis/compare/causes.h"
+#include "analysis/compare/run_set.h"
 
 /* Slower and faster are for a notable change, and for a module that took part in its package's. */
 enum trend {

@@ -1,5 +1,4 @@
 /* What could not be examined, and trouble that no finding accounts for. */
-#include <stdlib.h>
 
 #include "analysis/activity.h"
 #include "analysis/doctor/doctor.h"
@@ -51,13 +50,11 @@ static void note_changed_source(struct doctor *doctor)
 
 static void note_endings(struct doctor *doctor)
 {
-    size_t count;
-    const struct span **open = activity_in_progress(doctor->profile, &count);
-    if (count)
+    const struct activity *activity = activity_of(doctor->profile);
+    if (activity->in_progress_count)
         notes_add(&doctor->findings->notes,
                   "The trace ends during the import of %s: it crashed, hung or was stopped there.",
-                  open[0]->name);
-    free(open);
+                  activity->in_progress[0]->name);
 
     for (size_t i = 0; i < doctor->findings->count; i++)
         if (doctor->findings->items[i]->fatal)

@@ -1,6 +1,6 @@
 /* Maximum flow by shortest augmenting paths. The searches run backwards from the targets and build
  * the network as they go, so they touch only what leads there. */
-#include "analysis/graph/cut.h"
+#include "analysis/graph/digraph.h"
 
 #include <stdlib.h>
 

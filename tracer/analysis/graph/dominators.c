@@ -1,6 +1,6 @@
 /* Lengauer and Tarjan's algorithm with path compression, in O(arcs log nodes) and with no
  * recursion. Apart from the result, nodes go by their depth-first number. */
-#include "analysis/graph/dominators.h"
+#include "analysis/graph/digraph.h"
 
 struct vertex {
     uint32_t parent, semi, dominator;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/graph/dominators.h"
+#include "analysis/graph/digraph.h"
 
 const char *const edge_kind_names[] = {"import", "parent", "direct", "reference", "present"};
 

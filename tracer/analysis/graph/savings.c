@@ -3,16 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/graph/cut.h"
+#include "analysis/graph/digraph.h"
 #include "analysis/ranking.h"
 
 enum {
     GROUP_MOST_STATEMENTS = 4,
     GROUP_TARGETS = 40,        /* the costliest modules, for which a group is sought */
     GROUP_MOST_WORK = 1000000, /* fewer are tried in a vast graph, where each search is long */
-    GROUP_GAIN_SHARE = 5,      /* it must beat its members' sum by one part in this many */
-    NOTABLE_SHARE = 100,       /* one part in this many of the total */
-    LEAST_NOTABLE_NS = 100000
+    GROUP_GAIN_SHARE = 5       /* it must beat its members' sum by one part in this many */
 };
 
 static int rising(const void *left, const void *right)
@@ -102,11 +100,6 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
     return savings;
 }
 
-bool saving_is_notable(const struct analysis *analysis, int64_t time_ns)
-{
-    return time_ns >= LEAST_NOTABLE_NS && time_ns >= analysis->profile.total_ns / NOTABLE_SHARE;
-}
-
 bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement)
 {
     if (!statement_is_editable(statement))
@@ -135,7 +128,7 @@ static void add_singles(const struct analysis *analysis, struct savings *savings
         struct saving saving = saving_of_labels(analysis, savings, (struct indexes){&i, 1});
         alone_ns[i] = saving.saved.time_ns;
         if (saving.saved.modules ||
-            (saving.own && saving_is_notable(analysis, statement->total_ns)))
+            (saving.own && time_is_notable(&analysis->profile, statement->total_ns)))
             APPEND(savings->items, savings->count, saving);
     }
 }
@@ -157,8 +150,8 @@ static void add_group(const struct analysis *analysis, struct savings *savings, 
     for (size_t i = 0; i < cut.count; i++)
         group.apart_ns += alone_ns[cut.items[i]];
     int64_t gain_ns = group.saved.time_ns - group.apart_ns;
-    if (saving_is_notable(analysis, gain_ns) && gain_ns >= group.apart_ns / GROUP_GAIN_SHARE &&
-        !is_listed(savings, &group))
+    if (time_is_notable(&analysis->profile, gain_ns) &&
+        gain_ns >= group.apart_ns / GROUP_GAIN_SHARE && !is_listed(savings, &group))
         APPEND(savings->items, savings->count, group);
 }
 
@@ -178,7 +171,7 @@ static void add_groups(const struct analysis *analysis, struct savings *savings,
 {
     const struct profile *profile = &analysis->profile;
     size_t count;
-    const struct module **costly = rank_modules(profile, MEASURE_RETAINED, &count);
+    const struct module **costly = rank_modules(&savings->arena, profile, MEASURE_RETAINED, &count);
     bool *removable = memory_array(profile->statement_count, sizeof *removable);
     struct min_cut *network = min_cut_new(&analysis->graph.digraph, removable);
     for (enum scope scope = SCOPE_OWN; scope <= SCOPE_LIBRARY; scope++) {
@@ -199,7 +192,6 @@ static void add_groups(const struct analysis *analysis, struct savings *savings,
     }
     min_cut_free(network);
     free(removable);
-    free(costly);
 }
 
 static int by_rank(const void *left, const void *right)

@@ -63,9 +63,6 @@ enum scope {
 
 bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement);
 
-/* Whether it is a large enough part of the total to tell anyone about. */
-bool saving_is_notable(const struct analysis *analysis, int64_t time_ns);
-
 void savings_free(struct savings *savings);
 
 #endif

@@ -66,7 +66,7 @@ struct savings savings_suggest(const struct analysis *analysis)
     for (size_t i = 0; i < savings.count && kept < MOST_SUGGESTIONS; i++) {
         struct saving saving = savings.items[i];
         if (!can_be_acted_on(&saving) || is_loose_group(analysis, &saving) ||
-            !saving.saved.modules || !saving_is_notable(analysis, saving.saved.time_ns))
+            !saving.saved.modules || !time_is_notable(&analysis->profile, saving.saved.time_ns))
             continue;
         saving_describe(analysis, &savings, &saving);
         if (only_leads_to_others(analysis, &saving) || mostly_repeats(&covered, &saving))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/graph/cut.h"
+#include "analysis/graph/digraph.h"
 
 static bool is_better_in_some_way(const struct saving *cut, const struct savings *others)
 {

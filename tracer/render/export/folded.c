@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/nesting.h"
+#include "analysis/flame.h"
 #include "render/text/parts.h"
 #include "trace/read/builder.h"
 
@@ -63,6 +63,6 @@ void export_folded(struct output *out, const struct report *report)
     }
     /* The format has no comments. */
     struct output messages = output_to(stderr);
-    print_notes(&messages, report->analysis);
+    print_notes(&messages, &report->analysis->notes);
     output_close(&messages, 0);
 }

@@ -133,7 +133,7 @@ static void write_legend(struct drawing *drawing, int y)
 {
     size_t count, owned[OWNER_COUNT] = {0};
     const struct package **packages =
-        rank_packages(&drawing->analysis->profile, MEASURE_TOTAL, &count);
+        rank_packages(&drawing->out->arena, &drawing->analysis->profile, MEASURE_TOTAL, &count);
     for (size_t i = 0; i < count; i++)
         owned[packages[i]->owner]++;
     int x = MARGIN;
@@ -150,7 +150,6 @@ static void write_legend(struct drawing *drawing, int y)
     }
     if (has_others)
         write_key(drawing->out, x, y, "other-0", "other packages");
-    free(packages);
 }
 
 struct lines {

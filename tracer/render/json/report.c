@@ -30,11 +30,11 @@ static void write_costs(struct json *json, const char *name, struct measures mea
     json_string(json, "owner", owner_names[owner]);
 }
 
-static void write_packages(struct json *json, const struct report *report)
+static void write_packages(struct json *json, struct arena *arena, const struct report *report)
 {
     size_t count;
     const struct package **packages =
-        rank_packages(&report->analysis->profile, report->order, &count);
+        rank_packages(arena, &report->analysis->profile, report->order, &count);
     json_array(json, "packages");
     for (size_t i = 0; i < count; i++) {
         const struct package *package = packages[i];
@@ -45,13 +45,13 @@ static void write_packages(struct json *json, const struct report *report)
         json_end(json);
     }
     json_end(json);
-    free(packages);
 }
 
-static void write_modules(struct json *json, const struct report *report)
+static void write_modules(struct json *json, struct arena *arena, const struct report *report)
 {
     size_t count;
-    const struct module **modules = rank_modules(&report->analysis->profile, report->order, &count);
+    const struct module **modules =
+        rank_modules(arena, &report->analysis->profile, report->order, &count);
     json_array(json, "modules");
     for (size_t i = 0; i < count; i++) {
         const struct module *module = modules[i];
@@ -67,7 +67,6 @@ static void write_modules(struct json *json, const struct report *report)
         json_end(json);
     }
     json_end(json);
-    free(modules);
 }
 
 static void write_totals(struct json *json, struct import_totals totals)
@@ -120,12 +119,11 @@ static void write_processes(struct json *json, const struct profile *profile)
     json_end(json);
 }
 
-static void write_failures(struct json *json, const struct profile *profile)
+static void write_failures(struct json *json, const struct activity *activity)
 {
-    size_t count;
-    struct failure *failures = failures_find(profile, &count);
     json_array(json, "failures");
-    for (const struct failure *failure = failures; failure < failures + count; failure++) {
+    for (const struct failure *failure = activity->failures;
+         failure < activity->failures + activity->failure_count; failure++) {
         json_object(json, NULL);
         json_string(json, "module", failure->import->name);
         json_string(json, "kind", failure_kind_names[failure->kind]);
@@ -139,14 +137,11 @@ static void write_failures(struct json *json, const struct profile *profile)
         json_end(json);
     }
     json_end(json);
-    free(failures);
 }
 
-static void write_spans(struct json *json, const char *key, const struct profile *profile,
-                        const struct span **(*select)(const struct profile *, size_t *))
+static void write_spans(struct json *json, const char *key, const struct span **spans, size_t count,
+                        bool chains)
 {
-    size_t count;
-    const struct span **spans = select(profile, &count);
     json_array(json, key);
     for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
@@ -155,41 +150,35 @@ static void write_spans(struct json *json, const char *key, const struct profile
         json_microseconds(json, "total_us", span_duration(spans[i]));
         json_string(json, "during", spans[i]->module ? spans[i]->module->name : NULL);
         json_integer(json, "pid", spans[i]->track->process->pid);
-        if (select == activity_in_progress)
+        if (chains)
             json_chain(json, "chain", spans[i]);
         json_end(json);
     }
     json_end(json);
-    free(spans);
 }
 
-static void write_startup(struct json *json, const struct profile *profile)
+static void write_startup(struct json *json, const struct activity *activity)
 {
-    size_t count;
-    struct startup_file *files = activity_startup(profile, &count);
     json_array(json, "startup");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < activity->startup_count; i++) {
         json_object(json, NULL);
-        json_string(json, "name", files[i].span->name);
-        json_string(json, "path", files[i].path);
-        json_integer(json, "runs", (int64_t)files[i].runs);
-        json_microseconds(json, "total_us", files[i].total_ns);
+        json_string(json, "name", activity->startup[i].span->name);
+        json_string(json, "path", activity->startup[i].path);
+        json_integer(json, "runs", (int64_t)activity->startup[i].runs);
+        json_microseconds(json, "total_us", activity->startup[i].total_ns);
         json_end(json);
     }
     json_end(json);
-    free(files);
 }
 
-static void write_lazy(struct json *json, const struct profile *profile)
+static void write_lazy(struct json *json, const struct activity *activity)
 {
-    size_t count;
-    struct lazy_import *lazy = activity_lazy(profile, &count);
     json_array(json, "lazy");
-    for (size_t i = 0; i < count; i++) {
-        const struct span *import = lazy[i].reification;
+    for (size_t i = 0; i < activity->lazy_count; i++) {
+        const struct span *import = activity->lazy[i].reification;
         json_object(json, NULL);
-        json_string(json, "module", lazy[i].declaration->name);
-        json_site(json, lazy[i].declaration);
+        json_string(json, "module", activity->lazy[i].declaration->name);
+        json_site(json, activity->lazy[i].declaration);
         if (import) {
             json_object(json, "reified");
             json_site(json, import);
@@ -202,28 +191,25 @@ static void write_lazy(struct json *json, const struct profile *profile)
         json_end(json);
     }
     json_end(json);
-    free(lazy);
 }
 
-static void write_hits(struct json *json, const struct profile *profile)
+static void write_hits(struct json *json, const struct activity *activity)
 {
-    size_t count;
-    const struct statement **statements = activity_hits(profile, &count);
     json_array(json, "repeated_hits");
-    for (size_t i = 0; i < count && statements[i]->hits > 1; i++) {
+    for (size_t i = 0; i < activity->hit_count && activity->hits[i]->hits > 1; i++) {
         json_object(json, NULL);
-        json_string(json, "module", statements[i]->target);
-        json_site(json, statements[i]->span);
-        json_integer(json, "count", statements[i]->hits);
+        json_string(json, "module", activity->hits[i]->target);
+        json_site(json, activity->hits[i]->span);
+        json_integer(json, "count", activity->hits[i]->hits);
         json_end(json);
     }
     json_end(json);
-    free(statements);
 }
 
 void json_report(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
+    const struct activity *activity = activity_of(&report->analysis->profile);
     struct json json = {.stream = out->stream};
     json_object(&json, NULL);
     json_microseconds(&json, "total_us", profile->total_ns);
@@ -234,23 +220,20 @@ void json_report(struct output *out, const struct report *report)
     write_phases(&json, profile->phase_ns);
     write_processes(&json, profile);
     write_threads(&json, profile);
-    write_packages(&json, report);
-    write_modules(&json, report);
+    write_packages(&json, &out->arena, report);
+    write_modules(&json, &out->arena, report);
 
     struct savings savings = savings_suggest(report->analysis);
     json_savings(&json, "suggestions", savings.items, savings.count);
     savings_free(&savings);
 
-    write_failures(&json, profile);
-    write_spans(&json, "in_progress", profile, activity_in_progress);
-    write_startup(&json, profile);
-    write_spans(&json, "pauses", profile, activity_pauses);
-    size_t count;
-    const struct span **effects = profile_spans(profile, CATEGORY_EFFECT, &count);
-    json_effects(&json, "effects", effects, count);
-    free(effects);
-    write_lazy(&json, profile);
-    write_hits(&json, profile);
+    write_failures(&json, activity);
+    write_spans(&json, "in_progress", activity->in_progress, activity->in_progress_count, true);
+    write_startup(&json, activity);
+    write_spans(&json, "pauses", activity->pauses, activity->pause_count, false);
+    json_effects(&json, "effects", activity->effects, activity->effect_count);
+    write_lazy(&json, activity);
+    write_hits(&json, activity);
     json_notes(&json, report->analysis);
     json_end(&json);
 }

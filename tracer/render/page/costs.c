@@ -3,7 +3,6 @@
 #include "analysis/activity.h"
 #include "analysis/graph/why.h"
 #include "analysis/ranking.h"
-#include "analysis/threads.h"
 #include "render/page/parts.h"
 
 static void write_phase_times(struct json *json, const int64_t *phase_ns)
@@ -26,7 +25,7 @@ static void write_total(struct json *json, const struct analysis *analysis)
     json_integer(json, "cpu", profile->cpu_us);
     json_integer(json, "memory", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
-    json_integer(json, "threads", (int64_t)threads_count(profile).threads);
+    json_integer(json, "threads", (int64_t)activity_of(&analysis->profile)->threads.threads);
     write_phase_times(json, profile->phase_ns);
     json_end(json);
 }
@@ -45,7 +44,7 @@ static void write_packages(struct page *page)
     struct json *json = &page->json;
     size_t count;
     const struct package **packages =
-        rank_packages(&page->analysis->profile, MEASURE_TOTAL, &count);
+        rank_packages(&page->arena, &page->analysis->profile, MEASURE_TOTAL, &count);
     json_array(json, "packages");
     for (size_t i = 0; i < count; i++) {
         const struct package *package = packages[i];
@@ -56,7 +55,6 @@ static void write_packages(struct page *page)
         json_end(json);
     }
     json_end(json);
-    free(packages);
 }
 
 static void write_importers(struct page *page, const struct module *module)
@@ -121,27 +119,21 @@ void page_flame(struct page *page, const char *key, struct flame flame)
     flame_free(&flame);
 }
 
-static void write_activity(struct page *page)
+static void write_activity(struct page *page, const struct activity *activity)
 {
     struct json *json = &page->json;
-    size_t count;
-    struct lazy_import *lazy = activity_lazy(&page->analysis->profile, &count);
     json_array(json, "lazy");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < activity->lazy_count; i++) {
         json_object(json, NULL);
-        page_span(page, "declaration", lazy[i].declaration);
-        page_span(page, "reification", lazy[i].reification);
+        page_span(page, "declaration", activity->lazy[i].declaration);
+        page_span(page, "reification", activity->lazy[i].reification);
         json_end(json);
     }
     json_end(json);
-    free(lazy);
-
-    const struct span **spans = activity_in_progress(&page->analysis->profile, &count);
     json_array(json, "inProgress");
-    for (size_t i = 0; i < count; i++)
-        page_span(page, NULL, spans[i]);
+    for (size_t i = 0; i < activity->in_progress_count; i++)
+        page_span(page, NULL, activity->in_progress[i]);
     json_end(json);
-    free(spans);
 }
 
 void page_costs(struct page *page)
@@ -153,5 +145,5 @@ void page_costs(struct page *page)
     page_flame(page, "first", flame_of_nesting(page->analysis));
     page_flame(page, "retained", flame_of_retention(page->analysis));
     json_end(&page->json);
-    write_activity(page);
+    write_activity(page, activity_of(&page->analysis->profile));
 }

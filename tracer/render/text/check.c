@@ -4,7 +4,7 @@
 
 #include "analysis/describe.h"
 #include "render/rules.h"
-#include "render/text/run_set.h"
+#include "render/text/parts.h"
 
 enum {
     CULPRIT_ROWS = 10,
@@ -51,7 +51,7 @@ void print_check(struct output *out, const struct check *check, size_t rows)
             print_newline(out);
         print_rule_result(out, check, &check->rule_results[i], rows);
     }
-    print_note_list(out, check->notes.items, check->notes.count);
+    print_notes(out, &check->notes);
     if (check->failures) {
         print_newline(out);
         print_line(out, STYLE_ERROR, "%zu of %s failed", check->failures,

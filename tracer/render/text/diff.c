@@ -1,12 +1,11 @@
 #include "render/text/commands.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "analysis/describe.h"
 #include "base/table.h"
-#include "render/text/run_set.h"
+#include "render/text/parts.h"
 
 enum {
     DEFAULT_ROWS = 5
@@ -90,5 +89,5 @@ void print_diff(struct output *out, const struct diff *diff, size_t rows)
     print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
     print_changes(out, diff, "self time of package", &diff->packages, rows);
     print_changes(out, diff, "self time of module", &diff->modules, rows);
-    print_note_list(out, diff->notes.items, diff->notes.count);
+    print_notes(out, &diff->notes);
 }

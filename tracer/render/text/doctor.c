@@ -79,5 +79,5 @@ void print_doctor(struct output *out, const struct analysis *analysis,
     if (count > rows)
         print_line(out, STYLE_DIM, "... and %zu more; --top %zu shows them.", count - rows, count);
     print_tally(out, analysis, findings, count == findings->count);
-    print_notes(out, analysis);
+    print_notes(out, &analysis->notes);
 }

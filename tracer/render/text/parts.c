@@ -30,12 +30,12 @@ void print_chain(struct output *out, int indent, const struct span *span)
     free(links);
 }
 
-void print_notes(struct output *out, const struct analysis *analysis)
+void print_notes(struct output *out, const struct notes *notes)
 {
-    if (analysis->notes.count)
+    if (notes->count)
         print_newline(out);
-    for (size_t i = 0; i < analysis->notes.count; i++)
-        print_wrapped(out, STYLE_WARNING, "Note: ", analysis->notes.items[i]);
+    for (size_t i = 0; i < notes->count; i++)
+        print_wrapped(out, STYLE_WARNING, "Note: ", notes->items[i]);
 }
 
 void print_statements(struct output *out, const struct statement *const *statements, size_t count,

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/table.h"
-#include "render/text/savings.h"
-#include "render/text/summary.h"
+#include "render/text/parts.h"
+#include "render/text/sections.h"
 
 enum {
     DEFAULT_ROWS = 10
@@ -56,7 +56,7 @@ void print_ranking(struct output *out, const struct analysis *analysis, struct s
         print_line(out, STYLE_PLAIN,
                    "No import statement would save a module if it were deferred.");
     }
-    print_notes(out, analysis);
+    print_notes(out, &analysis->notes);
 }
 
 /* The surprise in a what-if is usually a module that stays. */
@@ -108,5 +108,5 @@ void print_what_if(struct output *out, const struct analysis *analysis,
     table_print(out, &table, saving->effect_count);
     print_newline(out);
     print_wrapped(out, STYLE_DIM, "", unknowable);
-    print_notes(out, analysis);
+    print_notes(out, &analysis->notes);
 }

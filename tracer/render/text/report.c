@@ -1,7 +1,6 @@
 #include "render/text/commands.h"
 
 #include "render/text/sections.h"
-#include "render/text/summary.h"
 
 enum {
     DEFAULT_ROWS = 20
@@ -45,5 +44,5 @@ void print_report(struct output *out, const struct report *report)
         if (!sections[i].print(out, report, report->top ? report->top : DEFAULT_ROWS))
             print_line(out, STYLE_DIM, "  none recorded");
     }
-    print_notes(out, report->analysis);
+    print_notes(out, &report->analysis->notes);
 }

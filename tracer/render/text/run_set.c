@@ -1,4 +1,3 @@
-#include "render/text/run_set.h"
 
 #include <string.h>
 
@@ -66,9 +65,4 @@ void print_causes(struct output *out, const struct run_set *run_set, const struc
     if (hidden)
         print_line(out, STYLE_DIM, "  and %s, which --top %zu lists",
                    words_count(&out->arena, (int64_t)hidden, "more module"), causes->count);
-}
-
-void print_note_list(struct output *out, const char *const *notes, size_t count)
-{
-    print_notes(out, &(struct analysis){.notes = {(const char **)notes, count}});
 }

@@ -1,4 +1,3 @@
-#include "render/text/savings.h"
 
 #include <string.h>
 

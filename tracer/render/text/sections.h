@@ -22,4 +22,15 @@ size_t section_effects(struct output *out, const struct report *report, size_t r
 size_t section_lazy(struct output *out, const struct report *report, size_t rows);
 size_t section_hits(struct output *out, const struct report *report, size_t rows);
 
+/* The one screen that `report` and `run` print. */
+
+/* The command and its totals. */
+void print_headline(struct output *out, const struct analysis *analysis);
+
+/* What follows the headline. */
+void print_summary(struct output *out, const struct report *report);
+
+/* A line for each --show list that has something worth a look. */
+void print_pointers(struct output *out, const struct analysis *analysis);
+
 #endif

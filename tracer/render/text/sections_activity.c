@@ -1,14 +1,12 @@
 #include "render/text/sections.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "analysis/activity.h"
 #include "analysis/describe.h"
 #include "analysis/failures.h"
 #include "base/table.h"
 #include "render/text/parts.h"
-#include "render/text/savings.h"
 
 static const char *during(const struct span *span)
 {
@@ -32,18 +30,17 @@ size_t section_failures(struct output *out, const struct report *report, size_t 
                                       {"kind", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"error", true, STYLE_PLAIN}}};
-    size_t count;
-    struct failure *failures = failures_find(&report->analysis->profile, &count);
-    for (const struct failure *failure = failures;
-         failure < failures + count && table.row_count < rows; failure++)
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (const struct failure *failure = activity->failures;
+         failure < activity->failures + activity->failure_count && table.row_count < rows;
+         failure++)
         table_add(&table, (struct row){{words_time(arena, failure->total_ns),
                                         words_count(arena, (int64_t)failure->count, ""),
                                         failure_kind_names[failure->kind],
                                         place_of_span(arena, failure->import),
                                         words_failure(arena, failure)}});
-    table_print(out, &table, count);
-    free(failures);
-    return count;
+    table_print(out, &table, activity->failure_count);
+    return activity->failure_count;
 }
 
 size_t section_bytecode(struct output *out, const struct report *report, size_t rows)
@@ -52,34 +49,32 @@ size_t section_bytecode(struct output *out, const struct report *report, size_t 
                                       {"bytecode", true, STYLE_PLAIN},
                                       {"next run", true, STYLE_PLAIN},
                                       {"module", true, STYLE_NAME}}};
-    size_t count;
-    const struct module **modules = activity_compiled(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct args *args = modules[i]->span->args;
-        table_add(&table,
-                  (struct row){{words_time(&out->arena, modules[i]->phase_ns[PHASE_COMPILE]),
-                                arg_text(args, KEY_BYTECODE),
-                                arg_flag(args, KEY_BYTECODE_SAVED) ? "cached" : "compiles again",
-                                modules[i]->name}});
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (size_t i = 0; i < activity->compiled_count && i < rows; i++) {
+        const struct args *args = activity->compiled[i]->span->args;
+        table_add(
+            &table,
+            (struct row){{words_time(&out->arena, activity->compiled[i]->phase_ns[PHASE_COMPILE]),
+                          arg_text(args, KEY_BYTECODE),
+                          arg_flag(args, KEY_BYTECODE_SAVED) ? "cached" : "compiles again",
+                          activity->compiled[i]->name}});
     }
-    table_print(out, &table, count);
-    free(modules);
-    return count;
+    table_print(out, &table, activity->compiled_count);
+    return activity->compiled_count;
 }
 
 size_t section_startup(struct output *out, const struct report *report, size_t rows)
 {
     struct table table = {
         .columns = {{.heading = "total"}, {.heading = "runs"}, {"file", true, STYLE_NAME}}};
-    size_t count;
-    struct startup_file *files = activity_startup(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++)
-        table_add(&table, (struct row){{words_time(&out->arena, files[i].total_ns),
-                                        words_count(&out->arena, (int64_t)files[i].runs, ""),
-                                        files[i].path}});
-    table_print(out, &table, count);
-    free(files);
-    return count;
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (size_t i = 0; i < activity->startup_count && i < rows; i++)
+        table_add(&table,
+                  (struct row){{words_time(&out->arena, activity->startup[i].total_ns),
+                                words_count(&out->arena, (int64_t)activity->startup[i].runs, ""),
+                                activity->startup[i].path}});
+    table_print(out, &table, activity->startup_count);
+    return activity->startup_count;
 }
 
 static const char *pause_cell(struct arena *arena, const struct span *span)
@@ -99,19 +94,17 @@ size_t section_pauses(struct output *out, const struct report *report, size_t ro
                                       {"pause", true, STYLE_PLAIN},
                                       {"during", true, STYLE_NAME},
                                       {"in", true, STYLE_PLAIN}}};
-    size_t count;
-    const struct span **spans = activity_pauses(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct span *span = spans[i];
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (size_t i = 0; i < activity->pause_count && i < rows; i++) {
+        const struct span *span = activity->pauses[i];
         bool threaded = span->track->process->track_count > 1;
         table_add(&table,
                   (struct row){{words_time(arena, span_duration(span)),
                                 pid_cell(arena, report, span), pause_cell(arena, span),
                                 during(span), threaded ? words_track(arena, span->track) : NULL}});
     }
-    table_print(out, &table, count);
-    free(spans);
-    return count;
+    table_print(out, &table, activity->pause_count);
+    return activity->pause_count;
 }
 
 size_t section_effects(struct output *out, const struct report *report, size_t rows)
@@ -121,15 +114,14 @@ size_t section_effects(struct output *out, const struct report *report, size_t r
                                       {"during", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"effect", true, STYLE_PLAIN}}};
-    size_t count;
-    const struct span **spans = profile_spans(&report->analysis->profile, CATEGORY_EFFECT, &count);
-    for (size_t i = 0; i < count && i < rows; i++)
-        table_add(&table,
-                  (struct row){{pid_cell(arena, report, spans[i]), during(spans[i]),
-                                words_site(arena, spans[i]), words_effect(arena, spans[i])}});
-    table_print(out, &table, count);
-    free(spans);
-    return count;
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (size_t i = 0; i < activity->effect_count && i < rows; i++)
+        table_add(&table, (struct row){{pid_cell(arena, report, activity->effects[i]),
+                                        during(activity->effects[i]),
+                                        words_site(arena, activity->effects[i]),
+                                        words_effect(arena, activity->effects[i])}});
+    table_print(out, &table, activity->effect_count);
+    return activity->effect_count;
 }
 
 static const char *reification_cell(struct arena *arena, const struct span *import)
@@ -149,18 +141,16 @@ size_t section_lazy(struct output *out, const struct report *report, size_t rows
                                       {"declared", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN},
                                       {"reified", true, STYLE_PLAIN}}};
-    size_t count;
-    struct lazy_import *lazy = activity_lazy(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct span *import = lazy[i].reification;
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (size_t i = 0; i < activity->lazy_count && i < rows; i++) {
+        const struct span *import = activity->lazy[i].reification;
         table_add(&table, (struct row){{import ? words_time(arena, span_duration(import)) : NULL,
-                                        place_of_span(arena, lazy[i].declaration),
-                                        words_import(arena, lazy[i].declaration),
+                                        place_of_span(arena, activity->lazy[i].declaration),
+                                        words_import(arena, activity->lazy[i].declaration),
                                         reification_cell(arena, import)}});
     }
-    table_print(out, &table, count);
-    free(lazy);
-    return count;
+    table_print(out, &table, activity->lazy_count);
+    return activity->lazy_count;
 }
 
 size_t section_hits(struct output *out, const struct report *report, size_t rows)
@@ -169,13 +159,11 @@ size_t section_hits(struct output *out, const struct report *report, size_t rows
     struct table table = {.columns = {{.heading = "hits"},
                                       {"where", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN}}};
-    size_t count;
-    const struct statement **statements = activity_hits(&report->analysis->profile, &count);
-    for (size_t i = 0; i < count && i < rows; i++)
-        table_add(&table, (struct row){{words_count(arena, statements[i]->hits, ""),
-                                        place_of_span(arena, statements[i]->span),
-                                        words_import(arena, statements[i]->span)}});
-    table_print(out, &table, count);
-    free(statements);
-    return count;
+    const struct activity *activity = activity_of(&report->analysis->profile);
+    for (size_t i = 0; i < activity->hit_count && i < rows; i++)
+        table_add(&table, (struct row){{words_count(arena, activity->hits[i]->hits, ""),
+                                        place_of_span(arena, activity->hits[i]->span),
+                                        words_import(arena, activity->hits[i]->span)}});
+    table_print(out, &table, activity->hit_count);
+    return activity->hit_count;
 }

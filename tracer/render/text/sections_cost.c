@@ -1,7 +1,6 @@
 #include "render/text/sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/describe.h"
@@ -102,7 +101,7 @@ size_t section_packages(struct output *out, const struct report *report, size_t 
     struct table table = cost_table("package");
     size_t count;
     const struct package **packages =
-        rank_packages(&report->analysis->profile, report->order, &count);
+        rank_packages(&out->arena, &report->analysis->profile, report->order, &count);
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct package *package = packages[i];
         add_costs(arena, report, &table, package_measures(package).of, package->name,
@@ -111,7 +110,6 @@ size_t section_packages(struct output *out, const struct report *report, size_t 
                                owners[package->owner]));
     }
     table_print(out, &table, report->sections ? count : 0);
-    free(packages);
     return count;
 }
 
@@ -130,11 +128,11 @@ size_t section_modules(struct output *out, const struct report *report, size_t r
 {
     struct table table = cost_table("module");
     size_t count;
-    const struct module **modules = rank_modules(&report->analysis->profile, report->order, &count);
+    const struct module **modules =
+        rank_modules(&out->arena, &report->analysis->profile, report->order, &count);
     for (size_t i = 0; i < count && i < rows; i++)
         add_costs(&out->arena, report, &table, module_measures(modules[i]).of, modules[i]->name,
                   remark_on(&out->arena, modules[i]));
     table_print(out, &table, report->sections ? count : 0);
-    free(modules);
     return count;
 }

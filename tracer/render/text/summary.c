@@ -1,14 +1,11 @@
-#include "render/text/summary.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "analysis/activity.h"
 #include "analysis/describe.h"
 #include "analysis/failures.h"
 #include "analysis/threads.h"
 #include "render/text/parts.h"
-#include "render/text/savings.h"
 #include "render/text/sections.h"
 
 enum {
@@ -55,33 +52,33 @@ void print_headline(struct output *out, const struct analysis *analysis)
     print_newline(out);
 }
 
-static void print_in_progress(struct output *out, const struct profile *profile)
+static void print_in_progress(struct output *out, const struct analysis *analysis)
 {
-    size_t count;
-    const struct span **spans = activity_in_progress(profile, &count);
-    for (size_t i = 0; i < count && i < MOST_PROBLEMS; i++) {
-        const struct track *track = spans[i]->track;
+    const struct activity *activity = activity_of(&analysis->profile);
+    for (size_t i = 0; i < activity->in_progress_count && i < MOST_PROBLEMS; i++) {
+        const struct track *track = activity->in_progress[i]->track;
         print_newline(out);
-        print(out, STYLE_ERROR, "Still importing %s when the trace ends", spans[i]->name);
-        if (profile->process_count > 1)
+        print(out, STYLE_ERROR, "Still importing %s when the trace ends",
+              activity->in_progress[i]->name);
+        if (analysis->profile.process_count > 1)
             print(out, STYLE_PLAIN, ", in process %" PRId64, track->process->pid);
         if (track->process->track_count > 1)
             print(out, STYLE_PLAIN, ", in %s", words_track(&out->arena, track));
         print_newline(out);
-        print_chain(out, 2, spans[i]);
+        print_chain(out, 2, activity->in_progress[i]);
     }
-    if (count > MOST_PROBLEMS)
+    if (activity->in_progress_count > MOST_PROBLEMS)
         print_line(out, STYLE_DIM, "  and on %zu more threads, which --format tree shows",
-                   count - MOST_PROBLEMS);
-    free(spans);
+                   activity->in_progress_count - MOST_PROBLEMS);
 }
 
-static void print_failures(struct output *out, const struct profile *profile)
+static void print_failures(struct output *out, const struct analysis *analysis)
 {
     struct arena *arena = &out->arena;
-    size_t count, serious = 0;
-    struct failure *failures = failures_find(profile, &count);
-    while (serious < count && failures[serious].kind != FAILURE_OPTIONAL)
+    size_t serious = 0;
+    const struct activity *activity = activity_of(&analysis->profile);
+    while (serious < activity->failure_count &&
+           activity->failures[serious].kind != FAILURE_OPTIONAL)
         serious++;
     if (serious) {
         print_newline(out);
@@ -89,7 +86,7 @@ static void print_failures(struct output *out, const struct profile *profile)
         print_line(out, STYLE_DIM, "  'importtrace doctor' explains them");
     }
     for (size_t i = 0; i < serious && i < MOST_PROBLEMS; i++) {
-        const struct failure *failure = &failures[i];
+        const struct failure *failure = &activity->failures[i];
         bool uncaught = failure->kind == FAILURE_UNCAUGHT;
         print(out, STYLE_NAME, "  %s", place_of_span(arena, failure->import));
         print_line(out, STYLE_PLAIN, "  %s", words_import(arena, failure->import));
@@ -99,7 +96,6 @@ static void print_failures(struct output *out, const struct profile *profile)
     if (serious > MOST_PROBLEMS)
         print_line(out, STYLE_DIM, "  and %zu more, which --show failures lists",
                    serious - MOST_PROBLEMS);
-    free(failures);
 }
 
 static void print_suggestions(struct output *out, const struct analysis *analysis)
@@ -144,7 +140,7 @@ void print_summary(struct output *out, const struct report *report)
         section_modules(out, report, rows);
     }
     print_suggestions(out, report->analysis);
-    print_in_progress(out, profile);
-    print_failures(out, profile);
+    print_in_progress(out, report->analysis);
+    print_failures(out, report->analysis);
     print_pointers(out, report->analysis);
 }

@@ -1,10 +1,9 @@
-#include "render/text/summary.h"
+#include "render/text/sections.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "analysis/activity.h"
 #include "analysis/describe.h"
-#include "analysis/highlights.h"
 #include "base/table.h"
 #include "render/text/parts.h"
 
@@ -14,7 +13,7 @@ enum {
 
 /* Each of these gives a sentence, or NULL if there is nothing worth a line. */
 
-static const char *about_optional_imports(struct arena *arena, const struct highlights *found)
+static const char *about_optional_imports(struct arena *arena, const struct activity *found)
 {
     size_t count = found->optional_count, shown = 0;
     const char *names = "";
@@ -33,7 +32,7 @@ static const char *about_optional_imports(struct arena *arena, const struct high
         words_time(arena, found->optional_ns), names, shown && count > shown ? ", ..." : "");
 }
 
-static const char *about_bytecode(struct arena *arena, const struct highlights *found)
+static const char *about_bytecode(struct arena *arena, const struct activity *found)
 {
     if (!found->compiled_count)
         return NULL;
@@ -46,17 +45,17 @@ static const char *about_bytecode(struct arena *arena, const struct highlights *
                         words_time(arena, found->compile_ns), next);
 }
 
-static const char *about_startup(struct arena *arena, const struct highlights *found)
+static const char *about_startup(struct arena *arena, const struct activity *found)
 {
-    if (!found->startup)
+    if (!found->startup_is_notable)
         return NULL;
     size_t more = found->startup_count - 1;
-    return arena_printf(arena, "%s%s took %s before the program began", found->startup->name,
+    return arena_printf(arena, "%s%s took %s before the program began", found->startup->span->name,
                         more ? arena_printf(arena, " and %zu more", more) : "",
                         words_time(arena, found->startup_ns));
 }
 
-static const char *about_threads(struct arena *arena, const struct highlights *found)
+static const char *about_threads(struct arena *arena, const struct activity *found)
 {
     struct thread_counts counts = found->threads;
     const char *parts[3];
@@ -71,37 +70,34 @@ static const char *about_threads(struct arena *arena, const struct highlights *f
                  : NULL;
 }
 
-static const char *about_pauses(struct arena *arena, const struct highlights *found)
+static const char *about_pauses(struct arena *arena, const struct activity *found)
 {
-    if (!found->lock_ns)
+    if (!found->notable_lock_ns)
         return NULL;
     return arena_printf(arena, "threads waited %s for each other's imports",
-                        words_time(arena, found->lock_ns));
+                        words_time(arena, found->notable_lock_ns));
 }
 
-static const char *about_effects(struct arena *arena, const struct highlights *found)
+static const char *about_effects(struct arena *arena, const struct activity *found)
 {
     static const struct {
         const char *kind, *noun;
     } kinds[] = {{"subprocess", "subprocess"}, {"socket", "socket call"}, {"dns", "DNS look-up"},
                  {"thread", "thread"},         {"dlopen", "dlopen call"}, {"file", "data file"}};
-    size_t count;
-    const struct span **effects = profile_spans(found->profile, CATEGORY_EFFECT, &count);
     const char *text = NULL;
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         int64_t times = 0;
-        for (size_t i = 0; i < count; i++)
-            times += arg_is(effects[i]->args, KEY_KIND, kinds[k].kind);
+        for (size_t i = 0; i < found->effect_count; i++)
+            times += arg_is(found->effects[i]->args, KEY_KIND, kinds[k].kind);
         if (times)
             text = arena_printf(arena, "%s %s",
                                 text ? arena_printf(arena, "%s,", text) : "side effects:",
                                 words_count(arena, times, kinds[k].noun));
     }
-    free(effects);
     return text;
 }
 
-static const char *about_lazy(struct arena *arena, const struct highlights *found)
+static const char *about_lazy(struct arena *arena, const struct activity *found)
 {
     if (!found->lazy_count)
         return NULL;
@@ -110,7 +106,7 @@ static const char *about_lazy(struct arena *arena, const struct highlights *foun
                         found->reified_count);
 }
 
-static const char *about_hits(struct arena *arena, const struct highlights *found)
+static const char *about_hits(struct arena *arena, const struct activity *found)
 {
     if (!found->hottest)
         return NULL;
@@ -123,7 +119,7 @@ void print_pointers(struct output *out, const struct analysis *analysis)
 {
     static const struct {
         const char *option;
-        const char *(*describe)(struct arena *arena, const struct highlights *found);
+        const char *(*describe)(struct arena *arena, const struct activity *found);
     } pointers[] = {{"--show failures", about_optional_imports},
                     {"--show bytecode", about_bytecode},
                     {"--show startup", about_startup},
@@ -132,10 +128,9 @@ void print_pointers(struct output *out, const struct analysis *analysis)
                     {"--show effects", about_effects},
                     {"--show lazy", about_lazy},
                     {"--show hits", about_hits}};
-    struct highlights found = highlights_find(&out->arena, analysis);
     struct table table = {.columns = {{NULL, true, STYLE_DIM}, {.left_aligned = true}}};
     for (size_t i = 0; i < COUNT_OF(pointers); i++) {
-        const char *sentence = pointers[i].describe(&out->arena, &found);
+        const char *sentence = pointers[i].describe(&out->arena, activity_of(&analysis->profile));
         if (sentence)
             table_add(&table, (struct row){{pointers[i].option, sentence}});
     }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "analysis/describe.h"
-#include "analysis/nesting.h"
+#include "analysis/flame.h"
 #include "base/table.h"
-#include "render/text/summary.h"
+#include "render/text/sections.h"
 
 /* Without --min-ms, a module needs one part in this many of the total. */
 enum {
@@ -96,5 +96,5 @@ void print_tree(struct output *out, const struct report *report)
         print_line(out, STYLE_DIM, "Not shown: %s under %.3g ms. --min-ms sets the threshold.",
                    words_count(&out->arena, (int64_t)tree.hidden, "module"), tree.least_ns / 1e6);
     }
-    print_notes(out, report->analysis);
+    print_notes(out, &report->analysis->notes);
 }

@@ -2,7 +2,7 @@
 
 #include "analysis/describe.h"
 #include "base/table.h"
-#include "render/text/savings.h"
+#include "render/text/parts.h"
 
 enum {
     DEFAULT_ROWS = 50
@@ -131,5 +131,5 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
     print_importers(out, answer, rows);
     print_cuts(out, answer, rows);
     print_search(out, answer);
-    print_notes(out, answer->analysis);
+    print_notes(out, &answer->analysis->notes);
 }

@@ -1,5 +1,4 @@
 /* Lazy imports whose module loads during start-up all the same. */
-#include <stdlib.h>
 
 #include "analysis/activity.h"
 #include "analysis/doctor/diagnosis.h"
@@ -77,11 +76,9 @@ static void check_declaration(struct doctor *doctor, struct lazy_import lazy)
 
 static void check(struct doctor *doctor)
 {
-    size_t count;
-    struct lazy_import *lazies = activity_lazy(doctor->profile, &count);
-    for (size_t i = 0; i < count; i++)
-        check_declaration(doctor, lazies[i]);
-    free(lazies);
+    const struct activity *activity = activity_of(doctor->profile);
+    for (size_t i = 0; i < activity->lazy_count; i++)
+        check_declaration(doctor, activity->lazy[i]);
 }
 
 const struct diagnosis lazy_diagnosis = {.check = check};
