@@ -1,4 +1,4 @@
-#include "ebpf/spans/imports.h"
+#include "ebpf/spans/handlers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -153,18 +153,14 @@ void import_return(struct timeline *timeline, struct open_track *track, const st
     track_pop(timeline, track);
 }
 
-static bool is_inferred(const struct open_span *span)
-{
-    return span && span->category == CATEGORY_IMPORT && span->import.inferred;
-}
-
 void import_end_inferred(struct timeline *timeline, struct open_track *track,
                          const struct event *event)
 {
     bool may_be_reloading =
         event && (event->record->kind == RECORD_STEP || event->record->via == VIA_C);
-    while (is_inferred(track_top(track)) &&
-           !(may_be_reloading && track_top(track)->import.awaits_module))
+    const struct open_span *top;
+    while ((top = track_top(track)) && top->category == CATEGORY_IMPORT && top->import.inferred &&
+           !(may_be_reloading && top->import.awaits_module))
         track_pop(timeline, track);
 }
 

@@ -1,8 +1,7 @@
-#include "ebpf/spans/loads.h"
 
 #include <string.h>
 
-#include "ebpf/spans/imports.h"
+#include "ebpf/spans/handlers.h"
 
 static const char *part_by_name(const char *module)
 {
@@ -95,16 +94,15 @@ static struct open_span *push_step(struct open_track *track, const char *step,
         span.module_name = module->name;
         span.module.loader = module->module.loader;
     }
+    if (step == LOADER_EXTENSION || step == LOADER_COMPILE || step == LOADER_BODY) {
+        /* A probe watches for the return of these. */
+        span.stack_pointer = record->stack_pointer;
+        span.frame = record->frame;
+        span.runs_native_code = record->value == POINT_CREATE || record->value == POINT_INITIALISE;
+    }
     module->module.began_unmarshal |= step == LOADER_UNMARSHAL;
     module->module.began_body |= step == LOADER_BODY;
     return track_push(track, span);
-}
-
-static void await_return(struct open_span *span, const struct record *record)
-{
-    span->stack_pointer = record->stack_pointer;
-    span->frame = record->frame;
-    span->runs_native_code = record->value == POINT_CREATE || record->value == POINT_INITIALISE;
 }
 
 /* The loader's own methods are Python code, so their spans run from their first step to their last.
@@ -121,7 +119,7 @@ static void start_loader_step(struct timeline *timeline, struct open_track *trac
     track_pop_above(timeline, track, in_call ? module + 1 : module);
     if (point == POINT_CREATE) {
         push_step(track, LOADER_CREATE_MODULE, record);
-        await_return(push_step(track, LOADER_EXTENSION, record), record);
+        push_step(track, LOADER_EXTENSION, record);
         return;
     }
     bool is_legacy = point == POINT_BODY && !event_has(event, FLAG_EXEC_MODULE);
@@ -132,9 +130,7 @@ static void start_loader_step(struct timeline *timeline, struct open_track *trac
     else if (point == POINT_UNMARSHAL)
         push_step(track, LOADER_UNMARSHAL, record);
     else
-        await_return(
-            push_step(track, point == POINT_COMPILE ? LOADER_COMPILE : LOADER_BODY, record),
-            record);
+        push_step(track, point == POINT_COMPILE ? LOADER_COMPILE : LOADER_BODY, record);
 }
 
 /* A run that no search led to: a reload, a direct call of a loader, or a LazyLoader that wakes. */

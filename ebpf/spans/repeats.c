@@ -57,9 +57,3 @@ void repeats_write(struct repeats *repeats, struct writer *writer, uint64_t now_
     }
     repeats->unwritten = NULL;
 }
-
-void repeats_free(struct repeats *repeats)
-{
-    lookup_free(&repeats->sites);
-    arena_free(&repeats->arena);
-}

@@ -19,6 +19,4 @@ bool repeats_count(struct repeats *repeats, const struct open_span *hit, const c
 /* Writes the counts since the last call. */
 void repeats_write(struct repeats *repeats, struct writer *writer, uint64_t now_ns);
 
-void repeats_free(struct repeats *repeats);
-
 #endif

@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "ebpf/python/line_table.h"
-#include "ebpf/spans/imports.h"
-#include "ebpf/spans/loads.h"
+#include "ebpf/spans/handlers.h"
 
 static const char *const syscall_names[] = {
 #define SYSCALL(name, argument) [__NR_##name] = #name,
@@ -255,6 +254,7 @@ void timeline_free(struct timeline *timeline)
     arena_free(&timeline->arena);
     lookup_free(&timeline->threads_by_id);
     lookup_free(&timeline->loaded);
-    repeats_free(&timeline->repeats);
+    lookup_free(&timeline->repeats.sites);
+    arena_free(&timeline->repeats.arena);
     strings_free(&timeline->strings);
 }

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_EBPF_TIMELINE_H
 #define IMPORTTRACE_EBPF_TIMELINE_H
 
-#include "ebpf/spans/state.h"
+#include "ebpf/spans/track.h"
 
 void timeline_add(struct timeline *timeline, const struct record *record);
 

@@ -42,16 +42,11 @@ struct open_span *track_push(struct open_track *track, struct open_span span)
     return track_top(track);
 }
 
-static void discard_top(struct open_track *track)
-{
-    open_span_free(&track->spans[--track->depth]);
-}
-
 static void write_top(struct timeline *timeline, struct open_track *track)
 {
     begin_outermost(timeline, track, track->depth - 1);
     open_span_end(track_top(track), timeline->writer, &track->clock, track->latest_ns);
-    discard_top(track);
+    open_span_free(&track->spans[--track->depth]);
 }
 
 static void conclude_module(struct timeline *timeline, struct open_track *track,
@@ -108,7 +103,7 @@ void track_pop(struct timeline *timeline, struct open_track *track)
     if (span->category != CATEGORY_IMPORT || conclude_import(timeline, track, span))
         write_top(timeline, track);
     else
-        discard_top(track);
+        open_span_free(&track->spans[--track->depth]);
 }
 
 void track_pop_to(struct timeline *timeline, struct open_track *track, size_t depth)

@@ -4,7 +4,7 @@
 #include "cli/output_file.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
-#include "trace/read/importtime.h"
+#include "trace/read/events.h"
 
 static struct trace *read_log(const uint8_t *data, size_t size)
 {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* No sum of durations can overflow while all of them together stay below this. */
 #define MOST_TOTAL_NS (INT64_C(1) << 60)
@@ -95,12 +96,9 @@ struct track *builder_track(struct builder *builder, struct process *process, in
 static int64_t advance(struct track *track, int64_t time_ns)
 {
     struct process *process = track->process;
-    if (time_ns > track->latest_ns)
-        track->latest_ns = time_ns;
-    if (track->latest_ns > process->end_ns)
-        process->end_ns = track->latest_ns;
-    if (track->latest_ns < process->start_ns)
-        process->start_ns = track->latest_ns;
+    track->latest_ns = MAX(track->latest_ns, time_ns);
+    process->end_ns = MAX(process->end_ns, track->latest_ns);
+    process->start_ns = MIN(process->start_ns, track->latest_ns);
     return track->latest_ns;
 }
 

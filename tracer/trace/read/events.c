@@ -31,16 +31,11 @@ static enum metadata_kind metadata_kind_of(const struct envelope *event)
     return schema_find(metadata_names, METADATA_COUNT, event->name, strlen(event->name));
 }
 
-static struct lookup_key pid_key(const struct envelope *event)
-{
-    return (struct lookup_key){.first = (uintptr_t)event->pid};
-}
-
 static const char *add_header(struct reading *reading, const struct envelope *event)
 {
     reading->process = builder_process(reading->builder, reading->path, event->pid,
                                        event->time_ns > 0 ? event->time_ns : 0);
-    lookup_put(&reading->processes, pid_key(event), reading->process);
+    lookup_put(&reading->processes, (struct lookup_key){.first = event->pid}, reading->process);
     int64_t format = arg_number(reading->process->header, KEY_FORMAT);
     if (format > TRACE_FORMAT)
         return arena_printf(&reading->scratch,
@@ -125,8 +120,8 @@ static const char *add_event(struct reading *reading, const struct envelope *eve
     if (!reading->process)
         return "it is JSON, but does not start with importtrace's header event";
     if (reading->process->pid != event->pid) {
-        struct process *other = lookup_get(&reading->processes, pid_key(event));
-        reading->process = other ? other : reading->process;
+        struct lookup_key pid = {.first = event->pid};
+        reading->process = lookup_get(&reading->processes, pid) ?: reading->process;
     }
     const char *cause = NULL;
     if (event->phase == 'M')

@@ -1,4 +1,4 @@
-/* Reads the JSON events of one file into a model. */
+/* Reads one file into a model: JSON events, or the log of `python -X importtime` or `=2`. */
 #ifndef IMPORTTRACE_TRACE_READ_EVENTS_H
 #define IMPORTTRACE_TRACE_READ_EVENTS_H
 
@@ -18,5 +18,13 @@ enum events_result {
 /* Unless the result is EVENTS_READ, `cause` says why. */
 enum events_result events_read(struct builder *builder, FILE *stream, const char *path, char *cause,
                                size_t cause_size);
+
+enum {
+    MOST_BYTES_BEFORE_LOG = 64 * 1024 * 1024
+};
+
+/* As events_read, but it leaves `cause` alone for a file that is not such a log. */
+enum events_result importtime_read(struct builder *builder, FILE *stream, const char *path,
+                                   char *cause, size_t cause_size);
 
 #endif

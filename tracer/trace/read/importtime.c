@@ -1,4 +1,4 @@
-#include "trace/read/importtime.h"
+#include "trace/read/events.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "trace/read/events.h"
-#include "trace/read/importtime.h"
 #include "trace/read/pipe.h"
 
 #define MOST_FILE_BYTES (INT64_C(4) << 30)

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/lines.h"
-#include "trace/read/importtime.h"
+#include "trace/read/events.h"
 #include "trace/read/importtime_line.h"
 #include "trace/read/splitter.h"
 

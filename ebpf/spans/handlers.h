@@ -1,8 +1,29 @@
-/* The `module`, `finder` and `loader` spans. */
-#ifndef IMPORTTRACE_EBPF_LOADS_H
-#define IMPORTTRACE_EBPF_LOADS_H
+/* What each kind of record does to a track. */
+#ifndef IMPORTTRACE_EBPF_HANDLERS_H
+#define IMPORTTRACE_EBPF_HANDLERS_H
 
 #include "ebpf/spans/track.h"
+
+/* imports.c: the `import` spans that a probe saw, and those inferred from the loads they caused. */
+
+void import_start(struct timeline *timeline, struct open_track *track, const struct event *event);
+
+/* The import must be on top of the track. */
+void import_return(struct timeline *timeline, struct open_track *track, const struct event *event);
+
+/* For the first finder of a load or a reload: leaves the import that caused it on top of the track.
+ */
+void import_for_search(struct timeline *timeline, struct open_track *track,
+                       const struct event *event);
+
+/* Ends the inferred imports on top of the track, other than a reload that the event is part of.
+ * `event` may be NULL. */
+void import_end_inferred(struct timeline *timeline, struct open_track *track,
+                         const struct event *event);
+
+struct error_details failure_of(const struct event *event);
+
+/* loads.c: the `module`, `finder` and `loader` spans. */
 
 void finder_start(struct timeline *timeline, struct open_track *track, const struct event *event);
 void finder_end(struct timeline *timeline, struct open_track *track, const struct event *event);
