@@ -15,7 +15,7 @@ DOCS = (ROOT / "docs/trace-format.md").read_text(encoding="utf-8")
 TYPES = {"TEXT": (str,), "NUMBER": (int, float), "FLAG": (bool,), "LIST": (list,)}
 
 # Lower-case words that the docs set as code, though they are not of the schema.
-ENVELOPE = {"args", "cat", "dur", "i", "ph", "pid", "tid", "ts"}
+ENVELOPE = {"args", "cat", "dur", "ph", "pid", "tid", "ts"}
 PYTHON_AND_C = {"__all__", "__main__", "errno", "find_module", "find_spec", "_io"}
 
 
@@ -59,7 +59,8 @@ ENUMERATED = {
 
 
 def code_words(text):
-    return set(re.findall(r"`([a-z_][a-z_-]*)(?:: \w+)?`", text))
+    """A single letter is a phase, or a module in an example."""
+    return set(re.findall(r"`([a-z_][a-z_-]+)(?:: \w+)?`", text))
 
 
 def first_cells(heading):
