@@ -15,8 +15,9 @@ DOCS = (ROOT / "docs/trace-format.md").read_text(encoding="utf-8")
 TYPES = {"TEXT": (str,), "NUMBER": (int, float), "FLAG": (bool,), "LIST": (list,)}
 
 # Lower-case words that the docs set as code, though they are not of the schema.
-ENVELOPE = {"args", "cat", "dur", "ph", "pid", "tid", "ts"}
+ENVELOPE = {"args", "cat", "dur", "i", "ph", "pid", "tid", "ts"}
 PYTHON_AND_C = {"__all__", "__main__", "errno", "find_module", "find_spec", "_io"}
+EXAMPLE_MODULES = {"a"}
 
 
 def rows(table):
@@ -59,8 +60,7 @@ ENUMERATED = {
 
 
 def code_words(text):
-    """A single letter is a phase, or a module in an example."""
-    return set(re.findall(r"`([a-z_][a-z_-]+)(?:: \w+)?`", text))
+    return set(re.findall(r"`([a-z_][a-z_-]*)(?:: \w+)?`", text))
 
 
 def first_cells(heading):
@@ -99,7 +99,7 @@ def test_docs_name_each_value():
 
 def test_docs_name_nothing_that_the_schema_lacks():
     known = KEYS | set(KINDS.values()) | {text for _, text in VALUES}
-    assert code_words(DOCS) - known - ENVELOPE - PYTHON_AND_C == set()
+    assert code_words(DOCS) - known - ENVELOPE - PYTHON_AND_C - EXAMPLE_MODULES == set()
     for kind in ("import", "module"):
         assert {(kind, key) for key in first_cells(f"### `{kind}`")} <= CARRIED.keys()
 
