@@ -90,7 +90,7 @@ def test_case(each_python, name, tmp_path):
     expected = each_python.run(*case["args"], cwd=CASES / name, env=hook_env)
     probed = under_probes(f"{tmp_path}/probes/", *command, cwd=CASES / name, env=env)
 
-    assert probed.returncode == (case["exit"] if case["exit"] >= 0 else 128 - case["exit"])
+    assert probed.returncode == case["exit"]
     if name != "startup-state":  # It prints its environment.
         assert (probed.stdout, probed.stderr) == (expected.stdout, expected.stderr)
     traces = read_awaited(tmp_path / "probes")
