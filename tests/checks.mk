@@ -194,3 +194,4 @@ format: $(VENV)/requirements ## Format the C and the Python
 	$(VENV)/bin/ruff format
 
 include tests/guests.mk
+include tests/patch-releases.mk
