@@ -79,11 +79,6 @@ class Python:
             shutil.copy(next(self.site_packages.glob(pattern)), copy.site_packages)
         return copy
 
-    def require(self, oldest=10, newest=99):
-        """Skips the test unless this is Python 3.oldest to 3.newest."""
-        if not oldest <= self.version[1] <= newest:
-            pytest.skip(f"what this tests does not exist in Python 3.{self.version[1]}")
-
     def trace(self, folder, main, *options, status=0, env=None, **modules):
         """Writes main.py and NAME.py for each module, runs them traced and reads the trace."""
         files = {f"{name}.py": source for name, source in modules.items()}
