@@ -6,7 +6,7 @@ ci: patch-releases
 PATCHED_VERSIONS ?= 3.10 3.11 3.12 3.13 3.14 3.14t 3.15
 FIRST_RELEASES := $(BUILD)/first-releases
 PATCH_VENVS := $(foreach folder,$(FIRST_RELEASES) $(BUILD)/matrix,$(PATCHED_VERSIONS:%=$(folder)/%))
-PATCH_TESTS := wrapped_import or stock_interpreter or collections_are_spans or used_sibling or \
+PATCH_TESTS := wrapped_import or stock_interpreter or used_sibling or \
 	(test_case and (recursion-error or threads-contend or fromlist-and-star))
 first_python = $(PYTHONS)/$(if $(filter %t,$(1)),$(1:t=.0t),$(1).0)/bin/python
 

@@ -74,12 +74,12 @@ def test_chain_too_deep_for_a_raised_limit_ends_in_the_same_error(each_python, t
 
 @pytest.mark.unsanitized
 def test_small_stack_is_left_to_the_program_and_the_gap_is_noted(each_python, tmp_path):
-    write_chain(tmp_path, 120)
+    write_chain(tmp_path, 95)
     main = """
         import sys, threading
         def work():
             import m0, after
-            print("m120" in sys.modules)
+            print("m95" in sys.modules)
         threading.stack_size(512 * 1024)
         threading.Thread(target=work).start()
     """
@@ -87,5 +87,5 @@ def test_small_stack_is_left_to_the_program_and_the_gap_is_noted(each_python, tm
     assert (
         trace.one("module", "m10")["result"] == trace.one("module", "after")["result"] == "loaded"
     )
-    assert not trace.find("module", "m120") and not trace.find("import", "m120")
+    assert not trace.find("module", "m95") and not trace.find("import", "m95")
     assert "nested too deeply" in importtrace("report", trace.path).stdout

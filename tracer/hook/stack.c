@@ -9,7 +9,7 @@ enum {
     BYTES_PER_CALL = 600,
     CALLS_THAT_ALWAYS_FIT = 10,
     /* Hooks may take one byte for every so many that are still free. */
-    FREE_BYTES_PER_BYTE = 4,
+    FREE_BYTES_PER_BYTE = 7,
 };
 
 _Thread_local int stack_hook_calls;
