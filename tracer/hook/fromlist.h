@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_FROMLIST_H
 #define IMPORTTRACE_HOOK_FROMLIST_H
 
-#include "hook/compat.h"
+#include "hook/compat/compat.h"
 #include "trace/write/writer.h"
 
 /* Writes `submodules`, and `missing` too if the caller is about to bind the names. */

@@ -1,11 +1,11 @@
 #include "hook/hooks.h"
 
 #include "hook/collections.h"
+#include "hook/compat/shortcut.h"
 #include "hook/metadata.h"
 #include "hook/notices.h"
 #include "hook/peek.h"
 #include "hook/reification.h"
-#include "hook/shortcut.h"
 #include "hook/spans.h"
 #include "hook/stack.h"
 

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_LAZY_H
 #define IMPORTTRACE_HOOK_LAZY_H
 
-#include "hook/compat.h"
+#include "hook/compat/compat.h"
 #include "trace/write/writer.h"
 
 struct declaration;

@@ -3,7 +3,7 @@
 #ifndef IMPORTTRACE_HOOK_PEEK_H
 #define IMPORTTRACE_HOOK_PEEK_H
 
-#include "hook/compat.h"
+#include "hook/compat/compat.h"
 
 /* Declares a variable whose reference is released when it goes out of scope. */
 #define OWNED __attribute__((cleanup(release_owned))) PyObject *

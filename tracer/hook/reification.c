@@ -1,8 +1,8 @@
 #include "hook/reification.h"
 
+#include "hook/compat/shortcut.h"
 #include "hook/lazy.h"
 #include "hook/peek.h"
-#include "hook/shortcut.h"
 
 static _Thread_local struct reification current;
 static _Thread_local bool saw_package, saw_module;

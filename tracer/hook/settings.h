@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_SETTINGS_H
 #define IMPORTTRACE_HOOK_SETTINGS_H
 
-#include "hook/compat.h"
+#include "hook/compat/compat.h"
 
 struct settings {
     char destination[PATH_MAX];

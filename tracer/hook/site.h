@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_SITE_H
 #define IMPORTTRACE_HOOK_SITE_H
 
-#include "hook/compat.h"
+#include "hook/compat/compat.h"
 #include "trace/write/writer.h"
 
 /* The texts are borrowed from `owner` and from the frame's code. Release it when done. */

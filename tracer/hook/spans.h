@@ -8,7 +8,7 @@
 #ifndef IMPORTTRACE_HOOK_SPANS_H
 #define IMPORTTRACE_HOOK_SPANS_H
 
-#include "hook/compat.h"
+#include "hook/compat/compat.h"
 #include "trace/write/writer.h"
 
 struct span;

@@ -1,6 +1,6 @@
 /* All that differs between CPython versions, and every use of its internals. */
-#ifndef IMPORTTRACE_HOOK_COMPAT_H
-#define IMPORTTRACE_HOOK_COMPAT_H
+#ifndef IMPORTTRACE_HOOK_COMPAT_COMPAT_H
+#define IMPORTTRACE_HOOK_COMPAT_COMPAT_H
 
 #include <Python.h>
 

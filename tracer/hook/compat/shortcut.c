@@ -1,4 +1,4 @@
-#include "hook/shortcut.h"
+#include "hook/compat/shortcut.h"
 
 #include <stdatomic.h>
 

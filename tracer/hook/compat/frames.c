@@ -1,0 +1,133 @@
+/* Reads frames in place. */
+#include "hook/compat/internals.h"
+
+#if PYTHON(11)
+#define NATIVE(frame) ((_PyInterpreterFrame *)(frame))
+
+static struct frame *first_complete(_PyInterpreterFrame *frame)
+{
+    while (frame && _PyFrame_IsIncomplete(frame))
+        frame = frame->previous;
+    return (struct frame *)frame;
+}
+#else
+#define NATIVE(frame) ((PyFrameObject *)(frame))
+#endif
+
+INLINED struct frame *frame_current(void)
+{
+#if PYTHON(13)
+    return first_complete(thread_state()->current_frame);
+#elif PYTHON(11)
+    return first_complete(thread_state()->cframe->current_frame);
+#else
+    return (struct frame *)thread_state()->frame;
+#endif
+}
+
+INLINED struct frame *frame_caller(struct frame *frame)
+{
+#if PYTHON(11)
+    return frame ? first_complete(NATIVE(frame)->previous) : NULL;
+#else
+    return frame ? (struct frame *)NATIVE(frame)->f_back : NULL;
+#endif
+}
+
+PyCodeObject *frame_code(struct frame *frame)
+{
+#if PYTHON(13)
+    return _PyFrame_GetCode(NATIVE(frame));
+#else
+    return NATIVE(frame)->f_code;
+#endif
+}
+
+PyObject *frame_globals(struct frame *frame)
+{
+    return NATIVE(frame)->f_globals;
+}
+
+static const uint8_t *instruction_of(struct frame *frame)
+{
+#if PYTHON(13)
+    return (const uint8_t *)NATIVE(frame)->instr_ptr;
+#elif PYTHON(11)
+    return (const uint8_t *)NATIVE(frame)->prev_instr;
+#else
+    int index = NATIVE(frame)->f_lasti < 0 ? 0 : NATIVE(frame)->f_lasti;
+    const uint8_t *at = (const uint8_t *)PyBytes_AS_STRING(frame_code(frame)->co_code) + 2 * index;
+    while (*at == EXTENDED_ARG)
+        at += 2;
+    return at;
+#endif
+}
+
+uintptr_t frame_position(struct frame *frame)
+{
+    return (uintptr_t)instruction_of(frame);
+}
+
+int frame_opcode(struct frame *frame)
+{
+    return *instruction_of(frame);
+}
+
+bool frame_runs_import_statement(struct frame *frame)
+{
+    return frame_opcode(frame) == IMPORT_NAME;
+}
+
+int frame_line(struct frame *frame, struct line_bookmark *bookmark)
+{
+    PyCodeObject *code = frame_code(frame);
+#if PYTHON(11)
+    int offset = 2 * _PyInterpreterFrame_LASTI(NATIVE(frame));
+#else
+    int offset = 2 * NATIVE(frame)->f_lasti;
+#endif
+    if (!bookmark || offset < 0)
+        return PyCode_Addr2Line(code, offset);
+    if (*bookmark->table != code->co_linetable || bookmark->first_line != code->co_firstlineno ||
+        offset < bookmark->range.ar_start) {
+        const char *table = PyBytes_AS_STRING(code->co_linetable);
+        const void *end = table + PyBytes_GET_SIZE(code->co_linetable);
+        Py_XSETREF(*bookmark->table, Py_NewRef(code->co_linetable));
+        bookmark->first_line = code->co_firstlineno;
+        bookmark->range =
+            (PyCodeAddressRange){.ar_start = -1,
+                                 .ar_line = -1,
+                                 .opaque = {code->co_firstlineno, (const void *)table, end}};
+    }
+    return _PyCode_CheckLineNumber(offset, &bookmark->range);
+}
+
+INLINED bool frame_is_named(struct frame *frame, struct text name)
+{
+    return frame && peek_equals(frame_code(frame)->co_name, name);
+}
+
+INLINED PyObject *frame_local(struct frame *frame, struct text name)
+{
+    if (!frame)
+        return NULL;
+#if PYTHON(11)
+    PyObject *names = frame_code(frame)->co_localsplusnames;
+#else
+    PyObject *names = frame_code(frame)->co_varnames;
+#endif
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *each = PyTuple_GET_ITEM(names, i);
+        if (PyUnicode_GET_LENGTH(each) != name.length || !peek_equals(each, name))
+            continue;
+#if PYTHON(14)
+        _PyStackRef local = NATIVE(frame)->localsplus[i];
+        return PyStackRef_IsNull(local) ? NULL : PyStackRef_AsPyObjectBorrow(local);
+#elif PYTHON(11)
+        return NATIVE(frame)->localsplus[i];
+#else
+        return NATIVE(frame)->f_localsplus[i];
+#endif
+    }
+    return NULL;
+}
