@@ -4,7 +4,6 @@
 #include "hook/hooks.h"
 #include "hook/peek.h"
 #include "hook/site.h"
-#include "hook/steps.h"
 
 enum target_form {
     TARGET_NONE,
@@ -90,7 +89,7 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     if (!around || !around->module)
         return;
     OWNED argument = effect->form == TARGET_NONE ? NULL : peek_item(arguments, effect->argument);
-    bool in_body = span_is(around, &module_code_kind);
+    bool in_body = around->kind->runs_module_code;
     /* The import system's own reads are steps, and a descriptor was recorded when it was opened. */
     if (effect->kind == EFFECT_FILE && (!in_body || !argument || PyLong_Check(argument)))
         return;
@@ -150,14 +149,12 @@ static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSE
 
 static PyObject *on_start_thread(const struct call *call)
 {
-    if (!interpreter_audits_new_threads())
+    if (!interpreter_audits_new_threads)
         on_audit_event("_thread.start_new_thread", NULL, NULL);
     return call_through(call);
 }
 
 HOOK(start_thread, on_start_thread, "_thread", "start_new_thread", .optional = true);
-
-hook_list effect_hooks = {&start_thread, NULL};
 
 bool audit_install(void)
 {

@@ -2,8 +2,6 @@
  * a private list during imports: our callback, which then mirrors the program's after itself. */
 #include "hook/collections.h"
 
-#include <stdatomic.h>
-
 #include "hook/peek.h"
 #include "hook/recorder.h"
 #include "hook/spans.h"
@@ -31,13 +29,6 @@ static void write_collection(struct writer *writer, struct span *span,
 
 static const struct span_kind collection_kind = {CATEGORY_GC, .write_outcome = write_collection};
 
-static struct watch *current_watch(void)
-{
-    OWNED capsule =
-        dict_item(PyInterpreterState_GetDict(PyInterpreterState_Get()), NAME(STATE_KEY));
-    return capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
-}
-
 static long number_in(PyObject *info, PyObject *key)
 {
     OWNED number = dict_item(info, key);
@@ -46,7 +37,7 @@ static long number_in(PyObject *info, PyObject *key)
 
 static PyObject *on_collection(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t count)
 {
-    struct watch *watch = current_watch();
+    struct watch *watch = interpreter_data(STATE_KEY);
     if (!watch || count != 2)
         Py_RETURN_NONE;
     if (PyList_SetSlice(watch->private_list, 1, PY_SSIZE_T_MAX, watch->public_list) < 0)
@@ -77,33 +68,25 @@ void collections_install(void)
     static PyMethodDef definition = {"importtrace", (PyCFunction)(void (*)(void))on_collection,
                                      METH_FASTCALL, NULL};
     PyObject **slot = interpreter_gc_callbacks_slot();
-    struct watch *watch = slot && !current_watch() ? calloc(1, sizeof *watch) : NULL;
-    OWNED capsule = watch ? PyCapsule_New(watch, NULL, free_watch) : NULL;
-    if (capsule) {
-        /* Before 3.12 the list is made when the gc module first loads. */
-        if (!*slot)
-            *slot = PyList_New(0);
-        watch->slot = slot;
-        watch->public_list = Py_XNewRef(*slot);
-        watch->private_list = Py_BuildValue("[N]", PyCFunction_New(&definition, NULL));
-        if (watch->public_list && watch->private_list)
-            PyDict_SetItemString(PyInterpreterState_GetDict(PyInterpreterState_Get()), STATE_KEY,
-                                 capsule);
-    } else {
-        free(watch);
-    }
+    if (!slot || interpreter_data(STATE_KEY))
+        return;
+    /* Before 3.12 the list is made when the gc module first loads. */
+    if (!*slot)
+        *slot = PyList_New(0);
+    OWNED ours = *slot ? Py_BuildValue("[N]", PyCFunction_New(&definition, NULL)) : NULL;
+    struct watch *watch = ours ? interpreter_add_data(STATE_KEY, sizeof *watch, free_watch) : NULL;
+    if (watch)
+        *watch = (struct watch){
+            .slot = slot, .public_list = Py_NewRef(*slot), .private_list = Py_NewRef(ours)};
     PyErr_Clear();
 }
 
-static void adjust(int imports, int hiders)
+void collections_adjust(int imports, int hiders)
 {
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    struct watch *watch = current_watch();
+    SET_EXCEPTION_ASIDE(pending);
+    struct watch *watch = interpreter_data(STATE_KEY);
     if (watch) {
-        /* Only without a GIL can this wait, and the holder never blocks. */
-        while (atomic_flag_test_and_set(&watch->busy))
-            sched_yield();
+        spin_lock(&watch->busy);
         watch->imports += imports;
         watch->hiders += hiders;
         /* A collection walks the list by index: changing lists then would repeat a callback. */
@@ -113,20 +96,4 @@ static void adjust(int imports, int hiders)
             Py_XSETREF(*watch->slot, Py_NewRef(wanted));
         atomic_flag_clear(&watch->busy);
     }
-    PyErr_Restore(type, value, traceback);
-}
-
-void collections_watch(void)
-{
-    adjust(1, 0);
-}
-
-void collections_unwatch(void)
-{
-    adjust(-1, 0);
-}
-
-void collections_hide(bool hidden)
-{
-    adjust(0, hidden ? 1 : -1);
 }

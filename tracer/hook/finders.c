@@ -96,7 +96,3 @@ HOOK(acquire_lock, on_acquire_lock, "_imp", "acquire_lock");
 HOOK(release_lock, on_release_lock, "_imp", "release_lock");
 HOOK(get_spec, on_get_spec, BOOTSTRAP_EXTERNAL, "PathFinder._get_spec");
 HOOK(importer_cache, on_path_importer_cache, BOOTSTRAP_EXTERNAL, "PathFinder._path_importer_cache");
-
-hook_list finder_hooks = {
-    &find_spec, &acquire_lock, &release_lock, &get_spec, &importer_cache, NULL,
-};

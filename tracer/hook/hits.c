@@ -1,7 +1,5 @@
 #include "hook/hits.h"
 
-#include <stdatomic.h>
-
 enum {
     SLOTS = 1 << 14,
     MOST_SITES = SLOTS / 4 * 3,

@@ -3,8 +3,11 @@
 #define IMPORTTRACE_HOOK_HOOKS_H
 
 #include "hook/recorder.h"
+#include "hook/resolve.h"
+#include "hook/spans.h"
 
 struct hook {
+    struct hook *next;
     const char *module;
     /* "function", "Class.method", or "list[]function" for the function of that name in a list */
     const char *path;
@@ -36,36 +39,32 @@ struct call {
         const struct call call = {&(name), callable, args, nargsf, kwnames};                       \
         return recorder_is_on() ? handler(&call) : call_through(&call);                            \
     }                                                                                              \
+    __attribute__((constructor)) static void name##_add(void)                                      \
+    {                                                                                              \
+        (name).next = all_hooks;                                                                   \
+        all_hooks = &(name);                                                                       \
+    }                                                                                              \
     static struct hook name = {.module = (module_name), .entry = name##_entry, .path = __VA_ARGS__}
 
 #define BOOTSTRAP "_frozen_importlib"
 #define BOOTSTRAP_EXTERNAL "_frozen_importlib_external"
 
-/* Each file's hooks, ending in NULL. */
-typedef struct hook *const hook_list[];
-extern hook_list import_hooks, lazy_hooks, finder_hooks, path_hook_hooks, loader_hooks, step_hooks,
-    lock_hooks, effect_hooks, lifetime_hooks;
+/* Every hook adds itself when the library loads. */
+extern struct hook *all_hooks;
 
 PyObject *call_through(const struct call *call);
 
-/* Takes all hooks out for the length of the call, so that what it imports costs no more stack. */
-PyObject *call_unhooked(const struct call *call);
-
 /* Runs the call inside `span`, and closes that. */
-struct span;
 PyObject *call_and_close(const struct call *call, struct span *span);
 
 /* Borrowed, or NULL if it was not passed. */
 PyObject *call_argument(const struct call *call, Py_ssize_t position, struct text keyword);
 
-/* These work on the current interpreter. */
-void hooks_install(void);
-void hooks_remove(void);
+/* From the arguments of __import__ or __lazy_import__. A level that is no plain int counts as 0. */
+struct request request_of_call(const struct call *call);
 
-/* Names the functions that could not be hooked, once, on stderr and in the trace. */
-void hooks_report_failures(void);
-
-/* For importlib and zipimport, which may load, or load again, after tracing began. */
-void hooks_install_in_new_module(PyObject *name, PyObject *namespace);
+/* Whether the hook calls in progress have taken so much of this thread's C stack that the program
+ * might run out. Each stays on it for as long as its import lasts. */
+bool stack_is_short(void);
 
 #endif

@@ -3,17 +3,14 @@
 #include "hook/failure.h"
 #include "hook/fromlist.h"
 #include "hook/hits.h"
-#include "hook/lazy.h"
 #include "hook/metadata.h"
 #include "hook/module_span.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
-#include "hook/steps.h"
 
 struct import_detail {
     struct import import;
     uint64_t fingerprint; /* 0 if its hits are always listed */
-    bool loaded;
 };
 
 #define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
@@ -50,8 +47,11 @@ static void write_start(struct writer *writer, struct span *span)
     site_write(writer, &site);
     site_release(&site);
     writer_string(writer, KEY_VIA, via_names[import->via]);
-    if (import->declaration)
-        lazy_write_declared_site(writer, import->declaration);
+    if (import->declaration) {
+        writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
+        writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
+        writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
+    }
     write_interpreter(writer);
     if (!resolution.source)
         resolution_release(&resolution);
@@ -76,17 +76,16 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         return;
     }
     writer_text(writer, KEY_RESULT,
-                detail->loaded ? text_from_string(RESULT_LOADED) : text_from_string(RESULT_HIT));
+                span->ran_module ? text_from_string(RESULT_LOADED) : text_from_string(RESULT_HIT));
     /* The import succeeded, so sys.modules has not been torn down. */
     OWNED module = dict_item(PyImport_GetModuleDict(), ABSOLUTE(span));
-    OWNED spec = dict_item(peek_namespace(module), NAME("__spec__"));
-    OWNED initializing = peek_attribute(spec, NAME("_initializing"));
-    writer_flag(writer, KEY_PARTIAL, initializing == Py_True);
+    bool partial = peek_is_initializing(peek_namespace(module));
+    writer_flag(writer, KEY_PARTIAL, partial);
     bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
     fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist, binds_names);
 }
 
-const struct span_kind import_kind = {
+static const struct span_kind import_kind = {
     CATEGORY_IMPORT,
     .prepare = prepare,
     .write_start = write_start,
@@ -100,15 +99,10 @@ static uint64_t mix(uint64_t digest, uint64_t value)
     return digest ^ digest >> 29;
 }
 
-static uint64_t hash_of(PyObject *string)
-{
-    return is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 0;
-}
-
 /* Opening a module's file hits `_io`. That is the import system's doing, and no edge. */
 static struct span *module_that_depends(const struct import *import, const struct span *parent)
 {
-    if (!parent || (import->via == VIA_C && span_is(parent, &step_kind) &&
+    if (!parent || (import->via == VIA_C && parent->kind->is_importlib_step &&
                     parent->anchor == frame_caller(import->site)))
         return NULL;
     return parent->module;
@@ -118,7 +112,7 @@ static struct span *module_that_depends(const struct import *import, const struc
  * object is kept alive, so addresses are backed up by what was at them. */
 static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
 {
-    uint64_t digest = mix(hash_of(import->request.name), (uint64_t)import->request.level);
+    uint64_t digest = mix(peek_hash(import->request.name), (uint64_t)import->request.level);
     const struct span *module = module_that_depends(import, parent);
     if (module)
         digest = mix(digest, module->start_ns);
@@ -126,14 +120,15 @@ static uint64_t fingerprint_of(const struct import *import, const struct span *p
         PyCodeObject *code = frame_code(import->site);
         digest = mix(digest, frame_position(import->site));
         digest = mix(digest, (uintptr_t)frame_globals(import->site));
-        digest = mix(digest, hash_of(code->co_filename) + (uint64_t)code->co_firstlineno);
+        digest = mix(digest, peek_hash(code->co_filename) + (uint64_t)code->co_firstlineno);
     }
     /* A statement's fromlist is a constant of its code. A call's arguments can vary. */
     if (import->via != VIA_STATEMENT) {
-        digest = mix(digest, import->request.name_has_dots ? hash_of(import->request.context) : 0);
+        digest =
+            mix(digest, import->request.name_has_dots ? peek_hash(import->request.context) : 0);
         for (Py_ssize_t i = 0; i < peek_length(import->fromlist); i++) {
             OWNED item = peek_item(import->fromlist, i);
-            digest = mix(digest, hash_of(item));
+            digest = mix(digest, peek_hash(item));
         }
     }
     return digest | 1;
@@ -146,7 +141,7 @@ struct span *import_open(const struct import *import, struct span *parent, struc
     struct span *span = fingerprint && hits_seem_known(fingerprint)
                             ? span_open_untimed(parent, &import_kind, frame)
                             : span_open(parent, &import_kind, NO_TEXT);
-    *DETAIL(span) = (struct import_detail){*import, fingerprint, false};
+    *DETAIL(span) = (struct import_detail){*import, fingerprint};
     return span;
 }
 
@@ -191,26 +186,4 @@ PyObject *import_close(struct span *span, PyObject *result)
         span->flush_at_close = true;
     span_close(span);
     return result;
-}
-
-struct span *import_around(struct span *span)
-{
-    while (span && span->kind->is_scope)
-        span = span->parent;
-    return span_is(span, &import_kind) ? span : NULL;
-}
-
-void import_mark_loaded(struct span *span)
-{
-    DETAIL(span)->loaded = true;
-}
-
-const char *import_step(struct span *span, PyObject *name)
-{
-    if (!is_string(name) || !ABSOLUTE(span))
-        return NULL;
-    Py_ssize_t length = PyUnicode_GET_LENGTH(name);
-    if (length > PyUnicode_GET_LENGTH(ABSOLUTE(span)))
-        return STEP_FROMLIST;
-    return PyUnicode_FindChar(name, '.', 0, length, 1) < 0 ? STEP_HEAD : STEP_TAIL;
 }

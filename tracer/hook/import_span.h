@@ -3,6 +3,7 @@
 #define IMPORTTRACE_HOOK_IMPORT_SPAN_H
 
 #include "hook/resolve.h"
+#include "hook/site.h"
 #include "hook/spans.h"
 
 /* The objects are borrowed from the call. */
@@ -10,23 +11,14 @@ struct import {
     struct request request;
     PyObject *fromlist;
     struct frame *site;
-    const struct declaration *declaration;
+    const struct site *declaration; /* of a lazy import */
     enum via via;
 };
-
-extern const struct span_kind import_kind;
 
 /* `frame` is the current one. */
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame);
 
 /* Closes the span, or only counts it if it is a repeated hit. Gives `result` back. */
 PyObject *import_close(struct span *span, PyObject *result);
-
-/* The import that `span` is a direct part of, or NULL. Accepts NULL. */
-struct span *import_around(struct span *span);
-void import_mark_loaded(struct span *span);
-
-/* The part that the module `name` plays in an import whose start is written. */
-const char *import_step(struct span *span, PyObject *name);
 
 #endif

@@ -1,12 +1,11 @@
 /* The ways into the import system. Each opens an `import` span. */
 #include "hook/collections.h"
-#include "hook/hooks.h"
 #include "hook/import_span.h"
+#include "hook/install.h"
 #include "hook/lazy.h"
 #include "hook/module_span.h"
 #include "hook/peek.h"
 #include "hook/reification.h"
-#include "hook/stack.h"
 
 /* The program may wrap __import__. The statement is then a few frames further out. */
 static struct frame *statement_behind_wrappers(struct frame *frame, PyObject *globals)
@@ -125,15 +124,15 @@ static struct span *open_direct_import(PyObject *name, struct span *parent, bool
 static PyObject *find_and_load_inside(const struct call *call, struct span *parent)
 {
     if (stack_is_short()) {
-        import_mark_loaded(import_around(parent));
+        import_around(parent)->ran_module = true;
         return call_unhooked(call);
     }
     bool outermost = !parent->module;
     if (outermost)
-        collections_watch();
+        collections_adjust(1, 0);
     PyObject *result = call_and_close(call, span_open(parent, &find_and_load_scope, NO_TEXT));
     if (outermost)
-        collections_unwatch();
+        collections_adjust(-1, 0);
     return result;
 }
 
@@ -158,7 +157,3 @@ HOOK(importlib_import, on_dunder_import, BOOTSTRAP, "__import__");
 HOOK(import_module, on_import_module, "importlib", "import_module");
 HOOK(reload, on_reload, "importlib", "reload");
 HOOK(find_and_load, on_find_and_load, BOOTSTRAP, "_find_and_load");
-
-hook_list import_hooks = {
-    &builtin_import, &importlib_import, &import_module, &reload, &find_and_load, NULL,
-};

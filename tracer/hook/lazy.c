@@ -6,8 +6,6 @@
 #include "hook/metadata.h"
 #include "hook/module_span.h"
 #include "hook/peek.h"
-#include "hook/resolve.h"
-#include "hook/site.h"
 
 enum {
     BUCKETS = 1024,
@@ -58,7 +56,7 @@ static uint64_t bits_of(PyObject *fromlist)
     for (Py_ssize_t i = 0; i < peek_length(fromlist); i++) {
         OWNED name = peek_item(fromlist, i);
         if (is_string(name))
-            bits |= (uint64_t)1 << ((uint64_t)PyUnicode_Type.tp_hash(name) % 64);
+            bits |= (uint64_t)1 << (peek_hash(name) % 64);
     }
     return bits;
 }
@@ -74,7 +72,7 @@ static int fit(const struct declaration *declaration, struct text name, uint64_t
     return 1 + exact + 2 * !declaration->reified + 4 * (declaration->globals == globals);
 }
 
-const struct declaration *lazy_find(PyObject *name, PyObject *fromlist, PyObject *globals)
+const struct site *lazy_find(PyObject *name, PyObject *fromlist, PyObject *globals)
 {
     if (!declarations || !is_string(name) || !recorder_acquire())
         return NULL;
@@ -92,14 +90,7 @@ const struct declaration *lazy_find(PyObject *name, PyObject *fromlist, PyObject
     if (best && text.length == best->name.length)
         best->reified = true;
     recorder_release();
-    return best;
-}
-
-void lazy_write_declared_site(struct writer *writer, const struct declaration *declaration)
-{
-    writer_text(writer, KEY_DECLARED_IMPORTER, declaration->site.importer);
-    writer_text(writer, KEY_DECLARED_FILE, declaration->site.file);
-    writer_integer(writer, KEY_DECLARED_LINE, declaration->site.line);
+    return best ? &best->site : NULL;
 }
 
 static void remember(struct declaration declaration)
@@ -158,10 +149,8 @@ static PyObject *call_as_statement_would(const struct call *call)
     if (PyDict_SetItemString(globals, "__builtins__", PyEval_GetBuiltins()) < 0)
         return NULL;
     PyObject *result = call_through(call);
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
+    SET_EXCEPTION_ASIDE(pending);
     PyDict_DelItemString(globals, "__builtins__");
-    PyErr_Restore(type, value, traceback);
     return result;
 }
 
@@ -177,5 +166,3 @@ static PyObject *on_lazy_import(const struct call *call)
 }
 
 HOOK(lazy_import, on_lazy_import, "builtins", "__lazy_import__");
-
-hook_list lazy_hooks = {&lazy_import, NULL};

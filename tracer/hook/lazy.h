@@ -2,14 +2,9 @@
 #ifndef IMPORTTRACE_HOOK_LAZY_H
 #define IMPORTTRACE_HOOK_LAZY_H
 
-#include "hook/compat/compat.h"
-#include "trace/write/writer.h"
-
-struct declaration;
+#include "hook/site.h"
 
 /* The declaration that the interpreter is reifying with these arguments, or NULL. */
-const struct declaration *lazy_find(PyObject *name, PyObject *fromlist, PyObject *globals);
-
-void lazy_write_declared_site(struct writer *writer, const struct declaration *declaration);
+const struct site *lazy_find(PyObject *name, PyObject *fromlist, PyObject *globals);
 
 #endif

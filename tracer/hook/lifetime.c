@@ -1,14 +1,8 @@
 #include "hook/lifetime.h"
 
 #include "hook/peek.h"
-#include "hook/spans.h"
 
-static void write_path(struct writer *writer, struct span *span)
-{
-    writer_text(writer, KEY_PATH, peek_text(span->held[0]));
-}
-
-static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = write_path};
+static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = span_write_path};
 
 PyObject *lifetime_call_as_startup(const struct call *call, PyObject *path)
 {
@@ -66,7 +60,3 @@ HOOK(addpackage, on_addpackage, "site", "addpackage", .optional = true);
 HOOK(exit_at_once, on_exit_at_once, "posix", "_exit", .optional = true);
 HOOK(exec_program, on_exec_program, "posix", "execv", .optional = true);
 HOOK(exec_with_environment, on_exec_program, "posix", "execve", .optional = true);
-
-hook_list lifetime_hooks = {
-    &addpackage, &exit_at_once, &exec_program, &exec_with_environment, NULL,
-};

@@ -45,7 +45,7 @@ struct run run_enter(PyObject *name, PyObject *spec, struct text step)
     if (!is_running(run.inner, name)) {
         run.watches_collections = !run.inner || !run.inner->module;
         if (run.watches_collections)
-            collections_watch();
+            collections_adjust(1, 0);
         run.inner = run.opened = module_open_for_run(run.inner, name);
     }
     module_note(run.inner->module, LOAD_BEGAN);
@@ -70,7 +70,7 @@ PyObject *run_leave(struct run run, PyObject *result)
     if (run.opened)
         span_close(run.opened);
     if (run.watches_collections)
-        collections_unwatch();
+        collections_adjust(-1, 0);
     return result;
 }
 
@@ -125,7 +125,3 @@ HOOK(module_from_spec, on_module_from_spec, BOOTSTRAP, "module_from_spec");
 HOOK(load_legacy, on_load_backward_compatible, BOOTSTRAP, "_load_backward_compatible");
 HOOK(exec_in_existing, on_exec_in_existing_module, BOOTSTRAP, "_exec");
 HOOK(exec_module, on_exec_module, BOOTSTRAP_EXTERNAL, "_LoaderBasics.exec_module");
-
-hook_list loader_hooks = {
-    &load_unlocked, &module_from_spec, &load_legacy, &exec_in_existing, &exec_module, NULL,
-};

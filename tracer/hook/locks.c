@@ -50,5 +50,3 @@ static PyObject *on_module_lock_acquire(const struct call *call)
 }
 
 HOOK(module_lock_acquire, on_module_lock_acquire, BOOTSTRAP, "_ModuleLock.acquire");
-
-hook_list lock_hooks = {&module_lock_acquire, NULL};

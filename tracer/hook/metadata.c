@@ -76,7 +76,7 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
 {
     const char *version = Py_GetVersion();
     writer_text(writer, KEY_PYTHON, (struct text){version, strcspn(version, " "), TEXT_UTF8});
-    writer_flag(writer, KEY_FREE_THREADED, interpreter_is_free_threaded());
+    writer_flag(writer, KEY_FREE_THREADED, interpreter_is_free_threaded);
     writer_text(writer, KEY_EXECUTABLE, peek_text(PySys_GetObject("executable")));
     write_strings(writer, KEY_ARGV, PySys_GetObject("orig_argv"));
     write_working_directory(writer);
@@ -100,19 +100,14 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
                                  "for Python " PY_VERSION ". Install it from source to see them.");
 }
 
-static uint64_t digest_with(uint64_t digest, PyObject *string)
-{
-    return digest * 1000003 + (is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 1);
-}
-
 void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns)
 {
     OWNED path = Py_XNewRef(PySys_GetObject("path"));
     OWNED main_file = file_of("__main__");
-    uint64_t digest = digest_with(1, main_file);
+    uint64_t digest = 1 + peek_hash(main_file);
     for (Py_ssize_t i = 0; i < peek_length(path); i++) {
         OWNED entry = peek_item(path, i);
-        digest = digest_with(digest, entry);
+        digest = digest * 1000003 + peek_hash(entry);
     }
     if (digest == written_path_digest)
         return;

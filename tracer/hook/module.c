@@ -1,6 +1,6 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
 #include "hook/audit.h"
-#include "hook/hooks.h"
+#include "hook/install.h"
 #include "hook/notices.h"
 #include "hook/peek.h"
 
@@ -14,10 +14,13 @@ static const char *start_tracing(struct settings *settings, enum claim claim)
     settings->audit = settings->audit && audit_install();
     hooks_install();
     const char *problem = recorder_start(settings, claim);
-    if (recorder_is_started())
+    if (recorder_is_started()) {
         hooks_report_failures();
-    else
+    } else {
         hooks_remove();
+        notices_warn(true, "cannot write %s: %s; the program goes on untraced",
+                     settings->destination, problem);
+    }
     return problem;
 }
 
@@ -34,13 +37,8 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
         switches_are_spent = true;
         notices_begin();
         const char *bad_setting = settings_read(&settings);
-        const char *problem = start_tracing(&settings, CLAIM_IF_ENDED);
-        if (problem) {
-            notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
-                         problem);
-        } else if (bad_setting) {
-            notices_warn_and_go_on("%s; using the default", bad_setting);
-        }
+        if (!start_tracing(&settings, CLAIM_IF_ENDED) && bad_setting)
+            notices_warn(false, "%s; using the default", bad_setting);
     }
     Py_RETURN_NONE;
 }
@@ -80,11 +78,8 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
     const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);
     if (problem && recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace was started by another thread");
-    if (problem) {
-        notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
-                     problem);
+    if (problem)
         Py_RETURN_NONE;
-    }
     return PyUnicode_DecodeFSDefault(recorder_path());
 }
 

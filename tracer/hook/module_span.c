@@ -1,7 +1,6 @@
 #include "hook/module_span.h"
 
 #include "hook/failure.h"
-#include "hook/import_span.h"
 #include "hook/metadata.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
@@ -26,6 +25,17 @@ void write_interpreter(struct writer *writer)
     PyInterpreterState *interpreter = PyInterpreterState_Get();
     if (interpreter != PyInterpreterState_Main())
         writer_integer(writer, KEY_INTERPRETER, PyInterpreterState_GetID(interpreter));
+}
+
+/* The part that the module `name` plays in an import whose start is written. */
+static const char *import_step(struct span *span, PyObject *name)
+{
+    if (!is_string(name) || !span->name.length)
+        return NULL;
+    Py_ssize_t length = PyUnicode_GET_LENGTH(name);
+    if (length > span->name.length)
+        return STEP_FROMLIST;
+    return PyUnicode_FindChar(name, '.', 0, length, 1) < 0 ? STEP_HEAD : STEP_TAIL;
 }
 
 static void write_start(struct writer *writer, struct span *span)
@@ -116,10 +126,10 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 
     struct span *import = import_around(span->parent);
     if (import && found)
-        import_mark_loaded(import);
+        import->ran_module = true;
 }
 
-const struct span_kind module_kind = {
+static const struct span_kind module_kind = {
     CATEGORY_MODULE,
     .write_start = write_start,
     .write_outcome = write_outcome,

@@ -16,8 +16,6 @@ enum load_event {
     LOAD_SAVED = 1 << 6,
 };
 
-extern const struct span_kind module_kind;
-
 /* Open while _find_and_load runs. The module's span starts inside it, after its parents'. */
 extern const struct span_kind find_and_load_scope;
 

@@ -33,30 +33,17 @@ static bool show(char *message)
     return dprintf(STDERR_FILENO, "importtrace: %s\n", message) > 0;
 }
 
-__attribute__((format(printf, 1, 0))) static void warn(const char *format, va_list arguments)
+void notices_warn(bool tracing_ends, const char *format, ...)
 {
+    if (tracing_ends && warned)
+        return;
+    warned |= tracing_ends;
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(waiting, sizeof waiting, format, arguments);
+    va_end(arguments);
     if (show(waiting))
         waiting[0] = '\0';
-}
-
-void notices_warn_and_go_on(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    warn(format, arguments);
-    va_end(arguments);
-}
-
-void notices_warn(const char *format, ...)
-{
-    if (warned)
-        return;
-    warned = true;
-    va_list arguments;
-    va_start(arguments, format);
-    warn(format, arguments);
-    va_end(arguments);
 }
 
 void notices_at_exit(const char *path)

@@ -3,14 +3,14 @@
 #ifndef IMPORTTRACE_HOOK_NOTICES_H
 #define IMPORTTRACE_HOOK_NOTICES_H
 
+#include <stdbool.h>
+
 /* Remembers the stream, and allows one more warning. */
 void notices_begin(void);
 
-/* Only the first warning is shown. If stderr is redirected just now, it waits for the exit. */
-__attribute__((format(printf, 1, 2))) void notices_warn(const char *format, ...);
-
-/* For trouble that tracing survives. It leaves room for the warning that tracing has ended. */
-__attribute__((format(printf, 1, 2))) void notices_warn_and_go_on(const char *format, ...);
+/* Only the first warning that tracing ends is shown. If stderr is redirected just now, a warning
+ * waits for the exit. */
+__attribute__((format(printf, 2, 3))) void notices_warn(bool tracing_ends, const char *format, ...);
 
 /* Shows a warning that is still waiting, and names the trace unless `path` is NULL. */
 void notices_at_exit(const char *path);

@@ -86,5 +86,3 @@ HOOK(path_hooks, on_path_hooks, BOOTSTRAP_EXTERNAL, "PathFinder._path_hooks");
 HOOK(zip_hook, on_standard_hook, "zipimport", "zipimporter.__init__");
 HOOK(directory_hook, on_standard_hook, "sys", "path_hooks[]path_hook_for_FileFinder",
      .optional = true);
-
-hook_list path_hook_hooks = {&path_hooks, &zip_hook, &directory_hook, NULL};

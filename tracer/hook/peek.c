@@ -5,6 +5,20 @@ INLINED void release_owned(PyObject **object)
     Py_XDECREF(*object);
 }
 
+INLINED struct failure failure_fetch(void)
+{
+    struct failure failure = {0};
+    if (PyErr_Occurred())
+        PyErr_Fetch(&failure.type, &failure.value, &failure.traceback);
+    return failure;
+}
+
+INLINED void failure_restore(struct failure *failure)
+{
+    if (failure->type || PyErr_Occurred())
+        PyErr_Restore(failure->type, failure->value, failure->traceback);
+}
+
 INLINED bool is_string(PyObject *object)
 {
     return object && PyUnicode_Check(object);
@@ -36,6 +50,11 @@ bool peek_same_text(PyObject *one, PyObject *other)
     return is_string(one) && is_string(other) && PyUnicode_Compare(one, other) == 0;
 }
 
+uint64_t peek_hash(PyObject *string)
+{
+    return is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 0;
+}
+
 PyObject *peek_attribute(PyObject *object, PyObject *name)
 {
     if (!object || !name || _PyType_Lookup(Py_TYPE(object), name))
@@ -49,6 +68,13 @@ PyObject *peek_attribute(PyObject *object, PyObject *name)
 PyObject *peek_namespace(PyObject *module)
 {
     return module && PyModule_Check(module) ? PyModule_GetDict(module) : NULL;
+}
+
+bool peek_is_initializing(PyObject *namespace)
+{
+    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED initializing = peek_attribute(spec, NAME("_initializing"));
+    return initializing == Py_True;
 }
 
 PyObject *peek_module(const char *name)

@@ -9,6 +9,17 @@
 #define OWNED __attribute__((cleanup(release_owned))) PyObject *
 void release_owned(PyObject **object);
 
+/* An exception. All are NULL for none. */
+struct failure {
+    PyObject *type, *value, *traceback;
+};
+
+/* Sets a pending exception aside until the end of the scope. */
+#define SET_EXCEPTION_ASIDE(name)                                                                  \
+    __attribute__((cleanup(failure_restore))) struct failure name = failure_fetch()
+struct failure failure_fetch(void);
+void failure_restore(struct failure *failure);
+
 #define NAME(literal)                                                                              \
     __extension__({                                                                                \
         static struct identifier identifier = IDENTIFIER(literal);                                 \
@@ -22,12 +33,14 @@ bool is_something(PyObject *object);
 struct text peek_text(PyObject *string);
 bool peek_equals(PyObject *string, struct text ascii);
 bool peek_same_text(PyObject *one, PyObject *other);
+uint64_t peek_hash(PyObject *string);
 
 /* What an instance stores under `name`. Properties and __getattr__ are not consulted. */
 PyObject *peek_attribute(PyObject *object, PyObject *name);
 
 /* A module's dict, borrowed. This does not wake a LazyLoader's module. */
 PyObject *peek_namespace(PyObject *module);
+bool peek_is_initializing(PyObject *namespace);
 
 /* sys.modules[name]. */
 PyObject *peek_module(const char *name);

@@ -1,12 +1,10 @@
 #include "hook/recorder.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "hook/hits.h"
 #include "hook/metadata.h"
 #include "hook/notices.h"
-#include "hook/spans.h"
 #include "hook/usage.h"
 
 static struct writer writer;
@@ -95,10 +93,10 @@ void recorder_release(void)
         on = false;
         if (writer.reached_limit)
             notices_warn(
-                "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
+                true, "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
                 writer.file.path);
         else
-            notices_warn("cannot write %s: %s; the program goes on untraced",
+            notices_warn(true, "cannot write %s: %s; the program goes on untraced",
                          writer.file.path[0] ? writer.file.path : settings.destination,
                          writer.problem);
     }
@@ -123,7 +121,7 @@ struct writer *recorder_acquire(void)
 void recorder_fail(const char *cause)
 {
     on = false;
-    notices_warn("%s; the program goes on untraced", cause);
+    notices_warn(true, "%s; the program goes on untraced", cause);
 }
 
 /* Needs no interpreter: it also runs after finalization. */
@@ -164,7 +162,6 @@ static void restart_in_child(void)
     usage_close();
     hits_forget_in_child();
     begin_generation();
-    spans_renumber_in_child();
     child_needs_file = on;
     errno = program_errno;
 }

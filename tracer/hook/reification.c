@@ -3,6 +3,7 @@
 #include "hook/compat/shortcut.h"
 #include "hook/lazy.h"
 #include "hook/peek.h"
+#include "hook/recorder.h"
 
 static _Thread_local struct reification current;
 static _Thread_local bool saw_package, saw_module;

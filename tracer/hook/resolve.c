@@ -2,18 +2,6 @@
 
 #include "hook/peek.h"
 
-struct request request_of_call(const struct call *call)
-{
-    PyObject *given = call_argument(call, 4, TEXT("level"));
-    int overflow;
-    long level = given && PyLong_Check(given) ? PyLong_AsLongAndOverflow(given, &overflow) : 0;
-    return (struct request){
-        .name = call_argument(call, 0, TEXT("name")),
-        .level = level > 0 && level <= INT_MAX ? (int)level : 0,
-        .context = call_argument(call, 1, TEXT("globals")),
-    };
-}
-
 static Py_ssize_t last_dot(PyObject *name, Py_ssize_t before)
 {
     return PyUnicode_FindChar(name, '.', 0, before, -1);

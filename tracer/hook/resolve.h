@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_RESOLVE_H
 #define IMPORTTRACE_HOOK_RESOLVE_H
 
-#include "hook/hooks.h"
+#include "hook/site.h"
 
 struct request {
     PyObject *name;
@@ -16,9 +16,6 @@ struct resolution {
     PyObject *written, *package, *base, *absolute;
     const char *source, *reason;
 };
-
-/* From the arguments of __import__ or __lazy_import__. A level that is no plain int counts as 0. */
-struct request request_of_call(const struct call *call);
 
 struct resolution resolve(const struct request *request);
 void resolution_release(struct resolution *resolution);

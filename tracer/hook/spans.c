@@ -1,7 +1,6 @@
 #include "hook/spans.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "hook/metadata.h"
 #include "hook/recorder.h"
@@ -34,8 +33,15 @@ static void free_lanes(void *first)
     lanes = NULL;
 }
 
-static void create_lanes_key(void)
+static void renumber_in_child(void)
 {
+    if (lanes)
+        lanes->track.id = (uint32_t)gettid();
+}
+
+static void register_handlers(void)
+{
+    pthread_atfork(NULL, NULL, renumber_in_child);
     pthread_key_create(&lanes_key, free_lanes);
 }
 
@@ -50,17 +56,11 @@ static struct lane *idle_lane(void)
     if (!*link)
         return NULL;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_lanes_key);
+    pthread_once(&once, register_handlers);
     pthread_setspecific(lanes_key, lanes);
     (*link)->track.id =
         link == &lanes ? (uint32_t)gettid() : FIRST_SYNTHETIC_TRACK + synthetic_tracks++;
     return *link;
-}
-
-void spans_renumber_in_child(void)
-{
-    if (lanes)
-        lanes->track.id = (uint32_t)gettid();
 }
 
 struct span *span_current(void)
@@ -82,6 +82,13 @@ struct span *span_current(void)
 bool span_is(const struct span *span, const struct span_kind *kind)
 {
     return span && span->kind == kind;
+}
+
+struct span *import_around(struct span *span)
+{
+    while (span && span->kind->is_scope)
+        span = span->parent;
+    return span && span->kind->category == CATEGORY_IMPORT ? span : NULL;
 }
 
 struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
@@ -108,7 +115,7 @@ struct span *span_open_untimed(struct span *parent, const struct span_kind *kind
     span->start_ns = 0;
     span->opened_in = recorder_generation();
     span->written_in = 0;
-    span->flush_at_close = false;
+    span->flush_at_close = span->ran_module = false;
     return span;
 }
 
@@ -148,6 +155,11 @@ bool span_is_inherited(const struct span *span)
 struct track_clock *span_track(struct span *span)
 {
     return &span->lane->track;
+}
+
+void span_write_path(struct writer *writer, struct span *span)
+{
+    writer_text(writer, KEY_PATH, peek_text(span->held[0]));
 }
 
 static void name_lane(struct writer *writer, struct lane *lane, uint64_t time_ns)
@@ -257,15 +269,11 @@ void span_close(struct span *span)
         span_discard(span);
         return;
     }
-    struct failure failure = {0};
-    if (PyErr_Occurred())
-        PyErr_Fetch(&failure.type, &failure.value, &failure.traceback);
+    SET_EXCEPTION_ASIDE(failure);
     for (struct span *innermost = NULL; innermost != span;) {
         innermost = span->lane->top;
         if (!innermost->kind->is_scope)
             write_end(innermost, failure);
         span_discard(innermost);
     }
-    if (failure.type)
-        PyErr_Restore(failure.type, failure.value, failure.traceback);
 }

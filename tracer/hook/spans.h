@@ -8,22 +8,18 @@
 #ifndef IMPORTTRACE_HOOK_SPANS_H
 #define IMPORTTRACE_HOOK_SPANS_H
 
-#include "hook/compat/compat.h"
+#include "hook/peek.h"
 #include "trace/write/writer.h"
 
 struct span;
-
-/* The exception that ended a span, set aside while its end is written. All are NULL for none. */
-struct failure {
-    PyObject *type;
-    PyObject *value;
-    PyObject *traceback;
-};
 
 /* The callbacks are optional, and run with the trace locked. */
 struct span_kind {
     enum category category;
     bool is_scope; /* never written: it only tells inner hooks where they are */
+    /* Of a loader's steps, `extension` and `body` run the module's code. The rest are importlib's.
+     */
+    bool runs_module_code, is_importlib_step;
     /* Sets the name, if that was too costly to do early. True if write_first_child must follow. */
     bool (*prepare)(struct span *span);
     void (*write_start)(struct writer *writer, struct span *span);
@@ -46,6 +42,7 @@ struct span {
     uint64_t start_ns;              /* 0 until needed, for a span opened untimed */
     unsigned opened_in, written_in; /* generations of the recorder */
     bool flush_at_close;
+    bool ran_module;                   /* for an import: it was no hit */
     PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
     struct span *spare_child;
     _Alignas(8) char detail[SPAN_DETAIL_BYTES]; /* the kind's own struct, which it initialises */
@@ -57,6 +54,8 @@ struct span {
 /* The innermost open span of the running code, or NULL. */
 struct span *span_current(void);
 bool span_is(const struct span *span, const struct span_kind *kind);
+/* The import that `span` is a direct part of, or NULL. Accepts NULL. */
+struct span *import_around(struct span *span);
 
 /* Each opens a span inside `parent`, which is span_current(). None fails. */
 struct span *span_open(struct span *parent, const struct span_kind *kind, struct text name);
@@ -76,11 +75,12 @@ void span_discard(struct span *span);
 bool span_is_written(const struct span *span);
 bool span_is_inherited(const struct span *span);
 
+/* A write_start for a kind whose first held object is a path. */
+void span_write_path(struct writer *writer, struct span *span);
+
 /* Locks the trace and writes the starts of `around`, if any, and of its ancestors. Gives NULL if
  * nothing can be written. Otherwise add events on `*track` and call recorder_release. */
 struct writer *span_acquire_inside(struct span *around, struct track_clock **track);
 struct track_clock *span_track(struct span *span);
-
-void spans_renumber_in_child(void);
 
 #endif

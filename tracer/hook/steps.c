@@ -1,30 +1,23 @@
-/* Most steps are hooks on the built-in functions that any loader must use, so third-party loaders
+/* The steps inside a loader call: read, unmarshal, compile, write, extension and body.
+ * Most are hooks on the built-in functions that any loader must use, so third-party loaders
  * get them too. Outside a loader call those hooks do nothing. */
-#include "hook/steps.h"
-
 #include "hook/collections.h"
 #include "hook/failure.h"
-#include "hook/hooks.h"
+#include "hook/install.h"
 #include "hook/lifetime.h"
 #include "hook/loaders.h"
 #include "hook/module_span.h"
 #include "hook/peek.h"
-#include "hook/stack.h"
 
-#define PATH(span) ((span)->held[0])
-
-static void write_path(struct writer *writer, struct span *span)
-{
-    writer_text(writer, KEY_PATH, peek_text(PATH(span)));
-}
-
-const struct span_kind step_kind = {
+static const struct span_kind step_kind = {
     CATEGORY_LOADER,
-    .write_start = write_path,
+    .is_importlib_step = true,
+    .write_start = span_write_path,
     .write_outcome = failure_write_type,
 };
 
-const struct span_kind module_code_kind = {CATEGORY_LOADER, .write_outcome = failure_write_type};
+static const struct span_kind module_code_kind = {CATEGORY_LOADER, .runs_module_code = true,
+                                                  .write_outcome = failure_write_type};
 
 static PyObject *call_as_step(const struct call *call, struct text step, PyObject *path,
                               enum load_event on_success)
@@ -33,7 +26,7 @@ static PyObject *call_as_step(const struct call *call, struct text step, PyObjec
     if (!span_is(parent, &loader_call_kind))
         return call_through(call);
     struct span *span = span_open(parent, &step_kind, step);
-    PATH(span) = Py_XNewRef(path);
+    span->held[0] = Py_XNewRef(path);
     PyObject *result = call_and_close(call, span);
     if (result)
         module_note(parent->module, on_success);
@@ -135,10 +128,10 @@ static PyObject *on_exec_native(const struct call *call)
     module_set_native_object(run.inner->module, module);
     bool is_gc = peek_equals(module_name(run.inner->module), TEXT("gc"));
     if (is_gc)
-        collections_hide(true);
+        collections_adjust(0, 1);
     PyObject *result = call_as_body(call, run.inner);
     if (is_gc)
-        collections_hide(false);
+        collections_adjust(0, -1);
     return run_leave(run, result);
 }
 
@@ -154,9 +147,3 @@ HOOK(create_dynamic, on_create_native, "_imp", "create_dynamic");
 HOOK(create_builtin, on_create_native, "_imp", "create_builtin");
 HOOK(exec_dynamic, on_exec_native, "_imp", "exec_dynamic");
 HOOK(exec_builtin, on_exec_native, "_imp", "exec_builtin");
-
-hook_list step_hooks = {
-    &get_data,     &zip_get_data, &marshal_loads, &get_frozen_object, &compile,
-    &set_data,     &write_atomic, &exec,          &create_dynamic,    &create_builtin,
-    &exec_dynamic, &exec_builtin, NULL,
-};

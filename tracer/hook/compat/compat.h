@@ -4,6 +4,7 @@
 
 #include <Python.h>
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "base/text.h"
@@ -47,6 +48,10 @@ vectorcallfunc builtin_entry(PyCFunctionObject *builtin);
 PyObject *builtin_call(vectorcallfunc original, PyObject *builtin, PyObject *const *args,
                        size_t nargsf, PyObject *kwnames);
 
+/* Memory that lives as long as the current interpreter, or NULL. It starts as zeros. */
+void *interpreter_data(const char *key);
+void *interpreter_add_data(const char *key, size_t bytes, PyCapsule_Destructor destructor);
+
 /* Where the interpreter remembers its own builtins.NAME, for __import__ and __lazy_import__. While
  * that slot and the builtin agree, import statements do not call it. NULL if there is none. */
 PyObject **interpreter_shortcut_slot(const char *name);
@@ -60,8 +65,7 @@ bool interpreter_is_collecting(void);
 bool collector_pause(void);
 void collector_resume(bool was_enabled);
 
-bool interpreter_is_free_threaded(void);
-bool interpreter_audits_new_threads(void);
+extern const bool interpreter_is_free_threaded, interpreter_audits_new_threads;
 /* False for a hooked function that only other versions have. */
 bool interpreter_has_function(const char *name);
 
@@ -87,6 +91,9 @@ PyObject *identifier_string(struct identifier *identifier);
 /* New references, or NULL with no exception set. */
 PyObject *dict_item(PyObject *dict, PyObject *key);
 PyObject *list_item(PyObject *list, Py_ssize_t index);
+
+/* For a holder that never blocks. Only without a GIL can it wait. */
+void spin_lock(atomic_flag *lock);
 
 /* The lock on the trace. Waiting for it cannot deadlock with a stop-the-world pause. */
 void trace_mutex_lock(void);

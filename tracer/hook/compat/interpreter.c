@@ -1,6 +1,23 @@
 /* The interpreter's own fields, and what each version has. */
 #include "hook/compat/internals.h"
 
+void *interpreter_data(const char *key)
+{
+    PyObject *dict = PyInterpreterState_GetDict(PyInterpreterState_Get());
+    PyObject *capsule = dict ? PyDict_GetItemString(dict, key) : NULL;
+    return capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
+}
+
+void *interpreter_add_data(const char *key, size_t bytes, PyCapsule_Destructor destructor)
+{
+    PyObject *dict = PyInterpreterState_GetDict(PyInterpreterState_Get());
+    void *data = dict ? calloc(1, bytes) : NULL;
+    OWNED capsule = data ? PyCapsule_New(data, NULL, destructor) : NULL;
+    if (!capsule)
+        free(data);
+    return capsule && PyDict_SetItemString(dict, key, capsule) == 0 ? data : NULL;
+}
+
 static PyObject **compiled_import_slot(void)
 {
 #if PYTHON(12)
@@ -97,19 +114,12 @@ void collector_resume(bool was_enabled)
         PyGC_Enable();
 }
 
-bool interpreter_is_free_threaded(void)
-{
 #ifdef Py_GIL_DISABLED
-    return true;
+const bool interpreter_is_free_threaded = true;
 #else
-    return false;
+const bool interpreter_is_free_threaded = false;
 #endif
-}
-
-bool interpreter_audits_new_threads(void)
-{
-    return PYTHON(12);
-}
+const bool interpreter_audits_new_threads = PYTHON(12);
 
 bool interpreter_has_function(const char *name)
 {

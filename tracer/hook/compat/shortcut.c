@@ -1,7 +1,5 @@
 #include "hook/compat/shortcut.h"
 
-#include <stdatomic.h>
-
 #include "hook/peek.h"
 
 struct shortcut {
@@ -14,17 +12,6 @@ struct shortcut {
 
 static _Thread_local PyInterpreterState *allowed_in;
 
-static PyObject *interpreter_dict(void)
-{
-    return PyInterpreterState_GetDict(PyInterpreterState_Get());
-}
-
-static struct shortcut *shortcut_named(const char *name)
-{
-    PyObject *capsule = interpreter_dict() ? PyDict_GetItemString(interpreter_dict(), name) : NULL;
-    return capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
-}
-
 static void free_shortcut(PyObject *capsule)
 {
     struct shortcut *shortcut = PyCapsule_GetPointer(capsule, NULL);
@@ -35,31 +22,23 @@ static void free_shortcut(PyObject *capsule)
 
 PyObject *shortcut_function(const char *name)
 {
-    struct shortcut *shortcut = shortcut_named(name);
+    struct shortcut *shortcut = interpreter_data(name);
     if (shortcut)
         return shortcut->real;
-    PyObject **slot = interpreter_dict() ? interpreter_shortcut_slot(name) : NULL;
-    shortcut = slot ? calloc(1, sizeof *shortcut) : NULL;
-    OWNED capsule = shortcut ? PyCapsule_New(shortcut, NULL, free_shortcut) : NULL;
-    if (capsule) {
-        PyCFunctionObject *real = (PyCFunctionObject *)*slot;
-        shortcut->slot = slot;
-        shortcut->real = Py_NewRef(real);
-        shortcut->twin = PyCFunction_NewEx(real->m_ml, real->m_self, real->m_module);
-        if (shortcut->twin && PyDict_SetItemString(interpreter_dict(), name, capsule) == 0)
-            return shortcut->real;
-    } else {
-        free(shortcut);
-    }
+    PyObject **slot = interpreter_shortcut_slot(name);
+    PyCFunctionObject *real = slot ? (PyCFunctionObject *)*slot : NULL;
+    OWNED twin = real ? PyCFunction_NewEx(real->m_ml, real->m_self, real->m_module) : NULL;
+    shortcut = twin ? interpreter_add_data(name, sizeof *shortcut, free_shortcut) : NULL;
     PyErr_Clear();
-    return NULL;
+    if (!shortcut)
+        return NULL;
+    *shortcut = (struct shortcut){.slot = slot, .real = Py_NewRef(real), .twin = Py_NewRef(twin)};
+    return shortcut->real;
 }
 
 static void update(struct shortcut *shortcut, int more_threads)
 {
-    /* Only without a GIL can this wait, and the holder never blocks. */
-    while (atomic_flag_test_and_set(&shortcut->busy))
-        sched_yield();
+    spin_lock(&shortcut->busy);
     shortcut->allowing_threads += more_threads;
     bool twin = shortcut->disabled && !shortcut->allowing_threads;
     /* Finalization empties the slot. */
@@ -70,22 +49,17 @@ static void update(struct shortcut *shortcut, int more_threads)
 
 void shortcut_disable(const char *name, bool disabled)
 {
-    struct shortcut *shortcut = shortcut_named(name);
+    struct shortcut *shortcut = interpreter_data(name);
     if (shortcut) {
         shortcut->disabled = disabled;
         update(shortcut, 0);
     }
 }
 
-bool shortcut_is_allowed(void)
-{
-    return allowed_in && allowed_in == PyInterpreterState_Get();
-}
-
 void shortcut_allow(bool allowed)
 {
     struct shortcut *shortcut =
-        allowed != shortcut_is_allowed() ? shortcut_named("__import__") : NULL;
+        allowed != (allowed_in == PyInterpreterState_Get()) ? interpreter_data("__import__") : NULL;
     if (shortcut) {
         allowed_in = allowed ? PyInterpreterState_Get() : NULL;
         update(shortcut, allowed ? 1 : -1);

@@ -14,6 +14,5 @@ void shortcut_disable(const char *name, bool disabled);
 
 /* While any thread allows it, the interpreter has its own __import__ back. */
 void shortcut_allow(bool allowed);
-bool shortcut_is_allowed(void);
 
 #endif

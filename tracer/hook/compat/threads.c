@@ -65,3 +65,9 @@ void trace_mutex_reset(void)
 {
     memset(&trace_mutex, 0, sizeof trace_mutex);
 }
+
+void spin_lock(atomic_flag *lock)
+{
+    while (atomic_flag_test_and_set(lock))
+        sched_yield();
+}
