@@ -1,8 +1,8 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
-#include "hook/audit.h"
-#include "hook/install.h"
-#include "hook/notices.h"
+#include "hook/intercept/audit.h"
+#include "hook/intercept/install.h"
 #include "hook/peek.h"
+#include "hook/warnings.h"
 
 #define MODULE_NAME "_importtrace"
 
@@ -18,8 +18,8 @@ static const char *start_tracing(struct settings *settings, enum claim claim)
         hooks_report_failures();
     } else {
         hooks_remove();
-        notices_warn(true, "cannot write %s: %s; the program goes on untraced",
-                     settings->destination, problem);
+        warnings_show(true, "cannot write %s: %s; the program goes on untraced",
+                      settings->destination, problem);
     }
     return problem;
 }
@@ -35,10 +35,10 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
         start_tracing(&settings, CLAIM_IF_ENDED);
     } else if (!switches_are_spent && settings_read_destination(&settings)) {
         switches_are_spent = true;
-        notices_begin();
+        warnings_begin();
         const char *bad_setting = settings_read(&settings);
         if (!start_tracing(&settings, CLAIM_IF_ENDED) && bad_setting)
-            notices_warn(false, "%s; using the default", bad_setting);
+            warnings_show(false, "%s; using the default", bad_setting);
     }
     Py_RETURN_NONE;
 }
@@ -74,7 +74,7 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!apply_arguments(&settings, all_hits, audit, max_mb))
         return NULL;
     settings_set_destination(&settings, PyBytes_AS_STRING(path));
-    notices_begin();
+    warnings_begin();
     const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);
     if (problem && recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace was started by another thread");

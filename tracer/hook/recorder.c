@@ -4,8 +4,8 @@
 
 #include "hook/hits.h"
 #include "hook/metadata.h"
-#include "hook/notices.h"
 #include "hook/usage.h"
+#include "hook/warnings.h"
 
 static struct writer writer;
 static struct settings settings;
@@ -92,13 +92,13 @@ void recorder_release(void)
     if (!writer.recording && recorder_is_on()) {
         on = false;
         if (writer.reached_limit)
-            notices_warn(
+            warnings_show(
                 true, "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
                 writer.file.path);
         else
-            notices_warn(true, "cannot write %s: %s; the program goes on untraced",
-                         writer.file.path[0] ? writer.file.path : settings.destination,
-                         writer.problem);
+            warnings_show(true, "cannot write %s: %s; the program goes on untraced",
+                          writer.file.path[0] ? writer.file.path : settings.destination,
+                          writer.problem);
     }
     unlock();
 }
@@ -121,7 +121,7 @@ struct writer *recorder_acquire(void)
 void recorder_fail(const char *cause)
 {
     on = false;
-    notices_warn(true, "%s; the program goes on untraced", cause);
+    warnings_show(true, "%s; the program goes on untraced", cause);
 }
 
 /* Needs no interpreter: it also runs after finalization. */
@@ -134,7 +134,7 @@ void recorder_seal(const char *reason)
     writer_seal(&writer, reason);
     if (reason == END_EXIT) {
         bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named;
-        notices_at_exit(name_it ? writer.file.path : NULL);
+        warnings_at_exit(name_it ? writer.file.path : NULL);
         file_was_named = true;
     }
     recorder_release();

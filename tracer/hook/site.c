@@ -2,7 +2,7 @@
 
 #include "hook/peek.h"
 
-struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark)
+struct site site_of_frame(struct frame *frame, struct line_cursor *cursor)
 {
     if (!frame)
         return (struct site){0};
@@ -13,7 +13,7 @@ struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark)
         .importer = peek_text(name),
         .file = peek_text(code->co_filename),
         .function = top_level ? NO_TEXT : peek_text(code->co_name),
-        .line = frame_line(frame, top_level ? bookmark : NULL),
+        .line = frame_line(frame, top_level ? cursor : NULL),
         .owner = name,
     };
 }

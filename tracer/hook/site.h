@@ -12,8 +12,8 @@ struct site {
     PyObject *owner;
 };
 
-/* Either may be NULL. The bookmark is used for the top level of a module. */
-struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark);
+/* Either may be NULL. The cursor is used for the top level of a module. */
+struct site site_of_frame(struct frame *frame, struct line_cursor *cursor);
 void site_release(struct site *site);
 void site_write(struct writer *writer, const struct site *site);
 

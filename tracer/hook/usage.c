@@ -26,7 +26,7 @@ static int64_t resident_kb(void)
     return resident_pages ? strtoll(resident_pages, NULL, 10) * (getpagesize() / 1024) : -1;
 }
 
-struct usage usage_sample(void)
+struct usage usage_now(void)
 {
     struct timespec cpu = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);

@@ -10,7 +10,7 @@ struct usage {
 };
 
 /* Both need the trace's lock. */
-struct usage usage_sample(void);
+struct usage usage_now(void);
 void usage_close(void);
 
 #endif

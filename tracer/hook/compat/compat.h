@@ -24,27 +24,27 @@ bool frame_is_named(struct frame *frame, struct text name);
 PyObject *frame_local(struct frame *frame, struct text name);
 
 /* A line table is read from its start, which is slow for each import of a long module in turn. A
- * bookmark resumes where the last reading stopped. Its owner releases `table`. */
-struct line_bookmark {
+ * cursor resumes where the last reading stopped. Its owner releases `table`. */
+struct line_cursor {
     PyObject **table;
     int first_line;
     PyCodeAddressRange range;
 };
-/* The bookmark may be NULL. */
-int frame_line(struct frame *frame, struct line_bookmark *bookmark);
+/* The cursor may be NULL. */
+int frame_line(struct frame *frame, struct line_cursor *cursor);
 
 /* Sends every call of a Python function to `entry`, leaving the object where it is. */
-void function_divert(PyObject *function, vectorcallfunc entry);
+void function_patch(PyObject *function, vectorcallfunc entry);
 void function_restore(PyObject *function, vectorcallfunc original);
 bool is_python_function(PyObject *object);
-/* Runs a diverted function at the recursion cost of an ordinary call. */
+/* Runs a patched function at the recursion cost of an ordinary call. */
 PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *const *args,
                         size_t nargsf, PyObject *kwnames);
 
 /* How to call a built-in function. One that takes a tuple of arguments, as __import__ does on
  * 3.10, has no vectorcall pointer of its own. */
 vectorcallfunc builtin_entry(PyCFunctionObject *builtin);
-/* Calls a diverted one at the recursion cost that the call site would have had. */
+/* Calls a patched one at the recursion cost that the call site would have had. */
 PyObject *builtin_call(vectorcallfunc original, PyObject *builtin, PyObject *const *args,
                        size_t nargsf, PyObject *kwnames);
 
@@ -54,7 +54,7 @@ void *interpreter_add_data(const char *key, size_t bytes, PyCapsule_Destructor d
 
 /* Where the interpreter remembers its own builtins.NAME, for __import__ and __lazy_import__. While
  * that slot and the builtin agree, import statements do not call it. NULL if there is none. */
-PyObject **interpreter_shortcut_slot(const char *name);
+PyObject **interpreter_fast_path_slot(const char *name);
 
 /* Where the collector keeps its callbacks. NULL if this interpreter is laid out differently from
  * the one we were built for. */

@@ -78,7 +78,7 @@ bool frame_runs_import_statement(struct frame *frame)
     return frame_opcode(frame) == IMPORT_NAME;
 }
 
-int frame_line(struct frame *frame, struct line_bookmark *bookmark)
+int frame_line(struct frame *frame, struct line_cursor *cursor)
 {
     PyCodeObject *code = frame_code(frame);
 #if PYTHON(11)
@@ -86,20 +86,20 @@ int frame_line(struct frame *frame, struct line_bookmark *bookmark)
 #else
     int offset = 2 * NATIVE(frame)->f_lasti;
 #endif
-    if (!bookmark || offset < 0)
+    if (!cursor || offset < 0)
         return PyCode_Addr2Line(code, offset);
-    if (*bookmark->table != code->co_linetable || bookmark->first_line != code->co_firstlineno ||
-        offset < bookmark->range.ar_start) {
+    if (*cursor->table != code->co_linetable || cursor->first_line != code->co_firstlineno ||
+        offset < cursor->range.ar_start) {
         const char *table = PyBytes_AS_STRING(code->co_linetable);
         const void *end = table + PyBytes_GET_SIZE(code->co_linetable);
-        Py_XSETREF(*bookmark->table, Py_NewRef(code->co_linetable));
-        bookmark->first_line = code->co_firstlineno;
-        bookmark->range =
+        Py_XSETREF(*cursor->table, Py_NewRef(code->co_linetable));
+        cursor->first_line = code->co_firstlineno;
+        cursor->range =
             (PyCodeAddressRange){.ar_start = -1,
                                  .ar_line = -1,
                                  .opaque = {code->co_firstlineno, (const void *)table, end}};
     }
-    return _PyCode_CheckLineNumber(offset, &bookmark->range);
+    return _PyCode_CheckLineNumber(offset, &cursor->range);
 }
 
 INLINED bool frame_is_named(struct frame *frame, struct text name)

@@ -3,7 +3,7 @@
 
 #if PY_MINOR_VERSION == 11
 /* 3.11 inlines a call whenever the callee's type is exactly `function`, whatever its vectorcall
- * pointer says. So a diverted function becomes an instance of this subtype, in place. */
+ * pointer says. So a patched function becomes an instance of this subtype, in place. */
 
 static PyObject *claim_to_be_function(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure))
 {
@@ -68,7 +68,7 @@ static PyObject *copy_as_itself(PyObject *self, PyObject *Py_UNUSED(arguments))
     return Py_NewRef(self);
 }
 
-static PyTypeObject diverted_type = {
+static PyTypeObject patched_type = {
     .ob_base = {.ob_base = {.ob_refcnt = 1}},
     .tp_name = "function",
     .tp_flags = Py_TPFLAGS_DEFAULT,
@@ -81,14 +81,14 @@ static PyTypeObject diverted_type = {
                                   {0}},
 };
 
-static bool ready_diverted_type(void)
+static bool ready_patched_type(void)
 {
-    if (PyType_HasFeature(&diverted_type, Py_TPFLAGS_READY))
+    if (PyType_HasFeature(&patched_type, Py_TPFLAGS_READY))
         return true;
-    diverted_type.tp_base = &PyFunction_Type;
+    patched_type.tp_base = &PyFunction_Type;
     /* The subtype's own __doc__ would hide each function's. */
-    if (PyType_Ready(&diverted_type) == 0 &&
-        PyDict_DelItemString(diverted_type.tp_dict, "__doc__") == 0)
+    if (PyType_Ready(&patched_type) == 0 &&
+        PyDict_DelItemString(patched_type.tp_dict, "__doc__") == 0)
         return true;
     PyErr_Clear();
     return false;
@@ -124,12 +124,12 @@ static void set_vectorcall(PyObject *function, vectorcallfunc entry)
 #endif
 }
 
-void function_divert(PyObject *function, vectorcallfunc entry)
+void function_patch(PyObject *function, vectorcallfunc entry)
 {
 #if PY_MINOR_VERSION == 11
-    if (!ready_diverted_type() || !attach_plain_copy((PyFunctionObject *)function))
+    if (!ready_patched_type() || !attach_plain_copy((PyFunctionObject *)function))
         return;
-    Py_SET_TYPE(function, &diverted_type);
+    Py_SET_TYPE(function, &patched_type);
 #endif
     set_vectorcall(function, entry);
 }
@@ -137,7 +137,7 @@ void function_divert(PyObject *function, vectorcallfunc entry)
 void function_restore(PyObject *function, vectorcallfunc original)
 {
 #if PY_MINOR_VERSION == 11
-    OWNED copy = Py_IS_TYPE(function, &diverted_type) ? PLAIN_COPY(function) : NULL;
+    OWNED copy = Py_IS_TYPE(function, &patched_type) ? PLAIN_COPY(function) : NULL;
     if (copy)
         PLAIN_COPY(function) = Py_XNewRef(((PyFunctionObject *)copy)->func_annotations);
     Py_SET_TYPE(function, &PyFunction_Type);
@@ -150,7 +150,7 @@ PyObject *function_call(vectorcallfunc original, PyObject *function, PyObject *c
 {
 #if PY_MINOR_VERSION == 11
     /* Another thread may have restored it since the hook began. */
-    bool plain = !Py_IS_TYPE(function, &diverted_type) || !PLAIN_COPY(function);
+    bool plain = !Py_IS_TYPE(function, &patched_type) || !PLAIN_COPY(function);
     OWNED runs = plain ? Py_NewRef(function) : current_plain_copy((PyFunctionObject *)function);
     return original(runs, args, nargsf, kwnames);
 #elif PY_MINOR_VERSION == 12 || PY_MINOR_VERSION == 13

@@ -85,7 +85,7 @@ static bool layout_is_as_compiled(void)
     return (PyObject **)thread_state()->interp + import_index == compiled_import_slot();
 }
 
-PyObject **interpreter_shortcut_slot(const char *name)
+PyObject **interpreter_fast_path_slot(const char *name)
 {
     PyObject **slot = import_slot();
     if (slot && strcmp(name, "__lazy_import__") == 0)

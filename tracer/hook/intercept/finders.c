@@ -1,0 +1,98 @@
+/* Finders belong to the program, so they are never touched. Each call is bracketed by something
+ * that importlib does before and after it, and importlib's locals say which finder it was. */
+#include "hook/intercept/hooks.h"
+#include "hook/intercept/locks.h"
+#include "hook/peek.h"
+#include "hook/spans/finder_span.h"
+#include "hook/spans/module_span.h"
+
+static const struct span_kind meta_path_scope = {.is_scope = true};
+static const struct span_kind path_entries_scope = {.is_scope = true};
+
+static PyObject *on_find_spec(const struct call *call)
+{
+    struct span *parent = span_current();
+    struct span *module = NULL;
+    if (span_is(parent, &find_and_load_scope) &&
+        frame_is_named(frame_current(), TEXT("_find_and_load_unlocked")))
+        parent = module = module_open_for_search(parent, call_argument(call, 0, TEXT("name")));
+    PyObject *spec = call_and_close(call, span_open(parent, &meta_path_scope, NO_TEXT));
+    if (module && spec == Py_None)
+        module_note(module, LOAD_NOT_FOUND);
+    return spec;
+}
+
+/* _find_spec holds the global import lock around each meta-path finder. */
+static PyObject *on_acquire_lock(const struct call *call)
+{
+    struct span *scope = span_current();
+    if (!scope)
+        return call_through(call);
+    PyObject *result = lock_call_timing_wait(call, scope, NULL, false);
+    struct frame *loop = span_is(scope, &meta_path_scope) ? frame_caller(frame_current()) : NULL;
+    PyObject *finder = frame_local(loop, TEXT("finder"));
+    if (result && finder) {
+        struct span *span =
+            finder_open(scope, FINDER_META, finder, frame_local(loop, TEXT("name")), NULL);
+        finder_call_of(span, FINDER_META)->loop = loop;
+    }
+    return result;
+}
+
+static PyObject *on_release_lock(const struct call *call)
+{
+    struct span *span = span_current();
+    struct finder_call *finder = finder_call_of(span, FINDER_META);
+    if (finder && finder->loop == frame_caller(frame_current())) {
+        PyObject *raised = frame_local(frame_current(), TEXT("exc_type"));
+        finder->raised = is_something(raised) ? raised : NULL;
+        finder->found = is_something(frame_local(finder->loop, TEXT("spec")));
+        span_close(span);
+    }
+    return call_through(call);
+}
+
+/* PathFinder._get_spec asks for each entry's finder just before it calls it. */
+static PyObject *on_path_importer_cache(const struct call *call)
+{
+    struct frame *loop = frame_current();
+    Py_ssize_t portions = peek_length(frame_local(loop, TEXT("namespace_path")));
+    struct span *scope = span_current();
+    struct finder_call *previous = finder_call_of(scope, FINDER_ENTRY);
+    if (previous && previous->loop == loop) {
+        struct span *span = scope;
+        scope = span->parent;
+        previous->portion = portions > previous->position;
+        span_close(span);
+    }
+    PyObject *finder = call_through(call);
+    if (finder && span_is(scope, &path_entries_scope)) {
+        struct span *span = finder_open(scope, FINDER_ENTRY, finder, scope->held[0],
+                                        call_argument(call, 1, TEXT("path")));
+        finder_call_of(span, FINDER_ENTRY)->loop = loop;
+        finder_call_of(span, FINDER_ENTRY)->position = portions;
+    }
+    return finder;
+}
+
+static PyObject *on_get_spec(const struct call *call)
+{
+    struct span *scope = span_open(span_current(), &path_entries_scope, NO_TEXT);
+    scope->held[0] = Py_XNewRef(call_argument(call, 1, TEXT("fullname")));
+    PyObject *spec = call_through(call);
+    struct finder_call *last = spec ? finder_call_of(span_current(), FINDER_ENTRY) : NULL;
+    if (last) {
+        OWNED loader = peek_attribute(spec, NAME("loader"));
+        OWNED portions = peek_attribute(spec, NAME("submodule_search_locations"));
+        last->found = loader != Py_None;
+        last->portion = !last->found && peek_length(portions) > last->position;
+    }
+    span_close(scope);
+    return spec;
+}
+
+HOOK(find_spec, on_find_spec, BOOTSTRAP, "_find_spec");
+HOOK(acquire_lock, on_acquire_lock, "_imp", "acquire_lock");
+HOOK(release_lock, on_release_lock, "_imp", "release_lock");
+HOOK(get_spec, on_get_spec, BOOTSTRAP_EXTERNAL, "PathFinder._get_spec");
+HOOK(importer_cache, on_path_importer_cache, BOOTSTRAP_EXTERNAL, "PathFinder._path_importer_cache");

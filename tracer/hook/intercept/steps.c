@@ -1,0 +1,149 @@
+/* The steps inside a loader call: read, unmarshal, compile, write, extension and body.
+ * Most are hooks on the built-in functions that any loader must use, so third-party loaders
+ * get them too. Outside a loader call those hooks do nothing. */
+#include "hook/intercept/gc.h"
+#include "hook/intercept/install.h"
+#include "hook/intercept/loaders.h"
+#include "hook/intercept/process.h"
+#include "hook/peek.h"
+#include "hook/spans/failure.h"
+#include "hook/spans/module_span.h"
+
+static const struct span_kind step_kind = {
+    CATEGORY_LOADER,
+    .is_importlib_step = true,
+    .write_start = span_write_path,
+    .write_outcome = failure_write_type,
+};
+
+static const struct span_kind module_code_kind = {CATEGORY_LOADER, .runs_module_code = true,
+                                                  .write_outcome = failure_write_type};
+
+static PyObject *call_as_step(const struct call *call, struct text step, PyObject *path,
+                              enum load_event on_success)
+{
+    struct span *parent = span_current();
+    if (!span_is(parent, &loader_call_kind))
+        return call_through(call);
+    struct span *span = span_open(parent, &step_kind, step);
+    span->held[0] = Py_XNewRef(path);
+    PyObject *result = call_and_close(call, span);
+    if (result)
+        module_note(parent->module, on_success);
+    return result;
+}
+
+static PyObject *call_as_read(const struct call *call, PyObject *path)
+{
+    PyObject *suffix = NAME(".pyc");
+    bool cache = is_string(path) && suffix && PyUnicode_Tailmatch(path, suffix, 0, INT_MAX, 1) == 1;
+    return call_as_step(call, text_from_string(LOADER_READ), path,
+                        cache ? LOAD_READ_CACHE : LOAD_BEGAN);
+}
+
+static PyObject *on_get_data(const struct call *call)
+{
+    return call_as_read(call, call_argument(call, 1, TEXT("path")));
+}
+
+static PyObject *on_zip_get_data(const struct call *call)
+{
+    OWNED path = peek_item(call_argument(call, 1, TEXT("toc_entry")), 0);
+    return call_as_read(call, path);
+}
+
+static PyObject *on_unmarshal(const struct call *call)
+{
+    return call_as_step(call, text_from_string(LOADER_UNMARSHAL), NULL, LOAD_UNMARSHALLED);
+}
+
+static PyObject *on_compile(const struct call *call)
+{
+    return call_as_step(call, text_from_string(LOADER_COMPILE), NULL, LOAD_COMPILED);
+}
+
+/* set_data swallows its errors. Only _write_atomic tells that the file was written. */
+static PyObject *on_set_data(const struct call *call)
+{
+    return call_as_step(call, text_from_string(LOADER_WRITE), call_argument(call, 1, TEXT("path")),
+                        LOAD_TRIED_TO_SAVE);
+}
+
+static PyObject *on_write_atomic(const struct call *call)
+{
+    struct span *step = span_current();
+    PyObject *result = call_through(call);
+    if (result && span_is(step, &step_kind))
+        module_note(step->module, LOAD_SAVED);
+    return result;
+}
+
+static PyObject *call_as_body(const struct call *call, struct span *parent)
+{
+    return call_and_close(call,
+                          span_open(parent, &module_code_kind, text_from_string(LOADER_BODY)));
+}
+
+static PyObject *on_exec(const struct call *call)
+{
+    struct span *parent = span_current();
+    PyObject *namespace = call_argument(call, 1, TEXT("globals"));
+    if (span_is(parent, &loader_call_kind)) {
+        PyObject *result = call_as_body(call, parent);
+        if (result && namespace && PyDict_Check(namespace))
+            hooks_install_in_new_module(module_name(parent->module), namespace);
+        return result;
+    }
+    /* The program is calling a third-party loader itself. */
+    struct frame *caller = frame_current();
+    if (namespace && (frame_is_named(caller, TEXT("exec_module")) ||
+                      frame_is_named(caller, TEXT("load_module")))) {
+        struct module_run run = run_enter_namespace(namespace);
+        return run_leave(run, call_as_body(call, run.inner));
+    }
+    if (frame_is_named(caller, TEXT("_exec_imports")))
+        return call_as_startup(call, frame_local(caller, TEXT("filename")));
+    return stack_is_short() ? call_unhooked(call) : call_through(call);
+}
+
+static PyObject *on_create_native(const struct call *call)
+{
+    PyObject *spec = call_argument(call, 0, TEXT("spec"));
+    OWNED name = peek_attribute(spec, NAME("name"));
+    struct span *parent = span_current();
+    struct module_run run = span_is(parent, &loader_call_kind)
+                                ? (struct module_run){.inner = parent}
+                                : run_enter(name, spec, text_from_string(LOADER_CREATE_MODULE));
+    struct span *step = span_open(run.inner, &module_code_kind, text_from_string(LOADER_EXTENSION));
+    return run_leave(run, call_and_close(call, step));
+}
+
+static PyObject *on_exec_native(const struct call *call)
+{
+    PyObject *module = call_argument(call, 0, TEXT("mod"));
+    struct span *parent = span_current();
+    struct module_run run = span_is(parent, &loader_call_kind)
+                                ? (struct module_run){.inner = parent}
+                                : run_enter_namespace(peek_namespace(module));
+    module_set_native_object(run.inner->module, module);
+    bool is_gc = peek_equals(module_name(run.inner->module), TEXT("gc"));
+    if (is_gc)
+        gc_spans_adjust(0, 1);
+    PyObject *result = call_as_body(call, run.inner);
+    if (is_gc)
+        gc_spans_adjust(0, -1);
+    return run_leave(run, result);
+}
+
+HOOK(get_data, on_get_data, BOOTSTRAP_EXTERNAL, "FileLoader.get_data");
+HOOK(zip_get_data, on_zip_get_data, "zipimport", "_get_data");
+HOOK(marshal_loads, on_unmarshal, "marshal", "loads");
+HOOK(get_frozen_object, on_unmarshal, "_imp", "get_frozen_object");
+HOOK(compile, on_compile, "builtins", "compile");
+HOOK(set_data, on_set_data, BOOTSTRAP_EXTERNAL, "SourceFileLoader.set_data");
+HOOK(write_atomic, on_write_atomic, BOOTSTRAP_EXTERNAL, "_write_atomic");
+HOOK(exec, on_exec, "builtins", "exec");
+HOOK(create_dynamic, on_create_native, "_imp", "create_dynamic");
+HOOK(create_builtin, on_create_native, "_imp", "create_builtin");
+HOOK(exec_dynamic, on_exec_native, "_imp", "exec_dynamic");
+HOOK(exec_builtin, on_exec_native, "_imp", "exec_builtin");

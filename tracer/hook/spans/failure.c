@@ -1,0 +1,88 @@
+#include "hook/spans/failure.h"
+
+#include "hook/peek.h"
+
+void failure_write_type(struct writer *writer, struct span *Py_UNUSED(span), struct failure failure)
+{
+    writer_text(writer, KEY_ERROR, peek_type_name(failure.type));
+}
+
+static bool is_instance(PyObject *value, PyObject *type)
+{
+    return value && PyObject_TypeCheck(value, (PyTypeObject *)type);
+}
+
+static bool starts_with(PyObject *string, const char *prefix)
+{
+    struct text text = peek_text(string);
+    for (unsigned i = 0; prefix[i]; i++)
+        if (i == text.length || PyUnicode_READ_CHAR(string, i) != (Py_UCS4)prefix[i])
+            return false;
+    return true;
+}
+
+static PyTracebackObject *as_entry(PyObject *traceback)
+{
+    return traceback && PyTraceBack_Check(traceback) ? (PyTracebackObject *)traceback : NULL;
+}
+
+PyObject *failure_innermost_entry(PyObject *traceback)
+{
+    PyTracebackObject *entry = as_entry(traceback);
+    while (entry && entry->tb_next)
+        entry = entry->tb_next;
+    return (PyObject *)entry;
+}
+
+static void write_place(struct writer *writer, PyObject *traceback)
+{
+    for (PyTracebackObject *entry = as_entry(traceback); entry; entry = entry->tb_next) {
+        OWNED code = (PyObject *)PyFrame_GetCode(entry->tb_frame);
+        PyObject *file = ((PyCodeObject *)code)->co_filename;
+        if (!starts_with(file, "<frozen importlib") &&
+            !peek_equals(file, TEXT("<frozen zipimport>"))) {
+            writer_text(writer, KEY_ERROR_PATH, peek_text(file));
+            writer_integer(writer, KEY_ERROR_LINE,
+                           PyCode_Addr2Line((PyCodeObject *)code, entry->tb_lasti));
+            return;
+        }
+    }
+}
+
+/* These are the interpreter's own words for a name that a module lacks. */
+static void write_message_about_module(struct writer *writer, PyObject *value)
+{
+    OWNED message = is_instance(value, PyExc_AttributeError)
+                        ? peek_item(((PyBaseExceptionObject *)value)->args, 0)
+                        : Py_XNewRef(value);
+    if (starts_with(message, "module '") ||
+        starts_with(message, "partially initialized module '") ||
+        starts_with(message, "cannot access submodule '"))
+        writer_text(writer, KEY_MESSAGE, peek_text(message));
+}
+
+void failure_write(struct writer *writer, struct failure failure)
+{
+    failure_write_type(writer, NULL, failure);
+    if (is_instance(failure.value, PyExc_ImportError)) {
+        PyImportErrorObject *error = (PyImportErrorObject *)failure.value;
+        writer_text(writer, KEY_MESSAGE, peek_text(error->msg));
+        writer_text(writer, KEY_ERROR_NAME, peek_text(error->name));
+        writer_text(writer, KEY_ERROR_PATH, peek_text(error->path));
+    } else if (is_instance(failure.value, PyExc_SyntaxError)) {
+        PySyntaxErrorObject *error = (PySyntaxErrorObject *)failure.value;
+        writer_text(writer, KEY_MESSAGE, peek_text(error->msg));
+        writer_text(writer, KEY_ERROR_PATH, peek_text(error->filename));
+        int overflow;
+        if (error->lineno && PyLong_CheckExact(error->lineno))
+            writer_integer(writer, KEY_ERROR_LINE,
+                           PyLong_AsLongAndOverflow(error->lineno, &overflow));
+    } else if (failure.type == PyExc_ImportError || failure.type == PyExc_ModuleNotFoundError) {
+        /* Before 3.12, an exception raised from C is only its message until something looks. */
+        writer_text(writer, KEY_MESSAGE, peek_text(failure.value));
+    } else {
+        if (failure.type == PyExc_AttributeError)
+            write_message_about_module(writer, failure.value);
+        write_place(writer, failure.traceback);
+    }
+}

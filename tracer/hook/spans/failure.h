@@ -1,0 +1,17 @@
+/* How an exception appears in the trace. */
+#ifndef IMPORTTRACE_HOOK_SPANS_FAILURE_H
+#define IMPORTTRACE_HOOK_SPANS_FAILURE_H
+
+#include "hook/spans/spans.h"
+
+/* Writes `error` alone. It has the shape of a span_kind's write_outcome. */
+void failure_write_type(struct writer *writer, struct span *span, struct failure failure);
+
+/* Adds the message if it is about an import, since others may hold secrets, and the place: the
+ * traceback's first entry outside importlib. */
+void failure_write(struct writer *writer, struct failure failure);
+
+/* Borrowed. */
+PyObject *failure_innermost_entry(PyObject *traceback);
+
+#endif

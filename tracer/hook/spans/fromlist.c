@@ -1,0 +1,64 @@
+#include "hook/spans/fromlist.h"
+
+#include "hook/peek.h"
+
+enum binding {
+    BINDING_ATTRIBUTE,
+    BINDING_SUBMODULE,
+    BINDING_MISSING
+};
+
+static enum binding classify(PyObject *module, PyObject *module_name, PyObject *name)
+{
+    if (!name || !PyUnicode_CheckExact(name))
+        return BINDING_ATTRIBUTE;
+    OWNED value = dict_item(peek_namespace(module), name);
+    if (value && !PyModule_Check(value))
+        return BINDING_ATTRIBUTE;
+    /* A submodule that is still loading is not yet an attribute, but the statement finds it. */
+    OWNED full_name = PyUnicode_FromFormat("%U.%U", module_name, name);
+    PyErr_Clear();
+    OWNED submodule = dict_item(PyImport_GetModuleDict(), full_name);
+    if (submodule && (!value || value == submodule))
+        return BINDING_SUBMODULE;
+    return value || peek_has_method(module, name) ? BINDING_ATTRIBUTE : BINDING_MISSING;
+}
+
+/* Writes the names with that binding, and gives whether any had another that is not plain. */
+static bool write_names(struct writer *writer, enum key key, enum binding wanted, PyObject *module,
+                        PyObject *module_name, PyObject *names)
+{
+    bool any = false, others = false;
+    for (Py_ssize_t i = 0; i < peek_length(names); i++) {
+        OWNED name = peek_item(names, i);
+        enum binding binding = classify(module, module_name, name);
+        others |= binding != wanted && binding != BINDING_ATTRIBUTE;
+        if (binding != wanted)
+            continue;
+        if (!any)
+            writer_list(writer, key);
+        any = true;
+        writer_item(writer, peek_text(name));
+    }
+    if (any)
+        writer_list_done(writer);
+    return others;
+}
+
+void fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,
+                            PyObject *fromlist, bool binds_names)
+{
+    PyObject *namespace = peek_namespace(module);
+    OWNED first = peek_item(fromlist, 0);
+    if (!namespace || !first)
+        return;
+    bool star = peek_equals(first, TEXT("*"));
+    OWNED path = star ? dict_item(namespace, NAME("__path__")) : NULL;
+    OWNED names = !star ? Py_NewRef(fromlist) : path ? dict_item(namespace, NAME("__all__")) : NULL;
+    if (!write_names(writer, KEY_SUBMODULES, BINDING_SUBMODULE, module, module_name, names))
+        return;
+    /* A module that computes attributes may yet supply the name. */
+    OWNED computes = dict_item(namespace, NAME("__getattr__"));
+    if (binds_names && !star && !computes && PyModule_CheckExact(module))
+        write_names(writer, KEY_MISSING, BINDING_MISSING, module, module_name, names);
+}

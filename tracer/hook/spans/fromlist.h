@@ -1,0 +1,12 @@
+/* What the names in `from module import names` turned out to be. */
+#ifndef IMPORTTRACE_HOOK_SPANS_FROMLIST_H
+#define IMPORTTRACE_HOOK_SPANS_FROMLIST_H
+
+#include "hook/compat/compat.h"
+#include "trace/write/writer.h"
+
+/* Writes `submodules`, and `missing` too if the caller is about to bind the names. */
+void fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,
+                            PyObject *fromlist, bool binds_names);
+
+#endif

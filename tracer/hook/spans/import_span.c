@@ -1,0 +1,189 @@
+#include "hook/spans/import_span.h"
+
+#include "hook/hits.h"
+#include "hook/metadata.h"
+#include "hook/peek.h"
+#include "hook/recorder.h"
+#include "hook/spans/failure.h"
+#include "hook/spans/fromlist.h"
+#include "hook/spans/module_span.h"
+
+struct import_detail {
+    struct import import;
+    uint64_t fingerprint; /* 0 if its hits are always listed */
+};
+
+#define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
+#define ABSOLUTE(span) ((span)->held[0])
+
+/* Lives from prepare to the last write of the start, which share one hold of the trace's lock. */
+static struct resolution resolution;
+
+static bool prepare(struct span *span)
+{
+    resolution = resolve(&DETAIL(span)->import.request);
+    Py_XSETREF(ABSOLUTE(span), Py_XNewRef(resolution.absolute));
+    span->name = resolution.absolute ? peek_text(resolution.absolute) : TEXT("");
+    return resolution.source != NULL;
+}
+
+/* An extension that imports while it initialises has no frame, and is itself the importer. */
+static struct site site_of(struct span *span)
+{
+    const struct import *import = &DETAIL(span)->import;
+    if (import->via == VIA_C && span->module && span->parent->anchor == span->anchor &&
+        module_is_native(span->module))
+        return module_as_site(span->module);
+    return site_of_frame(import->site, module_line_cursor(span));
+}
+
+static void write_start(struct writer *writer, struct span *span)
+{
+    const struct import *import = &DETAIL(span)->import;
+    writer_text(writer, KEY_WRITTEN, peek_text(resolution.written));
+    writer_integer(writer, KEY_LEVEL, import->request.level);
+    write_strings(writer, KEY_FROMLIST, import->fromlist);
+    struct site site = site_of(span);
+    site_write(writer, &site);
+    site_release(&site);
+    writer_string(writer, KEY_VIA, via_names[import->via]);
+    if (import->declaration) {
+        writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
+        writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
+        writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
+    }
+    write_interpreter(writer);
+    if (!resolution.source)
+        resolution_release(&resolution);
+}
+
+static void write_resolution(struct writer *writer, struct span *span)
+{
+    struct text written = resolution.written ? peek_text(resolution.written) : TEXT("");
+    writer_event(writer, 'X', CATEGORY_RESOLVE, written, span_track(span), span->start_ns,
+                 span->start_ns);
+    resolution_write(writer, &resolution, DETAIL(span)->import.request.level);
+    writer_done(writer);
+    resolution_release(&resolution);
+}
+
+static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
+{
+    const struct import_detail *detail = DETAIL(span);
+    if (failure.type) {
+        writer_text(writer, KEY_RESULT, text_from_string(RESULT_FAILED));
+        failure_write(writer, failure);
+        return;
+    }
+    writer_text(writer, KEY_RESULT,
+                span->ran_module ? text_from_string(RESULT_LOADED) : text_from_string(RESULT_HIT));
+    /* The import succeeded, so sys.modules has not been torn down. */
+    OWNED module = dict_item(PyImport_GetModuleDict(), ABSOLUTE(span));
+    bool partial = peek_is_initializing(peek_namespace(module));
+    writer_flag(writer, KEY_PARTIAL, partial);
+    bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
+    fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist, binds_names);
+}
+
+static const struct span_kind import_kind = {
+    CATEGORY_IMPORT,
+    .prepare = prepare,
+    .write_start = write_start,
+    .write_first_child = write_resolution,
+    .write_outcome = write_outcome,
+};
+
+static uint64_t mix(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * 0x9E3779B97F4A7C15;
+    return digest ^ digest >> 29;
+}
+
+/* Opening a module's file hits `_io`. That is the import system's doing, and no edge. */
+static struct span *module_that_depends(const struct import *import, const struct span *parent)
+{
+    if (!parent || (import->via == VIA_C && parent->kind->is_importlib_step &&
+                    parent->anchor == frame_caller(import->site)))
+        return NULL;
+    return parent->module;
+}
+
+/* It includes the module that is loading, so that counting loses no edge of the import graph. No
+ * object is kept alive, so addresses are backed up by what was at them. */
+static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
+{
+    uint64_t digest = mix(peek_hash(import->request.name), (uint64_t)import->request.level);
+    const struct span *module = module_that_depends(import, parent);
+    if (module)
+        digest = mix(digest, module->start_ns);
+    if (import->site) {
+        PyCodeObject *code = frame_code(import->site);
+        digest = mix(digest, frame_position(import->site));
+        digest = mix(digest, (uintptr_t)frame_globals(import->site));
+        digest = mix(digest, peek_hash(code->co_filename) + (uint64_t)code->co_firstlineno);
+    }
+    /* A statement's fromlist is a constant of its code. A call's arguments can vary. */
+    if (import->via != VIA_STATEMENT) {
+        digest =
+            mix(digest, import->request.name_has_dots ? peek_hash(import->request.context) : 0);
+        for (Py_ssize_t i = 0; i < peek_length(import->fromlist); i++) {
+            OWNED item = peek_item(import->fromlist, i);
+            digest = mix(digest, peek_hash(item));
+        }
+    }
+    return digest | 1;
+}
+
+struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
+{
+    bool counted = !recorder_settings()->list_all_hits && !import->declaration;
+    uint64_t fingerprint = counted ? fingerprint_of(import, parent) : 0;
+    struct span *span = fingerprint && hits_seem_known(fingerprint)
+                            ? span_open_untimed(parent, &import_kind, frame)
+                            : span_open(parent, &import_kind, NO_TEXT);
+    *DETAIL(span) = (struct import_detail){*import, fingerprint};
+    return span;
+}
+
+static bool describe_for_counting(struct span *span)
+{
+    const struct import_detail *detail = DETAIL(span);
+    struct resolution resolved = resolve(&detail->import.request);
+    const struct span *module = module_that_depends(&detail->import, span->parent);
+    struct repeat repeat = {
+        .name = resolved.absolute ? peek_text(resolved.absolute) : TEXT(""),
+        .during = module ? module->name : NO_TEXT,
+        .site = site_of(span),
+        .via = via_names[detail->import.via],
+    };
+    bool kept = hits_describe(detail->fingerprint, repeat);
+    site_release(&repeat.site);
+    resolution_release(&resolved);
+    return kept;
+}
+
+static bool count_hit(struct span *span)
+{
+    struct writer *writer = recorder_acquire();
+    if (!writer)
+        return false;
+    enum hit_verdict verdict = hits_count(writer, DETAIL(span)->fingerprint);
+    bool counted =
+        verdict == HIT_COUNTED || (verdict == HIT_NEEDS_DESCRIBING && describe_for_counting(span));
+    recorder_release();
+    return counted;
+}
+
+PyObject *import_close(struct span *span, PyObject *result)
+{
+    const struct import_detail *detail = DETAIL(span);
+    if (result && detail->fingerprint && !span->written_in && count_hit(span)) {
+        span_discard(span);
+        return result;
+    }
+    /* Outside any import, nothing else may be written for a long time. */
+    if (!span->parent && (detail->fingerprint || !result))
+        span->flush_at_close = true;
+    span_close(span);
+    return result;
+}

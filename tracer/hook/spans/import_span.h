@@ -1,0 +1,24 @@
+/* The `import` span: one statement or call, from its site to its outcome. */
+#ifndef IMPORTTRACE_HOOK_SPANS_IMPORT_SPAN_H
+#define IMPORTTRACE_HOOK_SPANS_IMPORT_SPAN_H
+
+#include "hook/site.h"
+#include "hook/spans/resolve.h"
+#include "hook/spans/spans.h"
+
+/* The objects are borrowed from the call. */
+struct import {
+    struct request request;
+    PyObject *fromlist;
+    struct frame *site;
+    const struct site *declaration; /* of a lazy import */
+    enum via via;
+};
+
+/* `frame` is the current one. */
+struct span *import_open(const struct import *import, struct span *parent, struct frame *frame);
+
+/* Closes the span, or only counts it if it is a repeated hit. Gives `result` back. */
+PyObject *import_close(struct span *span, PyObject *result);
+
+#endif

@@ -1,0 +1,279 @@
+#include "hook/spans/spans.h"
+
+#include <pthread.h>
+
+#include "hook/metadata.h"
+#include "hook/recorder.h"
+
+struct span_stack {
+    struct span_stack *next;
+    struct span *top;
+    struct span *spare_root;
+    struct track_clock track;
+    unsigned named_in;
+};
+
+static _Thread_local struct span_stack *stacks; /* the first has the thread's own id */
+static pthread_key_t stacks_key;
+static atomic_uint synthetic_tracks;
+
+/* Handed out when memory runs out, so that hooks need no check. Tracing is off by then. */
+static _Thread_local struct span unrecorded;
+
+static void free_stacks(void *first)
+{
+    for (struct span_stack *stack = first, *next; stack; stack = next) {
+        for (struct span *span = stack->spare_root, *child; span; span = child) {
+            child = span->spare_child;
+            free(span);
+        }
+        next = stack->next;
+        free(stack);
+    }
+    stacks = NULL;
+}
+
+static void renumber_in_child(void)
+{
+    if (stacks)
+        stacks->track.id = (uint32_t)gettid();
+}
+
+static void register_handlers(void)
+{
+    pthread_atfork(NULL, NULL, renumber_in_child);
+    pthread_key_create(&stacks_key, free_stacks);
+}
+
+static struct span_stack *idle_stack(void)
+{
+    struct span_stack **link = &stacks;
+    while (*link && (*link)->top)
+        link = &(*link)->next;
+    if (*link)
+        return *link;
+    *link = calloc(1, sizeof **link);
+    if (!*link)
+        return NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_handlers);
+    pthread_setspecific(stacks_key, stacks);
+    (*link)->track.id =
+        link == &stacks ? (uint32_t)gettid() : FIRST_SYNTHETIC_TRACK + synthetic_tracks++;
+    return *link;
+}
+
+struct span *span_current(void)
+{
+    struct span_stack *first_busy = stacks;
+    while (first_busy && !first_busy->top)
+        first_busy = first_busy->next;
+    if (!first_busy)
+        return NULL;
+    for (struct frame *frame = frame_current();; frame = frame_caller(frame)) {
+        for (struct span_stack *stack = first_busy; stack; stack = stack->next)
+            if (stack->top && stack->top->anchor == frame)
+                return stack->top;
+        if (!frame)
+            return NULL;
+    }
+}
+
+bool span_is(const struct span *span, const struct span_kind *kind)
+{
+    return span && span->kind == kind;
+}
+
+struct span *import_around(struct span *span)
+{
+    while (span && span->kind->is_scope)
+        span = span->parent;
+    return span && span->kind->category == CATEGORY_IMPORT ? span : NULL;
+}
+
+struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
+                               struct frame *anchor)
+{
+    struct span_stack *stack = parent ? parent->stack : idle_stack();
+    struct span *span = NULL;
+    if (stack) {
+        struct span **spare = parent ? &parent->spare_child : &stack->spare_root;
+        span = *spare ? *spare : (*spare = calloc(1, sizeof *span));
+    }
+    if (span) {
+        stack->top = span;
+    } else {
+        recorder_fail("out of memory");
+        span = &unrecorded;
+        stack = NULL;
+    }
+    span->kind = kind;
+    span->parent = parent;
+    span->module = kind->category == CATEGORY_MODULE ? span : parent ? parent->module : NULL;
+    span->stack = stack;
+    span->anchor = anchor;
+    span->start_ns = 0;
+    span->opened_in = recorder_generation();
+    span->written_in = 0;
+    span->flush_at_close = span->ran_module = false;
+    return span;
+}
+
+static struct span *open_anchored(struct span *parent, const struct span_kind *kind,
+                                  struct text name, struct frame *anchor)
+{
+    struct span *span = span_open_untimed(parent, kind, anchor);
+    span->name = name;
+    if (kind->is_scope)
+        return span;
+    span->start_ns = writer_now_ns();
+    for (; parent && !parent->start_ns; parent = parent->parent)
+        parent->start_ns = span->start_ns;
+    return span;
+}
+
+struct span *span_open(struct span *parent, const struct span_kind *kind, struct text name)
+{
+    return open_anchored(parent, kind, name, frame_current());
+}
+
+struct span *span_leave_open(struct span *parent, const struct span_kind *kind, struct text name)
+{
+    return open_anchored(parent, kind, name, parent->anchor);
+}
+
+bool span_is_written(const struct span *span)
+{
+    return span->written_in == recorder_generation();
+}
+
+bool span_is_inherited(const struct span *span)
+{
+    return span->opened_in != recorder_generation();
+}
+
+struct track_clock *span_track(struct span *span)
+{
+    return &span->stack->track;
+}
+
+void span_write_path(struct writer *writer, struct span *span)
+{
+    writer_text(writer, KEY_PATH, peek_text(span->held[0]));
+}
+
+static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
+{
+    if (stack->named_in == recorder_generation())
+        return;
+    stack->named_in = recorder_generation();
+    /* The header and any note after it have used this track's clock without its stack. */
+    if ((pid_t)stack->track.id == writer->pid)
+        stack->track.latest_ns = writer->latest_ns;
+    metadata_name_track(writer, &stack->track, time_ns);
+}
+
+/* Writes a B, or starts an X if `end_ns` is set and the span is empty. True for an X. */
+static bool write_start(struct writer *writer, struct span *span, uint64_t end_ns)
+{
+    if (span_is_inherited(span))
+        span->start_ns = recorder_generation_start_ns();
+    if (!span->start_ns)
+        span->start_ns = end_ns ? end_ns : writer_now_ns();
+    name_stack(writer, span->stack, span->start_ns);
+    span->written_in = recorder_generation();
+    const struct span_kind *kind = span->kind;
+    if (kind->is_scope)
+        return false;
+
+    bool has_child = kind->prepare && kind->prepare(span);
+    bool whole = end_ns && !has_child;
+    writer_event(writer, whole ? 'X' : 'B', kind->category, span->name, &span->stack->track,
+                 span->start_ns, end_ns);
+    writer_flag(writer, KEY_INHERITED, span_is_inherited(span));
+    if (kind->write_start)
+        kind->write_start(writer, span);
+    if (!whole)
+        writer_done(writer);
+    if (has_child)
+        kind->write_first_child(writer, span);
+    return whole;
+}
+
+static void write_starts(struct writer *writer, struct span *innermost)
+{
+    if (!innermost || span_is_written(innermost))
+        return;
+    struct span *span = innermost;
+    while (span->parent && !span_is_written(span->parent))
+        span = span->parent;
+    for (; span != innermost; span = span->spare_child)
+        write_start(writer, span, 0);
+    write_start(writer, innermost, 0);
+}
+
+struct writer *span_acquire_inside(struct span *around, struct track_clock **track)
+{
+    struct span_stack *stack = around ? around->stack : idle_stack();
+    struct writer *writer = stack ? recorder_acquire() : NULL;
+    if (!writer)
+        return NULL;
+    write_starts(writer, around);
+    name_stack(writer, stack, 0);
+    *track = &stack->track;
+    return writer;
+}
+
+void span_publish(struct span *span)
+{
+    struct track_clock *track;
+    struct writer *writer = span_acquire_inside(span, &track);
+    if (writer) {
+        writer_flush(writer);
+        recorder_release();
+    }
+}
+
+void span_discard(struct span *span)
+{
+    if (span->stack)
+        span->stack->top = span->parent;
+    /* A finalizer may import, and reuse this span, so empty it first. */
+    PyObject *held[SPAN_HELD_OBJECTS];
+    memcpy(held, span->held, sizeof held);
+    memset(span->held, 0, sizeof held);
+    for (int i = 0; i < SPAN_HELD_OBJECTS; i++)
+        Py_XDECREF(held[i]);
+}
+
+static void write_end(struct span *span, struct failure failure)
+{
+    uint64_t end_ns = writer_now_ns();
+    struct writer *writer = recorder_acquire();
+    if (!writer)
+        return;
+    write_starts(writer, span->parent);
+    if (span_is_written(span) || !write_start(writer, span, end_ns))
+        writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
+    if (span->kind->write_outcome)
+        span->kind->write_outcome(writer, span, failure);
+    writer_done(writer);
+    if (span->flush_at_close)
+        writer_flush(writer);
+    recorder_release();
+}
+
+void span_close(struct span *span)
+{
+    if (!span->stack) {
+        span_discard(span);
+        return;
+    }
+    SET_EXCEPTION_ASIDE(failure);
+    for (struct span *innermost = NULL; innermost != span;) {
+        innermost = span->stack->top;
+        if (!innermost->kind->is_scope)
+            write_end(innermost, failure);
+        span_discard(innermost);
+    }
+}

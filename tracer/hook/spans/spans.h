@@ -1,0 +1,86 @@
+/* The spans that are open, and when they reach the trace.
+ *
+ * Open spans live on the heap, in several stacks for a thread, because greenlets swap C stacks in
+ * the middle of an import. A span is anchored to a Python frame, and the current stack is the one
+ * whose top span is anchored to a frame of the running code.
+ *
+ * A span's B is written only once something inside it is, so an empty one becomes a single X. */
+#ifndef IMPORTTRACE_HOOK_SPANS_SPANS_H
+#define IMPORTTRACE_HOOK_SPANS_SPANS_H
+
+#include "hook/peek.h"
+#include "trace/write/writer.h"
+
+struct span;
+
+/* The callbacks are optional, and run with the trace locked. */
+struct span_kind {
+    enum category category;
+    bool is_scope; /* never written: it only tells inner hooks where they are */
+    /* Of a loader's steps, `extension` and `body` run the module's code. The rest are importlib's.
+     */
+    bool runs_module_code, is_importlib_step;
+    /* Sets the name, if that was too costly to do early. True if write_first_child must follow. */
+    bool (*prepare)(struct span *span);
+    void (*write_start)(struct writer *writer, struct span *span);
+    void (*write_first_child)(struct writer *writer, struct span *span);
+    void (*write_outcome)(struct writer *writer, struct span *span, struct failure failure);
+};
+
+enum {
+    SPAN_HELD_OBJECTS = 4,
+    SPAN_DETAIL_BYTES = 96
+};
+
+struct span {
+    const struct span_kind *kind;
+    struct span *parent;
+    struct span *module; /* the nearest module span: this one or an ancestor */
+    struct span_stack *stack;
+    struct frame *anchor;
+    struct text name;
+    uint64_t start_ns;              /* 0 until needed, for a span opened untimed */
+    unsigned opened_in, written_in; /* generations of the recorder */
+    bool flush_at_close;
+    bool ran_module;                   /* for an import: it was no hit */
+    PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
+    struct span *spare_child;
+    _Alignas(8) char detail[SPAN_DETAIL_BYTES]; /* the kind's own struct, which it initialises */
+};
+
+#define SPAN_DETAIL(type, span)                                                                    \
+    ((void)sizeof(char[sizeof(type) <= SPAN_DETAIL_BYTES ? 1 : -1]), (type *)(void *)(span)->detail)
+
+/* The innermost open span of the running code, or NULL. */
+struct span *span_current(void);
+bool span_is(const struct span *span, const struct span_kind *kind);
+/* The import that `span` is a direct part of, or NULL. Accepts NULL. */
+struct span *import_around(struct span *span);
+
+/* Each opens a span inside `parent`, which is span_current(). None fails. */
+struct span *span_open(struct span *parent, const struct span_kind *kind, struct text name);
+struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
+                               struct frame *anchor);
+/* For a span that stays open after the hook that opens it has returned. */
+struct span *span_leave_open(struct span *parent, const struct span_kind *kind, struct text name);
+
+/* Writes the span's start now and flushes it, for code that may hang or kill the process. */
+void span_publish(struct span *span);
+
+/* Closes the span and any left open inside it. A pending exception is recorded and kept. */
+void span_close(struct span *span);
+
+/* Closes the innermost span without writing it. Only for one with nothing written inside. */
+void span_discard(struct span *span);
+bool span_is_written(const struct span *span);
+bool span_is_inherited(const struct span *span);
+
+/* A write_start for a kind whose first held object is a path. */
+void span_write_path(struct writer *writer, struct span *span);
+
+/* Locks the trace and writes the starts of `around`, if any, and of its ancestors. Gives NULL if
+ * nothing can be written. Otherwise add events on `*track` and call recorder_release. */
+struct writer *span_acquire_inside(struct span *around, struct track_clock **track);
+struct track_clock *span_track(struct span *span);
+
+#endif
