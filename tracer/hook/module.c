@@ -1,8 +1,8 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
-#include "hook/audit.h"
-#include "hook/hooks.h"
-#include "hook/notices.h"
+#include "hook/intercept/audit.h"
+#include "hook/intercept/install.h"
 #include "hook/peek.h"
+#include "hook/warnings.h"
 
 #define MODULE_NAME "_importtrace"
 
@@ -14,10 +14,13 @@ static const char *start_tracing(struct settings *settings, enum claim claim)
     settings->audit = settings->audit && audit_install();
     hooks_install();
     const char *problem = recorder_start(settings, claim);
-    if (recorder_is_started())
+    if (recorder_is_started()) {
         hooks_report_failures();
-    else
+    } else {
         hooks_remove();
+        warnings_show(true, "cannot write %s: %s; the program goes on untraced",
+                      settings->destination, problem);
+    }
     return problem;
 }
 
@@ -32,15 +35,10 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
         start_tracing(&settings, CLAIM_IF_ENDED);
     } else if (!switches_are_spent && settings_read_destination(&settings)) {
         switches_are_spent = true;
-        notices_begin();
+        warnings_begin();
         const char *bad_setting = settings_read(&settings);
-        const char *problem = start_tracing(&settings, CLAIM_IF_ENDED);
-        if (problem) {
-            notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
-                         problem);
-        } else if (bad_setting) {
-            notices_warn_and_go_on("%s; using the default", bad_setting);
-        }
+        if (!start_tracing(&settings, CLAIM_IF_ENDED) && bad_setting)
+            warnings_show(false, "%s; using the default", bad_setting);
     }
     Py_RETURN_NONE;
 }
@@ -76,15 +74,12 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!apply_arguments(&settings, all_hits, audit, max_mb))
         return NULL;
     settings_set_destination(&settings, PyBytes_AS_STRING(path));
-    notices_begin();
+    warnings_begin();
     const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);
     if (problem && recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace was started by another thread");
-    if (problem) {
-        notices_warn("cannot write %s: %s; the program goes on untraced", settings.destination,
-                     problem);
+    if (problem)
         Py_RETURN_NONE;
-    }
     return PyUnicode_DecodeFSDefault(recorder_path());
 }
 
