@@ -9,7 +9,6 @@
 #include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/python/process.h"
-#include "ebpf/session/followed.h"
 
 /* A process is watched before its children are listed, so that none falls between the two. */
 static void follow_descendants(struct session *session)
@@ -19,9 +18,9 @@ static void follow_descendants(struct session *session)
         size_t count;
         pid_t *pids = process_list(&count);
         for (size_t i = 0; i < count; i++)
-            if (pids[i] != getpid() && !followed_find(session, pids[i]) &&
-                followed_find(session, (pid_t)process_status(pids[i], "PPid:")))
-                followed_add(session, pids[i]);
+            if (pids[i] != getpid() && !session_find(session, pids[i]) &&
+                session_find(session, (pid_t)process_status(pids[i], "PPid:")))
+                session_follow(session, pids[i]);
         free(pids);
     }
 }
@@ -35,10 +34,10 @@ static bool start(struct session *session, pid_t pid)
         locate_explain(&python);
         return false;
     }
-    if (followed_add(session, pid) && session->settings.follow)
+    if (session_follow(session, pid) && session->settings.follow)
         follow_descendants(session);
     for (size_t i = 0; i < session->process_count; i++)
-        followed_look(session, session->processes[i]);
+        session_examine(session, session->processes[i]);
     if (session->has_failed)
         return false;
     if (session->target_count || session->settings.follow)
@@ -67,11 +66,11 @@ static void announce(struct session *session, pid_t pid)
 static void record(struct session *session, const struct attachment *attachment, int signals)
 {
     uint64_t deadline_ns = writer_now_ns() + attachment->duration_ns;
-    const struct followed *root = followed_find(session, attachment->pid);
+    const struct followed *root = session_find(session, attachment->pid);
     while ((session->target_count || (session->settings.follow && root)) &&
            writer_now_ns() < deadline_ns && !signals_take(signals)) {
         session_turn(session, signals, deadline_ns);
-        root = followed_find(session, attachment->pid);
+        root = session_find(session, attachment->pid);
     }
     if (root && root->has_execed && !session->settings.follow)
         say("process %d called exec, which ends the trace; --follow would go on", root->pid);

@@ -12,7 +12,6 @@
 
 #include "cli/arguments.h"
 #include "cli/run/child.h"
-#include "ebpf/session/followed.h"
 
 enum {
     STATUS_CANNOT_RUN = 126,
@@ -60,9 +59,9 @@ static void resume(struct session *session, pid_t thread, int status)
     if (event)
         kernel_receive(&session->kernel);
     /* The dynamic loader is stepped from one system call to the next until it maps libpython. */
-    struct followed *process = followed_find(session, thread);
+    struct followed *process = session_find(session, thread);
     if (process && process->awaits_libpython && signal == SYSCALL_STOP)
-        followed_look(session, process);
+        session_examine(session, process);
     ptrace(process && process->awaits_libpython ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0,
            (long)(event || signal == SYSCALL_STOP ? 0 : signal));
 }
@@ -83,7 +82,7 @@ static void prepare(void *context, pid_t command)
     }
     session_raise_file_limit();
     run->session.holds_children = hold(command);
-    followed_add(&run->session, command);
+    session_follow(&run->session, command);
 }
 
 static int record_until_signal(void *context, const sigset_t *signals, siginfo_t *info)

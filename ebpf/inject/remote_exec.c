@@ -32,8 +32,8 @@ bool remote_exec_open(struct remote_exec *exec, const struct located *python)
              pid, known->version);
         return false;
     }
-    uint64_t interpreter = remote_main_interpreter(
-        &(struct remote){pid, &known->layout, known->runtime + python->bias, NULL});
+    struct remote remote = remote_of(python, NULL);
+    uint64_t interpreter = remote_main_interpreter(&remote);
     *exec = (struct remote_exec){pid, layout,
                                  process_word(pid, interpreter + layout->interpreter_main_thread)};
     if (!exec->thread)

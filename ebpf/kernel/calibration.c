@@ -34,7 +34,8 @@ static uint32_t time_call(void (*function)(void))
     return (uint32_t)least;
 }
 
-static int time_probes(struct kernel *kernel, const struct mapping *code, struct trap_costs *costs)
+static int time_probes(struct uprobe_program program, const struct mapping *code,
+                       struct trap_costs *costs)
 {
     uint64_t shift = code->offset - code->start;
     struct probe_sites sites = {
@@ -46,20 +47,20 @@ static int time_probes(struct kernel *kernel, const struct mapping *code, struct
     if (request.binary < 0)
         return errno;
     struct links links = {0};
-    int error = kernel_set_probes(kernel, &links, request);
+    int error = links_set(&links, program, request);
     *costs = (struct trap_costs){time_call(starts_with_push), time_call(starts_with_ret)};
     links_remove(&links);
     close(request.binary);
     return error;
 }
 
-int calibrate(struct kernel *kernel, struct trap_costs *costs)
+int calibrate(struct uprobe_program program, struct trap_costs *costs)
 {
     struct arena arena = {0};
     const struct mapping *code = process_mappings(getpid(), &arena);
     while (code && (uintptr_t)starts_with_push - code->start >= code->end - code->start)
         code = code->next;
-    int error = code ? time_probes(kernel, code, costs) : ESRCH;
+    int error = code ? time_probes(program, code, costs) : ESRCH;
     arena_free(&arena);
     return error;
 }

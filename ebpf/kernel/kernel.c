@@ -96,8 +96,8 @@ static int load(struct kernel *kernel)
     struct probe *probe = kernel->probe = probe__open();
     if (!probe)
         return -errno;
-    kernel->batched = !getenv("IMPORTTRACE_EBPF_NO_BATCH") && links_can_batch();
-    if (kernel->batched)
+    kernel->program.batched = !getenv("IMPORTTRACE_EBPF_NO_BATCH") && links_can_batch();
+    if (kernel->program.batched)
         bpf_program__set_expected_attach_type(probe->progs.on_probe, (int)ATTACH_MANY_UPROBES);
     bpf_program__set_autoload(probe->progs.on_fork, kernel->settings.forks);
     bpf_program__set_autoload(probe->progs.on_syscall, kernel->settings.syscalls);
@@ -117,8 +117,9 @@ static int start(struct kernel *kernel)
     kernel->ring = ring_buffer__new(bpf_map__fd(probe->maps.records), deliver, kernel, NULL);
     if (!kernel->ring)
         return -errno;
+    kernel->program.file = bpf_program__fd(probe->progs.on_probe);
     struct trap_costs costs = {0};
-    int error = calibrate(kernel, &costs);
+    int error = calibrate(kernel->program, &costs);
     probe->bss->emulated_trap_ns = costs.emulated_ns;
     probe->bss->stepped_trap_ns = costs.stepped_ns;
     /* This attaches the tracepoints. It passes over the uprobe, whose section names no file. */
@@ -184,11 +185,4 @@ void kernel_remove_target(struct kernel *kernel, uint32_t id)
 void kernel_read_target(struct kernel *kernel, uint32_t id, struct probed *target)
 {
     bpf_map_lookup_elem(bpf_map__fd(kernel->probe->maps.targets), &id, target);
-}
-
-int kernel_set_probes(struct kernel *kernel, struct links *links, struct link_request request)
-{
-    request.program = bpf_program__fd(kernel->probe->progs.on_probe);
-    request.batched = kernel->batched;
-    return links_set(links, request);
 }

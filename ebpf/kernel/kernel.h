@@ -14,7 +14,7 @@ struct kernel {
     struct kernel_settings settings;
     struct probe *probe;
     struct ring_buffer *ring;
-    bool batched;
+    struct uprobe_program program;
     uint64_t receive_until_ns;
     uint32_t last_target; /* ids are never used again, since records may be on their way */
 };
@@ -42,8 +42,5 @@ void kernel_remove_target(struct kernel *kernel, uint32_t id);
 
 /* Updates the counters in `target`. */
 void kernel_read_target(struct kernel *kernel, uint32_t id, struct probed *target);
-
-/* As links_set, which it gives the program. */
-int kernel_set_probes(struct kernel *kernel, struct links *links, struct link_request request);
 
 #endif

@@ -57,26 +57,24 @@ static uint32_t uprobe_event_type(void)
     return known ? (uint32_t)strtoul(text, NULL, 10) : UINT32_MAX;
 }
 
-static int create_single(struct link_request request, const char *path, uint64_t offset,
-                         uint64_t cookie)
+static int create_single(int program, pid_t pid, const char *path, uint64_t offset, uint64_t cookie)
 {
     struct perf_event_attr attributes = {.size = sizeof attributes,
                                          .type = uprobe_event_type(),
                                          .uprobe_path = (uintptr_t)path,
                                          .probe_offset = offset};
-    int event =
-        (int)syscall(SYS_perf_event_open, &attributes, request.pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    int event = (int)syscall(SYS_perf_event_open, &attributes, pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (event < 0)
         return -1;
     LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = cookie);
-    int link = bpf_link_create(request.program, event, BPF_PERF_EVENT, &options);
+    int link = bpf_link_create(program, event, BPF_PERF_EVENT, &options);
     int error = errno;
     close(event);
     errno = error;
     return link;
 }
 
-int links_set(struct links *links, struct link_request request)
+int links_set(struct links *links, struct uprobe_program program, struct link_request request)
 {
     const struct probe_sites *sites = request.sites;
     /* To the kernel, pid 0 would mean every process. */
@@ -87,15 +85,16 @@ int links_set(struct links *links, struct link_request request)
     uint64_t cookies[GROUP_MOST_PROBES];
     for (size_t i = 0; i < sites->count; i++)
         cookies[i] = (uint64_t)request.target << COOKIE_TARGET_SHIFT | sites->points[i];
-    struct batch batch = {.program = request.program,
+    struct batch batch = {.program = program.file,
                           .path = path,
                           .offsets = sites->offsets,
                           .cookies = cookies,
                           .count = sites->count,
                           .pid = request.pid};
-    for (size_t i = 0; i < sites->count; i += request.batched ? sites->count : 1) {
-        int link = request.batched ? create_batch(batch)
-                                   : create_single(request, path, sites->offsets[i], cookies[i]);
+    for (size_t i = 0; i < sites->count; i += program.batched ? sites->count : 1) {
+        int link = program.batched ? create_batch(batch)
+                                   : create_single(program.file, request.pid, path,
+                                                   sites->offsets[i], cookies[i]);
         if (link < 0) {
             int error = errno;
             links_remove(links);

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "ebpf/python/interpreter.h"
+#include "ebpf/python/probe_sites.h"
 
 /* BPF_TRACE_UPROBE_MULTI, which older headers lack. */
 enum {
@@ -17,9 +17,12 @@ struct links {
     size_t count;
 };
 
+struct uprobe_program {
+    int file;
+    bool batched; /* it was loaded for ATTACH_MANY_UPROBES */
+};
+
 struct link_request {
-    int program;
-    bool batched; /* the program was loaded for ATTACH_MANY_UPROBES */
     pid_t pid;
     int binary; /* the open file */
     uint32_t target;
@@ -30,7 +33,7 @@ struct link_request {
 bool links_can_batch(void);
 
 /* Returns 0, or an errno with nothing set. */
-int links_set(struct links *links, struct link_request request);
+int links_set(struct links *links, struct uprobe_program program, struct link_request request);
 
 /* Returns at once. The kernel takes up to a tenth of a second for each link. */
 void links_remove(struct links *links);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ebpf/python/layout_check.h"
-#include "ebpf/python/probe_sites.h"
 
 /* Version 3.10 exports no number, but holds the text that sys.version starts with. */
 static void find_version_text(struct interpreter *interpreter, const struct elf_image *image)
@@ -91,8 +90,11 @@ static enum verdict examine(struct interpreter *interpreter, struct elf_image *i
     find_stdlib_modules(interpreter, image);
     interpreter->mismatch =
         layout_find_mismatch(&interpreter->layout, interpreter->minor, description, image);
-    bool usable = interpreter->runtime && interpreter->none && !interpreter->mismatch &&
-                  probe_sites_find(interpreter, image);
+    interpreter->import_address = elf_image_symbol(image, "PyImport_ImportModuleLevelObject");
+    interpreter->import_offset = elf_image_code_offset(image, interpreter->import_address);
+    bool usable = interpreter->import_offset && interpreter->runtime && interpreter->none &&
+                  !interpreter->mismatch &&
+                  probe_sites_find(interpreter->groups, image, interpreter->import_address);
     return usable ? VERDICT_SUPPORTED : VERDICT_UNKNOWN_BUILD;
 }
 

@@ -2,27 +2,8 @@
 #ifndef IMPORTTRACE_EBPF_INTERPRETER_H
 #define IMPORTTRACE_EBPF_INTERPRETER_H
 
-#include "ebpf/probes/probe.h"
-#include "ebpf/python/elf_image.h"
+#include "ebpf/python/probe_sites.h"
 #include "ebpf/python/versions.h"
-
-/* The probes of a group are set and removed together. */
-enum probe_group {
-    GROUP_SEARCHES,
-    GROUP_STEPS,
-    GROUP_HITS,
-    GROUP_COUNT
-};
-
-enum {
-    GROUP_MOST_PROBES = 64
-};
-
-struct probe_sites {
-    uint64_t offsets[GROUP_MOST_PROBES]; /* in the file */
-    uint8_t points[GROUP_MOST_PROBES];   /* with COOKIE_STEPPED */
-    size_t count;
-};
 
 enum verdict {
     VERDICT_NOT_PYTHON,

@@ -83,11 +83,11 @@ static size_t add_returns(struct probe_sites *sites, const struct elf_image *ima
     return sites->count - before;
 }
 
-static void add_method(struct interpreter *interpreter, const struct elf_image *image,
+static void add_method(struct probe_sites *groups, const struct elf_image *image,
                        const struct method *method, uint64_t function)
 {
     bool is_search = method->point == POINT_LOCK || method->point == POINT_UNLOCK;
-    struct probe_sites *sites = &interpreter->groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
+    struct probe_sites *sites = &groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
     uint64_t entry = past_landing_pad(image, function);
     /* Their records need no register, so they can wait until after `sub rsp, N`. */
     if (is_search && code_starts(image, entry, "\x48\x83\xec") && is_emulated(image, entry + 4))
@@ -106,7 +106,7 @@ static uint64_t find_method(const struct elf_image *image, uint64_t table, const
     return 0;
 }
 
-static void consider_module(struct interpreter *interpreter, const struct elf_image *image,
+static void consider_module(struct probe_sites *groups, const struct elf_image *image,
                             uint64_t name, uint64_t table)
 {
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
@@ -114,13 +114,13 @@ static void consider_module(struct interpreter *interpreter, const struct elf_im
         if (elf_image_has_string(image, name, methods[i].module))
             function = find_method(image, table, methods[i].name);
         if (function)
-            add_method(interpreter, image, &methods[i], function);
+            add_method(groups, image, &methods[i], function);
     }
 }
 
 /* Other tables have a `loads` or an `acquire_lock` too, so this looks for the modules' definitions.
  */
-static void scan_for_modules(struct interpreter *interpreter, const struct elf_image *image,
+static void scan_for_modules(struct probe_sites *groups, const struct elf_image *image,
                              const struct image_section *data)
 {
     uint64_t words[MODULE_METHODS / 8 + 1];
@@ -128,25 +128,22 @@ static void scan_for_modules(struct interpreter *interpreter, const struct elf_i
         memcpy(words, data->relocated + at, sizeof words);
         uint64_t name = words[0], size = words[MODULE_SIZE / 8], table = words[MODULE_METHODS / 8];
         if (name && table && size + 1 <= MOST_MODULE_STATE && elf_image_bytes(image, table, 8))
-            consider_module(interpreter, image, name, table);
+            consider_module(groups, image, name, table);
     }
 }
 
-bool probe_sites_find(struct interpreter *interpreter, const struct elf_image *image)
+bool probe_sites_find(struct probe_sites *groups, const struct elf_image *image, uint64_t function)
 {
     for (size_t i = 0; i < image->section_count; i++)
         if (image->sections[i].relocated)
-            scan_for_modules(interpreter, image, &image->sections[i]);
+            scan_for_modules(groups, image, &image->sections[i]);
 
-    uint64_t function = elf_image_symbol(image, "PyImport_ImportModuleLevelObject");
-    interpreter->import_address = function;
-    interpreter->import_offset = elf_image_code_offset(image, function);
-    struct probe_sites *hits = &interpreter->groups[GROUP_HITS];
+    struct probe_sites *hits = &groups[GROUP_HITS];
     if (add_returns(hits, image, function, POINT_IMPORT_RETURN, false) > 0) {
         add(hits, image, past_landing_pad(image, function), POINT_IMPORT);
         for (size_t i = 0; i < COUNT_OF(reifiers); i++)
             add(hits, image, past_landing_pad(image, elf_image_symbol(image, reifiers[i])),
                 POINT_REIFY);
     }
-    return interpreter->import_offset && interpreter->groups[GROUP_SEARCHES].count == 2;
+    return groups[GROUP_SEARCHES].count == 2;
 }

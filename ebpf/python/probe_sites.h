@@ -2,10 +2,29 @@
 #ifndef IMPORTTRACE_EBPF_PROBE_SITES_H
 #define IMPORTTRACE_EBPF_PROBE_SITES_H
 
-#include "ebpf/python/interpreter.h"
+#include "ebpf/probes/probe.h"
+#include "ebpf/python/elf_image.h"
 
-/* Fills in the groups and the address of the import function. False if the searches cannot be
+/* The probes of a group are set and removed together. */
+enum probe_group {
+    GROUP_SEARCHES,
+    GROUP_STEPS,
+    GROUP_HITS,
+    GROUP_COUNT
+};
+
+enum {
+    GROUP_MOST_PROBES = 64
+};
+
+struct probe_sites {
+    uint64_t offsets[GROUP_MOST_PROBES]; /* in the file */
+    uint8_t points[GROUP_MOST_PROBES];   /* with COOKIE_STEPPED */
+    size_t count;
+};
+
+/* `function` is the import function. False if the searches cannot be
  * probed. The hits' group stays empty if the import function's returns cannot be found. */
-bool probe_sites_find(struct interpreter *interpreter, const struct elf_image *image);
+bool probe_sites_find(struct probe_sites *groups, const struct elf_image *image, uint64_t function);
 
 #endif

@@ -11,6 +11,12 @@ enum {
     MOST_ITEMS = 200000
 };
 
+struct remote remote_of(const struct located *python, struct strings *strings)
+{
+    const struct interpreter *known = &python->binary->interpreter;
+    return (struct remote){python->pid, &known->layout, known->runtime + python->bias, strings};
+}
+
 static uint64_t member(const struct remote *remote, uint64_t object, int offset)
 {
     return process_word(remote->pid, object + remote->layout->header + offset);

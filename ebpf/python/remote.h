@@ -3,11 +3,7 @@
 #ifndef IMPORTTRACE_EBPF_REMOTE_H
 #define IMPORTTRACE_EBPF_REMOTE_H
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-#include "base/lookup.h"
-#include "ebpf/probes/layout.h"
+#include "ebpf/python/locate.h"
 
 struct remote {
     pid_t pid;
@@ -26,6 +22,8 @@ struct remote_items {
     struct remote_item *items;
     size_t count;
 };
+
+struct remote remote_of(const struct located *python, struct strings *strings);
 
 uint64_t remote_main_interpreter(const struct remote *remote);
 

@@ -21,8 +21,8 @@ static bool is_writable(const struct live *live)
 static void print_site(struct output *out, const struct target *target, const struct site *site)
 {
     const char *file = below_site_packages(site->file);
-    file = file ?: path_below(target->stdlib, site->file);
-    file = file ?: path_below(target->cwd, site->file) ?: site->file;
+    file = file ?: path_below(target->header.stdlib, site->file);
+    file = file ?: path_below(target->header.cwd, site->file) ?: site->file;
     print(out, STYLE_PLAIN, "  %s", file);
     if (site->line)
         print(out, STYLE_PLAIN, ":%d", site->line);

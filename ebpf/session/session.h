@@ -1,4 +1,5 @@
-/* One use of the probes, from loading them until every trace is finished. */
+/* One use of the probes, from loading them until every trace is finished. It follows processes as
+ * they fork, exec and exit, and keeps a target for each that runs Python. */
 #ifndef IMPORTTRACE_EBPF_SESSION_H
 #define IMPORTTRACE_EBPF_SESSION_H
 
@@ -9,6 +10,18 @@ struct session_settings {
     const char *destination;
     bool follow, loads_only, syscalls;
     struct live *live; /* may be NULL */
+};
+
+struct followed {
+    pid_t pid;
+    int exit_file; /* a pidfd */
+    struct target *target;
+    bool forked;     /* a copy of a target */
+    bool is_late;    /* it began to run its program after the session did, and was not held */
+    bool loads_only; /* inherited from a parent that the governor has dealt with */
+    bool has_execed, awaits_libpython;
+    /* A program may load libpython at any time, so it is looked at again, ever less often. */
+    uint64_t next_look_ns, look_interval_ns; /* 0 if there is no need */
 };
 
 struct session {
@@ -31,6 +44,15 @@ struct session {
 
 /* Prints why the probes cannot be loaded. Free the session either way. */
 bool session_open(struct session *session, struct session_settings settings);
+
+/* Does not look at it yet. NULL if it has gone. */
+struct followed *session_follow(struct session *session, pid_t pid);
+
+/* NULL if the process is not followed. */
+struct followed *session_find(const struct session *session, pid_t pid);
+
+/* Sets the probes, if the process now runs Python. */
+void session_examine(struct session *session, struct followed *process);
 
 /* Each target takes descriptors. A child that is started after this inherits the limit. */
 void session_raise_file_limit(void);

@@ -8,7 +8,6 @@
 #include "base/output.h"
 #include "base/words.h"
 #include "ebpf/kernel/requirements.h"
-#include "ebpf/session/header.h"
 #include "ebpf/session/invoker.h"
 
 void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
@@ -62,7 +61,7 @@ static int set_probes(struct target *target, bool loads_only)
                                        .binary = binary->file,
                                        .target = target->id,
                                        .sites = &python->groups[group]};
-        int error = kernel_set_probes(target->kernel, &target->links[group], request);
+        int error = links_set(&target->links[group], target->kernel->program, request);
         if (error)
             return error;
     }
@@ -92,11 +91,11 @@ static bool create_trace(void *context)
 static void write_header(struct target *target, struct target_settings settings)
 {
     bool has_hits = target_has_probes(target, GROUP_HITS);
-    header_describe(target);
+    header_describe(&target->header);
     writer_flag(&target->writer, KEY_FORKED, settings.forked);
     writer_string(&target->writer, KEY_HITS, has_hits ? HITS_COUNTED : HITS_NONE);
     writer_done(&target->writer);
-    header_write_path(target);
+    header_write_path(&target->header);
     target_note(
         target, NOTE_BLIND_SPOT, 0, 0,
         "The probes do not see garbage collections, lock waits, side effects, memory, "
@@ -117,6 +116,7 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     target->pid = python->pid;
     target->python = *python;
     target->python.path = intern_string(&target->timeline.strings, python->path);
+    target->header = (struct header){.python = &target->python, .timeline = &target->timeline};
     target->timeline.writer = &target->writer;
     target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
     int error = set_probes(target, settings.loads_only);
@@ -193,7 +193,7 @@ bool target_finish(struct target *target, const char *reason)
     target_silence(target);
     if (target->probed.lost > target->timeline.lost)
         timeline_abandon(&target->timeline);
-    header_write_path(target);
+    header_write_path(&target->header);
     timeline_finish(&target->timeline);
     bool fits = !target->probed.mismatch;
     if (!fits)

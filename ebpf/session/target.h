@@ -3,17 +3,14 @@
 #define IMPORTTRACE_EBPF_TARGET_H
 
 #include "ebpf/kernel/kernel.h"
-#include "ebpf/python/locate.h"
-#include "ebpf/spans/timeline.h"
+#include "ebpf/session/header.h"
 
 struct target {
     struct kernel *kernel;
     uint32_t id;
     pid_t pid;
     struct located python;
-    const char *cwd, *stdlib; /* may be NULL */
-    uintptr_t path_digest;    /* of the sys.path that was last written */
-    size_t loads_at_path;
+    struct header header;
     struct probed probed; /* with the counters as they were last read */
     struct links links[GROUP_COUNT];
     struct {
