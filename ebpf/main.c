@@ -1,13 +1,13 @@
 /* importtrace-ebpf: what `importtrace attach` and `importtrace run --ebpf` hand over to. */
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
 
 #include "cli/ebpf_program.h"
-#include "ebpf/commands/attach.h"
-#include "ebpf/commands/inject.h"
-#include "ebpf/commands/run.h"
+#include "ebpf/commands/commands.h"
 #include "ebpf/python/process.h"
 
 /* A century, which still fits when it is added to the clock. */
@@ -40,6 +40,20 @@ static pid_t parse_pid(const struct arguments *arguments)
     return pid > 0 ? (pid_t)pid : 0;
 }
 
+static int open_signals(void)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        sigaddset(&set, endings[i]);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    /* A failed write should be only an error. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
 static int attach(const struct arguments *arguments)
 {
     struct attachment attachment = {.settings = settings_of(arguments),
@@ -62,6 +76,7 @@ static int attach(const struct arguments *arguments)
              settings->follow ? "/" : ".json");
     if (!settings->destination)
         settings->destination = name;
+    attachment.signals = open_signals();
     return injects ? attach_by_injection(attachment) : attach_probes(attachment);
 }
 

@@ -1,12 +1,14 @@
-#include "ebpf/commands/attach.h"
+#include "ebpf/commands/commands.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "analysis/describe.h"
 #include "cli/arguments.h"
-#include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/python/process.h"
 
@@ -15,13 +17,15 @@ static void follow_descendants(struct session *session)
 {
     for (size_t known = 0; known < session->process_count;) {
         known = session->process_count;
-        size_t count;
-        pid_t *pids = process_list(&count);
-        for (size_t i = 0; i < count; i++)
-            if (pids[i] != getpid() && !session_find(session, pids[i]) &&
-                session_find(session, (pid_t)process_status(pids[i], "PPid:")))
-                session_follow(session, pids[i]);
-        free(pids);
+        DIR *folder = opendir("/proc");
+        for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+            pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (pid > 0 && pid != getpid() && !session_find(session, pid) &&
+                session_find(session, (pid_t)process_status(pid, "PPid:")))
+                session_follow(session, pid);
+        }
+        if (folder)
+            closedir(folder);
     }
 }
 
@@ -63,13 +67,14 @@ static void announce(struct session *session, pid_t pid)
     say("attached to %d %s, writing %s; Ctrl-C ends it", pid, what, destination_name(session));
 }
 
-static void record(struct session *session, const struct attachment *attachment, int signals)
+static void record(struct session *session, const struct attachment *attachment)
 {
     uint64_t deadline_ns = writer_now_ns() + attachment->duration_ns;
     const struct followed *root = session_find(session, attachment->pid);
     while ((session->target_count || (session->settings.follow && root)) &&
-           writer_now_ns() < deadline_ns && !signals_take(signals)) {
-        session_turn(session, signals, deadline_ns);
+           writer_now_ns() < deadline_ns &&
+           poll(&(struct pollfd){attachment->signals, POLLIN, 0}, 1, 0) <= 0) {
+        session_turn(session, attachment->signals, deadline_ns);
         root = session_find(session, attachment->pid);
     }
     if (root && root->has_execed && !session->settings.follow)
@@ -97,7 +102,7 @@ int attach_probes(struct attachment attachment)
     struct live live = {.shows_pids = attachment.settings.follow};
     live.out = output_to(stdout);
     attachment.settings.live = attachment.quiet ? NULL : &live;
-    int signals = signals_open(), status = STATUS_BAD_INPUT;
+    int status = STATUS_BAD_INPUT;
     /* A suspended tracer would leave its probes without a governor. */
     signal(SIGTSTP, SIG_IGN);
     session_raise_file_limit();
@@ -106,7 +111,7 @@ int attach_probes(struct attachment attachment)
         bool started = start(&session, attachment.pid);
         if (started) {
             announce(&session, attachment.pid);
-            record(&session, &attachment, signals);
+            record(&session, &attachment);
         }
         session_detach(&session);
         if (started)

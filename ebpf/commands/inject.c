@@ -1,12 +1,12 @@
-#include "ebpf/commands/inject.h"
+#include "ebpf/commands/commands.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "cli/arguments.h"
-#include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/inject/exchange.h"
 #include "ebpf/inject/remote_exec.h"
@@ -51,7 +51,7 @@ struct injection {
     struct exchange exchange;
     struct trace_file copy;
     const char *problem; /* with the copy */
-    int signals, exit_file;
+    int exit_file;
     bool is_stop_pending;
     char answer[512];
     struct arena arena;
@@ -65,8 +65,10 @@ static bool has_exited(const struct injection *injection)
 /* Waits a moment. False once there is a reason to wait no more. */
 static bool pause_briefly(const struct injection *injection, uint64_t deadline_ns)
 {
-    poll(&(struct pollfd){injection->signals, POLLIN, 0}, 1, LOOK_INTERVAL_MS);
-    return !has_exited(injection) && !signals_take(injection->signals) &&
+    int signals = injection->attachment.signals;
+    poll(&(struct pollfd){signals, POLLIN, 0}, 1, LOOK_INTERVAL_MS);
+    return !has_exited(injection) &&
+           read(signals, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo)) < 0 &&
            writer_now_ns() < deadline_ns;
 }
 
@@ -221,7 +223,7 @@ static int inject(struct injection *injection, struct binaries *binaries)
 int attach_by_injection(struct attachment attachment)
 {
     struct injection injection = {.attachment = attachment,
-                                  .signals = signals_open(),
+
                                   .exit_file = process_open_exit(attachment.pid)};
     struct binaries binaries = {0};
     struct located python = locate_python(&binaries, attachment.pid, &injection.arena);

@@ -1,6 +1,6 @@
 /* Probes are set for a process that exists, in a file that it has mapped. So that no import comes
  * first, ptrace holds each new process and each new program until they are. */
-#include "ebpf/commands/run.h"
+#include "ebpf/commands/commands.h"
 
 #include <errno.h>
 #include <string.h>

@@ -114,7 +114,9 @@ static int load(struct kernel *kernel)
 static int start(struct kernel *kernel)
 {
     struct probe *probe = kernel->probe;
-    kernel->ring = ring_buffer__new(bpf_map__fd(probe->maps.records), deliver, kernel, NULL);
+    kernel->waker = bpf_map__fd(probe->maps.records);
+    kernel->lost_children = &probe->bss->lost_children;
+    kernel->ring = ring_buffer__new(kernel->waker, deliver, kernel, NULL);
     if (!kernel->ring)
         return -errno;
     kernel->program.file = bpf_program__fd(probe->progs.on_probe);
@@ -147,11 +149,6 @@ void kernel_close(struct kernel *kernel)
     links_await_removal();
 }
 
-int kernel_waker(const struct kernel *kernel)
-{
-    return bpf_map__fd(kernel->probe->maps.records);
-}
-
 void kernel_receive(struct kernel *kernel)
 {
     kernel->receive_until_ns = writer_now_ns();
@@ -165,11 +162,6 @@ void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted)
         bpf_map_update_elem(map, &pid, &pid, BPF_ANY);
     else
         bpf_map_delete_elem(map, &pid);
-}
-
-uint64_t kernel_lost_children(const struct kernel *kernel)
-{
-    return kernel->probe->bss->lost_children;
 }
 
 int kernel_add_target(struct kernel *kernel, uint32_t id, const struct probed *target)

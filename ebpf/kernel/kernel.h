@@ -15,6 +15,8 @@ struct kernel {
     struct probe *probe;
     struct ring_buffer *ring;
     struct uprobe_program program;
+    int waker; /* readable when records should be received soon; others wait for kernel_receive */
+    const __u64 *lost_children; /* how many reports of forks and execs were lost */
     uint64_t receive_until_ns;
     uint32_t last_target; /* ids are never used again, since records may be on their way */
 };
@@ -23,18 +25,11 @@ struct kernel {
 bool kernel_open(struct kernel *kernel, struct kernel_settings settings);
 void kernel_close(struct kernel *kernel);
 
-/* Becomes readable when records should be received soon. Others wait for the next kernel_receive.
- */
-int kernel_waker(const struct kernel *kernel);
-
 /* Passes on the records that were made before this call. */
 void kernel_receive(struct kernel *kernel);
 
 /* Starts or stops the reports of a process's forks and execs. */
 void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted);
-
-/* How many of those reports were lost. */
-uint64_t kernel_lost_children(const struct kernel *kernel);
 
 /* A target's probes record only between these two. The first returns 0 or an errno. */
 int kernel_add_target(struct kernel *kernel, uint32_t id, const struct probed *target);

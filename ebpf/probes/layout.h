@@ -87,7 +87,7 @@ struct layout {
 
     __u8 exception_is_pair; /* the thread holds its type, then a value that may be anything */
     __u8 old_code;          /* instructions are a bytes object; line tables are pairs of deltas */
-    __u8 old_dicts;
+    __u8 old_dicts, free_threaded;
 };
 
 /* The start of a PyDictKeysObject. */

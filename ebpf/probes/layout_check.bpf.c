@@ -48,10 +48,8 @@ INLINE bool thread_fits(struct work *work)
     return work->state && !read_word(raised) && read_word(handled);
 }
 
-ONCE int interpreter_fits(struct work *work, __u64 runtime)
+INLINE bool interpreter_fits(struct work *work, __u64 runtime)
 {
-    if (!work)
-        return false;
     const struct layout *layout = &work->layout;
     __u64 interpreter = read_word(work->state + layout->thread_interpreter);
     __u64 thread = read_word(interpreter + layout->interpreter_threads);
@@ -67,10 +65,8 @@ ONCE int interpreter_fits(struct work *work, __u64 runtime)
 }
 
 /* Each of importlib's functions has an argument, a caller, and a place in the thread's stack. */
-ONCE int importlib_frame_fits(struct work *work)
+INLINE bool importlib_frame_fits(struct work *work)
 {
-    if (!work)
-        return false;
     struct cursor top = work->at;
     __u64 chunk = read_word(work->state + work->layout.thread_stack);
     __u64 older = read_word(chunk + work->layout.stack_previous);
@@ -83,10 +79,8 @@ ONCE int importlib_frame_fits(struct work *work)
     return fits;
 }
 
-ONCE int importlib_globals_fit(struct work *work)
+INLINE bool importlib_globals_fit(struct work *work)
 {
-    if (!work)
-        return false;
     open_dict(work, read_word(work->at.frame + work->layout.frame_globals));
     if (contains(work, read_word(work->dict.first_key)) != FLAG_SUCCEEDED ||
         !look_up(work, WORD_CALL_WITH_FRAMES_REMOVED))

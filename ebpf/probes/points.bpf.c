@@ -59,10 +59,8 @@ ONCE int on_import(struct work *work, int is_from_interpreter)
     return true;
 }
 
-ONCE int on_return(struct work *work, int point, __u64 result)
+INLINE bool on_return(struct work *work, int point, __u64 result)
 {
-    if (!work)
-        return false;
     work->record.kind = RECORD_RETURN;
     work->record.value = point;
     const struct layout *layout = &work->layout;
@@ -95,10 +93,8 @@ INLINE void put_search(struct work *work)
         work->record.flags |= FLAG_LOADING;
 }
 
-ONCE int on_finder(struct work *work)
+INLINE bool on_finder(struct work *work)
 {
-    if (!work)
-        return false;
     work->record.kind = RECORD_FINDER;
     put_str(work, FIELD_NAME, local(work, LOCAL_NAME));
     put_type_name(work, FIELD_TYPE, local(work, LOCAL_FINDER));
@@ -120,10 +116,8 @@ ONCE int on_finder(struct work *work)
 }
 
 /* A module's lock is freed when its load ends, unless something else still holds on to it. */
-ONCE int on_lock_freed(struct work *work)
+INLINE bool on_lock_freed(struct work *work)
 {
-    if (!work)
-        return false;
     __u64 name = local(work, LOCAL_CALLBACK_NAME);
     __u64 interpreter = read_word(work->state + work->layout.thread_interpreter);
     work->record.kind = RECORD_LOAD_END;
@@ -178,10 +172,8 @@ ONCE int on_unlock(struct work *work)
 }
 
 /* exec() runs a module's body if a loader called it, directly or through importlib's wrapper. */
-ONCE int put_body(struct work *work)
+INLINE bool put_body(struct work *work)
 {
-    if (!work)
-        return false;
     if (work->at.function == WORD_CALL_WITH_FRAMES_REMOVED)
         move_up(work);
     int function = any_function(work);

@@ -15,8 +15,8 @@
 
 #define INLINE static __always_inline
 /* The verifier checks a global function once, not at each call, but takes its pointers to be
- * possibly NULL. Hence the tests of `work` in these. Linux 6.1 and 6.12 allow a chain of eight
- * calls' frames, and the one through on_finder has that many. */
+ * possibly NULL. Hence the tests of `work` in these. Linux 6.1 and 6.12 allow eight frames in a
+ * chain of calls, and the longest here has seven. */
 #define ONCE __noinline
 
 /* The kernel lends its helpers for reading memory only to programs with a GPL-compatible licence.

@@ -1,6 +1,5 @@
 #include "ebpf/python/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -86,35 +85,17 @@ const char **process_arguments(pid_t pid, struct arena *arena)
     char *word = NULL;
     FILE *file = open_entry(pid, "cmdline");
     for (size_t size = 0; file && getdelim(&word, &size, '\0', file) > 0;)
-        APPEND(words, count, arena_printf(arena, "%s", word));
-    const char **kept = arena_array(arena, count + 1, sizeof *kept);
-    for (size_t i = 0; i < count; i++)
-        kept[i] = words[i];
-    free((void *)words);
+        ARENA_APPEND(arena, words, count, arena_printf(arena, "%s", word));
+    ARENA_APPEND(arena, words, count, NULL);
     free(word);
     if (file)
         fclose(file);
-    return kept;
+    return words;
 }
 
 int process_open_exit(pid_t pid)
 {
     return (int)syscall(SYS_pidfd_open, pid, 0);
-}
-
-pid_t *process_list(size_t *count)
-{
-    pid_t *pids = NULL;
-    *count = 0;
-    DIR *folder = opendir("/proc");
-    for (struct dirent *entry; folder && (entry = readdir(folder));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0)
-            APPEND(pids, *count, pid);
-    }
-    if (folder)
-        closedir(folder);
-    return pids;
 }
 
 long process_status(pid_t pid, const char *label)

@@ -30,9 +30,6 @@ const char **process_arguments(pid_t pid, struct arena *arena);
 /* A descriptor that becomes readable when it exits, or -1. */
 int process_open_exit(pid_t pid);
 
-/* Every process. The caller frees the array. */
-pid_t *process_list(size_t *count);
-
 /* The first number after a label such as "PPid:" in its status, or -1. */
 long process_status(pid_t pid, const char *label);
 

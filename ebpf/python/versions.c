@@ -117,6 +117,7 @@ static void make_free_threaded(struct layout *layout, unsigned minor)
     };
     for (size_t i = 0; i < COUNT_OF(in_objects); i++)
         *in_objects[i] += FREE_THREADED_HEADER - PLAIN_HEADER;
+    layout->free_threaded = true;
     layout->header = FREE_THREADED_HEADER;
     layout->instance_dict = -8;
     if (minor >= 14) {
@@ -183,9 +184,4 @@ bool version_layout(unsigned minor, const uint64_t runtime[DEBUG_OFFSETS_WORDS],
                                              words[5]};
     }
     return true;
-}
-
-bool layout_is_free_threaded(const struct layout *layout)
-{
-    return layout->header == FREE_THREADED_HEADER;
 }

@@ -26,6 +26,4 @@ struct debugger_layout {
 bool version_layout(unsigned minor, const uint64_t runtime[DEBUG_OFFSETS_WORDS],
                     struct layout *layout, struct debugger_layout *debugger);
 
-bool layout_is_free_threaded(const struct layout *layout);
-
 #endif

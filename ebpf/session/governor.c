@@ -53,8 +53,8 @@ static void drop(struct target *target, enum probe_group group, uint64_t now_ns)
     target_note(target, NOTE_GOVERNOR, 0, 0,
                 "After %.1f s, the probes on a storm of %s in process %d were costing more than "
                 "%d%% of a core, so the governor %s.",
-                (double)(now_ns - target->timeline.start_ns) / 1e9, rules[group].storm, target->pid,
-                BUDGET_PERCENT, rules[group].action);
+                (double)(now_ns - target->timeline.start_ns) / 1e9, rules[group].storm,
+                target->python.pid, BUDGET_PERCENT, rules[group].action);
 }
 
 static bool is_due(struct debt *debt, const struct rule *rule, int64_t waste_ns, int64_t budget_ns,

@@ -53,7 +53,7 @@ static const char *find_landmark(const struct header *header, struct arena *aren
         for (int wide = 0; path[length] == '/' && wide < 2; wide++) {
             const char *file =
                 arena_printf(arena, "%.*s/lib%s/python3.%u%s/os.py", length, path, wide ? "64" : "",
-                             python->minor, layout_is_free_threaded(&python->layout) ? "t" : "");
+                             python->minor, python->layout.free_threaded ? "t" : "");
             if (access(arena_printf(arena, "/proc/%d/root%s", header->python->pid, file), F_OK) ==
                 0)
                 return file;
@@ -111,7 +111,7 @@ void header_describe(struct header *header)
     header->stdlib = find_stdlib(header, &remote, modules, &arena);
 
     writer_string(writer, KEY_PYTHON, python->version);
-    writer_flag(writer, KEY_FREE_THREADED, layout_is_free_threaded(&python->layout));
+    writer_flag(writer, KEY_FREE_THREADED, python->layout.free_threaded);
     write_command_line(header, &remote, modules, &arena);
     writer_string(writer, KEY_CWD, header->cwd);
     writer_integer(writer, KEY_PARENT_PID, process_status(header->python->pid, "PPid:"));

@@ -45,7 +45,7 @@ void live_print(struct live *live, const struct target *target, const struct ope
     for (const struct open_span *span = track->spans; span < module; span++)
         indent += span->category == CATEGORY_MODULE && indent < MOST_INDENT ? 2 : 0;
     if (live->shows_pids)
-        print(out, STYLE_DIM, "%7d ", target->pid);
+        print(out, STYLE_DIM, "%7d ", target->python.pid);
     print(out, STYLE_PLAIN, "%9s  ",
           words_time(&out->arena, (int64_t)(track->latest_ns - module->start_ns)));
     print(out, STYLE_NAME, "%*s%-*s", indent, "", NAME_COLUMNS - indent, module->name);

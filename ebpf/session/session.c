@@ -113,7 +113,7 @@ static void follow_fork(struct session *session, const struct record *record)
 static void note_missed_children(struct session *session, struct target *target)
 {
     uint64_t count =
-        session->missed_children + kernel_lost_children(&session->kernel) - session->noted_children;
+        session->missed_children + *session->kernel.lost_children - session->noted_children;
     session->noted_children += count;
     if (count)
         target_note(target, NOTE_LOST_EVENTS, count, 0,
@@ -208,7 +208,7 @@ static void wait_and_receive(struct session *session, int file, uint64_t until_n
     struct pollfd *files = memory_array(count + 2, sizeof *files);
     for (size_t i = 0; i < count; i++)
         files[i] = (struct pollfd){session->processes[i]->exit_file, POLLIN, 0};
-    files[count] = (struct pollfd){kernel_waker(&session->kernel), POLLIN, 0};
+    files[count] = (struct pollfd){session->kernel.waker, POLLIN, 0};
     files[count + 1] = (struct pollfd){file, POLLIN, 0};
     uint64_t now_ns = writer_now_ns(), wait_ns = until_ns > now_ns ? until_ns - now_ns : 0;
     ppoll(files, count + 2, &(struct timespec){wait_ns / SECOND_NS, wait_ns % SECOND_NS}, NULL);

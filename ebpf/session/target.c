@@ -57,7 +57,7 @@ static int set_probes(struct target *target, bool loads_only)
     const struct interpreter *python = &binary->interpreter;
     uint64_t bias = target->python.bias;
     for (enum probe_group group = 0; group < (loads_only ? GROUP_HITS : GROUP_COUNT); group++) {
-        struct link_request request = {.pid = target->pid,
+        struct link_request request = {.pid = target->python.pid,
                                        .binary = binary->file,
                                        .target = target->id,
                                        .sites = &python->groups[group]};
@@ -83,7 +83,7 @@ static bool create_trace(void *context)
 {
     const struct creation *creation = context;
     struct target *target = creation->target;
-    return writer_open(&target->writer, creation->settings.destination, target->pid,
+    return writer_open(&target->writer, creation->settings.destination, target->python.pid,
                        creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20,
                        RECORDER_EBPF, target->timeline.start_ns);
 }
@@ -113,7 +113,6 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     struct target *target = memory_array(1, sizeof *target);
     target->kernel = kernel;
     target->id = ++kernel->last_target;
-    target->pid = python->pid;
     target->python = *python;
     target->python.path = intern_string(&target->timeline.strings, python->path);
     target->header = (struct header){.python = &target->python, .timeline = &target->timeline};
@@ -155,7 +154,7 @@ static void note_costs_and_losses(struct target *target)
         target_note(target, NOTE_LOST_EVENTS, probed->lost, 0,
                     "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
                     "those that were in progress are cut short.",
-                    words_count(&arena, (int64_t)probed->lost, "event"), target->pid);
+                    words_count(&arena, (int64_t)probed->lost, "event"), target->python.pid);
     if (incomplete)
         target_note(target, NOTE_LOST_EVENTS, incomplete, 0,
                     "The probes kept only the first names of %s.",
@@ -168,7 +167,7 @@ static void note_costs_and_losses(struct target *target)
         target_note(target, NOTE_PROBE_COST, probed->hits, probed->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "
                     "included in the times.",
-                    words_count(&arena, (int64_t)probed->hits, "time"), target->pid,
+                    words_count(&arena, (int64_t)probed->hits, "time"), target->python.pid,
                     words_time(&arena, (int64_t)probed->cost_ns));
     arena_free(&arena);
 }

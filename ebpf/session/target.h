@@ -8,7 +8,6 @@
 struct target {
     struct kernel *kernel;
     uint32_t id;
-    pid_t pid;
     struct located python;
     struct header header;
     struct probed probed; /* with the counters as they were last read */
