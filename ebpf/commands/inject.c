@@ -11,7 +11,7 @@
 #include "ebpf/inject/exchange.h"
 #include "ebpf/inject/remote_exec.h"
 #include "ebpf/python/process.h"
-#include "ebpf/session/invoker.h"
+#include "ebpf/session/sudo.h"
 
 #define PATIENCE_NS 5000000000ULL
 
@@ -177,13 +177,13 @@ static int collect(struct injection *injection, int trace)
 
 static int record(struct injection *injection, struct binaries *binaries)
 {
-    bool is_invokers = as_invoker(create_copy, injection);
-    if (!is_invokers && !create_copy(injection))
+    bool is_users = as_sudo_user(create_copy, injection);
+    if (!is_users && !create_copy(injection))
         return fail_to_write(injection);
     if (!start(injection)) {
         /* The user may since have made the path lead elsewhere. */
-        if (is_invokers)
-            as_invoker(remove_copy, injection);
+        if (is_users)
+            as_sudo_user(remove_copy, injection);
         else
             remove_copy(injection);
         return STATUS_BAD_INPUT;

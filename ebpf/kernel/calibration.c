@@ -38,12 +38,12 @@ static int time_probes(struct uprobe_program program, const struct mapping *code
                        struct trap_costs *costs)
 {
     uint64_t shift = code->offset - code->start;
-    struct probe_sites sites = {
+    struct uprobes uprobes = {
         {(uintptr_t)starts_with_push + shift, (uintptr_t)starts_with_ret + shift},
         {POINT_CALIBRATION, POINT_CALIBRATION},
         2};
     struct link_request request = {
-        .pid = getpid(), .binary = process_open_mapping(getpid(), code), .sites = &sites};
+        .pid = getpid(), .binary = process_open_mapping(getpid(), code), .uprobes = &uprobes};
     if (request.binary < 0)
         return errno;
     struct links links = {0};

@@ -93,39 +93,39 @@ static int read_log(enum libbpf_print_level level, const char *format, va_list v
 
 static int load(struct kernel *kernel)
 {
-    struct probe *probe = kernel->probe = probe__open();
-    if (!probe)
+    struct probe *skeleton = kernel->skeleton = probe__open();
+    if (!skeleton)
         return -errno;
     kernel->program.batched = !getenv("IMPORTTRACE_EBPF_NO_BATCH") && links_can_batch();
     if (kernel->program.batched)
-        bpf_program__set_expected_attach_type(probe->progs.on_probe, (int)ATTACH_MANY_UPROBES);
-    bpf_program__set_autoload(probe->progs.on_fork, kernel->settings.forks);
-    bpf_program__set_autoload(probe->progs.on_syscall, kernel->settings.syscalls);
-    bpf_program__set_autoload(probe->progs.on_syscall_return, kernel->settings.syscalls);
-    bpf_map__set_max_entries(probe->maps.records, RING_BYTES);
-    probe->rodata->wake_at_bytes = RING_BYTES / 4;
-    int error = probe__load(probe);
+        bpf_program__set_expected_attach_type(skeleton->progs.on_probe, (int)ATTACH_MANY_UPROBES);
+    bpf_program__set_autoload(skeleton->progs.on_fork, kernel->settings.forks);
+    bpf_program__set_autoload(skeleton->progs.on_syscall, kernel->settings.syscalls);
+    bpf_program__set_autoload(skeleton->progs.on_syscall_return, kernel->settings.syscalls);
+    bpf_map__set_max_entries(skeleton->maps.records, RING_BYTES);
+    skeleton->rodata->wake_at_bytes = RING_BYTES / 4;
+    int error = probe__load(skeleton);
     for (size_t i = 0; !error && i < COUNT_OF(spellings); i++)
-        error = bpf_map_update_elem(bpf_map__fd(probe->maps.words), &spellings[i].spelling,
+        error = bpf_map_update_elem(bpf_map__fd(skeleton->maps.words), &spellings[i].spelling,
                                     &spellings[i].word, BPF_ANY);
     return error;
 }
 
 static int start(struct kernel *kernel)
 {
-    struct probe *probe = kernel->probe;
-    kernel->waker = bpf_map__fd(probe->maps.records);
-    kernel->lost_children = &probe->bss->lost_children;
+    struct probe *skeleton = kernel->skeleton;
+    kernel->waker = bpf_map__fd(skeleton->maps.records);
+    kernel->lost_children = &skeleton->bss->lost_children;
     kernel->ring = ring_buffer__new(kernel->waker, deliver, kernel, NULL);
     if (!kernel->ring)
         return -errno;
-    kernel->program.file = bpf_program__fd(probe->progs.on_probe);
+    kernel->program.file = bpf_program__fd(skeleton->progs.on_probe);
     struct trap_costs costs = {0};
     int error = calibrate(kernel->program, &costs);
-    probe->bss->emulated_trap_ns = costs.emulated_ns;
-    probe->bss->stepped_trap_ns = costs.stepped_ns;
+    skeleton->bss->emulated_trap_ns = costs.emulated_ns;
+    skeleton->bss->stepped_trap_ns = costs.stepped_ns;
     /* This attaches the tracepoints. It passes over the uprobe, whose section names no file. */
-    return error ? -error : probe__attach(probe);
+    return error ? -error : probe__attach(skeleton);
 }
 
 bool kernel_open(struct kernel *kernel, struct kernel_settings settings)
@@ -145,7 +145,7 @@ bool kernel_open(struct kernel *kernel, struct kernel_settings settings)
 void kernel_close(struct kernel *kernel)
 {
     ring_buffer__free(kernel->ring);
-    probe__destroy(kernel->probe);
+    probe__destroy(kernel->skeleton);
     links_await_removal();
 }
 
@@ -157,24 +157,24 @@ void kernel_receive(struct kernel *kernel)
 
 void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted)
 {
-    int map = bpf_map__fd(kernel->probe->maps.watched);
+    int map = bpf_map__fd(kernel->skeleton->maps.watched);
     if (wanted)
         bpf_map_update_elem(map, &pid, &pid, BPF_ANY);
     else
         bpf_map_delete_elem(map, &pid);
 }
 
-int kernel_add_target(struct kernel *kernel, uint32_t id, const struct probed *target)
+int kernel_add_target(struct kernel *kernel, uint32_t id, const struct shared_target *target)
 {
-    return -bpf_map_update_elem(bpf_map__fd(kernel->probe->maps.targets), &id, target, BPF_ANY);
+    return -bpf_map_update_elem(bpf_map__fd(kernel->skeleton->maps.targets), &id, target, BPF_ANY);
 }
 
 void kernel_remove_target(struct kernel *kernel, uint32_t id)
 {
-    bpf_map_delete_elem(bpf_map__fd(kernel->probe->maps.targets), &id);
+    bpf_map_delete_elem(bpf_map__fd(kernel->skeleton->maps.targets), &id);
 }
 
-void kernel_read_target(struct kernel *kernel, uint32_t id, struct probed *target)
+void kernel_read_target(struct kernel *kernel, uint32_t id, struct shared_target *target)
 {
-    bpf_map_lookup_elem(bpf_map__fd(kernel->probe->maps.targets), &id, target);
+    bpf_map_lookup_elem(bpf_map__fd(kernel->skeleton->maps.targets), &id, target);
 }

@@ -12,7 +12,7 @@ struct kernel_settings {
 
 struct kernel {
     struct kernel_settings settings;
-    struct probe *probe;
+    struct probe *skeleton;
     struct ring_buffer *ring;
     struct uprobe_program program;
     int waker; /* readable when records should be received soon; others wait for kernel_receive */
@@ -32,10 +32,10 @@ void kernel_receive(struct kernel *kernel);
 void kernel_watch(struct kernel *kernel, pid_t pid, bool wanted);
 
 /* A target's probes record only between these two. The first returns 0 or an errno. */
-int kernel_add_target(struct kernel *kernel, uint32_t id, const struct probed *target);
+int kernel_add_target(struct kernel *kernel, uint32_t id, const struct shared_target *target);
 void kernel_remove_target(struct kernel *kernel, uint32_t id);
 
 /* Updates the counters in `target`. */
-void kernel_read_target(struct kernel *kernel, uint32_t id, struct probed *target);
+void kernel_read_target(struct kernel *kernel, uint32_t id, struct shared_target *target);
 
 #endif

@@ -76,25 +76,25 @@ static int create_single(int program, pid_t pid, const char *path, uint64_t offs
 
 int links_set(struct links *links, struct uprobe_program program, struct link_request request)
 {
-    const struct probe_sites *sites = request.sites;
+    const struct uprobes *uprobes = request.uprobes;
     /* To the kernel, pid 0 would mean every process. */
     if (request.pid <= 0)
         return ESRCH;
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", request.binary);
     uint64_t cookies[GROUP_MOST_PROBES];
-    for (size_t i = 0; i < sites->count; i++)
-        cookies[i] = (uint64_t)request.target << COOKIE_TARGET_SHIFT | sites->points[i];
+    for (size_t i = 0; i < uprobes->count; i++)
+        cookies[i] = (uint64_t)request.target << COOKIE_TARGET_SHIFT | uprobes->points[i];
     struct batch batch = {.program = program.file,
                           .path = path,
-                          .offsets = sites->offsets,
+                          .offsets = uprobes->offsets,
                           .cookies = cookies,
-                          .count = sites->count,
+                          .count = uprobes->count,
                           .pid = request.pid};
-    for (size_t i = 0; i < sites->count; i += program.batched ? sites->count : 1) {
+    for (size_t i = 0; i < uprobes->count; i += program.batched ? uprobes->count : 1) {
         int link = program.batched ? create_batch(batch)
                                    : create_single(program.file, request.pid, path,
-                                                   sites->offsets[i], cookies[i]);
+                                                   uprobes->offsets[i], cookies[i]);
         if (link < 0) {
             int error = errno;
             links_remove(links);

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "ebpf/python/probe_sites.h"
+#include "ebpf/python/uprobes.h"
 
 /* BPF_TRACE_UPROBE_MULTI, which older headers lack. */
 enum {
@@ -26,7 +26,7 @@ struct link_request {
     pid_t pid;
     int binary; /* the open file */
     uint32_t target;
-    const struct probe_sites *sites;
+    const struct uprobes *uprobes;
 };
 
 /* Whether one link can hold many uprobes, which makes removing them twenty times as fast. */

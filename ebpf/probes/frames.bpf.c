@@ -6,167 +6,167 @@ enum {
     MOST_STACK_LINKS = 2048
 };
 
-INLINE bool is_current(struct work *work, __u64 state)
+INLINE bool is_current(struct thread *self, __u64 state)
 {
-    return read_word(state + work->layout.thread_id) == work->thread_pointer &&
-           (read_half(state + work->layout.thread_status) & THREAD_ACTIVE);
+    return read_word(state + self->layout.thread_id) == self->thread_pointer &&
+           (read_half(state + self->layout.thread_status) & THREAD_ACTIVE);
 }
 
 /* One step through the thread states of all interpreters. False once the search is over. */
-ONCE int try_next_state(struct work *work)
+GLOBAL int try_next_state(struct thread *self)
 {
-    if (!work)
+    if (!self)
         return false;
-    if (work->state) {
-        work->state = read_word(work->state + work->layout.thread_next);
-    } else if (work->interpreter) {
-        work->state = read_word(work->interpreter + work->layout.interpreter_threads);
-        work->interpreter = read_word(work->interpreter + work->layout.interpreter_next);
+    if (self->state) {
+        self->state = read_word(self->state + self->layout.thread_next);
+    } else if (self->interpreter) {
+        self->state = read_word(self->interpreter + self->layout.interpreter_threads);
+        self->interpreter = read_word(self->interpreter + self->layout.interpreter_next);
     } else {
         return false;
     }
-    return !is_current(work, work->state);
+    return !is_current(self, self->state);
 }
 
-ONCE int find_thread_state(struct work *work, __u64 runtime)
+GLOBAL int find_thread_state(struct thread *self, __u64 runtime)
 {
-    if (!work)
+    if (!self)
         return 0;
-    if (work->layout.runtime_current_thread) {
-        work->state = read_word(runtime + work->layout.runtime_current_thread);
-    } else if (!is_current(work, work->state)) {
-        work->state = 0;
-        work->interpreter = read_word(runtime + work->layout.runtime_interpreters);
+    if (self->layout.runtime_current_thread) {
+        self->state = read_word(runtime + self->layout.runtime_current_thread);
+    } else if (!is_current(self, self->state)) {
+        self->state = 0;
+        self->interpreter = read_word(runtime + self->layout.runtime_interpreters);
         for (int i = 0; i < MOST_THREAD_STATES; i++)
-            if (!try_next_state(work))
+            if (!try_next_state(self))
                 return 0;
-        work->state = 0;
+        self->state = 0;
     }
     return 0;
 }
 
-INLINE __u64 top_frame(struct work *work)
+INLINE __u64 top_frame(struct thread *self)
 {
-    __u64 frame = read_word(work->state + work->layout.thread_frame);
-    return work->layout.thread_has_cframe ? read_word(frame + work->layout.cframe_frame) : frame;
+    __u64 frame = read_word(self->state + self->layout.thread_frame);
+    return self->layout.thread_has_cframe ? read_word(frame + self->layout.cframe_frame) : frame;
 }
 
-ONCE int identify_greenlet(struct work *work)
+GLOBAL int identify_greenlet(struct thread *self)
 {
-    if (!work)
+    if (!self)
         return 0;
-    __u64 link = read_word(work->state + work->layout.thread_stack);
+    __u64 link = read_word(self->state + self->layout.thread_stack);
     for (int i = 0; i < MOST_STACK_LINKS && link; i++) {
-        work->record.greenlet = link;
-        link = read_word(link + work->layout.stack_previous);
+        self->record.greenlet = link;
+        link = read_word(link + self->layout.stack_previous);
     }
     return 0;
 }
 
 /* Reading the target is most of a probe's cost, so this remembers what it can. */
-ONCE int identify_function(struct work *work)
+GLOBAL int identify_function(struct thread *self)
 {
-    if (!work)
+    if (!self)
         return 0;
-    __u64 code = work->at.code, name = read_word(code + work->layout.code_name);
+    __u64 code = self->at.code, name = read_word(code + self->layout.code_name);
     __u64 index = code * 0x9e3779b97f4a7c15 >> 32;
     asm volatile("" : "+r"(index)); /* The verifier must see the bound that follows. */
-    struct known_code *known = &work->known[index % KNOWN_CODES];
+    struct known_code *known = &self->known[index % KNOWN_CODES];
     if (known->code != code || known->name != (__u32)name) {
-        if (word_of(work, read_word(code + work->layout.code_file)) != WORD_IMPORTLIB_FILE)
+        if (word_of(self, read_word(code + self->layout.code_file)) != WORD_IMPORTLIB_FILE)
             return 0;
-        *known = (struct known_code){code, name, word_of(work, name)};
+        *known = (struct known_code){code, name, word_of(self, name)};
     }
-    work->at.in_importlib = true;
-    work->at.function = known->function;
+    self->at.in_importlib = true;
+    self->at.function = known->function;
     return 0;
 }
 
-INLINE __u64 frame_word(struct work *work, __u64 offset)
+INLINE __u64 frame_word(struct thread *self, __u64 offset)
 {
-    return work->frame_head[offset / 8 % FRAME_HEAD_WORDS];
+    return self->frame_head[offset / 8 % FRAME_HEAD_WORDS];
 }
 
 /* Moves the cursor to `frame`, or past it if it only marks a call from C. False at the end. */
-ONCE int move_to(struct work *work, __u64 frame)
+GLOBAL int move_to(struct thread *self, __u64 frame)
 {
-    if (!work)
+    if (!self)
         return false;
-    const struct layout *layout = &work->layout;
+    const struct layout *layout = &self->layout;
     for (int i = 0; i < 4 && frame; i++) {
         __u64 size = layout->frame_locals;
-        bpf_probe_read_user(work->frame_head,
-                            size < sizeof work->frame_head ? size : sizeof work->frame_head,
+        bpf_probe_read_user(self->frame_head,
+                            size < sizeof self->frame_head ? size : sizeof self->frame_head,
                             (void *)frame);
-        __u8 owner = frame_word(work, layout->frame_owner) >> layout->frame_owner % 8 * 8;
+        __u8 owner = frame_word(self, layout->frame_owner) >> layout->frame_owner % 8 * 8;
         if (!layout->frame_owner || owner < FRAME_FIRST_SHIM_OWNER)
             break;
-        frame = frame_word(work, layout->frame_previous);
+        frame = frame_word(self, layout->frame_previous);
     }
-    work->at = (struct cursor){.frame = frame};
+    self->at = (struct cursor){.frame = frame};
     if (!frame)
         return false;
-    work->at.previous = frame_word(work, layout->frame_previous);
-    work->at.code = frame_word(work, layout->frame_code) & ~REFERENCE_TAG_MASK;
-    identify_function(work);
+    self->at.previous = frame_word(self, layout->frame_previous);
+    self->at.code = frame_word(self, layout->frame_code) & ~REFERENCE_TAG_MASK;
+    identify_function(self);
     return true;
 }
 
-INLINE bool move_up(struct work *work)
+INLINE bool move_up(struct thread *self)
 {
-    return move_to(work, work->at.previous);
+    return move_to(self, self->at.previous);
 }
 
 /* The function at the cursor, whether or not it is importlib's. */
-INLINE int any_function(struct work *work)
+INLINE int any_function(struct thread *self)
 {
-    return word_of(work, read_word(work->at.code + work->layout.code_name));
+    return word_of(self, read_word(self->at.code + self->layout.code_name));
 }
 
-INLINE __u64 local(struct work *work, int index)
+INLINE __u64 local(struct thread *self, int index)
 {
-    return read_word(work->at.frame + work->layout.frame_locals + 8 * index) & ~REFERENCE_TAG_MASK;
+    return read_word(self->at.frame + self->layout.frame_locals + 8 * index) & ~REFERENCE_TAG_MASK;
 }
 
 /* Whether importlib, at the cursor, is importing a parent package or a name in a fromlist. */
-ONCE int is_importing_for_itself(struct work *work)
+GLOBAL int is_importing_for_itself(struct thread *self)
 {
-    if (!work || work->at.function != WORD_CALL_WITH_FRAMES_REMOVED)
+    if (!self || self->at.function != WORD_CALL_WITH_FRAMES_REMOVED)
         return false;
-    struct cursor start = work->at;
-    move_up(work);
-    int caller = work->at.function;
-    work->at = start;
+    struct cursor start = self->at;
+    move_up(self);
+    int caller = self->at.function;
+    self->at = start;
     return caller == WORD_FIND_AND_LOAD_UNLOCKED || caller == WORD_HANDLE_FROMLIST;
 }
 
-ONCE int step_towards_load(struct work *work)
+GLOBAL int step_towards_load(struct thread *self)
 {
-    if (!work)
+    if (!self)
         return false;
-    int callee = work->at.function;
-    if (!move_up(work)) {
-        work->record.within = WITHIN_NOTHING;
+    int callee = self->at.function;
+    if (!move_up(self)) {
+        self->record.within = WITHIN_NOTHING;
         return false;
     }
     if (callee != WORD_FIND_SPEC &&
-        (callee != WORD_LOAD_UNLOCKED || work->at.function != WORD_FIND_AND_LOAD_UNLOCKED))
+        (callee != WORD_LOAD_UNLOCKED || self->at.function != WORD_FIND_AND_LOAD_UNLOCKED))
         return true;
-    work->record.within = work->at.frame;
+    self->record.within = self->at.frame;
     return false;
 }
 
 /* No C function marks the end of every load, so each record names the load that it is inside. The
  * tracer takes the deeper ones to be over. */
-ONCE int find_load_around(struct work *work)
+GLOBAL int find_load_around(struct thread *self)
 {
-    if (!work)
+    if (!self)
         return 0;
-    __u64 interpreter = read_word(work->state + work->layout.thread_interpreter);
-    work->record.interpreter = read_half(interpreter + work->layout.interpreter_id);
-    work->record.within = WITHIN_UNKNOWN;
+    __u64 interpreter = read_word(self->state + self->layout.thread_interpreter);
+    self->record.interpreter = read_half(interpreter + self->layout.interpreter_id);
+    self->record.within = WITHIN_UNKNOWN;
     for (int i = 0; i < MOST_FRAMES; i++)
-        if (!step_towards_load(work))
+        if (!step_towards_load(self))
             break;
-    return identify_greenlet(work);
+    return identify_greenlet(self);
 }

@@ -3,7 +3,7 @@
 
 enum {
     MOST_KEYS_SEARCHED = 64,
-    MOST_HASH_PROBES = 64,
+    MOST_COLLISIONS = 64,
     MOST_FROMLIST = 512
 };
 
@@ -21,17 +21,17 @@ INLINE __u32 read_half(__u64 address)
     return value;
 }
 
-INLINE __u64 member(struct work *work, __u64 object, int offset)
+INLINE __u64 member(struct thread *self, __u64 object, int offset)
 {
-    return read_word(object + work->layout.header + offset);
+    return read_word(object + self->layout.header + offset);
 }
 
-INLINE bool is_a(struct work *work, __u64 object, int type_bit)
+INLINE bool is_a(struct thread *self, __u64 object, int type_bit)
 {
-    return (member(work, member(work, object, OBJECT_TYPE), TYPE_FLAGS) >> type_bit) & 1;
+    return (member(self, member(self, object, OBJECT_TYPE), TYPE_FLAGS) >> type_bit) & 1;
 }
 
-ONCE int word_at(__u64 address)
+GLOBAL int word_at(__u64 address)
 {
     struct spelling spelling = {0};
     if (bpf_probe_read_user_str(&spelling, sizeof spelling, (void *)address) < 0)
@@ -40,60 +40,60 @@ ONCE int word_at(__u64 address)
     return word ? *word : WORD_OTHER;
 }
 
-INLINE int word_of(struct work *work, __u64 str)
+INLINE int word_of(struct thread *self, __u64 str)
 {
-    return word_at(str + work->layout.str_ascii_data);
+    return word_at(str + self->layout.str_ascii_data);
 }
 
-INLINE int word_of_type(struct work *work, __u64 object)
+INLINE int word_of_type(struct thread *self, __u64 object)
 {
-    return word_at(member(work, member(work, object, OBJECT_TYPE), TYPE_NAME));
+    return word_at(member(self, member(self, object, OBJECT_TYPE), TYPE_NAME));
 }
 
 /* Neither NULL nor None. A program that embeds libpython may have moved None, so go by its type. */
-ONCE int is_set(struct work *work, __u64 object)
+GLOBAL int is_set(struct thread *self, __u64 object)
 {
-    return work && object && object != work->none && word_of_type(work, object) != WORD_NONE_TYPE;
+    return self && object && object != self->none && word_of_type(self, object) != WORD_NONE_TYPE;
 }
 
 /* Text */
 
 /* NULL if the record is full. */
-INLINE struct piece *start_piece(struct work *work, int field, int width)
+INLINE struct piece *start_piece(struct thread *self, int field, int width)
 {
-    __u64 used = work->record.length;
+    __u64 used = self->record.length;
     if (used > RECORD_MOST_TEXT)
         return NULL;
-    struct piece *piece = (struct piece *)(work->text + used);
+    struct piece *piece = (struct piece *)(self->text + used);
     piece->field = field;
     piece->width = width;
     return piece;
 }
 
-INLINE void end_piece(struct work *work, struct piece *piece, __u64 length)
+INLINE void end_piece(struct thread *self, struct piece *piece, __u64 length)
 {
     piece->length = length;
-    work->record.length += (sizeof *piece + length + 3) & ~3;
+    self->record.length += (sizeof *piece + length + 3) & ~3;
 }
 
-ONCE int put_str(struct work *work, int field, __u64 str)
+GLOBAL int put_str(struct thread *self, int field, __u64 str)
 {
     struct {
         __u64 type, length, hash, state;
     } head;
-    if (!work ||
-        bpf_probe_read_user(&head, sizeof head, (void *)(str + work->layout.header + OBJECT_TYPE)))
+    if (!self ||
+        bpf_probe_read_user(&head, sizeof head, (void *)(str + self->layout.header + OBJECT_TYPE)))
         return false;
-    if (head.type != work->str_type && !(member(work, head.type, TYPE_FLAGS) >> TYPE_IS_STR & 1))
+    if (head.type != self->str_type && !(member(self, head.type, TYPE_FLAGS) >> TYPE_IS_STR & 1))
         return false;
-    work->str_type = head.type;
-    __u64 state = head.state >> (work->layout.str_kind_shift & 31);
-    __u64 data = str + work->layout.str_compact_data;
+    self->str_type = head.type;
+    __u64 state = head.state >> (self->layout.str_kind_shift & 31);
+    __u64 data = str + self->layout.str_compact_data;
     if (!(state & STR_COMPACT))
         data = read_word(data);
     else if (state & STR_ASCII)
-        data = str + work->layout.str_ascii_data;
-    struct piece *piece = start_piece(work, field, state & STR_WIDTH_MASK);
+        data = str + self->layout.str_ascii_data;
+    struct piece *piece = start_piece(self, field, state & STR_WIDTH_MASK);
     if (!piece)
         return false;
     __u64 length = head.length * (state & STR_WIDTH_MASK);
@@ -103,15 +103,15 @@ ONCE int put_str(struct work *work, int field, __u64 str)
     }
     if (bpf_probe_read_user(piece + 1, length, (void *)data))
         return false;
-    end_piece(work, piece, length);
+    end_piece(self, piece, length);
     return true;
 }
 
 /* Probes cannot fault pages in, and a forked child starts with no page of its program's constants.
  */
-ONCE int put_c_string(struct work *work, int field, __u64 address)
+GLOBAL int put_c_string(struct thread *self, int field, __u64 address)
 {
-    struct piece *piece = work && address ? start_piece(work, field, 0) : NULL;
+    struct piece *piece = self && address ? start_piece(self, field, 0) : NULL;
     if (!piece)
         return false;
     long size = bpf_probe_read_user_str(piece + 1, PIECE_MOST_BYTES, (void *)address);
@@ -122,67 +122,67 @@ ONCE int put_c_string(struct work *work, int field, __u64 address)
         ((__u32 *)(piece + 1))[0] = address;
         ((__u32 *)(piece + 1))[1] = address >> 32;
     }
-    end_piece(work, piece, size > 0 ? size - 1 : sizeof address);
+    end_piece(self, piece, size > 0 ? size - 1 : sizeof address);
     return true;
 }
 
 /* A class that serves as its own instance, like BuiltinImporter, goes by its own name. */
-ONCE int put_type_name(struct work *work, int field, __u64 object)
+GLOBAL int put_type_name(struct thread *self, int field, __u64 object)
 {
-    if (!work || !is_set(work, object))
+    if (!self || !is_set(self, object))
         return false;
-    __u64 type = is_a(work, object, TYPE_IS_TYPE) ? object : member(work, object, OBJECT_TYPE);
-    return put_c_string(work, field, member(work, type, TYPE_NAME));
+    __u64 type = is_a(self, object, TYPE_IS_TYPE) ? object : member(self, object, OBJECT_TYPE);
+    return put_c_string(self, field, member(self, type, TYPE_NAME));
 }
 
-ONCE int put_fromlist(struct work *work, __u64 fromlist)
+GLOBAL int put_fromlist(struct thread *self, __u64 fromlist)
 {
-    if (!work || !fromlist || fromlist == work->none)
+    if (!self || !fromlist || fromlist == self->none)
         return 0;
-    __u64 items = fromlist + work->layout.tuple_items;
-    if (is_a(work, fromlist, TYPE_IS_LIST))
-        items = member(work, fromlist, LIST_ITEMS);
-    else if (!is_a(work, fromlist, TYPE_IS_TUPLE))
+    __u64 items = fromlist + self->layout.tuple_items;
+    if (is_a(self, fromlist, TYPE_IS_LIST))
+        items = member(self, fromlist, LIST_ITEMS);
+    else if (!is_a(self, fromlist, TYPE_IS_TUPLE))
         return 0;
-    __u64 count = member(work, fromlist, SEQUENCE_LENGTH);
+    __u64 count = member(self, fromlist, SEQUENCE_LENGTH);
     for (__u64 i = 0; i < MOST_FROMLIST && i < count; i++)
-        put_str(work, FIELD_FROMLIST, read_word(items + 8 * i));
-    if (count > MOST_FROMLIST || work->record.length > RECORD_MOST_TEXT)
-        work->record.flags |= FLAG_INCOMPLETE;
+        put_str(self, FIELD_FROMLIST, read_word(items + 8 * i));
+    if (count > MOST_FROMLIST || self->record.length > RECORD_MOST_TEXT)
+        self->record.flags |= FLAG_INCOMPLETE;
     return 0;
 }
 
 /* Dicts and attributes. Open one, then look things up in it. */
 
-ONCE int open_keys(struct work *work, __u64 address, __u64 values)
+GLOBAL int open_keys(struct thread *self, __u64 address, __u64 values)
 {
     struct raw_keys keys;
-    if (!work)
+    if (!self)
         return 0;
     bpf_probe_read_user(&keys, sizeof keys, (void *)address);
-    dict_shape_decode(&work->dict, &work->layout, address, &keys);
-    work->dict_values = values;
+    dict_shape_decode(&self->dict, &self->layout, address, &keys);
+    self->dict_values = values;
     return 0;
 }
 
-ONCE int open_dict(struct work *work, __u64 dict)
+GLOBAL int open_dict(struct thread *self, __u64 dict)
 {
-    if (!work)
+    if (!self)
         return false;
-    work->dict.entry_count = 0;
-    if (!is_a(work, dict, TYPE_IS_DICT))
+    self->dict.entry_count = 0;
+    if (!is_a(self, dict, TYPE_IS_DICT))
         return false;
-    __u64 values = member(work, dict, DICT_VALUES);
-    open_keys(work, member(work, dict, DICT_KEYS), values ? values + work->layout.values_items : 0);
+    __u64 values = member(self, dict, DICT_VALUES);
+    open_keys(self, member(self, dict, DICT_KEYS), values ? values + self->layout.values_items : 0);
     return true;
 }
 
 /* For an instance of a plain Python class, such as ModuleSpec. */
-ONCE int open_attributes(struct work *work, __u64 object)
+GLOBAL int open_attributes(struct thread *self, __u64 object)
 {
-    if (!work)
+    if (!self)
         return 0;
-    const struct layout *layout = &work->layout;
+    const struct layout *layout = &self->layout;
     __u64 dict = read_word(object + layout->instance_dict), values = 0;
     if (layout->instance_values == VALUES_TAGGED_IN_DICT && (dict & 1))
         values = dict + 1;
@@ -191,45 +191,45 @@ ONCE int open_attributes(struct work *work, __u64 object)
     else if (layout->instance_values == VALUES_INLINE && !dict)
         values = object + layout->header + layout->values_items;
     if (!values)
-        return open_dict(work, dict);
-    __u64 type = member(work, object, OBJECT_TYPE);
-    return open_keys(work, read_word(type + layout->type_shared_keys), values);
+        return open_dict(self, dict);
+    __u64 type = member(self, object, OBJECT_TYPE);
+    return open_keys(self, read_word(type + layout->type_shared_keys), values);
 }
 
 /* The keys that matter here are among the first of their dicts. */
-ONCE __u64 look_up(struct work *work, int word)
+GLOBAL __u64 look_up(struct thread *self, int word)
 {
-    for (__u64 i = 0; work && i < MOST_KEYS_SEARCHED && i < work->dict.entry_count; i++) {
-        __u64 key = work->dict.first_key + i * work->dict.entry_bytes;
-        if (word_of(work, read_word(key)) == word)
-            return read_word(work->dict_values ? work->dict_values + 8 * i : key + 8);
+    for (__u64 i = 0; self && i < MOST_KEYS_SEARCHED && i < self->dict.entry_count; i++) {
+        __u64 key = self->dict.first_key + i * self->dict.entry_bytes;
+        if (word_of(self, read_word(key)) == word)
+            return read_word(self->dict_values ? self->dict_values + 8 * i : key + 8);
     }
     return 0;
 }
 
 /* FLAG_SUCCEEDED if the slot leads to a key with this hash, FLAG_FAILED if it is empty, else 0. */
-ONCE int test_slot(struct work *work, __u64 slot, __u64 hash)
+GLOBAL int test_slot(struct thread *self, __u64 slot, __u64 hash)
 {
-    if (!work)
+    if (!self)
         return 0;
-    __u64 width = work->dict.slot_bytes;
-    __u32 bytes = read_half(work->dict.slots + slot * width);
+    __u64 width = self->dict.slot_bytes;
+    __u32 bytes = read_half(self->dict.slots + slot * width);
     __s64 entry = width == 1 ? (__s8)bytes : width == 2 ? (__s16)bytes : (__s32)bytes;
     if (entry < 0)
         return entry == -1 ? FLAG_FAILED : 0;
-    __u64 key = read_word(work->dict.first_key + entry * work->dict.entry_bytes);
-    return member(work, key, STR_HASH) == hash ? FLAG_SUCCEEDED : 0;
+    __u64 key = read_word(self->dict.first_key + entry * self->dict.entry_bytes);
+    return member(self, key, STR_HASH) == hash ? FLAG_SUCCEEDED : 0;
 }
 
-/* Probes the open dict as CPython does. Gives test_slot's flags, or 0 if it cannot tell. */
-ONCE int contains(struct work *work, __u64 str)
+/* Searches the open dict as CPython does. Gives test_slot's flags, or 0 if it cannot tell. */
+GLOBAL int contains(struct thread *self, __u64 str)
 {
-    if (!work)
+    if (!self)
         return 0;
-    __u64 hash = member(work, str, STR_HASH), perturbation = hash, slot = hash;
-    for (int i = 0; i < MOST_HASH_PROBES && hash != ~0ULL; i++) {
-        slot &= work->dict.slot_count - 1;
-        int verdict = test_slot(work, slot, hash);
+    __u64 hash = member(self, str, STR_HASH), perturbation = hash, slot = hash;
+    for (int i = 0; i < MOST_COLLISIONS && hash != ~0ULL; i++) {
+        slot &= self->dict.slot_count - 1;
+        int verdict = test_slot(self, slot, hash);
         if (verdict)
             return verdict;
         perturbation >>= 5;

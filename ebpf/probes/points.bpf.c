@@ -2,217 +2,217 @@
  * cursor on the top frame, and returns whether there is a record to send. */
 
 /* Follows resolve_name in CPython's import.c. */
-ONCE int put_package(struct work *work, __u64 globals)
+GLOBAL int put_package(struct thread *self, __u64 globals)
 {
-    if (!work || !open_dict(work, globals))
+    if (!self || !open_dict(self, globals))
         return 0;
-    __u64 package = look_up(work, WORD_DUNDER_PACKAGE);
-    if (is_set(work, package)) {
-        if (!put_str(work, FIELD_PACKAGE, package))
-            work->record.flags |= FLAG_BAD_PACKAGE;
+    __u64 package = look_up(self, WORD_DUNDER_PACKAGE);
+    if (is_set(self, package)) {
+        if (!put_str(self, FIELD_PACKAGE, package))
+            self->record.flags |= FLAG_BAD_PACKAGE;
         return 0;
     }
-    __u64 spec = look_up(work, WORD_DUNDER_SPEC);
-    bool has_spec = is_set(work, spec);
-    work->record.flags |= has_spec ? FLAG_DUNDER_SPEC : FLAG_DUNDER_NAME;
+    __u64 spec = look_up(self, WORD_DUNDER_SPEC);
+    bool has_spec = is_set(self, spec);
+    self->record.flags |= has_spec ? FLAG_DUNDER_SPEC : FLAG_DUNDER_NAME;
     if (has_spec)
-        open_attributes(work, spec);
-    if (is_set(work, look_up(work, has_spec ? WORD_SEARCH_LOCATIONS : WORD_DUNDER_PATH)))
-        work->record.flags |= FLAG_PACKAGE;
-    return put_str(work, FIELD_PACKAGE, look_up(work, has_spec ? WORD_NAME : WORD_DUNDER_NAME));
+        open_attributes(self, spec);
+    if (is_set(self, look_up(self, has_spec ? WORD_SEARCH_LOCATIONS : WORD_DUNDER_PATH)))
+        self->record.flags |= FLAG_PACKAGE;
+    return put_str(self, FIELD_PACKAGE, look_up(self, has_spec ? WORD_NAME : WORD_DUNDER_NAME));
 }
 
 /* PyImport_Import calls __import__ too, but always in one way. */
-INLINE enum via via_of(struct work *work, bool is_from_interpreter)
+INLINE enum via via_of(struct thread *self, bool is_from_interpreter)
 {
-    __u64 globals = work->arguments[1], locals = work->arguments[2], fromlist = work->arguments[3];
-    bool is_reifying = work->reifying_frame && work->reifying_frame == work->at.frame;
-    work->reifying_frame = 0;
-    if (!is_from_interpreter || !work->at.frame ||
-        (globals && globals == locals && is_a(work, fromlist, TYPE_IS_LIST) &&
-         !member(work, fromlist, SEQUENCE_LENGTH)))
+    __u64 globals = self->arguments[1], locals = self->arguments[2], fromlist = self->arguments[3];
+    bool is_reifying = self->reifying_frame && self->reifying_frame == self->at.frame;
+    self->reifying_frame = 0;
+    if (!is_from_interpreter || !self->at.frame ||
+        (globals && globals == locals && is_a(self, fromlist, TYPE_IS_LIST) &&
+         !member(self, fromlist, SEQUENCE_LENGTH)))
         return VIA_C;
     if (is_reifying && globals == locals)
         return VIA_LAZY;
-    if (is_at_statement(work) || (globals && move_past_wrappers(work, globals)))
+    if (is_at_statement(self) || (globals && move_past_wrappers(self, globals)))
         return VIA_STATEMENT;
     return VIA_DUNDER_IMPORT;
 }
 
 /* The arguments are those of __import__. */
-ONCE int on_import(struct work *work, int is_from_interpreter)
+GLOBAL int on_import(struct thread *self, int is_from_interpreter)
 {
-    if (!work || is_importing_for_itself(work))
+    if (!self || is_importing_for_itself(self))
         return false;
-    work->record.kind = RECORD_IMPORT;
-    work->record.value = (__s32)work->arguments[4];
-    put_str(work, FIELD_NAME, work->arguments[0]);
-    if (work->record.value > 0)
-        put_package(work, work->arguments[1]);
-    struct cursor caller = work->at;
-    work->record.site_frame = caller.frame;
-    work->record.via = via_of(work, is_from_interpreter);
-    put_site(work);
-    work->at = caller;
-    put_fromlist(work, work->arguments[3]);
-    find_load_around(work);
+    self->record.kind = RECORD_IMPORT;
+    self->record.value = (__s32)self->arguments[4];
+    put_str(self, FIELD_NAME, self->arguments[0]);
+    if (self->record.value > 0)
+        put_package(self, self->arguments[1]);
+    struct cursor caller = self->at;
+    self->record.site_frame = caller.frame;
+    self->record.via = via_of(self, is_from_interpreter);
+    put_site(self);
+    self->at = caller;
+    put_fromlist(self, self->arguments[3]);
+    find_load_around(self);
     return true;
 }
 
-INLINE bool on_return(struct work *work, int point, __u64 result)
+INLINE bool on_return(struct thread *self, int point, __u64 result)
 {
-    work->record.kind = RECORD_RETURN;
-    work->record.value = point;
-    const struct layout *layout = &work->layout;
-    __u64 exception = result ? 0 : read_word(work->state + layout->thread_exception);
+    self->record.kind = RECORD_RETURN;
+    self->record.value = point;
+    const struct layout *layout = &self->layout;
+    __u64 exception = result ? 0 : read_word(self->state + layout->thread_exception);
     if (!exception)
         return true;
-    work->record.flags |= FLAG_FAILED;
-    put_type_name(work, FIELD_ERROR, exception);
+    self->record.flags |= FLAG_FAILED;
+    put_type_name(self, FIELD_ERROR, exception);
     if (layout->exception_is_pair) {
         /* Until it is caught, an exception from C is only its type and its message. */
-        int raised = word_at(member(work, exception, TYPE_NAME));
-        exception = read_word(work->state + layout->thread_exception + 8);
+        int raised = word_at(member(self, exception, TYPE_NAME));
+        exception = read_word(self->state + layout->thread_exception + 8);
         if (raised == WORD_IMPORT_ERROR)
-            put_str(work, FIELD_MESSAGE, exception);
+            put_str(self, FIELD_MESSAGE, exception);
     }
-    int type = word_of_type(work, exception);
+    int type = word_of_type(self, exception);
     if (type == WORD_IMPORT_ERROR || type == WORD_SYNTAX_ERROR)
-        put_str(work, FIELD_MESSAGE, read_word(exception + layout->exception_fields));
+        put_str(self, FIELD_MESSAGE, read_word(exception + layout->exception_fields));
     if (type == WORD_IMPORT_ERROR)
-        put_str(work, FIELD_ERROR_NAME, read_word(exception + layout->exception_fields + 8));
+        put_str(self, FIELD_ERROR_NAME, read_word(exception + layout->exception_fields + 8));
     return true;
 }
 
 /* The cursor is on _find_spec, and is left on its caller. */
-INLINE void put_search(struct work *work)
+INLINE void put_search(struct thread *self)
 {
-    move_up(work);
-    work->record.search = work->at.frame;
-    if (work->at.function == WORD_FIND_AND_LOAD_UNLOCKED)
-        work->record.flags |= FLAG_LOADING;
+    move_up(self);
+    self->record.search = self->at.frame;
+    if (self->at.function == WORD_FIND_AND_LOAD_UNLOCKED)
+        self->record.flags |= FLAG_LOADING;
 }
 
-INLINE bool on_finder(struct work *work)
+INLINE bool on_finder(struct thread *self)
 {
-    work->record.kind = RECORD_FINDER;
-    put_str(work, FIELD_NAME, local(work, LOCAL_NAME));
-    put_type_name(work, FIELD_TYPE, local(work, LOCAL_FINDER));
-    bool is_first = !local(work, LOCAL_SPEC);
-    put_search(work);
+    self->record.kind = RECORD_FINDER;
+    put_str(self, FIELD_NAME, local(self, LOCAL_NAME));
+    put_type_name(self, FIELD_TYPE, local(self, LOCAL_FINDER));
+    bool is_first = !local(self, LOCAL_SPEC);
+    put_search(self);
     if (!is_first) {
-        identify_greenlet(work);
+        identify_greenlet(self);
         return true;
     }
-    work->record.flags |= FLAG_FIRST;
-    move_to_site(work);
-    work->record.site_frame = work->at.frame;
-    put_str(work, FIELD_ASKED, work->asked);
-    put_site(work);
-    if (work->record.via == VIA_UNKNOWN && is_at_statement(work))
-        work->record.via = VIA_STATEMENT;
-    find_load_around(work);
+    self->record.flags |= FLAG_FIRST;
+    move_to_site(self);
+    self->record.site_frame = self->at.frame;
+    put_str(self, FIELD_ASKED, self->asked);
+    put_site(self);
+    if (self->record.via == VIA_UNKNOWN && is_at_statement(self))
+        self->record.via = VIA_STATEMENT;
+    find_load_around(self);
     return true;
 }
 
 /* A module's lock is freed when its load ends, unless something else still holds on to it. */
-INLINE bool on_lock_freed(struct work *work)
+INLINE bool on_lock_freed(struct thread *self)
 {
-    __u64 name = local(work, LOCAL_CALLBACK_NAME);
-    __u64 interpreter = read_word(work->state + work->layout.thread_interpreter);
-    work->record.kind = RECORD_LOAD_END;
-    put_str(work, FIELD_NAME, name);
-    if (open_dict(work, read_word(interpreter + work->layout.interpreter_modules)))
-        work->record.flags |= contains(work, name);
-    identify_greenlet(work);
+    __u64 name = local(self, LOCAL_CALLBACK_NAME);
+    __u64 interpreter = read_word(self->state + self->layout.thread_interpreter);
+    self->record.kind = RECORD_LOAD_END;
+    put_str(self, FIELD_NAME, name);
+    if (open_dict(self, read_word(interpreter + self->layout.interpreter_modules)))
+        self->record.flags |= contains(self, name);
+    identify_greenlet(self);
     return true;
 }
 
 /* _find_spec holds the global import lock around each call of a finder. */
-INLINE bool on_lock(struct work *work)
+INLINE bool on_lock(struct thread *self)
 {
-    if (work->at.function == WORD_LOCK_CALLBACK)
-        return on_lock_freed(work);
-    return work->at.function == WORD_ENTER && move_up(work) &&
-           work->at.function == WORD_FIND_SPEC && on_finder(work);
+    if (self->at.function == WORD_LOCK_CALLBACK)
+        return on_lock_freed(self);
+    return self->at.function == WORD_ENTER && move_up(self) &&
+           self->at.function == WORD_FIND_SPEC && on_finder(self);
 }
 
-ONCE int put_spec(struct work *work, __u64 spec)
+GLOBAL int put_spec(struct thread *self, __u64 spec)
 {
-    if (!work || !is_set(work, spec))
+    if (!self || !is_set(self, spec))
         return 0;
-    open_attributes(work, spec);
-    put_type_name(work, FIELD_TYPE, look_up(work, WORD_LOADER));
-    put_str(work, FIELD_PATH, look_up(work, WORD_ORIGIN));
-    if (is_set(work, look_up(work, WORD_SEARCH_LOCATIONS)))
-        work->record.flags |= FLAG_PACKAGE;
+    open_attributes(self, spec);
+    put_type_name(self, FIELD_TYPE, look_up(self, WORD_LOADER));
+    put_str(self, FIELD_PATH, look_up(self, WORD_ORIGIN));
+    if (is_set(self, look_up(self, WORD_SEARCH_LOCATIONS)))
+        self->record.flags |= FLAG_PACKAGE;
     return 0;
 }
 
-ONCE int on_unlock(struct work *work)
+GLOBAL int on_unlock(struct thread *self)
 {
-    if (!work || work->at.function != WORD_EXIT)
+    if (!self || self->at.function != WORD_EXIT)
         return false;
-    __u64 raised = local(work, LOCAL_EXCEPTION_TYPE);
-    if (!move_up(work) || work->at.function != WORD_FIND_SPEC)
+    __u64 raised = local(self, LOCAL_EXCEPTION_TYPE);
+    if (!move_up(self) || self->at.function != WORD_FIND_SPEC)
         return false;
-    work->record.kind = RECORD_FINDER_END;
-    __u64 spec = local(work, LOCAL_SPEC);
-    if (put_type_name(work, FIELD_ERROR, raised)) {
-        work->record.flags |= FLAG_FAILED;
-    } else if (is_set(work, spec)) {
-        work->record.flags |= FLAG_SUCCEEDED;
-        put_spec(work, spec);
+    self->record.kind = RECORD_FINDER_END;
+    __u64 spec = local(self, LOCAL_SPEC);
+    if (put_type_name(self, FIELD_ERROR, raised)) {
+        self->record.flags |= FLAG_FAILED;
+    } else if (is_set(self, spec)) {
+        self->record.flags |= FLAG_SUCCEEDED;
+        put_spec(self, spec);
     } else if (!spec) {
-        work->record.flags |= FLAG_FIRST;
+        self->record.flags |= FLAG_FIRST;
     }
-    put_search(work);
-    identify_greenlet(work);
+    put_search(self);
+    identify_greenlet(self);
     return true;
 }
 
 /* exec() runs a module's body if a loader called it, directly or through importlib's wrapper. */
-INLINE bool put_body(struct work *work)
+INLINE bool put_body(struct thread *self)
 {
-    if (work->at.function == WORD_CALL_WITH_FRAMES_REMOVED)
-        move_up(work);
-    int function = any_function(work);
+    if (self->at.function == WORD_CALL_WITH_FRAMES_REMOVED)
+        move_up(self);
+    int function = any_function(self);
     if (function == WORD_EXEC_MODULE)
-        work->record.flags |= FLAG_EXEC_MODULE;
+        self->record.flags |= FLAG_EXEC_MODULE;
     else if (function != WORD_LOAD_MODULE)
         return false;
-    if (work->arguments[2] >= 2 && open_dict(work, read_word(work->arguments[1] + 8))) {
-        put_str(work, FIELD_NAME, look_up(work, WORD_DUNDER_NAME));
-        put_spec(work, look_up(work, WORD_DUNDER_SPEC));
+    if (self->arguments[2] >= 2 && open_dict(self, read_word(self->arguments[1] + 8))) {
+        put_str(self, FIELD_NAME, look_up(self, WORD_DUNDER_NAME));
+        put_spec(self, look_up(self, WORD_DUNDER_SPEC));
     }
     return true;
 }
 
 /* importlib's wrapper holds the argument: a spec to create a module from, or a module to run. */
-ONCE int put_extension(struct work *work, int point)
+GLOBAL int put_extension(struct thread *self, int point)
 {
-    if (!work || work->at.function != WORD_CALL_WITH_FRAMES_REMOVED)
+    if (!self || self->at.function != WORD_CALL_WITH_FRAMES_REMOVED)
         return 0;
-    __u64 spec = read_word(local(work, LOCAL_ARGUMENTS) + work->layout.tuple_items);
+    __u64 spec = read_word(local(self, LOCAL_ARGUMENTS) + self->layout.tuple_items);
     if (point == POINT_INITIALISE) {
-        open_dict(work, member(work, spec, MODULE_DICT));
-        spec = look_up(work, WORD_DUNDER_SPEC);
+        open_dict(self, member(self, spec, MODULE_DICT));
+        spec = look_up(self, WORD_DUNDER_SPEC);
     }
-    open_attributes(work, spec);
-    put_str(work, FIELD_NAME, look_up(work, WORD_NAME));
-    return put_spec(work, spec);
+    open_attributes(self, spec);
+    put_str(self, FIELD_NAME, look_up(self, WORD_NAME));
+    return put_spec(self, spec);
 }
 
-ONCE int on_step(struct work *work, int point)
+GLOBAL int on_step(struct thread *self, int point)
 {
-    if (!work || !(point == POINT_BODY ? put_body(work) : work->at.in_importlib))
+    if (!self || !(point == POINT_BODY ? put_body(self) : self->at.in_importlib))
         return false;
-    work->record.kind = RECORD_STEP;
-    work->record.value = point;
-    if (work->at.function == WORD_GET_DATA)
-        put_str(work, FIELD_PATH, local(work, LOCAL_PATH));
+    self->record.kind = RECORD_STEP;
+    self->record.value = point;
+    if (self->at.function == WORD_GET_DATA)
+        put_str(self, FIELD_PATH, local(self, LOCAL_PATH));
     if (point == POINT_CREATE || point == POINT_INITIALISE)
-        put_extension(work, point);
-    find_load_around(work);
+        put_extension(self, point);
+    find_load_around(self);
     return true;
 }

@@ -15,9 +15,9 @@
 
 #define INLINE static __always_inline
 /* The verifier checks a global function once, not at each call, but takes its pointers to be
- * possibly NULL. Hence the tests of `work` in these. Linux 6.1 and 6.12 allow eight frames in a
+ * possibly NULL. Hence the tests of `self` in these. Linux 6.1 and 6.12 allow eight frames in a
  * chain of calls, and the longest here has seven. */
-#define ONCE __noinline
+#define GLOBAL __noinline
 
 /* The kernel lends its helpers for reading memory only to programs with a GPL-compatible licence.
  */
@@ -51,8 +51,9 @@ enum {
     FRAME_HEAD_WORDS = 16
 };
 
-/* Each thread has its own, since a uprobe's program can be preempted. */
-struct work {
+/* What the probes keep for one thread. Storage for each CPU would not do, since a uprobe's program
+ * can be preempted. */
+struct thread {
     struct layout layout;
     __u64 none;
     __u64 thread_pointer, interpreter, state;
@@ -66,12 +67,12 @@ struct work {
     struct dict_shape dict;
     __u64 dict_values;
     __u64 syscall_start_ns;
-    __u32 target, thread;
+    __u32 target, id; /* the latter as the tracer knows the thread */
     struct record record;
     char text[RECORD_MOST_TEXT + sizeof(struct piece) + PIECE_MOST_BYTES];
 };
 
-_Static_assert(sizeof(struct work) < 8000,
+_Static_assert(sizeof(struct thread) < 8000,
                "some kernels cannot allocate over two pages in a probe");
 
 struct {
@@ -82,7 +83,7 @@ struct {
     __uint(type, BPF_MAP_TYPE_HASH);
     __uint(max_entries, 4096);
     __type(key, __u32);
-    __type(value, struct probed);
+    __type(value, struct shared_target);
 } targets SEC(".maps");
 
 /* The pids whose forks and execs are reported. */
@@ -104,8 +105,8 @@ struct {
     __uint(type, BPF_MAP_TYPE_TASK_STORAGE);
     __uint(map_flags, BPF_F_NO_PREALLOC);
     __type(key, int);
-    __type(value, struct work);
-} work_of_thread SEC(".maps");
+    __type(value, struct thread);
+} threads SEC(".maps");
 
 // NOLINTBEGIN(bugprone-suspicious-include): the probes are one translation unit
 #include "ebpf/probes/dict_shape.c"
@@ -142,44 +143,44 @@ INLINE void learn_namespace(struct task_struct *tracer)
     namespace_address = (__u64)BPF_CORE_READ(number, ns);
 }
 
-INLINE void start_record(struct work *work, const struct probed *target, __u64 time_ns)
+INLINE void start_record(struct thread *self, const struct shared_target *target, __u64 time_ns)
 {
-    work->record = (struct record){
-        .time_ns = time_ns, .lost = target->lost, .target = work->target, .thread = work->thread};
+    self->record = (struct record){
+        .time_ns = time_ns, .lost = target->lost, .target = self->target, .thread = self->id};
 }
 
 /* Waking the tracer costs more than a probe, so it is left to its timer while there is room. */
-INLINE void send_record(struct work *work, struct probed *target)
+INLINE void send_record(struct thread *self, struct shared_target *target)
 {
-    __u64 length = work->record.length;
-    if (length > sizeof work->text)
-        length = sizeof work->text;
+    __u64 length = self->record.length;
+    if (length > sizeof self->text)
+        length = sizeof self->text;
     bool wake = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > wake_at_bytes;
-    if (bpf_ringbuf_output(&records, &work->record, sizeof work->record + length,
+    if (bpf_ringbuf_output(&records, &self->record, sizeof self->record + length,
                            wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
         __sync_fetch_and_add(&target->lost, 1);
 }
 
-INLINE bool fill_record(struct work *work, struct probed *target, int point, __u64 result)
+INLINE bool fill_record(struct thread *self, struct shared_target *target, int point, __u64 result)
 {
-    find_thread_state(work, target->runtime);
-    work->record.frame = top_frame(work);
+    find_thread_state(self, target->runtime);
+    self->record.frame = top_frame(self);
     if (point == POINT_IMPORT_RETURN || point == POINT_STEP_RETURN)
-        return on_return(work, point, result);
-    move_to(work, work->record.frame);
-    if (!check_layout(work, target, point))
+        return on_return(self, point, result);
+    move_to(self, self->record.frame);
+    if (!check_layout(self, target, point))
         return false;
     if (point == POINT_IMPORT) {
-        __u64 caller = read_word(work->record.stack_pointer);
-        return on_import(work, caller > target->code_start && caller < target->code_end);
+        __u64 caller = read_word(self->record.stack_pointer);
+        return on_import(self, caller > target->code_start && caller < target->code_end);
     }
     if (point == POINT_REIFY) {
-        work->reifying_frame = work->at.frame;
+        self->reifying_frame = self->at.frame;
         return false;
     }
     if (point == POINT_LOCK)
-        return on_lock(work);
-    return point == POINT_UNLOCK ? on_unlock(work) : on_step(work, point);
+        return on_lock(self);
+    return point == POINT_UNLOCK ? on_unlock(self) : on_step(self, point);
 }
 
 SEC("uprobe")
@@ -191,39 +192,39 @@ int on_probe(struct pt_regs *registers)
     struct task_struct *task = bpf_get_current_task_btf();
     if (point == POINT_CALIBRATION && !namespace_address)
         learn_namespace(task);
-    struct probed *target = bpf_map_lookup_elem(&targets, &id);
+    struct shared_target *target = bpf_map_lookup_elem(&targets, &id);
     if (!target || target->mismatch)
         return 0;
-    struct work *work =
-        bpf_task_storage_get(&work_of_thread, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
-    if (!work) {
+    struct thread *self =
+        bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+    if (!self) {
         __sync_fetch_and_add(&target->lost, 1);
         return 0;
     }
-    if (work->target != id) {
-        work->target = id;
-        work->thread = id_of(task);
-        work->layout = target->layout;
-        work->none = target->none;
-        work->str_type = 0;
+    if (self->target != id) {
+        self->target = id;
+        self->id = id_of(task);
+        self->layout = target->layout;
+        self->none = target->none;
+        self->str_type = 0;
     }
-    work->thread_pointer = task->thread.fsbase;
-    work->arguments[0] = registers->rdi;
-    work->arguments[1] = registers->rsi;
-    work->arguments[2] = registers->rdx;
-    work->arguments[3] = registers->rcx;
-    work->arguments[4] = registers->r8;
-    start_record(work, target, start_ns);
-    work->record.stack_pointer = registers->rsp;
+    self->thread_pointer = task->thread.fsbase;
+    self->arguments[0] = registers->rdi;
+    self->arguments[1] = registers->rsi;
+    self->arguments[2] = registers->rdx;
+    self->arguments[3] = registers->rcx;
+    self->arguments[4] = registers->r8;
+    start_record(self, target, start_ns);
+    self->record.stack_pointer = registers->rsp;
 
-    bool matters = fill_record(work, target, point, registers->rax);
+    bool matters = fill_record(self, target, point, registers->rax);
     __u32 cost_ns = bpf_ktime_get_ns() - start_ns;
     cost_ns += cookie & COOKIE_STEPPED ? stepped_trap_ns : emulated_trap_ns;
-    work->record.cost_ns = cost_ns;
+    self->record.cost_ns = cost_ns;
     __sync_fetch_and_add(&target->hits, 1);
     __sync_fetch_and_add(&target->cost_ns, cost_ns);
     if (matters)
-        send_record(work, target);
+        send_record(self, target);
     else if (point >= POINT_READ)
         __sync_fetch_and_add(&target->idle_cost_ns, cost_ns);
     return 0;
@@ -280,20 +281,20 @@ INLINE int path_argument(long number)
     return 0;
 }
 
-/* Only a thread that has hit one of our uprobes has a `work`. */
-INLINE struct work *work_for_syscall(long number)
+/* Only a thread that has hit one of our uprobes is in the map. */
+INLINE struct thread *thread_in_syscall(long number)
 {
     if (!path_argument(number))
         return NULL;
-    return bpf_task_storage_get(&work_of_thread, bpf_get_current_task_btf(), NULL, 0);
+    return bpf_task_storage_get(&threads, bpf_get_current_task_btf(), NULL, 0);
 }
 
 SEC("tp_btf/sys_enter")
 int on_syscall(__u64 *arguments)
 {
-    struct work *work = work_for_syscall(arguments[1]);
-    if (work)
-        work->syscall_start_ns = bpf_ktime_get_ns();
+    struct thread *self = thread_in_syscall(arguments[1]);
+    if (self)
+        self->syscall_start_ns = bpf_ktime_get_ns();
     return 0;
 }
 
@@ -302,18 +303,18 @@ int on_syscall_return(__u64 *arguments)
 {
     struct pt_regs *registers = (void *)arguments[0];
     long number = registers->orig_rax;
-    struct work *work = work_for_syscall(number);
-    struct probed *target = work ? bpf_map_lookup_elem(&targets, &work->target) : NULL;
-    if (!target || !work->syscall_start_ns)
+    struct thread *self = thread_in_syscall(number);
+    struct shared_target *target = self ? bpf_map_lookup_elem(&targets, &self->target) : NULL;
+    if (!target || !self->syscall_start_ns)
         return 0;
-    start_record(work, target, work->syscall_start_ns);
-    work->record.kind = RECORD_SYSCALL;
-    work->record.cost_ns = bpf_ktime_get_ns() - work->syscall_start_ns;
-    work->record.number = number;
-    work->record.value = arguments[1];
-    work->syscall_start_ns = 0;
+    start_record(self, target, self->syscall_start_ns);
+    self->record.kind = RECORD_SYSCALL;
+    self->record.cost_ns = bpf_ktime_get_ns() - self->syscall_start_ns;
+    self->record.number = number;
+    self->record.value = arguments[1];
+    self->syscall_start_ns = 0;
     __u64 first = registers->rdi, second = registers->rsi;
-    put_c_string(work, FIELD_PATH, path_argument(number) == 1 ? first : second);
-    send_record(work, target);
+    put_c_string(self, FIELD_PATH, path_argument(number) == 1 ? first : second);
+    send_record(self, target);
     return 0;
 }

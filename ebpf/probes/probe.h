@@ -38,8 +38,8 @@ enum mismatch {
     MISMATCH_INTERPRETER
 };
 
-/* One program image in one process. */
-struct probed {
+/* What the probes and the tracer both know of one program in one process. */
+struct shared_target {
     struct layout layout;
     __u64 runtime, none;        /* _PyRuntime and None */
     __u64 code_start, code_end; /* the interpreter's own */

@@ -94,7 +94,7 @@ static enum verdict examine(struct interpreter *interpreter, struct elf_image *i
     interpreter->import_offset = elf_image_code_offset(image, interpreter->import_address);
     bool usable = interpreter->import_offset && interpreter->runtime && interpreter->none &&
                   !interpreter->mismatch &&
-                  probe_sites_find(interpreter->groups, image, interpreter->import_address);
+                  uprobes_find(interpreter->groups, image, interpreter->import_address);
     return usable ? VERDICT_SUPPORTED : VERDICT_UNKNOWN_BUILD;
 }
 

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_EBPF_INTERPRETER_H
 #define IMPORTTRACE_EBPF_INTERPRETER_H
 
-#include "ebpf/python/probe_sites.h"
+#include "ebpf/python/uprobes.h"
 #include "ebpf/python/versions.h"
 
 enum verdict {
@@ -25,7 +25,7 @@ struct interpreter {
     uint64_t runtime, none;
     uint64_t import_address, import_offset; /* one instruction, to tell where the file is loaded */
     char stdlib_modules[8192]; /* each name ends in NUL, and an empty one ends the list */
-    struct probe_sites groups[GROUP_COUNT];
+    struct uprobes groups[GROUP_COUNT];
 };
 
 /* Takes over `elf`, which may be NULL. */

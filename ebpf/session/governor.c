@@ -31,8 +31,8 @@ static uint64_t waste_so_far_ns(const struct target *target, enum probe_group gr
     if (group == GROUP_HITS)
         return target->timeline.repeat_cost_ns;
     if (group == GROUP_STEPS)
-        return target->probed.idle_cost_ns + target->timeline.stray_return_cost_ns;
-    return target->probed.cost_ns;
+        return target->shared.idle_cost_ns + target->timeline.stray_return_cost_ns;
+    return target->shared.cost_ns;
 }
 
 /* Since the last review, less the credit for new modules. */

@@ -236,7 +236,7 @@ static void review(struct session *session, uint64_t now_ns)
         if (counts_are_due)
             timeline_end_idle(&target->timeline, now_ns - SECOND_NS);
         writer_flush(&target->writer);
-        if (!target->writer.recording || target->probed.mismatch ||
+        if (!target->writer.recording || target->shared.mismatch ||
             !target_has_probes(target, GROUP_SEARCHES))
             end_target(session, session->processes[i], END_DETACH);
     }

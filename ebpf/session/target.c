@@ -8,7 +8,7 @@
 #include "base/output.h"
 #include "base/words.h"
 #include "ebpf/kernel/requirements.h"
-#include "ebpf/session/invoker.h"
+#include "ebpf/session/sudo.h"
 
 void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
                  const char *format, ...)
@@ -60,18 +60,18 @@ static int set_probes(struct target *target, bool loads_only)
         struct link_request request = {.pid = target->python.pid,
                                        .binary = binary->file,
                                        .target = target->id,
-                                       .sites = &python->groups[group]};
+                                       .uprobes = &python->groups[group]};
         int error = links_set(&target->links[group], target->kernel->program, request);
         if (error)
             return error;
     }
-    target->probed = (struct probed){.layout = python->layout,
-                                     .runtime = python->runtime + bias,
-                                     .none = python->none + bias,
-                                     .code_start = target->python.code_start,
-                                     .code_end = target->python.code_end};
+    target->shared = (struct shared_target){.layout = python->layout,
+                                            .runtime = python->runtime + bias,
+                                            .none = python->none + bias,
+                                            .code_start = target->python.code_start,
+                                            .code_end = target->python.code_end};
     target->timeline.start_ns = writer_now_ns();
-    return kernel_add_target(target->kernel, target->id, &target->probed);
+    return kernel_add_target(target->kernel, target->id, &target->shared);
 }
 
 struct creation {
@@ -120,7 +120,7 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
     int error = set_probes(target, settings.loads_only);
     struct creation creation = {target, settings};
-    if (!error && (as_invoker(create_trace, &creation) || create_trace(&creation))) {
+    if (!error && (as_sudo_user(create_trace, &creation) || create_trace(&creation))) {
         write_header(target, settings);
         return target;
     }
@@ -136,7 +136,7 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
 
 void target_read_counters(struct target *target)
 {
-    kernel_read_target(target->kernel, target->id, &target->probed);
+    kernel_read_target(target->kernel, target->id, &target->shared);
 }
 
 void target_silence(struct target *target)
@@ -147,14 +147,14 @@ void target_silence(struct target *target)
 
 static void note_costs_and_losses(struct target *target)
 {
-    const struct probed *probed = &target->probed;
+    const struct shared_target *shared = &target->shared;
     uint64_t incomplete = target->timeline.incomplete_fromlists;
     struct arena arena = {0};
-    if (probed->lost)
-        target_note(target, NOTE_LOST_EVENTS, probed->lost, 0,
+    if (shared->lost)
+        target_note(target, NOTE_LOST_EVENTS, shared->lost, 0,
                     "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
                     "those that were in progress are cut short.",
-                    words_count(&arena, (int64_t)probed->lost, "event"), target->python.pid);
+                    words_count(&arena, (int64_t)shared->lost, "event"), target->python.pid);
     if (incomplete)
         target_note(target, NOTE_LOST_EVENTS, incomplete, 0,
                     "The probes kept only the first names of %s.",
@@ -163,12 +163,12 @@ static void note_costs_and_losses(struct target *target)
         target_note(target, NOTE_LOST_EVENTS, target->timeline.unseen_returns, 0,
                     "No probe saw the end of %s, so their outcomes and times are incomplete.",
                     words_count(&arena, (int64_t)target->timeline.unseen_returns, "import"));
-    if (probed->hits)
-        target_note(target, NOTE_PROBE_COST, probed->hits, probed->cost_ns,
+    if (shared->hits)
+        target_note(target, NOTE_PROBE_COST, shared->hits, shared->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "
                     "included in the times.",
-                    words_count(&arena, (int64_t)probed->hits, "time"), target->python.pid,
-                    words_time(&arena, (int64_t)probed->cost_ns));
+                    words_count(&arena, (int64_t)shared->hits, "time"), target->python.pid,
+                    words_time(&arena, (int64_t)shared->cost_ns));
     arena_free(&arena);
 }
 
@@ -178,7 +178,7 @@ static void note_mismatch(struct target *target)
                                         [MISMATCH_FRAME] = "frame",
                                         [MISMATCH_DICT] = "dict",
                                         [MISMATCH_INTERPRETER] = "interpreter state"};
-    const char *part = parts[target->probed.mismatch];
+    const char *part = parts[target->shared.mismatch];
     locate_explain_build(&target->python, part);
     target_note(target, NOTE_LOST_EVENTS, 0, 0,
                 "This build of Python differs in its %s from those that the probes know, so they "
@@ -190,11 +190,11 @@ bool target_finish(struct target *target, const char *reason)
 {
     struct writer *writer = &target->writer;
     target_silence(target);
-    if (target->probed.lost > target->timeline.lost)
+    if (target->shared.lost > target->timeline.lost)
         timeline_abandon(&target->timeline);
     header_write_path(&target->header);
     timeline_finish(&target->timeline);
-    bool fits = !target->probed.mismatch;
+    bool fits = !target->shared.mismatch;
     if (!fits)
         note_mismatch(target);
     note_costs_and_losses(target);

@@ -10,7 +10,7 @@ struct target {
     uint32_t id;
     struct located python;
     struct header header;
-    struct probed probed; /* with the counters as they were last read */
+    struct shared_target shared; /* with the counters as they were last read */
     struct links links[GROUP_COUNT];
     struct {
         uint64_t waste_ns[GROUP_COUNT], loads;

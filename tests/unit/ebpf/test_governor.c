@@ -54,7 +54,7 @@ static void spend(struct scene *scene, int milliseconds, const int percent[MOST_
             int cost_ns =
                 TICK_MS * MILLISECOND / 100 * percent[i] * target_has_probes(target, GROUP_HITS);
             target->timeline.repeat_cost_ns += cost_ns;
-            target->probed.cost_ns += cost_ns;
+            target->shared.cost_ns += cost_ns;
         }
         scene->now_ns += TICK_MS * MILLISECOND;
         governor_review(&scene->governor, targets, MOST_TARGETS, scene->now_ns);

@@ -1,6 +1,6 @@
 /* Chooses the instructions to probe, without needing the symbols that stripping removes. */
-#ifndef IMPORTTRACE_EBPF_PROBE_SITES_H
-#define IMPORTTRACE_EBPF_PROBE_SITES_H
+#ifndef IMPORTTRACE_EBPF_UPROBES_H
+#define IMPORTTRACE_EBPF_UPROBES_H
 
 #include "ebpf/probes/probe.h"
 #include "ebpf/python/elf_image.h"
@@ -17,7 +17,7 @@ enum {
     GROUP_MOST_PROBES = 64
 };
 
-struct probe_sites {
+struct uprobes {
     uint64_t offsets[GROUP_MOST_PROBES]; /* in the file */
     uint8_t points[GROUP_MOST_PROBES];   /* with COOKIE_STEPPED */
     size_t count;
@@ -25,6 +25,6 @@ struct probe_sites {
 
 /* `function` is the import function. False if the searches cannot be
  * probed. The hits' group stays empty if the import function's returns cannot be found. */
-bool probe_sites_find(struct probe_sites *groups, const struct elf_image *image, uint64_t function);
+bool uprobes_find(struct uprobes *groups, const struct elf_image *image, uint64_t function);
 
 #endif

@@ -1,4 +1,4 @@
-#include "ebpf/python/probe_sites.h"
+#include "ebpf/python/uprobes.h"
 
 #include <string.h>
 
@@ -50,16 +50,17 @@ static bool is_emulated(const struct elf_image *image, uint64_t address)
     return (push & 0xf8) == 0x50 || first == 0xe8 || first == 0xe9 || first == 0xeb;
 }
 
-static void add(struct probe_sites *sites, const struct elf_image *image, uint64_t address,
+static void add(struct uprobes *uprobes, const struct elf_image *image, uint64_t address,
                 enum point point)
 {
     uint64_t offset = elf_image_code_offset(image, address);
-    for (size_t i = 0; i < sites->count; i++)
-        if (sites->offsets[i] == offset)
+    for (size_t i = 0; i < uprobes->count; i++)
+        if (uprobes->offsets[i] == offset)
             return;
-    if (offset && sites->count < GROUP_MOST_PROBES) {
-        sites->offsets[sites->count] = offset;
-        sites->points[sites->count++] = point | (is_emulated(image, address) ? 0 : COOKIE_STEPPED);
+    if (offset && uprobes->count < GROUP_MOST_PROBES) {
+        uprobes->offsets[uprobes->count] = offset;
+        uprobes->points[uprobes->count++] =
+            point | (is_emulated(image, address) ? 0 : COOKIE_STEPPED);
     }
 }
 
@@ -68,10 +69,10 @@ static uint64_t past_landing_pad(const struct elf_image *image, uint64_t functio
     return function + (code_starts(image, function, "\xf3\x0f\x1e\xfa") ? 4 : 0); /* endbr64 */
 }
 
-static size_t add_returns(struct probe_sites *sites, const struct elf_image *image,
-                          uint64_t function, enum point point, bool ends_in_tail_call)
+static size_t add_returns(struct uprobes *uprobes, const struct elf_image *image, uint64_t function,
+                          enum point point, bool ends_in_tail_call)
 {
-    size_t before = sites->count;
+    size_t before = uprobes->count;
     struct function_shape shape;
     if (!image->unwind.bytes || !unwind_table_find(image->unwind, function, &shape))
         return 0;
@@ -79,23 +80,23 @@ static size_t add_returns(struct probe_sites *sites, const struct elf_image *ima
         if (code_starts(image, shape.exits[i], "\xc3") ||
             code_starts(image, shape.exits[i], "\xf3\xc3") ||
             (ends_in_tail_call && code_starts(image, shape.exits[i], "\xe9")))
-            add(sites, image, shape.exits[i], point);
-    return sites->count - before;
+            add(uprobes, image, shape.exits[i], point);
+    return uprobes->count - before;
 }
 
-static void add_method(struct probe_sites *groups, const struct elf_image *image,
+static void add_method(struct uprobes *groups, const struct elf_image *image,
                        const struct method *method, uint64_t function)
 {
     bool is_search = method->point == POINT_LOCK || method->point == POINT_UNLOCK;
-    struct probe_sites *sites = &groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
+    struct uprobes *uprobes = &groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
     uint64_t entry = past_landing_pad(image, function);
     /* Their records need no register, so they can wait until after `sub rsp, N`. */
     if (is_search && code_starts(image, entry, "\x48\x83\xec") && is_emulated(image, entry + 4))
         entry += 4;
-    add(sites, image, entry, method->point);
+    add(uprobes, image, entry, method->point);
     /* exec_builtin leaves by a jump to PyLong_FromLong, once its work is done. */
     if (method->returns_matter)
-        add_returns(sites, image, function, POINT_STEP_RETURN, method->point == POINT_INITIALISE);
+        add_returns(uprobes, image, function, POINT_STEP_RETURN, method->point == POINT_INITIALISE);
 }
 
 static uint64_t find_method(const struct elf_image *image, uint64_t table, const char *name)
@@ -106,8 +107,8 @@ static uint64_t find_method(const struct elf_image *image, uint64_t table, const
     return 0;
 }
 
-static void consider_module(struct probe_sites *groups, const struct elf_image *image,
-                            uint64_t name, uint64_t table)
+static void consider_module(struct uprobes *groups, const struct elf_image *image, uint64_t name,
+                            uint64_t table)
 {
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         uint64_t function = 0;
@@ -120,7 +121,7 @@ static void consider_module(struct probe_sites *groups, const struct elf_image *
 
 /* Other tables have a `loads` or an `acquire_lock` too, so this looks for the modules' definitions.
  */
-static void scan_for_modules(struct probe_sites *groups, const struct elf_image *image,
+static void scan_for_modules(struct uprobes *groups, const struct elf_image *image,
                              const struct image_section *data)
 {
     uint64_t words[MODULE_METHODS / 8 + 1];
@@ -132,13 +133,13 @@ static void scan_for_modules(struct probe_sites *groups, const struct elf_image 
     }
 }
 
-bool probe_sites_find(struct probe_sites *groups, const struct elf_image *image, uint64_t function)
+bool uprobes_find(struct uprobes *groups, const struct elf_image *image, uint64_t function)
 {
     for (size_t i = 0; i < image->section_count; i++)
         if (image->sections[i].relocated)
             scan_for_modules(groups, image, &image->sections[i]);
 
-    struct probe_sites *hits = &groups[GROUP_HITS];
+    struct uprobes *hits = &groups[GROUP_HITS];
     if (add_returns(hits, image, function, POINT_IMPORT_RETURN, false) > 0) {
         add(hits, image, past_landing_pad(image, function), POINT_IMPORT);
         for (size_t i = 0; i < COUNT_OF(reifiers); i++)

@@ -1,4 +1,4 @@
-#include "ebpf/session/invoker.h"
+#include "ebpf/session/sudo.h"
 
 #include <grp.h>
 #include <limits.h>
@@ -32,7 +32,7 @@ static void *call_as_user(void *context)
     return NULL;
 }
 
-bool as_invoker(bool (*action)(void *context), void *context)
+bool as_sudo_user(bool (*action)(void *context), void *context)
 {
     const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
     if (geteuid() != 0 || !user || !group)

@@ -1,11 +1,11 @@
 /* Under sudo, files belong to the user who typed the command, wherever that user may make them. */
-#ifndef IMPORTTRACE_EBPF_INVOKER_H
-#define IMPORTTRACE_EBPF_INVOKER_H
+#ifndef IMPORTTRACE_EBPF_SUDO_H
+#define IMPORTTRACE_EBPF_SUDO_H
 
 #include <stdbool.h>
 
 /* Calls `action` with that user's rights alone, so the kernel judges each link and each race as it
  * would for them. False if the action fails, or this is not root under sudo. */
-bool as_invoker(bool (*action)(void *context), void *context);
+bool as_sudo_user(bool (*action)(void *context), void *context);
 
 #endif
