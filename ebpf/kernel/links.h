@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "ebpf/python/interpreter.h"
+#include "ebpf/python/uprobes.h"
 
 /* BPF_TRACE_UPROBE_MULTI, which older headers lack. */
 enum {
@@ -17,20 +17,23 @@ struct links {
     size_t count;
 };
 
+struct uprobe_program {
+    int file;
+    bool batched; /* it was loaded for ATTACH_MANY_UPROBES */
+};
+
 struct link_request {
-    int program;
-    bool batched; /* the program was loaded for ATTACH_MANY_UPROBES */
     pid_t pid;
     int binary; /* the open file */
     uint32_t target;
-    const struct probe_sites *sites;
+    const struct uprobes *uprobes;
 };
 
 /* Whether one link can hold many uprobes, which makes removing them twenty times as fast. */
 bool links_can_batch(void);
 
 /* Returns 0, or an errno with nothing set. */
-int links_set(struct links *links, struct link_request request);
+int links_set(struct links *links, struct uprobe_program program, struct link_request request);
 
 /* Returns at once. The kernel takes up to a tenth of a second for each link. */
 void links_remove(struct links *links);

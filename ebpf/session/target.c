@@ -8,8 +8,7 @@
 #include "base/output.h"
 #include "base/words.h"
 #include "ebpf/kernel/requirements.h"
-#include "ebpf/session/header.h"
-#include "ebpf/session/invoker.h"
+#include "ebpf/session/sudo.h"
 
 void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
                  const char *format, ...)
@@ -58,21 +57,21 @@ static int set_probes(struct target *target, bool loads_only)
     const struct interpreter *python = &binary->interpreter;
     uint64_t bias = target->python.bias;
     for (enum probe_group group = 0; group < (loads_only ? GROUP_HITS : GROUP_COUNT); group++) {
-        struct link_request request = {.pid = target->pid,
+        struct link_request request = {.pid = target->python.pid,
                                        .binary = binary->file,
                                        .target = target->id,
-                                       .sites = &python->groups[group]};
-        int error = kernel_set_probes(target->kernel, &target->links[group], request);
+                                       .uprobes = &python->groups[group]};
+        int error = links_set(&target->links[group], target->kernel->program, request);
         if (error)
             return error;
     }
-    target->probed = (struct probed){.layout = python->layout,
-                                     .runtime = python->runtime + bias,
-                                     .none = python->none + bias,
-                                     .code_start = target->python.code_start,
-                                     .code_end = target->python.code_end};
+    target->shared = (struct shared_target){.layout = python->layout,
+                                            .runtime = python->runtime + bias,
+                                            .none = python->none + bias,
+                                            .code_start = target->python.code_start,
+                                            .code_end = target->python.code_end};
     target->timeline.start_ns = writer_now_ns();
-    return kernel_add_target(target->kernel, target->id, &target->probed);
+    return kernel_add_target(target->kernel, target->id, &target->shared);
 }
 
 struct creation {
@@ -84,7 +83,7 @@ static bool create_trace(void *context)
 {
     const struct creation *creation = context;
     struct target *target = creation->target;
-    return writer_open(&target->writer, creation->settings.destination, target->pid,
+    return writer_open(&target->writer, creation->settings.destination, target->python.pid,
                        creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20,
                        RECORDER_EBPF, target->timeline.start_ns);
 }
@@ -92,11 +91,11 @@ static bool create_trace(void *context)
 static void write_header(struct target *target, struct target_settings settings)
 {
     bool has_hits = target_has_probes(target, GROUP_HITS);
-    header_describe(target);
+    header_describe(&target->header);
     writer_flag(&target->writer, KEY_FORKED, settings.forked);
     writer_string(&target->writer, KEY_HITS, has_hits ? HITS_COUNTED : HITS_NONE);
     writer_done(&target->writer);
-    header_write_path(target);
+    header_write_path(&target->header);
     target_note(
         target, NOTE_BLIND_SPOT, 0, 0,
         "The probes do not see garbage collections, lock waits, side effects, memory, "
@@ -114,14 +113,14 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     struct target *target = memory_array(1, sizeof *target);
     target->kernel = kernel;
     target->id = ++kernel->last_target;
-    target->pid = python->pid;
     target->python = *python;
     target->python.path = intern_string(&target->timeline.strings, python->path);
+    target->header = (struct header){.python = &target->python, .timeline = &target->timeline};
     target->timeline.writer = &target->writer;
     target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
     int error = set_probes(target, settings.loads_only);
     struct creation creation = {target, settings};
-    if (!error && (as_invoker(create_trace, &creation) || create_trace(&creation))) {
+    if (!error && (as_sudo_user(create_trace, &creation) || create_trace(&creation))) {
         write_header(target, settings);
         return target;
     }
@@ -137,7 +136,7 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
 
 void target_read_counters(struct target *target)
 {
-    kernel_read_target(target->kernel, target->id, &target->probed);
+    kernel_read_target(target->kernel, target->id, &target->shared);
 }
 
 void target_silence(struct target *target)
@@ -148,14 +147,14 @@ void target_silence(struct target *target)
 
 static void note_costs_and_losses(struct target *target)
 {
-    const struct probed *probed = &target->probed;
+    const struct shared_target *shared = &target->shared;
     uint64_t incomplete = target->timeline.incomplete_fromlists;
     struct arena arena = {0};
-    if (probed->lost)
-        target_note(target, NOTE_LOST_EVENTS, probed->lost, 0,
+    if (shared->lost)
+        target_note(target, NOTE_LOST_EVENTS, shared->lost, 0,
                     "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
                     "those that were in progress are cut short.",
-                    words_count(&arena, (int64_t)probed->lost, "event"), target->pid);
+                    words_count(&arena, (int64_t)shared->lost, "event"), target->python.pid);
     if (incomplete)
         target_note(target, NOTE_LOST_EVENTS, incomplete, 0,
                     "The probes kept only the first names of %s.",
@@ -164,12 +163,12 @@ static void note_costs_and_losses(struct target *target)
         target_note(target, NOTE_LOST_EVENTS, target->timeline.unseen_returns, 0,
                     "No probe saw the end of %s, so their outcomes and times are incomplete.",
                     words_count(&arena, (int64_t)target->timeline.unseen_returns, "import"));
-    if (probed->hits)
-        target_note(target, NOTE_PROBE_COST, probed->hits, probed->cost_ns,
+    if (shared->hits)
+        target_note(target, NOTE_PROBE_COST, shared->hits, shared->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "
                     "included in the times.",
-                    words_count(&arena, (int64_t)probed->hits, "time"), target->pid,
-                    words_time(&arena, (int64_t)probed->cost_ns));
+                    words_count(&arena, (int64_t)shared->hits, "time"), target->python.pid,
+                    words_time(&arena, (int64_t)shared->cost_ns));
     arena_free(&arena);
 }
 
@@ -179,7 +178,7 @@ static void note_mismatch(struct target *target)
                                         [MISMATCH_FRAME] = "frame",
                                         [MISMATCH_DICT] = "dict",
                                         [MISMATCH_INTERPRETER] = "interpreter state"};
-    const char *part = parts[target->probed.mismatch];
+    const char *part = parts[target->shared.mismatch];
     locate_explain_build(&target->python, part);
     target_note(target, NOTE_LOST_EVENTS, 0, 0,
                 "This build of Python differs in its %s from those that the probes know, so they "
@@ -191,11 +190,11 @@ bool target_finish(struct target *target, const char *reason)
 {
     struct writer *writer = &target->writer;
     target_silence(target);
-    if (target->probed.lost > target->timeline.lost)
+    if (target->shared.lost > target->timeline.lost)
         timeline_abandon(&target->timeline);
-    header_write_path(target);
+    header_write_path(&target->header);
     timeline_finish(&target->timeline);
-    bool fits = !target->probed.mismatch;
+    bool fits = !target->shared.mismatch;
     if (!fits)
         note_mismatch(target);
     note_costs_and_losses(target);
