@@ -54,11 +54,9 @@ $(GENERATED)/commands.inc $(GENERATED)/formats.inc: $(GENERATED)/%s.inc: FORCE
 	@printf 'ENTRY(%s)\n' $(call names_of,$*) > $@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-# The viewer's modules become one script, with main.js last.
-VIEWER_SCRIPTS := $(filter-out viewer/main.js,$(sort $(wildcard viewer/*.js))) $(wildcard viewer/main.js)
-$(GENERATED)/viewer.inc: $(VIEWER_SCRIPTS)
+$(GENERATED)/viewer.inc: tracer/python/import_map.py $(sort $(wildcard viewer/*.js))
 	@mkdir -p $(@D)
-	sed -e '/^import .*;$$/d' -e '/^import {$$/,/^} from /d' -e 's/^export //' $^ /dev/null > $@
+	$(PYTHON) -I $^ > $@
 $(call objects,tracer/cli/viewer_assets.c): $(GENERATED)/viewer.inc $(wildcard viewer/*.html viewer/*.css)
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))

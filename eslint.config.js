@@ -6,7 +6,6 @@ export default [
     rules: {
       // tsc knows the browser's names.
       "no-undef": "off",
-      // The build joins the modules into one scope.
       "no-shadow": "error",
       eqeqeq: "error",
       "prefer-const": "error",

@@ -171,7 +171,7 @@ def test_odd_names_stay_text(python, open_page, tmp_path):
     expect(report.heading).to_have_text(names[1])
     report.tour()
     expect(report.page.locator("b[a]")).to_have_count(0)
-    expect(report.page.locator("script")).to_have_count(2)
+    expect(report.page.locator("script")).to_have_count(3)
 
     drawing = open_page("report", trace, form="svg").page
     expect(drawing.locator("parsererror, script, b")).to_have_count(0)
