@@ -1,5 +1,4 @@
 /* importtrace-ebpf: what `importtrace attach` and `importtrace run --ebpf` hand over to. */
-#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>

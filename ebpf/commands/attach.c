@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "analysis/describe.h"
-#include "cli/arguments.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/python/process.h"
 
@@ -59,9 +58,8 @@ static void announce(struct session *session, pid_t pid)
 {
     const char *what =
         session->settings.follow
-            ? arena_printf(
-                  &session->arena, "and its descendants (%s so far)",
-                  words_count(&session->arena, (int64_t)session->target_count, "Python process"))
+            ? arena_printf(&session->arena, "and its descendants (%s so far)",
+                           words_count(&session->arena, session->target_count, "Python process"))
             : arena_printf(&session->arena, "(Python %s)",
                            session->targets[0]->python.binary->interpreter.version);
     say("attached to %d %s, writing %s; Ctrl-C ends it", pid, what, destination_name(session));

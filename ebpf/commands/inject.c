@@ -6,7 +6,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli/arguments.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/inject/exchange.h"
 #include "ebpf/inject/remote_exec.h"

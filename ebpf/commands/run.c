@@ -119,7 +119,7 @@ int run_under_probes(struct session_settings settings, char **command)
     struct child_watcher watcher = {&run, prepare, record_until_signal, reap};
     struct ending ending = {.status = STATUS_BAD_INPUT};
     if (session_open(&run.session, settings))
-        ending = child_run_watched(become_command, (const void *)command, true, &watcher);
+        ending = child_run(become_command, (const void *)command, true, &watcher);
     session_free(&run.session);
     return child_imitate(ending);
 }

@@ -2,10 +2,11 @@
 #ifndef IMPORTTRACE_EBPF_SUMMARY_H
 #define IMPORTTRACE_EBPF_SUMMARY_H
 
-#include <stddef.h>
+#include "base/output.h"
 
 /* A line on standard error that is not an error. */
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define say(...)                                                                                   \
+    print_line(&(struct output){.stream = stderr}, STYLE_PLAIN, "importtrace: " __VA_ARGS__)
 
 /* Prints the usual summary of these traces, with the hottest cached imports. Returns the exit
  * status. `name` is what the user would call them all. */

@@ -26,12 +26,11 @@ bool remote_exec_open(struct remote_exec *exec, const struct located *python)
     const struct interpreter *known = &python->binary->interpreter;
     const struct debugger_layout *layout = &known->debugger;
     pid_t pid = python->pid;
-    if (!layout->path_size) {
-        fail("--inject needs Python 3.14 or later, and process %d runs %s; leave it out to use the "
-             "probes",
-             pid, known->version);
-        return false;
-    }
+    if (!layout->path_size)
+        return fail_false(
+            "--inject needs Python 3.14 or later, and process %d runs %s; leave it out to use the "
+            "probes",
+            pid, known->version);
     struct remote remote = remote_of(python, NULL);
     uint64_t interpreter = remote_main_interpreter(&remote);
     *exec = (struct remote_exec){pid, layout,

@@ -34,10 +34,9 @@ static bool proc_matches_namespace(void)
 
 bool requirements_met(void)
 {
-    if (!proc_matches_namespace()) {
-        fail("/proc is missing, or belongs to another PID namespace; mount one for this namespace");
-        return false;
-    }
+    if (!proc_matches_namespace())
+        return fail_false(
+            "/proc is missing, or belongs to another PID namespace; mount one for this namespace");
     if (access(KERNEL_BTF, F_OK) == 0)
         return true;
     if (!explain_old_kernel())

@@ -41,7 +41,7 @@ uint64_t remote_modules(const struct remote *remote)
                         remote_main_interpreter(remote) + remote->layout->interpreter_modules);
 }
 
-bool remote_is_a(const struct remote *remote, uint64_t object, int type_bit)
+static bool remote_is_a(const struct remote *remote, uint64_t object, int type_bit)
 {
     return (member(remote, member(remote, object, OBJECT_TYPE), TYPE_FLAGS) >> type_bit) & 1;
 }

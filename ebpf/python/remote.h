@@ -30,8 +30,6 @@ uint64_t remote_main_interpreter(const struct remote *remote);
 /* sys.modules */
 uint64_t remote_modules(const struct remote *remote);
 
-bool remote_is_a(const struct remote *remote, uint64_t object, int type_bit);
-
 const char *remote_str(const struct remote *remote, uint64_t str);
 
 /* The entries of a dict that have a str for a key. */

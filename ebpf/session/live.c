@@ -65,5 +65,5 @@ void live_finish(struct live *live)
 {
     if (live->skipped)
         print_line(&live->out, STYLE_WARNING, "The output was blocked, so only the trace has %s.",
-                   words_count(&live->out.arena, (int64_t)live->skipped, "more load"));
+                   words_count(&live->out.arena, live->skipped, "more load"));
 }

@@ -119,7 +119,7 @@ static void note_missed_children(struct session *session, struct target *target)
         target_note(target, NOTE_LOST_EVENTS, count, 0,
                     "The trace lacks %s that ended before the probes were set, or could not take "
                     "them.",
-                    words_count(&session->arena, (int64_t)count, "process"));
+                    words_count(&session->arena, count, "process"));
 }
 
 static void end_target(struct session *session, struct followed *process, const char *reason)
@@ -230,7 +230,7 @@ static void review(struct session *session, uint64_t now_ns)
         struct target *target = session->processes[i]->target;
         if (!target)
             continue;
-        target_read_counters(target);
+        kernel_read_target(target->kernel, target->id, &target->shared);
         if (counts_are_due && target->timeline.loaded.count != target->header.loads_at_path)
             header_write_path(&target->header);
         if (counts_are_due)

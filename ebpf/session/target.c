@@ -1,7 +1,6 @@
 #include "ebpf/session/target.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +21,7 @@ void target_note(struct target *target, const char *kind, uint64_t count, uint64
     writer_string(writer, KEY_MESSAGE, arena_vprintf(&arena, format, values));
     va_end(values);
     if (count)
-        writer_integer(writer, KEY_COUNT, (int64_t)count);
+        writer_integer(writer, KEY_COUNT, count);
     if (cost_ns)
         writer_microseconds(writer, KEY_COST_US, cost_ns);
     writer_done(writer);
@@ -134,14 +133,9 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     return NULL;
 }
 
-void target_read_counters(struct target *target)
-{
-    kernel_read_target(target->kernel, target->id, &target->shared);
-}
-
 void target_silence(struct target *target)
 {
-    target_read_counters(target);
+    kernel_read_target(target->kernel, target->id, &target->shared);
     kernel_remove_target(target->kernel, target->id);
 }
 
@@ -154,20 +148,20 @@ static void note_costs_and_losses(struct target *target)
         target_note(target, NOTE_LOST_EVENTS, shared->lost, 0,
                     "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
                     "those that were in progress are cut short.",
-                    words_count(&arena, (int64_t)shared->lost, "event"), target->python.pid);
+                    words_count(&arena, shared->lost, "event"), target->python.pid);
     if (incomplete)
         target_note(target, NOTE_LOST_EVENTS, incomplete, 0,
                     "The probes kept only the first names of %s.",
-                    words_count(&arena, (int64_t)incomplete, "very long fromlist"));
+                    words_count(&arena, incomplete, "very long fromlist"));
     if (target->timeline.unseen_returns)
         target_note(target, NOTE_LOST_EVENTS, target->timeline.unseen_returns, 0,
                     "No probe saw the end of %s, so their outcomes and times are incomplete.",
-                    words_count(&arena, (int64_t)target->timeline.unseen_returns, "import"));
+                    words_count(&arena, target->timeline.unseen_returns, "import"));
     if (shared->hits)
         target_note(target, NOTE_PROBE_COST, shared->hits, shared->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "
                     "included in the times.",
-                    words_count(&arena, (int64_t)shared->hits, "time"), target->python.pid,
+                    words_count(&arena, shared->hits, "time"), target->python.pid,
                     words_time(&arena, (int64_t)shared->cost_ns));
     arena_free(&arena);
 }

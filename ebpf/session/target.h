@@ -29,8 +29,6 @@ struct target_settings {
 struct target *target_start(struct kernel *kernel, const struct located *python,
                             struct target_settings settings);
 
-void target_read_counters(struct target *target);
-
 bool target_has_probes(const struct target *target, enum probe_group group);
 
 void target_drop_probes(struct target *target, enum probe_group group);

@@ -116,7 +116,7 @@ static void add_processes(struct activity *found, struct arena *arena,
 static void add_compiled(struct activity *found, struct arena *arena, const struct module *module)
 {
     const struct args *args = module->span ? module->span->args : NULL;
-    if (!arg_text(args, KEY_BYTECODE) || arg_is(args, KEY_BYTECODE, "fresh"))
+    if (!arg_text(args, KEY_BYTECODE) || arg_is(args, KEY_BYTECODE, BYTECODE_FRESH))
         return;
     ARENA_APPEND(arena, found->compiled, found->compiled_count, module);
     found->unsaved_count += !arg_flag(args, KEY_BYTECODE_SAVED);

@@ -10,7 +10,7 @@ bool analysis_is_log(const struct analysis *analysis)
 bool analysis_has_hits(const struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->profile.process_count; i++)
-        if (arg_is(analysis->profile.processes[i]->header, KEY_HITS, "none"))
+        if (arg_is(analysis->profile.processes[i]->header, KEY_HITS, HITS_NONE))
             return false;
     return !analysis_is_log(analysis) || analysis->profile.hits > 0;
 }

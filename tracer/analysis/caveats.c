@@ -10,7 +10,7 @@ static bool note_probe_costs_together(struct notes *notes, const struct profile 
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         for (size_t j = 0; j < process->note_count; j++) {
-            if (arg_is(process->notes[j].args, KEY_KIND, "probe-cost")) {
+            if (arg_is(process->notes[j].args, KEY_KIND, NOTE_PROBE_COST)) {
                 count++;
                 cost_us += arg_number(process->notes[j].args, KEY_COST_US);
             }
@@ -32,7 +32,7 @@ static void note_recorders(struct notes *notes, const struct profile *profile)
         struct process *process = profile->processes[i];
         for (size_t j = 0; j < process->note_count; j++) {
             const struct args *note = process->notes[j].args;
-            if (merged && arg_is(note, KEY_KIND, "probe-cost"))
+            if (merged && arg_is(note, KEY_KIND, NOTE_PROBE_COST))
                 continue;
             const char *message = arg_text(note, KEY_MESSAGE);
             struct lookup_key key = lookup_key_of(message);
@@ -54,8 +54,8 @@ static void note_gaps(struct notes *notes, const struct profile *profile, bool h
         at_limit += process->end_reason && strcmp(process->end_reason, "size-limit") == 0;
         unmatched += process->unmatched_ends;
         unknown += process->unknown_events;
-        unaudited +=
-            arg_is(process->header, KEY_RECORDER, "hook") && !arg_flag(process->header, KEY_AUDIT);
+        unaudited += arg_is(process->header, KEY_RECORDER, RECORDER_HOOK) &&
+                     !arg_flag(process->header, KEY_AUDIT);
     }
     if (cut_short && profile->process_count == 1)
         notes_add(notes, "The trace has no ending: the process was killed, left through "

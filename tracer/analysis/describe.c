@@ -32,15 +32,16 @@ const char *words_site(struct arena *arena, const struct span *span)
 const char *words_import(struct arena *arena, const struct span *span)
 {
     const char *written = arg_text_or(span->args, KEY_WRITTEN, span->name);
-    if (arg_is(span->args, KEY_VIA, "reload"))
+    if (arg_is(span->args, KEY_VIA, via_names[VIA_RELOAD]))
         return arena_printf(arena, "reload(%s)", span->name);
-    if (arg_is(span->args, KEY_VIA, "import_module") || arg_is(span->args, KEY_VIA, "__import__"))
+    if (arg_is(span->args, KEY_VIA, via_names[VIA_IMPORT_MODULE]) ||
+        arg_is(span->args, KEY_VIA, via_names[VIA_DUNDER_IMPORT]))
         return arena_printf(arena, "%s('%s')", arg_text(span->args, KEY_VIA), written);
-    if (arg_is(span->args, KEY_VIA, "c"))
+    if (arg_is(span->args, KEY_VIA, via_names[VIA_C]))
         return arena_printf(arena, "import %s (from C)", span->name);
-    const char *lazy = span->category == CATEGORY_LAZY       ? "lazy "
-                       : arg_is(span->args, KEY_VIA, "lazy") ? "first use of lazy "
-                                                             : "";
+    const char *lazy = span->category == CATEGORY_LAZY                    ? "lazy "
+                       : arg_is(span->args, KEY_VIA, via_names[VIA_LAZY]) ? "first use of lazy "
+                                                                          : "";
     const struct string_list *names = arg_list(span->args, KEY_FROMLIST);
     if (!names->count)
         return arena_printf(arena, "%simport %s", lazy, written);
@@ -142,7 +143,7 @@ const char *words_problem(struct arena *arena, const struct span *span)
         return "Still running when the trace ended";
     if (arg_text(span->args, KEY_ERROR) || arg_list(span->args, KEY_MISSING)->count)
         return words_error(arena, span, arg_text_or(span->args, KEY_ERROR, "ImportError"));
-    const char *result = arg_is(span->args, KEY_RESULT, "not_found")
+    const char *result = arg_is(span->args, KEY_RESULT, RESULT_NOT_FOUND)
                              ? "not found"
                              : arg_text(span->args, KEY_RESULT);
     return span_failed(span) ? arg_text_or(span->args, KEY_REASON, result) : NULL;
@@ -154,7 +155,7 @@ const char *words_finder_outcome(const struct span *finder)
         return arg_text(finder->args, KEY_ERROR);
     if (strcmp(finder->name, "None") == 0)
         return "no hook takes it";
-    if (arg_is(finder->args, KEY_ROLE, "hook"))
+    if (arg_is(finder->args, KEY_ROLE, ROLE_HOOK))
         return arg_flag(finder->args, KEY_FOUND) ? "path hook, accepts" : "path hook";
     return arg_flag(finder->args, KEY_PORTION) ? "portion"
            : arg_flag(finder->args, KEY_FOUND) ? "found"
@@ -170,7 +171,7 @@ const char *words_finder_entry(const struct span *finder)
 const char *words_cost(struct arena *arena, struct cost cost)
 {
     const char *time = words_time(arena, cost.time_ns);
-    const char *modules = words_count(arena, (int64_t)cost.modules, "module");
+    const char *modules = words_count(arena, cost.modules, "module");
     if (!cost.memory_kb)
         return arena_printf(arena, "%s and %s", time, modules);
     return arena_printf(arena, "%s, %s and %s", time, modules, words_memory(arena, cost.memory_kb));

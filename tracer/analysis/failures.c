@@ -9,8 +9,8 @@ bool span_failed(const struct span *span)
 {
     const struct args *args = span->args;
     return arg_text(args, KEY_ERROR) || arg_text(args, KEY_REASON) ||
-           arg_list(args, KEY_MISSING)->count || arg_is(args, KEY_RESULT, "failed") ||
-           arg_is(args, KEY_RESULT, "raised") || arg_is(args, KEY_RESULT, "not_found");
+           arg_list(args, KEY_MISSING)->count || arg_is(args, KEY_RESULT, RESULT_FAILED) ||
+           arg_is(args, KEY_RESULT, RESULT_RAISED) || arg_is(args, KEY_RESULT, RESULT_NOT_FOUND);
 }
 
 /* NULL if it is no import, or did not fail. */
@@ -18,7 +18,7 @@ static const char *error_of(const struct span *span)
 {
     if (span->category != CATEGORY_IMPORT)
         return NULL;
-    if (arg_is(span->args, KEY_RESULT, "failed"))
+    if (arg_is(span->args, KEY_RESULT, RESULT_FAILED))
         return arg_text_or(span->args, KEY_ERROR, "an exception");
     return arg_list(span->args, KEY_MISSING)->count ? "ImportError" : NULL;
 }
@@ -60,7 +60,8 @@ static const struct span *fatal_import(const struct process *process)
 static bool sought_a_submodule(const struct span *import)
 {
     for (const struct span *child = import->first_child; child; child = child->next_sibling)
-        if (arg_is(child->args, KEY_STEP, "fromlist") && module_state_of(child) == MODULE_NOT_FOUND)
+        if (arg_is(child->args, KEY_STEP, STEP_FROMLIST) &&
+            module_state_of(child) == MODULE_NOT_FOUND)
             return true;
     return false;
 }

@@ -40,10 +40,10 @@ static enum phase loader_phase(const struct span *span)
         if (child->category == CATEGORY_LOADER)
             return PHASE_MACHINERY;
     const struct args *module = span->module ? span->module->args : NULL;
-    if (arg_is(module, KEY_KIND, "extension"))
+    if (arg_is(module, KEY_KIND, KIND_EXTENSION))
         return PHASE_EXTENSION;
     bool creating = strcmp(span->name, "create_module") == 0;
-    return creating && !arg_is(module, KEY_KIND, "builtin") ? PHASE_MACHINERY : PHASE_BODY;
+    return creating && !arg_is(module, KEY_KIND, KIND_BUILTIN) ? PHASE_MACHINERY : PHASE_BODY;
 }
 
 enum phase phase_of(const struct span *span)
@@ -56,7 +56,7 @@ enum phase phase_of(const struct span *span)
     case CATEGORY_LOADER:
         return loader_phase(span);
     case CATEGORY_IMPORT:
-        return arg_is(span->args, KEY_RESULT, "hit") ? PHASE_CACHED : PHASE_MACHINERY;
+        return arg_is(span->args, KEY_RESULT, RESULT_HIT) ? PHASE_CACHED : PHASE_MACHINERY;
     case CATEGORY_MODULE:
         return process_is_log(span->track->process) ? PHASE_UNSPLIT : PHASE_MACHINERY;
     case CATEGORY_STARTUP:

@@ -73,18 +73,13 @@ bool module_mostly_compiled(const struct module *module)
     return module->phase_ns[PHASE_COMPILE] > module->self_ns / 2;
 }
 
-bool module_is_within(const struct module *module, const struct module *outer)
-{
-    return name_is_within(module->name, outer->name);
-}
-
 enum module_state module_state_of(const struct span *span)
 {
     if (span->unfinished)
         return MODULE_UNFINISHED;
-    if (arg_is(span->args, KEY_RESULT, "not_found"))
+    if (arg_is(span->args, KEY_RESULT, RESULT_NOT_FOUND))
         return MODULE_NOT_FOUND;
-    return arg_is(span->args, KEY_RESULT, "raised") ? MODULE_RAISED : MODULE_LOADED;
+    return arg_is(span->args, KEY_RESULT, RESULT_RAISED) ? MODULE_RAISED : MODULE_LOADED;
 }
 
 int64_t module_own_share(const struct span *span, enum key key)
@@ -103,13 +98,13 @@ int64_t module_own_share(const struct span *span, enum key key)
 
 bool import_is_internal(const struct span *span)
 {
-    return strcmp(span->name, "_io") == 0 && arg_is(span->args, KEY_VIA, "c") &&
+    return strcmp(span->name, "_io") == 0 && arg_is(span->args, KEY_VIA, via_names[VIA_C]) &&
            is_importlib_file(arg_text_or(span->args, KEY_FILE, ""));
 }
 
 bool import_is_native(const struct span *span)
 {
-    return arg_is(span->args, KEY_VIA, "c") && !arg_number(span->args, KEY_LINE);
+    return arg_is(span->args, KEY_VIA, via_names[VIA_C]) && !arg_number(span->args, KEY_LINE);
 }
 
 struct near_names near_modules(const struct profile *profile, const char *wanted)

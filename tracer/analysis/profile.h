@@ -126,9 +126,6 @@ bool module_is_loaded(const struct module *module);
 /* Compiling was over half of its self time. */
 bool module_mostly_compiled(const struct module *module);
 
-/* It is `outer`, or one of its submodules. */
-bool module_is_within(const struct module *module, const struct module *outer);
-
 /* The state that one `module` span reached. */
 enum module_state module_state_of(const struct span *span);
 

@@ -90,7 +90,7 @@ static void add_import(struct profile *profile, const struct span *span)
     if (!span->name[0] || import_is_internal(span))
         return;
     int64_t hits = span->category == CATEGORY_REPEAT ? arg_number(span->args, KEY_COUNT)
-                                                     : arg_is(span->args, KEY_RESULT, "hit");
+                                                     : arg_is(span->args, KEY_RESULT, RESULT_HIT);
     if (hits > 0)
         module_for(profile, span->name)->hits += hits;
     struct statement *statement = statement_for(profile, span);
@@ -124,11 +124,11 @@ static void add_span(struct profile *profile, const struct span *span, struct lo
 static const char *location_of(const struct span *module)
 {
     const char *origin = arg_text(module->args, KEY_ORIGIN);
-    if (origin && !arg_is(module->args, KEY_KIND, "namespace"))
+    if (origin && !arg_is(module->args, KEY_KIND, KIND_NAMESPACE))
         return origin;
     for (const struct span *inner = module->first_child; inner;
          inner = span_next_within(module, inner, inner->category == CATEGORY_FINDER))
-        if (arg_is(inner->args, KEY_ROLE, "entry") &&
+        if (arg_is(inner->args, KEY_ROLE, ROLE_ENTRY) &&
             (arg_flag(inner->args, KEY_PORTION) || arg_flag(inner->args, KEY_FOUND)))
             return arg_text(inner->args, KEY_ENTRY);
     return NULL;

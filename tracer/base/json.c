@@ -58,6 +58,12 @@ void json_object(struct json *json, const char *key)
     open_container(json, key, false);
 }
 
+struct json json_start(FILE *stream)
+{
+    putc_unlocked('{', stream);
+    return (struct json){.stream = stream, .depth = 1};
+}
+
 void json_array(struct json *json, const char *key)
 {
     open_container(json, key, true);

@@ -1,7 +1,6 @@
 /* Streams JSON. Pass a `key` inside an object, and NULL in an array or at the top:
  *
- *     struct json json = {.stream = out.stream};
- *     json_object(&json, NULL);
+ *     struct json json = json_start(out.stream);
  *     json_string(&json, "name", name);
  *     json_end(&json);
  */
@@ -20,6 +19,9 @@ struct json {
     uint64_t arrays; /* a bit for each depth */
     bool has_members;
 };
+
+/* Starts the outermost object. */
+struct json json_start(FILE *stream);
 
 void json_object(struct json *json, const char *key);
 void json_array(struct json *json, const char *key);

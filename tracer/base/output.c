@@ -101,12 +101,14 @@ static void write_escaped(FILE *stream, const char *text)
     }
 }
 
-__attribute__((format(printf, 3, 0))) static void vprint(struct output *out, enum style style,
-                                                         const char *format, va_list values)
+void print(struct output *out, enum style style, const char *format, ...)
 {
     char *text;
+    va_list values;
+    va_start(values, format);
     if (vasprintf(&text, format, values) < 0)
         text = NULL;
+    va_end(values);
     bool styled = out->colour && style != STYLE_PLAIN;
     if (styled)
         fprintf(out->stream, "\033[%sm", style_codes[style]);
@@ -114,23 +116,6 @@ __attribute__((format(printf, 3, 0))) static void vprint(struct output *out, enu
     if (styled)
         fputs("\033[0m", out->stream);
     free(text);
-}
-
-void print(struct output *out, enum style style, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    vprint(out, style, format, values);
-    va_end(values);
-}
-
-void print_line(struct output *out, enum style style, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    vprint(out, style, format, values);
-    va_end(values);
-    print_newline(out);
 }
 
 void print_newline(struct output *out)
@@ -155,26 +140,13 @@ void print_wrapped(struct output *out, enum style style, const char *lead, const
     } while (*text);
 }
 
-int vfail(const char *format, va_list values)
-{
-    struct output out = output_to(stderr);
-    print(&out, STYLE_ERROR, "importtrace: ");
-    vprint(&out, STYLE_PLAIN, format, values);
-    print_newline(&out);
-    return STATUS_BAD_INPUT;
-}
-
 int fail(const char *format, ...)
 {
+    struct output out = output_to(stderr);
     va_list values;
     va_start(values, format);
-    int status = vfail(format, values);
+    print(&out, STYLE_ERROR, "importtrace: ");
+    print_line(&out, STYLE_PLAIN, "%s", arena_vprintf(&out.arena, format, values));
     va_end(values);
-    return status;
-}
-
-void print_heading(struct output *out, const char *text)
-{
-    print_newline(out);
-    print_line(out, STYLE_HEADING, "%s", text);
+    return output_close(&out, STATUS_BAD_INPUT);
 }

@@ -39,12 +39,11 @@ int output_close(struct output *out, int status);
 
 void print(struct output *out, enum style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-void print_line(struct output *out, enum style style, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+#define print_line(out, ...) (print(out, __VA_ARGS__), print_newline(out))
 void print_newline(struct output *out);
 
 /* After a blank line. */
-void print_heading(struct output *out, const char *text);
+#define print_heading(out, ...) (print_newline(out), print_line(out, STYLE_HEADING, __VA_ARGS__))
 
 /* The columns that print would take for it. */
 int printed_width(const char *text);
@@ -55,6 +54,5 @@ void print_wrapped(struct output *out, enum style style, const char *lead, const
 /* Prints "importtrace: ..." on standard error and returns STATUS_BAD_INPUT. */
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define fail_false(...) (fail(__VA_ARGS__), false)
-int vfail(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
 
 #endif

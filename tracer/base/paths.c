@@ -129,3 +129,8 @@ const char *below_site_packages(const char *file)
     }
     return NULL;
 }
+
+int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}

@@ -51,4 +51,6 @@ const char *path_below(const char *directory, const char *file);
 /* The part of `file` below its site-packages, or else NULL. */
 const char *below_site_packages(const char *file);
 
+int by_text(const void *left, const void *right); /* for SORT, on strings */
+
 #endif

@@ -8,11 +8,6 @@ const char *words_time(struct arena *arena, int64_t nanoseconds)
     return arena_printf(arena, "%.1f ms", (double)nanoseconds / 1e6);
 }
 
-const char *words_cpu(struct arena *arena, int64_t microseconds)
-{
-    return arena_printf(arena, "%.1f ms", (double)microseconds / 1e3);
-}
-
 const char *words_memory(struct arena *arena, int64_t kilobytes)
 {
     if (imaxabs(kilobytes) < 1000)

@@ -8,7 +8,6 @@
 
 /* "12.3 ms" */
 const char *words_time(struct arena *arena, int64_t nanoseconds);
-const char *words_cpu(struct arena *arena, int64_t microseconds);
 
 /* "340 KB", "12.5 MB" */
 const char *words_memory(struct arena *arena, int64_t kilobytes);

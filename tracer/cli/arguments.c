@@ -24,7 +24,7 @@ int usage_error(const struct command *command, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    vfail(format, values);
+    fail("%s", arena_vprintf(command_arena, format, values));
     va_end(values);
     help_print_usage(stderr, command);
     fprintf(stderr, "Try 'importtrace %s --help'.\n", command->name);

@@ -6,9 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/describe.h"
 #include "base/lines.h"
-#include "cli/arguments.h"
+#include "base/paths.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
@@ -154,11 +153,6 @@ static void write_name(FILE *stream, const char *name)
     fputc('\n', stream);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 bool baseline_write(const struct run_set *run_set, const char *path)
 {
     struct output out;
@@ -173,7 +167,7 @@ bool baseline_write(const struct run_set *run_set, const char *path)
                "# The modules that may load. 'importtrace check --write-baseline' writes it.");
     size_t count;
     const char **names = present_names(run_set, &count);
-    qsort((void *)names, count, sizeof *names, by_name);
+    SORT(names, count, by_text);
     for (size_t i = 0; i < count; i++)
         write_name(out.stream, names[i]);
     bool written = output_close(&out, STATUS_OK) == STATUS_OK;

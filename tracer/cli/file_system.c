@@ -35,11 +35,6 @@ static const struct string_list *list_of(struct arena *arena, const char **items
     return list;
 }
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool is_folder(DIR *folder, const struct dirent *entry)
 {
     struct stat status;

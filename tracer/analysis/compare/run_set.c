@@ -64,7 +64,7 @@ static const char *gap_in(struct arena *arena, const struct process *process)
     if (process->end_reason && strcmp(process->end_reason, "size-limit") == 0)
         return "recording stopped at the size limit";
     for (size_t i = 0; i < process->note_count; i++)
-        if (arg_is(process->notes[i].args, KEY_KIND, "lost-events"))
+        if (arg_is(process->notes[i].args, KEY_KIND, NOTE_LOST_EVENTS))
             return "part of the recording was lost";
     if (process->parent)
         return NULL;

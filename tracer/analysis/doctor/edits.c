@@ -7,7 +7,7 @@
 void suggest_statement(struct doctor *doctor, struct finding *finding, const struct span *import,
                        const char *statement)
 {
-    if (arg_is(import->args, KEY_VIA, "statement") || !arg_text(import->args, KEY_VIA))
+    if (arg_is(import->args, KEY_VIA, via_names[VIA_STATEMENT]) || !arg_text(import->args, KEY_VIA))
         ARENA_APPEND(doctor->arena, finding->edits.items, finding->edits.count,
                      finding_line_at(doctor, process_of(import), file_of(import),
                                      arg_number(import->args, KEY_LINE), statement));
@@ -51,7 +51,7 @@ void suggest_import(struct doctor *doctor, struct finding *finding, const struct
                     const char *module)
 {
     const char *written = arg_text_or(import->args, KEY_WRITTEN, import->name);
-    if (!arg_is(import->args, KEY_VIA, "statement"))
+    if (!arg_is(import->args, KEY_VIA, via_names[VIA_STATEMENT]))
         return;
     if (arg_list(import->args, KEY_FROMLIST)->count) {
         suggest_statement(doctor, finding, import, rewritten_from(doctor, import, written, module));
@@ -103,13 +103,14 @@ void suggest_attribute(struct doctor *doctor, struct finding *finding, const str
     finding->fix =
         FORMAT(doctor, "A dotted name in an import can hold only modules. Take %s from %s",
                attribute, module);
-    if (!names->count && !strchr(below, '.') && arg_is(import->args, KEY_VIA, "statement")) {
+    if (!names->count && !strchr(below, '.') &&
+        arg_is(import->args, KEY_VIA, via_names[VIA_STATEMENT])) {
         finding->fix = FORMAT(doctor, "%s.", finding->fix);
         suggest_import(doctor, finding, import, import->name);
         return;
     }
     finding->fix =
-        arg_is(import->args, KEY_VIA, "statement")
+        arg_is(import->args, KEY_VIA, via_names[VIA_STATEMENT])
             ? FORMAT(doctor, "%s, and write %s where it is used.", finding->fix,
                      name_join(doctor->arena, below, names->count ? names->items[0] : ""))
             : FORMAT(doctor, "%s with getattr.", finding->fix);

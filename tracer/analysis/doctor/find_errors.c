@@ -25,7 +25,7 @@ static const char *name_refused(struct doctor *doctor, const struct span *import
     const char *name =
         text_quoted(doctor->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '");
     bool refused = name && import && is_from_import(import) &&
-                   !arg_is(import->args, KEY_RESULT, "failed") &&
+                   !arg_is(import->args, KEY_RESULT, RESULT_FAILED) &&
                    string_list_has(arg_list(import->args, KEY_FROMLIST), name);
     return refused ? name : NULL;
 }
@@ -146,7 +146,8 @@ struct ending {
 
 static bool is_by_traceback(const struct span *span)
 {
-    return arg_is(span->args, KEY_IMPORTER, "traceback") || arg_is(span->args, KEY_VIA, "c");
+    return arg_is(span->args, KEY_IMPORTER, "traceback") ||
+           arg_is(span->args, KEY_VIA, via_names[VIA_C]);
 }
 
 static struct ending ending_of(struct doctor *doctor, const struct process *process)

@@ -17,7 +17,7 @@ bool error_has_fallback(const struct import_error *error, const char *name)
     while (next && next->category != CATEGORY_IMPORT)
         next = next->next_sibling;
     if (error->outcome != OUTCOME_CAUGHT || error->broken || !next ||
-        arg_is(next->args, KEY_RESULT, "failed") || file_of(next) != file_of(error->root))
+        arg_is(next->args, KEY_RESULT, RESULT_FAILED) || file_of(next) != file_of(error->root))
         return false;
     const struct string_list *wanted = arg_list(error->root->args, KEY_FROMLIST);
     const char *tail = *name || !wanted->count ? name_tail(name) : wanted->items[0];

@@ -24,7 +24,7 @@ static void note_absent_files(struct doctor *doctor)
 
 static void note_ebpf_limits(struct doctor *doctor)
 {
-    if (arg_is(doctor->profile->processes[0]->header, KEY_RECORDER, "ebpf"))
+    if (arg_is(doctor->profile->processes[0]->header, KEY_RECORDER, RECORDER_EBPF))
         notes_add(&doctor->findings->notes,
                   "The probes do not see errors raised outside any import, such as for a name "
                   "that a script asks of a module. A trace recorded in the process lets doctor "
@@ -36,8 +36,9 @@ static void note_changed_source(struct doctor *doctor)
     for (size_t i = 0; i < doctor->findings->count; i++) {
         const struct finding *finding = doctor->findings->items[i];
         const struct span *site = finding->severity == SEVERITY_BENIGN ? NULL : finding->site;
-        const char *line =
-            site && arg_is(site->args, KEY_VIA, "statement") ? source_at(doctor, site) : NULL;
+        const char *line = site && arg_is(site->args, KEY_VIA, via_names[VIA_STATEMENT])
+                               ? source_at(doctor, site)
+                               : NULL;
         if (line && !source_find_word(line, "import") && !source_find_word(line, "from")) {
             notes_add(&doctor->findings->notes,
                       "%s is no longer an import, so the source has changed since the trace. "

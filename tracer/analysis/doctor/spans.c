@@ -34,7 +34,7 @@ const struct span *supplier_of(const struct span *module)
 {
     for (const struct span *span = module; span;
          span = span_next_within(module, span, span == module || span->category == CATEGORY_FINDER))
-        if (arg_is(span->args, KEY_ROLE, "entry") && arg_flag(span->args, KEY_FOUND))
+        if (arg_is(span->args, KEY_ROLE, ROLE_ENTRY) && arg_flag(span->args, KEY_FOUND))
             return span;
     return NULL;
 }
@@ -66,8 +66,9 @@ const char *first_missing(const struct span *span)
 
 bool has_failed(const struct span *span)
 {
-    return is_attempt(span) && (arg_is(span->args, KEY_RESULT, "failed") ||
-                                arg_is(span->args, KEY_RESULT, "raised") || first_missing(span));
+    return is_attempt(span) &&
+           (arg_is(span->args, KEY_RESULT, RESULT_FAILED) ||
+            arg_is(span->args, KEY_RESULT, RESULT_RAISED) || first_missing(span));
 }
 
 const struct span *last_in(const struct span *outer, bool (*wanted)(const struct span *))

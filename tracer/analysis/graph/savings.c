@@ -90,7 +90,7 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
         saving.cumulative_ns += modules[i]->total_ns;
     for (size_t i = 1; i < graph->node_count; i++)
         for (size_t j = 0; j < module_count; j++)
-            if (module_is_within(graph->nodes[i]->module, modules[j]))
+            if (name_is_within(graph->nodes[i]->module->name, modules[j]->name))
                 APPEND(nodes, node_count, (uint32_t)i);
     struct indexes lost = lost_without(analysis, (struct indexes){nodes, node_count}, &saving);
     free(nodes);
@@ -114,8 +114,9 @@ bool scope_has(const struct profile *profile, enum scope scope, const struct sta
 
 static bool can_be_deferred(const struct statement *statement)
 {
-    return statement_is_editable(statement) && !arg_is(statement->span->args, KEY_VIA, "c") &&
-           !arg_is(statement->span->args, KEY_VIA, "lazy") &&
+    return statement_is_editable(statement) &&
+           !arg_is(statement->span->args, KEY_VIA, via_names[VIA_C]) &&
+           !arg_is(statement->span->args, KEY_VIA, via_names[VIA_LAZY]) &&
            strcmp(statement->target, "__future__") != 0;
 }
 

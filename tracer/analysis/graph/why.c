@@ -36,7 +36,7 @@ static void add_cuts(const struct analysis *analysis, const struct module *modul
 
 bool why_is_inside(const struct edge *edge)
 {
-    return edge->from->module && module_is_within(edge->from->module, edge->to->module);
+    return edge->from->module && name_is_within(edge->from->module->name, edge->to->module->name);
 }
 
 static int interest_of(const struct edge *edge)

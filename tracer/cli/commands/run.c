@@ -77,8 +77,9 @@ static struct ending run_once(struct session *session, const char *path, bool la
 {
     if (!destination_prepare(&session->destination, path))
         return (struct ending){.status = STATUS_BAD_INPUT};
-    struct ending ending = child_run(session->ebpf ? become_probes : become_command, session, last);
-    destination_collect(&session->destination);
+    struct ending ending =
+        child_run(session->ebpf ? become_probes : become_command, session, last, NULL);
+    destination_scan(&session->destination, false);
     return ending;
 }
 

@@ -101,12 +101,10 @@ static int show_report(const struct arguments *arguments, const struct input *in
     bool opened =
         browser && !arguments_flag(arguments, &option_no_open) && open_in_browser(browser, path);
     if (arguments_flag(arguments, &option_json)) {
-        struct json json = {.stream = out.stream};
-        json_object(&json, NULL);
+        struct json json = json_start(out.stream);
         json_string(&json, "path", path);
         json_boolean(&json, "opened", opened);
-        json_notes(&json, input->analysis);
-        json_end(&json);
+        json_finish(&json, &input->analysis->notes);
     } else {
         print_line(&out, STYLE_PLAIN, "%s", path);
     }

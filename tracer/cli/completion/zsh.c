@@ -1,4 +1,3 @@
-#include "analysis/describe.h"
 #include "base/words.h"
 #include "cli/completion/completion.h"
 

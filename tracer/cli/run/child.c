@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/output.h"
-#include "cli/arguments.h"
 
 /* A signal for the whole process group has reached the command already, and passing it on would
  * deliver it twice. Nothing in the signal says who else got it, so we ask an idle member. */
@@ -114,13 +113,8 @@ static void undo_python_launcher(void)
     }
 }
 
-struct ending child_run(int (*become)(const void *context), const void *context, bool last)
-{
-    return child_run_watched(become, context, last, NULL);
-}
-
-struct ending child_run_watched(int (*become)(const void *context), const void *context, bool last,
-                                const struct child_watcher *watcher)
+struct ending child_run(int (*become)(const void *context), const void *context, bool last,
+                        const struct child_watcher *watcher)
 {
     struct ending ending = {.status = STATUS_BAD_INPUT};
     /* One way goes the word to start, and the other way that of a failure to. */

@@ -12,10 +12,6 @@ struct ending {
     int signal;       /* that killed it, or 0 */
 };
 
-/* Forks and calls `become`, which execs, or else prints why not and returns an exit status. With
- * `last`, our stdin and stdout are closed, so that their other ends see the command close them. */
-struct ending child_run(int (*become)(const void *context), const void *context, bool last);
-
 /* For a parent that has work to do while the command runs. */
 struct child_watcher {
     void *context;
@@ -24,9 +20,11 @@ struct child_watcher {
     bool (*reap)(void *context, pid_t child, int *status); /* after a SIGCHLD: has it ended? */
 };
 
-/* As child_run. `watcher` may be NULL. */
-struct ending child_run_watched(int (*become)(const void *context), const void *context, bool last,
-                                const struct child_watcher *watcher);
+/* Forks and calls `become`, which execs, or else prints why not and returns an exit status. With
+ * `last`, our stdin and stdout are closed, so that their other ends see the command close them.
+ * `watcher` may be NULL. */
+struct ending child_run(int (*become)(const void *context), const void *context, bool last,
+                        const struct child_watcher *watcher);
 
 /* Dies of the same signal, or returns the exit status. */
 int child_imitate(struct ending ending);

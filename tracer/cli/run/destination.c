@@ -51,7 +51,7 @@ static bool is_trace_name(const struct destination *destination, const char *nam
 }
 
 /* Files are told apart by identity, because the recorder renames a trace that is in its way. */
-static void scan(struct destination *destination, bool before)
+void destination_scan(struct destination *destination, bool before)
 {
     int length = (int)(basename(destination->shown) - destination->shown);
     const char *folder = arena_printf(command_arena, "%.*s", length, destination->shown);
@@ -118,7 +118,7 @@ bool destination_prepare(struct destination *destination, const char *path)
     if (problem)
         fail("cannot write %s: %s", path, problem);
     else
-        scan(destination, true);
+        destination_scan(destination, true);
     return !problem;
 }
 
@@ -142,9 +142,4 @@ bool destination_set_runs_aside(const char *directory)
     }
     runs_free(&runs);
     return moved;
-}
-
-void destination_collect(struct destination *destination)
-{
-    scan(destination, false);
 }

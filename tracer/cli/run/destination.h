@@ -14,7 +14,7 @@ struct destination {
 
     struct lookup earlier; /* the files that were there before */
     size_t earlier_count;
-    const char **files; /* this run's, after destination_collect */
+    const char **files; /* this run's, after destination_scan */
     size_t file_count;
 };
 
@@ -33,6 +33,7 @@ bool destination_prepare(struct destination *destination, const char *path);
  * they would be read with the new traces, or instead of them. */
 bool destination_set_runs_aside(const char *directory);
 
-void destination_collect(struct destination *destination);
+/* Notes the traces that are there `before` the run, or else collects the run's own. */
+void destination_scan(struct destination *destination, bool before);
 
 #endif

@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/describe.h"
 #include "base/output.h"
 #include "base/words.h"
 #include "cli/run/destination.h"

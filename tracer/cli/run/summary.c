@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/describe.h"
 #include "cli/input.h"
 #include "render/text/commands.h"
 #include "trace/read/reader.h"
@@ -28,7 +27,7 @@ bool run_print_progress(const struct destination *destination, long run, long ru
     struct output out = output_to(stderr);
     print_line(&out, STYLE_DIM, "importtrace: run %ld of %ld: %s importing %s", run, runs,
                words_time(&out.arena, profile->total_ns),
-               words_count(&out.arena, (int64_t)profile->loaded_count, "module"));
+               words_count(&out.arena, profile->loaded_count, "module"));
     output_close(&out, 0);
     input_close(&input);
     return true;
@@ -73,12 +72,12 @@ static const char *caveat_for(struct arena *arena, const struct destination *des
     if (destination->directory && destination->earlier_count && destination->file_count == 1)
         return arena_printf(arena, "%s also holds %s from before, which would be added to it.",
                             destination->shown,
-                            words_count(arena, (int64_t)destination->earlier_count, "trace"));
+                            words_count(arena, destination->earlier_count, "trace"));
     if (destination->directory && destination->earlier_count)
         return arena_printf(arena,
                             "It also holds %s from before, which the other commands would add to "
                             "these. Use a new directory to keep a run apart.",
-                            words_count(arena, (int64_t)destination->earlier_count, "trace"));
+                            words_count(arena, destination->earlier_count, "trace"));
     if (!destination->directory && destination->file_count > 1)
         return arena_printf(arena,
                             "That is one of %zu processes, and the rest are beside it. With "

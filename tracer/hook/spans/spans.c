@@ -142,12 +142,12 @@ struct span *span_leave_open(struct span *parent, const struct span_kind *kind, 
     return open_anchored(parent, kind, name, parent->anchor);
 }
 
-bool span_is_written(const struct span *span)
+static bool span_is_written(const struct span *span)
 {
     return span->written_in == recorder_generation();
 }
 
-bool span_is_inherited(const struct span *span)
+static bool span_is_inherited(const struct span *span)
 {
     return span->opened_in != recorder_generation();
 }

@@ -72,8 +72,6 @@ void span_close(struct span *span);
 
 /* Closes the innermost span without writing it. Only for one with nothing written inside. */
 void span_discard(struct span *span);
-bool span_is_written(const struct span *span);
-bool span_is_inherited(const struct span *span);
 
 /* A write_start for a kind whose first held object is a path. */
 void span_write_path(struct writer *writer, struct span *span);

@@ -175,7 +175,7 @@ static void write_heading(struct drawing *drawing, int height, bool retained)
     const struct profile *profile = &drawing->analysis->profile;
     const char *total =
         arena_printf(&out->arena, "%s importing %s", words_time(&out->arena, profile->total_ns),
-                     words_count(&out->arena, (int64_t)profile->loaded_count, "module"));
+                     words_count(&out->arena, profile->loaded_count, "module"));
     if (profile->process_count > 1)
         total = arena_printf(&out->arena, "%s, summed over %zu processes", total,
                              profile->process_count);

@@ -6,8 +6,8 @@ static void json_run_set(struct json *json, const char *key, const struct run_se
 {
     json_object(json, key);
     json_string(json, "path", run_set->path);
-    json_integer(json, "runs", (int64_t)run_set->run_count);
-    json_integer(json, "modules", (int64_t)run_set->loaded_count);
+    json_integer(json, "runs", run_set->run_count);
+    json_integer(json, "modules", run_set->loaded_count);
     json_microseconds(json, "total_us", run_set->total.median_ns);
     json_microseconds(json, "least_us", run_set->total.least_ns);
     json_microseconds(json, "most_us", run_set->total.most_ns);
@@ -26,7 +26,7 @@ static void json_measured(struct json *json, const char *key, const struct measu
         json_object(json, NULL);
         json_string(json, "name", modules[i]->name);
         json_microseconds(json, "self_us", modules[i]->self.median_ns);
-        json_integer(json, "runs", (int64_t)modules[i]->loaded_runs);
+        json_integer(json, "runs", modules[i]->loaded_runs);
         json_end(json);
     }
     json_end(json);
@@ -71,8 +71,7 @@ static void json_changes(struct json *json, const char *key, const struct change
 
 void json_diff(struct output *out, const struct diff *diff)
 {
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_run_set(&json, "old", diff->old);
     json_run_set(&json, "new", diff->new);
     json_object(&json, "total");
@@ -84,14 +83,12 @@ void json_diff(struct output *out, const struct diff *diff)
     json_causes(&json, "removed_by", &diff->removed.causes);
     json_changes(&json, "packages", &diff->packages);
     json_changes(&json, "modules", &diff->modules);
-    json_strings(&json, "notes", diff->notes.items, diff->notes.count);
-    json_end(&json);
+    json_finish(&json, &diff->notes);
 }
 
 void json_check(struct output *out, const struct check *check)
 {
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_boolean(&json, "passed", !check->failures);
     json_run_set(&json, "trace", check->run_set);
     json_array(&json, "rules");
@@ -109,6 +106,5 @@ void json_check(struct output *out, const struct check *check)
         json_end(&json);
     }
     json_end(&json);
-    json_strings(&json, "notes", check->notes.items, check->notes.count);
-    json_end(&json);
+    json_finish(&json, &check->notes);
 }

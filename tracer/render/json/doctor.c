@@ -42,8 +42,7 @@ static void json_finding(struct json *json, const struct finding *finding)
 void json_doctor(struct output *out, const struct analysis *analysis,
                  const struct findings *findings, size_t count)
 {
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_array(&json, "findings");
     for (size_t i = 0; i < count; i++) {
         json_object(&json, NULL);
@@ -51,6 +50,5 @@ void json_doctor(struct output *out, const struct analysis *analysis,
         json_end(&json);
     }
     json_end(&json);
-    json_notes(&json, analysis);
-    json_end(&json);
+    json_finish(&json, &analysis->notes);
 }

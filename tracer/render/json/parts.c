@@ -45,9 +45,10 @@ void json_chain(struct json *json, const char *key, const struct span *span)
     free(links);
 }
 
-void json_notes(struct json *json, const struct analysis *analysis)
+void json_finish(struct json *json, const struct notes *notes)
 {
-    json_strings(json, "notes", analysis->notes.items, analysis->notes.count);
+    json_strings(json, "notes", notes->items, notes->count);
+    json_end(json);
 }
 
 void json_effects(struct json *json, const char *key, const struct span *const *effects,

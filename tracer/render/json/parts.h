@@ -18,8 +18,8 @@ void json_site(struct json *json, const struct span *import);
 void json_effects(struct json *json, const char *key, const struct span *const *effects,
                   size_t count);
 
-/* The member notes. */
-void json_notes(struct json *json, const struct analysis *analysis);
+/* Every document ends with its notes. */
+void json_finish(struct json *json, const struct notes *notes);
 
 /* The members of a described saving. */
 void json_saving(struct json *json, const struct saving *saving);

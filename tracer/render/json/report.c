@@ -22,7 +22,7 @@ static void write_costs(struct json *json, const char *name, struct measures mea
     json_microseconds(json, "self_us", measures.of[MEASURE_SELF]);
     json_microseconds(json, "total_us", measures.of[MEASURE_TOTAL]);
     json_microseconds(json, "retained_us", retained.time_ns);
-    json_integer(json, "retained_modules", (int64_t)retained.modules);
+    json_integer(json, "retained_modules", retained.modules);
     json_integer(json, "retained_memory_kb", retained.memory_kb);
     json_integer(json, "cpu_us", measures.of[MEASURE_CPU]);
     json_integer(json, "memory_kb", measures.of[MEASURE_MEMORY]);
@@ -41,7 +41,7 @@ static void write_packages(struct json *json, struct arena *arena, const struct 
         json_object(json, NULL);
         write_costs(json, package->name, package_measures(package), package->retained,
                     package->owner);
-        json_integer(json, "module_count", (int64_t)package->self.modules);
+        json_integer(json, "module_count", package->self.modules);
         json_end(json);
     }
     json_end(json);
@@ -58,7 +58,7 @@ static void write_modules(struct json *json, struct arena *arena, const struct r
         json_object(json, NULL);
         write_costs(json, module->name, module_measures(module), module->retained, module->owner);
         json_string(json, "state", module_state_names[module->state]);
-        json_integer(json, "runs", (int64_t)module->runs);
+        json_integer(json, "runs", module->runs);
         json_string(json, "retained_by", module->dominator ? module->dominator->name : NULL);
         json_arg(json, module->span->args, KEY_KIND);
         json_arg(json, module->span->args, KEY_ORIGIN);
@@ -75,7 +75,7 @@ static void write_totals(struct json *json, struct import_totals totals)
     json_microseconds(json, "lock_us", totals.lock_ns);
     json_integer(json, "cpu_us", totals.cpu_us);
     json_integer(json, "memory_kb", totals.memory_kb);
-    json_integer(json, "module_count", (int64_t)totals.modules);
+    json_integer(json, "module_count", totals.modules);
 }
 
 static void write_threads(struct json *json, const struct profile *profile)
@@ -132,7 +132,7 @@ static void write_failures(struct json *json, const struct activity *activity)
         json_arg(json, failure->import->args, KEY_MISSING);
         json_boolean(json, "circular", failure->circular);
         json_site(json, failure->import);
-        json_integer(json, "count", (int64_t)failure->count);
+        json_integer(json, "count", failure->count);
         json_microseconds(json, "total_us", failure->total_ns);
         json_end(json);
     }
@@ -164,7 +164,7 @@ static void write_startup(struct json *json, const struct activity *activity)
         json_object(json, NULL);
         json_string(json, "name", activity->startup[i].span->name);
         json_string(json, "path", activity->startup[i].path);
-        json_integer(json, "runs", (int64_t)activity->startup[i].runs);
+        json_integer(json, "runs", activity->startup[i].runs);
         json_microseconds(json, "total_us", activity->startup[i].total_ns);
         json_end(json);
     }
@@ -210,10 +210,9 @@ void json_report(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
     const struct activity *activity = activity_of(&report->analysis->profile);
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_microseconds(&json, "total_us", profile->total_ns);
-    json_integer(&json, "module_count", (int64_t)profile->loaded_count);
+    json_integer(&json, "module_count", profile->loaded_count);
     json_integer(&json, "cpu_us", profile->cpu_us);
     json_integer(&json, "memory_kb", profile->memory_kb);
     json_integer(&json, "hits", profile->hits);
@@ -234,6 +233,5 @@ void json_report(struct output *out, const struct report *report)
     json_effects(&json, "effects", activity->effects, activity->effect_count);
     write_lazy(&json, activity);
     write_hits(&json, activity);
-    json_notes(&json, report->analysis);
-    json_end(&json);
+    json_finish(&json, &report->analysis->notes);
 }

@@ -3,20 +3,16 @@
 void json_ranking(struct output *out, const struct analysis *analysis,
                   const struct savings *savings, size_t count)
 {
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_microseconds(&json, "total_us", analysis->profile.total_ns);
     json_savings(&json, "savings", savings->items, count);
-    json_notes(&json, analysis);
-    json_end(&json);
+    json_finish(&json, &analysis->notes);
 }
 
 void json_what_if(struct output *out, const struct analysis *analysis, const struct saving *saving)
 {
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_microseconds(&json, "total_us", analysis->profile.total_ns);
     json_saving(&json, saving);
-    json_notes(&json, analysis);
-    json_end(&json);
+    json_finish(&json, &analysis->notes);
 }

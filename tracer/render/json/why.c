@@ -42,8 +42,7 @@ void json_why(struct output *out, const struct why_answer *answer)
     const struct saving none = {0}, *cuts = answer->cuts.items;
     const struct saving *cut = answer->cuts.count > 0 ? &cuts[0] : &none;
     size_t other_count = answer->cuts.count - (cut != &none);
-    struct json json = {.stream = out->stream};
-    json_object(&json, NULL);
+    struct json json = json_start(out->stream);
     json_string(&json, "module", module->name);
     json_string(&json, "state", module_state_names[module->state]);
     json_arg(&json, module->span ? module->span->args : NULL, KEY_ORIGIN);
@@ -57,6 +56,5 @@ void json_why(struct output *out, const struct why_answer *answer)
     json_microseconds(&json, "saved_us", cut->saved.time_ns);
     json_savings(&json, "other_cuts", cut + 1, other_count);
     json_search(&json, answer);
-    json_notes(&json, answer->analysis);
-    json_end(&json);
+    json_finish(&json, &answer->analysis->notes);
 }

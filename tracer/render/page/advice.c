@@ -20,7 +20,7 @@ static void write_saving(struct page *page, const struct saving *saving)
     json_end(json);
     json_array(json, "modules");
     for (size_t i = 0; i < saving->module_count; i++)
-        json_integer(json, NULL, (int64_t)saving->modules[i]->index);
+        json_integer(json, NULL, saving->modules[i]->index);
     json_end(json);
     json_array(json, "effects");
     for (size_t i = 0; i < saving->effect_count; i++)
@@ -49,7 +49,7 @@ void page_savings(struct page *page)
         }
     }
     json_end(&page->json);
-    json_integer(&page->json, "savingCount", (int64_t)savings.count);
+    json_integer(&page->json, "savingCount", savings.count);
     savings_free(&savings);
 }
 

@@ -21,7 +21,7 @@ static void write_total(struct json *json, const struct analysis *analysis)
     json_boolean(json, "isLog", analysis_is_log(analysis));
     json_object(json, "total");
     json_integer(json, "time", profile->total_ns);
-    json_integer(json, "modules", (int64_t)profile->loaded_count);
+    json_integer(json, "modules", profile->loaded_count);
     json_integer(json, "cpu", profile->cpu_us);
     json_integer(json, "memory", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
@@ -51,7 +51,7 @@ static void write_packages(struct page *page)
         json_object(json, NULL);
         write_row(json, package->name, package->owner, package_measures(package));
         json_string(json, "paint", colour_of_package(&page->colours, package));
-        json_integer(json, "modules", (int64_t)package->self.modules);
+        json_integer(json, "modules", package->self.modules);
         json_end(json);
     }
     json_end(json);
@@ -86,12 +86,12 @@ static void write_modules(struct page *page)
         json_object(json, NULL);
         write_row(json, module->name, module->owner, module_measures(module));
         json_string(json, "paint", colour_of_package(&page->colours, module->package));
-        json_integer(json, "modules", (int64_t)module->retained.modules);
+        json_integer(json, "modules", module->retained.modules);
         json_integer(json, "retainedMemory", module->retained.memory_kb);
         json_string(json, "retainer", module->dominator ? module->dominator->name : NULL);
         json_string(json, "state", module_state_names[module->state]);
         json_boolean(json, "ran", module_ran(module));
-        json_integer(json, "runs", (int64_t)module->runs);
+        json_integer(json, "runs", module->runs);
         page_span(page, "span", module->span);
         write_phase_times(json, module->phase_ns);
         write_importers(page, module);

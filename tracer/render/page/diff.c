@@ -8,11 +8,11 @@ static void write_side(struct page *page, const char *key, const struct run_set 
     struct json *json = &page->json;
     json_object(json, key);
     json_string(json, "path", run_set->path);
-    json_integer(json, "runs", (int64_t)run_set->run_count);
+    json_integer(json, "runs", run_set->run_count);
     json_integer(json, "time", run_set->total.median_ns);
     json_integer(json, "least", run_set->total.least_ns);
     json_integer(json, "most", run_set->total.most_ns);
-    json_integer(json, "modules", (int64_t)run_set->loaded_count);
+    json_integer(json, "modules", run_set->loaded_count);
     json_end(json);
 }
 
@@ -70,8 +70,8 @@ void page_diff(struct page *page, const struct diff *diff)
     write_side(page, "after", diff->new);
     json_integer(json, "change", diff->total.change_ns);
     json_string(json, "verdict", verdict_names[diff->total.verdict]);
-    json_integer(json, "added", (int64_t)diff->added.count);
-    json_integer(json, "removed", (int64_t)diff->removed.count);
+    json_integer(json, "added", diff->added.count);
+    json_integer(json, "removed", diff->removed.count);
     json_strings(json, "notes", diff->notes.items, diff->notes.count);
     json_array(json, "causes");
     write_causes(page, TREND_ADDED, &diff->added.causes);

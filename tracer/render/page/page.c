@@ -6,7 +6,6 @@
 #include "render/json/parts.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
-#include "render/text/parts.h"
 
 static void write_data(FILE *stream, const struct analysis *analysis,
                        const struct findings *findings, const struct diff *diff)
@@ -17,7 +16,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
                         .wanted = memory_array(analysis->trace->span_count, sizeof(bool))};
     json_object(&page.json, NULL);
     json_string(&page.json, "version", IMPORTTRACE_VERSION);
-    json_notes(&page.json, analysis);
+    json_strings(&page.json, "notes", analysis->notes.items, analysis->notes.count);
     page_costs(&page);
     page_savings(&page);
     page_findings(&page, findings);

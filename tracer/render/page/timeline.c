@@ -255,7 +255,7 @@ void page_timeline(struct page *page)
     json_end(&page->json);
     write_loads(&timeline);
     write_facts(&timeline);
-    json_integer(&page->json, "spansLeftOut", (int64_t)timeline.left_out);
+    json_integer(&page->json, "spansLeftOut", timeline.left_out);
     json_integer(&page->json, "shortestSpan", timeline.shortest_ns);
     free(timeline.facts);
     lookup_free(&timeline.facts_by_value);

@@ -1,8 +1,5 @@
 #include "render/text/commands.h"
 
-#include <inttypes.h>
-
-#include "analysis/describe.h"
 #include "render/rules.h"
 #include "render/text/parts.h"
 
@@ -55,6 +52,6 @@ void print_check(struct output *out, const struct check *check, size_t rows)
     if (check->failures) {
         print_newline(out);
         print_line(out, STYLE_ERROR, "%zu of %s failed", check->failures,
-                   words_count(&out->arena, (int64_t)check->count, "rule"));
+                   words_count(&out->arena, check->count, "rule"));
     }
 }

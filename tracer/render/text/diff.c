@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/describe.h"
 #include "base/table.h"
 #include "render/text/parts.h"
 
@@ -45,8 +44,7 @@ static void print_side(struct output *out, const char *title, enum style style,
     if (!side->count)
         return;
     print_newline(out);
-    print_line(out, style, "%s: %s, %s", title,
-               words_count(&out->arena, (int64_t)side->count, "module"),
+    print_line(out, style, "%s: %s, %s", title, words_count(&out->arena, side->count, "module"),
                words_time(&out->arena, side->self_ns));
     print_causes(out, run_set, &side->causes, rows);
 }

@@ -46,7 +46,7 @@ static void print_tally(struct output *out, const struct analysis *analysis,
     const char *tally = NULL;
     for (enum severity severity = 0; severity < SEVERITY_BENIGN; severity++) {
         const char *words =
-            words_count(&out->arena, (int64_t)findings->counts[severity], severity_names[severity]);
+            words_count(&out->arena, findings->counts[severity], severity_names[severity]);
         if (findings->counts[severity])
             tally = tally ? arena_printf(&out->arena, "%s, %s", tally, words) : words;
     }
@@ -56,11 +56,10 @@ static void print_tally(struct output *out, const struct analysis *analysis,
         print(out, STYLE_HEADING, "Nothing could be examined.");
     else
         print(out, STYLE_GOOD, "No problems found in %s.",
-              words_count(&out->arena, (int64_t)analysis->profile.loaded_count, "module"));
+              words_count(&out->arena, analysis->profile.loaded_count, "module"));
     if (!all && findings->counts[SEVERITY_BENIGN])
-        print(
-            out, STYLE_DIM, " --all adds %s.",
-            words_count(&out->arena, (int64_t)findings->counts[SEVERITY_BENIGN], "benign finding"));
+        print(out, STYLE_DIM, " --all adds %s.",
+              words_count(&out->arena, findings->counts[SEVERITY_BENIGN], "benign finding"));
     print_newline(out);
 }
 

@@ -28,7 +28,7 @@ static void print_part(struct output *out, const struct analysis *analysis, stru
 {
     if (start == end)
         return;
-    print_heading(out, title);
+    print_heading(out, "%s", title);
     size_t count = MIN(end - start, rows);
     for (size_t i = start; i < start + count; i++)
         saving_describe(analysis, savings, &savings->items[i]);

@@ -8,7 +8,7 @@ enum {
 
 static const struct {
     const char *name, *title;
-    size_t (*print)(struct output *out, const struct report *report, size_t rows);
+    section *print;
 } sections[] = {
     {"phases", "Phases", section_phases},
     {"processes", "Processes", section_processes},
@@ -40,7 +40,7 @@ void print_report(struct output *out, const struct report *report)
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         if (!(report->sections & (1U << i | all)))
             continue;
-        print_heading(out, sections[i].title);
+        print_heading(out, "%s", sections[i].title);
         if (!sections[i].print(out, report, report->top ? report->top : DEFAULT_ROWS))
             print_line(out, STYLE_DIM, "  none recorded");
     }

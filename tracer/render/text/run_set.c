@@ -1,7 +1,6 @@
 
 #include <string.h>
 
-#include "analysis/describe.h"
 #include "render/text/parts.h"
 
 enum {
@@ -12,7 +11,7 @@ const char *words_run_set(struct arena *arena, const struct run_set *run_set)
 {
     const char *text =
         arena_printf(arena, "%s importing %s", words_time(arena, run_set->total.median_ns),
-                     words_count(arena, (int64_t)run_set->loaded_count, "module"));
+                     words_count(arena, run_set->loaded_count, "module"));
     if (run_set->run_count == 1)
         return text;
     return arena_printf(arena, "%s, the median of %zu runs of %.1f to %s", text, run_set->run_count,
@@ -64,5 +63,5 @@ void print_causes(struct output *out, const struct run_set *run_set, const struc
             hidden += causes->items[i].count;
     if (hidden)
         print_line(out, STYLE_DIM, "  and %s, which --top %zu lists",
-                   words_count(&out->arena, (int64_t)hidden, "more module"), causes->count);
+                   words_count(&out->arena, hidden, "more module"), causes->count);
 }

@@ -40,7 +40,7 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
         table_add(&table,
                   (struct row){{
                       words_time(arena, saving->saved.time_ns),
-                      words_count(arena, (int64_t)saving->saved.modules, ""),
+                      words_count(arena, saving->saved.modules, ""),
                       saving->saved.memory_kb ? words_memory(arena, saving->saved.memory_kb) : NULL,
                       words_time(arena, saving->cumulative_ns),
                       place_of_span(arena, saving->statements[0]->span),

@@ -7,20 +7,23 @@
 /* The names for --show, with "all" last; NULL after that. */
 const char *section_name(size_t index);
 
-size_t section_phases(struct output *out, const struct report *report, size_t rows);
-size_t section_packages(struct output *out, const struct report *report, size_t rows);
-size_t section_modules(struct output *out, const struct report *report, size_t rows);
+typedef size_t section(struct output *out, const struct report *report, size_t rows);
 
-size_t section_processes(struct output *out, const struct report *report, size_t rows);
-size_t section_threads(struct output *out, const struct report *report, size_t rows);
+section section_phases, section_packages, section_modules, section_processes, section_threads,
+    section_failures, section_bytecode, section_startup, section_pauses, section_effects,
+    section_lazy, section_hits;
 
-size_t section_failures(struct output *out, const struct report *report, size_t rows);
-size_t section_bytecode(struct output *out, const struct report *report, size_t rows);
-size_t section_startup(struct output *out, const struct report *report, size_t rows);
-size_t section_pauses(struct output *out, const struct report *report, size_t rows);
-size_t section_effects(struct output *out, const struct report *report, size_t rows);
-size_t section_lazy(struct output *out, const struct report *report, size_t rows);
-size_t section_hits(struct output *out, const struct report *report, size_t rows);
+typedef size_t section(struct output *out, const struct report *report, size_t rows);
+
+section section_phases, section_packages, section_modules, section_processes, section_threads,
+    section_failures, section_bytecode, section_startup, section_pauses, section_effects,
+    section_lazy, section_hits;
+
+typedef size_t section(struct output *out, const struct report *report, size_t rows);
+
+section section_phases, section_packages, section_modules, section_processes, section_threads,
+    section_failures, section_bytecode, section_startup, section_pauses, section_effects,
+    section_lazy, section_hits;
 
 /* The one screen that `report` and `run` print. */
 

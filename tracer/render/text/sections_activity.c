@@ -6,7 +6,6 @@
 #include "analysis/describe.h"
 #include "analysis/failures.h"
 #include "base/table.h"
-#include "render/text/parts.h"
 
 static const char *during(const struct span *span)
 {
@@ -34,11 +33,11 @@ size_t section_failures(struct output *out, const struct report *report, size_t 
     for (const struct failure *failure = activity->failures;
          failure < activity->failures + activity->failure_count && table.row_count < rows;
          failure++)
-        table_add(&table, (struct row){{words_time(arena, failure->total_ns),
-                                        words_count(arena, (int64_t)failure->count, ""),
-                                        failure_kind_names[failure->kind],
-                                        place_of_span(arena, failure->import),
-                                        words_failure(arena, failure)}});
+        table_add(
+            &table,
+            (struct row){{words_time(arena, failure->total_ns),
+                          words_count(arena, failure->count, ""), failure_kind_names[failure->kind],
+                          place_of_span(arena, failure->import), words_failure(arena, failure)}});
     table_print(out, &table, activity->failure_count);
     return activity->failure_count;
 }
@@ -69,10 +68,9 @@ size_t section_startup(struct output *out, const struct report *report, size_t r
         .columns = {{.heading = "total"}, {.heading = "runs"}, {"file", true, STYLE_NAME}}};
     const struct activity *activity = activity_of(&report->analysis->profile);
     for (size_t i = 0; i < activity->startup_count && i < rows; i++)
-        table_add(&table,
-                  (struct row){{words_time(&out->arena, activity->startup[i].total_ns),
-                                words_count(&out->arena, (int64_t)activity->startup[i].runs, ""),
-                                activity->startup[i].path}});
+        table_add(&table, (struct row){{words_time(&out->arena, activity->startup[i].total_ns),
+                                        words_count(&out->arena, activity->startup[i].runs, ""),
+                                        activity->startup[i].path}});
     table_print(out, &table, activity->startup_count);
     return activity->startup_count;
 }

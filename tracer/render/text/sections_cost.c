@@ -83,7 +83,7 @@ static void add_costs(struct arena *arena, const struct report *report, struct t
             words_time(arena, values[MEASURE_SELF]),
             words_time(arena, values[MEASURE_TOTAL]),
             words_time(arena, values[MEASURE_RETAINED]),
-            shows(report, MEASURE_CPU) ? words_cpu(arena, values[MEASURE_CPU]) : NULL,
+            shows(report, MEASURE_CPU) ? words_time(arena, 1000 * values[MEASURE_CPU]) : NULL,
             shows(report, MEASURE_MEMORY) ? words_memory(arena, values[MEASURE_MEMORY]) : NULL,
             shows(report, MEASURE_HITS) ? words_count(arena, values[MEASURE_HITS], "") : NULL,
             name,
@@ -105,8 +105,7 @@ size_t section_packages(struct output *out, const struct report *report, size_t 
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct package *package = packages[i];
         add_costs(arena, report, &table, package_measures(package).of, package->name,
-                  arena_printf(arena, "%s%s",
-                               words_count(arena, (int64_t)package->self.modules, "module"),
+                  arena_printf(arena, "%s%s", words_count(arena, package->self.modules, "module"),
                                owners[package->owner]));
     }
     table_print(out, &table, report->sections ? count : 0);
@@ -121,7 +120,7 @@ static const char *remark_on(struct arena *arena, const struct module *module)
         return arena_printf(arena, "ran %zu times", module->runs);
     if (module_mostly_compiled(module))
         return "mostly compiling";
-    return arg_is(module->span->args, KEY_KIND, "extension") ? "extension" : NULL;
+    return arg_is(module->span->args, KEY_KIND, KIND_EXTENSION) ? "extension" : NULL;
 }
 
 size_t section_modules(struct output *out, const struct report *report, size_t rows)

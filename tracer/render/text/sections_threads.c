@@ -26,9 +26,9 @@ static void add_totals(struct arena *arena, struct table *table, struct import_t
     table_add(table, (struct row){{
                          words_time(arena, totals.total_ns),
                          totals.lock_ns ? words_time(arena, totals.lock_ns) : NULL,
-                         totals.cpu_us ? words_cpu(arena, totals.cpu_us) : NULL,
+                         totals.cpu_us ? words_time(arena, 1000 * totals.cpu_us) : NULL,
                          totals.memory_kb ? words_memory(arena, totals.memory_kb) : NULL,
-                         words_count(arena, (int64_t)totals.modules, ""),
+                         words_count(arena, totals.modules, ""),
                          pid,
                          owner,
                          name,

@@ -38,14 +38,14 @@ void print_headline(struct output *out, const struct analysis *analysis)
         print(out, STYLE_DIM, "  Python %s", python);
     if (preloaded)
         print(out, STYLE_DIM, "  (%s loaded before tracing)",
-              words_count(arena, (int64_t)preloaded, "module"));
+              words_count(arena, preloaded, "module"));
     print_newline(out);
 
     print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
-          words_count(arena, (int64_t)profile->loaded_count, "module"));
+          words_count(arena, profile->loaded_count, "module"));
     print_sum(out, profile);
     if (profile->cpu_us)
-        print(out, STYLE_PLAIN, ", with %s of CPU", words_cpu(arena, profile->cpu_us));
+        print(out, STYLE_PLAIN, ", with %s of CPU", words_time(arena, 1000 * profile->cpu_us));
     if (profile->memory_kb)
         print(out, STYLE_PLAIN, "%s %s of memory", profile->cpu_us ? " and" : ", with",
               words_memory(arena, profile->memory_kb));

@@ -28,7 +28,7 @@ static const char *about_optional_imports(struct arena *arena, const struct acti
     if (!count)
         return NULL;
     return arena_printf(
-        arena, "%s found nothing, in %s%s%s", words_count(arena, (int64_t)count, "optional import"),
+        arena, "%s found nothing, in %s%s%s", words_count(arena, count, "optional import"),
         words_time(arena, found->optional_ns), names, shown && count > shown ? ", ..." : "");
 }
 
@@ -41,7 +41,7 @@ static const char *about_bytecode(struct arena *arena, const struct activity *fo
             ? arena_printf(arena, "%zu will be again on the next run", found->unsaved_count)
             : "the next run will have the bytecode";
     return arena_printf(arena, "%s compiled in %s; %s",
-                        words_count(arena, (int64_t)found->compiled_count, "module"),
+                        words_count(arena, found->compiled_count, "module"),
                         words_time(arena, found->compile_ns), next);
 }
 
@@ -61,11 +61,11 @@ static const char *about_threads(struct arena *arena, const struct activity *fou
     const char *parts[3];
     size_t count = 0;
     if (counts.threads > counts.processes)
-        parts[count++] = words_count(arena, (int64_t)counts.threads, "thread");
+        parts[count++] = words_count(arena, counts.threads, "thread");
     if (counts.greenlets)
-        parts[count++] = words_count(arena, (int64_t)counts.greenlets, "further greenlet");
+        parts[count++] = words_count(arena, counts.greenlets, "further greenlet");
     if (counts.sub_interpreters)
-        parts[count++] = words_count(arena, (int64_t)counts.sub_interpreters, "sub-interpreter");
+        parts[count++] = words_count(arena, counts.sub_interpreters, "sub-interpreter");
     return count ? arena_printf(arena, "imports ran in %s", words_list(arena, parts, count, "and"))
                  : NULL;
 }
@@ -102,8 +102,7 @@ static const char *about_lazy(struct arena *arena, const struct activity *found)
     if (!found->lazy_count)
         return NULL;
     return arena_printf(arena, "%s, %zu reified",
-                        words_count(arena, (int64_t)found->lazy_count, "lazy import"),
-                        found->reified_count);
+                        words_count(arena, found->lazy_count, "lazy import"), found->reified_count);
 }
 
 static const char *about_hits(struct arena *arena, const struct activity *found)

@@ -94,7 +94,7 @@ void print_tree(struct output *out, const struct report *report)
     if (tree.hidden) {
         print_newline(out);
         print_line(out, STYLE_DIM, "Not shown: %s under %.3g ms. --min-ms sets the threshold.",
-                   words_count(&out->arena, (int64_t)tree.hidden, "module"), tree.least_ns / 1e6);
+                   words_count(&out->arena, tree.hidden, "module"), tree.least_ns / 1e6);
     }
     print_notes(out, &report->analysis->notes);
 }

@@ -68,15 +68,16 @@ static void print_importers(struct output *out, const struct why_answer *answer,
             table_add(&table, importer_row(&out->arena, edge));
     }
     if (others)
-        print_heading(out, first ? "Also imported by" : "Imported by");
+        print_heading(out, "%s", first ? "Also imported by" : "Imported by");
     else if (analysis_has_hits(answer->analysis))
-        print_heading(out, !first   ? "Nothing imports it"
-                           : inside ? "Nothing else outside it imports it"
-                                    : "Nothing else imports it");
+        print_heading(out, "%s",
+                      !first   ? "Nothing imports it"
+                      : inside ? "Nothing else outside it imports it"
+                               : "Nothing else imports it");
     table_print(out, &table, others);
     if (inside && others)
         print_line(out, STYLE_DIM, "  and %s in its own submodules",
-                   words_count(&out->arena, (int64_t)inside, "import"));
+                   words_count(&out->arena, inside, "import"));
 }
 
 static void print_cuts(struct output *out, const struct why_answer *answer, size_t rows)
@@ -85,7 +86,7 @@ static void print_cuts(struct output *out, const struct why_answer *answer, size
         const struct saving *cut = &answer->cuts.items[i];
         print_newline(out);
         print(out, STYLE_HEADING, "%s %s%s%s", i ? "Or" : "To drop it, remove or defer",
-              words_count(&out->arena, (int64_t)cut->statement_count, "statement"),
+              words_count(&out->arena, cut->statement_count, "statement"),
               cut->own ? " of yours" : "", i ? ", closer to it" : "");
         print_line(out, STYLE_GOOD, "  saves %s", words_cost(&out->arena, cut->saved));
         print_statements(out, cut->statements, cut->statement_count, rows);
@@ -125,7 +126,8 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
     const struct module *module = answer->module;
     print_outcome(out, answer);
     if (module->span) {
-        print_heading(out, module_is_loaded(module) ? "First loaded by" : "First asked for by");
+        print_heading(out, "%s",
+                      module_is_loaded(module) ? "First loaded by" : "First asked for by");
         print_chain(out, 2, module->span);
     }
     print_importers(out, answer, rows);

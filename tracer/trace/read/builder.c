@@ -1,6 +1,5 @@
 #include "trace/read/builder.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -197,8 +196,7 @@ static void add_up(struct builder *builder, struct process *process, int64_t *al
 struct trace *builder_finish(struct builder *builder)
 {
     struct trace *trace = builder->trace;
-    if (trace->process_count)
-        qsort(trace->processes, trace->process_count, sizeof *trace->processes, by_start);
+    SORT(trace->processes, trace->process_count, by_start);
     struct lookup latest_with_pid = {0};
     int64_t all_spans_ns = 0;
     for (size_t i = 0; i < trace->process_count; i++) {

@@ -61,7 +61,7 @@ struct tally {
 static bool was_compiled(const struct span *module)
 {
     return module->category == CATEGORY_MODULE && arg_text(module->args, KEY_BYTECODE) &&
-           !arg_is(module->args, KEY_BYTECODE, "fresh") && origin_of(module);
+           !arg_is(module->args, KEY_BYTECODE, BYTECODE_FRESH) && origin_of(module);
 }
 
 static int64_t compile_time(const struct span *module)
@@ -95,12 +95,13 @@ static void read_other_run(struct doctor *doctor, struct lookup *compiled)
 static enum cause cause_of(struct doctor *doctor, const struct span *module,
                            struct lookup *compiled_again)
 {
-    if (arg_is(module->args, KEY_KIND, "zip"))
+    if (arg_is(module->args, KEY_KIND, KIND_ZIP))
         return CAUSE_ZIPPED;
-    if (arg_is(module->args, KEY_BYTECODE, "unwritable"))
+    if (arg_is(module->args, KEY_BYTECODE, BYTECODE_UNWRITABLE))
         return CAUSE_UNWRITABLE;
     if (!arg_flag(module->args, KEY_BYTECODE_SAVED))
-        return arg_is(module->args, KEY_BYTECODE, "stale") ? CAUSE_STALE_UNSAVED : CAUSE_UNSAVED;
+        return arg_is(module->args, KEY_BYTECODE, BYTECODE_STALE) ? CAUSE_STALE_UNSAVED
+                                                                  : CAUSE_UNSAVED;
     if (!compiled_again->count)
         read_other_run(doctor, compiled_again);
     return lookup_get(compiled_again, origin_key(doctor, module)) ? CAUSE_SAVED_IN_VAIN
@@ -155,16 +156,15 @@ static void report(struct doctor *doctor, enum cause cause, struct tally tally)
                       tally.cost_ns >= causes[cause].note_from_ns ? SEVERITY_NOTE : SEVERITY_BENIGN,
                       tally.first->name, tally.first);
     finding->cost_ns = tally.cost_ns;
-    finding->message =
-        FORMAT(doctor, "%s %s compiled %s. That cost %s.",
-               tally.count == 1 ? tally.first->name
-                                : words_count(doctor->arena, (int64_t)tally.count, "module"),
-               tally.count == 1 ? "is" : "are", causes[cause].reason,
-               words_time(doctor->arena, tally.cost_ns));
+    finding->message = FORMAT(doctor, "%s %s compiled %s. That cost %s.",
+                              tally.count == 1 ? tally.first->name
+                                               : words_count(doctor->arena, tally.count, "module"),
+                              tally.count == 1 ? "is" : "are", causes[cause].reason,
+                              words_time(doctor->arena, tally.cost_ns));
     for (size_t i = 0; i < count && i < MOST_LISTED; i++)
         add_evidence_at(doctor, finding, groups[i]->path, 0,
                         FORMAT(doctor, "%s, %s", words_time(doctor->arena, groups[i]->cost_ns),
-                               words_count(doctor->arena, (int64_t)groups[i]->count, "module")));
+                               words_count(doctor->arena, groups[i]->count, "module")));
     if (count > MOST_LISTED)
         ADD_EVIDENCE(doctor, finding, "... and %zu more", count - MOST_LISTED);
     finding->fix = causes[cause].fix;

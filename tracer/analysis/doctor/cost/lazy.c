@@ -27,7 +27,7 @@ static struct finding *report(struct doctor *doctor, const struct span *declarat
     finding->message =
         FORMAT(doctor, "%s is imported lazily, but %s %s it during start-up, which costs %s.",
                declaration->name, site ? site : "other code",
-               arg_is(cause->args, KEY_VIA, "lazy") ? "uses" : "imports",
+               arg_is(cause->args, KEY_VIA, via_names[VIA_LAZY]) ? "uses" : "imports",
                words_time(doctor->arena, finding->cost_ns));
     return finding;
 }
@@ -55,7 +55,7 @@ static void check_declaration(struct doctor *doctor, struct lazy_import lazy)
         /* A package's own submodules cannot run without it. */
         name_is_within(arg_text_or(lazy.declaration->args, KEY_IMPORTER, ""), module->name))
         return;
-    if (arg_is(cause->args, KEY_VIA, "lazy")) {
+    if (arg_is(cause->args, KEY_VIA, via_names[VIA_LAZY])) {
         if (arg_text(cause->args, KEY_DECLARED_FILE) == file_of(lazy.declaration))
             report_use(doctor, lazy.declaration, cause, module);
         return;

@@ -10,11 +10,11 @@ enum {
 /* NULL for the effects that are an ordinary part of loading. */
 static const char *action_of(const struct span *effect)
 {
-    if (arg_is(effect->args, KEY_KIND, "subprocess"))
+    if (arg_is(effect->args, KEY_KIND, EFFECT_SUBPROCESS))
         return "starts a subprocess";
     if (strcmp(effect->name, "socket.bind") == 0)
         return "binds a socket";
-    if (arg_is(effect->args, KEY_KIND, "socket") || arg_is(effect->args, KEY_KIND, "dns"))
+    if (arg_is(effect->args, KEY_KIND, EFFECT_SOCKET) || arg_is(effect->args, KEY_KIND, EFFECT_DNS))
         return "uses the network";
     return NULL;
 }

@@ -26,7 +26,7 @@ struct searchers {
 
 static void count_call(struct searcher *searcher, const struct span *call)
 {
-    if (arg_is(call->args, KEY_ROLE, "hook")) {
+    if (arg_is(call->args, KEY_ROLE, ROLE_HOOK)) {
         searcher->miss_ns += span_exclusive(call);
     } else if (arg_flag(call->args, KEY_FOUND) || arg_flag(call->args, KEY_PORTION)) {
         searcher->finds++;
@@ -43,7 +43,7 @@ static struct searchers searchers_of(struct doctor *doctor)
     struct lookup known = {0};
     for (size_t i = 0; i < doctor->finder_count; i++) {
         const struct span *call = doctor->finders[i];
-        bool meta = arg_is(call->args, KEY_ROLE, "meta");
+        bool meta = arg_is(call->args, KEY_ROLE, ROLE_META);
         const char *entry = meta ? NULL : arg_text_or(call->args, KEY_ENTRY, "");
         /* Submodules are looked for in their package, and PathFinder's time is its entries'. */
         if (meta ? strcmp(call->name, "PathFinder") == 0
@@ -79,7 +79,7 @@ static struct finding *report(struct doctor *doctor, const struct searcher *sear
 static const char *misses_of(struct doctor *doctor, const struct searcher *searcher)
 {
     return FORMAT(doctor, "%s in %s", words_time(doctor->arena, searcher->miss_ns),
-                  words_count(doctor->arena, (int64_t)searcher->misses, "failed search"));
+                  words_count(doctor->arena, searcher->misses, "failed search"));
 }
 
 static bool report_if_slow(struct doctor *doctor, const struct searcher *searcher)
@@ -93,18 +93,17 @@ static bool report_if_slow(struct doctor *doctor, const struct searcher *searche
         return false;
     struct finding *finding = report(doctor, searcher, SEVERITY_NOTE);
     finding->cost_ns = searcher->miss_ns;
-    finding->message = FORMAT(doctor, "The %s %s took %s, and supplied %s.",
-                              searcher->entry ? "path entry" : "finder",
-                              searcher->entry ? folder_of(doctor, searcher) : searcher->first->name,
-                              misses_of(doctor, searcher),
-                              words_count(doctor->arena, (int64_t)searcher->finds, "module"));
+    finding->message = FORMAT(
+        doctor, "The %s %s took %s, and supplied %s.", searcher->entry ? "path entry" : "finder",
+        searcher->entry ? folder_of(doctor, searcher) : searcher->first->name,
+        misses_of(doctor, searcher), words_count(doctor->arena, searcher->finds, "module"));
     ADD_EVIDENCE(
         doctor, finding, "%s",
         huge
             ? FORMAT(
                   doctor,
                   "It holds %s. Python lists them at every start, and whenever the folder changes.",
-                  words_count(doctor->arena, (int64_t)names->count, "file"))
+                  words_count(doctor->arena, names->count, "file"))
             : FORMAT(doctor, "%zu of those searches took %s or more.", searcher->slow_misses,
                      words_time(doctor->arena, SLOW_MISS_NS)));
     finding->fix = huge ? "Move the data files into a subfolder, or take the folder off sys.path."
@@ -147,10 +146,10 @@ static void report_idle(struct doctor *doctor, struct searchers idle)
     struct finding *finding = report(
         doctor, idle.items[0], idle.count >= MANY_IDLE_ENTRIES ? SEVERITY_NOTE : SEVERITY_BENIGN);
     finding->cost_ns = cost_ns;
-    finding->message = FORMAT(doctor, "%s on sys.path supplied no module, and cost %s in %s.",
-                              words_count(doctor->arena, (int64_t)idle.count, "folder"),
-                              words_time(doctor->arena, cost_ns),
-                              words_count(doctor->arena, (int64_t)misses, "failed search"));
+    finding->message =
+        FORMAT(doctor, "%s on sys.path supplied no module, and cost %s in %s.",
+               words_count(doctor->arena, idle.count, "folder"), words_time(doctor->arena, cost_ns),
+               words_count(doctor->arena, misses, "failed search"));
     SORT(idle.items, idle.count, by_cost);
     for (size_t i = 0; i < idle.count && i < MOST_LISTED; i++)
         add_evidence_at(doctor, finding, folder_of(doctor, idle.items[i]), 0,

@@ -23,9 +23,9 @@ static const char *fix_for(struct doctor *doctor, const struct import_error *err
         return "If it hung, `importtrace report` shows what it was waiting in.";
     if (error_is(error, "RecursionError"))
         return "Shorten the chain of imports or calls, or raise sys.setrecursionlimit.";
-    if (arg_is(error->raised->args, KEY_KIND, "extension"))
+    if (arg_is(error->raised->args, KEY_KIND, KIND_EXTENSION))
         return fix_for_library(doctor, error);
-    if (arg_is(error->raised->args, KEY_KIND, "bytecode") && error_is(error, "ImportError"))
+    if (arg_is(error->raised->args, KEY_KIND, KIND_BYTECODE) && error_is(error, "ImportError"))
         return "Delete this .pyc file, which has no source beside it, or compile it again with "
                "this Python.";
     if (owner == OWNER_USER)

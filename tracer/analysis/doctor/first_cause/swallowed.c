@@ -8,7 +8,7 @@ static bool is_expected(struct doctor *doctor, const struct import_error *error,
     enum owner owner = owner_on_disk(doctor, error->broken);
     if (owner == OWNER_USER || (owner != OWNER_STDLIB && !strchr(error->broken->name, '.')))
         return false;
-    bool refuses = error->raised && !arg_is(error->raised->args, KEY_KIND, "extension") &&
+    bool refuses = error->raised && !arg_is(error->raised->args, KEY_KIND, KIND_EXTENSION) &&
                    (error_is(error, "ImportError") || error_is(error, "ModuleNotFoundError"));
     return lacks_module || refuses || (owner == OWNER_STDLIB && error->missing);
 }

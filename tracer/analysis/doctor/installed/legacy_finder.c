@@ -55,7 +55,7 @@ static struct finding *report(struct doctor *doctor, const struct span *span, co
 
 static void check_finder(struct doctor *doctor, const struct span *finder)
 {
-    bool skipped = is_skipped_finder(finder), meta = arg_is(finder->args, KEY_ROLE, "meta");
+    bool skipped = is_skipped_finder(finder), meta = arg_is(finder->args, KEY_ROLE, ROLE_META);
     struct finding *finding =
         report(doctor, finder, finder->name, skipped ? SEVERITY_WARNING : SEVERITY_NOTE);
     if (!finding)
@@ -128,7 +128,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         ran |= span->category == CATEGORY_LOADER && span->first_child;
     }
     if (!finding && !ran && python_minor(process_of(module)) >= 15 &&
-        error_is(error, "AttributeError") && arg_is(module->args, KEY_KIND, "custom")) {
+        error_is(error, "AttributeError") && arg_is(module->args, KEY_KIND, KIND_CUSTOM)) {
         check_loader(doctor, module, "Python 3.15 no longer calls it.");
         finding = finding_on(doctor, arg_text(module->args, KEY_LOADER));
     }

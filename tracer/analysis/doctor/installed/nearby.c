@@ -73,7 +73,7 @@ static bool offer_subfolders(struct doctor *doctor, const struct missing_module 
 bool by_folder_nearby(struct doctor *doctor, const struct missing_module *missing)
 {
     if (*missing->parent || (site_owner(missing->span) != OWNER_USER &&
-                             arg_is(missing->span->args, KEY_VIA, "statement")))
+                             arg_is(missing->span->args, KEY_VIA, via_names[VIA_STATEMENT])))
         return false;
     const char *here = absolute_at(doctor, missing->span, ".");
     const char *own = site_owner(missing->span) == OWNER_USER

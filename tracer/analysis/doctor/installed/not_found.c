@@ -40,11 +40,11 @@ static void add_searched_entries(struct doctor *doctor, struct finding *finding,
          span =
              span_next_within(search, span, span == search || span->category == CATEGORY_FINDER)) {
         const char *entry = arg_text_or(span->args, KEY_ENTRY, "");
-        if (arg_is(span->args, KEY_ROLE, "entry") && count++ < MOST_ENTRIES_LISTED)
+        if (arg_is(span->args, KEY_ROLE, ROLE_ENTRY) && count++ < MOST_ENTRIES_LISTED)
             ADD_EVIDENCE(doctor, finding, "searched %s%s",
                          *entry ? entry : absolute_at(doctor, span, "."),
                          why_unsearchable(doctor, span));
-        else if (arg_is(span->args, KEY_ROLE, "meta") &&
+        else if (arg_is(span->args, KEY_ROLE, ROLE_META) &&
                  !TEXT_IS_ONE_OF(span->name, "BuiltinImporter", "FrozenImporter", "PathFinder"))
             ADD_EVIDENCE(doctor, finding, "%s %s",
                          is_skipped_finder(span) ? "skipped the legacy finder" : "asked",

@@ -129,7 +129,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
          !shadow && module && error->broken && module != error->broken->module;
          module = module->module)
         if (import_of(module) && site_owner(import_of(module)) != OWNER_USER &&
-            !arg_is(import_of(module)->args, KEY_VIA, "import_module"))
+            !arg_is(import_of(module)->args, KEY_VIA, via_names[VIA_IMPORT_MODULE]))
             shadow = shadow_of(doctor, module, module->name);
     if (shadow)
         error_blame(doctor, error, shadow);
@@ -150,7 +150,8 @@ static void scan(struct doctor *doctor)
         const char *stem = name_head(doctor->arena, basename(is_package ? entry : origin));
         entry = is_package ? path_folder(doctor->arena, entry) : entry;
         if (strcmp(stem, module->name) != 0 ||
-            (arg_is(process_of(module)->header, KEY_RECORDER, "hook") && !supplier_of(module)) ||
+            (arg_is(process_of(module)->header, KEY_RECORDER, RECORDER_HOOK) &&
+             !supplier_of(module)) ||
             !doctor_is_new(doctor, FINDING_SHADOWED, origin))
             continue;
         struct hidden hidden = hidden_by(doctor, module, entry);

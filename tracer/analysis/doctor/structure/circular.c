@@ -148,7 +148,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         return explain_likely_cycle(doctor, error, true);
     if (error->message)
         return error_is(error, "AttributeError") && explain_attribute(doctor, error);
-    bool has_messages = arg_is(process_of(error->root)->header, KEY_RECORDER, "hook");
+    bool has_messages = arg_is(process_of(error->root)->header, KEY_RECORDER, RECORDER_HOOK);
     return !has_messages &&
            (!error->type || error_is(error, "AttributeError") || error_is(error, "ImportError")) &&
            explain_likely_cycle(doctor, error, false);

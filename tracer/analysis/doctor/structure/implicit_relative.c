@@ -25,8 +25,8 @@ bool explain_implicit_relative(struct doctor *doctor, const struct import_error 
 {
     const struct span *import = error->import;
     const char *file = import ? absolute_at(doctor, import, file_of(import)) : NULL;
-    if (!file || arg_number(import->args, KEY_LEVEL) || arg_is(import->args, KEY_VIA, "c") ||
-        error_severity(error) == SEVERITY_BENIGN)
+    if (!file || arg_number(import->args, KEY_LEVEL) ||
+        arg_is(import->args, KEY_VIA, via_names[VIA_C]) || error_severity(error) == SEVERITY_BENIGN)
         return false;
     const char *package = package_of(doctor, import, file);
     const char *sibling =
@@ -49,7 +49,7 @@ bool explain_implicit_relative(struct doctor *doctor, const struct import_error 
                     "is beside the importer, but that folder is not on sys.path");
     if (error_has_fallback(error, whole))
         finding->severity = SEVERITY_BENIGN;
-    if (arg_is(import->args, KEY_VIA, "statement")) {
+    if (arg_is(import->args, KEY_VIA, via_names[VIA_STATEMENT])) {
         finding->fix = FORMAT(doctor, "Make the import relative, or name it as %s.", whole);
         suggest_import(doctor, finding, import, FORMAT(doctor, ".%s", error->name));
     } else {

@@ -8,7 +8,8 @@ static const char *plain_module(struct doctor *doctor, const struct import_error
         return strstr(error->message, "is not a package")
                    ? text_quoted(doctor->arena, error->message, "; '")
                    : NULL;
-    if (!arg_is(process_of(error->root)->header, KEY_RECORDER, "hook") && !error->root->first_child)
+    if (!arg_is(process_of(error->root)->header, KEY_RECORDER, RECORDER_HOOK) &&
+        !error->root->first_child)
         return NULL;
     for (const char *name = error->name; *(name = name_parent(doctor->arena, name));) {
         const struct span *module = find_module_span(doctor, process_of(error->root), name);

@@ -170,7 +170,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     const struct span *import = error->root, *resolve = import->first_child;
     if (!resolve || resolve->category != CATEGORY_RESOLVE || !arg_text(resolve->args, KEY_REASON))
         return false;
-    bool by_call = arg_is(resolve->args, KEY_SOURCE, "argument");
+    bool by_call = arg_is(resolve->args, KEY_SOURCE, SOURCE_ARGUMENT);
     if (!by_call && error->type && !error_is(error, "ImportError"))
         return false;
     const char *written = arg_text_or(import->args, KEY_WRITTEN, resolve->name);
