@@ -1,28 +1,30 @@
-#include "ebpf/commands/attach.h"
+#include "ebpf/commands/commands.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/wording.h"
-#include "ebpf/commands/signals.h"
+#include "analysis/describe.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/python/process.h"
-#include "ebpf/session/followed.h"
 
 /* A process is watched before its children are listed, so that none falls between the two. */
 static void follow_descendants(struct session *session)
 {
     for (size_t known = 0; known < session->process_count;) {
         known = session->process_count;
-        size_t count;
-        pid_t *pids = process_list(&count);
-        for (size_t i = 0; i < count; i++)
-            if (pids[i] != getpid() && !followed_find(session, pids[i]) &&
-                followed_find(session, (pid_t)process_status(pids[i], "PPid:")))
-                followed_add(session, pids[i]);
-        free(pids);
+        DIR *folder = opendir("/proc");
+        for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+            pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (pid > 0 && pid != getpid() && !session_find(session, pid) &&
+                session_find(session, (pid_t)process_status(pid, "PPid:")))
+                session_follow(session, pid);
+        }
+        if (folder)
+            closedir(folder);
     }
 }
 
@@ -35,10 +37,10 @@ static bool start(struct session *session, pid_t pid)
         locate_explain(&python);
         return false;
     }
-    if (followed_add(session, pid) && session->settings.follow)
+    if (session_follow(session, pid) && session->settings.follow)
         follow_descendants(session);
     for (size_t i = 0; i < session->process_count; i++)
-        followed_look(session, session->processes[i]);
+        session_examine(session, session->processes[i]);
     if (session->has_failed)
         return false;
     if (session->target_count || session->settings.follow)
@@ -56,22 +58,22 @@ static void announce(struct session *session, pid_t pid)
 {
     const char *what =
         session->settings.follow
-            ? arena_printf(
-                  &session->arena, "and its descendants (%s so far)",
-                  words_count(&session->arena, (int64_t)session->target_count, "Python process"))
+            ? arena_printf(&session->arena, "and its descendants (%s so far)",
+                           words_count(&session->arena, session->target_count, "Python process"))
             : arena_printf(&session->arena, "(Python %s)",
                            session->targets[0]->python.binary->interpreter.version);
     say("attached to %d %s, writing %s; Ctrl-C ends it", pid, what, destination_name(session));
 }
 
-static void record(struct session *session, const struct attachment *attachment, int signals)
+static void record(struct session *session, const struct attachment *attachment)
 {
     uint64_t deadline_ns = writer_now_ns() + attachment->duration_ns;
-    const struct followed *root = followed_find(session, attachment->pid);
+    const struct followed *root = session_find(session, attachment->pid);
     while ((session->target_count || (session->settings.follow && root)) &&
-           writer_now_ns() < deadline_ns && !signals_take(signals)) {
-        session_turn(session, signals, deadline_ns);
-        root = followed_find(session, attachment->pid);
+           writer_now_ns() < deadline_ns &&
+           poll(&(struct pollfd){attachment->signals, POLLIN, 0}, 1, 0) <= 0) {
+        session_turn(session, attachment->signals, deadline_ns);
+        root = session_find(session, attachment->pid);
     }
     if (root && root->has_execed && !session->settings.follow)
         say("process %d called exec, which ends the trace; --follow would go on", root->pid);
@@ -96,9 +98,9 @@ static int conclude(struct session *session, const struct attachment *attachment
 int attach_probes(struct attachment attachment)
 {
     struct live live = {.shows_pids = attachment.settings.follow};
-    output_open(&live.out, NULL);
+    live.out = output_to(stdout);
     attachment.settings.live = attachment.quiet ? NULL : &live;
-    int signals = signals_open(), status = STATUS_BAD_INPUT;
+    int status = STATUS_BAD_INPUT;
     /* A suspended tracer would leave its probes without a governor. */
     signal(SIGTSTP, SIG_IGN);
     session_raise_file_limit();
@@ -107,7 +109,7 @@ int attach_probes(struct attachment attachment)
         bool started = start(&session, attachment.pid);
         if (started) {
             announce(&session, attachment.pid);
-            record(&session, &attachment, signals);
+            record(&session, &attachment);
         }
         session_detach(&session);
         if (started)

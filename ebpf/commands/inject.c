@@ -1,17 +1,16 @@
-#include "ebpf/commands/inject.h"
+#include "ebpf/commands/commands.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "ebpf/commands/signals.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/inject/exchange.h"
 #include "ebpf/inject/remote_exec.h"
 #include "ebpf/python/process.h"
-#include "ebpf/session/invoker.h"
+#include "ebpf/session/sudo.h"
 
 #define PATIENCE_NS 5000000000ULL
 
@@ -51,7 +50,7 @@ struct injection {
     struct exchange exchange;
     struct trace_file copy;
     const char *problem; /* with the copy */
-    int signals, exit_file;
+    int exit_file;
     bool is_stop_pending;
     char answer[512];
     struct arena arena;
@@ -65,8 +64,10 @@ static bool has_exited(const struct injection *injection)
 /* Waits a moment. False once there is a reason to wait no more. */
 static bool pause_briefly(const struct injection *injection, uint64_t deadline_ns)
 {
-    poll(&(struct pollfd){injection->signals, POLLIN, 0}, 1, LOOK_INTERVAL_MS);
-    return !has_exited(injection) && !signals_take(injection->signals) &&
+    int signals = injection->attachment.signals;
+    poll(&(struct pollfd){signals, POLLIN, 0}, 1, LOOK_INTERVAL_MS);
+    return !has_exited(injection) &&
+           read(signals, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo)) < 0 &&
            writer_now_ns() < deadline_ns;
 }
 
@@ -175,13 +176,13 @@ static int collect(struct injection *injection, int trace)
 
 static int record(struct injection *injection, struct binaries *binaries)
 {
-    bool is_invokers = as_invoker(create_copy, injection);
-    if (!is_invokers && !create_copy(injection))
+    bool is_users = as_sudo_user(create_copy, injection);
+    if (!is_users && !create_copy(injection))
         return fail_to_write(injection);
     if (!start(injection)) {
         /* The user may since have made the path lead elsewhere. */
-        if (is_invokers)
-            as_invoker(remove_copy, injection);
+        if (is_users)
+            as_sudo_user(remove_copy, injection);
         else
             remove_copy(injection);
         return STATUS_BAD_INPUT;
@@ -221,7 +222,7 @@ static int inject(struct injection *injection, struct binaries *binaries)
 int attach_by_injection(struct attachment attachment)
 {
     struct injection injection = {.attachment = attachment,
-                                  .signals = signals_open(),
+
                                   .exit_file = process_open_exit(attachment.pid)};
     struct binaries binaries = {0};
     struct located python = locate_python(&binaries, attachment.pid, &injection.arena);

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_EBPF_PROBE_H
 
 #include "ebpf/probes/layout.h"
+#include "trace/schema.h"
 
 /* What a probed instruction stands for. */
 enum point {
@@ -37,8 +38,8 @@ enum mismatch {
     MISMATCH_INTERPRETER
 };
 
-/* One program image in one process. */
-struct probed {
+/* What the probes and the tracer both know of one program in one process. */
+struct shared_target {
     struct layout layout;
     __u64 runtime, none;        /* _PyRuntime and None */
     __u64 code_start, code_end; /* the interpreter's own */
@@ -99,16 +100,6 @@ enum record_kind {
     RECORD_LINES, /* the line table for the site of the thread's next record */
     RECORD_FORK,
     RECORD_EXEC
-};
-
-enum via {
-    VIA_UNKNOWN,
-    VIA_STATEMENT,
-    VIA_DUNDER_IMPORT,
-    VIA_IMPORT_MODULE,
-    VIA_RELOAD,
-    VIA_C,
-    VIA_LAZY
 };
 
 enum record_flag {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "timeline/memory.h"
+#include "base/memory.h"
 
 /* Code that is mapped from a file. */
 struct mapping {
@@ -29,9 +29,6 @@ const char **process_arguments(pid_t pid, struct arena *arena);
 
 /* A descriptor that becomes readable when it exits, or -1. */
 int process_open_exit(pid_t pid);
-
-/* Every process. The caller frees the array. */
-pid_t *process_list(size_t *count);
 
 /* The first number after a label such as "PPid:" in its status, or -1. */
 long process_status(pid_t pid, const char *label);

@@ -3,11 +3,7 @@
 #ifndef IMPORTTRACE_EBPF_REMOTE_H
 #define IMPORTTRACE_EBPF_REMOTE_H
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-#include "ebpf/probes/layout.h"
-#include "timeline/lookup.h"
+#include "ebpf/python/locate.h"
 
 struct remote {
     pid_t pid;
@@ -27,12 +23,12 @@ struct remote_items {
     size_t count;
 };
 
+struct remote remote_of(const struct located *python, struct strings *strings);
+
 uint64_t remote_main_interpreter(const struct remote *remote);
 
 /* sys.modules */
 uint64_t remote_modules(const struct remote *remote);
-
-bool remote_is_a(const struct remote *remote, uint64_t object, int type_bit);
 
 const char *remote_str(const struct remote *remote, uint64_t str);
 

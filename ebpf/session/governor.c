@@ -31,8 +31,8 @@ static uint64_t waste_so_far_ns(const struct target *target, enum probe_group gr
     if (group == GROUP_HITS)
         return target->timeline.repeat_cost_ns;
     if (group == GROUP_STEPS)
-        return target->probed.idle_cost_ns + target->timeline.stray_return_cost_ns;
-    return target->probed.cost_ns;
+        return target->shared.idle_cost_ns + target->timeline.stray_return_cost_ns;
+    return target->shared.cost_ns;
 }
 
 /* Since the last review, less the credit for new modules. */
@@ -50,11 +50,11 @@ static void drop(struct target *target, enum probe_group group, uint64_t now_ns)
     for (enum probe_group each = 0; each < GROUP_COUNT; each++)
         if (each == group || group == GROUP_SEARCHES)
             target_drop_probes(target, each);
-    target_note(target, "governor", 0, 0,
+    target_note(target, NOTE_GOVERNOR, 0, 0,
                 "After %.1f s, the probes on a storm of %s in process %d were costing more than "
                 "%d%% of a core, so the governor %s.",
-                (double)(now_ns - target->timeline.start_ns) / 1e9, rules[group].storm, target->pid,
-                BUDGET_PERCENT, rules[group].action);
+                (double)(now_ns - target->timeline.start_ns) / 1e9, rules[group].storm,
+                target->python.pid, BUDGET_PERCENT, rules[group].action);
 }
 
 static bool is_due(struct debt *debt, const struct rule *rule, int64_t waste_ns, int64_t budget_ns,

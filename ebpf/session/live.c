@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
-#include "analysis/owner.h"
-#include "cli/wording.h"
+#include "base/paths.h"
+#include "base/words.h"
 #include "ebpf/spans/track.h"
 
 enum {
@@ -21,8 +21,8 @@ static bool is_writable(const struct live *live)
 static void print_site(struct output *out, const struct target *target, const struct site *site)
 {
     const char *file = below_site_packages(site->file);
-    file = file ?: path_below(target->stdlib, site->file);
-    file = file ?: path_below(target->cwd, site->file) ?: site->file;
+    file = file ?: path_below(target->header.stdlib, site->file);
+    file = file ?: path_below(target->header.cwd, site->file) ?: site->file;
     print(out, STYLE_PLAIN, "  %s", file);
     if (site->line)
         print(out, STYLE_PLAIN, ":%d", site->line);
@@ -34,7 +34,7 @@ void live_print(struct live *live, const struct target *target, const struct ope
 {
     const struct open_span *module = track_top(track);
     /* `from package import name` searches for a submodule only to be sure. */
-    if (module->result == RESULT_NOT_FOUND && module->module.part == PART_FROMLIST)
+    if (module->result == RESULT_NOT_FOUND && module->module.part == STEP_FROMLIST)
         return;
     if (!is_writable(live)) {
         live->skipped++;
@@ -45,7 +45,7 @@ void live_print(struct live *live, const struct target *target, const struct ope
     for (const struct open_span *span = track->spans; span < module; span++)
         indent += span->category == CATEGORY_MODULE && indent < MOST_INDENT ? 2 : 0;
     if (live->shows_pids)
-        print(out, STYLE_DIM, "%7d ", target->pid);
+        print(out, STYLE_DIM, "%7d ", target->python.pid);
     print(out, STYLE_PLAIN, "%9s  ",
           words_time(&out->arena, (int64_t)(track->latest_ns - module->start_ns)));
     print(out, STYLE_NAME, "%*s%-*s", indent, "", NAME_COLUMNS - indent, module->name);
@@ -65,5 +65,5 @@ void live_finish(struct live *live)
 {
     if (live->skipped)
         print_line(&live->out, STYLE_WARNING, "The output was blocked, so only the trace has %s.",
-                   words_count(&live->out.arena, (int64_t)live->skipped, "more load"));
+                   words_count(&live->out.arena, live->skipped, "more load"));
 }

@@ -1,15 +1,13 @@
 #include "ebpf/session/target.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/output.h"
-#include "cli/wording.h"
+#include "base/output.h"
+#include "base/words.h"
 #include "ebpf/kernel/requirements.h"
-#include "ebpf/session/header.h"
-#include "ebpf/session/invoker.h"
+#include "ebpf/session/sudo.h"
 
 void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
                  const char *format, ...)
@@ -18,14 +16,14 @@ void target_note(struct target *target, const char *kind, uint64_t count, uint64
     struct arena arena = {0};
     va_list values;
     va_start(values, format);
-    writer_metadata(writer, META_NOTE, timeline_main_clock(&target->timeline), 0);
-    writer_string(writer, "kind", kind);
-    writer_string(writer, "message", arena_vprintf(&arena, format, values));
+    writer_metadata(writer, METADATA_NOTE, timeline_main_clock(&target->timeline), 0);
+    writer_string(writer, KEY_KIND, kind);
+    writer_string(writer, KEY_MESSAGE, arena_vprintf(&arena, format, values));
     va_end(values);
     if (count)
-        writer_integer(writer, "count", (int64_t)count);
+        writer_integer(writer, KEY_COUNT, count);
     if (cost_ns)
-        writer_microseconds(writer, "cost_us", cost_ns);
+        writer_microseconds(writer, KEY_COST_US, cost_ns);
     writer_done(writer);
     arena_free(&arena);
 }
@@ -58,21 +56,21 @@ static int set_probes(struct target *target, bool loads_only)
     const struct interpreter *python = &binary->interpreter;
     uint64_t bias = target->python.bias;
     for (enum probe_group group = 0; group < (loads_only ? GROUP_HITS : GROUP_COUNT); group++) {
-        struct link_request request = {.pid = target->pid,
+        struct link_request request = {.pid = target->python.pid,
                                        .binary = binary->file,
                                        .target = target->id,
-                                       .sites = &python->groups[group]};
-        int error = kernel_set_probes(target->kernel, &target->links[group], request);
+                                       .uprobes = &python->groups[group]};
+        int error = links_set(&target->links[group], target->kernel->program, request);
         if (error)
             return error;
     }
-    target->probed = (struct probed){.layout = python->layout,
-                                     .runtime = python->runtime + bias,
-                                     .none = python->none + bias,
-                                     .code_start = target->python.code_start,
-                                     .code_end = target->python.code_end};
+    target->shared = (struct shared_target){.layout = python->layout,
+                                            .runtime = python->runtime + bias,
+                                            .none = python->none + bias,
+                                            .code_start = target->python.code_start,
+                                            .code_end = target->python.code_end};
     target->timeline.start_ns = writer_now_ns();
-    return kernel_add_target(target->kernel, target->id, &target->probed);
+    return kernel_add_target(target->kernel, target->id, &target->shared);
 }
 
 struct creation {
@@ -84,25 +82,25 @@ static bool create_trace(void *context)
 {
     const struct creation *creation = context;
     struct target *target = creation->target;
-    return writer_open(&target->writer, creation->settings.destination, target->pid,
-                       creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20, "ebpf",
-                       target->timeline.start_ns);
+    return writer_open(&target->writer, creation->settings.destination, target->python.pid,
+                       creation->settings.claim, (uint64_t)WRITER_DEFAULT_LIMIT_MB << 20,
+                       RECORDER_EBPF, target->timeline.start_ns);
 }
 
 static void write_header(struct target *target, struct target_settings settings)
 {
     bool has_hits = target_has_probes(target, GROUP_HITS);
-    header_describe(target);
-    writer_flag(&target->writer, "forked", settings.forked);
-    writer_string(&target->writer, "hits", has_hits ? "counted" : "none");
+    header_describe(&target->header);
+    writer_flag(&target->writer, KEY_FORKED, settings.forked);
+    writer_string(&target->writer, KEY_HITS, has_hits ? HITS_COUNTED : HITS_NONE);
     writer_done(&target->writer);
-    header_write_path(target);
+    header_write_path(&target->header);
     target_note(
-        target, "blind-spot", 0, 0,
+        target, NOTE_BLIND_SPOT, 0, 0,
         "The probes do not see garbage collections, lock waits, side effects, memory, "
         "path-entry finders, or calls of import_module for a module that is already loaded.");
     if (!has_hits && !settings.loads_only)
-        target_note(target, "blind-spot", 0, 0,
+        target_note(target, NOTE_BLIND_SPOT, 0, 0,
                     "This build of Python has no unwind table that shows where its import function "
                     "returns, so only loads were probed.");
     writer_flush(&target->writer);
@@ -114,14 +112,14 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     struct target *target = memory_array(1, sizeof *target);
     target->kernel = kernel;
     target->id = ++kernel->last_target;
-    target->pid = python->pid;
     target->python = *python;
     target->python.path = intern_string(&target->timeline.strings, python->path);
+    target->header = (struct header){.python = &target->python, .timeline = &target->timeline};
     target->timeline.writer = &target->writer;
     target->timeline.old_line_tables = python->binary->interpreter.layout.old_code;
     int error = set_probes(target, settings.loads_only);
     struct creation creation = {target, settings};
-    if (!error && (as_invoker(create_trace, &creation) || create_trace(&creation))) {
+    if (!error && (as_sudo_user(create_trace, &creation) || create_trace(&creation))) {
         write_header(target, settings);
         return target;
     }
@@ -135,41 +133,36 @@ struct target *target_start(struct kernel *kernel, const struct located *python,
     return NULL;
 }
 
-void target_read_counters(struct target *target)
-{
-    kernel_read_target(target->kernel, target->id, &target->probed);
-}
-
 void target_silence(struct target *target)
 {
-    target_read_counters(target);
+    kernel_read_target(target->kernel, target->id, &target->shared);
     kernel_remove_target(target->kernel, target->id);
 }
 
 static void note_costs_and_losses(struct target *target)
 {
-    const struct probed *probed = &target->probed;
+    const struct shared_target *shared = &target->shared;
     uint64_t incomplete = target->timeline.incomplete_fromlists;
     struct arena arena = {0};
-    if (probed->lost)
-        target_note(target, "lost-events", probed->lost, 0,
+    if (shared->lost)
+        target_note(target, NOTE_LOST_EVENTS, shared->lost, 0,
                     "The tracer fell behind and lost %s of process %d. Imports may be missing, and "
                     "those that were in progress are cut short.",
-                    words_count(&arena, (int64_t)probed->lost, "event"), target->pid);
+                    words_count(&arena, shared->lost, "event"), target->python.pid);
     if (incomplete)
-        target_note(target, "lost-events", incomplete, 0,
+        target_note(target, NOTE_LOST_EVENTS, incomplete, 0,
                     "The probes kept only the first names of %s.",
-                    words_count(&arena, (int64_t)incomplete, "very long fromlist"));
+                    words_count(&arena, incomplete, "very long fromlist"));
     if (target->timeline.unseen_returns)
-        target_note(target, "lost-events", target->timeline.unseen_returns, 0,
+        target_note(target, NOTE_LOST_EVENTS, target->timeline.unseen_returns, 0,
                     "No probe saw the end of %s, so their outcomes and times are incomplete.",
-                    words_count(&arena, (int64_t)target->timeline.unseen_returns, "import"));
-    if (probed->hits)
-        target_note(target, "probe-cost", probed->hits, probed->cost_ns,
+                    words_count(&arena, target->timeline.unseen_returns, "import"));
+    if (shared->hits)
+        target_note(target, NOTE_PROBE_COST, shared->hits, shared->cost_ns,
                     "The probes fired %s in process %d and cost it an estimated %s, which is "
                     "included in the times.",
-                    words_count(&arena, (int64_t)probed->hits, "time"), target->pid,
-                    words_time(&arena, (int64_t)probed->cost_ns));
+                    words_count(&arena, shared->hits, "time"), target->python.pid,
+                    words_time(&arena, (int64_t)shared->cost_ns));
     arena_free(&arena);
 }
 
@@ -179,9 +172,9 @@ static void note_mismatch(struct target *target)
                                         [MISMATCH_FRAME] = "frame",
                                         [MISMATCH_DICT] = "dict",
                                         [MISMATCH_INTERPRETER] = "interpreter state"};
-    const char *part = parts[target->probed.mismatch];
+    const char *part = parts[target->shared.mismatch];
     locate_explain_build(&target->python, part);
-    target_note(target, "lost-events", 0, 0,
+    target_note(target, NOTE_LOST_EVENTS, 0, 0,
                 "This build of Python differs in its %s from those that the probes know, so they "
                 "stopped at its first imports. Do not rely on this trace.",
                 part);
@@ -191,11 +184,11 @@ bool target_finish(struct target *target, const char *reason)
 {
     struct writer *writer = &target->writer;
     target_silence(target);
-    if (target->probed.lost > target->timeline.lost)
+    if (target->shared.lost > target->timeline.lost)
         timeline_abandon(&target->timeline);
-    header_write_path(target);
+    header_write_path(&target->header);
     timeline_finish(&target->timeline);
-    bool fits = !target->probed.mismatch;
+    bool fits = !target->shared.mismatch;
     if (!fits)
         note_mismatch(target);
     note_costs_and_losses(target);

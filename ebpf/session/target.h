@@ -3,18 +3,14 @@
 #define IMPORTTRACE_EBPF_TARGET_H
 
 #include "ebpf/kernel/kernel.h"
-#include "ebpf/python/locate.h"
-#include "ebpf/spans/timeline.h"
+#include "ebpf/session/header.h"
 
 struct target {
     struct kernel *kernel;
     uint32_t id;
-    pid_t pid;
     struct located python;
-    const char *cwd, *stdlib; /* may be NULL */
-    uintptr_t path_digest;    /* of the sys.path that was last written */
-    size_t loads_at_path;
-    struct probed probed; /* with the counters as they were last read */
+    struct header header;
+    struct shared_target shared; /* with the counters as they were last read */
     struct links links[GROUP_COUNT];
     struct {
         uint64_t waste_ns[GROUP_COUNT], loads;
@@ -32,8 +28,6 @@ struct target_settings {
 /* NULL if the process has gone, or after printing the error. */
 struct target *target_start(struct kernel *kernel, const struct located *python,
                             struct target_settings settings);
-
-void target_read_counters(struct target *target);
 
 bool target_has_probes(const struct target *target, enum probe_group group);
 

@@ -2,8 +2,8 @@
 #ifndef IMPORTTRACE_EBPF_REPEATS_H
 #define IMPORTTRACE_EBPF_REPEATS_H
 
+#include "base/lookup.h"
 #include "ebpf/spans/open_span.h"
-#include "timeline/lookup.h"
 
 /* Starts as {0}. */
 struct repeats {
@@ -18,7 +18,5 @@ bool repeats_count(struct repeats *repeats, const struct open_span *hit, const c
 
 /* Writes the counts since the last call. */
 void repeats_write(struct repeats *repeats, struct writer *writer, uint64_t now_ns);
-
-void repeats_free(struct repeats *repeats);
 
 #endif

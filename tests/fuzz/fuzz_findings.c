@@ -3,30 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/doctor_output.h"
-#include "timeline/reader.h"
+#include "cli/output_file.h"
+#include "render/json/commands.h"
+#include "render/text/commands.h"
+#include "trace/read/reader.h"
 
 static struct string_list *lines, *names;
 
-static const struct string_list *any_listing(struct surroundings *self, const char *path)
+static const struct string_list *any_path(struct file_system *self, enum path_query query,
+                                          const char *path)
 {
     (void)self;
-    return hash_of_text(path, strlen(path)) % 4 ? names : NULL;
+    uint32_t hash = hash_of_text(path, strlen(path));
+    if (query == QUERY_LINES)
+        return hash % 8 ? lines : NULL;
+    return query != QUERY_REAL_PATH && hash % 4 ? names : NULL;
 }
 
-static const struct string_list *any_source(struct surroundings *self, const char *path)
-{
-    (void)self;
-    return hash_of_text(path, strlen(path)) % 8 ? lines : NULL;
-}
-
-static const char *same_path(struct surroundings *self, const char *path)
-{
-    (void)self;
-    return path;
-}
-
-static const struct trace *no_other_run(struct surroundings *self)
+static const struct trace *no_other_run(struct file_system *self)
 {
     (void)self;
     return NULL;
@@ -50,10 +44,9 @@ static void split(char *text)
 
 static void examine(const struct trace *trace)
 {
-    struct surroundings surroundings = {any_listing, any_source, any_listing, same_path,
-                                        no_other_run};
+    struct file_system file_system = {any_path, no_other_run};
     struct analysis *analysis = analysis_build(trace, NULL);
-    struct findings findings = findings_find(analysis, &surroundings);
+    struct findings findings = findings_find(analysis, &file_system);
     struct output out;
     if (!output_open(&out, "/dev/null"))
         abort();
@@ -62,8 +55,9 @@ static void examine(const struct trace *trace)
         if (!finding->module || !finding->message || !finding->span ||
             (!finding->fix && finding->severity != SEVERITY_BENIGN))
             abort();
-        print_finding(&out, finding);
     }
+    print_doctor(&out, analysis, &findings, findings.count, findings.count);
+    json_doctor(&out, analysis, &findings, findings.count);
     output_close(&out, 0);
     findings_free(&findings);
     analysis_free(analysis);

@@ -1,11 +1,13 @@
 /* Reads the input as a trace, then runs the analyses and formats of report, savings and why. */
 #include <stdlib.h>
 
-#include "analysis/why.h"
-#include "cli/format.h"
-#include "cli/page.h"
-#include "cli/why_output.h"
-#include "timeline/reader.h"
+#include "analysis/graph/why.h"
+#include "cli/output_file.h"
+#include "render/export/export.h"
+#include "render/json/commands.h"
+#include "render/page/page.h"
+#include "render/text/commands.h"
+#include "trace/read/reader.h"
 
 static void require(bool condition)
 {
@@ -29,7 +31,7 @@ static void check_times(const struct profile *profile)
 }
 
 /* Removing the statements of a cut must drop the module. */
-static void check_cuts(const struct answer *answer)
+static void check_cuts(const struct why_answer *answer)
 {
     for (size_t i = 0; i < answer->cuts.count && module_is_loaded(answer->module); i++) {
         const struct saving *cut = &answer->cuts.items[i];
@@ -46,23 +48,23 @@ static void check_cuts(const struct answer *answer)
 
 static void write_everything(struct output *out, struct analysis *analysis)
 {
-    format_text.write(out, &(struct report){.analysis = analysis});
-    format_text.write(out, &(struct report){.analysis = analysis, .sections = ~0U});
-    format_tree.write(out, &(struct report){.analysis = analysis});
-    format_json.write(out, &(struct report){.analysis = analysis});
+    print_report(out, &(struct report){.analysis = analysis});
+    print_report(out, &(struct report){.analysis = analysis, .sections = ~0U});
+    print_tree(out, &(struct report){.analysis = analysis});
+    json_report(out, &(struct report){.analysis = analysis});
     /* The html format itself would open whatever source files the input names. */
-    page_write(out, analysis, &(struct findings){0});
-    format_svg.write(out, &(struct report){.analysis = analysis});
+    page_write(out, analysis, &(struct findings){0}, NULL);
+    export_svg(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
-        struct answer answer = why_answer(analysis, analysis->profile.modules[i]);
-        print_answer(out, &answer, 10);
-        json_answer(out, &answer);
+        struct why_answer answer = why_answer(analysis, analysis->profile.modules[i]);
+        print_why(out, &answer, 10);
+        json_why(out, &answer);
         check_cuts(&answer);
-        answer_free(&answer);
+        why_answer_free(&answer);
     }
     /* This format sends its notes to standard error. */
-    analysis->note_count = 0;
-    format_folded.write(out, &(struct report){.analysis = analysis});
+    analysis->notes.count = 0;
+    export_folded(out, &(struct report){.analysis = analysis});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,17 +2,6 @@
 
 #include <stdlib.h>
 
-#include "analysis/caveats.h"
-
-void analysis_note(struct analysis *analysis, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    const char *note = arena_vprintf(&analysis->arena, format, values);
-    va_end(values);
-    APPEND(analysis->notes, analysis->note_count, note);
-}
-
 bool analysis_is_log(const struct analysis *analysis)
 {
     return process_is_log(analysis->profile.processes[0]);
@@ -21,7 +10,7 @@ bool analysis_is_log(const struct analysis *analysis)
 bool analysis_has_hits(const struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->profile.process_count; i++)
-        if (arg_is(analysis->profile.processes[i]->header, KEY_HITS, "none"))
+        if (arg_is(analysis->profile.processes[i]->header, KEY_HITS, HITS_NONE))
             return false;
     return !analysis_is_log(analysis) || analysis->profile.hits > 0;
 }
@@ -32,7 +21,8 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     analysis->trace = trace;
     profile_build(&analysis->profile, trace, only);
     graph_build(&analysis->graph, &analysis->profile);
-    caveats_add(analysis);
+    graph_find_retained(&analysis->graph, &analysis->profile);
+    caveats_add(&analysis->notes, &analysis->profile, analysis_has_hits(analysis));
     return analysis;
 }
 
@@ -42,29 +32,6 @@ void analysis_free(struct analysis *analysis)
         return;
     graph_free(&analysis->graph);
     profile_free(&analysis->profile);
-    free(analysis->notes);
-    arena_free(&analysis->arena);
+    notes_free(&analysis->notes);
     free(analysis);
-}
-
-struct link *chain_to(const struct span *span, size_t *count)
-{
-    struct link *links = NULL;
-    *count = 0;
-    for (; span; span = span->parent) {
-        if (span->category == CATEGORY_MODULE) {
-            struct link link = {NULL, span};
-            if (span->parent && span->parent->category == CATEGORY_IMPORT)
-                link.import = span = span->parent;
-            APPEND(links, *count, link);
-        } else if (span->category == CATEGORY_IMPORT) {
-            APPEND(links, *count, (struct link){span, NULL});
-        }
-    }
-    for (size_t i = 0; i < *count / 2; i++) {
-        struct link outer = links[*count - 1 - i];
-        links[*count - 1 - i] = links[i];
-        links[i] = outer;
-    }
-    return links;
 }

@@ -1,17 +1,24 @@
 #include "analysis/failures.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const char *const failure_kind_names[] = {
-    [FAILURE_UNCAUGHT] = "uncaught", [FAILURE_ERROR] = "error", [FAILURE_PROBE] = "probe"};
+    [FAILURE_UNCAUGHT] = "uncaught", [FAILURE_ERROR] = "error", [FAILURE_OPTIONAL] = "probe"};
+
+bool span_failed(const struct span *span)
+{
+    const struct args *args = span->args;
+    return arg_text(args, KEY_ERROR) || arg_text(args, KEY_REASON) ||
+           arg_list(args, KEY_MISSING)->count || arg_is(args, KEY_RESULT, RESULT_FAILED) ||
+           arg_is(args, KEY_RESULT, RESULT_RAISED) || arg_is(args, KEY_RESULT, RESULT_NOT_FOUND);
+}
 
 /* NULL if it is no import, or did not fail. */
 static const char *error_of(const struct span *span)
 {
     if (span->category != CATEGORY_IMPORT)
         return NULL;
-    if (arg_is(span->args, KEY_RESULT, "failed"))
+    if (arg_is(span->args, KEY_RESULT, RESULT_FAILED))
         return arg_text_or(span->args, KEY_ERROR, "an exception");
     return arg_list(span->args, KEY_MISSING)->count ? "ImportError" : NULL;
 }
@@ -53,7 +60,8 @@ static const struct span *fatal_import(const struct process *process)
 static bool sought_a_submodule(const struct span *import)
 {
     for (const struct span *child = import->first_child; child; child = child->next_sibling)
-        if (arg_is(child->args, KEY_STEP, "fromlist") && module_state_of(child) == MODULE_NOT_FOUND)
+        if (arg_is(child->args, KEY_STEP, STEP_FROMLIST) &&
+            module_state_of(child) == MODULE_NOT_FOUND)
             return true;
     return false;
 }
@@ -65,7 +73,7 @@ static enum owner importer_owner(const struct span *import)
 }
 
 /* `from . import _speedups` under a package that is still loading looks just like a cycle. Where
- * a library catches the error on the spot, it is taken for a probe. */
+ * a library catches the error on the spot, it is taken for an optional import. */
 static bool is_circular(const struct span *import, bool caught_there)
 {
     if (!arg_list(import->args, KEY_MISSING)->count || !arg_flag(import->args, KEY_PARTIAL))
@@ -88,10 +96,10 @@ static struct failure failure_at(const struct span *import, const struct span *f
                               .circular = is_circular(import, outermost == import)};
     bool absent = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") ||
                   (arg_list(import->args, KEY_MISSING)->count && !failure.circular);
-    /* A wrapper such as ssl fails when its extension is absent, and that is a probe too. */
+    /* A wrapper such as ssl fails when its extension is absent, and that is optional too. */
     bool broke_users_module = outermost != import && failure.owner == OWNER_USER;
     failure.kind = outermost == fatal              ? FAILURE_UNCAUGHT
-                   : absent && !broke_users_module ? FAILURE_PROBE
+                   : absent && !broke_users_module ? FAILURE_OPTIONAL
                                                    : FAILURE_ERROR;
     return failure;
 }
@@ -100,13 +108,12 @@ static int by_seriousness(const void *left, const void *right)
 {
     const struct failure *a = left, *b = right;
     if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    if (a->owner != b->owner)
-        return a->owner < b->owner ? -1 : 1;
-    return (a->import->index > b->import->index) - (a->import->index < b->import->index);
+        return ORDER(a->kind, b->kind);
+    return a->owner != b->owner ? ORDER(a->owner, b->owner)
+                                : ORDER(a->import->index, b->import->index);
 }
 
-struct failure *failures_find(const struct profile *profile, size_t *count)
+struct failure *failures_find(struct arena *arena, const struct profile *profile, size_t *count)
 {
     bool *passed_on = memory_array(profile->trace->span_count, sizeof *passed_on);
     size_t span_count;
@@ -121,7 +128,7 @@ struct failure *failures_find(const struct profile *profile, size_t *count)
         imports[failed_count++] = imports[i];
     }
 
-    struct failure *failures = memory_array(failed_count, sizeof *failures);
+    struct failure *failures = arena_array(arena, failed_count, sizeof *failures);
     struct lookup by_site = {0};
     const struct process *process = NULL;
     const struct span *fatal = NULL;
@@ -142,7 +149,7 @@ struct failure *failures_find(const struct profile *profile, size_t *count)
         if (!failure->import || latest.kind < failure->kind)
             *failure = latest;
     }
-    qsort(failures, *count, sizeof *failures, by_seriousness);
+    SORT(failures, *count, by_seriousness);
     lookup_free(&by_site);
     free(imports);
     free(passed_on);

@@ -7,8 +7,8 @@
 /* The most serious comes first. */
 enum failure_kind {
     FAILURE_UNCAUGHT,
-    FAILURE_ERROR, /* as far as the trace shows, the program went on */
-    FAILURE_PROBE  /* a module or a name is absent, and the code that asked coped */
+    FAILURE_ERROR,   /* as far as the trace shows, the program went on */
+    FAILURE_OPTIONAL /* a module or a name is absent, and the code that asked coped */
 };
 
 extern const char *const failure_kind_names[];
@@ -23,8 +23,10 @@ struct failure {
     int64_t total_ns;
 };
 
-/* By kind, then the user's own first. Leaves out imports that only passed a failure on. The caller
- * frees the array. */
-struct failure *failures_find(const struct profile *profile, size_t *count);
+/* Whether a span of any category ended in an error, or found no module or name. */
+bool span_failed(const struct span *span);
+
+/* By kind, then the user's own first. Leaves out imports that only passed a failure on. */
+struct failure *failures_find(struct arena *arena, const struct profile *profile, size_t *count);
 
 #endif

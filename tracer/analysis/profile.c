@@ -1,7 +1,11 @@
 #include "analysis/profile.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+enum {
+    NOTABLE_SHARE = 100, /* one part in this many of the total */
+    LEAST_NOTABLE_NS = 100000
+};
 
 const char *const module_state_names[MODULE_STATE_COUNT] = {
     [MODULE_UNSEEN] = "unseen",         [MODULE_NOT_FOUND] = "not_found",
@@ -43,6 +47,11 @@ const struct span **profile_spans(const struct profile *profile, enum category c
     return found;
 }
 
+bool time_is_notable(const struct profile *profile, int64_t time_ns)
+{
+    return time_ns >= LEAST_NOTABLE_NS && time_ns >= profile->total_ns / NOTABLE_SHARE;
+}
+
 bool statement_is_editable(const struct statement *statement)
 {
     return (statement->file[0] != '<' || statement->owner == OWNER_USER) &&
@@ -59,20 +68,18 @@ bool module_is_loaded(const struct module *module)
     return module->state >= MODULE_UNFINISHED;
 }
 
-bool module_is_within(const struct module *module, const struct module *outer)
+bool module_mostly_compiled(const struct module *module)
 {
-    size_t length = strlen(outer->name);
-    return strncmp(module->name, outer->name, length) == 0 &&
-           (module->name[length] == '.' || !module->name[length]);
+    return module->phase_ns[PHASE_COMPILE] > module->self_ns / 2;
 }
 
 enum module_state module_state_of(const struct span *span)
 {
     if (span->unfinished)
         return MODULE_UNFINISHED;
-    if (arg_is(span->args, KEY_RESULT, "not_found"))
+    if (arg_is(span->args, KEY_RESULT, RESULT_NOT_FOUND))
         return MODULE_NOT_FOUND;
-    return arg_is(span->args, KEY_RESULT, "raised") ? MODULE_RAISED : MODULE_LOADED;
+    return arg_is(span->args, KEY_RESULT, RESULT_RAISED) ? MODULE_RAISED : MODULE_LOADED;
 }
 
 int64_t module_own_share(const struct span *span, enum key key)
@@ -91,11 +98,20 @@ int64_t module_own_share(const struct span *span, enum key key)
 
 bool import_is_internal(const struct span *span)
 {
-    return strcmp(span->name, "_io") == 0 && arg_is(span->args, KEY_VIA, "c") &&
+    return strcmp(span->name, "_io") == 0 && arg_is(span->args, KEY_VIA, via_names[VIA_C]) &&
            is_importlib_file(arg_text_or(span->args, KEY_FILE, ""));
 }
 
 bool import_is_native(const struct span *span)
 {
-    return arg_is(span->args, KEY_VIA, "c") && !arg_number(span->args, KEY_LINE);
+    return arg_is(span->args, KEY_VIA, via_names[VIA_C]) && !arg_number(span->args, KEY_LINE);
+}
+
+struct near_names near_modules(const struct profile *profile, const char *wanted)
+{
+    struct near_names near = {.wanted = wanted};
+    for (size_t i = 0; i < profile->module_count; i++)
+        if (profile->modules[i]->state >= MODULE_PRELOADED)
+            near_names_offer(&near, profile->modules[i]->name);
+    return near;
 }

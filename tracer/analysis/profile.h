@@ -4,6 +4,7 @@
 
 #include "analysis/owner.h"
 #include "analysis/phase.h"
+#include "base/near_names.h"
 
 /* In rising order: a module has the highest state that any attempt reached. */
 enum module_state {
@@ -89,6 +90,7 @@ struct profile {
     struct lookup modules_by_name, packages_by_name;
     struct lookup statements_by_site; /* only while it is built */
     struct strings package_names;
+    struct activity *activity; /* kept by activity_of */
     struct arena arena;
 };
 
@@ -106,6 +108,9 @@ struct statement *profile_statement_of(const struct profile *profile, const stru
 const struct span **profile_spans(const struct profile *profile, enum category category,
                                   size_t *count);
 
+/* Whether it is a large enough part of the total to tell anyone about. */
+bool time_is_notable(const struct profile *profile, int64_t time_ns);
+
 /* Equal for spans with the same name, `file` and `line`. */
 struct lookup_key span_site_key(const struct span *span);
 
@@ -118,8 +123,8 @@ bool module_ran(const struct module *module);
 /* It ran and did not raise. */
 bool module_is_loaded(const struct module *module);
 
-/* It is `outer`, or one of its submodules. */
-bool module_is_within(const struct module *module, const struct module *outer);
+/* Compiling was over half of its self time. */
+bool module_mostly_compiled(const struct module *module);
 
 /* The state that one `module` span reached. */
 enum module_state module_state_of(const struct span *span);
@@ -132,5 +137,8 @@ bool import_is_internal(const struct span *span);
 
 /* Whether an extension made it while it loaded, so that it has no line of source. */
 bool import_is_native(const struct span *span);
+
+/* Among the modules that ran or were preloaded. */
+struct near_names near_modules(const struct profile *profile, const char *wanted);
 
 #endif

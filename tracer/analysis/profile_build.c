@@ -12,7 +12,7 @@ static struct package *package_for(struct profile *profile, const char *module)
         package = arena_array(&profile->arena, 1, sizeof *package);
         package->name = name;
         lookup_put(&profile->packages_by_name, lookup_key_of(name), package);
-        APPEND(profile->packages, profile->package_count, package);
+        ARENA_APPEND(&profile->arena, profile->packages, profile->package_count, package);
     }
     return package;
 }
@@ -29,7 +29,7 @@ static struct module *module_for(struct profile *profile, const char *name)
                                   .next_in_package = package->first_module};
         package->first_module = module;
         lookup_put(&profile->modules_by_name, lookup_key_of(name), module);
-        APPEND(profile->modules, profile->module_count, module);
+        ARENA_APPEND(&profile->arena, profile->modules, profile->module_count, module);
     }
     return module;
 }
@@ -79,7 +79,7 @@ static struct statement *statement_for(struct profile *profile, const struct spa
             .span = span,
             .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
         lookup_put(&profile->statements_by_site, site, statement);
-        APPEND(profile->statements, profile->statement_count, statement);
+        ARENA_APPEND(&profile->arena, profile->statements, profile->statement_count, statement);
     }
     profile->statement_numbers[span->index] = (uint32_t)statement->index + 1;
     return statement;
@@ -90,7 +90,7 @@ static void add_import(struct profile *profile, const struct span *span)
     if (!span->name[0] || import_is_internal(span))
         return;
     int64_t hits = span->category == CATEGORY_REPEAT ? arg_number(span->args, KEY_COUNT)
-                                                     : arg_is(span->args, KEY_RESULT, "hit");
+                                                     : arg_is(span->args, KEY_RESULT, RESULT_HIT);
     if (hits > 0)
         module_for(profile, span->name)->hits += hits;
     struct statement *statement = statement_for(profile, span);
@@ -124,11 +124,11 @@ static void add_span(struct profile *profile, const struct span *span, struct lo
 static const char *location_of(const struct span *module)
 {
     const char *origin = arg_text(module->args, KEY_ORIGIN);
-    if (origin && !arg_is(module->args, KEY_KIND, "namespace"))
+    if (origin && !arg_is(module->args, KEY_KIND, KIND_NAMESPACE))
         return origin;
     for (const struct span *inner = module->first_child; inner;
          inner = span_next_within(module, inner, inner->category == CATEGORY_FINDER))
-        if (arg_is(inner->args, KEY_ROLE, "entry") &&
+        if (arg_is(inner->args, KEY_ROLE, ROLE_ENTRY) &&
             (arg_flag(inner->args, KEY_PORTION) || arg_flag(inner->args, KEY_FOUND)))
             return arg_text(inner->args, KEY_ENTRY);
     return NULL;
@@ -185,9 +185,6 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
 
 void profile_free(struct profile *profile)
 {
-    free(profile->modules);
-    free(profile->packages);
-    free(profile->statements);
     lookup_free(&profile->modules_by_name);
     lookup_free(&profile->packages_by_name);
     free(profile->statement_numbers);

@@ -20,7 +20,7 @@ struct measures package_measures(const struct package *package)
 
 static int compare(struct measures a, struct measures b, const enum measure *measure)
 {
-    return (a.of[*measure] < b.of[*measure]) - (a.of[*measure] > b.of[*measure]);
+    return ORDER(b.of[*measure], a.of[*measure]);
 }
 
 static int compare_modules(const void *left, const void *right, void *measure)
@@ -37,22 +37,27 @@ static int compare_packages(const void *left, const void *right, void *measure)
     return order ? order : strcmp(a->name, b->name);
 }
 
-const struct module **rank_modules(const struct profile *profile, enum measure measure,
-                                   size_t *count)
+void sort_modules(const struct module **modules, size_t count, enum measure measure)
 {
-    const struct module **ranked = memory_array(profile->module_count, sizeof *ranked);
+    qsort_r(modules, count, sizeof *modules, compare_modules, &measure);
+}
+
+const struct module **rank_modules(struct arena *arena, const struct profile *profile,
+                                   enum measure measure, size_t *count)
+{
+    const struct module **ranked = arena_array(arena, profile->module_count, sizeof *ranked);
     *count = 0;
     for (size_t i = 0; i < profile->module_count; i++)
         if (module_ran(profile->modules[i]))
             ranked[(*count)++] = profile->modules[i];
-    qsort_r(ranked, *count, sizeof *ranked, compare_modules, &measure);
+    sort_modules(ranked, *count, measure);
     return ranked;
 }
 
-const struct package **rank_packages(const struct profile *profile, enum measure measure,
-                                     size_t *count)
+const struct package **rank_packages(struct arena *arena, const struct profile *profile,
+                                     enum measure measure, size_t *count)
 {
-    const struct package **ranked = memory_array(profile->package_count, sizeof *ranked);
+    const struct package **ranked = arena_array(arena, profile->package_count, sizeof *ranked);
     *count = 0;
     for (size_t i = 0; i < profile->package_count; i++) {
         const struct module *module = profile->packages[i]->first_module;

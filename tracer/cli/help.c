@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 
 enum {
     HELP_COLUMN = 26,
@@ -50,8 +50,7 @@ void help_print_usage(FILE *stream, const struct command *command)
 
 int help_command(const struct command *command)
 {
-    struct output out;
-    output_open(&out, NULL);
+    struct output out = output_to(stdout);
     help_print_usage(out.stream, command);
     fprintf(out.stream, "\n%s\nOptions:\n", command->description);
     for (size_t i = 0; command->options && command->options[i]; i++)

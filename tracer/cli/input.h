@@ -2,8 +2,8 @@
 #ifndef IMPORTTRACE_CLI_INPUT_H
 #define IMPORTTRACE_CLI_INPUT_H
 
-#include "analysis/analysis.h"
-#include "cli/output.h"
+#include "analysis/compare/run_set.h"
+#include "base/output.h"
 
 struct input {
     const char *path;
@@ -20,5 +20,9 @@ bool input_open(struct input *input, const char *path, const char *pid);
 const struct module *input_module(const struct input *input, const char *name);
 
 void input_close(struct input *input);
+
+/* Every run, for the commands that compare. Prints the error. The run set must be freed even then.
+ */
+bool run_set_open(struct run_set *run_set, const char *path);
 
 #endif

@@ -1,9 +1,10 @@
 #include <locale.h>
 #include <string.h>
 
-#include "analysis/near_names.h"
+#include "base/near_names.h"
+#include "base/output.h"
+#include "cli/arguments.h"
 #include "cli/help.h"
-#include "cli/output.h"
 
 static const struct command *find_command(const char *name)
 {
@@ -32,8 +33,7 @@ int main(int argc, char **argv)
     bool help = is_help_option(argv[1]) || strcmp(argv[1], "help") == 0;
     bool version = strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0;
     if (version || (help && argc == 2)) {
-        struct output out;
-        output_open(&out, NULL);
+        struct output out = output_to(stdout);
         if (version)
             print_line(&out, STYLE_PLAIN, "importtrace " IMPORTTRACE_VERSION);
         else

@@ -3,7 +3,7 @@
 #define IMPORTTRACE_HOOK_METADATA_H
 
 #include "hook/settings.h"
-#include "timeline/writer.h"
+#include "trace/write/writer.h"
 
 void metadata_finish_header(struct writer *writer, const struct settings *settings, bool forked);
 
@@ -17,6 +17,6 @@ void metadata_write_path(struct writer *writer, struct track_clock *track, uint6
 void metadata_name_track(struct writer *writer, struct track_clock *track, uint64_t time_ns);
 
 /* Writes the strings of a list or tuple as a member, unless it has none. */
-void write_strings(struct writer *writer, const char *key, PyObject *sequence);
+void write_strings(struct writer *writer, enum key key, PyObject *sequence);
 
 #endif

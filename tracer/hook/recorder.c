@@ -1,13 +1,11 @@
 #include "hook/recorder.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "hook/hits.h"
 #include "hook/metadata.h"
-#include "hook/notices.h"
-#include "hook/spans.h"
 #include "hook/usage.h"
+#include "hook/warnings.h"
 
 static struct writer writer;
 static struct settings settings;
@@ -80,8 +78,8 @@ static void begin_generation(void)
 
 static void open_file(enum claim claim)
 {
-    if (!writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes, "hook",
-                     generation_start_ns))
+    if (!writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes,
+                     RECORDER_HOOK, generation_start_ns))
         return;
     bool collecting = collector_pause();
     metadata_finish_header(&writer, &settings, claim == CLAIM_SIBLING_ONLY);
@@ -94,13 +92,13 @@ void recorder_release(void)
     if (!writer.recording && recorder_is_on()) {
         on = false;
         if (writer.reached_limit)
-            notices_warn(
-                "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
+            warnings_show(
+                true, "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
                 writer.file.path);
         else
-            notices_warn("cannot write %s: %s; the program goes on untraced",
-                         writer.file.path[0] ? writer.file.path : settings.destination,
-                         writer.problem);
+            warnings_show(true, "cannot write %s: %s; the program goes on untraced",
+                          writer.file.path[0] ? writer.file.path : settings.destination,
+                          writer.problem);
     }
     unlock();
 }
@@ -123,7 +121,7 @@ struct writer *recorder_acquire(void)
 void recorder_fail(const char *cause)
 {
     on = false;
-    notices_warn("%s; the program goes on untraced", cause);
+    warnings_show(true, "%s; the program goes on untraced", cause);
 }
 
 /* Needs no interpreter: it also runs after finalization. */
@@ -134,9 +132,9 @@ void recorder_seal(const char *reason)
     lock();
     hits_write_counts(&writer);
     writer_seal(&writer, reason);
-    if (strcmp(reason, "exit") == 0) {
+    if (reason == END_EXIT) {
         bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named;
-        notices_at_exit(name_it ? writer.file.path : NULL);
+        warnings_at_exit(name_it ? writer.file.path : NULL);
         file_was_named = true;
     }
     recorder_release();
@@ -145,14 +143,14 @@ void recorder_seal(const char *reason)
 static void seal_at_exit(void)
 {
     if (!writer.unsealed_size || writer.cursor != writer.buffer)
-        recorder_seal("exit");
+        recorder_seal(END_EXIT);
 }
 
 /* An embedding program may initialise Python again, and the trace then goes on. */
 static void seal_at_finalization(void)
 {
     finalizer_is_registered = false;
-    recorder_seal("exit");
+    recorder_seal(END_EXIT);
 }
 
 static void restart_in_child(void)
@@ -164,7 +162,6 @@ static void restart_in_child(void)
     usage_close();
     hits_forget_in_child();
     begin_generation();
-    spans_renumber_in_child();
     child_needs_file = on;
     errno = program_errno;
 }
@@ -202,7 +199,7 @@ bool recorder_stop(void)
     bool was_started = started;
     hits_write_counts(&writer);
     hits_clear();
-    writer_close(&writer, "stop");
+    writer_close(&writer, END_STOP);
     usage_close();
     if (!writer.problem)
         on = false;

@@ -2,7 +2,7 @@
 
 #include "hook/peek.h"
 
-struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark)
+struct site site_of_frame(struct frame *frame, struct line_cursor *cursor)
 {
     if (!frame)
         return (struct site){0};
@@ -13,7 +13,7 @@ struct site site_of_frame(struct frame *frame, struct line_bookmark *bookmark)
         .importer = peek_text(name),
         .file = peek_text(code->co_filename),
         .function = top_level ? NO_TEXT : peek_text(code->co_name),
-        .line = frame_line(frame, top_level ? bookmark : NULL),
+        .line = frame_line(frame, top_level ? cursor : NULL),
         .owner = name,
     };
 }
@@ -25,11 +25,11 @@ void site_release(struct site *site)
 
 void site_write(struct writer *writer, const struct site *site)
 {
-    writer_text(writer, "importer", site->importer);
-    writer_text(writer, "file", site->file);
+    writer_text(writer, KEY_IMPORTER, site->importer);
+    writer_text(writer, KEY_FILE, site->file);
     if (site->line > 0)
-        writer_integer(writer, "line", site->line);
-    writer_text(writer, "function", site->function);
+        writer_integer(writer, KEY_LINE, site->line);
+    writer_text(writer, KEY_FUNCTION, site->function);
 }
 
 static size_t stored_bytes(struct text *text)

@@ -1,0 +1,191 @@
+#include "analysis/compare/diff.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Among hundreds of modules, a few small changes always pass for real ones. */
+enum {
+    LEAST_NOTABLE_NS = 1000000,
+    PARTS_OF_TOTAL = 100
+};
+
+const char *const trend_names[] = {"same", "slower", "faster", "added", "removed"};
+
+static struct change change_of(const char *name, struct spread old, struct spread new)
+{
+    return (struct change){
+        name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new), TREND_SAME};
+}
+
+bool change_is_notable(const struct diff *diff, const struct change *change)
+{
+    int64_t size = llabs(change->change_ns);
+    return change->verdict != VERDICT_NOISE && size >= LEAST_NOTABLE_NS &&
+           size >= diff->total.old.median_ns / PARTS_OF_TOTAL;
+}
+
+/* A log lists an import that failed as if it had loaded, and so too one whose package did. */
+static bool failed_in(const struct run_set *run_set, const char *name)
+{
+    for (const char *end = name;; end++) {
+        end = strchrnul(end, '.');
+        const char *known = strings_find(&run_set->strings, name, (size_t)(end - name));
+        const struct measured *module =
+            known ? run_set_find(run_set, &run_set->modules, known) : NULL;
+        if (module && module->span && !measured_is_present(module))
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
+static struct one_sided only_in(struct arena *arena, const struct run_set *run_set,
+                                const struct run_set *other, enum trend trend)
+{
+    struct one_sided side = {0};
+    for (size_t i = 0; i < run_set->modules.count; i++) {
+        const struct measured *module = run_set->modules.items[i];
+        if (module->loaded_runs &&
+            !measured_is_present(run_set_find(other, &other->modules, module->name)) &&
+            !(analysis_is_log(run_set->typical) && failed_in(other, module->name))) {
+            ARENA_APPEND(arena, side.modules, side.count, module);
+            side.self_ns += module->self.median_ns;
+        }
+    }
+    side.changes = arena_array(arena, side.count, sizeof *side.changes);
+    for (size_t i = 0; i < side.count; i++) {
+        struct spread self = side.modules[i]->self, none = {0};
+        side.changes[i] = trend == TREND_ADDED ? change_of(side.modules[i]->name, none, self)
+                                               : change_of(side.modules[i]->name, self, none);
+        side.changes[i].trend = trend;
+    }
+    side.causes = causes_by_import(arena, run_set, side.modules, side.count);
+    return side;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    return llabs(a->change_ns) != llabs(b->change_ns)
+               ? ORDER(llabs(b->change_ns), llabs(a->change_ns))
+               : strcmp(a->name, b->name);
+}
+
+static enum trend direction_of(const struct change *change)
+{
+    return change->change_ns > 0 ? TREND_SLOWER : TREND_FASTER;
+}
+
+static bool has_package(const struct run_set *run_set, const char *name)
+{
+    return measured_is_present(run_set_find(run_set, &run_set->packages, name)) ||
+           measured_is_present(run_set_find(run_set, &run_set->modules, name));
+}
+
+/* One of `old` and `new` may be NULL. */
+static void add_package(struct diff *diff, const struct measured *old, const struct measured *new)
+{
+    if (!(old && old->loaded_runs) && !(new &&new->loaded_runs))
+        return;
+    struct change change = change_of((new ? new : old)->name, old ? old->self : spread_exact(0),
+                                     new ? new->self : spread_exact(0));
+    change.trend = !has_package(diff->old, change.name)   ? TREND_ADDED
+                   : !has_package(diff->new, change.name) ? TREND_REMOVED
+                   : change_is_notable(diff, &change)     ? direction_of(&change)
+                                                          : TREND_SAME;
+    ARENA_APPEND(&diff->arena, diff->packages.items, diff->packages.count, change);
+}
+
+static void compare_packages(struct diff *diff)
+{
+    const struct measured_list *old = &diff->old->packages, *new = &diff->new->packages;
+    for (size_t i = 0; i < new->count; i++)
+        add_package(diff, run_set_find(diff->old, old, new->items[i]->name), new->items[i]);
+    for (size_t i = 0; i < old->count; i++)
+        if (!run_set_find(diff->new, new, old->items[i]->name))
+            add_package(diff, old->items[i], NULL);
+    SORT(diff->packages.items, diff->packages.count, by_size);
+}
+
+/* A package can change much although none of its modules does. Those that took part show it. */
+static bool follows_its_package(const struct diff *diff, const struct change *module)
+{
+    if (module->verdict == VERDICT_NOISE || llabs(module->change_ns) <= module->old.median_ns / 10)
+        return false;
+    size_t length = strcspn(module->name, ".");
+    for (size_t i = 0; i < diff->packages.count; i++) {
+        const struct change *package = &diff->packages.items[i];
+        if (strncmp(package->name, module->name, length) == 0 && !package->name[length])
+            return change_is_notable(diff, package) &&
+                   (package->change_ns > 0) == (module->change_ns > 0);
+    }
+    return false;
+}
+
+static void compare_modules(struct diff *diff)
+{
+    for (size_t i = 0; i < diff->new->modules.count; i++) {
+        const struct measured *new = diff->new->modules.items[i];
+        const struct measured *old = run_set_find(diff->old, &diff->old->modules, new->name);
+        if (!new->loaded_runs || !old || !old->loaded_runs)
+            continue;
+        struct change change = change_of(new->name, old->self, new->self);
+        if (change_is_notable(diff, &change) || follows_its_package(diff, &change))
+            change.trend = direction_of(&change);
+        ARENA_APPEND(&diff->arena, diff->modules.items, diff->modules.count, change);
+    }
+    SORT(diff->modules.items, diff->modules.count, by_size);
+}
+
+static void note_setting(struct diff *diff, enum key key, const char *what)
+{
+    const char *old = arg_text(diff->old->typical->profile.processes[0]->header, key);
+    const char *new = arg_text(diff->new->typical->profile.processes[0]->header, key);
+    if (old && new &&strcmp(old, new) != 0)
+        notes_add(&diff->notes,
+                  "The %s differs (%s, then %s), which alone changes modules and times.", what, old,
+                  new);
+}
+
+/* Compiling takes many times as long as loading bytecode, so a cold cache swamps any change. */
+static bool mostly_compiled(const struct run_set *run_set)
+{
+    const struct profile *profile = &run_set->typical->profile;
+    return profile->phase_ns[PHASE_COMPILE] > profile->total_ns / 4;
+}
+
+static void add_notes(struct diff *diff)
+{
+    const struct run_set *old = diff->old, *new = diff->new;
+    note_setting(diff, KEY_PYTHON, "version of Python");
+    note_setting(diff, KEY_RECORDER, "recorder");
+    if (mostly_compiled(old) != mostly_compiled(new))
+        notes_add(&diff->notes,
+                  "%s spent over a quarter of its time compiling, and the other did not.",
+                  mostly_compiled(old) ? old->path : new->path);
+    for (size_t i = 0; i < old->notes.count; i++)
+        if (notes_has(&new->notes, old->notes.items[i]))
+            notes_add(&diff->notes, "%s", old->notes.items[i]);
+        else
+            notes_add(&diff->notes, "%s: %s", old->path, old->notes.items[i]);
+    for (size_t i = 0; i < new->notes.count; i++)
+        if (!notes_has(&old->notes, new->notes.items[i]))
+            notes_add(&diff->notes, "%s: %s", new->path, new->notes.items[i]);
+}
+
+void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
+{
+    *diff =
+        (struct diff){.old = old, .new = new, .total = change_of("total", old->total, new->total)};
+    diff->added = only_in(&diff->arena, new, old, TREND_ADDED);
+    diff->removed = only_in(&diff->arena, old, new, TREND_REMOVED);
+    compare_packages(diff);
+    compare_modules(diff);
+    add_notes(diff);
+}
+
+void diff_free(struct diff *diff)
+{
+    notes_free(&diff->notes);
+    arena_free(&diff->arena);
+}

@@ -1,0 +1,60 @@
+/* What changed between two run sets: the set of modules first, then the times. */
+#ifndef IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
+#define IMPORTTRACE_ANALYSIS_COMPARE_DIFF_H
+
+#include "analysis/compare/run_set.h"
+
+/* Slower and faster are for a notable change, and for a module that took part in its package's. */
+enum trend {
+    TREND_SAME,
+    TREND_SLOWER,
+    TREND_FASTER,
+    TREND_ADDED,
+    TREND_REMOVED
+};
+
+extern const char *const trend_names[];
+
+/* The self time of a module or a package. It is zero on a side that lacks it. */
+struct change {
+    const char *name;
+    struct spread old, new;
+    int64_t change_ns; /* between the medians */
+    enum verdict verdict;
+    enum trend trend;
+};
+
+/* The largest change first, whichever its direction. */
+struct changes {
+    struct change *items;
+    size_t count;
+};
+
+/* The modules that load on one side, in any run, and are never present on the other. */
+struct one_sided {
+    const struct measured **modules; /* in the order they loaded */
+    size_t count;
+    struct change *changes; /* one for each of them */
+    int64_t self_ns;
+    struct causes causes;
+};
+
+struct diff {
+    const struct run_set *old, *new; /* `typical` is each side's analysis */
+    struct change total;
+    struct one_sided added, removed;
+    struct changes modules;  /* that load on both sides */
+    struct changes packages; /* that load on either */
+    struct notes notes;
+    struct arena arena;
+};
+
+/* The run sets must outlive the result. */
+void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new);
+
+/* Whether it is large enough to show, and not known to be noise. */
+bool change_is_notable(const struct diff *diff, const struct change *change);
+
+void diff_free(struct diff *diff);
+
+#endif

@@ -1,0 +1,157 @@
+#include "analysis/compare/run_set.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
+{
+    *run_set = (struct run_set){.path = path, .run_count = run_count};
+    run_set->runs = arena_array(&run_set->arena, run_count, sizeof *run_set->runs);
+}
+
+const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *list,
+                                    const char *name)
+{
+    name = strings_find(&run_set->strings, name, strlen(name));
+    return lookup_get(&list->by_name, lookup_key_of(name));
+}
+
+bool measured_is_present(const struct measured *module)
+{
+    return module && (module->loaded_runs || module->preloaded);
+}
+
+static struct measured *measure(struct run_set *run_set, struct measured_list *list,
+                                const char *name, struct cost self)
+{
+    name = strings_intern(&run_set->strings, name, strlen(name));
+    struct lookup_key key = lookup_key_of(name);
+    struct measured *item = lookup_get(&list->by_name, key);
+    if (!item) {
+        item = arena_array(&run_set->arena, 1, sizeof *item);
+        item->name = name;
+        item->times_ns = arena_array(&run_set->arena, run_set->run_count, sizeof *item->times_ns);
+        lookup_put(&list->by_name, key, item);
+        ARENA_APPEND(&run_set->arena, list->items, list->count, item);
+    }
+    item->times_ns[run_set->added] = self.time_ns;
+    item->loaded_runs += self.modules > 0;
+    return item;
+}
+
+/* Returns whether the run set now points into the profile's trace. */
+static bool add_modules(struct run_set *run_set, const struct profile *profile)
+{
+    bool needed = false;
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const struct module *module = profile->modules[i];
+        struct cost self = {.time_ns = module->self_ns, .modules = module_is_loaded(module)};
+        struct measured *item = measure(run_set, &run_set->modules, module->name, self);
+        item->preloaded |= module->state == MODULE_PRELOADED;
+        if (module->state > item->state) {
+            item->state = module->state;
+            item->span = module->span;
+            needed = true;
+        }
+    }
+    return needed;
+}
+
+/* Workers are often killed, and their errors are their parent's business. */
+static const char *gap_in(struct arena *arena, const struct process *process)
+{
+    if (process->end_reason && strcmp(process->end_reason, "size-limit") == 0)
+        return "recording stopped at the size limit";
+    for (size_t i = 0; i < process->note_count; i++)
+        if (arg_is(process->notes[i].args, KEY_KIND, NOTE_LOST_EVENTS))
+            return "part of the recording was lost";
+    if (process->parent)
+        return NULL;
+    const char *error = arg_text(process->uncaught, KEY_ERROR);
+    if (error && strcmp(error, "KeyboardInterrupt") != 0)
+        return arena_printf(arena, "the program died of %s", error);
+    for (size_t i = 0; !process->end_reason && i < process->span_count; i++)
+        if (process->spans[i]->unfinished && process->spans[i]->category == CATEGORY_MODULE)
+            return arena_printf(arena, "the trace ends while importing %s",
+                                process->spans[i]->name);
+    return NULL;
+}
+
+static void take_medians(struct run_set *run_set)
+{
+    size_t count = run_set->run_count;
+    struct measured_list *lists[] = {&run_set->modules, &run_set->packages};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++)
+            lists[i]->items[j]->self = spread_of(lists[i]->items[j]->times_ns, count);
+
+    int64_t *values = memory_array(count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (int64_t)run_set->runs[i].loaded_count;
+    run_set->loaded_count = (size_t)spread_of(values, count).median_ns;
+    for (size_t i = 0; i < count; i++)
+        values[i] = run_set->runs[i].total_ns;
+    run_set->total = spread_of(values, count);
+    while (run_set->runs[run_set->typical_run].total_ns != values[(count - 1) / 2])
+        run_set->typical_run++;
+    run_set->typical = run_set->runs[run_set->typical_run].analysis;
+    free(values);
+}
+
+static void free_run(struct run *run)
+{
+    analysis_free(run->analysis);
+    trace_free(run->trace);
+    run->analysis = NULL;
+    run->trace = NULL;
+}
+
+void run_set_add(struct run_set *run_set, struct trace *trace)
+{
+    struct analysis *analysis = analysis_build(trace, NULL);
+    const struct profile *profile = &analysis->profile;
+    struct run *run = &run_set->runs[run_set->added];
+    *run = (struct run){profile->total_ns, profile->loaded_count, trace, analysis};
+    for (size_t i = 0; i < analysis->notes.count; i++)
+        if (!notes_has(&run_set->notes, analysis->notes.items[i]))
+            notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
+    for (size_t i = 0; !run_set->gap && i < trace->process_count; i++)
+        run_set->gap = gap_in(&run_set->arena, trace->processes[i]);
+    for (size_t i = 0; i < profile->package_count; i++)
+        measure(run_set, &run_set->packages, profile->packages[i]->name,
+                profile->packages[i]->self);
+    if (!add_modules(run_set, profile) && run_set->added)
+        free_run(run);
+    if (++run_set->added == run_set->run_count)
+        take_medians(run_set);
+}
+
+void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
+{
+    struct run *run = &run_set->runs[run_set->typical_run];
+    run->trace = trace;
+    run_set->typical = run->analysis = analysis_build(trace, NULL);
+}
+
+const char *run_set_python(struct arena *arena, const struct run_set *run_set)
+{
+    const struct args *header = run_set->typical->profile.processes[0]->header;
+    const char *version = arg_text_or(header, KEY_PYTHON, "");
+    int length = 0;
+    sscanf(version, "%*2[0-9].%*3[0-9]%n", &length);
+    return length ? arena_printf(arena, "%.*s%s", length, version,
+                                 arg_flag(header, KEY_FREE_THREADED) ? "t" : "")
+                  : NULL;
+}
+
+void run_set_free(struct run_set *run_set)
+{
+    for (size_t i = 0; i < run_set->added; i++)
+        free_run(&run_set->runs[i]);
+    lookup_free(&run_set->modules.by_name);
+    lookup_free(&run_set->packages.by_name);
+    notes_free(&run_set->notes);
+    strings_free(&run_set->strings);
+    arena_free(&run_set->arena);
+}

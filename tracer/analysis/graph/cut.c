@@ -1,0 +1,199 @@
+/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets and build
+ * the network as they go, so they touch only what leads there. */
+#include "analysis/graph/digraph.h"
+
+#include <stdlib.h>
+
+enum {
+    UNLIMITED = INT32_MAX / 2,
+    FEW_UNITS = 4
+};
+
+/* Edges come in pairs, so number ^ 1 is the reverse. They point from target to root. */
+struct flow_edge {
+    uint32_t to, next;
+    int32_t capacity;
+};
+
+struct flow_vertex {
+    uint32_t first_edge;
+    uint32_t arrived_by;
+    uint32_t search; /* the latest to reach it */
+    bool expanded;   /* it has all its edges towards the root */
+};
+
+struct min_cut {
+    const struct digraph *graph;
+    const bool *removable;
+    struct flow_vertex *vertices; /* the nodes, then two for each label */
+    struct flow_edge *edges;
+    size_t edge_count;
+    uint32_t search;
+    uint32_t *queue;
+    size_t reached, work;
+    uint32_t *cut;
+};
+
+static void add_edge(struct min_cut *network, uint32_t from, uint32_t to, int32_t capacity)
+{
+    struct flow_vertex *vertices = network->vertices;
+    APPEND(network->edges, network->edge_count,
+           (struct flow_edge){to, vertices[from].first_edge, capacity});
+    vertices[from].first_edge = (uint32_t)network->edge_count - 1;
+    APPEND(network->edges, network->edge_count,
+           (struct flow_edge){from, vertices[to].first_edge, 0});
+    vertices[to].first_edge = (uint32_t)network->edge_count - 1;
+}
+
+/* The label's exit is the next vertex. */
+static uint32_t entrance_of(const struct min_cut *network, uint32_t label)
+{
+    return (uint32_t)network->graph->node_count + 2 * label;
+}
+
+static uint32_t removable_label(const struct arc *arc, const bool *removable)
+{
+    for (size_t i = COUNT_OF(arc->labels); i-- > 0;)
+        if (arc->labels[i] != NO_INDEX && removable[arc->labels[i]])
+            return arc->labels[i];
+    return NO_INDEX;
+}
+
+static const struct flow_vertex untouched = {.first_edge = NO_INDEX};
+
+struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable)
+{
+    size_t size = graph->node_count + 2 * graph->label_count;
+    struct min_cut *network = memory_array(1, sizeof *network);
+    *network = (struct min_cut){.graph = graph,
+                                .removable = removable,
+                                .vertices = memory_array(size, sizeof *network->vertices),
+                                .queue = memory_array(size, sizeof *network->queue),
+                                .cut = memory_array(graph->label_count, sizeof *network->cut)};
+    for (size_t i = 0; i < size; i++)
+        network->vertices[i] = untouched;
+    return network;
+}
+
+static void reach(struct min_cut *network, uint32_t index, uint32_t edge)
+{
+    struct flow_vertex *vertex = &network->vertices[index];
+    if (vertex->search != network->search) {
+        vertex->search = network->search;
+        vertex->arrived_by = edge;
+        network->queue[network->reached++] = index;
+    }
+}
+
+static void expand(struct min_cut *network, uint32_t node)
+{
+    struct indexes entering = arcs_in_group(&network->graph->entering, node);
+    network->vertices[node].expanded = true;
+    for (size_t i = 0; i < entering.count; i++) {
+        const struct arc *arc = &network->graph->arcs[entering.items[i]];
+        uint32_t label = removable_label(arc, network->removable);
+        if (label == NO_INDEX) {
+            add_edge(network, node, arc->from, UNLIMITED);
+            continue;
+        }
+        uint32_t entrance = entrance_of(network, label), exit = entrance + 1;
+        if (!network->vertices[entrance].expanded)
+            add_edge(network, entrance, exit, 1);
+        network->vertices[entrance].expanded = true;
+        add_edge(network, node, entrance, UNLIMITED);
+        add_edge(network, exit, arc->from, UNLIMITED);
+        if (network->vertices[exit].search == network->search)
+            reach(network, arc->from, network->vertices[exit].first_edge);
+    }
+}
+
+/* A search that is not `thorough` stops at the root. None goes on through it. */
+static bool reaches_root(struct min_cut *network, struct indexes targets, bool thorough)
+{
+    const struct flow_vertex *root = network->vertices;
+    network->search++;
+    network->reached = 0;
+    for (size_t i = 0; i < targets.count; i++)
+        reach(network, targets.items[i], NO_INDEX);
+    for (size_t i = 0; i < network->reached && (thorough || root->search != network->search); i++) {
+        uint32_t index = network->queue[i];
+        if (index == 0)
+            continue;
+        if (index < network->graph->node_count && !network->vertices[index].expanded)
+            expand(network, index);
+        for (uint32_t edge = network->vertices[index].first_edge; edge != NO_INDEX;
+             edge = network->edges[edge].next)
+            if (network->edges[edge].capacity > 0)
+                reach(network, network->edges[edge].to, edge);
+    }
+    network->work += network->reached;
+    return root->search == network->search;
+}
+
+static uint32_t source_of(const struct min_cut *network, uint32_t edge)
+{
+    return network->edges[edge ^ 1].to;
+}
+
+/* Sends a unit along the search's path that ends in `last`, and returns the room that it found. */
+static int32_t augment(struct min_cut *network, uint32_t last)
+{
+    int32_t room = UNLIMITED;
+    for (uint32_t edge = last; edge != NO_INDEX && room;
+         edge = network->vertices[source_of(network, edge)].arrived_by)
+        room = network->edges[edge].capacity < room ? network->edges[edge].capacity : room;
+    for (uint32_t edge = last; edge != NO_INDEX && room;
+         edge = network->vertices[source_of(network, edge)].arrived_by) {
+        network->edges[edge].capacity--;
+        network->edges[edge ^ 1].capacity++;
+    }
+    return room;
+}
+
+/* False if the flow would exceed `most`. A search can yield a path for each edge into the root. */
+static bool saturate(struct min_cut *network, struct indexes targets, size_t most)
+{
+    size_t flow = 0;
+    while (reaches_root(network, targets, flow > FEW_UNITS)) {
+        for (uint32_t back = network->vertices[0].first_edge; back != NO_INDEX;
+             back = network->edges[back].next) {
+            uint32_t source = network->edges[back].to;
+            if (source == 0 || network->vertices[source].search != network->search)
+                continue;
+            int32_t room = augment(network, back ^ 1);
+            if (room > UNLIMITED / 2 || (room && ++flow > most))
+                return false;
+        }
+    }
+    return true;
+}
+
+struct indexes min_cut_find(struct min_cut *network, struct indexes targets, size_t most)
+{
+    bool possible = saturate(network, targets, most);
+    struct indexes cut = {network->cut, 0};
+    size_t node_count = network->graph->node_count;
+    for (size_t i = 0; possible && i < network->reached; i++) {
+        size_t index = network->queue[i];
+        if (index >= node_count && (index - node_count) % 2 == 0 &&
+            network->vertices[index + 1].search != network->search)
+            network->cut[cut.count++] = (uint32_t)((index - node_count) / 2);
+    }
+    while (network->edge_count)
+        network->vertices[network->edges[--network->edge_count].to] = untouched;
+    return cut;
+}
+
+size_t min_cut_work(const struct min_cut *network)
+{
+    return network->work;
+}
+
+void min_cut_free(struct min_cut *network)
+{
+    free(network->vertices);
+    free(network->edges);
+    free(network->queue);
+    free(network->cut);
+    free(network);
+}

@@ -1,0 +1,82 @@
+/* A directed graph of numbers, rooted at node 0, whose edges can be removed by label. */
+#ifndef IMPORTTRACE_ANALYSIS_GRAPH_DIGRAPH_H
+#define IMPORTTRACE_ANALYSIS_GRAPH_DIGRAPH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+#define NO_INDEX UINT32_MAX
+
+struct arc {
+    uint32_t from, to;
+    uint32_t labels[2]; /* removing either removes the arc; NO_INDEX where there is none */
+};
+
+struct indexes {
+    const uint32_t *items;
+    size_t count;
+};
+
+/* Arc numbers, grouped by a node or a label. */
+struct arc_groups {
+    uint32_t *starts, *arcs;
+};
+
+struct digraph {
+    size_t node_count, label_count;
+    const struct arc *arcs;
+    size_t arc_count;
+    struct arc_groups leaving, entering, labelled;
+    uint32_t *tree_arc; /* that reaches each node on a shortest path; NO_INDEX if none does */
+
+    /* Scratch space for digraph_lost, all false between calls. */
+    bool *node_removed, *label_removed, *is_candidate;
+    uint32_t *candidates, *reconnected;
+    struct arena arena;
+};
+
+/* `arcs` must outlive the graph. */
+void digraph_build(struct digraph *graph, size_t node_count, size_t label_count,
+                   const struct arc *arcs, size_t arc_count);
+
+void digraph_free(struct digraph *graph);
+
+struct indexes arcs_in_group(const struct arc_groups *groups, uint32_t group);
+
+/* The nodes that the root reaches now, but would not without these nodes and labels. The result
+ * lasts until the next call. The time taken depends on the part affected, not on the graph. */
+struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
+                            struct indexes labels);
+
+/* A node dominates another if every path from the root to the other passes through it. */
+struct dominators {
+    uint32_t *nearest; /* for each node; NO_INDEX for the root and for what it cannot reach */
+    uint32_t *order;   /* the reachable nodes, each after its dominators */
+    size_t count;
+};
+
+struct dominators dominators_find(struct arena *arena, const struct digraph *graph);
+
+/* The fewest labels whose removal cuts nodes off from the root. */
+
+/* A flow network in which each removable label has a capacity of one. */
+struct min_cut;
+
+/* `removable` has a flag for each label. It is not copied, and may change between searches. */
+struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable);
+
+/* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty
+ * if none has `most` labels or fewer, and lasts until the next call. A cut always works. It is sure
+ * to be the smallest when a label leads to the same nodes from wherever it is used, as an import
+ * statement does. */
+struct indexes min_cut_find(struct min_cut *network, struct indexes targets, size_t most);
+
+/* How many steps all its searches have taken. */
+size_t min_cut_work(const struct min_cut *network);
+
+void min_cut_free(struct min_cut *network);
+
+#endif

@@ -1,0 +1,98 @@
+#include "analysis/graph/why.h"
+
+#include <stdlib.h>
+
+#include "analysis/graph/digraph.h"
+
+static bool is_better_in_some_way(const struct saving *cut, const struct savings *others)
+{
+    for (size_t i = 0; i < others->count; i++)
+        if (cut->statement_count >= others->items[i].statement_count &&
+            cut->saved.modules >= others->items[i].saved.modules)
+            return false;
+    return true;
+}
+
+static void add_cuts(const struct analysis *analysis, const struct module *module,
+                     struct savings *cuts)
+{
+    static const enum scope scopes[] = {SCOPE_OWN, SCOPE_OWN_OF_LIBRARY, SCOPE_ANY};
+    const struct profile *profile = &analysis->profile;
+    struct indexes targets = graph_nodes_of(&analysis->graph, module, &cuts->arena);
+    bool *removable = arena_array(&cuts->arena, profile->statement_count, sizeof *removable);
+    struct min_cut *network = min_cut_new(&analysis->graph.digraph, removable);
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        for (size_t j = 0; j < profile->statement_count; j++)
+            removable[j] = scope_has(profile, scopes[i], profile->statements[j]);
+        struct indexes cut = min_cut_find(network, targets, WHY_MOST_STATEMENTS);
+        struct saving saving = saving_of_labels(analysis, cuts, cut);
+        if (cut.count && is_better_in_some_way(&saving, cuts)) {
+            saving_describe(analysis, cuts, &saving);
+            APPEND(cuts->items, cuts->count, saving);
+        }
+    }
+    min_cut_free(network);
+}
+
+bool why_is_inside(const struct edge *edge)
+{
+    return edge->from->module && name_is_within(edge->from->module->name, edge->to->module->name);
+}
+
+static int interest_of(const struct edge *edge)
+{
+    if (why_is_inside(edge))
+        return OWNER_COUNT + 1;
+    return edge->statement && edge->statement->owner ? (int)edge->statement->owner : OWNER_COUNT;
+}
+
+static int by_interest(const void *left, const void *right)
+{
+    const struct edge *a = *(struct edge *const *)left, *b = *(struct edge *const *)right;
+    int order = interest_of(a) - interest_of(b);
+    return order ? order : ORDER(a, b);
+}
+
+const struct edge **why_importers(const struct graph *graph, const struct module *module,
+                                  size_t *count)
+{
+    const struct edge **edges = NULL;
+    struct lookup seen = {0};
+    *count = 0;
+    for (const struct node *node = graph->first_node_of[module->index]; node;
+         node = node->next_of_module) {
+        struct indexes entering = arcs_in_group(&graph->digraph.entering, node->index);
+        for (size_t i = 0; i < entering.count; i++) {
+            struct edge *edge = &graph->edges[entering.items[i]];
+            struct lookup_key key = {.first = edge->statement ? (uintptr_t)edge->statement
+                                                              : (uintptr_t)edge->from->module};
+            if (edge->kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
+                lookup_put(&seen, key, edge);
+                APPEND(edges, *count, edge);
+            }
+        }
+    }
+    lookup_free(&seen);
+    SORT(edges, *count, by_interest);
+    return edges;
+}
+
+struct why_answer why_answer(const struct analysis *analysis, const struct module *module)
+{
+    struct why_answer answer = {.analysis = analysis, .module = module};
+    answer.importers = why_importers(&analysis->graph, module, &answer.importer_count);
+    answer.finders = load_search(module->span, &answer.finder_count);
+    struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
+    answer.with_submodules = whole.items->saved;
+    savings_free(&whole);
+    if (module->state != MODULE_NOT_FOUND)
+        add_cuts(analysis, module, &answer.cuts);
+    return answer;
+}
+
+void why_answer_free(struct why_answer *answer)
+{
+    free(answer->importers);
+    free(answer->finders);
+    savings_free(&answer->cuts);
+}

@@ -1,0 +1,35 @@
+/* Who did the importing: each process, and within it each thread, greenlet and sub-interpreter. */
+#ifndef IMPORTTRACE_ANALYSIS_THREADS_H
+#define IMPORTTRACE_ANALYSIS_THREADS_H
+
+#include "analysis/profile.h"
+
+struct import_totals {
+    int64_t total_ns, lock_ns;
+    int64_t cpu_us, memory_kb;
+    size_t modules; /* that it ran itself */
+};
+
+/* What one track did in one interpreter. */
+struct thread {
+    const struct track *track;
+    int64_t interpreter; /* 0 for the main one */
+    struct import_totals totals;
+};
+
+/* Each gives them all, in order of starting. If there are more than `most`, the costliest come
+ * first instead, so that a list which is cut short keeps them. The caller frees the threads. */
+struct thread *threads_find(const struct profile *profile, size_t most, size_t *count);
+const struct process **processes_to_list(struct arena *arena, const struct profile *profile,
+                                         size_t most);
+
+struct import_totals totals_of_process(const struct process *process);
+
+struct thread_counts {
+    size_t threads, greenlets, sub_interpreters;
+    size_t processes; /* that imported anything */
+};
+
+struct thread_counts threads_count(const struct profile *profile);
+
+#endif

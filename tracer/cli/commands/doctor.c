@@ -1,0 +1,70 @@
+#include <string.h>
+
+#include "cli/file_system.h"
+#include "cli/request.h"
+#include "render/json/commands.h"
+#include "render/text/commands.h"
+
+static const char *severity_choice(size_t index)
+{
+    return index < SEVERITY_BENIGN ? severity_names[index] : NULL;
+}
+
+static const struct command_option option_all = {
+    .name = "all", .letter = 'a', .help = "also show harmless cycles and optional imports"};
+static const struct command_option option_fail_on = {
+    .name = "fail-on",
+    .value = "SEVERITY",
+    .help = "exit with 1 for a finding this serious or worse",
+    .choice = severity_choice};
+
+static int status_of(const struct findings *findings, const char *fail_on)
+{
+    for (enum severity severity = 0; fail_on && severity < SEVERITY_BENIGN; severity++) {
+        if (findings->counts[severity])
+            return STATUS_CHECK_FAILED;
+        if (strcmp(fail_on, severity_names[severity]) == 0)
+            break;
+    }
+    return STATUS_OK;
+}
+
+static int answer(struct request *request)
+{
+    if (!request_open_output(request))
+        return STATUS_BAD_INPUT;
+    struct analysis *analysis = request->input.analysis;
+    struct findings findings = diagnose(analysis, request->input.path);
+    for (size_t i = 0; i < findings.notes.count; i++)
+        notes_add(&analysis->notes, "%s", findings.notes.items[i]);
+    bool all = arguments_flag(request->arguments, &option_all);
+    size_t count = findings.count - (all ? 0 : findings.counts[SEVERITY_BENIGN]);
+    if (request->json)
+        json_doctor(&request->out, analysis, &findings, count);
+    else
+        print_doctor(&request->out, analysis, &findings, count,
+                     all && !request->rows ? count : request->rows);
+    int status = status_of(&findings, arguments_value(request->arguments, &option_fail_on));
+    findings_free(&findings);
+    return status;
+}
+
+static int run_doctor(const struct arguments *arguments)
+{
+    return request_run(arguments, answer);
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .summary = "explain failed and suspect imports, with the fix",
+    .operands = "TRACE",
+    .least_operands = 1,
+    .description = "Explains imports that failed, and ones that work but probably not as meant:\n"
+                   "cycles, relative imports, hidden modules, swallowed errors and wasted time.\n"
+                   "It reads the program's files too, where they are still there.\n",
+    .examples = "importtrace run -o trace/ -- python app.py; importtrace doctor trace/\n"
+                "importtrace doctor trace/ --fail-on warning\n",
+    .options = OPTIONS(&option_all, &option_fail_on, &option_top, &option_json, &option_process,
+                       &option_output),
+    .run = run_doctor,
+};

@@ -1,0 +1,11 @@
+/* Gives the doctor the real file system, and reads each path once. */
+#ifndef IMPORTTRACE_CLI_FILE_SYSTEM_H
+#define IMPORTTRACE_CLI_FILE_SYSTEM_H
+
+#include "analysis/doctor/findings.h"
+
+/* `runs_path` is the TRACE operand, where its other runs are to be compared, or else NULL.
+ * The caller frees the result with findings_free. */
+struct findings diagnose(const struct analysis *analysis, const char *runs_path);
+
+#endif

@@ -1,0 +1,33 @@
+/* Members that the JSON of several commands has. */
+#ifndef IMPORTTRACE_RENDER_JSON_PARTS_H
+#define IMPORTTRACE_RENDER_JSON_PARTS_H
+
+#include "analysis/graph/savings.h"
+#include "base/json.h"
+
+/* An event's arg under its own name, or null if it is absent. */
+void json_arg(struct json *json, const struct args *args, enum key key);
+
+/* [{module, importer, file, line}] */
+void json_chain(struct json *json, const char *key, const struct span *span);
+
+/* The members importer, file and line, of an `import` that may be NULL. */
+void json_site(struct json *json, const struct span *import);
+
+/* [{kind, event, target, module, file, line, pid}] */
+void json_effects(struct json *json, const char *key, const struct span *const *effects,
+                  size_t count);
+
+/* Every document ends with its notes. */
+void json_finish(struct json *json, const struct notes *notes);
+
+/* The members of a described saving. */
+void json_saving(struct json *json, const struct saving *saving);
+
+void json_savings(struct json *json, const char *key, const struct saving *items, size_t count);
+
+/* [{file, line, importer, function, module, source, owner}] */
+void json_statements(struct json *json, const char *key, const struct statement *const *statements,
+                     size_t count);
+
+#endif

@@ -1,0 +1,90 @@
+#include <stdlib.h>
+
+#include "analysis/describe.h"
+#include "render/page/parts.h"
+
+static void write_side(struct page *page, const char *key, const struct run_set *run_set)
+{
+    struct json *json = &page->json;
+    json_object(json, key);
+    json_string(json, "path", run_set->path);
+    json_integer(json, "runs", run_set->run_count);
+    json_integer(json, "time", run_set->total.median_ns);
+    json_integer(json, "least", run_set->total.least_ns);
+    json_integer(json, "most", run_set->total.most_ns);
+    json_integer(json, "modules", run_set->loaded_count);
+    json_end(json);
+}
+
+/* The old trace's spans are not in the page, so a chain is written out. */
+static void write_chain(struct page *page, const struct span *span)
+{
+    size_t count;
+    struct link *links = chain_to(span, &count);
+    json_array(&page->json, "chain");
+    for (size_t i = 0; i < count; i++) {
+        const char *words[] = {place_of_link(&page->arena, &links[i]),
+                               words_link(&page->arena, &links[i])};
+        json_strings(&page->json, NULL, words, COUNT_OF(words));
+    }
+    json_end(&page->json);
+    free(links);
+}
+
+static void write_causes(struct page *page, enum trend trend, const struct causes *causes)
+{
+    struct json *json = &page->json;
+    for (const struct cause *cause = causes->items; cause < causes->items + causes->count;
+         cause++) {
+        json_object(json, NULL);
+        json_string(json, "trend", trend_names[trend]);
+        json_integer(json, "time", cause->self_ns);
+        write_chain(page, cause->modules[0]->span);
+        json_array(json, "modules");
+        for (size_t i = 0; i < cause->count; i++)
+            json_string(json, NULL, cause->modules[i]->name);
+        json_end(json);
+        json_end(json);
+    }
+}
+
+static void write_changes(struct json *json, const struct change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", changes[i].name);
+        json_integer(json, "before", changes[i].old.median_ns);
+        json_integer(json, "after", changes[i].new.median_ns);
+        json_integer(json, "change", changes[i].change_ns);
+        json_string(json, "verdict", verdict_names[changes[i].verdict]);
+        json_string(json, "trend", trend_names[changes[i].trend]);
+        json_end(json);
+    }
+}
+
+void page_diff(struct page *page, const struct diff *diff)
+{
+    struct json *json = &page->json;
+    json_object(json, "diff");
+    write_side(page, "before", diff->old);
+    write_side(page, "after", diff->new);
+    json_integer(json, "change", diff->total.change_ns);
+    json_string(json, "verdict", verdict_names[diff->total.verdict]);
+    json_integer(json, "added", diff->added.count);
+    json_integer(json, "removed", diff->removed.count);
+    json_strings(json, "notes", diff->notes.items, diff->notes.count);
+    json_array(json, "causes");
+    write_causes(page, TREND_ADDED, &diff->added.causes);
+    write_causes(page, TREND_REMOVED, &diff->removed.causes);
+    json_end(json);
+    json_array(json, "modules");
+    write_changes(json, diff->added.changes, diff->added.count);
+    write_changes(json, diff->removed.changes, diff->removed.count);
+    write_changes(json, diff->modules.items, diff->modules.count);
+    json_end(json);
+    json_array(json, "packages");
+    write_changes(json, diff->packages.items, diff->packages.count);
+    json_end(json);
+    page_flame(page, "flameBefore", flame_of_nesting(diff->old->typical));
+    json_end(json);
+}

@@ -1,0 +1,91 @@
+#include "render/text/commands.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/table.h"
+#include "render/text/parts.h"
+
+enum {
+    DEFAULT_ROWS = 5
+};
+
+static const char *words_change(struct arena *arena, int64_t change_ns)
+{
+    return arena_printf(arena, "%+.1f ms", (double)change_ns / 1e6);
+}
+
+static void print_total(struct output *out, const struct change *total)
+{
+    static const enum style styles[] = {[VERDICT_UNKNOWN] = STYLE_HEADING,
+                                        [VERDICT_NOISE] = STYLE_HEADING,
+                                        [VERDICT_SLOWER] = STYLE_ERROR,
+                                        [VERDICT_FASTER] = STYLE_GOOD};
+    enum style style = styles[total->verdict];
+    const char *noise = words_time(&out->arena, total->old.noise_ns + total->new.noise_ns);
+    print(out, style, "%s", words_change(&out->arena, total->change_ns));
+    if (total->old.median_ns)
+        print(out, style, " (%+.0f%%)",
+              100.0 * (double)total->change_ns / (double)total->old.median_ns);
+    if (total->verdict == VERDICT_UNKNOWN)
+        print_line(out, STYLE_PLAIN,
+                   ", which may be noise: record both with 'run --repeat %d' or more to tell",
+                   LEAST_RUNS_FOR_NOISE);
+    else if (total->verdict == VERDICT_NOISE)
+        print_line(out, STYLE_PLAIN, ", which is within the noise of %s", noise);
+    else
+        print_line(out, STYLE_PLAIN, ": %s, by more than the noise of %s",
+                   verdict_names[total->verdict], noise);
+}
+
+static void print_side(struct output *out, const char *title, enum style style,
+                       const struct run_set *run_set, const struct one_sided *side, size_t rows)
+{
+    if (!side->count)
+        return;
+    print_newline(out);
+    print_line(out, style, "%s: %s, %s", title, words_count(&out->arena, side->count, "module"),
+               words_time(&out->arena, side->self_ns));
+    print_causes(out, run_set, &side->causes, rows);
+}
+
+static void print_changes(struct output *out, const struct diff *diff, const char *heading,
+                          const struct changes *changes, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "change"},
+                                      {.heading = "old"},
+                                      {.heading = "new"},
+                                      {heading, true, STYLE_NAME}}};
+    size_t notable = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        if (change_is_notable(diff, change) && notable++ < rows)
+            table_add(&table,
+                      (struct row){{words_change(arena, change->change_ns),
+                                    words_time(arena, change->old.median_ns),
+                                    words_time(arena, change->new.median_ns), change->name}});
+    }
+    if (notable)
+        print_newline(out);
+    table_print(out, &table, notable);
+}
+
+void print_diff(struct output *out, const struct diff *diff, size_t rows)
+{
+    rows = rows ? rows : DEFAULT_ROWS;
+    const struct run_set *sides[] = {diff->old, diff->new};
+    int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        print(out, STYLE_NAME, "%-*s", width, sides[i]->path);
+        print_line(out, STYLE_PLAIN, "  %s", words_run_set(&out->arena, sides[i]));
+    }
+    print_total(out, &diff->total);
+    if (!diff->added.count && !diff->removed.count)
+        print_line(out, STYLE_GOOD, "The same modules load in both.");
+    print_side(out, "Added", STYLE_ERROR, diff->new, &diff->added, rows);
+    print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
+    print_changes(out, diff, "self time of package", &diff->packages, rows);
+    print_changes(out, diff, "self time of module", &diff->modules, rows);
+    print_notes(out, &diff->notes);
+}

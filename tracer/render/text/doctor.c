@@ -1,0 +1,82 @@
+#include "render/text/commands.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_ROWS = 20,
+    WIDEST_LOCATION = 44
+};
+
+static void print_finding_lines(struct output *out, int indent, const struct finding_lines *lines,
+                                enum style style)
+{
+    int width = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        int length = (int)strlen(lines->items[i].location);
+        width = length > width && length <= WIDEST_LOCATION ? length : width;
+    }
+    for (size_t i = 0; i < lines->count; i++) {
+        const struct finding_line *item = &lines->items[i];
+        print(out, STYLE_PLAIN, "%*s", indent, "");
+        if (*item->location)
+            print(out, STYLE_NAME, "%-*s  ", width, item->location);
+        print_line(out, style, "%s", item->text);
+    }
+}
+
+static void print_finding(struct output *out, const struct finding *finding)
+{
+    static const enum style styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_HEADING,
+                                                      STYLE_DIM};
+    print(out, styles[finding->severity], "%s: %s", severity_names[finding->severity],
+          finding_kind_names[finding->kind]);
+    print_line(out, STYLE_HEADING, "%s%s", *finding->module ? "  " : "", finding->module);
+    print_wrapped(out, STYLE_PLAIN, "  ", finding->message);
+    print_finding_lines(out, 4, &finding->evidence, STYLE_PLAIN);
+    if (finding->fix)
+        print_wrapped(out, STYLE_PLAIN, "  Fix: ", finding->fix);
+    print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
+    if (finding->command)
+        print_line(out, STYLE_GOOD, "    $ %s", finding->command);
+}
+
+static void print_tally(struct output *out, const struct analysis *analysis,
+                        const struct findings *findings, bool all)
+{
+    const char *tally = NULL;
+    for (enum severity severity = 0; severity < SEVERITY_BENIGN; severity++) {
+        const char *words =
+            words_count(&out->arena, findings->counts[severity], severity_names[severity]);
+        if (findings->counts[severity])
+            tally = tally ? arena_printf(&out->arena, "%s, %s", tally, words) : words;
+    }
+    if (tally)
+        print(out, STYLE_HEADING, "%s.", tally);
+    else if (analysis_is_log(analysis))
+        print(out, STYLE_HEADING, "Nothing could be examined.");
+    else
+        print(out, STYLE_GOOD, "No problems found in %s.",
+              words_count(&out->arena, analysis->profile.loaded_count, "module"));
+    if (!all && findings->counts[SEVERITY_BENIGN])
+        print(out, STYLE_DIM, " --all adds %s.",
+              words_count(&out->arena, findings->counts[SEVERITY_BENIGN], "benign finding"));
+    print_newline(out);
+}
+
+void print_doctor(struct output *out, const struct analysis *analysis,
+                  const struct findings *findings, size_t count, size_t rows)
+{
+    rows = rows ? rows : DEFAULT_ROWS;
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct process *process = findings->items[i]->span->track->process;
+        print_finding(out, findings->items[i]);
+        if (analysis->profile.process_count > 1)
+            print_line(out, STYLE_DIM, "  Seen in process %lld: %s", (long long)process->pid,
+                       words_command_line(&out->arena, process));
+        print_newline(out);
+    }
+    if (count > rows)
+        print_line(out, STYLE_DIM, "... and %zu more; --top %zu shows them.", count - rows, count);
+    print_tally(out, analysis, findings, count == findings->count);
+    print_notes(out, &analysis->notes);
+}

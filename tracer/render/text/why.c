@@ -1,0 +1,137 @@
+#include "render/text/commands.h"
+
+#include "analysis/describe.h"
+#include "base/table.h"
+#include "render/text/parts.h"
+
+enum {
+    DEFAULT_ROWS = 50
+};
+
+static void print_outcome(struct output *out, const struct why_answer *answer)
+{
+    static const char *const outcomes[MODULE_STATE_COUNT] = {
+        [MODULE_UNSEEN] = "was not seen to load: other code put it in sys.modules",
+        [MODULE_NOT_FOUND] = "was not found",
+        [MODULE_PRELOADED] = "was loaded before tracing began",
+        [MODULE_RAISED] = "failed to load",
+        [MODULE_UNFINISHED] = "was still loading when the trace ended",
+        [MODULE_LOADED] = "was loaded"};
+    struct arena *arena = &out->arena;
+    const struct module *module = answer->module;
+    const struct args *args = module->span ? module->span->args : NULL;
+    print(out, STYLE_HEADING, "%s", module->name);
+    print(out, STYLE_PLAIN, " %s", outcomes[module->state]);
+    if (arg_text(args, KEY_ORIGIN))
+        print(out, STYLE_PLAIN, " (%s)", arg_text(args, KEY_ORIGIN));
+    print_newline(out);
+    if (module->span && arg_text(args, KEY_ERROR))
+        print_line(out, STYLE_ERROR, "%s",
+                   words_error(arena, module->span, arg_text(args, KEY_ERROR)));
+    if (module_ran(module))
+        print_line(out, STYLE_PLAIN, "It took %s itself and %s in total, and retains %s.",
+                   words_time(arena, module->self_ns), words_time(arena, module->total_ns),
+                   words_cost(arena, module->retained));
+    if (answer->with_submodules.time_ns > module->retained.time_ns)
+        print_line(out, STYLE_PLAIN, "Together with its submodules, it retains %s.",
+                   words_cost(arena, answer->with_submodules));
+}
+
+static struct row importer_row(struct arena *arena, const struct edge *edge)
+{
+    const char *running = edge->from->module ? edge->from->module->name : "the program";
+    if (edge->kind == EDGE_REFERENCE)
+        return (struct row){{running, "holds it, as an extension"}};
+    if (edge->kind == EDGE_DIRECT)
+        return (struct row){{running, process_is_log(edge->span->track->process)
+                                          ? "imports it"
+                                          : "runs it without an import"}};
+    bool elsewhere =
+        edge->from->module && edge->statement && !arg_is(edge->span->args, KEY_IMPORTER, running);
+    return (struct row){{place_of_span(arena, edge->span), words_statement(arena, edge->span),
+                         elsewhere ? arena_printf(arena, "while importing %s", running) : NULL}};
+}
+
+static void print_importers(struct output *out, const struct why_answer *answer, size_t rows)
+{
+    struct table table = {
+        .columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}, {NULL, true, STYLE_DIM}}};
+    const struct span *first = answer->module->span;
+    size_t others = 0, inside = 0;
+    for (size_t i = 0; i < answer->importer_count; i++) {
+        const struct edge *edge = answer->importers[i];
+        if (first && (edge->span == first || edge->span == first->parent))
+            continue;
+        if (why_is_inside(edge))
+            inside++;
+        else if (others++ < rows)
+            table_add(&table, importer_row(&out->arena, edge));
+    }
+    if (others)
+        print_heading(out, "%s", first ? "Also imported by" : "Imported by");
+    else if (analysis_has_hits(answer->analysis))
+        print_heading(out, "%s",
+                      !first   ? "Nothing imports it"
+                      : inside ? "Nothing else outside it imports it"
+                               : "Nothing else imports it");
+    table_print(out, &table, others);
+    if (inside && others)
+        print_line(out, STYLE_DIM, "  and %s in its own submodules",
+                   words_count(&out->arena, inside, "import"));
+}
+
+static void print_cuts(struct output *out, const struct why_answer *answer, size_t rows)
+{
+    for (size_t i = 0; i < answer->cuts.count; i++) {
+        const struct saving *cut = &answer->cuts.items[i];
+        print_newline(out);
+        print(out, STYLE_HEADING, "%s %s%s%s", i ? "Or" : "To drop it, remove or defer",
+              words_count(&out->arena, cut->statement_count, "statement"),
+              cut->own ? " of yours" : "", i ? ", closer to it" : "");
+        print_line(out, STYLE_GOOD, "  saves %s", words_cost(&out->arena, cut->saved));
+        print_statements(out, cut->statements, cut->statement_count, rows);
+    }
+    if (!answer->cuts.count && module_ran(answer->module) && !analysis_is_log(answer->analysis)) {
+        print_newline(out);
+        print_line(out, STYLE_PLAIN,
+                   "No set of up to %d statements drops it: Python, C code or a loader may run it.",
+                   WHY_MOST_STATEMENTS);
+    }
+}
+
+static void print_search(struct output *out, const struct why_answer *answer)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {
+        .columns = {{0}, {NULL, true, STYLE_NAME}, {.left_aligned = true}, {.left_aligned = true}}};
+    for (size_t i = 0; i < answer->finder_count; i++) {
+        const struct span *finder = answer->finders[i];
+        table_add(&table, (struct row){{
+                              arena_printf(arena, "%.0f us", (double)span_duration(finder) / 1000),
+                              arena_printf(arena, "%s%s",
+                                           finder->parent->category == CATEGORY_FINDER ? "  " : "",
+                                           finder->name),
+                              words_finder_outcome(finder),
+                              words_finder_entry(finder),
+                          }});
+    }
+    if (table.row_count)
+        print_heading(out, "The search");
+    table_print(out, &table, 0);
+}
+
+void print_why(struct output *out, const struct why_answer *answer, size_t rows)
+{
+    rows = rows ? rows : DEFAULT_ROWS;
+    const struct module *module = answer->module;
+    print_outcome(out, answer);
+    if (module->span) {
+        print_heading(out, "%s",
+                      module_is_loaded(module) ? "First loaded by" : "First asked for by");
+        print_chain(out, 2, module->span);
+    }
+    print_importers(out, answer, rows);
+    print_cuts(out, answer, rows);
+    print_search(out, answer);
+    print_notes(out, &answer->analysis->notes);
+}

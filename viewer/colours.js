@@ -1,0 +1,49 @@
+// Reads palette.css, for the canvas and for swatches.
+import { data } from "./data.js";
+import { el } from "./dom.js";
+
+/** @type {Map<string, {fill: string, ink: string}>} */
+const knownColours = new Map();
+
+/** @param {string} name */
+export function colourOf(name) {
+  let known = knownColours.get(name);
+  if (!known) {
+    const element = document.body.appendChild(el(`i.${name}`));
+    const { fill: colour, color: ink } = getComputedStyle(element);
+    knownColours.set(name, (known = { fill: colour, ink }));
+    element.remove();
+  }
+  return known;
+}
+
+/** @param {() => void} listener */
+export function watchTheme(listener) {
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+    knownColours.clear();
+    listener();
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {string} selector
+ */
+export function swatch(name, selector = "i.swatch") {
+  const element = el(selector);
+  element.style.backgroundColor = colourOf(name).fill;
+  return element;
+}
+
+/**
+ * @param {string[]} names
+ * @param {string} text
+ */
+export function legendEntry(names, text) {
+  const swatches = names.map((name) => swatch(name));
+  return el("span.entry", swatches, text);
+}
+
+export function unfinishedEntry() {
+  return data.inProgress.length > 0 && el("span.entry", el("i.swatch.striped"), "unfinished");
+}
