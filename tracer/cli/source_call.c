@@ -1,0 +1,146 @@
+#include "cli/source_call.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "base/words.h"
+
+/* Relative to this command: an install, `make stage`, and `pip install --target`. */
+#define PACKAGE_PATTERN                                                                            \
+    "/../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/importtrace/_source"
+
+/* As a package of its own: its parent would load the recorder, which suits one version only. */
+#define PROGRAM "import sys; sys.path.append(sys.argv[1]); from _source.main import main; main()"
+
+enum {
+    STATUS_NOT_FOUND = 127
+};
+
+static const char *first_match(struct arena *arena, const char *folder, const char *pattern)
+{
+    glob_t found = {0};
+    glob(arena_printf(arena, "%s%s", backslashed(arena, folder, "*?[]{}\\"), pattern), GLOB_BRACE,
+         NULL, &found);
+    const char *path = found.gl_pathc ? arena_printf(arena, "%s", found.gl_pathv[0]) : NULL;
+    globfree(&found);
+    return path;
+}
+
+/* "python3.14t", from the recorder's _importtrace.cpython-314t-x86_64-linux-gnu.so. */
+static const char *versioned_name(struct arena *arena, const char *package)
+{
+    const char *recorder = first_match(arena, package, "/../_importtrace.cpython-3*.so");
+    const char *minor = recorder ? text_after(basename(recorder), "_importtrace.cpython-3") : NULL;
+    return minor ? arena_printf(arena, "python3.%s", text_before(arena, minor, "-.")) : "python3";
+}
+
+static char *contents(struct arena *arena, int file)
+{
+    off_t size = lseek(file, 0, SEEK_END);
+    char *text = arena_array(arena, size > 0 ? (size_t)size + 1 : 1, 1);
+    if (size > 0 && pread(file, text, (size_t)size, 0) != size)
+        *text = '\0';
+    return text;
+}
+
+static const char *last_line(char *text)
+{
+    for (size_t length = strlen(text); length && text[length - 1] == '\n';)
+        text[--length] = '\0';
+    return strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text;
+}
+
+/* Gives the wait status, or -1 with errno. -I and -S keep out the working directory, the
+ * environment and every .pth file, ours included. */
+static int run(const char *python, const char *package, const int streams[3])
+{
+    const char *words[] = {python, "-I", "-S", "-Xutf8", "-c", PROGRAM, package, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 3; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    pid_t child;
+    errno = posix_spawnp(&child, python, &actions, NULL, (char *const *)words, environ);
+    int status = errno ? -1 : 0;
+    while (status == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    int error = errno;
+    posix_spawn_file_actions_destroy(&actions);
+    errno = error;
+    return status;
+}
+
+/* `absent` tells a missing interpreter, or a version manager's stub for one, from a failure. */
+static cJSON *ask(struct arena *arena, const char *python, const char *package, const char *request,
+                  const char **why, bool *absent)
+{
+    /* Files, since pipes would have to be fed and drained at once. */
+    int streams[3];
+    for (int i = 0; i < 3; i++)
+        streams[i] = memfd_create("importtrace", MFD_CLOEXEC);
+    bool ready = streams[2] >= 0 && pwrite(streams[0], request, strlen(request), 0) >= 0;
+    int status = ready ? run(python, package, streams) : -1;
+    *absent = status < 0 ? ready : WEXITSTATUS(status) == STATUS_NOT_FOUND;
+    cJSON *reply = status == 0 ? cJSON_Parse(contents(arena, streams[1])) : NULL;
+    if (status < 0)
+        *why = arena_printf(arena, "cannot run %s: %s", python, strerror(errno));
+    else if (WIFSIGNALED(status))
+        *why = arena_printf(arena, "%s was stopped while it read the source: %s", python,
+                            strsignal(WTERMSIG(status)));
+    else if (!reply)
+        *why = arena_printf(arena, "%s could not read the source: %s", python,
+                            last_line(contents(arena, streams[2])));
+    for (int i = 0; i < 3; i++)
+        close(streams[i]);
+    return reply;
+}
+
+/* An environment or prefix has its interpreter beside this command. After `pip install --user` or
+ * `--target` it is on PATH, whose relative entries could name a file of the project's. */
+static cJSON *ask_own(struct arena *arena, const char *folder, const char *package,
+                      const char *request, const char **why)
+{
+    const char *names[] = {versioned_name(arena, package), "python3"};
+    const char *path = getenv("PATH");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *rest = arena_printf(arena, "%s:%s:/usr/local/bin:/usr/bin", folder, path ? path : "");
+        for (const char *entry; (entry = strsep(&rest, ":"));) {
+            const char *python = arena_printf(arena, "%s/%s", entry, names[i]);
+            if (*entry != '/' || access(python, X_OK) != 0)
+                continue;
+            bool absent;
+            cJSON *reply = ask(arena, python, package, request, why, &absent);
+            if (!absent)
+                return reply;
+        }
+    }
+    *why = arena_printf(arena, "reading source needs %s, which is neither in %s nor on PATH",
+                        names[0], folder);
+    return NULL;
+}
+
+cJSON *source_call(struct arena *arena, const char *python, const cJSON *request, const char **why)
+{
+    char own[PATH_MAX];
+    const char *folder = realpath("/proc/self/exe", own) ? path_folder(arena, own) : NULL;
+    const char *found = folder ? first_match(arena, folder, PACKAGE_PATTERN) : NULL;
+    if (!found) {
+        *why = "this command is apart from its Python package, which it needs to read source";
+        return NULL;
+    }
+    const char *package = path_folder(arena, found);
+    char *text = memory_checked(cJSON_PrintUnformatted(request));
+    bool absent;
+    cJSON *reply = python ? ask(arena, python, package, text, why, &absent)
+                          : ask_own(arena, folder, package, text, why);
+    cJSON_free(text);
+    return reply;
+}

@@ -1,0 +1,162 @@
+"""The reasons to leave an import where it is. Each check raises a Refusal."""
+
+import ast
+import os
+import re
+import types
+
+from .module import Module, strings_in
+from .placement import holders_of
+from .project import Project, module_file
+from .readers import Readers
+from .scopes import Function, Use, dotted_name
+from .source_file import Refusal
+from .statements import Binding, absolute, is_within, prefixes
+
+SPECIAL = {"__all__", "__getattr__", "__dir__", "__path__", *vars(types.ModuleType("")), "__file__"}
+FOR_EFFECT = re.compile(
+    r"(?i)#.*(side.?effect|\bregist(er|ration)|monkey.?patch|must be (imported|first))"
+)
+
+
+class Hazards:
+    def __init__(self, module: Module, package: str, project: Project, readers: Readers) -> None:
+        self._module, self._package, self._project = module, package, project
+        self._readers, self._path = readers, os.path.realpath(module.file.path)
+
+    def check_statement(self, binding: Binding) -> None:
+        source, node = self._module.source, binding.node
+        if binding.module in ("__future__", "typing") or binding.alias.name == "TYPE_CHECKING":
+            raise Refusal("the compiler or type checkers need it at the top")
+        if getattr(node, "is_lazy", False):
+            raise Refusal("it is lazy already")
+        if not source.starts_line(node) or not source.ends_line(node):
+            raise Refusal("it shares its line with another statement")
+        above = node.lineno - 1
+        lines = [node.lineno, binding.alias.lineno, above * source.line(above).startswith("#")]
+        if any(FOR_EFFECT.search(source.line(line)) for line in lines):
+            raise Refusal("a comment says that it is there for its effect")
+
+    def check_name(self, binding: Binding) -> None:
+        """For a name that will no longer be a global from the start."""
+        name, text = binding.name, self._module.source.text
+        if reason := self._module.why_dynamic(binding):
+            raise Refusal(reason)
+        if name in SPECIAL or (name.startswith("__") and not name.endswith("__")):
+            raise Refusal(f"Python gives a meaning of its own to names like {name}")
+        if re.search(rf"#\s*type:(?!\s*ignore).*\b{name}\b", text):
+            raise Refusal(f"a type comment names {name}")
+        used, imported = rf"(>>>|\.\.\.) .*(?<![.\w]){name}\b", rf">>> .*import .*\b{name}\b"
+        if ">>>" in text and re.search(used, text):
+            for string in strings_in(self._module.tree):
+                if ">>>" in string and re.search(used, string) and not re.search(imported, string):
+                    raise Refusal(f"a doctest uses {name}")
+
+    def check_value(self, binding: Binding) -> None:
+        """A later import could see a later value."""
+        origin = absolute(binding.origin, self._package)
+        is_own = origin and self._project.find_module(origin, self._path)
+        if is_own and (place := self._readers.assigner(origin, binding.alias.name)):
+            raise Refusal(f"{place} changes {origin}.{binding.alias.name} after it is imported")
+
+    def check_use(self, use: Use) -> None:
+        """For a use that an import in its function is to serve."""
+        name, line, scope = use.dotted.partition(".")[0], use.node.lineno, use.context.scope
+        if not holders_of(use):
+            raise Refusal(f"{name} is used on line {line}, in a lambda that no function holds")
+        if any(function.name == "__del__" for function in scope.functions):
+            raise Refusal(f"__del__ uses {name} on line {line}, and cannot import at exit")
+        if isinstance(scope.node, ast.ClassDef) and name in scope.bound:
+            raise Refusal(f"the class that uses {name} on line {line} also binds it")
+        for function in scope.functions:
+            if name in self._module.names.scopes[function].bound:
+                raise Refusal(f"{function.name}() has a variable called {name}")
+        for call, context in self._module.names.calls:
+            if context.scope.node in scope.functions and dotted_name(call.func) == "locals":
+                raise Refusal(f"locals() on line {call.lineno} would gain {name}")
+
+    def check_annotation(self, use: Use) -> None:
+        """For a use that will be left without a value."""
+        annotation, reader = use.context.annotation, self._module.reader(use)
+        if annotation and not reader:
+            owner = annotation.owner
+            scope = self._module.names.scopes[owner] if isinstance(owner, Function) else None
+            qualified = (scope or annotation.scope).name
+            reader = self._readers.hint_reader(self._path, qualified) if qualified else ""
+        if reader:
+            raise Refusal(f"{reader} may read the annotation on line {use.node.lineno} at run time")
+
+    def check_submodules(self, binding: Binding, unloads: list[str], served: set[str]) -> None:
+        """Importing `a.b` also sets the attribute `b` of `a`, on which other code may count."""
+        module = absolute(binding.module, self._package)
+        loaded = set(prefixes(module))
+        member = f"{module}.{binding.alias.name}"
+        if binding.origin and (member in unloads or self._project.find_module(member, self._path)):
+            loaded.add(member)
+        gone = set(unloads)
+        loaded |= {name for name in gone if "." in name and name.rpartition(".")[0] not in gone}
+        for name in sorted(loaded):
+            parent, _, child = name.rpartition(".")
+            if self._module.is_package and parent == self._package:
+                self._check_child(binding, child)
+                if child in served:
+                    continue
+            elif self._parent_imports(parent, name):
+                continue
+            if place := self._readers.implier(name, self._path) or self._own_implier(binding, name):
+                raise Refusal(f"{place} reads {name} without importing it")
+
+    def _parent_imports(self, parent: str, name: str) -> bool:
+        file = self._project.find_module(parent, self._path)
+        return is_within(name, "os.path") or bool(
+            file and name in self._readers.references(file)["imported"]
+        )
+
+    def _own_implier(self, binding: Binding, name: str) -> str:
+        for other in self._module.bindings:
+            if other in self._module.siblings(binding) or other.origin:
+                continue
+            target = other.name if other.binds_parent else other.module
+            for use in self._module.uses(other):
+                dotted = target + use.dotted.removeprefix(other.name)
+                if is_within(dotted, name) and not is_within(other.module, name):
+                    return f"line {use.node.lineno}"
+        return ""
+
+    def _check_child(self, binding: Binding, child: str) -> None:
+        """In a package's `__init__`, that attribute is a global."""
+        names = self._module.names
+        if is_submodule(binding, child, self._package):
+            return
+        others = [other for other in self._module.bindings if other != binding]
+        if any(is_submodule(other, child, self._package) for other in others):
+            return
+        if child in names.top.bound:
+            raise Refusal(f"importing the submodule {child} later would replace the name {child}")
+        if uses := names.global_uses(child):
+            raise Refusal(f"line {uses[0].node.lineno} needs the submodule {child} that it loads")
+
+    def check_table(self, binding: Binding) -> None:
+        """For a name that `__getattr__` is to supply."""
+        name = binding.name
+        if binding.binds_parent:
+            raise Refusal(f"others use {name}, and a module __getattr__ cannot load its submodule")
+        if self._module.last_star:
+            self._check_stars(name)
+        beside = module_file(os.path.join(os.path.dirname(self._path), name))
+        if self._module.is_package and beside and not is_submodule(binding, name, self._package):
+            raise Refusal(f"importing the submodule {name} later would replace the name {name}")
+
+    def _check_stars(self, name: str) -> None:
+        for star in self._module.bindings:
+            if star.name == "*":
+                file = self._project.find_module(absolute(star.origin, self._package), self._path)
+                exported = Module(file).all_names if file else None
+                if exported is None or name in exported:
+                    raise Refusal(f"the `import *` on line {star.node.lineno} may bind {name} too")
+
+
+def is_submodule(binding: Binding, child: str, package: str) -> bool:
+    """Whether it is like `from . import child`."""
+    origin = absolute(binding.origin, package)
+    return origin == package and binding.alias.name == child == binding.name

@@ -1,0 +1,179 @@
+"""Writes import statements, with their comments, in the order that isort would leave them."""
+
+import ast
+import re
+from collections.abc import Iterable
+from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
+
+from .source_file import Change, Source, last_line
+from .statements import Binding, Import
+from .style import Style
+
+Natural = list[tuple[str, int]]
+
+
+class Member(NamedTuple):
+    name: str
+    asname: str | None = None
+    comment: str = ""
+    above: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return f"{self.name} as {self.asname}" if self.asname else self.name
+
+
+class Statement(NamedTuple):
+    origin: str  # "" for a plain import
+    members: tuple[Member, ...]
+    comment: str = ""
+    above: tuple[str, ...] = ()
+    exploded: bool = False  # one name a line, whatever the width
+    run: int = 0  # which of the file's unbroken runs of imports it came from
+    paragraph: int = 0  # and which of its groups between blank lines
+    keyword: str = ""
+
+    @property
+    def module(self) -> str:
+        return self.origin or self.members[0].name
+
+
+def read_statement(source: Source, node: Import) -> Statement:
+    """An import holds no strings, so every # on its lines begins a comment."""
+
+    def comment(line: int) -> str:
+        return "".join(source.line(line).partition("#")[1:]).rstrip()
+
+    members, done = [], node.lineno
+    for alias in node.names:
+        lines = range(done + 1, alias.lineno + 1)
+        notes = [comment(line) for line in lines] or [""]
+        members.append(Member(alias.name, alias.asname, notes[-1], (*filter(None, notes[:-1]),)))
+        done = max(done, alias.lineno)
+    others = map(comment, [node.lineno, *range(done + 1, last_line(node) + 1)])
+    start, end = source.span(node)
+    code = re.sub(r"#.*|\s", "", source.text[start:end])
+    return Statement(
+        Binding(node, node.names[0]).origin,
+        tuple(members),
+        "  ".join(filter(None, others)),
+        exploded=code.endswith(",)"),
+        keyword="lazy " if getattr(node, "is_lazy", False) else "",
+    )
+
+
+def write_statement(statement: Statement, indent: str, style: Style) -> list[str]:
+    def line(code: str, *comments: str) -> str:
+        return indent + "  ".join(filter(None, [code, *comments]))
+
+    members, above = statement.members, [line(comment) for comment in statement.above]
+    start = f"from {statement.origin} import" if statement.origin else "import"
+    start = statement.keyword + start
+    code = f"{start} {', '.join(member.text for member in members)}"
+    notes = [note for member in members for note in (*member.above, member.comment) if note]
+    # Formatters do not count a pragma in the width.
+    counted = re.sub(r"#\s*(noqa|type:|pyright:|pylint:).*", "", statement.comment)
+    fits = len(line(code, counted).expandtabs(4)) <= style.width and not notes
+    if not statement.origin or members[0].name == "*" or (fits and not statement.exploded):
+        return [*above, line(code, statement.comment, *notes)]
+    lines = [*above, line(f"{start} (", statement.comment)]
+    for member in members:
+        lines += [line(style.indent + comment) for comment in member.above]
+        lines.append(line(f"{style.indent}{member.text},", member.comment))
+    return [*lines, line(")")]
+
+
+def _natural(text: str) -> Natural:
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", text.lower())]
+
+
+def member_order(member: Member) -> tuple[int, Natural, str, str]:
+    """Constants, classes, then the rest."""
+    name = member.name
+    kind = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
+    return kind, _natural(name), name, member.asname or ""
+
+
+def _order(statement: Statement, style: Style) -> tuple[object, ...]:
+    module, is_from = statement.module, bool(statement.origin)
+    name = module.lstrip(".")
+    by_form = is_from and not style.project.has_setting("force-sort-within-sections")
+    place = style.section(module), by_form, len(name) - len(module), _natural(name), is_from
+    return *place, member_order(statement.members[0])
+
+
+def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
+    if not old.origin or (old.origin, old.keyword) != (new.origin, new.keyword):
+        return None
+    members = *old.members, *new.members
+    aliased = any(member.asname for member in members)
+    if aliased and not style.project.has_setting("combine-as-imports"):
+        return None
+    if style.one_name_a_line or new.above or old.members[0].name == "*":
+        return None
+    comment = "  ".join(dict.fromkeys(filter(None, [old.comment, new.comment])))
+    return old._replace(members=(*sorted(members, key=member_order),), comment=comment)
+
+
+def write_block(statements: list[Statement], indent: str, style: Style) -> list[str]:
+    """If they stood together, they keep their order and groups, which suit the project's isort."""
+    if len({statement.run for statement in statements}) > 1:
+        statements = sorted(statements, key=lambda statement: _order(statement, style))
+        statements = [s._replace(paragraph=style.section(s.module)) for s in statements]
+    lines: list[str] = []
+    previous = None
+    for _, group in groupby(statements, key=lambda statement: (statement.origin, statement.module)):
+        for statement in sorted(group, key=lambda statement: member_order(statement.members[0])):
+            if lines and (statement.paragraph != previous or statement.above):
+                lines.append("")
+            lines += write_statement(statement, indent, style)
+            previous = statement.paragraph
+    return lines
+
+
+def import_run(source: Source, body: list[ast.stmt]) -> list[Import]:
+    """The imports, each on lines of its own, with which the statements begin."""
+    alone = takewhile(
+        lambda node: (
+            isinstance(node, Import) and source.starts_line(node) and source.ends_line(node)
+        ),
+        body,
+    )
+    return [node for node in alone if isinstance(node, Import)]
+
+
+def merge_into(
+    source: Source, run: list[Import], statements: Iterable[Statement], style: Style
+) -> Change:
+    """Adds statements to a run of imports, and leaves its lines alone where it can."""
+    indent = source.indent(run[0].lineno)
+    # Each item has the lines that stand above it, or None if they are to be worked out.
+    items: list[tuple[Statement, list[str] | None, list[str]]] = []
+    for previous, node in zip([None, *run], run, strict=False):
+        start = last_line(previous) + 1 if previous else node.lineno
+        top = source.top_line(node, previous) if previous else start
+        gap = [source.line(number) for number in range(start, top)]
+        text = [source.line(number) for number in range(top, last_line(node) + 1)]
+        items.append((read_statement(source, node), gap, text))
+    for new in statements:
+        for index, (old, old_gap, text) in enumerate(items):
+            if joined := _joined(old, new, style):
+                notes = takewhile(lambda line: line.lstrip().startswith("#"), text)
+                lines = write_statement(joined._replace(above=()), indent, style)
+                items[index] = joined, old_gap, [*notes, *lines]
+                break
+        else:
+            later = (
+                i for i, item in enumerate(items) if _order(item[0], style) > _order(new, style)
+            )
+            index = next(later, len(items))
+            items.insert(index, (new, None, write_statement(new, indent, style)))
+            if index + 1 < len(items) and not "".join(items[index + 1][1] or "").strip():
+                items[index + 1] = items[index + 1][0], None, items[index + 1][2]
+    result = list(items[0][2])
+    for (before, _, _), (statement, kept_gap, text) in pairwise(items):
+        apart = style.section(before.module) != style.section(statement.module)
+        apart = apart or text[0].lstrip().startswith("#")
+        result += [*([""] * apart if kept_gap is None else kept_gap), *text]
+    return source.replace_lines(run[0].lineno, last_line(run[-1]) + 1, result)

@@ -1,0 +1,29 @@
+"""Answers one JSON request from standard input.
+
+| request | module | for |
+| --- | --- | --- |
+| uses | uses.py | when the names of an import statement are used |
+| edit | edit.py | deferring imports |
+| mend | mend.py | the doctor's fixes |
+| compile | bytecode.py | running edited source without writing it |
+
+Strings are raw bytes in both directions, so paths and source need not be UTF-8.
+"""
+
+import gc
+import json
+import sys
+from importlib import import_module
+
+MODULES = {"uses": "uses", "edit": "edit", "mend": "mend", "compile": "bytecode"}
+
+
+def main() -> None:
+    # Syntax trees are large and live to the end: collecting would only walk them again and again.
+    gc.disable()
+    request = json.loads(sys.stdin.buffer.read().decode("utf-8", "surrogateescape"))
+    if request.get("request") not in MODULES:
+        sys.exit(f"unknown request {request.get('request')!r}")
+    reply = import_module(f".{MODULES[request['request']]}", __package__).answer(request)
+    text = json.dumps(reply, ensure_ascii=False)
+    sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape") + b"\n")

@@ -1,0 +1,181 @@
+"""What one module does with the names that it imports."""
+
+import ast
+import os
+from functools import cached_property
+
+from .annotations import AnnotationReaders
+from .scopes import Function, Names, Use, dotted_name, last_name
+from .source_file import SourceFile
+from .statements import Binding, bindings_of, imports_in, is_within
+
+# The names of what module_getattr.py writes.
+TABLE, HELPER = "_LAZY_IMPORTS", "_lazy_import"
+
+
+def strings_in(node: ast.AST) -> list[str]:
+    constants = (inner.value for inner in ast.walk(node) if isinstance(inner, ast.Constant))
+    return [value for value in constants if isinstance(value, str)]
+
+
+def assignment_to(name: str, body: list[ast.stmt]) -> ast.Assign | ast.AnnAssign | None:
+    for node in body:
+        if isinstance(node, ast.Assign) and dotted_name(node.targets[0]) == name:
+            return node
+        if isinstance(node, ast.AnnAssign) and dotted_name(node.target) == name:
+            return node
+    return None
+
+
+class Module:
+    def __init__(self, path: str, script: bool = False, lazy_annotations: bool = False) -> None:
+        self.file = SourceFile(path)
+        self.source = self.file.source
+        self.tree = self.source.tree
+        self.is_package = os.path.basename(path) == "__init__.py"
+        self.is_script = script or os.path.basename(path) == "__main__.py"
+        self.bindings = [binding for node in self.tree.body for binding in bindings_of(node)]
+        self.lazy_annotations = lazy_annotations or any(
+            binding.text == "from __future__ import annotations" for binding in self.bindings
+        )
+        self.names = Names(self.tree, self.lazy_annotations)
+        self.annotation_readers = AnnotationReaders(self.source.text, self.names)
+
+    def siblings(self, binding: Binding) -> list[Binding]:
+        """It, and the others that bind the same package: `import a.b` and `import a.c`."""
+        if binding.origin or binding.alias.asname:
+            return [binding]
+        plain = (other for other in self.bindings if not other.origin and not other.alias.asname)
+        return [other for other in plain if other.name == binding.name] or [binding]
+
+    def uses(self, binding: Binding) -> list[Use]:
+        siblings = [sibling.module for sibling in self.siblings(binding)]
+
+        def needs(use: Use) -> bool:
+            matches = [module for module in siblings if is_within(use.dotted, module)]
+            return not matches or max(matches, key=len) == binding.module
+
+        return [use for use in self.names.global_uses(binding.name) if needs(use)]
+
+    def runs_at_import(self, use: Use) -> bool:
+        context = use.context
+        spared = context.main_block and not self.is_script
+        return context.evaluated and not context.scope.runs_later and not spared
+
+    def reader(self, use: Use) -> str:
+        """What may read, at run time, the annotation that the use is in."""
+        annotation = use.context.annotation
+        return self.annotation_readers.reader(annotation) if annotation else ""
+
+    def is_quotable(self, use: Use) -> bool:
+        annotation = use.context.annotation
+        return bool(annotation and not self.reader(use))
+
+    @cached_property
+    def all_names(self) -> set[str] | None:
+        """The strings in whatever builds `__all__`, or None if there is none."""
+        if "__all__" not in self.names.top.bound:
+            return None
+        found: set[str] = set()
+        pending = list(self.tree.body)
+        for node in pending:
+            if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
+                pending += ast.iter_child_nodes(node)  # type: ignore[arg-type]
+            elif isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr) and any(
+                last_name(inner) == "__all__" for inner in ast.walk(node)
+            ):
+                found.update(strings_in(node))
+        return found
+
+    def is_exported(self, binding: Binding) -> bool:
+        if binding.name in (self.all_names or ()) or binding.alias.asname == binding.alias.name:
+            return True
+        # A package often imports a whole module only so that it registers something.
+        if not self.is_package or not binding.origin.strip("."):
+            return False
+        folder = os.path.dirname(os.path.abspath(self.file.path))
+        own = binding.origin.startswith(".") or binding.origin.split(".")[0] in folder.split(os.sep)
+        if own and os.path.exists(f"{folder}/{binding.alias.name}.py") and not self.uses(binding):
+            return not binding.origin.endswith(os.path.basename(folder))
+        public = own and self.all_names is None and not binding.name.startswith("_")
+        return public or not self.uses(binding)
+
+    def why_dynamic(self, binding: Binding) -> str:
+        """Why the name may not be what the statement bound, or may be read unseen; or ""."""
+        name = binding.name
+        if name in self.names.declared_global:
+            return f"line {self.names.declared_global[name]} declares {name} global"
+        lines = list(self.names.top.bound.get(name, []))
+        for line in {
+            sibling.text: sibling.node.lineno for sibling in self.siblings(binding)
+        }.values():
+            if line in lines:
+                lines.remove(line)
+        if lines:
+            return f"line {min(lines)} also binds or deletes {name}"
+        if self.last_star > binding.node.lineno:
+            return f"the `import *` on line {self.last_star} may replace {name}"
+        for line, reader, key in self.reflection:
+            if key in (name, None):
+                return f"line {line} can reach {name} through {reader}"
+        return ""
+
+    @cached_property
+    def last_star(self) -> int:
+        stars = (node for node, _ in imports_in(self.tree) if node.names[0].name == "*")
+        return max((node.lineno for node in stars), default=0)
+
+    @cached_property
+    def reflection(self) -> list[tuple[int, str, object]]:
+        """Where globals are read by name: the line, the means, and the name or None for any."""
+        found: dict[ast.AST, tuple[int, str, object]] = {}
+        harmless = {"__dir__", *([HELPER, "__getattr__"] if HELPER in self.names.top.bound else [])}
+        for call, context in self.names.calls:
+            name = dotted_name(call.func)
+            at_top = context.scope is self.names.top and name in ("locals", "vars", "dir")
+            reads = len(call.args) == 1 if name in ("eval", "exec") else not call.args
+            reads = reads and context.scope.name not in harmless
+            if reads and (at_top or name in ("globals", "eval", "exec")):
+                found[call] = call.lineno, f"{name}()", None
+        if not found and "modules[__name__]" not in self.source.text:
+            return []
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Attribute) and node.attr in ("update", "setdefault"):
+                found.pop(node.value, None)
+            elif isinstance(node, ast.Subscript) and node.value in found:
+                line, reader, _ = found.pop(node.value)
+                if isinstance(node.slice, ast.Constant) or isinstance(node.ctx, ast.Load):
+                    key = node.slice.value if isinstance(node.slice, ast.Constant) else None
+                    found[node] = line, reader, key
+            elif isinstance(node, ast.Subscript) and dotted_name(node.slice) == "__name__":
+                found[node] = node.lineno, "sys.modules[__name__]", None
+        return sorted(found.values(), key=lambda item: item[0])
+
+    def called_at_import(self, certainly: bool) -> set[ast.AST]:
+        """The top-level functions that the body calls by name, directly or through each other."""
+        functions = [node for node in self.tree.body if isinstance(node, ast.FunctionDef)]
+        calls = {f: [u for u in self.names.global_uses(f.name) if u.called] for f in functions}
+        called: set[ast.AST] = set()
+
+        def runs(use: Use) -> bool:
+            if certainly and not self.is_certain(use):
+                return False
+            return self.runs_at_import(use) or use.context.scope.node in called
+
+        while more := {f for f in functions if f not in called and any(map(runs, calls[f]))}:
+            called |= more
+        return called
+
+    def is_certain(self, use: Use) -> bool:
+        """Whether the use is reached whenever its function, or the module, runs."""
+        context, function = use.context, use.context.scope.node
+        if context.conditional or not context.evaluated:
+            return False
+        if not isinstance(function, Function):
+            return True
+        # A command's main function leaves early for --help.
+        return function.name not in ("main", "cli") and not any(
+            isinstance(node, ast.Yield | ast.YieldFrom)
+            or (isinstance(node, ast.Return) and (node.end_lineno or 0) < use.node.lineno)
+            for node in ast.walk(function)
+        )

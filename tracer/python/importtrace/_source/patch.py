@@ -1,0 +1,44 @@
+"""Edited files as a reply, with a unified diff for `patch -p1` and `git apply`."""
+
+import difflib
+import io
+import os
+
+from .source_file import Json, SourceFile
+
+CONTEXT = 3
+
+
+def _label(path: bytes) -> bytes:
+    """Spelled as git does, which patch reads too."""
+    if not any(byte < 32 or byte in b'"\\' for byte in path):
+        return path + b"\t" * (b" " in path)
+    escaped = (b"\\%03o" % byte if byte < 32 or byte in b'"\\' else bytes([byte]) for byte in path)
+    return b'"' + b"".join(escaped) + b'"'
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def unified_diff(path: str, old: bytes, new: bytes) -> bytes:
+    # Only a line feed ends a line here, as for patch.
+    before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
+    labels = _label(b"a/" + os.fsencode(path)), _label(b"b/" + os.fsencode(path))
+    lines = difflib.diff_bytes(difflib.unified_diff, before, after, *labels, n=CONTEXT)
+    unended = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+
+
+def file_reply(file: SourceFile, path: str, new: bytes) -> Json:
+    return {
+        "file": os.path.abspath(file.path),
+        "path": path,
+        "source": _text(new),
+        "diff": _text(unified_diff(path, file.data, new)),
+    }
+
+
+def files_reply(files: list[Json]) -> Json:
+    files = sorted(files, key=lambda file: file["path"])
+    return {"files": files, "diff": "".join(file["diff"] for file in files)}

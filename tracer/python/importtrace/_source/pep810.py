@@ -1,0 +1,71 @@
+"""Marks imports as lazy (PEP 810): by the keyword, or by a list that older versions ignore."""
+
+import ast
+
+from .import_text import read_statement, write_statement
+from .module import Module, assignment_to, strings_in
+from .source_file import Change, Refusal, Source, last_line
+from .statements import Binding, Import, bindings_of
+from .style import Style
+
+LIST = "__lazy_modules__"
+
+
+def listed_modules(module: Module) -> list[str]:
+    found = assignment_to(LIST, module.tree.body)
+    return strings_in(found.value) if found and found.value else []
+
+
+def check_list(module: Module, binding: Binding) -> None:
+    """The list names modules, not statements, so it reaches every import of that module."""
+    found = assignment_to(LIST, module.tree.body)
+    if LIST in module.names.top.bound:
+        items = getattr(found and found.value, "elts", [None])
+        plain = found and all(isinstance(item, ast.Constant) for item in items)
+        if not found or not plain or "#" in module.source.text[slice(*module.source.span(found))]:
+            raise Refusal(f"{LIST} is not a plain list of names")
+        if found.lineno > binding.node.lineno:
+            raise Refusal(f"{LIST} is set only after the import")
+    for other in module.bindings:
+        unused = not module.uses(other) and not module.is_exported(other)
+        if other.module == binding.module and unused and other.node is not binding.node:
+            raise Refusal(f"{LIST} would also defer line {other.node.lineno}, which nothing uses")
+
+
+def add_keywords(source: Source, bindings: list[Binding], style: Style) -> Source:
+    changes = []
+    for node in dict.fromkeys(binding.node for binding in bindings):
+        whole = read_statement(source, node)
+        chosen = [binding in bindings for binding in bindings_of(node)]
+        fits = len(source.line(node.lineno).partition("#")[0].rstrip()) + 5 <= style.width
+        if all(chosen) and fits:
+            changes.append(Change(source.span(node)[0], source.span(node)[0], "lazy "))
+            continue
+        pairs = list(zip(whole.members, chosen, strict=True))
+        eager = whole._replace(members=(*(member for member, lazy in pairs if not lazy),))
+        lazy = whole._replace(members=(*(member for member, lazy in pairs if lazy),))
+        lines = write_statement(eager, "", style) if eager.members else []
+        lines += write_statement(lazy._replace(keyword="lazy "), "", style)
+        changes.append(source.replace_lines(node.lineno, last_line(node) + 1, lines))
+    return source.changed(changes)
+
+
+def add_to_list(module: Module, names: list[str], style: Style) -> Source:
+    source, body = module.source, module.tree.body
+    items = [style.quote + name + style.quote for name in sorted({*names, *listed_modules(module)})]
+    lines = [f"{LIST} = [{', '.join(items)}]"]
+    if len(lines[0]) > style.width:
+        lines = [f"{LIST} = [", *(f"{style.indent}{item}," for item in items), "]"]
+    found = assignment_to(LIST, body)
+    if found and found.value:
+        text = source.newline.join(lines).removeprefix(f"{LIST} = ")
+        return source.changed([Change(*source.span(found.value), text)])
+    index = next(
+        index
+        for index, node in enumerate(body)
+        if isinstance(node, Import) and getattr(node, "module", "") != "__future__"
+    )
+    top = source.top_line(body[index], body[index - 1] if index else None)
+    top = body[index].lineno if top == 1 else top
+    above = [""] if index and not source.is_blank(top - 1) else []
+    return source.changed([source.insert_lines(top, [*above, *lines, ""])])

@@ -1,0 +1,123 @@
+"""The dotted names by which one file reaches into other modules."""
+
+import ast
+import re
+
+from .scopes import dotted_name, last_name
+from .source_file import Refusal, parse
+from .statements import absolute, bindings_of, imports_in, is_within, prefixes
+
+# For each kind, the line of each name:
+#   read      an attribute that is imported, read, set or patched; "*.x" if only the end is known
+#   implied   a dotted name that is reached as an attribute, and that the file never imports
+#   imported  a module that the file imports
+#   star      a module from which it imports everything
+#   word      where it has `import *`, each name that it mentions
+#   hinted    an object whose annotations it reads
+#   assigned  an attribute that it sets, or a global of its own that a function sets
+References = dict[str, dict[str, int]]
+KINDS = "read", "implied", "imported", "star", "word", "hinted", "assigned"
+
+DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
+HINT_READERS = {"get_type_hints", "get_annotations", "signature"}
+
+
+def references_in_text(text: str) -> References:
+    """For configuration, such as entry points, and for source that cannot be parsed."""
+    found: References = {kind: {} for kind in KINDS}
+    for number, line in enumerate(text.splitlines(), 1):
+        for dotted in DOTTED.findall(line):
+            found["read"].update(dict.fromkeys(prefixes(dotted.replace(":", ".")), number))
+    return found
+
+
+def references_in(data: bytes, module: str, package: str) -> References:
+    try:
+        return _Finder(parse(data), module, package).found
+    except Refusal:
+        text = data.decode(errors="replace")
+        found = references_in_text(text)
+        found["read"].update({f"*.{word}": 1 for word in re.findall(r"\w+", text)})
+        return found
+
+
+class _Finder:
+    """Scopes are ignored: a reader too many costs only a plainer edit."""
+
+    def __init__(self, tree: ast.Module, module: str, package: str) -> None:
+        self.found: References = {kind: {} for kind in KINDS}
+        self._module = module
+        self._aliases: dict[str, set[str]] = {}
+        for statement, _ in imports_in(tree):
+            self._import(statement, package)
+        nodes = list(ast.walk(tree))
+        for node in nodes:
+            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+                self._aliases.setdefault(node.targets[0].id, set()).update(self._named(node.value))
+        for node in nodes:
+            self._visit(node)
+
+    def _add(self, kind: str, names: list[str], line: int) -> None:
+        for name in names:
+            self.found[kind][name] = min(line, self.found[kind].get(name, line))
+
+    def _import(self, node: ast.Import | ast.ImportFrom, package: str) -> None:
+        for binding in bindings_of(node):
+            target = absolute(binding.module, package)
+            if binding.name == "*":
+                self._add("star", [target], node.lineno)
+            elif binding.origin:
+                is_own = target == self._module
+                target = f"{target}.{binding.alias.name}".lstrip(".")
+                self._add("read", [] if is_own else [target], node.lineno)
+            self._add("imported", prefixes(target), node.lineno)
+            bound = binding.name if binding.binds_parent else target
+            self._aliases.setdefault(binding.name, set()).add(bound)
+
+    def _named(self, node: ast.expr) -> list[str]:
+        """The dotted names that an expression may stand for."""
+        if isinstance(node, ast.Call) and node.args and "import" in last_name(node.func):
+            node = node.args[0]
+        elif isinstance(node, ast.Subscript) and last_name(node.value) == "modules":
+            node = node.slice
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return [node.value] if re.fullmatch(r"[\w.]+", node.value) else []
+        if isinstance(node, ast.Attribute):
+            return [f"{name}.{node.attr}" for name in self._named(node.value)]
+        return sorted(self._aliases.get(dotted_name(node), ()))
+
+    def _visit(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Attribute):
+            names = self._named(node)
+            self._add("read", names, node.lineno)
+            imported = self.found["imported"]
+            implied = [n for n in names if n not in imported and not is_within(n, "os.path")]
+            self._add("implied", implied, node.lineno)
+            if isinstance(node.ctx, ast.Store):
+                self._add("assigned", names, node.lineno)
+            if node.attr == "__annotations__":
+                self._add("hinted", self._named(node.value), node.lineno)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            # The second is the end of f"{MODULE}.requests.get".
+            if DOTTED.fullmatch(node.value):
+                self._add("read", prefixes(node.value.replace(":", ".")), node.lineno)
+            elif re.fullmatch(r"(%s|\{\w*\})?(\.\w+)+", node.value):
+                self._add("read", [f"*.{part}" for part in node.value.split(".")[1:]], node.lineno)
+        elif isinstance(node, ast.Call) and node.args:
+            self._visit_call(node)
+        elif isinstance(node, ast.Global):
+            self._add("assigned", [f"{self._module}.{name}" for name in node.names], node.lineno)
+        elif isinstance(node, ast.Name) and self.found["star"]:
+            self._add("word", [node.id], node.lineno)
+
+    def _visit_call(self, node: ast.Call) -> None:
+        """As in patch.object(cart, "requests") and patch.multiple("shop.cart", requests=...)."""
+        owners, function = self._named(node.args[0]), last_name(node.func)
+        if function in HINT_READERS:
+            self._add("hinted", owners, node.lineno)
+        values = [*node.args[1:2], *(keyword.value for keyword in node.keywords)]
+        words = [value.value for value in values if isinstance(value, ast.Constant)]
+        if function == "multiple":
+            words += [keyword.arg for keyword in node.keywords]
+        names = [f"{owner}.{word}" for owner in owners for word in words if isinstance(word, str)]
+        self._add("read", names, node.lineno)

@@ -1,0 +1,59 @@
+"""How the file is written, so that new lines look like the old."""
+
+import ast
+import re
+import sys
+from collections import Counter
+from functools import cached_property
+
+from .project import Project
+from .source_file import Source
+
+
+class Style:
+    def __init__(self, project: Project, path: str, source: Source) -> None:
+        self.project, self._path, self._source = project, path, source
+        self.width = project.line_length
+
+    @cached_property
+    def indent(self) -> str:
+        for node in self._source.tree.body:
+            body: list[ast.stmt] = getattr(node, "body", [])
+            if body and self._source.starts_line(body[0]):
+                return self._source.indent(body[0].lineno)
+        return "    "
+
+    @cached_property
+    def quote(self) -> str:
+        code = re.sub(r'(?s)""".*?"""|\'\'\'.*?\'\'\'', "", self._source.text)
+        counts = Counter(found[0] for found in re.findall(r"""#.*|"[^"\n]*"|'[^'\n]*'""", code))
+        return "'" if counts["'"] > counts['"'] else '"'
+
+    @cached_property
+    def one_name_a_line(self) -> bool:
+        return self.project.has_setting("force-single-line")
+
+    def section(self, module: str) -> int:
+        """isort's: the future, the standard library, third parties, the project, relative."""
+        top = module.partition(".")[0]
+        if not top:
+            return 4
+        if top in sys.stdlib_module_names:
+            return int(top != "__future__")
+        return 3 if self.project.find_module(top, self._path) else 2
+
+    def comment(self, comment: str, add: str = "", drop: str = "") -> str:
+        """A comment for a moved line, where ruff's rule `add` begins to apply and `drop` ends."""
+        found = re.search(r"#\s*noqa\b(?::\s*([A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*))?", comment)
+        if found and not found[1]:
+            return comment
+        old = re.findall(r"\w+", found[1]) if found else []
+        new = [rule for rule in old if rule != drop or not self.project.selects("RUF100")]
+        new += [add] if add and add not in new and self.project.selects(add) else []
+        if new == old:
+            return comment
+        noqa = f"# noqa: {', '.join(new)}" if new else ""
+        if not found:
+            return f"{comment}  {noqa}".strip()
+        text = (comment[: found.start()] + noqa + comment[found.end() :]).strip()
+        return f"# {text.lstrip('- ')}" if text and not text.startswith("#") else text
