@@ -25,6 +25,7 @@
     X(STARTUP, "startup")                                                                          \
     X(EFFECT, "effect")                                                                            \
     X(LAZY, "lazy")                                                                                \
+    X(REGISTERED, "registered")                                                                    \
     X(REPEAT, "repeat")                                                                            \
     X(SYSCALL, "syscall")
 
@@ -34,6 +35,7 @@
     X(PATH, "importtrace_path")                                                                    \
     X(NOTE, "importtrace_note")                                                                    \
     X(UNCAUGHT, "importtrace_uncaught")                                                            \
+    X(FORK, "importtrace_fork")                                                                    \
     X(END, "importtrace_end")                                                                      \
     X(THREAD_NAME, "thread_name")                                                                  \
     X(PROCESS_NAME, "process_name")
@@ -41,6 +43,7 @@
 /* The members of `args`: KEY_ALSO and so on. After the name comes each type that the key has (TEXT,
  * NUMBER, FLAG or LIST), with the categories and metadata events that carry it so. */
 #define TRACE_KEYS(X)                                                                              \
+    X(ALIAS_OF, "alias_of", TEXT(REGISTERED))                                                      \
     X(ALREADY_LOADED, "already_loaded", FLAG(LAZY))                                                \
     X(ALSO, "also", LIST(FINDER))                                                                  \
     X(ARGV, "argv", LIST(HEADER))                                                                  \
@@ -48,6 +51,7 @@
     X(BASE, "base", TEXT(RESOLVE))                                                                 \
     X(BYTECODE, "bytecode", TEXT(MODULE))                                                          \
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
+    X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
     X(COST_US, "cost_us", NUMBER(NOTE))                                                            \
     X(COUNT, "count", NUMBER(REPEAT, NOTE))                                                        \
@@ -58,7 +62,7 @@
     X(DECLARED_LINE, "declared_line", NUMBER(IMPORT))                                              \
     X(DURING, "during", TEXT(REPEAT))                                                              \
     X(ENTRY, "entry", TEXT(FINDER))                                                                \
-    X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT))                              \
+    X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPEAT))                      \
     X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT))                                  \
     X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
     X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
@@ -66,15 +70,19 @@
     X(FILE, "file", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                            \
     X(FORKED, "forked", FLAG(HEADER))                                                              \
     X(FORMAT, "format", NUMBER(HEADER))                                                            \
+    X(FOR_COMPILER, "for_compiler", FLAG(IMPORT))                                                  \
     X(FOUND, "found", FLAG(FINDER))                                                                \
     X(FREE_THREADED, "free_threaded", FLAG(HEADER))                                                \
     X(FROMLIST, "fromlist", LIST(IMPORT, LAZY))                                                    \
     X(FUNCTION, "function", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                    \
     X(GENERATION, "generation", NUMBER(GC))                                                        \
     X(HITS, "hits", TEXT(HEADER))                                                                  \
+    X(HOLDER, "holder", NUMBER(LOCK))                                                              \
+    X(HOST_PID, "host_pid", NUMBER(HEADER))                                                        \
+    X(IDENTITY, "identity", TEXT(HEADER))                                                          \
     X(IMPORTER, "importer", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                    \
     X(INHERITED, "inherited", FLAG(ANY_SPAN))                                                      \
-    X(INTERPRETER, "interpreter", NUMBER(IMPORT, MODULE))                                          \
+    X(INTERPRETER, "interpreter", NUMBER(IMPORT, MODULE, REGISTERED))                              \
     X(KIND, "kind", TEXT(MODULE, EFFECT, NOTE))                                                    \
     X(LEGACY, "legacy", FLAG(FINDER))                                                              \
     X(LEVEL, "level", NUMBER(IMPORT, RESOLVE, LAZY))                                               \
@@ -86,26 +94,34 @@
     X(MISSING, "missing", LIST(IMPORT))                                                            \
     X(MODULE, "module", TEXT(FINDER, LOADER))                                                      \
     X(NAME, "name", TEXT(THREAD_NAME, PROCESS_NAME))                                               \
-    X(ORIGIN, "origin", TEXT(MODULE))                                                              \
+    X(NAMESPACE_PID, "namespace_pid", NUMBER(HEADER))                                              \
+    X(ORIGIN, "origin", TEXT(MODULE, REGISTERED))                                                  \
     X(PACKAGE, "package", TEXT(RESOLVE), FLAG(MODULE))                                             \
+    X(PARENT_IDENTITY, "parent_identity", TEXT(HEADER))                                            \
     X(PARENT_PID, "parent_pid", NUMBER(HEADER))                                                    \
     X(PARTIAL, "partial", FLAG(IMPORT))                                                            \
     X(PATH, "path", TEXT(LOADER, STARTUP, SYSCALL), LIST(PATH))                                    \
     X(PORTION, "portion", FLAG(FINDER))                                                            \
     X(PRELOADED, "preloaded", LIST(HEADER))                                                        \
     X(PYTHON, "python", TEXT(HEADER))                                                              \
+    X(RAN, "ran", FLAG(REPEAT))                                                                    \
     X(REASON, "reason", TEXT(RESOLVE, END))                                                        \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
+    X(REGISTERED_BY, "registered_by", TEXT(REGISTERED))                                            \
     X(RESULT, "result", TEXT(IMPORT, RESOLVE, MODULE), NUMBER(SYSCALL))                            \
     X(ROLE, "role", TEXT(FINDER))                                                                  \
+    X(RUNS_PYTHON, "runs_python", FLAG(END))                                                       \
+    X(SEARCH_ONLY, "search_only", FLAG(REPEAT))                                                    \
     X(SOURCE, "source", TEXT(RESOLVE))                                                             \
     X(START_TIME, "start_time", NUMBER(HEADER))                                                    \
     X(STDLIB, "stdlib", TEXT(HEADER))                                                              \
     X(STDLIB_MODULES, "stdlib_modules", LIST(HEADER))                                              \
     X(STEP, "step", TEXT(MODULE))                                                                  \
     X(SUBMODULES, "submodules", LIST(IMPORT))                                                      \
-    X(TARGET, "target", TEXT(EFFECT))                                                              \
+    X(TARGET, "target", TEXT(EFFECT, END))                                                         \
+    X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
+    X(UNTIMED_US, "untimed_us", NUMBER(REGISTERED))                                                \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \
     X(WRITTEN, "written", TEXT(IMPORT, LAZY))
@@ -125,6 +141,7 @@
     X(NOTE_LOST_EVENTS, "lost-events")                                                             \
     X(NOTE_GOVERNOR, "governor")                                                                   \
     X(NOTE_PROBE_COST, "probe-cost")                                                               \
+    X(NOTE_LOST_CHILD, "lost-child")                                                               \
     X(NOTE_BLIND_SPOT, "blind-spot")                                                               \
     /* `reason` of the end */                                                                      \
     X(END_EXIT, "exit")                                                                            \
