@@ -2,17 +2,24 @@
 
 import ast
 import builtins
-import collections.abc
 import re
 
+from .definitions import Definitions
 from .scopes import Annotation, Function, Names, dotted_name, last_name
+from .source_file import SourceFile
 
-READERS = r"\b(get_type_hints|get_annotations|__annotations__|eval_str|beartype_this_package)\b"
-PLAIN_BASES = {"ABC", "ABCMeta", "Generic", "Protocol", *dir(builtins), *dir(collections.abc)}
-PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "setter", "getter", "deleter"}
-PLAIN_DECORATORS |= {"abstractmethod", "overload", "override", "final", "deprecated", "wraps"}
-PLAIN_DECORATORS |= {"cache", "lru_cache", "cached_property", "total_ordering"}
-PLAIN_DECORATORS |= {"contextmanager", "asynccontextmanager", "runtime_checkable"}
+READERS = re.compile("get_type_hints|get_annotations|__annotations__|eval_str|beartype_this")
+# In the file that defines a decorator or a base class, these are signs too.
+SIGNS = re.compile(r"\.(return_)?annotation\b|pydantic|typeguard|beartype|singledispatch|dataclass")
+PLAIN = {"Protocol", "Generic", "setter", "getter", "deleter", "overload", "override", "final"}
+PLAIN |= {"deprecated", "cached_property", "runtime_checkable", *dir(builtins)}
+STANDARD_READERS = {
+    "dataclass",
+    "NamedTuple",
+    "TypedDict",
+    "singledispatch",
+    "singledispatchmethod",
+}
 
 
 def _head(node: ast.expr) -> ast.expr:
@@ -21,23 +28,11 @@ def _head(node: ast.expr) -> ast.expr:
     return node.value if isinstance(node, ast.Subscript) else node
 
 
-def _decorator(node: Function | ast.ClassDef) -> str:
-    """The first one that may read annotations."""
-    heads = [_head(decorator) for decorator in node.decorator_list]
-    if any(dotted_name(head).startswith("click.") for head in heads):
-        return ""
-    unknown = (head for head in heads if last_name(head) not in PLAIN_DECORATORS)
-    return next((f"@{ast.unparse(head)}" for head in unknown), "")
-
-
 class AnnotationReaders:
-    def __init__(self, text: str, names: Names) -> None:
-        found = re.search(READERS, text)
-        self._classes = {
-            node.name: node
-            for node, scope in names.scopes.items()
-            if isinstance(node, ast.ClassDef) and scope.parent is names.top
-        }
+    def __init__(self, file: SourceFile, names: Names) -> None:
+        self._file, self._definitions = file, Definitions()
+        self._answers: dict[ast.AST, str] = {}
+        found = READERS.search(file.source.text)
         self._everywhere = found[0] if found else ""
         # As in typer.run(main) and Depends(get_user).
         self._passed = {
@@ -61,26 +56,41 @@ class AnnotationReaders:
             return self._everywhere
         if any(last_name(node) == "Annotated" for node in ast.walk(annotation.node)):
             return "a user of Annotated"
-        if isinstance(owner, Function):
-            in_class = holder if isinstance(holder, ast.ClassDef) else None
-            if in_class and owner.name == "__init__" and _decorator(in_class):
-                return _decorator(in_class)
-            return _decorator(owner) or ("" if in_class else self._passed.get(owner.name, ""))
         if not isinstance(holder, ast.ClassDef):
-            return ""
-        return self._class_reader(holder) or self._passed.get(holder.name, "")
+            is_function = isinstance(owner, Function)
+            return self._of(self._file, owner) or self._passed_to(owner) if is_function else ""
+        if not isinstance(owner, Function):
+            return self._of(self._file, holder) or self._passed_to(holder)
+        is_injected = owner.name == "__init__" and holder.decorator_list
+        return self._of(self._file, owner) or (self._of(self._file, holder) if is_injected else "")
 
-    def _class_reader(self, node: ast.ClassDef) -> str:
-        if reader := _decorator(node):
-            return reader
-        for base in map(_head, [*node.bases, *(keyword.value for keyword in node.keywords)]):
-            own = self._classes.get(dotted_name(base))
-            if own and own.lineno < node.lineno:
-                hooks = {"__init_subclass__", "__new__"}
-                is_active = any(getattr(member, "name", "") in hooks for member in own.body)
-                reader = own.name if is_active else self._class_reader(own)
-            else:
-                reader = "" if last_name(base) in PLAIN_BASES else ast.unparse(base)
-            if reader:
-                return reader
-        return ""
+    def _passed_to(self, node: ast.AST) -> str:
+        return self._passed.get(getattr(node, "name", ""), "")
+
+    def _of(self, file: SourceFile, node: ast.AST) -> str:
+        """The first decorator, base or metaclass that may read a definition's annotations."""
+        if node not in self._answers:
+            self._answers[node] = "itself"
+            decorators = [_head(item) for item in getattr(node, "decorator_list", [])]
+            if any(dotted_name(head).startswith("click.") for head in decorators):
+                decorators = []
+            metaclass = [k.value for k in getattr(node, "keywords", []) if k.arg == "metaclass"]
+            heads = [*decorators, *map(_head, [*getattr(node, "bases", []), *metaclass])]
+            found = (head for head in heads if not self._is_plain(file, head))
+            names = ("@" * (head in decorators) + ast.unparse(head) for head in found)
+            self._answers[node] = next(names, "")
+        return self._answers[node]
+
+    def _is_plain(self, file: SourceFile, head: ast.expr) -> bool:
+        found = self._definitions.find(file, dotted_name(head))
+        if not found:
+            return last_name(head) in PLAIN
+        if isinstance(found, str):
+            return found.rpartition(".")[2] not in STANDARD_READERS
+        home, node = found
+        if READERS.search(home.source.text) or self._of(home, node):
+            return False
+        # An ordinary class cannot see its subclasses being made.
+        members = {getattr(member, "name", "") for member in node.body}
+        is_active = isinstance(node, ast.FunctionDef) or members & {"__init_subclass__", "__new__"}
+        return not (is_active and SIGNS.search(home.source.text))

@@ -5,9 +5,10 @@ import os
 import re
 import types
 
+from .layout import module_file
 from .module import Module, strings_in
 from .placement import holders_of
-from .project import Project, module_file
+from .project import Project
 from .readers import Readers
 from .scopes import Function, Use, dotted_name
 from .source_file import Refusal
@@ -26,8 +27,11 @@ class Hazards:
 
     def check_statement(self, binding: Binding) -> None:
         source, node = self._module.source, binding.node
-        if binding.module in ("__future__", "typing") or binding.alias.name == "TYPE_CHECKING":
-            raise Refusal("the compiler or type checkers need it at the top")
+        if (
+            binding.module in ("__future__", "typing", "builtins")
+            or binding.alias.name == "TYPE_CHECKING"
+        ):
+            raise Refusal("the compiler, type checkers or the other edits need it at the top")
         if getattr(node, "is_lazy", False):
             raise Refusal("it is lazy already")
         if not source.starts_line(node) or not source.ends_line(node):

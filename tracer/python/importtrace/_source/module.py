@@ -5,7 +5,7 @@ import os
 from functools import cached_property
 
 from .annotations import AnnotationReaders
-from .scopes import Function, Names, Use, dotted_name, last_name
+from .scopes import Function, Names, Use, dotted_name
 from .source_file import SourceFile
 from .statements import Binding, bindings_of, imports_in, is_within
 
@@ -39,7 +39,7 @@ class Module:
             binding.text == "from __future__ import annotations" for binding in self.bindings
         )
         self.names = Names(self.tree, self.lazy_annotations)
-        self.annotation_readers = AnnotationReaders(self.source.text, self.names)
+        self.annotation_readers = AnnotationReaders(self.file, self.names)
 
     def siblings(self, binding: Binding) -> list[Binding]:
         """It, and the others that bind the same package: `import a.b` and `import a.c`."""
@@ -76,16 +76,20 @@ class Module:
         """The strings in whatever builds `__all__`, or None if there is none."""
         if "__all__" not in self.names.top.bound:
             return None
-        found: set[str] = set()
-        pending = list(self.tree.body)
+        pending: list[ast.AST] = list(self.tree.body)
         for node in pending:
-            if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
-                pending += ast.iter_child_nodes(node)  # type: ignore[arg-type]
-            elif isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr) and any(
-                last_name(inner) == "__all__" for inner in ast.walk(node)
-            ):
-                found.update(strings_in(node))
-        return found
+            if isinstance(node, ast.If | ast.Try | ast.For | ast.ExceptHandler):
+                pending += ast.iter_child_nodes(node)
+        simple = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr
+        mentions = {
+            node: {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+            for node in pending
+            if isinstance(node, simple)
+        }
+        # As in `__all__ = [*_CLASSES, "run"]`.
+        parts = {name for names in mentions.values() if "__all__" in names for name in names}
+        parts &= self.names.top.bound.keys()
+        return {text for node in mentions if mentions[node] & parts for text in strings_in(node)}
 
     def is_exported(self, binding: Binding) -> bool:
         if binding.name in (self.all_names or ()) or binding.alias.asname == binding.alias.name:

@@ -1,14 +1,17 @@
 """Writes the table, the helper and the module `__getattr__` that import a global on first use."""
 
 import ast
+import os
+import re
 import textwrap
 
+from .import_text import Member, Statement
 from .module import HELPER, TABLE, Module, assignment_to
 from .placement import Placer
 from .scopes import is_type_checking, last_name
 from .source_file import Refusal, Source, last_line
 from .style import Style
-from .type_checking import end_of_imports, find_guard, insert_after
+from .type_checking import add_import, end_of_imports, find_guard, insert_after
 
 # A global's name, its module, and its name there or "" for the module itself.
 Entries = dict[str, tuple[str, str]]
@@ -64,9 +67,11 @@ def check_room(module: Module) -> None:
     if _table(module.tree):
         return
     bound = module.names.top.bound
-    for name in TABLE, HELPER, *BUILTINS:
+    for name in TABLE, HELPER:
         if name in bound:
             raise Refusal(f"it needs a module __getattr__, for which the name {name} is taken")
+    if "__dir__" in bound and module.all_names is None:
+        raise Refusal("the module has a __dir__ but no __all__, so `import *` would lose the name")
     if "__getattr__" not in bound:
         return
     own = _own_getattr(module.tree)
@@ -77,6 +82,13 @@ def check_room(module: Module) -> None:
         or not module.source.starts_line(own.body[0])
     ):
         raise Refusal(f"the __getattr__ on line {bound['__getattr__'][0]} cannot be extended")
+
+
+def _hidden_builtins(module: Module) -> list[str]:
+    """A submodule is a global of its package too, once it is loaded: flask has a `globals`."""
+    folder = os.path.dirname(os.path.abspath(module.file.path))
+    beside = {name.partition(".")[0] for name in os.listdir(folder)} if module.is_package else ()
+    return [name for name in BUILTINS if name in module.names.top.bound or name in beside]
 
 
 def _styled(text: str, style: Style, indent: str = "") -> list[str]:
@@ -141,5 +153,10 @@ def add_entries(source: Source, module: Module, entries: Entries, style: Style) 
         parts.append(f"def __dir__() -> {names}:\n    return sorted({{*globals(), *{TABLE}}})")
     heading = ["# Imported on first use, to keep start-up fast.", f"{TABLE} = {{"]
     lines = [*heading, *_rows(entries, style), "}", "", ""]
-    lines += _styled("\n\n\n".join(parts), style)
+    text = "\n\n\n".join(parts)
+    if hidden := _hidden_builtins(module):
+        text = re.sub(rf"\b({'|'.join(hidden)})\b", r"builtins.\1", text)
+        if "builtins" not in module.names.top.bound:
+            source = add_import(source, Statement("", (Member("builtins"),)), style)
+    lines += _styled(text, style)
     return insert_after(source, end_of_imports(source), lines, below=2)

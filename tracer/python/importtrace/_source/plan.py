@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from . import module_getattr, pep810
 from .hazards import Hazards
+from .layout import module_file, module_name
 from .module import Module
 from .placement import Holder, Place, Placer, after_imports, holders_of
-from .project import Project, module_file, module_name
+from .project import Project
 from .readers import Readers
 from .scopes import Use
 from .source_file import Refusal
@@ -42,7 +43,8 @@ class Planner:
         module = self.module
         self._hazards.check_statement(binding)
         public = not binding.name.startswith("_") and module.all_names is None
-        reader = self._readers.reader(os.path.realpath(module.file.path), binding.name, public)
+        path = os.path.realpath(module.file.path)
+        reader = self._readers.reader(path, binding.name, public)
         exported = module.is_exported(binding)
         if not module.uses(binding) and not exported and not reader:
             raise Refusal(f"nothing uses {binding.name}, so it may be there for its effect")
@@ -51,6 +53,7 @@ class Planner:
         if need := need_at_import(module, binding, set()):
             raise Refusal(need["reason"])
         self._hazards.check_name(binding)
+        reader = reader or self._readers.searcher(path)
         plan = self._plan_move(binding, exported or bool(reader), unloads)
         if style == "local" and (plan.entries or plan.for_types):
             why = f"{reader} reads it" if reader else "it is re-exported"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from .layout import import_root, module_file
 from .source_file import Refusal, read_bytes
 
 FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
@@ -14,28 +15,6 @@ FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pycache_
 def _is_foreign(folder: str) -> bool:
     marks = (os.path.join(folder, name) for name in ("pyvenv.cfg", "conda-meta"))
     return os.path.basename(folder) in FOREIGN_FOLDERS or any(map(os.path.exists, marks))
-
-
-def package_of(path: str) -> str:
-    """By the `__init__.py` files above it. A folder inside a package needs none of its own."""
-    parts: list[str] = []
-    folder = os.path.dirname(os.path.abspath(path))
-    while os.path.basename(folder).isidentifier() and any(
-        os.path.exists(f"{holder}/__init__.py") for holder in (folder, os.path.dirname(folder))
-    ):
-        folder, name = os.path.split(folder)
-        parts.insert(0, name)
-    return ".".join(parts)
-
-
-def module_name(path: str) -> str:
-    stem = os.path.splitext(os.path.basename(path))[0]
-    return ".".join(filter(None, [package_of(path), "" if stem == "__init__" else stem]))
-
-
-def module_file(stem: str) -> str:
-    """The source of the module whose path, without a suffix, is `stem`; or ""."""
-    return next(filter(os.path.isfile, [f"{stem}/__init__.py", f"{stem}.py"]), "")
 
 
 class Project:
@@ -63,10 +42,8 @@ class Project:
 
     def find_module(self, name: str, near: str) -> str:
         """The file of one of the project's modules, as the file `near` would import it; or ""."""
-        top = os.path.dirname(os.path.abspath(near))
-        for _ in filter(None, package_of(near).split(".")):
-            top = os.path.dirname(top)
-        stems = (os.path.join(f, *name.split(".")) for f in (top, self.root, f"{self.root}/src"))
+        folders = import_root(near), self.root, f"{self.root}/src"
+        stems = (os.path.join(folder, *name.split(".")) for folder in folders)
         return next(filter(None, map(module_file, stems)), "")
 
     def _text(self, *names: str) -> str:

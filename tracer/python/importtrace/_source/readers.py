@@ -2,16 +2,26 @@
 
 import json
 import os
+import re
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from .project import Project, module_name, package_of
-from .references import References, references_in, references_in_text
+from .layout import module_name, package_of
+from .project import Project
+from .references import SEARCHES, References, references_in, references_in_text
 from .source_file import Refusal, read_bytes
 
 SOURCE = ".py", ".pyi"
 CONFIGURATION = ".toml", ".cfg", ".ini", ".yaml", ".yml"
+# A file with a reference of each kind has one of these in its text. Parsing takes far longer than
+# a search, so long as the pattern begins with a literal.
+SIGNS = {
+    "read": [r"""{name}(?<=[.:"']{name})\b""", "{name}=", r"{tail} +import\b", r"\. +import\b"],
+    "implied": [r"{tail}\.{name}\b(?![\w.]* import)", "{tail} as "],
+    "assigned": [r"\.{name} *(,|\W?\W?=)", "global .*{name}"],
+}
 
 
 class Readers:
@@ -19,7 +29,8 @@ class Readers:
 
     def __init__(self, project: Project, cache: str = "") -> None:
         self._project, self._cache = project, cache
-        self._parsed: dict[str, tuple[str, References]] = {}
+        self._parsed: dict[str, tuple[int, References]] = {}
+        self._known: dict[str, References] = {}
         self._holders: dict[str, list[str]] = {}
         self._is_saved = True
         with suppress(Refusal, ValueError):
@@ -49,16 +60,20 @@ class Readers:
         return [".".join(parts[-count:]) for count in range(shortest, len(parts) + 1)]
 
     def references(self, path: str) -> References:
-        path = os.path.realpath(path)
-        stamp = str(os.stat(path).st_mtime_ns)
-        if path not in self._parsed or self._parsed[path][0] != stamp:
-            data = read_bytes(path)
+        if path not in self._known:
+            self._known[path] = self._read(os.path.realpath(path))
+        return self._known[path]
+
+    def _read(self, path: str) -> References:
+        data = read_bytes(path)
+        checksum = zlib.crc32(data)
+        if path not in self._parsed or self._parsed[path][0] != checksum:
             if path.endswith(SOURCE):
                 package = package_of(path) or self._full_name(path).rpartition(".")[0]
                 found = references_in(data, module_name(path), package)
             else:
                 found = references_in_text(data.decode(errors="replace"))
-            self._parsed[path], self._is_saved = (stamp, found), False
+            self._parsed[path], self._is_saved = (checksum, found), False
         return self._parsed[path][1]
 
     def _mentioning(self, module: str, word: str) -> Iterator[str]:
@@ -72,10 +87,13 @@ class Readers:
 
     def _places(self, kind: str, modules: list[str], name: str, skip: str = "") -> Iterator[str]:
         keys = [f"{module}.{name}" for module in modules]
+        tail = modules[0].rpartition(".")[2]
+        words = {"name": re.escape(name), "tail": re.escape(tail)}
+        signs = [re.compile(os.fsencode(sign.format_map(words))) for sign in SIGNS[kind]]
         for path in self._mentioning(modules[0], name):
-            if path != skip:
+            if path != skip and any(sign.search(self._contents[path]) for sign in signs):
                 found = self.references(path)[kind]
-                loose = os.fsencode(modules[0].rpartition(".")[2]) in self._contents[path]
+                loose = os.fsencode(tail) in self._contents[path]
                 lines = [found[key] for key in keys + [f"*.{name}"] * loose if key in found]
                 if lines:
                     yield self._place(path, min(lines))
@@ -95,6 +113,17 @@ class Readers:
                     return self._place(other, found["word"][name])
                 if place := self.reader(other, name, True, (*seen, other)):
                     return place
+        return ""
+
+    def searcher(self, path: str) -> str:
+        """Who looks up the module's globals by names that the source does not show."""
+        modules = self.spellings(path)
+        tail = modules[0].rpartition(".")[2]
+        for word in *(f"{function}({tail}" for function in SEARCHES), f"{tail}.__dict__":
+            for other in self._mentioning(modules[0], word):
+                found = self.references(other)["searched"]
+                for module in found.keys() & modules:
+                    return self._place(other, found[module])
         return ""
 
     def hint_reader(self, path: str, qualified_name: str) -> str:

@@ -13,12 +13,14 @@ from .statements import absolute, bindings_of, imports_in, is_within, prefixes
 #   imported  a module that the file imports
 #   star      a module from which it imports everything
 #   word      where it has `import *`, each name that it mentions
+#   searched  a module whose attributes it lists, or looks up by a computed name
 #   hinted    an object whose annotations it reads
 #   assigned  an attribute that it sets, or a global of its own that a function sets
 References = dict[str, dict[str, int]]
-KINDS = "read", "implied", "imported", "star", "word", "hinted", "assigned"
+KINDS = "read", "implied", "imported", "star", "word", "searched", "hinted", "assigned"
 
 DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
+SEARCHES = "getattr", "getmembers", "dir", "vars"
 HINT_READERS = {"get_type_hints", "get_annotations", "signature"}
 
 
@@ -95,8 +97,8 @@ class _Finder:
             self._add("implied", implied, node.lineno)
             if isinstance(node.ctx, ast.Store):
                 self._add("assigned", names, node.lineno)
-            if node.attr == "__annotations__":
-                self._add("hinted", self._named(node.value), node.lineno)
+            if kind := {"__annotations__": "hinted", "__dict__": "searched"}.get(node.attr):
+                self._add(kind, self._named(node.value), node.lineno)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             # The second is the end of f"{MODULE}.requests.get".
             if DOTTED.fullmatch(node.value):
@@ -115,6 +117,8 @@ class _Finder:
         owners, function = self._named(node.args[0]), last_name(node.func)
         if function in HINT_READERS:
             self._add("hinted", owners, node.lineno)
+        if function in SEARCHES and not any(isinstance(a, ast.Constant) for a in node.args[1:2]):
+            self._add("searched", owners, node.lineno)
         values = [*node.args[1:2], *(keyword.value for keyword in node.keywords)]
         words = [value.value for value in values if isinstance(value, ast.Constant)]
         if function == "multiple":

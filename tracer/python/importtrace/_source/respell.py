@@ -5,8 +5,8 @@ import os
 import re
 
 from .import_text import Member, Statement, read_statement, write_statement
+from .layout import module_file
 from .module import Module
-from .project import module_file
 from .source_file import Change, Json, Refusal, Source, SourceFile, parse
 from .statements import Binding, Import, absolute, bindings_of, find_statement, imports_in
 from .style import Style

@@ -1,0 +1,33 @@
+"""How paths and module names correspond."""
+
+import os
+
+
+def package_of(path: str) -> str:
+    """By the `__init__.py` files above it. A folder inside a package needs none of its own."""
+    parts: list[str] = []
+    folder = os.path.dirname(os.path.abspath(path))
+    while os.path.basename(folder).isidentifier() and any(
+        os.path.exists(f"{holder}/__init__.py") for holder in (folder, os.path.dirname(folder))
+    ):
+        folder, name = os.path.split(folder)
+        parts.insert(0, name)
+    return ".".join(parts)
+
+
+def module_name(path: str) -> str:
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return ".".join(filter(None, [package_of(path), "" if stem == "__init__" else stem]))
+
+
+def module_file(stem: str) -> str:
+    """The source of the module whose path, without a suffix, is `stem`; or ""."""
+    return next(filter(os.path.isfile, [f"{stem}/__init__.py", f"{stem}.py"]), "")
+
+
+def import_root(path: str) -> str:
+    """The folder that holds the file's top-level package."""
+    folder = os.path.dirname(os.path.abspath(path))
+    for _ in filter(None, package_of(path).split(".")):
+        folder = os.path.dirname(folder)
+    return folder
