@@ -1,0 +1,144 @@
+"""How edits look, and that their patches and bytecode work."""
+
+import json
+import os
+import textwrap
+
+import pytest
+
+from support.installs import run
+from support.sources import Sample
+
+USER = "import slow\n\n\ndef run():\n    return slow.work('é')\n"
+MOVED = "def run():\n    import slow\n\n    return slow.work('é')\n"
+
+# Lines that begin with - are only in the original, and those with + only in the result.
+LOOKS = {
+    "comments": """
+         # Copyright
+         import os
+        -# It takes a second.
+        -import slow  # noqa: ICN001
+
+         SEP = os.sep
+
+
+         def run():
+        +    # It takes a second.
+        +    import slow  # noqa: ICN001
+        +
+             # The work.
+             return slow.work()
+    """,
+    "heading of a group": """
+         import os
+
+         # Third party
+        -import slow
+         import zlib
+
+
+         def run():
+        +    import slow
+        +
+             return slow.work()
+    """,
+    "one name of several": """
+         from slow import (  # all of them
+             Base,  # needed
+        -    # Rarely.
+        -    work,  # later
+         )
+
+
+         class A(Base):
+             def run(self):
+        +        from slow import (
+        +            # Rarely.
+        +            work,  # later
+        +        )
+        +
+                 return work()
+    """,
+    "typing": """
+         import os
+        -from typing import Any
+        -
+        -from slow import Base
+        +from typing import TYPE_CHECKING, Any
+        +
+        +if TYPE_CHECKING:
+        +    from slow import Base
+
+         SEP = os.sep + '/'
+
+
+        -def run(x: list[Base]) -> Any:
+        +def run(x: 'list[Base]') -> Any:
+             pass
+    """,
+}
+
+
+def side(text, mark):
+    lines = textwrap.dedent(text).strip("\n").split("\n")
+    return "".join(line[1:] + "\n" for line in lines if line[:1] in ("", " ", mark))
+
+
+@pytest.mark.parametrize("name", LOOKS)
+def test_look(tmp_path, name):
+    reply = Sample(tmp_path, side(LOOKS[name], "-")).edit()
+    assert reply["files"][0]["source"] == side(LOOKS[name], "+")
+
+
+def test_noqa_follows_the_projects_rules(tmp_path):
+    source = "X = 1\n" + USER.replace("slow\n", "slow  # noqa: E402\n", 1)
+    files = {"app.py": source, "ruff.toml": '[lint]\nselect = ["E", "RUF", "PL"]\n'}
+    assert "    import slow  # noqa: PLC0415\n" in Sample(tmp_path, files).edit()["diff"]
+
+
+def test_typing_is_not_loaded_for_the_guard_alone(tmp_path):
+    sample = Sample(tmp_path, "import slow\ndef run(x: slow.Base): pass\n")
+    sample.write(sample.edit(typing_loaded=False))
+    assert sample.output("import app, sys; print({'slow', 'typing'} & {*sys.modules})") == "set()\n"
+
+
+FORMS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "Latin-1": lambda text: ("# coding: latin-1\n" + text).encode("latin-1"),
+    "no final newline": lambda text: text.rstrip().encode(),
+    "CRLF and no final newline": lambda text: text.rstrip().replace("\n", "\r\n").encode(),
+    "form feed": lambda text: (text + "\f\n# \u2028\n").encode(),
+}
+NAMES = ["a b.py", 'a"b\\c.py', "a\tb.py", "é.py", os.fsdecode(b"\xe9.py"), "-a.py"]
+
+
+@pytest.mark.parametrize("command", [["patch", "-p1"], ["git", "apply"]], ids=" ".join)
+def test_patch_applies_and_keeps_every_other_byte(tmp_path, command):
+    sample = Sample(tmp_path, "")
+    files = {f"{len(name)}{name}.py".replace(" ", "_"): form for name, form in FORMS.items()}
+    files |= dict.fromkeys(NAMES, str.encode)
+    for name, form in files.items():
+        (sample.root / name).write_bytes(form(USER))
+    reply = sample.edit(targets=[target for name in files for target in sample.targets(name)])
+    with open(tmp_path / "fix.diff", "w+b") as patch:
+        patch.write(reply["diff"].encode("utf-8", "surrogateescape"))
+        patch.seek(0)
+        result = run(*command, stdin=patch, cwd=sample.root)
+    assert result.returncode == 0, result.stdout + result.stderr
+    for name, form in files.items():
+        assert (sample.root / name).read_bytes().replace(b"1\n\n\n", b"1\n") == form(MOVED), name
+
+
+def test_bytecode_stands_in_for_the_source(tmp_path, each_python):
+    sample = Sample(tmp_path, USER)
+    prefix = str(tmp_path / "cache")
+    request = json.dumps({"request": "compile", "prefix": prefix, "files": sample.edit()["files"]})
+    assert each_python.run("-m", "importtrace._source", input=request, stdin=None).returncode == 0
+    program = "import app, sys; print('slow' in sys.modules, app.run())"
+    for level in "", "2":
+        options = {"PYTHONPYCACHEPREFIX": prefix, "PYTHONOPTIMIZE": level}
+        assert sample.output(program, python=each_python.executable, **options) == "False é\n"
+    assert (sample.root / "app.py").read_text() == USER
