@@ -9,10 +9,7 @@ bool analysis_is_log(const struct analysis *analysis)
 
 bool analysis_has_hits(const struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->profile.process_count; i++)
-        if (arg_is(analysis->profile.processes[i]->header, KEY_HITS, HITS_NONE))
-            return false;
-    return !analysis_is_log(analysis) || analysis->profile.hits > 0;
+    return !analysis->evidence.unwatched[UNWATCHED_HITS];
 }
 
 struct analysis *analysis_build(const struct trace *trace, const struct process *only)
@@ -22,7 +19,8 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     profile_build(&analysis->profile, trace, only);
     graph_build(&analysis->graph, &analysis->profile);
     graph_find_retained(&analysis->graph, &analysis->profile);
-    caveats_add(&analysis->notes, &analysis->profile, analysis_has_hits(analysis));
+    evidence_build(&analysis->evidence, &analysis->profile);
+    caveats_add(&analysis->notes, &analysis->evidence, &analysis->profile);
     return analysis;
 }
 
@@ -30,6 +28,7 @@ void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    evidence_free(&analysis->evidence);
     graph_free(&analysis->graph);
     profile_free(&analysis->profile);
     notes_free(&analysis->notes);

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_ANALYSIS_ANALYSIS_H
 
 #include "analysis/chain.h"
+#include "analysis/evidence/evidence.h"
 #include "analysis/graph/graph.h"
 #include "analysis/profile.h"
 #include "base/notes.h"
@@ -11,6 +12,7 @@ struct analysis {
     const struct trace *trace;
     struct profile profile;
     struct graph graph;
+    struct evidence evidence;
     struct notes notes;
 };
 
@@ -24,8 +26,5 @@ bool analysis_is_log(const struct analysis *analysis);
 
 /* Whether cached imports were recorded. Without them, retained time and savings are too high. */
 bool analysis_has_hits(const struct analysis *analysis);
-
-/* Adds a note for each thing that the trace dropped, estimated or could not see. */
-void caveats_add(struct notes *notes, const struct profile *profile, bool has_hits);
 
 #endif

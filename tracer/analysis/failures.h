@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_FAILURES_H
 #define IMPORTTRACE_ANALYSIS_FAILURES_H
 
+#include "analysis/evidence/catcher.h"
 #include "analysis/profile.h"
 
 /* The most serious comes first. */
@@ -14,9 +15,10 @@ enum failure_kind {
 extern const char *const failure_kind_names[];
 
 struct failure {
-    const struct span *import; /* the first at this site */
+    const struct span *import; /* the first cause; of several at one site, the first */
     const char *error;
     enum failure_kind kind;
+    enum catcher catcher;
     enum owner owner; /* of the statement */
     bool circular;    /* it wanted a name from a module that had not got that far */
     size_t count;

@@ -40,6 +40,15 @@ static struct measured *measure(struct run_set *run_set, struct measured_list *l
     return item;
 }
 
+/* The typical run stands for them all, so its account must too. */
+static void choose_typical(struct run_set *run_set)
+{
+    struct analysis *typical = run_set->runs[run_set->typical_run].analysis;
+    run_set->typical = typical;
+    if (typical)
+        evidence_stand_for(&typical->evidence, &run_set->alerts, run_set->run_count);
+}
+
 /* Returns whether the run set now points into the profile's trace. */
 static bool add_modules(struct run_set *run_set, const struct profile *profile)
 {
@@ -56,26 +65,6 @@ static bool add_modules(struct run_set *run_set, const struct profile *profile)
         }
     }
     return needed;
-}
-
-/* Workers are often killed, and their errors are their parent's business. */
-static const char *gap_in(struct arena *arena, const struct process *process)
-{
-    if (process->end_reason && strcmp(process->end_reason, "size-limit") == 0)
-        return "recording stopped at the size limit";
-    for (size_t i = 0; i < process->note_count; i++)
-        if (arg_is(process->notes[i].args, KEY_KIND, NOTE_LOST_EVENTS))
-            return "part of the recording was lost";
-    if (process->parent)
-        return NULL;
-    const char *error = arg_text(process->uncaught, KEY_ERROR);
-    if (error && strcmp(error, "KeyboardInterrupt") != 0)
-        return arena_printf(arena, "the program died of %s", error);
-    for (size_t i = 0; !process->end_reason && i < process->span_count; i++)
-        if (process->spans[i]->unfinished && process->spans[i]->category == CATEGORY_MODULE)
-            return arena_printf(arena, "the trace ends while importing %s",
-                                process->spans[i]->name);
-    return NULL;
 }
 
 static void take_medians(struct run_set *run_set)
@@ -95,7 +84,7 @@ static void take_medians(struct run_set *run_set)
     run_set->total = spread_of(values, count);
     while (run_set->runs[run_set->typical_run].total_ns != values[(count - 1) / 2])
         run_set->typical_run++;
-    run_set->typical = run_set->runs[run_set->typical_run].analysis;
+    choose_typical(run_set);
     free(values);
 }
 
@@ -116,8 +105,8 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
     for (size_t i = 0; i < analysis->notes.count; i++)
         if (!notes_has(&run_set->notes, analysis->notes.items[i]))
             notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
-    for (size_t i = 0; !run_set->gap && i < trace->process_count; i++)
-        run_set->gap = gap_in(&run_set->arena, trace->processes[i]);
+    alerts_merge(&run_set->alerts, &analysis->evidence.alerts);
+    run_set->gap = alerts_gap(&run_set->alerts);
     for (size_t i = 0; i < profile->package_count; i++)
         measure(run_set, &run_set->packages, profile->packages[i]->name,
                 profile->packages[i]->self);
@@ -131,7 +120,8 @@ void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
 {
     struct run *run = &run_set->runs[run_set->typical_run];
     run->trace = trace;
-    run_set->typical = run->analysis = analysis_build(trace, NULL);
+    run->analysis = analysis_build(trace, NULL);
+    choose_typical(run_set);
 }
 
 const char *run_set_python(struct arena *arena, const struct run_set *run_set)
@@ -151,6 +141,7 @@ void run_set_free(struct run_set *run_set)
         free_run(&run_set->runs[i]);
     lookup_free(&run_set->modules.by_name);
     lookup_free(&run_set->packages.by_name);
+    alerts_free(&run_set->alerts);
     notes_free(&run_set->notes);
     strings_free(&run_set->strings);
     arena_free(&run_set->arena);

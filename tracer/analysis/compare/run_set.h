@@ -34,8 +34,9 @@ struct run_set {
     struct run *runs;
     size_t run_count;
     struct measured_list modules, packages;
-    struct notes notes; /* of all runs, each once */
-    const char *gap;    /* why some run may lack imports, as a clause; or NULL */
+    struct notes notes;   /* of all runs, each once */
+    struct alerts alerts; /* the same */
+    const char *gap;      /* why some run may lack imports, as a clause; or NULL */
 
     /* After the last run is added. */
     struct spread total;

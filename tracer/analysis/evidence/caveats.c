@@ -1,6 +1,4 @@
-#include "analysis/analysis.h"
-
-#include <string.h>
+#include "analysis/evidence/evidence.h"
 
 /* Each process has its own, and a server may have dozens of workers. Returns whether it merged. */
 static bool note_probe_costs_together(struct notes *notes, const struct profile *profile)
@@ -45,17 +43,19 @@ static void note_recorders(struct notes *notes, const struct profile *profile)
     lookup_free(&said);
 }
 
-static void note_gaps(struct notes *notes, const struct profile *profile, bool has_hits)
+static void note_gaps(struct notes *notes, const struct evidence *evidence,
+                      const struct profile *profile)
 {
     size_t cut_short = 0, at_limit = 0, unmatched = 0, unknown = 0, unaudited = 0;
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
-        cut_short += !process->end_reason && !process_is_log(process);
-        at_limit += process->end_reason && strcmp(process->end_reason, "size-limit") == 0;
+        const struct process_ending *ending = &evidence->endings[i];
+        cut_short += ending->kind == ENDING_UNKNOWN && !ending->unwatched[UNWATCHED_LOG];
+        at_limit += ending->kind == ENDING_CUT_SHORT && !ending->unwatched[UNWATCHED_PROBES];
         unmatched += process->unmatched_ends;
         unknown += process->unknown_events;
         unaudited += arg_is(process->header, KEY_RECORDER, RECORDER_HOOK) &&
-                     !arg_flag(process->header, KEY_AUDIT);
+                     ending->unwatched[UNWATCHED_EFFECTS];
     }
     if (cut_short && profile->process_count == 1)
         notes_add(notes, "The trace has no ending: the process was killed, left through "
@@ -77,13 +77,36 @@ static void note_gaps(struct notes *notes, const struct profile *profile, bool h
                   profile->trace->skipped_files);
     if (unaudited)
         notes_add(notes, "The audit hook was off, so side effects were not watched.");
-    if (!has_hits)
+    if (evidence->unwatched[UNWATCHED_HITS])
         notes_add(notes, "Cached imports were not recorded, so only first importers are "
                          "known, and retained time and savings are upper bounds.");
 }
 
-void caveats_add(struct notes *notes, const struct profile *profile, bool has_hits)
+static const char *ending_note(struct arena *arena, const struct process_ending *ending)
+{
+    if (ending->kind == ENDING_EXEC_OTHER)
+        return arena_printf(arena, "A process became %s with exec, and its trace ends there.",
+                            ending->exec_target ? ending->exec_target : "another program");
+    if (ending->kind == ENDING_INTERRUPTED && !ending->process->parent)
+        return "The program was interrupted, so the trace holds what it had imported by then.";
+    return NULL;
+}
+
+static void note_endings(struct notes *notes, const struct evidence *evidence)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < evidence->process_count; i++) {
+        const char *note = ending_note(&arena, &evidence->endings[i]);
+        if (note && !notes_has(notes, note))
+            notes_add(notes, "%s", note);
+    }
+    arena_free(&arena);
+}
+
+void caveats_add(struct notes *notes, const struct evidence *evidence,
+                 const struct profile *profile)
 {
     note_recorders(notes, profile);
-    note_gaps(notes, profile, has_hits);
+    note_endings(notes, evidence);
+    note_gaps(notes, evidence, profile);
 }

@@ -1,0 +1,76 @@
+#include "analysis/evidence/alerts.h"
+
+#include <string.h>
+
+static const char *keep(struct alerts *alerts, const char *text)
+{
+    return text ? strings_intern(&alerts->texts, text, strlen(text)) : NULL;
+}
+
+static void add(struct alerts *alerts, struct alert alert)
+{
+    alert.clause = keep(alerts, alert.clause);
+    struct lookup_key key = {(uintptr_t)alert.clause, alert.incomplete, 0};
+    struct alert *known = lookup_get(&alerts->by_words, key);
+    if (known) {
+        known->count += alert.count;
+        return;
+    }
+    alert.detail = keep(alerts, alert.detail);
+    known = memcpy(arena_array(&alerts->texts.arena, 1, sizeof alert), &alert, sizeof alert);
+    lookup_put(&alerts->by_words, key, known);
+    APPEND(alerts->items, alerts->count, known);
+}
+
+static int by_seriousness(const void *left, const void *right)
+{
+    const struct alert *a = *(struct alert *const *)left, *b = *(struct alert *const *)right;
+    int order = ORDER(b->incomplete, a->incomplete);
+    order = order ? order : ORDER(a->kind, b->kind);
+    order = order ? order : ORDER(a->pid, b->pid);
+    return order ? order : strcmp(a->clause, b->clause);
+}
+
+void alerts_find(struct alerts *alerts, const struct process_ending *endings, size_t count)
+{
+    struct arena scratch = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (alert_source *const *source = alert_sources; *source; source++) {
+            struct alert alert = (*source)(&scratch, &endings[i]);
+            alert.pid = endings[i].process->pid;
+            alert.count = 1;
+            if (alert.clause)
+                add(alerts, alert);
+        }
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    SORT(alerts->items, alerts->count, by_seriousness);
+}
+
+void alerts_merge(struct alerts *alerts, const struct alerts *other)
+{
+    for (size_t i = 0; i < other->count; i++)
+        add(alerts, *other->items[i]);
+    SORT(alerts->items, alerts->count, by_seriousness);
+}
+
+const char *alerts_gap(const struct alerts *alerts)
+{
+    return alerts->count && alerts->items[0]->incomplete ? alerts->items[0]->clause : NULL;
+}
+
+const struct alert *alerts_first(const struct alerts *alerts, enum alert_kind kind)
+{
+    for (size_t i = 0; i < alerts->count; i++)
+        if (alerts->items[i]->kind == kind)
+            return alerts->items[i];
+    return NULL;
+}
+
+void alerts_free(struct alerts *alerts)
+{
+    free(alerts->items);
+    lookup_free(&alerts->by_words);
+    strings_free(&alerts->texts);
+}

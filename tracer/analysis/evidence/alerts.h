@@ -1,0 +1,29 @@
+/* The crashes and gaps that a reader must know of before any figure. */
+#ifndef IMPORTTRACE_ANALYSIS_EVIDENCE_ALERTS_H
+#define IMPORTTRACE_ANALYSIS_EVIDENCE_ALERTS_H
+
+#include "analysis/evidence/alert.h"
+
+/* Starts as {0}. */
+struct alerts {
+    struct alert **items; /* those that are incomplete first, then by kind */
+    size_t count;
+    struct lookup by_words;
+    struct strings texts;
+};
+
+/* Adds those of some processes. Equal ones are counted, so that twenty workers make one alert. */
+void alerts_find(struct alerts *alerts, const struct process_ending *endings, size_t count);
+
+/* Adds those of another run. */
+void alerts_merge(struct alerts *alerts, const struct alerts *other);
+
+/* Why imports may be missing, as a clause; NULL if the traces are complete. */
+const char *alerts_gap(const struct alerts *alerts);
+
+/* The first of that kind, or NULL. */
+const struct alert *alerts_first(const struct alerts *alerts, enum alert_kind kind);
+
+void alerts_free(struct alerts *alerts);
+
+#endif

@@ -1,0 +1,20 @@
+/* Who caught the exception of a failed import. */
+#ifndef IMPORTTRACE_ANALYSIS_EVIDENCE_CATCHER_H
+#define IMPORTTRACE_ANALYSIS_EVIDENCE_CATCHER_H
+
+#include "analysis/evidence/ending.h"
+
+enum catcher {
+    CATCHER_NOBODY,   /* it ended the process */
+    CATCHER_RUNNER,   /* a test collector or a notebook, which reports it and goes on */
+    CATCHER_UNKNOWN,  /* it may have ended the process, or a thread, unseen */
+    CATCHER_IMPORTER, /* the importing code, or one of its callers */
+    CATCHER_COUNT
+};
+
+extern const char *const catcher_names[CATCHER_COUNT];
+
+/* `outermost` is the last import or module that the exception came out of. */
+enum catcher catcher_of(const struct span *outermost, const struct process_ending *ending);
+
+#endif

@@ -1,0 +1,129 @@
+#include "analysis/evidence/ending.h"
+
+#include <fnmatch.h>
+#include <signal.h>
+#include <string.h>
+
+#include "analysis/evidence/exceptions.h"
+
+const char *const ending_names[ENDING_COUNT] = {
+    [ENDING_FINISHED] = "finished",
+    [ENDING_EXCEPTION] = "exception",
+    [ENDING_SIGNAL] = "signal",
+    [ENDING_INTERRUPTED] = "interrupted",
+    [ENDING_UNKNOWN] = "unknown",
+    [ENDING_EXEC_TRACED] = "exec",
+    [ENDING_EXEC_UNTRACED] = "exec-untraced",
+    [ENDING_EXEC_OTHER] = "exec-other",
+    [ENDING_STOPPED] = "stopped",
+    [ENDING_CUT_SHORT] = "cut-short",
+};
+
+const char *const unwatched_names[UNWATCHED_COUNT] = {
+    [UNWATCHED_EFFECTS] = "effects", [UNWATCHED_UNCAUGHT] = "uncaught", [UNWATCHED_HITS] = "hits",
+    [UNWATCHED_PROBES] = "probes",   [UNWATCHED_EVENTS] = "events",     [UNWATCHED_HOOKS] = "hooks",
+    [UNWATCHED_LOG] = "log",         [UNWATCHED_CHILDREN] = "children",
+};
+
+static bool ended_by(const struct process *process, const char *reason)
+{
+    return process->end_reason && strcmp(process->end_reason, reason) == 0;
+}
+
+static bool governor_ended(const struct process *process)
+{
+    /* The sentence is all that tells the governor's last resort from its milder rules. */
+    for (size_t i = 0; i < process->note_count; i++)
+        if (arg_is(process->notes[i].args, KEY_KIND, NOTE_GOVERNOR) &&
+            strstr(arg_text_or(process->notes[i].args, KEY_MESSAGE, ""), "removed all the probes"))
+            return true;
+    return false;
+}
+
+static void find_unwatched(const struct process *process, bool *unwatched)
+{
+    unwatched[UNWATCHED_LOG] = process_is_log(process);
+    unwatched[UNWATCHED_EFFECTS] = !arg_flag(process->header, KEY_AUDIT);
+    unwatched[UNWATCHED_UNCAUGHT] = unwatched[UNWATCHED_EFFECTS];
+    unwatched[UNWATCHED_HITS] = arg_is(process->header, KEY_HITS, HITS_NONE);
+    for (size_t i = 0; i < process->note_count; i++) {
+        const struct args *note = process->notes[i].args;
+        unwatched[UNWATCHED_PROBES] |= arg_is(note, KEY_KIND, NOTE_GOVERNOR);
+        unwatched[UNWATCHED_EVENTS] |= arg_is(note, KEY_KIND, NOTE_LOST_EVENTS);
+        unwatched[UNWATCHED_HOOKS] |=
+            arg_is(note, KEY_KIND, NOTE_BLIND_SPOT) && !process_is_log(process);
+    }
+}
+
+/* On the main thread if that has one. A span is also unfinished where only its end was lost. */
+static const struct span *last_importing(const struct process *process)
+{
+    const struct span *found = NULL;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (span->unfinished && span->category == CATEGORY_MODULE && !span->inherited &&
+            span->end_ns == process->end_ns &&
+            (!found || found->track == span->track || span->track->id == process->pid))
+            found = span;
+    }
+    return found;
+}
+
+static bool is_python(const struct process *process, const char *program)
+{
+    return program && (fnmatch("python[0-9]*", basename(program), 0) == 0 ||
+                       strcmp(basename(program), "python") == 0 ||
+                       arg_is(process->header, KEY_EXECUTABLE, program));
+}
+
+static enum ending_kind kind_of(const struct process_ending *ending, bool has_successor)
+{
+    const struct process *process = ending->process;
+    int signal = ending->signal;
+    if (ended_by(process, END_EXEC))
+        return has_successor                             ? ENDING_EXEC_TRACED
+               : is_python(process, ending->exec_target) ? ENDING_EXEC_UNTRACED
+                                                         : ENDING_EXEC_OTHER;
+    if (ended_by(process, END_SIZE_LIMIT) || governor_ended(process))
+        return ENDING_CUT_SHORT;
+    if (ending->error)
+        return strcmp(ending->error, "KeyboardInterrupt") ? ENDING_EXCEPTION : ENDING_INTERRUPTED;
+    if (signal)
+        return signal == SIGINT || signal == SIGTERM || signal == SIGHUP ? ENDING_INTERRUPTED
+                                                                         : ENDING_SIGNAL;
+    if (ended_by(process, END_STOP) || ended_by(process, END_DETACH))
+        return ENDING_STOPPED;
+    return process->end_reason || ending->status >= 0 ? ENDING_FINISHED : ENDING_UNKNOWN;
+}
+
+static struct process_ending ending_of(const struct process *process, bool has_successor)
+{
+    struct process_ending ending = {.process = process,
+                                    .status = -1,
+                                    .error = arg_text(process->uncaught, KEY_ERROR),
+                                    .fatal = import_that_raised_uncaught(process),
+                                    .last_failed = import_that_failed_last(process),
+                                    .importing = last_importing(process)};
+    find_unwatched(process, ending.unwatched);
+    /* Python leaves with 1 after an exception, so the status can stand in for the sight of it. */
+    if (ending.unwatched[UNWATCHED_UNCAUGHT] && !ending.error && ending.status == 1 &&
+        ended_by(process, END_EXIT) && (ending.fatal = ending.last_failed))
+        ending.error = import_error_type(ending.fatal);
+    ending.kind = kind_of(&ending, has_successor);
+    return ending;
+}
+
+struct process_ending *endings_find(struct arena *arena, const struct trace *trace)
+{
+    struct process_ending *endings = arena_array(arena, trace->process_count, sizeof *endings);
+    struct lookup next_with_pid = {0};
+    for (size_t i = trace->process_count; i-- > 0;) {
+        struct process *process = trace->processes[i];
+        struct lookup_key pid = {.first = (uintptr_t)process->pid};
+        const struct process *next = lookup_get(&next_with_pid, pid);
+        endings[i] = ending_of(process, next && !arg_flag(next->header, KEY_FORKED));
+        lookup_put(&next_with_pid, pid, process);
+    }
+    lookup_free(&next_with_pid);
+    return endings;
+}
