@@ -91,6 +91,7 @@ struct profile {
     struct lookup statements_by_site; /* only while it is built */
     struct strings package_names;
     struct activity *activity; /* kept by activity_of */
+    struct uses *uses;         /* kept by uses_of */
     struct arena arena;
 };
 

@@ -83,6 +83,7 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
     writer_integer(writer, KEY_PARENT_PID, getppid());
     writer_flag(writer, KEY_FORKED, forked);
     writer_boolean(writer, KEY_AUDIT, settings->audit);
+    writer_flag(writer, KEY_USES, settings->uses);
     writer_string(writer, KEY_HITS, settings->list_all_hits ? HITS_ALL : HITS_COUNTED);
     write_standard_library(writer);
     write_members(writer, KEY_PRELOADED, PySys_GetObject("modules"));

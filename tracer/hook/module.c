@@ -60,9 +60,9 @@ static bool apply_arguments(struct settings *settings, PyObject *all_hits, PyObj
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     OWNED path = NULL;
-    PyObject *all_hits, *audit, *max_mb;
-    if (!PyArg_ParseTuple(arguments, "O&OOO", PyUnicode_FSConverter, &path, &all_hits, &audit,
-                          &max_mb))
+    PyObject *all_hits, *audit, *max_mb, *uses;
+    if (!PyArg_ParseTuple(arguments, "O&OOOO", PyUnicode_FSConverter, &path, &all_hits, &audit,
+                          &max_mb, &uses))
         return NULL;
     if (recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace is already writing %s",
@@ -73,6 +73,8 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
         return PyErr_Format(PyExc_ValueError, "%s", bad_setting);
     if (!apply_arguments(&settings, all_hits, audit, max_mb))
         return NULL;
+    if (uses != Py_None)
+        settings.uses = uses == Py_True;
     settings_set_destination(&settings, PyBytes_AS_STRING(path));
     warnings_begin();
     const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);

@@ -53,6 +53,11 @@ const char *settings_read(struct settings *settings)
     if (*value && !is_one_of(value, "0", "1"))
         problem = "IMPORTTRACE_AUDIT (-X importtrace_audit) must be 0 or 1";
 
+    read_setting("importtrace_uses", "IMPORTTRACE_USES", value);
+    settings->uses = strcmp(value, "1") == 0;
+    if (*value && !is_one_of(value, "0", "1"))
+        problem = "IMPORTTRACE_USES (-X importtrace_uses) must be 0 or 1";
+
     read_setting("importtrace_max_mb", "IMPORTTRACE_MAX_MB", value);
     settings_set_limit(settings, WRITER_DEFAULT_LIMIT_MB);
     if (*value && !settings_set_limit(settings, PyOS_string_to_double(value, NULL, NULL)))

@@ -9,6 +9,7 @@ struct settings {
     bool name_file_at_exit;
     bool list_all_hits;
     bool audit;
+    bool uses;
     uint64_t limit_bytes;
 };
 

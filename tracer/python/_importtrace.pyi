@@ -2,6 +2,11 @@ from os import PathLike
 
 def boot() -> None: ...
 def start(
-    path: str | PathLike[str], all_hits: bool | None, audit: bool | None, max_mb: float | None, /
+    path: str | PathLike[str],
+    all_hits: bool | None,
+    audit: bool | None,
+    max_mb: float | None,
+    uses: bool | None,
+    /,
 ) -> str | None: ...
 def stop() -> str | None: ...

@@ -13,6 +13,7 @@ void trace_free(struct trace *trace)
         free(process->tracks);
         free(process->paths);
         free(process->notes);
+        free(process->uses);
     }
     free(trace->processes);
     strings_free(&trace->strings);

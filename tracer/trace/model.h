@@ -62,6 +62,8 @@ struct process {
     size_t path_count;
     struct metadata *notes; /* importtrace_note */
     size_t note_count;
+    struct metadata *uses; /* importtrace_use */
+    size_t use_count;
 };
 
 struct trace {

@@ -36,6 +36,7 @@
     X(NOTE, "importtrace_note")                                                                    \
     X(UNCAUGHT, "importtrace_uncaught")                                                            \
     X(FORK, "importtrace_fork")                                                                    \
+    X(USE, "importtrace_use")                                                                      \
     X(END, "importtrace_end")                                                                      \
     X(THREAD_NAME, "thread_name")                                                                  \
     X(PROCESS_NAME, "process_name")
@@ -49,6 +50,7 @@
     X(ARGV, "argv", LIST(HEADER))                                                                  \
     X(AUDIT, "audit", FLAG(HEADER))                                                                \
     X(BASE, "base", TEXT(RESOLVE))                                                                 \
+    X(BINDING, "binding", NUMBER(IMPORT, USE))                                                     \
     X(BYTECODE, "bytecode", TEXT(MODULE))                                                          \
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
     X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
@@ -60,14 +62,15 @@
     X(DECLARED_FILE, "declared_file", TEXT(IMPORT))                                                \
     X(DECLARED_IMPORTER, "declared_importer", TEXT(IMPORT))                                        \
     X(DECLARED_LINE, "declared_line", NUMBER(IMPORT))                                              \
-    X(DURING, "during", TEXT(REPEAT))                                                              \
+    X(DURING, "during", TEXT(REPEAT, USE))                                                         \
     X(ENTRY, "entry", TEXT(FINDER))                                                                \
     X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPEAT))                      \
     X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT))                                  \
     X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
     X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
     X(EXECUTABLE, "executable", TEXT(HEADER))                                                      \
-    X(FILE, "file", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                            \
+    X(FEEDS, "feeds", NUMBER(USE))                                                                 \
+    X(FILE, "file", TEXT(IMPORT, EFFECT, LAZY, REPEAT, USE))                                       \
     X(FORKED, "forked", FLAG(HEADER))                                                              \
     X(FORMAT, "format", NUMBER(HEADER))                                                            \
     X(FOR_COMPILER, "for_compiler", FLAG(IMPORT))                                                  \
@@ -76,6 +79,7 @@
     X(FROMLIST, "fromlist", LIST(IMPORT, LAZY))                                                    \
     X(FUNCTION, "function", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                    \
     X(GENERATION, "generation", NUMBER(GC))                                                        \
+    X(GUARDED, "guarded", FLAG(IMPORT))                                                            \
     X(HITS, "hits", TEXT(HEADER))                                                                  \
     X(HOLDER, "holder", NUMBER(LOCK))                                                              \
     X(HOST_PID, "host_pid", NUMBER(HEADER))                                                        \
@@ -86,14 +90,14 @@
     X(KIND, "kind", TEXT(MODULE, EFFECT, NOTE))                                                    \
     X(LEGACY, "legacy", FLAG(FINDER))                                                              \
     X(LEVEL, "level", NUMBER(IMPORT, RESOLVE, LAZY))                                               \
-    X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT))                                          \
+    X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT, USE))                                     \
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
     X(MAIN, "main", TEXT(PATH))                                                                    \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
     X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT))                                    \
     X(MISSING, "missing", LIST(IMPORT))                                                            \
-    X(MODULE, "module", TEXT(FINDER, LOADER))                                                      \
-    X(NAME, "name", TEXT(THREAD_NAME, PROCESS_NAME))                                               \
+    X(MODULE, "module", TEXT(FINDER, LOADER, USE))                                                 \
+    X(NAME, "name", TEXT(THREAD_NAME, PROCESS_NAME, USE))                                          \
     X(NAMESPACE_PID, "namespace_pid", NUMBER(HEADER))                                              \
     X(ORIGIN, "origin", TEXT(MODULE, REGISTERED))                                                  \
     X(PACKAGE, "package", TEXT(RESOLVE), FLAG(MODULE))                                             \
@@ -122,6 +126,7 @@
     X(TARGET, "target", TEXT(EFFECT, END))                                                         \
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
     X(UNTIMED_US, "untimed_us", NUMBER(REGISTERED))                                                \
+    X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \
     X(WRITTEN, "written", TEXT(IMPORT, LAZY))

@@ -22,6 +22,8 @@ static const struct command_option option_repeat = {
     .value = "N",
     .help = "run N times, into PATH/run-1/, PATH/run-2/...",
     .counts = true};
+static const struct command_option option_uses = {
+    .name = "uses", .help = "record which imported names are used, for `savings`"};
 static const struct command_option option_other_pythons = {
     .name = "other-pythons", .help = "follow this Python into other environments"};
 static const struct command_option option_ebpf = {.name = "ebpf",
@@ -42,6 +44,8 @@ static int become_command(const void *context)
     const struct session *session = context;
     char **command = session->arguments->operands;
     setenv("IMPORTTRACE", session->destination.absolute, 1);
+    if (arguments_flag(session->arguments, &option_uses))
+        setenv("IMPORTTRACE_USES", "1", 1);
     site_shim_export(&session->site_shim);
     execvp(command[0], command);
     int cause = errno;
@@ -154,6 +158,8 @@ static bool read_options(struct session *session)
     else if (!session->ebpf && (arguments_flag(arguments, &option_attach_loads_only) ||
                                 arguments_flag(arguments, &option_attach_syscalls)))
         usage_error(arguments->command, "--loads-only and --syscalls need --ebpf");
+    else if (session->ebpf && arguments_flag(arguments, &option_uses))
+        usage_error(arguments->command, "--uses records inside the process, so not with --ebpf");
     else
         return true;
     return false;
@@ -213,8 +219,8 @@ const struct command command_run = {
                 "importtrace run -o trace/ -- pytest --collect-only\n"
                 "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"
                 "sudo importtrace run --ebpf -o trace/ -- python -I app.py\n",
-    .options = OPTIONS(&option_path, &option_repeat, &option_other_pythons, &option_ebpf,
-                       &option_attach_loads_only, &option_attach_syscalls),
+    .options = OPTIONS(&option_path, &option_repeat, &option_uses, &option_other_pythons,
+                       &option_ebpf, &option_attach_loads_only, &option_attach_syscalls),
     .parsing = PARSE_UNTIL_OPERAND,
     .run = run_run,
 };

@@ -17,12 +17,17 @@ if TYPE_CHECKING:
 __all__ = ["start", "stop", "trace"]
 
 
+def _switch(value: object) -> bool | None:
+    return None if value is None else bool(value)
+
+
 def start(
     path: "str | PathLike[str]" = "",
     *,
     hits: "Literal['counted', 'all'] | None" = None,
     audit: bool | None = None,
     max_mb: float | None = None,
+    uses: bool | None = None,
 ) -> str | None:
     """Start tracing every thread of this interpreter, and return the file's path.
 
@@ -33,7 +38,7 @@ def start(
     if hits not in (None, "counted", "all"):
         raise ValueError(f"hits must be 'counted' or 'all', not {hits!r}")
     all_hits = None if hits is None else hits == "all"
-    return _importtrace.start(path, all_hits, None if audit is None else bool(audit), max_mb)
+    return _importtrace.start(path, all_hits, _switch(audit), max_mb, _switch(uses))
 
 
 def stop() -> str | None:
@@ -51,13 +56,14 @@ class trace:
         hits: "Literal['counted', 'all'] | None" = None,
         audit: bool | None = None,
         max_mb: float | None = None,
+        uses: bool | None = None,
     ) -> None:
-        self._arguments = path, hits, audit, max_mb
+        self._arguments = path, hits, audit, max_mb, uses
         self.path: str | None = None
 
     def __enter__(self) -> "trace":
-        path, hits, audit, max_mb = self._arguments
-        self.path = start(path, hits=hits, audit=audit, max_mb=max_mb)
+        path, hits, audit, max_mb, uses = self._arguments
+        self.path = start(path, hits=hits, audit=audit, max_mb=max_mb, uses=uses)
         return self
 
     def __exit__(self, *exception: object) -> None:

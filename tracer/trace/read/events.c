@@ -56,6 +56,8 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
         APPEND(process->paths, process->path_count, metadata);
     } else if (kind == METADATA_NOTE) {
         APPEND(process->notes, process->note_count, metadata);
+    } else if (kind == METADATA_USE) {
+        APPEND(process->uses, process->use_count, metadata);
     } else if (kind == METADATA_UNCAUGHT) {
         process->uncaught = metadata.args;
         process->uncaught_ns = metadata.time_ns;

@@ -1,0 +1,76 @@
+/* Whether an import statement can be deferred: who uses the names that it binds, and when. The
+ * evidence is the uses that `run --uses` recorded, and what Python's parser says of the source. */
+#ifndef IMPORTTRACE_ANALYSIS_USES_USES_H
+#define IMPORTTRACE_ANALYSIS_USES_USES_H
+
+#include "analysis/analysis.h"
+
+/* In rising order: several statements have the highest of their verdicts. */
+enum verdict {
+    VERDICT_DEFERRABLE,
+    VERDICT_UNKNOWN,
+    VERDICT_NEEDED,
+    VERDICT_COUNT
+};
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct judgement {
+    enum verdict verdict;
+    const struct statement *statement; /* that decided it */
+    const char *reason;                /* a lower-case clause, with the place of the use */
+    const char *file;                  /* of the use, or NULL */
+    int64_t line;
+};
+
+/* Whether the trace has uses. Without them, only the source can settle a verdict. */
+bool uses_recorded(const struct analysis *analysis);
+
+/* The verdict on deferring these statements, by index, together. A use does not count if it is in
+ * code that would then not run. The reason lives in `arena`. It calls digraph_lost. */
+struct judgement uses_judge(const struct analysis *analysis, struct indexes statements,
+                            struct arena *arena);
+
+/* The verdict on one statement, given the statements that are deferred and the modules that then
+ * stay unloaded. Each is a flag by index, or NULL for none. */
+enum verdict uses_verdict_given(const struct analysis *analysis, const struct statement *statement,
+                                const bool *deferred, const bool *unloaded);
+
+/* Takes a flag for each statement, and clears the fewest so that the rest can be deferred together,
+ * with no verdict above `worst`. */
+void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum verdict worst);
+
+/* What would stay unloaded if every name were imported at its first use. */
+struct never_used {
+    const struct module **modules; /* costliest first; none unless uses were recorded */
+    size_t module_count;
+    struct cost cost;
+    bool *has_module;    /* by module index */
+    bool *has_statement; /* by statement index: its module loads, and uses none of its names */
+};
+
+const struct never_used *uses_never_used(const struct analysis *analysis);
+
+/* What the parser says of a statement. */
+enum source_use {
+    SOURCE_USE_UNREAD,
+    SOURCE_USE_UNCLEAR,   /* changed, unparsable, or bound in a way that an edit cannot follow */
+    SOURCE_USE_AT_IMPORT, /* its module's body uses it */
+    SOURCE_USE_LATER,     /* only functions or other modules can use it */
+    SOURCE_USE_TYPING,    /* only annotations that are never evaluated */
+    SOURCE_USE_NONE       /* it is there for its effect, or dead */
+};
+
+struct source_reading {
+    enum source_use use;
+    const char *reason; /* is copied */
+    int64_t line;
+};
+
+void uses_add_source(const struct analysis *analysis, const struct statement *statement,
+                     struct source_reading reading);
+
+/* Whether the parser has not been asked about it, and could change its verdict. */
+bool uses_wants_source(const struct analysis *analysis, const struct statement *statement);
+
+#endif
