@@ -1,0 +1,135 @@
+#include "analysis/uses/index.h"
+
+struct indexer {
+    const struct analysis *analysis;
+    struct uses *uses;
+    struct lookup bindings; /* by process and number */
+};
+
+static const char *why_unwatched(const struct analysis *analysis, const struct span *import)
+{
+    const struct process *process = import->track->process;
+    if (!arg_flag(process->header, KEY_USES))
+        return "it ran in a process that did not record uses";
+    if (!arg_number(import->args, KEY_BINDING))
+        return "its names could not be watched";
+    enum ending_kind ending = evidence_of(&analysis->evidence, process)->kind;
+    if (ending == ENDING_CUT_SHORT)
+        return "the recording stopped early, so a use may be missing";
+    if (ending == ENDING_EXCEPTION || ending == ENDING_SIGNAL)
+        return "the program died, perhaps before it came to a use";
+    return NULL;
+}
+
+static void add_import(struct indexer *indexer, const struct span *import)
+{
+    const struct statement *statement = profile_statement_of(&indexer->analysis->profile, import);
+    if (!statement)
+        return;
+    struct statement_uses *own = &indexer->uses->of_statement[statement->index];
+    own->guarded |= arg_flag(import->args, KEY_GUARDED);
+    if (!own->unwatched)
+        own->unwatched = why_unwatched(indexer->analysis, import);
+    int64_t first = arg_number(import->args, KEY_BINDING);
+    if (!first)
+        return;
+    size_t count = arg_list(import->args, KEY_FROMLIST)->count;
+    count += !count;
+    if (!own->bindings) {
+        own->binding_count = count;
+        own->bindings = arena_array(indexer->uses->arena, count, sizeof *own->bindings);
+    }
+    for (size_t i = 0; i < count; i++) {
+        /* Two statements on one line can share a target, and differ in their names. */
+        struct binding *binding = &own->bindings[i < own->binding_count ? i : 0];
+        binding->statement = statement;
+        struct lookup_key key = {(uintptr_t)import->track->process, (uintptr_t)first + i, 0};
+        lookup_put(&indexer->bindings, key, binding);
+    }
+}
+
+static struct binding *binding_of(const struct indexer *indexer, const struct process *process,
+                                  int64_t number)
+{
+    for (; number && process;
+         process = arg_flag(process->header, KEY_FORKED) ? process->parent : NULL) {
+        struct lookup_key key = {(uintptr_t)process, (uintptr_t)number, 0};
+        struct binding *binding = lookup_get(&indexer->bindings, key);
+        if (binding)
+            return binding;
+    }
+    return NULL;
+}
+
+static void charge(struct uses *uses, const struct statement *statement, const struct use *use)
+{
+    struct statement_uses *own = statement ? &uses->of_statement[statement->index] : NULL;
+    if (own)
+        ARENA_APPEND(uses->arena, own->uses, own->use_count, use);
+}
+
+static const struct module *module_under(const struct profile *profile, const struct args *args,
+                                         enum key key)
+{
+    const char *name = arg_text(args, key);
+    return name ? profile_module(profile, name) : NULL;
+}
+
+static void add_use(struct indexer *indexer, const struct process *process, const struct args *args)
+{
+    const struct profile *profile = &indexer->analysis->profile;
+    struct uses *uses = indexer->uses;
+    struct use *use = arena_bytes(uses->arena, sizeof *use);
+    *use = (struct use){
+        .args = args,
+        .during = module_under(profile, args, KEY_DURING),
+        .binding = binding_of(indexer, process, arg_number(args, KEY_BINDING)),
+        .feeds = binding_of(indexer, process, arg_number(args, KEY_FEEDS)),
+        .submodule = module_under(profile, args, KEY_MODULE),
+    };
+    ARENA_APPEND(uses->arena, uses->all, uses->count, use);
+    if (use->binding)
+        charge(uses, use->binding->statement, use);
+    for (const struct span *span = use->submodule ? use->submodule->span : NULL; span;
+         span = span->parent)
+        if (span->category == CATEGORY_IMPORT)
+            charge(uses, profile_statement_of(profile, span), use);
+}
+
+struct uses *uses_of(const struct analysis *analysis)
+{
+    struct profile *profile = (struct profile *)&analysis->profile;
+    if (profile->uses)
+        return profile->uses;
+    struct uses *uses = profile->uses = arena_array(&profile->arena, 1, sizeof *uses);
+    uses->arena = &profile->arena;
+    uses->of_statement =
+        arena_array(uses->arena, profile->statement_count, sizeof *uses->of_statement);
+    for (size_t i = 0; i < profile->process_count; i++)
+        uses->recorded |= arg_flag(profile->processes[i]->header, KEY_USES);
+
+    struct indexer indexer = {.analysis = analysis, .uses = uses};
+    for (size_t i = 0; uses->recorded && i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        for (size_t j = 0; j < process->span_count; j++)
+            if (process->spans[j]->category == CATEGORY_IMPORT)
+                add_import(&indexer, process->spans[j]);
+        for (size_t j = 0; j < process->use_count; j++)
+            add_use(&indexer, process, process->uses[j].args);
+    }
+    lookup_free(&indexer.bindings);
+    return uses;
+}
+
+bool uses_recorded(const struct analysis *analysis)
+{
+    return uses_of(analysis)->recorded;
+}
+
+void uses_add_source(const struct analysis *analysis, const struct statement *statement,
+                     struct source_reading reading)
+{
+    struct uses *uses = uses_of(analysis);
+    reading.reason = arena_printf(uses->arena, "%s", reading.reason);
+    uses->of_statement[statement->index].source = reading;
+}

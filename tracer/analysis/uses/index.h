@@ -1,0 +1,43 @@
+/* The recorded uses, sorted by the statement that bound the name. Only this folder includes it. */
+#ifndef IMPORTTRACE_ANALYSIS_USES_INDEX_H
+#define IMPORTTRACE_ANALYSIS_USES_INDEX_H
+
+#include "analysis/uses/uses.h"
+
+/* One name of a statement. */
+struct binding {
+    const struct statement *statement;
+    bool is_used; /* scratch for uses_never_used */
+};
+
+struct use {
+    const struct args *args;
+    const struct module *during;    /* that was running; NULL for the program itself */
+    struct binding *binding;        /* NULL for a submodule */
+    const struct binding *feeds;    /* where a `from` import copied it, or NULL */
+    const struct module *submodule; /* that was read as an attribute of its package, or NULL */
+};
+
+struct statement_uses {
+    struct binding *bindings; /* in the order of its fromlist; none if it was never watched */
+    size_t binding_count;
+    const struct use **uses; /* of its names, and of the submodules that it was first to load */
+    size_t use_count;
+    bool guarded;
+    const char *unwatched; /* why a use could have gone unseen, or NULL */
+    struct source_reading source;
+};
+
+struct uses {
+    bool recorded;
+    struct statement_uses *of_statement;
+    const struct use **all;
+    size_t count;
+    struct never_used *never_used;
+    struct arena *arena; /* the profile's */
+};
+
+/* Built at the first call. */
+struct uses *uses_of(const struct analysis *analysis);
+
+#endif

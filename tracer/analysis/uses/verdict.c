@@ -1,0 +1,238 @@
+#include <string.h>
+
+#include "analysis/uses/index.h"
+
+const char *const verdict_names[VERDICT_COUNT] = {"deferrable", "unknown", "needed"};
+
+/* What is taken to be deferred. The flags may be NULL. */
+struct premise {
+    const struct analysis *analysis;
+    const bool *deferred, *unloaded;
+    bool ignores_submodules;
+};
+
+struct grounds {
+    enum verdict verdict;
+    const char *reason; /* unless there is a use */
+    const struct use *use;
+    int64_t line; /* of a use that the parser found */
+};
+
+static bool is_unloaded(const struct premise *premise, const struct module *module)
+{
+    return module && premise->unloaded && premise->unloaded[module->index];
+}
+
+static bool counts(const struct premise *premise, const struct use *use)
+{
+    if (is_unloaded(premise, use->during))
+        return false;
+    if (use->submodule)
+        return !premise->ignores_submodules && is_unloaded(premise, use->submodule);
+    return !use->feeds || !premise->deferred || !premise->deferred[use->feeds->statement->index];
+}
+
+/* A use proper says more than a `from` import that passes the name on. */
+static const struct use *use_that_counts(const struct premise *premise,
+                                         const struct statement_uses *own)
+{
+    const struct use *found = NULL;
+    for (size_t i = 0; i < own->use_count; i++) {
+        if (!counts(premise, own->uses[i]))
+            continue;
+        if (own->uses[i]->binding && !own->uses[i]->feeds)
+            return own->uses[i];
+        found = found ? found : own->uses[i];
+    }
+    return found;
+}
+
+/* A plugin registers itself with code that stays, which it must first import. */
+static bool may_register(const struct premise *premise, const struct statement *statement)
+{
+    const struct graph *graph = &premise->analysis->graph;
+    struct indexes arcs = arcs_in_group(&graph->digraph.labelled, (uint32_t)statement->index);
+    for (size_t i = 0; i < arcs.count; i++) {
+        const struct node *target = graph->nodes[graph->arcs[arcs.items[i]].to];
+        if (!is_unloaded(premise, target->module))
+            continue;
+        struct indexes onward = arcs_in_group(&graph->digraph.leaving, target->index);
+        for (size_t j = 0; j < onward.count; j++) {
+            const struct module *module = graph->nodes[graph->arcs[onward.items[j]].to]->module;
+            if (module && module->owner != OWNER_STDLIB && !is_unloaded(premise, module))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Those that the form of the statement settles. Otherwise there is no reason. */
+static struct grounds grounds_in_form(const struct statement *statement)
+{
+    const struct args *args = statement->span->args;
+    if (arg_is(args, KEY_VIA, via_names[VIA_LAZY]))
+        return (struct grounds){VERDICT_NEEDED, .reason = "it is lazy already, and was used"};
+    if (arg_text(args, KEY_FUNCTION))
+        return (struct grounds){VERDICT_NEEDED, .reason = "it is in a function or class that ran"};
+    if (!arg_is(args, KEY_VIA, via_names[VIA_STATEMENT]))
+        return (struct grounds){VERDICT_UNKNOWN, .reason = "it is a call, not a statement"};
+    if (string_list_has(arg_list(args, KEY_FROMLIST), "*"))
+        return (struct grounds){VERDICT_UNKNOWN,
+                                .reason = "`import *` cannot be deferred as it is"};
+    if (strcmp(statement->target, "__future__") == 0)
+        return (struct grounds){VERDICT_NEEDED, .reason = "it directs the compiler"};
+    return (struct grounds){0};
+}
+
+static struct grounds grounds_in_source(const struct statement_uses *own)
+{
+    const struct source_reading *source = &own->source;
+    if (source->use == SOURCE_USE_AT_IMPORT)
+        return (struct grounds){VERDICT_NEEDED, source->reason, .line = source->line};
+    if (own->guarded)
+        return (struct grounds){VERDICT_UNKNOWN, .reason = "it is in a try or with block"};
+    if (source->use == SOURCE_USE_TYPING)
+        return (struct grounds){VERDICT_DEFERRABLE, source->reason, .line = source->line};
+    const char *reason = own->unwatched ? own->unwatched : source->reason;
+    return (struct grounds){VERDICT_UNKNOWN, reason ? reason : "its source was not read",
+                            .line = own->unwatched ? 0 : source->line};
+}
+
+static struct grounds grounds_for(const struct premise *premise, const struct statement *statement)
+{
+    const struct statement_uses *own = &uses_of(premise->analysis)->of_statement[statement->index];
+    struct grounds grounds = grounds_in_form(statement);
+    const struct use *use =
+        grounds.verdict == VERDICT_NEEDED ? NULL : use_that_counts(premise, own);
+    if (use)
+        return (struct grounds){VERDICT_NEEDED, .use = use};
+    if (grounds.reason)
+        return grounds;
+    if (!own->bindings || own->unwatched)
+        return grounds_in_source(own);
+    if (own->source.use == SOURCE_USE_NONE && may_register(premise, statement))
+        return (struct grounds){VERDICT_UNKNOWN,
+                                .reason = "no code reads it, so it may be there for its effect"};
+    if (own->source.use == SOURCE_USE_NONE)
+        return (struct grounds){.reason = "no code reads it: delete it, unless it has an effect"};
+    for (size_t i = 0; i < own->use_count; i++)
+        if (own->uses[i]->binding)
+            return (struct grounds){.reason = "only code that would be deferred too used it"};
+    return (struct grounds){.reason = "this run never used it"};
+}
+
+static const char *describe_use(struct arena *arena, const struct use *use)
+{
+    const char *place = arena_printf(arena, "%s:%lld", arg_text_or(use->args, KEY_FILE, "?"),
+                                     (long long)arg_number(use->args, KEY_LINE));
+    if (use->submodule)
+        return arena_printf(arena, "`%s` is read at %s, which relies on this import to load it",
+                            use->submodule->name, place);
+    const char *name = arg_text_or(use->args, KEY_NAME, "?");
+    if (use->feeds)
+        return arena_printf(arena, "`%s` is imported from this module at %s", name, place);
+    return arena_printf(arena, "`%s` is used at %s%s%s%s", name, place,
+                        use->during ? ", while " : "", use->during ? use->during->name : "",
+                        use->during ? " loads" : "");
+}
+
+/* A module stays unloaded if all of its nodes do. */
+static void find_unloaded(const struct analysis *analysis, struct indexes statements,
+                          bool *unloaded)
+{
+    const struct graph *graph = &analysis->graph;
+    struct indexes lost = digraph_lost(&graph->digraph, (struct indexes){0}, statements);
+    bool *is_lost = memory_array(graph->node_count, sizeof *is_lost);
+    for (size_t i = 0; i < lost.count; i++)
+        is_lost[lost.items[i]] = true;
+    memset(unloaded, 0, analysis->profile.module_count * sizeof *unloaded);
+    for (size_t i = 0; i < lost.count; i++) {
+        const struct module *module = graph->nodes[lost.items[i]]->module;
+        const struct node *node = module ? graph->first_node_of[module->index] : NULL;
+        while (node && is_lost[node->index])
+            node = node->next_of_module;
+        if (module)
+            unloaded[module->index] = !node;
+    }
+    free(is_lost);
+}
+
+struct judgement uses_judge(const struct analysis *analysis, struct indexes statements,
+                            struct arena *arena)
+{
+    const struct profile *profile = &analysis->profile;
+    bool *deferred = memory_array(profile->statement_count, sizeof *deferred);
+    bool *unloaded = memory_array(profile->module_count, sizeof *unloaded);
+    for (size_t i = 0; i < statements.count; i++)
+        deferred[statements.items[i]] = true;
+    if (uses_recorded(analysis))
+        find_unloaded(analysis, statements, unloaded);
+
+    struct premise premise = {analysis, deferred, unloaded, false};
+    struct judgement judgement = {VERDICT_UNKNOWN, .reason = "it names no statement"};
+    struct grounds worst = {0};
+    for (size_t i = 0; i < statements.count; i++) {
+        const struct statement *statement = profile->statements[statements.items[i]];
+        struct grounds grounds = grounds_for(&premise, statement);
+        if (i == 0 || grounds.verdict > worst.verdict) {
+            worst = grounds;
+            judgement = (struct judgement){worst.verdict, statement, worst.reason,
+                                           worst.line ? statement->file : NULL, worst.line};
+        }
+    }
+    if (worst.use) {
+        judgement.reason = describe_use(arena, worst.use);
+        judgement.file = arg_text(worst.use->args, KEY_FILE);
+        judgement.line = arg_number(worst.use->args, KEY_LINE);
+    }
+    free(deferred);
+    free(unloaded);
+    return judgement;
+}
+
+enum verdict uses_verdict_given(const struct analysis *analysis, const struct statement *statement,
+                                const bool *deferred, const bool *unloaded)
+{
+    return grounds_for(&(struct premise){analysis, deferred, unloaded, false}, statement).verdict;
+}
+
+void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum verdict worst)
+{
+    const struct profile *profile = &analysis->profile;
+    uint32_t *labels = memory_array(profile->statement_count, sizeof *labels);
+    bool *unloaded = memory_array(profile->module_count, sizeof *unloaded);
+    /* A submodule may yet load for another reason, so its readers are heard last. */
+    struct premise premise = {analysis, deferred, unloaded, true};
+    for (;;) {
+        size_t count = 0, cleared = 0;
+        for (uint32_t i = 0; i < profile->statement_count; i++)
+            if (deferred[i])
+                labels[count++] = i;
+        find_unloaded(analysis, (struct indexes){labels, count}, unloaded);
+        for (size_t i = 0; i < count; i++) {
+            deferred[labels[i]] =
+                grounds_for(&premise, profile->statements[labels[i]]).verdict <= worst;
+            cleared += !deferred[labels[i]];
+        }
+        if (!cleared && !premise.ignores_submodules)
+            break;
+        premise.ignores_submodules = cleared;
+    }
+    free(labels);
+    free(unloaded);
+}
+
+bool uses_wants_source(const struct analysis *analysis, const struct statement *statement)
+{
+    const struct statement_uses *own = &uses_of(analysis)->of_statement[statement->index];
+    if (own->source.use != SOURCE_USE_UNREAD || !statement_is_editable(statement) ||
+        grounds_in_form(statement).reason)
+        return false;
+    const struct module *holder = profile_module_of(&analysis->profile, statement->span->module);
+    for (size_t i = 0; i < own->use_count; i++) {
+        const struct use *use = own->uses[i];
+        if (use->binding && !use->feeds && (!use->during || use->during == holder))
+            return false;
+    }
+    return true;
+}
