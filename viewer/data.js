@@ -51,7 +51,7 @@
  *   trend: "added" | "removed" | "slower" | "faster" | "same"}} Change
  * @typedef {{before: Side, after: Side, change: number, verdict: string, added: number,
  *   removed: number, notes: string[], causes: Cause[], modules: Change[], packages: Change[],
- *   flameBefore: Frame[]}} Diff
+ *   flameBefore: Frame[], comparable: boolean, alerts: Alert[]}} Diff
  */
 
 /**
@@ -62,8 +62,14 @@
  */
 
 /**
+ * @typedef {{incomplete: boolean, headline: string, detail: string | null}} Alert
+ * @typedef {{complete: boolean, troubled: boolean, alerts: Alert[]}} Evidence
+ */
+
+/**
  * @typedef {object} Data
  * @property {string} version
+ * @property {Evidence} evidence
  * @property {string[]} notes
  * @property {boolean} isLog
  * @property {string[]} phaseNames

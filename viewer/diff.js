@@ -46,17 +46,17 @@ function sideRow(title, side, longest) {
 }
 
 /** @param {Diff} diff */
-function verdictCard({ before, after, change, verdict }) {
+function verdictCard({ before, after, change, verdict, comparable }) {
   const longest = Math.max(before.time, after.time);
   const tone = verdict === "noise" || !change ? "" : change > 0 ? ".grew" : ".shrank";
   const share = before.time ? shareText(Math.abs(change), before.time) : "";
   return el(
     "div.card",
-    el("h2", "Import time", el("span.faint.clip", VERDICT_LABELS[verdict])),
+    el("h2", "Import time", comparable && el("span.faint.clip", VERDICT_LABELS[verdict])),
     el(
       "h1",
-      el(`b${tone}`, signedTimeText(change)),
-      change && share && ` ${share} ${change > 0 ? "more" : "less"}`,
+      comparable ? el(`b${tone}`, signedTimeText(change)) : "Not compared",
+      comparable && change && share && ` ${share} ${change > 0 ? "more" : "less"}`,
     ),
     el("div.sides", sideRow("Before", before, longest), sideRow("After", after, longest)),
   );
@@ -92,7 +92,8 @@ function causesCard({ causes, added, removed }) {
 
 /** @param {Diff} diff */
 export function diffPanel(diff) {
-  return [el("div.answer", verdictCard(diff), causesCard(diff)), diff.notes.map(noteAlert)];
+  const cards = [verdictCard(diff), diff.comparable && causesCard(diff)];
+  return [el("div.answer", cards), diff.notes.map(noteAlert)];
 }
 
 /**

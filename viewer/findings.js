@@ -84,10 +84,16 @@ export function findingsPanel() {
   return [
     shown.length
       ? shortList("div", shown, 50, findingCard)
-      : el("p.empty", serious.length ? "No finding matches the search." : "No problems found."),
+      : el("p.empty", serious.length ? "No finding matches the search." : noFindingsText()),
     benign.length > 0 && harmless,
     data.findingNotes.map(noteAlert),
   ];
+}
+
+function noFindingsText() {
+  return data.evidence.troubled
+    ? "The run did not go cleanly, and no diagnosis explains why."
+    : "No problems found.";
 }
 
 /** The first errors, and a count of the rest. */

@@ -1,4 +1,5 @@
 // Starts the page, and handles the search box and the keys.
+import { showBanner } from "./banner.js";
 import { pressInChart } from "./chart_input.js";
 import { data } from "./data.js";
 import { Display } from "./display.js";
@@ -71,6 +72,8 @@ watchTheme(() => {
   display.built.clear();
   render(true);
 });
-const headline = data.diff ? signedTimeText(data.diff.change) : timeText(data.total.time);
+const figure = data.diff ? signedTimeText(data.diff.change) : timeText(data.total.time);
+const headline = (data.diff?.comparable ?? data.evidence.complete) ? figure : "Incomplete";
+showBanner();
 document.title = visible(`${headline} · ${data.processes[0].command} · importtrace`);
 watchState(render);

@@ -29,7 +29,7 @@ static int by_total(const void *left, const void *right)
 }
 
 /* Holds one run in memory at a time. */
-static bool sort_runs(const struct runs *runs, struct run_total *totals)
+static bool sort_runs(const struct runs *runs, struct run_total *totals, struct alerts *alerts)
 {
     for (size_t i = 0; i < runs->count; i++) {
         totals[i].path = runs->paths[i];
@@ -39,6 +39,7 @@ static bool sort_runs(const struct runs *runs, struct run_total *totals)
         if (!trace)
             return false;
         totals[i].total_ns = trace->import_ns;
+        alerts_find(alerts, endings_find(&trace->arena, trace), trace->process_count);
         trace_free(trace);
     }
     qsort(totals, runs->count, sizeof *totals, by_total);
@@ -64,7 +65,8 @@ bool input_open(struct input *input, const char *path, const char *pid)
     struct runs runs = runs_list(path);
     struct run_total *totals = arena_array(command_arena, runs.count, sizeof *totals);
     const struct run_total *median = &totals[(runs.count - 1) / 2];
-    if (sort_runs(&runs, totals))
+    struct alerts alerts = {0};
+    if (sort_runs(&runs, totals, &alerts))
         input->trace = read_or_fail(median->path);
     const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
     if (input->trace && (only || !pid))
@@ -73,6 +75,9 @@ bool input_open(struct input *input, const char *path, const char *pid)
         notes_add(&input->analysis->notes, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
                   median->path, runs.count, (double)totals[0].total_ns / 1e6,
                   (double)totals[runs.count - 1].total_ns / 1e6);
+    if (input->analysis && runs.count > 1 && !only)
+        evidence_stand_for(&input->analysis->evidence, &alerts, runs.count);
+    alerts_free(&alerts);
     runs_free(&runs);
     if (!input->analysis)
         input_close(input);

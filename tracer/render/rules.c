@@ -50,7 +50,9 @@ const char *rule_message(struct arena *arena, const struct check *check,
         return arena_printf(arena, "%s, so imports may be missing (see --allow-incomplete)",
                             check->run_set->gap);
     case RULE_FORBID:
-        return count ? words_count(arena, count, "forbidden module") : "not loaded";
+        return count                 ? words_count(arena, count, "forbidden module")
+               : check->run_set->gap ? "not loaded, as far as the trace goes"
+                                     : "not loaded";
     case RULE_BASELINE:
         return count ? words_count(arena, count, "new module") : "no new modules";
     case RULE_MAX_MODULES:

@@ -20,7 +20,7 @@ static struct change change_of(const char *name, struct spread old, struct sprea
 bool change_is_notable(const struct diff *diff, const struct change *change)
 {
     int64_t size = llabs(change->change_ns);
-    return change->verdict != VERDICT_NOISE && size >= LEAST_NOTABLE_NS &&
+    return diff->comparable && change->verdict != VERDICT_NOISE && size >= LEAST_NOTABLE_NS &&
            size >= diff->total.old.median_ns / PARTS_OF_TOTAL;
 }
 
@@ -150,8 +150,7 @@ static void note_setting(struct diff *diff, enum key key, const char *what)
 /* Compiling takes many times as long as loading bytecode, so a cold cache swamps any change. */
 static bool mostly_compiled(const struct run_set *run_set)
 {
-    const struct profile *profile = &run_set->typical->profile;
-    return profile->phase_ns[PHASE_COMPILE] > profile->total_ns / 4;
+    return run_set->typical->evidence.conditions.cold_bytecode;
 }
 
 static void add_notes(struct diff *diff)
@@ -173,19 +172,37 @@ static void add_notes(struct diff *diff)
             notes_add(&diff->notes, "%s: %s", new->path, new->notes.items[i]);
 }
 
+static void withdraw_verdicts(struct diff *diff)
+{
+    diff->total.verdict = VERDICT_UNKNOWN;
+    const struct changes lists[] = {diff->modules,
+                                    diff->packages,
+                                    {diff->added.changes, diff->added.count},
+                                    {diff->removed.changes, diff->removed.count}};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i].count; j++)
+            lists[i].items[j].verdict = VERDICT_UNKNOWN;
+}
+
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
 {
     *diff =
         (struct diff){.old = old, .new = new, .total = change_of("total", old->total, new->total)};
+    alerts_merge_named(&diff->alerts, &old->alerts, old->path);
+    alerts_merge_named(&diff->alerts, &new->alerts, new->path);
+    diff->comparable = !old->gap && !new->gap &&alerts_agree(&old->alerts, &new->alerts);
     diff->added = only_in(&diff->arena, new, old, TREND_ADDED);
     diff->removed = only_in(&diff->arena, old, new, TREND_REMOVED);
     compare_packages(diff);
     compare_modules(diff);
+    if (!diff->comparable)
+        withdraw_verdicts(diff);
     add_notes(diff);
 }
 
 void diff_free(struct diff *diff)
 {
+    alerts_free(&diff->alerts);
     notes_free(&diff->notes);
     arena_free(&diff->arena);
 }

@@ -41,6 +41,8 @@ struct one_sided {
 
 struct diff {
     const struct run_set *old, *new; /* `typical` is each side's analysis */
+    struct alerts alerts;            /* of both */
+    bool comparable; /* both are complete, and ended alike. If not, no change has a verdict */
     struct change total;
     struct one_sided added, removed;
     struct changes modules;  /* that load on both sides */

@@ -55,17 +55,27 @@ void alerts_merge(struct alerts *alerts, const struct alerts *other)
     SORT(alerts->items, alerts->count, by_seriousness);
 }
 
+void alerts_merge_named(struct alerts *alerts, const struct alerts *other, const char *name)
+{
+    for (size_t i = 0; i < other->count; i++) {
+        struct alert alert = *other->items[i];
+        alert.clause = arena_printf(&alerts->texts.arena, "in %s, %s", name, alert.clause);
+        add(alerts, alert);
+    }
+    SORT(alerts->items, alerts->count, by_seriousness);
+}
+
+bool alerts_agree(const struct alerts *left, const struct alerts *right)
+{
+    for (size_t i = 0; i < left->count; i++)
+        if (!strings_find(&right->texts, left->items[i]->clause, strlen(left->items[i]->clause)))
+            return false;
+    return left->count == right->count;
+}
+
 const char *alerts_gap(const struct alerts *alerts)
 {
     return alerts->count && alerts->items[0]->incomplete ? alerts->items[0]->clause : NULL;
-}
-
-const struct alert *alerts_first(const struct alerts *alerts, enum alert_kind kind)
-{
-    for (size_t i = 0; i < alerts->count; i++)
-        if (alerts->items[i]->kind == kind)
-            return alerts->items[i];
-    return NULL;
 }
 
 void alerts_free(struct alerts *alerts)

@@ -18,11 +18,14 @@ void alerts_find(struct alerts *alerts, const struct process_ending *endings, si
 /* Adds those of another run. */
 void alerts_merge(struct alerts *alerts, const struct alerts *other);
 
+/* Adds those of one side of a comparison, each with that side's name. */
+void alerts_merge_named(struct alerts *alerts, const struct alerts *other, const char *name);
+
+/* Whether both say the same, of however many processes. */
+bool alerts_agree(const struct alerts *left, const struct alerts *right);
+
 /* Why imports may be missing, as a clause; NULL if the traces are complete. */
 const char *alerts_gap(const struct alerts *alerts);
-
-/* The first of that kind, or NULL. */
-const struct alert *alerts_first(const struct alerts *alerts, enum alert_kind kind);
 
 void alerts_free(struct alerts *alerts);
 

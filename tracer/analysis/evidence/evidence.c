@@ -26,6 +26,14 @@ void evidence_stand_for(struct evidence *evidence, const struct alerts *alerts, 
     evidence->conditions.runs = runs;
 }
 
+bool evidence_shows_trouble(const struct evidence *evidence)
+{
+    for (size_t i = 0; i < evidence->failure_count; i++)
+        if (evidence->failures[i].catcher != CATCHER_IMPORTER)
+            return true;
+    return evidence->alerts.count > 0;
+}
+
 const struct process_ending *evidence_of(const struct evidence *evidence,
                                          const struct process *process)
 {

@@ -28,6 +28,9 @@ void evidence_build(struct evidence *evidence, const struct profile *profile);
 /* Makes it the account of a repeated command, whose runs had these alerts between them. */
 void evidence_stand_for(struct evidence *evidence, const struct alerts *alerts, size_t runs);
 
+/* Whether there is an alert, or a failed import that its own code is not known to have caught. */
+bool evidence_shows_trouble(const struct evidence *evidence);
+
 /* Of a process that the profile covers. */
 const struct process_ending *evidence_of(const struct evidence *evidence,
                                          const struct process *process);

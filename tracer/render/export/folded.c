@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/flame.h"
+#include "render/text/alerts.h"
 #include "render/text/parts.h"
 #include "trace/read/builder.h"
 
@@ -63,6 +64,7 @@ void export_folded(struct output *out, const struct report *report)
     }
     /* The format has no comments. */
     struct output messages = output_to(stderr);
+    print_alerts(&messages, &report->analysis->evidence.alerts);
     print_notes(&messages, &report->analysis->notes);
     output_close(&messages, 0);
 }

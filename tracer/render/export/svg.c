@@ -209,6 +209,9 @@ void export_svg(struct output *out, const struct report *report)
         if (is_wide_enough(&drawing, flame.frames[i]) && (int)flame.frames[i]->depth >= rows)
             rows = (int)flame.frames[i]->depth + 1;
     struct lines notes = {0};
+    const struct alerts *alerts = &analysis->evidence.alerts;
+    for (size_t i = 0; i < alerts->count; i++)
+        add_wrapped(&notes, &out->arena, alert_headline(&out->arena, alerts->items[i]));
     if (rows > MOST_ROWS) {
         add_wrapped(&notes, &out->arena,
                     arena_printf(&out->arena, "Only the first %d of %d levels are drawn.",

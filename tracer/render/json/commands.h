@@ -6,6 +6,7 @@
 #include "analysis/compare/diff.h"
 #include "analysis/doctor/findings.h"
 #include "analysis/graph/why.h"
+#include "render/json/evidence.h"
 #include "render/json/parts.h"
 #include "render/report.h"
 

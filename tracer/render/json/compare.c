@@ -6,6 +6,7 @@ static void json_run_set(struct json *json, const char *key, const struct run_se
 {
     json_object(json, key);
     json_string(json, "path", run_set->path);
+    json_boolean(json, "complete", !run_set->gap);
     json_integer(json, "runs", run_set->run_count);
     json_integer(json, "modules", run_set->loaded_count);
     json_microseconds(json, "total_us", run_set->total.median_ns);
@@ -72,6 +73,12 @@ static void json_changes(struct json *json, const char *key, const struct change
 void json_diff(struct output *out, const struct diff *diff)
 {
     struct json json = json_start(out->stream);
+    json_boolean(&json, "comparable", diff->comparable);
+    json_alerts(&json, "alerts", &diff->alerts);
+    json_object(&json, "evidence");
+    json_evidence(&json, "old", &diff->old->typical->evidence);
+    json_evidence(&json, "new", &diff->new->typical->evidence);
+    json_end(&json);
     json_run_set(&json, "old", diff->old);
     json_run_set(&json, "new", diff->new);
     json_object(&json, "total");
@@ -90,6 +97,7 @@ void json_check(struct output *out, const struct check *check)
 {
     struct json json = json_start(out->stream);
     json_boolean(&json, "passed", !check->failures);
+    json_evidence(&json, "evidence", &check->run_set->typical->evidence);
     json_run_set(&json, "trace", check->run_set);
     json_array(&json, "rules");
     for (size_t i = 0; i < check->count; i++) {

@@ -43,6 +43,7 @@ void json_doctor(struct output *out, const struct analysis *analysis,
                  const struct findings *findings, size_t count)
 {
     struct json json = json_start(out->stream);
+    json_evidence(&json, "evidence", &analysis->evidence);
     json_array(&json, "findings");
     for (size_t i = 0; i < count; i++) {
         json_object(&json, NULL);

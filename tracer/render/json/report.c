@@ -127,6 +127,7 @@ static void write_failures(struct json *json, const struct activity *activity)
         json_object(json, NULL);
         json_string(json, "module", failure->import->name);
         json_string(json, "kind", failure_kind_names[failure->kind]);
+        json_string(json, "caught_by", catcher_names[failure->catcher]);
         json_string(json, "error", failure->error);
         json_arg(json, failure->import->args, KEY_MESSAGE);
         json_arg(json, failure->import->args, KEY_MISSING);
@@ -211,6 +212,7 @@ void json_report(struct output *out, const struct report *report)
     const struct profile *profile = &report->analysis->profile;
     const struct activity *activity = activity_of(&report->analysis->profile);
     struct json json = json_start(out->stream);
+    json_evidence(&json, "evidence", &report->analysis->evidence);
     json_microseconds(&json, "total_us", profile->total_ns);
     json_integer(&json, "module_count", profile->loaded_count);
     json_integer(&json, "cpu_us", profile->cpu_us);

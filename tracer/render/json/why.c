@@ -43,6 +43,7 @@ void json_why(struct output *out, const struct why_answer *answer)
     const struct saving *cut = answer->cuts.count > 0 ? &cuts[0] : &none;
     size_t other_count = answer->cuts.count - (cut != &none);
     struct json json = json_start(out->stream);
+    json_evidence(&json, "evidence", &answer->analysis->evidence);
     json_string(&json, "module", module->name);
     json_string(&json, "state", module_state_names[module->state]);
     json_arg(&json, module->span ? module->span->args : NULL, KEY_ORIGIN);

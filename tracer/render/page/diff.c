@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "analysis/describe.h"
+#include "render/json/evidence.h"
 #include "render/page/parts.h"
 
 static void write_side(struct page *page, const char *key, const struct run_set *run_set)
@@ -66,6 +67,8 @@ void page_diff(struct page *page, const struct diff *diff)
 {
     struct json *json = &page->json;
     json_object(json, "diff");
+    json_boolean(json, "comparable", diff->comparable);
+    json_alerts(json, "alerts", &diff->alerts);
     write_side(page, "before", diff->old);
     write_side(page, "after", diff->new);
     json_integer(json, "change", diff->total.change_ns);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/json/evidence.h"
 #include "render/json/parts.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
@@ -16,6 +17,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
                         .wanted = memory_array(analysis->trace->span_count, sizeof(bool))};
     json_object(&page.json, NULL);
     json_string(&page.json, "version", IMPORTTRACE_VERSION);
+    json_evidence(&page.json, "evidence", &analysis->evidence);
     json_strings(&page.json, "notes", analysis->notes.items, analysis->notes.count);
     page_costs(&page);
     page_savings(&page);

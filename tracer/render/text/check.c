@@ -41,6 +41,7 @@ static void print_rule_result(struct output *out, const struct check *check,
 
 void print_check(struct output *out, const struct check *check, size_t rows)
 {
+    print_alerts(out, &check->run_set->alerts);
     print(out, STYLE_NAME, "%s", check->run_set->path);
     print_line(out, STYLE_PLAIN, "  %s", words_run_set(&out->arena, check->run_set));
     for (size_t i = 0; i < check->count; i++) {

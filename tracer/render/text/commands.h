@@ -7,6 +7,7 @@
 #include "analysis/doctor/findings.h"
 #include "analysis/graph/why.h"
 #include "render/report.h"
+#include "render/text/alerts.h"
 #include "render/text/parts.h"
 
 void print_report(struct output *out, const struct report *report);

@@ -71,15 +71,8 @@ static void print_changes(struct output *out, const struct diff *diff, const cha
     table_print(out, &table, notable);
 }
 
-void print_diff(struct output *out, const struct diff *diff, size_t rows)
+static void print_comparison(struct output *out, const struct diff *diff, size_t rows)
 {
-    rows = rows ? rows : DEFAULT_ROWS;
-    const struct run_set *sides[] = {diff->old, diff->new};
-    int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        print(out, STYLE_NAME, "%-*s", width, sides[i]->path);
-        print_line(out, STYLE_PLAIN, "  %s", words_run_set(&out->arena, sides[i]));
-    }
     print_total(out, &diff->total);
     if (!diff->added.count && !diff->removed.count)
         print_line(out, STYLE_GOOD, "The same modules load in both.");
@@ -87,5 +80,26 @@ void print_diff(struct output *out, const struct diff *diff, size_t rows)
     print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
     print_changes(out, diff, "self time of package", &diff->packages, rows);
     print_changes(out, diff, "self time of module", &diff->modules, rows);
+}
+
+/* A module that one side lacks may only not have been reached. */
+static void print_what_ran(struct output *out, const struct diff *diff, size_t rows)
+{
+    print_line(out, STYLE_WARNING, "The times are not compared: mend what is said above first.");
+    print_side(out, "Seen only in the new trace", STYLE_HEADING, diff->new, &diff->added, rows);
+    print_side(out, "Seen only in the old trace", STYLE_HEADING, diff->old, &diff->removed, rows);
+}
+
+void print_diff(struct output *out, const struct diff *diff, size_t rows)
+{
+    rows = rows ? rows : DEFAULT_ROWS;
+    const struct run_set *sides[] = {diff->old, diff->new};
+    int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
+    print_alerts(out, &diff->alerts);
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        print(out, STYLE_NAME, "%-*s", width, sides[i]->path);
+        print_line(out, STYLE_PLAIN, "  %s", words_run_set(&out->arena, sides[i]));
+    }
+    (diff->comparable ? print_comparison : print_what_ran)(out, diff, rows);
     print_notes(out, &diff->notes);
 }

@@ -54,6 +54,8 @@ static void print_tally(struct output *out, const struct analysis *analysis,
         print(out, STYLE_HEADING, "%s.", tally);
     else if (analysis_is_log(analysis))
         print(out, STYLE_HEADING, "Nothing could be examined.");
+    else if (evidence_shows_trouble(&analysis->evidence))
+        print(out, STYLE_WARNING, "The run did not go cleanly, and no diagnosis explains why.");
     else
         print(out, STYLE_GOOD, "No problems found in %s.",
               words_count(&out->arena, analysis->profile.loaded_count, "module"));
@@ -67,6 +69,7 @@ void print_doctor(struct output *out, const struct analysis *analysis,
                   const struct findings *findings, size_t count, size_t rows)
 {
     rows = rows ? rows : DEFAULT_ROWS;
+    print_alerts(out, &analysis->evidence.alerts);
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct process *process = findings->items[i]->span->track->process;
         print_finding(out, findings->items[i]);

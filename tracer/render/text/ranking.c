@@ -77,6 +77,7 @@ void print_what_if(struct output *out, const struct analysis *analysis,
     rows = rows ? rows : DEFAULT_ROWS;
     struct arena *arena = &out->arena;
     struct table table = {.columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}}};
+    print_alerts(out, &analysis->evidence.alerts);
     print_line(out, STYLE_HEADING, "Without");
     for (size_t i = 0; i < module_count; i++)
         table_add(&table, (struct row){{modules[i]->name}});

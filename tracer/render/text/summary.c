@@ -5,6 +5,7 @@
 #include "analysis/describe.h"
 #include "analysis/failures.h"
 #include "analysis/threads.h"
+#include "render/text/alerts.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
 
@@ -33,6 +34,7 @@ void print_headline(struct output *out, const struct analysis *analysis)
     struct arena *arena = &out->arena;
     const char *python = arg_text(first->header, KEY_PYTHON);
     size_t preloaded = arg_list(first->header, KEY_PRELOADED)->count;
+    print_alerts(out, &analysis->evidence.alerts);
     print(out, STYLE_NAME, "%s", words_command_line(arena, first));
     if (python)
         print(out, STYLE_DIM, "  Python %s", python);

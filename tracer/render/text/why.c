@@ -124,6 +124,7 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
 {
     rows = rows ? rows : DEFAULT_ROWS;
     const struct module *module = answer->module;
+    print_alerts(out, &answer->analysis->evidence.alerts);
     print_outcome(out, answer);
     if (module->span) {
         print_heading(out, "%s",
