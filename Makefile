@@ -33,6 +33,7 @@ require = $(if $(1),,$(error importtrace needs $(2). On Debian or Ubuntu: sudo a
 dependencies:
 	$(call require,$(call has_header,stdio.h),a C compiler,build-essential)
 	$(call require,$(call has_header,cjson/cJSON.h),cJSON's headers,libcjson-dev)
+	$(call require,$(call has_header,zlib.h),zlib's headers,zlib1g-dev)
 	$(call require,$(wildcard $(PYTHON_INCLUDE)/Python.h),the headers of $(PYTHON),python3-dev)
 
 $(BUILD)/objects/%.o: %.c | dependencies $(GENERATED)/commands.inc
@@ -45,7 +46,7 @@ WRITER_SOURCES := tracer/base/text.c tracer/trace/schema.c $(call c_files_in,tra
 LIBRARY_SOURCES := $(filter-out tracer/cli/main.c, \
 	$(call c_files_in,$(addprefix tracer/,base trace analysis render cli)))
 LIBRARY := $(BUILD)/libimporttrace.a
-LIBRARY_LIBS := -lcjson -lm
+LIBRARY_LIBS := -lcjson -lz -lm -pthread
 COMMAND := $(BUILD)/bin/importtrace
 
 # Each file in tracer/cli/commands registers its command by existing.
@@ -96,7 +97,7 @@ EBPF ?= $(and $(filter x86_64,$(shell uname -m)),$(shell command -v $(CLANG)),$(
 	$(filter-out 0 LIBBPF_%,$(LIBBPF_MAJOR)),$(call has_header,gelf.h))
 EBPF_SOURCES := $(filter-out %.bpf.c,$(wildcard ebpf/*/*.c))
 EBPF_LIBRARY := $(BUILD)/libimporttrace-ebpf.a
-EBPF_LIBS := -lbpf -lelf -pthread
+EBPF_LIBS := -lbpf -lelf
 EBPF_COMMAND := $(if $(filter yes,$(EBPF)),$(BUILD)/bin/importtrace-ebpf)
 BPF_OPTIONS := -target bpf -D__TARGET_ARCH_x86 -Itracer -I. -idirafter /usr/include/x86_64-linux-gnu \
 	-Wall -Wextra

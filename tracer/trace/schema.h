@@ -37,6 +37,7 @@
     X(UNCAUGHT, "importtrace_uncaught")                                                            \
     X(FORK, "importtrace_fork")                                                                    \
     X(USE, "importtrace_use")                                                                      \
+    X(RUN, "importtrace_run")                                                                      \
     X(END, "importtrace_end")                                                                      \
     X(THREAD_NAME, "thread_name")                                                                  \
     X(PROCESS_NAME, "process_name")
@@ -55,6 +56,7 @@
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
     X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
+    X(COMMAND, "command", TEXT(RUN))                                                               \
     X(COST_US, "cost_us", NUMBER(NOTE))                                                            \
     X(COUNT, "count", NUMBER(REPEAT, NOTE))                                                        \
     X(CPU_US, "cpu_us", NUMBER(MODULE))                                                            \
@@ -90,6 +92,7 @@
     X(KIND, "kind", TEXT(MODULE, EFFECT, NOTE))                                                    \
     X(LEGACY, "legacy", FLAG(FINDER))                                                              \
     X(LEVEL, "level", NUMBER(IMPORT, RESOLVE, LAZY))                                               \
+    X(LIFETIME_US, "lifetime_us", NUMBER(RUN))                                                     \
     X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT, USE))                                     \
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
     X(MAIN, "main", TEXT(PATH))                                                                    \
@@ -117,8 +120,10 @@
     X(ROLE, "role", TEXT(FINDER))                                                                  \
     X(RUNS_PYTHON, "runs_python", FLAG(END))                                                       \
     X(SEARCH_ONLY, "search_only", FLAG(REPEAT))                                                    \
+    X(SIGNAL, "signal", NUMBER(RUN))                                                               \
     X(SOURCE, "source", TEXT(RESOLVE))                                                             \
     X(START_TIME, "start_time", NUMBER(HEADER))                                                    \
+    X(STATUS, "status", NUMBER(RUN))                                                               \
     X(STDLIB, "stdlib", TEXT(HEADER))                                                              \
     X(STDLIB_MODULES, "stdlib_modules", LIST(HEADER))                                              \
     X(STEP, "step", TEXT(MODULE))                                                                  \
@@ -129,6 +134,7 @@
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \
+    X(WRAPPED, "wrapped", FLAG(RUN))                                                               \
     X(WRITTEN, "written", TEXT(IMPORT, LAZY))
 
 /* The enumerated values. Each is a string constant with one address, so a recorder may compare them

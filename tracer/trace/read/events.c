@@ -61,6 +61,8 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
     } else if (kind == METADATA_UNCAUGHT) {
         process->uncaught = metadata.args;
         process->uncaught_ns = metadata.time_ns;
+    } else if (kind == METADATA_RUN) {
+        process->run = metadata.args;
     } else if (kind == METADATA_END) {
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
     } else if (kind == METADATA_PROCESS_NAME) {

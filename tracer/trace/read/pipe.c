@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/memory.h"
 #include "trace/read/splitter.h"
@@ -13,6 +14,21 @@
 enum {
     KEPT_BYTES = 3 * EVENT_MOST_BYTES
 };
+
+bool file_is_gzip(int file)
+{
+    char start[2];
+    return pread(file, start, sizeof start, 0) == sizeof start && memcmp(start, "\x1F\x8B", 2) == 0;
+}
+
+static ssize_t unpack(struct pipe_reader *reader, char *buffer, size_t size)
+{
+    int length = gzread(reader->unpacker, buffer, (unsigned)MIN(size, EVENT_MOST_BYTES)), code;
+    gzerror(reader->unpacker, &code);
+    reader->truncated |= code == Z_BUF_ERROR;
+    reader->damaged |= code == Z_DATA_ERROR;
+    return length;
+}
 
 static ssize_t read_pipe(void *cookie, char *buffer, size_t size)
 {
@@ -23,7 +39,7 @@ static ssize_t read_pipe(void *cookie, char *buffer, size_t size)
         reader->position += (int64_t)size;
         return (ssize_t)size;
     }
-    ssize_t length = read(reader->source, buffer, size);
+    ssize_t length = unpack(reader, buffer, size);
     if (length <= 0)
         return length;
     if (reader->received + length <= KEPT_BYTES)
@@ -49,13 +65,16 @@ static int seek_pipe(void *cookie, off64_t *offset, int whence)
 
 static int close_pipe(void *cookie)
 {
-    free(((struct pipe_reader *)cookie)->start);
+    struct pipe_reader *reader = cookie;
+    gzclose(reader->unpacker);
+    free(reader->start);
     return 0;
 }
 
 FILE *pipe_open(struct pipe_reader *reader)
 {
     reader->start = memory_checked(malloc(KEPT_BYTES));
+    reader->unpacker = memory_checked(gzdopen(dup(reader->source), "r"));
     cookie_io_functions_t functions = {.read = read_pipe, .seek = seek_pipe, .close = close_pipe};
     return memory_checked(fopencookie(reader, "r", functions));
 }

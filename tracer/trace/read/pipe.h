@@ -1,7 +1,9 @@
-/* Reads a pipe as it arrives, so that limits apply at once and nothing is spooled to disk. */
+/* Reads a pipe or a gzip file as it arrives, so that limits apply at once and nothing is spooled to
+ * disk. */
 #ifndef IMPORTTRACE_TRACE_READ_PIPE_H
 #define IMPORTTRACE_TRACE_READ_PIPE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -10,11 +12,17 @@ struct pipe_reader {
     int source;
     int64_t most_bytes; /* reading fails once `received` is above it */
     int64_t received, position;
-    char *start; /* the first bytes */
+    bool truncated; /* gzip data stopped short, which reads as the end */
+    bool damaged;   /* gzip data made no sense, which reads as an error */
+    char *start;    /* the first bytes */
+    struct gzFile_s *unpacker;
 };
 
-/* The stream can be rewound for as long as it takes to tell its format. Closing it leaves the
- * source open. */
+/* Whether a regular file starts as gzip does. */
+bool file_is_gzip(int file);
+
+/* The stream gives gzip unpacked, and all else as it is. It can be rewound for as long as it takes
+ * to tell its format. Closing it leaves the source open. */
 FILE *pipe_open(struct pipe_reader *reader);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "trace/read/events.h"
 #include "trace/read/pipe.h"
+#include "trace/read/recognize.h"
 
 #define MOST_FILE_BYTES (INT64_C(4) << 30)
 
@@ -39,7 +40,7 @@ static bool read_foreign(struct builder *builder, FILE *stream, const char *path
         if (memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0)
             return refuse(error, path, "it is UTF-16 text; save it as UTF-8");
         if (memcmp(start, "\x1F\x8B", 2) == 0)
-            return refuse(error, path, "it is compressed; unpack it with gunzip");
+            return refuse(error, path, "it is compressed twice; unpack it with gunzip");
     }
     rewind(stream);
     char log_cause[CAUSE_BYTES];
@@ -67,14 +68,29 @@ static bool read_stream(struct builder *builder, FILE *stream, const char *path,
     return skip_foreign || read_foreign(builder, stream, path, cause, error);
 }
 
-static bool read_pipe(struct builder *builder, int source, const char *path,
+static bool read_pipe(struct builder *builder, int source, const char *path, bool skip_foreign,
                       struct read_error *error)
 {
+    const struct trace *trace = builder->trace;
+    size_t before = trace->process_count;
     struct pipe_reader reader = {.source = source, .most_bytes = MOST_FILE_BYTES};
     FILE *stream = pipe_open(&reader);
-    bool read = read_stream(builder, stream, path, false, error);
+    bool read = read_stream(builder, stream, path, skip_foreign, error);
     fclose(stream);
-    return reader.received > MOST_FILE_BYTES ? refuse(error, path, too_large) : read;
+    bool gave_events = trace->process_count > before;
+    if (reader.received > MOST_FILE_BYTES)
+        return refuse(error, path, too_large);
+    if (!reader.damaged && !reader.truncated)
+        return read;
+    if (skip_foreign && !gave_events && !strstr(basename(path), ".json"))
+        return true;
+    if (reader.damaged)
+        return refuse(error, path, "its gzip data is damaged");
+    if (!gave_events)
+        return refuse(error, path, "its gzip data is cut short before the first event");
+    builder_note(builder, trace->processes[trace->process_count - 1], NOTE_LOST_EVENTS,
+                 "A gzip file is cut short, so what came after that point is missing.");
+    return read;
 }
 
 static bool read_file(struct builder *builder, const char *path, struct read_error *error)
@@ -86,10 +102,10 @@ static bool read_file(struct builder *builder, const char *path, struct read_err
     if (!stream)
         return refuse(error, path, strerror(errno));
     struct stat status;
-    bool whole_file =
-        fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) && ftello(stream) == 0;
+    bool whole_file = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
+                      ftello(stream) == 0 && !file_is_gzip(fileno(stream));
     bool read = whole_file ? read_stream(builder, stream, path, false, error)
-                           : read_pipe(builder, fileno(stream), path, error);
+                           : read_pipe(builder, fileno(stream), path, false, error);
     fclose(stream);
     return read;
 }
@@ -106,14 +122,16 @@ static bool read_member(struct builder *builder, const char *path, struct read_e
     bool named_like_ours =
         strncmp(name, "importtrace-", strlen("importtrace-")) == 0 && strstr(name, ".json");
     struct stat status;
-    /* An editor's backup would count its process twice. */
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || name[strlen(name) - 1] == '~')
+    /* An editor's backup, or what `gzip --keep` made, would count its process twice. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || name[strlen(name) - 1] == '~' ||
+        recognize_gzip_copy(path))
         return true;
     FILE *stream = fopen(path, "re");
     if (!stream)
         return !named_like_ours || refuse(error, path, strerror(errno));
     size_t before = builder->trace->process_count;
-    bool read = read_stream(builder, stream, path, true, error);
+    bool read = file_is_gzip(fileno(stream)) ? read_pipe(builder, fileno(stream), path, true, error)
+                                             : read_stream(builder, stream, path, true, error);
     builder->trace->skipped_files += named_like_ours && builder->trace->process_count == before;
     fclose(stream);
     return read;

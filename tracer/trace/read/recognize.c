@@ -3,13 +3,16 @@
 #include <cjson/cJSON.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "base/lines.h"
 #include "trace/read/events.h"
 #include "trace/read/importtime_line.h"
+#include "trace/read/pipe.h"
 #include "trace/read/splitter.h"
 
-/* No command writes these, so refusing them all never stops an output from being renewed. */
+/* No command writes these, or gzip inside gzip, so refusing them all never stops an output from
+ * being renewed. */
 static const char *by_encoding(FILE *stream)
 {
     static const char compressed[] = "is compressed, and may be a trace",
@@ -56,6 +59,27 @@ static const char *by_lines(FILE *stream)
     return words;
 }
 
+static const char *by_content(FILE *stream)
+{
+    const char *(*const tests[])(FILE *) = {by_encoding, by_first_event, by_lines};
+    const char *words = NULL;
+    for (size_t i = 0; !words && i < COUNT_OF(tests); i++) {
+        rewind(stream);
+        words = tests[i](stream);
+    }
+    return words;
+}
+
+static const char *by_unpacking(FILE *packed)
+{
+    struct pipe_reader reader = {.source = fileno(packed), .most_bytes = INT64_MAX};
+    FILE *stream = pipe_open(&reader);
+    const char *words = by_content(stream);
+    fclose(stream);
+    return !words && (reader.damaged || reader.truncated) ? "is damaged gzip, and may be a trace"
+                                                          : words;
+}
+
 const char *recognize_recording(const char *path)
 {
     struct stat status;
@@ -64,12 +88,29 @@ const char *recognize_recording(const char *path)
     FILE *stream = fopen(path, "re");
     if (!stream)
         return "cannot be read, and may be a trace";
-    const char *(*const tests[])(FILE *) = {by_encoding, by_first_event, by_lines};
-    const char *words = NULL;
-    for (size_t i = 0; !words && i < COUNT_OF(tests); i++) {
-        rewind(stream);
-        words = tests[i](stream);
-    }
+    const char *words = file_is_gzip(fileno(stream)) ? by_unpacking(stream) : by_content(stream);
     fclose(stream);
     return words;
+}
+
+static int read_start(const char *path, char start[static BUFSIZ])
+{
+    struct stat status;
+    gzFile file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "re") : NULL;
+    int length = gzread(file, start, BUFSIZ);
+    gzclose(file);
+    return length;
+}
+
+bool recognize_gzip_copy(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    if (!suffix || strcmp(suffix, ".gz") != 0)
+        return false;
+    char *plain_path = memory_checked(strndup(path, (size_t)(suffix - path)));
+    char plain[BUFSIZ], packed[BUFSIZ];
+    int length = read_start(plain_path, plain);
+    free(plain_path);
+    return length > 0 && read_start(path, packed) == length &&
+           memcmp(plain, packed, (size_t)length) == 0;
 }
