@@ -113,6 +113,11 @@ EDITED = {
         "    from slow import Error\n\n\n"
         'def run(x: Base = 1) -> "Error":\n    return x\n',
     ),
+    "guard without imports": (
+        "type_checking",
+        function("return x", "from typing import TYPE_CHECKING\n\nimport slow")
+        + "\n\nif TYPE_CHECKING:\n    Bases = list[slow.Base]\n",
+    ),
     "mock.patch": (
         "helper",
         patched('with mock.patch("app.work", int):\n    print(app.run())\nprint(app.run())'),

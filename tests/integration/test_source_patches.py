@@ -60,6 +60,19 @@ LOOKS = {
         +
                  return work()
     """,
+    "first name leaves": """
+        -from slow import Base, work
+         from slow import Error as E
+        +from slow import work
+
+         X = work(E)
+
+
+         def run():
+        +    from slow import Base
+        +
+             return Base
+    """,
     "typing": """
          import os
         -from typing import Any
@@ -95,6 +108,13 @@ def test_noqa_follows_the_projects_rules(tmp_path):
     source = "X = 1\n" + USER.replace("slow\n", "slow  # noqa: E402\n", 1)
     files = {"app.py": source, "ruff.toml": '[lint]\nselect = ["E", "RUF", "PL"]\n'}
     assert "    import slow  # noqa: PLC0415\n" in Sample(tmp_path, files).edit()["diff"]
+
+
+def test_order_follows_the_projects_settings(tmp_path):
+    imports = ["from slow import a\n", "from slow import B\n"]
+    files = {"app.py": "".join(imports) + "def run():\n    a(B)\n"}
+    files["ruff.toml"] = "[lint.isort]\nforce-single-line = true\norder-by-type = false\n"
+    assert "    ".join(imports) in Sample(tmp_path, files).edit()["files"][0]["source"]
 
 
 def test_typing_is_not_loaded_for_the_guard_alone(tmp_path):

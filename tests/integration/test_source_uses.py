@@ -94,7 +94,7 @@ def test_what_ran_changes_the_answer(tmp_path):
         ("import other\n", "line 1 holds no import statement for slow"),
         ("\nimport slow\n", "line 1 holds no import statement for slow"),
         ("import slow\ndef f(:\n", "cannot be parsed (line 2"),
-        ("import slow\0", "cannot be parsed"),
+        ("import slow\0", "null bytes"),
         (b"import slow\n\n'\xff'", "cannot be decoded"),
         ("# coding: none\n", "cannot be decoded"),
     ],

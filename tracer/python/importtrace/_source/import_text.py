@@ -55,7 +55,7 @@ def read_statement(source: Source, node: Import) -> Statement:
     start, end = source.span(node)
     code = re.sub(r"#.*|\s", "", source.text[start:end])
     return Statement(
-        Binding(node, node.names[0]).origin,
+        _origin(node),
         tuple(members),
         "  ".join(filter(None, others)),
         exploded=code.endswith(",)"),
@@ -88,11 +88,11 @@ def _natural(text: str) -> Natural:
     return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", text.lower())]
 
 
-def member_order(member: Member) -> tuple[int, Natural, str, str]:
+def _member_order(member: Member, style: Style) -> tuple[int, Natural, str, str]:
     """Constants, classes, then the rest."""
     name = member.name
     kind = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
-    return kind, _natural(name), name, member.asname or ""
+    return kind * style.orders_by_type, _natural(name), name, member.asname or ""
 
 
 def _order(statement: Statement, style: Style) -> tuple[object, ...]:
@@ -100,7 +100,7 @@ def _order(statement: Statement, style: Style) -> tuple[object, ...]:
     name = module.lstrip(".")
     by_form = is_from and not style.project.has_setting("force-sort-within-sections")
     place = style.section(module), by_form, len(name) - len(module), _natural(name), is_from
-    return *place, member_order(statement.members[0])
+    return *place, _member_order(statement.members[0], style)
 
 
 def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
@@ -113,7 +113,8 @@ def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
     if style.one_name_a_line or new.above or old.members[0].name == "*":
         return None
     comment = "  ".join(dict.fromkeys(filter(None, [old.comment, new.comment])))
-    return old._replace(members=(*sorted(members, key=member_order),), comment=comment)
+    ordered = sorted(members, key=lambda member: _member_order(member, style))
+    return old._replace(members=(*ordered,), comment=comment)
 
 
 def write_block(statements: list[Statement], indent: str, style: Style) -> list[str]:
@@ -124,12 +125,30 @@ def write_block(statements: list[Statement], indent: str, style: Style) -> list[
     lines: list[str] = []
     previous = None
     for _, group in groupby(statements, key=lambda statement: (statement.origin, statement.module)):
-        for statement in sorted(group, key=lambda statement: member_order(statement.members[0])):
+        for statement in sorted(group, key=lambda other: _member_order(other.members[0], style)):
             if lines and (statement.paragraph != previous or statement.above):
                 lines.append("")
             lines += write_statement(statement, indent, style)
             previous = statement.paragraph
     return lines
+
+
+def resort(source: Source, origins: set[str], style: Style) -> Source:
+    """Neighbours that import from one module go by their first names, which may have changed."""
+    changes = []
+    for origin, group in groupby(source.tree.body, key=_origin):
+        run = import_run(source, list(group)) if origin in origins else []
+        if run[1:] and all(last_line(a) + 1 == b.lineno for a, b in pairwise(run)):
+            keys = {n: _member_order(read_statement(source, n).members[0], style) for n in run}
+            ordered = sorted(run, key=keys.__getitem__)
+            numbers = (line for n in ordered for line in range(n.lineno, last_line(n) + 1))
+            lines = map(source.line, numbers)
+            changes.append(source.replace_lines(run[0].lineno, last_line(run[-1]) + 1, lines))
+    return source.changed(changes)
+
+
+def _origin(node: ast.stmt) -> str:
+    return Binding(node, node.names[0]).origin if isinstance(node, Import) else ""
 
 
 def import_run(source: Source, body: list[ast.stmt]) -> list[Import]:

@@ -4,7 +4,7 @@ import ast
 
 from .import_text import Statement, import_run, merge_into, write_block
 from .module import HELPER
-from .placement import Place
+from .placement import Place, is_docstring
 from .source_file import Change, Refusal, Source, last_line
 from .style import Style
 
@@ -33,6 +33,8 @@ def insert_at(
     if helped and isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         lines.append("")
     top = source.top_line(node, previous)
+    follows_code = previous and not is_docstring(previous) and not source.is_blank(top - 1)
+    lines = [""] * bool(statements and follows_code) + lines
     # Formatters allow a blank line below `def` only if a nested definition follows.
     above = top
     while not previous and source.is_blank(above - 1):

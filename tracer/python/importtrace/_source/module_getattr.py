@@ -36,7 +36,8 @@ if not {guard}:
 
     def __getattr__(name: str) -> object:
 {dispatch}
-        raise AttributeError(f"module {{__name__!r}} has no attribute {{name!r}}")"""
+        message = f"module {{__name__!r}} has no attribute {{name!r}}"
+        raise AttributeError(message)"""
 
 
 def _own_getattr(tree: ast.Module) -> ast.FunctionDef | None:

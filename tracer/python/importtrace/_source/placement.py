@@ -48,6 +48,11 @@ class Placer:
     def __init__(self, source: Source, holder: Holder) -> None:
         self._source, self._holder = source, holder
         self._is_entry = isinstance(holder, ast.If) or bool(ENTRY_POINT.search(holder.name))
+        # The blocks that always run. In an entry point's, any call may show --help and exit.
+        blocks = [holder.body]
+        for block in blocks:
+            blocks += [node.body for node in block if isinstance(node, ast.Try | ast.With)]
+        self._main_line = set(map(id, blocks))
 
     def top(self) -> Place:
         body = self._holder.body
@@ -62,13 +67,13 @@ class Placer:
             return self._in_block(self._holder.body, uses, descend=False)
         return places
 
-    def _may_leave(self, node: ast.AST) -> bool:
+    def _may_leave(self, node: ast.AST, by_any_call: bool) -> bool:
         if isinstance(node, Function | ast.Lambda | ast.ClassDef):
             return False
-        if isinstance(node, ast.Call) and (self._is_entry or MAY_EXIT.search(last_name(node.func))):
+        if isinstance(node, ast.Call) and (by_any_call or MAY_EXIT.search(last_name(node.func))):
             return True
         leaves = isinstance(node, ast.Return | ast.Continue)
-        return leaves or any(map(self._may_leave, ast.iter_child_nodes(node)))
+        return leaves or any(self._may_leave(c, by_any_call) for c in ast.iter_child_nodes(node))
 
     def _in_block(self, block: list[ast.stmt], uses: list[ast.expr], descend: bool) -> list[Place]:
         settled: list[Place] = []
@@ -83,7 +88,8 @@ class Placer:
                 return [*settled, Place(block[start], (*block,))]
             pending += inner or []
             following = block[index + 1 : index + 2]
-            if following and self._source.starts_line(following[0]) and self._may_leave(node):
+            leaves = self._may_leave(node, self._is_entry and id(block) in self._main_line)
+            if leaves and following and self._source.starts_line(following[0]):
                 settled, pending, start = settled + pending, [], index + 1
         return settled + pending
 

@@ -72,8 +72,8 @@ class Project:
         found = re.search(r"(?m)^line-length\s*=\s*(\d+)", self._lint_settings)
         return int(found[1]) if found else 88
 
-    def has_setting(self, name: str) -> bool:
-        return bool(re.search(rf"{name}\s*=\s*true", self._lint_settings))
+    def has_setting(self, name: str, value: str = "true") -> bool:
+        return bool(re.search(rf"{name}\s*=\s*{value}", self._lint_settings))
 
     def selects(self, rule: str) -> bool:
         """Whether ruff checks the rule. The longest prefix that names it decides."""

@@ -15,10 +15,11 @@ from .source_file import Refusal, read_bytes
 
 SOURCE = ".py", ".pyi"
 CONFIGURATION = ".toml", ".cfg", ".ini", ".yaml", ".yml"
+IMPORTS = r"[\s\\]+import\b(\s*\(([^)#]|#.*\n)*?|(\\\r?\n|[^\n])*?)\b{name}"
 # A file with a reference of each kind has one of these in its text. Parsing takes far longer than
 # a search, so long as the pattern begins with a literal.
 SIGNS = {
-    "read": [r"""{name}(?<=[.:"']{name})\b""", "{name}=", r"{tail} +import\b", r"\. +import\b"],
+    "read": [r"""{name}(?<=[.:"']{name})\b""", "{name}=", "{tail}" + IMPORTS, r"\." + IMPORTS],
     "implied": [r"{tail}\.{name}\b(?![\w.]* import)", "{tail} as "],
     "assigned": [r"\.{name} *(,|\W?\W?=)", "global .*{name}"],
 }
@@ -31,7 +32,8 @@ class Readers:
         self._project, self._cache = project, cache
         self._parsed: dict[str, tuple[int, References]] = {}
         self._known: dict[str, References] = {}
-        self._holders: dict[str, list[str]] = {}
+        self._holders: dict[tuple[str, str], list[str]] = {}
+        self._impliers: dict[str, list[str]] = {}
         self._is_saved = True
         with suppress(Refusal, ValueError):
             self._parsed = json.loads(read_bytes(cache))
@@ -76,22 +78,25 @@ class Readers:
             self._parsed[path], self._is_saved = (checksum, found), False
         return self._parsed[path][1]
 
-    def _mentioning(self, module: str, word: str) -> Iterator[str]:
-        tail = module.rpartition(".")[2]
-        if tail not in self._holders:
+    def _mentioning(self, module: str, word: str = "") -> list[str]:
+        tail, contents = module.rpartition(".")[2], self._contents
+        if (tail, word) not in self._holders:
+            needle = os.fsencode(word or tail)
             # The module itself, and what lies inside it, need not name it.
-            files, needle = self._contents.items(), os.fsencode(tail)
-            self._holders[tail] = [p for p, data in files if needle in data or f"/{tail}" in p]
-        needle = os.fsencode(word)
-        return (path for path in self._holders[tail] if needle in self._contents[path])
+            self._holders[tail, word] = [
+                path
+                for path in (self._mentioning(module) if word else contents)
+                if needle in contents[path] or (not word and f"/{tail}" in path)
+            ]
+        return self._holders[tail, word]
 
-    def _places(self, kind: str, modules: list[str], name: str, skip: str = "") -> Iterator[str]:
+    def _places(self, kind: str, modules: list[str], name: str) -> Iterator[str]:
         keys = [f"{module}.{name}" for module in modules]
         tail = modules[0].rpartition(".")[2]
         words = {"name": re.escape(name), "tail": re.escape(tail)}
         signs = [re.compile(os.fsencode(sign.format_map(words))) for sign in SIGNS[kind]]
         for path in self._mentioning(modules[0], name):
-            if path != skip and any(sign.search(self._contents[path]) for sign in signs):
+            if any(sign.search(self._contents[path]) for sign in signs):
                 found = self.references(path)[kind]
                 loose = os.fsencode(tail) in self._contents[path]
                 lines = [found[key] for key in keys + [f"*.{name}"] * loose if key in found]
@@ -145,4 +150,7 @@ class Readers:
     def implier(self, module: str, skip: str) -> str:
         """Who reaches a submodule as an attribute, counting on someone else to import it."""
         parent, _, name = module.rpartition(".")
-        return next(self._places("implied", [parent], name, os.path.realpath(skip)), "")
+        if module not in self._impliers:
+            self._impliers[module] = list(self._places("implied", [parent], name))
+        own = os.path.relpath(skip, self._project.root) + ":"
+        return next((place for place in self._impliers[module] if not place.startswith(own)), "")

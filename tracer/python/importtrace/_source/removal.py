@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .import_text import Statement, read_statement, write_statement
+from .import_text import Statement, read_statement, resort, write_statement
 from .source_file import Change, Source, last_line
 from .statements import Import, bindings_of
 from .style import Style
@@ -41,10 +41,10 @@ class Removal:
             if isinstance(node, Import) and any(self._goes(node)):
                 yield index, node
 
-    def _part(self, node: Import, going: bool) -> Statement:
+    def _staying(self, node: Import) -> Statement:
         whole = read_statement(self._source, node)
         members = zip(whole.members, self._goes(node), strict=True)
-        return whole._replace(members=(*(member for member, goes in members if goes == going),))
+        return whole._replace(members=(*(member for member, goes in members if not goes),))
 
     def moved(self, texts: set[str]) -> list[Statement]:
         """Some of the names that go, as statements to write elsewhere."""
@@ -81,13 +81,16 @@ class Removal:
     def apply(self, style: Style) -> Source:
         source, changes = self._source, []
         deleted: set[int] = set()
+        shortened = set()
         for index, node in self._touched():
             if all(self._goes(node)):
                 deleted.update(range(self._top_line(index), last_line(node) + 1))
             else:
-                lines = write_statement(self._part(node, going=False), "", style)
+                rest = self._staying(node)
+                shortened.add(rest.origin)
+                lines = write_statement(rest, "", style)
                 changes.append(source.replace_lines(node.lineno, last_line(node) + 1, lines))
-        return source.changed([*changes, *self._delete(deleted)])
+        return resort(source.changed([*changes, *self._delete(deleted)]), shortened - {""}, style)
 
     def _delete(self, deleted: set[int]) -> Iterator[Change]:
         """Where the lines were, the widest of the gaps around them is left."""

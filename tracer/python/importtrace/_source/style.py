@@ -33,6 +33,10 @@ class Style:
     def one_name_a_line(self) -> bool:
         return self.project.has_setting("force-single-line")
 
+    @cached_property
+    def orders_by_type(self) -> bool:
+        return not self.project.has_setting("order-by-type", "false")
+
     def section(self, module: str) -> int:
         """isort's: the future, the standard library, third parties, the project, relative."""
         top = module.partition(".")[0]

@@ -112,9 +112,12 @@ def add_guarded(
     source: Source, statements: list[Statement], typing_loaded: bool, style: Style
 ) -> Source:
     for node in source.tree.body:
-        is_guard = isinstance(node, ast.If) and is_type_checking(node)
-        if run := import_run(source, vars(node)["body"] if is_guard else []):
-            return source.changed([merge_into(source, run, statements, style)])
+        if isinstance(node, ast.If) and is_type_checking(node) and source.starts_line(node.body[0]):
+            first = node.body[0]
+            if run := import_run(source, node.body):
+                return source.changed([merge_into(source, run, statements, style)])
+            lines = [*write_block(statements, source.indent(first.lineno), style), ""]
+            return source.changed([source.insert_lines(source.top_line(first, None), lines)])
     if not find_guard(source) and typing_loaded:
         source = add_import(source, Statement("typing", (Member("TYPE_CHECKING"),)), style)
     guard = find_guard(source)
