@@ -233,6 +233,14 @@ LEFT = {
         "a comment says",
         USER.replace("slow\n", "slow  # registers CSV\n", 1),
     ),
+    "fills a registry": (
+        "slow.py:2 acts on registry.HANDLERS.append",
+        {
+            "app.py": USER,
+            "slow.py": "import registry\nregistry.HANDLERS.append(1)\n",
+            "registry.py": "",
+        },
+    ),
     "try": ("inside `try`", "try:\n    import slow\nexcept ImportError:\n    slow = None\n" + WORK),
     "star": ("import *", "from slow import *\n"),
     "later star": (
@@ -425,6 +433,13 @@ def test_submodule_that_goes_with_a_library_is_missed(tmp_path):
     sample = Sample(tmp_path, {"app.py": USER, "later.py": "import lib\nlib.quick.work()\n"})
     target = {**sample.targets("app.py")[0], "unloads": ["slow", "lib.quick"]}
     assert "later.py:2 reads lib.quick" in sample.edit(targets=[target])["targets"][0]["reason"]
+
+
+@pytest.mark.parametrize("unloads", [[], ["slow", "registry"]])
+def test_effect_that_nothing_can_miss(tmp_path, unloads):
+    sample = Sample(tmp_path, LEFT["fills a registry"][1])
+    target = {**sample.targets("app.py")[0], "unloads": unloads}
+    assert sample.edit(targets=[target])["targets"][0]["edited"]
 
 
 def test_cached_scan_sees_a_changed_file(tmp_path):

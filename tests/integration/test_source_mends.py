@@ -87,6 +87,14 @@ REFUSED = {
         script("from slow import work\nif __name__ == '__main__':\n  work()\n"),
         DEFER,
     ),
+    "route": (
+        "routes.py:2 acts on main.app.route",
+        {
+            "main.py": "from routes import index\napp = None\ndef f(): index()\n",
+            "routes.py": "from main import app\n@app.route('/')\ndef index(): pass\n",
+        },
+        DEFER,
+    ),
     "registration": ("for its effect", script("import slow\n"), DEFER),
     "loses a name": (
         "without Base",

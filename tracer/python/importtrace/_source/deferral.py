@@ -20,7 +20,7 @@ class Deferral:
             try:
                 if guarded := guard(binding, around):
                     raise Refusal(guarded["reason"])
-                plan = self.planner.plan(binding, self._style, target.get("unloads", []))
+                plan = self.planner.plan(binding, self._style, target.get("unloads"))
                 self.plans[binding] = plan
             except Refusal as refusal:
                 self.leave(binding, str(refusal))

@@ -5,6 +5,7 @@ import os
 import re
 import types
 
+from .effects import effects_of
 from .layout import module_file
 from .module import Module, strings_in
 from .placement import holders_of
@@ -56,10 +57,27 @@ class Hazards:
                 if ">>>" in string and re.search(used, string) and not re.search(imported, string):
                     raise Refusal(f"a doctest uses {name}")
 
+    def check_effects(self, binding: Binding, unloads: list[str] | None) -> None:
+        """A module of the project's that registers something with another must load on time."""
+        module = absolute(binding.module, self._package)
+        member = f"{module}.{binding.alias.name}".lstrip(".")
+        name = member if binding.origin and self._find(member) else module
+        if not self._find(name) or (unloads is not None and name not in unloads):
+            return
+        for line, target in effects_of(self._find(name)):
+            owners = [target.partition(".")[0], *prefixes(target)]
+            owner = next(filter(self._find, reversed(owners)), "")
+            if owner and owner not in (unloads or []):
+                place = f"{os.path.relpath(self._find(name), self._project.root)}:{line}"
+                raise Refusal(f"it has an effect: {place} acts on {target} as it loads")
+
+    def _find(self, module: str) -> str:
+        return self._project.find_module(module, self._path)
+
     def check_value(self, binding: Binding) -> None:
         """A later import could see a later value."""
         origin = absolute(binding.origin, self._package)
-        is_own = origin and self._project.find_module(origin, self._path)
+        is_own = origin and self._find(origin)
         if is_own and (place := self._readers.assigner(origin, binding.alias.name)):
             raise Refusal(f"{place} changes {origin}.{binding.alias.name} after it is imported")
 
@@ -95,7 +113,7 @@ class Hazards:
         module = absolute(binding.module, self._package)
         loaded = set(prefixes(module))
         member = f"{module}.{binding.alias.name}"
-        if binding.origin and (member in unloads or self._project.find_module(member, self._path)):
+        if binding.origin and (member in unloads or self._find(member)):
             loaded.add(member)
         gone = set(unloads)
         loaded |= {name for name in gone if "." in name and name.rpartition(".")[0] not in gone}
@@ -111,7 +129,7 @@ class Hazards:
                 raise Refusal(f"{place} reads {name} without importing it")
 
     def _parent_imports(self, parent: str, name: str) -> bool:
-        file = self._project.find_module(parent, self._path)
+        file = self._find(parent)
         return is_within(name, "os.path") or bool(
             file and name in self._readers.references(file)["imported"]
         )
@@ -154,7 +172,7 @@ class Hazards:
     def _check_stars(self, name: str) -> None:
         for star in self._module.bindings:
             if star.name == "*":
-                file = self._project.find_module(absolute(star.origin, self._package), self._path)
+                file = self._find(absolute(star.origin, self._package))
                 exported = Module(file).all_names if file else None
                 if exported is None or name in exported:
                     raise Refusal(f"the `import *` on line {star.node.lineno} may bind {name} too")

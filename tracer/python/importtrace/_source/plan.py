@@ -39,7 +39,8 @@ class Planner:
         self.package = self.name if module.is_package else self.name.rpartition(".")[0]
         self._hazards = Hazards(module, self.package, project, readers)
 
-    def plan(self, binding: Binding, style: str, unloads: list[str]) -> Plan:
+    def plan(self, binding: Binding, style: str, unloads: list[str] | None) -> Plan:
+        """`unloads` are the modules that will then no longer load, if the caller knows them."""
         module = self.module
         self._hazards.check_statement(binding)
         public = not binding.name.startswith("_") and module.all_names is None
@@ -48,6 +49,8 @@ class Planner:
         exported = module.is_exported(binding)
         if not module.uses(binding) and not exported and not reader:
             raise Refusal(f"nothing uses {binding.name}, so it may be there for its effect")
+        self._hazards.check_effects(binding, unloads)
+        unloads = unloads or []
         if style == "lazy" or (style == "auto" and self.project.oldest_python >= 15):
             return self._plan_lazy(binding, unloads)
         if need := need_at_import(module, binding, set()):
