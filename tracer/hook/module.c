@@ -2,6 +2,7 @@
 #include "hook/intercept/audit.h"
 #include "hook/intercept/install.h"
 #include "hook/peek.h"
+#include "hook/uses/uses.h"
 #include "hook/warnings.h"
 
 #define MODULE_NAME "_importtrace"
@@ -89,6 +90,7 @@ static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
     switches_are_spent = true;
     hooks_remove();
+    uses_stop();
     if (!recorder_stop() || !recorder_path()[0])
         Py_RETURN_NONE;
     return PyUnicode_DecodeFSDefault(recorder_path());

@@ -47,6 +47,9 @@ static void write_start(struct writer *writer, struct span *span)
     site_write(writer, &site);
     site_release(&site);
     writer_string(writer, KEY_VIA, via_names[import->via]);
+    if (import->binding)
+        writer_integer(writer, KEY_BINDING, (int64_t)import->binding);
+    writer_flag(writer, KEY_GUARDED, import->guarded);
     if (import->declaration) {
         writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
         writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
@@ -136,7 +139,7 @@ static uint64_t fingerprint_of(const struct import *import, const struct span *p
 
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
 {
-    bool counted = !recorder_settings()->list_all_hits && !import->declaration;
+    bool counted = !recorder_settings()->list_all_hits && !import->declaration && !import->binding;
     uint64_t fingerprint = counted ? fingerprint_of(import, parent) : 0;
     struct span *span = fingerprint && hits_seem_known(fingerprint)
                             ? span_open_untimed(parent, &import_kind, frame)
