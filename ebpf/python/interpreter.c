@@ -70,7 +70,7 @@ static void find_stdlib_modules(struct interpreter *interpreter, const struct el
                 return;
 }
 
-static enum verdict examine(struct interpreter *interpreter, struct elf_image *image)
+static enum support examine(struct interpreter *interpreter, struct elf_image *image)
 {
     /* A program that embeds libpython may hold copies of its data, but never of its functions. */
     if (!elf_image_symbol(image, "Py_GetVersion"))

@@ -5,7 +5,7 @@
 #include "ebpf/python/uprobes.h"
 #include "ebpf/python/versions.h"
 
-enum verdict {
+enum support {
     VERDICT_NOT_PYTHON,
     VERDICT_NEEDS_LIBPYTHON,
     VERDICT_OTHER_ARCHITECTURE,
@@ -16,7 +16,7 @@ enum verdict {
 
 /* Addresses are those that the file was linked for. */
 struct interpreter {
-    enum verdict verdict;
+    enum support verdict;
     const char *mismatch; /* the struct that made the build unknown, if one did */
     char version[24];     /* empty if it is older than 3.10 */
     unsigned minor;

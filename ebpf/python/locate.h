@@ -21,7 +21,7 @@ struct binaries {
 
 struct located {
     pid_t pid;
-    enum verdict verdict;
+    enum support verdict;
     int error; /* the errno, if the process could not be looked at */
     const struct binary *binary;
     const char *path; /* of the binary, as the process sees it */

@@ -32,10 +32,10 @@ static const char *time_message(struct arena *arena, const struct check *check, 
         arena_printf(arena, "%s, which is %s %s", words_time(arena, total.median_ns),
                      words_time(arena, imaxabs(total.median_ns - check->rules->most_ns)),
                      passed ? "under" : "over");
-    if (check->time_verdict == VERDICT_NOISE)
+    if (check->time_verdict == SHIFT_NOISE)
         return arena_printf(arena, "%s, but within the noise of %s", text,
                             words_time(arena, total.noise_ns));
-    if (check->time_verdict == VERDICT_UNKNOWN)
+    if (check->time_verdict == SHIFT_UNKNOWN)
         return arena_printf(arena, "%s; 'run --repeat %d' or more would show the noise", text,
                             LEAST_RUNS_FOR_NOISE);
     return text;

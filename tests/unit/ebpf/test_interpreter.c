@@ -24,7 +24,7 @@ static int read_file(void **state)
     return fclose(stream);
 }
 
-static enum verdict examine(size_t size)
+static enum support examine(size_t size)
 {
     elf_version(EV_CURRENT);
     interpreter_examine(&python, elf_memory(file, size));

@@ -46,7 +46,7 @@ struct check {
     const struct rules *rules;
     struct rule_result *rule_results;
     size_t count, failures;
-    enum verdict time_verdict; /* of the total against RULE_MAX_MS */
+    enum shift time_verdict; /* of the total against RULE_MAX_MS */
     struct notes notes;
     struct arena arena;
 };

@@ -20,7 +20,7 @@ static struct change change_of(const char *name, struct spread old, struct sprea
 bool change_is_notable(const struct diff *diff, const struct change *change)
 {
     int64_t size = llabs(change->change_ns);
-    return diff->comparable && change->verdict != VERDICT_NOISE && size >= LEAST_NOTABLE_NS &&
+    return diff->comparable && change->verdict != SHIFT_NOISE && size >= LEAST_NOTABLE_NS &&
            size >= diff->total.old.median_ns / PARTS_OF_TOTAL;
 }
 
@@ -110,7 +110,7 @@ static void compare_packages(struct diff *diff)
 /* A package can change much although none of its modules does. Those that took part show it. */
 static bool follows_its_package(const struct diff *diff, const struct change *module)
 {
-    if (module->verdict == VERDICT_NOISE || llabs(module->change_ns) <= module->old.median_ns / 10)
+    if (module->verdict == SHIFT_NOISE || llabs(module->change_ns) <= module->old.median_ns / 10)
         return false;
     size_t length = strcspn(module->name, ".");
     for (size_t i = 0; i < diff->packages.count; i++) {
@@ -174,14 +174,14 @@ static void add_notes(struct diff *diff)
 
 static void withdraw_verdicts(struct diff *diff)
 {
-    diff->total.verdict = VERDICT_UNKNOWN;
+    diff->total.verdict = SHIFT_UNKNOWN;
     const struct changes lists[] = {diff->modules,
                                     diff->packages,
                                     {diff->added.changes, diff->added.count},
                                     {diff->removed.changes, diff->removed.count}};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++)
-            lists[i].items[j].verdict = VERDICT_UNKNOWN;
+            lists[i].items[j].verdict = SHIFT_UNKNOWN;
 }
 
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)

@@ -20,7 +20,7 @@ struct change {
     const char *name;
     struct spread old, new;
     int64_t change_ns; /* between the medians */
-    enum verdict verdict;
+    enum shift verdict;
     enum trend trend;
 };
 

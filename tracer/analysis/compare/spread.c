@@ -9,7 +9,7 @@
 /* A machine drifts between one batch of runs and the next, however well each agrees with itself. */
 #define LEAST_SHARE 0.025
 
-const char *const verdict_names[] = {"unknown", "noise", "slower", "faster"};
+const char *const shift_names[] = {"unknown", "noise", "slower", "faster"};
 
 static int rising(const void *left, const void *right)
 {
@@ -37,12 +37,12 @@ struct spread spread_exact(int64_t time_ns)
     return (struct spread){time_ns, time_ns, time_ns, .noise_known = true};
 }
 
-enum verdict spread_verdict(struct spread old, struct spread new)
+enum shift spread_verdict(struct spread old, struct spread new)
 {
     if (!old.noise_known || !new.noise_known)
-        return VERDICT_UNKNOWN;
+        return SHIFT_UNKNOWN;
     int64_t change = new.median_ns - old.median_ns;
     if (llabs(change) <= old.noise_ns + new.noise_ns)
-        return VERDICT_NOISE;
-    return change > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+        return SHIFT_NOISE;
+    return change > 0 ? SHIFT_SLOWER : SHIFT_FASTER;
 }

@@ -16,15 +16,15 @@ struct spread {
     bool noise_known;
 };
 
-enum verdict {
-    VERDICT_UNKNOWN, /* too few runs to tell a change from noise */
-    VERDICT_NOISE,
-    VERDICT_SLOWER,
-    VERDICT_FASTER
+enum shift {
+    SHIFT_UNKNOWN, /* too few runs to tell a change from noise */
+    SHIFT_NOISE,
+    SHIFT_SLOWER,
+    SHIFT_FASTER
 };
 
 /* unknown, noise, slower, faster */
-extern const char *const verdict_names[];
+extern const char *const shift_names[];
 
 /* Sorts the times, of which there must be at least one. */
 struct spread spread_of(int64_t *times_ns, size_t count);
@@ -32,6 +32,6 @@ struct spread spread_of(int64_t *times_ns, size_t count);
 /* A time that has no noise, such as a budget. */
 struct spread spread_exact(int64_t time_ns);
 
-enum verdict spread_verdict(struct spread old, struct spread new);
+enum shift spread_verdict(struct spread old, struct spread new);
 
 #endif

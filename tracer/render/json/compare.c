@@ -55,7 +55,7 @@ static void json_change(struct json *json, const struct change *change)
     json_microseconds(json, "old_us", change->old.median_ns);
     json_microseconds(json, "new_us", change->new.median_ns);
     json_microseconds(json, "change_us", change->change_ns);
-    json_string(json, "verdict", verdict_names[change->verdict]);
+    json_string(json, "verdict", shift_names[change->verdict]);
 }
 
 static void json_changes(struct json *json, const char *key, const struct changes *changes)
@@ -108,7 +108,7 @@ void json_check(struct output *out, const struct check *check)
         json_boolean(&json, "passed", rule_result->passed);
         json_string(&json, "message", rule_message(&out->arena, check, rule_result));
         if (rule_result->rule == RULE_MAX_MS)
-            json_string(&json, "verdict", verdict_names[check->time_verdict]);
+            json_string(&json, "verdict", shift_names[check->time_verdict]);
         json_measured(&json, "modules", rule_result->modules, rule_result->count);
         json_causes(&json, "causes", &rule_result->causes);
         json_end(&json);

@@ -57,7 +57,7 @@ static void write_changes(struct json *json, const struct change *changes, size_
         json_integer(json, "before", changes[i].old.median_ns);
         json_integer(json, "after", changes[i].new.median_ns);
         json_integer(json, "change", changes[i].change_ns);
-        json_string(json, "verdict", verdict_names[changes[i].verdict]);
+        json_string(json, "verdict", shift_names[changes[i].verdict]);
         json_string(json, "trend", trend_names[changes[i].trend]);
         json_end(json);
     }
@@ -72,7 +72,7 @@ void page_diff(struct page *page, const struct diff *diff)
     write_side(page, "before", diff->old);
     write_side(page, "after", diff->new);
     json_integer(json, "change", diff->total.change_ns);
-    json_string(json, "verdict", verdict_names[diff->total.verdict]);
+    json_string(json, "verdict", shift_names[diff->total.verdict]);
     json_integer(json, "added", diff->added.count);
     json_integer(json, "removed", diff->removed.count);
     json_strings(json, "notes", diff->notes.items, diff->notes.count);

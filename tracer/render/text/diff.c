@@ -17,25 +17,25 @@ static const char *words_change(struct arena *arena, int64_t change_ns)
 
 static void print_total(struct output *out, const struct change *total)
 {
-    static const enum style styles[] = {[VERDICT_UNKNOWN] = STYLE_HEADING,
-                                        [VERDICT_NOISE] = STYLE_HEADING,
-                                        [VERDICT_SLOWER] = STYLE_ERROR,
-                                        [VERDICT_FASTER] = STYLE_GOOD};
+    static const enum style styles[] = {[SHIFT_UNKNOWN] = STYLE_HEADING,
+                                        [SHIFT_NOISE] = STYLE_HEADING,
+                                        [SHIFT_SLOWER] = STYLE_ERROR,
+                                        [SHIFT_FASTER] = STYLE_GOOD};
     enum style style = styles[total->verdict];
     const char *noise = words_time(&out->arena, total->old.noise_ns + total->new.noise_ns);
     print(out, style, "%s", words_change(&out->arena, total->change_ns));
     if (total->old.median_ns)
         print(out, style, " (%+.0f%%)",
               100.0 * (double)total->change_ns / (double)total->old.median_ns);
-    if (total->verdict == VERDICT_UNKNOWN)
+    if (total->verdict == SHIFT_UNKNOWN)
         print_line(out, STYLE_PLAIN,
                    ", which may be noise: record both with 'run --repeat %d' or more to tell",
                    LEAST_RUNS_FOR_NOISE);
-    else if (total->verdict == VERDICT_NOISE)
+    else if (total->verdict == SHIFT_NOISE)
         print_line(out, STYLE_PLAIN, ", which is within the noise of %s", noise);
     else
         print_line(out, STYLE_PLAIN, ": %s, by more than the noise of %s",
-                   verdict_names[total->verdict], noise);
+                   shift_names[total->verdict], noise);
 }
 
 static void print_side(struct output *out, const char *title, enum style style,
