@@ -118,7 +118,7 @@ def test_an_import_counts_against_the_running_module_not_the_file(tmp_path):
         pass
     trace = script.save(tmp_path / "t.json")
     assert without(trace, "main.py:2") == (52, {"caller", "libheavy"})
-    assert without(trace, "main.py:1") == (1, {"helper"})
+    assert without(trace, "main.py:1") == (51, {"helper", "libheavy"})
     assert "helper.py:9 import libheavy [in setup]" in show("savings", trace)
     assert all("helper.py:9" not in sites(item) for item in ask("report", trace)["suggestions"])
 
@@ -207,8 +207,7 @@ def test_the_places_where_own_code_imports_a_library_are_a_group(tmp_path):
     trace = script.save(tmp_path / "t.json")
     assert sites(ask("report", trace)["suggestions"][0]) == ["plots.py:7", "tables.py:8"]
     answer = ask("why", "libmath", trace)
-    assert sites({"statements": answer["cut"]}) == ["main.py:1"]
-    assert [sites(other) for other in answer["other_cuts"]] == [["plots.py:7", "tables.py:8"]]
+    assert sites({"statements": answer["cut"]}) == ["plots.py:7", "tables.py:8"]
 
 
 @pytest.mark.parametrize(

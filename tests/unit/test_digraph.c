@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "analysis/graph/digraph.h"
+#include "analysis/plan/steps.h"
 
 enum {
     GRAPHS = 2000,
@@ -43,6 +43,7 @@ static void make_any_graph(struct random_graph *random, unsigned short number)
         arc->to = below(random, nodes);
         arc->labels[0] = below(random, 8) ? below(random, MOST_LABELS) : NO_INDEX;
         arc->labels[1] = label_or_none(random, MOST_LABELS, 6);
+        arc->also = below(random, 5) ? 0 : below(random, nodes);
     }
     digraph_build(&random->graph, nodes, MOST_LABELS, random->arcs, count);
 }
@@ -60,7 +61,7 @@ static void make_import_graph(struct random_graph *random, unsigned short number
         }
         for (size_t i = 0; i < 4; i++)
             random->arcs[count++] = (struct arc){
-                from[i / 2], to[i % 2], {label < MOST_LABELS ? label : NO_INDEX, NO_INDEX}};
+                from[i / 2], to[i % 2], {label < MOST_LABELS ? label : NO_INDEX, NO_INDEX}, 0};
     }
     digraph_build(&random->graph, nodes, MOST_LABELS, random->arcs, count);
 }
@@ -82,8 +83,9 @@ static uint32_t reachable(const struct digraph *graph, uint32_t without_nodes,
     while (reached != before) {
         before = reached;
         for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
-            if (has(reached, arc->from) && !has(without_nodes, arc->to) &&
-                !has(without_labels, arc->labels[0]) && !has(without_labels, arc->labels[1]))
+            if (has(reached, arc->from) && has(reached, arc->also) &&
+                !has(without_nodes, arc->to) && !has(without_labels, arc->labels[0]) &&
+                !has(without_labels, arc->labels[1]))
                 reached |= only(arc->to);
     }
     return reached;
@@ -138,31 +140,54 @@ static void lost_nodes_are_those_no_longer_reachable(void **state)
     assert_true(losses > GRAPHS);
 }
 
-static void dominators_are_the_nodes_that_cannot_be_avoided(void **state)
+static uint32_t taken_by(const uint32_t *step_of, size_t count, size_t steps)
+{
+    uint32_t set = 0;
+    for (uint32_t i = 0; i < count; i++)
+        set |= step_of[i] < steps ? only(i) : 0;
+    return set;
+}
+
+static void check_steps(const struct digraph *graph, const struct steps *steps)
+{
+    uint32_t *lost_at = steps_of_nodes(steps, graph);
+    for (size_t count = 1; count <= steps->count; count++)
+        assert_int_equal(taken_by(lost_at, graph->node_count, count),
+                         reachable(graph, 0, 0) &
+                             ~reachable(graph, 0, taken_by(steps->of_label, MOST_LABELS, count)));
+    free(lost_at);
+}
+
+static void steps_cut_off_all_that_their_candidates_could(void **state)
 {
     (void)state;
+    size_t step_count = 0;
     for (int number = 0; number < GRAPHS; number++) {
         struct random_graph random;
         make_any_graph(&random, number);
         const struct digraph *graph = &random.graph;
-        struct dominators dominators = dominators_find(&random.graph.arena, graph);
-        assert_int_equal(set_of((struct indexes){dominators.order, dominators.count}),
-                         reachable(graph, 0, 0));
-        uint32_t earlier = 1;
-        for (size_t i = 1; i < dominators.count; i++) {
-            uint32_t node = dominators.order[i], found = 0, expected = 1;
-            for (uint32_t up = dominators.nearest[node]; up != NO_INDEX;
-                 up = dominators.nearest[up])
-                found |= 1U << up;
-            for (uint32_t other = 1; other < graph->node_count; other++)
-                if (other != node && !has(reachable(graph, 1U << other, 0), node))
-                    expected |= 1U << other;
-            assert_int_equal(found, expected);
-            assert_int_equal(found & ~earlier, 0);
-            earlier |= only(node);
+        int64_t weights[MOST_NODES];
+        for (size_t i = 0; i < MOST_NODES; i++)
+            weights[i] = 1 + below(&random, 100);
+        uint32_t of_label[MOST_LABELS], allowed = 0;
+        for (size_t i = 0; i < MOST_LABELS; i++)
+            of_label[i] = NO_INDEX;
+        struct steps steps = {of_label, 0};
+        for (int round = 0; round < 3; round++) {
+            allowed |= sparse_set(&random, MOST_LABELS);
+            bool flags[MOST_LABELS];
+            for (uint32_t label = 0; label < MOST_LABELS; label++)
+                flags[label] = has(allowed, label);
+            steps_extend(&steps, graph, weights, flags);
+            uint32_t taken = taken_by(of_label, MOST_LABELS, steps.count);
+            assert_int_equal(taken & ~allowed, 0);
+            assert_int_equal(reachable(graph, 0, taken), reachable(graph, 0, allowed));
         }
+        check_steps(graph, &steps);
+        step_count += steps.count;
         digraph_free(&random.graph);
     }
+    assert_true(step_count > GRAPHS / 2);
 }
 
 /* 0 if there is none. */
@@ -225,11 +250,9 @@ static void a_long_chain_does_not_overflow_the_stack(void **state)
     const uint32_t length = 300000, first = 0;
     struct arc *arcs = memory_array(length, sizeof *arcs);
     for (uint32_t i = 0; i < length; i++)
-        arcs[i] = (struct arc){i, i + 1 < length ? i + 1 : 1, {i, NO_INDEX}};
+        arcs[i] = (struct arc){i, i + 1 < length ? i + 1 : 1, {i, NO_INDEX}, 0};
     struct digraph graph;
     digraph_build(&graph, length, length, arcs, length);
-    struct dominators dominators = dominators_find(&graph.arena, &graph);
-    assert_int_equal(dominators.nearest[length - 1], length - 2);
     assert_int_equal(digraph_lost(&graph, (struct indexes){0}, (struct indexes){&first, 1}).count,
                      length - 1);
     digraph_free(&graph);
@@ -240,7 +263,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lost_nodes_are_those_no_longer_reachable),
-        cmocka_unit_test(dominators_are_the_nodes_that_cannot_be_avoided),
+        cmocka_unit_test(steps_cut_off_all_that_their_candidates_could),
         cmocka_unit_test(a_cut_of_statements_is_the_smallest),
         cmocka_unit_test(a_cut_of_any_graph_works),
         cmocka_unit_test(a_long_chain_does_not_overflow_the_stack),

@@ -13,6 +13,7 @@ struct builder {
     struct lookup nodes, edges;
     struct lookup
         cached_names; /* by package and name: the first import that asking for it set off */
+    struct lookup latest_imports; /* by track and enclosing span: the last that nothing set off */
     const struct span **latest_spans; /* by node: of the latest edge into it */
     struct arena names;
 };
@@ -29,12 +30,18 @@ static struct node *add_node(struct builder *builder, struct module *module)
     return node;
 }
 
+static struct lookup_key node_key(const struct builder *builder, const struct module *module,
+                                  int64_t interpreter)
+{
+    return (struct lookup_key){(uintptr_t)builder->fork_root, (uintptr_t)module,
+                               (uintptr_t)interpreter};
+}
+
 static struct node *node_for(struct builder *builder, struct module *module, int64_t interpreter)
 {
     if (!module)
         return NULL;
-    struct lookup_key key = {(uintptr_t)builder->fork_root, (uintptr_t)module,
-                             (uintptr_t)interpreter};
+    struct lookup_key key = node_key(builder, module, interpreter);
     struct node *node = lookup_get(&builder->nodes, key);
     if (!node) {
         node = add_node(builder, module);
@@ -72,6 +79,64 @@ static const struct statement *trigger_of(const struct builder *builder, const s
     return outermost ? profile_statement_of(builder->profile, outermost) : NULL;
 }
 
+/* The interpreter then fetches the name itself, which runs __getattr__ again, after the span of the
+ * statement. For a module that is no package, only then. */
+static bool fetches_name_for(const struct builder *builder, const struct span *import,
+                             const struct span *before)
+{
+    if (!before || !arg_list(before->args, KEY_FROMLIST)->count ||
+        !arg_text(import->args, KEY_FUNCTION))
+        return false;
+    const struct statement *statement = profile_statement_of(builder->profile, import);
+    for (const struct span *inner = before->first_child; inner; inner = inner->next_sibling)
+        if (inner->category == CATEGORY_IMPORT &&
+            profile_statement_of(builder->profile, inner) == statement)
+            return true;
+    const struct module *asked = profile_module_of(builder->profile, before);
+    return asked && asked->span && !arg_flag(asked->span->args, KEY_PACKAGE) &&
+           arg_is(import->args, KEY_IMPORTER, before->name) &&
+           arg_is(import->args, KEY_FUNCTION, "__getattr__");
+}
+
+static const struct statement *trigger_of_import(struct builder *builder, const struct span *import)
+{
+    const struct statement *trigger = trigger_of(builder, import);
+    if (trigger)
+        return trigger;
+    struct lookup_key key = {(uintptr_t)import->track, (uintptr_t)import->parent, 0};
+    const struct span *before = lookup_get(&builder->latest_imports, key);
+    if (fetches_name_for(builder, import, before))
+        return profile_statement_of(builder->profile, before);
+    lookup_put(&builder->latest_imports, key, (void *)import);
+    return NULL;
+}
+
+/* Only a module that was seen to run: code can go by any name. */
+static struct node *holder_of(const struct builder *builder, const struct span *import)
+{
+    const char *name = arg_text(import->args, KEY_IMPORTER);
+    if (!name || (import->module && import->module->name == name))
+        return NULL;
+    const struct module *module = profile_module(builder->profile, name);
+    struct node *node =
+        lookup_get(&builder->nodes, node_key(builder, module, builder->interpreter));
+    return node && node->self.modules ? node : NULL;
+}
+
+/* Cuts are sought on the way to `from`, so that is the holder where it is the likelier reason. */
+static struct arc arc_of(const struct edge *edge, const struct statement *trigger)
+{
+    struct arc arc = {.from = edge->from->index,
+                      .to = edge->to->index,
+                      .labels = {label_of(edge->statement), label_of(trigger)},
+                      .also = edge->holder ? edge->holder->index : 0};
+    if (edge->holder && (!arc.from || edge->holder->module->package == edge->to->module->package)) {
+        arc.also = arc.from;
+        arc.from = edge->holder->index;
+    }
+    return arc;
+}
+
 /* Most statements run once, and those need no place in the table. */
 static bool is_repeated(struct builder *builder, const struct edge *edge,
                         const struct statement *trigger)
@@ -95,8 +160,7 @@ static void connect(struct builder *builder, struct edge edge, const struct stat
     if (!edge.from || !edge.to || edge.to == edge.from)
         return;
     struct graph *graph = builder->graph;
-    struct arc arc = {
-        edge.from->index, edge.to->index, {label_of(edge.statement), label_of(trigger)}};
+    struct arc arc = arc_of(&edge, trigger);
     if (is_repeated(builder, &edge, trigger))
         return;
     graph->arcs = memory_grow(graph->arcs, graph->edge_count, sizeof arc);
@@ -173,8 +237,9 @@ static void add_import(struct builder *builder, const struct span *span)
 {
     struct edge edge = {.from = node_of(builder, span->module),
                         .statement = profile_statement_of(builder->profile, span),
-                        .span = span};
-    connect_targets(builder, edge, span, trigger_of(builder, span));
+                        .span = span,
+                        .holder = holder_of(builder, span)};
+    connect_targets(builder, edge, span, trigger_of_import(builder, span));
     connect_cached_names(builder, edge);
 }
 
@@ -187,13 +252,13 @@ static void add_module(struct builder *builder, const struct span *span)
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
     if (!span->parent || !needs_a_module(span->parent))
         connect(builder,
-                (struct edge){node_of(builder, span->module), node, EDGE_DIRECT, NULL, span},
+                (struct edge){node_of(builder, span->module), node, EDGE_DIRECT, .span = span},
                 trigger_of(builder, span));
 
     const struct string_list *references = arg_list(span->args, KEY_REFERENCES);
     for (size_t i = 0; i < references->count; i++) {
-        struct edge edge = {node, node_named(builder, references->items[i]), EDGE_REFERENCE, NULL,
-                            span};
+        struct edge edge = {node, node_named(builder, references->items[i]), EDGE_REFERENCE,
+                            .span = span};
         connect(builder, edge, NULL);
         connect_parents(builder, edge, references->items[i], NULL);
     }
@@ -220,7 +285,7 @@ static void add_preloaded(struct builder *builder, const struct process *process
     for (size_t i = 0; i < preloaded->count; i++)
         connect(builder,
                 (struct edge){builder->graph->nodes[0], node_named(builder, preloaded->items[i]),
-                              EDGE_PRESENT, NULL, NULL},
+                              .kind = EDGE_PRESENT},
                 NULL);
 }
 
@@ -248,6 +313,7 @@ void graph_build(struct graph *graph, const struct profile *profile)
     lookup_free(&builder.nodes);
     lookup_free(&builder.edges);
     lookup_free(&builder.cached_names);
+    lookup_free(&builder.latest_imports);
     arena_free(&builder.names);
     digraph_build(&graph->digraph, graph->node_count, profile->statement_count, graph->arcs,
                   graph->edge_count);

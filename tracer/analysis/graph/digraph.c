@@ -10,7 +10,9 @@ static uint32_t group_of(const struct arc *arc, enum grouping grouping, int slot
 {
     if (grouping == BY_LABEL)
         return arc->labels[slot];
-    return slot ? NO_INDEX : grouping == BY_SOURCE ? arc->from : arc->to;
+    if (grouping == BY_TARGET)
+        return slot ? NO_INDEX : arc->to;
+    return !slot ? arc->from : arc->also && arc->also != arc->from ? arc->also : NO_INDEX;
 }
 
 static struct arc_groups group_arcs(struct digraph *graph, enum grouping grouping, size_t count)
@@ -38,6 +40,11 @@ struct indexes arcs_in_group(const struct arc_groups *groups, uint32_t group)
                             groups->starts[group + 1] - groups->starts[group]};
 }
 
+bool digraph_reaches(const struct digraph *graph, uint32_t node)
+{
+    return node == 0 || graph->tree_arc[node] != NO_INDEX;
+}
+
 static void grow_tree(struct digraph *graph)
 {
     for (size_t node = 0; node < graph->node_count; node++)
@@ -48,10 +55,11 @@ static void grow_tree(struct digraph *graph)
     for (size_t i = 0; i < count; i++) {
         struct indexes leaving = arcs_in_group(&graph->leaving, queue[i]);
         for (size_t j = 0; j < leaving.count; j++) {
-            uint32_t to = graph->arcs[leaving.items[j]].to;
-            if (to != 0 && graph->tree_arc[to] == NO_INDEX) {
-                graph->tree_arc[to] = leaving.items[j];
-                queue[count++] = to;
+            const struct arc *arc = &graph->arcs[leaving.items[j]];
+            if (!digraph_reaches(graph, arc->to) && digraph_reaches(graph, arc->from) &&
+                digraph_reaches(graph, arc->also)) {
+                graph->tree_arc[arc->to] = leaving.items[j];
+                queue[count++] = arc->to;
             }
         }
     }
@@ -110,8 +118,8 @@ static bool reconnects(const struct digraph *graph, const struct arc *arc)
         if (arc->labels[i] != NO_INDEX && graph->label_removed[arc->labels[i]])
             return false;
     return graph->is_candidate[arc->to] && !graph->node_removed[arc->to] &&
-           !graph->is_candidate[arc->from] &&
-           (arc->from == 0 || graph->tree_arc[arc->from] != NO_INDEX);
+           !graph->is_candidate[arc->from] && !graph->is_candidate[arc->also] &&
+           digraph_reaches(graph, arc->from) && digraph_reaches(graph, arc->also);
 }
 
 static void reconnect_from(const struct digraph *graph, uint32_t node)

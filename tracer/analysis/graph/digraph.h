@@ -13,6 +13,7 @@
 struct arc {
     uint32_t from, to;
     uint32_t labels[2]; /* removing either removes the arc; NO_INDEX where there is none */
+    uint32_t also;      /* it is there only while this node is reached too: 0 for most */
 };
 
 struct indexes {
@@ -29,7 +30,7 @@ struct digraph {
     size_t node_count, label_count;
     const struct arc *arcs;
     size_t arc_count;
-    struct arc_groups leaving, entering, labelled;
+    struct arc_groups leaving, entering, labelled; /* an arc leaves `also` as well */
     uint32_t *tree_arc; /* that reaches each node on a shortest path; NO_INDEX if none does */
 
     /* Scratch space for digraph_lost, all false between calls. */
@@ -44,21 +45,14 @@ void digraph_build(struct digraph *graph, size_t node_count, size_t label_count,
 
 void digraph_free(struct digraph *graph);
 
+bool digraph_reaches(const struct digraph *graph, uint32_t node);
+
 struct indexes arcs_in_group(const struct arc_groups *groups, uint32_t group);
 
 /* The nodes that the root reaches now, but would not without these nodes and labels. The result
  * lasts until the next call. The time taken depends on the part affected, not on the graph. */
 struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
                             struct indexes labels);
-
-/* A node dominates another if every path from the root to the other passes through it. */
-struct dominators {
-    uint32_t *nearest; /* for each node; NO_INDEX for the root and for what it cannot reach */
-    uint32_t *order;   /* the reachable nodes, each after its dominators */
-    size_t count;
-};
-
-struct dominators dominators_find(struct arena *arena, const struct digraph *graph);
 
 /* The fewest labels whose removal cuts nodes off from the root. */
 
@@ -71,7 +65,7 @@ struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable);
 /* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty
  * if none has `most` labels or fewer, and lasts until the next call. A cut always works. It is sure
  * to be the smallest when a label leads to the same nodes from wherever it is used, as an import
- * statement does. */
+ * statement does, and no arc has an `also`, which it does not try to cut off. */
 struct indexes min_cut_find(struct min_cut *network, struct indexes targets, size_t most);
 
 /* How many steps all its searches have taken. */

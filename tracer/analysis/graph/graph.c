@@ -24,24 +24,32 @@ struct cost graph_cost(const struct graph *graph, struct indexes nodes)
     return cost;
 }
 
+/* With imports that need two modules, those that retain a node need not retain one another. So
+ * there is no dominator tree to add up, and each node is valued by itself. */
 static void retain_nodes(struct graph *graph)
 {
-    struct arena arena = {0};
-    struct dominators dominators = dominators_find(&arena, &graph->digraph);
-    for (size_t i = 0; i < graph->node_count; i++) {
+    size_t *sizes = memory_array(graph->node_count, sizeof *sizes);
+    sizes[0] = SIZE_MAX;
+    for (size_t i = 1; i < graph->node_count; i++)
+        graph->nodes[i]->dominator = graph->nodes[0];
+    for (uint32_t i = 1; i < graph->node_count; i++) {
         struct node *node = graph->nodes[i];
+        struct indexes lost =
+            digraph_lost(&graph->digraph, (struct indexes){&i, 1}, (struct indexes){0});
+        sizes[i] = lost.count;
         node->retained = node->self;
-        if (i > 0)
-            node->dominator =
-                graph->nodes[dominators.nearest[i] == NO_INDEX ? 0 : dominators.nearest[i]];
+        for (size_t j = 0; j < lost.count; j++) {
+            struct node *other = graph->nodes[lost.items[j]];
+            if (other == node)
+                continue;
+            node->retained.time_ns += other->self.time_ns;
+            node->retained.memory_kb += other->self.memory_kb;
+            node->retained.modules += other->self.modules;
+            if (lost.count < sizes[other->dominator->index])
+                other->dominator = node;
+        }
     }
-    for (size_t i = dominators.count; i-- > 1;) {
-        const struct node *node = graph->nodes[dominators.order[i]];
-        node->dominator->retained.time_ns += node->retained.time_ns;
-        node->dominator->retained.memory_kb += node->retained.memory_kb;
-        node->dominator->retained.modules += node->retained.modules;
-    }
-    arena_free(&arena);
+    free(sizes);
 }
 
 static void retain_modules(struct graph *graph)

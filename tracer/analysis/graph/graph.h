@@ -1,5 +1,6 @@
 /* Who needs whom. An edge runs from the module whose body is executing, or from the program, to
- * each module that an import there needs, whether it loaded it or found it loaded. */
+ * each module that an import there needs, whether it loaded it or found it loaded. An import
+ * in another module's function needs that module as well. */
 #ifndef IMPORTTRACE_ANALYSIS_GRAPH_GRAPH_H
 #define IMPORTTRACE_ANALYSIS_GRAPH_GRAPH_H
 
@@ -12,7 +13,8 @@ struct node {
     struct module *module;   /* merged over all nodes of that name */
     const struct span *span; /* its first `module` span, or NULL */
     struct node *next_of_module;
-    struct node *dominator; /* NULL for the program */
+    struct node
+        *dominator; /* of those that retain it, the one that retains fewest; NULL for the program */
     struct cost self, retained;
     const struct span **effects; /* while it ran */
     size_t effect_count;
@@ -33,6 +35,7 @@ struct edge {
     enum edge_kind kind;
     const struct statement *statement; /* NULL for C code, and where the site is not known */
     const struct span *span; /* the first `import`, else the `module`; NULL for EDGE_PRESENT */
+    struct node *holder; /* the module whose function made the import, if not `from`; else NULL */
 };
 
 struct graph {

@@ -6,13 +6,6 @@
 #include "analysis/graph/digraph.h"
 #include "analysis/ranking.h"
 
-enum {
-    GROUP_MOST_STATEMENTS = 4,
-    GROUP_TARGETS = 40,        /* the costliest modules, for which a group is sought */
-    GROUP_MOST_WORK = 1000000, /* fewer are tried in a vast graph, where each search is long */
-    GROUP_GAIN_SHARE = 5       /* it must beat its members' sum by one part in this many */
-};
-
 static int rising(const void *left, const void *right)
 {
     return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
@@ -25,8 +18,8 @@ static struct indexes lost_without(const struct analysis *analysis, struct index
                         (struct indexes){saving->labels, saving->statement_count});
 }
 
-struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
-                               struct indexes labels)
+static struct saving not_yet_valued(const struct analysis *analysis, struct savings *savings,
+                                    struct indexes labels)
 {
     struct saving saving = {
         .statements = arena_array(&savings->arena, labels.count, sizeof *saving.statements),
@@ -43,6 +36,13 @@ struct saving saving_of_labels(const struct analysis *analysis, struct savings *
         saving.own &= statement->owner == OWNER_USER;
         saving.in_function |= arg_text(statement->span->args, KEY_FUNCTION) != NULL;
     }
+    return saving;
+}
+
+struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
+                               struct indexes labels)
+{
+    struct saving saving = not_yet_valued(analysis, savings, labels);
     saving.saved =
         graph_cost(&analysis->graph, lost_without(analysis, (struct indexes){0}, &saving));
     return saving;
@@ -72,6 +72,17 @@ void saving_describe(const struct analysis *analysis, struct savings *savings,
 {
     describe(&analysis->graph, savings, saving,
              lost_without(analysis, (struct indexes){0}, saving));
+    saving->judgement = uses_judge(
+        analysis, (struct indexes){saving->labels, saving->statement_count}, &savings->arena);
+}
+
+struct saving saving_of_loss(const struct analysis *analysis, struct savings *savings,
+                             struct indexes labels, struct indexes lost)
+{
+    struct saving saving = not_yet_valued(analysis, savings, labels);
+    saving.saved = graph_cost(&analysis->graph, lost);
+    describe(&analysis->graph, savings, &saving, lost);
+    return saving;
 }
 
 struct savings savings_without(const struct analysis *analysis, const struct module *const *modules,
@@ -112,7 +123,7 @@ bool scope_has(const struct profile *profile, enum scope scope, const struct sta
     return target && target->owner != OWNER_USER;
 }
 
-static bool can_be_deferred(const struct statement *statement)
+bool statement_can_be_deferred(const struct statement *statement)
 {
     return statement_is_editable(statement) &&
            !arg_is(statement->span->args, KEY_VIA, via_names[VIA_C]) &&
@@ -124,7 +135,7 @@ static void add_singles(const struct analysis *analysis, struct savings *savings
 {
     for (uint32_t i = 0; i < analysis->profile.statement_count; i++) {
         const struct statement *statement = analysis->profile.statements[i];
-        if (!can_be_deferred(statement))
+        if (!statement_can_be_deferred(statement))
             continue;
         struct saving saving = saving_of_labels(analysis, savings, (struct indexes){&i, 1});
         alone_ns[i] = saving.saved.time_ns;
@@ -132,67 +143,6 @@ static void add_singles(const struct analysis *analysis, struct savings *savings
             (saving.own && time_is_notable(&analysis->profile, statement->total_ns)))
             APPEND(savings->items, savings->count, saving);
     }
-}
-
-static bool is_listed(const struct savings *savings, const struct saving *group)
-{
-    for (size_t i = savings->count; i-- > 0 && savings->items[i].statement_count > 1;)
-        if (savings->items[i].statement_count == group->statement_count &&
-            memcmp(savings->items[i].statements, group->statements,
-                   group->statement_count * sizeof *group->statements) == 0)
-            return true;
-    return false;
-}
-
-static void add_group(const struct analysis *analysis, struct savings *savings, struct indexes cut,
-                      const int64_t *alone_ns)
-{
-    struct saving group = saving_of_labels(analysis, savings, cut);
-    for (size_t i = 0; i < cut.count; i++)
-        group.apart_ns += alone_ns[cut.items[i]];
-    int64_t gain_ns = group.saved.time_ns - group.apart_ns;
-    if (time_is_notable(&analysis->profile, gain_ns) &&
-        gain_ns >= group.apart_ns / GROUP_GAIN_SHARE && !is_listed(savings, &group))
-        APPEND(savings->items, savings->count, group);
-}
-
-static uint32_t costliest_node(const struct graph *graph, const struct module *module)
-{
-    const struct node *best = graph->first_node_of[module->index];
-    for (const struct node *node = best->next_of_module; node; node = node->next_of_module)
-        if (node->retained.time_ns > best->retained.time_ns)
-            best = node;
-    return best->index;
-}
-
-/* A group is the smallest cut that drops a costly module which no single statement does. It is
- * sought in one process, and valued over all. */
-static void add_groups(const struct analysis *analysis, struct savings *savings,
-                       const int64_t *alone_ns)
-{
-    const struct profile *profile = &analysis->profile;
-    size_t count;
-    const struct module **costly = rank_modules(&savings->arena, profile, MEASURE_RETAINED, &count);
-    bool *removable = memory_array(profile->statement_count, sizeof *removable);
-    struct min_cut *network = min_cut_new(&analysis->graph.digraph, removable);
-    for (enum scope scope = SCOPE_OWN; scope <= SCOPE_LIBRARY; scope++) {
-        for (size_t i = 0; i < profile->statement_count; i++) {
-            const struct statement *statement = profile->statements[i];
-            removable[i] = scope_has(profile, scope, statement) && can_be_deferred(statement) &&
-                           !arg_text(statement->span->args, KEY_FUNCTION);
-        }
-        size_t most_work = min_cut_work(network) + GROUP_MOST_WORK;
-        for (size_t i = 0; i < count && i < GROUP_TARGETS && min_cut_work(network) < most_work;
-             i++) {
-            uint32_t target = costliest_node(&analysis->graph, costly[i]);
-            struct indexes cut =
-                min_cut_find(network, (struct indexes){&target, 1}, GROUP_MOST_STATEMENTS);
-            if (cut.count > 1)
-                add_group(analysis, savings, cut, alone_ns);
-        }
-    }
-    min_cut_free(network);
-    free(removable);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -211,7 +161,7 @@ struct savings savings_rank(const struct analysis *analysis)
     struct savings savings = {0};
     int64_t *alone_ns = memory_array(analysis->profile.statement_count, sizeof *alone_ns);
     add_singles(analysis, &savings, alone_ns);
-    add_groups(analysis, &savings, alone_ns);
+    savings_add_groups(analysis, &savings, alone_ns);
     free(alone_ns);
     SORT(savings.items, savings.count, by_rank);
     return savings;

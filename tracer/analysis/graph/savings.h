@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_GRAPH_SAVINGS_H
 #define IMPORTTRACE_ANALYSIS_GRAPH_SAVINGS_H
 
-#include "analysis/analysis.h"
+#include "analysis/uses/uses.h"
 
 struct saving {
     const struct statement **statements; /* several if they pay only together */
@@ -19,6 +19,7 @@ struct saving {
     size_t module_count;
     const struct span **effects; /* side effects that would move with them */
     size_t effect_count;
+    struct judgement judgement;
 };
 
 /* The user's own come first, then the rest, each by time saved. Statements that save nothing are
@@ -52,6 +53,17 @@ const struct module *saving_leaves_loaded(const struct analysis *analysis,
 /* The saving without the statements of these indexes. It lives in the arena of `savings`. */
 struct saving saving_of_labels(const struct analysis *analysis, struct savings *savings,
                                struct indexes labels);
+
+/* The same, described, where the nodes that go are known already. */
+struct saving saving_of_loss(const struct analysis *analysis, struct savings *savings,
+                             struct indexes labels, struct indexes lost);
+
+/* Appends the groups to a ranking. `alone_ns` has what each statement saves by itself. */
+void savings_add_groups(const struct analysis *analysis, struct savings *savings,
+                        const int64_t *alone_ns);
+
+/* By its form alone: it is not C's, already lazy, or a directive to the compiler. */
+bool statement_can_be_deferred(const struct statement *statement);
 
 /* Which statements a cut may be made of. */
 enum scope {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/graph/digraph.h"
+#include "analysis/graph/entry.h"
 
 static bool is_better_in_some_way(const struct saving *cut, const struct savings *others)
 {
@@ -14,7 +14,7 @@ static bool is_better_in_some_way(const struct saving *cut, const struct savings
 }
 
 static void add_cuts(const struct analysis *analysis, const struct module *module,
-                     struct savings *cuts)
+                     const bool *excluded, struct savings *cuts)
 {
     static const enum scope scopes[] = {SCOPE_OWN, SCOPE_OWN_OF_LIBRARY, SCOPE_ANY};
     const struct profile *profile = &analysis->profile;
@@ -23,7 +23,8 @@ static void add_cuts(const struct analysis *analysis, const struct module *modul
     struct min_cut *network = min_cut_new(&analysis->graph.digraph, removable);
     for (size_t i = 0; i < COUNT_OF(scopes); i++) {
         for (size_t j = 0; j < profile->statement_count; j++)
-            removable[j] = scope_has(profile, scopes[i], profile->statements[j]);
+            removable[j] =
+                !(excluded && excluded[j]) && scope_has(profile, scopes[i], profile->statements[j]);
         struct indexes cut = min_cut_find(network, targets, WHY_MOST_STATEMENTS);
         struct saving saving = saving_of_labels(analysis, cuts, cut);
         if (cut.count && is_better_in_some_way(&saving, cuts)) {
@@ -34,9 +35,22 @@ static void add_cuts(const struct analysis *analysis, const struct module *modul
     min_cut_free(network);
 }
 
+/* The imports that start the program drop everything, so they are the last resort. */
+static void find_cuts(const struct analysis *analysis, const struct module *module,
+                      struct savings *cuts)
+{
+    bool *is_entry = entry_statements(analysis);
+    add_cuts(analysis, module, is_entry, cuts);
+    free(is_entry);
+    if (!cuts->count)
+        add_cuts(analysis, module, NULL, cuts);
+}
+
 bool why_is_inside(const struct edge *edge)
 {
-    return edge->from->module && name_is_within(edge->from->module->name, edge->to->module->name);
+    const char *name = edge->to->module->name;
+    return (edge->from->module && name_is_within(edge->from->module->name, name)) ||
+           (edge->holder && name_is_within(edge->holder->module->name, name));
 }
 
 static int interest_of(const struct edge *edge)
@@ -86,7 +100,7 @@ struct why_answer why_answer(const struct analysis *analysis, const struct modul
     answer.with_submodules = whole.items->saved;
     savings_free(&whole);
     if (module->state != MODULE_NOT_FOUND)
-        add_cuts(analysis, module, &answer.cuts);
+        find_cuts(analysis, module, &answer.cuts);
     return answer;
 }
 

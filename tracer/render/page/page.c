@@ -21,6 +21,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
     json_strings(&page.json, "notes", analysis->notes.items, analysis->notes.count);
     page_costs(&page);
     page_savings(&page);
+    page_plan(&page);
     page_findings(&page, findings);
     if (diff)
         page_diff(&page, diff);

@@ -30,6 +30,9 @@ void page_flame(struct page *page, const char *key, struct flame flame);
 /* suggestions, savings and savingCount. */
 void page_savings(struct page *page);
 
+/* plan. */
+void page_plan(struct page *page);
+
 /* findings and findingNotes. */
 void page_findings(struct page *page, const struct findings *findings);
 

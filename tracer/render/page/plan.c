@@ -1,0 +1,76 @@
+#include "analysis/plan/plan.h"
+#include "analysis/describe.h"
+#include "render/page/parts.h"
+
+static void write_steps(struct page *page, const struct plan *plan)
+{
+    struct json *json = &page->json;
+    uint32_t *places =
+        arena_array(&page->arena, page->analysis->profile.statement_count, sizeof *places);
+    json_array(json, "statements");
+    for (uint32_t i = 0; i < plan->whole.statement_count; i++) {
+        page_span(page, NULL, plan->whole.statements[i]->span);
+        places[plan->whole.labels[i]] = i;
+    }
+    json_end(json);
+    json_array(json, "steps");
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const struct saving *saving = &plan->steps[i].saving;
+        json_object(json, NULL);
+        json_integer(json, "time", saving->saved.time_ns);
+        json_integer(json, "totalTime", plan->steps[i].total.time_ns);
+        json_integer(json, "modules", saving->saved.modules);
+        json_integer(json, "memory", saving->saved.memory_kb);
+        json_boolean(json, "own", i < plan->own_step_count);
+        json_array(json, "statements");
+        for (size_t j = 0; j < saving->statement_count; j++)
+            json_integer(json, NULL, places[saving->labels[j]]);
+        json_end(json);
+        json_array(json, "effects");
+        for (size_t j = 0; j < saving->effect_count; j++)
+            json_string(json, NULL, words_effect(&page->arena, saving->effects[j]));
+        json_end(json);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+/* A node is [module or -1, time, memory]. An arc is [from, also, to, statement...]: it loads `to`
+ * if `from` and `also` load and none of its statements is deferred. Node 0 always loads. */
+static void write_graph(struct json *json, const struct plan_graph *graph)
+{
+    json_array(json, "nodes");
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const struct node *node = graph->nodes[i];
+        json_array(json, NULL);
+        json_integer(json, NULL, node && node->self.modules ? (int64_t)node->module->index : -1);
+        json_integer(json, NULL, node ? node->self.time_ns : 0);
+        json_integer(json, NULL, node ? node->self.memory_kb : 0);
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "arcs");
+    for (size_t i = 0; i < graph->arc_count; i++) {
+        const struct arc *arc = &graph->arcs[i];
+        json_array(json, NULL);
+        json_integer(json, NULL, arc->from);
+        json_integer(json, NULL, arc->also);
+        json_integer(json, NULL, arc->to);
+        for (size_t j = 0; j < COUNT_OF(arc->labels); j++)
+            if (arc->labels[j] != NO_INDEX)
+                json_integer(json, NULL, arc->labels[j]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void page_plan(struct page *page)
+{
+    struct plan plan = plan_build(page->analysis);
+    json_object(&page->json, "plan");
+    json_string(&page->json, "verdict", verdict_names[plan.verdict]);
+    write_steps(page, &plan);
+    write_graph(&page->json, &plan.graph);
+    json_end(&page->json);
+    plan_free(&plan);
+}

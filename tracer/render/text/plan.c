@@ -1,0 +1,72 @@
+#include "render/text/plan.h"
+
+#include <sys/param.h>
+
+#include "analysis/describe.h"
+#include "analysis/plan/plan.h"
+#include "base/table.h"
+
+static void add_step(struct arena *arena, struct table *table, const struct plan_step *step,
+                     size_t rows)
+{
+    const struct saving *saving = &step->saving;
+    for (size_t i = 0; i < MIN(saving->statement_count, rows); i++) {
+        const struct span *span = saving->statements[i]->span;
+        struct row row = {{[2] = "with", place_of_span(arena, span), words_statement(arena, span)}};
+        if (i == 0) {
+            row.cells[0] = words_time(arena, saving->saved.time_ns);
+            row.cells[1] = words_time(arena, step->total.time_ns);
+            row.cells[2] = words_count(arena, saving->saved.modules, "");
+            row.cells[5] = saving->effect_count ? "[side effect]" : NULL;
+        }
+        table_add(table, row);
+    }
+    if (saving->statement_count > rows)
+        table_add(table,
+                  (struct row){{[2] = "with",
+                                arena_printf(arena, "%zu more", saving->statement_count - rows)}});
+}
+
+static void print_steps(struct output *out, const struct plan *plan, const char *title,
+                        size_t start, size_t end, size_t rows)
+{
+    if (start == end)
+        return;
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{"saves", false, STYLE_GOOD},
+                                      {"so far", false, STYLE_GOOD},
+                                      {"modules", false, STYLE_PLAIN},
+                                      {"where", true, STYLE_NAME},
+                                      {"statement", true, STYLE_PLAIN},
+                                      {NULL, true, STYLE_WARNING}}};
+    size_t shown = start + MIN(end - start, rows);
+    for (size_t i = start; i < shown; i++)
+        add_step(arena, &table, &plan->steps[i], rows);
+    print_heading(out, "%s", title);
+    table_print(out, &table, 0);
+    if (shown < end)
+        print_line(out, STYLE_DIM, "  and %s, which bring it to %s",
+                   words_count(arena, (int64_t)(end - shown), "smaller step"),
+                   words_time(arena, plan->steps[end - 1].total.time_ns));
+}
+
+void print_plan(struct output *out, const struct analysis *analysis, size_t rows)
+{
+    struct plan plan = plan_build(analysis);
+    struct arena *arena = &out->arena;
+    size_t own = plan.own_step_count;
+    bool sure = plan.verdict == VERDICT_DEFERRABLE;
+    print_steps(out, &plan, "The plan, in your code", 0, own, rows);
+    print_steps(out, &plan, own ? "Then in libraries" : "The plan, in libraries", own,
+                plan.step_count, rows);
+    if (plan.step_count)
+        print_wrapped(
+            out, STYLE_PLAIN, "",
+            arena_printf(arena, "Deferring %s saves %s%s.%s",
+                         words_count(arena, (int64_t)plan.whole.statement_count, "statement"),
+                         sure ? "" : "up to ", words_cost(arena, plan.whole.saved),
+                         sure ? ""
+                              : " Start-up may call the functions that use them: record with "
+                                "--uses to find out."));
+    plan_free(&plan);
+}
