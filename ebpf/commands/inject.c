@@ -6,11 +6,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/sudo.h"
 #include "ebpf/commands/summary.h"
 #include "ebpf/inject/exchange.h"
 #include "ebpf/inject/remote_exec.h"
 #include "ebpf/python/process.h"
-#include "ebpf/session/sudo.h"
 
 #define PATIENCE_NS 5000000000ULL
 

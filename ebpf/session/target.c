@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/output.h"
+#include "base/sudo.h"
 #include "base/words.h"
 #include "ebpf/kernel/requirements.h"
-#include "ebpf/session/sudo.h"
 
 void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
                  const char *format, ...)

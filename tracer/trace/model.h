@@ -48,6 +48,7 @@ struct process {
     int64_t start_ns, end_ns;
     int64_t import_ns;      /* the sum of the outermost spans */
     const char *end_reason; /* NULL if it was killed or is still running */
+    const struct args *end; /* of importtrace_end, or NULL */
     const struct args *run; /* what `run` saw of its end, or NULL */
     const struct args *uncaught;
     int64_t uncaught_ns;

@@ -139,9 +139,10 @@ static struct import_error error_of_dash_m(struct doctor *doctor, const struct p
 /* How a process's own imports ended. Printing a traceback imports modules too, even the one that
  * has just failed, so the standard library's are no sign that the program went on. */
 struct ending {
-    const struct span *last;  /* outside any module, and not by the standard library */
-    const struct span *fatal; /* whose exception nothing caught */
-    const char *run_module;   /* of -m */
+    const struct process_ending *known; /* the account, to which the source can only add */
+    const struct span *last;            /* outside any module, and not by the standard library */
+    const struct span *fatal;           /* whose exception nothing caught */
+    const char *run_module;             /* of -m */
 };
 
 static bool is_by_traceback(const struct span *span)
@@ -150,9 +151,11 @@ static bool is_by_traceback(const struct span *span)
            arg_is(span->args, KEY_VIA, via_names[VIA_C]);
 }
 
-static struct ending ending_of(struct doctor *doctor, const struct process *process)
+static struct ending ending_of(struct doctor *doctor, const struct process_ending *known)
 {
-    struct ending ending = {.run_module = invocation_of(doctor, process).module};
+    const struct process *process = known->process;
+    struct ending ending = {
+        .known = known, .fatal = known->fatal, .run_module = invocation_of(doctor, process).module};
     for (size_t i = process->span_count; i-- > 0 && !(ending.last && ending.fatal);) {
         const struct span *span = process->spans[i];
         if (!is_attempt(span) || span->module || span_enclosing(span, CATEGORY_IMPORT) ||
@@ -165,25 +168,25 @@ static struct ending ending_of(struct doctor *doctor, const struct process *proc
         if (!ending.last && site_owner(span) != OWNER_STDLIB)
             ending.last = span;
     }
-    /* A handler that raises an ImportError of its own, as Django's manage.py does. */
-    if (!ending.fatal && ending.last && has_failed(ending.last) &&
-        arg_is(process->uncaught, KEY_ERROR, "ImportError"))
-        ending.fatal = ending.last;
     return ending;
 }
 
 static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
                                const struct ending *ending)
 {
-    const struct process *process = process_of(top);
+    enum catcher catcher = catcher_of(top, ending->known);
     if (top->module)
         return OUTCOME_CAUGHT;
     if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module))
         return OUTCOME_FATAL;
-    bool watched = arg_flag(process->header, KEY_AUDIT) && process->end_reason;
+    bool watched =
+        !ending->known->unwatched[UNWATCHED_UNCAUGHT] && ending->known->kind != ENDING_UNKNOWN;
     enum guard guard = site_owner(top) == OWNER_USER ? source_guard(doctor, top) : GUARD_UNKNOWN;
     if (guard == GUARD_UNKNOWN)
-        return watched || top != ending->last ? OUTCOME_CAUGHT : OUTCOME_UNKNOWN;
+        return catcher == CATCHER_UNKNOWN ||
+                       (catcher == CATCHER_RUNNER && arg_is(top->args, KEY_IMPORTER, "__main__"))
+                   ? OUTCOME_UNKNOWN
+                   : OUTCOME_CAUGHT;
     if (guard == GUARD_TRY)
         return top == ending->last && source_handler_raises(doctor, top) ? OUTCOME_FATAL
                                                                          : OUTCOME_CAUGHT;
@@ -217,10 +220,11 @@ static void collect(struct doctor *doctor, struct collection *found, struct impo
 struct import_error *errors_find(struct doctor *doctor, size_t *count)
 {
     struct collection found = {0};
+    const struct process_ending *endings = endings_find(doctor->arena, doctor->profile->trace);
     bool *followed = memory_array(doctor->profile->trace->span_count, sizeof *followed);
     for (size_t p = 0; p < doctor->profile->process_count; p++) {
         const struct process *process = doctor->profile->processes[p];
-        struct ending ending = ending_of(doctor, process);
+        struct ending ending = ending_of(doctor, &endings[process->index]);
         for (size_t i = 0; i < process->span_count; i++) {
             const struct span *span = process->spans[i];
             if (followed[span->index] || !(has_failed(span) || span == ending.fatal) ||

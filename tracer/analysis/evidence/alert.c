@@ -57,19 +57,26 @@ static const char *lock_words(struct arena *arena, const struct span *wait)
                        : "the global import lock";
 }
 
-/* The other thread that was inside that module, as words that may be empty. */
-static const char *holder_words(struct arena *arena, const struct span *wait)
+/* The thread that the recorder names, or else one that is inside the module. NULL if neither. */
+static const struct track *holder_of(const struct span *wait)
 {
     const struct process *process = wait->track->process;
+    for (size_t i = 0; i < process->track_count; i++)
+        if (process->tracks[i]->id == arg_number(wait->args, KEY_HOLDER))
+            return process->tracks[i];
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
-        if (!span->unfinished || span->track == wait->track)
-            continue;
-        if (*wait->name ? span->category == CATEGORY_MODULE && span->name == wait->name
-                        : span->category == CATEGORY_FINDER)
-            return arena_printf(arena, ", which is held by %s", words_track(arena, span->track));
+        if (span->unfinished && span->track != wait->track && span->category == CATEGORY_MODULE &&
+            span->name == wait->name)
+            return span->track;
     }
-    return "";
+    return NULL;
+}
+
+static const char *holder_words(struct arena *arena, const struct span *wait)
+{
+    const struct track *holder = holder_of(wait);
+    return holder ? arena_printf(arena, ", held by %s", words_track(arena, holder)) : "";
 }
 
 static struct alert about_deadlock(struct arena *arena, const struct process_ending *ending)
@@ -99,7 +106,8 @@ static const char *exception_detail(struct arena *arena, const struct process_en
     if (ending->fatal) {
         const struct span *cause = import_first_cause(ending->fatal);
         return arena_printf(arena, "At %s, %s raised %s", place_of_span(arena, cause),
-                            words_import(arena, cause), words_error(arena, cause, ending->error));
+                            words_import(arena, cause),
+                            words_error(arena, cause, import_error_type(cause)));
     }
     const char *file = arg_text(process->uncaught, KEY_ERROR_PATH);
     const char *message = arg_text(process->uncaught, KEY_MESSAGE);
@@ -138,11 +146,13 @@ static struct alert about_death(struct arena *arena, const struct process_ending
         alert.kind = ALERT_UNFINISHED;
         alert.clause = arena_printf(arena, "the trace %sends while importing %s",
                                     process->parent ? "of a child process " : "", importing->name);
-        alert.detail =
-            arena_printf(arena, "It was killed there, or is still running. %s",
-                         ending->wrapped ? arena_printf(arena, "The import took at most %s.",
-                                                        words_time(arena, span_duration(importing)))
-                                         : "How long the import took is not known.");
+        if (ending->wrapped)
+            alert.detail = arena_printf(
+                arena, "That import took at most %s: the process was gone when the command ended.",
+                words_time(arena, span_duration(importing)));
+        else if (ending->status < 0)
+            alert.detail = "The process was killed there, or is still running. How long the import "
+                           "took is not known.";
     }
     return alert;
 }
@@ -153,7 +163,7 @@ static struct alert about_recording(struct arena *arena, const struct process_en
     struct alert alert = {ALERT_GAP, .incomplete = true};
     if (ending->kind == ENDING_EXEC_UNTRACED) {
         alert.clause = arena_printf(arena, "%s became %s, a Python that left no trace here",
-                                    subject_of(process), ending->exec_target);
+                                    subject_of(process), ending->exec_target ?: "another program");
         alert.detail = "An exec with -I, -E, -S or a cleared environment loses the recorder. "
                        "'importtrace run --ebpf -o DIRECTORY/' follows it.";
     } else if (ending->kind == ENDING_CUT_SHORT && ending->unwatched[UNWATCHED_PROBES]) {
@@ -175,13 +185,23 @@ static struct alert about_losses(struct arena *arena, const struct process_endin
         .clause = ending->unwatched[UNWATCHED_EVENTS] ? "part of the recording was lost" : NULL};
 }
 
+static struct alert about_children(struct arena *arena, const struct process_ending *ending)
+{
+    (void)arena;
+    return (struct alert){ALERT_GAP, .incomplete = true,
+                          .clause = ending->unwatched[UNWATCHED_CHILDREN]
+                                        ? "a child process could not record its imports"
+                                        : NULL};
+}
+
 static struct alert about_status(struct arena *arena, const struct process_ending *ending)
 {
     struct alert alert = {.kind = ALERT_STATUS};
-    if (ending->kind == ENDING_FINISHED && ending->status > 0)
-        alert.clause = arena_printf(arena, "the command exited with status %d", ending->status);
+    if (ending->command_status && !ending->error && !ending->signal)
+        alert.clause =
+            arena_printf(arena, "the command exited with status %d", ending->command_status);
     return alert;
 }
 
-alert_source *const alert_sources[] = {about_deadlock, about_death,  about_recording,
-                                       about_losses,   about_status, NULL};
+alert_source *const alert_sources[] = {
+    about_deadlock, about_death, about_recording, about_losses, about_children, about_status, NULL};

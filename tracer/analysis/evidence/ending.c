@@ -1,6 +1,5 @@
 #include "analysis/evidence/ending.h"
 
-#include <fnmatch.h>
 #include <signal.h>
 #include <string.h>
 
@@ -44,12 +43,16 @@ static void find_unwatched(const struct process *process, bool *unwatched)
 {
     unwatched[UNWATCHED_LOG] = process_is_log(process);
     unwatched[UNWATCHED_EFFECTS] = !arg_flag(process->header, KEY_AUDIT);
-    unwatched[UNWATCHED_UNCAUGHT] = unwatched[UNWATCHED_EFFECTS];
+    /* Recorders that write no identity saw uncaught exceptions only through the audit hook. */
+    unwatched[UNWATCHED_UNCAUGHT] =
+        unwatched[UNWATCHED_EFFECTS] && !(arg_is(process->header, KEY_RECORDER, RECORDER_HOOK) &&
+                                          arg_text(process->header, KEY_IDENTITY));
     unwatched[UNWATCHED_HITS] = arg_is(process->header, KEY_HITS, HITS_NONE);
     for (size_t i = 0; i < process->note_count; i++) {
         const struct args *note = process->notes[i].args;
         unwatched[UNWATCHED_PROBES] |= arg_is(note, KEY_KIND, NOTE_GOVERNOR);
         unwatched[UNWATCHED_EVENTS] |= arg_is(note, KEY_KIND, NOTE_LOST_EVENTS);
+        unwatched[UNWATCHED_CHILDREN] |= arg_is(note, KEY_KIND, NOTE_LOST_CHILD);
         unwatched[UNWATCHED_HOOKS] |=
             arg_is(note, KEY_KIND, NOTE_BLIND_SPOT) && !process_is_log(process);
     }
@@ -69,20 +72,13 @@ static const struct span *last_importing(const struct process *process)
     return found;
 }
 
-static bool is_python(const struct process *process, const char *program)
-{
-    return program && (fnmatch("python[0-9]*", basename(program), 0) == 0 ||
-                       strcmp(basename(program), "python") == 0 ||
-                       arg_is(process->header, KEY_EXECUTABLE, program));
-}
-
 static enum ending_kind kind_of(const struct process_ending *ending, bool has_successor)
 {
     const struct process *process = ending->process;
     int signal = ending->signal;
     if (ended_by(process, END_EXEC))
         return has_successor                             ? ENDING_EXEC_TRACED
-               : is_python(process, ending->exec_target) ? ENDING_EXEC_UNTRACED
+               : arg_flag(process->end, KEY_RUNS_PYTHON) ? ENDING_EXEC_UNTRACED
                                                          : ENDING_EXEC_OTHER;
     if (ended_by(process, END_SIZE_LIMIT) || governor_ended(process))
         return ENDING_CUT_SHORT;
@@ -93,7 +89,7 @@ static enum ending_kind kind_of(const struct process_ending *ending, bool has_su
                                                                          : ENDING_SIGNAL;
     if (ended_by(process, END_STOP) || ended_by(process, END_DETACH))
         return ENDING_STOPPED;
-    return process->end_reason || ending->status >= 0 ? ENDING_FINISHED : ENDING_UNKNOWN;
+    return process->end_reason ? ENDING_FINISHED : ENDING_UNKNOWN;
 }
 
 static struct process_ending ending_of(const struct process *process, bool has_successor)
@@ -102,11 +98,18 @@ static struct process_ending ending_of(const struct process *process, bool has_s
                                     .status = -1,
                                     .error = arg_text(process->uncaught, KEY_ERROR),
                                     .fatal = import_that_raised_uncaught(process),
+                                    .exec_target = arg_text(process->end, KEY_TARGET),
                                     .last_failed = import_that_failed_last(process),
                                     .importing = last_importing(process)};
     find_unwatched(process, ending.unwatched);
+    ending.command_status = (int)arg_number(process->run, KEY_STATUS);
+    ending.wrapped = arg_flag(process->run, KEY_WRAPPED);
+    if (arg_find(process->run, KEY_STATUS) && !ending.wrapped) {
+        ending.status = ending.command_status;
+        ending.signal = (int)arg_number(process->run, KEY_SIGNAL);
+    }
     /* Python leaves with 1 after an exception, so the status can stand in for the sight of it. */
-    if (ending.unwatched[UNWATCHED_UNCAUGHT] && !ending.error && ending.status == 1 &&
+    if (ending.unwatched[UNWATCHED_UNCAUGHT] && !ending.error && ending.command_status == 1 &&
         ended_by(process, END_EXIT) && (ending.fatal = ending.last_failed))
         ending.error = import_error_type(ending.fatal);
     ending.kind = kind_of(&ending, has_successor);
@@ -119,7 +122,9 @@ struct process_ending *endings_find(struct arena *arena, const struct trace *tra
     struct lookup next_with_pid = {0};
     for (size_t i = trace->process_count; i-- > 0;) {
         struct process *process = trace->processes[i];
-        struct lookup_key pid = {.first = (uintptr_t)process->pid};
+        /* An exec keeps the identity, where two runs in containers share only the pid. */
+        struct lookup_key pid = {(uintptr_t)process->pid,
+                                 (uintptr_t)arg_text(process->header, KEY_IDENTITY), 0};
         const struct process *next = lookup_get(&next_with_pid, pid);
         endings[i] = ending_of(process, next && !arg_flag(next->header, KEY_FORKED));
         lookup_put(&next_with_pid, pid, process);

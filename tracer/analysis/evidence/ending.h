@@ -36,11 +36,12 @@ extern const char *const unwatched_names[UNWATCHED_COUNT];
 struct process_ending {
     const struct process *process;
     enum ending_kind kind;
-    int status;                     /* as a shell gives it; -1 unless `run` saw this process end */
-    int signal;                     /* or 0 */
-    bool wrapped;                   /* the command ran it, and it was gone when the command ended */
-    const char *error;              /* the exception that ended it, or NULL */
-    const struct span *fatal;       /* the outermost import that raised it, or NULL */
+    int status;               /* as a shell gives it; -1 unless `run` saw this process end */
+    int command_status;       /* of the command that `run` started, if this trace holds it; or 0 */
+    int signal;               /* or 0 */
+    bool wrapped;             /* the command ran it, and it was gone when the command ended */
+    const char *error;        /* the exception that ended it, or NULL */
+    const struct span *fatal; /* the outermost import that raised it, or NULL */
     const struct span *importing;   /* the innermost module that never finished, or NULL */
     const struct span *last_failed; /* the program's last import, if that failed; or NULL */
     const char *exec_target;        /* or NULL */

@@ -41,7 +41,9 @@ const struct span *import_that_raised_uncaught(const struct process *process)
             is_same_exception(span, process->uncaught) && !import_passed_on_to(span))
             return span;
     }
-    return NULL;
+    /* A handler that raises an ImportError of its own, as Django's manage.py does. */
+    return arg_is(process->uncaught, KEY_ERROR, "ImportError") ? import_that_failed_last(process)
+                                                               : NULL;
 }
 
 const struct span *import_first_cause(const struct span *import)

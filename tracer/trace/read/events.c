@@ -64,6 +64,7 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
     } else if (kind == METADATA_RUN) {
         process->run = metadata.args;
     } else if (kind == METADATA_END) {
+        process->end = metadata.args;
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
     } else if (kind == METADATA_PROCESS_NAME) {
         process->name = arg_text(metadata.args, KEY_NAME);

@@ -1,6 +1,6 @@
 /* Under sudo, files belong to the user who typed the command, wherever that user may make them. */
-#ifndef IMPORTTRACE_EBPF_SUDO_H
-#define IMPORTTRACE_EBPF_SUDO_H
+#ifndef IMPORTTRACE_BASE_SUDO_H
+#define IMPORTTRACE_BASE_SUDO_H
 
 #include <stdbool.h>
 

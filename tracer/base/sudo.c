@@ -1,4 +1,4 @@
-#include "ebpf/session/sudo.h"
+#include "base/sudo.h"
 
 #include <grp.h>
 #include <limits.h>
