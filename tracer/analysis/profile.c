@@ -96,6 +96,17 @@ int64_t module_own_share(const struct span *span, enum key key)
     return share < 0 ? 0 : share < INT64_C(1) << 37 ? share : INT64_C(1) << 37;
 }
 
+int64_t module_net_memory_kb(const struct span *span)
+{
+    if (!arg_find(span->args, KEY_MEMORY_KB))
+        return 0;
+    /* One that never finished has no figure, and so holds nobody else's. */
+    for (const struct span *outer = span->module; outer; outer = outer->module)
+        if (arg_find(outer->args, KEY_MEMORY_KB))
+            return 0;
+    return arg_number(span->args, KEY_MEMORY_KB);
+}
+
 bool import_is_internal(const struct span *span)
 {
     return strcmp(span->name, "_io") == 0 && arg_is(span->args, KEY_VIA, via_names[VIA_C]) &&

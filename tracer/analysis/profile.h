@@ -133,6 +133,9 @@ enum module_state module_state_of(const struct span *span);
 /* The part of one `module` span's KEY_CPU_US or KEY_MEMORY_KB that is not in nested modules. */
 int64_t module_own_share(const struct span *span, enum key key);
 
+/* What a `module` span adds to the net growth of its process: less than 0 if it freed memory. */
+int64_t module_net_memory_kb(const struct span *span);
+
 /* Whether an `import` or `repeat` is only importlib fetching _io to read a file. */
 bool import_is_internal(const struct span *span);
 

@@ -1,6 +1,7 @@
 /* Adds the spans of a trace up into a profile. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/profile.h"
 
@@ -57,6 +58,7 @@ static void add_module(struct profile *profile, const struct span *span, struct 
     module->runs += state != MODULE_NOT_FOUND && !span->inherited;
     module->cpu_us += module_own_share(span, KEY_CPU_US);
     module->memory_kb += module_own_share(span, KEY_MEMORY_KB);
+    profile->memory_kb += module_net_memory_kb(span);
 
     module->total_ns += time_not_yet_counted(outermost, module, span);
     module->package->total_ns += time_not_yet_counted(outermost, module->package, span);
@@ -152,7 +154,6 @@ static void add_up(struct profile *profile)
         package->cpu_us += module->cpu_us;
         package->hits += module->hits;
         profile->cpu_us += module->cpu_us;
-        profile->memory_kb += module->memory_kb;
         profile->hits += module->hits;
         profile->loaded_count += module_is_loaded(module);
     }
@@ -180,6 +181,7 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
         profile->total_ns += process->import_ns;
     }
     lookup_free(&profile->statements_by_site);
+    profile->memory_kb = MAX(profile->memory_kb, 0);
     add_up(profile);
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/threads.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static void add_span(struct import_totals *totals, const struct span *span)
 {
@@ -10,7 +11,7 @@ static void add_span(struct import_totals *totals, const struct span *span)
         totals->lock_ns += time_ns;
     } else if (span->category == CATEGORY_MODULE) {
         totals->cpu_us += module_own_share(span, KEY_CPU_US);
-        totals->memory_kb += module_own_share(span, KEY_MEMORY_KB);
+        totals->memory_kb += module_net_memory_kb(span);
         totals->modules += !span->inherited && module_state_of(span) >= MODULE_UNFINISHED;
     }
 }
@@ -20,6 +21,7 @@ struct import_totals totals_of_process(const struct process *process)
     struct import_totals totals = {0};
     for (size_t i = 0; i < process->span_count; i++)
         add_span(&totals, process->spans[i]);
+    totals.memory_kb = MAX(totals.memory_kb, 0);
     return totals;
 }
 
@@ -71,6 +73,8 @@ struct thread *threads_find(const struct profile *profile, size_t most, size_t *
         }
     }
     lookup_free(&places);
+    for (size_t i = 0; i < *count; i++)
+        threads[i].totals.memory_kb = MAX(threads[i].totals.memory_kb, 0);
     if (*count > most)
         SORT(threads, *count, by_total);
     return threads;

@@ -73,9 +73,11 @@ static const char **present_names(const struct run_set *run_set, size_t *count)
 {
     const char **names = arena_array(command_arena, run_set->modules.count, sizeof *names);
     *count = 0;
-    for (size_t i = 0; i < run_set->modules.count; i++)
-        if (measured_is_present(run_set->modules.items[i]) && *run_set->modules.items[i]->name)
-            names[(*count)++] = run_set->modules.items[i]->name;
+    for (size_t i = 0; i < run_set->modules.count; i++) {
+        const struct measured *module = run_set->modules.items[i];
+        if (measured_is_present(module) && module->wanted && *module->name)
+            names[(*count)++] = module->name;
+    }
     return names;
 }
 

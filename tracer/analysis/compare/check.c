@@ -84,6 +84,9 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
         const struct measured *module = modules->items[i];
         if (strings_find(&baseline->names, module->name, strlen(module->name)))
             unused -= measured_is_present(module);
+        else if (module->loaded_runs && !module->wanted)
+            notes_add(&check->notes, "Only the compiler imported %s, so it does not count as new.",
+                      module->name);
         else if (module->loaded_runs && !is_allowed(check->rules, module->name))
             ARENA_APPEND(&check->arena, result.modules, result.count, module);
     }

@@ -49,14 +49,42 @@ static void choose_typical(struct run_set *run_set)
         evidence_stand_for(&typical->evidence, &run_set->alerts, run_set->run_count);
 }
 
+static bool is_for_compiler(const struct span *span)
+{
+    for (; span; span = span->parent)
+        if (arg_flag(span->args, KEY_FOR_COMPILER) ||
+            (span->category == CATEGORY_LOADER && strcmp(span->name, LOADER_COMPILE) == 0))
+            return true;
+    return false;
+}
+
+/* By module: it loaded while source was compiled, as unicodedata does for a \N escape, and the
+ * program never asked for it. With cached bytecode it would not be there. */
+static bool *find_compilers_own(const struct profile *profile)
+{
+    bool *own = memory_array(profile->module_count, sizeof *own), any = false;
+    for (size_t i = 0; i < profile->module_count; i++)
+        any |= own[i] = is_for_compiler(profile->modules[i]->span);
+    size_t count = 0;
+    const struct span **imports = any ? profile_spans(profile, CATEGORY_IMPORT, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct module *module = profile_module_of(profile, imports[i]);
+        if (module && own[module->index])
+            own[module->index] = is_for_compiler(imports[i]);
+    }
+    free(imports);
+    return own;
+}
+
 /* Returns whether the run set now points into the profile's trace. */
 static bool add_modules(struct run_set *run_set, const struct profile *profile)
 {
-    bool needed = false;
+    bool needed = false, *compilers_own = find_compilers_own(profile);
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
         struct cost self = {.time_ns = module->self_ns, .modules = module_is_loaded(module)};
         struct measured *item = measure(run_set, &run_set->modules, module->name, self);
+        item->wanted |= !compilers_own[i];
         item->preloaded |= module->state == MODULE_PRELOADED;
         if (module->state > item->state) {
             item->state = module->state;
@@ -64,6 +92,7 @@ static bool add_modules(struct run_set *run_set, const struct profile *profile)
             needed = true;
         }
     }
+    free(compilers_own);
     return needed;
 }
 

@@ -11,6 +11,7 @@ struct measured {
     struct spread self;      /* a run without it counts as zero */
     size_t loaded_runs;      /* in which it loaded while tracing */
     bool preloaded;          /* in some run, before tracing began */
+    bool wanted;             /* of a module: in some run, by more than the compiler */
     enum module_state state; /* of a module: the highest that any run reached */
     const struct span *span; /* of a module: where it first reached that state, or NULL */
     int64_t *times_ns;

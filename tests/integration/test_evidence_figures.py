@@ -1,0 +1,35 @@
+"""Figures that must not depend on what was freed or compiled along the way."""
+
+import shutil
+
+from support.installs import importtrace, write_files
+from support.scripted import Script, ask, by_name
+
+
+def test_total_memory_is_net_growth(tmp_path):
+    script = Script()
+    with script.loading("outer", 1, 1, memory_kb=10_000):
+        script.load("big", 1, 1, memory_kb=80_000)
+        script.load("small", 2, 1, memory_kb=10_000)
+    script.load("other", 2, 1, memory_kb=25_000)
+    script.load("sweeper", 3, 1, memory_kb=-5_000)
+    report = ask("report", script.save(tmp_path / "t.json"))
+    assert report["memory_kb"] == report["processes"][0]["memory_kb"] == 30_000
+    assert by_name(report["modules"])["big"]["memory_kb"] == 80_000
+
+
+def test_a_warm_baseline_passes_on_a_fresh_checkout(each_python, tmp_path):
+    write_files(tmp_path, {"shop.py": r'UNIT = "\N{DEGREE SIGN}C"'})
+
+    def check(name, program, *rules):
+        each_python.record(name, "-c", program, cwd=tmp_path, env={"PYTHONDONTWRITEBYTECODE": ""})
+        return importtrace("check", name, *rules, cwd=tmp_path)
+
+    check("first.json", "import shop", "--write-baseline", "from-cold")
+    check("warm.json", "import shop", "--write-baseline", "baseline")
+    assert (tmp_path / "from-cold").read_text() == (tmp_path / "baseline").read_text()
+    for program, status in (("import shop", 0), ("import shop, unicodedata", 1)):
+        shutil.rmtree(tmp_path / "__pycache__")
+        result = check("cold.json", program, "--baseline", "baseline")
+        assert result.returncode == status
+        assert "unicodedata" in result.stdout
