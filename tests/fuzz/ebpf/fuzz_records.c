@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (data[at] == 0xff)
             timeline_ignore_imports(&timeline);
         if (data[at] == 0xfe)
-            timeline_tidy(&timeline, UINT64_MAX);
+            timeline_end_idle(&timeline, UINT64_MAX);
     }
     timeline_inherit(&child, &timeline, 1);
     timeline_finish(&timeline);

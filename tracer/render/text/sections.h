@@ -13,20 +13,6 @@ section section_phases, section_packages, section_modules, section_processes, se
     section_failures, section_bytecode, section_startup, section_pauses, section_effects,
     section_lazy, section_hits;
 
-typedef size_t section(struct output *out, const struct report *report, size_t rows);
-
-section section_phases, section_packages, section_modules, section_processes, section_threads,
-    section_failures, section_bytecode, section_startup, section_pauses, section_effects,
-    section_lazy, section_hits;
-
-typedef size_t section(struct output *out, const struct report *report, size_t rows);
-
-section section_phases, section_packages, section_modules, section_processes, section_threads,
-    section_failures, section_bytecode, section_startup, section_pauses, section_effects,
-    section_lazy, section_hits;
-
-/* The one screen that `report` and `run` print. */
-
 /* The command and its totals. */
 void print_headline(struct output *out, const struct analysis *analysis);
 
