@@ -1,5 +1,6 @@
 #include "ebpf/commands/summary.h"
 
+#include "cli/source_uses.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
 #include "trace/read/reader.h"
@@ -27,6 +28,7 @@ int summarise(const char *const *paths, size_t count, const char *name)
     if (!trace)
         return fail("%s", error.message);
     struct analysis *analysis = analysis_build(trace, NULL);
+    uses_set_reader(analysis, source_uses_read);
     struct output out = output_to(stdout);
     print_report(&out, &(struct report){.analysis = analysis, .path = name});
     analysis_free(analysis);

@@ -58,8 +58,9 @@ def test_the_ranking_has_own_code_first_and_finds_groups(shared):
     assert ranking[1]["cumulative_us"] == 130000
     assert [effect["target"] for effect in ranking[1]["effects"]] == ["git"]
     assert ranking[2]["effects"] == []
-    assert "30.0 ms 2 400 KB 130.0 ms main.py:1 import libfirst [side effect: subprocess]" in show(
-        "savings", shared
+    assert (
+        "30.0 ms 2 400 KB 130.0 ms unknown main.py:1 import libfirst [side effect: subprocess]"
+        in show("savings", shared)
     )
 
 

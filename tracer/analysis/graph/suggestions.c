@@ -1,7 +1,10 @@
-#include "analysis/graph/savings.h"
+#include <sys/param.h>
+
+#include "analysis/uses/reading.h"
 
 enum {
-    MOST_SUGGESTIONS = 3
+    MOST_SUGGESTIONS = 3,
+    FIRST_READING = 6 /* candidates whose source is read at once; each reading doubles it */
 };
 
 /* The program's `import app` saves nearly everything, and is no advice. The imports inside are.
@@ -42,6 +45,12 @@ static bool is_loose_group(const struct analysis *analysis, const struct saving 
             (saving->statement_count > 2 && saving->apart_ns > analysis->profile.total_ns / 2));
 }
 
+static bool is_candidate(const struct analysis *analysis, const struct saving *saving)
+{
+    return can_be_acted_on(saving) && !is_loose_group(analysis, saving) && saving->saved.modules &&
+           time_is_notable(&analysis->profile, saving->saved.time_ns);
+}
+
 static struct lookup_key covering(const struct saving *saving, const struct module *module)
 {
     return (struct lookup_key){.first = module->index, .second = saving->own};
@@ -62,14 +71,19 @@ struct savings savings_suggest(const struct analysis *analysis)
 {
     struct savings savings = savings_rank(analysis);
     struct lookup covered = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < savings.count && kept < MOST_SUGGESTIONS; i++) {
+    size_t candidates = 0, read = 0, kept = 0;
+    for (size_t i = 0; i < savings.count; i++)
+        if (is_candidate(analysis, &savings.items[i]))
+            savings.items[candidates++] = savings.items[i];
+    for (size_t i = 0; i < candidates && kept < MOST_SUGGESTIONS; i++) {
+        if (i == read) {
+            read = MIN(2 * read + FIRST_READING, candidates);
+            savings_read_source(analysis, savings.items + i, read - i);
+        }
         struct saving saving = savings.items[i];
-        if (!can_be_acted_on(&saving) || is_loose_group(analysis, &saving) ||
-            !saving.saved.modules || !time_is_notable(&analysis->profile, saving.saved.time_ns))
-            continue;
         saving_describe(analysis, &savings, &saving);
-        if (only_leads_to_others(analysis, &saving) || mostly_repeats(&covered, &saving))
+        if (saving.judgement.verdict == VERDICT_NEEDED || saving.judgement.needs_others ||
+            only_leads_to_others(analysis, &saving) || mostly_repeats(&covered, &saving))
             continue;
         for (size_t j = 0; j < saving.module_count; j++)
             lookup_put(&covered, covering(&saving, saving.modules[j]), &savings);

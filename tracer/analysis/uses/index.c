@@ -125,11 +125,3 @@ bool uses_recorded(const struct analysis *analysis)
 {
     return uses_of(analysis)->recorded;
 }
-
-void uses_add_source(const struct analysis *analysis, const struct statement *statement,
-                     struct source_reading reading)
-{
-    struct uses *uses = uses_of(analysis);
-    reading.reason = arena_printf(uses->arena, "%s", reading.reason);
-    uses->of_statement[statement->index].source = reading;
-}

@@ -7,7 +7,7 @@
 /* One name of a statement. */
 struct binding {
     const struct statement *statement;
-    bool is_used; /* scratch for uses_never_used */
+    bool is_used; /* after uses_never_used: even if all else is deferred */
 };
 
 struct use {
@@ -34,6 +34,7 @@ struct uses {
     const struct use **all;
     size_t count;
     struct never_used *never_used;
+    source_reader *reader;
     struct arena *arena; /* the profile's */
 };
 

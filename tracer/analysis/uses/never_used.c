@@ -58,8 +58,8 @@ static void follow_imports(struct replay *replay)
     for (size_t i = 0; i < graph->digraph.arc_count; i++) {
         const struct arc *arc = &graph->digraph.arcs[i];
         const struct node *to = graph->nodes[arc->to];
-        if (replay->node_loads[arc->from] && !replay->node_loads[arc->to] &&
-            would_import(replay, arc->labels[0], to->module) &&
+        if (replay->node_loads[arc->from] && replay->node_loads[arc->also] &&
+            !replay->node_loads[arc->to] && would_import(replay, arc->labels[0], to->module) &&
             would_import(replay, arc->labels[1], NULL))
             load(replay, to);
     }
@@ -89,6 +89,38 @@ static int by_self_time(const void *one, const void *other)
     return order ? order : ORDER((*a)->index, (*b)->index);
 }
 
+static int by_package_time(const void *one, const void *other)
+{
+    const struct unused_package *a = one, *b = other;
+    int order = ORDER(b->cost.time_ns, a->cost.time_ns);
+    return order ? order : ORDER(a->costliest->index, b->costliest->index);
+}
+
+static void add_cost(struct cost *cost, const struct module *module)
+{
+    cost->time_ns += module->self_ns;
+    cost->memory_kb += module->memory_kb;
+    cost->modules++;
+}
+
+static void group_by_package(struct arena *arena, struct never_used *result)
+{
+    struct lookup parts = {0};
+    result->packages = arena_array(arena, result->module_count, sizeof *result->packages);
+    for (size_t i = 0; i < result->module_count; i++) {
+        const struct module *module = result->modules[i];
+        struct unused_package *part = lookup_get(&parts, lookup_key_of(module->package));
+        if (!part) {
+            part = &result->packages[result->package_count++];
+            part->costliest = module;
+            lookup_put(&parts, lookup_key_of(module->package), part);
+        }
+        add_cost(&part->cost, module);
+    }
+    SORT(result->packages, result->package_count, by_package_time);
+    lookup_free(&parts);
+}
+
 static void collect(const struct replay *replay, struct never_used *result)
 {
     const struct profile *profile = &replay->analysis->profile;
@@ -100,18 +132,18 @@ static void collect(const struct replay *replay, struct never_used *result)
             graph->digraph.tree_arc[node->index] == NO_INDEX)
             continue;
         result->has_module[i] = true;
-        result->cost.time_ns += module->self_ns;
-        result->cost.memory_kb += module->memory_kb;
-        result->cost.modules++;
+        add_cost(&result->cost, module);
         ARENA_APPEND(replay->uses->arena, result->modules, result->module_count, module);
     }
     SORT(result->modules, result->module_count, by_self_time);
+    group_by_package(replay->uses->arena, result);
     for (uint32_t i = 0; i < profile->statement_count; i++) {
         const struct statement *statement = profile->statements[i];
         const struct module *holder = profile_module_of(profile, statement->span->module);
-        result->has_statement[i] = (!holder || replay->module_loads[holder->index]) &&
-                                   strcmp(statement->target, "__future__") != 0 &&
-                                   !would_import(replay, i, NULL);
+        if ((!holder || replay->module_loads[holder->index]) &&
+            strcmp(statement->target, "__future__") != 0 && !would_import(replay, i, NULL))
+            ARENA_APPEND(replay->uses->arena, result->statements, result->statement_count,
+                         statement);
     }
 }
 
@@ -123,7 +155,6 @@ const struct never_used *uses_never_used(const struct analysis *analysis)
     const struct profile *profile = &analysis->profile;
     struct never_used *result = uses->never_used = arena_array(uses->arena, 1, sizeof *result);
     result->has_module = arena_array(uses->arena, profile->module_count, sizeof(bool));
-    result->has_statement = arena_array(uses->arena, profile->statement_count, sizeof(bool));
     if (!uses->recorded)
         return result;
 

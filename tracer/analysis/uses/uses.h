@@ -21,13 +21,15 @@ struct judgement {
     const char *reason;                /* a lower-case clause, with the place of the use */
     const char *file;                  /* of the use, or NULL */
     int64_t line;
+    bool needs_others; /* it is deferrable, but only if the code that uses it is deferred too */
 };
 
 /* Whether the trace has uses. Without them, only the source can settle a verdict. */
 bool uses_recorded(const struct analysis *analysis);
 
 /* The verdict on deferring these statements, by index, together. A use does not count if it is in
- * code that would then not run. The reason lives in `arena`. It calls digraph_lost. */
+ * code that would then not run, or that can itself be deferred. The reason lives in `arena`. It
+ * calls digraph_lost. */
 struct judgement uses_judge(const struct analysis *analysis, struct indexes statements,
                             struct arena *arena);
 
@@ -40,13 +42,21 @@ enum verdict uses_verdict_given(const struct analysis *analysis, const struct st
  * with no verdict above `worst`. */
 void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum verdict worst);
 
+struct unused_package {
+    const struct module *costliest;
+    struct cost cost;
+};
+
 /* What would stay unloaded if every name were imported at its first use. */
 struct never_used {
     const struct module **modules; /* costliest first; none unless uses were recorded */
     size_t module_count;
     struct cost cost;
-    bool *has_module;    /* by module index */
-    bool *has_statement; /* by statement index: its module loads, and uses none of its names */
+    bool *has_module;                /* by module index */
+    struct unused_package *packages; /* the same modules by package, costliest first */
+    size_t package_count;
+    const struct statement **statements; /* whose module would load, and use none of its names */
+    size_t statement_count;
 };
 
 const struct never_used *uses_never_used(const struct analysis *analysis);
@@ -69,6 +79,10 @@ struct source_reading {
 
 void uses_add_source(const struct analysis *analysis, const struct statement *statement,
                      struct source_reading reading);
+
+/* It calls uses_add_source for each. */
+typedef void source_reader(const struct analysis *analysis,
+                           const struct statement *const *statements, size_t count);
 
 /* Whether the parser has not been asked about it, and could change its verdict. */
 bool uses_wants_source(const struct analysis *analysis, const struct statement *statement);

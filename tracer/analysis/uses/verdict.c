@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/describe.h"
 #include "analysis/uses/index.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {"deferrable", "unknown", "needed"};
@@ -9,6 +10,7 @@ struct premise {
     const struct analysis *analysis;
     const bool *deferred, *unloaded;
     bool ignores_submodules;
+    const struct never_used *others; /* if all that can be is deferred as well */
 };
 
 struct grounds {
@@ -26,6 +28,9 @@ static bool is_unloaded(const struct premise *premise, const struct module *modu
 static bool counts(const struct premise *premise, const struct use *use)
 {
     if (is_unloaded(premise, use->during))
+        return false;
+    if (premise->others && ((use->during && premise->others->has_module[use->during->index]) ||
+                            (use->feeds && !use->feeds->is_used)))
         return false;
     if (use->submodule)
         return !premise->ignores_submodules && is_unloaded(premise, use->submodule);
@@ -121,10 +126,27 @@ static struct grounds grounds_for(const struct premise *premise, const struct st
     return (struct grounds){.reason = "this run never used it"};
 }
 
-static const char *describe_use(struct arena *arena, const struct use *use)
+/* A statement whose own module can be deferred is judged as if that loaded. */
+static struct grounds grounds_with_others(struct premise premise, const struct statement *statement)
 {
-    const char *place = arena_printf(arena, "%s:%lld", arg_text_or(use->args, KEY_FILE, "?"),
-                                     (long long)arg_number(use->args, KEY_LINE));
+    struct grounds alone = grounds_for(&premise, statement);
+    if (!alone.use)
+        return alone;
+    premise.others = uses_never_used(premise.analysis);
+    const struct module *holder =
+        profile_module_of(&premise.analysis->profile, statement->span->module);
+    if ((!holder || !premise.others->has_module[holder->index]) &&
+        grounds_for(&premise, statement).verdict == VERDICT_DEFERRABLE)
+        alone.verdict = VERDICT_DEFERRABLE;
+    return alone;
+}
+
+static const char *describe_use(struct arena *arena, const struct process *process,
+                                const struct use *use)
+{
+    const char *place =
+        arena_printf(arena, "%s:%lld", words_path(process, arg_text_or(use->args, KEY_FILE, "?")),
+                     (long long)arg_number(use->args, KEY_LINE));
     if (use->submodule)
         return arena_printf(arena, "`%s` is read at %s, which relies on this import to load it",
                             use->submodule->name, place);
@@ -168,23 +190,31 @@ struct judgement uses_judge(const struct analysis *analysis, struct indexes stat
     if (uses_recorded(analysis))
         find_unloaded(analysis, statements, unloaded);
 
-    struct premise premise = {analysis, deferred, unloaded, false};
+    struct premise premise = {analysis, deferred, unloaded, false, NULL};
     struct judgement judgement = {VERDICT_UNKNOWN, .reason = "it names no statement"};
     struct grounds worst = {0};
+    bool needs_others = false;
     for (size_t i = 0; i < statements.count; i++) {
         const struct statement *statement = profile->statements[statements.items[i]];
-        struct grounds grounds = grounds_for(&premise, statement);
-        if (i == 0 || grounds.verdict > worst.verdict) {
+        struct grounds grounds = grounds_with_others(premise, statement);
+        needs_others |= grounds.use && grounds.verdict == VERDICT_DEFERRABLE;
+        if (i == 0 || grounds.verdict > worst.verdict ||
+            (grounds.verdict == worst.verdict && grounds.use && !worst.use)) {
             worst = grounds;
-            judgement = (struct judgement){worst.verdict, statement, worst.reason,
-                                           worst.line ? statement->file : NULL, worst.line};
+            judgement = (struct judgement){worst.verdict, statement,
+                                           worst.reason,  worst.line ? statement->file : NULL,
+                                           worst.line,    false};
         }
     }
     if (worst.use) {
-        judgement.reason = describe_use(arena, worst.use);
+        judgement.reason =
+            describe_use(arena, judgement.statement->span->track->process, worst.use);
         judgement.file = arg_text(worst.use->args, KEY_FILE);
         judgement.line = arg_number(worst.use->args, KEY_LINE);
     }
+    if (worst.use && worst.verdict == VERDICT_DEFERRABLE)
+        judgement.reason = arena_printf(arena, "%s: defer that too", judgement.reason);
+    judgement.needs_others = needs_others;
     free(deferred);
     free(unloaded);
     return judgement;
@@ -193,7 +223,8 @@ struct judgement uses_judge(const struct analysis *analysis, struct indexes stat
 enum verdict uses_verdict_given(const struct analysis *analysis, const struct statement *statement,
                                 const bool *deferred, const bool *unloaded)
 {
-    return grounds_for(&(struct premise){analysis, deferred, unloaded, false}, statement).verdict;
+    return grounds_for(&(struct premise){analysis, deferred, unloaded, false, NULL}, statement)
+        .verdict;
 }
 
 void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum verdict worst)
@@ -202,7 +233,7 @@ void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum 
     uint32_t *labels = memory_array(profile->statement_count, sizeof *labels);
     bool *unloaded = memory_array(profile->module_count, sizeof *unloaded);
     /* A submodule may yet load for another reason, so its readers are heard last. */
-    struct premise premise = {analysis, deferred, unloaded, true};
+    struct premise premise = {analysis, deferred, unloaded, true, NULL};
     for (;;) {
         size_t count = 0, cleared = 0;
         for (uint32_t i = 0; i < profile->statement_count; i++)

@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "analysis/uses/reading.h"
 #include "cli/request.h"
 #include "cli/selection.h"
 #include "render/json/commands.h"
@@ -15,6 +16,7 @@ static void write_ranking(struct request *request)
     const struct analysis *analysis = request->input.analysis;
     struct savings savings = savings_rank(analysis);
     size_t count = request->rows ? MIN(request->rows, savings.count) : savings.count;
+    savings_read_notable(analysis, &savings);
     for (size_t i = 0; request->json && i < count; i++)
         saving_describe(analysis, &savings, &savings.items[i]);
     if (request->json)
@@ -27,8 +29,13 @@ static void write_ranking(struct request *request)
 static void write_what_if(struct request *request, const struct selection *selection)
 {
     const struct analysis *analysis = request->input.analysis;
+    uses_read_source(analysis, selection->statements, selection->statement_count);
     struct savings savings = savings_without(analysis, selection->modules, selection->module_count,
                                              selection->statements, selection->statement_count);
+    struct saving *saving = savings.items;
+    if (!selection->module_count)
+        saving->judgement = uses_judge(
+            analysis, (struct indexes){saving->labels, saving->statement_count}, &savings.arena);
     if (request->json)
         json_what_if(&request->out, analysis, savings.items);
     else
@@ -63,9 +70,13 @@ const struct command command_savings = {
     .summary = "rank imports by what deferring them would really save",
     .operands = "TRACE",
     .least_operands = 1,
-    .description = "Ranks import statements by what deferring them would really save: the modules\n"
-                   "that nothing else would load. Your own code comes first. Statements that pay\n"
-                   "only together are listed together.\n",
+    .description =
+        "Ranks import statements by what deferring them would really save: the modules\n"
+        "that nothing else would load. Your own code comes first. Statements that pay\n"
+        "only together are listed together.\n\n"
+        "  deferrable   start-up does not use the names that it binds\n"
+        "  needed       start-up does, and would pay for the import all the same\n"
+        "  unknown      only the source was read; 'importtrace run --uses' settles most\n",
     .examples = "importtrace savings trace/\n"
                 "importtrace savings trace/ --without pandas\n"
                 "importtrace savings trace/ --without app/cli.py:12 --without app/plots.py:3\n",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/source_uses.h"
 #include "render/text/commands.h"
 #include "trace/read/reader.h"
 
@@ -52,6 +53,7 @@ static void print_outcome(struct input *input, const struct site_shim *site_shim
 {
     struct output messages = output_to(stderr), *out = &messages;
     print_newline(out);
+    uses_set_reader(input->analysis, source_uses_read);
     print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
     if (site_shim->notes.count && !input->analysis->notes.count)
         print_newline(out);

@@ -88,11 +88,27 @@ void json_statements(struct json *json, const char *key, const struct statement 
     arena_free(&arena);
 }
 
+void json_judgement(struct json *json, const struct judgement *judgement)
+{
+    json_string(json, "verdict", judgement->reason ? verdict_names[judgement->verdict] : NULL);
+    json_string(json, "reason", judgement->reason);
+    json_boolean(json, "needs_others", judgement->needs_others);
+    if (!judgement->file) {
+        json_null(json, "use");
+        return;
+    }
+    json_object(json, "use");
+    json_string(json, "file", judgement->file);
+    json_integer(json, "line", judgement->line);
+    json_end(json);
+}
+
 void json_saving(struct json *json, const struct saving *saving)
 {
     json_microseconds(json, "saved_us", saving->saved.time_ns);
     json_integer(json, "saved_memory_kb", saving->saved.memory_kb);
     json_microseconds(json, "cumulative_us", saving->cumulative_ns);
+    json_judgement(json, &saving->judgement);
     json_statements(json, "statements", saving->statements, saving->statement_count);
     json_array(json, "modules");
     for (size_t i = 0; i < saving->module_count; i++)

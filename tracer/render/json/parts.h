@@ -21,6 +21,9 @@ void json_effects(struct json *json, const char *key, const struct span *const *
 /* Every document ends with its notes. */
 void json_finish(struct json *json, const struct notes *notes);
 
+/* The members verdict, reason, needs_others and use: {file, line} or null. */
+void json_judgement(struct json *json, const struct judgement *judgement);
+
 /* The members of a described saving. */
 void json_saving(struct json *json, const struct saving *saving);
 

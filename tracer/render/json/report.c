@@ -1,4 +1,5 @@
 #include "render/json/commands.h"
+#include "render/json/uses.h"
 
 #include <stdlib.h>
 
@@ -227,6 +228,7 @@ void json_report(struct output *out, const struct report *report)
     struct savings savings = savings_suggest(report->analysis);
     json_savings(&json, "suggestions", savings.items, savings.count);
     savings_free(&savings);
+    json_never_used(&json, report->analysis);
 
     write_failures(&json, activity);
     write_spans(&json, "in_progress", activity->in_progress, activity->in_progress_count, true);

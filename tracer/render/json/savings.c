@@ -1,4 +1,6 @@
 #include "render/json/commands.h"
+#include "render/json/plan.h"
+#include "render/json/uses.h"
 
 void json_ranking(struct output *out, const struct analysis *analysis,
                   const struct savings *savings, size_t count)
@@ -7,6 +9,8 @@ void json_ranking(struct output *out, const struct analysis *analysis,
     json_evidence(&json, "evidence", &analysis->evidence);
     json_microseconds(&json, "total_us", analysis->profile.total_ns);
     json_savings(&json, "savings", savings->items, count);
+    json_plan(&json, analysis);
+    json_never_used(&json, analysis);
     json_finish(&json, &analysis->notes);
 }
 

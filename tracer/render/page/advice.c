@@ -1,5 +1,6 @@
 #include "analysis/describe.h"
-#include "analysis/graph/savings.h"
+#include "analysis/uses/reading.h"
+#include "render/json/parts.h"
 #include "render/page/parts.h"
 
 enum {
@@ -14,6 +15,7 @@ static void write_saving(struct page *page, const struct saving *saving)
     json_integer(json, "memory", saving->saved.memory_kb);
     json_integer(json, "cumulative", saving->cumulative_ns);
     json_boolean(json, "own", saving->own);
+    json_judgement(json, &saving->judgement);
     json_array(json, "statements");
     for (size_t i = 0; i < saving->statement_count; i++)
         page_span(page, NULL, saving->statements[i]->span);
@@ -29,8 +31,23 @@ static void write_saving(struct page *page, const struct saving *saving)
     json_end(json);
 }
 
+static void write_never_used(struct json *json, const struct analysis *analysis)
+{
+    if (!uses_recorded(analysis)) {
+        json_null(json, "neverUsed");
+        return;
+    }
+    struct cost cost = uses_never_used(analysis)->cost;
+    json_object(json, "neverUsed");
+    json_integer(json, "time", cost.time_ns);
+    json_integer(json, "memory", cost.memory_kb);
+    json_integer(json, "modules", cost.modules);
+    json_end(json);
+}
+
 void page_savings(struct page *page)
 {
+    write_never_used(&page->json, page->analysis);
     struct savings savings = savings_suggest(page->analysis);
     json_array(&page->json, "suggestions");
     for (size_t i = 0; i < savings.count; i++)
@@ -39,6 +56,7 @@ void page_savings(struct page *page)
     savings_free(&savings);
 
     savings = savings_rank(page->analysis);
+    savings_read_notable(page->analysis, &savings);
     size_t own = 0, others = 0;
     json_array(&page->json, "savings");
     for (size_t i = 0; i < savings.count; i++) {

@@ -3,6 +3,7 @@
 #include "analysis/activity.h"
 #include "analysis/graph/why.h"
 #include "analysis/ranking.h"
+#include "analysis/uses/uses.h"
 #include "render/page/parts.h"
 
 static void write_phase_times(struct json *json, const int64_t *phase_ns)
@@ -91,6 +92,7 @@ static void write_modules(struct page *page)
         json_string(json, "retainer", module->dominator ? module->dominator->name : NULL);
         json_string(json, "state", module_state_names[module->state]);
         json_boolean(json, "ran", module_ran(module));
+        json_boolean(json, "neverUsed", uses_never_used(page->analysis)->has_module[i]);
         json_integer(json, "runs", module->runs);
         page_span(page, "span", module->span);
         write_phase_times(json, module->phase_ns);

@@ -2,18 +2,16 @@
 
 #include <sys/param.h>
 
+#include "analysis/uses/reading.h"
 #include "base/table.h"
 #include "render/text/parts.h"
+#include "render/text/plan.h"
 #include "render/text/sections.h"
+#include "render/text/uses.h"
 
 enum {
     DEFAULT_ROWS = 10
 };
-
-static const char unknowable[] =
-    "The trace shows who imports a module, not who uses it. A deferred import is still paid at its "
-    "first use, so it saves nothing if start-up needs the name, as for a base class or a "
-    "decorator.";
 
 static size_t count_own(const struct savings *savings)
 {
@@ -30,9 +28,11 @@ static void print_part(struct output *out, const struct analysis *analysis, stru
         return;
     print_heading(out, "%s", title);
     size_t count = MIN(end - start, rows);
+    savings_read_source(analysis, savings->items + start, count);
     for (size_t i = start; i < start + count; i++)
         saving_describe(analysis, savings, &savings->items[i]);
     print_savings(out, savings->items + start, count, end - start);
+    print_reasons(out, savings->items + start, count);
 }
 
 void print_ranking(struct output *out, const struct analysis *analysis, struct savings *savings,
@@ -41,14 +41,16 @@ void print_ranking(struct output *out, const struct analysis *analysis, struct s
     rows = rows ? rows : DEFAULT_ROWS;
     size_t own = count_own(savings);
     print_headline(out, analysis);
+    print_plan(out, analysis, rows);
     print_part(out, analysis, savings, "In your code", 0, own, rows);
     print_part(out, analysis, savings, "In libraries", own, savings->count, rows);
+    print_never_used(out, analysis, rows);
     print_newline(out);
     if (savings->count) {
         print_wrapped(out, STYLE_DIM, "",
                       "Savings do not add up: give several --without to see a combination. "
                       "A statement marked [in f] is already inside f, and ran because f did.");
-        print_wrapped(out, STYLE_DIM, "", unknowable);
+        print_verdict_limits(out, analysis);
     } else if (analysis_is_log(analysis)) {
         print_line(out, STYLE_PLAIN,
                    "An -X importtime log has no statements to rank. Try --without MODULE.");
@@ -88,6 +90,9 @@ void print_what_if(struct output *out, const struct analysis *analysis,
     print_line(out, STYLE_PLAIN, ", out of %s. Cumulative time would promise %s.",
                words_time(arena, analysis->profile.total_ns),
                words_time(arena, saving->cumulative_ns));
+    if (saving->judgement.statement)
+        print_line(out, STYLE_PLAIN, "Verdict: %s; %s.", verdict_names[saving->judgement.verdict],
+                   saving->judgement.reason);
     print_kept(out, analysis, saving);
 
     table =
@@ -108,6 +113,6 @@ void print_what_if(struct output *out, const struct analysis *analysis,
         print_newline(out);
     table_print(out, &table, saving->effect_count);
     print_newline(out);
-    print_wrapped(out, STYLE_DIM, "", unknowable);
+    print_verdict_limits(out, analysis);
     print_notes(out, &analysis->notes);
 }

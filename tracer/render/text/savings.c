@@ -34,6 +34,7 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
                                       {"modules", false, STYLE_PLAIN},
                                       {"memory", false, STYLE_PLAIN},
                                       {"cumulative", false, STYLE_DIM},
+                                      {"verdict", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN}}};
     for (const struct saving *saving = items; saving < items + count; saving++) {
@@ -43,11 +44,12 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
                       words_count(arena, saving->saved.modules, ""),
                       saving->saved.memory_kb ? words_memory(arena, saving->saved.memory_kb) : NULL,
                       words_time(arena, saving->cumulative_ns),
+                      verdict_names[saving->judgement.verdict],
                       place_of_span(arena, saving->statements[0]->span),
                       statement_cell(arena, saving, 0),
                   }});
         for (size_t i = 1; i < saving->statement_count; i++)
-            table_add(&table, (struct row){{[3] = "along with",
+            table_add(&table, (struct row){{[4] = "along with",
                                             place_of_span(arena, saving->statements[i]->span),
                                             statement_cell(arena, saving, i)}});
     }

@@ -8,6 +8,7 @@
 #include "render/text/alerts.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
+#include "render/text/uses.h"
 
 enum {
     PHASE_ROWS = 6,
@@ -109,6 +110,15 @@ static void print_suggestions(struct output *out, const struct analysis *analysi
         print_line(out, STYLE_DIM, "  'importtrace savings' has more");
         print_savings(out, savings.items, savings.count, savings.count);
     }
+    bool unsettled = false;
+    for (size_t i = 0; i < savings.count; i++)
+        unsettled |= savings.items[i].judgement.verdict == VERDICT_UNKNOWN;
+    if (unsettled && uses_recorded(analysis))
+        print_reasons(out, savings.items, savings.count);
+    else if (unsettled)
+        print_line(
+            out, STYLE_DIM,
+            "  Start-up may call these all the same: 'importtrace run --uses' would settle it.");
     savings_free(&savings);
 }
 
@@ -142,6 +152,7 @@ void print_summary(struct output *out, const struct report *report)
         section_modules(out, report, rows);
     }
     print_suggestions(out, report->analysis);
+    print_never_used(out, report->analysis, rows);
     print_in_progress(out, report->analysis);
     print_failures(out, report->analysis);
     print_pointers(out, report->analysis);

@@ -1,0 +1,168 @@
+"""Whether an import can be deferred, from recorded uses or from the source alone."""
+
+import json
+import os
+import re
+
+import pytest
+
+from support.installs import importtrace, write_files
+
+HEAVY = """
+import time
+time.sleep(0.04)
+class Base: pass
+def work(thing=None): return thing
+"""
+FOUR_WAYS = {
+    "main.py": "import app\napp.main()",
+    "app.py": """
+        import called
+        import decorating
+        import parent
+        import unused
+        class Model(parent.Base): pass
+        @decorating.work
+        def main(): return called.work()
+        def export(): return unused.work()
+    """,
+    **{f"{name}.py": HEAVY for name in ("called", "decorating", "parent", "unused")},
+}
+
+
+def record(python, folder, files, *options):
+    write_files(folder, files)
+    importtrace("run", *options, "-o", "t/", python.executable, "main.py", cwd=folder)
+    return folder / "t"
+
+
+def answer(*arguments):
+    return json.loads(importtrace(*arguments, "--json").stdout)
+
+
+def items(trace):
+    """The ranking's single statements, by the module that they import."""
+    found = answer("savings", trace)["savings"]
+    return {i["statements"][0]["module"]: i for i in found if len(i["statements"]) == 1}
+
+
+def suggested(trace):
+    found = answer("report", trace)["suggestions"]
+    return [statement["module"] for item in found for statement in item["statements"]]
+
+
+def test_only_the_unused_import_is_deferrable(each_python, tmp_path):
+    trace = record(each_python, tmp_path, FOUR_WAYS, "--uses")
+    found = items(trace)
+    assert found["unused"]["verdict"] == "deferrable"
+    for name, line in [("parent", 5), ("decorating", 6), ("called", 7)]:
+        assert found[name]["verdict"] == "needed"
+        assert found[name]["use"] == {"file": str(tmp_path / "app.py"), "line": line}
+        assert f"`{name}` is used at app.py:{line}" in found[name]["reason"]
+    assert suggested(trace) == ["unused"]
+
+
+def test_the_source_rules_out_base_classes_and_decorators(python, tmp_path):
+    trace = record(python, tmp_path, FOUR_WAYS)
+    found = items(trace)
+    assert [found[name]["verdict"] for name in ("called", "unused")] == ["unknown", "unknown"]
+    assert found["parent"]["verdict"] == found["decorating"]["verdict"] == "needed"
+    assert "base class" in found["parent"]["reason"]
+    assert found["parent"]["use"]["line"] == 5
+    assert set(suggested(trace)) == {"called", "unused"}
+    assert answer("savings", trace)["never_used"] is None
+    for command in ("report", "savings"):
+        assert "--uses" in importtrace(command, trace).stdout
+
+
+def test_the_summary_of_a_run_reads_the_source_too(python, tmp_path):
+    write_files(tmp_path, FOUR_WAYS)
+    summary = importtrace("run", "-o", "t/", python.executable, "main.py", cwd=tmp_path).stderr
+    assert set(re.findall(r"app\.py:\d +import (\w+)", summary)) == {"called", "unused"}
+
+
+def test_source_that_has_changed_settles_nothing(python, tmp_path):
+    trace = record(python, tmp_path, FOUR_WAYS)
+    later = (tmp_path / "app.py").stat().st_mtime + 3600
+    os.utime(tmp_path / "app.py", (later, later))
+    parent = items(trace)["parent"]
+    assert parent["verdict"] == "unknown"
+    assert "changed" in parent["reason"]
+
+
+def test_never_used_in_text_json_and_page(python, tmp_path):
+    trace = record(python, tmp_path, FOUR_WAYS, "--uses")
+    for command in ("report", "savings"):
+        never_used = answer(command, trace)["never_used"]
+        assert [module["name"] for module in never_used["modules"]] == ["unused"]
+        assert never_used["total_us"] == never_used["modules"][0]["self_us"] >= 40_000
+        assert [statement["source"] for statement in never_used["statements"]] == ["import unused"]
+        assert re.search(r"never used.* 1 module\b", importtrace(command, trace).stdout)
+    page = importtrace("report", trace, "--format", "html").stdout
+    data, _ = json.JSONDecoder().raw_decode(page, page.index('{"version"'))
+    assert [module["name"] for module in data["modules"] if module["neverUsed"]] == ["unused"]
+    assert data["neverUsed"]["modules"] == 1
+    assert [item["verdict"] for item in data["suggestions"]] == ["deferrable"]
+
+
+LIBRARY = "import heavy\ndef call(): heavy.work()"
+PLUGIN = "import lib\nlib.call()"
+EXPORT = {"pkg/__init__.py": "from heavy import work\nready = True"}
+SUBMODULE = {"heavy/__init__.py": "", "heavy/sub.py": HEAVY}
+
+
+@pytest.mark.parametrize(
+    "main, files, verdict, needs_others",
+    [
+        ("import lib, plugin\nlib.call", {}, "deferrable", True),
+        ("import lib, plugin\nlib.call()", {}, "needed", False),
+        ("import lib, plugin\nlib, plugin", {}, "needed", False),
+        ("import pkg\npkg.ready", EXPORT, "deferrable", False),
+        ("from pkg import work, ready\nready", EXPORT, "deferrable", True),
+        ("from pkg import work\nwork()", EXPORT, "needed", False),
+        ("from pkg import *", EXPORT, "needed", False),
+        ("try:\n  import heavy\nexcept ImportError:\n  pass", {}, "unknown", False),
+        ("from heavy import *", {}, "unknown", False),
+        ("def main():\n  import heavy\nmain()", {}, "needed", False),
+        ("import heavy\n1 / 0\ndef later(): heavy.work()", {}, "unknown", False),
+        ("import heavy, os\nif not os.fork():\n  heavy\nelse:\n  os.wait()", {}, "needed", False),
+    ],
+)
+def test_which_uses_count(python, tmp_path, main, files, verdict, needs_others):
+    files = {"main.py": main, "heavy.py": HEAVY, "lib.py": LIBRARY, "plugin.py": PLUGIN, **files}
+    trace = record(python, tmp_path, files, "--uses")
+    heavy = items(trace)["heavy"]
+    assert (heavy["verdict"], heavy["needs_others"]) == (verdict, needs_others)
+    if needs_others or verdict == "needed":
+        assert "heavy" not in suggested(trace)
+
+
+def test_a_submodule_that_others_read_without_importing_it(python, tmp_path):
+    files = {**SUBMODULE, "lib.py": "import heavy.sub\ndef call(): heavy.sub.work()"}
+    main = "import heavy, lib\nlib\nheavy.sub.work()"
+    item = items(record(python, tmp_path, {**files, "main.py": main}, "--uses"))["heavy.sub"]
+    assert (item["verdict"], item["use"]["line"]) == ("needed", 3)
+
+
+def test_an_import_for_its_effect_is_not_called_deferrable(python, tmp_path):
+    files = {
+        "main.py": "import registry, plugin\nprint(registry.plugins)",
+        "registry.py": "plugins = []",
+        "plugin.py": HEAVY + "import registry\nregistry.plugins.append(work)",
+    }
+    trace = record(python, tmp_path, files, "--uses")
+    assert items(trace)["plugin"]["verdict"] == "unknown"
+    assert answer("savings", trace)["plan"]["statements"] == []
+
+
+def test_a_what_if_has_a_verdict_only_for_statements(python, tmp_path):
+    trace = record(python, tmp_path, FOUR_WAYS, "--uses")
+    assert answer("savings", trace, "--without", "app.py:4")["verdict"] == "deferrable"
+    assert answer("savings", trace, "--without", "unused")["verdict"] is None
+    assert "Verdict: needed" in importtrace("savings", trace, "--without", "app.py:1").stdout
+
+
+def test_the_probes_cannot_record_uses():
+    result = importtrace("run", "--uses", "--ebpf", "true")
+    assert result.returncode == 2
+    assert "not with --ebpf" in result.stderr

@@ -1,0 +1,11 @@
+/* What was loaded but never used. */
+#ifndef IMPORTTRACE_RENDER_JSON_USES_H
+#define IMPORTTRACE_RENDER_JSON_USES_H
+
+#include "analysis/uses/uses.h"
+#include "base/json.h"
+
+/* The member never_used, which is null unless uses were recorded. */
+void json_never_used(struct json *json, const struct analysis *analysis);
+
+#endif
