@@ -20,6 +20,15 @@ static const struct string_list *any_path(struct file_system *self, enum path_qu
     return query != QUERY_REAL_PATH && hash % 4 ? names : NULL;
 }
 
+static bool any_head(const char *path, struct file_head *head)
+{
+    uint32_t hash = hash_of_text(path, strlen(path));
+    const char *line = lines->items[hash % lines->count];
+    *head = (struct file_head){.size = (int64_t)strlen(line), .modified = hash % 2};
+    memcpy(head->bytes, line, strnlen(line, sizeof head->bytes));
+    return hash % 4;
+}
+
 static const struct trace *no_other_run(struct file_system *self)
 {
     (void)self;
@@ -44,7 +53,7 @@ static void split(char *text)
 
 static void examine(const struct trace *trace)
 {
-    struct file_system file_system = {any_path, no_other_run};
+    struct file_system file_system = {any_path, any_head, no_other_run};
     struct analysis *analysis = analysis_build(trace, NULL);
     struct findings findings = findings_find(analysis, &file_system);
     struct output out;

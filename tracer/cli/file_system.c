@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/lines.h"
-#include "cli/init_functions.h"
+#include "cli/zip_names.h"
 #include "trace/read/reader.h"
 
 enum {
@@ -85,7 +85,8 @@ static const struct string_list *read_lines(struct arena *arena, const char *pat
     return reader.problem ? NULL : list;
 }
 
-static const struct string_list *read_init_functions(struct arena *arena, const char *path)
+static const struct string_list *read_binary(struct arena *arena, enum path_query query,
+                                             const char *path)
 {
     size_t size;
     FILE *file = open_regular(path, SIZE_MAX, &size);
@@ -95,8 +96,9 @@ static const struct string_list *read_init_functions(struct arena *arena, const 
     fclose(file);
     if (image == MAP_FAILED)
         return NULL;
-    struct init_functions found;
-    bool readable = init_functions_read(image, size, arena, &found);
+    struct found_names found;
+    bool readable = query == QUERY_MEMBERS ? zip_names_read(image, size, arena, &found)
+                                           : shared_library_read(image, size, query, arena, &found);
     munmap(image, size);
     SORT(found.names, found.count, by_text);
     return readable ? list_of(arena, found.names, found.count) : NULL;
@@ -116,20 +118,35 @@ static const struct string_list *read_cached(struct file_system *self, enum path
                                              const char *path)
 {
     static const struct string_list *(*const readers[])(struct arena *, const char *) = {
-        [QUERY_NAMES] = read_names,
-        [QUERY_LINES] = read_lines,
-        [QUERY_INIT_FUNCTIONS] = read_init_functions,
-        [QUERY_REAL_PATH] = read_real_path};
+        [QUERY_NAMES] = read_names, [QUERY_LINES] = read_lines, [QUERY_REAL_PATH] = read_real_path};
     static const char unreadable;
     struct disk *disk = (struct disk *)self;
     struct lookup_key key = {.first = query,
                              .second = (uintptr_t)strings_intern(&disk->paths, path, strlen(path))};
     const void *result = lookup_get(&disk->cache, key);
     if (!result) {
-        result = *path == '/' ? readers[query](&disk->arena, path) : NULL;
+        if (*path == '/')
+            result = query < COUNT_OF(readers) ? readers[query](&disk->arena, path)
+                                               : read_binary(&disk->arena, query, path);
         lookup_put(&disk->cache, key, (void *)(result ? result : &unreadable));
     }
     return result == &unreadable ? NULL : result;
+}
+
+static bool read_head(const char *path, struct file_head *head)
+{
+    size_t size;
+    struct stat status;
+    *head = (struct file_head){0};
+    FILE *file = *path == '/' ? open_regular(path, SIZE_MAX, &size) : NULL;
+    if (!file)
+        return false;
+    bool read = (fread(head->bytes, 1, sizeof head->bytes, file) || !size) &&
+                fstat(fileno(file), &status) == 0;
+    fclose(file);
+    head->size = (int64_t)size;
+    head->modified = read ? status.st_mtime : 0;
+    return read;
 }
 
 static const struct trace *other_run(struct file_system *self)
@@ -150,7 +167,7 @@ static const struct trace *other_run(struct file_system *self)
 struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 {
     struct disk disk = {
-        .file_system = {read_cached, other_run},
+        .file_system = {read_cached, read_head, other_run},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };

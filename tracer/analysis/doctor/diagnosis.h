@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/doctor/absence.h"
 #include "analysis/doctor/edits.h"
 #include "analysis/doctor/import_error.h"
 #include "analysis/doctor/invocation.h"
@@ -17,6 +18,10 @@ struct diagnosis {
 
     /* Reports the error and returns true, or leaves it to the next diagnosis. */
     bool (*explain)(struct doctor *doctor, const struct import_error *error);
+
+    /* The same, for a module or name that was needed and is not there, inside an import or not.
+     * Returns its finding, or NULL. */
+    struct finding *(*explain_absence)(struct doctor *doctor, const struct absence *absence);
 
     /* Reports what made no import fail. */
     void (*check)(struct doctor *doctor);

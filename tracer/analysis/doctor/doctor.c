@@ -46,6 +46,7 @@ void doctor_close(struct doctor *doctor)
     lookup_free(&doctor->invocations);
     lookup_free(&doctor->main_files);
     lookup_free(&doctor->folder_owners);
+    lookup_free(&doctor->distributions);
     lookup_free(&doctor->reported);
     strings_free(&doctor->strings);
 }
@@ -80,6 +81,15 @@ struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enu
                                 .site = site && file_of(site) ? site : NULL};
     ARENA_APPEND(doctor->arena, doctor->findings->items, doctor->findings->count, finding);
     return finding;
+}
+
+bool has_fatal_finding(const struct doctor *doctor, const struct process *process)
+{
+    for (size_t i = 0; i < doctor->findings->count; i++)
+        if (doctor->findings->items[i]->fatal &&
+            process_of(doctor->findings->items[i]->span) == process)
+            return true;
+    return false;
 }
 
 bool finding_escalate(struct finding *finding, enum severity severity, bool fatal)

@@ -21,6 +21,7 @@ struct doctor {
     struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
     struct lookup invocations, main_files; /* by process */
     struct lookup folder_owners;           /* by listing */
+    struct lookup distributions;           /* by search path */
     struct lookup reported;
 
     struct strings strings;
@@ -50,6 +51,9 @@ bool doctor_is_new(struct doctor *doctor, enum finding_kind kind, const char *su
 
 struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enum severity severity,
                               const char *module, const struct span *span);
+
+/* Whether a finding so far says what ended the process. */
+bool has_fatal_finding(const struct doctor *doctor, const struct process *process);
 
 /* For an error that the finding explains. Says whether there is room for its evidence. */
 bool finding_escalate(struct finding *finding, enum severity severity, bool fatal);

@@ -11,6 +11,14 @@ bool error_is(const struct import_error *error, const char *type)
     return error->type && strcmp(error->type, type) == 0;
 }
 
+const char *error_message(const struct import_error *error)
+{
+    const struct args *uncaught = process_of(error->root)->uncaught;
+    bool is_uncaught = error->outcome == OUTCOME_FATAL && !error->sequel_words && error->type &&
+                       arg_is(uncaught, KEY_ERROR, error->type);
+    return error->message || !is_uncaught ? error->message : arg_text(uncaught, KEY_MESSAGE);
+}
+
 bool error_has_fallback(const struct import_error *error, const char *name)
 {
     const struct span *next = error->root->next_sibling;
@@ -71,13 +79,19 @@ static void add_exception(struct doctor *doctor, struct finding *finding,
                           const struct import_error *error)
 {
     const struct args *args = error->raised ? error->raised->args : NULL;
-    const char *message = error->message;
+    const char *message = error_message(error);
     if (!message && error->missing)
         message = FORMAT(doctor, "cannot import name '%s' from '%s'", error->missing, error->name);
     int64_t line = arg_number(args, KEY_ERROR_LINE);
     if (error->type)
         add_evidence_at(doctor, finding, line ? arg_text(args, KEY_ERROR_PATH) : NULL, line,
                         exception_words(doctor, error->type, message));
+    if (error->sequel)
+        add_import(doctor, finding, error->sequel, "the fallback fails too");
+    if (error->sequel_words)
+        ADD_EVIDENCE(doctor, finding, "%s%s",
+                     error->sequel ? "" : "That was caught, but the name was needed later: ",
+                     error->sequel_words);
     add_outcome(doctor, finding, error);
 }
 

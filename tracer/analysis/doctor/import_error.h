@@ -21,9 +21,16 @@ struct import_error {
     const char *message;       /* or NULL */
     const char *missing;       /* the name that a from-import did not get, or NULL */
     enum outcome outcome;
+
+    /* If it was caught and led to a later error, `outcome` is that error's. */
+    const char *sequel_words;  /* the later exception, or NULL */
+    const struct span *sequel; /* the fallback's `import`, if that is what raised it */
 };
 
 bool error_is(const struct import_error *error, const char *type);
+
+/* Its message, which for most types is recorded only if it ended the program; or NULL. */
+const char *error_message(const struct import_error *error);
 
 /* Whether it was caught, and the next statement got a module whose name ends as `name` does. */
 bool error_has_fallback(const struct import_error *error, const char *name);
@@ -50,6 +57,9 @@ void error_blame(struct doctor *doctor, const struct import_error *error, struct
 
 /* The worst of each site, in order of appearance. */
 struct import_error *errors_find(struct doctor *doctor, size_t *count);
+
+/* Folds each error into the caught one that led to it. Returns how many are left. */
+size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, size_t count);
 
 /* Marks the finding as a swallowed error, if the error broke a module and was then caught. */
 void mark_if_swallowed(struct doctor *doctor, struct finding *finding,

@@ -24,16 +24,39 @@ static int by_rank(const void *left, const void *right)
     return ((const struct row *)left)->rank - ((const struct row *)right)->rank;
 }
 
+/* Either of `error` and `absence` may be NULL. */
+static bool offer(struct doctor *doctor, const struct diagnosis *diagnosis,
+                  const struct import_error *error, const struct absence *absence)
+{
+    struct finding *finding =
+        absence && diagnosis->explain_absence ? diagnosis->explain_absence(doctor, absence) : NULL;
+    if (finding && error)
+        mark_if_swallowed(doctor, finding, error, absence->kind == ABSENT_MODULE);
+    return finding || (error && diagnosis->explain && diagnosis->explain(doctor, error));
+}
+
 static void explain_errors(struct doctor *doctor)
 {
     struct row ranked[COUNT_OF(rows)];
     qsort(memcpy(ranked, rows, sizeof rows), COUNT_OF(rows), sizeof *rows, by_rank);
     size_t count;
     struct import_error *errors = errors_find(doctor, &count);
-    for (size_t i = 0; i < count; i++)
+    count = errors_join_sequels(doctor, errors, count);
+    struct absence absence;
+    for (size_t i = 0; i < count; i++) {
+        bool is_absence = absence_in_error(doctor, &errors[i], &absence);
         for (size_t k = 0; k < COUNT_OF(rows); k++)
-            if (ranked[k].diagnosis->explain && ranked[k].diagnosis->explain(doctor, &errors[i]))
+            if (offer(doctor, ranked[k].diagnosis, &errors[i], is_absence ? &absence : NULL))
                 break;
+    }
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
+        const struct process *process = doctor->profile->processes[p];
+        if (!absence_in_uncaught(doctor, process, &absence) || has_fatal_finding(doctor, process))
+            continue;
+        for (size_t k = 0; k < COUNT_OF(rows); k++)
+            if (offer(doctor, ranked[k].diagnosis, NULL, &absence))
+                break;
+    }
 }
 
 static int by_seriousness(const void *left, const void *right)

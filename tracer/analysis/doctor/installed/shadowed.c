@@ -166,19 +166,15 @@ static void scan(struct doctor *doctor)
     }
 }
 
-static void check_uncaught_shadows(struct doctor *doctor)
+static struct finding *explain_uncaught(struct doctor *doctor, const struct absence *absence)
 {
-    for (size_t i = 0; i < doctor->profile->process_count; i++) {
-        const struct process *process = doctor->profile->processes[i];
-        const char *message = arg_text(process->uncaught, KEY_MESSAGE);
-        struct finding *shadow =
-            arg_is(process->uncaught, KEY_ERROR, "AttributeError") && process->span_count
-                ? shadow_blamed(doctor, process->spans[0], message)
-                : NULL;
-        if (shadow && finding_escalate(shadow, SEVERITY_ERROR, true))
-            add_uncaught(doctor, shadow, process);
-    }
+    struct finding *shadow = absence->error ? NULL
+                                            : shadow_of(doctor, absence->span,
+                                                        name_head(doctor->arena, absence->parent));
+    if (shadow && finding_escalate(shadow, SEVERITY_ERROR, true))
+        add_uncaught(doctor, shadow, process_of(absence->span));
+    return shadow;
 }
 
 const struct diagnosis shadowed_diagnosis = {
-    .scan = scan, .explain = explain, .check = check_uncaught_shadows};
+    .scan = scan, .explain = explain, .explain_absence = explain_uncaught};

@@ -1,0 +1,34 @@
+/* A module, or a name in one, that the program needed and did not get. */
+#ifndef IMPORTTRACE_ANALYSIS_DOCTOR_ABSENCE_H
+#define IMPORTTRACE_ANALYSIS_DOCTOR_ABSENCE_H
+
+#include "analysis/doctor/import_error.h"
+#include "analysis/doctor/module_files.h"
+
+enum absence_kind {
+    ABSENT_MODULE,
+    ABSENT_NAME, /* of a from-import, so it could have been a submodule */
+    ABSENT_ATTRIBUTE
+};
+
+struct absence {
+    enum absence_kind kind;
+    const struct import_error *error; /* NULL for an uncaught exception outside any import */
+    const struct span *span;
+    const char *parent, *tail, *whole;  /* `parent` is "" for a top-level module */
+    const struct span *holder;          /* the `module` that ran `parent`, or NULL */
+    const struct search_path *searched; /* where a module of that name would be */
+    const char *asker;                  /* the file that needed it, or NULL */
+};
+
+/* Each is false for any other trouble, and for an optional import. */
+bool absence_in_error(struct doctor *doctor, const struct import_error *error,
+                      struct absence *absence);
+bool absence_in_uncaught(struct doctor *doctor, const struct process *process,
+                         struct absence *absence);
+
+/* Starts a finding with the chain and the exception as its evidence. */
+struct finding *absence_report(struct doctor *doctor, const struct absence *absence,
+                               enum finding_kind kind, const char *module);
+
+#endif

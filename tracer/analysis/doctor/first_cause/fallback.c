@@ -1,0 +1,144 @@
+/* An error that was caught, and is the first cause of a later one that was not. */
+#include "analysis/doctor/installed/installed.h"
+
+enum {
+    MOST_ERRORS_BACK = 8
+};
+
+/* Whether the later line is in an `except` of the `try` that holds the earlier one. */
+static bool is_in_handler(const struct string_list *lines, size_t earlier, size_t later)
+{
+    if (!lines || !earlier || earlier >= later || later > lines->count)
+        return false;
+    size_t depth = source_indent(lines->items[earlier - 1]), handler = 0;
+    for (size_t i = earlier; i < later; i++) {
+        size_t indent = source_indent(lines->items[i]);
+        const char *text = lines->items[i] + indent;
+        if (!*text || *text == '#' || indent >= depth)
+            continue;
+        handler = text_after(text, "except") ? i : 0;
+        depth = indent + 1;
+        if (!handler)
+            return false;
+    }
+    return handler;
+}
+
+static size_t line_of(const struct span *span)
+{
+    return (size_t)arg_number(span->args, KEY_LINE);
+}
+
+/* Whether `later` came out of an import that stands in for that of `first`. */
+static bool is_fallback(struct doctor *doctor, const struct import_error *first,
+                        const struct import_error *later)
+{
+    for (const struct span *span = later->root; span && span != later->top->parent;
+         span = span->parent)
+        if (span->category == CATEGORY_IMPORT && span->parent == first->top->parent &&
+            span->track == first->top->track && file_of(span) == file_of(first->top))
+            return is_in_handler(source_lines(doctor, span, file_of(span)), line_of(first->top),
+                                 line_of(span));
+    return false;
+}
+
+/* A fallback that is there and broken is the thing to mend, if the first choice is only optional.
+ */
+static bool matters_more(const struct import_error *first, const struct import_error *later)
+{
+    const struct known_name *known = known_name(first->name);
+    if (known && known->change != NAME_OF_PROJECT)
+        return known->change == NAME_REMOVED || (known->change == NAME_ADDED && !later->raised);
+    return first->broken || (!later->raised && later->root->module == first->top->module);
+}
+
+/* Whether the exception came from using a name that the failed import left unbound, or None. */
+static bool misses_name(struct doctor *doctor, const struct import_error *first,
+                        const struct args *exception)
+{
+    const char *file = file_of(first->top), *message = arg_text(exception, KEY_MESSAGE);
+    if (!file || !message || !arg_is(exception, KEY_ERROR_PATH, file))
+        return false;
+    const char *statement = source_statement_at(doctor, first->top);
+    const char *bound = source_find_word(statement, "import");
+    const char *name = source_find_word(statement, "as") ? strrchr(statement, ' ') : bound;
+    if (!bound || !name)
+        return false;
+    if (arg_is(exception, KEY_ERROR, "NameError")) {
+        const char *unbound = text_quoted(doctor->arena, message, "name '");
+        return unbound && source_find_word(bound, unbound);
+    }
+    name += name == bound ? strlen("import") : 0;
+    name += strspn(name, " ");
+    name = FORMAT(doctor, "%.*s", (int)source_word(name), name);
+    const char *attribute =
+        text_quoted(doctor->arena, message, "'NoneType' object has no attribute '");
+    const struct string_list *lines = source_lines(doctor, first->top, file);
+    size_t line = (size_t)arg_number(exception, KEY_ERROR_LINE);
+    if (!*name || !lines || !line || line > lines->count)
+        return false;
+    return attribute
+               ? strstr(lines->items[line - 1], FORMAT(doctor, "%s.%s", name, attribute)) != NULL
+               : text_after(message, "'NoneType' object is not callable") &&
+                     strstr(lines->items[line - 1], FORMAT(doctor, "%s(", name));
+}
+
+static void take_over(struct doctor *doctor, struct import_error *first, struct import_error *later)
+{
+    const char *exception = exception_words(doctor, later->type, error_message(later));
+    first->sequel = later->sequel ? later->sequel : later->import;
+    first->sequel_words = later->sequel ? later->sequel_words : exception;
+    first->outcome = later->outcome;
+    first->top = later->top;
+    first->broken = later->broken ? later->broken : first->broken;
+    later->root = NULL;
+}
+
+static void join_uncaught(struct doctor *doctor, struct import_error *errors, size_t count,
+                          const struct process *process)
+{
+    struct import_error *first = NULL, *fatal = NULL;
+    for (size_t i = 0; process->uncaught && i < count; i++) {
+        if (!errors[i].root || process_of(errors[i].root) != process)
+            continue;
+        if (errors[i].outcome == OUTCOME_FATAL)
+            fatal = &errors[i];
+        else if (!first && misses_name(doctor, &errors[i], process->uncaught))
+            first = &errors[i];
+    }
+    if (!first)
+        return;
+    if (fatal)
+        fatal->root = NULL;
+    first->outcome = OUTCOME_FATAL;
+    first->sequel = NULL;
+    first->sequel_words = exception_words(doctor, arg_text(process->uncaught, KEY_ERROR),
+                                          arg_text(process->uncaught, KEY_MESSAGE));
+}
+
+size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, size_t count)
+{
+    /* An outer failure is listed before those inside it, so the first cause may be on either side.
+     */
+    for (size_t i = 0; i < count; i++) {
+        struct import_error *later = &errors[i];
+        if (!later->root || (later->outcome == OUTCOME_CAUGHT && !later->broken))
+            continue;
+        for (size_t k = i + MOST_ERRORS_BACK < count ? i + MOST_ERRORS_BACK : count;
+             k-- > 0 && k + MOST_ERRORS_BACK >= i;) {
+            struct import_error *first = &errors[k];
+            if (first != later && first->root && first->outcome == OUTCOME_CAUGHT &&
+                is_fallback(doctor, first, later) && matters_more(first, later)) {
+                take_over(doctor, first, later);
+                later = first;
+            }
+        }
+    }
+    for (size_t p = 0; p < doctor->profile->process_count; p++)
+        join_uncaught(doctor, errors, count, doctor->profile->processes[p]);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (errors[i].root)
+            errors[kept++] = errors[i];
+    return kept;
+}
