@@ -35,11 +35,6 @@ static const struct trace *no_other_run(struct file_system *self)
     return NULL;
 }
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Each line is an allocation of its own, so that ASan sees a read past its end. */
 static void split(char *text)
 {

@@ -20,6 +20,7 @@ void doctor_open(struct doctor *doctor, const struct analysis *analysis,
                  struct file_system *file_system, struct findings *findings)
 {
     *doctor = (struct doctor){.profile = &analysis->profile,
+                              .evidence = &analysis->evidence,
                               .file_system = file_system,
                               .findings = findings,
                               .arena = &findings->arena};

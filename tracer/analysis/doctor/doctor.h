@@ -8,6 +8,7 @@
 
 struct doctor {
     const struct profile *profile;
+    const struct evidence *evidence;
     struct file_system *file_system;
     struct findings *findings;
     struct arena *arena; /* the findings' own */
