@@ -1,6 +1,7 @@
 #include "hook/metadata.h"
 
 #include "hook/peek.h"
+#include "trace/write/labels.h"
 
 static uint64_t written_path_digest;
 /* Kept so that each is written once, and again in the file of a forked child. */
@@ -85,6 +86,8 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
     writer_boolean(writer, KEY_AUDIT, settings->audit);
     writer_flag(writer, KEY_USES, settings->uses);
     writer_string(writer, KEY_HITS, settings->list_all_hits ? HITS_ALL : HITS_COUNTED);
+    writer_flag(writer, KEY_LINES, settings->lines);
+    labels_write(writer, settings->labels, getenv("TRACEPARENT"));
     write_standard_library(writer);
     write_members(writer, KEY_PRELOADED, PySys_GetObject("modules"));
     writer_done(writer);

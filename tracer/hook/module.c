@@ -1,6 +1,7 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
 #include "hook/intercept/audit.h"
 #include "hook/intercept/install.h"
+#include "hook/lines/lines.h"
 #include "hook/peek.h"
 #include "hook/uses/uses.h"
 #include "hook/warnings.h"
@@ -17,6 +18,8 @@ static const char *start_tracing(struct settings *settings, enum claim claim)
     const char *problem = recorder_start(settings, claim);
     if (recorder_is_started()) {
         hooks_report_failures();
+        if (recorder_settings()->lines)
+            lines_start();
     } else {
         hooks_remove();
         warnings_show(true, "cannot write %s: %s; the program goes on untraced",
@@ -61,9 +64,9 @@ static bool apply_arguments(struct settings *settings, PyObject *all_hits, PyObj
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     OWNED path = NULL;
-    PyObject *all_hits, *audit, *max_mb, *uses;
-    if (!PyArg_ParseTuple(arguments, "O&OOOO", PyUnicode_FSConverter, &path, &all_hits, &audit,
-                          &max_mb, &uses))
+    PyObject *all_hits, *audit, *max_mb, *uses, *lines;
+    if (!PyArg_ParseTuple(arguments, "O&OOOOO", PyUnicode_FSConverter, &path, &all_hits, &audit,
+                          &max_mb, &uses, &lines))
         return NULL;
     if (recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace is already writing %s",
@@ -76,6 +79,8 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     if (uses != Py_None)
         settings.uses = uses == Py_True;
+    if (lines != Py_None)
+        settings.lines = lines == Py_True;
     settings_set_destination(&settings, PyBytes_AS_STRING(path));
     warnings_begin();
     const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);
@@ -91,6 +96,7 @@ static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
     switches_are_spent = true;
     hooks_remove();
     uses_stop();
+    lines_stop();
     if (!recorder_stop() || !recorder_path()[0])
         Py_RETURN_NONE;
     return PyUnicode_DecodeFSDefault(recorder_path());

@@ -1,7 +1,7 @@
 #include "hook/settings.h"
 
 #include "hook/peek.h"
-#include "trace/write/writer.h"
+#include "trace/write/labels.h"
 
 static bool environment_counts(void)
 {
@@ -57,6 +57,15 @@ const char *settings_read(struct settings *settings)
     settings->uses = strcmp(value, "1") == 0;
     if (*value && !is_one_of(value, "0", "1"))
         problem = "IMPORTTRACE_USES (-X importtrace_uses) must be 0 or 1";
+
+    read_setting("importtrace_lines", "IMPORTTRACE_LINES", value);
+    settings->lines = strcmp(value, "1") == 0;
+    if (*value && !is_one_of(value, "0", "1"))
+        problem = "IMPORTTRACE_LINES (-X importtrace_lines) must be 0 or 1";
+
+    read_setting("importtrace_labels", LABELS_VARIABLE, settings->labels);
+    if (!labels_are_valid(settings->labels))
+        problem = LABELS_VARIABLE " (-X importtrace_labels) must be " LABELS_RULE;
 
     read_setting("importtrace_max_mb", "IMPORTTRACE_MAX_MB", value);
     settings_set_limit(settings, WRITER_DEFAULT_LIMIT_MB);

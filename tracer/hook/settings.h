@@ -10,6 +10,8 @@ struct settings {
     bool list_all_hits;
     bool audit;
     bool uses;
+    bool lines;
+    char labels[PATH_MAX];
     uint64_t limit_bytes;
 };
 

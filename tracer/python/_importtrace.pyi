@@ -7,6 +7,7 @@ def start(
     audit: bool | None,
     max_mb: float | None,
     uses: bool | None,
+    lines: bool | None,
     /,
 ) -> str | None: ...
 def stop() -> str | None: ...

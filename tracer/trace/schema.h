@@ -25,6 +25,8 @@
     X(STARTUP, "startup")                                                                          \
     X(EFFECT, "effect")                                                                            \
     X(LAZY, "lazy")                                                                                \
+    X(LINES, "lines")                                                                              \
+    X(MARK, "mark")                                                                                \
     X(REGISTERED, "registered")                                                                    \
     X(REPEAT, "repeat")                                                                            \
     X(SYSCALL, "syscall")
@@ -49,11 +51,13 @@
     X(ALREADY_LOADED, "already_loaded", FLAG(LAZY))                                                \
     X(ALSO, "also", LIST(FINDER))                                                                  \
     X(ARGV, "argv", LIST(HEADER))                                                                  \
+    X(ATTACHED, "attached", FLAG(HEADER))                                                          \
     X(AUDIT, "audit", FLAG(HEADER))                                                                \
     X(BASE, "base", TEXT(RESOLVE))                                                                 \
     X(BINDING, "binding", NUMBER(IMPORT, USE))                                                     \
     X(BYTECODE, "bytecode", TEXT(MODULE))                                                          \
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
+    X(CALLEES, "callees", LIST(LOADER, LINES))                                                     \
     X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
     X(COMMAND, "command", TEXT(RUN))                                                               \
@@ -72,7 +76,7 @@
     X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
     X(EXECUTABLE, "executable", TEXT(HEADER))                                                      \
     X(FEEDS, "feeds", NUMBER(USE))                                                                 \
-    X(FILE, "file", TEXT(IMPORT, EFFECT, LAZY, REPEAT, USE))                                       \
+    X(FILE, "file", TEXT(LOADER, LINES, IMPORT, EFFECT, LAZY, REPEAT, USE))                        \
     X(FORKED, "forked", FLAG(HEADER))                                                              \
     X(FORMAT, "format", NUMBER(HEADER))                                                            \
     X(FOR_COMPILER, "for_compiler", FLAG(IMPORT))                                                  \
@@ -90,10 +94,12 @@
     X(INHERITED, "inherited", FLAG(ANY_SPAN))                                                      \
     X(INTERPRETER, "interpreter", NUMBER(IMPORT, MODULE, REGISTERED))                              \
     X(KIND, "kind", TEXT(MODULE, EFFECT, NOTE))                                                    \
+    X(LABELS, "labels", LIST(HEADER))                                                              \
     X(LEGACY, "legacy", FLAG(FINDER))                                                              \
     X(LEVEL, "level", NUMBER(IMPORT, RESOLVE, LAZY))                                               \
     X(LIFETIME_US, "lifetime_us", NUMBER(RUN))                                                     \
     X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT, USE))                                     \
+    X(LINES, "lines", LIST(LOADER, LINES), FLAG(HEADER))                                           \
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
     X(MAIN, "main", TEXT(PATH))                                                                    \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
@@ -111,6 +117,7 @@
     X(PORTION, "portion", FLAG(FINDER))                                                            \
     X(PRELOADED, "preloaded", LIST(HEADER))                                                        \
     X(PYTHON, "python", TEXT(HEADER))                                                              \
+    X(QUEUED_US, "queued_us", NUMBER(MODULE))                                                      \
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
     X(REASON, "reason", TEXT(RESOLVE, END))                                                        \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
@@ -130,6 +137,7 @@
     X(SUBMODULES, "submodules", LIST(IMPORT))                                                      \
     X(TARGET, "target", TEXT(EFFECT, END))                                                         \
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
+    X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
     X(UNTIMED_US, "untimed_us", NUMBER(REGISTERED))                                                \
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
@@ -207,6 +215,8 @@
     X(LOADER_WRITE, "write")                                                                       \
     X(LOADER_EXTENSION, "extension")                                                               \
     X(LOADER_BODY, "body")                                                                         \
+    /* the name of a mark */                                                                       \
+    X(MARK_READY, "ready")                                                                         \
     /* `kind` of an effect */                                                                      \
     X(EFFECT_SUBPROCESS, "subprocess")                                                             \
     X(EFFECT_SOCKET, "socket")                                                                     \

@@ -6,6 +6,7 @@
 
 #include "base/output.h"
 #include "cli/ebpf_program.h"
+#include "cli/labels.h"
 #include "cli/run/child.h"
 #include "cli/run/launch_line.h"
 #include "cli/run/summary.h"
@@ -24,6 +25,8 @@ static const struct command_option option_repeat = {
     .counts = true};
 static const struct command_option option_uses = {
     .name = "uses", .help = "record which imported names are used, for `savings`"};
+static const struct command_option option_lines = {
+    .name = "lines", .help = "time the statements and callees in modules' bodies"};
 static const struct command_option option_other_pythons = {
     .name = "other-pythons", .help = "follow this Python into other environments"};
 static const struct command_option option_ebpf = {.name = "ebpf",
@@ -46,6 +49,8 @@ static int become_command(const void *context)
     setenv("IMPORTTRACE", session->destination.absolute, 1);
     if (arguments_flag(session->arguments, &option_uses))
         setenv("IMPORTTRACE_USES", "1", 1);
+    if (arguments_flag(session->arguments, &option_lines))
+        setenv("IMPORTTRACE_LINES", "1", 1);
     site_shim_export(&session->site_shim);
     execvp(command[0], command);
     int cause = errno;
@@ -160,8 +165,10 @@ static bool read_options(struct session *session)
         usage_error(arguments->command, "--loads-only and --syscalls need --ebpf");
     else if (session->ebpf && arguments_flag(arguments, &option_uses))
         usage_error(arguments->command, "--uses records inside the process, so not with --ebpf");
+    else if (session->ebpf && arguments_flag(arguments, &option_lines))
+        usage_error(arguments->command, "--lines records inside the process, so not with --ebpf");
     else
-        return true;
+        return labels_export(arguments);
     return false;
 }
 
@@ -219,8 +226,9 @@ const struct command command_run = {
                 "importtrace run -o trace/ -- pytest --collect-only\n"
                 "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"
                 "sudo importtrace run --ebpf -o trace/ -- python -I app.py\n",
-    .options = OPTIONS(&option_path, &option_repeat, &option_uses, &option_other_pythons,
-                       &option_ebpf, &option_attach_loads_only, &option_attach_syscalls),
+    .options = OPTIONS(&option_path, &option_repeat, &option_uses, &option_lines, &option_label,
+                       &option_other_pythons, &option_ebpf, &option_attach_loads_only,
+                       &option_attach_syscalls),
     .parsing = PARSE_UNTIL_OPERAND,
     .run = run_run,
 };

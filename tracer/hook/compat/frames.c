@@ -78,6 +78,14 @@ bool frame_runs_import_statement(struct frame *frame)
     return frame_opcode(frame) == IMPORT_NAME;
 }
 
+PyCodeAddressRange line_table_start(const PyCodeObject *code)
+{
+    const char *table = PyBytes_AS_STRING(code->co_linetable);
+    const void *end = table + PyBytes_GET_SIZE(code->co_linetable);
+    return (PyCodeAddressRange){
+        .ar_start = -1, .ar_line = -1, .opaque = {code->co_firstlineno, (const void *)table, end}};
+}
+
 int frame_line(struct frame *frame, struct line_cursor *cursor)
 {
     PyCodeObject *code = frame_code(frame);
@@ -90,14 +98,9 @@ int frame_line(struct frame *frame, struct line_cursor *cursor)
         return PyCode_Addr2Line(code, offset);
     if (*cursor->table != code->co_linetable || cursor->first_line != code->co_firstlineno ||
         offset < cursor->range.ar_start) {
-        const char *table = PyBytes_AS_STRING(code->co_linetable);
-        const void *end = table + PyBytes_GET_SIZE(code->co_linetable);
         Py_XSETREF(*cursor->table, Py_NewRef(code->co_linetable));
         cursor->first_line = code->co_firstlineno;
-        cursor->range =
-            (PyCodeAddressRange){.ar_start = -1,
-                                 .ar_line = -1,
-                                 .opaque = {code->co_firstlineno, (const void *)table, end}};
+        cursor->range = line_table_start(code);
     }
     return _PyCode_CheckLineNumber(offset, &cursor->range);
 }

@@ -30,4 +30,7 @@
 
 int frame_opcode(struct frame *frame);
 
+/* For _PyCode_CheckLineNumber to move through. */
+PyCodeAddressRange line_table_start(const PyCodeObject *code);
+
 #endif

@@ -13,6 +13,7 @@ struct hook {
     const char *path;
     bool optional; /* no import goes unseen without it, or programs replace it as a matter of course
                     */
+    bool for_lines; /* it is set only while bodies are split */
     bool failed;
     unsigned reported_in; /* a generation of the recorder */
     vectorcallfunc entry;

@@ -100,6 +100,8 @@ static bool is_fast_path(const struct hook *hook)
 
 static void install(struct hook *hook, PyObject *function)
 {
+    if (hook->for_lines && !(recorder_is_started() && recorder_settings()->lines))
+        return;
     if (function)
         patch(hook, function);
     bool hooked = function && PyVectorcall_Function(function) == hook->entry;
@@ -148,7 +150,7 @@ void hooks_remove(void)
     for_each_function(uninstall, NULL, NULL);
 }
 
-static void note_blind_spot(const char *message)
+void hooks_note_blind_spot(const char *message)
 {
     struct track_clock *track;
     struct writer *writer = span_acquire_inside(span_current(), &track);
@@ -175,7 +177,7 @@ void hooks_report_failures(void)
     snprintf(message, sizeof message,
              "Some events are missing, since these were replaced or could not be hooked: %s.",
              names);
-    note_blind_spot(message);
+    hooks_note_blind_spot(message);
 }
 
 void hooks_install_in_new_module(PyObject *name, PyObject *namespace)
@@ -189,8 +191,9 @@ void hooks_install_in_new_module(PyObject *name, PyObject *namespace)
 
 PyObject *call_unhooked(const struct call *call)
 {
-    note_blind_spot("Imports nested too deeply for their thread's stack are missing, as are those "
-                    "that other threads made meanwhile. Their time counts as the importer's.");
+    hooks_note_blind_spot(
+        "Imports nested too deeply for their thread's stack are missing, as are those "
+        "that other threads made meanwhile. Their time counts as the importer's.");
     hooks_remove();
     PyObject *result = call_through(call);
     SET_EXCEPTION_ASIDE(pending);

@@ -17,4 +17,7 @@ void hooks_install_in_new_module(PyObject *name, PyObject *namespace);
 /* Takes all hooks out for the length of the call, so that what it imports costs no more stack. */
 PyObject *call_unhooked(const struct call *call);
 
+/* Says in the trace, once, what it cannot show. */
+void hooks_note_blind_spot(const char *message);
+
 #endif

@@ -5,6 +5,7 @@
 #include "hook/intercept/install.h"
 #include "hook/intercept/loaders.h"
 #include "hook/intercept/process.h"
+#include "hook/lines/lines.h"
 #include "hook/peek.h"
 #include "hook/spans/failure.h"
 #include "hook/spans/module_span.h"
@@ -80,6 +81,9 @@ static PyObject *on_write_atomic(const struct call *call)
 
 static PyObject *call_as_body(const struct call *call, struct span *parent)
 {
+    PyObject *result;
+    if (lines_run_body(call, parent, &result))
+        return result;
     return call_and_close(call,
                           span_open(parent, &module_code_kind, text_from_string(LOADER_BODY)));
 }

@@ -116,6 +116,8 @@ struct span *span_open_untimed(struct span *parent, const struct span_kind *kind
     span->opened_in = recorder_generation();
     span->written_in = 0;
     span->flush_at_close = span->ran_module = false;
+    if (stack && parent && parent->kind->on_child)
+        parent->kind->on_child(parent, 1);
     return span;
 }
 
@@ -238,12 +240,23 @@ void span_discard(struct span *span)
 {
     if (span->stack)
         span->stack->top = span->parent;
+    if (span->stack && span->parent && span->parent->kind->on_child)
+        span->parent->kind->on_child(span->parent, -1);
     /* A finalizer may import, and reuse this span, so empty it first. */
     PyObject *held[SPAN_HELD_OBJECTS];
     memcpy(held, span->held, sizeof held);
     memset(span->held, 0, sizeof held);
     for (int i = 0; i < SPAN_HELD_OBJECTS; i++)
         Py_XDECREF(held[i]);
+}
+
+static void tell_parent(const struct span *span, uint64_t end_ns)
+{
+    struct span *parent = span->parent;
+    while (parent && parent->kind->is_scope)
+        parent = parent->parent;
+    if (parent && parent->kind->on_child_written)
+        parent->kind->on_child_written(parent, end_ns - span->start_ns);
 }
 
 static void write_end(struct span *span, struct failure failure)
@@ -258,6 +271,7 @@ static void write_end(struct span *span, struct failure failure)
     if (span->kind->write_outcome)
         span->kind->write_outcome(writer, span, failure);
     writer_done(writer);
+    tell_parent(span, end_ns);
     if (span->flush_at_close)
         writer_flush(writer);
     recorder_release();

@@ -25,6 +25,10 @@ struct span_kind {
     void (*write_start)(struct writer *writer, struct span *span);
     void (*write_first_child)(struct writer *writer, struct span *span);
     void (*write_outcome)(struct writer *writer, struct span *span, struct failure failure);
+    /* For a span that times its own parts. The first gets 1 as a child opens and -1 as it closes,
+     * and runs without the lock. The second is for the children that reach the trace. */
+    void (*on_child)(struct span *span, int change);
+    void (*on_child_written)(struct span *span, uint64_t duration_ns);
 };
 
 enum {

@@ -28,6 +28,7 @@ def start(
     audit: bool | None = None,
     max_mb: float | None = None,
     uses: bool | None = None,
+    lines: bool | None = None,
 ) -> str | None:
     """Start tracing every thread of this interpreter, and return the file's path.
 
@@ -38,7 +39,7 @@ def start(
     if hits not in (None, "counted", "all"):
         raise ValueError(f"hits must be 'counted' or 'all', not {hits!r}")
     all_hits = None if hits is None else hits == "all"
-    return _importtrace.start(path, all_hits, _switch(audit), max_mb, _switch(uses))
+    return _importtrace.start(path, all_hits, _switch(audit), max_mb, _switch(uses), _switch(lines))
 
 
 def stop() -> str | None:
@@ -57,13 +58,14 @@ class trace:
         audit: bool | None = None,
         max_mb: float | None = None,
         uses: bool | None = None,
+        lines: bool | None = None,
     ) -> None:
-        self._arguments = path, hits, audit, max_mb, uses
+        self._arguments = path, hits, audit, max_mb, uses, lines
         self.path: str | None = None
 
     def __enter__(self) -> "trace":
-        path, hits, audit, max_mb, uses = self._arguments
-        self.path = start(path, hits=hits, audit=audit, max_mb=max_mb, uses=uses)
+        path, hits, audit, max_mb, uses, lines = self._arguments
+        self.path = start(path, hits=hits, audit=audit, max_mb=max_mb, uses=uses, lines=lines)
         return self
 
     def __exit__(self, *exception: object) -> None:

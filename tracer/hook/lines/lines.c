@@ -1,0 +1,262 @@
+#include "hook/lines/lines.h"
+
+#include "hook/compat/watch.h"
+#include "hook/intercept/install.h"
+#include "hook/lines/tally.h"
+#include "hook/metadata.h"
+#include "hook/spans/failure.h"
+
+enum {
+    /* A process that is killed loses no more of its finished statements than this. */
+    BATCH_NS = 5000000,
+    BATCH_CALLEES = 1024,
+    /* A statement with so many events in so little time is left to run at full speed. */
+    LOOP_EVENTS = 2000,
+    LOOP_NS = LOOP_EVENTS * 1000
+};
+
+/* Its times are on a clock that stands still during the spans inside it. */
+struct body {
+    struct watch watch; /* first, so that one is the other */
+    struct span *span;
+    struct tally tally;
+    unsigned generation;
+    uint64_t nested_ns;
+    uint64_t counted_until_ns, call_start_ns, loop_start_ns;
+    unsigned loop_events;
+    struct callee_name callee; /* empty between calls */
+    bool is_lost;
+};
+
+static const struct span_kind body_kind;
+
+static struct body *body_of(struct span *span)
+{
+    return span_is(span, &body_kind) ? *SPAN_DETAIL(struct body *, span) : NULL;
+}
+
+/* A forked child starts from the fork, as its spans do. */
+static void follow_generation(struct body *body)
+{
+    if (body->generation == recorder_generation())
+        return;
+    body->generation = recorder_generation();
+    body->nested_ns = 0;
+    body->counted_until_ns = body->call_start_ns = recorder_generation_start_ns();
+    tally_forget_times(&body->tally);
+}
+
+static uint64_t clock_of(struct body *body)
+{
+    follow_generation(body);
+    return Py_MAX(writer_now_ns() - body->nested_ns, body->counted_until_ns);
+}
+
+static void write_tally(struct writer *writer, struct body *body)
+{
+    writer_text(writer, KEY_FILE, peek_text(body->watch.code->co_filename));
+    tally_write(&body->tally, writer);
+}
+
+static void write_batch(struct body *body)
+{
+    SET_EXCEPTION_ASIDE(pending);
+    struct track_clock *track;
+    follow_generation(body);
+    struct writer *writer = span_acquire_inside(body->span, &track);
+    if (!writer) {
+        tally_forget_times(&body->tally);
+        return;
+    }
+    writer_event(writer, 'i', CATEGORY_LINES, TEXT("lines"), track, writer_now_ns(), 0);
+    write_tally(writer, body);
+    writer_done(writer);
+    writer_flush(writer);
+    recorder_release();
+}
+
+static void on_lost(struct watch *watch, const char *why)
+{
+    struct body *body = (struct body *)watch;
+    if (body->is_lost)
+        return;
+    body->is_lost = true;
+    if (body->tally.count)
+        write_batch(body);
+    SET_EXCEPTION_ASIDE(pending);
+    hooks_note_blind_spot(why);
+}
+
+static void require_memory(struct body *body, bool had_it)
+{
+    if (!had_it)
+        on_lost(&body->watch, "Some modules have only their first lines: memory ran out.");
+}
+
+/* Gives the time up to now to the running statement, and ends its call. */
+static void count_time(struct body *body)
+{
+    uint64_t now_ns = clock_of(body);
+    tally_add_time(&body->tally, now_ns - body->counted_until_ns);
+    body->counted_until_ns = now_ns;
+    if (body->callee.length)
+        require_memory(body,
+                       tally_add_call(&body->tally, &body->callee, now_ns - body->call_start_ns));
+    body->callee.length = 0;
+}
+
+/* Counts an event within the running statement. */
+static bool wants_events(struct body *body)
+{
+    struct timed_statement *running = tally_running(&body->tally);
+    if (!running || body->is_lost)
+        return !body->is_lost;
+    if (!running->is_fast_loop && ++body->loop_events % LOOP_EVENTS == 0) {
+        uint64_t now_ns = clock_of(body);
+        running->is_fast_loop = now_ns - body->loop_start_ns < LOOP_NS;
+        body->loop_start_ns = now_ns;
+    }
+    return !running->is_fast_loop;
+}
+
+static bool on_call_ended(struct watch *watch)
+{
+    struct body *body = (struct body *)watch;
+    if (body->callee.length && !body->is_lost)
+        count_time(body);
+    return wants_events(body);
+}
+
+static bool on_call(struct watch *watch, PyObject *callable, PyObject *globals)
+{
+    struct body *body = (struct body *)watch;
+    if (!on_call_ended(watch))
+        return false;
+    if (body->tally.callee_count >= BATCH_CALLEES)
+        write_batch(body);
+    if (body->tally.count) {
+        callee_name_of(&body->callee, callable, globals);
+        body->call_start_ns = clock_of(body);
+    }
+    return true;
+}
+
+static bool on_line(struct watch *watch, int line)
+{
+    struct body *body = (struct body *)watch;
+    const struct timed_statement *running = tally_running(&body->tally);
+    if (line <= 0 || body->is_lost)
+        return false;
+    if (running && line >= running->first && line <= running->last)
+        return on_call_ended(watch);
+    if (running)
+        count_time(body);
+    if (body->tally.unwritten_ns >= BATCH_NS)
+        write_batch(body);
+    require_memory(body, tally_enter_line(&body->tally, line));
+    body->loop_events = 0;
+    body->loop_start_ns = body->counted_until_ns;
+    return true;
+}
+
+static struct watch *current_watch(void)
+{
+    return (struct watch *)body_of(span_current());
+}
+
+static void on_child(struct span *span, int change)
+{
+    watch_pause(&body_of(span)->watch, change);
+}
+
+static void on_child_written(struct span *span, uint64_t duration_ns)
+{
+    struct body *body = body_of(span);
+    follow_generation(body);
+    body->nested_ns += duration_ns;
+}
+
+static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
+{
+    failure_write_type(writer, span, failure);
+    if (!body_of(span)->is_lost)
+        write_tally(writer, body_of(span));
+}
+
+static const struct span_kind body_kind = {CATEGORY_LOADER, .runs_module_code = true,
+                                           .write_outcome = write_outcome, .on_child = on_child,
+                                           .on_child_written = on_child_written};
+
+static void finish(struct body *body)
+{
+    watch_end(&body->watch);
+    /* An empty module has no line. */
+    if (!body->tally.count && !body->is_lost)
+        require_memory(body, tally_enter_line(&body->tally, 1));
+    if (!body->is_lost)
+        count_time(body);
+    span_close(body->span);
+}
+
+bool lines_run_body(const struct call *call, struct span *parent, PyObject **result)
+{
+    PyObject *code = recorder_settings()->lines ? call_argument(call, 0, TEXT("source")) : NULL;
+    struct body *body = code && PyCode_Check(code) ? calloc(1, sizeof *body) : NULL;
+    if (!body)
+        return false;
+    body->watch.code = (PyCodeObject *)code;
+    const char *problem = watch_begin(&body->watch);
+    if (problem) {
+        hooks_note_blind_spot(problem);
+    } else {
+        body->span = span_open(parent, &body_kind, text_from_string(LOADER_BODY));
+        *SPAN_DETAIL(struct body *, body->span) = body;
+        body->generation = recorder_generation();
+        body->counted_until_ns = body->span->start_ns;
+        *result = call_through(call);
+        finish(body);
+    }
+    tally_free(&body->tally);
+    free(body);
+    return !problem;
+}
+
+/* A generic class is built one frame further in. */
+static bool is_class_statement_of(const struct body *body, struct frame *frame)
+{
+    if (frame && frame_code(frame) != body->watch.code && !body->callee.length)
+        frame = frame_caller(frame);
+    return frame && frame_code(frame) == body->watch.code;
+}
+
+/* Only its result tells which metaclass did the work. */
+static PyObject *on_build_class(const struct call *call)
+{
+    struct body *body = body_of(span_current());
+    if (!body || !body->tally.count || !is_class_statement_of(body, frame_current()))
+        return call_through(call);
+    body->callee.length = 0;
+    body->call_start_ns = clock_of(body);
+    watch_pause(&body->watch, 1);
+    PyObject *class = call_through(call);
+    watch_pause(&body->watch, -1);
+    callee_name_of_builder(&body->callee, class);
+    on_call_ended(&body->watch);
+    return class;
+}
+
+HOOK(build_class, on_build_class, "builtins", "__build_class__", .optional = true,
+     .for_lines = true);
+
+void lines_start(void)
+{
+    static const struct watch_events events = {current_watch, on_line, on_call, on_call_ended,
+                                               on_lost};
+    watch_prepare(&events);
+    hooks_install();
+}
+
+void lines_stop(void)
+{
+    watch_release();
+}
