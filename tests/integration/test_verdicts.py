@@ -144,6 +144,13 @@ def test_a_submodule_that_others_read_without_importing_it(python, tmp_path):
     assert (item["verdict"], item["use"]["line"]) == ("needed", 3)
 
 
+@pytest.mark.parametrize("used, verdict", [("light", "deferrable"), ("sub", "needed")])
+def test_statements_that_bind_one_package(python, tmp_path, used, verdict):
+    main = f"import heavy.sub\nimport heavy.light\nheavy.{used}"
+    files = {**SUBMODULE, "heavy/light.py": "", "main.py": main}
+    assert items(record(python, tmp_path, files, "--uses"))["heavy.sub"]["verdict"] == verdict
+
+
 def test_an_import_for_its_effect_is_not_called_deferrable(python, tmp_path):
     files = {
         "main.py": "import registry, plugin\nprint(registry.plugins)",

@@ -1,9 +1,12 @@
 #include "analysis/uses/index.h"
 
+#include "base/paths.h"
+
 struct indexer {
     const struct analysis *analysis;
     struct uses *uses;
     struct lookup bindings; /* by process and number */
+    bool *was_read;         /* by module: as an attribute of its package */
 };
 
 static const char *why_unwatched(const struct analysis *analysis, const struct span *import)
@@ -88,12 +91,51 @@ static void add_use(struct indexer *indexer, const struct process *process, cons
         .submodule = module_under(profile, args, KEY_MODULE),
     };
     ARENA_APPEND(uses->arena, uses->all, uses->count, use);
-    if (use->binding)
-        charge(uses, use->binding->statement, use);
+    if (use->submodule)
+        indexer->was_read[use->submodule->index] = true;
     for (const struct span *span = use->submodule ? use->submodule->span : NULL; span;
          span = span->parent)
         if (span->category == CATEGORY_IMPORT)
             charge(uses, profile_statement_of(profile, span), use);
+}
+
+/* `import a.b`, where nothing ever reads `b` from `a`. */
+static bool only_binds_package(const struct indexer *indexer, const struct use *use)
+{
+    const struct statement *statement = use->binding->statement;
+    const struct module *target = profile_module_of(&indexer->analysis->profile, statement->span);
+    const char *rest = text_after(statement->target, arg_text_or(use->args, KEY_NAME, ""));
+    return rest && *rest == '.' && !arg_list(statement->span->args, KEY_FROMLIST)->count &&
+           target && module_is_loaded(target) && !indexer->was_read[target->index];
+}
+
+static bool is_same_lookup(const struct use *one, const struct use *other)
+{
+    return other->binding && one->during == other->during &&
+           arg_text(one->args, KEY_NAME) == arg_text(other->args, KEY_NAME) &&
+           one->binding->statement->file == other->binding->statement->file;
+}
+
+/* A use of `a` is written for each of `import a.b` and `import a.c`. While one of them is needed
+ * for its submodule, it binds `a`, and the other can go. */
+static void charge_names(const struct indexer *indexer)
+{
+    struct uses *uses = indexer->uses;
+    for (size_t start = 0, end; start < uses->count; start = end) {
+        end = start + 1;
+        if (!uses->all[start]->binding)
+            continue;
+        bool is_bound = !only_binds_package(indexer, uses->all[start]);
+        for (; end < uses->count && is_same_lookup(uses->all[start], uses->all[end]); end++)
+            is_bound |= !only_binds_package(indexer, uses->all[end]);
+        for (size_t i = start; i < end; i++) {
+            struct use *use = uses->all[i];
+            if (is_bound && only_binds_package(indexer, use))
+                use->binding = NULL;
+            else
+                charge(uses, use->binding->statement, use);
+        }
+    }
 }
 
 struct uses *uses_of(const struct analysis *analysis)
@@ -108,7 +150,8 @@ struct uses *uses_of(const struct analysis *analysis)
     for (size_t i = 0; i < profile->process_count; i++)
         uses->recorded |= arg_flag(profile->processes[i]->header, KEY_USES);
 
-    struct indexer indexer = {.analysis = analysis, .uses = uses};
+    struct indexer indexer = {analysis, uses,
+                              .was_read = memory_array(profile->module_count, sizeof(bool))};
     for (size_t i = 0; uses->recorded && i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         for (size_t j = 0; j < process->span_count; j++)
@@ -117,6 +160,8 @@ struct uses *uses_of(const struct analysis *analysis)
         for (size_t j = 0; j < process->use_count; j++)
             add_use(&indexer, process, process->uses[j].args);
     }
+    charge_names(&indexer);
+    free(indexer.was_read);
     lookup_free(&indexer.bindings);
     return uses;
 }

@@ -13,7 +13,7 @@ struct binding {
 struct use {
     const struct args *args;
     const struct module *during;    /* that was running; NULL for the program itself */
-    struct binding *binding;        /* NULL for a submodule */
+    struct binding *binding;        /* NULL for a submodule, or if it needs no statement */
     const struct binding *feeds;    /* where a `from` import copied it, or NULL */
     const struct module *submodule; /* that was read as an attribute of its package, or NULL */
 };
@@ -31,7 +31,7 @@ struct statement_uses {
 struct uses {
     bool recorded;
     struct statement_uses *of_statement;
-    const struct use **all;
+    struct use **all;
     size_t count;
     struct never_used *never_used;
     source_reader *reader;

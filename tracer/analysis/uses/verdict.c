@@ -52,9 +52,12 @@ static const struct use *use_that_counts(const struct premise *premise,
     return found;
 }
 
-/* A plugin registers itself with code that stays, which it must first import. */
+/* An `import a.b` that nothing reads is the idiom for an effect. Any other plugin registers itself
+ * with code that stays, which it must first import. */
 static bool may_register(const struct premise *premise, const struct statement *statement)
 {
+    if (strchr(statement->target, '.') && !arg_list(statement->span->args, KEY_FROMLIST)->count)
+        return true;
     const struct graph *graph = &premise->analysis->graph;
     struct indexes arcs = arcs_in_group(&graph->digraph.labelled, (uint32_t)statement->index);
     for (size_t i = 0; i < arcs.count; i++) {

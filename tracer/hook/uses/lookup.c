@@ -100,7 +100,8 @@ static void on_bind(struct tripwire *tripwire, struct frame *frame)
     struct binding *latest = tripwire->latest;
     bool by_import = latest && latest->store == frame_position(frame);
     tripwire->current = by_import ? latest : NULL;
-    tripwire->holds_submodule = false;
+    if (!by_import)
+        tripwire->holds_submodule = false;
     tripwire->recorded_during = 0;
 }
 
