@@ -1,7 +1,7 @@
 # The Makefile's targets that check the product: tests, linters, fuzzers and benchmarks.
 
 .PHONY: test ci venv unit integration matrix matrix-venvs sanitize sanitized fuzz fuzzers bench lint \
-	lint-c lint-python lint-shell lint-viewer format
+	bench-accuracy lint-c lint-python lint-shell lint-viewer format
 
 # Packages come first, in a make of their own, since what is installed decides what is built.
 test: ## Install what is missing, and run the cmocka and pytest suites
@@ -153,7 +153,18 @@ BENCH ?= recorder commands ebpf viewer savings_accuracy
 bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in tests/bench
 	@tools/install-packages bench
 	$(VENV)/bin/python $(PIP_INSTALL) -r tests/bench/requirements.txt
-	@set -e; for name in $(BENCH); do PYTHONPATH=tests $(VENV)/bin/python tests/bench/$$name.py; done
+	@set -e; for name in $(filter-out savings_accuracy,$(BENCH)); do \
+		PYTHONPATH=tests $(VENV)/bin/python tests/bench/$$name.py; done
+	$(if $(filter savings_accuracy,$(BENCH)),@$(MAKE) --no-print-directory bench-accuracy)
+
+# The truth comes from the lazy imports of 3.15.
+ACCURACY_PYTHON := $(BUILD)/matrix/3.15/bin/python
+ACCURACY_SITE := $(BUILD)/accuracy/site-packages
+
+bench-accuracy: venv $(BUILD)/matrix/3.15/installed
+	$(VENV)/bin/uv --quiet pip install --python $(ACCURACY_PYTHON) --target $(ACCURACY_SITE) \
+		-r tests/bench/accuracy-requirements.txt
+	$(VENV)/bin/python tests/bench/savings_accuracy.py $(ACCURACY_PYTHON) $(ACCURACY_SITE)
 
 C_FILES := $(shell find tracer ebpf tests -name '*.[ch]' 2>/dev/null)
 # The probes' other files are included by this one.

@@ -1,219 +1,125 @@
-"""Checks `importtrace savings` against reality: remove a statement, run again, and compare.
+"""Checks verdicts against 3.15's lazy imports, and plans against what goes when they are followed.
 
     make bench BENCH=savings_accuracy
 
-For each program it goes through the statements with the most cumulative time, which are the ones
-that -X importtime points at, and tests those that the program can start without. `savings` has no
-say in the choice. What really vanishes is read from sys.modules in untraced runs. Edits go to a
-tree of symbolic links, never to the installed files. Prints a Markdown table, and fails below the
-target.
+By hand, give it a Python 3.15 that has importtrace, a folder with accuracy-requirements.txt, and
+optionally the starts of some programs' names. It edits copies only. It prints a Markdown table,
+each miss on stderr, and fails below a target.
 """
 
-import ast
-import json
-import os
-import shutil
-import subprocess
+import statistics
 import sys
-import sysconfig
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from support.traces import Span, read_all
+from accuracy_programs import PROGRAMS, STYLES, Outcome, Program
 
-TARGET = 0.97
-LEAST_STATEMENTS = 20
-TIMED_RUNS = 5
-COMMAND = Path(sys.executable).with_name("importtrace")
-
-OWN = "all six"  # the program whose own lines are removed, rather than its libraries' lines
-LIBRARIES = ["numpy", "requests", "pandas", "boto3", "flask", "sqlalchemy"]
-DJANGO = """\
-import django
-from django.conf import settings
-apps = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles"]
-settings.configure(INSTALLED_APPS=["django.contrib." + app for app in apps])
-django.setup()
-"""
-# Each program's source, and how many rows it gets.
-PROGRAMS = {
-    OWN: ("".join(f"import {name}\n" for name in LIBRARIES), 6),
-    **{name: (f"import {name}\n", 4) for name in LIBRARIES},
-    "Django": (DJANGO, 4),
-}
-
-# Aliases such as requests.packages.urllib3 are entries of sys.modules, but not modules.
-LIST_MODULES = """
-import sys
-for key, module in list(sys.modules.items()):
-    if getattr(getattr(module, "__dict__", {}).get("__spec__"), "name", None) == key:
-        print(key)
-"""
+TRACED_RUNS = 3
+TIMED_RUNS = 7
+TIME_TOLERANCE = 0.1
+# A measure's name, the counts that it divides, and its target.
+MEASURES = [
+    ("`deferrable` verdicts that are right", "right", "claimed", 0.99),
+    ("truly deferrable statements found", "found", "deferrable", 0.95),
+    ("overlap of a plan's modules with those that go, made lazy", "lazy both", "lazy", 0.97),
+    ("the same, with the imports moved", "moved both", "moved", 0.97),
+    ("plans whose time is within 10%", "on_time", "timed", 1.0),
+]
 
 
-@dataclass
-class Result:
-    program: str
-    site: str
-    source: str
-    importtime_ms: float
-    importtime_modules: int
-    saved_ms: float
-    predicted: set[str]
-    vanished: set[str]
-
-    @property
-    def overlap(self) -> float:
-        either = self.predicted | self.vanished
-        return len(self.predicted & self.vanished) / len(either) if either else 1.0
+def miss(program: Program, *words: object) -> None:
+    print(f"  {program.name}:", *words, file=sys.stderr)
 
 
-class Program:
-    def __init__(self, folder: Path, source: str) -> None:
-        self.folder = folder
-        self.script = folder / "main.py"
-        self.script.write_text(source + LIST_MODULES)
-        self.traces = [Path(tempfile.mkdtemp(dir=folder)) for _ in range(TIMED_RUNS)]
-        self.modules = set(self.run().stdout.split())
-        self.logs = []
-        for trace in self.traces:
-            self.run("-X", f"importtrace={trace}")
-            self.logs.append(self.run("-X", "importtime").stderr)
-
-    def run(self, *options: str, check: bool = True) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [sys.executable, "-B", *options, self.script],
-            env={**os.environ, "PYTHONPATH": str(self.folder / "site-packages")},
-            capture_output=True,
-            text=True,
-            check=check,
-        )
-
-    def statements(self, below: Path) -> list[Span]:
-        """Those at module level that loaded something, the longest first."""
-        found = [
-            span
-            for span in read_all(self.traces[0])[0].find("import", via="statement", result="loaded")
-            if Path(span["file"]).is_relative_to(below)
-            and span["file"].endswith(".py")
-            and not span["function"]
-        ]
-        return sorted(found, key=lambda span: span.start - span.end)
-
-    def predict(self, statement: Span) -> Any:
-        command = [COMMAND, "savings", "--json", "--without={file}:{line}".format(**statement.args)]
-        answers = [json.loads(subprocess.check_output([*command, path])) for path in self.traces]
-        return min(answers, key=lambda answer: answer["saved_us"])
-
-    def importtime(self, statement: Span) -> tuple[float, int]:
-        names = {child.name for child in statement.children if child.cat == "module"}
-        return min(cumulative(log, names) for log in self.logs)
-
-
-def cumulative(log: str, names: set[str]) -> tuple[float, int]:
-    """A log lists each module after the ones nested in it, so read it backwards."""
-    time, modules, depth = 0, 0, None
-    for line in reversed(log.splitlines()[1:]):
-        _, total, indented = line.split("|")
-        indent = len(indented) - len(indented.lstrip())
-        if depth is None or indent <= depth:
-            depth = indent if indented.strip() in names else None
-            time += 0 if depth is None else int(total)
-        modules += depth is not None
-    return time / 1000, modules
-
-
-@contextmanager
-def statement_removed(file: Path, line: int) -> Iterator[None]:
-    """Puts `pass` in its place."""
-    source = file.read_text(encoding="utf-8")
-    node = next(
-        node
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Import | ast.ImportFrom) and node.lineno == line
-    )
-    lines = source.split("\n")
-    lines[line - 1 : node.end_lineno] = [lines[line - 1][: node.col_offset] + "pass"]
-    kept = file.rename(file.with_suffix(".kept"))
-    try:
-        file.write_text("\n".join(lines), encoding="utf-8")
-        yield
-    finally:
-        kept.replace(file)
-
-
-def check_program(folder: Path, name: str, source: str, tried: set[str]) -> Iterator[Result]:
-    program = Program(folder, source)
-    for statement in program.statements(
-        program.script if name == OWN else folder / "site-packages"
-    ):
-        file, line = Path(statement["file"]), statement["line"]
-        site = f"{str(file.relative_to(folder)).removeprefix('site-packages/')}:{line}"
-        if site in tried:
+def check_verdicts(program: Program, items: list[Any], eager: Outcome) -> Counter[str]:
+    """An item is truly deferrable if its modules stay unloaded though the importers load."""
+    counts: Counter[str] = Counter()
+    lazy = program.run("-X", "lazy_imports=all")
+    if lazy.behaviour != eager.behaviour:
+        miss(program, "differs with lazy imports:", lazy.stderr.strip().rpartition("\n")[2])
+        return counts
+    for item in items:
+        modules, first = set(item["modules"]) & eager.modules, item["statements"][0]
+        importers = {statement["importer"] for statement in item["statements"]} - {"__main__"}
+        if not modules or not importers <= lazy.modules or first["function"]:
             continue
-        tried.add(site)
-        with statement_removed(file, line):
-            after = program.run(check=False)
-        if after.returncode != 0:
-            continue
-        prediction = program.predict(statement)
-        yield Result(
-            name,
-            site,
-            prediction["statements"][0]["source"],
-            *program.importtime(statement),
-            prediction["saved_us"] / 1000,
-            set(prediction["modules"]),
-            program.modules - set(after.stdout.split()),
+        truth, claim = not modules & lazy.modules, item["verdict"] == "deferrable"
+        counts.update({"claimed": int(claim), "right": int(claim and truth)})
+        if len(item["statements"]) == 1:
+            counts.update({"deferrable": int(truth), "found": int(claim and truth)})
+        if claim != truth:
+            place = "{importer}:{line} {source}".format(**first)
+            loaded = sorted(modules & lazy.modules)[:3] if claim else ""
+            miss(program, item["verdict"], place, "|", item["reason"], *loaded)
+    return counts
+
+
+def saved_ms(before: Program, after: Program) -> float:
+    pairs = [(before.run().cpu_ms, after.run().cpu_ms) for _ in range(TIMED_RUNS)]
+    return statistics.median(old - new for old, new in pairs)
+
+
+def follow(program: Program, steps: list[Any], eager: Outcome, style: str) -> Counter[str]:
+    """A statement that could not be edited, or an edit that breaks the program, counts as a miss."""
+    predicted = {module for step in steps for module in step["modules"]} & eager.modules
+    edited = program.copy(style)
+    for reason in set(edited.defer(steps, program.folder, style)):
+        miss(program, style, "left:", reason)
+    after = edited.run()
+    gone = eager.modules - after.modules
+    if after.behaviour != eager.behaviour:
+        miss(program, style, "differs:", after.stderr.strip().rpartition("\n")[2])
+        gone = set()
+    elif gone != predicted:
+        miss(program, style, "stayed:", *predicted - gone, "| also went:", *gone - predicted)
+    counts = Counter({f"{style} both": len(predicted & gone), style: len(predicted | gone)})
+    if style == "lazy":
+        predicted_us = round(steps[-1]["total_saved_us"])
+        measured_us = round(1000 * saved_ms(program, edited)) if gone else 0
+        on_time = abs(predicted_us - measured_us) <= TIME_TOLERANCE * measured_us
+        counts.update(predicted=predicted_us, measured=measured_us, on_time=int(on_time), timed=1)
+    return counts
+
+
+def check(program: Program) -> Counter[str]:
+    eager = program.run()
+    if eager.behaviour[0]:
+        sys.exit(f"{program.name} does not run:\n{eager.stderr}")
+    answer = program.savings(TRACED_RUNS)
+    counts = check_verdicts(program, answer["savings"], eager)
+    cells = ["{right} of {claimed} | {found} of {deferrable}".format_map(counts) if counts else "|"]
+    steps = [step for step in answer["plan"]["steps"] if step["own"]]
+    cells.append(str(sum(len(step["statements"]) for step in steps)))
+    for style in STYLES:
+        counts.update(follow(program, steps, eager, style) if steps else {})
+        cells.append(f"{counts[f'{style} both']} of {counts[style]}")
+    cells += [f"{counts[key] / 1000:.1f} ms" for key in ("predicted", "measured")]
+    print("|", " | ".join([program.name, *cells]), "|", flush=True)
+    return counts
+
+
+def main(python: str, libraries: str, *chosen: str) -> int:
+    print("| program | right | found | statements | lazy | moved | predicted | measured |")
+    print("| --- | --: | --: | --: | --: | --: | --: | --: |")
+    total: Counter[str] = Counter()
+    for name in PROGRAMS:
+        if name.startswith(chosen or ""):
+            with tempfile.TemporaryDirectory() as folder:
+                places = Path(python).absolute(), Path(libraries).resolve(), Path(folder, "program")
+                total += check(Program(*places, name))
+    print("\n| measure | target | measured | |\n| --- | --: | --: | --- |")
+    missed = False
+    for label, part, whole, target in MEASURES:
+        share = total[part] / max(total[whole], 1)
+        missed |= share < target
+        result = f"{share:.1%} ({total[part]} of {total[whole]})"
+        print(
+            f"| {label} | {target:.0%} | {result} | {'met' if share >= target else '**missed**'} |"
         )
-
-
-def print_row(result: Result) -> None:
-    print(
-        f"| {result.program} | `{result.site}` | `{result.source}` "
-        f"| {result.importtime_ms:.1f} ms, {result.importtime_modules} "
-        f"| {result.saved_ms:.1f} ms, {len(result.predicted)} "
-        f"| {len(result.vanished)} | {result.overlap:.1%} |",
-        flush=True,
-    )
-    if result.overlap < 1:
-        print("  stayed:", *sorted(result.predicted - result.vanished), file=sys.stderr)
-        print("  also went:", *sorted(result.vanished - result.predicted), file=sys.stderr)
-
-
-def main() -> int:
-    print("| program | where | statement | `-X importtime` | `savings` | vanished | overlap |")
-    print("| --- | --- | --- | --: | --: | --: | --: |")
-    results, tried, idle = [], set(), 0
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary).resolve()
-        installed = sysconfig.get_path("purelib")
-        shutil.copytree(installed, folder / "site-packages", copy_function=os.symlink)
-        for name, (source, rows) in PROGRAMS.items():
-            for result in check_program(folder, name, source, tried):
-                if name != OWN and not result.predicted | result.vanished:
-                    idle += 1
-                    continue
-                print_row(result)
-                results.append(result)
-                if not (rows := rows - 1):
-                    break
-    both = sum(len(result.predicted & result.vanished) for result in results)
-    either = sum(len(result.predicted | result.vanished) for result in results)
-    exact = sum(result.overlap == 1 for result in results)
-    print(
-        f"\n{len(results)} statements, {exact} exact. {both} of {either} modules are in both sets: "
-        f"{both / either:.1%}, against a target of {TARGET:.0%}. The worst row has "
-        f"{min(result.overlap for result in results):.1%}. For {idle} more, not listed, no module "
-        f"was predicted to vanish and none did. The programs cannot start without the other "
-        f"{len(tried) - len(results) - idle} that were tried."
-    )
-    return 0 if len(results) >= LEAST_STATEMENTS and both / either >= TARGET else 1
+    return int(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))
