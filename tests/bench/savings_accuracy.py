@@ -62,7 +62,7 @@ def saved_ms(before: Program, after: Program) -> float:
 
 
 def follow(program: Program, steps: list[Any], eager: Outcome, style: str) -> Counter[str]:
-    """A statement that could not be edited, or an edit that breaks the program, counts as a miss."""
+    """A statement that could not be edited, or an edit that breaks the program, is a miss."""
     predicted = {module for step in steps for module in step["modules"]} & eager.modules
     edited = program.copy(style)
     for reason in set(edited.defer(steps, program.folder, style)):

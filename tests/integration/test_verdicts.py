@@ -146,7 +146,7 @@ def test_a_submodule_that_others_read_without_importing_it(python, tmp_path):
 
 @pytest.mark.parametrize("used, verdict", [("light", "deferrable"), ("sub", "needed")])
 def test_statements_that_bind_one_package(python, tmp_path, used, verdict):
-    main = f"import heavy.sub\nimport heavy.light\nheavy.{used}"
+    main = f"import heavy.sub\nimport heavy.light\nheavy.{used}\ndef later(): heavy.sub.work()"
     files = {**SUBMODULE, "heavy/light.py": "", "main.py": main}
     assert items(record(python, tmp_path, files, "--uses"))["heavy.sub"]["verdict"] == verdict
 
