@@ -1,0 +1,125 @@
+"""The plan of `savings`, held to what really stays unloaded when it is followed."""
+
+import itertools
+import json
+import re
+
+import pytest
+
+from support.installs import importtrace, write_files
+from support.scripted import ask, show
+
+SITE = "env/site-packages"
+START = f"import sys\nsys.path.append({SITE!r})\nimport app\napp.main()\n"
+
+
+def sleeper(ms, *lines):
+    return "\n".join([*lines, f"__import__('time').sleep({ms / 1000})", "value = 1\n"])
+
+
+def user_of(*names):
+    imports = "".join(f"import {name}\n" for name in names)
+    return f"{imports}def main():\n    pass\ndef later():\n    return {', '.join(names)}\n"
+
+
+def trace_of(python, folder, files, uses=True):
+    write_files(folder, {"main.py": START, **files})
+    env = {"IMPORTTRACE": f"{folder}/trace/", "IMPORTTRACE_USES": str(int(uses))}
+    assert python.run("main.py", cwd=folder, env=env).returncode == 0
+    return folder / "trace"
+
+
+def sites(item):
+    return {f"{one['file'].split('/')[-1]}:{one['line']}" for one in item["statements"]}
+
+
+SHARERS = [f"sharer{number}" for number in range(6)]
+FILES = {
+    "app.py": user_of(*SHARERS, "small", "needed") + "needed.value\n",
+    "small.py": "",
+    **{f"{name}.py": "import heavy\nheavy.value\n" for name in SHARERS},
+    f"{SITE}/heavy.py": sleeper(300),
+    f"{SITE}/needed.py": user_of("extra") + "value = 1\n",
+    f"{SITE}/extra.py": sleeper(100),
+}
+
+
+@pytest.fixture(scope="module")
+def trace(python, tmp_path_factory):
+    return trace_of(python, tmp_path_factory.mktemp("plan"), FILES)
+
+
+def test_a_group_of_any_size_comes_first_and_libraries_last(trace):
+    plan = ask("savings", trace)["plan"]
+    assert [(sites(step), set(step["modules"]), step["own"]) for step in plan["steps"]] == [
+        ({f"app.py:{line}" for line in range(1, 7)}, {"heavy", *SHARERS}, True),
+        ({"app.py:7"}, {"small"}, True),
+        ({"needed.py:1"}, {"extra"}, False),
+    ]
+    totals = list(itertools.accumulate(step["saved_us"] for step in plan["steps"]))
+    assert [step["total_saved_us"] for step in plan["steps"]] == pytest.approx(totals)
+    what_if = ask("savings", trace, *(f"--without={site}" for site in sites(plan)))
+    assert (plan["saved_us"], plan["verdict"]) == (what_if["saved_us"], "deferrable")
+    text = show("savings", trace)
+    assert text.index("The plan, in your code") < text.index("Then in libraries")
+    assert "with app.py:6 import sharer5" in text
+    assert "Deferring 8 statements saves" in text
+
+
+def test_the_page_can_value_any_part_of_the_plan(trace):
+    page = importtrace("report", trace, "--format", "html").stdout
+    start = page.index('"plan":') + len('"plan":')
+    plan = json.JSONDecoder().raw_decode(page, start)[0]
+
+    def saving(ticked):
+        loads, before = {0}, None
+        while loads != before:
+            before = set(loads)
+            for source, also, target, *statements in plan["arcs"]:
+                if {source, also} <= loads and not ticked & set(statements):
+                    loads.add(target)
+        return sum(node[1] for index, node in enumerate(plan["nodes"]) if index not in loads)
+
+    group, _, library = (set(step["statements"]) for step in plan["steps"])
+    assert saving(group) == plan["steps"][0]["time"]
+    assert saving(library) == plan["steps"][2]["time"]
+    all_but_one = ask("savings", trace, *(f"--without=app.py:{line}" for line in range(1, 6)))
+    assert saving(group - {max(group)}) == round(all_but_one["saved_us"] * 1000)
+
+
+def test_a_name_that_is_passed_on_needs_both_statements(python, tmp_path):
+    files = {
+        "app.py": "import kit\nfrom kit import value\nkit.NAILS\n"
+        "def main():\n    pass\ndef later():\n    return value\n",
+        "kit/__init__.py": "from kit.drill import value\nNAILS = 1\n",
+        "kit/drill.py": "value = 1\n",
+    }
+    steps = ask("savings", trace_of(python, tmp_path, files))["plan"]["steps"]
+    assert [(sites(step), step["modules"]) for step in steps] == [
+        ({"app.py:2", "__init__.py:1"}, ["kit.drill"])
+    ]
+
+
+def test_no_step_comes_before_the_one_that_removes_its_use(python, tmp_path):
+    files = {
+        "app.py": "import tools\nimport caller\ntools.main()\n"
+        "def main():\n    pass\ndef later():\n    return caller\n",
+        "tools.py": user_of("heavy"),
+        "caller.py": "import tools\ntools.later()\n",
+        "heavy.py": sleeper(200),
+    }
+    deferred = set()
+    for step in ask("savings", trace_of(python, tmp_path, files))["plan"]["steps"]:
+        deferred |= sites(step)
+        assert "app.py:2" in deferred
+    assert deferred == {"app.py:2", "tools.py:1"}
+
+
+def test_without_uses_it_leaves_out_what_the_source_rules_out(python, tmp_path):
+    trace = trace_of(python, tmp_path, FILES, uses=False)
+    plan = ask("savings", trace)["plan"]
+    assert plan["verdict"] == "unknown"
+    assert {site for site in sites(plan) if site.startswith(("app", "main"))} == {
+        f"app.py:{line}" for line in range(1, 8)
+    }
+    assert re.search(r"saves up to .*\s+--uses", show("savings", trace), re.DOTALL)
