@@ -39,8 +39,10 @@ static bool start(struct session *session, pid_t pid)
     }
     if (session_follow(session, pid) && session->settings.follow)
         follow_descendants(session);
+    session->is_attaching = true;
     for (size_t i = 0; i < session->process_count; i++)
         session_examine(session, session->processes[i]);
+    session->is_attaching = false;
     if (session->has_failed)
         return false;
     if (session->target_count || session->settings.follow)

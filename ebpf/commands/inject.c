@@ -37,9 +37,13 @@ struct order {
     const char *script, *statement, *answer;
 };
 
-/* An audit hook cannot be removed, so it would cost the process for the rest of its life. */
+/* An audit hook cannot be removed, so it would cost the process for the rest of its life. The
+ * process is past its start-up, and may have a release of importtrace that has no marks. */
 static const struct order start_order = {
-    "start.py", "importtrace.start(folder + '/trace.json', audit=False)", "started"};
+    "start.py",
+    "importtrace.start(folder + '/trace.json', audit=False) and "
+    "not (hasattr(importtrace, 'mark') and importtrace.mark('ready'))",
+    "started"};
 static const struct order stop_order = {"stop.py", "importtrace.stop()", "stopped"};
 static const char *const own_files[] = {"start.py", "started",    "stop.py",
                                         "stopped",  "trace.json", NULL};

@@ -48,7 +48,7 @@ static void start_target(struct session *session, struct followed *process,
 {
     struct target_settings settings = {session->settings.destination,
                                        session->path_count ? CLAIM_SIBLING_ONLY : CLAIM_IF_RELEASED,
-                                       process->forked, process->loads_only};
+                                       process->forked, process->loads_only, session->is_attaching};
     struct target *target = process->target = target_start(&session->kernel, python, settings);
     if (!target) {
         session->has_failed |= errno != ESRCH;

@@ -31,6 +31,7 @@ struct session {
     struct governor governor;
     struct arena arena;
     bool holds_children; /* none runs before its probes are set */
+    bool is_attaching;   /* to the processes that were running before it began */
     bool has_failed;     /* a trace or its probes could not be set up */
     struct followed **processes;
     size_t process_count;

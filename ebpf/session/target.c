@@ -92,6 +92,7 @@ static void write_header(struct target *target, struct target_settings settings)
     bool has_hits = target_has_probes(target, GROUP_HITS);
     header_describe(&target->header);
     writer_flag(&target->writer, KEY_FORKED, settings.forked);
+    writer_flag(&target->writer, KEY_ATTACHED, settings.attached);
     writer_string(&target->writer, KEY_HITS, has_hits ? HITS_COUNTED : HITS_NONE);
     writer_done(&target->writer);
     header_write_path(&target->header);

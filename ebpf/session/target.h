@@ -22,7 +22,7 @@ struct target {
 struct target_settings {
     const char *destination;
     enum claim claim;
-    bool forked, loads_only;
+    bool forked, loads_only, attached;
 };
 
 /* NULL if the process has gone, or after printing the error. */

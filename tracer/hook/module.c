@@ -2,6 +2,7 @@
 #include "hook/intercept/audit.h"
 #include "hook/intercept/install.h"
 #include "hook/lines/lines.h"
+#include "hook/mark.h"
 #include "hook/peek.h"
 #include "hook/uses/uses.h"
 #include "hook/warnings.h"
@@ -109,6 +110,7 @@ static PyModuleDef definition = {
     .m_methods =
         (PyMethodDef[]){
             {"boot", boot, METH_NOARGS, NULL},
+            {"mark", mark_record, METH_O, NULL},
             {"start", start, METH_VARARGS, NULL},
             {"stop", stop, METH_NOARGS, NULL},
             {0},

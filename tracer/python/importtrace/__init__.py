@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Literal
 
-__all__ = ["start", "stop", "trace"]
+__all__ = ["mark", "start", "stop", "trace"]
 
 
 def _switch(value: object) -> bool | None:
@@ -45,6 +45,11 @@ def start(
 def stop() -> str | None:
     """Finish the trace, remove the hooks and return the file's path, or None if tracing was off."""
     return _importtrace.stop()
+
+
+def mark(name: str) -> None:
+    """Record a named instant, if tracing is on. Imports after the mark "ready" are late."""
+    _importtrace.mark(name)
 
 
 class trace:
