@@ -7,6 +7,7 @@ const char *const phase_names[PHASE_COUNT] = {
     [PHASE_COMPILE] = "compile", [PHASE_EXTENSION] = "extension", [PHASE_BODY] = "body",
     [PHASE_CACHED] = "cached",   [PHASE_MACHINERY] = "machinery", [PHASE_STARTUP] = "startup",
     [PHASE_GC] = "gc",           [PHASE_LOCK] = "lock",           [PHASE_UNSPLIT] = "unsplit",
+    [PHASE_QUEUED] = "queued",
 };
 
 const char *const phase_labels[PHASE_COUNT] = {
@@ -22,6 +23,7 @@ const char *const phase_labels[PHASE_COUNT] = {
     [PHASE_GC] = "garbage collection",
     [PHASE_LOCK] = "waiting for locks",
     [PHASE_UNSPLIT] = "not split by the log",
+    [PHASE_QUEUED] = "waiting for a core",
 };
 
 static enum phase loader_phase(const struct span *span)
@@ -72,5 +74,5 @@ enum phase phase_of(const struct span *span)
 
 bool phase_is_self_time(enum phase phase)
 {
-    return phase != PHASE_GC && phase != PHASE_LOCK;
+    return phase != PHASE_GC && phase != PHASE_LOCK && phase != PHASE_QUEUED;
 }

@@ -17,6 +17,7 @@ enum phase {
     PHASE_GC,
     PHASE_LOCK,
     PHASE_UNSPLIT, /* from an -X importtime log */
+    PHASE_QUEUED,  /* waiting for a core, in a disturbed run: taken out of the others */
     PHASE_COUNT
 };
 
@@ -29,7 +30,8 @@ extern const char *const phase_labels[PHASE_COUNT];
 /* The phase of the span's exclusive time. */
 enum phase phase_of(const struct span *span);
 
-/* Collections and lock waits land on bystanders, so they are no part of self time. */
+/* Collections, and waits for a lock or a core, land on bystanders, so they are no part of self
+ * time. */
 bool phase_is_self_time(enum phase phase);
 
 #endif

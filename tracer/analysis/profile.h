@@ -77,6 +77,7 @@ struct profile {
     int64_t total_ns; /* inside imports, summed over threads and processes */
     int64_t phase_ns[PHASE_COUNT];
     int64_t cpu_us, memory_kb, hits;
+    bool disturbed;      /* much of the time went in waiting for a core: see noise.h */
     size_t loaded_count; /* modules for which module_is_loaded holds */
 
     struct module **modules; /* of every state, in order of first appearance */

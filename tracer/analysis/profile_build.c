@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/profile.h"
+#include "analysis/noise.h"
 
 static struct package *package_for(struct profile *profile, const char *module)
 {
@@ -182,6 +182,7 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
     }
     lookup_free(&profile->statements_by_site);
     profile->memory_kb = MAX(profile->memory_kb, 0);
+    noise_set_apart(profile);
     add_up(profile);
 }
 

@@ -42,6 +42,11 @@ void sort_modules(const struct module **modules, size_t count, enum measure meas
     qsort_r(modules, count, sizeof *modules, compare_modules, &measure);
 }
 
+void sort_packages(const struct package **packages, size_t count, enum measure measure)
+{
+    qsort_r(packages, count, sizeof *packages, compare_packages, &measure);
+}
+
 const struct module **rank_modules(struct arena *arena, const struct profile *profile,
                                    enum measure measure, size_t *count)
 {
@@ -66,6 +71,6 @@ const struct package **rank_packages(struct arena *arena, const struct profile *
         if (module)
             ranked[(*count)++] = profile->packages[i];
     }
-    qsort_r(ranked, *count, sizeof *ranked, compare_packages, &measure);
+    sort_packages(ranked, *count, measure);
     return ranked;
 }

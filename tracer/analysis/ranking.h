@@ -24,6 +24,7 @@ struct measures module_measures(const struct module *module);
 struct measures package_measures(const struct package *package);
 
 void sort_modules(const struct module **modules, size_t count, enum measure measure);
+void sort_packages(const struct package **packages, size_t count, enum measure measure);
 
 /* Those whose code ran. */
 const struct module **rank_modules(struct arena *arena, const struct profile *profile,

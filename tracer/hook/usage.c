@@ -7,8 +7,39 @@
 #include <unistd.h>
 
 #include "trace/write/descriptor.h"
+#include "trace/write/writer.h"
+
+enum {
+    LEAST_ABSENCE_NS = 200000
+};
 
 static struct descriptor statm;
+
+/* This thread's, at its latest reading. */
+static _Thread_local struct {
+    uint64_t absent_ns, queued_ns;
+} schedule;
+
+/* The kernel is asked only once the thread has been off its core for a while, so a quiet run pays
+ * next to nothing. */
+static uint64_t queued_ns(uint64_t cpu_ns)
+{
+    uint64_t absent_ns = writer_now_ns() - cpu_ns;
+    if ((int64_t)(absent_ns - schedule.absent_ns) < LEAST_ABSENCE_NS)
+        return schedule.queued_ns;
+    schedule.absent_ns = absent_ns;
+    int number = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (number < 0)
+        return schedule.queued_ns;
+    char fields[96];
+    ssize_t length = read(number, fields, sizeof fields - 1);
+    close(number);
+    fields[length > 0 ? length : 0] = '\0';
+    const char *run_delay = strchr(fields, ' ');
+    if (run_delay)
+        schedule.queued_ns = strtoull(run_delay, NULL, 10);
+    return schedule.queued_ns;
+}
 
 static int64_t resident_kb(void)
 {
@@ -30,10 +61,12 @@ struct usage usage_now(void)
 {
     struct timespec cpu = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    return (struct usage){(uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec, resident_kb()};
+    uint64_t cpu_ns = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
+    return (struct usage){cpu_ns, queued_ns(cpu_ns), resident_kb()};
 }
 
 void usage_close(void)
 {
     descriptor_close(&statm);
+    schedule.absent_ns = schedule.queued_ns = 0;
 }

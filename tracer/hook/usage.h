@@ -6,6 +6,7 @@
 
 struct usage {
     uint64_t thread_cpu_ns;
+    uint64_t queued_ns;  /* ready to run, but without a core; it stays 0 where that is not known */
     int64_t resident_kb; /* negative without /proc */
 };
 

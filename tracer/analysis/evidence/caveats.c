@@ -109,4 +109,7 @@ void caveats_add(struct notes *notes, const struct evidence *evidence,
     note_recorders(notes, profile);
     note_endings(notes, evidence);
     note_gaps(notes, evidence, profile);
+    if (evidence->conditions.busy)
+        notes_add(notes, "The machine was busy. Self time, retained time and savings leave out the "
+                         "waits for a core; totals include them.");
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/graph/graph.h"
+#include "analysis/noise.h"
 #include "base/text.h"
 
 struct builder {
@@ -243,12 +244,25 @@ static void add_import(struct builder *builder, const struct span *span)
     connect_cached_names(builder, edge);
 }
 
+static int64_t freed_by(const struct span *module)
+{
+    int64_t freed_kb = -arg_number(module->args, KEY_MEMORY_KB);
+    for (const struct span *inner = module->first_child; inner;) {
+        bool nested = inner->category == CATEGORY_MODULE;
+        freed_kb += nested ? arg_number(inner->args, KEY_MEMORY_KB) : 0;
+        inner = span_next_within(module, inner, !nested);
+    }
+    return freed_kb > 0 && arg_find(module->args, KEY_MEMORY_KB) ? freed_kb : 0;
+}
+
 static void add_module(struct builder *builder, const struct span *span)
 {
     struct node *node = node_of(builder, span);
     if (!node->span)
         node->span = span;
     node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
+    node->self.time_ns += module_self_ns(builder->profile, span);
+    node->freed_kb += freed_by(span);
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
     if (!span->parent || !needs_a_module(span->parent))
         connect(builder,
@@ -271,11 +285,12 @@ static void add_span(struct builder *builder, const struct span *span)
         add_import(builder, span);
     else if (span->category == CATEGORY_MODULE)
         add_module(builder, span);
-    struct node *node = node_of(builder, span->category == CATEGORY_MODULE ? span : span->module);
-    if (span->category == CATEGORY_EFFECT)
+    if (span->category == CATEGORY_EFFECT) {
+        struct node *node = node_of(builder, span->module);
         ARENA_APPEND(&builder->graph->arena, node->effects, node->effect_count, span);
-    if (phase_is_self_time(phase_of(span)))
-        node->self.time_ns += span_exclusive(span);
+    }
+    if (!span->module && span->category != CATEGORY_MODULE && phase_is_self_time(phase_of(span)))
+        builder->graph->nodes[0]->self.time_ns += span_exclusive(span);
 }
 
 static void add_preloaded(struct builder *builder, const struct process *process)

@@ -1,6 +1,7 @@
 #include "analysis/graph/graph.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analysis/graph/digraph.h"
 
@@ -13,13 +14,14 @@ struct cost graph_cost(const struct graph *graph, struct indexes nodes)
     for (size_t i = 0; i < nodes.count; i++) {
         const struct node *node = graph->nodes[nodes.items[i]];
         cost.time_ns += node->self.time_ns;
-        cost.memory_kb += node->self.memory_kb;
+        cost.memory_kb += node->self.memory_kb - node->freed_kb;
         if (node->self.modules && graph->first_node_of[node->module->index]->next_of_module)
             lookup_put(&counted, (struct lookup_key){.first = node->module->index}, node->module);
         else
             cost.modules += node->self.modules;
     }
     cost.modules += counted.count;
+    cost.memory_kb = MAX(cost.memory_kb, 0);
     lookup_free(&counted);
     return cost;
 }
@@ -38,16 +40,18 @@ static void retain_nodes(struct graph *graph)
             digraph_lost(&graph->digraph, (struct indexes){&i, 1}, (struct indexes){0});
         sizes[i] = lost.count;
         node->retained = node->self;
+        node->retained.memory_kb -= node->freed_kb;
         for (size_t j = 0; j < lost.count; j++) {
             struct node *other = graph->nodes[lost.items[j]];
             if (other == node)
                 continue;
             node->retained.time_ns += other->self.time_ns;
-            node->retained.memory_kb += other->self.memory_kb;
+            node->retained.memory_kb += other->self.memory_kb - other->freed_kb;
             node->retained.modules += other->self.modules;
             if (lost.count < sizes[other->dominator->index])
                 other->dominator = node;
         }
+        node->retained.memory_kb = MAX(node->retained.memory_kb, 0);
     }
     free(sizes);
 }

@@ -16,6 +16,7 @@ struct node {
     struct node
         *dominator; /* of those that retain it, the one that retains fewest; NULL for the program */
     struct cost self, retained;
+    int64_t freed_kb; /* of what the modules that it imported took: `self` is never below zero */
     const struct span **effects; /* while it ran */
     size_t effect_count;
 };

@@ -1,0 +1,14 @@
+/* Time that a module spent ready to run while other work had the cores. It lands on bystanders, so
+ * where there is much of it, it is kept out of self time. Sleeps and I/O stay in. */
+#ifndef IMPORTTRACE_ANALYSIS_NOISE_H
+#define IMPORTTRACE_ANALYSIS_NOISE_H
+
+#include "analysis/profile.h"
+
+/* Sets profile.disturbed and, if it is, moves the waits from the other phases to PHASE_QUEUED. */
+void noise_set_apart(struct profile *profile);
+
+/* The self time of one `module` span, as the profile counts it. */
+int64_t module_self_ns(const struct profile *profile, const struct span *module);
+
+#endif
