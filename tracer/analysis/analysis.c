@@ -19,6 +19,7 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     profile_build(&analysis->profile, trace, only);
     graph_build(&analysis->graph, &analysis->profile);
     graph_find_retained(&analysis->graph, &analysis->profile);
+    fleet_build(&analysis->fleet, &analysis->profile);
     evidence_build(&analysis->evidence, &analysis->profile);
     caveats_add(&analysis->notes, &analysis->evidence, &analysis->profile);
     return analysis;
@@ -29,6 +30,7 @@ void analysis_free(struct analysis *analysis)
     if (!analysis)
         return;
     evidence_free(&analysis->evidence);
+    fleet_free(&analysis->fleet);
     graph_free(&analysis->graph);
     profile_free(&analysis->profile);
     notes_free(&analysis->notes);

@@ -4,6 +4,7 @@
 
 #include "analysis/chain.h"
 #include "analysis/evidence/evidence.h"
+#include "analysis/fleet/fleet.h"
 #include "analysis/graph/graph.h"
 #include "analysis/profile.h"
 #include "base/notes.h"
@@ -12,6 +13,7 @@ struct analysis {
     const struct trace *trace;
     struct profile profile;
     struct graph graph;
+    struct fleet fleet;
     struct evidence evidence;
     struct notes notes;
 };

@@ -23,7 +23,9 @@ const struct command_option option_rules = {
 const struct command_option option_forbid = {
     .name = "forbid", .value = "MODULE", .help = "fail if it or a submodule loads; repeatable"};
 const struct command_option option_allow = {
-    .name = "allow", .value = "MODULE", .help = "an exception to --forbid and --baseline"};
+    .name = "allow",
+    .value = "MODULE",
+    .help = "exempt from --forbid, --forbid-late and --baseline"};
 const struct command_option option_baseline = {
     .name = "baseline", .value = "FILE", .help = "fail if a module loads that FILE lacks"};
 const struct command_option option_max_modules = {
@@ -32,10 +34,15 @@ const struct command_option option_max_ms = {
     .name = "max-ms", .value = "N", .help = "fail if the median import time is longer"};
 const struct command_option option_allow_incomplete = {
     .name = "allow-incomplete", .help = "pass a trace that may be missing imports"};
+const struct command_option option_forbid_late = {
+    .name = "forbid-late", .help = "fail if a module loads after start-up, or in a worker"};
+const struct command_option option_max_late_ms = {
+    .name = "max-late-ms", .value = "N", .help = "fail if a process spends longer on late imports"};
 
 static const struct command_option *const rule_options[] = {
-    &option_forbid,      &option_allow,  &option_baseline,
-    &option_max_modules, &option_max_ms, &option_allow_incomplete};
+    &option_forbid,      &option_allow,      &option_baseline,
+    &option_max_modules, &option_max_ms,     &option_allow_incomplete,
+    &option_forbid_late, &option_max_late_ms};
 
 /* A stray character, such as a curly quote, would make a rule that passes for ever. */
 static bool is_pattern(const char *word)
@@ -64,7 +71,7 @@ static const char *add_patterns(struct patterns *patterns, char *value)
     return patterns->count > before ? NULL : "the name of a module";
 }
 
-static const char *set_limit(struct rules *rules, bool time, const char *value)
+static const char *set_limit(int64_t *limit, bool time, const char *value)
 {
     char *end;
     double number = strtod(value, &end);
@@ -74,7 +81,7 @@ static const char *set_limit(struct rules *rules, bool time, const char *value)
         return "a number of milliseconds, such as 250 or 0.5";
     if (!time && (!valid || strspn(value, "0123456789") != strlen(value)))
         return "a whole number, in digits only";
-    *(time ? &rules->most_ns : &rules->most_modules) = llround(time ? number * 1e6 : number);
+    *limit = llround(time ? number * 1e6 : number);
     return NULL;
 }
 
@@ -91,9 +98,12 @@ static const char *apply(struct rule_set *rule_set, const struct command_option 
             arena_printf(command_arena, "%s%s", *value == '/' ? "" : folder, value);
         return *value ? NULL : "the name of a file";
     }
-    if (option != &option_allow_incomplete)
-        return set_limit(rules, option == &option_max_ms, value);
-    rules->allow_incomplete = true;
+    if (option == &option_max_modules)
+        return set_limit(&rules->most_modules, false, value);
+    if (option == &option_max_ms || option == &option_max_late_ms)
+        return set_limit(option == &option_max_ms ? &rules->most_ns : &rules->most_late_ns, true,
+                         value);
+    *(option == &option_forbid_late ? &rules->forbid_late : &rules->allow_incomplete) = true;
     return *value ? "no value" : NULL;
 }
 
@@ -137,7 +147,7 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
                             near.names[0]);
     return arena_printf(command_arena,
                         "unknown rule '%.80s'; a line starts with forbid, allow, baseline, "
-                        "max-modules, max-ms or allow-incomplete",
+                        "max-modules, max-ms, forbid-late, max-late-ms or allow-incomplete",
                         name);
 }
 
@@ -163,7 +173,7 @@ static bool read_file(struct rule_set *rule_set, const char *path)
 
 bool rule_set_read(struct rule_set *rule_set, const struct arguments *arguments)
 {
-    *rule_set = (struct rule_set){.rules = {.most_modules = -1, .most_ns = -1}};
+    *rule_set = (struct rule_set){.rules = {.most_modules = -1, .most_ns = -1, .most_late_ns = -1}};
     const char *value;
     for (size_t i = 0; (value = arguments_nth(arguments, &option_rules, i)); i++)
         if (!read_file(rule_set, value))
@@ -186,5 +196,5 @@ bool rule_set_is_empty(const struct rule_set *rule_set)
 {
     const struct rules *rules = &rule_set->rules;
     return !rules->forbidden.count && !rule_set->baseline_path && rules->most_modules < 0 &&
-           rules->most_ns < 0;
+           rules->most_ns < 0 && !rules->forbid_late && rules->most_late_ns < 0;
 }

@@ -6,7 +6,8 @@
 #include "cli/arguments.h"
 
 extern const struct command_option option_rules, option_forbid, option_allow, option_baseline,
-    option_max_modules, option_max_ms, option_allow_incomplete;
+    option_max_modules, option_max_ms, option_allow_incomplete, option_forbid_late,
+    option_max_late_ms;
 
 struct rule_set {
     struct rules rules;        /* without its baseline, which may not be written yet */

@@ -4,11 +4,11 @@
 
 #include "base/words.h"
 
-const char *const rule_names[] = {[RULE_COMPLETE] = "complete",
-                                  [RULE_FORBID] = "forbid",
-                                  [RULE_BASELINE] = "baseline",
-                                  [RULE_MAX_MODULES] = "max-modules",
-                                  [RULE_MAX_MS] = "max-ms"};
+const char *const rule_names[] = {
+    [RULE_COMPLETE] = "complete",      [RULE_FORBID] = "forbid",
+    [RULE_BASELINE] = "baseline",      [RULE_MAX_MODULES] = "max-modules",
+    [RULE_MAX_MS] = "max-ms",          [RULE_FORBID_LATE] = "forbid-late",
+    [RULE_MAX_LATE_MS] = "max-late-ms"};
 
 const char *rule_value(struct arena *arena, const struct rules *rules,
                        const struct rule_result *rule_result)
@@ -20,6 +20,8 @@ const char *rule_value(struct arena *arena, const struct rules *rules,
         return arena_printf(arena, "%" PRId64, rules->most_modules);
     case RULE_MAX_MS:
         return arena_printf(arena, "%.12g", (double)rules->most_ns / 1e6);
+    case RULE_MAX_LATE_MS:
+        return arena_printf(arena, "%.12g", (double)rules->most_late_ns / 1e6);
     default:
         return rule_result->pattern;
     }
@@ -62,6 +64,18 @@ const char *rule_message(struct arena *arena, const struct check *check,
         return arena_printf(arena, "%s, which is %s %s", words_count(arena, loaded, "module"),
                             words_count(arena, imaxabs(loaded - check->rules->most_modules), ""),
                             rule_result->passed ? "under" : "over");
+    case RULE_FORBID_LATE:
+        return rule_result->late_count
+                   ? words_count(arena, (int64_t)rule_result->late_count, "late import")
+               : check->run_set->late_count    ? "only late imports that are allowed"
+               : check->run_set->start_up_ends ? "no late imports"
+                                               : "start-up never ended";
+    case RULE_MAX_LATE_MS:
+        return arena_printf(
+            arena, "%s in the process that paid most, which is %s %s",
+            words_time(arena, check->run_set->most_late_ns),
+            words_time(arena, imaxabs(check->run_set->most_late_ns - check->rules->most_late_ns)),
+            rule_result->passed ? "under" : "over");
     default:
         return time_message(arena, check, rule_result->passed);
     }

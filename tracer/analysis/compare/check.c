@@ -113,6 +113,26 @@ static void check_limit(struct check *check, enum rule rule, int64_t measured, i
     add_result(check, result);
 }
 
+static void check_late(struct check *check)
+{
+    const struct run_set *run_set = check->run_set;
+    const struct rules *rules = check->rules;
+    struct rule_result result = {.rule = RULE_FORBID_LATE};
+    for (size_t i = 0; i < run_set->late_count; i++)
+        if (!is_allowed(rules, run_set->late[i]->span->name))
+            ARENA_APPEND(&check->arena, result.late, result.late_count, run_set->late[i]);
+    result.passed = !result.late_count;
+    if (rules->forbid_late)
+        add_result(check, result);
+    bool within = run_set->most_late_ns <= rules->most_late_ns;
+    if (rules->most_late_ns >= 0)
+        add_result(check, (struct rule_result){RULE_MAX_LATE_MS, within, .late = run_set->late,
+                                               .late_count = within ? 0 : run_set->late_count});
+    if ((rules->forbid_late || rules->most_late_ns >= 0) && !run_set->start_up_ends)
+        notes_add(&check->notes, "Nothing could be late: the trace has no forked worker, and the "
+                                 "program never called importtrace.mark(\"ready\").");
+}
+
 void check_build(struct check *check, const struct run_set *run_set, const struct rules *rules)
 {
     *check = (struct check){.run_set = run_set, .rules = rules};
@@ -124,6 +144,7 @@ void check_build(struct check *check, const struct run_set *run_set, const struc
         check_baseline(check, rules->baseline);
     check_limit(check, RULE_MAX_MODULES, (int64_t)run_set->loaded_count, rules->most_modules);
     check_limit(check, RULE_MAX_MS, run_set->total.median_ns, rules->most_ns);
+    check_late(check);
     check->time_verdict = spread_verdict(spread_exact(rules->most_ns), run_set->total);
     for (size_t i = 0; i < run_set->notes.count; i++)
         notes_add(&check->notes, "%s", run_set->notes.items[i]);

@@ -19,9 +19,9 @@ struct baseline {
 
 struct rules {
     struct patterns forbidden, allowed;
-    struct baseline *baseline;     /* or NULL */
-    int64_t most_modules, most_ns; /* negative for no limit */
-    bool allow_incomplete;
+    struct baseline *baseline;                   /* or NULL */
+    int64_t most_modules, most_ns, most_late_ns; /* negative for no limit */
+    bool allow_incomplete, forbid_late;
 };
 
 enum rule {
@@ -29,7 +29,9 @@ enum rule {
     RULE_FORBID,
     RULE_BASELINE,
     RULE_MAX_MODULES,
-    RULE_MAX_MS
+    RULE_MAX_MS,
+    RULE_FORBID_LATE,
+    RULE_MAX_LATE_MS
 };
 
 struct rule_result {
@@ -38,7 +40,9 @@ struct rule_result {
     const char *pattern;             /* for RULE_FORBID */
     const struct measured **modules; /* that are forbidden, or not in the baseline */
     size_t count;
-    struct causes causes; /* of those, or else of all modules if a limit is exceeded */
+    struct causes causes;      /* of those, or else of all modules if a limit is exceeded */
+    struct late_import **late; /* that break a rule on late imports */
+    size_t late_count;
 };
 
 struct check {

@@ -17,11 +17,22 @@ static struct change change_of(const char *name, struct spread old, struct sprea
         name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new), TREND_SAME};
 }
 
-bool change_is_notable(const struct diff *diff, const struct change *change)
+static bool stands_out(const struct change *change, const struct change *total)
 {
     int64_t size = llabs(change->change_ns);
-    return diff->comparable && change->verdict != SHIFT_NOISE && size >= LEAST_NOTABLE_NS &&
-           size >= diff->total.old.median_ns / PARTS_OF_TOTAL;
+    return change->verdict != SHIFT_NOISE && size >= LEAST_NOTABLE_NS &&
+           size >= total->old.median_ns / PARTS_OF_TOTAL;
+}
+
+bool change_is_notable(const struct diff *diff, const struct change *change)
+{
+    return diff->comparable && diff->alike && stands_out(change, &diff->total);
+}
+
+bool change_is_notable_in(const struct diff *diff, const struct role_change *role,
+                          const struct change *change)
+{
+    return diff->comparable && stands_out(change, &role->total);
 }
 
 /* A log lists an import that failed as if it had loaded, and so too one whose package did. */
@@ -137,6 +148,72 @@ static void compare_modules(struct diff *diff)
     SORT(diff->modules.items, diff->modules.count, by_size);
 }
 
+static const struct role_module *module_in(const struct run_set *run_set, enum process_role role,
+                                           const char *name)
+{
+    name = strings_find(&run_set->strings, name, strlen(name));
+    return lookup_get(&run_set->roles[role].by_name, lookup_key_of(name));
+}
+
+static struct change change_per_process(const struct diff *diff, const char *name,
+                                        const struct samples *old, const struct samples *new)
+{
+    struct change change = change_of(name, old ? spread_of_samples(*old) : spread_exact(0),
+                                     new ? spread_of_samples(*new) : spread_exact(0));
+    change.verdict = diff->comparable ? change.verdict : SHIFT_UNKNOWN;
+    change.trend = !old ? TREND_ADDED : !new ? TREND_REMOVED : TREND_SAME;
+    return change;
+}
+
+static void compare_role_modules(struct diff *diff, enum process_role role,
+                                 struct role_change *into)
+{
+    struct changes *changes = &into->modules;
+    const struct role_set *old = &diff->old->roles[role], *new = &diff->new->roles[role];
+    for (size_t i = 0; i < new->module_count; i++) {
+        const struct role_module *after = new->modules[i];
+        const struct role_module *before = module_in(diff->old, role, after->name);
+        struct change change =
+            change_per_process(diff, after->name, before ? &before->self : NULL, &after->self);
+        if (before && change_is_notable_in(diff, into, &change))
+            change.trend = direction_of(&change);
+        ARENA_APPEND(&diff->arena, changes->items, changes->count, change);
+    }
+    for (size_t i = 0; i < old->module_count; i++)
+        if (!module_in(diff->new, role, old->modules[i]->name))
+            ARENA_APPEND(
+                &diff->arena, changes->items, changes->count,
+                change_per_process(diff, old->modules[i]->name, &old->modules[i]->self, NULL));
+    SORT(changes->items, changes->count, by_size);
+}
+
+static struct per_process figures_of(const struct run_set *run_set, enum process_role role)
+{
+    struct per_process figures = per_process_of(run_set->roles[role].totals);
+    figures.count = (figures.count + run_set->run_count - 1) / run_set->run_count;
+    return figures;
+}
+
+static void compare_roles(struct diff *diff)
+{
+    diff->alike = true;
+    for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++) {
+        struct role_change change = {diff->new->typical->fleet.roles[role].name,
+                                     figures_of(diff->old, role),
+                                     .new = figures_of(diff->new, role)};
+        if (!change.old.count && !change.new.count)
+            continue;
+        change.total = change_per_process(diff, change.name,
+                                          change.old.count ? &diff->old->roles[role].totals : NULL,
+                                          change.new.count ? &diff->new->roles[role].totals : NULL);
+        compare_role_modules(diff, role, &change);
+        /* A program that runs one more child does more. More servers or workers do the same. */
+        diff->alike &= role == PROCESS_CHILD || change.old.count == change.new.count;
+        diff->many_processes |= diff->role_count || change.old.count > 1 || change.new.count > 1;
+        diff->roles[diff->role_count++] = change;
+    }
+}
+
 static void note_setting(struct diff *diff, enum key key, const char *what)
 {
     const char *old = arg_text(diff->old->typical->profile.processes[0]->header, key);
@@ -193,9 +270,10 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
     diff->comparable = !old->gap && !new->gap &&alerts_agree(&old->alerts, &new->alerts);
     diff->added = only_in(&diff->arena, new, old, TREND_ADDED);
     diff->removed = only_in(&diff->arena, old, new, TREND_REMOVED);
+    compare_roles(diff);
     compare_packages(diff);
     compare_modules(diff);
-    if (!diff->comparable)
+    if (!diff->comparable || !diff->alike)
         withdraw_verdicts(diff);
     add_notes(diff);
 }

@@ -39,10 +39,22 @@ struct one_sided {
     struct causes causes;
 };
 
+/* One process of a role against one of the same role. A side may have none. */
+struct role_change {
+    const char *name;
+    struct per_process old, new; /* of their import time; the counts are for one run */
+    struct change total;
+    struct changes modules; /* self time where it loaded, or zero on a side where none did */
+};
+
 struct diff {
     const struct run_set *old, *new; /* `typical` is each side's analysis */
     struct alerts alerts;            /* of both */
     bool comparable; /* both are complete, and ended alike. If not, no change has a verdict */
+    bool alike; /* each role has as many processes on both sides. If not, no sum has a verdict */
+    struct role_change roles[PROCESS_ROLE_COUNT]; /* those that either side has */
+    size_t role_count;
+    bool many_processes;
     struct change total;
     struct one_sided added, removed;
     struct changes modules;  /* that load on both sides */
@@ -56,6 +68,10 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
 
 /* Whether it is large enough to show, and not known to be noise. */
 bool change_is_notable(const struct diff *diff, const struct change *change);
+
+/* The same, for a change within a role. */
+bool change_is_notable_in(const struct diff *diff, const struct role_change *role,
+                          const struct change *change);
 
 void diff_free(struct diff *diff);
 

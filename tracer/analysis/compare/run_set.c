@@ -96,6 +96,25 @@ static bool add_modules(struct run_set *run_set, const struct profile *profile)
     return needed;
 }
 
+/* Returns whether the run set now points into the fleet. */
+static bool add_late(struct run_set *run_set, const struct fleet *fleet)
+{
+    size_t before = run_set->late_count;
+    struct arena arena = {0};
+    for (size_t i = 0; i < fleet->late_count; i++) {
+        const struct span *span = fleet->late[i]->span;
+        const char *site = arena_printf(&arena, "%s:%lld %s", arg_text_or(span->args, KEY_FILE, ""),
+                                        (long long)arg_number(span->args, KEY_LINE), span->name);
+        if (!strings_find(&run_set->late_sites, site, strlen(site))) {
+            strings_intern(&run_set->late_sites, site, strlen(site));
+            ARENA_APPEND(&run_set->arena, run_set->late, run_set->late_count, fleet->late[i]);
+        }
+    }
+    arena_free(&arena);
+    run_set->start_up_ends |= fleet->start_up_ends;
+    return run_set->late_count > before;
+}
+
 static void take_medians(struct run_set *run_set)
 {
     size_t count = run_set->run_count;
@@ -108,6 +127,9 @@ static void take_medians(struct run_set *run_set)
     for (size_t i = 0; i < count; i++)
         values[i] = (int64_t)run_set->runs[i].loaded_count;
     run_set->loaded_count = (size_t)spread_of(values, count).median_ns;
+    for (size_t i = 0; i < count; i++)
+        values[i] = run_set->runs[i].most_late_ns;
+    run_set->most_late_ns = spread_of(values, count).median_ns;
     for (size_t i = 0; i < count; i++)
         values[i] = run_set->runs[i].total_ns;
     run_set->total = spread_of(values, count);
@@ -130,7 +152,8 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
     struct analysis *analysis = analysis_build(trace, NULL);
     const struct profile *profile = &analysis->profile;
     struct run *run = &run_set->runs[run_set->added];
-    *run = (struct run){profile->total_ns, profile->loaded_count, trace, analysis};
+    *run = (struct run){profile->total_ns, analysis->fleet.most_late_ns, profile->loaded_count,
+                        trace, analysis};
     for (size_t i = 0; i < analysis->notes.count; i++)
         if (!notes_has(&run_set->notes, analysis->notes.items[i]))
             notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
@@ -139,7 +162,9 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
     for (size_t i = 0; i < profile->package_count; i++)
         measure(run_set, &run_set->packages, profile->packages[i]->name,
                 profile->packages[i]->self);
-    if (!add_modules(run_set, profile) && run_set->added)
+    role_sets_add(run_set->roles, analysis, &run_set->strings, &run_set->arena);
+    bool has_new_late = add_late(run_set, &analysis->fleet);
+    if (!add_modules(run_set, profile) && !has_new_late && run_set->added)
         free_run(run);
     if (++run_set->added == run_set->run_count)
         take_medians(run_set);
@@ -170,6 +195,9 @@ void run_set_free(struct run_set *run_set)
         free_run(&run_set->runs[i]);
     lookup_free(&run_set->modules.by_name);
     lookup_free(&run_set->packages.by_name);
+    for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
+        lookup_free(&run_set->roles[role].by_name);
+    strings_free(&run_set->late_sites);
     alerts_free(&run_set->alerts);
     notes_free(&run_set->notes);
     strings_free(&run_set->strings);

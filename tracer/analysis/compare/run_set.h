@@ -2,8 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_RUN_SET_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_RUN_SET_H
 
-#include "analysis/analysis.h"
-#include "analysis/compare/spread.h"
+#include "analysis/compare/roles.h"
 
 /* A module or a package. */
 struct measured {
@@ -25,6 +24,7 @@ struct measured_list {
 
 struct run {
     int64_t total_ns;
+    int64_t most_late_ns; /* in one process */
     size_t loaded_count;
     struct trace *trace; /* both NULL, unless the run set points into them */
     struct analysis *analysis;
@@ -35,12 +35,18 @@ struct run_set {
     struct run *runs;
     size_t run_count;
     struct measured_list modules, packages;
+    struct role_set roles[PROCESS_ROLE_COUNT];
+    struct late_import **late; /* of all runs, each from the first that had it */
+    size_t late_count;
+    struct strings late_sites;
+    bool start_up_ends;   /* in some run */
     struct notes notes;   /* of all runs, each once */
     struct alerts alerts; /* the same */
     const char *gap;      /* why some run may lack imports, as a clause; or NULL */
 
     /* After the last run is added. */
     struct spread total;
+    int64_t most_late_ns;           /* the median of the runs' */
     size_t loaded_count;            /* the median of the runs' module counts */
     const struct analysis *typical; /* the run with the median total */
     size_t typical_run;

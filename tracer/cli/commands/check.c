@@ -73,8 +73,9 @@ const struct command command_check = {
                 "importtrace check trace/ --write-baseline imports.baseline\n"
                 "importtrace check trace/ --baseline imports.baseline --max-ms 250\n"
                 "importtrace check trace/ --rules imports.rules\n",
-    .options = OPTIONS(&option_forbid, &option_baseline, &option_allow, &option_max_modules,
-                       &option_max_ms, &option_allow_incomplete, &option_rules,
-                       &option_write_baseline, &option_top, &option_json, &option_output),
+    .options =
+        OPTIONS(&option_forbid, &option_baseline, &option_allow, &option_max_modules,
+                &option_max_ms, &option_forbid_late, &option_max_late_ms, &option_allow_incomplete,
+                &option_rules, &option_write_baseline, &option_top, &option_json, &option_output),
     .run = run_check,
 };

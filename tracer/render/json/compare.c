@@ -1,5 +1,6 @@
 #include "render/json/commands.h"
 
+#include "render/json/fleet.h"
 #include "render/rules.h"
 
 static void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
@@ -70,6 +71,22 @@ static void json_changes(struct json *json, const char *key, const struct change
     json_end(json);
 }
 
+static void json_roles(struct json *json, const struct diff *diff)
+{
+    json_array(json, "per_process");
+    for (const struct role_change *role = diff->roles; role < diff->roles + diff->role_count;
+         role++) {
+        json_object(json, NULL);
+        json_string(json, "role", role->name);
+        json_per_process(json, "old", role->old);
+        json_per_process(json, "new", role->new);
+        json_change(json, &role->total);
+        json_changes(json, "modules", &role->modules);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 void json_diff(struct output *out, const struct diff *diff)
 {
     struct json json = json_start(out->stream);
@@ -79,6 +96,8 @@ void json_diff(struct output *out, const struct diff *diff)
     json_evidence(&json, "old", &diff->old->typical->evidence);
     json_evidence(&json, "new", &diff->new->typical->evidence);
     json_end(&json);
+    json_boolean(&json, "alike", diff->alike);
+    json_roles(&json, diff);
     json_run_set(&json, "old", diff->old);
     json_run_set(&json, "new", diff->new);
     json_object(&json, "total");
@@ -111,6 +130,8 @@ void json_check(struct output *out, const struct check *check)
             json_string(&json, "verdict", shift_names[check->time_verdict]);
         json_measured(&json, "modules", rule_result->modules, rule_result->count);
         json_causes(&json, "causes", &rule_result->causes);
+        if (rule_result->rule >= RULE_FORBID_LATE)
+            json_late(&json, "late", rule_result->late, rule_result->late_count);
         json_end(&json);
     }
     json_end(&json);

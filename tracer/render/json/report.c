@@ -5,7 +5,9 @@
 
 #include "analysis/activity.h"
 #include "analysis/failures.h"
+#include "analysis/namespace.h"
 #include "analysis/threads.h"
+#include "render/json/fleet.h"
 
 static void write_phases(struct json *json, const int64_t *phase_ns)
 {
@@ -31,6 +33,27 @@ static void write_costs(struct json *json, const char *name, struct measures mea
     json_string(json, "owner", owner_names[owner]);
 }
 
+static void write_package(struct json *json, const struct package *package)
+{
+    write_costs(json, package->name, package_measures(package), package->retained, package->owner);
+    json_integer(json, "module_count", package->self.modules);
+}
+
+static void write_parts(struct json *json, struct arena *arena, const struct report *report,
+                        const struct package *package)
+{
+    size_t count;
+    const struct package **parts =
+        namespace_parts(arena, report->analysis, package, report->order, &count);
+    json_array(json, "parts");
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        write_package(json, parts[i]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 static void write_packages(struct json *json, struct arena *arena, const struct report *report)
 {
     size_t count;
@@ -40,9 +63,8 @@ static void write_packages(struct json *json, struct arena *arena, const struct 
     for (size_t i = 0; i < count; i++) {
         const struct package *package = packages[i];
         json_object(json, NULL);
-        write_costs(json, package->name, package_measures(package), package->retained,
-                    package->owner);
-        json_integer(json, "module_count", package->self.modules);
+        write_package(json, package);
+        write_parts(json, arena, report, package);
         json_end(json);
     }
     json_end(json);
@@ -60,6 +82,7 @@ static void write_modules(struct json *json, struct arena *arena, const struct r
         write_costs(json, module->name, module_measures(module), module->retained, module->owner);
         json_string(json, "state", module_state_names[module->state]);
         json_integer(json, "runs", module->runs);
+        json_per_process(json, "per_process", fleet_module(&report->analysis->fleet, module));
         json_string(json, "retained_by", module->dominator ? module->dominator->name : NULL);
         json_arg(json, module->span->args, KEY_KIND);
         json_arg(json, module->span->args, KEY_ORIGIN);
@@ -99,8 +122,9 @@ static void write_threads(struct json *json, const struct profile *profile)
     free(threads);
 }
 
-static void write_processes(struct json *json, const struct profile *profile)
+static void write_processes(struct json *json, const struct analysis *analysis)
 {
+    const struct profile *profile = &analysis->profile;
     static const enum key from_header[] = {KEY_PARENT_PID, KEY_ARGV, KEY_PYTHON, KEY_RECORDER};
     json_array(json, "processes");
     for (size_t i = 0; i < profile->process_count; i++) {
@@ -109,6 +133,7 @@ static void write_processes(struct json *json, const struct profile *profile)
         json_integer(json, "pid", process->pid);
         for (size_t j = 0; j < COUNT_OF(from_header); j++)
             json_arg(json, process->header, from_header[j]);
+        json_string(json, "role", fleet_role_of(&analysis->fleet, process));
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
         json_integer(json, "preloaded_count",
                      (int64_t)arg_list(process->header, KEY_PRELOADED)->count);
@@ -220,7 +245,8 @@ void json_report(struct output *out, const struct report *report)
     json_integer(&json, "memory_kb", profile->memory_kb);
     json_integer(&json, "hits", profile->hits);
     write_phases(&json, profile->phase_ns);
-    write_processes(&json, profile);
+    write_processes(&json, report->analysis);
+    json_fleet(&json, report->analysis);
     write_threads(&json, profile);
     write_packages(&json, &out->arena, report);
     write_modules(&json, &out->arena, report);

@@ -49,18 +49,40 @@ static void write_causes(struct page *page, enum trend trend, const struct cause
     }
 }
 
+static void write_change(struct json *json, const struct change *change)
+{
+    json_string(json, "name", change->name);
+    json_integer(json, "before", change->old.median_ns);
+    json_integer(json, "after", change->new.median_ns);
+    json_integer(json, "change", change->change_ns);
+    json_string(json, "verdict", shift_names[change->verdict]);
+    json_string(json, "trend", trend_names[change->trend]);
+}
+
 static void write_changes(struct json *json, const struct change *changes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
-        json_string(json, "name", changes[i].name);
-        json_integer(json, "before", changes[i].old.median_ns);
-        json_integer(json, "after", changes[i].new.median_ns);
-        json_integer(json, "change", changes[i].change_ns);
-        json_string(json, "verdict", shift_names[changes[i].verdict]);
-        json_string(json, "trend", trend_names[changes[i].trend]);
+        write_change(json, &changes[i]);
         json_end(json);
     }
+}
+
+static void write_roles(struct json *json, const struct diff *diff)
+{
+    json_array(json, "roles");
+    for (size_t i = 0; diff->many_processes && i < diff->role_count; i++) {
+        const struct role_change *role = &diff->roles[i];
+        json_object(json, NULL);
+        json_integer(json, "countBefore", (int64_t)role->old.count);
+        json_integer(json, "countAfter", (int64_t)role->new.count);
+        write_change(json, &role->total);
+        json_array(json, "modules");
+        write_changes(json, role->modules.items, role->modules.count);
+        json_end(json);
+        json_end(json);
+    }
+    json_end(json);
 }
 
 void page_diff(struct page *page, const struct diff *diff)
@@ -69,6 +91,8 @@ void page_diff(struct page *page, const struct diff *diff)
     json_object(json, "diff");
     json_boolean(json, "comparable", diff->comparable);
     json_alerts(json, "alerts", &diff->alerts);
+    json_boolean(json, "alike", diff->alike);
+    write_roles(json, diff);
     write_side(page, "before", diff->old);
     write_side(page, "after", diff->new);
     json_integer(json, "change", diff->total.change_ns);

@@ -33,6 +33,9 @@ void page_savings(struct page *page);
 /* plan. */
 void page_plan(struct page *page);
 
+/* fleet: late imports, marks, roles and figures for each process. */
+void page_fleet(struct page *page);
+
 /* findings and findingNotes. */
 void page_findings(struct page *page, const struct findings *findings);
 

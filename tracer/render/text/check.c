@@ -1,6 +1,7 @@
 #include "render/text/commands.h"
 
 #include "render/rules.h"
+#include "render/text/fleet.h"
 #include "render/text/parts.h"
 
 enum {
@@ -19,6 +20,8 @@ static void print_advice(struct output *out, const struct check *check,
     else if (rule_result->rule == RULE_BASELINE && !check->rules->baseline->is_trace)
         print_line(out, STYLE_DIM, "  To accept them: importtrace check %s --write-baseline %s",
                    trace, words_shell_quoted(arena, check->rules->baseline->path));
+    else if (rule_result->late_count)
+        print_line(out, STYLE_DIM, "  To load them ahead of time: importtrace preload %s", trace);
     else if (rule_result->rule >= RULE_MAX_MODULES)
         print_line(out, STYLE_DIM, "  For what to defer: importtrace savings %s", trace);
 }
@@ -34,8 +37,9 @@ static void print_rule_result(struct output *out, const struct check *check,
     if (rule_result->passed)
         return;
     if (!rows)
-        rows = rule_result->count ? CULPRIT_ROWS : PACKAGE_ROWS;
+        rows = rule_result->count || rule_result->late_count ? CULPRIT_ROWS : PACKAGE_ROWS;
     print_causes(out, check->run_set, &rule_result->causes, rows);
+    print_late(out, rule_result->late, rule_result->late_count, rows);
     print_advice(out, check, rule_result);
 }
 

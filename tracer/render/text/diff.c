@@ -49,7 +49,9 @@ static void print_side(struct output *out, const char *title, enum style style,
     print_causes(out, run_set, &side->causes, rows);
 }
 
-static void print_changes(struct output *out, const struct diff *diff, const char *heading,
+/* Of sums, for a NULL `role`. */
+static void print_changes(struct output *out, const struct diff *diff,
+                          const struct role_change *role, const char *heading,
                           const struct changes *changes, size_t rows)
 {
     struct arena *arena = &out->arena;
@@ -60,7 +62,8 @@ static void print_changes(struct output *out, const struct diff *diff, const cha
     size_t notable = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = &changes->items[i];
-        if (change_is_notable(diff, change) && notable++ < rows)
+        if ((role ? change_is_notable_in(diff, role, change) : change_is_notable(diff, change)) &&
+            notable++ < rows)
             table_add(&table,
                       (struct row){{words_change(arena, change->change_ns),
                                     words_time(arena, change->old.median_ns),
@@ -71,15 +74,55 @@ static void print_changes(struct output *out, const struct diff *diff, const cha
     table_print(out, &table, notable);
 }
 
+static const char *words_role_side(struct arena *arena, struct per_process figures)
+{
+    if (figures.count < 2)
+        return figures.count ? words_time(arena, figures.p50_ns) : "none traced";
+    return arena_printf(arena, "%s, p95 %s, of %zu", words_time(arena, figures.p50_ns),
+                        words_time(arena, figures.p95_ns), figures.count);
+}
+
+static void print_roles(struct output *out, const struct diff *diff)
+{
+    static const char *const remarks[] = {[SHIFT_UNKNOWN] = "may be noise",
+                                          [SHIFT_NOISE] = "within the noise",
+                                          [SHIFT_SLOWER] = "slower",
+                                          [SHIFT_FASTER] = "faster"};
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{"role", true, STYLE_NAME},
+                                      {"old", true, STYLE_PLAIN},
+                                      {"new", true, STYLE_PLAIN},
+                                      {.heading = "change"},
+                                      {NULL, true, STYLE_DIM}}};
+    for (const struct role_change *role = diff->roles; role < diff->roles + diff->role_count;
+         role++)
+        table_add(&table, (struct row){{role->name, words_role_side(arena, role->old),
+                                        words_role_side(arena, role->new),
+                                        words_change(arena, role->total.change_ns),
+                                        remarks[role->total.verdict]}});
+    print_line(out, STYLE_HEADING, "Median import time per process");
+    table_print(out, &table, 0);
+    print_heading(out, "Summed over all processes");
+}
+
 static void print_comparison(struct output *out, const struct diff *diff, size_t rows)
 {
-    print_total(out, &diff->total);
+    if (diff->alike)
+        print_total(out, &diff->total);
+    else
+        print_line(out, STYLE_PLAIN,
+                   "The number of processes differs, so the sums are not compared.");
     if (!diff->added.count && !diff->removed.count)
         print_line(out, STYLE_GOOD, "The same modules load in both.");
     print_side(out, "Added", STYLE_ERROR, diff->new, &diff->added, rows);
     print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
-    print_changes(out, diff, "self time of package", &diff->packages, rows);
-    print_changes(out, diff, "self time of module", &diff->modules, rows);
+    print_changes(out, diff, NULL, "self time of package", &diff->packages, rows);
+    if (!diff->many_processes)
+        print_changes(out, diff, NULL, "self time of module", &diff->modules, rows);
+    for (size_t i = 0; diff->many_processes && i < diff->role_count; i++)
+        print_changes(out, diff, &diff->roles[i],
+                      arena_printf(&out->arena, "self time of module, per %s", diff->roles[i].name),
+                      &diff->roles[i].modules, rows);
 }
 
 /* A module that one side lacks may only not have been reached. */
@@ -96,6 +139,8 @@ void print_diff(struct output *out, const struct diff *diff, size_t rows)
     const struct run_set *sides[] = {diff->old, diff->new};
     int width = (int)MAX(strlen(diff->old->path), strlen(diff->new->path));
     print_alerts(out, &diff->alerts);
+    if (diff->comparable && diff->many_processes)
+        print_roles(out, diff);
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         print(out, STYLE_NAME, "%-*s", width, sides[i]->path);
         print_line(out, STYLE_PLAIN, "  %s", words_run_set(&out->arena, sides[i]));

@@ -1,6 +1,6 @@
 #include "render/text/commands.h"
 
-#include "render/text/sections.h"
+#include "render/text/fleet.h"
 
 enum {
     DEFAULT_ROWS = 20
@@ -12,6 +12,8 @@ static const struct {
 } sections[] = {
     {"phases", "Phases", section_phases},
     {"processes", "Processes", section_processes},
+    {"roles", "Import time per process", section_roles},
+    {"late", "Late imports", section_late},
     {"threads", "Threads, greenlets and sub-interpreters", section_threads},
     {"packages", "Packages", section_packages},
     {"modules", "Modules", section_modules},

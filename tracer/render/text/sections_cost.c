@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "analysis/namespace.h"
 #include "base/table.h"
 
 enum {
@@ -91,24 +92,42 @@ static void add_costs(struct arena *arena, const struct report *report, struct t
         }});
 }
 
-size_t section_packages(struct output *out, const struct report *report, size_t rows)
+static void add_package(struct arena *arena, const struct report *report, struct table *table,
+                        const struct package *package, const char *indent, bool with_owner)
 {
     static const char *const owners[OWNER_COUNT] = {[OWNER_UNKNOWN] = "",
                                                     [OWNER_USER] = ", yours",
                                                     [OWNER_INSTALLED] = "",
                                                     [OWNER_STDLIB] = ", standard library"};
-    struct arena *arena = &out->arena;
+    add_costs(arena, report, table, package_measures(package).of,
+              arena_printf(arena, "%s%s", indent, package->name),
+              arena_printf(arena, "%s%s", words_count(arena, package->self.modules, "module"),
+                           with_owner ? owners[package->owner] : ""));
+}
+
+/* The user's own folder without an __init__.py is a namespace too, but its parts are no news. */
+static void add_with_parts(struct arena *arena, const struct report *report, struct table *table,
+                           const struct package *package, size_t rows)
+{
+    size_t count, own = 0;
+    const struct package **parts =
+        namespace_parts(arena, report->analysis, package, report->order, &count);
+    for (size_t i = 0; i < count; i++)
+        own += parts[i]->owner == OWNER_USER;
+    add_package(arena, report, table, package, "", own == count);
+    for (size_t i = 0; own < count && i < count && i < rows; i++)
+        add_package(arena, report, table, parts[i], "  ", true);
+}
+
+size_t section_packages(struct output *out, const struct report *report, size_t rows)
+{
     struct table table = cost_table("package");
-    size_t count;
+    size_t count, shown = 0;
     const struct package **packages =
         rank_packages(&out->arena, &report->analysis->profile, report->order, &count);
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct package *package = packages[i];
-        add_costs(arena, report, &table, package_measures(package).of, package->name,
-                  arena_printf(arena, "%s%s", words_count(arena, package->self.modules, "module"),
-                               owners[package->owner]));
-    }
-    table_print(out, &table, report->sections ? count : 0);
+    while (shown < count && shown < rows)
+        add_with_parts(&out->arena, report, &table, packages[shown++], rows);
+    table_print(out, &table, report->sections ? table.row_count + count - shown : 0);
     return count;
 }
 

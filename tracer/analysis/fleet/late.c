@@ -1,0 +1,80 @@
+/* Gathers what loaded after start-up under the outermost statements, which are what to change. */
+#include <sys/param.h>
+
+#include "analysis/fleet/fleet.h"
+
+static bool can_load(const struct span *span)
+{
+    return span->category == CATEGORY_MODULE ||
+           (span->category == CATEGORY_IMPORT && span->first_child);
+}
+
+static bool is_outermost_late(const struct fleet *fleet, const struct span *span)
+{
+    if (!can_load(span) || !span_is_late(fleet, span))
+        return false;
+    for (span = span->parent; span && span_is_late(fleet, span); span = span->parent)
+        if (can_load(span))
+            return false;
+    return true;
+}
+
+static size_t count_modules(const struct span *root)
+{
+    size_t count = 0;
+    for (const struct span *span = root; span; span = span_next_within(root, span, true))
+        count += span->category == CATEGORY_MODULE && module_state_of(span) >= MODULE_RAISED;
+    return count;
+}
+
+static void add_late(struct fleet *fleet, struct lookup *by_site, const struct span *span,
+                     size_t modules)
+{
+    struct late_import *late = lookup_get(by_site, span_site_key(span));
+    if (!late) {
+        late = arena_array(&fleet->arena, 1, sizeof *late);
+        late->span = span;
+        lookup_put(by_site, span_site_key(span), late);
+        ARENA_APPEND(&fleet->arena, fleet->late, fleet->late_count, late);
+    }
+    if (!late->span_count ||
+        late->spans[late->span_count - 1]->track->process != span->track->process)
+        samples_add(&fleet->arena, &late->samples, 0);
+    ARENA_APPEND(&fleet->arena, late->spans, late->span_count, span);
+    late->samples.times_ns[late->samples.count - 1] += span_duration(span);
+    late->total_ns += span_duration(span);
+    late->most_modules = MAX(late->most_modules, modules);
+}
+
+static int by_cost(const void *left, const void *right)
+{
+    const struct late_import *a = *(struct late_import *const *)left;
+    const struct late_import *b = *(struct late_import *const *)right;
+    return a->total_ns != b->total_ns ? ORDER(b->total_ns, a->total_ns)
+                                      : ORDER(a->span->index, b->span->index);
+}
+
+void fleet_find_late(struct fleet *fleet, const struct profile *profile)
+{
+    struct lookup by_site = {0};
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        int64_t late_ns = 0;
+        for (size_t j = 0; j < process->span_count; j++) {
+            const struct span *span = process->spans[j];
+            size_t modules = is_outermost_late(fleet, span) ? count_modules(span) : 0;
+            if (modules) {
+                add_late(fleet, &by_site, span, modules);
+                late_ns += span_duration(span);
+            }
+        }
+        samples_add(&fleet->arena, &fleet->roles[fleet->members[process->index].role].late,
+                    late_ns);
+        fleet->late_ns += late_ns;
+        fleet->most_late_ns = MAX(fleet->most_late_ns, late_ns);
+    }
+    lookup_free(&by_site);
+    for (size_t i = 0; i < fleet->late_count; i++)
+        fleet->late[i]->per_process = per_process_of(fleet->late[i]->samples);
+    SORT(fleet->late, fleet->late_count, by_cost);
+}

@@ -1,0 +1,82 @@
+#include "analysis/fleet/roles.h"
+
+#include <string.h>
+
+struct forks {
+    size_t count;
+    int64_t first_ns;
+};
+
+const char *role_name(enum process_role role, bool has_workers)
+{
+    static const char *const names[PROCESS_ROLE_COUNT] = {"main", "worker", "child"};
+    return role == PROCESS_MAIN && has_workers ? "master" : names[role];
+}
+
+/* The probes cannot see a fork that came before them, but it leaves the command line the same. */
+static bool is_fork(const struct process *process)
+{
+    if (arg_flag(process->header, KEY_FORKED))
+        return true;
+    if (!process->parent || !arg_flag(process->header, KEY_ATTACHED))
+        return false;
+    const struct string_list *own = arg_list(process->header, KEY_ARGV);
+    const struct string_list *parents = arg_list(process->parent->header, KEY_ARGV);
+    return own->count == parents->count &&
+           memcmp(own->items, parents->items, own->count * sizeof *own->items) == 0;
+}
+
+/* A server that goes into the background is the only fork of a parent that then leaves. */
+static bool is_daemon(const struct process *process, const struct forks *forks)
+{
+    const struct process *parent = process->parent;
+    return parent && forks[parent->index].count == 1 && forks[process->index].count &&
+           parent->end_ns < forks[process->index].first_ns;
+}
+
+static int64_t ready_at(const struct process *process)
+{
+    int64_t time_ns = NEVER_LATE;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (span->category == CATEGORY_MARK && span->start_ns < time_ns &&
+            strcmp(span->name, MARK_READY) == 0)
+            time_ns = span->start_ns;
+    }
+    return time_ns;
+}
+
+static struct member member_of(const struct process *process, const struct member *members,
+                               const struct forks *forks)
+{
+    const struct member *parent = process->parent ? &members[process->parent->index] : NULL;
+    struct member member = {parent ? PROCESS_CHILD : PROCESS_MAIN, false, ready_at(process)};
+    if (is_fork(process)) {
+        bool takes_over = is_daemon(process, forks) && parent->late_from_ns == NEVER_LATE;
+        member.role = takes_over ? parent->role : PROCESS_WORKER;
+        member.late_from_ns = takes_over ? member.late_from_ns : INT64_MIN;
+    } else if (string_list_has(arg_list(process->header, KEY_ARGV), "--multiprocessing-fork")) {
+        member.role = PROCESS_WORKER;
+    }
+    if (arg_flag(process->header, KEY_ATTACHED))
+        member.late_from_ns = INT64_MIN;
+    return member;
+}
+
+struct member *members_find(struct arena *arena, const struct trace *trace)
+{
+    struct member *members = arena_array(arena, trace->process_count, sizeof *members);
+    struct forks *forks = memory_array(trace->process_count, sizeof *forks);
+    for (size_t i = 0; i < trace->process_count; i++) {
+        const struct process *process = trace->processes[i];
+        if (process->parent && is_fork(process) && !forks[process->parent->index].count++)
+            forks[process->parent->index].first_ns = process->start_ns;
+    }
+    for (size_t i = 0; i < trace->process_count; i++)
+        members[i] = member_of(trace->processes[i], members, forks);
+    for (size_t i = 0; i < trace->process_count; i++)
+        if (members[i].role == PROCESS_WORKER && trace->processes[i]->parent)
+            members[trace->processes[i]->parent->index].has_workers = true;
+    free(forks);
+    return members;
+}

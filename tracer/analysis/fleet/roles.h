@@ -1,0 +1,28 @@
+/* What each process is for, and when its start-up ended. */
+#ifndef IMPORTTRACE_ANALYSIS_FLEET_ROLES_H
+#define IMPORTTRACE_ANALYSIS_FLEET_ROLES_H
+
+#include "trace/model.h"
+
+enum process_role {
+    PROCESS_MAIN,   /* a program that was started from outside the trace; a master, if it forks */
+    PROCESS_WORKER, /* a fork, or one that multiprocessing spawned */
+    PROCESS_CHILD,  /* another program that a traced one ran */
+    PROCESS_ROLE_COUNT
+};
+
+#define NEVER_LATE INT64_MAX
+
+struct member {
+    enum process_role role;
+    bool has_workers;
+    int64_t late_from_ns; /* or NEVER_LATE */
+};
+
+/* One for each process of the trace. */
+struct member *members_find(struct arena *arena, const struct trace *trace);
+
+/* main, master, worker or child */
+const char *role_name(enum process_role role, bool has_workers);
+
+#endif

@@ -1,0 +1,75 @@
+#include "render/json/fleet.h"
+
+#include "analysis/describe.h"
+#include "render/json/parts.h"
+
+void json_per_process(struct json *json, const char *key, struct per_process figures)
+{
+    json_object(json, key);
+    json_integer(json, "count", (int64_t)figures.count);
+    json_microseconds(json, "p50_us", figures.p50_ns);
+    json_microseconds(json, "p95_us", figures.p95_ns);
+    json_end(json);
+}
+
+void json_late(struct json *json, const char *key, struct late_import *const *late, size_t count)
+{
+    struct arena arena = {0};
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const struct span *span = late[i]->span;
+        json_object(json, NULL);
+        json_string(json, "module", span->name);
+        json_site(json, span);
+        json_arg(json, span->args, KEY_FUNCTION);
+        json_string(json, "source",
+                    span->category == CATEGORY_IMPORT ? words_import(&arena, span) : NULL);
+        json_integer(json, "processes", (int64_t)late[i]->per_process.count);
+        json_integer(json, "module_count", (int64_t)late[i]->most_modules);
+        json_microseconds(json, "total_us", late[i]->total_ns);
+        json_per_process(json, "per_process", late[i]->per_process);
+        json_end(json);
+    }
+    json_end(json);
+    arena_free(&arena);
+}
+
+static void write_roles(struct json *json, const struct fleet *fleet)
+{
+    json_array(json, "roles");
+    for (const struct role *role = fleet->roles; role < fleet->roles + PROCESS_ROLE_COUNT; role++) {
+        if (!role->totals.count)
+            continue;
+        json_object(json, NULL);
+        json_string(json, "role", role->name);
+        json_per_process(json, "per_process", per_process_of(role->totals));
+        json_per_process(json, "late", per_process_of(role->late));
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void write_marks(struct json *json, const struct profile *profile)
+{
+    size_t count;
+    const struct span **marks = profile_spans(profile, CATEGORY_MARK, &count);
+    json_array(json, "marks");
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", marks[i]->name);
+        json_integer(json, "pid", marks[i]->track->process->pid);
+        json_microseconds(json, "at_us", marks[i]->start_ns - marks[i]->track->process->start_ns);
+        json_end(json);
+    }
+    json_end(json);
+    free(marks);
+}
+
+void json_fleet(struct json *json, const struct analysis *analysis)
+{
+    const struct fleet *fleet = &analysis->fleet;
+    json_late(json, "late", fleet->late, fleet->late_count);
+    json_microseconds(json, "late_us", fleet->late_ns);
+    write_roles(json, fleet);
+    write_marks(json, &analysis->profile);
+}

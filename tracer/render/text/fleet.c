@@ -1,0 +1,85 @@
+#include "render/text/fleet.h"
+
+#include "analysis/describe.h"
+#include "base/table.h"
+
+enum {
+    SUMMARY_ROWS = 5
+};
+
+void print_late(struct output *out, struct late_import *const *late, size_t count, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "median"},
+                                      {.heading = "p95"},
+                                      {.heading = "processes"},
+                                      {.heading = "modules"},
+                                      {"where", true, STYLE_NAME},
+                                      {"statement", true, STYLE_PLAIN}}};
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct span *span = late[i]->span;
+        struct per_process figures = late[i]->per_process;
+        table_add(&table, (struct row){{
+                              words_time(arena, figures.p50_ns),
+                              figures.count > 1 ? words_time(arena, figures.p95_ns) : NULL,
+                              words_count(arena, (int64_t)figures.count, ""),
+                              words_count(arena, (int64_t)late[i]->most_modules, ""),
+                              place_of_span(arena, span),
+                              span->category == CATEGORY_IMPORT
+                                  ? words_statement(arena, span)
+                                  : arena_printf(arena, "runs %s", span->name),
+                          }});
+    }
+    table_print(out, &table, count);
+}
+
+size_t section_late(struct output *out, const struct report *report, size_t rows)
+{
+    const struct fleet *fleet = &report->analysis->fleet;
+    print_late(out, fleet->late, fleet->late_count, rows);
+    if (fleet->late_count && report->path)
+        print_line(out, STYLE_DIM, "  To load them ahead of time: importtrace preload %s",
+                   words_shell_quoted(&out->arena, report->path));
+    if (!fleet->start_up_ends)
+        print_line(out, STYLE_DIM, "  To end start-up, call importtrace.mark(\"ready\").");
+    return fleet->late_count;
+}
+
+size_t section_roles(struct output *out, const struct report *report, size_t rows)
+{
+    const struct fleet *fleet = &report->analysis->fleet;
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "median"},
+                                      {.heading = "p95"},
+                                      {.heading = "median late"},
+                                      {.heading = "processes"},
+                                      {"role", true, STYLE_NAME}}};
+    size_t count = 0;
+    for (const struct role *role = fleet->roles; role < fleet->roles + PROCESS_ROLE_COUNT; role++) {
+        struct per_process total = per_process_of(role->totals);
+        if (total.count && count++ < rows)
+            table_add(
+                &table,
+                (struct row){{
+                    words_time(arena, total.p50_ns),
+                    words_time(arena, total.p95_ns),
+                    fleet->late_count ? words_time(arena, per_process_of(role->late).p50_ns) : NULL,
+                    words_count(arena, (int64_t)total.count, ""),
+                    role->name,
+                }});
+    }
+    table_print(out, &table, count);
+    return count;
+}
+
+void print_fleet(struct output *out, const struct report *report)
+{
+    if (report->analysis->profile.process_count > 1) {
+        print_heading(out, "Import time per process");
+        section_roles(out, report, PROCESS_ROLE_COUNT);
+    }
+    if (report->analysis->fleet.late_count) {
+        print_heading(out, "Late imports");
+        section_late(out, report, report->top ? report->top : SUMMARY_ROWS);
+    }
+}
