@@ -132,3 +132,25 @@ def test_cached_imports_find_their_importers(each_python, tmp_path, log):
         assert {edge["during"] for edge in ask("why", name, path)["importers"]} == importers
     first = by_name(ask("report", path)["modules"])["first"]
     assert first["retained_us"] == first["self_us"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_log_that_powershell_redirected(tmp_path, log, encoding):
+    noise = ["At line:1 char:1", "+ python -X importtime app.py 2> log", "    + CategoryInfo : é€"]
+    text = "\r\n".join([f"\ufeffpython : {HEADER}", *noise, *LINES[1:]])
+    (tmp_path / "wide").write_bytes(text.encode(encoding))
+    assert read(tmp_path / "wide") == read(log(LINES))
+
+
+@pytest.mark.parametrize("width", [24, 32, 38])
+def test_log_that_a_console_wrapped(log, width):
+    lines = [part for line in LINES for part in (line[:width], line[width:])]
+    result = importtrace("report", log(lines))
+    assert result.returncode == 2 and "are wrapped" in result.stderr and "cmd /c" in result.stderr
+
+
+def test_line_that_encloses_its_namesake_is_one_load(python, tmp_path, log):
+    write_files(tmp_path, {"kit/__init__.py": "import kit.saw", "kit/saw.py": ""})
+    text = python.run("-X", "importtime", "-c", "import kit.saw", cwd=tmp_path).stderr
+    assert text.count(" kit.saw") == 2
+    assert "2 times" not in show("report", log([text]), "--show", "modules", "-n", 200)

@@ -12,6 +12,7 @@ struct entry {
     struct log_line line;
     uint32_t depth;
     int64_t duration_us;
+    bool is_repeat; /* a line below it is the real load of its module */
     struct entry *parent, *first_child, *next_sibling;
 };
 
@@ -24,6 +25,8 @@ struct log {
     size_t processes, damaged, negative, mismatched, orphans;
     int64_t sum_us;
     bool hits;
+    bool unnamed;   /* the latest line stopped before its name */
+    size_t wrapped; /* lines whose end is on the next one */
 };
 
 /* Python pads a hit's name to the width of its depth, rather than indent it, so a long name shows
@@ -99,6 +102,25 @@ static struct entry *nest(struct log *log)
     return first;
 }
 
+/* `import a.b` is timed as a whole, so where a imports a.b itself, one load gets two lines: the
+ * outer one holds the line of a, and somewhere in that the real one. */
+static void find_repeats(struct log *log)
+{
+    struct lookup latest = {0};
+    for (size_t i = 0; i < log->count; i++) {
+        struct entry *entry = &log->entries[i];
+        if (entry->line.kind != LOG_LOAD)
+            continue;
+        const struct entry *first = entry,
+                           *earlier = lookup_get(&latest, lookup_key_of(entry->line.name));
+        while (earlier && first->first_child)
+            first = first->first_child;
+        entry->is_repeat = earlier && earlier >= first;
+        lookup_put(&latest, lookup_key_of(entry->line.name), entry);
+    }
+    lookup_free(&latest);
+}
+
 /* A log has no clock, so imports are laid end to end, each with its self time last. */
 static void add_spans(struct builder *builder, struct track *track, const struct entry *entry,
                       int64_t now_ns)
@@ -106,8 +128,8 @@ static void add_spans(struct builder *builder, struct track *track, const struct
     while (entry) {
         bool hit = entry->line.kind == LOG_HIT;
         builder_text(builder, KEY_RESULT, hit ? RESULT_HIT : RESULT_LOADED);
-        builder_begin(builder, track, hit ? CATEGORY_IMPORT : CATEGORY_MODULE, entry->line.name,
-                      now_ns);
+        builder_begin(builder, track, hit || entry->is_repeat ? CATEGORY_IMPORT : CATEGORY_MODULE,
+                      entry->line.name, now_ns);
         if (builder->problem)
             return;
         if (entry->first_child) {
@@ -133,7 +155,9 @@ static void end_process(struct log *log)
     builder_text(builder, KEY_RECORDER, RECORDER_IMPORTTIME);
     log->process = builder_process(builder, log->path, number, start_ns);
     find_depths(log);
-    add_spans(builder, builder_track(builder, log->process, number), nest(log), start_ns);
+    const struct entry *first = nest(log);
+    find_repeats(log);
+    add_spans(builder, builder_track(builder, log->process, number), first, start_ns);
     log->count = 0;
 }
 
@@ -148,6 +172,15 @@ static void add_line(struct log *log, struct log_line line)
         return;
     line.name = builder_intern(log->builder, line.name);
     APPEND(log->entries, log->count, (struct entry){.line = line});
+}
+
+/* A console that wraps a line leaves the name, or the end of the times, on a line of its own. */
+static void note_wrapping(struct log *log, const char *text)
+{
+    const char *mark = strstr(text, "import time:"), *bar = mark ? strchr(mark, '|') : NULL;
+    log->wrapped += log->unnamed && *text && !mark;
+    bar = bar ? strchr(bar + 1, '|') : NULL;
+    log->unnamed = mark && (!bar || !bar[1 + strspn(bar + 1, " ")]);
 }
 
 static void add_notes(struct log *log)
@@ -188,6 +221,7 @@ enum events_result importtime_read(struct builder *builder, FILE *stream, const 
     bool is_log = false;
     for (char *text; !lines.problem && (is_log || lines.bytes < MOST_BYTES_BEFORE_LOG) &&
                      (text = lines_next(&lines));) {
+        note_wrapping(&log, text);
         struct log_line line = log_line_parse(text, lines.length);
         is_log |= log_line_is_evidence(line);
         add_line(&log, line);
@@ -196,16 +230,24 @@ enum events_result importtime_read(struct builder *builder, FILE *stream, const 
         if (log.sum_us > LOG_MOST_MICROSECONDS)
             lines.problem = "the times add up to more than a year, which is the limit";
     }
-    if (!lines.problem)
+    /* Wrapping drops or adds spaces, which are all that shows a module's depth. */
+    bool is_wrapped =
+        log.wrapped > 2 && log.wrapped * 2 > log.damaged && log.wrapped * 20 > log.count;
+    if (!lines.problem && !is_wrapped)
         end_process(&log);
-    bool read = log.process && !lines.problem;
+    bool read = log.process && !lines.problem && !is_wrapped;
     if (read)
         add_notes(&log);
+    else if (is_wrapped)
+        snprintf(cause, cause_size,
+                 "the lines of this -X importtime log are wrapped, as PowerShell does at the "
+                 "console's width. Capture it again with: cmd /c \"python -X importtime app.py 2> "
+                 "imports.log\"");
     else if (is_log && lines.problem)
         snprintf(cause, cause_size, "line %zu: %s", lines.number, lines.problem);
     else if (is_log)
         snprintf(cause, cause_size, "this -X importtime log lists no imports");
     free(log.entries);
     lines_free(&lines);
-    return read ? EVENTS_READ : is_log ? EVENTS_REFUSED : EVENTS_FOREIGN;
+    return read ? EVENTS_READ : is_log || is_wrapped ? EVENTS_REFUSED : EVENTS_FOREIGN;
 }

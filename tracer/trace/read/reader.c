@@ -10,6 +10,7 @@
 #include "trace/read/events.h"
 #include "trace/read/pipe.h"
 #include "trace/read/recognize.h"
+#include "trace/read/utf16.h"
 
 #define MOST_FILE_BYTES (INT64_C(4) << 30)
 
@@ -35,16 +36,19 @@ static bool is_directory(const char *path)
 static bool read_foreign(struct builder *builder, FILE *stream, const char *path, const char *cause,
                          struct read_error *error)
 {
-    char start[2] = {0};
-    if (fread(start, 1, sizeof start, stream) == sizeof start) {
-        if (memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0)
-            return refuse(error, path, "it is UTF-16 text; save it as UTF-8");
-        if (memcmp(start, "\x1F\x8B", 2) == 0)
-            return refuse(error, path, "it is compressed twice; unpack it with gunzip");
-    }
+    char start[3] = {0};
+    if (fgets(start, sizeof start, stream) && strcmp(start, "\x1F\x8B") == 0)
+        return refuse(error, path, "it is compressed twice; unpack it with gunzip");
     rewind(stream);
+    bool is_utf16 = strcmp(start, "\xFF\xFE") == 0 || strcmp(start, "\xFE\xFF") == 0;
     char log_cause[CAUSE_BYTES];
-    enum events_result result = importtime_read(builder, stream, path, log_cause, sizeof log_cause);
+    FILE *text = is_utf16 ? utf16_open(stream) : stream;
+    enum events_result result =
+        text ? importtime_read(builder, text, path, log_cause, sizeof log_cause) : EVENTS_FOREIGN;
+    if (is_utf16 && text)
+        fclose(text);
+    if (is_utf16 && result == EVENTS_FOREIGN)
+        return refuse(error, path, "it is UTF-16 text; save it as UTF-8");
     if (result != EVENTS_FOREIGN)
         return result == EVENTS_READ || refuse(error, path, log_cause);
     snprintf(error->message, sizeof error->message, "%s: not a trace: %s", path, cause);
