@@ -72,7 +72,7 @@ def test_relative_import_stays_relative(python, tmp_path):
     [
         ("import cv2", {}, "-m pip install opencv-python"),
         ("import my_tool", {"my-tool.py": ""}, "Rename my-tool to my_tool"),
-        ("import fast", {"fast.cpython-39-x86_64-linux-gnu.so": ""}, "built for another Python"),
+        ("import fast", {"fast.cpython-39-x86_64-linux-gnu.so": ""}, "built for Python 3.9"),
         ("import fast", {"fast.pyx": ""}, "Compile fast.pyx"),
         ("import winreg", {}, "a standard module that this Python lacks"),
         ("import sys; sys.modules['a'] = None; import a", {}, "was set to None"),
@@ -92,7 +92,7 @@ def test_module_that_this_version_lacks(each_python, tmp_path):
     old = each_python.version < (3, 14)
     name, advice = ("annotationlib", "new in Python 3.14") if old else ("imp", "3.12 removed it")
     patient = Patient(each_python, tmp_path, {"main.py": f"import {name}"})
-    assert advice in patient.only(f"error not-found {name}")["fix"]
+    assert advice in patient.only(f"error not-found {name}")["message"]
 
 
 def test_environment_that_was_not_activated(python, tmp_path):

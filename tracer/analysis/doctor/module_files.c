@@ -197,12 +197,17 @@ void offer_modules_in(struct doctor *doctor, struct near_names *near, const char
     arena_free(&scratch);
 }
 
-bool is_for_this_python(struct doctor *doctor, const struct span *span, const char *file)
+const char *cache_of(struct doctor *doctor, const struct span *module)
 {
-    const struct process *process = process_of(span);
-    const char *tag = FORMAT(doctor, ".cpython-3%ld%s-", python_minor(process),
-                             arg_flag(process->header, KEY_FREE_THREADED) ? "t" : "");
-    return strstr(basename(file), tag) && strstr(basename(file), "-linux-");
+    for (const struct span *span = module; span;
+         span =
+             span_next_within(module, span, span == module || span->category == CATEGORY_LOADER)) {
+        const char *path =
+            span->category == CATEGORY_LOADER ? arg_text(span->args, KEY_PATH) : NULL;
+        if (path && strcmp(name_tail(path), "pyc") == 0)
+            return absolute_at(doctor, module, path);
+    }
+    return NULL;
 }
 
 const char *module_root(struct doctor *doctor, const struct span *module)

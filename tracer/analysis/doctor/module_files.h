@@ -47,8 +47,8 @@ const char *module_file_in(struct doctor *doctor, const char *folder, const char
 /* Offers the name of each module and package in the folder. */
 void offer_modules_in(struct doctor *doctor, struct near_names *near, const char *folder);
 
-/* Whether an extension's file name has the tag of the span's interpreter. */
-bool is_for_this_python(struct doctor *doctor, const struct span *span, const char *file);
+/* The .pyc file that a `module` read or tried to, or NULL. */
+const char *cache_of(struct doctor *doctor, const struct span *module);
 
 /* The path entry above a `module`, going by its file and its name; "/" if it has no file. */
 const char *module_root(struct doctor *doctor, const struct span *module);

@@ -20,6 +20,28 @@
     ROW(FINDING_HIDDEN, "shadowed", hidden, 600)                                                   \
     ROW(FINDING_LOADED_TWICE, "loaded-twice", loaded_twice, 0)                                     \
     ROW(FINDING_MISSING_INIT_FUNCTION, "missing-init-function", init_function, 400)                \
+    ROW(FINDING_FOREIGN_EXTENSION, "not-found", foreign_extension, 210)                            \
+    ROW(FINDING_ZIPPED_EXTENSION, "zipped-extension", zipped_extension, 215)                       \
+    ROW(FINDING_WRONG_FORMAT, "foreign-extension", wrong_format, 410)                              \
+    ROW(FINDING_MISSING_LIBRARY, "missing-library", missing_library, 420)                          \
+    ROW(FINDING_LOAD_ORDER, "library-order", load_order, 430)                                      \
+    ROW(FINDING_OLD_LIBRARY, "old-library", old_library, 440)                                      \
+    ROW(FINDING_UNDEFINED_SYMBOL, "undefined-symbol", undefined_symbol, 450)                       \
+    ROW(FINDING_REFUSED_LIBRARY, "refused-library", refused_library, 415)                          \
+    ROW(FINDING_ABI_MISMATCH, "abi-mismatch", abi, 460)                                            \
+    ROW(FINDING_CRASH, "crash", crash, 0)                                                          \
+    ROW(FINDING_OVERLAP, "shared-files", overlap, 240)                                             \
+    ROW(FINDING_DAMAGED, "damaged-install", damaged, 245)                                          \
+    ROW(FINDING_LEFTOVERS, "leftovers", leftovers, 250)                                            \
+    ROW(FINDING_NAMESPACE, "split-namespace", namespace, 190)                                      \
+    ROW(FINDING_EDITABLE, "editable", editable, 220)                                               \
+    ROW(FINDING_PROJECT_NAME, "project-name", project_name, 850)                                   \
+    ROW(FINDING_VERSIONS, "version-mismatch", versions, 870)                                       \
+    ROW(FINDING_STANDARD_LIBRARY, "not-found", standard_library, 860)                              \
+    ROW(FINDING_BAD_BYTECODE, "bad-bytecode", bad_bytecode, 650)                                   \
+    ROW(FINDING_REBOUND, "hidden-submodule", rebound, 660)                                         \
+    ROW(FINDING_WRONG_HIT, "already-imported", wrong_hit, 180)                                     \
+    KIND(FINDING_REQUIREMENT, "missing-requirement")                                               \
     ROW(FINDING_LEGACY_FINDER, "legacy-finder", legacy_finder, 500)                                \
     KIND(FINDING_SWALLOWED_ERROR, "swallowed-error")                                               \
     ROW(FINDING_RAISED, "raised", raised, 9999)                                                    \

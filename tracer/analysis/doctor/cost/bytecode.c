@@ -1,4 +1,6 @@
 /* Modules that are compiled at every start, where a cache should spare them. */
+#include <endian.h>
+
 #include "analysis/doctor/diagnosis.h"
 
 enum {
@@ -8,6 +10,7 @@ enum {
 };
 
 enum cause {
+    CAUSE_TIMES_RESET,
     CAUSE_UNWRITABLE,
     CAUSE_STALE_UNSAVED,
     CAUSE_UNSAVED,
@@ -21,6 +24,12 @@ static const struct {
     const char *reason, *fix;
     int64_t note_from_ns;
 } causes[CAUSE_COUNT] = {
+    [CAUSE_TIMES_RESET] =
+        {"at every start: the cached bytecode is for source of the same size but another time, as "
+         "after packaging that resets file times, and is not replaced",
+         "Compile so that the cache goes by contents. `--invalidation-mode unchecked-hash` is the "
+         "fastest where the source never changes, as in an image; checked-hash is safe anywhere.",
+         0},
     [CAUSE_UNWRITABLE] =
         {"at every start: the bytecode cache cannot be written",
          "Run `python -m compileall` as a user who can write there, or keep the cache elsewhere.",
@@ -92,11 +101,31 @@ static void read_other_run(struct doctor *doctor, struct lookup *compiled)
     }
 }
 
+static uint32_t word_at(const struct file_head *head, size_t offset)
+{
+    uint32_t word;
+    memcpy(&word, head->bytes + offset, sizeof word);
+    return le32toh(word);
+}
+
+/* A .pyc file starts with four words: its magic, flags, and the source's time and size. */
+static bool differs_only_in_time(struct doctor *doctor, const struct span *module)
+{
+    struct file_head cache, source;
+    const char *cached = cache_of(doctor, module),
+               *file = absolute_at(doctor, module, origin_of(module));
+    return cached && file && doctor->file_system->head(cached, &cache) &&
+           doctor->file_system->head(file, &source) && !word_at(&cache, 4) &&
+           word_at(&cache, 8) != source.modified && word_at(&cache, 12) == source.size;
+}
+
 static enum cause cause_of(struct doctor *doctor, const struct span *module,
                            struct lookup *compiled_again)
 {
     if (arg_is(module->args, KEY_KIND, KIND_ZIP))
         return CAUSE_ZIPPED;
+    if (!arg_flag(module->args, KEY_BYTECODE_SAVED) && differs_only_in_time(doctor, module))
+        return CAUSE_TIMES_RESET;
     if (arg_is(module->args, KEY_BYTECODE, BYTECODE_UNWRITABLE))
         return CAUSE_UNWRITABLE;
     if (!arg_flag(module->args, KEY_BYTECODE_SAVED))
@@ -138,7 +167,9 @@ static const char *command_for(struct doctor *doctor, const struct span *span, e
             FORMAT(doctor, "%s -X pycache_prefix=\"$HOME/.cache/pycache\"", invocation.options);
         return invocation_command(doctor, &invocation);
     }
-    invocation.program = " -m compileall -q -f";
+    invocation.program = cause == CAUSE_TIMES_RESET
+                             ? " -m compileall -q -f --invalidation-mode checked-hash"
+                             : " -m compileall -q -f";
     invocation.arguments = "";
     for (size_t i = 0; i < count && i < MOST_IN_COMMAND; i++)
         invocation.arguments = FORMAT(doctor, "%s %s", invocation.arguments,

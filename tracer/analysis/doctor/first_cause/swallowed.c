@@ -6,6 +6,14 @@
 static bool is_expected(struct doctor *doctor, const struct import_error *error, bool lacks_module)
 {
     enum owner owner = owner_on_disk(doctor, error->broken);
+    /* A library that tries its own module knows how that can fail. */
+    if (owner == OWNER_INSTALLED &&
+        !(error->raised && arg_is(error->raised->args, KEY_KIND, KIND_EXTENSION)) &&
+        (lacks_module || error->missing || error_is(error, "ImportError") ||
+         error_is(error, "ModuleNotFoundError")) &&
+        name_is_within(arg_text_or(error->top->args, KEY_IMPORTER, ""),
+                       name_head(doctor->arena, error->broken->name)))
+        return true;
     if (owner == OWNER_USER || (owner != OWNER_STDLIB && !strchr(error->broken->name, '.')))
         return false;
     bool refuses = error->raised && !arg_is(error->raised->args, KEY_KIND, KIND_EXTENSION) &&

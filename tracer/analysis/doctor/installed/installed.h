@@ -52,4 +52,10 @@ struct known_name {
 /* NULL if nothing is known. */
 const struct known_name *known_name(const char *module);
 
+/* The module of a well-known project, or NULL. */
+const char *module_of_project(const char *project);
+
+/* Whether it is one of the names that moved from collections to collections.abc. */
+bool is_collection_class(const char *name);
+
 #endif

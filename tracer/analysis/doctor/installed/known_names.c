@@ -1,8 +1,10 @@
 /* Modules whose absence has a well-known cause. */
+#include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
 #include "base/memory.h"
 
-static const char old_python[] = "Upgrade the code that needs it, or use an older Python";
+static const char old_python[] = "Change the code that needs it";
+static const char from_backport[] = "Take it from typing_extensions, or use a newer Python";
 static const char new_python[] = "Use a newer Python";
 
 static const struct known_name names[] = {
@@ -21,6 +23,20 @@ static const struct known_name names[] = {
     {"urllib2", "urllib.request", NAME_RENAMED, 0},
     {"urlparse", "urllib.parse", NAME_RENAMED, 0},
 
+    {"binhex", old_python, NAME_REMOVED, 11},
+    {"asyncio.coroutine", "Use async def", NAME_REMOVED, 11},
+    {"inspect.getargspec", "Use inspect.signature", NAME_REMOVED, 11},
+    {"inspect.formatargspec", "Use inspect.signature", NAME_REMOVED, 11},
+    {"configparser.SafeConfigParser", "Use ConfigParser", NAME_REMOVED, 12},
+    {"pkgutil.ImpImporter", "Use importlib", NAME_REMOVED, 12},
+    {"ssl.wrap_socket", "Use SSLContext.wrap_socket", NAME_REMOVED, 12},
+    {"ast.Num", "Use ast.Constant", NAME_REMOVED, 14},
+    {"ast.Str", "Use ast.Constant", NAME_REMOVED, 14},
+    {"pkgutil.find_loader", "Use importlib.util.find_spec", NAME_REMOVED, 14},
+    {"pkgutil.get_loader", "Use importlib.util.find_spec", NAME_REMOVED, 14},
+    {"nis", old_python, NAME_REMOVED, 13},
+    {"ossaudiodev", old_python, NAME_REMOVED, 13},
+    {"spwd", old_python, NAME_REMOVED, 13},
     {"asynchat", "Use asyncio", NAME_REMOVED, 12},
     {"asyncore", "Use asyncio", NAME_REMOVED, 12},
     {"distutils", "Install setuptools, which provides it", NAME_REMOVED, 12},
@@ -47,6 +63,14 @@ static const struct known_name names[] = {
     {"sre_parse", "Use re", NAME_REMOVED, 15},
 
     {"tomllib", "Install tomli and import that, or use a newer Python", NAME_ADDED, 11},
+    {"datetime.UTC", "Use datetime.timezone.utc", NAME_ADDED, 11},
+    {"enum.StrEnum", new_python, NAME_ADDED, 11},
+    {"typing.NotRequired", from_backport, NAME_ADDED, 11},
+    {"typing.Self", from_backport, NAME_ADDED, 11},
+    {"typing.override", from_backport, NAME_ADDED, 12},
+    {"itertools.batched", new_python, NAME_ADDED, 12},
+    {"typing.TypeIs", from_backport, NAME_ADDED, 13},
+    {"warnings.deprecated", from_backport, NAME_ADDED, 13},
     {"annotationlib", new_python, NAME_ADDED, 14},
     {"compression", new_python, NAME_ADDED, 14},
     {"concurrent.interpreters", new_python, NAME_ADDED, 14},
@@ -80,4 +104,19 @@ const struct known_name *known_name(const char *module)
         if (strcmp(names[i].name, module) == 0)
             return &names[i];
     return NULL;
+}
+
+const char *module_of_project(const char *project)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].change == NAME_OF_PROJECT && is_same_project(names[i].instead, project))
+            return names[i].name;
+    return NULL;
+}
+
+bool is_collection_class(const char *name)
+{
+    return TEXT_IS_ONE_OF(name, "Callable", "Container", "Hashable", "Iterable", "Iterator",
+                          "Mapping", "MutableMapping", "MutableSequence", "MutableSet", "Sequence",
+                          "Set", "Sized");
 }

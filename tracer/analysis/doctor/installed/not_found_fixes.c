@@ -25,25 +25,36 @@ static bool by_path_for_name(struct doctor *doctor, const struct missing_module 
     return true;
 }
 
-static bool by_python_version(struct doctor *doctor, const struct missing_module *missing)
+static bool by_python_2_name(struct doctor *doctor, const struct missing_module *missing)
 {
     const struct known_name *known = known_name(missing->finding->module);
-    long minor = python_minor(process_of(missing->span));
-    if (!known || known->change == NAME_OF_PROJECT)
+    if (!known || known->change != NAME_RENAMED)
         return false;
-    if (known->change == NAME_RENAMED) {
-        missing->finding->fix =
-            FORMAT(doctor, "That is its name in Python 2. Use %s.", known->instead);
-        import_instead(doctor, missing, known->instead);
-    } else if (known->change == NAME_REMOVED && minor >= known->minor) {
-        missing->finding->fix =
-            FORMAT(doctor, "Python 3.%d removed it from the standard library. %s.", known->minor,
-                   known->instead);
-    } else if (known->change == NAME_ADDED && minor && minor < known->minor) {
-        missing->finding->fix = FORMAT(doctor, "It is new in Python 3.%d, and this is 3.%ld. %s.",
-                                       known->minor, minor, known->instead);
+    missing->finding->fix = FORMAT(doctor, "That is its name in Python 2. Use %s.", known->instead);
+    import_instead(doctor, missing, known->instead);
+    return true;
+}
+
+/* After an upgrade of Python, the old version's site-packages is still beside the new one. */
+static bool by_other_version(struct doctor *doctor, const struct missing_module *missing)
+{
+    const char *python = arg_text_or(process_of(missing->span)->header, KEY_EXECUTABLE, "/");
+    const char *lib = path_from(doctor->arena, python, "../../lib");
+    const char *own = FORMAT(doctor, "python3.%ld", python_minor(process_of(missing->span)));
+    const struct string_list *names = *missing->parent ? NULL : names_in(doctor, lib);
+    for (size_t i = 0; names && i < names->count; i++) {
+        if (!text_after(names->items[i], "python3.") || text_after(names->items[i], own))
+            continue;
+        const char *folder = FORMAT(doctor, "%s/%ssite-packages", lib, names->items[i]);
+        if (module_file_in(doctor, folder, missing->tail)) {
+            missing->finding->fix = FORMAT(doctor,
+                                           "It is installed in %s, for another version of Python. "
+                                           "Install it for this one, or run that one.",
+                                           folder);
+            return true;
+        }
     }
-    return missing->finding->fix;
+    return false;
 }
 
 /* It is in a folder that was searched. */
@@ -52,13 +63,7 @@ static bool by_file_passed_over(struct doctor *doctor, const struct missing_modu
     for (size_t i = 0; !missing->finding->fix && i < missing->searched->count; i++) {
         const char *folder = missing->searched->entries[i].folder;
         const char *file = module_file_in(doctor, folder, missing->tail);
-        if (file && strstr(basename(file), ".cpython-3") &&
-            !is_for_this_python(doctor, missing->span, file))
-            missing->finding->fix = FORMAT(doctor,
-                                           "%s was built for another Python or machine. Build or "
-                                           "install it again with this one.",
-                                           short_path(missing->span, file));
-        else if (file)
+        if (file)
             missing->finding->fix = FORMAT(doctor,
                                            "%s is there now. If the program itself writes it, call "
                                            "importlib.invalidate_caches() before the import.",
@@ -153,8 +158,8 @@ void suggest_for_missing_module(struct doctor *doctor, struct finding *finding,
 {
     static bool (*const fixes[])(struct doctor *, const struct missing_module *) = {
         by_main_file,     by_path_for_name,     by_file_passed_over, by_attribute,
-        by_folder_nearby, by_other_environment, by_python_version,   by_standard_name,
-        by_near_name,     by_installing};
+        by_folder_nearby, by_other_environment, by_other_version,    by_python_2_name,
+        by_standard_name, by_near_name,         by_installing};
     const char *asked =
         error->import ? error->name : invocation_of(doctor, process_of(error->root)).module;
     struct missing_module missing = {

@@ -1,16 +1,11 @@
 /* `from module import name`, where the module has finished and has no such name. */
+#include "analysis/doctor/installed/distributions.h"
+#include "analysis/doctor/installed/installed.h"
 #include "analysis/doctor/structure/structure.h"
 
 enum {
     MOST_FILES_READ = 200
 };
-
-static bool is_collection_class(const char *name)
-{
-    return TEXT_IS_ONE_OF(name, "Callable", "Container", "Hashable", "Iterable", "Iterator",
-                          "Mapping", "MutableMapping", "MutableSequence", "MutableSet", "Sequence",
-                          "Set", "Sized");
-}
 
 /* The submodule that defines the name, or NULL. */
 static const char *home_of(struct doctor *doctor, const struct import_error *error,
@@ -108,6 +103,9 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     else if (path->count && !origin)
         EXTEND(doctor, finding->message, "It is only the folder %s, which has no __init__.py.",
                short_path(error->root, path->entries[0].folder));
+    const struct distribution *provider = distribution_of_module(doctor, module);
+    if (provider)
+        EXTEND(doctor, finding->message, "It is from %s.", provider->title);
     suggest(doctor, finding, error, origin, owner_of(process, error->name, origin));
     mark_if_swallowed(doctor, finding, error, false);
     return true;

@@ -1,0 +1,117 @@
+"""Extensions that cannot be found, linked or initialised. Each fix is carried out."""
+
+import sysconfig
+import zipapp
+
+import pytest
+
+from support.environments import Environment, cure
+from support.installs import run, write_files
+from support.patients import Patient
+
+SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
+MACHINE = SUFFIX.split("-")[2]
+
+
+def library(path, source, *options):
+    write_files(path.parent, {"source.c": source})
+    result = run("cc", "-shared", "-fPIC", path.parent / "source.c", *options, "-o", path)
+    assert result.returncode == 0, result.stderr
+    return path
+
+
+def extension(folder, name, body="", *options):
+    source = f"""
+        #include <Python.h>
+        static struct PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "{name}"}};
+        void work(void), more_work(void), _PyGone(void);
+        PyMODINIT_FUNC PyInit_{name}(void) {{ {body}; return PyModuleDef_Init(&definition); }}
+    """
+    return library(folder / f"{name}.so", source, "-I", sysconfig.get_path("include"), *options)
+
+
+def runtime(folder, *functions, versioned=True):
+    """libwork.so, with a version of its own for each function. Gives the options to link it."""
+    script = "".join(f"WORK_{n} {{ global: {name}; }};" for n, name in enumerate(functions, 1))
+    write_files(folder, {"versions": script})
+    options = [f"-Wl,--version-script={folder}/versions"] * versioned
+    source = "".join(f"void {name}(void) {{}}" for name in functions)
+    path = library(folder / "libwork.so", source, "-Wl,-soname,libwork.so", *options)
+    return path, f"-Wl,-rpath,{folder}"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "target"),
+    [
+        (SUFFIX.replace(MACHINE, "s390x"), "on s390x Linux"),
+        (SUFFIX.replace("gnu", "musl"), "Linux with musl"),
+        (".cpython-39-darwin.so", "Python 3.9 on macOS"),
+        (".cp312-win_amd64.pyd", "Windows"),
+    ],
+)
+def test_extension_named_for_something_else(python, tmp_path, suffix, target):
+    files = {"main.py": "import kit", "kit/__init__.py": "from . import fast"}
+    patient = Patient(python, tmp_path, {**files, f"kit/fast{suffix}": ""})
+    built, own = patient.only("error not-found kit.fast")["message"].split("This is")
+    assert target in built and MACHINE in own
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda data: data[:18] + b"\x16" + data[19:], "built for s390x"),
+        (lambda data: b"\xcf\xfa\xed\xfe" + data[4:], "built for macOS"),
+    ],
+    ids=["machine", "system"],
+)
+def test_extension_that_is_something_else_inside(python, tmp_path, damage, words):
+    env, data = Environment(python, tmp_path), extension(tmp_path, "fast").read_bytes()
+    env.install("fast", "1.0", {"fast.so": data})
+    (env.site / "fast.so").write_bytes(damage(data))
+    cure(env.patient("import fast"), "error foreign-extension fast", words)
+
+
+def test_extension_in_a_zipapp(python, tmp_path):
+    write_files(
+        tmp_path / "app", {"__main__.py": "import kit.fast\nprint(1)", "kit/__init__.py": ""}
+    )
+    extension(tmp_path / "app/kit", "fast")
+    zipapp.create_archive(tmp_path / "app", interpreter="python3")
+    patient = Patient(python, tmp_path, {}, "app.pyz")
+    assert patient.run_command(patient.only("error zipped-extension kit.fast")) == "1\n"
+
+
+def test_library_where_the_linker_does_not_look(python, tmp_path):
+    extension(tmp_path, "fast", "work()", runtime(tmp_path / "lib", "work")[0])
+    patient = Patient(python, tmp_path, {"main.py": "import fast\nprint(1)"})
+    assert patient.run_command(patient.only("error missing-library fast")) == "1\n"
+
+
+@pytest.mark.parametrize("versioned", [True, False], ids=["version", "symbol"])
+def test_older_library_loaded_first(python, tmp_path, versioned):
+    extension(tmp_path, "early", "work()", *runtime(tmp_path / "old", "work", versioned=versioned))
+    newer = runtime(tmp_path / "new", "work", "more_work", versioned=versioned)
+    extension(tmp_path, "late", "more_work()", *newer)
+    patient = Patient(python, tmp_path, {"main.py": "import early, late\nprint(1)"})
+    finding = patient.only("error library-order late")
+    assert "Import late before early" in finding["fix"] and "old/libwork.so" in finding["message"]
+    assert patient.run_command(finding) == "1\n"
+    write_files(tmp_path, {"main.py": "import late, early"})
+    patient.assert_cured()
+
+
+def test_library_older_than_the_build(python, tmp_path):
+    extension(tmp_path, "fast", "more_work()", *runtime(tmp_path / "lib", "work", "more_work"))
+    runtime(tmp_path / "lib", "work")
+    patient = Patient(python, tmp_path, {"main.py": "import fast"})
+    assert "goes up to WORK_1" in patient.only("error old-library fast")["message"]
+    runtime(tmp_path / "lib", "work", "more_work")
+    patient.assert_cured()
+
+
+@pytest.mark.parametrize(("call", "words"), [("_PyGone()", "C API"), ("work()", "linked to the")])
+def test_undefined_symbol(python, tmp_path, call, words):
+    extension(tmp_path, "fast", call)
+    patient = Patient(python, tmp_path, {"main.py": "import fast"})
+    patient.only("error undefined-symbol fast")
+    assert words in patient.text

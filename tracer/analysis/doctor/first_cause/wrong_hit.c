@@ -1,0 +1,94 @@
+/* An import that sys.modules answers with one file, after sys.path was changed to give another. */
+#include "analysis/doctor/diagnosis.h"
+
+/* The file that a search would now find, in a folder that was added since `module` ran; or NULL. */
+static const char *file_meant(struct doctor *doctor, const struct span *import,
+                              const struct span *module)
+{
+    const struct search_path *now = search_path_at(doctor, import),
+                             *then = search_path_at(doctor, module);
+    const char *origin = origin_of(module);
+    for (size_t i = 0; now != then && then->count && i < now->count; i++) {
+        const char *folder = now->entries[i].folder;
+        const char *file = names_starting(now->entries[i].names, module->name)
+                               ? module_file_in(doctor, folder, module->name)
+                               : NULL;
+        if (!file || names_in(doctor, file))
+            continue;
+        /* A neighbour of the module that it got means that one. */
+        const char *importer = absolute_at(doctor, import, file_of(import));
+        bool is_neighbour = importer && !path_below(folder, importer) &&
+                            !arg_is(import->args, KEY_IMPORTER, "__main__") &&
+                            path_below(module_root(doctor, module), importer);
+        return search_path_index(then, folder) == then->count && !is_neighbour &&
+                       owner_of(process_of(import), NULL, file) == OWNER_USER &&
+                       strcmp(canonical_path(doctor, import, file),
+                              canonical_path(doctor, module, origin)) != 0
+                   ? file
+                   : NULL;
+    }
+    return NULL;
+}
+
+static struct finding *report(struct doctor *doctor, const struct span *import,
+                              const struct span *module, const char *meant)
+{
+    struct finding *finding =
+        doctor_report(doctor, FINDING_WRONG_HIT, SEVERITY_WARNING, module->name, import);
+    finding->message =
+        FORMAT(doctor,
+               "sys.path now leads to %s, but the import got %s, which sys.modules "
+               "already had under the name %s.",
+               short_path(import, meant), short_path(import, origin_of(module)), module->name);
+    if (import_of(module))
+        add_import(doctor, finding, import_of(module), "loads the first");
+    add_import(doctor, finding, import, "gets the same module");
+    finding->fix =
+        origin_owner(module) == OWNER_USER
+            ? "Rename one of them. Or make their folders packages, with an __init__.py in each, "
+              "and import them by their whole names."
+            : "Change sys.path before the first import, or rename your module.";
+    return finding;
+}
+
+static struct lookup_key hit_key(const struct span *module)
+{
+    return (struct lookup_key){.first = FINDING_WRONG_HIT, .third = (uintptr_t)module};
+}
+
+static void scan(struct doctor *doctor)
+{
+    for (size_t i = 0; i < doctor->import_count; i++) {
+        const struct span *import = doctor->imports[i];
+        if (process_of(import)->path_count < 2 || arg_number(import->args, KEY_LEVEL) ||
+            (site_owner(import) != OWNER_USER &&
+             !arg_is(import->args, KEY_VIA, via_names[VIA_IMPORT_MODULE])))
+            continue;
+        const struct span *module =
+            find_module_span(doctor, process_of(import), name_head(doctor->arena, import->name));
+        const char *origin = origin_of(module);
+        if (!origin || *origin == '<' || !strchr(origin, '/') ||
+            module->end_ns > import->start_ns || origin_owner(module) == OWNER_STDLIB ||
+            lookup_get(&doctor->reported, hit_key(module)) ||
+            profile_module(doctor->profile, module->name)->runs > doctor->profile->process_count)
+            continue;
+        const char *meant = file_meant(doctor, import, module);
+        if (meant)
+            lookup_put(&doctor->reported, hit_key(module), report(doctor, import, module, meant));
+    }
+}
+
+static struct finding *explain(struct doctor *doctor, const struct absence *absence)
+{
+    const struct process *process = process_of(absence->span);
+    const struct span *module =
+        find_module_span(doctor, process, name_head(doctor->arena, absence->parent));
+    struct finding *finding = module ? lookup_get(&doctor->reported, hit_key(module)) : NULL;
+    if (finding && absence->error)
+        error_blame(doctor, absence->error, finding);
+    else if (finding && finding_escalate(finding, SEVERITY_ERROR, true))
+        add_uncaught(doctor, finding, process);
+    return finding;
+}
+
+const struct diagnosis wrong_hit_diagnosis = {.scan = scan, .explain_absence = explain};

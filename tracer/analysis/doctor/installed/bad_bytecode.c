@@ -1,0 +1,155 @@
+/* Bytecode that Python cannot use, does not look at, or trusts over newer source. */
+#include "analysis/doctor/installed/installed.h"
+
+enum {
+    HASH_UNCHECKED = 1 /* the flags of a .pyc file, in its fifth byte */
+};
+
+/* Which Python wrote a .pyc file, from its magic number; NULL if it has none. */
+static const char *written_by(struct doctor *doctor, const struct file_head *head)
+{
+    static const unsigned first_of[] = {[6] = 3360, 3390, 3400, 3420, 3430, 3450};
+    unsigned magic = head->bytes[0] | (unsigned)head->bytes[1] << 8, minor = 6;
+    if (head->bytes[2] != '\r' || head->bytes[3] != '\n')
+        return NULL;
+    if (magic < first_of[minor] || magic > 4000)
+        return magic > 4000 ? "Python 2" : "Python 3.5 or older";
+    while (minor + 1 < COUNT_OF(first_of) && magic >= first_of[minor + 1])
+        minor++;
+    /* From 3.11, each version has fifty numbers. */
+    return FORMAT(doctor, "Python 3.%u", minor < 11 ? minor : 11 + (magic - first_of[11]) / 50);
+}
+
+static const char *removal_of(struct doctor *doctor, const struct span *span, const char *file)
+{
+    struct invocation invocation = invocation_of(doctor, process_of(span));
+    return FORMAT(doctor, "rm %s", invocation_path(doctor, &invocation, file));
+}
+
+static bool explain_sourceless(struct doctor *doctor, const struct import_error *error)
+{
+    struct file_head head;
+    const char *file = absolute_at(doctor, error->root, origin_of(error->raised));
+    if (!file || !error->message || !strstr(error->message, "bad magic number") ||
+        !doctor->file_system->head(file, &head))
+        return false;
+    const char *writer = written_by(doctor, &head);
+    struct finding *finding = error_report(doctor, error, FINDING_BAD_BYTECODE, error->name);
+    finding->message =
+        FORMAT(doctor, "%s has no source beside it, and %s.", short_path(error->root, file),
+               writer ? FORMAT(doctor, "is bytecode for %s, which 3.%ld cannot run", writer,
+                               python_minor(process_of(error->root)))
+                      : "is not bytecode");
+    const struct search_path *path = search_path_at(doctor, error->root);
+    const char *hidden = NULL;
+    for (size_t i = 0; !hidden && i < path->count; i++)
+        if (strcmp(path->entries[i].folder, path_folder(doctor->arena, file)) != 0)
+            hidden = module_file_in(doctor, path->entries[i].folder, error->name);
+    if (hidden && !names_in(doctor, hidden)) {
+        finding->fix = FORMAT(doctor, "It hides %s. Delete it.", hidden);
+        finding->command = removal_of(doctor, error->root, file);
+    } else {
+        finding->fix = "If it is left over, delete it. Otherwise compile its source with this "
+                       "Python, or run the one that wrote it.";
+    }
+    mark_if_swallowed(doctor, finding, error, false);
+    return true;
+}
+
+static bool has_failed_step(const struct span *span)
+{
+    return span->category == CATEGORY_LOADER && strcmp(span->name, LOADER_UNMARSHAL) == 0 &&
+           arg_text(span->args, KEY_ERROR);
+}
+
+static bool explain(struct doctor *doctor, const struct import_error *error)
+{
+    if (!error->raised)
+        return false;
+    if (arg_is(error->raised->args, KEY_KIND, KIND_BYTECODE))
+        return explain_sourceless(doctor, error);
+    const char *cache = cache_of(doctor, error->raised);
+    if (!cache || !last_in(error->raised, has_failed_step))
+        return false;
+    struct finding *finding = error_report(doctor, error, FINDING_BAD_BYTECODE, error->name);
+    finding->message =
+        FORMAT(doctor, "The cached bytecode of %s is damaged: %s.", error->name, cache);
+    finding->fix = "Delete it. Python compiles the source again.";
+    finding->command = removal_of(doctor, error->root, cache);
+    mark_if_swallowed(doctor, finding, error, false);
+    return true;
+}
+
+static struct finding *explain_unchecked(struct doctor *doctor, const struct absence *absence)
+{
+    struct file_head head;
+    const struct span *module = absence->holder;
+    const char *cache = module && module_state_of(module) == MODULE_LOADED &&
+                                arg_is(module->args, KEY_BYTECODE, BYTECODE_FRESH)
+                            ? cache_of(doctor, module)
+                            : NULL;
+    if (!cache || !doctor->file_system->head(cache, &head) || head.bytes[4] != HASH_UNCHECKED ||
+        module_running(absence->span, absence->parent))
+        return NULL;
+    const struct string_list *lines = source_lines(doctor, module, origin_of(module));
+    size_t line = source_binding(lines, absence->tail, 0);
+    if (!line || source_indent(lines->items[line - 1]))
+        return NULL;
+    struct finding *finding =
+        absence_report(doctor, absence, FINDING_BAD_BYTECODE, absence->parent);
+    finding->message =
+        FORMAT(doctor,
+               "The source of %s has %s, but Python ran %s. That was compiled with unchecked-hash, "
+               "so it is used however the source changes.",
+               absence->parent, absence->tail, short_path(module, cache));
+    add_evidence_at(doctor, finding, origin_of(module), (int64_t)line, lines->items[line - 1]);
+    finding->fix = "Delete it, or compile again whenever the source changes.";
+    finding->command = removal_of(doctor, module, cache);
+    return finding;
+}
+
+static struct finding *explain_misplaced(struct doctor *doctor, const struct absence *absence,
+                                         const char *folder)
+{
+    const char *prefix = FORMAT(doctor, "%s.cpython-3", absence->tail);
+    const char *own = FORMAT(doctor, "%s%ld.pyc", prefix, python_minor(process_of(absence->span)));
+    const char *const places[] = {folder, FORMAT(doctor, "%s/__pycache__", folder)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        bool fits = folder_has(doctor, places[i], own);
+        const char *name = fits ? own : names_starting(names_in(doctor, places[i]), prefix);
+        if (!name || strcmp(name_tail(name), "pyc") != 0 ||
+            module_file_in(doctor, folder, absence->tail))
+            continue;
+        const char *file = FORMAT(doctor, "%s/%s", places[i], name);
+        struct finding *finding =
+            absence_report(doctor, absence, FINDING_BAD_BYTECODE, absence->whole);
+        finding->message =
+            FORMAT(doctor,
+                   "There is no %s.py, only its bytecode, %s. Without source, Python "
+                   "looks for %s.pyc where the source would be.",
+                   absence->tail, short_path(absence->span, file), absence->tail);
+        finding->fix =
+            FORMAT(doctor,
+                   "If the source was moved or deleted, restore it or change the import. "
+                   "To ship only bytecode, %s.",
+                   fits ? "move the file, as `compileall -b` would have placed it"
+                        : "run `compileall -b` with this version of Python");
+        if (fits)
+            finding->command = invocation_rename(
+                doctor, absence->span, file, FORMAT(doctor, "%s/%s.pyc", folder, absence->tail));
+        return finding;
+    }
+    return NULL;
+}
+
+static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
+{
+    struct finding *finding = explain_unchecked(doctor, absence);
+    for (size_t i = 0;
+         !finding && absence->kind != ABSENT_ATTRIBUTE && i < absence->searched->count; i++)
+        finding = explain_misplaced(doctor, absence, absence->searched->entries[i].folder);
+    return finding;
+}
+
+const struct diagnosis bad_bytecode_diagnosis = {.explain = explain,
+                                                 .explain_absence = explain_absence};

@@ -1,0 +1,99 @@
+/* An installed file that is gone, or is no longer what the installer wrote. */
+#include <inttypes.h>
+
+#include "analysis/doctor/installed/distributions.h"
+
+/* The file of the module `name` in `folder` that RECORD lists and the disk lacks, or NULL. */
+static const char *lost_file(struct doctor *doctor, const struct distribution *distribution,
+                             const char *folder, const char *name)
+{
+    const char *stem = path_below(distribution->root, FORMAT(doctor, "%s/%s", folder, name));
+    const struct string_list *record =
+        stem ? distribution_file(doctor, distribution, "RECORD") : NULL;
+    for (size_t i = 0; record && i < record->count; i++) {
+        const char *rest = text_after(record->items[i], stem);
+        if (!rest || !(text_after(rest, ".py,") || text_after(rest, "/__init__.py,") ||
+                       (*rest == '.' && !text_after(rest, ".libs/") && strstr(rest, ".so,"))))
+            continue;
+        const char *file = path_from(doctor->arena, distribution->root,
+                                     text_before(doctor->arena, record->items[i], ","));
+        if (!folder_has(doctor, path_folder(doctor->arena, file), basename(file)))
+            return file;
+    }
+    return NULL;
+}
+
+static void suggest(struct doctor *doctor, struct finding *finding,
+                    const struct distribution *distribution)
+{
+    add_evidence_at(doctor, finding, FORMAT(doctor, "%s/RECORD", distribution->info), 0,
+                    "lists what was installed");
+    finding->fix = FORMAT(doctor, "Install %s again.", distribution->title);
+    finding->command = command_reinstall(doctor, finding->span, distribution);
+}
+
+/* The words for a `module` whose file has another size than RECORD says, or NULL. */
+static const char *alteration_of(struct doctor *doctor, const struct span *module,
+                                 const struct distribution *owner)
+{
+    struct file_head head;
+    const char *file = owner ? absolute_at(doctor, module, origin_of(module)) : NULL;
+    const char *entry = file ? record_entry(doctor, owner, file) : NULL;
+    /* Packagers strip and patch files without renewing RECORD, so only a cut is telling. */
+    if (!entry || !doctor->file_system->head(file, &head) || head.size >= record_size(entry) ||
+        !command_reinstall(doctor, module, owner) ||
+        (head.size && !arg_is(module->args, KEY_KIND, KIND_SOURCE)))
+        return NULL;
+    return FORMAT(doctor, "%s has %s, but %s installed it with %" PRId64 ".",
+                  short_path(module, file), words_count(doctor->arena, head.size, "byte"),
+                  owner->title, record_size(entry));
+}
+
+static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
+{
+    const struct distributions *all = distributions_at(doctor, absence->span);
+    bool is_bare = absence->holder && !origin_of(absence->holder);
+    const struct distribution *owner = NULL;
+    const char *message = NULL;
+    for (size_t i = 0; !message && i < all->count; i++) {
+        owner = &all->items[i];
+        for (size_t k = 0; !message && k < absence->searched->count; k++) {
+            const char *folder = absence->searched->entries[k].folder;
+            const char *file = is_bare ? lost_file(doctor, owner, folder, "__init__") : NULL;
+            file = file ? file : lost_file(doctor, owner, folder, absence->tail);
+            if (file)
+                message = FORMAT(doctor,
+                                 "%s installed %s, but the file is gone. Uninstalling another "
+                                 "project that shares the folder does that, and so does pruning.",
+                                 owner->title, short_path(absence->span, file));
+        }
+    }
+    if (!message && absence->kind != ABSENT_MODULE) {
+        owner = distribution_of_module(doctor, absence->holder);
+        message = alteration_of(doctor, absence->holder, owner);
+    }
+    if (!message)
+        return NULL;
+    struct finding *finding =
+        absence_report(doctor, absence, FINDING_DAMAGED,
+                       absence->kind == ABSENT_MODULE ? absence->whole : absence->parent);
+    finding->message = message;
+    suggest(doctor, finding, owner);
+    return finding;
+}
+
+static bool explain(struct doctor *doctor, const struct import_error *error)
+{
+    if (!error->raised || error->outcome == OUTCOME_CAUGHT)
+        return false;
+    const struct distribution *owner = distribution_of_module(doctor, error->raised);
+    const char *message = alteration_of(doctor, error->raised, owner);
+    if (!message)
+        return false;
+    struct finding *finding = error_report(doctor, error, FINDING_DAMAGED, error->name);
+    finding->message = message;
+    suggest(doctor, finding, owner);
+    return true;
+}
+
+const struct diagnosis damaged_diagnosis = {.explain = explain, .explain_absence = explain_absence};

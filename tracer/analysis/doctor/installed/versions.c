@@ -1,0 +1,121 @@
+/* Installed distributions that do not fit each other, or this Python. */
+#include "analysis/doctor/installed/distributions.h"
+#include "analysis/doctor/installed/installed.h"
+
+/* Reports a requirement on `provider` that its version does not meet. */
+static struct finding *explain_unmet(struct doctor *doctor, const struct absence *absence,
+                                     const struct distribution *asker,
+                                     const struct distribution *provider)
+{
+    struct requirement wanted;
+    for (size_t line = 0; next_requirement(doctor, asker, &line, &wanted);) {
+        if (wanted.conditional || !is_same_project(wanted.name, provider->name) ||
+            !version_is_excluded(provider->version, wanted.specifier))
+            continue;
+        struct finding *finding =
+            absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
+        const char *text = FORMAT(doctor, "%s%s", provider->name, wanted.specifier);
+        finding->message = FORMAT(doctor, "%s requires %s, but %s is installed, and has no %s.",
+                                  asker->title, text, provider->title, absence->whole);
+        finding->fix = FORMAT(doctor, "Install a version of %s that it accepts.", provider->name);
+        finding->command = command_install(doctor, absence->span, provider,
+                                           words_shell_quoted(doctor->arena, text));
+        return finding;
+    }
+    return NULL;
+}
+
+static bool could_provide(struct doctor *doctor, const char *project, const char *module)
+{
+    const struct known_name *known = known_name(module);
+    if (known)
+        return known->change == NAME_OF_PROJECT && is_same_project(project, known->instead);
+    return is_same_project(project, module) ||
+           is_same_project(project, FORMAT(doctor, "py%s", module)) ||
+           is_same_project(project, FORMAT(doctor, "python-%s", module));
+}
+
+/* The asker's own metadata names the project, so this is no guess at what to install. */
+static struct finding *explain_uninstalled(struct doctor *doctor, const struct absence *absence,
+                                           const struct distribution *asker)
+{
+    struct requirement wanted, best = {0};
+    for (size_t line = 0; next_requirement(doctor, asker, &line, &wanted);)
+        if (could_provide(doctor, wanted.name, absence->whole) &&
+            !distribution_named(doctor, absence->span, wanted.name) &&
+            (!best.name || (best.extra && (!wanted.extra || TEXT_IS_ONE_OF(best.extra, "all", "dev",
+                                                                           "test", "tests")))))
+            best = wanted;
+    if (!best.name)
+        return NULL;
+    struct finding *finding = absence_report(doctor, absence, FINDING_REQUIREMENT, absence->whole);
+    const char *text = FORMAT(doctor, "%s%s", best.name, best.conditional ? "" : best.specifier);
+    finding->message =
+        FORMAT(doctor, "%s requires %s%s, which is not installed.", asker->title, text,
+               best.extra ? FORMAT(doctor, " for its extra `%s`", best.extra) : "");
+    finding->fix = best.extra ? FORMAT(doctor, "Install it, and depend on %s[%s] from now on.",
+                                       asker->name, best.extra)
+                              : "Install it.";
+    finding->command =
+        command_install(doctor, absence->span, asker, words_shell_quoted(doctor->arena, text));
+    return finding;
+}
+
+static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
+{
+    const struct distribution *asker = distribution_of(doctor, absence->span, absence->asker);
+    if (!asker)
+        return NULL;
+    const struct distribution *provider = distribution_of_module(doctor, absence->holder);
+    if (!provider)
+        return absence->kind == ABSENT_MODULE ? explain_uninstalled(doctor, absence, asker) : NULL;
+    if (provider == asker || module_running(absence->span, absence->parent))
+        return NULL;
+    struct finding *finding = explain_unmet(doctor, absence, asker, provider);
+    if (finding)
+        return finding;
+    finding = absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
+    finding->message = FORMAT(doctor, "%s needs %s, which %s does not have.", asker->title,
+                              absence->whole, provider->title);
+    finding->fix =
+        FORMAT(doctor,
+               "Its requirements do not exclude that version, so most likely %s has "
+               "since dropped the name. Upgrade %s, or else go back to a %s that has it.",
+               provider->name, asker->name, provider->name);
+    return finding;
+}
+
+static const char *python_required(struct doctor *doctor, const struct import_error *error,
+                                   const struct distribution *owner)
+{
+    const char *version = arg_text(process_of(error->root)->header, KEY_PYTHON);
+    const char *specifier = owner ? metadata_field(owner->metadata, "Requires-Python:") : NULL;
+    return version && specifier && version_is_excluded(version, specifier)
+               ? FORMAT(doctor, "%s requires Python %s, and this is %s.", owner->title, specifier,
+                        version)
+               : NULL;
+}
+
+static bool explain(struct doctor *doctor, const struct import_error *error)
+{
+    if (!error->broken || error->outcome == OUTCOME_CAUGHT)
+        return false;
+    const struct span *module = error->raised ? error->raised : error->root->module;
+    const struct distribution *owner = distribution_of_module(doctor, module);
+    const char *message = python_required(doctor, error, owner);
+    if (!message)
+        return false;
+    struct finding *finding = error_report(doctor, error, FINDING_VERSIONS, module->name);
+    finding->message = message;
+    finding->fix = FORMAT(doctor,
+                          "Use such a Python, or install %s again with this one, which picks a "
+                          "version that supports it.",
+                          owner->name);
+    finding->command = command_install(
+        doctor, module, owner,
+        FORMAT(doctor, "--force-reinstall %s", words_shell_quoted(doctor->arena, owner->name)));
+    return true;
+}
+
+const struct diagnosis versions_diagnosis = {.explain = explain,
+                                             .explain_absence = explain_absence};
