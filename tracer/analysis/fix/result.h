@@ -1,0 +1,64 @@
+/* What `fix` has to say. */
+#ifndef IMPORTTRACE_ANALYSIS_FIX_RESULT_H
+#define IMPORTTRACE_ANALYSIS_FIX_RESULT_H
+
+#include "analysis/fix/candidates.h"
+
+struct fix_edit {
+    const char *file, *module, *name, *kind;
+    int64_t line;
+};
+
+/* The statements that import one module and stay. It shows the one that stands in the way. */
+struct fix_left {
+    const char *file, *module, *reason;
+    int64_t line;
+    size_t statements;
+    struct cost cost; /* that would have gone too */
+};
+
+struct fix_check {
+    const char *name;
+    bool passed; /* or else it was not made: no patch is offered with a failed check */
+    const char *detail;
+};
+
+/* Of untraced runs. */
+struct fix_times {
+    int64_t median_ns, least_ns, most_ns, cpu_ns;
+    size_t modules;
+};
+
+struct fix_result {
+    const char *error; /* why nothing was verified, or NULL */
+    const char *patch; /* "" if nothing is worth changing */
+    const char *patch_path;
+    bool written;
+    const char **files;
+    size_t file_count;
+    struct fix_edit *edits;
+    size_t edit_count;
+    struct fix_left *left;
+    size_t left_count;
+    struct fix_check *checks;
+    size_t check_count;
+    struct fix_times before, after;
+    size_t runs;            /* of each */
+    bool faster;            /* by more than chance would give */
+    struct cost deferred;   /* by the traces */
+    const char **forbidden; /* for `check`: modules that no longer load */
+    size_t forbidden_count;
+    size_t most_modules; /* for `check`, or 0 if there are no rules to offer */
+    struct notes notes;
+};
+
+/* Fills in `left`, `deferred` and `forbidden`. Files are named from `root`. */
+void fix_result_account(struct fix_result *result, struct arena *arena,
+                        struct candidates *candidates, const char *root);
+
+/* Fills in the times from `count` pairs of runs. It sorts the arrays, which are before and after.
+ */
+void fix_result_time(struct fix_result *result, int64_t *wall_ns[2], int64_t *cpu_ns[2],
+                     size_t count);
+
+#endif
