@@ -1,0 +1,118 @@
+"""Each check of `fix` drops the edit that would do harm, and keeps the other."""
+
+import textwrap
+
+import pytest
+
+from support.fixing import SLOW, Project, checks, deferred, reasons, user_of
+
+REGISTRY = """
+    import functools
+
+    HANDLERS = []
+    DEFAULT = "text"
+
+    class Format:
+        known = {}
+
+    class Table:
+        def __init__(self):
+            self.rows = {"formats": set()}
+
+    table = Table()
+
+    def formats():
+        return Format.__subclasses__()
+
+    @functools.singledispatch
+    def show(thing):
+        pass
+"""
+# What a module does as it loads, and the words that must name it.
+EFFECTS = {
+    "registry.HANDLERS.insert(0, 1)": "registry.HANDLERS",
+    "registry.DEFAULT = 'csv'": "registry.DEFAULT",
+    "registry.Format.known['csv'] = 1": "registry.Format.known",
+    "registry.table.rows['formats'].add(1)": "registry.table.rows",
+    "registry.show.register(int, print)": "registry.show",
+    "class Csv(registry.Format): pass": "Format.__subclasses__",
+    "import signal; signal.signal(signal.SIGUSR1, print)": "SIGUSR1",
+    "import codecs; codecs.register({}.get)": "codec",
+    "import atexit; atexit.register(int)": "atexit",
+    "import os; os.environ['MODE'] = 'csv'": "os.environ",
+    "import sys; sys.path.append('plugins')": "sys.path",
+    "import logging; logging.basicConfig()": "logging.root",
+    "import json; json.dumps = repr": "json.dumps",
+    "import threading; threading.Thread(target=int).start()": "thread",
+}
+
+
+def with_plugins(folder, bodies, main="import app\n", **options):
+    """The plugins are plugin0, plugin1... Each hides its effect from a reader of the source."""
+    start = textwrap.dedent(SLOW).replace("0.04", "0.01") + "import registry\n"
+    files = {f"plugin{i}.py": f"{start}exec({body!r})\n" for i, body in enumerate(bodies)}
+    app = user_of("slow", *(name.removesuffix(".py") for name in files))
+    files |= {"app.py": app, "registry.py": REGISTRY, "main.py": main}
+    return Project(folder, files, **options)
+
+
+def test_effects_on_others(each_python, tmp_path):
+    project = with_plugins(tmp_path, EFFECTS, python=each_python.executable)
+    result = project.fix()
+    assert deferred(result) == {"slow"}
+    for number, words in enumerate(EFFECTS.values()):
+        assert words in reasons(result)[f"plugin{number}"]
+
+
+def test_bookkeeping_is_no_effect(tmp_path):
+    body = "import re, logging, typing; re.compile('a+'); logging.getLogger('a'); typing.List[int]"
+    main = "import app, logging, re, typing, registry\n"
+    project = with_plugins(tmp_path, [body, "class Own(registry.Table): pass"], main)
+    (project.root / "registry.py").write_text("class Table: pass\n")
+    assert deferred(project.fix()) == {"slow", "plugin0", "plugin1"}
+
+
+def test_effects_are_seen_in_a_command_that_sets_its_own_path(tmp_path):
+    project = with_plugins(tmp_path, ["registry.HANDLERS.insert(0, 1)"])
+    words = project.words()
+    result = project.run(*words[:-2], "env", f"PYTHONPATH={project.site}", *words[-2:])
+    assert "importing plugin0 changes registry.HANDLERS" in result.stderr
+    assert "outside the command" in " ".join(result.stderr.split())
+
+
+def test_output_may_vary_but_not_lose_a_line(tmp_path):
+    main = "import app, os, time\n\nprint('pid', os.getpid(), 'at', time.ctime())\n"
+    result = with_plugins(tmp_path, ["print('banner')"], main).fix()
+    assert deferred(result) == {"slow"}
+    assert '"banner" is missing' in reasons(result)["plugin0"]
+
+
+def test_a_cycle_that_the_old_order_hid(tmp_path):
+    files = {
+        "app.py": user_of("slow", "hen") + "\n\nimport egg\n\n\ndef lay():\n    return egg.EGG\n",
+        "hen.py": textwrap.dedent(SLOW) + "HEN = 1\nfrom egg import EGG\n",
+        "egg.py": "from hen import HEN\n\nEGG = HEN\n",
+    }
+    project = Project(tmp_path, files)
+    assert "slow" in deferred(project.fix("--write"))
+    assert project.output("import app; print(app.lay())") == "1\n"
+
+
+def test_pytest_sees_the_edits_in_a_module_that_it_rewrites(tmp_path):
+    files = {
+        "app.py": user_of("slow", "other"),
+        "conftest.py": "import pytest\n\npytest.register_assert_rewrite('app')\n",
+        "test_app.py": "import app, sys\n\n\ndef test():\n    assert 'other' in sys.modules\n",
+    }
+    project = Project(tmp_path, files, ["slow", "other"])
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    result = project.fix("--test", f"{project.python} -m pytest -q")
+    assert deferred(result) == {"slow"}
+    assert "the test command exits with status 1" in reasons(result)["other"]
+
+
+@pytest.mark.parametrize("test", ["false", "true"])
+def test_a_test_that_proves_nothing_is_not_called_a_pass(tmp_path, test):
+    result = Project(tmp_path, {"app.py": user_of("slow")}).fix("--test", test)
+    assert deferred(result) == {"slow"}
+    assert checks(result)["test"] == "not checked"

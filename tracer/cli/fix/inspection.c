@@ -1,0 +1,264 @@
+/* The checks that run in the program's interpreter: see tracer/python/importtrace/_trial. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/fix/checks.h"
+#include "cli/fix/trial.h"
+
+#define IMPORTS_PROGRAM                                                                            \
+    "import sys; sys.path[0] = sys.argv[1]; from _trial.imports import main; main()"
+
+/* For a command that shuts out startup.py, or whose end it does not see. */
+#define STAND_IN_PROGRAM                                                                           \
+    "import sys; sys.path[0] = sys.argv[1]; from _trial.effects import stand_in; stand_in()"
+
+static cJSON *add_module(cJSON *modules, const char *name, const char *file, bool is_script)
+{
+    cJSON *item = cJSON_CreateObject();
+    bool is_package = strcmp(basename(file), "__init__.py") == 0;
+    cJSON_AddStringToObject(item, "module", name);
+    cJSON_AddStringToObject(item, "package", is_package ? name : name_parent(command_arena, name));
+    cJSON_AddBoolToObject(item, "script", is_script);
+    cJSON_AddItemToArray(modules, item);
+    return cJSON_AddArrayToObject(item, "statements");
+}
+
+static const struct statement *statement_of(const struct session *session, const cJSON *target)
+{
+    double index = cJSON_GetNumberValue(cJSON_GetObjectItem(target, "statement"));
+    return session->analysis->profile.statements[(size_t)index];
+}
+
+static void add_edited(const struct session *session, cJSON *modules, const cJSON *file)
+{
+    cJSON *statements = NULL;
+    const cJSON *target, *name;
+    cJSON_ArrayForEach(target, cJSON_GetObjectItem(session->patch, "targets"))
+    {
+        const struct statement *statement = statement_of(session, target);
+        if (strcmp(path_from(command_arena, session->root, statement->file),
+                   text_of(file, "file")) != 0)
+            continue;
+        if (!statements)
+            statements = add_module(modules, text_of(file, "module"), statement->file,
+                                    arg_is(statement->span->args, KEY_IMPORTER, "__main__"));
+        cJSON_ArrayForEach(name, cJSON_GetObjectItem(target, "names"))
+        {
+            if (!cJSON_HasObjectItem(name, "attributes"))
+                continue;
+            cJSON *item = cJSON_CreateObject();
+            cJSON_AddStringToObject(item, "code", text_of(name, "statement"));
+            cJSON_AddStringToObject(item, "source", statement->target);
+            cJSON_AddNumberToObject(item, "statement", (double)statement->index);
+            cJSON_AddItemToObject(item, "attributes",
+                                  cJSON_Duplicate(cJSON_GetObjectItem(name, "attributes"), true));
+            cJSON_AddItemToArray(statements, item);
+        }
+    }
+}
+
+static const char *own_file(const struct module *module)
+{
+    return module && module->owner == OWNER_USER && module->span
+               ? arg_text(module->span->args, KEY_ORIGIN)
+               : NULL;
+}
+
+/* A cycle may work from one side only, and the old order chose the side. */
+static void add_cycles(const struct session *session, cJSON *modules)
+{
+    const struct profile *profile = &session->analysis->profile;
+    bool *added = arena_array(command_arena, profile->module_count, sizeof *added);
+    for (size_t i = 0; i < profile->statement_count; i++) {
+        const struct span *import = profile->statements[i]->span;
+        if (!arg_flag(import->args, KEY_PARTIAL) || !import->module ||
+            name_is_within(import->module->name, import->name))
+            continue;
+        const struct module *module = profile_module_of(profile, import->module);
+        if (own_file(module) && session->candidates.gone[module->index + 1] &&
+            !added[module->index])
+            add_module(modules, module->name, own_file(module), false);
+        added[module->index] = true;
+    }
+}
+
+static cJSON *request_for(const struct session *session)
+{
+    cJSON *request = cJSON_CreateObject(), *modules = cJSON_AddArrayToObject(request, "modules");
+    const cJSON *file;
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
+        add_edited(session, modules, file);
+    const struct args *latest = process_path_at(session->process, INT64_MAX);
+    const struct string_list *path = arg_list(latest, KEY_PATH);
+    cJSON_AddItemToObject(request, "path", cJSON_CreateStringArray(path->items, (int)path->count));
+    cJSON_AddNumberToObject(request, "seconds", (int)(session->limit_ns / 1000000000) + 1);
+    return request;
+}
+
+/* The lines of the reply, as an array; NULL unless it is complete. With no `program`, it runs the
+ * user's command. */
+static cJSON *ask(struct session *session, enum side side, const char *program,
+                  const cJSON *request)
+{
+    const char *path = arena_printf(command_arena, "%srequest", session->folder);
+    const char *reply = arena_printf(command_arena, "%s.reply", path);
+    const char *package = arena_printf(command_arena, "%simporttrace", session->site_shim.site);
+    const char *words[] = {session->python, "-c", program, package, path, NULL};
+    char *text = memory_checked(cJSON_PrintUnformatted(request));
+    unlink(reply);
+    if (!write_text(path, text))
+        session_fail(session, "cannot write %s: %s", path, strerror(errno));
+    cJSON_free(text);
+    struct outcome outcome =
+        trial_run(session, program ? (struct trial){.side = side, .words = words}
+                                   : (struct trial){.side = side, .inspection = path});
+    cJSON *lines = cJSON_CreateArray();
+    bool is_done = false;
+    for (char *rest = read_text(reply), *line; rest && (line = strtok_r(rest, "\n", &rest));) {
+        cJSON *item = cJSON_Parse(line);
+        is_done |= cJSON_HasObjectItem(item, "done");
+        cJSON_AddItemToArray(lines, item);
+    }
+    if (is_done)
+        return lines;
+    if (program)
+        session_fail(session, "a check could not be made: %s %s", session->python,
+                     outcome_words(&outcome));
+    cJSON_Delete(lines);
+    return NULL;
+}
+
+static bool has_failure(const cJSON *failures, const cJSON *wanted, const char *const *keys)
+{
+    const cJSON *failure;
+    cJSON_ArrayForEach(failure, failures)
+    {
+        size_t i = 0;
+        while (keys[i] && strcmp(text_of(failure, keys[i]), text_of(wanted, keys[i])) == 0)
+            i++;
+        if (!keys[i])
+            return true;
+    }
+    return false;
+}
+
+/* A module that could not be imported at all may now fail later, at one of its names. */
+static bool failed_before(const cJSON *before, const cJSON *failure)
+{
+    static const char *const keys[] = {"module", "code", "attribute", NULL};
+    cJSON *whole = cJSON_CreateObject();
+    cJSON_AddStringToObject(whole, "module", text_of(failure, "module"));
+    bool failed = has_failure(before, failure, keys) || has_failure(before, whole, keys);
+    cJSON_Delete(whole);
+    return failed;
+}
+
+static const char *words_failure(const cJSON *failure)
+{
+    const char *module = text_of(failure, "module"), *error = text_of(failure, "error");
+    const char *attribute = text_of(failure, "attribute"), *code = text_of(failure, "code");
+    if (!*code)
+        return arena_printf(command_arena, "%s no longer imports by itself: %s", module, error);
+    return arena_printf(command_arena, "`%s` no longer works in %s: %s",
+                        *attribute ? attribute : code, module, error);
+}
+
+/* Takes the modules that have none of these failures out of the request. */
+static bool narrow(cJSON *request, const cJSON *failures)
+{
+    cJSON *modules = cJSON_GetObjectItem(request, "modules");
+    for (cJSON *item = modules->child, *next; item; item = next) {
+        next = item->next;
+        if (!has_failure(failures, item, (const char *[]){"module", NULL}))
+            cJSON_Delete(cJSON_DetachItemViaPointer(modules, item));
+    }
+    return modules->child;
+}
+
+/* Leaves in the request only the module that it returns a failure of. */
+static const char *first_new_failure(struct session *session, cJSON *request)
+{
+    cJSON *after = ask(session, AFTER, IMPORTS_PROGRAM, request);
+    cJSON *before = narrow(request, after) ? ask(session, BEFORE, IMPORTS_PROGRAM, request) : NULL;
+    cJSON *found = cJSON_CreateArray();
+    const cJSON *failure;
+    cJSON_ArrayForEach(failure, after) if (!found->child && cJSON_HasObjectItem(failure, "error") &&
+                                           !failed_before(before, failure))
+        cJSON_AddItemToArray(found, cJSON_Duplicate(failure, true));
+    session->not_alone = 0;
+    cJSON_ArrayForEach(failure, before) session->not_alone +=
+        cJSON_HasObjectItem(failure, "error") && !*text_of(failure, "code");
+    const char *words = narrow(request, found) ? words_failure(found->child) : NULL;
+    cJSON_Delete(found);
+    cJSON_Delete(after);
+    cJSON_Delete(before);
+    return words;
+}
+
+const char *check_imports(struct session *session)
+{
+    cJSON_Delete(session->failed_import);
+    session->failed_import = request_for(session);
+    add_cycles(session, cJSON_GetObjectItem(session->failed_import, "modules"));
+    return first_new_failure(session, session->failed_import);
+}
+
+const char *check_failed_import(struct session *session)
+{
+    cJSON *request = cJSON_Duplicate(session->failed_import, true);
+    const char *words = first_new_failure(session, request);
+    cJSON_Delete(request);
+    return words;
+}
+
+static void add_deferred(const struct session *session, cJSON *request)
+{
+    const struct profile *profile = &session->analysis->profile;
+    cJSON *deferred = cJSON_AddArrayToObject(request, "deferred");
+    cJSON *own = cJSON_AddObjectToObject(request, "own");
+    cJSON *imported = cJSON_AddArrayToObject(request, "imported");
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const struct module *module = profile->modules[i];
+        if (session->candidates.gone[i + 1] && module_is_loaded(module))
+            cJSON_AddItemToArray(deferred, cJSON_CreateString(module->name));
+        if (own_file(module))
+            cJSON_AddStringToObject(own, module->name, own_file(module));
+    }
+    for (size_t i = 0; i < profile->statement_count; i++)
+        if (profile->statements[i]->owner == OWNER_USER)
+            cJSON_AddItemToArray(imported, cJSON_CreateString(name_head(
+                                               command_arena, profile->statements[i]->target)));
+}
+
+bool leave_effects(struct session *session)
+{
+    cJSON *request = request_for(session);
+    add_deferred(session, request);
+    cJSON *lines = ask(session, AFTER, NULL, request);
+    session->inspected_apart = !lines;
+    if (!lines)
+        lines = ask(session, AFTER, STAND_IN_PROGRAM, request);
+    bool any = false;
+    const cJSON *line;
+    cJSON_ArrayForEach(line, lines)
+    {
+        const struct module *module =
+            profile_module(&session->analysis->profile, text_of(line, "module"));
+        if (cJSON_HasObjectItem(line, "statement") && !session->inspected_apart)
+            any |= candidates_leave(
+                &session->candidates, statement_of(session, line),
+                arena_printf(command_arena, "when it is deferred, %s", words_failure(line)));
+        if (!module || !cJSON_HasObjectItem(line, "effect"))
+            continue;
+        const char *why =
+            arena_printf(command_arena, "importing %s %s", module->name, text_of(line, "effect"));
+        if (candidates_keep_loaded(&session->candidates, module, why)) {
+            session_progress("  keeping an import: %s", why);
+            any = true;
+        }
+    }
+    cJSON_Delete(request);
+    cJSON_Delete(lines);
+    return any;
+}

@@ -1,0 +1,234 @@
+#include "cli/fix/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+
+enum {
+    MOST_OUTPUT = 4 << 20,
+    TICK_MS = 20,
+    GRACE_NS = 2000000000
+};
+
+static struct {
+    int descriptor, pending;
+    sigset_t original;
+    void (*clean_up)(void *context);
+    void *context;
+} interrupts;
+
+struct child {
+    pid_t pid;
+    struct pollfd polled[3]; /* the two streams, and signals */
+    char *texts[2];
+    size_t lengths[2];
+};
+
+static int64_t now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+void process_hold_interrupts(void (*clean_up)(void *context), void *context)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGCHLD};
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&held, numbers[i]);
+    }
+    sigprocmask(SIG_BLOCK, &held, &interrupts.original);
+    interrupts.descriptor = signalfd(-1, &held, SFD_NONBLOCK | SFD_CLOEXEC);
+    interrupts.clean_up = clean_up;
+    interrupts.context = context;
+}
+
+static void take_signals(void)
+{
+    for (struct signalfd_siginfo info; read(interrupts.descriptor, &info, sizeof info) > 0;)
+        if (info.ssi_signo != SIGCHLD)
+            interrupts.pending = (int)info.ssi_signo;
+}
+
+void process_obey_interrupt(void)
+{
+    take_signals();
+    if (!interrupts.pending)
+        return;
+    interrupts.clean_up(interrupts.context);
+    fail("interrupted; no file was changed");
+    sigprocmask(SIG_SETMASK, &interrupts.original, NULL);
+    raise(interrupts.pending);
+    _exit(128 + interrupts.pending);
+}
+
+/* Returns whether there was any output. */
+static bool collect(struct child *child, int wait_ms)
+{
+    poll(child->polled, COUNT_OF(child->polled), wait_ms);
+    take_signals();
+    bool any = false;
+    for (size_t i = 0; i < 2; i++) {
+        char block[1 << 16];
+        ssize_t count = read(child->polled[i].fd, block, sizeof block);
+        if (count == 0) {
+            close(child->polled[i].fd);
+            child->polled[i].fd = -1;
+        }
+        for (ssize_t j = 0; j < count && child->lengths[i] < MOST_OUTPUT; j++) {
+            child->texts[i][child->lengths[i]++] = (char)(block[j] ? block[j] : 1);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* It is not reaped, so that its id still names its group. */
+static bool has_ended(const struct child *child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+static enum run_end watch(struct child *child, const struct launch *launch, int64_t start_ns)
+{
+    for (bool ended = false;; ended = has_ended(child)) {
+        bool any = collect(child, ended ? 0 : TICK_MS);
+        char *found = launch->until && any ? strstr(child->texts[0], launch->until) : NULL;
+        if (found) {
+            found[strlen(launch->until)] = '\0';
+            return RUN_READY;
+        }
+        if (ended && !any)
+            return RUN_EXITED;
+        if (interrupts.pending || (launch->limit_ns && now_ns() - start_ns > launch->limit_ns))
+            return RUN_TIMED_OUT;
+    }
+}
+
+static void signal_and_wait(struct child *child, int number, int64_t most_ns, const char *file)
+{
+    kill(-child->pid, number);
+    struct stat status;
+    for (int64_t end_ns = now_ns() + most_ns; now_ns() < end_ns && !has_ended(child);) {
+        if (file && (interrupts.pending || (stat(file, &status) == 0 && status.st_size)))
+            return;
+        collect(child, TICK_MS);
+    }
+}
+
+static void become(const struct launch *launch, const int streams[3], int errors)
+{
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &interrupts.original, NULL);
+    for (int i = 0; i < 3; i++)
+        dup2(streams[i], i);
+    launch->prepare(launch->context);
+    execvp(launch->words[0], (char *const *)launch->words);
+    int cause = errno;
+    _exit(write(errors, &cause, sizeof cause) > 0);
+}
+
+/* Returns errno. */
+static int start(struct child *child, const struct launch *launch, int input)
+{
+    int out[2], err[2], errors[2], cause = 0;
+    if (pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC) || pipe2(errors, O_CLOEXEC) ||
+        (child->pid = fork()) < 0)
+        return errno;
+    if (child->pid == 0)
+        become(launch, (int[]){input, out[1], launch->until ? out[1] : err[1]}, errors[1]);
+    int ours[] = {out[0], err[0], interrupts.descriptor}, theirs[] = {out[1], err[1], errors[1]};
+    for (size_t i = 0; i < COUNT_OF(ours); i++) {
+        fcntl(ours[i], F_SETFL, O_NONBLOCK);
+        child->polled[i] = (struct pollfd){.fd = ours[i], .events = POLLIN};
+        close(theirs[i]);
+    }
+    if (read(errors[0], &cause, sizeof cause) > 0)
+        waitpid(child->pid, NULL, 0);
+    close(errors[0]);
+    return cause;
+}
+
+static void finish(struct child *child, const struct launch *launch, struct outcome *outcome)
+{
+    if (outcome->end == RUN_READY && launch->awaited)
+        signal_and_wait(child, SIGURG, launch->limit_ns, launch->awaited);
+    if (outcome->end != RUN_EXITED)
+        signal_and_wait(child, SIGTERM, GRACE_NS, NULL);
+    kill(-child->pid, SIGKILL);
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(child->pid, &status, 0, &usage);
+    if (outcome->end == RUN_EXITED)
+        outcome->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    outcome->cpu_ns = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000 +
+                      (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+}
+
+struct outcome process_run(const struct launch *launch)
+{
+    process_obey_interrupt();
+    struct child child = {
+        .polled = {{.fd = -1}, {.fd = -1}},
+        .texts = {memory_array(MOST_OUTPUT + 1, 1), memory_array(MOST_OUTPUT + 1, 1)}};
+    /* One byte shows whether it reads, and answers no question with a yes. */
+    int input = memfd_create("input", MFD_CLOEXEC);
+    int64_t start_ns = now_ns();
+    int cause = pwrite(input, "\4", 1, 0) == 1 ? start(&child, launch, input) : errno;
+    struct outcome outcome = {.end = RUN_NOT_STARTED, .status = cause};
+    if (!cause) {
+        outcome.end = watch(&child, launch, start_ns);
+        outcome.wall_ns = now_ns() - start_ns;
+        finish(&child, launch, &outcome);
+    }
+    outcome.read_input = lseek(input, 0, SEEK_CUR) > 0;
+    close(input);
+    for (size_t i = 0; i < 2; i++) {
+        close(child.polled[i].fd);
+        outcome.streams[i] = arena_printf(command_arena, "%s", child.texts[i]);
+        free(child.texts[i]);
+    }
+    process_obey_interrupt();
+    return outcome;
+}
+
+static const char *last_line(const char *text)
+{
+    size_t end = strlen(text);
+    while (end && strchr(" \r\n", text[end - 1]))
+        end--;
+    const char *newline = memrchr(text, '\n', end), *line = newline ? newline + 1 : text;
+    return arena_printf(command_arena, "%.*s", (int)MIN(text + end - line, 200), line);
+}
+
+const char *outcome_words(const struct outcome *outcome)
+{
+    if (outcome->end == RUN_NOT_STARTED)
+        return arena_printf(command_arena, "cannot be run: %s", strerror(outcome->status));
+    if (outcome->end == RUN_TIMED_OUT)
+        return arena_printf(command_arena, "is still running after %.0f s",
+                            (double)outcome->wall_ns / 1e9);
+    const char *line = last_line(outcome->streams[*outcome->streams[1] != '\0']);
+    return arena_printf(command_arena, "exits with status %d%s%s", outcome->status,
+                        *line ? ": " : "", line);
+}

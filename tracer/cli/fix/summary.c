@@ -1,0 +1,153 @@
+#include <string.h>
+
+#include "base/words.h"
+#include "cli/fix/stages.h"
+#include "cli/fix/trial.h"
+
+enum {
+    LEAST_RUNS = 5,
+    MOST_RUNS = 15,
+    TIMING_SECONDS = 10
+};
+
+/* Whether every edited run beat every other, so that more runs would add little. */
+static bool are_apart(int64_t wall_ns[2][MOST_RUNS], size_t count)
+{
+    for (size_t i = 0; i < count * count; i++)
+        if (wall_ns[AFTER][i / count] >= wall_ns[BEFORE][i % count])
+            return false;
+    return true;
+}
+
+static bool measure(struct session *session)
+{
+    session_progress("Timing before and after");
+    int64_t wall_ns[2][MOST_RUNS], cpu_ns[2][MOST_RUNS], spent_ns = 0;
+    size_t count = 0;
+    while (count < LEAST_RUNS ||
+           (count < MOST_RUNS && !are_apart(wall_ns, count) &&
+            spent_ns / 1000000000 < TIMING_SECONDS) ||
+           count % 2 == 0) {
+        for (size_t turn = 0; turn < 2; turn++) {
+            enum side side = (turn + count) % 2 ? AFTER : BEFORE;
+            struct outcome outcome = trial_run(session, (struct trial){.side = side});
+            if (!trial_succeeded(session, &outcome))
+                return session_fail(session,
+                                    "the command is not reliable: in one run %s the edits it %s",
+                                    side == AFTER ? "with" : "without", outcome_words(&outcome));
+            wall_ns[side][count] = outcome.wall_ns;
+            cpu_ns[side][count] = outcome.cpu_ns;
+            spent_ns += outcome.wall_ns;
+        }
+        count++;
+    }
+    fix_result_time(&session->result, (int64_t *[]){wall_ns[BEFORE], wall_ns[AFTER]},
+                    (int64_t *[]){cpu_ns[BEFORE], cpu_ns[AFTER]}, count);
+    return true;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct fix_edit *a = left, *b = right;
+    int order = strcmp(a->file, b->file);
+    order = order ? order : ORDER(a->line, b->line);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static void list_edits(struct session *session)
+{
+    struct fix_result *result = &session->result;
+    const cJSON *item, *name;
+    result->patch = text_of(session->patch, "diff");
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(session->patch, "files"))
+        ARENA_APPEND(command_arena, result->files, result->file_count, text_of(item, "path"));
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(session->patch, "targets"))
+    {
+        cJSON_ArrayForEach(name, cJSON_GetObjectItem(item, "names"))
+        {
+            struct fix_edit edit = {
+                .file = session_path(session, text_of(item, "file")),
+                .line = (int64_t)cJSON_GetNumberValue(cJSON_GetObjectItem(item, "line")),
+                .module = text_of(item, "module"),
+                .name = text_of(name, "name"),
+                .kind = text_of(name, "kind")};
+            if (strcmp(edit.kind, "left") != 0)
+                ARENA_APPEND(command_arena, result->edits, result->edit_count, edit);
+        }
+    }
+    SORT(result->edits, result->edit_count, by_place);
+}
+
+static void add_check(struct session *session, const char *name, bool passed, const char *detail)
+{
+    ARENA_APPEND(command_arena, session->result.checks, session->result.check_count,
+                 (struct fix_check){name, passed, detail});
+}
+
+static void add_test(struct session *session)
+{
+    if (!session->test)
+        add_check(session, "test", false, "the project's tests: pass --test COMMAND");
+    else if (session->test_before.status)
+        add_check(session, "test", false,
+                  arena_printf(command_arena, "the test command fails before any edit: it %s",
+                               outcome_words(&session->test_before)));
+    else if (!session->test_saw_edits)
+        add_check(session, "test", false,
+                  "the test command passes, but may not have seen the edits: it started no Python "
+                  "that kept PYTHONPATH");
+    else
+        add_check(session, "test", true, "the test command passes");
+}
+
+static void list_checks(struct session *session)
+{
+    bool varies = false;
+    for (size_t i = 0; i < 2 * session->sample_count; i++)
+        varies |= strcmp(session->samples[i % 2][i / 2], session->samples[i % 2][0]) != 0;
+    add_check(session, "output", true,
+              arena_printf(command_arena, "%s the same%s",
+                           session->until ? "the output up to the --until text is"
+                                          : "the exit status and the output are",
+                           varies ? ", but for what varies between unedited runs" : ""));
+    add_check(session, "imports", true,
+              session->not_alone
+                  ? "the edited modules that imported by themselves still do, and their moved "
+                    "names resolve"
+                  : "each edited module imports by itself, and each moved name resolves");
+    if (session->not_alone)
+        add_check(session, "imports alone", false,
+                  arena_printf(command_arena,
+                               "%s that did not import alone before the edits either",
+                               words_count(command_arena, (int64_t)session->not_alone, "module")));
+    add_check(session, "effects", true,
+              arena_printf(command_arena,
+                           "no deferred module changes a registry, class, handler or setting of "
+                           "the others%s",
+                           session->inspected_apart ? ", when imported outside the command" : ""));
+    add_test(session);
+    add_check(session, "other effects", false,
+              "what the deferred modules do to files, or to state that C code holds");
+    if (session->lazy_is_ignored)
+        add_check(session, "lazy", false,
+                  "the gain, which needs Python 3.15. This one ignores PEP 810, so the checks were "
+                  "made with the same imports deferred by other edits");
+}
+
+bool fix_summarise(struct session *session)
+{
+    fix_result_account(&session->result, command_arena, &session->candidates, session->root);
+    if (!session->patch)
+        return true;
+    if (!measure(session) || !fix_files_are_unchanged(session))
+        return false;
+    list_edits(session);
+    list_checks(session);
+    /* With some room, since an environment's own start-up varies. */
+    const struct fix_result *result = &session->result;
+    if (session->lazy_is_ignored)
+        session->result.forbidden_count = 0;
+    else
+        session->result.most_modules = result->after.modules + 2 + result->after.modules / 20;
+    return true;
+}

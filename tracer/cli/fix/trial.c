@@ -1,0 +1,208 @@
+#include "cli/fix/trial.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/words.h"
+#include "cli/run/destination.h"
+#include "cli/source_call.h"
+#include "trace/read/reader.h"
+
+static const char *const side_names[] = {"before", "after"};
+
+/* For nftw, whose callback has no context. */
+static const char *sharing_from, *sharing_to;
+
+static const char *inside(const struct session *session, enum side side, const char *name)
+{
+    return arena_printf(command_arena, "%s%s/%s", session->folder, side_names[side], name);
+}
+
+bool trial_open(struct session *session)
+{
+    if (!site_shim_open(&session->site_shim))
+        return session_fail(session, "there is nowhere to try edits");
+    if (!session->site_shim.site)
+        return session_fail(session, "this command is apart from its Python package");
+    session->folder = temporary_directory(session->site_shim.directory);
+    const char *startup =
+        arena_printf(command_arena, "%simporttrace/_trial/startup.py", session->site_shim.site);
+    bool made =
+        session->folder &&
+        symlink(startup, arena_printf(command_arena, "%ssitecustomize.py", session->folder)) == 0;
+    for (enum side side = BEFORE; made && side <= AFTER; side++)
+        made = mkdir(inside(session, side, ""), S_IRWXU) == 0 &&
+               write_text(inside(session, side, "edited"), "");
+    return made || session_fail(session, "cannot make a temporary folder: %s", strerror(errno));
+}
+
+void trial_close(struct session *session)
+{
+    site_shim_close(&session->site_shim);
+}
+
+static int share_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)place;
+    const char *twin = arena_printf(command_arena, "%s%s", sharing_to, path + strlen(sharing_from));
+    return type == FTW_D ? mkdir(twin, S_IRWXU) : link(path, twin);
+}
+
+void trial_share_bytecode(const struct session *session)
+{
+    sharing_from = inside(session, BEFORE, "bytecode");
+    sharing_to = inside(session, AFTER, "bytecode");
+    nftw(sharing_from, share_entry, 8, FTW_PHYS);
+}
+
+/* As the program's import spelled it, and as it really is. */
+static void spell(const struct session *session, const cJSON *file, const char *spellings[2])
+{
+    spellings[0] = text_of(file, "file");
+    spellings[1] = path_from(command_arena, session->root, text_of(file, "path"));
+}
+
+/* All of it: pytest keeps rewritten modules there too, by the time of the unedited source. */
+static void remove_bytecode(const struct session *session, const cJSON *patch)
+{
+    const cJSON *file;
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(patch, "files"))
+    {
+        const char *spellings[2];
+        spell(session, file, spellings);
+        for (size_t i = 0; i < 2; i++) {
+            const char *dot = strrchr(basename(spellings[i]), '.');
+            const char *stem =
+                arena_printf(command_arena, "%s%.*s", inside(session, AFTER, "bytecode"),
+                             dot ? (int)(dot - spellings[i]) : INT_MAX, spellings[i]);
+            glob_t found = {0};
+            glob(arena_printf(command_arena, "%s.*pyc", backslashed(command_arena, stem, "*?[\\")),
+                 0, NULL, &found);
+            for (size_t j = 0; j < found.gl_pathc; j++)
+                unlink(found.gl_pathv[j]);
+            globfree(&found);
+        }
+    }
+}
+
+/* Writes the copies and their list, and adds each file to those that must be compiled. */
+static bool write_copies(const struct session *session, cJSON *compiled)
+{
+    FILE *list = fopen(inside(session, AFTER, "edited"), "we");
+    bool written = list;
+    size_t number = 0;
+    const cJSON *file;
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
+    {
+        const char *spellings[2], *source = text_of(file, "source");
+        const char *copy = inside(session, AFTER, arena_printf(command_arena, "%zu.py", number++));
+        spell(session, file, spellings);
+        written = written && fprintf(list, "%s%c", spellings[1], 0) > 0 && write_text(copy, source);
+        for (size_t i = strcmp(spellings[0], spellings[1]) == 0; i < 2; i++) {
+            cJSON *item = cJSON_CreateObject();
+            cJSON_AddStringToObject(item, "file", spellings[i]);
+            cJSON_AddStringToObject(item, "source", source);
+            cJSON_AddItemToArray(compiled, item);
+        }
+    }
+    return list && fclose(list) == 0 && written;
+}
+
+bool trial_apply(struct session *session, cJSON *patch)
+{
+    remove_bytecode(session, session->patch);
+    remove_bytecode(session, patch);
+    cJSON_Delete(session->patch);
+    session->patch = patch;
+
+    cJSON *request = cJSON_CreateObject(), *reply = NULL;
+    cJSON_AddStringToObject(request, "request", "compile");
+    cJSON_AddStringToObject(request, "prefix", inside(session, AFTER, "bytecode"));
+    const char *why = NULL;
+    if (write_copies(session, cJSON_AddArrayToObject(request, "files")))
+        reply = source_call(command_arena, session->python, request, &why);
+    else
+        why = strerror(errno);
+    bool applied = reply || session_fail(session, "cannot try the edits: %s", why);
+    cJSON_Delete(request);
+    cJSON_Delete(reply);
+    return applied;
+}
+
+struct setting {
+    const struct session *session;
+    struct trial trial;
+};
+
+static void set_environment(const void *context)
+{
+    const struct session *session = ((const struct setting *)context)->session;
+    struct trial trial = ((const struct setting *)context)->trial;
+    site_shim_export(&(struct site_shim){.directory = session->folder});
+    setenv("IMPORTTRACE_TRIAL", inside(session, trial.side, ""), 1);
+    setenv("PYTHONPYCACHEPREFIX", inside(session, trial.side, "bytecode"), 1);
+    unsetenv("PYTHONDONTWRITEBYTECODE");
+    setenv("PYTHONHASHSEED", "0", 0);
+    if (session->until)
+        setenv("PYTHONUNBUFFERED", "1", 1);
+    if (trial.inspection)
+        setenv("IMPORTTRACE_INSPECTION", trial.inspection, 1);
+    unsetenv("IMPORTTRACE");
+    if (!trial.trace)
+        return;
+    setenv("IMPORTTRACE", trial.trace, 1);
+    setenv("IMPORTTRACE_USES", trial.uses ? "1" : "0", 1);
+    unsetenv("IMPORTTRACE_HITS");
+    site_shim_export(&session->site_shim);
+}
+
+struct outcome trial_run(const struct session *session, struct trial trial)
+{
+    struct launch launch = {.words = trial.words,
+                            .prepare = set_environment,
+                            .context = &(struct setting){session, trial},
+                            .limit_ns = trial.limit_ns};
+    if (!trial.words) {
+        launch.words = session->command;
+        launch.until = session->until;
+        /* Being watched makes it slower. */
+        launch.limit_ns = session->limit_ns * (trial.inspection ? 10 : trial.trace ? 2 : 1);
+    }
+    if (trial.inspection)
+        launch.awaited = arena_printf(command_arena, "%s.reply", trial.inspection);
+    return process_run(&launch);
+}
+
+bool trial_was_seen(const struct session *session)
+{
+    return unlink(inside(session, AFTER, "started")) == 0;
+}
+
+bool trial_succeeded(const struct session *session, const struct outcome *outcome)
+{
+    return outcome->end == (session->until ? RUN_READY : RUN_EXITED) && !outcome->status;
+}
+
+struct analysis *trial_trace(struct session *session, struct trial trial, struct outcome *outcome)
+{
+    trial.trace =
+        arena_printf(command_arena, "%strace-%zu/", session->folder, session->trace_count++);
+    mkdir(trial.trace, S_IRWXU);
+    *outcome = trial_run(session, trial);
+    struct read_error error;
+    struct trace *trace = trace_read(trial.trace, &error);
+    return trace ? analysis_build(trace, NULL) : NULL;
+}
+
+void trial_forget(struct analysis *analysis)
+{
+    if (!analysis)
+        return;
+    struct trace *trace = (struct trace *)analysis->trace;
+    analysis_free(analysis);
+    trace_free(trace);
+}

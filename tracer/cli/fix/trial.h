@@ -1,0 +1,43 @@
+/* Runs commands with or without the edits, and leaves the tree alone. Each side has a folder, with
+ * its own bytecode and the copies that tracer/python/importtrace/_trial/startup.py serves. */
+#ifndef IMPORTTRACE_CLI_FIX_TRIAL_H
+#define IMPORTTRACE_CLI_FIX_TRIAL_H
+
+#include "cli/fix/session.h"
+
+enum side {
+    BEFORE,
+    AFTER
+};
+
+struct trial {
+    enum side side;
+    const char *const *words; /* NULL for the user's command */
+    int64_t limit_ns;         /* with `words`; 0 for none */
+    const char *trace;        /* a folder, or NULL */
+    bool uses;
+    const char *inspection; /* the request for effects.py, or NULL */
+};
+
+bool trial_open(struct session *session);
+void trial_close(struct session *session);
+
+/* Gives the edited side all the bytecode that the other has compiled. */
+void trial_share_bytecode(const struct session *session);
+
+/* Makes `patch`, which it takes over, the edited side's. */
+bool trial_apply(struct session *session, cJSON *patch);
+
+struct outcome trial_run(const struct session *session, struct trial trial);
+
+/* Whether a Python has started on the edited side, with the edits, since the last call. */
+bool trial_was_seen(const struct session *session);
+
+/* Whether it ended as the unedited command does. */
+bool trial_succeeded(const struct session *session, const struct outcome *outcome);
+
+/* Traces the user's command. NULL if that left no trace; else free it with trial_forget. */
+struct analysis *trial_trace(struct session *session, struct trial trial, struct outcome *outcome);
+void trial_forget(struct analysis *analysis);
+
+#endif

@@ -1,0 +1,1 @@
+"""What `importtrace fix` runs inside the interpreter of the program that it edits."""

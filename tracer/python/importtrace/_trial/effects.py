@@ -1,0 +1,187 @@
+"""When the edited program has started: what would the deferred modules have done to the others?
+
+It imports them one by one and watches. The request is a JSON file with `deferred` (module names in
+their old order), `own` (name to file), `imported` (the packages that the user's code imports) and
+`modules`, as for imports.py. Lines of JSON go to the same path plus ".reply".
+"""
+
+import atexit
+import codecs
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+from .harm import is_bookkeeping, is_stdlib, matters
+from .imports import failures_of, read_request, reply
+from .state import Change, Place, State, attributes_of
+
+
+def _settings() -> dict[str, object]:
+    """The state that C holds."""
+    found: dict[str, object] = {
+        f"the handler of {number.name}": sys.modules["_signal"].getsignal(number)
+        for number in signal.Signals
+    }
+    found["the working directory"] = os.getcwd()
+    found["the recursion limit"] = sys.getrecursionlimit()
+    if locale := sys.modules.get("_locale"):
+        found["the locale"] = locale.setlocale(locale.LC_ALL)
+    if socket := sys.modules.get("_socket"):
+        found["the default timeout of sockets"] = socket.getdefaulttimeout()
+    return found
+
+
+def _top(name: str) -> str:
+    return name.partition(".")[0]
+
+
+class Inspection:
+    def __init__(self, request: dict[str, Any]) -> None:
+        self._files: dict[str, str] = request["own"]
+        self._own, self._imported = set(self._files), set(request["imported"])
+        self._order = [name for name in request["deferred"] if name not in sys.modules]
+        self._deferred = set(self._order)
+        self._running: list[str] = []
+        self._waiting: list[str] = []  # loaded, inside a package that is still loading
+        self._subclasses: list[tuple[str, type]] = []
+        self._state, self._settings = State(is_bookkeeping), _settings()
+        self.effects: dict[str, str] = {}
+
+    def _blame(self, what: str) -> None:
+        if self._running and (self._running[-1] in self._own or not is_stdlib(self._running[-1])):
+            self.effects.setdefault(self._running[-1], what)
+
+    def _look(self) -> None:
+        """Puts all that has changed since the last look down to the running module."""
+        changes, settings = self._state.changes(), _settings()
+        for change in changes if self._running else ():
+            if matters(change, self._running[-1], self._own, self._deferred):
+                label = change.label.removesuffix("._data").lstrip("_")
+                self._blame(f"changes {label.replace('posix.environ', 'os.environ')}")
+        for name, value in settings.items():
+            if self._settings.get(name, value) != value:
+                self._blame(f"sets {name}")
+        self._settings = settings
+
+    def _is_loading(self, name: str) -> bool:
+        """Whether nobody can import it without all that is running now."""
+        return any(f"{name}.".startswith(f"{outer}.") for outer in self._running)
+
+    def _note_subclasses(self, name: str) -> None:
+        for value in list((attributes_of(sys.modules.get(name)) or {}).values()):
+            if issubclass(type(value), type) and vars(value).get("__module__") == name:
+                bases = ((base, vars(base).get("__module__")) for base in value.__mro__[1:])
+                self._subclasses += [
+                    (name, base)
+                    for base, module in bases
+                    if isinstance(module, str) and not self._is_loading(module)
+                ]
+
+    def _load(self, load: Callable[[ModuleSpec], object], spec: ModuleSpec) -> object:
+        name, outer = spec.name, self._running[-1] if self._running else ""
+        # Looking takes milliseconds, so a library answers for its modules as a whole.
+        is_inner = _top(name) == _top(outer) or (is_stdlib(name) and is_stdlib(outer))
+        is_border = name in self._own or not is_inner
+        if is_border:
+            self._look()
+        self._running.append(name)
+        try:
+            return load(spec)
+        finally:
+            if is_border:
+                self._look()
+            if name in self._own or outer in self._own or _top(name) in self._imported:
+                self._note_subclasses(name)
+                self._waiting.append(name)
+            self._running.pop()
+            ready = [name for name in self._waiting if not self._is_loading(name)]
+            for name in ready:
+                self._waiting.remove(name)
+                self._state.watch(name, sys.modules.get(name))
+
+    def _intercept(self) -> None:
+        register_codec = codecs.register
+
+        def register_exit(function: object, *_: object, **__: object) -> object:
+            change = Change(Place("atexit", "atexit", None))
+            if self._running and matters(change, self._running[-1], self._own, self._deferred):
+                self._blame("registers a function with atexit")
+            return function
+
+        def register(search: Any) -> None:
+            self._blame("registers a codec")
+            register_codec(search)
+
+        importlib = vars(sys.modules["_frozen_importlib"])
+        load = importlib["_load_unlocked"]
+        importlib["_load_unlocked"] = lambda spec: self._load(load, spec)
+        vars(codecs)["register"] = register
+        # weakref and logging register their own clean-up for whoever calls them first.
+        vars(atexit)["register"] = lambda *rest, **options: (
+            rest[0] if is_stdlib(sys._getframe(1).f_globals["__name__"]) else register_exit(*rest)
+        )
+        type.__setattr__(threading.Thread, "start", lambda _: self._blame("starts a thread"))
+        # Or concurrent.futures would refuse to load this late.
+        vars(threading)["_SHUTTING_DOWN"] = False
+
+    def _blame_subclasses(self) -> None:
+        """A subclass is missed only by code that asks its base for them."""
+        files = set(self._files.values())
+        for _, base in self._subclasses:
+            if not is_stdlib(base.__module__):
+                files.add(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
+        texts = []
+        for path in files:
+            with suppress(OSError), open(path, errors="replace") as file:
+                texts += [text for text in [file.read()] if "__subclasses__" in text]
+        for name, base in self._subclasses:
+            asked = r"\.__subclasses__" if is_stdlib(base.__module__) else r"\b"
+            if any(re.search(rf"\b{re.escape(base.__name__)}{asked}", text) for text in texts):
+                self.effects.setdefault(name, f"adds to {base.__name__}.__subclasses__()")
+
+    def run(self) -> None:
+        self._intercept()
+        self._state.ignore(sys.modules)
+        for name, module in list(sys.modules.items()):
+            if _top(name) not in (__package__, "sitecustomize"):
+                self._state.watch(name, module)
+        for name in self._order:
+            # imports.py tells whether the ones that the edits name can be imported.
+            with suppress(BaseException):
+                import_module(name)
+        self._blame_subclasses()
+
+
+def inspect(path: str) -> None:
+    request = read_request(path)
+    request["own"].setdefault("__main__", getattr(sys.modules["__main__"], "__file__", sys.argv[0]))
+    inspection = Inspection(request)
+    inspection.run()
+    effects = [{"module": name, "effect": what} for name, what in inspection.effects.items()]
+    # Some modules load only inside their program, so imports.py cannot speak for their names.
+    failures = [
+        failure
+        for item in request["modules"]
+        if item["module"] in sys.modules
+        for failure in failures_of(item, [{**s, "attributes": []} for s in item["statements"]])
+    ]
+    reply(path, [*effects, *failures, {"done": True}])
+
+
+def stand_in() -> None:
+    """Starts from the edited modules, where the command itself cannot be inspected."""
+    path = sys.argv.pop()
+    request = read_request(path)
+    sys.path[:] = request["path"]
+    for item in request["modules"]:
+        with suppress(BaseException):
+            import_module(item["package"] if item["script"] else item["module"])
+    inspect(path)
+    os._exit(0)

@@ -1,0 +1,62 @@
+"""Tells a change that a program may count on from the bookkeeping that any import causes."""
+
+import re
+import sys
+import types
+
+from .state import ABSENT, Change, attributes_of
+
+# Filled on demand, so nothing is missing if they are filled later.
+BOOKKEEPING = re.compile(
+    r"(?i:cache|\bmemo|_memo|counter)"
+    r"|^(re|sre_\w+|typing|typing_extensions|abc|enum|linecache|importlib|_frozen_importlib\w*"
+    r"|zipimport|weakref|threading|_?sysconfig\w*|platform|tempfile|_strptime|ctypes|gettext"
+    r"|inspect|concurrent|multiprocessing\.(util|process)|pygments\.token)(\.|$)"
+    r"|^sys\.(modules|lazy_modules|last_\w+)|^logging\.(_handler|_at_fork|.*\b(manager|loggerDict))"
+)
+# A library uses these for its own types, warnings and submodules.
+SELF_SERVICE = re.compile(
+    r"(copyreg|_?(py_)?warnings|atexit|urllib\.parse|pprint|pickle|pkgutil|multiprocessing"
+    r"|xml\.etree|sys\.(meta_path|path_hooks))\b"
+)
+
+
+def is_bookkeeping(label: str) -> bool:
+    return bool(BOOKKEEPING.search(label))
+
+
+def is_stdlib(module: str) -> bool:
+    return module.partition(".")[0] in sys.stdlib_module_names
+
+
+def _is_filled_on_demand(change: Change, is_own: bool) -> bool:
+    holder, key = change.place.holder, str(change.key)
+    if type(change.old).__name__ == "lazy_import":
+        return True
+    if change.old is not ABSENT:
+        counts = type(change.old) is type(change.new) is int and key.startswith("_")
+        return not is_own and (counts or (change.old is None and key.startswith("_")))
+    if key.startswith("__") or issubclass(type(change.new), types.ModuleType):
+        return True
+    if issubclass(type(holder), types.ModuleType) and "__getattr__" in vars(holder):
+        return True
+    # A cached property, or a proxy that keeps what it has fetched.
+    classes = [attributes_of(kind) or {} for kind in type(holder).__mro__]
+    return any(
+        "__getattr__" in found or hasattr(type(found.get(key)), "__get__") for found in classes
+    )
+
+
+def matters(change: Change, actor: str, own: set[str], deferred: set[str]) -> bool:
+    """Whether the program may miss what the module `actor` did while it loaded."""
+    victim = change.place.module
+    if is_bookkeeping(change.label):
+        return False
+    if change.place.holder is not None and _is_filled_on_demand(change, victim in own):
+        return False
+    if actor in own:
+        return True
+    if is_stdlib(actor) or SELF_SERVICE.match(change.label):
+        return False
+    is_inside = actor.partition(".")[0] == victim.partition(".")[0]
+    return not (victim in deferred and (is_inside or is_stdlib(victim)))

@@ -1,0 +1,146 @@
+"""Watches the containers and attributes that modules hold, without running any of their code."""
+
+import gc
+import types
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+DEPTH = 3
+ABSENT = object()
+LEAVES = str, bytes, int, float, type(None), types.ModuleType, types.BuiltinFunctionType
+COPIERS: dict[type, Callable[[Any], Any]] = {
+    dict: lambda live: dict(dict.items(live)),
+    list: list.copy,
+    set: set.copy,
+}
+
+
+class Place(NamedTuple):
+    module: str
+    label: str
+    holder: object  # whose attributes these are; None for a plain container
+
+
+class Change(NamedTuple):
+    """Only a dict has a `key`, and the values."""
+
+    place: Place
+    key: object = ABSENT
+    old: object = ABSENT
+    new: object = ABSENT
+
+    @property
+    def label(self) -> str:
+        is_attribute = self.place.holder is not None
+        return f"{self.place.label}.{self.key}" if is_attribute else self.place.label
+
+
+def attributes_of(value: object) -> dict[str, Any] | None:
+    if issubclass(type(value), type):
+        proxy = type.__dict__["__dict__"].__get__(value)
+        found = gc.get_referents(proxy)[0]
+    else:
+        try:
+            found = object.__getattribute__(value, "__dict__")
+        except Exception:
+            return None
+    return found if type(found) is dict else None
+
+
+class Containers:
+    """Those of one built-in type. The type's own comparison is quick, and starts with identity."""
+
+    def __init__(self, kind: type) -> None:
+        self._equal: Callable[[Any, Any], bool] = vars(kind)["__eq__"]
+        self._copy = COPIERS[kind]
+        self._places: list[Place] = []
+        self._live: list[Any] = []
+        self._copies: list[Any] = []
+
+    def add(self, place: Place, live: object) -> None:
+        self._places.append(place)
+        self._live.append(live)
+        self._copies.append(self._copy(live))
+
+    def _changed(self) -> Iterator[int]:
+        results: list[bool] = []
+        pairs = map(self._equal, self._live, self._copies)
+        while len(results) < len(self._live):
+            try:
+                results.extend(pairs)
+            except Exception:  # two different objects were compared
+                results.append(False)
+        index = -1
+        with suppress(ValueError):
+            while True:
+                yield (index := results.index(False, index + 1))
+
+    def changes(self) -> Iterator[Change]:
+        for index in list(self._changed()):
+            place, old = self._places[index], self._copies[index]
+            new = self._copies[index] = self._copy(self._live[index])
+            if not isinstance(new, dict):
+                yield Change(place)
+                continue
+            for key in {**old, **new}:
+                if old.get(key, ABSENT) is not new.get(key, ABSENT):
+                    yield Change(place, key, old.get(key, ABSENT), new.get(key, ABSENT))
+
+
+class State:
+    def __init__(self, is_ignored: Callable[[str], bool]) -> None:
+        self._is_ignored = is_ignored
+        self._kinds = {kind: Containers(kind) for kind in COPIERS}
+        self._seen: dict[int, object] = {}
+
+    def changes(self) -> list[Change]:
+        """Since the last call."""
+        return [change for kind in self._kinds.values() for change in kind.changes()]
+
+    def ignore(self, value: object) -> None:
+        self._seen[id(value)] = value
+
+    def watch(self, name: str, module: object) -> None:
+        queue = deque(self._watch_attributes(name, name, module, 0))
+        while queue:
+            label, value, depth = queue.popleft()
+            if issubclass(type(value), LEAVES) or id(value) in self._seen or depth > DEPTH:
+                continue
+            attributes = attributes_of(value) or {}
+            if issubclass(type(value), type) and attributes.get("__module__") != name:
+                continue
+            self.ignore(value)
+            if not self._is_ignored(label):
+                queue += self._watch_value(name, label, value, depth)
+
+    def _watch_attributes(
+        self, module: str, label: str, holder: object, depth: int
+    ) -> Iterator[tuple[str, Any, int]]:
+        attributes = attributes_of(holder)
+        if attributes is None or id(attributes) in self._seen:
+            return
+        self.ignore(attributes)
+        self._kinds[dict].add(Place(module, label, holder), attributes)
+        for key, value in list(attributes.items()):
+            if isinstance(key, str) and not key.startswith("__"):
+                yield f"{label}.{key}", value, depth + 1
+
+    def _watch_value(
+        self, module: str, label: str, value: Any, depth: int
+    ) -> Iterator[tuple[str, Any, int]]:
+        kind = next((kind for kind in COPIERS if issubclass(type(value), kind)), None)
+        if kind:
+            self._kinds[kind].add(Place(module, label, None), value)
+        if kind is dict:
+            yield from ((label, item, depth + 1) for item in list(dict.values(value)))
+        elif type(value) is types.MappingProxyType:
+            yield label, gc.get_referents(value)[0], depth
+        elif type(value) is types.FunctionType:
+            # Decorators keep their registries in closures and attributes.
+            for cell in value.__closure__ or () if depth == 1 else ():
+                yield from ((label, item, DEPTH) for item in gc.get_referents(cell))
+            if not value.__dict__:
+                return
+        yield from self._watch_attributes(module, label, value, depth)

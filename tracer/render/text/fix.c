@@ -1,0 +1,146 @@
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/table.h"
+#include "base/words.h"
+#include "render/fix.h"
+#include "render/text/parts.h"
+
+enum {
+    MOST_EDITS = 20,
+    MOST_LEFT = 8
+};
+
+static bool same_statement(const struct fix_edit *a, const struct fix_edit *b)
+{
+    return a->line == b->line && strcmp(a->file, b->file) == 0 && strcmp(a->module, b->module) == 0;
+}
+
+static const char *words_kind(const char *kind)
+{
+    static const char *const words[][2] = {
+        {"local", "into functions"},       {"type_checking", "under TYPE_CHECKING"},
+        {"getattr", "behind __getattr__"}, {"helper", "bound on first use"},
+        {"lazy", "marked lazy"},           {"lazy_modules", "in __lazy_modules__"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(kind, words[i][0]) == 0)
+            return words[i][1];
+    return kind;
+}
+
+static void print_edits(struct output *out, const struct fix_result *result)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.left_aligned = true},
+                                      {.left_aligned = true, .style = STYLE_NAME},
+                                      {.left_aligned = true, .style = STYLE_DIM}}};
+    size_t statements = 0;
+    for (size_t i = 0; i < result->edit_count; i++) {
+        const struct fix_edit *edit = &result->edits[i];
+        if ((i && same_statement(edit, edit - 1)) || statements++ >= MOST_EDITS)
+            continue;
+        const char *site = arena_printf(arena, "%s:%lld", edit->file, (long long)edit->line);
+        table_add(&table, (struct row){{site, edit->module, words_kind(edit->kind)}});
+    }
+    print_heading(out, "Deferred: %s in %s", words_count(arena, (int64_t)statements, "import"),
+                  words_count(arena, (int64_t)result->file_count, "file"));
+    table_print(out, &table, statements);
+}
+
+static void print_left(struct output *out, const struct fix_result *result)
+{
+    if (result->left_count)
+        print_heading(out, "Left alone, with what each would have saved");
+    for (size_t i = 0; i < MIN(result->left_count, MOST_LEFT); i++) {
+        const struct fix_left *left = &result->left[i];
+        print(out, STYLE_PLAIN, "%10s  ", words_time(&out->arena, left->cost.time_ns));
+        print(out, STYLE_NAME, "%s", left->module);
+        print(out, STYLE_PLAIN, " at %s:%lld", left->file, (long long)left->line);
+        if (left->statements > 1)
+            print(out, STYLE_PLAIN, " and %s",
+                  words_count(&out->arena, (int64_t)left->statements - 1, "other place"));
+        print_newline(out);
+        print_wrapped(out, STYLE_DIM, "            ", left->reason);
+    }
+    if (result->left_count > MOST_LEFT)
+        print_line(out, STYLE_DIM, "  and %zu more, which --json lists",
+                   result->left_count - MOST_LEFT);
+}
+
+static void print_checks(struct output *out, const struct fix_result *result, bool passed)
+{
+    print_heading(out, passed ? "Checked" : "Not checked");
+    for (size_t i = 0; i < result->check_count; i++)
+        if (result->checks[i].passed == passed)
+            print_wrapped(out, STYLE_PLAIN, "  - ", result->checks[i].detail);
+}
+
+static struct row row_of(struct arena *arena, const char *side, const struct fix_times *times)
+{
+    return (struct row){{side, words_time(arena, times->median_ns),
+                         arena_printf(arena, "%s to %s", words_time(arena, times->least_ns),
+                                      words_time(arena, times->most_ns)),
+                         words_time(arena, times->cpu_ns),
+                         arena_printf(arena, "%zu", times->modules)}};
+}
+
+static void print_times(struct output *out, const struct fix_result *result)
+{
+    struct arena *arena = &out->arena;
+    print_heading(out, "Medians of %zu warm runs each, taken in turn", result->runs);
+    struct table table = {.columns = {{.heading = "", .left_aligned = true},
+                                      {.heading = "time"},
+                                      {.heading = "range", .style = STYLE_DIM},
+                                      {.heading = "CPU"},
+                                      {.heading = "modules"}}};
+    table_add(&table, row_of(arena, "before", &result->before));
+    table_add(&table, row_of(arena, "after", &result->after));
+    table_print(out, &table, 2);
+    int64_t saved_ns = result->before.median_ns - result->after.median_ns;
+    if (result->faster)
+        print_line(out, STYLE_GOOD, "It takes %s less (%.0f%%).", words_time(arena, saved_ns),
+                   100.0 * (double)saved_ns / (double)result->before.median_ns);
+    else
+        print_line(
+            out, STYLE_WARNING,
+            "These runs show no gain beyond noise. In the traces, what was deferred took %s.",
+            words_time(arena, result->deferred.time_ns));
+}
+
+static void print_next_steps(struct output *out, const struct fix_result *result)
+{
+    if (result->most_modules) {
+        print_heading(out, "To keep the gain, check a trace in CI");
+        print(out, STYLE_PLAIN, "  importtrace check trace/");
+        for (size_t i = 0; i < result->forbidden_count; i++)
+            print(out, STYLE_PLAIN, " --forbid %s",
+                  words_shell_quoted(&out->arena, result->forbidden[i]));
+        print_line(out, STYLE_PLAIN, " --max-modules %zu", result->most_modules);
+    }
+    print_newline(out);
+    if (result->written)
+        print_line(out, STYLE_GOOD, "Wrote %s.",
+                   words_count(&out->arena, (int64_t)result->file_count, "file"));
+    else if (result->patch_path)
+        print_line(out, STYLE_PLAIN, "No file was changed. Apply the patch with: patch -p1 < %s",
+                   words_shell_quoted(&out->arena, result->patch_path));
+    else
+        print_line(out, STYLE_PLAIN,
+                   "No file was changed. Apply the patch with 'patch -p1', or pass --write.");
+}
+
+void print_fix(struct output *out, const struct fix_result *result)
+{
+    if (result->edit_count)
+        print_edits(out, result);
+    else
+        print_heading(out, "Nothing is worth changing.");
+    print_left(out, result);
+    if (result->edit_count) {
+        print_checks(out, result, true);
+        print_checks(out, result, false);
+        print_times(out, result);
+        print_next_steps(out, result);
+    }
+    print_notes(out, &result->notes);
+}
