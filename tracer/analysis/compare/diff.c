@@ -257,8 +257,11 @@ static void withdraw_verdicts(struct diff *diff)
                                     {diff->added.changes, diff->added.count},
                                     {diff->removed.changes, diff->removed.count}};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (size_t j = 0; j < lists[i].count; j++)
+        for (size_t j = 0; j < lists[i].count; j++) {
             lists[i].items[j].verdict = SHIFT_UNKNOWN;
+            if (lists[i].items[j].trend == TREND_REMOVED)
+                lists[i].items[j].trend = TREND_SAME;
+        }
 }
 
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)

@@ -220,11 +220,10 @@ static void collect(struct doctor *doctor, struct collection *found, struct impo
 struct import_error *errors_find(struct doctor *doctor, size_t *count)
 {
     struct collection found = {0};
-    const struct process_ending *endings = endings_find(doctor->arena, doctor->profile->trace);
     bool *followed = memory_array(doctor->profile->trace->span_count, sizeof *followed);
     for (size_t p = 0; p < doctor->profile->process_count; p++) {
         const struct process *process = doctor->profile->processes[p];
-        struct ending ending = ending_of(doctor, &endings[process->index]);
+        struct ending ending = ending_of(doctor, evidence_of(doctor->evidence, process));
         for (size_t i = 0; i < process->span_count; i++) {
             const struct span *span = process->spans[i];
             if (followed[span->index] || !(has_failed(span) || span == ending.fatal) ||

@@ -134,6 +134,8 @@ static struct alert about_death(struct arena *arena, const struct process_ending
     if (ending->kind == ENDING_EXCEPTION) {
         alert.clause = arena_printf(arena, "%s died of %s", subject_of(process), ending->error);
         alert.detail = exception_detail(arena, ending);
+    } else if (ending->never_ran) {
+        alert.clause = "python -m found no module to run";
     } else if (ending->kind == ENDING_SIGNAL || (importing && ending->signal)) {
         alert.clause = arena_printf(
             arena, "%s died of %s%s%s", subject_of(process), signal_words(arena, ending->signal),
@@ -197,7 +199,7 @@ static struct alert about_children(struct arena *arena, const struct process_end
 static struct alert about_status(struct arena *arena, const struct process_ending *ending)
 {
     struct alert alert = {.kind = ALERT_STATUS};
-    if (ending->command_status && !ending->error && !ending->signal)
+    if (ending->command_status && !ending->error && !ending->signal && !ending->never_ran)
         alert.clause =
             arena_printf(arena, "the command exited with status %d", ending->command_status);
     return alert;

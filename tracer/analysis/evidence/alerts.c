@@ -65,12 +65,21 @@ void alerts_merge_named(struct alerts *alerts, const struct alerts *other, const
     SORT(alerts->items, alerts->count, by_seriousness);
 }
 
+/* Where a pool happened to stop its workers differs from run to run, and tells nothing. */
+static bool failures_are_among(const struct alerts *alerts, const struct alerts *other)
+{
+    for (size_t i = 0; i < alerts->count; i++) {
+        const struct alert *alert = alerts->items[i];
+        if ((alert->kind == ALERT_CRASH || alert->kind == ALERT_STATUS) &&
+            !strings_find(&other->texts, alert->clause, strlen(alert->clause)))
+            return false;
+    }
+    return true;
+}
+
 bool alerts_agree(const struct alerts *left, const struct alerts *right)
 {
-    for (size_t i = 0; i < left->count; i++)
-        if (!strings_find(&right->texts, left->items[i]->clause, strlen(left->items[i]->clause)))
-            return false;
-    return left->count == right->count;
+    return failures_are_among(left, right) && failures_are_among(right, left);
 }
 
 const char *alerts_gap(const struct alerts *alerts)

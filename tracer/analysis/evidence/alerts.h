@@ -21,7 +21,7 @@ void alerts_merge(struct alerts *alerts, const struct alerts *other);
 /* Adds those of one side of a comparison, each with that side's name. */
 void alerts_merge_named(struct alerts *alerts, const struct alerts *other, const char *name);
 
-/* Whether both say the same, of however many processes. */
+/* Whether both tell of the same crashes and statuses, of however many processes. */
 bool alerts_agree(const struct alerts *left, const struct alerts *right);
 
 /* Why imports may be missing, as a clause; NULL if the traces are complete. */

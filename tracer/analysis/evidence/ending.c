@@ -72,6 +72,21 @@ static const struct span *last_importing(const struct process *process)
     return found;
 }
 
+/* runpy then exits with a message, and raises nothing. Its search is the last outside any import.
+ */
+static bool found_nothing_to_run(const struct process *process)
+{
+    bool found = false;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (arg_is(span->args, KEY_IMPORTER, "__main__"))
+            return false;
+        if (span->category == CATEGORY_FINDER && !span->parent)
+            found = arg_flag(span->args, KEY_FOUND);
+    }
+    return !found && string_list_has(arg_list(process->header, KEY_ARGV), "-m");
+}
+
 static enum ending_kind kind_of(const struct process_ending *ending, bool has_successor)
 {
     const struct process *process = ending->process;
@@ -113,6 +128,8 @@ static struct process_ending ending_of(const struct process *process, bool has_s
         ended_by(process, END_EXIT) && (ending.fatal = ending.last_failed))
         ending.error = import_error_type(ending.fatal);
     ending.kind = kind_of(&ending, has_successor);
+    ending.never_ran =
+        ending.kind == ENDING_FINISHED && ending.status == 1 && found_nothing_to_run(process);
     return ending;
 }
 

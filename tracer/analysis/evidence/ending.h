@@ -39,6 +39,7 @@ struct process_ending {
     int status;               /* as a shell gives it; -1 unless `run` saw this process end */
     int command_status;       /* of the command that `run` started, if this trace holds it; or 0 */
     int signal;               /* or 0 */
+    bool never_ran;           /* `python -m` found no module to run */
     bool wrapped;             /* the command ran it, and it was gone when the command ended */
     const char *error;        /* the exception that ended it, or NULL */
     const struct span *fatal; /* the outermost import that raised it, or NULL */

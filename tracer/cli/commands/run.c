@@ -8,7 +8,9 @@
 #include "cli/ebpf_program.h"
 #include "cli/labels.h"
 #include "cli/run/child.h"
+#include "cli/run/earlier.h"
 #include "cli/run/launch_line.h"
+#include "cli/run/run_event.h"
 #include "cli/run/summary.h"
 
 enum {
@@ -35,7 +37,8 @@ static const struct command_option option_ebpf = {.name = "ebpf",
 struct session {
     const struct arguments *arguments;
     const char *path;
-    long repeat; /* 0 for a plain run */
+    const char *digest; /* of the command */
+    long repeat;        /* 0 for a plain run */
     bool ebpf;
     struct launch_line line;
     struct site_shim site_shim;
@@ -89,6 +92,7 @@ static struct ending run_once(struct session *session, const char *path, bool la
     struct ending ending =
         child_run(session->ebpf ? become_probes : become_command, session, last, NULL);
     destination_scan(&session->destination, false);
+    run_events_add(&session->destination, session->digest, ending, session->ebpf);
     return ending;
 }
 
@@ -142,6 +146,8 @@ static struct ending record_and_summarise(struct session *session)
         session->repeat ? run_repeatedly(session, &traced) : run_once(session, session->path, true);
     /* A closed stderr must not replace the command's status with ours. */
     signal(SIGPIPE, SIG_IGN);
+    if (!session->repeat && session->destination.directory && session->destination.file_count)
+        earlier_run_set_aside(&session->destination, session->digest);
     site_shim_collect(&session->site_shim);
     if (!session->destination.file_count)
         explain_no_trace(session, ending);
@@ -176,14 +182,15 @@ static bool prepare(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     if (!session->path)
-        session->path = temporary_directory(temporary_root());
+        session->path = temporary_trace_directory();
     if (!session->path)
         return false;
     if (session->repeat && *basename(session->path))
         session->path = arena_printf(command_arena, "%s/", session->path);
     if (!destination_prepare(&session->destination, session->path) ||
-        (session->destination.directory && !destination_set_runs_aside(session->destination.shown)))
+        (session->destination.directory && !earlier_repeats_set_aside(session->destination.shown)))
         return false;
+    session->digest = command_digest(arguments->operands);
     session->line = launch_line_read(arguments->operands);
     /* Where it can, the command keeps the PYTHONPATH that it would have had. */
     bool needless = session->line.direct && site_shim_is_needless(session->line.direct) &&

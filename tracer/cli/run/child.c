@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -96,6 +97,10 @@ static void relay_until_end(pid_t child, struct witness witness, const sigset_t 
         ending->interrupted |=
             number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
     }
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    ending->time_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    ending->pid = child;
     ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending->status = ending->signal ? 128 + ending->signal : WEXITSTATUS(status);
 }

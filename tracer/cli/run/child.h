@@ -4,12 +4,15 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct ending {
     bool started;
     bool interrupted; /* someone asked it to end, whether or not it did */
     int status;       /* as a shell gives it */
     int signal;       /* that killed it, or 0 */
+    pid_t pid;
+    int64_t time_ns; /* of its end, on the clock of the traces */
 };
 
 /* For a parent that has work to do while the command runs. */

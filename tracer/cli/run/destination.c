@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "base/output.h"
-#include "trace/read/reader.h"
+#include "base/paths.h"
+#include "base/sudo.h"
+#include "trace/schema.h"
 #include "trace/write/trace_file.h"
 
 static const char *absolute_path(const char *path)
@@ -35,7 +37,20 @@ const char *temporary_directory(const char *parent)
     return NULL;
 }
 
-/* The names that trace_file_create gives: the file itself, or its stem with "-PID.json". */
+static bool make_temporary(void *pattern)
+{
+    return mkdtemp(pattern) != NULL;
+}
+
+const char *temporary_trace_directory(void)
+{
+    char *path = arena_printf(command_arena, "%s/importtrace-XXXXXX", temporary_root());
+    return as_sudo_user(make_temporary, path) ? arena_printf(command_arena, "%s/", path)
+                                              : temporary_directory(temporary_root());
+}
+
+/* The names that trace_file_create gives: the file itself, or its stem with "-PID.json".
+ * Earlier ones may have been compressed since. */
 static bool is_trace_name(const struct destination *destination, const char *name)
 {
     const char *base = destination->directory ? META_HEADER : basename(destination->shown);
@@ -47,7 +62,7 @@ static bool is_trace_name(const struct destination *destination, const char *nam
     if (strncmp(name, base, stem) != 0 || name[stem] != '-')
         return false;
     size_t digits = strspn(name + stem + 1, "-0123456789");
-    return digits && strcmp(name + stem + 1 + digits, ".json") == 0;
+    return digits && TEXT_IS_ONE_OF(name + stem + 1 + digits, ".json", ".json.gz");
 }
 
 /* Files are told apart by identity, because the recorder renames a trace that is in its way. */
@@ -71,7 +86,8 @@ void destination_scan(struct destination *destination, bool before)
         if (before)
             lookup_put(&destination->earlier, key, destination);
         else if (lookup_get(&destination->earlier, key))
-            destination->earlier_count++;
+            ARENA_APPEND(command_arena, destination->earlier_files, destination->earlier_count,
+                         path);
         else
             ARENA_APPEND(command_arena, destination->files, destination->file_count, path);
     }
@@ -79,10 +95,11 @@ void destination_scan(struct destination *destination, bool before)
 }
 
 /* The recorder would refuse it too, but only once the command is running. */
-static const char *check_existing(const char *path, const struct stat *status)
+static const char *check_existing(const char *path)
 {
-    if (!S_ISREG(status->st_mode))
-        return "it is not a regular file";
+    const char *refusal = trace_file_refusal(path);
+    if (refusal)
+        return refusal;
     FILE *file = fopen(path, "r+e");
     if (!file)
         return strerror(errno);
@@ -103,6 +120,11 @@ static const char *try_writing(const char *path)
     return problem;
 }
 
+static bool can_write(void *path)
+{
+    return !try_writing(path);
+}
+
 bool destination_prepare(struct destination *destination, const char *path)
 {
     struct stat status;
@@ -112,34 +134,13 @@ bool destination_prepare(struct destination *destination, const char *path)
     destination->shown =
         arena_printf(command_arena, "%s%s", path, destination->directory && !slash ? "/" : "");
     destination->absolute = absolute_path(destination->shown);
-    const char *problem = exists && !destination->directory ? check_existing(path, &status) : NULL;
-    if (!problem)
+    const char *problem = exists && !destination->directory ? check_existing(path) : NULL;
+    /* The trial creates the folders, which are the user's wherever they could have made them. */
+    if (!problem && !as_sudo_user(can_write, (void *)destination->absolute))
         problem = try_writing(destination->absolute);
     if (problem)
         fail("cannot write %s: %s", path, problem);
     else
         destination_scan(destination, true);
     return !problem;
-}
-
-bool destination_set_runs_aside(const char *directory)
-{
-    struct runs runs = runs_list(directory);
-    bool moved = true;
-    if (strcmp(runs.paths[0], directory) != 0) {
-        const char *aside;
-        size_t number = 0;
-        do
-            aside = arena_printf(&runs.arena, "%searlier-%zu/", directory, ++number);
-        while (!(moved = mkdir(aside, S_IRWXU) == 0) && errno == EEXIST);
-        for (size_t i = 0; moved && i < runs.count; i++)
-            moved = rename(runs.paths[i],
-                           arena_printf(&runs.arena, "%s%s", aside, basename(runs.paths[i]))) == 0;
-        if (moved)
-            fail("the earlier runs in %s are now in %s", directory, aside);
-        else
-            fail("cannot move the earlier runs to %s: %s", aside, strerror(errno));
-    }
-    runs_free(&runs);
-    return moved;
 }

@@ -12,7 +12,8 @@ struct destination {
     const char *absolute; /* the same for the recorder, since the command may change directory */
     bool directory;
 
-    struct lookup earlier; /* the files that were there before */
+    struct lookup earlier;      /* the files that were there before */
+    const char **earlier_files; /* their names now, after destination_scan */
     size_t earlier_count;
     const char **files; /* this run's, after destination_scan */
     size_t file_count;
@@ -24,14 +25,12 @@ const char *temporary_root(void);
 /* A new private directory, with a "/" at its end. NULL after an error. */
 const char *temporary_directory(const char *parent);
 
-/* These print the error and return false. */
+/* The same in TMPDIR, for traces. Under sudo it is the user's, so keep no code in it. */
+const char *temporary_trace_directory(void);
 
-/* Makes sure that a trace can be written to `path`, and notes what is there already. */
+/* Makes sure that a trace can be written to `path`, and notes what is there already. If not, it
+ * prints the error. */
 bool destination_prepare(struct destination *destination, const char *path);
-
-/* Moves run-1/, run-2/... of an earlier --repeat to a sub-directory, and says so. Left in place,
- * they would be read with the new traces, or instead of them. */
-bool destination_set_runs_aside(const char *directory);
 
 /* Notes the traces that are there `before` the run, or else collects the run's own. */
 void destination_scan(struct destination *destination, bool before);

@@ -1,0 +1,160 @@
+#include "cli/run/run_event.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/lines.h"
+#include "base/output.h"
+#include "trace/read/events.h"
+
+enum {
+    TAIL_BYTES = 64 * 1024
+};
+
+struct header {
+    const char *path;
+    pid_t pid, parent_pid;
+    double start_us;
+};
+
+const char *command_digest(char *const *words)
+{
+    char *here = getcwd(NULL, 0);
+    const char *word = here ? here : "";
+    uLong crc = 0, adler = 1;
+    for (; word; word = *words++) {
+        crc = crc32_z(crc, (const Bytef *)word, strlen(word) + 1);
+        adler = adler32_z(adler, (const Bytef *)word, strlen(word) + 1);
+    }
+    free(here);
+    return arena_printf(command_arena, "%08lx%08lx", crc, adler);
+}
+
+static double number_after(const char *line, const char *key)
+{
+    const char *found = strstr(line, key);
+    return found ? strtod(found + strlen(key), NULL) : 0;
+}
+
+/* These files are as our writer has just left them. The pid is 0 for any that is not. */
+static struct header header_of(const char *path)
+{
+    struct header header = {.path = path};
+    struct lines lines = {.stream = fopen(path, "re")};
+    if (!lines.stream)
+        return header;
+    const char *line = lines_next(&lines);
+    if (line && strncmp(line, "[" HEADER_START, strlen("[" HEADER_START)) == 0) {
+        header.pid = (pid_t)number_after(line, "\"pid\":");
+        header.parent_pid = (pid_t)number_after(line, "\"parent_pid\":");
+        header.start_us = number_after(line, "\"ts\":");
+    }
+    lines_free(&lines);
+    fclose(lines.stream);
+    return header;
+}
+
+/* The last lines of a trace that must stay last: its end and the "]", or else a torn line. */
+struct tail {
+    char text[TAIL_BYTES + 1];
+    const char *kept; /* NULL if no line ends in `text` */
+    size_t kept_length;
+    off_t kept_at;
+    bool has_end;
+};
+
+static void read_tail(int file, struct tail *tail)
+{
+    off_t size = lseek(file, 0, SEEK_END), start = MAX(size - TAIL_BYTES, 0);
+    ssize_t length = MAX(pread(file, tail->text, TAIL_BYTES, start), 0);
+    tail->text[length] = '\0';
+    const char *line_end = memrchr(tail->text, '\n', (size_t)length);
+    tail->has_end = length > 3 && strcmp(tail->text + length - 3, "\n]\n") == 0;
+    if (tail->has_end)
+        line_end = memrchr(tail->text, '\n', (size_t)length - 3);
+    tail->kept = line_end && start + length == size ? line_end + 1 : NULL;
+    tail->kept_length = tail->kept ? (size_t)(tail->text + length - tail->kept) : 0;
+    tail->kept_at = size - (off_t)tail->kept_length;
+}
+
+/* On a full disk the trace is put back as it was. */
+static bool insert(int file, const struct tail *tail, const char *event)
+{
+    const char *text = arena_printf(command_arena, "%s%s", event, tail->kept);
+    if (pwrite(file, text, strlen(text), tail->kept_at) == (ssize_t)strlen(text))
+        return true;
+    if (pwrite(file, tail->kept, tail->kept_length, tail->kept_at) < 0 ||
+        ftruncate(file, tail->kept_at + (off_t)tail->kept_length) != 0)
+        fail("the last line of a trace may be damaged: %s", strerror(errno));
+    return false;
+}
+
+/* A reader takes the latest time in a trace for the end of what is unfinished, so only a trace with
+ * no end of its own is given the time of death. `ending` is NULL for the command's descendants. */
+static const char *event_text(const struct header *header, const char *digest,
+                              const struct ending *ending, bool wrapped, bool has_end)
+{
+    double death_us = ending ? (double)ending->time_ns / 1000 : header->start_us;
+    const char *outcome =
+        ending
+            ? arena_printf(command_arena, ",\"%s\":%d,\"%s\":%d,\"%s\":%.0f,\"%s\":%s",
+                           key_names[KEY_STATUS], ending->status, key_names[KEY_SIGNAL],
+                           ending->signal, key_names[KEY_LIFETIME_US], death_us - header->start_us,
+                           key_names[KEY_WRAPPED], wrapped ? "true" : "false")
+            : "";
+    return arena_printf(command_arena,
+                        ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"
+                        "\"args\":{\"%s\":\"%s\"%s}}\n",
+                        metadata_names[METADATA_RUN], has_end ? header->start_us : death_us,
+                        header->pid, key_names[KEY_COMMAND], digest, outcome);
+}
+
+/* A recorder holds its file's lock, but a daemon may have closed it and will take it up again. */
+static bool is_finished(int file, const struct header *header, bool has_end)
+{
+    return flock(file, LOCK_EX | LOCK_NB) == 0 &&
+           (has_end || (kill(header->pid, 0) != 0 && errno == ESRCH));
+}
+
+static void add_event(const struct header *header, int flags, const char *digest,
+                      const struct ending *ending, bool wrapped)
+{
+    int file = open(header->path, O_RDWR | O_CLOEXEC | flags);
+    if (file < 0)
+        return;
+    struct tail tail;
+    read_tail(file, &tail);
+    if (tail.kept && ((ending && !wrapped) || is_finished(file, header, tail.has_end)) &&
+        !insert(file, &tail, event_text(header, digest, ending, wrapped, tail.has_end)) && ending)
+        fail("there is no room to keep the exit status in %s", header->path);
+    close(file);
+}
+
+void run_events_add(const struct destination *destination, const char *digest, struct ending ending,
+                    bool through_probes)
+{
+    struct header *headers = arena_array(command_arena, destination->file_count, sizeof *headers);
+    const struct header *own = NULL, *latest = NULL;
+    for (size_t i = 0; i < destination->file_count; i++) {
+        const struct header *header = &headers[i];
+        headers[i] = header_of(destination->files[i]);
+        if (!latest || header->start_us > latest->start_us)
+            latest = header;
+        /* After an exec, two traces have the pid. */
+        if ((through_probes ? header->parent_pid : header->pid) == ending.pid &&
+            (!own || header->start_us > own->start_us))
+            own = header;
+    }
+    sighandler_t on_size = signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < destination->file_count; i++)
+        if (headers[i].pid > 0)
+            add_event(&headers[i], destination->directory ? O_NOFOLLOW : 0, digest,
+                      &headers[i] == (own ? own : latest) ? &ending : NULL, !own);
+    signal(SIGXFSZ, on_size);
+}

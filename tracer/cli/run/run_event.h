@@ -1,0 +1,16 @@
+/* Adds what only `run` knows to the traces themselves, so that it goes wherever they are copied. */
+#ifndef IMPORTTRACE_CLI_RUN_RUN_EVENT_H
+#define IMPORTTRACE_CLI_RUN_RUN_EVENT_H
+
+#include "cli/run/child.h"
+#include "cli/run/destination.h"
+
+/* Equal for the same words in the same directory. The words themselves may hold secrets. */
+const char *command_digest(char *const *words);
+
+/* Gives each finished trace of the run an importtrace_run event. With `through_probes`, the child
+ * that ended was the eBPF recorder, which ends as its own child did. */
+void run_events_add(const struct destination *destination, const char *digest, struct ending ending,
+                    bool through_probes);
+
+#endif
