@@ -115,6 +115,8 @@ void header_describe(struct header *header)
     write_command_line(header, &remote, modules, &arena);
     writer_string(writer, KEY_CWD, header->cwd);
     writer_integer(writer, KEY_PARENT_PID, process_status(header->python->pid, "PPid:"));
+    if (*writer->identity.parent)
+        writer_string(writer, KEY_PARENT_IDENTITY, writer->identity.parent);
     writer_string(writer, KEY_STDLIB, header->stdlib);
     writer_list(writer, KEY_STDLIB_MODULES);
     for (const char *name = python->stdlib_modules; *name; name += strlen(name) + 1)

@@ -101,7 +101,8 @@ def test_exec_keeps_both_programs_traces(each_python, tmp_path):
     env = {"IMPORTTRACE": str(tmp_path / "trace.json")}
     first = each_python.trace(tmp_path, main, env=env, before="", between="", after="")
     [second] = [trace for trace in read_all(tmp_path) if trace.path != first.path]
-    assert first.metadata("importtrace_end") == [{"reason": "exec"}]
+    end = {"reason": "exec", "target": str(each_python.executable), "runs_python": True}
+    assert first.metadata("importtrace_end") == [end]
     assert first.find("module", "between") and second.find("module", "after")
 
 

@@ -96,15 +96,16 @@ def test_source_of_the_package_and_reason_for_failing(
     assert resolve.parent["result"] == ("failed" if "reason" in expected else "hit")
 
 
-def test_failure_keeps_only_an_import_errors_message(each_python, tmp_path):
+def test_only_import_errors_and_the_uncaught_one_keep_their_message(each_python, tmp_path):
     main = "try:\n    import absent\nexcept ImportError:\n    import broken"
     trace = each_python.trace(tmp_path, main, broken="raise KeyError('hunter' + '2')", status=1)
     assert trace.one("import", "absent")["message"] == "No module named 'absent'"
     assert trace.one("module", "absent")["result"] == "not_found"
     assert trace.one("module", "broken", result="raised")["error"] == "KeyError"
     place = {"error_path": str(tmp_path / "broken.py"), "error_line": 1}
-    assert trace.metadata("importtrace_uncaught") == [{"error": "KeyError", **place}]
-    assert "hunter2" not in trace.path.read_text()
+    uncaught = {"error": "KeyError", "message": "'hunter2'", **place}
+    assert trace.metadata("importtrace_uncaught") == [uncaught]
+    assert trace.path.read_text().count("hunter2") == 1
 
 
 def test_name_that_a_module_lacks_has_its_message_and_place(each_python, tmp_path):

@@ -133,6 +133,8 @@ const char *words_link(struct arena *arena, const struct link *link)
 {
     if (link->import)
         return words_import(arena, link->import);
+    if (span_is_registered(link->module))
+        return arena_printf(arena, "puts %s in sys.modules", link->module->name);
     const char *verb = process_is_log(link->module->track->process) ? "import" : "runs";
     return arena_printf(arena, "%s %s", verb, link->module->name);
 }

@@ -64,6 +64,28 @@ static struct failure failure_at(const struct span *import, const struct process
     return failure;
 }
 
+/* `by_site` leads from the site of a listed failure, or of an import that it made fail, to it. */
+static void add_repeats(const struct profile *profile, const struct lookup *by_site)
+{
+    size_t count;
+    const struct span **repeats = profile_spans(profile, CATEGORY_REPEAT, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct args *args = repeats[i]->args;
+        struct failure *failure = lookup_get(by_site, span_site_key(repeats[i]));
+        if (!failure || arg_flag(args, KEY_SEARCH_ONLY) || arg_number(args, KEY_COUNT) < 0)
+            continue;
+        /* Asking a plain module for a name that it lacks is a hit. */
+        bool lacks_name = failure->import->name == repeats[i]->name &&
+                          arg_list(failure->import->args, KEY_MISSING)->count &&
+                          !arg_flag(failure->import->args, KEY_PARTIAL);
+        if (arg_find(args, KEY_TOTAL_US) || lacks_name) {
+            failure->count += (size_t)arg_number(args, KEY_COUNT);
+            failure->total_ns += arg_number(args, KEY_TOTAL_US) * 1000;
+        }
+    }
+    free(repeats);
+}
+
 static int by_seriousness(const void *left, const void *right)
 {
     const struct failure *a = left, *b = right;
@@ -89,7 +111,7 @@ struct failure *failures_find(struct arena *arena, const struct profile *profile
     }
 
     struct failure *failures = arena_array(arena, failed_count, sizeof *failures);
-    struct lookup by_site = {0};
+    struct lookup by_site = {0}, by_outer_site = {0};
     const struct process_ending *endings = endings_find(arena, profile->trace);
     *count = 0;
     for (size_t i = 0; i < failed_count; i++) {
@@ -105,7 +127,11 @@ struct failure *failures_find(struct arena *arena, const struct profile *profile
         latest.total_ns = failure->total_ns += span_duration(import);
         if (!failure->import || latest.kind < failure->kind)
             *failure = latest;
+        for (const struct span *outer = import; outer; outer = import_passed_on_to(outer))
+            lookup_put(&by_outer_site, span_site_key(outer), failure);
     }
+    add_repeats(profile, &by_outer_site);
+    lookup_free(&by_outer_site);
     SORT(failures, *count, by_seriousness);
     lookup_free(&by_site);
     free(imports);

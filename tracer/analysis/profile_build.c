@@ -89,16 +89,17 @@ static struct statement *statement_for(struct profile *profile, const struct spa
 
 static void add_import(struct profile *profile, const struct span *span)
 {
-    if (!span->name[0] || import_is_internal(span))
+    if (!span->name[0] || import_is_internal(span) || arg_flag(span->args, KEY_SEARCH_ONLY))
         return;
-    int64_t hits = span->category == CATEGORY_REPEAT ? arg_number(span->args, KEY_COUNT)
-                                                     : arg_is(span->args, KEY_RESULT, RESULT_HIT);
+    bool counts_hits = span->category == CATEGORY_REPEAT && !arg_find(span->args, KEY_TOTAL_US);
+    int64_t hits = counts_hits ? arg_number(span->args, KEY_COUNT)
+                               : arg_is(span->args, KEY_RESULT, RESULT_HIT);
     if (hits > 0)
         module_for(profile, span->name)->hits += hits;
     struct statement *statement = statement_for(profile, span);
     if (statement) {
         statement->hits += hits > 0 ? hits : 0;
-        statement->total_ns += span_duration(span);
+        statement->total_ns += span_duration(span) + span_counted_ns(span);
     }
 }
 
@@ -112,6 +113,9 @@ static void add_span(struct profile *profile, const struct span *span, struct lo
     enum phase phase = phase_of(span);
     int64_t time = span_exclusive(span);
     profile->phase_ns[phase] += time;
+    if (span->category == CATEGORY_REPEAT)
+        profile->phase_ns[arg_flag(span->args, KEY_RAN) ? PHASE_BODY : PHASE_SEARCH] +=
+            span_counted_ns(span);
     struct module *module =
         profile_module_of(profile, span->category == CATEGORY_MODULE ? span : span->module);
     if (module) {

@@ -12,8 +12,13 @@ static _Atomic uint64_t fingerprints[SLOTS];
 static struct repeat *repeats[SLOTS];
 static unsigned sites, described_sites;
 
-/* Counts belong to no thread and no moment, so they have a track of their own. */
-static struct track_clock repeat_track = {.id = 2U * FIRST_SYNTHETIC_TRACK - 1};
+struct track_clock threadless_track = {.id = 2U * FIRST_SYNTHETIC_TRACK - 1};
+
+INLINED uint64_t hits_mix(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * 0x9E3779B97F4A7C15;
+    return digest ^ digest >> 29;
+}
 
 static size_t slot_of(uint64_t fingerprint)
 {
@@ -32,13 +37,25 @@ bool hits_seem_known(uint64_t fingerprint)
 
 static void write_count(struct writer *writer, struct repeat *repeat)
 {
-    writer_event(writer, 'i', CATEGORY_REPEAT, repeat->name, &repeat_track, writer_now_ns(), 0);
+    writer_event(writer, 'i', CATEGORY_REPEAT, repeat->name, &threadless_track, writer_now_ns(), 0);
     writer_integer(writer, KEY_COUNT, (int64_t)repeat->count);
     site_write(writer, &repeat->site);
     writer_string(writer, KEY_VIA, repeat->via);
     writer_text(writer, KEY_DURING, repeat->during);
+    if (repeat->total_ns)
+        writer_microseconds(writer, KEY_TOTAL_US, repeat->total_ns);
+    writer_text(writer, KEY_ERROR, repeat->error);
+    writer_flag(writer, KEY_RAN, repeat->ran);
+    writer_flag(writer, KEY_SEARCH_ONLY, repeat->search_only);
     writer_done(writer);
-    repeat->count = 0;
+    repeat->count = repeat->total_ns = 0;
+}
+
+void hits_add_time(uint64_t fingerprint, uint64_t time_ns)
+{
+    struct repeat *repeat = repeats[slot_of(fingerprint)];
+    if (repeat)
+        repeat->total_ns += time_ns;
 }
 
 void hits_write_counts(struct writer *writer)
@@ -90,8 +107,8 @@ enum hit_verdict hits_count(struct writer *writer, uint64_t fingerprint)
 
 bool hits_describe(uint64_t fingerprint, struct repeat repeat)
 {
-    struct text *texts[] = {&repeat.name, &repeat.during, &repeat.site.importer, &repeat.site.file,
-                            &repeat.site.function};
+    struct text *texts[] = {&repeat.name,      &repeat.during,        &repeat.site.importer,
+                            &repeat.site.file, &repeat.site.function, &repeat.error};
     struct repeat *kept = copy_texts(sizeof *kept, texts, Py_ARRAY_LENGTH(texts));
     if (!kept)
         return false;

@@ -10,7 +10,17 @@ struct repeat {
     struct site site;
     const char *via;
     uint64_t count, write_at;
+    /* The rest is for failures and searches. */
+    struct text error;
+    uint64_t total_ns;
+    bool ran, search_only;
 };
+
+/* For events that belong to no thread. */
+extern struct track_clock threadless_track;
+
+/* Adds a value to a fingerprint. */
+uint64_t hits_mix(uint64_t digest, uint64_t value);
 
 /* A hint that the site's next hit will be counted, and so needs no timing. */
 bool hits_seem_known(uint64_t fingerprint);
@@ -26,6 +36,7 @@ enum hit_verdict hits_count(struct writer *writer, uint64_t fingerprint);
 /* Keeps a copy of the site's description and counts the hit. False if memory ran out. */
 bool hits_describe(uint64_t fingerprint, struct repeat repeat);
 
+void hits_add_time(uint64_t fingerprint, uint64_t time_ns);
 void hits_write_counts(struct writer *writer);
 void hits_clear(void);
 

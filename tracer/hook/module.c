@@ -1,9 +1,12 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
+#include "hook/compat/exit_callback.h"
+#include "hook/ending.h"
 #include "hook/intercept/audit.h"
 #include "hook/intercept/install.h"
 #include "hook/lines/lines.h"
 #include "hook/mark.h"
 #include "hook/peek.h"
+#include "hook/registered.h"
 #include "hook/uses/uses.h"
 #include "hook/warnings.h"
 
@@ -18,6 +21,7 @@ static const char *start_tracing(struct settings *settings, enum claim claim)
     hooks_install();
     const char *problem = recorder_start(settings, claim);
     if (recorder_is_started()) {
+        exit_callback_register(ending_record);
         hooks_report_failures();
         if (recorder_settings()->lines)
             lines_start();
@@ -98,6 +102,8 @@ static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
     hooks_remove();
     uses_stop();
     lines_stop();
+    if (recorder_has_file())
+        registered_look_at_all(span_current());
     if (!recorder_stop() || !recorder_path()[0])
         Py_RETURN_NONE;
     return PyUnicode_DecodeFSDefault(recorder_path());

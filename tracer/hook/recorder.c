@@ -2,10 +2,14 @@
 
 #include <pthread.h>
 
+#include "hook/forks.h"
 #include "hook/hits.h"
+#include "hook/known_modules.h"
 #include "hook/metadata.h"
+#include "hook/process_name.h"
 #include "hook/usage.h"
 #include "hook/warnings.h"
+#include "trace/write/turns.h"
 
 static struct writer writer;
 static struct settings settings;
@@ -16,7 +20,7 @@ static bool child_needs_file; /* most forks exec or exit without importing, and 
 static bool file_was_named;
 static bool finalizer_is_registered;
 static int errno_of_holder;
-static _Thread_local bool holding;
+static _Thread_local bool holding, expecting_fork;
 
 bool recorder_is_started(void)
 {
@@ -78,11 +82,20 @@ static void begin_generation(void)
 
 static void open_file(enum claim claim)
 {
-    if (!writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes,
-                     RECORDER_HOOK, generation_start_ns))
+    struct trace_file *inherited = forks_inherited_file();
+    if (writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes,
+                    RECORDER_HOOK, generation_start_ns))
+        turns_create(&writer.file);
+    else if (!inherited || !writer_join(&writer, inherited))
         return;
+    const char *parent = inherited ? forks_parent_identity() : writer.identity.parent;
+    writer_string(&writer, KEY_PARENT_IDENTITY, *parent ? parent : NULL);
+    if (inherited)
+        trace_file_close(inherited);
     bool collecting = collector_pause();
     metadata_finish_header(&writer, &settings, claim == CLAIM_SIBLING_ONLY);
+    known_modules_start();
+    process_name_write(&writer, recorder_generation());
     collector_resume(collecting);
     writer_flush(&writer);
 }
@@ -91,6 +104,8 @@ void recorder_release(void)
 {
     if (!writer.recording && recorder_is_on()) {
         on = false;
+        if (!writer.reached_limit || writer.has_joined)
+            forks_report_lost();
         if (writer.reached_limit)
             warnings_show(
                 true, "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
@@ -112,10 +127,22 @@ struct writer *recorder_acquire(void)
         child_needs_file = false;
         open_file(CLAIM_SIBLING_ONLY);
     }
+    forks_write_news(&writer);
     if (writer.recording)
         return &writer;
     recorder_release();
     return NULL;
+}
+
+void recorder_secure_file(void)
+{
+    if (holding || !recorder_is_on())
+        return;
+    lock();
+    struct trace_file *file = child_needs_file ? forks_inherited_file() : &writer.file;
+    if (file)
+        trace_file_keep_open(file);
+    unlock();
 }
 
 void recorder_fail(const char *cause)
@@ -125,19 +152,34 @@ void recorder_fail(const char *cause)
 }
 
 /* Needs no interpreter: it also runs after finalization. */
-void recorder_seal(const char *reason)
+static void seal(const char *reason, const char *target, bool runs_python)
 {
     if (holding || !recorder_has_file())
         return;
     lock();
     hits_write_counts(&writer);
-    writer_seal(&writer, reason);
+    forks_write_news(&writer);
+    writer_start_seal(&writer, reason);
+    writer_string(&writer, KEY_TARGET, target);
+    writer_flag(&writer, KEY_RUNS_PYTHON, runs_python);
+    writer_finish_seal(&writer);
     if (reason == END_EXIT) {
-        bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named;
+        bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named &&
+                       !writer.has_joined;
         warnings_at_exit(name_it ? writer.file.path : NULL);
         file_was_named = true;
     }
     recorder_release();
+}
+
+void recorder_seal(const char *reason)
+{
+    seal(reason, NULL, false);
+}
+
+void recorder_seal_for_exec(const char *target, bool runs_python)
+{
+    seal(END_EXEC, target, runs_python);
 }
 
 static void seal_at_exit(void)
@@ -153,10 +195,22 @@ static void seal_at_finalization(void)
     recorder_seal(END_EXIT);
 }
 
+void recorder_expect_fork(bool expected)
+{
+    expecting_fork = expected;
+}
+
+static void count_fork_in_parent(void)
+{
+    if (!expecting_fork && recorder_is_on())
+        forks_count_unnamed();
+}
+
 static void restart_in_child(void)
 {
     int program_errno = errno;
     trace_mutex_reset();
+    forks_inherit(&writer);
     writer_abandon(&writer);
     writer.file.path[0] = '\0';
     usage_close();
@@ -168,7 +222,7 @@ static void restart_in_child(void)
 
 static void register_process_handlers(void)
 {
-    pthread_atfork(NULL, NULL, restart_in_child);
+    pthread_atfork(NULL, count_fork_in_parent, restart_in_child);
     atexit(seal_at_exit);
 }
 
@@ -184,6 +238,7 @@ const char *recorder_start(const struct settings *wanted, enum claim claim)
     if (!started) {
         settings = *wanted;
         child_needs_file = false;
+        forks_forget_parent();
         begin_generation();
         open_file(claim);
         problem = writer.problem;
@@ -196,10 +251,12 @@ const char *recorder_start(const struct settings *wanted, enum claim claim)
 bool recorder_stop(void)
 {
     lock();
+    forks_write_news(&writer);
     bool was_started = started;
     hits_write_counts(&writer);
     hits_clear();
     writer_close(&writer, END_STOP);
+    forks_forget_parent();
     usage_close();
     if (!writer.problem)
         on = false;

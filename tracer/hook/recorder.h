@@ -35,6 +35,15 @@ void recorder_release(void);
 /* Ends the file in a way that can be taken back, for an exit or exec that is about to happen. */
 void recorder_seal(const char *reason);
 
+/* The same for an exec of `target`, which may be NULL. */
+void recorder_seal_for_exec(const char *target, bool runs_python);
+
+/* Around a fork whose caller will record it, with the child's pid. */
+void recorder_expect_fork(bool expected);
+
+/* Makes sure of a descriptor to write to, while the process still has the right to open one. */
+void recorder_secure_file(void);
+
 /* Turns tracing off with a warning. */
 void recorder_fail(const char *cause);
 

@@ -59,9 +59,22 @@ int64_t span_interpreter(const struct span *span)
     return span ? arg_number(span->args, KEY_INTERPRETER) : 0;
 }
 
+bool span_is_registered(const struct span *span)
+{
+    return span && arg_is(span->args, KEY_KIND, category_names[CATEGORY_REGISTERED]);
+}
+
 int64_t span_duration(const struct span *span)
 {
     return span->end_ns - span->start_ns;
+}
+
+int64_t span_counted_ns(const struct span *span)
+{
+    if (span->category != CATEGORY_REPEAT || arg_text(span->args, KEY_DURING))
+        return 0;
+    int64_t time_us = arg_number(span->args, KEY_TOTAL_US);
+    return time_us > 0 ? time_us * 1000 : 0;
 }
 
 int64_t span_exclusive(const struct span *span)

@@ -49,6 +49,7 @@ struct process {
     int64_t import_ns;      /* the sum of the outermost spans */
     const char *end_reason; /* NULL if it was killed or is still running */
     const struct args *end; /* of importtrace_end, or NULL */
+    size_t fork_count;
     const struct args *run; /* what `run` saw of its end, or NULL */
     const struct args *uncaught;
     int64_t uncaught_ns;
@@ -94,7 +95,13 @@ bool track_is_greenlet(const struct track *track);
 /* The id of the sub-interpreter that it ran in, or 0. */
 int64_t span_interpreter(const struct span *span);
 
+/* Whether a `module` span stands for a `registered` instant: other code put it in sys.modules. */
+bool span_is_registered(const struct span *span);
+
 int64_t span_duration(const struct span *span);
+
+/* For a `repeat` of failures or searches, their time, unless a module's span holds it already. */
+int64_t span_counted_ns(const struct span *span);
 
 /* Its duration less its children's. */
 int64_t span_exclusive(const struct span *span);

@@ -76,6 +76,9 @@ bool placeholder_is_reifying(const void *placeholder);
 /* The module's name, borrowed. A plain import has neither `from` nor `as`. */
 PyObject *placeholder_module(PyObject *placeholder, bool *is_plain);
 
+/* The one that the statement made: a placeholder for a name in its fromlist refers to it. */
+const void *placeholder_source(PyObject *placeholder);
+
 /* An interned string that each interpreter makes once. Declare it static. */
 struct identifier {
     _Py_Identifier id;

@@ -101,7 +101,19 @@ PyObject *placeholder_module(PyObject *placeholder, bool *is_plain)
         placeholder = parts.source;
     }
 }
+
+const void *placeholder_source(PyObject *placeholder)
+{
+    struct placeholder_parts parts = {0};
+    Py_TYPE(placeholder)->tp_traverse(placeholder, sort_part, &parts);
+    return parts.source ? placeholder_source(parts.source) : placeholder;
+}
 #else
+const void *placeholder_source(PyObject *placeholder)
+{
+    return placeholder;
+}
+
 bool placeholders_watch(void (*callback)(PyObject *placeholder))
 {
     (void)callback;

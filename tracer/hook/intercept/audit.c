@@ -1,9 +1,10 @@
 #include "hook/intercept/audit.h"
 
+#include "hook/ending.h"
+#include "hook/intercept/exits.h"
 #include "hook/intercept/hooks.h"
 #include "hook/peek.h"
 #include "hook/site.h"
-#include "hook/spans/failure.h"
 
 enum target_form {
     TARGET_NONE,
@@ -111,21 +112,14 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     /* This may be what the import hangs in. */
     writer_flush(writer);
     recorder_release();
+    exits_seal_for_exec();
 }
 
 static void record_uncaught(PyObject *arguments)
 {
-    OWNED type = peek_item(arguments, 1);
     OWNED value = peek_item(arguments, 2);
     OWNED traceback = peek_item(arguments, 3);
-    struct track_clock *track;
-    struct writer *writer = span_acquire_inside(span_current(), &track);
-    if (!writer)
-        return;
-    writer_metadata(writer, METADATA_UNCAUGHT, track, writer_now_ns());
-    failure_write(writer, (struct failure){type, value, failure_innermost_entry(traceback)});
-    writer_done(writer);
-    recorder_release();
+    ending_record_uncaught(value, traceback);
 }
 
 /* This runs for every audit event in the process, id() and sys._getframe() among them. */

@@ -3,15 +3,49 @@
 #include "hook/intercept/hooks.h"
 #include "hook/intercept/locks.h"
 #include "hook/peek.h"
+#include "hook/spans/attempt.h"
 #include "hook/spans/finder_span.h"
 #include "hook/spans/module_span.h"
 
 static const struct span_kind meta_path_scope = {.is_scope = true};
 static const struct span_kind path_entries_scope = {.is_scope = true};
 
+static bool describe_search(struct span *scope, uint64_t key, struct repeat repeat)
+{
+    repeat.name = is_string(scope->held[0]) ? peek_text(scope->held[0]) : TEXT("");
+    repeat.during = scope->module ? scope->module->name : NO_TEXT;
+    repeat.site = site_of_frame(frame_caller(scope->anchor), NULL);
+    repeat.search_only = true;
+    bool kept = hits_describe(key, repeat);
+    site_release(&repeat.site);
+    return kept;
+}
+
+/* importlib.util.find_spec searches again each time, for a module that is not loaded. */
+static PyObject *call_as_search(const struct call *call, struct span *parent)
+{
+    struct span *scope = span_open(parent, &meta_path_scope, NO_TEXT);
+    struct frame *site = frame_caller(scope->anchor);
+    scope->held[0] = Py_XNewRef(call_argument(call, 0, TEXT("name")));
+    uint64_t fingerprint = hits_mix(peek_hash(scope->held[0]), site ? frame_position(site) : 0);
+    fingerprint = hits_mix(fingerprint, scope->module ? scope->module->start_ns : 0);
+    attempt_begin(scope, fingerprint);
+    PyObject *spec = call_through(call);
+    if (spec && !attempt_has_seen(scope, SAW_LOAD) && span_current() == scope) {
+        attempt_close_fruitless(scope, fingerprint, spec == Py_None, describe_search);
+    } else {
+        attempt_keep(scope);
+        span_close(scope);
+    }
+    return spec;
+}
+
 static PyObject *on_find_spec(const struct call *call)
 {
     struct span *parent = span_current();
+    if (frame_is_named(frame_current(), TEXT("find_spec")) && !attempt_is_drafted() &&
+        !recorder_settings()->list_all_hits)
+        return call_as_search(call, parent);
     struct span *module = NULL;
     if (span_is(parent, &find_and_load_scope) &&
         frame_is_named(frame_current(), TEXT("_find_and_load_unlocked")))
@@ -26,9 +60,7 @@ static PyObject *on_find_spec(const struct call *call)
 static PyObject *on_acquire_lock(const struct call *call)
 {
     struct span *scope = span_current();
-    if (!scope)
-        return call_through(call);
-    PyObject *result = lock_call_timing_wait(call, scope, NULL, false);
+    PyObject *result = global_lock_acquire(call, scope);
     struct frame *loop = span_is(scope, &meta_path_scope) ? frame_caller(frame_current()) : NULL;
     PyObject *finder = frame_local(loop, TEXT("finder"));
     if (result && finder) {
@@ -49,7 +81,7 @@ static PyObject *on_release_lock(const struct call *call)
         finder->found = is_something(frame_local(finder->loop, TEXT("spec")));
         span_close(span);
     }
-    return call_through(call);
+    return global_lock_release(call);
 }
 
 /* PathFinder._get_spec asks for each entry's finder just before it calls it. */

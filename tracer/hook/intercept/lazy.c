@@ -1,5 +1,5 @@
 /* A placeholder's fields are private and have changed between patch releases, so declarations are
- * remembered here and matched to reifications by name. */
+ * remembered here and matched to reifications by address and name. */
 #include "hook/intercept/lazy.h"
 
 #include "hook/intercept/hooks.h"
@@ -18,13 +18,19 @@ struct declaration {
     struct site site;
     struct text name;
     uint64_t names; /* a bit for each name in the fromlist, by its hash */
-    const void *globals;
+    const void *globals, *placeholder;
     bool reified;
 };
 
 /* By the top-level package: `lazy import a.b` is reified as `a` first. Under the trace's lock. */
 static struct declaration *buckets[BUCKETS];
 static unsigned declarations;
+static _Thread_local const void *reifying;
+
+void lazy_set_reifying(const void *placeholder)
+{
+    reifying = placeholder;
+}
 
 static Py_UCS4 character_at(struct text text, unsigned index)
 {
@@ -69,6 +75,9 @@ static int fit(const struct declaration *declaration, struct text name, uint64_t
     if (!is_module_or_parent(name, declaration->name) || (declaration->names & names) != names ||
         (declaration->names && !names))
         return 0;
+    /* An address may have been used before, but the newest declaration is tried first. */
+    if (declaration->placeholder == reifying)
+        return INT_MAX;
     return 1 + exact + 2 * !declaration->reified + 4 * (declaration->globals == globals);
 }
 
@@ -107,7 +116,8 @@ static void remember(struct declaration declaration)
     declarations++;
 }
 
-static void record_declaration(const struct request *request, PyObject *fromlist)
+static void record_declaration(const struct request *request, PyObject *fromlist,
+                               const void *placeholder)
 {
     struct track_clock *track;
     struct span *around = span_current();
@@ -131,8 +141,11 @@ static void record_declaration(const struct request *request, PyObject *fromlist
         writer_flush(writer);
 
     if (resolution.absolute)
-        remember((struct declaration){
-            .site = site, .name = name, .names = bits_of(fromlist), .globals = request->context});
+        remember((struct declaration){.site = site,
+                                      .name = name,
+                                      .names = bits_of(fromlist),
+                                      .globals = request->context,
+                                      .placeholder = placeholder});
     site_release(&site);
     resolution_release(&resolution);
     recorder_release();
@@ -160,7 +173,7 @@ static PyObject *on_lazy_import(const struct call *call)
     /* The program's filter may have made it an eager import, which gives the module itself. */
     if (result && strcmp(Py_TYPE(result)->tp_name, "lazy_import") == 0) {
         struct request request = request_of_call(call);
-        record_declaration(&request, call_argument(call, 3, TEXT("fromlist")));
+        record_declaration(&request, call_argument(call, 3, TEXT("fromlist")), result);
     }
     return result;
 }

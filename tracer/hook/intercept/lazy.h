@@ -7,4 +7,7 @@
 /* The declaration that the interpreter is reifying with these arguments, or NULL. */
 const struct site *lazy_find(PyObject *name, PyObject *fromlist, PyObject *globals);
 
+/* The placeholder that this thread has begun to reify, or NULL. */
+void lazy_set_reifying(const void *placeholder);
+
 #endif

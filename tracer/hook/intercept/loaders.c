@@ -3,6 +3,7 @@
 #include "hook/intercept/gc.h"
 #include "hook/intercept/hooks.h"
 #include "hook/peek.h"
+#include "hook/registered.h"
 #include "hook/spans/failure.h"
 #include "hook/spans/module_span.h"
 
@@ -65,8 +66,25 @@ struct module_run run_enter_namespace(PyObject *namespace)
     return run_enter(name, spec, text_from_string(LOADER_EXEC_MODULE));
 }
 
+/* A function of the program may have either name, and use exec for something else. */
+bool is_loader_running_module(struct frame *caller, PyObject *namespace)
+{
+    bool legacy = frame_is_named(caller, TEXT("load_module"));
+    if (!legacy && !frame_is_named(caller, TEXT("exec_module")))
+        return false;
+    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED name = module_name_in(namespace);
+    OWNED module = dict_item(PySys_GetObject("modules"), name);
+    return spec && namespace != frame_globals(caller) && !peek_equals(name, TEXT("__main__")) &&
+           (!legacy || peek_namespace(module) == namespace);
+}
+
 PyObject *run_leave(struct module_run run, PyObject *result)
 {
+    if (run.opened || run.inner == run.inner->module) {
+        SET_EXCEPTION_ASIDE(pending);
+        registered_look(span_current());
+    }
     if (run.opened)
         span_close(run.opened);
     if (run.watches_collections)

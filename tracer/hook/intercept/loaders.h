@@ -19,6 +19,9 @@ struct module_run {
 struct module_run run_enter(PyObject *name, PyObject *spec, struct text step);
 struct module_run run_enter_namespace(PyObject *namespace);
 
+/* Whether the exec that `caller` makes in `namespace` is a loader's run of a module. */
+bool is_loader_running_module(struct frame *caller, PyObject *namespace);
+
 /* Gives `result` back. */
 PyObject *run_leave(struct module_run run, PyObject *result);
 

@@ -3,12 +3,53 @@
 #include "hook/peek.h"
 #include "hook/spans/module_span.h"
 
-/* The global lock does not tell who holds it, and a module's can be taken just after we look. */
+/* A lock can be taken just after we look, and C code takes the global one unseen. */
 enum {
     SURELY_WAITED_NS = 500000
 };
 
-static const struct span_kind lock_kind = {.category = CATEGORY_LOCK};
+enum {
+    KNOWN_THREADS = 509
+};
+
+/* A module's lock names its owner as Python does. The trace needs the kernel's id. */
+static struct {
+    _Atomic unsigned long ident;
+    _Atomic pid_t id;
+} threads[KNOWN_THREADS];
+
+static _Atomic pid_t global_holder;
+static _Thread_local unsigned global_depth;
+static _Thread_local pid_t own_id;
+static _Thread_local unsigned own_id_in;
+static atomic_uint global_held_in;
+
+static pid_t this_thread(void)
+{
+    if (own_id_in != recorder_generation()) {
+        own_id_in = recorder_generation();
+        own_id = gettid();
+        global_depth = 0;
+        unsigned long ident = PyThread_get_thread_ident();
+        threads[ident % KNOWN_THREADS].id = own_id;
+        threads[ident % KNOWN_THREADS].ident = ident;
+    }
+    return own_id;
+}
+
+static pid_t thread_with_ident(PyObject *owner)
+{
+    unsigned long ident = owner && PyLong_CheckExact(owner) ? PyLong_AsUnsignedLongMask(owner) : 0;
+    return threads[ident % KNOWN_THREADS].ident == ident ? threads[ident % KNOWN_THREADS].id : 0;
+}
+
+static void write_holder(struct writer *writer, struct span *span)
+{
+    if (*SPAN_DETAIL(pid_t, span))
+        writer_integer(writer, KEY_HOLDER, *SPAN_DETAIL(pid_t, span));
+}
+
+static const struct span_kind lock_kind = {CATEGORY_LOCK, .write_start = write_holder};
 
 static bool is_only_thread(void)
 {
@@ -16,13 +57,14 @@ static bool is_only_thread(void)
     return first == PyThreadState_Get() && !PyThreadState_Next(first);
 }
 
-PyObject *lock_call_timing_wait(const struct call *call, struct span *parent, PyObject *name,
-                                bool known_to_wait)
+static PyObject *call_timing_wait(const struct call *call, struct span *parent, PyObject *name,
+                                  bool known_to_wait, pid_t holder)
 {
     if (!known_to_wait && is_only_thread())
         return call_through(call);
     struct span *span = span_open(parent, &lock_kind, is_string(name) ? peek_text(name) : TEXT(""));
     span->held[0] = Py_XNewRef(name);
+    *SPAN_DETAIL(pid_t, span) = holder;
     span->flush_at_close = known_to_wait;
     if (known_to_wait)
         span_publish(span);
@@ -34,8 +76,29 @@ PyObject *lock_call_timing_wait(const struct call *call, struct span *parent, Py
     return result;
 }
 
+PyObject *global_lock_acquire(const struct call *call, struct span *parent)
+{
+    pid_t self = this_thread();
+    pid_t holder = global_held_in == recorder_generation() && !global_depth ? global_holder : 0;
+    PyObject *result = call_timing_wait(call, parent, NULL, holder != 0, holder);
+    if (result && !global_depth++) {
+        global_holder = self;
+        global_held_in = recorder_generation();
+    }
+    return result;
+}
+
+PyObject *global_lock_release(const struct call *call)
+{
+    this_thread();
+    if (global_depth && !--global_depth)
+        global_holder = 0;
+    return call_through(call);
+}
+
 static PyObject *on_module_lock_acquire(const struct call *call)
 {
+    this_thread();
     PyObject *lock = call_argument(call, 0, TEXT("self"));
     OWNED owner = peek_attribute(lock, NAME("owner"));
     OWNED name = peek_attribute(lock, NAME("name"));
@@ -46,7 +109,8 @@ static PyObject *on_module_lock_acquire(const struct call *call)
                                  PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident());
     for (struct span *span = parent; held_by_another && span; span = span->parent)
         held_by_another = span->module != span || !peek_same_text(module_name(span), name);
-    return lock_call_timing_wait(call, parent, name, held_by_another);
+    return call_timing_wait(call, parent, name, held_by_another,
+                            held_by_another ? thread_with_ident(owner) : 0);
 }
 
 HOOK(module_lock_acquire, on_module_lock_acquire, BOOTSTRAP, "_ModuleLock.acquire");

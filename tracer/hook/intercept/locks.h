@@ -1,12 +1,11 @@
-/* Waits for import locks, as spans of their own. */
+/* Waits for the import system's locks, and who held them. */
 #ifndef IMPORTTRACE_HOOK_INTERCEPT_LOCKS_H
 #define IMPORTTRACE_HOOK_INTERCEPT_LOCKS_H
 
 #include "hook/intercept/hooks.h"
 
-/* Makes a call that takes a lock, and records it if it waited. `name` is NULL for the global one.
- */
-PyObject *lock_call_timing_wait(const struct call *call, struct span *parent, PyObject *name,
-                                bool known_to_wait);
+/* Each makes its call of _imp. A wait becomes a `lock` span inside `parent`, which may be NULL. */
+PyObject *global_lock_acquire(const struct call *call, struct span *parent);
+PyObject *global_lock_release(const struct call *call);
 
 #endif

@@ -1,24 +1,37 @@
 #include "hook/intercept/process.h"
 
+#include "hook/metadata.h"
 #include "hook/peek.h"
 
 static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = span_write_path};
 
-PyObject *call_as_startup(const struct call *call, PyObject *path)
+static PyObject *file_name_of(PyObject *path)
 {
-    if (!path || !PyUnicode_Check(path))
-        return call_through(call);
     Py_ssize_t length = PyUnicode_GET_LENGTH(path);
-    OWNED name =
+    PyObject *name =
         PyUnicode_Substring(path, PyUnicode_FindChar(path, '/', 0, length, -1) + 1, length);
     PyErr_Clear();
+    return name;
+}
+
+static struct span *for_file(struct span *span, PyObject *path)
+{
+    span->held[0] = Py_NewRef(path);
+    span->held[1] = file_name_of(path);
+    span->name = span->held[1] ? peek_text(span->held[1]) : TEXT("");
+    span->flush_at_close = true;
+    return span;
+}
+
+PyObject *call_as_startup(const struct call *call, PyObject *path)
+{
+    if (!is_string(path))
+        return call_through(call);
+    OWNED name = file_name_of(path);
     /* Many venvs run each file twice. Ours has done its work, and is no part of the program. */
     if (peek_equals(name, TEXT("000-importtrace.pth")))
         Py_RETURN_NONE;
-    struct span *span = span_open(span_current(), &startup_kind, name ? peek_text(name) : TEXT(""));
-    span->held[0] = Py_NewRef(path);
-    span->flush_at_close = true;
-    return call_and_close(call, span);
+    return call_and_close(call, for_file(span_open(span_current(), &startup_kind, NO_TEXT), path));
 }
 
 /* From 3.15, site runs the lines of all .pth files in one later pass: see the hook on exec. */
@@ -33,30 +46,53 @@ static PyObject *on_addpackage(const struct call *call)
     return call_as_startup(call, path);
 }
 
-/* These return only if they fail, and the trace then goes on. */
-static PyObject *call_sealed(const struct call *call, const char *reason)
+static const struct span_kind entry_points_scope = {.is_scope = true};
+
+static PyObject *on_entry_points(const struct call *call)
 {
-    recorder_seal(reason);
-    PyObject *result = call_through(call);
-    struct writer *writer = recorder_has_file() ? recorder_acquire() : NULL;
+    return call_and_close(call, span_open(span_current(), &entry_points_scope, NO_TEXT));
+}
+
+/* site announces each entry point of a .start file, then resolves it and calls it. */
+static PyObject *on_site_trace(const struct call *call)
+{
+    struct frame *loop = frame_current();
+    struct span *scope =
+        frame_is_named(loop, TEXT("_execute_start_entrypoints")) ? span_current() : NULL;
+    if (span_is(scope, &startup_kind)) {
+        struct span *previous = scope;
+        scope = scope->parent;
+        span_close(previous);
+    }
+    PyObject *path = frame_local(loop, TEXT("filename"));
+    if (span_is(scope, &entry_points_scope) && is_string(path))
+        for_file(span_leave_open(scope, &startup_kind, NO_TEXT), path);
+    return call_through(call);
+}
+
+/* PyImport_ExecCodeModule calls this just before it runs the code, and nothing afterwards. */
+static PyObject *on_fix_up_module(const struct call *call)
+{
+    PyObject *name = call_argument(call, 1, TEXT("name"));
+    struct track_clock *track;
+    struct writer *writer = !frame_current() && is_string(name) && PyUnicode_IS_ASCII(name)
+                                ? span_acquire_inside(NULL, &track)
+                                : NULL;
     if (writer) {
-        writer_flush(writer);
+        char message[320];
+        snprintf(message, sizeof message,
+                 "The program that embeds Python ran %.100s itself. Its imports are timed, but its "
+                 "own code is in no span: that is the gap between them. Have it loaded as a "
+                 "module to see all of it.",
+                 (const char *)PyUnicode_DATA(name));
+        metadata_note_blind_spot(writer, track, message);
         recorder_release();
     }
-    return result;
+    return call_through(call);
 }
 
-static PyObject *on_exit_at_once(const struct call *call)
-{
-    return call_sealed(call, END_EXIT);
-}
-
-static PyObject *on_exec_program(const struct call *call)
-{
-    return call_sealed(call, END_EXEC);
-}
-
+HOOK(entry_points, on_entry_points, "site", "StartupState._execute_start_entrypoints",
+     .optional = true);
+HOOK(site_trace, on_site_trace, "site", "_trace", .optional = true);
+HOOK(fix_up_module, on_fix_up_module, BOOTSTRAP_EXTERNAL, "_fix_up_module", .optional = true);
 HOOK(addpackage, on_addpackage, "site", "addpackage", .optional = true);
-HOOK(exit_at_once, on_exit_at_once, "posix", "_exit", .optional = true);
-HOOK(exec_program, on_exec_program, "posix", "execv", .optional = true);
-HOOK(exec_with_environment, on_exec_program, "posix", "execve", .optional = true);

@@ -1,4 +1,4 @@
-/* The two ends of the process: its .pth files, and the exits that skip finalization. */
+/* What runs before the program: .pth and .start files, and an embedding program's own loads. */
 #ifndef IMPORTTRACE_HOOK_INTERCEPT_PROCESS_H
 #define IMPORTTRACE_HOOK_INTERCEPT_PROCESS_H
 

@@ -77,8 +77,10 @@ static void on_placeholder_hashed(PyObject *placeholder)
         reification_suspend();
         if (ends_plain && !PyErr_Occurred())
             record_hit(name);
+        lazy_set_reifying(NULL);
         return;
     }
+    lazy_set_reifying(placeholder_source(placeholder));
     bool dotted = first_dot(name) >= 0;
     current = (struct reification){dotted ? placeholder : NULL, dotted && is_plain};
     saw_package = saw_module = false;

@@ -100,8 +100,7 @@ static PyObject *on_exec(const struct call *call)
     }
     /* The program is calling a third-party loader itself. */
     struct frame *caller = frame_current();
-    if (namespace && (frame_is_named(caller, TEXT("exec_module")) ||
-                      frame_is_named(caller, TEXT("load_module")))) {
+    if (namespace && is_loader_running_module(caller, namespace)) {
         struct module_run run = run_enter_namespace(namespace);
         return run_leave(run, call_as_body(call, run.inner));
     }

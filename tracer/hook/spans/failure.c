@@ -63,6 +63,11 @@ static void write_message_about_module(struct writer *writer, PyObject *value)
 
 void failure_write(struct writer *writer, struct failure failure)
 {
+    failure_write_with_message(writer, failure, NULL);
+}
+
+void failure_write_with_message(struct writer *writer, struct failure failure, PyObject *message)
+{
     failure_write_type(writer, NULL, failure);
     if (is_instance(failure.value, PyExc_ImportError)) {
         PyImportErrorObject *error = (PyImportErrorObject *)failure.value;
@@ -81,7 +86,9 @@ void failure_write(struct writer *writer, struct failure failure)
         /* Before 3.12, an exception raised from C is only its message until something looks. */
         writer_text(writer, KEY_MESSAGE, peek_text(failure.value));
     } else {
-        if (failure.type == PyExc_AttributeError)
+        if (message)
+            writer_text(writer, KEY_MESSAGE, peek_text(message));
+        else if (failure.type == PyExc_AttributeError)
             write_message_about_module(writer, failure.value);
         write_place(writer, failure.traceback);
     }

@@ -11,6 +11,9 @@ void failure_write_type(struct writer *writer, struct span *span, struct failure
  * traceback's first entry outside importlib. */
 void failure_write(struct writer *writer, struct failure failure);
 
+/* The same, with `message` for any other type. */
+void failure_write_with_message(struct writer *writer, struct failure failure, PyObject *message);
+
 /* Borrowed. */
 PyObject *failure_innermost_entry(PyObject *traceback);
 

@@ -4,6 +4,8 @@
 #include "hook/metadata.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
+#include "hook/registered.h"
+#include "hook/spans/attempt.h"
 #include "hook/spans/failure.h"
 #include "hook/spans/fromlist.h"
 #include "hook/spans/module_span.h"
@@ -37,6 +39,13 @@ static struct site site_of(struct span *span)
     return site_of_frame(import->site, module_line_cursor(span));
 }
 
+static bool is_for_compiler(const struct span *span)
+{
+    while (span && span->name.data != LOADER_COMPILE)
+        span = span->parent;
+    return span && span->kind->is_importlib_step;
+}
+
 static void write_start(struct writer *writer, struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
@@ -50,6 +59,7 @@ static void write_start(struct writer *writer, struct span *span)
     if (import->binding)
         writer_integer(writer, KEY_BINDING, (int64_t)import->binding);
     writer_flag(writer, KEY_GUARDED, import->guarded);
+    writer_flag(writer, KEY_FOR_COMPILER, is_for_compiler(span->parent));
     if (import->declaration) {
         writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
         writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
@@ -96,12 +106,6 @@ static const struct span_kind import_kind = {
     .write_outcome = write_outcome,
 };
 
-static uint64_t mix(uint64_t digest, uint64_t value)
-{
-    digest = (digest ^ value) * 0x9E3779B97F4A7C15;
-    return digest ^ digest >> 29;
-}
-
 /* Opening a module's file hits `_io`. That is the import system's doing, and no edge. */
 static struct span *module_that_depends(const struct import *import, const struct span *parent)
 {
@@ -115,23 +119,23 @@ static struct span *module_that_depends(const struct import *import, const struc
  * object is kept alive, so addresses are backed up by what was at them. */
 static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
 {
-    uint64_t digest = mix(peek_hash(import->request.name), (uint64_t)import->request.level);
+    uint64_t digest = hits_mix(peek_hash(import->request.name), (uint64_t)import->request.level);
     const struct span *module = module_that_depends(import, parent);
     if (module)
-        digest = mix(digest, module->start_ns);
+        digest = hits_mix(digest, module->start_ns);
     if (import->site) {
         PyCodeObject *code = frame_code(import->site);
-        digest = mix(digest, frame_position(import->site));
-        digest = mix(digest, (uintptr_t)frame_globals(import->site));
-        digest = mix(digest, peek_hash(code->co_filename) + (uint64_t)code->co_firstlineno);
+        digest = hits_mix(digest, frame_position(import->site));
+        digest = hits_mix(digest, (uintptr_t)frame_globals(import->site));
+        digest = hits_mix(digest, peek_hash(code->co_filename) + (uint64_t)code->co_firstlineno);
     }
     /* A statement's fromlist is a constant of its code. A call's arguments can vary. */
     if (import->via != VIA_STATEMENT) {
-        digest =
-            mix(digest, import->request.name_has_dots ? peek_hash(import->request.context) : 0);
+        digest = hits_mix(digest,
+                          import->request.name_has_dots ? peek_hash(import->request.context) : 0);
         for (Py_ssize_t i = 0; i < peek_length(import->fromlist); i++) {
             OWNED item = peek_item(import->fromlist, i);
-            digest = mix(digest, peek_hash(item));
+            digest = hits_mix(digest, peek_hash(item));
         }
     }
     return digest | 1;
@@ -140,26 +144,28 @@ static uint64_t fingerprint_of(const struct import *import, const struct span *p
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
 {
     bool counted = !recorder_settings()->list_all_hits && !import->declaration && !import->binding;
-    uint64_t fingerprint = counted ? fingerprint_of(import, parent) : 0;
-    struct span *span = fingerprint && hits_seem_known(fingerprint)
-                            ? span_open_untimed(parent, &import_kind, frame)
-                            : span_open(parent, &import_kind, NO_TEXT);
+    uint64_t fingerprint = counted && !attempt_is_drafted() ? fingerprint_of(import, parent) : 0;
+    bool known = fingerprint && hits_seem_known(fingerprint);
+    if (!known && !(parent && parent->kind->is_importlib_step))
+        registered_look(parent);
+    struct span *span = known ? span_open_untimed(parent, &import_kind, frame)
+                              : span_open(parent, &import_kind, NO_TEXT);
     *DETAIL(span) = (struct import_detail){*import, fingerprint};
+    if (fingerprint && !known)
+        attempt_begin(span, fingerprint);
     return span;
 }
 
-static bool describe_for_counting(struct span *span)
+static bool describe_for_counting(struct span *span, uint64_t key, struct repeat repeat)
 {
     const struct import_detail *detail = DETAIL(span);
     struct resolution resolved = resolve(&detail->import.request);
     const struct span *module = module_that_depends(&detail->import, span->parent);
-    struct repeat repeat = {
-        .name = resolved.absolute ? peek_text(resolved.absolute) : TEXT(""),
-        .during = module ? module->name : NO_TEXT,
-        .site = site_of(span),
-        .via = via_names[detail->import.via],
-    };
-    bool kept = hits_describe(detail->fingerprint, repeat);
+    repeat.name = resolved.absolute ? peek_text(resolved.absolute) : TEXT("");
+    repeat.during = module ? module->name : NO_TEXT;
+    repeat.site = site_of(span);
+    repeat.via = via_names[detail->import.via];
+    bool kept = hits_describe(key, repeat);
     site_release(&repeat.site);
     resolution_release(&resolved);
     return kept;
@@ -171,8 +177,9 @@ static bool count_hit(struct span *span)
     if (!writer)
         return false;
     enum hit_verdict verdict = hits_count(writer, DETAIL(span)->fingerprint);
-    bool counted =
-        verdict == HIT_COUNTED || (verdict == HIT_NEEDS_DESCRIBING && describe_for_counting(span));
+    bool counted = verdict == HIT_COUNTED ||
+                   (verdict == HIT_NEEDS_DESCRIBING &&
+                    describe_for_counting(span, DETAIL(span)->fingerprint, (struct repeat){0}));
     recorder_release();
     return counted;
 }
@@ -180,13 +187,21 @@ static bool count_hit(struct span *span)
 PyObject *import_close(struct span *span, PyObject *result)
 {
     const struct import_detail *detail = DETAIL(span);
-    if (result && detail->fingerprint && !span->written_in && count_hit(span)) {
+    bool fruitless = detail->fingerprint && (!result || attempt_has_seen(span, SAW_MISS)) &&
+                     !attempt_has_seen(span, SAW_LOAD);
+    if (!fruitless)
+        attempt_keep(span);
+    if (!fruitless && detail->fingerprint && result && !span->written_in && count_hit(span)) {
         span_discard(span);
         return result;
     }
     /* Outside any import, nothing else may be written for a long time. */
     if (!span->parent && (detail->fingerprint || !result))
         span->flush_at_close = true;
-    span_close(span);
+    if (fruitless)
+        attempt_close_fruitless(span, detail->fingerprint, (uintptr_t)PyErr_Occurred(),
+                                describe_for_counting);
+    else
+        span_close(span);
     return result;
 }

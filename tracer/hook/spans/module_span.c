@@ -1,8 +1,10 @@
 #include "hook/spans/module_span.h"
 
+#include "hook/known_modules.h"
 #include "hook/metadata.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
+#include "hook/spans/attempt.h"
 #include "hook/spans/failure.h"
 #include "hook/usage.h"
 
@@ -112,6 +114,10 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
                   !found         ? RESULT_NOT_FOUND
                   : failure.type ? RESULT_RAISED
                                  : RESULT_LOADED);
+    if (!found)
+        known_modules_expect(MODULE_NAME(span), false);
+    if (!found || !failure.type)
+        attempt_saw(found ? SAW_LOAD : SAW_MISS);
     if (found && failure.type)
         failure_write(writer, failure);
     if (SPEC(span))
@@ -121,6 +127,8 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 
     struct usage start = DETAIL(span)->at_start, end = usage_now();
     writer_microseconds(writer, KEY_CPU_US, end.thread_cpu_ns - start.thread_cpu_ns);
+    if (end.queued_ns > start.queued_ns)
+        writer_microseconds(writer, KEY_QUEUED_US, end.queued_ns - start.queued_ns);
     if (start.resident_kb >= 0 && end.resident_kb >= 0)
         writer_integer(writer, KEY_MEMORY_KB, end.resident_kb - start.resident_kb);
 
@@ -148,6 +156,7 @@ static struct span *begin(struct span *span, PyObject *name)
     struct track_clock *track;
     struct writer *writer = span_acquire_inside(span, &track);
     if (writer) {
+        known_modules_expect(name, true);
         bool top_level = is_string(name) && PyUnicode_FindChar(name, '.', 0, INT_MAX, 1) < 0;
         if (top_level || !span->parent || !span->parent->module)
             metadata_write_path(writer, track, span->start_ns);
@@ -191,6 +200,8 @@ void module_set_native_object(struct span *module, PyObject *object)
 
 void module_note(struct span *module, enum load_event event)
 {
+    if (event == LOAD_BEGAN && !module_has(module, LOAD_BEGAN))
+        attempt_saw(SAW_RUN);
     DETAIL(module)->events |= event;
 }
 

@@ -10,7 +10,8 @@ struct span_stack {
     struct span *top;
     struct span *spare_root;
     struct track_clock track;
-    unsigned named_in;
+    unsigned named_in, drafted_in;
+    struct writer *draft;
 };
 
 static _Thread_local struct span_stack *stacks; /* the first has the thread's own id */
@@ -214,16 +215,41 @@ static void write_starts(struct writer *writer, struct span *innermost)
     write_start(writer, innermost, 0);
 }
 
+void span_redirect(const struct span *span, struct writer *draft)
+{
+    span->stack->draft = draft;
+    span->stack->drafted_in = recorder_generation();
+}
+
+static struct writer *acquire_writer(const struct span_stack *stack)
+{
+    struct writer *writer = recorder_acquire();
+    return writer && stack->draft && stack->drafted_in == recorder_generation() ? stack->draft
+                                                                                : writer;
+}
+
+static struct writer *acquire(struct span_stack *stack, struct span *around)
+{
+    struct writer *writer = stack ? acquire_writer(stack) : NULL;
+    if (writer) {
+        write_starts(writer, around);
+        name_stack(writer, stack, 0);
+    }
+    return writer;
+}
+
 struct writer *span_acquire_inside(struct span *around, struct track_clock **track)
 {
     struct span_stack *stack = around ? around->stack : idle_stack();
-    struct writer *writer = stack ? recorder_acquire() : NULL;
-    if (!writer)
-        return NULL;
-    write_starts(writer, around);
-    name_stack(writer, stack, 0);
-    *track = &stack->track;
+    struct writer *writer = acquire(stack, around);
+    if (writer)
+        *track = &stack->track;
     return writer;
+}
+
+struct writer *span_acquire_before(struct span *span)
+{
+    return acquire(span->stack, span->parent);
 }
 
 void span_publish(struct span *span)
@@ -262,7 +288,7 @@ static void tell_parent(const struct span *span, uint64_t end_ns)
 static void write_end(struct span *span, struct failure failure)
 {
     uint64_t end_ns = writer_now_ns();
-    struct writer *writer = recorder_acquire();
+    struct writer *writer = acquire_writer(span->stack);
     if (!writer)
         return;
     write_starts(writer, span->parent);

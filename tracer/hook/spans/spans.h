@@ -83,6 +83,11 @@ void span_write_path(struct writer *writer, struct span *span);
 /* Locks the trace and writes the starts of `around`, if any, and of its ancestors. Gives NULL if
  * nothing can be written. Otherwise add events on `*track` and call recorder_release. */
 struct writer *span_acquire_inside(struct span *around, struct track_clock **track);
+/* The same for what lies around `span`, whose own start is still held back. */
+struct writer *span_acquire_before(struct span *span);
 struct track_clock *span_track(struct span *span);
+
+/* Sends the events of the span's stack to a draft or, with NULL, to the trace again. */
+void span_redirect(const struct span *span, struct writer *draft);
 
 #endif

@@ -133,6 +133,9 @@ static void write_processes(struct json *json, const struct analysis *analysis)
         json_integer(json, "pid", process->pid);
         for (size_t j = 0; j < COUNT_OF(from_header); j++)
             json_arg(json, process->header, from_header[j]);
+        json_string(json, "name", process->name);
+        json_arg(json, process->header, KEY_HOST_PID);
+        json_arg(json, process->header, KEY_NAMESPACE_PID);
         json_string(json, "role", fleet_role_of(&analysis->fleet, process));
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
         json_integer(json, "preloaded_count",

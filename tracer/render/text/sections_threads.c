@@ -46,7 +46,8 @@ static const char *process_cell(struct arena *arena, const struct process *proce
                          : strcmp(process->end_reason, "exec") == 0 ? " (until exec)"
                                                                     : "";
     return arena_printf(arena, "%s%s%s", arg_flag(process->header, KEY_FORKED) ? "fork of " : "",
-                        words_command_line(arena, process), process_is_log(process) ? "" : ending);
+                        process->name ? process->name : words_command_line(arena, process),
+                        process_is_log(process) ? "" : ending);
 }
 
 size_t section_processes(struct output *out, const struct report *report, size_t rows)

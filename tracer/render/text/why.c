@@ -21,14 +21,23 @@ static void print_outcome(struct output *out, const struct why_answer *answer)
     const struct module *module = answer->module;
     const struct args *args = module->span ? module->span->args : NULL;
     print(out, STYLE_HEADING, "%s", module->name);
-    print(out, STYLE_PLAIN, " %s", outcomes[module->state]);
+    bool registered = span_is_registered(module->span);
+    if (registered)
+        print(out, STYLE_PLAIN, " was put in sys.modules by %s, with no import",
+              arg_text_or(args, KEY_REGISTERED_BY, "the program"));
+    else
+        print(out, STYLE_PLAIN, " %s", outcomes[module->state]);
+    if (arg_text(args, KEY_ALIAS_OF))
+        print(out, STYLE_PLAIN, ", as another name for %s", arg_text(args, KEY_ALIAS_OF));
     if (arg_text(args, KEY_ORIGIN))
         print(out, STYLE_PLAIN, " (%s)", arg_text(args, KEY_ORIGIN));
     print_newline(out);
     if (module->span && arg_text(args, KEY_ERROR))
         print_line(out, STYLE_ERROR, "%s",
                    words_error(arena, module->span, arg_text(args, KEY_ERROR)));
-    if (module_ran(module))
+    if (registered)
+        print_line(out, STYLE_PLAIN, "Any time that it took counts as theirs.");
+    else if (module_ran(module))
         print_line(out, STYLE_PLAIN, "It took %s itself and %s in total, and retains %s.",
                    words_time(arena, module->self_ns), words_time(arena, module->total_ns),
                    words_cost(arena, module->retained));
@@ -43,8 +52,9 @@ static struct row importer_row(struct arena *arena, const struct edge *edge)
     if (edge->kind == EDGE_REFERENCE)
         return (struct row){{running, "holds it, as an extension"}};
     if (edge->kind == EDGE_DIRECT)
-        return (struct row){{running, process_is_log(edge->span->track->process)
-                                          ? "imports it"
+        return (struct row){{running, process_is_log(edge->span->track->process) ? "imports it"
+                                      : span_is_registered(edge->span)
+                                          ? "puts it in sys.modules"
                                           : "runs it without an import"}};
     bool elsewhere =
         edge->from->module && edge->statement && !arg_is(edge->span->args, KEY_IMPORTER, running);

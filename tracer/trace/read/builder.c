@@ -183,38 +183,49 @@ static void add_up(struct builder *builder, struct process *process, int64_t *al
 {
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
-        if (span_duration(span) > MOST_TOTAL_NS - *all_spans_ns) {
+        if (span_duration(span) + span_counted_ns(span) > MOST_TOTAL_NS - *all_spans_ns) {
             builder->problem = "the spans add up to more than 36 years, which is the limit";
             return;
         }
-        *all_spans_ns += span_duration(span);
+        *all_spans_ns += span_duration(span) + span_counted_ns(span);
         if (!span->parent)
-            process->import_ns += span_duration(span);
+            process->import_ns += span_duration(span) + span_counted_ns(span);
     }
+}
+
+/* `latest` has the processes so far, by pid and by identity. A pid is all that older traces have.
+ */
+static void link_to_parent(struct process *process, struct lookup *latest)
+{
+    const char *identity = arg_text(process->header, KEY_IDENTITY);
+    const char *parent = arg_text(process->header, KEY_PARENT_IDENTITY);
+    uintptr_t parent_pid = (uintptr_t)arg_number(process->header, KEY_PARENT_PID);
+    if (parent)
+        process->parent = lookup_get(latest, (struct lookup_key){1, (uintptr_t)parent, 0});
+    else if (parent_pid)
+        process->parent = lookup_get(latest, (struct lookup_key){.first = parent_pid});
+    lookup_put(latest, (struct lookup_key){.first = (uintptr_t)process->pid}, process);
+    if (identity)
+        lookup_put(latest, (struct lookup_key){1, (uintptr_t)identity, 0}, process);
 }
 
 struct trace *builder_finish(struct builder *builder)
 {
     struct trace *trace = builder->trace;
     SORT(trace->processes, trace->process_count, by_start);
-    struct lookup latest_with_pid = {0};
+    struct lookup latest = {0};
     int64_t all_spans_ns = 0;
     for (size_t i = 0; i < trace->process_count; i++) {
         struct process *process = trace->processes[i];
         process->index = i;
-        uintptr_t parent_pid = (uintptr_t)arg_number(process->header, KEY_PARENT_PID);
-        if (parent_pid)
-            process->parent =
-                lookup_get(&latest_with_pid, (struct lookup_key){.first = parent_pid});
-        lookup_put(&latest_with_pid, (struct lookup_key){.first = (uintptr_t)process->pid},
-                   process);
+        link_to_parent(process, &latest);
         for (size_t j = 0; j < process->track_count; j++)
             while (process->tracks[j]->open)
                 builder_abandon(process->tracks[j], process->end_ns);
         add_up(builder, process, &all_spans_ns);
         trace->import_ns += process->import_ns;
     }
-    lookup_free(&latest_with_pid);
+    lookup_free(&latest);
     lookup_free(&builder->tracks);
     builder->trace = NULL;
     return trace;

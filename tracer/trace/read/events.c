@@ -66,6 +66,8 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
     } else if (kind == METADATA_END) {
         process->end = metadata.args;
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
+    } else if (kind == METADATA_FORK) {
+        process->fork_count++;
     } else if (kind == METADATA_PROCESS_NAME) {
         process->name = arg_text(metadata.args, KEY_NAME);
     } else if (kind == METADATA_THREAD_NAME) {
@@ -111,7 +113,14 @@ static const char *add_span(struct reading *reading, const struct envelope *even
         end_span(reading, event, track);
         return NULL;
     }
-    builder_begin(builder, track, event->category, event->name ? event->name : "", event->time_ns);
+    enum category category = event->category;
+    /* To every question, it is a module that loaded in no time. */
+    if (category == CATEGORY_REGISTERED) {
+        builder_text(builder, KEY_KIND, category_names[category]);
+        builder_text(builder, KEY_RESULT, RESULT_LOADED);
+        category = CATEGORY_MODULE;
+    }
+    builder_begin(builder, track, category, event->name ? event->name : "", event->time_ns);
     if (event->phase != 'B')
         builder_end(builder, track, event->time_ns + (event->phase == 'X') * event->duration_ns);
     return builder->problem;

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "trace/schema.h"
+#include "trace/write/identity.h"
 
 enum {
     PRIVATE_FILE = 0600,
@@ -58,18 +59,25 @@ static int create_numbered(char path[PATH_MAX], const char *base, pid_t pid)
 }
 
 /* The pid in a trace's header, or 0 if the file is something else. */
-static pid_t owner_of(int number)
+static pid_t owner_of(int number, char identity[IDENTITY_BYTES])
 {
-    char start[256] = "";
+    char start[512] = "";
     if (pread(number, start, sizeof start - 1, 0) <= 0 || !strstr(start, "\"" META_HEADER "\""))
         return 0;
+    const char *named = strstr(start, "\"identity\":\"");
+    if (named)
+        sscanf(named, "\"identity\":\"%63[0-9:]", identity);
     const char *pid = strstr(start, "\"pid\":");
     return pid ? (pid_t)strtol(pid + strlen("\"pid\":"), NULL, 10) : 0;
 }
 
-static bool is_alive(pid_t pid)
+/* Another process may have its pid now, as in each new container. */
+static bool is_alive(pid_t pid, const char *identity)
 {
-    return kill(pid, 0) == 0 || errno == EPERM;
+    if (kill(pid, 0) != 0 && errno != EPERM)
+        return false;
+    struct identity now = identity_of(pid);
+    return !*identity || !*now.own || strcmp(identity, now.own) == 0;
 }
 
 /* A link stays where it is: the trace that it leads to moves. */
@@ -125,10 +133,12 @@ static int claim_named(const char *path, enum claim claim, const char **problem)
             fchmod(number, PRIVATE_FILE);
             return number;
         }
-        pid_t owner = owner_of(number);
+        char identity[IDENTITY_BYTES] = "";
+        pid_t owner = owner_of(number, identity);
         if (owner <= 0) {
             *problem = "it exists and is not a trace";
-        } else if ((claim == CLAIM_IF_RELEASED || !is_alive(owner)) && move_aside(path, owner)) {
+        } else if ((claim == CLAIM_IF_RELEASED || !is_alive(owner, identity)) &&
+                   move_aside(path, owner)) {
             close(number);
             return claim_named(path, claim, problem);
         }
@@ -175,7 +185,7 @@ const char *trace_file_create(struct trace_file *file, const char *destination, 
 }
 
 /* Daemons close every descriptor. The file is still ours, so take it up again by name. */
-static bool reopen(struct trace_file *file, off_t *size)
+static bool open_again(struct trace_file *file)
 {
     int number = open(file->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (number < 0)
@@ -186,9 +196,31 @@ static bool reopen(struct trace_file *file, off_t *size)
         descriptor_close(&reopened);
         return false;
     }
-    flock(reopened.number, LOCK_EX | LOCK_NB);
     file->descriptor = reopened;
-    return descriptor_is_ours(&reopened, size);
+    return true;
+}
+
+static bool reopen(struct trace_file *file, off_t *size)
+{
+    if (!open_again(file))
+        return false;
+    flock(file->descriptor.number, LOCK_EX | LOCK_NB);
+    return descriptor_is_ours(&file->descriptor, size);
+}
+
+bool trace_file_keep_open(struct trace_file *file)
+{
+    off_t size;
+    return descriptor_is_ours(&file->descriptor, &size) || reopen(file, &size);
+}
+
+void trace_file_leave_lock(struct trace_file *file)
+{
+    struct descriptor locked = file->descriptor;
+    off_t size;
+    bool was_open = descriptor_is_ours(&locked, &size);
+    if (open_again(file) && was_open)
+        descriptor_close(&locked);
 }
 
 static const char *verify(struct trace_file *file)

@@ -11,6 +11,9 @@ struct trace_file {
     char path[PATH_MAX];
     struct descriptor descriptor;
     off_t size;
+    bool closed;         /* it ends in its bracket */
+    struct turns *turns; /* NULL unless forked children may write to it too */
+    bool has_turn;
 };
 
 /* What to do when the destination holds the trace of a process that is alive but has let go of it.
@@ -35,6 +38,12 @@ const char *trace_file_refusal(const char *path);
 const char *trace_file_append(struct trace_file *file, const char *bytes, size_t length);
 
 const char *trace_file_shorten(struct trace_file *file, off_t size);
+
+/* Opens it again by name if the program has closed its descriptor. False if that fails. */
+bool trace_file_keep_open(struct trace_file *file);
+
+/* For a forked child that keeps the file: its descriptor would prolong the parent's lock. */
+void trace_file_leave_lock(struct trace_file *file);
 
 void trace_file_close(struct trace_file *file);
 

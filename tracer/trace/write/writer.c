@@ -3,6 +3,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "trace/write/turns.h"
+
+#define CLOSING "]\n"
+
 enum {
     FLUSH_BYTES = 32 * 1024,
     /* Room for any one piece of an event: a string with its key, or the fixed fields. */
@@ -30,25 +34,68 @@ void writer_abandon(struct writer *writer)
     trace_file_close(&writer->file);
 }
 
-void writer_flush(struct writer *writer)
+/* Takes back our provisional ending or, if another process has written since, only the bracket. */
+static const char *take_file(struct writer *writer)
 {
-    size_t length = (size_t)(writer->cursor - writer->buffer);
-    writer->cursor = writer->buffer;
-    if (!writer->recording)
-        return;
-    if (writer->unsealed_size)
-        writer->problem = trace_file_shorten(&writer->file, writer->unsealed_size);
+    struct trace_file *file = &writer->file;
+    off_t left_at = file->size, unsealed_size = writer->unsealed_size;
     writer->unsealed_size = 0;
+    const char *problem = turns_take(file);
+    if (problem || !file->closed)
+        return problem;
+    file->closed = false;
+    bool ours = unsealed_size && file->size == left_at;
+    return trace_file_shorten(file, ours ? unsealed_size : file->size - (off_t)strlen(CLOSING));
+}
+
+static void write_out(struct writer *writer, const char *bytes, size_t length, bool closes)
+{
+    if (!writer->recording || (!length && !writer->unsealed_size))
+        return;
+    writer->problem = take_file(writer);
     if (!writer->problem && length > 0)
-        writer->problem = trace_file_append(&writer->file, writer->buffer, length);
+        writer->problem = trace_file_append(&writer->file, bytes, length);
+    writer->file.closed = closes && !writer->problem;
+    /* No other process may write in the middle of a line. */
+    if (writer->problem || !length || bytes[length - 1] == '\n')
+        turns_give(&writer->file);
     if (writer->problem)
         writer_abandon(writer);
+}
+
+void writer_flush(struct writer *writer)
+{
+    struct writer *target = writer->draft_of;
+    if (target && !writer->is_kept)
+        return;
+    size_t length = (size_t)(writer->cursor - writer->buffer);
+    writer->cursor = writer->buffer;
+    if (target)
+        writer_flush(target);
+    if (target && target->latest_ns < writer->latest_ns)
+        target->latest_ns = writer->latest_ns;
+    write_out(target ? target : writer, writer->buffer, length, false);
+}
+
+void writer_start_draft(struct writer *draft, struct writer *writer)
+{
+    memset(draft, 0, offsetof(struct writer, file));
+    draft->pid = writer->pid;
+    draft->latest_ns = writer->latest_ns;
+    draft->cursor = draft->buffer;
+    draft->draft_of = writer;
+}
+
+void writer_keep_draft(struct writer *draft)
+{
+    draft->is_kept = true;
+    writer_flush(draft);
 }
 
 INLINED static char *room_for_piece(struct writer *writer)
 {
     if (writer->cursor > writer->buffer + sizeof writer->buffer - PIECE_BYTES)
-        writer_flush(writer);
+        writer_keep_draft(writer);
     return writer->cursor;
 }
 
@@ -164,6 +211,7 @@ void writer_event(struct writer *writer, char phase, enum category category, str
 void writer_metadata(struct writer *writer, enum metadata_kind kind, struct track_clock *track,
                      uint64_t time_ns)
 {
+    writer->is_kept = true;
     start_event(writer, 'M', &metadata_opening, text_from_string(metadata_names[kind]), track,
                 time_ns, 0);
 }
@@ -246,11 +294,15 @@ void writer_list_done(struct writer *writer)
 void writer_done(struct writer *writer)
 {
     writer->cursor = PUT(end_of_items(writer), "}}\n");
+    if (writer->draft_of) {
+        writer_flush(writer);
+        writer = writer->draft_of;
+    }
     size_t buffered = (size_t)(writer->cursor - writer->buffer);
     if (writer->recording && (uint64_t)writer->file.size + buffered >= writer->limit_bytes) {
         writer->reached_limit = true;
         writer_close(writer, END_SIZE_LIMIT);
-    } else if (buffered >= FLUSH_BYTES) {
+    } else if (buffered >= FLUSH_BYTES || writer->file.has_turn) {
         writer_flush(writer);
     }
 }
@@ -270,21 +322,48 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
     writer_integer(writer, KEY_FORMAT, TRACE_FORMAT);
     writer_string(writer, KEY_RECORDER, recorder);
     writer_string(writer, KEY_VERSION, IMPORTTRACE_VERSION);
+    writer->identity = identity_of(pid);
+    writer_string(writer, KEY_IDENTITY, *writer->identity.own ? writer->identity.own : NULL);
+    if (writer->identity.host_pid) {
+        writer_integer(writer, KEY_HOST_PID, writer->identity.host_pid);
+        writer_integer(writer, KEY_NAMESPACE_PID, writer->identity.namespace_pid);
+    }
     /* Milliseconds written as if they were nanoseconds come out as seconds with a fraction. */
     writer_microseconds(writer, KEY_START_TIME, read_clock_ns(CLOCK_REALTIME) / 1000000);
     return writer->recording;
 }
 
-void writer_seal(struct writer *writer, const char *reason)
+bool writer_join(struct writer *writer, struct trace_file *file)
+{
+    if (!trace_file_keep_open(file))
+        return false;
+    writer->file = *file;
+    file->descriptor.open = false;
+    writer->buffer[0] = ',';
+    writer->problem = NULL;
+    return writer->recording = writer->has_joined = true;
+}
+
+void writer_start_seal(struct writer *writer, const char *reason)
 {
     writer_flush(writer);
-    off_t size = writer->file.size;
     struct track_clock track = {(uint32_t)writer->pid, writer->latest_ns};
     writer_metadata(writer, METADATA_END, &track, writer_now_ns());
     writer_string(writer, KEY_REASON, reason);
-    writer->cursor = PUT(writer->cursor, "}}\n]\n");
-    writer_flush(writer);
-    writer->unsealed_size = size;
+}
+
+void writer_finish_seal(struct writer *writer)
+{
+    size_t length = (size_t)(PUT(writer->cursor, "}}\n" CLOSING) - writer->buffer);
+    writer->cursor = writer->buffer;
+    write_out(writer, writer->buffer, length, true);
+    writer->unsealed_size = writer->recording ? writer->file.size - (off_t)length : 0;
+}
+
+void writer_seal(struct writer *writer, const char *reason)
+{
+    writer_start_seal(writer, reason);
+    writer_finish_seal(writer);
 }
 
 void writer_close(struct writer *writer, const char *reason)

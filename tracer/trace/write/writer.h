@@ -13,6 +13,7 @@
 
 #include "base/text.h"
 #include "trace/schema.h"
+#include "trace/write/identity.h"
 #include "trace/write/trace_file.h"
 
 enum {
@@ -37,6 +38,10 @@ struct writer {
     char separator;      /* what precedes the next member or list item: a comma or a bracket */
     char *cursor;
     struct fragment millisecond, track;
+    struct identity identity;
+    struct writer *draft_of; /* NULL unless this is a draft */
+    bool is_kept;            /* a draft passes its events on from now */
+    bool has_joined;         /* the file is an ancestor's */
     struct trace_file file;
     char buffer[WRITER_BUFFER_BYTES];
 };
@@ -54,6 +59,14 @@ uint64_t writer_now_ns(void);
  * `recorder`, `version` and `start_time`. Add the other members, then call writer_done. */
 bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum claim claim,
                  uint64_t limit_bytes, const char *recorder, uint64_t now_ns);
+
+/* After writer_open has failed: takes over an ancestor's file, and the header goes on there. */
+bool writer_join(struct writer *writer, struct trace_file *file);
+
+/* A draft holds events back from `writer` until it is kept. It keeps itself when it is full, or is
+ * given metadata, which is written only once. */
+void writer_start_draft(struct writer *draft, struct writer *writer);
+void writer_keep_draft(struct writer *draft);
 
 /* Starts an event. `phase` is B, E, X or i; only X uses `end_ns`. */
 void writer_event(struct writer *writer, char phase, enum category category, struct text name,
@@ -80,6 +93,10 @@ void writer_flush(struct writer *writer);
 
 /* Ends the file for now, as before an exec that may fail. A later flush takes the ending back. */
 void writer_seal(struct writer *writer, const char *reason);
+
+/* The same in two steps, for an ending with more members than its reason. */
+void writer_start_seal(struct writer *writer, const char *reason);
+void writer_finish_seal(struct writer *writer);
 
 void writer_close(struct writer *writer, const char *reason);
 

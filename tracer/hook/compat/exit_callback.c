@@ -1,0 +1,73 @@
+#include "hook/compat/exit_callback.h"
+
+#include "hook/peek.h"
+
+static void (*on_exit_callback)(void);
+static bool registered;
+static PyCFunction stock_count, stock_clear;
+
+static bool in_main_interpreter(void)
+{
+    return PyInterpreterState_Get() == PyInterpreterState_Main();
+}
+
+static PyMethodDef *atexit_method(const char *name)
+{
+    const struct _inittab *entry = PyImport_Inittab;
+    while (entry->name && strcmp(entry->name, "atexit") != 0)
+        entry++;
+    PyMethodDef *method = entry->name ? ((PyModuleDef *)entry->initfunc())->m_methods : NULL;
+    while (method && method->ml_name && strcmp(method->ml_name, name) != 0)
+        method++;
+    return method && method->ml_name ? method : NULL;
+}
+
+static PyObject *run(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(ignored))
+{
+    registered = false;
+    on_exit_callback();
+    Py_RETURN_NONE;
+}
+
+static PyObject *count_without_ours(PyObject *module, PyObject *ignored)
+{
+    OWNED count = stock_count(module, ignored);
+    return count
+               ? PyLong_FromSsize_t(PyLong_AsSsize_t(count) - (registered && in_main_interpreter()))
+               : NULL;
+}
+
+static PyObject *clear_all_but_ours(PyObject *module, PyObject *ignored)
+{
+    PyObject *result = stock_clear(module, ignored);
+    if (result && registered && in_main_interpreter()) {
+        registered = false;
+        exit_callback_register(on_exit_callback);
+    }
+    return result;
+}
+
+static void replace(const char *name, PyCFunction *stock, PyCFunction ours)
+{
+    PyMethodDef *method = *stock ? NULL : atexit_method(name);
+    if (method && method->ml_flags == METH_NOARGS) {
+        *stock = method->ml_meth;
+        method->ml_meth = ours;
+    }
+}
+
+void exit_callback_register(void (*callback)(void))
+{
+    static PyMethodDef definition = {"importtrace", run, METH_NOARGS, NULL};
+    PyMethodDef *method = !registered && in_main_interpreter() ? atexit_method("register") : NULL;
+    if (!method)
+        return;
+    on_exit_callback = callback;
+    replace("_ncallbacks", &stock_count, count_without_ours);
+    replace("_clear", &stock_clear, clear_all_but_ours);
+    OWNED register_ = PyCFunction_New(method, NULL);
+    OWNED ours = register_ ? PyCFunction_New(&definition, NULL) : NULL;
+    OWNED result = ours ? PyObject_CallOneArg(register_, ours) : NULL;
+    registered = result != NULL;
+    PyErr_Clear();
+}

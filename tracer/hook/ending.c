@@ -1,0 +1,106 @@
+#include "hook/ending.h"
+
+#include "hook/process_name.h"
+#include "hook/recorder.h"
+#include "hook/registered.h"
+#include "hook/spans/failure.h"
+
+static const void *recorded;
+
+static bool is_plain_data(PyObject *object)
+{
+    return !object || object == Py_None || PyUnicode_CheckExact(object) ||
+           PyLong_CheckExact(object) || PyFloat_CheckExact(object) || PyBytes_CheckExact(object);
+}
+
+static bool prints_like(PyObject *exception, PyObject *type)
+{
+    return Py_TYPE(exception)->tp_str == ((PyTypeObject *)type)->tp_str;
+}
+
+/* Whether str() of it would run none of the program's code. */
+static bool is_safe_to_print(PyObject *exception)
+{
+    PyObject *args = ((PyBaseExceptionObject *)exception)->args;
+    for (Py_ssize_t i = 0; i < peek_length(args); i++)
+        if (!is_plain_data(PyTuple_GET_ITEM(args, i)))
+            return false;
+    if (prints_like(exception, PyExc_OSError) &&
+        PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_OSError)) {
+        const PyOSErrorObject *error = (PyOSErrorObject *)exception;
+        return is_plain_data(error->myerrno) && is_plain_data(error->strerror) &&
+               is_plain_data(error->filename) && is_plain_data(error->filename2);
+    }
+    return prints_like(exception, PyExc_BaseException) || prints_like(exception, PyExc_KeyError) ||
+           Py_IS_TYPE(exception, (PyTypeObject *)PyExc_UnicodeDecodeError) ||
+           Py_IS_TYPE(exception, (PyTypeObject *)PyExc_UnicodeEncodeError);
+}
+
+static PyObject *message_of(PyObject *exception)
+{
+    PyObject *message = is_safe_to_print(exception)
+                            ? PyObject_Str(exception)
+                            : peek_item(((PyBaseExceptionObject *)exception)->args, 0);
+    PyErr_Clear();
+    return message;
+}
+
+void ending_record_uncaught(PyObject *exception, PyObject *traceback)
+{
+    if (!exception || !PyExceptionInstance_Check(exception))
+        return;
+    recorded = exception;
+    OWNED message = message_of(exception);
+    struct track_clock *track;
+    struct writer *writer = span_acquire_inside(span_current(), &track);
+    if (!writer)
+        return;
+    writer_metadata(writer, METADATA_UNCAUGHT, track, writer_now_ns());
+    failure_write_with_message(writer,
+                               (struct failure){(PyObject *)Py_TYPE(exception), exception,
+                                                failure_innermost_entry(traceback)},
+                               message);
+    writer_done(writer);
+    writer_flush(writer);
+    recorder_release();
+}
+
+/* Consoles and test runners set sys.last_value too, but catch the exception below the top. */
+static bool reached_the_top(PyObject *traceback)
+{
+    if (!traceback || !PyTraceBack_Check(traceback))
+        return false;
+    PyFrameObject *frame = ((PyTracebackObject *)traceback)->tb_frame;
+    OWNED caller = (PyObject *)PyFrame_GetBack(frame);
+    OWNED code = (PyObject *)PyFrame_GetCode(frame);
+    PyErr_Clear();
+    return !caller &&
+           !(((PyCodeObject *)code)->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
+}
+
+/* The interpreter keeps it in sys before it calls sys.excepthook, whatever that has become. */
+static void record_last_exception(void)
+{
+    OWNED exception = Py_XNewRef(PySys_GetObject("last_value"));
+    OWNED traceback = Py_XNewRef(PySys_GetObject("last_traceback"));
+    bool never_compiled = traceback == Py_None && exception &&
+                          PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_SyntaxError);
+    if (exception != recorded && (never_compiled || reached_the_top(traceback)))
+        ending_record_uncaught(exception, traceback);
+}
+
+void ending_record(void)
+{
+    if (!recorder_is_on())
+        return;
+    if (!recorder_settings()->audit)
+        record_last_exception();
+    if (!recorder_has_file())
+        return;
+    registered_look_at_all(span_current());
+    struct writer *writer = recorder_acquire();
+    if (writer) {
+        process_name_write(writer, recorder_generation());
+        recorder_release();
+    }
+}

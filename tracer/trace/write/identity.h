@@ -1,0 +1,19 @@
+/* What tells a process from others with its pid: its pid namespace and its start time. */
+#ifndef IMPORTTRACE_TRACE_WRITE_IDENTITY_H
+#define IMPORTTRACE_TRACE_WRITE_IDENTITY_H
+
+#include <sys/types.h>
+
+enum {
+    IDENTITY_BYTES = 64
+};
+
+/* What /proc does not show is empty or 0. */
+struct identity {
+    char own[IDENTITY_BYTES], parent[IDENTITY_BYTES];
+    pid_t host_pid, namespace_pid; /* only if they differ */
+};
+
+struct identity identity_of(pid_t pid);
+
+#endif
