@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 
 #include "cli/ebpf_program.h"
+#include "cli/labels.h"
 #include "ebpf/commands/commands.h"
 #include "ebpf/python/process.h"
 
@@ -63,7 +64,8 @@ static int attach(const struct arguments *arguments)
         return usage_error(arguments->command, "--follow, --loads-only and --syscalls are for the "
                                                "probes, which --inject does not use");
     double seconds = LONGEST_SECONDS;
-    if (!arguments_number(arguments, &option_attach_duration, 0, &seconds))
+    if (!arguments_number(arguments, &option_attach_duration, 0, &seconds) ||
+        !labels_export(arguments))
         return STATUS_BAD_INPUT;
     attachment.duration_ns =
         (uint64_t)((seconds < LONGEST_SECONDS ? seconds : LONGEST_SECONDS) * 1e9);

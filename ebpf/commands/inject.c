@@ -11,6 +11,7 @@
 #include "ebpf/inject/exchange.h"
 #include "ebpf/inject/remote_exec.h"
 #include "ebpf/python/process.h"
+#include "trace/write/labels.h"
 
 #define PATIENCE_NS 5000000000ULL
 
@@ -37,13 +38,12 @@ struct order {
     const char *script, *statement, *answer;
 };
 
-/* An audit hook cannot be removed, so it would cost the process for the rest of its life. The
- * process is past its start-up, and may have a release of importtrace that has no marks. */
-static const struct order start_order = {
-    "start.py",
-    "importtrace.start(folder + '/trace.json', audit=False) and "
-    "not (hasattr(importtrace, 'mark') and importtrace.mark('ready'))",
-    "started"};
+/* Takes further arguments. An audit hook cannot be removed, so it would cost the process for the
+ * rest of its life. The process is past its start-up, and may have a release that has no marks. */
+#define START                                                                                      \
+    "importtrace.start(folder + '/trace.json', audit=False%s) and "                                \
+    "not (hasattr(importtrace, 'mark') and importtrace.mark('ready'))"
+
 static const struct order stop_order = {"stop.py", "importtrace.stop()", "stopped"};
 static const char *const own_files[] = {"start.py", "started",    "stop.py",
                                         "stopped",  "trace.json", NULL};
@@ -108,9 +108,24 @@ static bool send_order(struct injection *injection, const struct order *order)
     return false;
 }
 
+/* In hexadecimal, so that no label can be taken for code. */
+static const char *labels_argument(pid_t pid, struct arena *arena)
+{
+    if (!getenv(LABELS_VARIABLE))
+        return "";
+    const char *labels = process_labels(pid, arena);
+    char *digits = arena_array(arena, strlen(labels) + 1, 2);
+    for (size_t i = 0; labels[i]; i++)
+        snprintf(digits + 2 * i, 3, "%02x", (unsigned char)labels[i]);
+    return arena_printf(arena, ", labels=bytes.fromhex('%s').decode(errors='replace')", digits);
+}
+
 static bool start(struct injection *injection)
 {
     pid_t pid = injection->attachment.pid;
+    struct arena *arena = &injection->arena;
+    const struct order start_order = {
+        "start.py", arena_printf(arena, START, labels_argument(pid, arena)), "started"};
     if (!send_order(injection, &start_order))
         return false;
     if (!await_answer(injection, &start_order, PATIENCE_NS) &&

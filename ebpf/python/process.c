@@ -12,6 +12,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "trace/write/labels.h"
+
 static FILE *open_entry(pid_t pid, const char *name)
 {
     char path[64];
@@ -78,12 +80,12 @@ const char *process_link(pid_t pid, const char *name, struct arena *arena)
     return length > 0 ? arena_printf(arena, "%.*s", (int)length, target) : NULL;
 }
 
-const char **process_arguments(pid_t pid, struct arena *arena)
+static const char **read_words(pid_t pid, const char *name, struct arena *arena)
 {
     const char **words = NULL;
     size_t count = 0;
     char *word = NULL;
-    FILE *file = open_entry(pid, "cmdline");
+    FILE *file = open_entry(pid, name);
     for (size_t size = 0; file && getdelim(&word, &size, '\0', file) > 0;)
         ARENA_APPEND(arena, words, count, arena_printf(arena, "%s", word));
     ARENA_APPEND(arena, words, count, NULL);
@@ -91,6 +93,28 @@ const char **process_arguments(pid_t pid, struct arena *arena)
     if (file)
         fclose(file);
     return words;
+}
+
+const char **process_arguments(pid_t pid, struct arena *arena)
+{
+    return read_words(pid, "cmdline", arena);
+}
+
+const char *process_variable(pid_t pid, const char *name, struct arena *arena)
+{
+    size_t length = strlen(name);
+    for (const char **word = read_words(pid, "environ", arena); *word; word++)
+        if (strncmp(*word, name, length) == 0 && (*word)[length] == '=')
+            return *word + length + 1;
+    return NULL;
+}
+
+const char *process_labels(pid_t pid, struct arena *arena)
+{
+    const char *given = getenv(LABELS_VARIABLE) ?: "";
+    const char *both =
+        arena_printf(arena, "%s,%s", process_variable(pid, LABELS_VARIABLE, arena) ?: "", given);
+    return labels_are_valid(both) ? both : given;
 }
 
 int process_open_exit(pid_t pid)

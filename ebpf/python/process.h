@@ -27,6 +27,12 @@ const char *process_link(pid_t pid, const char *name, struct arena *arena);
 /* Ends in NULL. */
 const char **process_arguments(pid_t pid, struct arena *arena);
 
+/* From the environment that it started with, or NULL. */
+const char *process_variable(pid_t pid, const char *name, struct arena *arena);
+
+/* Its own labels if they are valid, and then the tracer's, which therefore win. */
+const char *process_labels(pid_t pid, struct arena *arena);
+
 /* A descriptor that becomes readable when it exits, or -1. */
 int process_open_exit(pid_t pid);
 

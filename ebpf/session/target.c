@@ -8,6 +8,8 @@
 #include "base/sudo.h"
 #include "base/words.h"
 #include "ebpf/kernel/requirements.h"
+#include "ebpf/python/process.h"
+#include "trace/write/labels.h"
 
 void target_note(struct target *target, const char *kind, uint64_t count, uint64_t cost_ns,
                  const char *format, ...)
@@ -94,6 +96,10 @@ static void write_header(struct target *target, struct target_settings settings)
     writer_flag(&target->writer, KEY_FORKED, settings.forked);
     writer_flag(&target->writer, KEY_ATTACHED, settings.attached);
     writer_string(&target->writer, KEY_HITS, has_hits ? HITS_COUNTED : HITS_NONE);
+    struct arena arena = {0};
+    labels_write(&target->writer, process_labels(target->python.pid, &arena),
+                 process_variable(target->python.pid, "TRACEPARENT", &arena));
+    arena_free(&arena);
     writer_done(&target->writer);
     header_write_path(&target->header);
     target_note(

@@ -9,6 +9,7 @@
 #include "hook/registered.h"
 #include "hook/uses/uses.h"
 #include "hook/warnings.h"
+#include "trace/write/labels.h"
 
 #define MODULE_NAME "_importtrace"
 
@@ -70,8 +71,9 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     OWNED path = NULL;
     PyObject *all_hits, *audit, *max_mb, *uses, *lines;
-    if (!PyArg_ParseTuple(arguments, "O&OOOOO", PyUnicode_FSConverter, &path, &all_hits, &audit,
-                          &max_mb, &uses, &lines))
+    const char *labels;
+    if (!PyArg_ParseTuple(arguments, "O&OOOOOz", PyUnicode_FSConverter, &path, &all_hits, &audit,
+                          &max_mb, &uses, &lines, &labels))
         return NULL;
     if (recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace is already writing %s",
@@ -86,6 +88,10 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
         settings.uses = uses == Py_True;
     if (lines != Py_None)
         settings.lines = lines == Py_True;
+    if (labels && !labels_are_valid(labels))
+        return PyErr_Format(PyExc_ValueError, "labels must be " LABELS_RULE);
+    if (labels)
+        snprintf(settings.labels, sizeof settings.labels, "%s", labels);
     settings_set_destination(&settings, PyBytes_AS_STRING(path));
     warnings_begin();
     const char *problem = start_tracing(&settings, CLAIM_IF_RELEASED);

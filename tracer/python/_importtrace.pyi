@@ -8,6 +8,7 @@ def start(
     max_mb: float | None,
     uses: bool | None,
     lines: bool | None,
+    labels: str | None,
     /,
 ) -> str | None: ...
 def mark(name: str, /) -> None: ...

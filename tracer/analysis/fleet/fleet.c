@@ -58,6 +58,21 @@ static void sample_modules(struct fleet *fleet, const struct profile *profile,
     }
 }
 
+static void gather_labels(struct fleet *fleet, const struct profile *profile)
+{
+    struct lookup seen = {0};
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct string_list *labels = arg_list(profile->processes[i]->header, KEY_LABELS);
+        for (size_t j = 0; j < labels->count; j++) {
+            if (lookup_get(&seen, lookup_key_of(labels->items[j])))
+                continue;
+            lookup_put(&seen, lookup_key_of(labels->items[j]), fleet);
+            ARENA_APPEND(&fleet->arena, fleet->labels, fleet->label_count, labels->items[j]);
+        }
+    }
+    lookup_free(&seen);
+}
+
 void fleet_build(struct fleet *fleet, const struct profile *profile)
 {
     *fleet = (struct fleet){0};
@@ -79,6 +94,7 @@ void fleet_build(struct fleet *fleet, const struct profile *profile)
     for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
         fleet->roles[role].name = role_name(role, has_workers);
     free(sampled_in);
+    gather_labels(fleet, profile);
     fleet_find_late(fleet, profile);
 }
 

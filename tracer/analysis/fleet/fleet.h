@@ -41,6 +41,8 @@ struct fleet {
     size_t late_count;
     int64_t late_ns, most_late_ns; /* in all processes, and in the one that paid most */
     bool start_up_ends;            /* in some process: else nothing could be late */
+    const char **labels;           /* KEY=VALUE, of all processes, each once */
+    size_t label_count;
     struct arena arena;
 };
 

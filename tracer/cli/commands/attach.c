@@ -1,4 +1,5 @@
 #include "cli/ebpf_program.h"
+#include "cli/labels.h"
 
 const struct command_option option_attach_output = {
     .name = "output", .letter = 'o', .value = "PATH", .help = "the trace: a file, or a directory/"};
@@ -34,7 +35,7 @@ const struct command command_attach = {
                 "sudo importtrace attach 4242 --loads-only --syscalls\n",
     .options = OPTIONS(&option_attach_output, &option_attach_duration, &option_attach_follow,
                        &option_attach_loads_only, &option_attach_syscalls, &option_attach_inject,
-                       &option_attach_quiet),
+                       &option_label, &option_attach_quiet),
     .parsing = PARSE_ONLY_HELP,
     .run = run_attach,
 };

@@ -29,6 +29,7 @@ def start(
     max_mb: float | None = None,
     uses: bool | None = None,
     lines: bool | None = None,
+    labels: str | None = None,
 ) -> str | None:
     """Start tracing every thread of this interpreter, and return the file's path.
 
@@ -39,7 +40,9 @@ def start(
     if hits not in (None, "counted", "all"):
         raise ValueError(f"hits must be 'counted' or 'all', not {hits!r}")
     all_hits = None if hits is None else hits == "all"
-    return _importtrace.start(path, all_hits, _switch(audit), max_mb, _switch(uses), _switch(lines))
+    return _importtrace.start(
+        path, all_hits, _switch(audit), max_mb, _switch(uses), _switch(lines), labels
+    )
 
 
 def stop() -> str | None:
@@ -64,13 +67,16 @@ class trace:
         max_mb: float | None = None,
         uses: bool | None = None,
         lines: bool | None = None,
+        labels: str | None = None,
     ) -> None:
-        self._arguments = path, hits, audit, max_mb, uses, lines
+        self._arguments = path, hits, audit, max_mb, uses, lines, labels
         self.path: str | None = None
 
     def __enter__(self) -> "trace":
-        path, hits, audit, max_mb, uses, lines = self._arguments
-        self.path = start(path, hits=hits, audit=audit, max_mb=max_mb, uses=uses, lines=lines)
+        path, hits, audit, max_mb, uses, lines, labels = self._arguments
+        self.path = start(
+            path, hits=hits, audit=audit, max_mb=max_mb, uses=uses, lines=lines, labels=labels
+        )
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -4,8 +4,19 @@
 #include "base/table.h"
 
 enum {
-    SUMMARY_ROWS = 5
+    SUMMARY_ROWS = 5,
+    MOST_LABELS = 8
 };
+
+void print_labels(struct output *out, const struct fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->label_count && i < MOST_LABELS; i++)
+        print(out, STYLE_DIM, "%s%s", i ? ", " : "Labels: ", fleet->labels[i]);
+    if (fleet->label_count > MOST_LABELS)
+        print(out, STYLE_DIM, " and %zu more", fleet->label_count - MOST_LABELS);
+    if (fleet->label_count)
+        print_newline(out);
+}
 
 void print_late(struct output *out, struct late_import *const *late, size_t count, size_t rows)
 {

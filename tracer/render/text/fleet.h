@@ -12,4 +12,7 @@ void print_fleet(struct output *out, const struct report *report);
 /* Up to `rows` of them. */
 void print_late(struct output *out, struct late_import *const *late, size_t count, size_t rows);
 
+/* One line, if there are any. */
+void print_labels(struct output *out, const struct fleet *fleet);
+
 #endif

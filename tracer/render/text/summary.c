@@ -44,6 +44,7 @@ void print_headline(struct output *out, const struct analysis *analysis)
         print(out, STYLE_DIM, "  (%s loaded before tracing)",
               words_count(arena, preloaded, "module"));
     print_newline(out);
+    print_labels(out, &analysis->fleet);
 
     print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
           words_count(arena, profile->loaded_count, "module"));
