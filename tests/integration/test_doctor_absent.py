@@ -129,7 +129,7 @@ def test_package_without_a_main_file(each_python, tmp_path):
     [
         ("import shop.cart.Cart as C", "shop.cart", "from shop.cart import Cart as C"),
         ("from shop.cart.Cart import SIZE", "shop.cart", "from shop.cart import Cart"),
-        ("import shop.cart.py", "shop.cart", "from shop import cart"),
+        ("import shop.cart.py", "shop.cart", "import shop.cart"),
         ("import os.getcwd", "os", "from os import getcwd"),
     ],
 )

@@ -23,9 +23,8 @@ def test_cycle_is_shown_as_its_statements(each_python, tmp_path):
     told_to_rename = "consider renaming" in patient.result.stderr
     assert ("Renaming the file" in finding["message"]) == told_to_rename
 
-    patient.apply_edits(finding)
-    assert "write hen.lay there" in finding["fix"]
-    (tmp_path / "egg.py").write_text((tmp_path / "egg.py").read_text().replace("lay", "hen.lay"))
+    assert finding["fix"] == "In egg.py, move `from hen import lay` into hatch()."
+    patient.apply_patch()
     assert patient.assert_cured() == "egg\n"
 
 
@@ -33,7 +32,7 @@ def test_cycle_is_shown_as_its_statements(each_python, tmp_path):
     "use",
     ["class Egg(Hen): pass", "def hatch(\n    mother=Hen,\n):\n    pass", "HENS: list = [Hen]"],
 )
-def test_name_that_is_needed_at_import_gets_no_edit_but_a_new_order(python, tmp_path, use):
+def test_name_that_is_needed_at_import_has_the_other_side_wait(python, tmp_path, use):
     hen = ["import egg", "class Hen:", "    def lay(self):", "        return egg", "LEGS = 2"]
     files = {
         "main.py": "import hen",
@@ -42,11 +41,8 @@ def test_name_that_is_needed_at_import_gets_no_edit_but_a_new_order(python, tmp_
     }
     patient = Patient(python, tmp_path, files)
     finding = patient.only("error circular hen")
-    assert finding["edits"] == []
-    assert (
-        "move `import egg` in hen.py below the definition of Hen, to after line 4" in finding["fix"]
-    )
-    write_files(tmp_path, {"hen.py": "\n".join([*hen[1:4], hen[0], hen[4]])})
+    assert finding["fix"] == "In hen.py, move `import egg` into Hen.lay()."
+    patient.apply_patch()
     patient.assert_cured()
 
 
@@ -66,9 +62,8 @@ def test_name_that_only_annotations_need(python, tmp_path):
     )
     files = {"main.py": "import hen", "hen.py": "import egg\nclass Hen: pass"}
     patient = Patient(python, tmp_path, {**files, "egg.py": f"from hen import Hen\n{rest}"})
-    assert "if typing.TYPE_CHECKING:" in patient.only("error circular hen")["fix"]
-    head = "from __future__ import annotations\nimport typing\nif typing.TYPE_CHECKING:"
-    write_files(tmp_path, {"egg.py": f"{head}\n    from hen import Hen\n{rest}"})
+    assert "if TYPE_CHECKING:" in patient.only("error circular hen")["fix"]
+    patient.apply_patch()
     patient.assert_cured()
 
 

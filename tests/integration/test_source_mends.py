@@ -3,6 +3,8 @@
 import pytest
 
 from importtrace._source import mend
+from importtrace._source.project import Project
+from importtrace._source.readers import Readers
 from support.sources import Sample
 
 DEFER = {"action": "defer"}
@@ -112,7 +114,8 @@ REFUSED = {
 
 def ask(sample, files, fix):
     fix = {"file": str(sample.root / next(iter(files))), "line": 1, **fix}
-    return mend.answer({"root": str(sample.root), "fixes": [fix]})
+    project = Project(str(sample.root))
+    return mend.mend_all(project, Readers(project), [fix])
 
 
 @pytest.mark.parametrize("name", MENDED)

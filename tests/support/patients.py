@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from support.installs import run, write_files
+from support.installs import importtrace, run, write_files
 from support.scripted import ask, show
 
 # Tests say for themselves when bytecode is not to be written.
@@ -58,6 +58,14 @@ class Patient:
         assert finding["edits"], self.text
         for edit in sorted(finding["edits"], key=lambda edit: -edit["line"]):
             replace_import(self.cwd / edit["file"], edit["line"], edit["text"])
+
+    def apply_patch(self):
+        """Gives what `doctor --patch` said of it."""
+        made = importtrace("doctor", self.trace, "--patch", "-o", ".fix.diff", cwd=self.cwd)
+        assert made.returncode == 0 and (self.cwd / ".fix.diff").stat().st_size, made.stderr
+        applied = run("patch", "-p1", "--binary", "-i", ".fix.diff", cwd=self.cwd)
+        assert applied.returncode == 0, applied.stdout
+        return made.stderr
 
     def assert_cured(self):
         """Runs it again, and gives what it printed."""

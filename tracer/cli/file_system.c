@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/lines.h"
+#include "cli/source_advice.h"
 #include "cli/zip_names.h"
 #include "trace/read/reader.h"
 
@@ -166,12 +167,19 @@ static const struct trace *other_run(struct file_system *self)
 
 struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 {
+    return diagnose_for_patch(analysis, runs_path, NULL);
+}
+
+struct findings diagnose_for_patch(const struct analysis *analysis, const char *runs_path,
+                                   const char *root)
+{
     struct disk disk = {
         .file_system = {read_cached, read_head, other_run},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };
     struct findings findings = findings_find(analysis, &disk.file_system);
+    source_advice_add(&findings, root);
     trace_free(disk.other_run);
     strings_free(&disk.paths);
     lookup_free(&disk.cache);

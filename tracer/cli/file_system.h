@@ -8,4 +8,8 @@
  * The caller frees the result with findings_free. */
 struct findings diagnose(const struct analysis *analysis, const char *runs_path);
 
+/* The same, with one patch for all of the findings, to be applied in `root`. */
+struct findings diagnose_for_patch(const struct analysis *analysis, const char *runs_path,
+                                   const char *root);
+
 #endif

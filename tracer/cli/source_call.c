@@ -144,3 +144,9 @@ cJSON *source_call(struct arena *arena, const char *python, const cJSON *request
     cJSON_free(text);
     return reply;
 }
+
+const char *source_text(const cJSON *object, const char *key, const char *otherwise)
+{
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
+    return text ? text : otherwise;
+}

@@ -11,4 +11,7 @@
  * handed over, since it is run. */
 cJSON *source_call(struct arena *arena, const char *python, const cJSON *request, const char **why);
 
+/* A member of a reply, which may be NULL. */
+const char *source_text(const cJSON *object, const char *key, const char *otherwise);
+
 #endif

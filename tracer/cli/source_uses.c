@@ -37,12 +37,6 @@ static cJSON *request_for(struct arena *arena, const struct statement *const *st
     return request;
 }
 
-static const char *text_of(const cJSON *object, const char *key, const char *otherwise)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
-    return text ? text : otherwise;
-}
-
 static enum source_use use_named(const char *name)
 {
     return strcmp(name, "module") == 0                                  ? SOURCE_USE_AT_IMPORT
@@ -63,8 +57,8 @@ void source_uses_read(const struct analysis *analysis, const struct statement *c
     for (size_t i = 0; i < count; i++, answer = answer ? answer->next : NULL) {
         const cJSON *line = cJSON_GetObjectItem(answer, "line");
         uses_add_source(analysis, statements[i],
-                        (struct source_reading){use_named(text_of(answer, "use", "")),
-                                                text_of(answer, "reason", why),
+                        (struct source_reading){use_named(source_text(answer, "use", "")),
+                                                source_text(answer, "reason", why),
                                                 cJSON_IsNumber(line) ? line->valueint : 0});
     }
     cJSON_Delete(request);

@@ -1,13 +1,17 @@
-/* New text for an import statement. */
+/* Asks for changes to source. Python's own parser makes them later, or says why it cannot. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_EDITS_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_EDITS_H
 
 #include "analysis/doctor/doctor.h"
 
-/* These add an edit, unless the import is a call and no statement. Call them after setting `fix`.
- * suggest_import has the statement take the same things from `module`. */
-void suggest_statement(struct doctor *doctor, struct finding *finding, const struct span *import,
-                       const char *statement);
+/* At `mend.file` as the trace names it. A finding's changes are made together or not at all. */
+void suggest_mend(struct doctor *doctor, struct finding *finding, struct mend mend);
+
+/* The rest change an import, unless it is a call and no statement. */
+void suggest_at(struct doctor *doctor, struct finding *finding, const struct span *import,
+                struct mend mend);
+
+/* Has the statement take the same things from `module`. */
 void suggest_import(struct doctor *doctor, struct finding *finding, const struct span *import,
                     const char *module);
 

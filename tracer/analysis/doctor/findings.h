@@ -38,6 +38,22 @@ struct finding_lines {
     size_t count;
 };
 
+/* A change to source, as a request to importtrace._source.advice. */
+struct mend {
+    const char *action;
+    const char *file; /* absolute */
+    int64_t line;
+    const char *module; /* that the statement there imports, or NULL */
+    const char *from, *to;
+    const char *package; /* for "absolute": the file's, as it is to be named */
+    size_t depth;        /* and how many dots work as they are */
+
+    /* For "cycle": the files that were running and their path entries, innermost first. */
+    const char **running, **folders;
+    size_t running_count, folder_count;
+    bool summary_is_fix; /* the parser chooses the change, and so has the words for it */
+};
+
 struct finding {
     enum finding_kind kind;
     enum severity severity;
@@ -48,9 +64,13 @@ struct finding {
     struct finding_lines evidence;
     const char *fix;            /* in words; NULL if there is nothing to mend */
     struct finding_lines edits; /* statements to write instead, without their indentation */
-    const char *command;        /* for a POSIX shell in the process's working directory, or NULL */
-    int64_t cost_ns;            /* the time that it wastes, or 0 if that is not the point */
-    bool fatal;                 /* it ended a process */
+    struct mend *mends;         /* from which the parser makes `edits` and `patch` */
+    size_t mend_count;
+    const char *patch;     /* the whole change as a diff, or NULL */
+    const char *unpatched; /* why the patch of all findings leaves it out, or NULL */
+    const char *command;   /* for a POSIX shell in the process's working directory, or NULL */
+    int64_t cost_ns;       /* the time that it wastes, or 0 if that is not the point */
+    bool fatal;            /* it ended a process */
 };
 
 struct findings {
@@ -58,11 +78,19 @@ struct findings {
     size_t count;
     size_t counts[SEVERITY_COUNT];
     struct notes notes; /* on what could not be examined */
+    const char *patch;  /* of them all, if it was asked for; or NULL */
     struct arena arena;
 };
 
 /* Runs every diagnosis. The trace must outlive the result; the file system need not. */
 struct findings findings_find(const struct analysis *analysis, struct file_system *file_system);
+
+/* For the parser's answer to a finding's `mends`. The texts are copied. */
+void finding_add_edit(struct findings *findings, struct finding *finding, const char *file,
+                      int64_t line, const char *text);
+void finding_set_patch(struct findings *findings, struct finding *finding, const char *summary,
+                       const char *patch);
+void finding_refuse_edit(struct findings *findings, struct finding *finding, const char *reason);
 
 void findings_free(struct findings *findings);
 

@@ -1,4 +1,4 @@
-/* What a glance at the program's source adds. It is never parsed, and may be absent or changed. */
+/* What a glance at the program's source adds. It may be absent or changed, and makes no edit. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_SOURCE_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_SOURCE_H
 
@@ -60,24 +60,5 @@ size_t source_word(const char *text);
 
 /* Whether an import statement can spell this dotted name. */
 bool name_is_importable(const char *name);
-
-/* When a module needs a name that it imports. The most pressing comes last. */
-enum use_kind {
-    USE_UNKNOWN,
-    USE_LATER, /* only in the bodies of functions, if at all */
-    USE_IN_ANNOTATION,
-    USE_AT_IMPORT
-};
-
-struct use {
-    enum use_kind kind;
-    size_t line; /* 0 unless it is needed before a function runs */
-};
-
-/* The first of the most pressing kind, past the statement on line `after`. */
-struct use first_use(const struct string_list *lines, const char *name, size_t after);
-
-/* The last line of the statement or block that starts on a line. */
-size_t source_block_end(const struct string_list *lines, size_t number);
 
 #endif

@@ -18,6 +18,9 @@ static const struct command_option option_fail_on = {
     .help = "exit with 1 for a finding this serious or worse",
     .choice = severity_choice};
 
+static const struct command_option option_patch = {
+    .name = "patch", .help = "write the fixes to source as a patch, for patch -p1 or git apply"};
+
 static int status_of(const struct findings *findings, const char *fail_on)
 {
     for (enum severity severity = 0; fail_on && severity < SEVERITY_BENIGN; severity++) {
@@ -29,17 +32,30 @@ static int status_of(const struct findings *findings, const char *fail_on)
     return STATUS_OK;
 }
 
+/* The patch's bytes are the source's own, so they go out as they are. */
+static void write_patch(struct output *out, const struct findings *findings)
+{
+    fputs(findings->patch ? findings->patch : "", out->stream);
+    struct output remarks = output_to(stderr);
+    print_patch_account(&remarks, findings);
+    output_close(&remarks, STATUS_OK);
+}
+
 static int answer(struct request *request)
 {
     if (!request_open_output(request))
         return STATUS_BAD_INPUT;
     struct analysis *analysis = request->input.analysis;
-    struct findings findings = diagnose(analysis, request->input.path);
+    bool patch = arguments_flag(request->arguments, &option_patch);
+    struct findings findings =
+        diagnose_for_patch(analysis, request->input.path, patch ? "." : NULL);
     for (size_t i = 0; i < findings.notes.count; i++)
         notes_add(&analysis->notes, "%s", findings.notes.items[i]);
     bool all = arguments_flag(request->arguments, &option_all);
     size_t count = findings.count - (all ? 0 : findings.counts[SEVERITY_BENIGN]);
-    if (request->json)
+    if (patch)
+        write_patch(&request->out, &findings);
+    else if (request->json)
         json_doctor(&request->out, analysis, &findings, count);
     else
         print_doctor(&request->out, analysis, &findings, count,
@@ -49,8 +65,13 @@ static int answer(struct request *request)
     return status;
 }
 
+extern const struct command command_doctor;
+
 static int run_doctor(const struct arguments *arguments)
 {
+    if (arguments_flag(arguments, &option_patch) && arguments_flag(arguments, &option_json))
+        return usage_error(&command_doctor, "--patch and --json exclude each other; in JSON, each "
+                                            "finding has its own patch");
     return request_run(arguments, answer);
 }
 
@@ -63,8 +84,9 @@ const struct command command_doctor = {
                    "cycles, relative imports, hidden modules, swallowed errors and wasted time.\n"
                    "It reads the program's files too, where they are still there.\n",
     .examples = "importtrace run -o trace/ -- python app.py; importtrace doctor trace/\n"
-                "importtrace doctor trace/ --fail-on warning\n",
-    .options = OPTIONS(&option_all, &option_fail_on, &option_top, &option_json, &option_process,
-                       &option_output),
+                "importtrace doctor trace/ --fail-on warning\n"
+                "importtrace doctor trace/ --patch -o fix.diff; patch -p1 < fix.diff\n",
+    .options = OPTIONS(&option_all, &option_fail_on, &option_patch, &option_top, &option_json,
+                       &option_process, &option_output),
     .run = run_doctor,
 };

@@ -36,6 +36,7 @@ static void json_finding(struct json *json, const struct finding *finding)
     json_finding_lines(json, "evidence", &finding->evidence);
     json_string(json, "fix", finding->fix);
     json_finding_lines(json, "edits", &finding->edits);
+    json_string(json, "patch", finding->patch);
     json_string(json, "command", finding->command);
 }
 

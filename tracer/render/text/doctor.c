@@ -24,6 +24,16 @@ static void print_finding_lines(struct output *out, int indent, const struct fin
     }
 }
 
+static void print_patch(struct output *out, const char *patch)
+{
+    for (size_t length; *patch; patch += length + (patch[length] == '\n')) {
+        length = strcspn(patch, "\n");
+        int shown = (int)length - (length && patch[length - 1] == '\r');
+        enum style style = *patch == '+' ? STYLE_GOOD : *patch == '-' ? STYLE_ERROR : STYLE_DIM;
+        print_line(out, style, "    %.*s", shown, patch);
+    }
+}
+
 static void print_finding(struct output *out, const struct finding *finding)
 {
     static const enum style styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_HEADING,
@@ -36,6 +46,8 @@ static void print_finding(struct output *out, const struct finding *finding)
     if (finding->fix)
         print_wrapped(out, STYLE_PLAIN, "  Fix: ", finding->fix);
     print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
+    if (finding->patch && !finding->edits.count)
+        print_patch(out, finding->patch);
     if (finding->command)
         print_line(out, STYLE_GOOD, "    $ %s", finding->command);
 }
@@ -81,5 +93,25 @@ void print_doctor(struct output *out, const struct analysis *analysis,
     if (count > rows)
         print_line(out, STYLE_DIM, "... and %zu more; --top %zu shows them.", count - rows, count);
     print_tally(out, analysis, findings, count == findings->count);
+    for (size_t i = 0; i < count; i++) {
+        if (findings->items[i]->patch && !findings->items[i]->unpatched) {
+            print_line(out, STYLE_DIM, "--patch writes the fixes to source as a patch.");
+            break;
+        }
+    }
     print_notes(out, &analysis->notes);
+}
+
+void print_patch_account(struct output *out, const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = findings->items[i];
+        const char *why = finding->mend_count ? finding->unpatched : "its fix is no edit";
+        if (finding->severity <= SEVERITY_WARNING || finding->patch)
+            print_line(out, STYLE_PLAIN, "%s: %s %s%s%s", why ? "Left out" : "In the patch",
+                       finding_kind_names[finding->kind], finding->module, why ? ", since " : "",
+                       why ? why : "");
+    }
+    if (!findings->patch || !*findings->patch)
+        print_line(out, STYLE_WARNING, "The patch is empty. Without --patch, doctor says more.");
 }

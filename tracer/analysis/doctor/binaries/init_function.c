@@ -53,6 +53,7 @@ static void suggest(struct doctor *doctor, struct finding *finding, const char *
                               "Build it again with its function named %s, or give the file and the "
                               "import the name that it was built with.",
                               expected);
+        finding->unpatched = "the library must be renamed too";
         if (finding->site && strcmp(finding->site->name, finding->module) == 0)
             suggest_import(
                 doctor, finding, finding->site,

@@ -64,9 +64,8 @@ static void check_declaration(struct doctor *doctor, struct lazy_import lazy)
     add_chain(doctor, finding, module);
     if (site_owner(cause) == OWNER_USER) {
         finding->fix = "Make that import lazy too, or move it into a function.";
-        const char *line = source_at(doctor, cause);
-        if (line && !source_indent(line) && !strpbrk(line, "*(\\;"))
-            suggest_statement(doctor, finding, cause, FORMAT(doctor, "lazy %s", line));
+        finding->unpatched = "the import may be there for its effect";
+        suggest_at(doctor, finding, cause, (struct mend){.action = "lazy"});
     } else {
         finding->fix =
             FORMAT(doctor, "`importtrace why %s` shows which of your imports to defer as well.",

@@ -124,6 +124,8 @@ static bool by_near_name(struct doctor *doctor, const struct missing_module *mis
     }
     missing->finding->fix = FORMAT(doctor, "Did you mean %s?%s", name,
                                    *missing->parent ? "" : " If not, install what provides it.");
+    if (!*missing->parent && strcasecmp(name, missing->tail) != 0)
+        missing->finding->unpatched = "the name is a guess: the module may only need installing";
     import_instead(doctor, missing, name);
     return true;
 }

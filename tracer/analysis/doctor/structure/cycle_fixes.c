@@ -1,133 +1,59 @@
-/* How to break a cycle. That depends on when the importer needs the name. */
+/* How to break a cycle. The parser looks for the edit; these words stand where it finds none. */
 #include "analysis/doctor/structure/structure.h"
 
-struct cycle {
-    const struct import_error *error;
-    const struct span *start; /* the module that is not finished; NULL for __main__ */
-    const struct span *held;  /* the import at which it waits, or NULL */
-    const char *owner, *name;
-    const struct string_list *lines; /* of the owner */
-    size_t binding;                  /* the line there that binds the name, or 0 */
-};
-
-static size_t line_of(const struct span *import)
+static void add_binding(struct doctor *doctor, struct finding *finding, const struct span *span,
+                        const struct span *start, const char *name)
 {
-    return (size_t)arg_number(import->args, KEY_LINE);
+    const struct span *held = NULL;
+    for (; span && span != start; span = span->parent)
+        if (span->category == CATEGORY_IMPORT)
+            held = span;
+    size_t line = held ? (size_t)arg_number(held->args, KEY_LINE) : 0;
+    size_t binding =
+        line ? source_binding(source_lines(doctor, held, file_of(held)), name, line) : 0;
+    if (binding)
+        add_evidence_at(
+            doctor, finding, file_of(held), (int64_t)binding,
+            FORMAT(doctor, "%s is bound only here, and line %zu has not finished", name, line));
 }
 
-/* Where the owner's `from M import name` takes it from, if not through the cycle; or NULL. */
-static const char *defining_module(struct doctor *doctor, const struct cycle *cycle)
+static bool runs_script_again(struct doctor *doctor, const struct span *module)
 {
-    const char *statement =
-        cycle->binding ? source_statement(doctor, cycle->lines, cycle->binding) : "";
-    const char *written = text_after(statement, "from ");
-    if (!written || !cycle->start || strstr(statement, " as "))
-        return NULL;
-    size_t level = strspn(written, ".");
-    const char *home = level ? cycle->owner : "";
-    for (size_t i = arg_flag(cycle->start->args, KEY_PACKAGE); i < level; i++)
-        home = name_parent(doctor->arena, home);
-    written += level;
-    home = name_join(doctor->arena, home, text_before(doctor->arena, written, " "));
-    return *home && !module_running(cycle->error->root, home) ? home : NULL;
-}
-
-/* The earliest use of anything that an import binds. */
-static struct use use_of_import(struct doctor *doctor, const struct span *import)
-{
-    const struct string_list *lines = source_lines(doctor, import, file_of(import));
-    const char *names = strstr(source_statement_at(doctor, import), "import ");
-    if (!names || strchr(names, '*'))
-        return (struct use){.kind = USE_UNKNOWN};
-    struct use first = {.kind = USE_LATER};
-    char *rest = FORMAT(doctor, "%s", names + strlen("import "));
-    for (const char *target; (target = strsep(&rest, ","));) {
-        const char *name = strrchr(target, ' ') ? strrchr(target, ' ') + 1 : target;
-        struct use use = first_use(lines, name_head(doctor->arena, name), line_of(import));
-        if (use.kind > first.kind || (use.kind == first.kind && use.line < first.line))
-            first = use;
-    }
-    return first;
-}
-
-static void suggest_reordering(struct doctor *doctor, struct finding *finding,
-                               const struct cycle *cycle)
-{
-    const struct string_list *wanted =
-        arg_list(cycle->error->missing ? cycle->error->import->args : NULL, KEY_FROMLIST);
-    size_t last = cycle->binding;
-    const char *name = cycle->name;
-    for (size_t i = 0; cycle->binding && i < wanted->count; i++) {
-        size_t line = source_binding(cycle->lines, wanted->items[i], line_of(cycle->held));
-        name = line > last ? wanted->items[i] : name;
-        last = line > last ? line : last;
-    }
-    struct use use = last ? use_of_import(doctor, cycle->held) : (struct use){.kind = USE_UNKNOWN};
-    finding->fix = FORMAT(doctor, "Move %s into a module that imports neither side.", cycle->name);
-    if (use.kind == USE_LATER ||
-        (use.kind != USE_UNKNOWN && use.line > source_block_end(cycle->lines, last)))
-        EXTEND(doctor, finding->fix,
-               "Or move `%s` in %s below the definition of %s, to after line %zu.",
-               words_import(doctor->arena, cycle->held),
-               short_path(cycle->held, file_of(cycle->held)), name,
-               source_block_end(cycle->lines, last));
-}
-
-static void suggest_for_statement(struct doctor *doctor, struct finding *finding,
-                                  const struct cycle *cycle)
-{
-    const struct span *import = cycle->error->import;
-    const char *home = defining_module(doctor, cycle);
-    if (home && arg_list(import->args, KEY_FROMLIST)->count == 1) {
-        finding->fix = FORMAT(doctor, "Import %s from %s, where it comes from.", cycle->name, home);
-        suggest_import(doctor, finding, import, home);
-        return;
-    }
-    struct use use = use_of_import(doctor, import);
-    if (use.line)
-        add_evidence_at(doctor, finding, file_of(import), (int64_t)use.line,
-                        use.kind == USE_AT_IMPORT ? "needs it during the import"
-                                                  : "needs it only for an annotation");
-    if (use.kind == USE_AT_IMPORT) {
-        suggest_reordering(doctor, finding, cycle);
-    } else if (use.kind == USE_IN_ANNOTATION) {
-        finding->fix =
-            "Put the import under `if typing.TYPE_CHECKING:`, and `from __future__ import "
-            "annotations` at the top. A function that calls it needs an import of its own.";
-    } else {
-        finding->fix =
-            FORMAT(doctor,
-                   "Move the import into the function that uses %s, or import the module and "
-                   "write %s.%s there.",
-                   cycle->name, cycle->owner, cycle->name);
-        if (use.kind == USE_LATER)
-            suggest_statement(doctor, finding, import, FORMAT(doctor, "import %s", cycle->owner));
-        else
-            EXTEND(doctor, finding->fix,
-                   "If it is needed at import, move it into a module that imports neither side.");
-    }
+    const char *script = canonical_path(doctor, module, main_file(doctor, module));
+    const char *file = canonical_path(doctor, module, origin_of(module));
+    return script && file && strcmp(script, file) == 0;
 }
 
 void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
                        const struct import_error *error, const struct span *start, const char *name)
 {
-    struct cycle cycle = {
-        .error = error, .start = start, .owner = start ? start->name : "__main__", .name = name};
-    for (const struct span *span = error->root; span && span != start; span = span->parent)
-        if (span->category == CATEGORY_IMPORT)
-            cycle.held = span;
-    const char *file = file_of(cycle.held);
-    cycle.lines = source_lines(doctor, error->root, file);
-    cycle.binding = cycle.held ? source_binding(cycle.lines, name, line_of(cycle.held)) : 0;
-    if (cycle.binding)
-        add_evidence_at(doctor, finding, file, (int64_t)cycle.binding,
-                        FORMAT(doctor, "%s is bound only here, and line %zu has not finished", name,
-                               line_of(cycle.held)));
-    if (error->missing) {
-        suggest_for_statement(doctor, finding, &cycle);
-        return;
+    add_binding(doctor, finding, error->root, start, name);
+    finding->fix = FORMAT(doctor, "Move %s into a module that imports neither side.", name);
+    struct mend mend = {"cycle", .file = file_of(error->import), .summary_is_fix = true};
+    const struct span *inner = error->raised ? error->raised : error->root->module;
+    bool through_script = !start;
+    for (const struct span *module = inner; module; module = module->module) {
+        const char *file = absolute_at(doctor, module, origin_of(module));
+        through_script |= runs_script_again(doctor, module);
+        if (file && origin_owner(module) == OWNER_USER) {
+            ARENA_APPEND(doctor->arena, mend.running, mend.running_count, file);
+            ARENA_APPEND(doctor->arena, mend.folders, mend.folder_count,
+                         module_root(doctor, module));
+        }
     }
-    suggest_reordering(doctor, finding, &cycle);
-    EXTEND(doctor, finding->fix, "Or use %s.%s only in functions that run later.", cycle.owner,
-           name);
+    /* Any order of imports would leave the script running twice, with two copies of its state. */
+    if (through_script) {
+        finding->fix = "The script is one side of the cycle, and importing it runs it a second "
+                       "time. Move what other modules take from it into a module of its own, and "
+                       "import that on both sides.";
+    } else if (origin_owner(start) == OWNER_USER) {
+        mend.file = error->raised ? origin_of(error->raised) : mend.file;
+        mend.line = arg_number(error->root->args, error->raised ? KEY_ERROR_LINE : KEY_LINE);
+        suggest_mend(doctor, finding, mend);
+    } else {
+        finding->fix = FORMAT(doctor,
+                              "The cycle is inside %s, which counts on another order of imports. "
+                              "Try importing %s first, or install another version.",
+                              name_head(doctor->arena, start->name), inner->name);
+    }
 }

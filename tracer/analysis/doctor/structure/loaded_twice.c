@@ -1,10 +1,6 @@
 /* One file that runs under two names, and so has two copies of its classes and its state. */
 #include "analysis/doctor/installed/installed.h"
 
-enum {
-    MOST_EDITS = 12
-};
-
 static struct finding *report(struct doctor *doctor, const struct span *module, const char *file,
                               const char *first_name)
 {
@@ -39,17 +35,13 @@ static void report_main(struct doctor *doctor, const struct span *module, const 
 static void suggest_one_name(struct doctor *doctor, struct finding *finding, const char *unwanted,
                              const char *wanted)
 {
-    size_t count = 0;
     for (size_t i = 0; i < doctor->profile->statement_count; i++) {
         const struct statement *statement = doctor->profile->statements[i];
         if (statement->owner == OWNER_USER && name_is_within(statement->target, unwanted) &&
-            !arg_number(statement->span->args, KEY_LEVEL) && count++ < MOST_EDITS)
+            !arg_number(statement->span->args, KEY_LEVEL))
             suggest_import(doctor, finding, statement->span,
                            FORMAT(doctor, "%s%s", wanted, statement->target + strlen(unwanted)));
     }
-    if (count > MOST_EDITS)
-        EXTEND(doctor, finding->fix, "These are the first %d of %zu statements to change.",
-               MOST_EDITS, count);
 }
 
 static void report_pair(struct doctor *doctor, const struct span *first, const struct span *second,

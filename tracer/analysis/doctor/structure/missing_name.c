@@ -37,9 +37,9 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     const char *home = home_of(doctor, error, path);
     if (home) {
         finding->fix = FORMAT(doctor, "Import %s from %s.", error->missing, home);
-        if (arg_list(error->import->args, KEY_FROMLIST)->count == 1)
-            suggest_import(doctor, finding, error->import,
-                           spelled_like(doctor, error->import, home));
+        suggest_at(doctor, finding, error->import,
+                   (struct mend){"module", .from = error->missing,
+                                 .to = spelled_like(doctor, error->import, home)});
         return;
     }
     struct near_names near = {.wanted = error->missing};

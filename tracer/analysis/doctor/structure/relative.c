@@ -64,16 +64,37 @@ static const char *name_from(struct doctor *doctor, const struct relative *relat
     return name_join(doctor->arena, base, relative->tail);
 }
 
-static const char *name_on_path(struct doctor *doctor, const struct relative *relative)
+/* The entry of sys.path from which the target has a name, or NULL. */
+static const char *entry_above(struct doctor *doctor, const struct relative *relative)
 {
     const struct search_path *path = search_path_at(doctor, relative->import);
-    const char *name = NULL;
-    for (size_t i = 0; !name && i < path->count; i++)
-        name = name_from(doctor, relative, path->entries[i].folder);
+    for (size_t i = 0; i < path->count; i++)
+        if (name_from(doctor, relative, path->entries[i].folder))
+            return path->entries[i].folder;
     /* With no search yet, the trace may not have the script's folder. */
-    if (!name && relative->level == 1 && strcmp(relative->importer, "__main__") == 0)
-        name = name_from(doctor, relative, relative->base);
-    return name;
+    bool is_script = relative->level == 1 && strcmp(relative->importer, "__main__") == 0;
+    return is_script && name_from(doctor, relative, relative->base) ? relative->base : NULL;
+}
+
+static size_t depth_of(const char *package)
+{
+    size_t depth = *package != '\0';
+    for (const char *dot = package; (dot = strchr(dot, '.')); dot++)
+        depth++;
+    return depth;
+}
+
+/* The file's other relative imports would fail next, so all of them change. */
+static void suggest_absolute(struct doctor *doctor, struct finding *finding,
+                             const struct relative *relative, const char *root)
+{
+    const char *package = relative->file ? path_as_name(doctor->arena, root,
+                                                        path_folder(doctor->arena, relative->file))
+                                         : NULL;
+    if (package)
+        suggest_at(
+            doctor, finding, relative->import,
+            (struct mend){"absolute", .package = package, .depth = depth_of(relative->package)});
 }
 
 /* Under -m, the script's own folder is no longer on sys.path. */
@@ -115,7 +136,8 @@ static const char *command_with_package(struct doctor *doctor, const struct rela
 
 static void suggest(struct doctor *doctor, struct finding *finding, const struct relative *relative)
 {
-    const char *name = name_on_path(doctor, relative);
+    const char *root = entry_above(doctor, relative);
+    const char *name = root ? name_from(doctor, relative, root) : NULL;
     bool is_main = relative->file && strcmp(relative->importer, "__main__") == 0;
     finding->command = is_main ? command_with_package(doctor, relative) : NULL;
     if (finding->command) {
@@ -126,7 +148,7 @@ static void suggest(struct doctor *doctor, struct finding *finding, const struct
         finding->fix =
             FORMAT(doctor, "Import it by its absolute name%s%s.", *name ? ", " : "", name);
     } else {
-        const char *root = package_root(doctor, relative->import, relative->base);
+        root = package_root(doctor, relative->import, relative->base);
         if (!(name = name_from(doctor, relative, root)))
             name = name_from(doctor, relative, root = relative->base);
         if (!name) {
@@ -141,22 +163,19 @@ static void suggest(struct doctor *doctor, struct finding *finding, const struct
         finding->command = invocation_command(doctor, &invocation);
         finding->fix =
             FORMAT(doctor, "Import it by its absolute name, and put %s on sys.path.", root);
+        finding->unpatched = "it works only with another sys.path";
     }
     if (name)
-        suggest_import(doctor, finding, relative->import, name);
+        suggest_absolute(doctor, finding, relative, root);
 }
 
 static const char *message_for(struct doctor *doctor, const struct relative *relative)
 {
     const char *statement = FORMAT(doctor, "`%s` is relative, at level %" PRId64,
                                    words_import(doctor->arena, relative->import), relative->level);
-    if (*relative->package) {
-        size_t depth = 1;
-        for (const char *dot = relative->package; (dot = strchr(dot, '.')); dot++)
-            depth++;
+    if (*relative->package)
         return FORMAT(doctor, "%s, but the package is %s, which allows only level %zu.", statement,
-                      relative->package, depth);
-    }
+                      relative->package, depth_of(relative->package));
     if (strcmp(relative->importer, "__main__") != 0)
         return FORMAT(doctor,
                       "%s, but %s was imported as a top-level module, so it has no package.",

@@ -4,7 +4,7 @@
 | --- | --- | --- |
 | uses | uses.py | when the names of an import statement are used |
 | edit | edit.py | deferring imports |
-| mend | mend.py | the doctor's fixes |
+| advice | advice.py | the doctor's fixes |
 | compile | bytecode.py | running edited source without writing it |
 
 Strings are raw bytes in both directions, so paths and source need not be UTF-8.
@@ -15,7 +15,7 @@ import json
 import sys
 from importlib import import_module
 
-MODULES = {"uses": "uses", "edit": "edit", "mend": "mend", "compile": "bytecode"}
+MODULES = {"uses": "uses", "edit": "edit", "advice": "advice", "compile": "bytecode"}
 
 
 def main() -> None:

@@ -1,8 +1,8 @@
-"""The `mend` request: the doctor's fixes. Each is made whole, or not at all."""
+"""The doctor's fixes. Each is made whole, or not at all."""
 
 import ast
 
-from . import respell
+from . import reorder, respell
 from .deferral import Deferral
 from .edit import by_file
 from .module import Module
@@ -10,8 +10,8 @@ from .patch import file_reply, files_reply
 from .plan import Planner
 from .project import Project
 from .readers import Readers
-from .source_file import Change, Json, Refusal, Source
-from .statements import Binding
+from .source_file import Change, Json, Refusal, Source, parse
+from .statements import Binding, imports_in
 from .style import Style
 
 ACTIONS = {
@@ -19,12 +19,20 @@ ACTIONS = {
     "name": respell.change_name,
     "replace": respell.replace_statement,
     "absolute": respell.make_absolute,
+    "attribute": respell.take_attribute,
+    "lazy": respell.make_lazy,
+    "below": reorder.move_below,
+    "guard": reorder.guard_main,
 }
 SUMMARIES = {
     "module": "import from {to} on line {line}",
     "name": "import {to} in place of {from}",
     "replace": "write `{to}` on line {line}",
     "absolute": "make the relative imports absolute",
+    "attribute": "import from {to} on line {line}",
+    "lazy": "make line {line} lazy",
+    "below": "move the import on line {line} below {name}, to after line {after}",
+    "guard": 'put the code from line {line} on under `if __name__ == "__main__":`',
 }
 DESTINATIONS = {"type_checking": "under `if TYPE_CHECKING:`", "getattr": "behind a __getattr__"}
 
@@ -76,6 +84,21 @@ def _defer(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json]) -
     return _defer(planner, whole, replies)
 
 
+def _statements(source: Source, changes: list[Change]) -> list[Json]:
+    """What stands in place of each import statement that changes, on one line."""
+    found = []
+    for node, _ in imports_in(source.tree):
+        start, end = source.span(node)
+        inside = [Change(a - start, b - start, new) for a, b, new in changes if start <= a < end]
+        if inside:
+            text = Source(source.text[start:end]).changed(inside).text
+            lazy = "lazy " * text.startswith("lazy ")
+            lines = "\n".join(map(str.strip, text.removeprefix(lazy).splitlines()))
+            text = lazy + "; ".join(map(ast.unparse, parse(lines).body))
+            found.append({"line": node.lineno, "text": text})
+    return found
+
+
 def _respell(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json]) -> Source:
     module, source = planner.module, planner.module.source
     style = Style(planner.project, module.file.path, source)
@@ -85,10 +108,14 @@ def _respell(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json])
             more = ACTIONS[fix["action"]](module, fix, style)
             edited = source.changed(changes.union(more))
             module.file.encode(edited)
-            _ = edited.tree
+            # The keyword may be newer than this parser.
+            if fix["action"] != "lazy":
+                _ = edited.tree
             changes.update(more)
             summary = SUMMARIES[fix["action"]].format_map(fix)
             replies[index] = {"edited": True, "kind": fix["action"], "summary": summary}
+            if fix["action"] not in ("below", "guard"):
+                replies[index]["statements"] = _statements(source, more)
         except Refusal as refusal:
             replies[index] = _refused(refusal)
     return source.changed(changes)
@@ -115,12 +142,10 @@ def _mend_file(
     return [{**file_reply(module.file, path, module.file.encode(source)), "module": planner.name}]
 
 
-def answer(request: Json) -> Json:
-    project = Project(request["root"])
-    readers = Readers(project)
+def mend_all(project: Project, readers: Readers, wanted: list[Json]) -> Json:
     replies: dict[int, Json] = {}
     files = []
-    for fixes in by_file(request["fixes"]):
+    for fixes in by_file(wanted):
         try:
             files += _mend_file(project, readers, fixes, replies)
         except Refusal as refusal:

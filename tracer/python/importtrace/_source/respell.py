@@ -8,7 +8,15 @@ from .import_text import Member, Statement, read_statement, write_statement
 from .layout import module_file
 from .module import Module
 from .source_file import Change, Json, Refusal, Source, SourceFile, parse
-from .statements import Binding, Import, absolute, bindings_of, find_statement, imports_in
+from .statements import (
+    Binding,
+    Import,
+    absolute,
+    bindings_of,
+    find_statement,
+    imports_in,
+    is_within,
+)
 from .style import Style
 
 
@@ -49,6 +57,9 @@ def _renames(module: Module, binding: Binding, old: str, new: str) -> list[Chang
         return None
     if root != binding.name and (taken or root in names.uses):
         return None
+    # `import a.b` binds `a`, whose other uses stay right.
+    if root == binding.name and binding.binds_parent:
+        uses = [use for use in uses if is_within(use.dotted, old)]
     starts = [source.span(use.node)[0] for use in uses]
     if not all(re.compile(rf"{re.escape(old)}\b").match(source.text, start) for start in starts):
         return None
@@ -58,7 +69,10 @@ def _renames(module: Module, binding: Binding, old: str, new: str) -> list[Chang
 def change_module(module: Module, fix: Json, style: Style) -> list[Change]:
     source, new = module.source, fix["to"]
     found, _ = find_statement(module.tree, fix)
+    found = [binding for binding in found if binding.alias.name == fix.get("from")] or found
     binding, node = found[0], found[0].node
+    if binding.origin and not new:
+        return [_without_origin(source, node, style)]
     if binding.origin and len(found) == len(node.names):
         return [_origin_change(source, node, new)]
     if binding.origin:
@@ -102,6 +116,29 @@ def replace_statement(module: Module, fix: Json, style: Style) -> list[Change]:
     return [_split(module.source, found, fix["to"].splitlines(), style)]
 
 
+def take_attribute(module: Module, fix: Json, style: Style) -> list[Change]:
+    """For a dotted name that goes past the module `to`, on to one of its attributes."""
+    found, _ = find_statement(module.tree, fix)
+    binding, owner = found[0], fix["to"]
+    name, *deeper = fix["module"].removeprefix(owner + ".").split(".")
+    uses = module.names.global_uses
+    if binding.origin or deeper:
+        return replace_statement(module, {**fix, "to": f"from {owner} import {name}"}, style)
+    lines = [f"import {owner}"] if binding.binds_parent and uses(binding.name) else []
+    if not lines or (uses(name) and name not in module.names.top.bound):
+        alias = binding.alias.asname
+        lines.append(f"from {owner} import {name}" + f" as {alias}" * (alias not in (None, name)))
+    return [_split(module.source, found, lines, style)]
+
+
+def make_lazy(module: Module, fix: Json, style: Style) -> list[Change]:
+    found, around = find_statement(module.tree, fix)
+    if around or found[0].alias.name == "*":
+        raise Refusal(f"line {fix['line']} cannot be lazy")
+    start = module.source.span(found[0].node)[0]
+    return [Change(start, start, "lazy ")]
+
+
 def _relative_imports(tree: ast.Module) -> list[ast.ImportFrom]:
     nodes = (node for node, _ in imports_in(tree))
     return [node for node in nodes if isinstance(node, ast.ImportFrom) and node.level]
@@ -119,17 +156,21 @@ def _check_sibling(folder: str, name: str, line: int) -> None:
 
 
 def make_absolute(module: Module, fix: Json, style: Style) -> list[Change]:
+    """`package` is the file's, as it is to be named. Up to `depth` dots work as they are."""
     source, package = module.source, fix.get("package") or ""
+    top_level = len(package.split(".")) + 1 if package else 1
     changes = []
     for node in _relative_imports(module.tree):
-        if node.level > package.count(".") + 1:
+        if node.level <= fix.get("depth", 0):
+            continue
+        if node.level > top_level:
             raise Refusal(
                 f"line {node.lineno} reaches above {package or 'the folder of the script'}"
             )
         origin = absolute(bindings_of(node)[0].origin, package)
-        if not package:
+        if node.level == top_level:
             for name in [origin] if origin else [alias.name for alias in node.names]:
-                folder = os.path.dirname(os.path.abspath(module.file.path))
+                folder = os.path.abspath(module.file.path + "/.." * top_level)
                 _check_sibling(folder, name.partition(".")[0], node.lineno)
         change = _origin_change(source, node, origin) if origin else None
         changes.append(change or _without_origin(source, node, style))

@@ -1,0 +1,10 @@
+/* Has Python's parser make the changes to source that the doctor's findings ask for. */
+#ifndef IMPORTTRACE_CLI_SOURCE_ADVICE_H
+#define IMPORTTRACE_CLI_SOURCE_ADVICE_H
+
+#include "analysis/doctor/findings.h"
+
+/* With a `patch_root`, it also makes `findings.patch`, to be applied in that folder. */
+void source_advice_add(struct findings *findings, const char *patch_root);
+
+#endif
