@@ -89,7 +89,7 @@ def test_bad_input_and_output(trace, tmp_path):
 
 
 def test_the_page_is_small(trace):
-    assert len(importtrace("report", trace, "--format", "html").stdout.encode()) < 150_000
+    assert len(importtrace("report", trace, "--format", "html").stdout.encode()) < 200_000
 
 
 def draw(trace, *options):
@@ -121,6 +121,39 @@ def test_svg_draws_either_tree(trace):
         "tool: 25.0 ms": ("user-1", 75, 25),
     }
     assert boxes_of(draw(trace, "--sort", "retained"))["reports: 25.0 ms"] == ("user-0", 50, 25)
+
+
+def test_svg_follows_memory(tmp_path):
+    script = Script()
+    script.load("slow", 1, 90, memory_kb=200)
+    script.load("large", 2, 10, memory_kb=600)
+    script.load("weightless", 3, 10)
+    drawing = draw(script.save(tmp_path / "trace.json"), "--sort", "memory")
+    assert drawing.findtext(f"{SVG}text") == "800 KB importing 3 modules"
+    assert {title: box[1:] for title, box in boxes_of(drawing).items()} == {
+        "all imports: 800 KB": (0, 100),
+        "large: 600 KB": (0, 75),
+        "slow: 200 KB": (75, 25),
+    }
+
+
+def test_svg_has_a_key_for_each_colour(trace, tmp_path):
+    script, packages = Script(), [f"lib_with_a_long_name{index}" for index in range(7)]
+    for name in packages:
+        script.load(name, 1, 10)
+    script.load("broken", 2, 10, result="raised")
+    with script.loading("app", 3, 10):
+        script.leaf("gc", "gc", 10)
+    script.event("B", "module", "stuck")
+    script.now += 10_000
+    drawing = draw(script.save(tmp_path / "trace.json"))
+    keys = {key.get("class"): int(key.get("x")) for key in drawing.findall(f"{SVG}rect[@x]")}
+    special = ["other-0", "pause", "failed", "plain unfinished"]
+    assert list(keys) == ["user-0", *(f"installed-{index}" for index in range(6)), *special]
+    assert max(keys.values()) < 900
+    words = {"not a module", "failed", "unfinished"}
+    assert words < set(drawing.itertext())
+    assert not words & set(draw(trace).itertext())
 
 
 def test_svg_keeps_names_as_text(tmp_path):

@@ -27,6 +27,36 @@ static int by_rising_time(const void *left, const void *right)
     return a->time_ns != b->time_ns ? ORDER(a->time_ns, b->time_ns) : strcmp(b->name, a->name);
 }
 
+static int by_rising_memory(const void *left, const void *right)
+{
+    const struct frame *a = *(struct frame *const *)left, *b = *(struct frame *const *)right;
+    return a->memory_kb != b->memory_kb ? ORDER(a->memory_kb, b->memory_kb)
+                                        : by_rising_time(left, right);
+}
+
+static void link_children(struct flame *flame, int (*rising)(const void *, const void *))
+{
+    struct frame **sorted = memory_array(flame->count, sizeof *sorted);
+    for (size_t i = 0; i < flame->count; i++) {
+        sorted[i] = flame->frames[i];
+        sorted[i]->first_child = NULL;
+    }
+    SORT(sorted, flame->count, rising);
+    for (size_t i = 0; i < flame->count; i++) {
+        struct frame *frame = sorted[i];
+        if (frame->parent && (frame->time_ns || frame->memory_kb)) {
+            frame->next_sibling = frame->parent->first_child;
+            frame->parent->first_child = frame;
+        }
+    }
+    free(sorted);
+}
+
+void flame_order_by_memory(struct flame *flame)
+{
+    link_children(flame, by_rising_memory);
+}
+
 static void add_up_and_link(struct flame *flame)
 {
     for (size_t i = flame->count; i-- > 0;) {
@@ -37,18 +67,7 @@ static void add_up_and_link(struct flame *flame)
             frame->parent->memory_kb += frame->memory_kb;
         }
     }
-    struct frame **sorted = memory_array(flame->count, sizeof *sorted);
-    for (size_t i = 0; i < flame->count; i++)
-        sorted[i] = flame->frames[i];
-    SORT(sorted, flame->count, by_rising_time);
-    for (size_t i = 0; i < flame->count; i++) {
-        struct frame *frame = sorted[i];
-        if (frame->parent && (frame->time_ns || frame->memory_kb)) {
-            frame->next_sibling = frame->parent->first_child;
-            frame->parent->first_child = frame;
-        }
-    }
-    free(sorted);
+    link_children(flame, by_rising_time);
 }
 
 static struct frame *frame_of_span(struct flame *flame, const struct profile *profile,

@@ -29,6 +29,9 @@ struct flame flame_of_nesting(const struct analysis *analysis);
 /* Each module under the one that retains it. Collections and lock waits belong to none. */
 struct flame flame_of_retention(const struct analysis *analysis);
 
+/* Puts the child with the most memory first, in place of the longest. */
+void flame_order_by_memory(struct flame *flame);
+
 /* Depth first, from the root. NULL after the last. */
 const struct frame *frame_next(const struct frame *frame);
 

@@ -12,7 +12,7 @@
 enum {
     WIDTH = 1000,
     MARGIN = 14,
-    GRAPH_TOP = 58,
+    HEADING = 58,
     ROW = 19,
     CHARACTER = 7,
     LINE_CHARACTERS = (WIDTH - 2 * MARGIN) / CHARACTER,
@@ -24,7 +24,18 @@ struct drawing {
     struct output *out;
     const struct analysis *analysis;
     struct colours colours;
-    double scale; /* pixels for a nanosecond */
+    bool retained, by_memory;
+    double scale; /* pixels for a nanosecond or a KB */
+    int top;      /* of the graph */
+};
+
+struct legend {
+    struct legend_key {
+        const char *colour, *name;
+        int x, row;
+    } *keys;
+    size_t count;
+    int next_x, rows;
 };
 
 /* The bytes that the first `most` characters take. */
@@ -68,17 +79,34 @@ static void write_line(struct output *out, const char *style, int x, int y, cons
     fputs("</text>\n", out->stream);
 }
 
-static bool is_wide_enough(const struct drawing *drawing, const struct frame *frame)
+static int64_t size_of(const struct drawing *drawing, const struct frame *frame)
 {
-    return (double)frame->time_ns * drawing->scale >= 1;
+    return drawing->by_memory ? frame->memory_kb : frame->time_ns;
+}
+
+static const char *size_words(const struct drawing *drawing, const struct frame *frame)
+{
+    return (drawing->by_memory ? words_memory : words_time)(&drawing->out->arena,
+                                                            size_of(drawing, frame));
+}
+
+static double width_of(const struct drawing *drawing, const struct frame *frame)
+{
+    return (double)size_of(drawing, frame) * drawing->scale;
+}
+
+static bool is_drawn(const struct drawing *drawing, const struct frame *frame)
+{
+    return frame->depth < MOST_ROWS && width_of(drawing, frame) >= 1;
 }
 
 /* The last parts of a module's name say the most. */
-static const char *label_of(struct output *out, const struct frame *frame, size_t room)
+static const char *label_of(const struct drawing *drawing, const struct frame *frame, size_t room)
 {
+    struct output *out = drawing->out;
     const char *name = frame->name;
     const char *full =
-        arena_printf(&out->arena, "%s %s", name, words_time(&out->arena, frame->time_ns));
+        arena_printf(&out->arena, "%s %s", name, size_words(drawing, frame));
     if (fits(full, room))
         return full;
     while (frame->module && !fits(name, room) && strchr(name + 1, '.'))
@@ -89,13 +117,13 @@ static const char *label_of(struct output *out, const struct frame *frame, size_
 static void write_box(struct drawing *drawing, const struct frame *frame, double x)
 {
     struct output *out = drawing->out;
-    double width = (double)frame->time_ns * drawing->scale;
+    double width = width_of(drawing, frame);
     double drawn = width > 2 ? width - 1 : width / 2;
-    int y = GRAPH_TOP + (int)frame->depth * ROW;
+    int y = drawing->top + (int)frame->depth * ROW;
     bool troubled = frame->module && frame->state != MODULE_LOADED;
     fprintf(out->stream, "<g class=\"%s\"><title>", colour_of_frame(&drawing->colours, frame));
     write_text(out, arena_printf(&out->arena, "%s: %s%s%s", frame->name,
-                                 words_time(&out->arena, frame->time_ns), troubled ? ", " : "",
+                                 size_words(drawing, frame), troubled ? ", " : "",
                                  troubled ? module_state_names[frame->state] : ""));
     fprintf(out->stream, "</title><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"%s/>", x, y,
             drawn, ROW - 1, frame->state == MODULE_UNFINISHED ? " class=\"unfinished\"" : "");
@@ -103,53 +131,81 @@ static void write_box(struct drawing *drawing, const struct frame *frame, double
         /* The inner svg clips characters that are wider than the rest. */
         fprintf(out->stream, "<svg x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\">", x, y, drawn,
                 ROW);
-        write_line(out, "label", 4, 13, label_of(out, frame, (size_t)(width - 6) / CHARACTER));
+        write_line(out, "label", 4, 13, label_of(drawing, frame, (size_t)(width - 6) / CHARACTER));
         fputs("</svg>", out->stream);
     }
     fputs("</g>\n", out->stream);
     for (const struct frame *child = frame->first_child;
-         child && child->depth < MOST_ROWS && is_wide_enough(drawing, child);
+         child && is_drawn(drawing, child);
          child = child->next_sibling) {
         write_box(drawing, child, x);
-        x += (double)child->time_ns * drawing->scale;
+        x += width_of(drawing, child);
     }
 }
 
-/* Returns where the next one starts. */
-static int write_key(struct output *out, int x, int y, const char *colour, const char *name)
+static void add_key(struct legend *legend, struct output *out, const char *colour, const char *name)
 {
     name = shortened(out, name, MOST_KEY_CHARACTERS);
-    int next = x + 30 + CHARACTER * (int)strlen(name);
-    if (next > WIDTH)
-        return x;
-    fprintf(out->stream,
-            "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"3\"/>", colour, x,
-            y - 9);
-    write_line(out, "guide", x + 15, y, name);
-    return next;
+    int width = 30 + CHARACTER * (int)strlen(name);
+    if (!legend->rows || legend->next_x + width > WIDTH) {
+        legend->rows++;
+        legend->next_x = MARGIN;
+    }
+    ARENA_APPEND(&out->arena, legend->keys, legend->count,
+                 (struct legend_key){colour, name, legend->next_x, legend->rows - 1});
+    legend->next_x += width;
 }
 
-static void write_legend(struct drawing *drawing, int y)
+/* Whether a box is drawn whose class starts so. */
+static bool shows(const struct drawing *drawing, const struct flame *flame, const char *prefix)
 {
-    size_t count, owned[OWNER_COUNT] = {0};
+    for (size_t i = 0; i < flame->count; i++) {
+        const struct frame *frame = flame->frames[i];
+        if (is_drawn(drawing, frame) &&
+            (strncmp(colour_of_frame(&drawing->colours, frame), prefix, strlen(prefix)) == 0 ||
+             (frame->state == MODULE_UNFINISHED && strcmp(prefix, "unfinished") == 0)))
+            return true;
+    }
+    return false;
+}
+
+static struct legend legend_of(const struct drawing *drawing, const struct flame *flame)
+{
+    static const struct {
+        const char *prefix, *colour, *name;
+    } kinds[] = {{"other", "other-0", "other packages"},
+                 {"stdlib", "stdlib-0", "standard library"},
+                 {"pause", "pause", "not a module"},
+                 {"failed", "failed", "failed"},
+                 {"unfinished", "plain unfinished", "unfinished"}};
+    struct output *out = drawing->out;
+    struct legend legend = {0};
+    if (shows(drawing, flame, "user"))
+        add_key(&legend, out, "user-0", "your code");
+    size_t count;
     const struct package **packages =
-        rank_packages(&drawing->out->arena, &drawing->analysis->profile, MEASURE_TOTAL, &count);
-    for (size_t i = 0; i < count; i++)
-        owned[packages[i]->owner]++;
-    int x = MARGIN;
-    bool has_others = false;
-    if (owned[OWNER_USER])
-        x = write_key(drawing->out, x, y, "user-0", "your code");
-    if (owned[OWNER_STDLIB])
-        x = write_key(drawing->out, x, y, "stdlib-0", "standard library");
+        rank_packages(&out->arena, &drawing->analysis->profile, MEASURE_TOTAL, &count);
     for (size_t i = 0; i < count; i++) {
         const char *colour = colour_of_package(&drawing->colours, packages[i]);
-        if (strstr(colour, "installed") == colour)
-            x = write_key(drawing->out, x, y, colour, packages[i]->name);
-        has_others |= strcmp(colour, "other-0") == 0;
+        if (strstr(colour, "installed") == colour && shows(drawing, flame, colour))
+            add_key(&legend, out, colour, packages[i]->name);
     }
-    if (has_others)
-        write_key(drawing->out, x, y, "other-0", "other packages");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (shows(drawing, flame, kinds[i].prefix))
+            add_key(&legend, out, kinds[i].colour, kinds[i].name);
+    return legend;
+}
+
+static void write_legend(struct output *out, const struct legend *legend, int top)
+{
+    for (size_t i = 0; i < legend->count; i++) {
+        const struct legend_key *key = &legend->keys[i];
+        int y = top + key->row * ROW;
+        fprintf(out->stream,
+                "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"3\"/>",
+                key->colour, key->x, y - 9);
+        write_line(out, "guide", key->x + 15, y, key->name);
+    }
 }
 
 struct lines {
@@ -169,12 +225,19 @@ static void add_wrapped(struct lines *lines, struct arena *arena, const char *te
     }
 }
 
-static void write_heading(struct drawing *drawing, int height, bool retained)
+static void write_lines(struct output *out, const char *style, int top, struct lines lines)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        write_line(out, style, MARGIN, top + (int)i * ROW, lines.items[i]);
+    free(lines.items);
+}
+
+static void write_heading(struct drawing *drawing, int height)
 {
     struct output *out = drawing->out;
     const struct profile *profile = &drawing->analysis->profile;
     const char *total =
-        arena_printf(&out->arena, "%s importing %s", words_time(&out->arena, profile->total_ns),
+        arena_printf(&out->arena, "%s importing %s", drawing->by_memory ? words_memory(&out->arena, profile->memory_kb) : words_time(&out->arena, profile->total_ns),
                      words_count(&out->arena, profile->loaded_count, "module"));
     if (profile->process_count > 1)
         total = arena_printf(&out->arena, "%s, summed over %zu processes", total,
@@ -185,6 +248,7 @@ static void write_heading(struct drawing *drawing, int height, bool retained)
             "text { fill: currentColor; font: 11.5px Menlo, Consolas, monospace }\n"
             "text.canvas { font: bold 17px system-ui, sans-serif }\n"
             "text.guide, text.canvas { fill: currentColor }\n"
+            "text.alert { fill: #d4372d; font-weight: bold }\n"
             ".unfinished { stroke: #d4372d; stroke-dasharray: 4 3 }\n"
             "</style>\n<rect class=\"canvas\" width=\"%d\" height=\"%d\" rx=\"8\"/>\n",
             WIDTH, height, WIDTH, height, viewer_palette, WIDTH, height);
@@ -193,43 +257,57 @@ static void write_heading(struct drawing *drawing, int height, bool retained)
     write_line(out, "guide", MARGIN, 47,
                arena_printf(&out->arena, "%s · each module under the one that %s",
                             shortened(out, command, LINE_CHARACTERS - 52),
-                            retained ? "retains it" : "imported it first"));
+                            drawing->retained ? "retains it" : "imported it first"));
+}
+
+static int count_levels(const struct drawing *drawing, const struct flame *flame)
+{
+    int levels = 0;
+    for (size_t i = 0; i < flame->count; i++)
+        if (width_of(drawing, flame->frames[i]) >= 1 && (int)flame->frames[i]->depth >= levels)
+            levels = (int)flame->frames[i]->depth + 1;
+    return levels;
 }
 
 void export_svg(struct output *out, const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
-    bool retained = report->order == MEASURE_RETAINED;
-    struct flame flame = retained ? flame_of_retention(analysis) : flame_of_nesting(analysis);
-    int64_t total_ns = flame.frames[0]->time_ns;
+    struct arena *arena = &out->arena;
     struct drawing drawing = {out, analysis, colours_choose(&analysis->profile),
-                              total_ns ? (WIDTH - 2 * MARGIN) / (double)total_ns : 0};
-    int rows = 0;
-    for (size_t i = 0; i < flame.count; i++)
-        if (is_wide_enough(&drawing, flame.frames[i]) && (int)flame.frames[i]->depth >= rows)
-            rows = (int)flame.frames[i]->depth + 1;
-    struct lines notes = {0};
-    const struct alerts *alerts = &analysis->evidence.alerts;
-    for (size_t i = 0; i < alerts->count; i++)
-        add_wrapped(&notes, &out->arena, alert_headline(&out->arena, alerts->items[i]));
+                              .retained = report->order == MEASURE_RETAINED,
+                              .by_memory = report->order == MEASURE_MEMORY};
+    struct flame flame = (drawing.retained ? flame_of_retention : flame_of_nesting)(analysis);
+    if (drawing.by_memory)
+        flame_order_by_memory(&flame);
+    int64_t whole = size_of(&drawing, flame.frames[0]);
+    drawing.scale = whole > 0 ? (WIDTH - 2 * MARGIN) / (double)whole : 0;
+
+    struct lines alerts = {0}, notes = {0};
+    for (size_t i = 0; i < analysis->evidence.alerts.count; i++)
+        add_wrapped(&alerts, arena, alert_headline(arena, analysis->evidence.alerts.items[i]));
+    int rows = count_levels(&drawing, &flame);
     if (rows > MOST_ROWS) {
-        add_wrapped(&notes, &out->arena,
-                    arena_printf(&out->arena, "Only the first %d of %d levels are drawn.",
-                                 MOST_ROWS, rows));
+        add_wrapped(&notes, arena,
+                    arena_printf(arena, "Only the first %d of %d levels are drawn.", MOST_ROWS, rows));
         rows = MOST_ROWS;
     }
+    if (drawing.by_memory && whole <= 0)
+        add_wrapped(&notes, arena, "No memory growth was recorded.");
+    else if (drawing.by_memory && whole != analysis->profile.memory_kb)
+        add_wrapped(&notes, arena, "The boxes show growth only. The heading also counts what was freed.");
     for (size_t i = 0; i < analysis->notes.count; i++)
-        add_wrapped(&notes, &out->arena, analysis->notes.items[i]);
+        add_wrapped(&notes, arena, analysis->notes.items[i]);
 
-    int legend_y = GRAPH_TOP + (rows + 1) * ROW;
-    write_heading(&drawing, legend_y + (int)notes.count * ROW + MARGIN, retained);
-    if (total_ns)
+    struct legend legend = legend_of(&drawing, &flame);
+    drawing.top = HEADING + (int)alerts.count * ROW;
+    int legend_top = drawing.top + (rows + 1) * ROW, notes_top = legend_top + legend.rows * ROW;
+    write_heading(&drawing, notes_top + ((int)notes.count - 1) * ROW + MARGIN);
+    write_lines(out, "alert", HEADING + 8, alerts);
+    if (whole > 0)
         write_box(&drawing, flame.frames[0], MARGIN);
-    write_legend(&drawing, legend_y);
-    for (size_t i = 0; i < notes.count; i++)
-        write_line(out, "guide", MARGIN, legend_y + (int)(i + 1) * ROW, notes.items[i]);
+    write_legend(out, &legend, legend_top);
+    write_lines(out, "guide", notes_top, notes);
     fputs("</svg>\n", out->stream);
-    free(notes.items);
     colours_free(&drawing.colours);
     flame_free(&flame);
 }
