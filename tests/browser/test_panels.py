@@ -110,7 +110,10 @@ def test_an_error_leads_to_its_fix_and_its_place(python, open_page, tmp_path):
 
 
 def test_a_diff_colours_growth_and_shrinkage(open_page, tmp_path):
-    old, new = shop(tmp_path / "old.json"), shop(tmp_path / "new.json", frame_ms=60, last="csv")
+    old, new = tmp_path / "old", tmp_path / "new"
+    for run in ("run-1", "run-2", "run-3"):
+        shop(old / run / "importtrace-7.json")
+        shop(new / run / "importtrace-7.json", frame_ms=60, last="csv")
     report = open_page("diff", old, new)
     expect(report.panel.locator("h1")).to_have_text("+20.0 ms 20% more")
     expect(report.panel.locator(".cause")).to_contain_text(

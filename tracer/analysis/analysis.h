@@ -5,6 +5,7 @@
 #include "analysis/chain.h"
 #include "analysis/evidence/evidence.h"
 #include "analysis/fleet/fleet.h"
+#include "analysis/fleet/runs.h"
 #include "analysis/graph/graph.h"
 #include "analysis/profile.h"
 #include "base/notes.h"
@@ -16,6 +17,8 @@ struct analysis {
     struct fleet fleet;
     struct evidence evidence;
     struct notes notes;
+    const struct run_figures *runs; /* if it stands for several; not its own to free */
+    size_t run_count;
 };
 
 /* Covers one process, or all for NULL. The trace must outlive the result. */

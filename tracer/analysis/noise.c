@@ -7,10 +7,6 @@ enum {
     LEAST_DISTURBANCE_NS = 5000000
 };
 
-struct phases {
-    int64_t ns[PHASE_COUNT];
-};
-
 static struct phases own_phases(const struct span *module)
 {
     struct phases phases = {0};
@@ -50,11 +46,21 @@ static struct phases waits_in(const struct span *module, const struct phases *ow
     return waits;
 }
 
-int64_t module_self_ns(const struct profile *profile, const struct span *module)
+struct phases module_phases(const struct profile *profile, const struct span *module)
 {
     struct phases own = own_phases(module);
     struct phases waits = profile->disturbed ? waits_in(module, &own) : (struct phases){0};
-    return self_of(&own) - self_of(&waits);
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        own.ns[phase] -= waits.ns[phase];
+        own.ns[PHASE_QUEUED] += waits.ns[phase];
+    }
+    return own;
+}
+
+int64_t module_self_ns(const struct profile *profile, const struct span *module)
+{
+    struct phases phases = module_phases(profile, module);
+    return self_of(&phases);
 }
 
 static void move_waits(struct profile *profile, const struct span *span)

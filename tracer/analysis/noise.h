@@ -8,6 +8,13 @@
 /* Sets profile.disturbed and, if it is, moves the waits from the other phases to PHASE_QUEUED. */
 void noise_set_apart(struct profile *profile);
 
+struct phases {
+    int64_t ns[PHASE_COUNT];
+};
+
+/* The phases of one `module` span, without its imports, as the profile counts them. */
+struct phases module_phases(const struct profile *profile, const struct span *module);
+
 /* The self time of one `module` span, as the profile counts it. */
 int64_t module_self_ns(const struct profile *profile, const struct span *module);
 

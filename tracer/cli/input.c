@@ -12,6 +12,7 @@
 struct run_total {
     const char *path;
     int64_t total_ns;
+    size_t index;
 };
 
 static struct trace *read_or_fail(const char *path)
@@ -30,7 +31,8 @@ static int by_total(const void *left, const void *right)
 }
 
 /* Holds one run in memory at a time. */
-static bool sort_runs(const struct runs *runs, struct run_total *totals, struct alerts *alerts)
+static bool sort_runs(const struct runs *runs, struct run_total *totals,
+                      struct run_figures *figures, struct alerts *alerts)
 {
     for (size_t i = 0; i < runs->count; i++) {
         totals[i].path = runs->paths[i];
@@ -40,10 +42,13 @@ static bool sort_runs(const struct runs *runs, struct run_total *totals, struct 
         if (!trace)
             return false;
         totals[i].total_ns = trace->import_ns;
+        totals[i].index = i;
+        figures[i] = run_figures_of(command_arena, trace);
         alerts_find(alerts, endings_find(&trace->arena, trace), trace->process_count);
         trace_free(trace);
     }
     qsort(totals, runs->count, sizeof *totals, by_total);
+    figures[totals[(runs->count - 1) / 2].index].typical = true;
     return true;
 }
 
@@ -67,7 +72,8 @@ bool input_open(struct input *input, const char *path, const char *pid)
     struct run_total *totals = arena_array(command_arena, runs.count, sizeof *totals);
     const struct run_total *median = &totals[(runs.count - 1) / 2];
     struct alerts alerts = {0};
-    if (sort_runs(&runs, totals, &alerts))
+    struct run_figures *figures = arena_array(command_arena, runs.count, sizeof *figures);
+    if (sort_runs(&runs, totals, figures, &alerts))
         input->trace = read_or_fail(median->path);
     const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
     if (input->trace && (only || !pid))
@@ -78,8 +84,11 @@ bool input_open(struct input *input, const char *path, const char *pid)
         notes_add(&input->analysis->notes, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
                   median->path, runs.count, (double)totals[0].total_ns / 1e6,
                   (double)totals[runs.count - 1].total_ns / 1e6);
-    if (input->analysis && runs.count > 1 && !only)
+    if (input->analysis && runs.count > 1 && !only) {
         evidence_stand_for(&input->analysis->evidence, &alerts, runs.count);
+        input->analysis->runs = figures;
+        input->analysis->run_count = runs.count;
+    }
     alerts_free(&alerts);
     runs_free(&runs);
     if (!input->analysis)

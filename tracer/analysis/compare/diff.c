@@ -84,7 +84,9 @@ static int by_size(const void *left, const void *right)
 
 static enum trend direction_of(const struct change *change)
 {
-    return change->change_ns > 0 ? TREND_SLOWER : TREND_FASTER;
+    return change->verdict == SHIFT_SLOWER   ? TREND_SLOWER
+           : change->verdict == SHIFT_FASTER ? TREND_FASTER
+                                             : TREND_SAME;
 }
 
 static bool has_package(const struct run_set *run_set, const char *name)

@@ -4,7 +4,8 @@
 
 #include "analysis/compare/run_set.h"
 
-/* Slower and faster are for a notable change, and for a module that took part in its package's. */
+/* Slower and faster are for a notable change, and for a module that took part in its package's.
+ * Both need enough runs to tell them from noise. */
 enum trend {
     TREND_SAME,
     TREND_SLOWER,

@@ -31,6 +31,14 @@ static void note_ebpf_limits(struct doctor *doctor)
                   "say more.");
 }
 
+static void note_log_limits(struct doctor *doctor)
+{
+    if (process_is_log(doctor->profile->processes[0]))
+        notes_add(&doctor->findings->notes,
+                  "A log cannot show a crash, a cycle, a hidden module or any failed import. To "
+                  "find those, record a trace: `importtrace run -o trace/ -- python app.py`.");
+}
+
 static void note_changed_source(struct doctor *doctor)
 {
     for (size_t i = 0; i < doctor->findings->count; i++) {
@@ -76,6 +84,7 @@ void note_limits(struct doctor *doctor)
 {
     note_absent_files(doctor);
     note_ebpf_limits(doctor);
+    note_log_limits(doctor);
     note_changed_source(doctor);
     note_endings(doctor);
 }

@@ -33,6 +33,10 @@ bool uses_recorded(const struct analysis *analysis);
 struct judgement uses_judge(const struct analysis *analysis, struct indexes statements,
                             struct arena *arena);
 
+/* One for each statement, with all of them deferred together. It calls digraph_lost. */
+struct judgement *uses_judge_each(const struct analysis *analysis, struct indexes statements,
+                                  struct arena *arena);
+
 /* The verdict on one statement, given the statements that are deferred and the modules that then
  * stay unloaded. Each is a flag by index, or NULL for none. */
 enum verdict uses_verdict_given(const struct analysis *analysis, const struct statement *statement,

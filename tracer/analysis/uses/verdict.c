@@ -182,8 +182,26 @@ static void find_unloaded(const struct analysis *analysis, struct indexes statem
     free(is_lost);
 }
 
-struct judgement uses_judge(const struct analysis *analysis, struct indexes statements,
-                            struct arena *arena)
+static struct judgement judgement_on(const struct statement *statement, struct grounds grounds,
+                                     struct arena *arena)
+{
+    if (!grounds.use)
+        return (struct judgement){grounds.verdict, statement,
+                                  grounds.reason,  grounds.line ? statement->file : NULL,
+                                  grounds.line,    false};
+    bool needs_others = grounds.verdict == VERDICT_DEFERRABLE;
+    const char *reason = describe_use(arena, statement->span->track->process, grounds.use);
+    return (struct judgement){grounds.verdict,
+                              statement,
+                              needs_others ? arena_printf(arena, "%s: defer that too", reason)
+                                           : reason,
+                              arg_text(grounds.use->args, KEY_FILE),
+                              arg_number(grounds.use->args, KEY_LINE),
+                              needs_others};
+}
+
+/* For each statement, with all of them deferred. The caller frees the array. */
+static struct grounds *grounds_together(const struct analysis *analysis, struct indexes statements)
 {
     const struct profile *profile = &analysis->profile;
     bool *deferred = memory_array(profile->statement_count, sizeof *deferred);
@@ -194,33 +212,44 @@ struct judgement uses_judge(const struct analysis *analysis, struct indexes stat
         find_unloaded(analysis, statements, unloaded);
 
     struct premise premise = {analysis, deferred, unloaded, false, NULL};
-    struct judgement judgement = {VERDICT_UNKNOWN, .reason = "it names no statement"};
-    struct grounds worst = {0};
-    bool needs_others = false;
-    for (size_t i = 0; i < statements.count; i++) {
-        const struct statement *statement = profile->statements[statements.items[i]];
-        struct grounds grounds = grounds_with_others(premise, statement);
-        needs_others |= grounds.use && grounds.verdict == VERDICT_DEFERRABLE;
-        if (i == 0 || grounds.verdict > worst.verdict ||
-            (grounds.verdict == worst.verdict && grounds.use && !worst.use)) {
-            worst = grounds;
-            judgement = (struct judgement){worst.verdict, statement,
-                                           worst.reason,  worst.line ? statement->file : NULL,
-                                           worst.line,    false};
-        }
-    }
-    if (worst.use) {
-        judgement.reason =
-            describe_use(arena, judgement.statement->span->track->process, worst.use);
-        judgement.file = arg_text(worst.use->args, KEY_FILE);
-        judgement.line = arg_number(worst.use->args, KEY_LINE);
-    }
-    if (worst.use && worst.verdict == VERDICT_DEFERRABLE)
-        judgement.reason = arena_printf(arena, "%s: defer that too", judgement.reason);
-    judgement.needs_others = needs_others;
+    struct grounds *all = memory_array(statements.count, sizeof *all);
+    for (size_t i = 0; i < statements.count; i++)
+        all[i] = grounds_with_others(premise, profile->statements[statements.items[i]]);
     free(deferred);
     free(unloaded);
+    return all;
+}
+
+struct judgement uses_judge(const struct analysis *analysis, struct indexes statements,
+                            struct arena *arena)
+{
+    if (!statements.count)
+        return (struct judgement){VERDICT_UNKNOWN, .reason = "it names no statement"};
+    struct grounds *all = grounds_together(analysis, statements);
+    size_t worst = 0;
+    bool needs_others = false;
+    for (size_t i = 0; i < statements.count; i++) {
+        needs_others |= all[i].use && all[i].verdict == VERDICT_DEFERRABLE;
+        if (all[i].verdict > all[worst].verdict ||
+            (all[i].verdict == all[worst].verdict && all[i].use && !all[worst].use))
+            worst = i;
+    }
+    struct judgement judgement =
+        judgement_on(analysis->profile.statements[statements.items[worst]], all[worst], arena);
+    judgement.needs_others = needs_others;
+    free(all);
     return judgement;
+}
+
+struct judgement *uses_judge_each(const struct analysis *analysis, struct indexes statements,
+                                  struct arena *arena)
+{
+    struct grounds *all = grounds_together(analysis, statements);
+    struct judgement *each = arena_array(arena, statements.count, sizeof *each);
+    for (size_t i = 0; i < statements.count; i++)
+        each[i] = judgement_on(analysis->profile.statements[statements.items[i]], all[i], arena);
+    free(all);
+    return each;
 }
 
 enum verdict uses_verdict_given(const struct analysis *analysis, const struct statement *statement,

@@ -1,9 +1,11 @@
 #include <string.h>
 
+#include "analysis/uses/reading.h"
 #include "cli/arguments.h"
 #include "cli/file_system.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
+#include "cli/source_uses.h"
 #include "render/json/commands.h"
 #include "render/page/page.h"
 #include "render/text/commands.h"
@@ -18,6 +20,7 @@ static const struct command_option option_format = OPTION_FORMAT(format_name);
 
 static void write_page(struct output *out, const struct diff *diff)
 {
+    uses_set_reader(diff->new->typical, source_uses_read);
     struct findings findings = diagnose(diff->new->typical, diff->new->path);
     page_write(out, diff->new->typical, &findings, diff);
     findings_free(&findings);

@@ -33,7 +33,7 @@ struct legend {
     struct legend_key {
         const char *colour, *name;
         int x, row;
-    } *keys;
+    } * keys;
     size_t count;
     int next_x, rows;
 };
@@ -105,8 +105,7 @@ static const char *label_of(const struct drawing *drawing, const struct frame *f
 {
     struct output *out = drawing->out;
     const char *name = frame->name;
-    const char *full =
-        arena_printf(&out->arena, "%s %s", name, size_words(drawing, frame));
+    const char *full = arena_printf(&out->arena, "%s %s", name, size_words(drawing, frame));
     if (fits(full, room))
         return full;
     while (frame->module && !fits(name, room) && strchr(name + 1, '.'))
@@ -122,8 +121,8 @@ static void write_box(struct drawing *drawing, const struct frame *frame, double
     int y = drawing->top + (int)frame->depth * ROW;
     bool troubled = frame->module && frame->state != MODULE_LOADED;
     fprintf(out->stream, "<g class=\"%s\"><title>", colour_of_frame(&drawing->colours, frame));
-    write_text(out, arena_printf(&out->arena, "%s: %s%s%s", frame->name,
-                                 size_words(drawing, frame), troubled ? ", " : "",
+    write_text(out, arena_printf(&out->arena, "%s: %s%s%s", frame->name, size_words(drawing, frame),
+                                 troubled ? ", " : "",
                                  troubled ? module_state_names[frame->state] : ""));
     fprintf(out->stream, "</title><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"%s/>", x, y,
             drawn, ROW - 1, frame->state == MODULE_UNFINISHED ? " class=\"unfinished\"" : "");
@@ -135,8 +134,7 @@ static void write_box(struct drawing *drawing, const struct frame *frame, double
         fputs("</svg>", out->stream);
     }
     fputs("</g>\n", out->stream);
-    for (const struct frame *child = frame->first_child;
-         child && is_drawn(drawing, child);
+    for (const struct frame *child = frame->first_child; child && is_drawn(drawing, child);
          child = child->next_sibling) {
         write_box(drawing, child, x);
         x += width_of(drawing, child);
@@ -237,7 +235,9 @@ static void write_heading(struct drawing *drawing, int height)
     struct output *out = drawing->out;
     const struct profile *profile = &drawing->analysis->profile;
     const char *total =
-        arena_printf(&out->arena, "%s importing %s", drawing->by_memory ? words_memory(&out->arena, profile->memory_kb) : words_time(&out->arena, profile->total_ns),
+        arena_printf(&out->arena, "%s importing %s",
+                     drawing->by_memory ? words_memory(&out->arena, profile->memory_kb)
+                                        : words_time(&out->arena, profile->total_ns),
                      words_count(&out->arena, profile->loaded_count, "module"));
     if (profile->process_count > 1)
         total = arena_printf(&out->arena, "%s, summed over %zu processes", total,
@@ -287,14 +287,16 @@ void export_svg(struct output *out, const struct report *report)
         add_wrapped(&alerts, arena, alert_headline(arena, analysis->evidence.alerts.items[i]));
     int rows = count_levels(&drawing, &flame);
     if (rows > MOST_ROWS) {
-        add_wrapped(&notes, arena,
-                    arena_printf(arena, "Only the first %d of %d levels are drawn.", MOST_ROWS, rows));
+        add_wrapped(
+            &notes, arena,
+            arena_printf(arena, "Only the first %d of %d levels are drawn.", MOST_ROWS, rows));
         rows = MOST_ROWS;
     }
     if (drawing.by_memory && whole <= 0)
         add_wrapped(&notes, arena, "No memory growth was recorded.");
     else if (drawing.by_memory && whole != analysis->profile.memory_kb)
-        add_wrapped(&notes, arena, "The boxes show growth only. The heading also counts what was freed.");
+        add_wrapped(&notes, arena,
+                    "The boxes show growth only. The heading also counts what was freed.");
     for (size_t i = 0; i < analysis->notes.count; i++)
         add_wrapped(&notes, arena, analysis->notes.items[i]);
 

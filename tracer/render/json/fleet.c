@@ -65,6 +65,23 @@ static void write_marks(struct json *json, const struct profile *profile)
     free(marks);
 }
 
+static void write_runs(struct json *json, const struct analysis *analysis)
+{
+    json_array(json, "runs");
+    for (size_t i = 0; i < analysis->run_count; i++) {
+        const struct run_figures *run = &analysis->runs[i];
+        json_object(json, NULL);
+        json_string(json, "name", run->name);
+        json_microseconds(json, "total_us", run->total_ns);
+        json_integer(json, "module_count", (int64_t)run->modules);
+        json_integer(json, "processes", (int64_t)run->processes);
+        json_string(json, "gap", run->gap);
+        json_boolean(json, "median", run->typical);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 void json_fleet(struct json *json, const struct analysis *analysis)
 {
     const struct fleet *fleet = &analysis->fleet;
@@ -72,4 +89,5 @@ void json_fleet(struct json *json, const struct analysis *analysis)
     json_microseconds(json, "late_us", fleet->late_ns);
     write_roles(json, fleet);
     write_marks(json, &analysis->profile);
+    write_runs(json, analysis);
 }

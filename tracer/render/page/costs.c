@@ -6,16 +6,19 @@
 #include "analysis/uses/uses.h"
 #include "render/page/parts.h"
 
-static void write_phase_times(struct json *json, const int64_t *phase_ns)
+void page_phases(struct page *page, const int64_t *phase_ns)
 {
+    struct json *json = &page->json;
     json_array(json, "phases");
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         json_integer(json, NULL, phase_ns[phase]);
     json_end(json);
 }
 
-static void write_total(struct json *json, const struct analysis *analysis)
+static void write_total(struct page *page)
 {
+    struct json *json = &page->json;
+    const struct analysis *analysis = page->analysis;
     const struct profile *profile = &analysis->profile;
     json_strings(json, "phaseNames", phase_names, PHASE_COUNT);
     json_strings(json, "phaseLabels", phase_labels, PHASE_COUNT);
@@ -27,7 +30,7 @@ static void write_total(struct json *json, const struct analysis *analysis)
     json_integer(json, "memory", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
     json_integer(json, "threads", (int64_t)activity_of(&analysis->profile)->threads.threads);
-    write_phase_times(json, profile->phase_ns);
+    page_phases(page, profile->phase_ns);
     json_end(json);
 }
 
@@ -53,6 +56,8 @@ static void write_packages(struct page *page)
         write_row(json, package->name, package->owner, package_measures(package));
         json_string(json, "paint", colour_of_package(&page->colours, package));
         json_integer(json, "modules", package->self.modules);
+        json_integer(json, "retainedModules", package->retained.modules);
+        json_integer(json, "retainedMemory", package->retained.memory_kb);
         json_end(json);
     }
     json_end(json);
@@ -95,7 +100,7 @@ static void write_modules(struct page *page)
         json_boolean(json, "neverUsed", uses_never_used(page->analysis)->has_module[i]);
         json_integer(json, "runs", module->runs);
         page_span(page, "span", module->span);
-        write_phase_times(json, module->phase_ns);
+        page_phases(page, module->phase_ns);
         write_importers(page, module);
         json_end(json);
     }
@@ -140,7 +145,7 @@ static void write_activity(struct page *page, const struct activity *activity)
 
 void page_costs(struct page *page)
 {
-    write_total(&page->json, page->analysis);
+    write_total(page);
     write_packages(page);
     write_modules(page);
     json_object(&page->json, "flames");

@@ -10,6 +10,11 @@ static void write_side(struct page *page, const char *key, const struct run_set 
     json_object(json, key);
     json_string(json, "path", run_set->path);
     json_integer(json, "runs", run_set->run_count);
+    json_array(json, "times");
+    for (size_t i = 0; i < run_set->run_count; i++)
+        json_integer(json, NULL, run_set->runs[i].total_ns);
+    json_end(json);
+    json_alerts(json, "alerts", &run_set->alerts);
     json_integer(json, "time", run_set->total.median_ns);
     json_integer(json, "least", run_set->total.least_ns);
     json_integer(json, "most", run_set->total.most_ns);
@@ -77,9 +82,6 @@ static void write_roles(struct json *json, const struct diff *diff)
         json_integer(json, "countBefore", (int64_t)role->old.count);
         json_integer(json, "countAfter", (int64_t)role->new.count);
         write_change(json, &role->total);
-        json_array(json, "modules");
-        write_changes(json, role->modules.items, role->modules.count);
-        json_end(json);
         json_end(json);
     }
     json_end(json);
@@ -97,6 +99,7 @@ void page_diff(struct page *page, const struct diff *diff)
     write_side(page, "after", diff->new);
     json_integer(json, "change", diff->total.change_ns);
     json_string(json, "verdict", shift_names[diff->total.verdict]);
+    json_integer(json, "leastRuns", LEAST_RUNS_FOR_NOISE);
     json_integer(json, "added", diff->added.count);
     json_integer(json, "removed", diff->removed.count);
     json_strings(json, "notes", diff->notes.items, diff->notes.count);

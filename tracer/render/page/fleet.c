@@ -1,3 +1,4 @@
+#include "analysis/threads.h"
 #include "render/page/parts.h"
 
 static void write_figures(struct json *json, const char *key, struct per_process figures)
@@ -47,11 +48,31 @@ static void write_members(struct json *json, const struct analysis *analysis)
         const struct process *process = analysis->profile.processes[i];
         int64_t from_ns = analysis->fleet.members[process->index].late_from_ns;
         json_object(json, NULL);
-        json_integer(json, "pid", process->pid);
+        struct import_totals totals = totals_of_process(process);
+        json_integer(json, "start", process->start_ns - analysis->profile.processes[0]->start_ns);
+        json_integer(json, "time", totals.total_ns);
+        json_integer(json, "modules", (int64_t)totals.modules);
+        json_integer(json, "memory", totals.memory_kb);
         json_string(json, "role", fleet_role_of(&analysis->fleet, process));
         if (from_ns != NEVER_LATE)
             json_integer(json, "lateAfter",
                          from_ns > process->start_ns ? from_ns - process->start_ns : 0);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void write_runs(struct json *json, const struct run_figures *runs, size_t count)
+{
+    json_array(json, "runs");
+    for (size_t i = 0; i < count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", runs[i].name);
+        json_integer(json, "time", runs[i].total_ns);
+        json_integer(json, "modules", (int64_t)runs[i].modules);
+        json_integer(json, "processes", (int64_t)runs[i].processes);
+        json_string(json, "gap", runs[i].gap);
+        json_boolean(json, "typical", runs[i].typical);
         json_end(json);
     }
     json_end(json);
@@ -66,6 +87,7 @@ void page_fleet(struct page *page)
     write_late(page, &analysis->fleet);
     write_roles(json, &analysis->fleet);
     write_members(json, analysis);
+    write_runs(json, analysis->runs, analysis->run_count);
 
     size_t count;
     const struct span **marks = profile_spans(profile, CATEGORY_MARK, &count);

@@ -24,6 +24,9 @@ void page_timeline(struct page *page);
 /* total, phases, packages, modules, flames, lazy and inProgress. */
 void page_costs(struct page *page);
 
+/* phases. */
+void page_phases(struct page *page, const int64_t *phase_ns);
+
 /* One tree, which may be of another trace than the page's. Frees it. */
 void page_flame(struct page *page, const char *key, struct flame flame);
 

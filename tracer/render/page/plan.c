@@ -1,4 +1,7 @@
 #include "analysis/plan/plan.h"
+
+#include <string.h>
+
 #include "analysis/describe.h"
 #include "render/page/parts.h"
 
@@ -7,9 +10,21 @@ static void write_steps(struct page *page, const struct plan *plan)
     struct json *json = &page->json;
     uint32_t *places =
         arena_array(&page->arena, page->analysis->profile.statement_count, sizeof *places);
+    const struct judgement *judgements = uses_judge_each(
+        page->analysis, (struct indexes){plan->whole.labels, plan->whole.statement_count},
+        &page->arena);
     json_array(json, "statements");
     for (uint32_t i = 0; i < plan->whole.statement_count; i++) {
-        page_span(page, NULL, plan->whole.statements[i]->span);
+        const struct statement *statement = plan->whole.statements[i];
+        json_object(json, NULL);
+        page_span(page, "span", statement->span);
+        json_string(json, "verdict", verdict_names[judgements[i].verdict]);
+        json_string(json, "reason", judgements[i].reason);
+        json_string(json, "keep",
+                    statement->owner == OWNER_USER
+                        ? words_shell_quoted(&page->arena, statement->target)
+                        : NULL);
+        json_end(json);
         places[plan->whole.labels[i]] = i;
     }
     json_end(json);
@@ -64,11 +79,30 @@ static void write_graph(struct json *json, const struct plan_graph *graph)
     json_end(json);
 }
 
+/* Whole and ready for a shell, unlike the one for display. `fix` turns tracing on itself. */
+static const char *command_to_fix(struct arena *arena, const struct process *process)
+{
+    const struct string_list *argv = arg_list(process->header, KEY_ARGV);
+    const char *text = NULL;
+    for (size_t i = 0; i < argv->count; i++) {
+        const char *word = words_shell_quoted(arena, argv->items[i]);
+        if (strcmp(word, "-X") == 0 && i + 1 < argv->count &&
+            strstr(argv->items[i + 1], "importtrace") == argv->items[i + 1])
+            i++;
+        else
+            text = text ? arena_printf(arena, "%s %s", text, word) : word;
+    }
+    return text;
+}
+
 void page_plan(struct page *page)
 {
     struct plan plan = plan_build(page->analysis);
     json_object(&page->json, "plan");
     json_string(&page->json, "verdict", verdict_names[plan.verdict]);
+    const struct process *process = page->analysis->profile.processes[0];
+    json_string(&page->json, "command", command_to_fix(&page->arena, process));
+    json_string(&page->json, "folder", arg_text(process->header, KEY_CWD));
     write_steps(page, &plan);
     write_graph(&page->json, &plan.graph);
     json_end(&page->json);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "analysis/noise.h"
 #include "render/page/parts.h"
 
 enum {
@@ -129,6 +130,8 @@ static void refer_to_answers(struct timeline *timeline, const struct span *span)
     if (span->unfinished || span_failed(span))
         refer_to_text(timeline, "@outcome", span->unfinished ? "unfinished" : "failed");
     refer_to_text(timeline, "@problem", words_problem(arena, span));
+    if (!span->parent && span_is_late(&timeline->page->analysis->fleet, span))
+        refer_to_text(timeline, "@late", "late");
     struct link link = link_ending_at(span);
     if (link.import || link.module)
         refer_to_text(timeline, "@link", !link.module ? "import" : link.import ? "both" : "module");
@@ -193,7 +196,21 @@ static void write_process(struct timeline *timeline, const struct process *proce
     json_end(json);
 }
 
-/* A row for each module span: its id, then its search, resolutions and side effects. */
+/* Of a module that has one span, the page has these already. */
+static void write_load_cost(struct page *page, const struct span *span)
+{
+    const struct profile *profile = &page->analysis->profile;
+    if (profile_module_of(profile, span)->total_ns == span_duration(span))
+        return;
+    json_object(&page->json, NULL);
+    json_integer(&page->json, "self", module_self_ns(profile, span));
+    json_integer(&page->json, "memory", module_own_share(span, KEY_MEMORY_KB));
+    struct phases phases = module_phases(profile, span);
+    page_phases(page, phases.ns);
+    json_end(&page->json);
+}
+
+/* A row for each module span: its id, then its search, resolutions, side effects and cost. */
 static void write_loads(const struct timeline *timeline)
 {
     static const struct span **(*const lists[])(const struct span *, size_t *) = {
@@ -217,6 +234,7 @@ static void write_loads(const struct timeline *timeline)
             json_end(json);
             free(spans);
         }
+        write_load_cost(timeline->page, modules[i]);
         json_end(json);
     }
     json_end(json);

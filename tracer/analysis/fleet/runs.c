@@ -1,0 +1,21 @@
+#include "analysis/fleet/runs.h"
+
+#include <libgen.h>
+
+#include "analysis/evidence/alerts.h"
+#include "analysis/threads.h"
+
+struct run_figures run_figures_of(struct arena *arena, struct trace *trace)
+{
+    struct run_figures run = {
+        basename(dirname(arena_printf(arena, "%s", trace->processes[0]->file))), trace->import_ns,
+        .processes = trace->process_count};
+    for (size_t i = 0; i < trace->process_count; i++)
+        run.modules += totals_of_process(trace->processes[i]).modules;
+    struct alerts alerts = {0};
+    alerts_find(&alerts, endings_find(&trace->arena, trace), trace->process_count);
+    const char *gap = alerts_gap(&alerts);
+    run.gap = gap ? arena_printf(arena, "%s", gap) : NULL;
+    alerts_free(&alerts);
+    return run;
+}
