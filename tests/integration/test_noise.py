@@ -1,6 +1,9 @@
 """Waiting for a core is told from sleeping, and kept out of the ranking."""
 
-from support.scripted import Script, ask, by_name, show
+import pytest
+
+from support.scripted import Script, ask, by_name, record, show
+from support.traces import read_all
 
 
 def trace_with(tmp_path, queued_ms):
@@ -29,3 +32,34 @@ def test_a_little_waiting_changes_nothing(tmp_path):
     report = ask("report", trace_with(tmp_path, 4))
     assert by_name(report["modules"])["libunlucky"]["self_us"] == 14000
     assert not report["evidence"]["conditions"]["busy"]
+
+
+@pytest.mark.matrix
+def test_the_recorder_tells_a_wait_for_a_core_from_a_sleep(each_python, tmp_path):
+    files = {
+        "main.py": """
+            import os, time
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+            import sleeper
+            parent = os.getpid()
+            if not (rival := os.fork()):
+                while os.getppid() == parent:
+                    pass
+                os._exit(0)
+            import worker
+            os.kill(rival, 9)
+        """,
+        "sleeper.py": "import time\ntime.sleep(0.05)\n",
+        "worker.py": """
+            def queued_ns():
+                with open("/proc/thread-self/schedstat") as file:
+                    return int(file.read().split()[1])
+            start = queued_ns()
+            while queued_ns() - start < 20e6:
+                pass
+        """,
+    }
+    trace = read_all(record(each_python, tmp_path, files))[0]
+    sleeper = trace.one("module", "sleeper")
+    assert sleeper.end - sleeper.start - (sleeper["queued_us"] or 0) > 45000
+    assert trace.one("module", "worker")["queued_us"] > 19000

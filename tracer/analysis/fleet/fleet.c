@@ -89,7 +89,7 @@ void fleet_build(struct fleet *fleet, const struct profile *profile)
         samples_add(&fleet->arena, &role->totals, process->import_ns);
         sample_modules(fleet, profile, process, sampled_in);
         has_workers |= member->role == PROCESS_MAIN && member->has_workers;
-        fleet->start_up_ends |= member->late_from_ns != NEVER_LATE;
+        fleet->start_up_ends |= member->late_from_ns != NEVER_LATE || process->fork_count;
     }
     for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
         fleet->roles[role].name = role_name(role, has_workers);
@@ -105,8 +105,7 @@ void fleet_free(struct fleet *fleet)
 
 bool span_is_late(const struct fleet *fleet, const struct span *span)
 {
-    return !span->inherited &&
-           span->start_ns >= fleet->members[span->track->process->index].late_from_ns;
+    return member_is_late(&fleet->members[span->track->process->index], span);
 }
 
 const char *fleet_role_of(const struct fleet *fleet, const struct process *process)

@@ -34,7 +34,7 @@ static bool is_daemon(const struct process *process, const struct forks *forks)
            parent->end_ns < forks[process->index].first_ns;
 }
 
-static int64_t ready_at(const struct process *process)
+int64_t process_ready_at(const struct process *process)
 {
     int64_t time_ns = NEVER_LATE;
     for (size_t i = 0; i < process->span_count; i++) {
@@ -50,7 +50,8 @@ static struct member member_of(const struct process *process, const struct membe
                                const struct forks *forks)
 {
     const struct member *parent = process->parent ? &members[process->parent->index] : NULL;
-    struct member member = {parent ? PROCESS_CHILD : PROCESS_MAIN, false, ready_at(process)};
+    struct member member = {parent ? PROCESS_CHILD : PROCESS_MAIN, process->fork_count > 0,
+                            process_ready_at(process)};
     if (is_fork(process)) {
         bool takes_over = is_daemon(process, forks) && parent->late_from_ns == NEVER_LATE;
         member.role = takes_over ? parent->role : PROCESS_WORKER;
@@ -79,4 +80,9 @@ struct member *members_find(struct arena *arena, const struct trace *trace)
             members[trace->processes[i]->parent->index].has_workers = true;
     free(forks);
     return members;
+}
+
+bool member_is_late(const struct member *member, const struct span *span)
+{
+    return !span->inherited && span->start_ns >= member->late_from_ns;
 }

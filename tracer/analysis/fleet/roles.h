@@ -19,7 +19,13 @@ struct member {
     int64_t late_from_ns; /* or NEVER_LATE */
 };
 
-/* One for each process of the trace. */
+/* The time of its first `ready` mark, or NEVER_LATE. */
+int64_t process_ready_at(const struct process *process);
+
+bool member_is_late(const struct member *member, const struct span *span);
+
+/* One for each process of the trace. It reads only headers, parents, times, counts of forks and
+ * marks, so that an outline of each process will do. */
 struct member *members_find(struct arena *arena, const struct trace *trace);
 
 /* main, master, worker or child */
