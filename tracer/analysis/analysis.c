@@ -25,10 +25,16 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     return analysis;
 }
 
+void analysis_split_bodies(struct analysis *analysis, text_reader *read)
+{
+    bodies_build(&analysis->bodies, &analysis->profile, read, &analysis->notes);
+}
+
 void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    bodies_free(&analysis->bodies);
     evidence_free(&analysis->evidence);
     fleet_free(&analysis->fleet);
     graph_free(&analysis->graph);

@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_ANALYSIS_H
 #define IMPORTTRACE_ANALYSIS_ANALYSIS_H
 
+#include "analysis/bodies/bodies.h"
 #include "analysis/chain.h"
 #include "analysis/evidence/evidence.h"
 #include "analysis/fleet/fleet.h"
@@ -15,6 +16,7 @@ struct analysis {
     struct profile profile;
     struct graph graph;
     struct fleet fleet;
+    struct bodies bodies; /* empty until analysis_split_bodies */
     struct evidence evidence;
     struct notes notes;
     const struct run_figures *runs; /* if it stands for several; not its own to free */
@@ -23,6 +25,9 @@ struct analysis {
 
 /* Covers one process, or all for NULL. The trace must outlive the result. */
 struct analysis *analysis_build(const struct trace *trace, const struct process *only);
+
+/* Fills in `bodies`. With a NULL `read` they have no source. */
+void analysis_split_bodies(struct analysis *analysis, text_reader *read);
 
 void analysis_free(struct analysis *analysis);
 

@@ -86,6 +86,15 @@ static const struct string_list *read_lines(struct arena *arena, const char *pat
     return reader.problem ? NULL : list;
 }
 
+const struct string_list *source_text_read(struct arena *arena, const char *path, double *modified)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    *modified = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    return read_lines(arena, path);
+}
+
 static const struct string_list *read_binary(struct arena *arena, enum path_query query,
                                              const char *path)
 {

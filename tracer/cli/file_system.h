@@ -12,4 +12,6 @@ struct findings diagnose(const struct analysis *analysis, const char *runs_path)
 struct findings diagnose_for_patch(const struct analysis *analysis, const char *runs_path,
                                    const char *root);
 
+text_reader source_text_read;
+
 #endif

@@ -6,6 +6,7 @@
 #include "analysis/describe.h"
 #include "base/near_names.h"
 #include "cli/command.h"
+#include "cli/file_system.h"
 #include "cli/source_uses.h"
 #include "trace/read/reader.h"
 
@@ -78,8 +79,10 @@ bool input_open(struct input *input, const char *path, const char *pid)
     const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
     if (input->trace && (only || !pid))
         input->analysis = analysis_build(input->trace, only);
-    if (input->analysis)
+    if (input->analysis) {
+        analysis_split_bodies(input->analysis, source_text_read);
         uses_set_reader(input->analysis, source_uses_read);
+    }
     if (input->analysis && runs.count > 1)
         notes_add(&input->analysis->notes, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
                   median->path, runs.count, (double)totals[0].total_ns / 1e6,
@@ -142,6 +145,7 @@ bool run_set_open(struct run_set *run_set, const char *path)
 {
     struct runs runs = runs_list(path);
     run_set_start(run_set, path, runs.count);
+    run_set->read_source = source_text_read;
     bool read = true;
     for (size_t i = 0; read && i < runs.count; i++)
         read = feed(run_set, runs.paths[i], run_set_add);

@@ -11,7 +11,7 @@ enum {
 
 const char *const trend_names[] = {"same", "slower", "faster", "added", "removed"};
 
-static struct change change_of(const char *name, struct spread old, struct spread new)
+struct change change_of(const char *name, struct spread old, struct spread new)
 {
     return (struct change){
         name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new), TREND_SAME};
@@ -74,7 +74,7 @@ static struct one_sided only_in(struct arena *arena, const struct run_set *run_s
     return side;
 }
 
-static int by_size(const void *left, const void *right)
+int changes_by_size(const void *left, const void *right)
 {
     const struct change *a = left, *b = right;
     return llabs(a->change_ns) != llabs(b->change_ns)
@@ -117,7 +117,7 @@ static void compare_packages(struct diff *diff)
     for (size_t i = 0; i < old->count; i++)
         if (!run_set_find(diff->new, new, old->items[i]->name))
             add_package(diff, old->items[i], NULL);
-    SORT(diff->packages.items, diff->packages.count, by_size);
+    SORT(diff->packages.items, diff->packages.count, changes_by_size);
 }
 
 /* A package can change much although none of its modules does. Those that took part show it. */
@@ -147,7 +147,7 @@ static void compare_modules(struct diff *diff)
             change.trend = direction_of(&change);
         ARENA_APPEND(&diff->arena, diff->modules.items, diff->modules.count, change);
     }
-    SORT(diff->modules.items, diff->modules.count, by_size);
+    SORT(diff->modules.items, diff->modules.count, changes_by_size);
 }
 
 static const struct role_module *module_in(const struct run_set *run_set, enum process_role role,
@@ -186,7 +186,7 @@ static void compare_role_modules(struct diff *diff, enum process_role role,
             ARENA_APPEND(
                 &diff->arena, changes->items, changes->count,
                 change_per_process(diff, old->modules[i]->name, &old->modules[i]->self, NULL));
-    SORT(changes->items, changes->count, by_size);
+    SORT(changes->items, changes->count, changes_by_size);
 }
 
 static struct per_process figures_of(const struct run_set *run_set, enum process_role role)
@@ -280,6 +280,7 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
     compare_modules(diff);
     if (!diff->comparable || !diff->alike)
         withdraw_verdicts(diff);
+    diff_bodies(diff);
     add_notes(diff);
 }
 

@@ -48,6 +48,14 @@ struct role_change {
     struct changes modules; /* self time where it loaded, or zero on a side where none did */
 };
 
+/* A top-level statement. The change is named for its place: the new one, if it has one. */
+struct line_change {
+    struct change change; /* first, so that these sort as changes do */
+    const struct measured_body *body;
+    int64_t old_line, new_line;  /* 0 on a side that lacks it */
+    const char *source, *callee; /* either may be NULL */
+};
+
 struct diff {
     const struct run_set *old, *new; /* `typical` is each side's analysis */
     struct alerts alerts;            /* of both */
@@ -58,8 +66,11 @@ struct diff {
     bool many_processes;
     struct change total;
     struct one_sided added, removed;
-    struct changes modules;  /* that load on both sides */
-    struct changes packages; /* that load on either */
+    struct changes modules;    /* that load on both sides */
+    struct changes packages;   /* that load on either */
+    struct line_change *lines; /* these three only if both sides have lines; the largest first */
+    size_t line_count;
+    struct changes callees;
     struct notes notes;
     struct arena arena;
 };
@@ -75,5 +86,10 @@ bool change_is_notable_in(const struct diff *diff, const struct role_change *rol
                           const struct change *change);
 
 void diff_free(struct diff *diff);
+
+/* Parts of diff_build. */
+struct change change_of(const char *name, struct spread old, struct spread new);
+int changes_by_size(const void *left, const void *right);
+void diff_bodies(struct diff *diff);
 
 #endif

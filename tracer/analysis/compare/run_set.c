@@ -6,7 +6,8 @@
 
 void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
 {
-    *run_set = (struct run_set){.path = path, .run_count = run_count};
+    *run_set =
+        (struct run_set){.path = path, .run_count = run_count, .bodies.run_count = run_count};
     run_set->runs = arena_array(&run_set->arena, run_count, sizeof *run_set->runs);
 }
 
@@ -150,6 +151,8 @@ static void free_run(struct run *run)
 void run_set_add(struct run_set *run_set, struct trace *trace)
 {
     struct analysis *analysis = analysis_build(trace, NULL);
+    analysis_split_bodies(analysis, run_set->read_source);
+    body_set_add(&run_set->bodies, &analysis->bodies);
     const struct profile *profile = &analysis->profile;
     struct run *run = &run_set->runs[run_set->added];
     *run = (struct run){profile->total_ns, analysis->fleet.most_late_ns, profile->loaded_count,
@@ -175,6 +178,7 @@ void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
     struct run *run = &run_set->runs[run_set->typical_run];
     run->trace = trace;
     run->analysis = analysis_build(trace, NULL);
+    analysis_split_bodies(run->analysis, run_set->read_source);
     choose_typical(run_set);
 }
 
@@ -198,6 +202,7 @@ void run_set_free(struct run_set *run_set)
     for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
         lookup_free(&run_set->roles[role].by_name);
     strings_free(&run_set->late_sites);
+    body_set_free(&run_set->bodies);
     alerts_free(&run_set->alerts);
     notes_free(&run_set->notes);
     strings_free(&run_set->strings);

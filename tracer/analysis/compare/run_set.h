@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_RUN_SET_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_RUN_SET_H
 
+#include "analysis/compare/body_set.h"
 #include "analysis/compare/roles.h"
 
 /* A module or a package. */
@@ -35,6 +36,8 @@ struct run_set {
     struct run *runs;
     size_t run_count;
     struct measured_list modules, packages;
+    struct body_set bodies;
+    text_reader *read_source; /* set it before the first run, or the bodies have no source */
     struct role_set roles[PROCESS_ROLE_COUNT];
     struct late_import **late; /* of all runs, each from the first that had it */
     size_t late_count;

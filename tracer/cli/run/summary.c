@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/file_system.h"
 #include "cli/input.h"
 #include "cli/source_uses.h"
 #include "render/text/commands.h"
@@ -12,9 +13,10 @@ static bool open_own_traces(struct input *input, const struct destination *desti
     struct read_error error;
     *input = (struct input){.path = destination->shown};
     input->trace = trace_read_files(destination->files, destination->file_count, &error);
-    if (input->trace)
+    if (input->trace) {
         input->analysis = analysis_build(input->trace, NULL);
-    else
+        analysis_split_bodies(input->analysis, source_text_read);
+    } else
         fail("%s", error.message);
     return input->trace != NULL;
 }

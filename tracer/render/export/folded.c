@@ -11,7 +11,8 @@
 
 struct folding {
     struct output *out;
-    const char *frames[TRACE_MOST_DEPTH + 2];
+    const struct analysis *analysis;
+    const char *frames[TRACE_MOST_DEPTH + 3];
     size_t depth;
     int64_t unwritten_ns; /* carried from line to line, so that rounding loses nothing */
 };
@@ -36,6 +37,35 @@ static void write_stack(struct folding *folding, const char *leaf, int64_t time_
     folding->unwritten_ns %= 1000;
 }
 
+/* A frame for each statement, with its callees inside. Gives the time that they took. */
+static int64_t write_statements(struct folding *folding, const struct span *load)
+{
+    struct arena arena = {0};
+    struct body_view view =
+        bodies_of_load(&arena, &folding->analysis->bodies, &folding->analysis->profile, load);
+    int64_t written_ns = 0;
+    folding->depth++;
+    for (size_t i = 0; i < view.line_count && view.lines[i].self_ns >= LEAST_SHOWN_LINE_NS; i++) {
+        const struct body_line *line = &view.lines[i];
+        const char *name = body_line_place(&arena, line);
+        /* In brackets, since a frame that ends in a number would pass for a differential count. */
+        if (line->source)
+            name = arena_printf(&arena, "%s (%s)", name, line->source);
+        folding->frames[folding->depth - 1] = frame_name(&arena, name);
+        int64_t own_ns = line->self_ns;
+        for (size_t j = 0; j < line->call_count; j++) {
+            write_stack(folding, frame_name(&arena, line->calls[j].callee->name),
+                        line->calls[j].self_ns);
+            own_ns -= line->calls[j].self_ns;
+        }
+        write_stack(folding, "", own_ns);
+        written_ns += line->self_ns;
+    }
+    folding->depth--;
+    arena_free(&arena);
+    return written_ns;
+}
+
 static void write_track(struct folding *folding, const struct track *track, size_t base)
 {
     size_t count;
@@ -45,7 +75,9 @@ static void write_track(struct folding *folding, const struct track *track, size
         if (tree_node->span)
             folding->frames[folding->depth - 1] =
                 frame_name(&folding->out->arena, tree_node->span->name);
-        write_stack(folding, tree_node->span ? "" : "[importlib]", tree_node->self_ns);
+        int64_t in_statements_ns = tree_node->span ? write_statements(folding, tree_node->span) : 0;
+        write_stack(folding, tree_node->span ? "" : "[importlib]",
+                    tree_node->self_ns - in_statements_ns);
         write_stack(folding, "[gc]", tree_node->gc_ns);
         write_stack(folding, "[lock]", tree_node->lock_ns);
     }
@@ -55,7 +87,7 @@ static void write_track(struct folding *folding, const struct track *track, size
 void export_folded(struct output *out, const struct report *report)
 {
     const struct profile *profile = &report->analysis->profile;
-    struct folding folding = {.out = out};
+    struct folding folding = {.out = out, .analysis = report->analysis};
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         folding.frames[0] = arena_printf(&out->arena, "[process %" PRId64 "]", process->pid);

@@ -71,6 +71,32 @@ static void json_changes(struct json *json, const char *key, const struct change
     json_end(json);
 }
 
+static void json_line_number(struct json *json, const char *key, int64_t line)
+{
+    if (line)
+        json_integer(json, key, line);
+    else
+        json_null(json, key);
+}
+
+static void json_line_changes(struct json *json, const struct diff *diff)
+{
+    json_array(json, "lines");
+    for (size_t i = 0; i < diff->line_count; i++) {
+        const struct line_change *line = &diff->lines[i];
+        json_object(json, NULL);
+        json_string(json, "module", line->body->module);
+        json_string(json, "file", line->body->file);
+        json_line_number(json, "line", line->new_line);
+        json_line_number(json, "old_line", line->old_line);
+        json_string(json, "source", line->source);
+        json_string(json, "callee", line->callee);
+        json_change(json, &line->change);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 static void json_roles(struct json *json, const struct diff *diff)
 {
     json_array(json, "per_process");
@@ -109,6 +135,8 @@ void json_diff(struct output *out, const struct diff *diff)
     json_causes(&json, "removed_by", &diff->removed.causes);
     json_changes(&json, "packages", &diff->packages);
     json_changes(&json, "modules", &diff->modules);
+    json_line_changes(&json, diff);
+    json_changes(&json, "callees", &diff->callees);
     json_finish(&json, &diff->notes);
 }
 

@@ -1,5 +1,7 @@
 #include "render/json/commands.h"
 
+#include "render/json/bodies.h"
+
 static void json_importers(struct json *json, const struct why_answer *answer)
 {
     json_array(json, "importers");
@@ -56,6 +58,7 @@ void json_why(struct output *out, const struct why_answer *answer)
     json_statements(&json, "cut", cut->statements, cut->statement_count);
     json_microseconds(&json, "saved_us", cut->saved.time_ns);
     json_savings(&json, "other_cuts", cut + 1, other_count);
+    json_bodies(&json, answer->analysis, module);
     json_search(&json, answer);
     json_finish(&json, &answer->analysis->notes);
 }

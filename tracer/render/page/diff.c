@@ -87,6 +87,27 @@ static void write_roles(struct json *json, const struct diff *diff)
     json_end(json);
 }
 
+static void write_bodies(struct json *json, const struct diff *diff)
+{
+    json_array(json, "lines");
+    for (size_t i = 0; i < diff->line_count; i++) {
+        const struct line_change *line = &diff->lines[i];
+        if (!change_is_notable(diff, &line->change))
+            continue;
+        json_object(json, NULL);
+        write_change(json, &line->change);
+        json_string(json, "module", line->body->module);
+        json_string(json, "source", line->source);
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "callees");
+    for (size_t i = 0; i < diff->callees.count; i++)
+        if (change_is_notable(diff, &diff->callees.items[i]))
+            write_changes(json, &diff->callees.items[i], 1);
+    json_end(json);
+}
+
 void page_diff(struct page *page, const struct diff *diff)
 {
     struct json *json = &page->json;
@@ -95,6 +116,7 @@ void page_diff(struct page *page, const struct diff *diff)
     json_alerts(json, "alerts", &diff->alerts);
     json_boolean(json, "alike", diff->alike);
     write_roles(json, diff);
+    write_bodies(json, diff);
     write_side(page, "before", diff->old);
     write_side(page, "after", diff->new);
     json_integer(json, "change", diff->total.change_ns);

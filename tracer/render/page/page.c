@@ -22,6 +22,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
     page_costs(&page);
     page_savings(&page);
     page_plan(&page);
+    page_bodies(&page);
     page_fleet(&page);
     page_findings(&page, findings);
     if (diff)

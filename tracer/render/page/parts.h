@@ -33,6 +33,9 @@ void page_flame(struct page *page, const char *key, struct flame flame);
 /* suggestions, savings and savingCount. */
 void page_savings(struct page *page);
 
+/* bodies: the slowest statements and callees. */
+void page_bodies(struct page *page);
+
 /* plan. */
 void page_plan(struct page *page);
 

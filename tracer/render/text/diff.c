@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/table.h"
+#include "render/text/bodies.h"
 #include "render/text/parts.h"
 
 enum {
@@ -74,6 +75,31 @@ static void print_changes(struct output *out, const struct diff *diff,
     table_print(out, &table, notable);
 }
 
+static void print_line_changes(struct output *out, const struct diff *diff, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.heading = "change"},
+                                      {.heading = "old"},
+                                      {.heading = "new"},
+                                      {"statement", true, STYLE_NAME},
+                                      {"", true, STYLE_PLAIN}}};
+    size_t notable = 0;
+    for (size_t i = 0; i < diff->line_count; i++) {
+        const struct line_change *line = &diff->lines[i];
+        const struct change *change = &line->change;
+        if (change_is_notable(diff, change) && notable++ < rows)
+            table_add(
+                &table,
+                (struct row){{words_change(arena, change->change_ns),
+                              line->old_line ? words_time(arena, change->old.median_ns) : "none",
+                              line->new_line ? words_time(arena, change->new.median_ns) : "gone",
+                              change->name, words_body_line(arena, line->source, line->callee)}});
+    }
+    if (notable)
+        print_newline(out);
+    table_print(out, &table, notable);
+}
+
 static const char *words_role_side(struct arena *arena, struct per_process figures)
 {
     if (figures.count < 2)
@@ -123,6 +149,8 @@ static void print_comparison(struct output *out, const struct diff *diff, size_t
         print_changes(out, diff, &diff->roles[i],
                       arena_printf(&out->arena, "self time of module, per %s", diff->roles[i].name),
                       &diff->roles[i].modules, rows);
+    print_line_changes(out, diff, rows);
+    print_changes(out, diff, NULL, "callee", &diff->callees, rows);
 }
 
 /* A module that one side lacks may only not have been reached. */

@@ -1,5 +1,6 @@
 #include "render/text/commands.h"
 
+#include "render/text/bodies.h"
 #include "render/text/fleet.h"
 
 enum {
@@ -17,6 +18,8 @@ static const struct {
     {"threads", "Threads, greenlets and sub-interpreters", section_threads},
     {"packages", "Packages", section_packages},
     {"modules", "Modules", section_modules},
+    {"lines", "Top-level statements", section_lines},
+    {"callees", "What top-level statements call", section_callees},
     {"failures", "Failed imports", section_failures},
     {"bytecode", "Modules without fresh bytecode", section_bytecode},
     {"startup", ".pth files and sitecustomize", section_startup},

@@ -6,6 +6,7 @@
 #include "analysis/failures.h"
 #include "analysis/threads.h"
 #include "render/text/alerts.h"
+#include "render/text/bodies.h"
 #include "render/text/fleet.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
@@ -153,6 +154,7 @@ void print_summary(struct output *out, const struct report *report)
         print_newline(out);
         section_modules(out, report, rows);
     }
+    print_bodies(out, report, rows);
     print_suggestions(out, report->analysis);
     print_never_used(out, report->analysis, rows);
     print_fleet(out, report);

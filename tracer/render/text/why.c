@@ -2,9 +2,11 @@
 
 #include "analysis/describe.h"
 #include "base/table.h"
+#include "render/text/bodies.h"
 #include "render/text/parts.h"
 
 enum {
+    DEFAULT_BODY_ROWS = 10,
     DEFAULT_ROWS = 50
 };
 
@@ -132,6 +134,7 @@ static void print_search(struct output *out, const struct why_answer *answer)
 
 void print_why(struct output *out, const struct why_answer *answer, size_t rows)
 {
+    size_t body_rows = rows ? rows : DEFAULT_BODY_ROWS;
     rows = rows ? rows : DEFAULT_ROWS;
     const struct module *module = answer->module;
     print_alerts(out, &answer->analysis->evidence.alerts);
@@ -143,6 +146,7 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
     }
     print_importers(out, answer, rows);
     print_cuts(out, answer, rows);
+    print_body(out, answer->analysis, module, body_rows);
     print_search(out, answer);
     print_notes(out, &answer->analysis->notes);
 }
