@@ -101,6 +101,35 @@ def test_preload_leaves_out_what_a_fork_would_break(python, tmp_path):
     ]
 
 
+def test_a_module_from_a_folder_that_workers_add_cannot_stop_the_master(python, tmp_path):
+    web = "def handle(_):\n    __import__('sys').path.append('extra')\n    import user, plain\n"
+    files = {"main.py": SERVER, "web.py": web, "user.py": "import plugin\n"}
+    files |= {"extra/plugin.py": "", "plain.py": ""}
+    source = importtrace("preload", record(python, tmp_path, files)).stdout
+    assert "unless extra is on sys.path" in source and "\nimport plain\n" in source
+    again = record(python, tmp_path / "again", {**files, "ahead.py": source})
+    assert late_of(again) == {("user", 3, 4)}
+
+
+def test_a_workers_own_start_up_is_told_from_its_requests(python, tmp_path):
+    main = """
+        import importtrace, os, sys, threading
+        if not os.fork():
+            import web
+            importtrace.mark("ready")
+            sys.modules["by_hand"] = type(sys)("by_hand")
+            threading.Thread(target=lambda: __import__("view")).start()
+        else:
+            os.wait()
+            import in_master
+    """
+    files = {"main.py": main, **dict.fromkeys(("web.py", "view.py", "in_master.py"), "")}
+    trace = record(python, tmp_path, files)
+    late = {item["module"]: item["before_ready"] for item in ask("report", trace)["late"]}
+    assert late == {"web": True, "view": False}
+    assert "import web [before ready]" in show("report", trace)
+
+
 def test_all_is_late_in_a_process_that_was_attached_to(tmp_path):
     for pid in (7, 8):
         script = Script(pid, pid, recorder="ebpf", audit=False, attached=True, parent_pid=pid - 1)

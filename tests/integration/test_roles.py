@@ -1,6 +1,6 @@
 """Figures for each process, by role, in `report` and `diff`."""
 
-from support.scripted import Script, ask, by_name, show
+from support.scripted import Script, ask, by_name, record, show
 
 
 def pool(folder, *worker_ms):
@@ -59,3 +59,51 @@ def test_a_server_that_goes_into_the_background_is_the_master(tmp_path):
     roles = [process["role"] for process in report["processes"]]
     assert roles == ["main", "master", "worker", "worker", "child"]
     assert [late["module"] for late in report["late"]] == ["lib9"]
+
+
+def test_workers_that_queue_for_the_cores_are_not_slower(tmp_path):
+    for name, count, queued_ms in (("few", 4, 30), ("many", 12, 150)):
+        for pid in range(8, 8 + count):
+            worker = Script(pid, forked=True)
+            worker.load("session", 2, 30 + queued_ms, cpu_us=30000, queued_us=1000 * queued_ms)
+            worker.save(tmp_path / name / f"{pid}.json")
+    [worker] = ask("diff", tmp_path / "few", tmp_path / "many")["per_process"]
+    assert (worker["new"]["p50_us"], worker["change_us"]) == (30000, 0)
+    assert ask("report", tmp_path / "many")["late"][0]["per_process"]["p95_us"] == 30000
+
+
+def test_a_master_in_the_background_whose_workers_import_nothing(python, tmp_path):
+    main = """
+        import os, time
+        first = os.getpid()
+        if os.fork():
+            os._exit(0)
+        while os.getppid() == first:
+            time.sleep(0.01)
+        if os.fork():
+            os._exit(0)
+        import web
+        for _ in range(3):
+            if not os.fork():
+                os._exit(0)
+            os.wait()
+    """
+    trace = record(python, tmp_path, {"main.py": main, "web.py": ""})
+    report = ask("report", trace)
+    assert (report["late"], report["processes"][-1]["role"]) == ([], "master")
+    assert "Not counted: 3 forks" in show("report", trace)
+
+
+def test_a_worker_that_was_killed_in_an_import_gives_it_no_time(python, tmp_path):
+    main = """
+        import os
+        for fatal in (0, 0, 1):
+            if not os.fork():
+                import risky
+                os._exit(0)
+            os.wait()
+    """
+    risky = "import __main__, os\nif __main__.fatal:\n    os.kill(os.getpid(), 9)\n"
+    report = ask("report", record(python, tmp_path, {"main.py": main, "risky.py": risky}))
+    assert by_name(report["modules"])["risky"]["per_process"]["count"] == 2
+    assert [(late["module"], late["processes"]) for late in report["late"]] == [("risky", 3)]

@@ -63,6 +63,16 @@ int64_t module_self_ns(const struct profile *profile, const struct span *module)
     return self_of(&phases);
 }
 
+int64_t span_queued_ns(const struct profile *profile, const struct span *root)
+{
+    int64_t queued_ns = 0;
+    for (const struct span *span = root; profile->disturbed && span;
+         span = span_next_within(root, span, true))
+        if (span->category == CATEGORY_MODULE)
+            queued_ns += module_phases(profile, span).ns[PHASE_QUEUED];
+    return queued_ns;
+}
+
 static void move_waits(struct profile *profile, const struct span *span)
 {
     struct module *module = profile_module_of(profile, span);

@@ -18,4 +18,7 @@ struct phases module_phases(const struct profile *profile, const struct span *mo
 /* The self time of one `module` span, as the profile counts it. */
 int64_t module_self_ns(const struct profile *profile, const struct span *module);
 
+/* The waits in all the modules that ran in a span; 0 unless the profile is disturbed. */
+int64_t span_queued_ns(const struct profile *profile, const struct span *root);
+
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/fleet/fleet.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/noise.h"
 
@@ -40,14 +41,14 @@ struct per_process fleet_module(const struct fleet *fleet, const struct module *
 }
 
 /* `sampled_in` has, for each module, the last process that gave it a sample. A module that was in
- * mid-import at a fork counts for the parent. */
+ * mid-import at a fork counts for the parent, and one that never finished has no time to give. */
 static void sample_modules(struct fleet *fleet, const struct profile *profile,
                            const struct process *process, const struct process **sampled_in)
 {
     struct samples *modules = fleet->roles[fleet->members[process->index].role].modules;
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
-        if (span->category != CATEGORY_MODULE || span->inherited ||
+        if (span->category != CATEGORY_MODULE || span->inherited || span->unfinished ||
             module_state_of(span) < MODULE_RAISED)
             continue;
         size_t index = profile_module_of(profile, span)->index;
@@ -56,6 +57,32 @@ static void sample_modules(struct fleet *fleet, const struct profile *profile,
         sampled_in[index] = process;
         modules[index].times_ns[modules[index].count - 1] += module_self_ns(profile, span);
     }
+}
+
+/* Workers that start together queue for the cores, so with the waits more would seem slower. */
+static int64_t import_time_of(const struct profile *profile, const struct process *process)
+{
+    int64_t time_ns = process->import_ns;
+    for (size_t i = 0; i < process->track_count; i++)
+        for (const struct span *span = process->tracks[i]->first_span; span;
+             span = span->next_sibling)
+            time_ns -= span_queued_ns(profile, span);
+    return MAX(time_ns, 0);
+}
+
+static size_t count_untraced_forks(const struct profile *profile)
+{
+    const struct trace *trace = profile->trace;
+    size_t *children = memory_array(trace->process_count, sizeof *children), count = 0;
+    for (size_t i = 0; i < trace->process_count; i++)
+        if (trace->processes[i]->parent)
+            children[trace->processes[i]->parent->index]++;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct process *process = profile->processes[i];
+        count += process->fork_count - MIN(process->fork_count, children[process->index]);
+    }
+    free(children);
+    return count;
 }
 
 static void gather_labels(struct fleet *fleet, const struct profile *profile)
@@ -86,7 +113,7 @@ void fleet_build(struct fleet *fleet, const struct profile *profile)
         if (!role->modules)
             role->modules =
                 arena_array(&fleet->arena, profile->module_count, sizeof *role->modules);
-        samples_add(&fleet->arena, &role->totals, process->import_ns);
+        samples_add(&fleet->arena, &role->totals, import_time_of(profile, process));
         sample_modules(fleet, profile, process, sampled_in);
         has_workers |= member->role == PROCESS_MAIN && member->has_workers;
         fleet->start_up_ends |= member->late_from_ns != NEVER_LATE || process->fork_count;
@@ -94,6 +121,7 @@ void fleet_build(struct fleet *fleet, const struct profile *profile)
     for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
         fleet->roles[role].name = role_name(role, has_workers);
     free(sampled_in);
+    fleet->untraced_forks = count_untraced_forks(profile);
     gather_labels(fleet, profile);
     fleet_find_late(fleet, profile);
 }

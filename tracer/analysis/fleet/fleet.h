@@ -32,6 +32,7 @@ struct late_import {
     struct per_process per_process;
     int64_t total_ns;
     size_t most_modules; /* that it loaded at one time */
+    bool before_ready;   /* late only for being in a worker, whose own mark was still to come */
 };
 
 struct fleet {
@@ -41,7 +42,8 @@ struct fleet {
     size_t late_count;
     int64_t late_ns, most_late_ns; /* in all processes, and in the one that paid most */
     bool start_up_ends;            /* in some process: else nothing could be late */
-    const char **labels;           /* KEY=VALUE, of all processes, each once */
+    size_t untraced_forks;
+    const char **labels; /* KEY=VALUE, of all processes, each once */
     size_t label_count;
     struct arena arena;
 };
@@ -52,6 +54,9 @@ void fleet_free(struct fleet *fleet);
 
 /* Fills in the late imports, and the roles' `late`. */
 void fleet_find_late(struct fleet *fleet, const struct profile *profile);
+
+/* Whether it is a `module` span whose code ran. */
+bool span_ran_module(const struct span *span);
 
 bool span_is_late(const struct fleet *fleet, const struct span *span);
 

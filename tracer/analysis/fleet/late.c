@@ -2,6 +2,13 @@
 #include <sys/param.h>
 
 #include "analysis/fleet/fleet.h"
+#include "analysis/noise.h"
+
+bool span_ran_module(const struct span *span)
+{
+    return span->category == CATEGORY_MODULE && module_state_of(span) >= MODULE_RAISED &&
+           !span_is_registered(span);
+}
 
 static bool can_load(const struct span *span)
 {
@@ -23,17 +30,18 @@ static size_t count_modules(const struct span *root)
 {
     size_t count = 0;
     for (const struct span *span = root; span; span = span_next_within(root, span, true))
-        count += span->category == CATEGORY_MODULE && module_state_of(span) >= MODULE_RAISED;
+        count += span_ran_module(span);
     return count;
 }
 
 static void add_late(struct fleet *fleet, struct lookup *by_site, const struct span *span,
-                     size_t modules)
+                     size_t modules, int64_t time_ns)
 {
     struct late_import *late = lookup_get(by_site, span_site_key(span));
     if (!late) {
         late = arena_array(&fleet->arena, 1, sizeof *late);
         late->span = span;
+        late->before_ready = true;
         lookup_put(by_site, span_site_key(span), late);
         ARENA_APPEND(&fleet->arena, fleet->late, fleet->late_count, late);
     }
@@ -41,8 +49,10 @@ static void add_late(struct fleet *fleet, struct lookup *by_site, const struct s
         late->spans[late->span_count - 1]->track->process != span->track->process)
         samples_add(&fleet->arena, &late->samples, 0);
     ARENA_APPEND(&fleet->arena, late->spans, late->span_count, span);
-    late->samples.times_ns[late->samples.count - 1] += span_duration(span);
-    late->total_ns += span_duration(span);
+    late->samples.times_ns[late->samples.count - 1] += time_ns;
+    late->total_ns += time_ns;
+    int64_t ready_ns = fleet->members[span->track->process->index].ready_ns;
+    late->before_ready &= ready_ns != NEVER_LATE && span->start_ns < ready_ns;
     late->most_modules = MAX(late->most_modules, modules);
 }
 
@@ -64,8 +74,9 @@ void fleet_find_late(struct fleet *fleet, const struct profile *profile)
             const struct span *span = process->spans[j];
             size_t modules = is_outermost_late(fleet, span) ? count_modules(span) : 0;
             if (modules) {
-                add_late(fleet, &by_site, span, modules);
-                late_ns += span_duration(span);
+                int64_t time_ns = span_duration(span) - span_queued_ns(profile, span);
+                add_late(fleet, &by_site, span, modules, time_ns);
+                late_ns += time_ns;
             }
         }
         samples_add(&fleet->arena, &fleet->roles[fleet->members[process->index].role].late,

@@ -1,6 +1,7 @@
 #include "analysis/fleet/preload.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/describe.h"
 
@@ -85,19 +86,49 @@ static const char *obstacle_of(const struct builder *builder, const struct span 
     return span_interpreter(module) ? "it ran in a sub-interpreter" : NULL;
 }
 
+/* sys.path when start-up ended, as far as the trace shows: it is written only at imports. */
+static const struct args *path_at_start_up(const struct fleet *fleet, const struct process *process)
+{
+    int64_t time_ns = fleet->members[process->index].late_from_ns;
+    while (time_ns == INT64_MIN && process->parent && arg_flag(process->header, KEY_FORKED)) {
+        time_ns = MIN(process->start_ns, fleet->members[process->parent->index].late_from_ns);
+        process = process->parent;
+    }
+    return process_path_at(process, time_ns);
+}
+
+/* An entry of sys.path that came after start-up, and that something in `module` was found in. */
+static const char *late_entry_of(const struct fleet *fleet, const struct span *module)
+{
+    const struct args *before = path_at_start_up(fleet, module->track->process);
+    const struct args *now = process_path_at(module->track->process, module->start_ns);
+    const struct string_list *entries = before && now ? arg_list(now, KEY_PATH) : NULL;
+    for (size_t i = 0; entries && i < entries->count; i++) {
+        const char *entry = entries->items[i];
+        if (string_list_has(arg_list(before, KEY_PATH), entry))
+            continue;
+        for (const struct span *span = module; span; span = span_next_within(module, span, true))
+            if (span_ran_module(span) &&
+                strstr(arg_text_or(span->args, KEY_ORIGIN, entry), entry + strspn(entry, "./")))
+                return entry;
+    }
+    return NULL;
+}
+
 /* Of a module that is left out, what it imports can still be loaded. */
 static void list_modules(struct builder *builder, const struct late_import *late,
                          const struct span *root)
 {
     struct preload *preload = builder->preload;
     for (const struct span *span = root; span;) {
-        bool ran = span->category == CATEGORY_MODULE && module_state_of(span) >= MODULE_RAISED;
+        bool ran = span_ran_module(span);
         const char *obstacle = ran ? obstacle_of(builder, span) : NULL;
         if (ran && !builder->is_listed[index_of(builder, span)]) {
             builder->is_listed[index_of(builder, span)] = true;
             ARENA_APPEND(&preload->arena, preload->items, preload->count,
                          (struct preload_item){profile_module_of(&builder->analysis->profile, span),
-                                               late, obstacle});
+                                               late, obstacle,
+                                               late_entry_of(&builder->analysis->fleet, span)});
         }
         span = span_next_within(root, span, !ran || obstacle);
     }

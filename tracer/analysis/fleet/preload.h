@@ -8,6 +8,7 @@ struct preload_item {
     const struct module *module;
     const struct late_import *late; /* that first loaded it */
     const char *obstacle;           /* why it is left out, as a clause; NULL if it is to load */
+    const char *late_entry; /* of sys.path, which it needs and the master may lack; or NULL */
 };
 
 struct preload {

@@ -26,12 +26,15 @@ static bool is_fork(const struct process *process)
            memcmp(own->items, parents->items, own->count * sizeof *own->items) == 0;
 }
 
-/* A server that goes into the background is the only fork of a parent that then leaves. */
+/* A server that goes into the background is the only fork of a parent that then leaves. Its own
+ * workers have no trace if they import nothing. */
 static bool is_daemon(const struct process *process, const struct forks *forks)
 {
     const struct process *parent = process->parent;
-    return parent && forks[parent->index].count == 1 && forks[process->index].count &&
-           parent->end_ns < forks[process->index].first_ns;
+    const struct forks *own = &forks[process->index];
+    return parent && parent->end_reason && forks[parent->index].count == 1 &&
+           parent->fork_count <= 1 && (own->count || process->fork_count) &&
+           parent->end_ns < (own->count ? own->first_ns : process->end_ns);
 }
 
 int64_t process_ready_at(const struct process *process)
@@ -50,8 +53,9 @@ static struct member member_of(const struct process *process, const struct membe
                                const struct forks *forks)
 {
     const struct member *parent = process->parent ? &members[process->parent->index] : NULL;
+    int64_t ready_ns = process_ready_at(process);
     struct member member = {parent ? PROCESS_CHILD : PROCESS_MAIN, process->fork_count > 0,
-                            process_ready_at(process)};
+                            ready_ns, ready_ns};
     if (is_fork(process)) {
         bool takes_over = is_daemon(process, forks) && parent->late_from_ns == NEVER_LATE;
         member.role = takes_over ? parent->role : PROCESS_WORKER;

@@ -16,7 +16,7 @@ enum process_role {
 struct member {
     enum process_role role;
     bool has_workers;
-    int64_t late_from_ns; /* or NEVER_LATE */
+    int64_t late_from_ns, ready_ns; /* or NEVER_LATE */
 };
 
 /* The time of its first `ready` mark, or NEVER_LATE. */

@@ -1,5 +1,7 @@
 #include "render/json/fleet.h"
 
+#include <string.h>
+
 #include "analysis/describe.h"
 #include "render/json/parts.h"
 
@@ -10,6 +12,21 @@ void json_per_process(struct json *json, const char *key, struct per_process fig
     json_microseconds(json, "p50_us", figures.p50_ns);
     json_microseconds(json, "p95_us", figures.p95_ns);
     json_end(json);
+}
+
+void json_labels(struct json *json, const struct process *process)
+{
+    struct arena arena = {0};
+    const struct string_list *labels = arg_list(process->header, KEY_LABELS);
+    json_object(json, "labels");
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *label = labels->items[i], *equals = strchr(label, '=');
+        if (equals)
+            json_string(json, arena_printf(&arena, "%.*s", (int)(equals - label), label),
+                        equals + 1);
+    }
+    json_end(json);
+    arena_free(&arena);
 }
 
 void json_late(struct json *json, const char *key, struct late_import *const *late, size_t count)
@@ -25,6 +42,7 @@ void json_late(struct json *json, const char *key, struct late_import *const *la
         json_string(json, "source",
                     span->category == CATEGORY_IMPORT ? words_import(&arena, span) : NULL);
         json_integer(json, "processes", (int64_t)late[i]->per_process.count);
+        json_boolean(json, "before_ready", late[i]->before_ready);
         json_integer(json, "module_count", (int64_t)late[i]->most_modules);
         json_microseconds(json, "total_us", late[i]->total_ns);
         json_per_process(json, "per_process", late[i]->per_process);
@@ -88,6 +106,7 @@ void json_fleet(struct json *json, const struct analysis *analysis)
     json_late(json, "late", fleet->late, fleet->late_count);
     json_microseconds(json, "late_us", fleet->late_ns);
     write_roles(json, fleet);
+    json_integer(json, "untraced_forks", (int64_t)fleet->untraced_forks);
     write_marks(json, &analysis->profile);
     write_runs(json, analysis);
 }

@@ -13,4 +13,7 @@ void json_late(struct json *json, const char *key, struct late_import *const *la
 /* The members late, late_us, roles and marks. */
 void json_fleet(struct json *json, const struct analysis *analysis);
 
+/* `labels`, as an object. */
+void json_labels(struct json *json, const struct process *process);
+
 #endif

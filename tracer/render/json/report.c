@@ -136,6 +136,7 @@ static void write_processes(struct json *json, const struct analysis *analysis)
         json_string(json, "name", process->name);
         json_arg(json, process->header, KEY_HOST_PID);
         json_arg(json, process->header, KEY_NAMESPACE_PID);
+        json_labels(json, process);
         json_string(json, "role", fleet_role_of(&analysis->fleet, process));
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
         json_integer(json, "preloaded_count",

@@ -30,15 +30,17 @@ void print_late(struct output *out, struct late_import *const *late, size_t coun
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct span *span = late[i]->span;
         struct per_process figures = late[i]->per_process;
+        const char *what = span->category == CATEGORY_IMPORT
+                               ? words_statement(arena, span)
+                               : arena_printf(arena, "runs %s", span->name);
         table_add(&table, (struct row){{
                               words_time(arena, figures.p50_ns),
                               figures.count > 1 ? words_time(arena, figures.p95_ns) : NULL,
                               words_count(arena, (int64_t)figures.count, ""),
                               words_count(arena, (int64_t)late[i]->most_modules, ""),
                               place_of_span(arena, span),
-                              span->category == CATEGORY_IMPORT
-                                  ? words_statement(arena, span)
-                                  : arena_printf(arena, "runs %s", span->name),
+                              arena_printf(arena, "%s%s", what,
+                                           late[i]->before_ready ? "  [before ready]" : ""),
                           }});
     }
     table_print(out, &table, count);
@@ -80,6 +82,10 @@ size_t section_roles(struct output *out, const struct report *report, size_t row
                 }});
     }
     table_print(out, &table, count);
+    if (fleet->untraced_forks)
+        print_line(out, STYLE_DIM,
+                   "  Not counted: %s with no trace. One that imports nothing leaves none.",
+                   words_count(arena, (int64_t)fleet->untraced_forks, "fork"));
     return count;
 }
 

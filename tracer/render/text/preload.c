@@ -24,15 +24,28 @@ static bool fits_a_statement(struct arena *arena, const char *name)
     }
 }
 
+static const char *statement_for(struct arena *arena, const char *name)
+{
+    return fits_a_statement(arena, name)
+               ? arena_printf(arena, "import %s", name)
+               : arena_printf(arena, "__import__(\"%s\")", backslashed(arena, name, "\"\\"));
+}
+
 static void print_item(struct output *out, const struct preload_item *item)
 {
     const char *name = item->module->name;
-    if (item->obstacle)
+    if (item->obstacle) {
         print_line(out, STYLE_WARNING, "# Left out: %s, because %s.", name, item->obstacle);
-    else if (fits_a_statement(&out->arena, name))
-        print_line(out, STYLE_PLAIN, "import %s", name);
-    else
-        print_line(out, STYLE_PLAIN, "__import__(\"%s\")", backslashed(&out->arena, name, "\"\\"));
+    } else if (item->late_entry) {
+        print_line(out, STYLE_WARNING, "# This stays late unless %s is on sys.path by now.",
+                   item->late_entry);
+        print_line(out, STYLE_PLAIN, "try:");
+        print_line(out, STYLE_PLAIN, "    %s", statement_for(&out->arena, name));
+        print_line(out, STYLE_PLAIN, "except ImportError:");
+        print_line(out, STYLE_PLAIN, "    pass");
+    } else {
+        print_line(out, STYLE_PLAIN, "%s", statement_for(&out->arena, name));
+    }
 }
 
 static void print_comment(struct output *out, const char *text)
