@@ -7,6 +7,7 @@
 #include "analysis/failures.h"
 #include "analysis/namespace.h"
 #include "analysis/threads.h"
+#include "render/json/bodies.h"
 #include "render/json/fleet.h"
 
 static void write_phases(struct json *json, const int64_t *phase_ns)
@@ -254,6 +255,7 @@ void json_report(struct output *out, const struct report *report)
     write_threads(&json, profile);
     write_packages(&json, &out->arena, report);
     write_modules(&json, &out->arena, report);
+    json_bodies(&json, report->analysis, NULL);
 
     struct savings savings = savings_suggest(report->analysis);
     json_savings(&json, "suggestions", savings.items, savings.count);
