@@ -6,8 +6,9 @@ import zipapp
 import pytest
 
 from support.environments import Environment, cure
-from support.installs import run, write_files
+from support.installs import importtrace, run, write_files
 from support.patients import Patient
+from support.scripted import ask
 
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 MACHINE = SUFFIX.split("-")[2]
@@ -61,20 +62,21 @@ def test_extension_named_for_something_else(python, tmp_path, suffix, target):
     [
         (lambda data: data[:18] + b"\x16" + data[19:], "built for s390x"),
         (lambda data: b"\xcf\xfa\xed\xfe" + data[4:], "built for macOS"),
+        (lambda data: data[:300], "has 300 bytes"),
     ],
-    ids=["machine", "system"],
+    ids=["machine", "system", "cut"],
 )
 def test_extension_that_is_something_else_inside(python, tmp_path, damage, words):
     env, data = Environment(python, tmp_path), extension(tmp_path, "fast").read_bytes()
     env.install("fast", "1.0", {"fast.so": data})
     (env.site / "fast.so").write_bytes(damage(data))
-    cure(env.patient("import fast"), "error foreign-extension fast", words)
+    kind = "foreign-extension" if "built" in words else "damaged-install"
+    cure(env.patient("import fast"), f"error {kind} fast", words)
 
 
 def test_extension_in_a_zipapp(python, tmp_path):
-    write_files(
-        tmp_path / "app", {"__main__.py": "import kit.fast\nprint(1)", "kit/__init__.py": ""}
-    )
+    files = {"__main__.py": "import kit.fast\nprint(1)", "kit/__init__.py": ""}
+    write_files(tmp_path / "app", files)
     extension(tmp_path / "app/kit", "fast")
     zipapp.create_archive(tmp_path / "app", interpreter="python3")
     patient = Patient(python, tmp_path, {}, "app.pyz")
@@ -115,3 +117,45 @@ def test_undefined_symbol(python, tmp_path, call, words):
     patient = Patient(python, tmp_path, {"main.py": "import fast"})
     patient.only("error undefined-symbol fast")
     assert words in patient.text
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        ("ValueError", "numpy.dtype size changed, may indicate binary incompatibility."),
+        ("ImportError", "numpy.core.multiarray failed to import"),
+    ],
+)
+def test_extension_built_for_numpy_1(python, tmp_path, error, message):
+    body = f"""if (PyObject_HasAttrString(PyImport_ImportModule("numpy"), "NEW"))
+        return PyErr_Format(PyExc_{error}, "{message}")"""
+    env = Environment(python, tmp_path)
+    env.publish("numpy", "1.26", {"numpy.py": ""})
+    env.install("numpy", "2.0", {"numpy.py": "NEW = 1"})
+    env.install("tables", "0.5", {"fast.so": extension(tmp_path, "fast", body).read_bytes()})
+    cure(env.patient("import fast"), "error abi-mismatch fast", "tables 0.5", "numpy 2.0")
+
+
+@pytest.mark.parametrize(
+    ("module", "body", "words"),
+    [
+        ("fast", "raise(SIGILL)", "SIGILL while the extension"),
+        ("fast", "raise(SIGSEGV)", "SIGSEGV while the extension"),
+        ("fast", "exit(3)", "exited with status 3"),
+        ("wrap", "", "SIGSEGV, in native code"),
+    ],
+)
+def test_crash_while_initialising(python, tmp_path, module, body, words):
+    extension(tmp_path, "fast", body, "-include", "signal.h")
+    write_files(tmp_path, {"wrap.py": "import ctypes\nctypes.string_at(0)"})
+    importtrace("run", "-o", "t/", "--", python.executable, "-c", f"import {module}", cwd=tmp_path)
+    (finding,) = [f for f in ask("doctor", tmp_path / "t")["findings"] if f["severity"] == "error"]
+    assert (finding["kind"], finding["module"], finding["fatal"]) == ("crash", module, True)
+    assert words in finding["message"]
+
+
+def test_extension_that_checks_its_python(python, tmp_path):
+    said = "Python version mismatch: module was compiled for Python 3.9, but the interpreter is not"
+    extension(tmp_path, "fast", f'return PyErr_Format(PyExc_ImportError, "{said}")')
+    patient = Patient(python, tmp_path, {"main.py": "import fast"})
+    assert "built for Python 3.9," in patient.only("error foreign-extension fast")["message"]

@@ -1,8 +1,7 @@
 """What is installed, and what was left of it. Each fix is carried out."""
 
-import os
-import py_compile
 import shutil
+import zipapp
 
 import pytest
 
@@ -137,45 +136,87 @@ def test_extra_that_is_not_installed(env):
     cure(env.patient("import top"), "error missing-requirement base", "top[more]")
 
 
-SOUND = "try:\n    import audioop\nexcept ImportError:\n    import old_audioop as audioop"
+@pytest.mark.parametrize("source", ["", "import exceptions"], ids=["other", "python-2"])
+def test_project_installed_for_its_name(env, source):
+    env.publish("python-docx", "1.1", {"docx/__init__.py": "Document = 1"})
+    env.install("docx", "0.2", {"docx.py": source})
+    cure(env.patient("import docx\ndocx.Document"), "error project-name docx", "python-docx")
 
 
-@pytest.mark.versions(oldest=13)
-def test_removed_module_before_a_fallback_that_fails(each_python, tmp_path):
-    patient = Patient(each_python, tmp_path, {"main.py": "import noise", "noise.py": SOUND})
-    finding = patient.only("error not-found audioop")
-    assert finding["command"].endswith("install audioop-lts") and "old_audioop" in patient.text
+@pytest.mark.parametrize(
+    ("source", "summary", "words"),
+    [
+        ("print 'hi'", "version-mismatch kit", "written for Python 2"),
+        ("from .saw import cut", "not-found kit.saw", "was built without it"),
+        ("import importlib.metadata as m\nm.version('zq')", "missing-metadata kit", "project zq"),
+    ],
+)
+def test_release_that_cannot_work(env, source, summary, words):
+    env.install("kit", "1", {"kit/__init__.py": source})
+    assert words in env.patient("import kit").only(f"error {summary}")["message"]
 
 
-def test_bytecode_whose_source_was_deleted(python, tmp_path):
-    patient = Patient(python, tmp_path, {"main.py": "import part", "part.py": ""})
-    (tmp_path / "part.py").unlink()
-    patient.run_command(patient.examine().only("error bad-bytecode part"))
-    assert patient.examine().result.returncode == 0
+def test_mixed_package_that_fails_when_called(env):
+    env.install("PySeal", "2.0", {"seal.py": "def stamp(ink): pass"})
+    env.install("seal", "0.3", {"seal.py": "def stamp(): pass"})
+    patient = env.patient("import seal\nseal.stamp(1)")
+    assert "warning shared-files seal" in patient.summary
+    write_files(patient.folder, {"main.py": "import seal\nseal.stamp()"})
+    patient.assert_cured()
 
 
-def test_damaged_cache(python, tmp_path):
-    patient = Patient(python, tmp_path, {"main.py": "import part", "part.py": "A = 1"})
-    os.truncate(next(tmp_path.glob("__pycache__/part*")), 24)
-    patient.run_command(patient.examine().only("error bad-bytecode part"))
-    assert patient.examine().result.returncode == 0
+def test_file_left_from_another_version(env):
+    env.install("kit", "2", {"kit/__init__.py": ""})
+    write_files(env.site, {"kit/old.py": "from kit import GONE"})
+    assert "kit 2" in env.patient("import kit.old").only("error leftovers kit.old")["message"]
 
 
-def test_unchecked_cache_of_older_source(python, tmp_path):
-    write_files(tmp_path, {"part.py": ""})
-    unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
-    py_compile.compile(tmp_path / "part.py", invalidation_mode=unchecked)
-    patient = Patient(python, tmp_path, {"main.py": "from part import A", "part.py": "A = 1"})
-    patient.run_command(patient.only("error bad-bytecode part"))
-    assert patient.examine().result.returncode == 0
+@pytest.mark.parametrize("words", ["starts with zeros", "cannot be read"])
+def test_installed_file_that_is_unusable(env, words):
+    env.install("lens", "4.0", {"lens.py": "focus = 1"})
+    if "zeros" in words:
+        (env.site / "lens.py").write_bytes(bytes(9))
+    else:
+        (env.site / "lens.py").unlink()
+        (env.site / "lens.py").symlink_to("gone.py")
+    cure(env.patient("import lens"), "error damaged-install lens", words)
 
 
-def test_file_times_reset_after_compiling(python, tmp_path):
-    patient = Patient(python, tmp_path, {"main.py": "import part", "part.py": "A = 1"})
-    os.utime(tmp_path / "part.py", (0, 0))
-    patient.arguments = ["-B", "main.py"]
-    finding = patient.examine().only("note stale-bytecode part")
-    assert "same size but another time" in finding["message"]
-    patient.run_command(finding)
-    os.utime(tmp_path / "part.py", (9, 9))
-    assert patient.examine().summary == []
+def test_project_whose_module_is_in_a_namespace(env):
+    env.install("corp-cloud-pay", "1", {"corp/cloud/pay/__init__.py": "FEE = 1"})
+    patient = env.patient("from corp_cloud_pay import FEE")
+    patient.apply_edits(patient.only("error project-name corp_cloud_pay"))
+    patient.assert_cured()
+
+
+def test_develop_install_that_moved(env, tmp_path):
+    gone = f"{tmp_path}/gone/src"
+    write_files(env.site, {"easy-install.pth": gone, "widget.egg-link": f"{gone}\n../"})
+    assert gone in env.patient("import widget").only("error editable widget")["message"]
+
+
+def test_moved_editable_install_that_does_not_name_its_modules(env, tmp_path):
+    env.install("shop", "1", {"_shop.pth": f"{tmp_path}/gone/src"})
+    assert "part of shop 1" in env.patient("import zq").only("error not-found zq")["fix"]
+
+
+def test_archive_that_brings_its_own_copy(env, tmp_path):
+    env.install("lens", "4.0", {"lens.py": ""})
+    write_files(tmp_path, {"source/__main__.py": "import lens", "source/lens.py": ""})
+    zipapp.create_archive(tmp_path / "source", tmp_path / "app.pyz")
+    assert (
+        Patient(env.python, tmp_path, {}, "app.pyz").only("note shadowed lens")["command"] is None
+    )
+
+
+def test_library_that_tries_its_module_for_another_system(env):
+    tries = "try:\n    from .win import zone\nexcept ImportError:\n    zone = None"
+    files = {"dates/__init__.py": tries, "dates/win.py": "from moves import winreg", "moves.py": ""}
+    env.install("dates", "2.9", files)
+    assert env.patient("import dates").summary == []
+
+
+def test_copy_installed_with_target_is_no_mistake(env, tmp_path):
+    env.install("lens", "4.0", {"lens.py": ""})
+    env.uv("install", "--target", tmp_path / "app", "lens")
+    assert env.patient("import lens").summary == []

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/doctor/source.h"
+
 static bool complete(struct doctor *doctor, struct absence *absence)
 {
     if (!absence->parent || !absence->tail || !*absence->tail)
@@ -60,6 +62,16 @@ bool absence_in_uncaught(struct doctor *doctor, const struct process *process,
     if (!absence->span)
         absence->span = process->spans[process->span_count - 1];
     return complete(doctor, absence);
+}
+
+const char *absence_met_in(struct doctor *doctor, const struct absence *absence, const char *root)
+{
+    const char *file = module_file_in(doctor, root, absence->whole);
+    if (file || absence->kind == ABSENT_MODULE)
+        return absence->kind == ABSENT_ATTRIBUTE ? NULL : file;
+    file = module_file_in(doctor, root, absence->parent);
+    return source_binding(source_lines(doctor, absence->span, file), absence->tail, 0) ? file
+                                                                                       : NULL;
 }
 
 struct finding *absence_report(struct doctor *doctor, const struct absence *absence,

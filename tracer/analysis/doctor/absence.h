@@ -27,6 +27,9 @@ bool absence_in_error(struct doctor *doctor, const struct import_error *error,
 bool absence_in_uncaught(struct doctor *doctor, const struct process *process,
                          struct absence *absence);
 
+/* The file that would supply it if its package came from the path entry `root`, or NULL. */
+const char *absence_met_in(struct doctor *doctor, const struct absence *absence, const char *root);
+
 /* Starts a finding with the chain and the exception as its evidence. */
 struct finding *absence_report(struct doctor *doctor, const struct absence *absence,
                                enum finding_kind kind, const char *module);

@@ -32,6 +32,9 @@
     ROW(FINDING_CRASH, "crash", crash, 0)                                                          \
     ROW(FINDING_OVERLAP, "shared-files", overlap, 240)                                             \
     ROW(FINDING_DAMAGED, "damaged-install", damaged, 245)                                          \
+    ROW(FINDING_NAMESAKE, "project-name", namesake, 255)                                           \
+    ROW(FINDING_NO_METADATA, "missing-metadata", no_metadata, 880)                                 \
+    ROW(FINDING_OTHER_COPY, "version-mismatch", other_copy, 840)                                   \
     ROW(FINDING_LEFTOVERS, "leftovers", leftovers, 250)                                            \
     ROW(FINDING_NAMESPACE, "split-namespace", namespace, 190)                                      \
     ROW(FINDING_EDITABLE, "editable", editable, 220)                                               \

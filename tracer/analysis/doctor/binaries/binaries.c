@@ -116,6 +116,14 @@ const char *project_words(struct doctor *doctor, const struct span *module)
     return owner ? owner->title : name_head(doctor->arena, module->name);
 }
 
+const char *command_preloading(struct doctor *doctor, const struct span *span, const char *library)
+{
+    struct invocation invocation = invocation_of(doctor, process_of(span));
+    invocation.prefix = FORMAT(doctor, "%sLD_PRELOAD=%s ", invocation.prefix,
+                               words_shell_quoted(doctor->arena, library));
+    return invocation_command(doctor, &invocation);
+}
+
 void suggest_own_build(struct doctor *doctor, struct finding *finding,
                        const struct distribution *owner)
 {

@@ -41,6 +41,9 @@ const char *python_machine(struct doctor *doctor, const struct span *span);
 /* "pandas 2.2.1", or else the top-level name of the `module`. */
 const char *project_words(struct doctor *doctor, const struct span *module);
 
+/* Runs the span's program with the library loaded from the start. */
+const char *command_preloading(struct doctor *doctor, const struct span *span, const char *library);
+
 /* Advice to get the build for this Python; `owner` may be NULL. */
 void suggest_own_build(struct doctor *doctor, struct finding *finding,
                        const struct distribution *owner);

@@ -1,4 +1,4 @@
-/* An extension that kills the process while it loads or initialises. */
+/* Native code that kills the process while a module loads or initialises. */
 #include <signal.h>
 
 #include "analysis/doctor/binaries/binaries.h"
@@ -18,24 +18,66 @@ static const struct {
     {SIGFPE, "SIGFPE", "That is an arithmetic fault in native code.", NULL},
 };
 
-static void report(struct doctor *doctor, const struct span *module, size_t row)
+/* A module's file is recorded as it ends, so that of an unfinished one has to be looked for. */
+static const char *file_loading(struct doctor *doctor, const struct span *module)
+{
+    const char *parent = name_parent(doctor->arena, module->name), *file = origin_of(module);
+    const struct search_path *path =
+        *parent ? package_path(doctor, module, parent) : search_path_at(doctor, module);
+    for (size_t i = 0; !file && i < path->count; i++) {
+        file = module_file_in(doctor, path->entries[i].folder, name_tail(module->name));
+        file = file && names_in(doctor, file) ? NULL : file;
+    }
+    return file;
+}
+
+static bool is_extension(struct doctor *doctor, const struct span *module)
+{
+    const char *file = file_loading(doctor, module);
+    return file && strcmp(name_tail(file), "so") == 0;
+}
+
+static struct finding *report(struct doctor *doctor, const struct span *module)
 {
     struct finding *finding =
         doctor_report(doctor, FINDING_CRASH, SEVERITY_ERROR, module->name, module);
     finding->fatal = true;
-    finding->message =
-        FORMAT(doctor, "The process died of %s while the extension %s was loading. %s",
-               signals[row].name, module->name, signals[row].meaning);
     add_chain(doctor, finding, module);
-    add_evidence_at(doctor, finding, origin_of(module), 0, "never finished loading");
+    add_evidence_at(doctor, finding, file_loading(doctor, module), 0, "never finished loading");
+    return finding;
+}
+
+static void report_exit(struct doctor *doctor, const struct span *module, int status)
+{
+    struct finding *finding = report(doctor, module);
+    finding->message = FORMAT(doctor,
+                              "The process exited with status %d, and no exception, while the "
+                              "extension %s was loading.",
+                              status, module->name);
+    finding->fix = "Native code called exit. See what it printed: libraries do that when a device, "
+                   "a display or a setting is missing.";
+}
+
+static void report_signal(struct doctor *doctor, const struct span *module, size_t row)
+{
+    struct finding *finding = report(doctor, module);
+    finding->message = FORMAT(doctor,
+                              is_extension(doctor, module)
+                                  ? "The process died of %s while the extension %s was loading. %s"
+                                  : "The process died of %s, in native code, while "
+                                    "%s was being imported. %s",
+                              signals[row].name, module->name, signals[row].meaning);
     finding->fix = signals[row].fix;
     if (finding->fix)
         return;
     finding->fix =
         FORMAT(doctor,
-               "Import it alone. If that crashes too, install or build %s again for this "
-               "Python. If not, it clashes with something loaded before it: import it first.",
-               project_words(doctor, module));
+               "Import it alone. If that crashes too, %s. If not, it clashes with something "
+               "loaded before it: import it first.",
+               is_extension(doctor, module)
+                   ? FORMAT(doctor, "install or build %s again for this Python",
+                            project_words(doctor, module))
+                   : "faulthandler shows the line that calls the library at fault");
     if (name_is_importable(module->name))
         finding->command = FORMAT(doctor, "%s -X faulthandler -c 'import %s'",
                                   invocation_of(doctor, process_of(module)).python, module->name);
@@ -45,11 +87,15 @@ static void scan(struct doctor *doctor)
 {
     for (size_t i = 0; i < doctor->evidence->process_count; i++) {
         const struct process_ending *ending = &doctor->evidence->endings[i];
-        if (!ending->importing || !arg_is(ending->importing->args, KEY_KIND, KIND_EXTENSION))
+        if (!ending->importing)
             continue;
+        /* Another thread may have been importing when the program chose to exit. */
+        if (ending->status > 0 && !ending->signal && !ending->error &&
+            is_extension(doctor, ending->importing) && ending->process->track_count == 1)
+            report_exit(doctor, ending->importing, ending->status);
         for (size_t row = 0; row < COUNT_OF(signals); row++)
             if (signals[row].number == ending->signal)
-                report(doctor, ending->importing, row);
+                report_signal(doctor, ending->importing, row);
     }
 }
 

@@ -82,10 +82,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         finding->fix = "Take the other copy's folder off LD_LIBRARY_PATH if it is there, or load "
                        "the newer library first.";
     }
-    struct invocation invocation = invocation_of(doctor, process_of(error->root));
-    invocation.prefix = FORMAT(doctor, "%sLD_PRELOAD=%s ", invocation.prefix,
-                               words_shell_quoted(doctor->arena, clash.own.file));
-    finding->command = invocation_command(doctor, &invocation);
+    finding->command = command_preloading(doctor, error->root, clash.own.file);
     mark_if_swallowed(doctor, finding, error, false);
     return true;
 }

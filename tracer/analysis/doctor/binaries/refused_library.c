@@ -33,12 +33,8 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     finding->message =
         FORMAT(doctor, "%s %s.", short_path(error->root, link.subject), refusals[i].reason);
     finding->fix = refusals[i].fix;
-    if (refusals[i].preload) {
-        struct invocation invocation = invocation_of(doctor, process_of(error->root));
-        invocation.prefix = FORMAT(doctor, "%sLD_PRELOAD=%s ", invocation.prefix,
-                                   words_shell_quoted(doctor->arena, link.subject));
-        finding->command = invocation_command(doctor, &invocation);
-    }
+    if (refusals[i].preload)
+        finding->command = command_preloading(doctor, error->root, link.subject);
     mark_if_swallowed(doctor, finding, error, false);
     return true;
 }

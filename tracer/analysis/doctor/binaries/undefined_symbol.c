@@ -1,6 +1,10 @@
 /* An extension that uses a symbol which nothing in the process defines. */
 #include "analysis/doctor/binaries/binaries.h"
 
+enum {
+    MOST_LIBRARIES_READ = 500
+};
+
 static bool is_system_library(const char *name)
 {
     return TEXT_IS_ONE_OF(name, "libc.so.6", "libdl.so.2", "libgcc_s.so.1", "libm.so.6",
@@ -24,7 +28,41 @@ static const struct distribution *supplier(struct doctor *doctor, const struct s
     return NULL;
 }
 
-static void suggest(struct doctor *doctor, struct finding *finding, const struct link_error *link)
+/* An extension that is not linked to a library counts on its package to have loaded it. */
+static bool suggest_definer(struct doctor *doctor, struct finding *finding, const char *symbol)
+{
+    const struct distributions *all = distributions_at(doctor, finding->span);
+    size_t left = finding->fatal ? MOST_LIBRARIES_READ : 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct distribution *owner = &all->items[i];
+        const struct string_list *record = distribution_file(doctor, owner, "RECORD");
+        for (size_t k = 0; left && k < record->count; k++) {
+            if (!strstr(record->items[k], ".so,") && !strstr(record->items[k], ".so."))
+                continue;
+            left--;
+            const char *file = path_from(doctor->arena, owner->root,
+                                         text_before(doctor->arena, record->items[k], ","));
+            if (!string_list_has(library_table(doctor, file, QUERY_EXPORTS), symbol))
+                continue;
+            const char *package = text_before(doctor->arena, record->items[k], "/.");
+            EXTEND(doctor, finding->message,
+                   "%s, of %s, has it, but had not been loaded for all "
+                   "to use.",
+                   short_path(finding->span, file), owner->title);
+            finding->fix = "Link the extension to that library, or load that first.";
+            if (name_is_importable(package) &&
+                !find_module_span(doctor, process_of(finding->span), package))
+                EXTEND(doctor, finding->fix,
+                       "Importing %s first is enough if it loads it with RTLD_GLOBAL.", package);
+            finding->command = command_preloading(doctor, finding->span, file);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void suggest(struct doctor *doctor, struct finding *finding, const struct link_error *link,
+                    const char *symbol)
 {
     const struct span *module = link->error->raised;
     const char *project = project_words(doctor, module), **names = NULL;
@@ -41,10 +79,12 @@ static void suggest(struct doctor *doctor, struct finding *finding, const struct
     if (named)
         EXTEND(doctor, finding->message, "It is linked to %s.",
                words_list(doctor->arena, names, named, "and"));
+    if (!other && suggest_definer(doctor, finding, symbol))
+        return;
     if (other)
         finding->fix = FORMAT(doctor,
                               "It uses libraries of %s. Install versions of the two that were "
-                              "built together, or build %s against that one.",
+                              "built together, or build %s against that one, without pip's cache.",
                               other->title, project);
     else if (named)
         finding->fix = FORMAT(doctor,
@@ -77,7 +117,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
                               "it again with this one.",
                               project_words(doctor, error->raised));
     } else {
-        suggest(doctor, finding, &link);
+        suggest(doctor, finding, &link, symbol);
     }
     mark_if_swallowed(doctor, finding, error, false);
     return true;

@@ -6,12 +6,19 @@ static bool starts(const struct file_head *head, const char *magic)
     return memcmp(head->bytes, magic, strlen(magic)) == 0;
 }
 
+static bool is_linker_script(const struct file_head *head)
+{
+    return starts(head, "/* GNU ld script") || starts(head, "INPUT(") || starts(head, "GROUP");
+}
+
 /* What is wrong with it, or NULL. */
 static const char *fault_of(struct doctor *doctor, const struct span *span,
                             const struct file_head *head)
 {
     if (starts(head, "\xCF\xFA\xED\xFE") || starts(head, "\xCA\xFE\xBA\xBE"))
         return "was built for macOS, and this is Linux";
+    if (is_linker_script(head))
+        return "is a script for the compiler's linker, not a library";
     if (starts(head, "MZ"))
         return "was built for Windows, and this is Linux";
     if (!starts(head, "\177ELF"))
@@ -25,8 +32,34 @@ static const char *fault_of(struct doctor *doctor, const struct span *span,
                : NULL;
 }
 
+/* pybind11 checks for itself, since a file called x.so says nothing of its Python. */
+static bool explain_other_python(struct doctor *doctor, const struct import_error *error)
+{
+    static const char words[] = "module was compiled for ";
+    const char *said = error->raised && error->message ? strstr(error->message, words) : NULL;
+    if (!said || !arg_is(error->raised->args, KEY_KIND, KIND_EXTENSION))
+        return false;
+    struct finding *finding = error_report(doctor, error, FINDING_WRONG_FORMAT, error->name);
+    finding->message = FORMAT(doctor, "%s was built for %s, and this is Python 3.%ld.", error->name,
+                              text_before(doctor->arena, said + strlen(words), ","),
+                              python_minor(process_of(error->root)));
+    suggest_own_build(doctor, finding, distribution_of_module(doctor, error->raised));
+    mark_if_swallowed(doctor, finding, error, false);
+    return true;
+}
+
+static void suggest_versioned(struct doctor *doctor, struct finding *finding, const char *script)
+{
+    const char *library = names_starting(names_in(doctor, path_folder(doctor->arena, script)),
+                                         FORMAT(doctor, "%s.", basename(script)));
+    finding->fix = FORMAT(doctor, "Open the library by its versioned name%s%s.",
+                          library ? ", " : "", library ? library : "");
+}
+
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
+    if (explain_other_python(doctor, error))
+        return true;
     struct link_error link;
     struct file_head head;
     if (!link_error_of(doctor, error, "", &link))
@@ -50,6 +83,8 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     const struct distribution *owner = distribution_of(doctor, error->root, link.subject);
     if (is_pointer)
         finding->fix = "Run `git lfs pull` in the repository that it came from.";
+    else if (is_linker_script(&head))
+        suggest_versioned(doctor, finding, link.subject);
     else
         suggest_own_build(doctor, finding, owner);
     mark_if_swallowed(doctor, finding, error, false);

@@ -83,6 +83,28 @@ static bool misses_name(struct doctor *doctor, const struct import_error *first,
                      strstr(lines->items[line - 1], FORMAT(doctor, "%s(", name));
 }
 
+/* Whether the program's own complaint is about a module that is there, and failed to import: it
+ * names that module, or ends a loop that tried it. `fatal` is the complaint, if it broke an import.
+ */
+static bool is_complaint_about(struct doctor *doctor, const struct import_error *first,
+                               const struct import_error *fatal, const struct args *exception)
+{
+    if (!first->broken || first->outcome != OUTCOME_CAUGHT || (fatal && !fatal->raised) ||
+        !TEXT_IS_ONE_OF(arg_text_or(exception, KEY_ERROR, ""), "ImportError", "ModuleNotFoundError",
+                        "RuntimeError", "ImproperlyConfigured"))
+        return false;
+    const struct span *last = fatal ? last_in(fatal->raised, is_attempt) : NULL;
+    if (last && has_failed(last) && last->parent == first->top->parent &&
+        !arg_is(last->args, KEY_VIA, via_names[VIA_STATEMENT]) &&
+        file_of(last) == file_of(first->top) && line_of(last) == line_of(first->top))
+        return true;
+    const char *word =
+        source_find_word(arg_text_or(exception, KEY_MESSAGE, ""), first->broken->name);
+    return word && !text_after(arg_text(exception, KEY_MESSAGE), "cannot import name") &&
+           !name_is_within(arg_text_or(first->top->args, KEY_IMPORTER, ""),
+                           name_head(doctor->arena, first->broken->name));
+}
+
 static void take_over(struct doctor *doctor, struct import_error *first, struct import_error *later)
 {
     const char *exception = exception_words(doctor, later->type, error_message(later));
@@ -106,6 +128,10 @@ static void join_uncaught(struct doctor *doctor, struct import_error *errors, si
         else if (!first && misses_name(doctor, &errors[i], process->uncaught))
             first = &errors[i];
     }
+    for (size_t i = 0; !first && process->uncaught && i < count; i++)
+        if (errors[i].root && process_of(errors[i].root) == process &&
+            is_complaint_about(doctor, &errors[i], fatal, process->uncaught))
+            first = &errors[i];
     if (!first)
         return;
     if (fatal)

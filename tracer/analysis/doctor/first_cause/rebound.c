@@ -42,9 +42,11 @@ static bool goes_through(struct doctor *doctor, const struct span *module, const
         start--;
     const char *name = FORMAT(doctor, "%.*s", (int)(use - start), start);
     const struct string_list *lines = source_lines(doctor, module, arg_text(error, KEY_ERROR_PATH));
-    size_t bound = source_binding(lines, name, 0);
-    return strcmp(name, tail) == 0 || (bound && source_imported(lines->items[bound - 1]) &&
-                                       source_find_word(lines->items[bound - 1], tail));
+    for (size_t i = 0; lines && i < lines->count; i++)
+        if (source_imported(lines->items[i]) && source_find_word(lines->items[i], tail) &&
+            source_find_word(lines->items[i], name))
+            return true;
+    return strcmp(name, tail) == 0;
 }
 
 struct mixup {
@@ -97,7 +99,7 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
     if (mixup->attribute) {
         finding->message = FORMAT(doctor,
                                   "%s binds %s to something else, which hides the submodule %s. "
-                                  "`import as`, a dotted name and mock.patch all get that instead.",
+                                  "`import as` and a dotted name get that instead.",
                                   place, tail, name);
         finding->fix = FORMAT(doctor,
                               "Write `from %s import %s`, or get the module with "

@@ -68,7 +68,8 @@ static void scan(struct doctor *doctor)
             find_module_span(doctor, process_of(import), name_head(doctor->arena, import->name));
         const char *origin = origin_of(module);
         if (!origin || *origin == '<' || !strchr(origin, '/') ||
-            module->end_ns > import->start_ns || origin_owner(module) == OWNER_STDLIB ||
+            module->end_ns > import->start_ns || span_is_registered(module) ||
+            origin_owner(module) == OWNER_STDLIB ||
             lookup_get(&doctor->reported, hit_key(module)) ||
             profile_module(doctor->profile, module->name)->runs > doctor->profile->process_count)
             continue;
@@ -76,6 +77,45 @@ static void scan(struct doctor *doctor)
         if (meant)
             lookup_put(&doctor->reported, hit_key(module), report(doctor, import, module, meant));
     }
+}
+
+/* The program itself put something in sys.modules, so no search was made. */
+static struct finding *explain_planted(struct doctor *doctor, const struct absence *absence,
+                                       const struct span *module)
+{
+    const char *top = name_head(doctor->arena, absence->parent);
+    const struct args *header = process_of(absence->span)->header;
+    bool was_searched =
+        module && !span_is_registered(module) && (import_of(module) || !origin_of(module));
+    if (!*top || was_searched || !absence->error || !absence->error->import ||
+        absence->error->raised || !arg_is(header, KEY_RECORDER, RECORDER_HOOK) ||
+        string_list_has(arg_list(header, KEY_PRELOADED), top))
+        return NULL;
+    const struct search_path *path = search_path_at(doctor, absence->span);
+    size_t i = 0;
+    while (i < path->count && !module_file_in(doctor, path->entries[i].folder, top))
+        i++;
+    const char *file =
+        i < path->count ? absence_met_in(doctor, absence, path->entries[i].folder) : NULL;
+    if (!file ||
+        (origin_of(module) && strcmp(module_root(doctor, module), path->entries[i].folder) == 0 &&
+         strstr(origin_of(module), top)))
+        return NULL;
+    struct finding *finding = absence_report(doctor, absence, FINDING_WRONG_HIT, top);
+    finding->message =
+        FORMAT(doctor, "%s would supply %s, but sys.modules already had %s under the name %s.",
+               short_path(absence->span, file), absence->whole,
+               origin_of(module) ? short_path(module, origin_of(module))
+                                 : "something that no import loaded",
+               top);
+    const char *setter = module ? arg_text(module->args, KEY_REGISTERED_BY) : NULL;
+    if (setter)
+        EXTEND(doctor, finding->message, "It appeared while %s was running.", setter);
+    finding->fix = FORMAT(doctor,
+                          "Find the code that sets sys.modules['%s'], such as a mock or a loader "
+                          "of plugins. Have it use another name, or remove its entry when done.",
+                          top);
+    return finding;
 }
 
 static struct finding *explain(struct doctor *doctor, const struct absence *absence)
@@ -88,7 +128,7 @@ static struct finding *explain(struct doctor *doctor, const struct absence *abse
         error_blame(doctor, absence->error, finding);
     else if (finding && finding_escalate(finding, SEVERITY_ERROR, true))
         add_uncaught(doctor, finding, process);
-    return finding;
+    return finding ? finding : explain_planted(doctor, absence, module);
 }
 
 const struct diagnosis wrong_hit_diagnosis = {.scan = scan, .explain_absence = explain};

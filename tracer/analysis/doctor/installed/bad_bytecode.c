@@ -1,8 +1,14 @@
 /* Bytecode that Python cannot use, does not look at, or trusts over newer source. */
+#include <endian.h>
+#include <sys/param.h>
+
 #include "analysis/doctor/installed/installed.h"
 
 enum {
-    HASH_UNCHECKED = 1 /* the flags of a .pyc file, in its fifth byte */
+    FLAGS_OFFSET = 4, /* in a .pyc file */
+    TIME_OFFSET = 8,
+    SIZE_OFFSET = 12,
+    HASH_UNCHECKED = 1
 };
 
 /* Which Python wrote a .pyc file, from its magic number; NULL if it has none. */
@@ -80,7 +86,43 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     return true;
 }
 
-static struct finding *explain_unchecked(struct doctor *doctor, const struct absence *absence)
+/* Whether the line is sure to have bound the name, if this source is what ran. */
+static bool surely_binds(const struct string_list *lines, size_t line, const char *name)
+{
+    size_t quotes = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *text = lines->items[i];
+        if (strstr(text, "sys.modules") || strstr(text, "globals()") ||
+            (source_find_word(text, "del") && source_find_word(text, name)))
+            return false;
+        for (; i + 1 < line && *text; text++)
+            quotes += text_after(text, "\"\"\"") || text_after(text, "'''");
+    }
+    const char *text = lines->items[line - 1];
+    return quotes % 2 == 0 && (!text_after(text, name) || strchr(text, '='));
+}
+
+static uint32_t word_at(const struct file_head *head, size_t offset)
+{
+    uint32_t word;
+    memcpy(&word, head->bytes + offset, sizeof word);
+    return le32toh(word);
+}
+
+/* Whether the source, unchanged since the run, has the time and size that the cache goes by. */
+static bool passes_for_fresh(struct doctor *doctor, const struct span *module,
+                             const struct file_head *cache)
+{
+    struct file_head source;
+    const char *file = absolute_at(doctor, module, origin_of(module));
+    return file && !word_at(cache, FLAGS_OFFSET) && doctor->file_system->head(file, &source) &&
+           word_at(cache, TIME_OFFSET) == source.modified &&
+           word_at(cache, SIZE_OFFSET) == source.size &&
+           MAX(source.modified, cache->modified) <=
+               arg_number(process_of(module)->header, KEY_START_TIME);
+}
+
+static struct finding *explain_outdated(struct doctor *doctor, const struct absence *absence)
 {
     struct file_head head;
     const struct span *module = absence->holder;
@@ -88,20 +130,27 @@ static struct finding *explain_unchecked(struct doctor *doctor, const struct abs
                                 arg_is(module->args, KEY_BYTECODE, BYTECODE_FRESH)
                             ? cache_of(doctor, module)
                             : NULL;
-    if (!cache || !doctor->file_system->head(cache, &head) || head.bytes[4] != HASH_UNCHECKED ||
-        module_running(absence->span, absence->parent))
+    if (!cache || !doctor->file_system->head(cache, &head) ||
+        module_running(absence->span, absence->parent) != (absence->error ? NULL : module))
+        return NULL;
+    bool is_unchecked = word_at(&head, FLAGS_OFFSET) == HASH_UNCHECKED;
+    /* Another thread may have seen it unfinished. */
+    if (!is_unchecked &&
+        (process_of(module)->track_count > 1 || !passes_for_fresh(doctor, module, &head)))
         return NULL;
     const struct string_list *lines = source_lines(doctor, module, origin_of(module));
     size_t line = source_binding(lines, absence->tail, 0);
-    if (!line || source_indent(lines->items[line - 1]))
+    if (!line || source_indent(lines->items[line - 1]) || !surely_binds(lines, line, absence->tail))
         return NULL;
     struct finding *finding =
         absence_report(doctor, absence, FINDING_BAD_BYTECODE, absence->parent);
-    finding->message =
-        FORMAT(doctor,
-               "The source of %s has %s, but Python ran %s. That was compiled with unchecked-hash, "
-               "so it is used however the source changes.",
-               absence->parent, absence->tail, short_path(module, cache));
+    finding->message = FORMAT(
+        doctor, "The source of %s has %s, but Python ran %s. %s", absence->parent, absence->tail,
+        short_path(module, cache),
+        is_unchecked
+            ? "That was compiled with unchecked-hash, so it is used however the source changes."
+            : "Python trusts that while the source has the same size and time, to the second, so "
+              "it misses an edit that keeps both.");
     add_evidence_at(doctor, finding, origin_of(module), (int64_t)line, lines->items[line - 1]);
     finding->fix = "Delete it, or compile again whenever the source changes.";
     finding->command = removal_of(doctor, module, cache);
@@ -144,7 +193,7 @@ static struct finding *explain_misplaced(struct doctor *doctor, const struct abs
 
 static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
 {
-    struct finding *finding = explain_unchecked(doctor, absence);
+    struct finding *finding = explain_outdated(doctor, absence);
     for (size_t i = 0;
          !finding && absence->kind != ABSENT_ATTRIBUTE && i < absence->searched->count; i++)
         finding = explain_misplaced(doctor, absence, absence->searched->entries[i].folder);

@@ -3,7 +3,7 @@
 
 #include "analysis/doctor/installed/distributions.h"
 
-/* The file of the module `name` in `folder` that RECORD lists and the disk lacks, or NULL. */
+/* The file of the module `name` in `folder` that RECORD lists and that cannot be read, or NULL. */
 static const char *lost_file(struct doctor *doctor, const struct distribution *distribution,
                              const char *folder, const char *name)
 {
@@ -17,7 +17,8 @@ static const char *lost_file(struct doctor *doctor, const struct distribution *d
             continue;
         const char *file = path_from(doctor->arena, distribution->root,
                                      text_before(doctor->arena, record->items[i], ","));
-        if (!folder_has(doctor, path_folder(doctor->arena, file), basename(file)))
+        struct file_head head;
+        if (!doctor->file_system->head(file, &head))
             return file;
     }
     return NULL;
@@ -32,17 +33,23 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     finding->command = command_reinstall(doctor, finding->span, distribution);
 }
 
-/* The words for a `module` whose file has another size than RECORD says, or NULL. */
+/* The words for a `module` whose file is not what RECORD describes, or NULL. */
 static const char *alteration_of(struct doctor *doctor, const struct span *module,
                                  const struct distribution *owner)
 {
     struct file_head head;
     const char *file = owner ? absolute_at(doctor, module, origin_of(module)) : NULL;
     const char *entry = file ? record_entry(doctor, owner, file) : NULL;
+    if (!entry || !doctor->file_system->head(file, &head))
+        return NULL;
+    if (head.size && !head.bytes[0])
+        return FORMAT(doctor, "%s, of %s, starts with zeros, as after a crash or a full disk.",
+                      short_path(module, file), owner->title);
     /* Packagers strip and patch files without renewing RECORD, so only a cut is telling. */
-    if (!entry || !doctor->file_system->head(file, &head) || head.size >= record_size(entry) ||
-        !command_reinstall(doctor, module, owner) ||
-        (head.size && !arg_is(module->args, KEY_KIND, KIND_SOURCE)))
+    const char *message = arg_text_or(module->args, KEY_MESSAGE, "");
+    if (head.size >= record_size(entry) || !command_reinstall(doctor, module, owner) ||
+        (head.size && !arg_is(module->args, KEY_KIND, KIND_SOURCE) &&
+         !strstr(message, "cannot read file data")))
         return NULL;
     return FORMAT(doctor, "%s has %s, but %s installed it with %" PRId64 ".",
                   short_path(module, file), words_count(doctor->arena, head.size, "byte"),
@@ -61,7 +68,12 @@ static struct finding *explain_absence(struct doctor *doctor, const struct absen
             const char *folder = absence->searched->entries[k].folder;
             const char *file = is_bare ? lost_file(doctor, owner, folder, "__init__") : NULL;
             file = file ? file : lost_file(doctor, owner, folder, absence->tail);
-            if (file)
+            if (file && folder_has(doctor, path_folder(doctor->arena, file), basename(file)))
+                message = FORMAT(doctor,
+                                 "%s installed %s, but it cannot be read: it is a link to a file "
+                                 "that is gone, or this user lacks permission.",
+                                 owner->title, short_path(absence->span, file));
+            else if (file)
                 message = FORMAT(doctor,
                                  "%s installed %s, but the file is gone. Uninstalling another "
                                  "project that shares the folder does that, and so does pruning.",

@@ -38,6 +38,25 @@ static bool is_named_for(const char *name, const char *top)
     return false;
 }
 
+/* `setup.py develop` lists every project in one .pth file, and names each in an .egg-link. */
+static bool has_egg_link(struct doctor *doctor, const char *pointer, const char *top,
+                         const char *line)
+{
+    const char *folder = path_folder(doctor->arena, pointer);
+    const struct string_list *names = names_in(doctor, folder);
+    for (size_t i = 0; names && i < names->count; i++) {
+        const char *name = names->items[i];
+        const struct string_list *link =
+            strcmp(name_tail(name), "egg-link") == 0 && is_named_for(name, top)
+                ? doctor->file_system->read(doctor->file_system, QUERY_LINES,
+                                            path_from(doctor->arena, folder, name))
+                : NULL;
+        if (link && string_list_has(link, line))
+            return true;
+    }
+    return false;
+}
+
 static bool read_pointer(struct doctor *doctor, const struct span *span, const char *top,
                          struct editable *editable)
 {
@@ -61,7 +80,8 @@ static bool read_pointer(struct doctor *doctor, const struct span *span, const c
         if (names_in(doctor, editable->target)
                 ? module_file_in(doctor, editable->target, top) ||
                       holds(doctor, project_of(doctor, owner), top)
-                : is_its || is_named_for(basename(editable->target), top))
+                : is_its || is_named_for(basename(editable->target), top) ||
+                      has_egg_link(doctor, editable->pointer, top, line))
             return true;
     }
     return false;

@@ -97,6 +97,30 @@ static struct finding *explain_absence(struct doctor *doctor, const struct absen
     return finding;
 }
 
+/* A source file in an installed package that no RECORD lists, and that no longer fits the rest. */
+static bool explain_unlisted(struct doctor *doctor, const struct import_error *error)
+{
+    const struct span *module = error->root->module;
+    if (!module || error->raised || !error->broken || error->outcome == OUTCOME_CAUGHT ||
+        origin_owner(module) != OWNER_INSTALLED)
+        return false;
+    const char *top = name_head(doctor->arena, module->name);
+    const struct distribution *owner =
+        distribution_of_module(doctor, find_module_span(doctor, process_of(module), top));
+    if (!owner || !name_is_within(error->name, top) || distribution_of_module(doctor, module))
+        return false;
+    struct finding *finding = error_report(doctor, error, FINDING_LEFTOVERS, module->name);
+    finding->message =
+        FORMAT(doctor,
+               "%s is not one of the files of %s, and needs what that version lacks. "
+               "It is probably left from another.",
+               short_path(module, origin_of(module)), owner->title);
+    finding->fix =
+        FORMAT(doctor, "Uninstall %s, delete what remains of %s/%s, and install it again.",
+               owner->name, owner->root, top);
+    return true;
+}
+
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     const char *stale, *hidden;
@@ -104,7 +128,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     const struct distribution *owner =
         error->broken ? hidden_owner(doctor, module, &stale, &hidden) : NULL;
     if (!owner)
-        return false;
+        return explain_unlisted(doctor, error);
     struct finding *finding = error_report(doctor, error, FINDING_LEFTOVERS, module->name);
     describe_stale(doctor, finding, owner, stale, hidden);
     mark_if_swallowed(doctor, finding, error, false);

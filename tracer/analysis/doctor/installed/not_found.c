@@ -1,4 +1,5 @@
 /* Modules that no finder supplied. */
+#include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
 #include "analysis/doctor/structure/structure.h"
 
@@ -62,6 +63,36 @@ static void add_search_path(struct doctor *doctor, struct finding *finding, cons
         ADD_EVIDENCE(doctor, finding, "sys.path[%zu] is %s", i, path->entries[i].folder);
 }
 
+/* Python drops these without a word. Nothing shows which modules they held. */
+static void add_dead_pointers(struct doctor *doctor, struct finding *finding)
+{
+    const struct distributions *all = distributions_at(doctor, finding->span);
+    for (size_t i = 0; i < all->count; i++) {
+        const struct distribution *owner = &all->items[i];
+        const struct string_list *record = distribution_file(doctor, owner, "RECORD");
+        for (size_t k = 0; k < record->count; k++) {
+            if (!strstr(record->items[k], ".pth,"))
+                continue;
+            const char *file = path_from(doctor->arena, owner->root,
+                                         text_before(doctor->arena, record->items[k], ","));
+            const struct string_list *lines =
+                doctor->file_system->read(doctor->file_system, QUERY_LINES, file);
+            struct file_head head;
+            if (!lines || !lines->count || *lines->items[0] != '/' ||
+                names_in(doctor, lines->items[0]) ||
+                doctor->file_system->head(lines->items[0], &head))
+                continue;
+            add_evidence_at(
+                doctor, finding, file, 0,
+                FORMAT(doctor, "points to %s, which no longer exists", lines->items[0]));
+            EXTEND(doctor, finding->fix,
+                   "If it is part of %s, that editable install has moved: install it again from "
+                   "where it is now.",
+                   owner->title);
+        }
+    }
+}
+
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     if (error->raised || error->missing || (error->type && !error_is(error, "ModuleNotFoundError")))
@@ -98,6 +129,8 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     if (finding->severity == SEVERITY_BENIGN)
         return true;
     suggest_for_missing_module(doctor, finding, error, name);
+    if (!*parent && finding->fatal)
+        add_dead_pointers(doctor, finding);
     mark_if_swallowed(doctor, finding, error, true);
     return true;
 }

@@ -65,13 +65,32 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
                                  words_shell_quoted(doctor->arena, second->name)));
 }
 
+/* A package comes before a module of its name, though they share no file. */
+static struct finding *explain_hidden_module(struct doctor *doctor, const struct absence *absence)
+{
+    const struct distribution *first = distribution_of_module(doctor, absence->holder);
+    const char *file = first ? FORMAT(doctor, "%s/%s.py", first->root, absence->parent) : NULL;
+    const struct distribution *second = distribution_of(doctor, absence->span, file);
+    if (!second || second == first || !arg_flag(absence->holder->args, KEY_PACKAGE) ||
+        !source_binding(source_lines(doctor, absence->span, file), absence->tail, 0))
+        return NULL;
+    struct finding *finding = absence_report(doctor, absence, FINDING_OVERLAP, absence->parent);
+    finding->message =
+        FORMAT(doctor, "The package %s, from %s, hides %s.py, from %s, which has %s.",
+               absence->parent, first->title, absence->parent, second->title, absence->tail);
+    finding->fix = FORMAT(doctor, "Uninstall %s: one environment cannot use both.", first->name);
+    finding->command = command_uninstall(doctor, absence->span, first,
+                                         words_shell_quoted(doctor->arena, first->name));
+    return finding;
+}
+
 static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
 {
     struct overlap overlap;
     const struct span *top = find_module_span(doctor, process_of(absence->span),
                                               name_head(doctor->arena, absence->parent));
     if (!find_overlap(doctor, absence->holder, &overlap) && !find_overlap(doctor, top, &overlap))
-        return NULL;
+        return explain_hidden_module(doctor, absence);
     struct finding *finding =
         absence_report(doctor, absence, FINDING_OVERLAP, name_head(doctor->arena, absence->parent));
     describe(doctor, finding, &overlap);
@@ -91,4 +110,31 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     return true;
 }
 
-const struct diagnosis overlap_diagnosis = {.explain = explain, .explain_absence = explain_absence};
+/* A mixed package may import, and fail only when it is called. The trace cannot prove the link. */
+static void check(struct doctor *doctor)
+{
+    for (size_t i = 0; i < doctor->module_count; i++) {
+        const struct span *module = doctor->modules[i];
+        const struct args *uncaught = process_of(module)->uncaught;
+        const char *file = arg_text(uncaught, KEY_ERROR_PATH);
+        if (!file || strchr(module->name, '.') || origin_owner(module) != OWNER_INSTALLED)
+            continue;
+        const struct string_list *lines = source_lines(doctor, module, file);
+        struct overlap overlap;
+        if (!(strstr(file, FORMAT(doctor, "-packages/%s/", module->name)) ||
+              (lines && source_imports(lines, module->name))) ||
+            has_fatal_finding(doctor, process_of(module)) ||
+            !doctor_is_new(doctor, FINDING_OVERLAP, module->name) ||
+            !find_overlap(doctor, module, &overlap))
+            continue;
+        struct finding *finding =
+            doctor_report(doctor, FINDING_OVERLAP, SEVERITY_WARNING, module->name, module);
+        add_chain(doctor, finding, module);
+        describe(doctor, finding, &overlap);
+        EXTEND(doctor, finding->message, "That may be why the program died of %s.",
+               arg_text_or(uncaught, KEY_ERROR, "an exception"));
+    }
+}
+
+const struct diagnosis overlap_diagnosis = {
+    .explain = explain, .explain_absence = explain_absence, .check = check};

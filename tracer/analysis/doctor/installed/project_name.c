@@ -6,7 +6,25 @@ enum {
     MOST_NAMED = 6
 };
 
-/* Its public top-level modules that are there. */
+/* The outermost module on a path in RECORD that is more than a namespace, or "". */
+static const char *module_on(struct doctor *doctor, const char *root, const char *path)
+{
+    for (const char *name = ""; *path;) {
+        const char *part = text_before(doctor->arena, path, "/.,");
+        name = name_join(doctor->arena, name, part);
+        path += strlen(part);
+        if (*part == '_' || !name_is_importable(part))
+            break;
+        const char *file = module_file_in(doctor, root, name);
+        if (file && (*path != '/' || !names_in(doctor, file)))
+            return name;
+        if (*path++ != '/')
+            break;
+    }
+    return "";
+}
+
+/* Its public modules that are there. */
 static size_t modules_of(struct doctor *doctor, const struct distribution *distribution,
                          const char *names[MOST_NAMED])
 {
@@ -14,12 +32,11 @@ static size_t modules_of(struct doctor *doctor, const struct distribution *distr
     lines = lines->count ? lines : distribution_file(doctor, distribution, "top_level.txt");
     size_t count = 0;
     for (size_t i = 0; i < lines->count && count < MOST_NAMED; i++) {
-        const char *name = text_before(doctor->arena, lines->items[i], "/.,");
-        bool skip = *name == '_' || !name_is_importable(name) ||
-                    TEXT_IS_ONE_OF(name, "test", "tests", "docs", "examples");
+        const char *name = module_on(doctor, distribution->root, lines->items[i]);
+        bool skip = !*name || TEXT_IS_ONE_OF(name, "test", "tests", "docs", "examples");
         for (size_t k = 0; k < count; k++)
             skip |= strcmp(names[k], name) == 0;
-        if (!skip && module_file_in(doctor, distribution->root, name))
+        if (!skip)
             names[count++] = name;
     }
     return count;
@@ -58,7 +75,7 @@ static struct finding *explain(struct doctor *doctor, const struct absence *abse
     const char *names[MOST_NAMED] = {installed ? NULL : module_of_project(absence->tail)};
     size_t count = installed ? modules_of(doctor, installed, names) : names[0] != NULL;
     for (size_t i = 0; i < count; i++)
-        count = strcmp(names[i], absence->tail) == 0 ? 0 : count;
+        count = name_is_within(names[i], absence->tail) ? 0 : count;
     const struct known_name *known = known_name(absence->tail);
     if (!count || known)
         return NULL;

@@ -1,4 +1,5 @@
 /* A file that is found before the standard or installed module of the same name. */
+#include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
 
 struct hidden {
@@ -11,6 +12,13 @@ static bool is_common_name(const char *name)
 {
     return TEXT_IS_ONE_OF(name, "benchmarks", "conftest", "docs", "examples", "scripts", "setup",
                           "sitecustomize", "test", "tests", "__main__", "usercustomize");
+}
+
+/* What `pip install --target` put in a folder is not, though the user's files may lie beside it. */
+static bool is_users(struct doctor *doctor, const struct span *module)
+{
+    return origin_owner(module) == OWNER_USER &&
+           (owner_on_disk(doctor, module) == OWNER_USER || !distribution_of_module(doctor, module));
 }
 
 static struct hidden hidden_by(struct doctor *doctor, const struct span *module, const char *entry)
@@ -60,6 +68,21 @@ static bool is_checkout(struct doctor *doctor, const struct span *module, const 
     return shared * 2 > count;
 }
 
+/* The zip file that holds a path, or NULL. */
+static const char *archive_of(struct doctor *doctor, const char *path)
+{
+    struct file_head head;
+    for (; strlen(path) > 1 && !names_in(doctor, path); path = path_folder(doctor->arena, path))
+        if (doctor->file_system->head(path, &head))
+            return path;
+    return NULL;
+}
+
+static struct lookup_key checkout_key(const struct span *module)
+{
+    return (struct lookup_key){.first = FINDING_SHADOWED, .third = (uintptr_t)origin_of(module)};
+}
+
 static void describe(struct doctor *doctor, struct finding *finding, const char *entry,
                      struct hidden hidden)
 {
@@ -90,11 +113,22 @@ static void describe(struct doctor *doctor, struct finding *finding, const char 
             FORMAT(doctor, "The source in %s is used, and not the installed copy of %s.", shown,
                    module->name);
         finding->fix = "If you meant the installed copy, run the program from another folder.";
+        lookup_put(&doctor->reported, checkout_key(module), finding);
         return;
     }
     lookup_put(&doctor->shadows, lookup_key_of(origin_of(module)), finding);
-    if (origin_owner(module) != OWNER_USER) {
-        finding->fix = FORMAT(doctor, "Uninstall it, or take %s off PYTHONPATH.", entry);
+    const char *archive = archive_of(doctor, entry);
+    if (archive) {
+        /* Bringing its own copy of a library is what an archive is for. */
+        finding->severity = hidden.owner == OWNER_STDLIB ? finding->severity : SEVERITY_NOTE;
+        finding->fix = FORMAT(doctor, "If that is not meant, build %s again without it.",
+                              short_path(module, archive));
+        return;
+    }
+    if (!is_users(doctor, module)) {
+        const struct distribution *owner = distribution_of_module(doctor, module);
+        finding->fix = FORMAT(doctor, "Uninstall %s, or take %s off PYTHONPATH.",
+                              owner ? owner->title : "it", entry);
         return;
     }
     finding->fix = "Rename it, and change any import that means your own module.";
@@ -144,6 +178,10 @@ static void scan(struct doctor *doctor)
         if (!origin || *origin == '<' || strchr(module->name, '.') || !import_of(module) ||
             origin_owner(module) == OWNER_STDLIB || is_common_name(module->name))
             continue;
+        /* bad_bytecode.c says what it hides. */
+        if (strstr(arg_text_or(module->args, KEY_MESSAGE, ""), "bad magic number") &&
+            arg_is(module->args, KEY_KIND, KIND_BYTECODE))
+            continue;
         /* Without finder spans, the file's own name has to show that a search led to it. */
         const char *entry = path_folder(doctor->arena, absolute_at(doctor, module, origin));
         bool is_package = text_after(basename(origin), "__init__.");
@@ -156,7 +194,7 @@ static void scan(struct doctor *doctor)
             continue;
         struct hidden hidden = hidden_by(doctor, module, entry);
         if (hidden.owner == OWNER_UNKNOWN ||
-            (origin_owner(module) != OWNER_USER && hidden.owner != OWNER_STDLIB))
+            (!is_users(doctor, module) && hidden.owner != OWNER_STDLIB))
             continue;
         describe(doctor,
                  doctor_report(doctor, FINDING_SHADOWED,
@@ -166,15 +204,40 @@ static void scan(struct doctor *doctor)
     }
 }
 
-static struct finding *explain_uncaught(struct doctor *doctor, const struct absence *absence)
+/* Only the installed copy has what a build makes, such as extensions. */
+static struct finding *explain_unbuilt(struct doctor *doctor, const struct absence *absence)
 {
-    struct finding *shadow = absence->error ? NULL
-                                            : shadow_of(doctor, absence->span,
-                                                        name_head(doctor->arena, absence->parent));
+    const struct span *top = find_module_span(doctor, process_of(absence->span),
+                                              name_head(doctor->arena, absence->parent));
+    struct finding *finding = top ? lookup_get(&doctor->reported, checkout_key(top)) : NULL;
+    if (!finding || absence->error->outcome == OUTCOME_CAUGHT)
+        return NULL;
+    const char *entry = module_root(doctor, top), *copy = hidden_by(doctor, top, entry).file;
+    const char *file =
+        copy ? module_file_in(doctor, path_from(doctor->arena, copy, "../.."), absence->whole)
+             : NULL;
+    if (!file || module_file_in(doctor, entry, absence->whole))
+        return NULL;
+    if (finding->severity == SEVERITY_NOTE)
+        EXTEND(doctor, finding->message, "Only the installed copy has %s.", absence->whole);
+    finding->fix = FORMAT(doctor,
+                          "Build the source in place, as `pip install -e` does. Or keep %s off "
+                          "sys.path: start from another folder, with a script that is not in it.",
+                          entry);
+    error_blame(doctor, absence->error, finding);
+    return finding;
+}
+
+static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
+{
+    if (absence->error)
+        return explain_unbuilt(doctor, absence);
+    struct finding *shadow =
+        shadow_of(doctor, absence->span, name_head(doctor->arena, absence->parent));
     if (shadow && finding_escalate(shadow, SEVERITY_ERROR, true))
         add_uncaught(doctor, shadow, process_of(absence->span));
     return shadow;
 }
 
 const struct diagnosis shadowed_diagnosis = {
-    .scan = scan, .explain = explain, .explain_absence = explain_uncaught};
+    .scan = scan, .explain = explain, .explain_absence = explain_absence};

@@ -61,6 +61,25 @@ static struct finding *explain_uninstalled(struct doctor *doctor, const struct a
     return finding;
 }
 
+/* Its code imports a module of its own that its RECORD does not list. */
+static struct finding *explain_unshipped(struct doctor *doctor, const struct absence *absence,
+                                         const struct distribution *owner)
+{
+    if (absence->kind != ABSENT_MODULE || absence->searched->count != 1 ||
+        !absence->error->import || absence->error->outcome == OUTCOME_CAUGHT ||
+        !arg_is(absence->error->import->args, KEY_VIA, via_names[VIA_STATEMENT]) ||
+        names_starting(absence->searched->entries[0].names, FORMAT(doctor, "%s.", absence->tail)))
+        return NULL;
+    struct finding *finding = absence_report(doctor, absence, FINDING_NOT_FOUND, absence->whole);
+    finding->message = FORMAT(doctor, "%s imports its own %s, but was built without it.",
+                              owner->title, absence->whole);
+    add_evidence_at(doctor, finding, FORMAT(doctor, "%s/RECORD", owner->info), 0,
+                    "does not list it");
+    finding->fix = "If it is your project, include that in its build: check the list of packages, "
+                   "and that extensions compile. Otherwise install another release.";
+    return finding;
+}
+
 static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)
 {
     const struct distribution *asker = distribution_of(doctor, absence->span, absence->asker);
@@ -69,7 +88,9 @@ static struct finding *explain_absence(struct doctor *doctor, const struct absen
     const struct distribution *provider = distribution_of_module(doctor, absence->holder);
     if (!provider)
         return absence->kind == ABSENT_MODULE ? explain_uninstalled(doctor, absence, asker) : NULL;
-    if (provider == asker || module_running(absence->span, absence->parent))
+    if (provider == asker)
+        return explain_unshipped(doctor, absence, asker);
+    if (module_running(absence->span, absence->parent))
         return NULL;
     struct finding *finding = explain_unmet(doctor, absence, asker, provider);
     if (finding)
@@ -96,6 +117,15 @@ static const char *python_required(struct doctor *doctor, const struct import_er
                : NULL;
 }
 
+static bool is_python_2(const struct import_error *error)
+{
+    const struct known_name *known = error->raised ? NULL : known_name(error->name);
+    if (known)
+        return known->change == NAME_RENAMED && !error->missing;
+    return error_is(error, "SyntaxError") && error->message &&
+           strstr(error->message, "Missing parentheses in call to");
+}
+
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     if (!error->broken || error->outcome == OUTCOME_CAUGHT)
@@ -103,9 +133,16 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     const struct span *module = error->raised ? error->raised : error->root->module;
     const struct distribution *owner = distribution_of_module(doctor, module);
     const char *message = python_required(doctor, error, owner);
-    if (!message)
+    if (!message && !(owner && is_python_2(error)))
         return false;
     struct finding *finding = error_report(doctor, error, FINDING_VERSIONS, module->name);
+    if (!message) {
+        finding->message =
+            FORMAT(doctor, "%s, of %s, was written for Python 2.", module->name, owner->title);
+        finding->fix = FORMAT(doctor, "Install a release of %s for Python 3, or what replaced it.",
+                              owner->name);
+        return true;
+    }
     finding->message = message;
     finding->fix = FORMAT(doctor,
                           "Use such a Python, or install %s again with this one, which picks a "

@@ -1,0 +1,83 @@
+"""Failures whose cause is earlier than the error that the program shows."""
+
+import pytest
+
+from support.installs import write_files
+from support.patients import Patient
+
+SOUND = "try:\n    import audioop\nexcept ImportError:\n    import old_audioop as audioop"
+
+
+@pytest.mark.versions(oldest=13)
+def test_removed_module_before_a_fallback_that_fails(each_python, tmp_path):
+    patient = Patient(each_python, tmp_path, {"main.py": "import noise", "noise.py": SOUND})
+    finding = patient.only("error not-found audioop")
+    assert finding["command"].endswith("install audioop-lts") and "old_audioop" in patient.text
+
+
+@pytest.mark.parametrize(
+    ("handler", "use"),
+    [("import zq_slow as fast", ""), ("pass", "fast.go()"), ("fast = None", "fast.go()")],
+)
+def test_first_cause_of_a_later_error(python, tmp_path, handler, use):
+    main = f"try:\n    import fast\nexcept ImportError:\n    {handler}\n{use}"
+    files = {"main.py": main, "fast.py": "import zq_absent\ndef go(): pass"}
+    patient = Patient(python, tmp_path, files)
+    assert patient.only("error not-found zq_absent")["fatal"]
+    write_files(tmp_path, {"zq_absent.py": ""})
+    patient.assert_cured()
+
+
+@pytest.mark.parametrize(
+    ("use", "fixed"),
+    [
+        ("import kit.saw as tool\ntool.oil()", "from kit.saw import oil"),
+        (
+            "import kit, unittest.mock as m\nm.patch.object(kit.saw, 'oil').start()",
+            "from kit.saw import oil",
+        ),
+    ],
+    ids=["alias", "patch"],
+)
+def test_function_that_hides_its_submodule(python, tmp_path, use, fixed):
+    files = {"kit/__init__.py": "from .saw import saw", "kit/saw.py": "def saw(): 1\ndef oil(): 1"}
+    patient = Patient(python, tmp_path, {"main.py": use, **files})
+    assert fixed in patient.only("error hidden-submodule kit.saw")["fix"]
+    write_files(tmp_path, {"main.py": fixed})
+    patient.assert_cured()
+
+
+LOOP = """
+import importlib
+for name in ("fast", "zq_slow"):
+    try:
+        importlib.import_module(name)
+        break
+    except ImportError:
+        pass
+else:
+    raise ImportError("no backend")
+"""
+FLAG = """
+try:
+    import fast
+except ImportError:
+    fast = None
+if not fast:
+    raise RuntimeError("{}")
+"""
+
+
+@pytest.mark.parametrize("source", [LOOP, FLAG.format("install fast")], ids=["loop", "flag"])
+def test_complaint_about_a_module_that_is_there(python, tmp_path, source):
+    files = {"main.py": "import lib", "lib.py": source, "fast.py": "import zq_absent"}
+    patient = Patient(python, tmp_path, files)
+    assert patient.only("error not-found zq_absent")["fatal"]
+    write_files(tmp_path, {"zq_absent.py": ""})
+    patient.assert_cured()
+
+
+def test_complaint_about_something_else(python, tmp_path):
+    files = {"main.py": "import lib", "lib.py": FLAG.format("no disk"), "fast.py": "import zq_gone"}
+    summary = Patient(python, tmp_path, files).summary
+    assert summary == ["error raised lib", "warning swallowed-error fast"]
