@@ -207,3 +207,4 @@ format: $(VENV)/requirements ## Format the C and the Python
 
 include tests/guests.mk
 include tests/patch-releases.mk
+include tests/engines.mk

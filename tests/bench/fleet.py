@@ -1,4 +1,4 @@
-"""Times `report` over 100 and 1,000 traces, each from a real start of a small Flask application.
+"""Times `report` and `export` over 100 and 1,000 traces of a small Flask application.
 
     build/venv/bin/python tests/bench/fleet.py
 
@@ -18,6 +18,8 @@ PROGRAM = "import flask, importtrace; importtrace.mark('ready'); import csv, fra
 RECORDED = 50
 RUNS = 3
 MOST_GROWTH = 10
+FORMATS = ("ndjson", "csv", "pprof", "otlp", "chrome")
+COMMANDS = [["report"], *(["export", "--format", name] for name in FORMATS)]
 
 
 def record(folder: Path) -> list[bytes]:
@@ -41,11 +43,11 @@ def write_fleet(traces: list[bytes], count: int, folder: Path) -> int:
     return size
 
 
-def measure(folder: Path) -> tuple[float, float]:
+def measure(command: list[str], folder: Path) -> tuple[float, float]:
     """Seconds and megabytes."""
     usage, seconds = folder.with_suffix(".usage"), []
     for _ in range(RUNS):
-        timed = ["time", "-f", "%U %S %M", "-o", str(usage), str(COMMAND), "report", str(folder)]
+        timed = ["time", "-f", "%U %S %M", "-o", str(usage), str(COMMAND), *command, str(folder)]
         subprocess.run(timed, stdout=subprocess.DEVNULL, check=True)
         user, system, kilobytes = map(float, usage.read_text().split())
         seconds.append(user + system)
@@ -53,21 +55,19 @@ def measure(folder: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    print("| traces | size | `report` | peak memory |\n| --: | --: | --: | --: |")
-    times = []
     with tempfile.TemporaryDirectory() as scratch:
         traces = record(Path(scratch, "recorded"))
-        for count in (100, 1000):
-            folder = Path(scratch, str(count))
-            size = write_fleet(traces, count, folder)
-            seconds, megabytes = measure(folder)
-            times.append(seconds)
-            print(f"| {count:,} | {size / 2**20:,.0f} MB | {seconds:.2f} s | {megabytes:,.0f} MB |")
-    growth = times[1] / times[0]
-    verdict = "met" if growth <= MOST_GROWTH else "missed"
-    print(
-        f"\nTime grows {growth:.1f}-fold for 10 times the input, against {MOST_GROWTH}: {verdict}"
-    )
+        folders = {count: Path(scratch, str(count)) for count in (1, 100, 1000)}
+        sizes = [write_fleet(traces, count, folder) for count, folder in folders.items()]
+        print(f"One trace has {sizes[0] / 2**20:.1f} MB.\n")
+        print("| command | 1 trace | 100 traces | 1,000 traces | growth of time |")
+        print("| --- | --: | --: | --: | --: |")
+        for command in COMMANDS:
+            figures = [measure(command, folder) for folder in folders.values()]
+            cells = " | ".join(f"{seconds:.2f} s, {size:,.0f} MB" for seconds, size in figures)
+            growth = figures[2][0] / figures[1][0]
+            verdict = "met" if growth <= MOST_GROWTH else "missed"
+            print(f"| `{' '.join(command)}` | {cells} | {growth:.1f} ({verdict}) |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 #include "analysis/chain.h"
 
+#include "analysis/owner.h"
+
 struct link link_ending_at(const struct span *span)
 {
     if (span->category != CATEGORY_MODULE)
@@ -63,4 +65,19 @@ const struct span **load_effects(const struct span *module, size_t *count)
 {
     *count = 0;
     return append_own(NULL, count, module, CATEGORY_EFFECT);
+}
+
+struct import_site site_of_import(const struct span *span)
+{
+    const struct args *args = span ? span->args : NULL;
+    if (is_importlib_file(arg_text_or(args, KEY_FILE, "")))
+        args = NULL;
+    const char *running = span && span->module ? span->module->name : NULL;
+    return (struct import_site){arg_text_or(args, KEY_IMPORTER, running), arg_text(args, KEY_FILE),
+                                arg_number(args, KEY_LINE)};
+}
+
+struct import_site site_of_module(const struct span *module)
+{
+    return site_of_import(link_ending_at(module).import ?: module);
 }

@@ -16,6 +16,18 @@ struct link link_ending_at(const struct span *span);
 /* From the program down to `span`, which is a `module`, an `import`, or something inside one. */
 struct link *chain_to(const struct span *span, size_t *count);
 
+/* Whose statement a span is. Any member may be unknown: NULL or 0. */
+struct import_site {
+    const char *importer, *file;
+    int64_t line;
+};
+
+/* Of an `import`, or of a `module` that ran without one. The span may be NULL. */
+struct import_site site_of_import(const struct span *span);
+
+/* Of the import that ran a `module`. */
+struct import_site site_of_module(const struct span *module);
+
 /* The finder calls of the search for a `module`, which may be NULL. */
 const struct span **load_search(const struct span *module, size_t *count);
 

@@ -21,13 +21,13 @@ void json_arg(struct json *json, const struct args *args, enum key key)
 
 void json_site(struct json *json, const struct span *import)
 {
-    const struct args *args = import ? import->args : NULL;
-    if (is_importlib_file(arg_text_or(args, KEY_FILE, "")))
-        args = NULL;
-    const char *running = import && import->module ? import->module->name : NULL;
-    json_string(json, "importer", arg_text_or(args, KEY_IMPORTER, running));
-    json_arg(json, args, KEY_FILE);
-    json_arg(json, args, KEY_LINE);
+    struct import_site site = site_of_import(import);
+    json_string(json, "importer", site.importer);
+    json_string(json, "file", site.file);
+    if (site.line)
+        json_integer(json, "line", site.line);
+    else
+        json_null(json, "line");
 }
 
 void json_chain(struct json *json, const char *key, const struct span *span)

@@ -188,6 +188,17 @@ struct trace *trace_read_files(const char *const *paths, size_t count, struct re
     return finish(&builder, read, paths[0], error);
 }
 
+struct trace *trace_read_member(const char *path, struct read_error *error)
+{
+    struct builder builder;
+    builder_start(&builder);
+    *error->message = '\0';
+    bool read = read_member(&builder, path, error);
+    if (read && builder.trace->skipped_files)
+        read = read_file(&builder, path, error);
+    return finish(&builder, read && builder.trace->process_count, path, error);
+}
+
 struct trace *trace_read_stream(FILE *stream, const char *name, struct read_error *error)
 {
     struct builder builder;

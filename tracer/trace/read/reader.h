@@ -18,7 +18,11 @@ struct trace *trace_read(const char *path, struct read_error *error);
 /* The same for one or more files, read as if they made up a directory. */
 struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error);
 
-/* The same for one open file, which must be seekable. */
+/* One file of a directory. For one that would be skipped the message is empty, unless the file has
+ * a name that a recorder gives. */
+struct trace *trace_read_member(const char *path, struct read_error *error);
+
+/* One open file, which must be seekable. */
 struct trace *trace_read_stream(FILE *stream, const char *name, struct read_error *error);
 
 /* Paths for trace_read. */

@@ -39,7 +39,8 @@ static const char *by_first_event(FILE *stream)
     cJSON *event = splitter_next(&splitter) == SPLIT_EVENT
                        ? cJSON_ParseWithLength(splitter.event, splitter.length)
                        : NULL;
-    bool found = cJSON_HasObjectItem(event, "ph");
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(event, "name"));
+    bool found = cJSON_HasObjectItem(event, "ph") && !(name && strcmp(name, EXPORT_EVENT) == 0);
     cJSON_Delete(event);
     splitter_free(&splitter);
     return found ? "is a trace" : NULL;

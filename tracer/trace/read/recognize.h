@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* The name of the first event of `export --format chrome`, which is an output and no recording. */
+#define EXPORT_EVENT "importtrace_export"
+
 /* Words to follow the path, such as "is a trace", or NULL if it surely holds none. */
 const char *recognize_recording(const char *path);
 
