@@ -104,7 +104,9 @@ def test_only_import_errors_and_the_uncaught_one_keep_their_message(each_python,
     assert trace.one("module", "broken", result="raised")["error"] == "KeyError"
     place = {"error_path": str(tmp_path / "broken.py"), "error_line": 1}
     uncaught = {"error": "KeyError", "message": "'hunter2'", **place}
-    assert trace.metadata("importtrace_uncaught") == [uncaught]
+    (recorded,) = trace.metadata("importtrace_uncaught")
+    assert recorded.pop("callers")[::4] == ["broken", "__main__"]
+    assert recorded == uncaught
     assert trace.path.read_text().count("hunter2") == 1
 
 

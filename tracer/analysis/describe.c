@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/callers.h"
+
 enum {
     MOST_NAMES_SHOWN = 3,
     MOST_COMMAND_BYTES = 72
@@ -185,4 +187,22 @@ const char *words_effect(struct arena *arena, const struct span *effect)
     const char *target = arg_text(effect->args, KEY_TARGET);
     return target ? arena_printf(arena, "%s %s", kind, words_path(effect->track->process, target))
                   : kind;
+}
+
+const char *words_asker(struct arena *arena, const struct span *span)
+{
+    struct asker asker = asker_of(span);
+    const char *unpickling = arg_text(span->args, KEY_UNPICKLING);
+    const char *words = !unpickling
+                            ? NULL
+                            : arena_printf(arena, "asked for by a pickle, which holds %s.%s",
+                                           span->name, unpickling);
+    if (!asker.caller.file)
+        return words;
+    words = arena_printf(arena, "%s at %s:%" PRId64,
+                         words ? arena_printf(arena, "%s and is loaded", words) : "asked for",
+                         words_path(span->track->process, asker.caller.file), asker.caller.line);
+    return asker.callee.file ? arena_printf(arena, "%s, through %s.%s", words, asker.callee.module,
+                                            asker.callee.function)
+                             : words;
 }

@@ -48,4 +48,7 @@ const char *words_cost(struct arena *arena, struct cost cost);
 /* "subprocess git" */
 const char *words_effect(struct arena *arena, const struct span *effect);
 
+/* "asked for at main.py:6, through inspect.getmodule", or NULL. */
+const char *words_asker(struct arena *arena, const struct span *span);
+
 #endif

@@ -1,5 +1,8 @@
 #include "hook/ending.h"
 
+#include <frameobject.h>
+
+#include "hook/callers.h"
 #include "hook/process_name.h"
 #include "hook/recorder.h"
 #include "hook/registered.h"
@@ -60,6 +63,7 @@ void ending_record_uncaught(PyObject *exception, PyObject *traceback)
                                (struct failure){(PyObject *)Py_TYPE(exception), exception,
                                                 failure_innermost_entry(traceback)},
                                message);
+    callers_write_traceback(writer, traceback);
     writer_done(writer);
     writer_flush(writer);
     recorder_release();

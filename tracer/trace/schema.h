@@ -58,6 +58,7 @@
     X(BYTECODE, "bytecode", TEXT(MODULE))                                                          \
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
     X(CALLEES, "callees", LIST(LOADER, LINES))                                                     \
+    X(CALLERS, "callers", LIST(IMPORT, MODULE, UNCAUGHT))                                          \
     X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
     X(COMMAND, "command", TEXT(RUN))                                                               \
@@ -138,6 +139,7 @@
     X(TARGET, "target", TEXT(EFFECT, END))                                                         \
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
     X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
+    X(UNPICKLING, "unpickling", TEXT(IMPORT))                                                      \
     X(UNTIMED_US, "untimed_us", NUMBER(REGISTERED))                                                \
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \

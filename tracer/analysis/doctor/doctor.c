@@ -159,6 +159,10 @@ void add_chain(struct doctor *doctor, struct finding *finding, const struct span
             add_import(doctor, finding, links[i].import, NULL);
         else
             ADD_EVIDENCE(doctor, finding, "%s is run", links[i].module->name);
+        const char *asker =
+            words_asker(doctor->arena, links[i].import ? links[i].import : links[i].module);
+        if (asker)
+            ADD_EVIDENCE(doctor, finding, "  %s", asker);
     }
     free(links);
 }

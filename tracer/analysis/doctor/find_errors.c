@@ -171,14 +171,32 @@ static struct ending ending_of(struct doctor *doctor, const struct process_endin
     return ending;
 }
 
+/* A future carries a thread's exception to the main thread, which may die of it. */
+static bool is_raised_again(const struct span *top, const struct ending *ending)
+{
+    const struct process *process = process_of(top);
+    const char *message = arg_text(top->args, KEY_MESSAGE);
+    return !ending->fatal && top->track->id != process->pid && message &&
+           arg_is(process->uncaught, KEY_MESSAGE, message);
+}
+
+/* pytest.skip and unittest.SkipTest at the top of a test file. */
+static bool is_skip(const struct span *top)
+{
+    return TEXT_IS_ONE_OF(arg_text_or(top->args, KEY_ERROR, ""), "Skipped", "SkipTest");
+}
+
 static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
                                const struct ending *ending)
 {
     enum catcher catcher = catcher_of(top, ending->known);
     if (top->module)
         return OUTCOME_CAUGHT;
-    if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module))
+    if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module) ||
+        is_raised_again(top, ending))
         return OUTCOME_FATAL;
+    if (runner_of(top) && !is_skip(top))
+        return OUTCOME_REPORTED;
     bool watched =
         !ending->known->unwatched[UNWATCHED_UNCAUGHT] && ending->known->kind != ENDING_UNKNOWN;
     enum guard guard = site_owner(top) == OWNER_USER ? source_guard(doctor, top) : GUARD_UNKNOWN;

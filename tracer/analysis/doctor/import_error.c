@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/evidence/catcher.h"
+
 enum {
     MOST_MESSAGE_BYTES = 240
 };
@@ -35,7 +37,7 @@ bool error_has_fallback(const struct import_error *error, const char *name)
 
 enum severity error_severity(const struct import_error *error)
 {
-    if (error->outcome == OUTCOME_FATAL)
+    if (error->outcome == OUTCOME_FATAL || error->outcome == OUTCOME_REPORTED)
         return SEVERITY_ERROR;
     if (error->broken)
         return error->outcome == OUTCOME_UNKNOWN || origin_owner(error->broken) == OWNER_USER
@@ -67,7 +69,8 @@ static void add_outcome(struct doctor *doctor, struct finding *finding,
                         : error->top->module ? FORMAT(doctor, " in %s", error->top->module->name)
                                              : "";
     ADD_EVIDENCE(doctor, finding, "%s",
-                 error->outcome == OUTCOME_FATAL ? "That ended the program."
+                 error->outcome == OUTCOME_FATAL      ? "That ended the program."
+                 : error->outcome == OUTCOME_REPORTED ? runner_of(error->top)->fate
                  : error->outcome == OUTCOME_CAUGHT
                      ? FORMAT(doctor, "It was caught%s.", where)
                      : FORMAT(doctor,

@@ -6,7 +6,8 @@
 
 enum outcome {
     OUTCOME_FATAL,
-    OUTCOME_UNKNOWN, /* it left the statement; it may have ended a thread, or gone to a caller */
+    OUTCOME_REPORTED, /* it reached a runner: see runner_of */
+    OUTCOME_UNKNOWN,  /* it left the statement; it may have ended a thread, or gone to a caller */
     OUTCOME_CAUGHT
 };
 

@@ -41,40 +41,6 @@ bool frame_binds_globals(struct frame *frame)
            PyDict_CheckExact(frame_globals(frame));
 }
 
-#if PYTHON(11)
-/* Six bits a byte, the most significant first. */
-static int read_varint(const uint8_t **at, const uint8_t *end)
-{
-    unsigned value = 0;
-    for (bool more = true; more && *at < end; ++*at) {
-        value = value << 6 | (**at & 63);
-        more = **at & 64;
-    }
-    return (int)value;
-}
-
-bool frame_is_guarded(struct frame *frame)
-{
-    PyObject *table = frame_code(frame)->co_exceptiontable;
-    const uint8_t *at = (const uint8_t *)PyBytes_AS_STRING(table);
-    const uint8_t *end = at + PyBytes_GET_SIZE(table);
-    int index = _PyInterpreterFrame_LASTI(NATIVE(frame));
-    while (at < end) {
-        int start = read_varint(&at, end), length = read_varint(&at, end);
-        if (index - start < length)
-            return index >= start;
-        read_varint(&at, end); /* the handler */
-        read_varint(&at, end); /* its depth */
-    }
-    return false;
-}
-#else
-bool frame_is_guarded(struct frame *frame)
-{
-    return NATIVE(frame)->f_iblock > 0;
-}
-#endif
-
 enum access frame_access(struct frame *frame)
 {
     switch (frame_opcode(frame)) {

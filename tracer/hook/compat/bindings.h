@@ -7,9 +7,6 @@
 /* Whether the frame's names go straight into its globals, which are a plain dict. */
 bool frame_binds_globals(struct frame *frame);
 
-/* Whether its current instruction is inside `try` or `with`. */
-bool frame_is_guarded(struct frame *frame);
-
 enum access {
     ACCESS_READ,
     ACCESS_BIND, /* a store or `del` of a plain name */

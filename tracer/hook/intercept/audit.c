@@ -5,6 +5,7 @@
 #include "hook/intercept/hooks.h"
 #include "hook/peek.h"
 #include "hook/site.h"
+#include "hook/spans/import_span.h"
 
 enum target_form {
     TARGET_NONE,
@@ -138,6 +139,11 @@ static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSE
     }
     if (event[0] == 's' && strcmp(event, "sys.excepthook") == 0)
         record_uncaught(arguments);
+    if (event[0] == 'p' && strcmp(event, "pickle.find_class") == 0) {
+        OWNED module = peek_item(arguments, 0);
+        OWNED name = peek_item(arguments, 1);
+        import_expect_unpickling(module, name);
+    }
     return 0;
 }
 

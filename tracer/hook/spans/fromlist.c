@@ -45,20 +45,22 @@ static bool write_names(struct writer *writer, enum key key, enum binding wanted
     return others;
 }
 
-void fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,
+bool fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,
                             PyObject *fromlist, bool binds_names)
 {
     PyObject *namespace = peek_namespace(module);
     OWNED first = peek_item(fromlist, 0);
     if (!namespace || !first)
-        return;
+        return false;
     bool star = peek_equals(first, TEXT("*"));
     OWNED path = star ? dict_item(namespace, NAME("__path__")) : NULL;
     OWNED names = !star ? Py_NewRef(fromlist) : path ? dict_item(namespace, NAME("__all__")) : NULL;
     if (!write_names(writer, KEY_SUBMODULES, BINDING_SUBMODULE, module, module_name, names))
-        return;
+        return false;
     /* A module that computes attributes may yet supply the name. */
     OWNED computes = dict_item(namespace, NAME("__getattr__"));
-    if (binds_names && !star && !computes && PyModule_CheckExact(module))
-        write_names(writer, KEY_MISSING, BINDING_MISSING, module, module_name, names);
+    if (!binds_names || star || computes || !PyModule_CheckExact(module))
+        return false;
+    write_names(writer, KEY_MISSING, BINDING_MISSING, module, module_name, names);
+    return true;
 }

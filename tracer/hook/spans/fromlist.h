@@ -5,8 +5,9 @@
 #include "hook/compat/compat.h"
 #include "trace/write/writer.h"
 
-/* Writes `submodules`, and `missing` too if the caller is about to bind the names. */
-void fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,
+/* Writes `submodules`, and `missing` too if the caller is about to bind the names. Gives
+ * whether it wrote `missing`. */
+bool fromlist_write_outcome(struct writer *writer, PyObject *module, PyObject *module_name,
                             PyObject *fromlist, bool binds_names);
 
 #endif

@@ -1,5 +1,6 @@
 #include "hook/spans/import_span.h"
 
+#include "hook/callers.h"
 #include "hook/hits.h"
 #include "hook/metadata.h"
 #include "hook/peek.h"
@@ -46,6 +47,31 @@ static bool is_for_compiler(const struct span *span)
     return span && span->kind->is_importlib_step;
 }
 
+/* What pickle has just said that it is looking for, until the import that follows. */
+static _Thread_local struct {
+    uint64_t module_hash;
+    char name[80];
+} unpickling;
+
+void import_expect_unpickling(PyObject *module, PyObject *name)
+{
+    struct text text = peek_text(name);
+    bool fits = text.data && PyUnicode_IS_ASCII(name) && text.length < sizeof unpickling.name;
+    if (fits)
+        memcpy(unpickling.name, text.data, text.length);
+    unpickling.name[fits ? text.length : 0] = '\0';
+    unpickling.module_hash = peek_hash(module);
+}
+
+static void write_unpickling(struct writer *writer, const struct import *import)
+{
+    if (import->via == VIA_STATEMENT || !*unpickling.name)
+        return;
+    if (unpickling.module_hash == peek_hash(import->request.name))
+        writer_string(writer, KEY_UNPICKLING, unpickling.name);
+    *unpickling.name = '\0';
+}
+
 static void write_start(struct writer *writer, struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
@@ -66,6 +92,7 @@ static void write_start(struct writer *writer, struct span *span)
         writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
     }
     write_interpreter(writer);
+    write_unpickling(writer, import);
     if (!resolution.source)
         resolution_release(&resolution);
 }
@@ -80,12 +107,25 @@ static void write_resolution(struct writer *writer, struct span *span)
     resolution_release(&resolution);
 }
 
+/* A module's body needs no callers: the spans around it say who asked. Nor, for the sake of the
+ * trace's size, does a plain statement that works in a function that the body calls. */
+static void write_callers(struct writer *writer, struct span *span, bool failed)
+{
+    const struct import *import = &DETAIL(span)->import;
+    bool in_body = frame_is_named(import->site, TEXT("<module>"));
+    bool is_for_another = import->via != VIA_STATEMENT || !span->module ||
+                          frame_is_named(import->site, TEXT("__getattr__"));
+    if (failed ? !in_body || !span->module : span->ran_module && !in_body && is_for_another)
+        callers_write(writer, import->site, failed);
+}
+
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     const struct import_detail *detail = DETAIL(span);
     if (failure.type) {
         writer_text(writer, KEY_RESULT, text_from_string(RESULT_FAILED));
         failure_write(writer, failure);
+        write_callers(writer, span, true);
         return;
     }
     writer_text(writer, KEY_RESULT,
@@ -95,7 +135,9 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     bool partial = peek_is_initializing(peek_namespace(module));
     writer_flag(writer, KEY_PARTIAL, partial);
     bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
-    fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist, binds_names);
+    bool lacks = fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist,
+                                        binds_names);
+    write_callers(writer, span, lacks);
 }
 
 static const struct span_kind import_kind = {
@@ -192,6 +234,8 @@ PyObject *import_close(struct span *span, PyObject *result)
     if (!fruitless)
         attempt_keep(span);
     if (!fruitless && detail->fingerprint && result && !span->written_in && count_hit(span)) {
+        if (detail->import.via != VIA_STATEMENT)
+            *unpickling.name = '\0';
         span_discard(span);
         return result;
     }

@@ -1,5 +1,6 @@
 #include "hook/spans/module_span.h"
 
+#include "hook/callers.h"
 #include "hook/known_modules.h"
 #include "hook/metadata.h"
 #include "hook/peek.h"
@@ -45,6 +46,8 @@ static void write_start(struct writer *writer, struct span *span)
     struct span *import = import_around(span->parent);
     if (import)
         writer_string(writer, KEY_STEP, import_step(import, MODULE_NAME(span)));
+    else if (!span->parent || span->parent->kind->runs_module_code)
+        callers_write_past_importlib(writer);
     write_interpreter(writer);
     DETAIL(span)->at_start = usage_now();
 }

@@ -1,4 +1,5 @@
 /* Sets the tripwires. */
+#include "hook/compat/handlers.h"
 #include "hook/recorder.h"
 #include "hook/uses/tripwire.h"
 #include "hook/uses/uses.h"

@@ -1,0 +1,28 @@
+/* Who asked for an import that a function made, and who stood ready to catch its failure. */
+#ifndef IMPORTTRACE_ANALYSIS_CALLERS_H
+#define IMPORTTRACE_ANALYSIS_CALLERS_H
+
+#include "trace/model.h"
+
+struct caller {
+    const char *module, *function, *file; /* all NULL if there is no such caller */
+    int64_t line;
+    bool may_catch;
+};
+
+/* Of an `import`, a `module` or an uncaught exception. The innermost is the first. */
+struct caller caller_at(const struct args *args, size_t index);
+
+/* The index of the first, from `first` on, that is in the user's code; or one past the last. */
+size_t caller_of_user(const struct process *process, const struct args *args, size_t first);
+
+struct asker {
+    struct caller
+        caller; /* the user's code if that led to it, or else the nearest other module's */
+    struct caller callee; /* what that called */
+};
+
+/* Empty if the trace names nobody behind the span's own site. */
+struct asker asker_of(const struct span *span);
+
+#endif
