@@ -66,9 +66,16 @@ except ImportError:
 if not fast:
     raise RuntimeError("{}")
 """
+CATCH = "error = None\ntry:\n    import fast\nexcept ImportError as caught:\n"
+LONG = CATCH + "    advice = '''\nRead our guide.\n'''\n    raise ImportError(advice)"
+QUOTE = CATCH + "    error = caught\nif error:\n    raise OSError(f'no engine: {error}')"
 
 
-@pytest.mark.parametrize("source", [LOOP, FLAG.format("install fast")], ids=["loop", "flag"])
+@pytest.mark.parametrize(
+    "source",
+    [LOOP, FLAG.format("install fast"), LONG, QUOTE],
+    ids=["loop", "flag", "long", "quote"],
+)
 def test_complaint_about_a_module_that_is_there(python, tmp_path, source):
     files = {"main.py": "import lib", "lib.py": source, "fast.py": "import zq_absent"}
     patient = Patient(python, tmp_path, files)
@@ -81,3 +88,31 @@ def test_complaint_about_something_else(python, tmp_path):
     files = {"main.py": "import lib", "lib.py": FLAG.format("no disk"), "fast.py": "import zq_gone"}
     summary = Patient(python, tmp_path, files).summary
     assert summary == ["error raised lib", "warning swallowed-error fast"]
+
+
+COLLECT = """
+import importlib, sys
+for folder in ("a", "b"):
+    sys.path.insert(0, folder)
+    importlib.import_module("test_x")
+"""
+IN_TURN = """
+import sys
+sys.path.insert(0, "a")
+import test_x
+sys.path[0] = "b"
+import test_x
+"""
+
+
+@pytest.mark.parametrize("source", [COLLECT, IN_TURN], ids=["call", "statement"])
+def test_hit_that_gives_another_folders_file(python, tmp_path, source):
+    files = {"main.py": "import lib", "lib.py": source, "a/test_x.py": "", "b/test_x.py": ""}
+    message = Patient(python, tmp_path, files).only("warning already-imported test_x")["message"]
+    assert "leads to b/test_x.py, but the import got a/test_x.py" in message
+
+
+def test_stand_in_left_in_sys_modules(python, tmp_path):
+    main = "import sys\nsys.modules['kit'] = type(sys)('kit')\nfrom kit import saw"
+    patient = Patient(python, tmp_path, {"main.py": main, "kit.py": "saw = 1"})
+    assert "kit.py would supply kit.saw" in patient.only("error already-imported kit")["message"]

@@ -4,6 +4,7 @@
 #include "trace/write/labels.h"
 
 static uint64_t written_path_digest;
+static _Atomic uint64_t seen_path_start;
 /* Kept so that each is written once, and again in the file of a forked child. */
 static char blind_spots[4][400];
 
@@ -104,6 +105,18 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
                                  "for Python " PY_VERSION ". Install it from source to see them.");
 }
 
+static uint64_t start_of(PyObject *path)
+{
+    OWNED first = peek_item(path, 0);
+    return peek_hash(first) + (uint64_t)peek_length(path);
+}
+
+bool metadata_path_seems_changed(void)
+{
+    OWNED path = Py_XNewRef(PySys_GetObject("path"));
+    return start_of(path) != seen_path_start;
+}
+
 void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns)
 {
     OWNED path = Py_XNewRef(PySys_GetObject("path"));
@@ -113,6 +126,7 @@ void metadata_write_path(struct writer *writer, struct track_clock *track, uint6
         OWNED entry = peek_item(path, i);
         digest = digest * 1000003 + peek_hash(entry);
     }
+    seen_path_start = start_of(path);
     if (digest == written_path_digest)
         return;
     written_path_digest = digest;

@@ -14,6 +14,9 @@ void metadata_note_blind_spot(struct writer *writer, struct track_clock *track,
 /* Writes sys.path if it is not what was last written. */
 void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns);
 
+/* A cheap test that needs no lock: whether its length or first entry has changed since then. */
+bool metadata_path_seems_changed(void);
+
 void metadata_name_track(struct writer *writer, struct track_clock *track, uint64_t time_ns);
 
 /* Writes the strings of a list or tuple as a member, unless it has none. */

@@ -93,8 +93,7 @@ static void add_exception(struct doctor *doctor, struct finding *finding,
         add_import(doctor, finding, error->sequel, "the fallback fails too");
     if (error->sequel_words)
         ADD_EVIDENCE(doctor, finding, "%s%s",
-                     error->sequel ? "" : "That was caught, but the name was needed later: ",
-                     error->sequel_words);
+                     error->sequel ? "" : "That was caught, and led to: ", error->sequel_words);
     add_outcome(doctor, finding, error);
 }
 

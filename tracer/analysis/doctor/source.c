@@ -125,15 +125,27 @@ enum guard source_guard(struct doctor *doctor, const struct span *import)
     return GUARD_NONE;
 }
 
+bool source_toggles_string(const char *line)
+{
+    bool toggles = false;
+    for (; *line; line++)
+        toggles ^= text_after(line, "\"\"\"") || text_after(line, "'''");
+    return toggles;
+}
+
 bool source_handler_raises(struct doctor *doctor, const struct span *import)
 {
     size_t number;
     const struct string_list *lines = lines_at(doctor, import, &number);
     size_t depth = lines ? source_indent(lines->items[number - 1]) : 0;
-    bool in_handler = false;
+    bool in_handler = false, in_string = false;
     for (size_t i = number; depth && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
         size_t indent = source_indent(lines->items[i]);
         const char *text = lines->items[i] + indent;
+        bool is_code = !in_string;
+        in_string ^= source_toggles_string(text);
+        if (!is_code)
+            continue;
         if (indent < depth && *text && *text != '#') {
             if (in_handler || !starts_with_word(text, "except"))
                 return false;

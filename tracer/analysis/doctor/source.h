@@ -53,6 +53,9 @@ bool source_may_bind(const struct string_list *lines, const char *name);
 /* Where that identifier stands in the line, outside its comment; or NULL. */
 const char *source_find_word(const char *text, const char *word);
 
+/* Whether an odd number of triple quotes is on the line, so that a string starts or ends. */
+bool source_toggles_string(const char *line);
+
 size_t source_indent(const char *line);
 
 /* The length of the identifier that starts here. */

@@ -226,6 +226,16 @@ static bool count_hit(struct span *span)
     return counted;
 }
 
+/* A hit makes no search, so nothing else would show that sys.path now leads to another file. */
+static void write_path_before_hit(struct span *span)
+{
+    struct writer *writer = metadata_path_seems_changed() ? span_acquire_before(span) : NULL;
+    if (writer) {
+        metadata_write_path(writer, span_track(span), span->start_ns);
+        recorder_release();
+    }
+}
+
 PyObject *import_close(struct span *span, PyObject *result)
 {
     const struct import_detail *detail = DETAIL(span);
@@ -239,6 +249,9 @@ PyObject *import_close(struct span *span, PyObject *result)
         span_discard(span);
         return result;
     }
+    if (result && !fruitless && !span->written_in && span->stack && span->start_ns &&
+        !detail->import.request.level && !attempt_is_drafted())
+        write_path_before_hit(span);
     /* Outside any import, nothing else may be written for a long time. */
     if (!span->parent && (detail->fingerprint || !result))
         span->flush_at_close = true;

@@ -83,13 +83,21 @@ static bool misses_name(struct doctor *doctor, const struct import_error *first,
                      strstr(lines->items[line - 1], FORMAT(doctor, "%s(", name));
 }
 
-/* Whether the program's own complaint is about a module that is there, and failed to import: it
- * names that module, or ends a loop that tried it. `fatal` is the complaint, if it broke an import.
+/* Whether the program's own complaint is about the failed import: it quotes the error, names a
+ * module that is there and broken, or ends a loop that tried it. `fatal` is the complaint, if it
+ * broke an import.
  */
 static bool is_complaint_about(struct doctor *doctor, const struct import_error *first,
                                const struct import_error *fatal, const struct args *exception)
 {
-    if (!first->broken || first->outcome != OUTCOME_CAUGHT || (fatal && !fatal->raised) ||
+    if (first->outcome != OUTCOME_CAUGHT || (fatal && !fatal->raised))
+        return false;
+    /* Some keep the error, and quote it when the module is needed. */
+    const char *message = arg_text_or(exception, KEY_MESSAGE, "");
+    if (first->message && strchr(first->message, ' ') && strstr(message, first->message) &&
+        strcmp(message, first->message) != 0)
+        return true;
+    if (!first->broken ||
         !TEXT_IS_ONE_OF(arg_text_or(exception, KEY_ERROR, ""), "ImportError", "ModuleNotFoundError",
                         "RuntimeError", "ImproperlyConfigured"))
         return false;
@@ -98,9 +106,8 @@ static bool is_complaint_about(struct doctor *doctor, const struct import_error 
         !arg_is(last->args, KEY_VIA, via_names[VIA_STATEMENT]) &&
         file_of(last) == file_of(first->top) && line_of(last) == line_of(first->top))
         return true;
-    const char *word =
-        source_find_word(arg_text_or(exception, KEY_MESSAGE, ""), first->broken->name);
-    return word && !text_after(arg_text(exception, KEY_MESSAGE), "cannot import name") &&
+    return source_find_word(message, first->broken->name) &&
+           !text_after(message, "cannot import name") &&
            !name_is_within(arg_text_or(first->top->args, KEY_IMPORTER, ""),
                            name_head(doctor->arena, first->broken->name));
 }

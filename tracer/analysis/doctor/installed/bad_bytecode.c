@@ -89,17 +89,16 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
 /* Whether the line is sure to have bound the name, if this source is what ran. */
 static bool surely_binds(const struct string_list *lines, size_t line, const char *name)
 {
-    size_t quotes = 0;
+    bool in_string = false;
     for (size_t i = 0; i < lines->count; i++) {
         const char *text = lines->items[i];
         if (strstr(text, "sys.modules") || strstr(text, "globals()") ||
             (source_find_word(text, "del") && source_find_word(text, name)))
             return false;
-        for (; i + 1 < line && *text; text++)
-            quotes += text_after(text, "\"\"\"") || text_after(text, "'''");
+        in_string ^= i + 1 < line && source_toggles_string(text);
     }
     const char *text = lines->items[line - 1];
-    return quotes % 2 == 0 && (!text_after(text, name) || strchr(text, '='));
+    return !in_string && (!text_after(text, name) || strchr(text, '='));
 }
 
 static uint32_t word_at(const struct file_head *head, size_t offset)
