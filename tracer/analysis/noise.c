@@ -57,6 +57,14 @@ struct phases module_phases(const struct profile *profile, const struct span *mo
     return own;
 }
 
+struct phases module_waits(const struct profile *profile, const struct span *module)
+{
+    if (!profile->disturbed)
+        return (struct phases){0};
+    struct phases own = own_phases(module);
+    return waits_in(module, &own);
+}
+
 int64_t module_self_ns(const struct profile *profile, const struct span *module)
 {
     struct phases phases = module_phases(profile, module);

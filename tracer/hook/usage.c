@@ -65,6 +65,11 @@ struct usage usage_now(void)
     return (struct usage){cpu_ns, queued_ns(cpu_ns), resident_kb()};
 }
 
+uint64_t usage_latest_queued_ns(void)
+{
+    return schedule.queued_ns;
+}
+
 void usage_close(void)
 {
     descriptor_close(&statm);

@@ -14,4 +14,7 @@ struct usage {
 struct usage usage_now(void);
 void usage_close(void);
 
+/* From this thread's latest reading, at no cost. */
+uint64_t usage_latest_queued_ns(void);
+
 #endif

@@ -101,7 +101,7 @@ struct body_view {
 struct body_view bodies_of_module(struct arena *arena, const struct bodies *bodies,
                                   const struct module *module);
 
-/* Of one `module` span. It has no `callees`. */
+/* Of one `module` span, by the clock: waits for a core are left in. It has no `callees`. */
 struct body_view bodies_of_load(struct arena *arena, const struct bodies *bodies,
                                 const struct profile *profile, const struct span *load);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "analysis/noise.h"
 
 enum {
     MOST_NAMED = 3,
@@ -61,11 +62,22 @@ static struct body *body_for(struct bodies *bodies, const struct module *module,
     return body;
 }
 
+/* The body's share of what the profile took out of its module's `body` phase. */
+static int64_t queued_in_body(const struct profile *profile, const struct span *span)
+{
+    int64_t queued_ns = module_waits(profile, span->module).ns[PHASE_BODY];
+    if (queued_ns <= 0)
+        return 0;
+    int64_t phase_ns = module_phases(profile, span->module).ns[PHASE_BODY] + queued_ns;
+    return (int64_t)((double)queued_ns * ((double)span_exclusive(span) / (double)phase_ns));
+}
+
 /* Gives whether the run was split to its end. */
-static bool add_run(struct bodies *bodies, const struct module *module, const struct span *span,
+static bool add_run(struct bodies *bodies, const struct profile *profile, const struct span *span,
                     struct arena *scratch)
 {
-    struct recorded_body run = recorded_body_read(scratch, span);
+    const struct module *module = profile_module_of(profile, span->module);
+    struct recorded_body run = recorded_body_read(scratch, span, queued_in_body(profile, span));
     if (!run.file)
         return false;
     struct body *body = body_for(bodies, module, run.file, span);
@@ -91,7 +103,7 @@ static void add_runs(struct bodies *bodies, const struct profile *profile, struc
             continue;
         const struct module *module = profile_module_of(profile, steps[i]->module);
         /* A child that leaves in mid-import, as multiprocessing's do, never ends its parent's. */
-        is_short[module->index] |= !add_run(bodies, module, steps[i], &scratch) &&
+        is_short[module->index] |= !add_run(bodies, profile, steps[i], &scratch) &&
                                    !(steps[i]->inherited && steps[i]->unfinished);
         arena_reset(&scratch);
     }

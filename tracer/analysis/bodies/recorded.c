@@ -90,20 +90,92 @@ static int by_line(const void *left, const void *right)
     return a->line != b->line ? ORDER(a->line, b->line) : strcmp(a->name, b->name);
 }
 
-struct recorded_body recorded_body_read(struct arena *arena, const struct span *body)
+/* The parts and calls of one event, by where they end in the body's. */
+struct batch {
+    size_t part_end, call_end;
+    int64_t time_ns, queued_ns;
+};
+
+static int64_t share_of(int64_t amount, int64_t part, int64_t whole)
+{
+    return whole > 0 ? MIN(amount, (int64_t)((double)amount * ((double)part / (double)whole))) : 0;
+}
+
+static struct batch read_batch(struct arena *arena, struct recorded_body *body,
+                               const struct args *args, struct time_left *left, int64_t queued_ns)
+{
+    int64_t before_ns = left->parts_ns;
+    read_lists(arena, body, args, left);
+    int64_t time_ns = before_ns - left->parts_ns;
+    return (struct batch){body->part_count, body->call_count, time_ns,
+                          MAX(MIN(queued_ns, time_ns), 0)};
+}
+
+/* What the batches cannot account for falls evenly on the rest of the `own_ns`. */
+static void take_out_waits(struct recorded_body *body, const struct batch *batches, size_t count,
+                           int64_t queued_ns, int64_t own_ns)
+{
+    int64_t seen_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        seen_ns += batches[i].queued_ns;
+    int64_t placed_ns = MIN(seen_ns, queued_ns);
+    size_t part = 0, call = 0;
+    for (const struct batch *batch = batches; batch < batches + count; batch++) {
+        int64_t kept_ns = batch->time_ns - share_of(batch->queued_ns, placed_ns, seen_ns);
+        kept_ns -= share_of(kept_ns, queued_ns - placed_ns, own_ns - placed_ns);
+        for (; part < batch->part_end; part++)
+            body->parts[part].time_ns =
+                share_of(body->parts[part].time_ns, kept_ns, batch->time_ns);
+        for (; call < batch->call_end; call++)
+            body->calls[call].time_ns =
+                share_of(body->calls[call].time_ns, kept_ns, batch->time_ns);
+    }
+}
+
+/* The span ends a moment after its last statement was counted, and shares are rounded. */
+static void add_up_to(struct recorded_body *body, int64_t time_ns)
+{
+    for (size_t i = 0; i < body->part_count; i++)
+        body->parts[i].time_ns = take_time(&time_ns, body->parts[i].time_ns);
+    if (body->complete)
+        body->parts[body->part_count - 1].time_ns += time_ns;
+}
+
+static int64_t queued_in_modules(const struct span *root)
+{
+    int64_t queued_ns = 0;
+    for (const struct span *span = root; span;
+         span = span_next_within(root, span, span->category != CATEGORY_MODULE))
+        if (span->category == CATEGORY_MODULE)
+            queued_ns += 1000 * arg_number(span->args, KEY_QUEUED_US);
+    return queued_ns;
+}
+
+struct recorded_body recorded_body_read(struct arena *arena, const struct span *body,
+                                        int64_t queued_ns)
 {
     struct recorded_body read = {0};
-    int64_t own_ns = MAX(span_exclusive(body), 0);
+    struct batch *batches = NULL;
+    size_t count = 0;
+    int64_t own_ns = MAX(span_exclusive(body), 0), nested_ns = 0, unseen_ns = queued_ns;
     struct time_left left = {own_ns, own_ns};
-    for (const struct span *child = body->first_child; child; child = child->next_sibling)
-        if (child->category == CATEGORY_LINES)
-            read_lists(arena, &read, child->args, &left);
+    for (const struct span *child = body->first_child; child; child = child->next_sibling) {
+        if (child->category != CATEGORY_LINES) {
+            nested_ns += queued_ns ? queued_in_modules(child) : 0;
+            continue;
+        }
+        ARENA_APPEND(arena, batches, count,
+                     read_batch(arena, &read, child->args, &left,
+                                1000 * arg_number(child->args, KEY_QUEUED_US) - nested_ns));
+        unseen_ns -= batches[count - 1].queued_ns;
+        nested_ns = 0;
+    }
     size_t in_batches = read.part_count;
-    read_lists(arena, &read, body->args, &left);
+    ARENA_APPEND(arena, batches, count, read_batch(arena, &read, body->args, &left, unseen_ns));
     read.complete = read.part_count > in_batches;
-    /* The span ends a moment after its last statement was counted. */
-    if (read.complete)
-        read.parts[read.part_count - 1].time_ns += left.parts_ns;
+    if (queued_ns)
+        take_out_waits(&read, batches, count, queued_ns, own_ns);
+    add_up_to(&read, MAX(own_ns - queued_ns, 0));
     read.part_count = recorded_parts_join(read.parts, read.part_count);
     SORT(read.calls, read.call_count, by_line);
     return read;

@@ -16,8 +16,8 @@ struct recorded_call {
 };
 
 struct recorded_body {
-    const char *file; /* NULL if it has no parts */
-    bool complete;    /* the parts add up to the span's exclusive time. They never exceed it */
+    const char *file;            /* NULL if it has no parts */
+    bool complete;               /* the parts add up to the span's own time. They never exceed it */
     struct recorded_part *parts; /* in order, and without overlap */
     size_t part_count;
     struct recorded_call *calls; /* by line */
@@ -27,7 +27,9 @@ struct recorded_body {
 /* A `body` step of Python code. That of a built-in module or an extension has no statements. */
 bool span_is_body(const struct span *span);
 
-struct recorded_body recorded_body_read(struct arena *arena, const struct span *body);
+/* `queued_ns` of waiting for a core comes off its times, where the batches show that it fell. */
+struct recorded_body recorded_body_read(struct arena *arena, const struct span *body,
+                                        int64_t queued_ns);
 
 /* Sorts the parts and joins those that overlap. Gives how many are left. */
 size_t recorded_parts_join(struct recorded_part *parts, size_t count);

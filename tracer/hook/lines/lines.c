@@ -5,6 +5,7 @@
 #include "hook/lines/tally.h"
 #include "hook/metadata.h"
 #include "hook/spans/failure.h"
+#include "hook/usage.h"
 
 enum {
     /* A process that is killed loses no more of its finished statements than this. */
@@ -22,6 +23,7 @@ struct body {
     struct tally tally;
     unsigned generation;
     uint64_t nested_ns;
+    uint64_t queued_ns; /* the thread's, at the latest batch */
     uint64_t counted_until_ns, call_start_ns, loop_start_ns;
     unsigned loop_events;
     struct callee_name callee; /* empty between calls */
@@ -41,7 +43,7 @@ static void follow_generation(struct body *body)
     if (body->generation == recorder_generation())
         return;
     body->generation = recorder_generation();
-    body->nested_ns = 0;
+    body->nested_ns = body->queued_ns = 0;
     body->counted_until_ns = body->call_start_ns = recorder_generation_start_ns();
     tally_forget_times(&body->tally);
 }
@@ -70,6 +72,10 @@ static void write_batch(struct body *body)
     }
     writer_event(writer, 'i', CATEGORY_LINES, TEXT("lines"), track, writer_now_ns(), 0);
     write_tally(writer, body);
+    uint64_t queued_ns = usage_now().queued_ns;
+    if (queued_ns > body->queued_ns)
+        writer_microseconds(writer, KEY_QUEUED_US, queued_ns - body->queued_ns);
+    body->queued_ns = queued_ns;
     writer_done(writer);
     writer_flush(writer);
     recorder_release();
@@ -213,6 +219,7 @@ bool lines_run_body(const struct call *call, struct span *parent, PyObject **res
         *SPAN_DETAIL(struct body *, body->span) = body;
         body->generation = recorder_generation();
         body->counted_until_ns = body->span->start_ns;
+        body->queued_ns = usage_latest_queued_ns();
         *result = call_through(call);
         finish(body);
     }
