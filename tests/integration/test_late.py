@@ -130,6 +130,23 @@ def test_a_workers_own_start_up_is_told_from_its_requests(python, tmp_path):
     assert "import web [before ready]" in show("report", trace)
 
 
+def test_a_spawned_worker_goes_by_its_own_mark(python, tmp_path):
+    main = """
+        import importtrace, multiprocessing
+
+        def serve():
+            import web
+            importtrace.mark("ready")
+            import view
+
+        if __name__ == "__main__":
+            multiprocessing.get_context("spawn").Process(target=serve).start()
+    """
+    trace = record(python, tmp_path, {"main.py": main, "web.py": "", "view.py": ""})
+    assert late_of(trace) == {("view", 6, 1)}
+    assert "The workers are spawned" in show("preload", trace)
+
+
 def test_all_is_late_in_a_process_that_was_attached_to(tmp_path):
     for pid in (7, 8):
         script = Script(pid, pid, recorder="ebpf", audit=False, attached=True, parent_pid=pid - 1)

@@ -57,7 +57,7 @@ def test_a_server_that_goes_into_the_background_is_the_master(tmp_path):
         script.save(tmp_path / f"{pid}.json")
     report = ask("report", tmp_path)
     roles = [process["role"] for process in report["processes"]]
-    assert roles == ["main", "master", "worker", "worker", "child"]
+    assert roles == ["launcher", "master", "worker", "worker", "child"]
     assert [late["module"] for late in report["late"]] == ["lib9"]
 
 

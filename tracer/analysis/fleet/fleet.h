@@ -60,7 +60,7 @@ bool span_ran_module(const struct span *span);
 
 bool span_is_late(const struct fleet *fleet, const struct span *span);
 
-/* main, master, worker or child */
+/* main, master, worker, child or launcher */
 const char *fleet_role_of(const struct fleet *fleet, const struct process *process);
 
 /* Its self time, over the processes in which it ran. */

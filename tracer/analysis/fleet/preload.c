@@ -155,6 +155,7 @@ struct preload preload_build(const struct analysis *analysis)
         in_order[i] = fleet->late[i];
         for (size_t j = 0; j < in_order[i]->span_count; j++) {
             const struct span *root = in_order[i]->spans[j];
+            preload.spawned |= fleet->members[root->track->process->index].is_spawned;
             preload.unchecked |= !arg_flag(root->track->process->header, KEY_AUDIT);
             for (const struct span *span = root; span; span = span_next_within(root, span, true))
                 note_span(&builder, span);

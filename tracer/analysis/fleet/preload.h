@@ -15,6 +15,7 @@ struct preload {
     struct preload_item *items; /* in an order that ran. What they import goes without saying */
     size_t count;
     bool unchecked; /* for some, the trace has no side effects to go by */
+    bool spawned;   /* some were late in a worker that is no fork, and so inherits nothing */
     struct arena arena;
 };
 

@@ -9,7 +9,7 @@ struct forks {
 
 const char *role_name(enum process_role role, bool has_workers)
 {
-    static const char *const names[PROCESS_ROLE_COUNT] = {"main", "worker", "child"};
+    static const char *const names[PROCESS_ROLE_COUNT] = {"main", "worker", "child", "launcher"};
     return role == PROCESS_MAIN && has_workers ? "master" : names[role];
 }
 
@@ -54,14 +54,17 @@ static struct member member_of(const struct process *process, const struct membe
 {
     const struct member *parent = process->parent ? &members[process->parent->index] : NULL;
     int64_t ready_ns = process_ready_at(process);
-    struct member member = {parent ? PROCESS_CHILD : PROCESS_MAIN, process->fork_count > 0,
-                            ready_ns, ready_ns};
+    struct member member = {.role = parent ? PROCESS_CHILD : PROCESS_MAIN,
+                            .has_workers = process->fork_count > 0,
+                            .late_from_ns = ready_ns,
+                            .ready_ns = ready_ns};
     if (is_fork(process)) {
         bool takes_over = is_daemon(process, forks) && parent->late_from_ns == NEVER_LATE;
         member.role = takes_over ? parent->role : PROCESS_WORKER;
         member.late_from_ns = takes_over ? member.late_from_ns : INT64_MIN;
     } else if (string_list_has(arg_list(process->header, KEY_ARGV), "--multiprocessing-fork")) {
         member.role = PROCESS_WORKER;
+        member.is_spawned = true;
     }
     if (arg_flag(process->header, KEY_ATTACHED))
         member.late_from_ns = INT64_MIN;
@@ -79,9 +82,13 @@ struct member *members_find(struct arena *arena, const struct trace *trace)
     }
     for (size_t i = 0; i < trace->process_count; i++)
         members[i] = member_of(trace->processes[i], members, forks);
-    for (size_t i = 0; i < trace->process_count; i++)
-        if (members[i].role == PROCESS_WORKER && trace->processes[i]->parent)
-            members[trace->processes[i]->parent->index].has_workers = true;
+    for (size_t i = 0; i < trace->process_count; i++) {
+        const struct process *process = trace->processes[i];
+        if (process->parent && members[i].role == PROCESS_WORKER)
+            members[process->parent->index].has_workers = true;
+        else if (process->parent && is_fork(process))
+            members[process->parent->index].role = PROCESS_LAUNCHER;
+    }
     free(forks);
     return members;
 }

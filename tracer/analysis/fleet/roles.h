@@ -5,9 +5,10 @@
 #include "trace/model.h"
 
 enum process_role {
-    PROCESS_MAIN,   /* a program that was started from outside the trace; a master, if it forks */
-    PROCESS_WORKER, /* a fork, or one that multiprocessing spawned */
-    PROCESS_CHILD,  /* another program that a traced one ran */
+    PROCESS_MAIN,     /* a program that was started from outside the trace; a master, if it forks */
+    PROCESS_WORKER,   /* a fork, or one that multiprocessing spawned */
+    PROCESS_CHILD,    /* another program that a traced one ran */
+    PROCESS_LAUNCHER, /* it put a server into the background, and left */
     PROCESS_ROLE_COUNT
 };
 
@@ -15,7 +16,7 @@ enum process_role {
 
 struct member {
     enum process_role role;
-    bool has_workers;
+    bool has_workers, is_spawned;
     int64_t late_from_ns, ready_ns; /* or NEVER_LATE */
 };
 
@@ -28,7 +29,7 @@ bool member_is_late(const struct member *member, const struct span *span);
  * marks, so that an outline of each process will do. */
 struct member *members_find(struct arena *arena, const struct trace *trace);
 
-/* main, master, worker or child */
+/* main, master, worker, child or launcher */
 const char *role_name(enum process_role role, bool has_workers);
 
 #endif

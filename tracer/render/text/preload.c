@@ -80,8 +80,11 @@ void print_preload(struct output *out, const struct analysis *analysis,
     struct arena *arena = &out->arena;
     print_line(out, STYLE_PLAIN, "\"\"\"Loads ahead of time what importtrace saw loading late.");
     print_newline(out);
-    print_line(out, STYLE_PLAIN,
-               "Run it in the master, after the application has loaded and before the fork.");
+    print_line(
+        out, STYLE_PLAIN, "%s",
+        preload->spawned
+            ? "The workers are spawned, and inherit nothing. Run it in each, before it serves."
+            : "Run it in the master, after the application has loaded and before the fork.");
     print_line(out, STYLE_PLAIN, "\"\"\"");
     print_newline(out);
     print_comment(out, "ruff: noqa");
