@@ -142,7 +142,9 @@ def test_a_spawned_worker_goes_by_its_own_mark(python, tmp_path):
         if __name__ == "__main__":
             multiprocessing.get_context("spawn").Process(target=serve).start()
     """
-    trace = record(python, tmp_path, {"main.py": main, "web.py": "", "view.py": ""})
+    write_files(tmp_path, {"main.py": main, "web.py": "", "view.py": ""})
+    trace = f"{tmp_path}/trace/"
+    python.run("main.py", cwd=tmp_path, env={"IMPORTTRACE": trace})
     assert late_of(trace) == {("view", 6, 1)}
     assert "The workers are spawned" in show("preload", trace)
 
