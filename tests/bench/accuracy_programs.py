@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -75,8 +76,6 @@ PROGRAMS = {
     "numpy, one sum": (["numpy", "numpy.libs"], "import numpy\nprint(numpy.arange(4).sum())\n"),
     "pandas, one sum": (["pandas"], "import pandas\nprint(pandas.Series([1, 2]).sum())\n"),
 }
-# The Python that a project asks for decides how it is edited.
-STYLES = {"lazy": ">=3.15", "moved": ">=3.10"}
 
 
 @dataclass
@@ -96,7 +95,7 @@ class Program:
         (self.folder / "main.py").write_text(PRELUDE + source)
         self.run()  # so that the copies have bytecode
         for package in packages:
-            ignored = shutil.ignore_patterns("*.mo", "*.po", "tests")
+            ignored = shutil.ignore_patterns("*.po", "tests")
             shutil.copytree(libraries / package, self.folder / package, ignore=ignored)
 
     def call(self, *words: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
@@ -119,11 +118,13 @@ class Program:
         behaviour = result.returncode, result.stdout
         return Outcome(behaviour, result.stderr, 1000 * float(seconds), set(modules))
 
-    def savings(self, runs: int) -> Any:
+    def trace(self, folder: str) -> None:
+        result = self.call(self.python, f"-Ximporttrace={folder}/", "-Ximporttrace_uses", "main.py")
+        result.check_returncode()
+
+    def savings(self, folder: str) -> Any:
         tool = self.python.with_name("importtrace")
-        options = "--uses", f"--repeat={runs}", "-o", "trace/"
-        self.call(tool, "run", *options, self.python, "main.py").check_returncode()
-        return json.loads(self.call(tool, "savings", "--json", "trace/").stdout)
+        return json.loads(self.call(tool, "savings", "--json", folder).stdout)
 
     def copy(self, name: str) -> "Program":
         other = copy.copy(self)
@@ -131,9 +132,9 @@ class Program:
         other.folder = shutil.copytree(self.folder, self.folder.with_name(name), ignore=ignored)
         return other
 
-    def defer(self, steps: list[Any], origin: Path, style: str) -> list[str]:
-        """Edits the statements that were traced in `origin`. Gives the reason for each it left."""
-        targets = [
+    def targets(self, steps: list[Any], origin: Path) -> list[Any]:
+        """This copy's places for the statements that were traced in `origin`."""
+        return [
             {
                 **{key: statement[key] for key in ("line", "module", "importer")},
                 "file": str(self.folder / Path(statement["file"]).relative_to(origin)),
@@ -142,9 +143,25 @@ class Program:
             for step in steps
             for statement in step["statements"]
         ]
-        request = {"request": "edit", "root": str(self.folder), "requires_python": STYLES[style]}
+
+    def make_lazy(self, targets: list[Any]) -> list[str]:
+        """Writes `lazy` before each statement, with no help from importtrace."""
+        for target in targets:
+            path, index = Path(target["file"]), target["line"] - 1
+            lines = path.read_bytes().split(b"\n")
+            indent, text = re.split(rb"(?=\S)", lines[index], maxsplit=1)
+            lines[index] = indent + b"lazy " + text.removeprefix(b"lazy ")
+            path.write_bytes(b"\n".join(lines))
+        return []
+
+    def move(self, targets: list[Any]) -> list[str]:
+        """Has the editor of `fix` move them. Gives the reason for each that it left."""
+        request = {"request": "edit", "root": str(self.folder), "requires_python": ">=3.10"}
         text = json.dumps({**request, "targets": targets})
         reply = json.loads(self.call(self.python, "-Im", "importtrace._source", stdin=text).stdout)
         for file in reply["files"]:
             Path(file["file"]).write_bytes(file["source"].encode(errors="surrogateescape"))
         return [target["reason"] for target in reply["targets"] if not target["edited"]]
+
+
+STYLES = {"lazy": Program.make_lazy, "moved": Program.move}

@@ -7,6 +7,7 @@ optionally the starts of some programs' names. It edits copies only. It prints a
 each miss on stderr, and fails below a target.
 """
 
+import os
 import statistics
 import sys
 import tempfile
@@ -16,15 +17,14 @@ from typing import Any
 
 from accuracy_programs import PROGRAMS, STYLES, Outcome, Program
 
-TRACED_RUNS = 3
-TIMED_RUNS = 7
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "21"))
 TIME_TOLERANCE = 0.1
 # A measure's name, the counts that it divides, and its target.
 MEASURES = [
     ("`deferrable` verdicts that are right", "right", "claimed", 0.99),
     ("truly deferrable statements found", "found", "deferrable", 0.95),
     ("overlap of a plan's modules with those that go, made lazy", "lazy both", "lazy", 0.97),
-    ("the same, with the imports moved", "moved both", "moved", 0.97),
+    ("the same, with the imports moved by `fix`'s editor", "moved both", "moved", 0.97),
     ("plans whose time is within 10%", "on_time", "timed", 1.0),
 ]
 
@@ -56,16 +56,26 @@ def check_verdicts(program: Program, items: list[Any], eager: Outcome) -> Counte
     return counts
 
 
-def saved_ms(before: Program, after: Program) -> float:
-    pairs = [(before.run().cpu_ms, after.run().cpu_ms) for _ in range(TIMED_RUNS)]
-    return statistics.median(old - new for old, new in pairs)
+def own_steps(answer: Any) -> list[Any]:
+    return [step for step in answer["plan"]["steps"] if step["own"]]
+
+
+def time_plan(before: Program, after: Program) -> tuple[int, int]:
+    """The predicted and measured microseconds. Traced and timed runs take turns, since the
+    machine's speed drifts."""
+    savings = []
+    for number in range(ROUNDS):
+        before.trace(f"timed/run-{number + 1}")
+        savings.append(before.run().cpu_ms - after.run().cpu_ms)
+    predicted = own_steps(before.savings("timed"))[-1]["total_saved_us"]
+    return round(predicted), round(1000 * statistics.median(savings))
 
 
 def follow(program: Program, steps: list[Any], eager: Outcome, style: str) -> Counter[str]:
     """A statement that could not be edited, or an edit that breaks the program, is a miss."""
     predicted = {module for step in steps for module in step["modules"]} & eager.modules
     edited = program.copy(style)
-    for reason in set(edited.defer(steps, program.folder, style)):
+    for reason in set(STYLES[style](edited, edited.targets(steps, program.folder))):
         miss(program, style, "left:", reason)
     after = edited.run()
     gone = eager.modules - after.modules
@@ -76,8 +86,8 @@ def follow(program: Program, steps: list[Any], eager: Outcome, style: str) -> Co
         miss(program, style, "stayed:", *predicted - gone, "| also went:", *gone - predicted)
     counts = Counter({f"{style} both": len(predicted & gone), style: len(predicted | gone)})
     if style == "lazy":
-        predicted_us = round(steps[-1]["total_saved_us"])
-        measured_us = round(1000 * saved_ms(program, edited)) if gone else 0
+        predicted_us, measured_us = time_plan(program, edited)
+        measured_us *= bool(gone)
         on_time = abs(predicted_us - measured_us) <= TIME_TOLERANCE * measured_us
         counts.update(predicted=predicted_us, measured=measured_us, on_time=int(on_time), timed=1)
     return counts
@@ -87,10 +97,11 @@ def check(program: Program) -> Counter[str]:
     eager = program.run()
     if eager.behaviour[0]:
         sys.exit(f"{program.name} does not run:\n{eager.stderr}")
-    answer = program.savings(TRACED_RUNS)
+    program.trace("trace")
+    answer = program.savings("trace")
     counts = check_verdicts(program, answer["savings"], eager)
     cells = ["{right} of {claimed} | {found} of {deferrable}".format_map(counts) if counts else "|"]
-    steps = [step for step in answer["plan"]["steps"] if step["own"]]
+    steps = own_steps(answer)
     cells.append(str(sum(len(step["statements"]) for step in steps)))
     for style in STYLES:
         counts.update(follow(program, steps, eager, style) if steps else {})
