@@ -10,9 +10,9 @@ static const char *absolute(struct arena *arena, const struct process *process, 
     return path_from(arena, arg_text_or(process->header, KEY_CWD, "."), file);
 }
 
-static cJSON *request_for(struct arena *arena, const struct statement *const *statements,
-                          size_t count)
+static cJSON *request_for(struct arena *arena, const struct source_request *wanted)
 {
+    const struct statement *const *statements = wanted->statements;
     const struct args *header = statements[0]->span->track->process->header;
     cJSON *request = cJSON_CreateObject();
     cJSON_AddStringToObject(request, "request", "uses");
@@ -23,7 +23,7 @@ static cJSON *request_for(struct arena *arena, const struct statement *const *st
                                 (double)arg_number(header, KEY_START_TIME) + 0.5);
     cJSON *scripts = cJSON_AddArrayToObject(request, "scripts");
     cJSON *list = cJSON_AddArrayToObject(request, "statements");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < wanted->statement_count; i++) {
         const struct span *span = statements[i]->span;
         const char *file = absolute(arena, span->track->process, statements[i]->file);
         if (arg_is(span->args, KEY_IMPORTER, "__main__"))
@@ -33,6 +33,11 @@ static cJSON *request_for(struct arena *arena, const struct statement *const *st
         cJSON_AddNumberToObject(item, "line", (double)statements[i]->line);
         cJSON_AddStringToObject(item, "module", statements[i]->target);
         cJSON_AddItemToArray(list, item);
+    }
+    cJSON *bodies = cJSON_AddArrayToObject(request, "bodies");
+    for (size_t i = 0; i < wanted->module_count; i++) {
+        const struct module *module = wanted->modules[i];
+        cJSON_AddItemToArray(bodies, cJSON_CreateString(absolute(arena, module->span->track->process, uses_file_of(module))));
     }
     return request;
 }
@@ -46,21 +51,35 @@ static enum source_use use_named(const char *name)
                                                                         : SOURCE_USE_UNCLEAR;
 }
 
-void source_uses_read(const struct analysis *analysis, const struct statement *const *statements,
-                      size_t count)
+static int line_of(const cJSON *object)
+{
+    const cJSON *line = cJSON_GetObjectItem(object, "line");
+    return cJSON_IsNumber(line) ? line->valueint : 0;
+}
+
+static void add_effects(const struct analysis *analysis, const struct source_request *wanted,
+                        const cJSON *reply)
+{
+    const cJSON *body = cJSON_GetArrayItem(cJSON_GetObjectItem(reply, "bodies"), 0);
+    for (size_t i = 0; body && i < wanted->module_count; i++, body = body->next)
+        for (const cJSON *effect = body->child; effect; effect = effect->next)
+            uses_add_effect(analysis, wanted->modules[i], source_text(effect, "target", ""),
+                            line_of(effect));
+}
+
+void source_uses_read(const struct analysis *analysis, const struct source_request *wanted)
 {
     struct arena arena = {0};
     const char *why = "the parser gave no answer";
-    cJSON *request = request_for(&arena, statements, count);
+    cJSON *request = request_for(&arena, wanted);
     cJSON *reply = source_call(&arena, NULL, request, &why);
     const cJSON *answer = cJSON_GetArrayItem(cJSON_GetObjectItem(reply, "statements"), 0);
-    for (size_t i = 0; i < count; i++, answer = answer ? answer->next : NULL) {
-        const cJSON *line = cJSON_GetObjectItem(answer, "line");
-        uses_add_source(analysis, statements[i],
+    for (size_t i = 0; i < wanted->statement_count; i++, answer = answer ? answer->next : NULL)
+        uses_add_source(analysis, wanted->statements[i],
                         (struct source_reading){use_named(source_text(answer, "use", "")),
                                                 source_text(answer, "reason", why),
-                                                cJSON_IsNumber(line) ? line->valueint : 0});
-    }
+                                                line_of(answer)});
+    add_effects(analysis, wanted, reply);
     cJSON_Delete(request);
     cJSON_Delete(reply);
     arena_free(&arena);

@@ -6,6 +6,11 @@
 #include "analysis/plan/demand.h"
 #include "analysis/plan/steps.h"
 #include "analysis/uses/index.h"
+#include "analysis/uses/order.h"
+
+enum {
+    STEPS_REPLAYED = 30 /* one by one; the rest together */
+};
 
 struct list {
     uint32_t *items;
@@ -108,7 +113,7 @@ static void judge(struct plan *plan, const struct analysis *analysis)
                                              : "the trace does not show whether start-up uses it"};
 }
 
-struct plan plan_among(const struct analysis *analysis, const bool *allowed, enum verdict worst)
+static struct plan draft(const struct analysis *analysis, const bool *allowed, enum verdict worst)
 {
     const struct profile *profile = &analysis->profile;
     size_t count = profile->statement_count;
@@ -140,6 +145,40 @@ struct plan plan_among(const struct analysis *analysis, const bool *allowed, enu
     free(lost_at);
     demand_free(&demand);
     arena_free(&arena);
+    return plan;
+}
+
+/* Takes out of `allowed` the statements that would upset an import cycle, after some step. */
+static bool forbid_reordering(const struct analysis *analysis, const struct plan *plan,
+                              bool *allowed)
+{
+    bool *deferred = memory_array(analysis->profile.statement_count, sizeof *deferred);
+    bool any = false;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const struct saving *step = &plan->steps[i].saving;
+        for (size_t j = 0; j < step->statement_count; j++)
+            deferred[step->labels[j]] = true;
+        if (i >= STEPS_REPLAYED && i + 1 != plan->own_step_count && i + 1 != plan->step_count)
+            continue;
+        for (const struct statement *cause; (cause = order_broken(analysis, deferred).cause);) {
+            allowed[cause->index] = deferred[cause->index] = false;
+            any = true;
+        }
+    }
+    free(deferred);
+    return any;
+}
+
+struct plan plan_among(const struct analysis *analysis, const bool *allowed, enum verdict worst)
+{
+    size_t count = analysis->profile.statement_count;
+    bool *left = memcpy(memory_array(count, sizeof *left), allowed, count * sizeof *left);
+    struct plan plan = draft(analysis, left, worst);
+    while (forbid_reordering(analysis, &plan, left)) {
+        plan_free(&plan);
+        plan = draft(analysis, left, worst);
+    }
+    free(left);
     return plan;
 }
 

@@ -147,6 +147,7 @@ struct uses *uses_of(const struct analysis *analysis)
     uses->arena = &profile->arena;
     uses->of_statement =
         arena_array(uses->arena, profile->statement_count, sizeof *uses->of_statement);
+    uses->body_was_read = arena_array(uses->arena, profile->module_count, sizeof(bool));
     for (size_t i = 0; i < profile->process_count; i++)
         uses->recorded |= arg_flag(profile->processes[i]->header, KEY_USES);
 
@@ -161,6 +162,7 @@ struct uses *uses_of(const struct analysis *analysis)
             add_use(&indexer, process, process->uses[j].args);
     }
     charge_names(&indexer);
+    effects_add_traced(analysis);
     free(indexer.was_read);
     lookup_free(&indexer.bindings);
     return uses;

@@ -18,11 +18,21 @@ struct use {
     const struct module *submodule; /* that was read as an attribute of its package, or NULL */
 };
 
+/* A sign that a module did something to code outside it. */
+struct outside_effect {
+    const struct module *of, *on; /* `on` is NULL for the program */
+    const char *file;
+    int64_t line;
+    const char *target; /* what its body acts on; NULL if instead its code ran while `on` did */
+};
+
 struct statement_uses {
     struct binding *bindings; /* in the order of its fromlist; none if it was never watched */
     size_t binding_count;
     const struct use **uses; /* of its names, and of the submodules that it was first to load */
     size_t use_count;
+    const struct outside_effect **effects; /* of the modules that it was first to load */
+    size_t effect_count;
     bool guarded;
     const char *unwatched; /* why a use could have gone unseen, or NULL */
     struct source_reading source;
@@ -34,11 +44,15 @@ struct uses {
     struct use **all;
     size_t count;
     struct never_used *never_used;
+    struct order *order;
+    bool *body_was_read; /* by module */
     source_reader *reader;
     struct arena *arena; /* the profile's */
 };
 
 /* Built at the first call. */
 struct uses *uses_of(const struct analysis *analysis);
+
+void effects_add_traced(const struct analysis *analysis);
 
 #endif

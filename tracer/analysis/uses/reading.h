@@ -16,7 +16,7 @@ void uses_read_source(const struct analysis *analysis, const struct statement *c
 void savings_read_source(const struct analysis *analysis, const struct saving *items, size_t count);
 
 /* Before a whole ranking and a plan are shown, which are too long to read whole: their items that
- * are the user's own, or save a notable time. */
+ * are the user's own, save a notable time, or may be there for an effect. */
 void savings_read_notable(const struct analysis *analysis, const struct savings *ranking);
 
 #endif

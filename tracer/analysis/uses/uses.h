@@ -84,9 +84,22 @@ struct source_reading {
 void uses_add_source(const struct analysis *analysis, const struct statement *statement,
                      struct source_reading reading);
 
-/* It calls uses_add_source for each. */
-typedef void source_reader(const struct analysis *analysis,
-                           const struct statement *const *statements, size_t count);
+/* The body of `module` calls or assigns to `target`, a dotted name, which is copied. */
+void uses_add_effect(const struct analysis *analysis, const struct module *module,
+                     const char *target, int64_t line);
+
+/* Its source file, or NULL. */
+const char *uses_file_of(const struct module *module);
+
+struct source_request {
+    const struct statement **statements;
+    size_t statement_count;
+    const struct module **modules; /* whose bodies are searched for effects */
+    size_t module_count;
+};
+
+/* It calls uses_add_source for each statement, and uses_add_effect for each effect. */
+typedef void source_reader(const struct analysis *analysis, const struct source_request *request);
 
 /* Whether the parser has not been asked about it, and could change its verdict. */
 bool uses_wants_source(const struct analysis *analysis, const struct statement *statement);

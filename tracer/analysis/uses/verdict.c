@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/uses/index.h"
+#include "analysis/uses/order.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {"deferrable", "unknown", "needed"};
 
@@ -9,15 +10,17 @@ const char *const verdict_names[VERDICT_COUNT] = {"deferrable", "unknown", "need
 struct premise {
     const struct analysis *analysis;
     const bool *deferred, *unloaded;
-    bool ignores_submodules;
+    bool names_only;
     const struct never_used *others; /* if all that can be is deferred as well */
 };
 
 struct grounds {
     enum verdict verdict;
-    const char *reason; /* unless there is a use */
+    const char *reason; /* unless there is a use, an effect or a cycle */
     const struct use *use;
     int64_t line; /* of a use that the parser found */
+    const struct outside_effect *effect;
+    const struct edge *cycle; /* that would come too early */
 };
 
 static bool is_unloaded(const struct premise *premise, const struct module *module)
@@ -33,7 +36,7 @@ static bool counts(const struct premise *premise, const struct use *use)
                             (use->feeds && !use->feeds->is_used)))
         return false;
     if (use->submodule)
-        return !premise->ignores_submodules && is_unloaded(premise, use->submodule);
+        return !premise->names_only && is_unloaded(premise, use->submodule);
     return !use->feeds || !premise->deferred || !premise->deferred[use->feeds->statement->index];
 }
 
@@ -50,6 +53,19 @@ static const struct use *use_that_counts(const struct premise *premise,
         found = found ? found : own->uses[i];
     }
     return found;
+}
+
+static const struct outside_effect *effect_that_counts(const struct premise *premise,
+                                                       const struct statement_uses *own)
+{
+    for (size_t i = 0; !premise->names_only && i < own->effect_count; i++) {
+        const struct outside_effect *effect = own->effects[i];
+        bool on_deferred = effect->on && premise->others &&
+                           premise->others->has_module[effect->on->index];
+        if (is_unloaded(premise, effect->of) && !is_unloaded(premise, effect->on) && !on_deferred)
+            return effect;
+    }
+    return NULL;
 }
 
 /* An `import a.b` that nothing reads is the idiom for an effect. Any other plugin registers itself
@@ -118,6 +134,9 @@ static struct grounds grounds_for(const struct premise *premise, const struct st
         return grounds;
     if (!own->bindings || own->unwatched)
         return grounds_in_source(own);
+    const struct outside_effect *effect = effect_that_counts(premise, own);
+    if (effect)
+        return (struct grounds){VERDICT_UNKNOWN, .effect = effect};
     if (own->source.use == SOURCE_USE_NONE && may_register(premise, statement))
         return (struct grounds){VERDICT_UNKNOWN,
                                 .reason = "no code reads it, so it may be there for its effect"};
@@ -144,12 +163,19 @@ static struct grounds grounds_with_others(struct premise premise, const struct s
     return alone;
 }
 
+/* An extension has no lines. */
+static const char *describe_place(struct arena *arena, const struct process *process,
+                                  const char *file, int64_t line)
+{
+    const char *path = words_path(process, file ? file : "?");
+    return line ? arena_printf(arena, "%s:%lld", path, (long long)line) : path;
+}
+
 static const char *describe_use(struct arena *arena, const struct process *process,
                                 const struct use *use)
 {
-    const char *place =
-        arena_printf(arena, "%s:%lld", words_path(process, arg_text_or(use->args, KEY_FILE, "?")),
-                     (long long)arg_number(use->args, KEY_LINE));
+    const char *place = describe_place(arena, process, arg_text(use->args, KEY_FILE),
+                                       arg_number(use->args, KEY_LINE));
     if (use->submodule)
         return arena_printf(arena, "`%s` is read at %s, which relies on this import to load it",
                             use->submodule->name, place);
@@ -182,9 +208,29 @@ static void find_unloaded(const struct analysis *analysis, struct indexes statem
     free(is_lost);
 }
 
+static struct judgement judgement_on_risk(const struct statement *statement, struct grounds grounds,
+                                          struct arena *arena)
+{
+    const struct outside_effect *effect = grounds.effect;
+    const char *file = effect ? effect->file : grounds.cycle->statement->file;
+    int64_t line = effect ? effect->line : grounds.cycle->statement->line;
+    const char *place = describe_place(arena, statement->span->track->process, file, line);
+    const char *reason =
+        !effect ? arena_printf(arena, "it keeps a cycle in order: %s would find %s half run", place,
+                               grounds.cycle->to->module->name)
+        : effect->target
+            ? arena_printf(arena, "it may be there for its effect: %s acts on `%s`", place,
+                           effect->target)
+            : arena_printf(arena, "%s may have registered itself, since its code ran at %s",
+                           effect->of->name, place);
+    return (struct judgement){grounds.verdict, statement, reason, file, line, false};
+}
+
 static struct judgement judgement_on(const struct statement *statement, struct grounds grounds,
                                      struct arena *arena)
 {
+    if (grounds.effect || grounds.cycle)
+        return judgement_on_risk(statement, grounds, arena);
     if (!grounds.use)
         return (struct judgement){grounds.verdict, statement,
                                   grounds.reason,  grounds.line ? statement->file : NULL,
@@ -213,8 +259,15 @@ static struct grounds *grounds_together(const struct analysis *analysis, struct 
 
     struct premise premise = {analysis, deferred, unloaded, false, NULL};
     struct grounds *all = memory_array(statements.count, sizeof *all);
-    for (size_t i = 0; i < statements.count; i++)
+    bool stands = uses_recorded(analysis);
+    for (size_t i = 0; i < statements.count; i++) {
         all[i] = grounds_with_others(premise, profile->statements[statements.items[i]]);
+        stands &= all[i].verdict == VERDICT_DEFERRABLE && !all[i].use;
+    }
+    struct reordering broken = stands ? order_broken(analysis, deferred) : (struct reordering){0};
+    for (size_t i = 0; broken.cause && i < statements.count; i++)
+        if (statements.items[i] == broken.cause->index)
+            all[i] = (struct grounds){VERDICT_UNKNOWN, .cycle = broken.edge};
     free(deferred);
     free(unloaded);
     return all;
@@ -264,7 +317,7 @@ void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum 
     const struct profile *profile = &analysis->profile;
     uint32_t *labels = memory_array(profile->statement_count, sizeof *labels);
     bool *unloaded = memory_array(profile->module_count, sizeof *unloaded);
-    /* A submodule may yet load for another reason, so its readers are heard last. */
+    /* A submodule may yet load for another reason, so its readers are heard last, as are effects. */
     struct premise premise = {analysis, deferred, unloaded, true, NULL};
     for (;;) {
         size_t count = 0, cleared = 0;
@@ -277,9 +330,9 @@ void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum 
                 grounds_for(&premise, profile->statements[labels[i]]).verdict <= worst;
             cleared += !deferred[labels[i]];
         }
-        if (!cleared && !premise.ignores_submodules)
+        if (!cleared && !premise.names_only)
             break;
-        premise.ignores_submodules = cleared;
+        premise.names_only = cleared;
     }
     free(labels);
     free(unloaded);

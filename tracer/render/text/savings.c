@@ -6,7 +6,8 @@
 #include "render/text/parts.h"
 
 enum {
-    LONGEST_MARK = 60
+    LONGEST_MARK = 60,
+    LONGEST_NEEDED = 4
 };
 
 static const char *effects_mark(struct arena *arena, const struct saving *saving)
@@ -48,6 +49,11 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
                       place_of_span(arena, saving->statements[0]->span),
                       statement_cell(arena, saving, 0),
                   }});
+        /* Nobody will edit a group that is needed. */
+        if (saving->judgement.verdict == VERDICT_NEEDED && saving->statement_count > LONGEST_NEEDED) {
+            table_add(&table, (struct row){{[4] = "along with", arena_printf(arena, "%zu more", saving->statement_count - 1)}});
+            continue;
+        }
         for (size_t i = 1; i < saving->statement_count; i++)
             table_add(&table, (struct row){{[4] = "along with",
                                             place_of_span(arena, saving->statements[i]->span),

@@ -1,14 +1,26 @@
 #include "render/text/uses.h"
 
+#include <string.h>
+
 #include "analysis/describe.h"
 #include "base/table.h"
+
+static bool is_repeated(const struct saving *items, size_t index)
+{
+    const struct judgement *own = &items[index].judgement;
+    for (size_t i = 0; i < index; i++)
+        if (items[i].judgement.statement == own->statement &&
+            strcmp(items[i].judgement.reason, own->reason) == 0)
+            return true;
+    return false;
+}
 
 void print_reasons(struct output *out, const struct saving *items, size_t count)
 {
     struct table table = {.columns = {{NULL, true, STYLE_DIM}, {NULL, true, STYLE_DIM}}};
     for (size_t i = 0; i < count; i++) {
         const struct judgement *judgement = &items[i].judgement;
-        if (judgement->statement)
+        if (judgement->statement && !is_repeated(items, i))
             table_add(&table, (struct row){{place_of_span(&out->arena, judgement->statement->span),
                                             judgement->reason}});
     }

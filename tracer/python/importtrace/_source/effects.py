@@ -11,6 +11,8 @@ from .source_file import Refusal, SourceFile
 from .statements import absolute, bindings_of
 
 REGISTERS = re.compile(r"regist|route|receiver|connect|listen|hook|handler|command|task|plugin")
+# These only mark or wrap what they decorate.
+MARKS = re.compile(r"(^|\.)(hookimpl|hookspec)$|^(click\.)?command$")
 
 
 class Effect(NamedTuple):
@@ -23,7 +25,8 @@ def _acted_on(node: ast.AST) -> Iterator[ast.expr]:
     if isinstance(node, Function | ast.ClassDef):
         for decorator in node.decorator_list:
             head = decorator.func if isinstance(decorator, ast.Call) else decorator
-            if REGISTERS.search(dotted_name(head).rpartition(".")[2]):
+            name = dotted_name(head)
+            if REGISTERS.search(name.rpartition(".")[2]) and not MARKS.search(name):
                 yield head
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         yield node.value.func

@@ -4,6 +4,7 @@ import ast
 import os
 import re
 
+from .effects import effects_of
 from .module import Module
 from .scopes import Function, Use
 from .source_file import Json, Refusal, first_line, last_line
@@ -62,6 +63,13 @@ def guard(binding: Binding, around: tuple[ast.AST, ...]) -> Json | None:
     return _verdict("guarded", f"the import is inside {where}", kind)
 
 
+def _only_loads_submodule(module: Module, binding: Binding) -> bool:
+    """`from . import events as events` quiets a linter, and exports nothing that was not there."""
+    beside = os.path.join(os.path.dirname(module.file.path), f"{binding.name}.py")
+    is_listed = binding.name in (module.all_names or ())
+    return module.is_package and binding.origin == "." and os.path.exists(beside) and not is_listed
+
+
 def _classify(
     module: Module, binding: Binding, around: tuple[ast.AST, ...], called: set[ast.AST]
 ) -> Json:
@@ -82,7 +90,7 @@ def _classify(
     for use in filter(module.runs_at_import, uses):
         reason = f"{name} is used on line {use.node.lineno}, in an annotation that could be quoted"
         return _verdict("annotation", reason, line=use.node.lineno)
-    if module.is_exported(binding):
+    if module.is_exported(binding) and (uses or not _only_loads_submodule(module, binding)):
         return _verdict("exported", f"{name} is re-exported")
     if not uses:
         return _verdict("unused", f"this module never uses {name}")
@@ -138,4 +146,5 @@ def answer(request: Json) -> Json:
         except Refusal as refusal:
             unknown = {"use": "unknown", "reason": str(refusal), "names": []}
             results.update(dict.fromkeys(indexes, unknown))
-    return {"statements": [results[index] for index in sorted(results)]}
+    bodies = [[one._asdict() for one in effects_of(path)] for path in request.get("bodies", [])]
+    return {"statements": [results[index] for index in sorted(results)], "bodies": bodies}
