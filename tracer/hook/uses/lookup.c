@@ -132,6 +132,8 @@ bool tripwire_on_lookup(struct tripwire *tripwire)
         on_bind(tripwire, frame);
     else if (!recorder_is_on())
         tripwire->armed = false;
+    else if (access == ACCESS_READ && tripwire->spec_of)
+        cached_import_on_read(tripwire, frame);
     else if (access == ACCESS_READ || access == ACCESS_IMPORT_FROM)
         on_read(tripwire, frame, access);
     return true;

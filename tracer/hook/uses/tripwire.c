@@ -37,8 +37,9 @@ static void deallocate(PyObject *self)
         earlier = binding->earlier;
         free(binding);
     }
-    PyObject *submodule = tripwire->submodule;
+    PyObject *submodule = tripwire->submodule, *spec_of = tripwire->spec_of;
     Py_XDECREF(submodule);
+    Py_XDECREF(spec_of);
     Py_XDECREF(tripwire->name);
     PyUnicode_Type.tp_dealloc(self);
     Py_DECREF(type);

@@ -24,11 +24,16 @@ struct tripwire {
     _Atomic(struct binding *) latest, current;
     _Atomic(PyObject *) submodule; /* its full name, once importlib has set the attribute */
     atomic_bool holds_submodule;
+    _Atomic(PyObject *) spec_of; /* the name of its module, if it is the key `__spec__` */
     _Atomic uint64_t recorded_during; /* the start of a module span */
 };
 
 /* Told of each lookup of an armed tripwire. Gives whether the name is to be found. */
 bool tripwire_on_lookup(struct tripwire *tripwire);
+
+/* Records a look at a loaded module's spec, by code that would otherwise import it, as a hit. */
+void cached_import_watch(PyObject *name, PyObject *module);
+void cached_import_on_read(struct tripwire *tripwire, struct frame *frame);
 
 /* Each gives a new reference to the tripwire for `name` in `dict`, or NULL. The second swaps one in
  * for a key that is there, and the third also reserves a place for a name that is not. */

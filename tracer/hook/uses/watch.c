@@ -99,8 +99,10 @@ void uses_after_load(PyObject *name, PyObject *module)
     if (!recorder_settings()->uses || !recorder_is_on())
         return;
     globals_forget_cached();
-    if (module && name && PyUnicode_CheckExact(name))
+    if (module && name && PyUnicode_CheckExact(name)) {
         watch_submodule(name);
+        cached_import_watch(name, module);
+    }
 }
 
 void uses_stop(void)
