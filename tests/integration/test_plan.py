@@ -105,7 +105,7 @@ def test_no_step_comes_before_the_one_that_removes_its_use(python, tmp_path):
         "app.py": "import tools\nimport caller\ntools.main()\n"
         "def main():\n    pass\ndef later():\n    return caller\n",
         "tools.py": user_of("heavy"),
-        "caller.py": "import tools\ntools.later()\n",
+        "caller.py": "import tools\nvalue = tools.later()\n",
         "heavy.py": sleeper(200),
     }
     deferred = set()

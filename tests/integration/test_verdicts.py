@@ -162,6 +162,76 @@ def test_an_import_for_its_effect_is_not_called_deferrable(python, tmp_path):
     assert answer("savings", trace)["plan"]["statements"] == []
 
 
+CORE = "import sys\ntable = []\ndef register(thing): table.append(thing)\nclass Plugin: pass"
+SUBCLASS = "import os\nclass Mine(core.Plugin):\n    def go(self): os.getpid()"
+LATER = "import core, plugin\n[one().go() for one in core.Plugin.__subclasses__()]\n"
+
+
+@pytest.mark.parametrize(
+    "body, verdict, reason",
+    [
+        ("@core.register\ndef index(): pass", "unknown", "plugin.py:7 acts on `core.register`"),
+        ("core.table = [1]", "unknown", "plugin.py:7 acts on `core.table`"),
+        ("import os\nos.environ['A'] = 'b'", "unknown", "plugin.py:8 acts on `os.environ`"),
+        (SUBCLASS, "unknown", "its code ran at plugin.py:9"),
+        ("class Mine(Base): table = core.table", "deferrable", "never used"),
+    ],
+)
+def test_a_module_whose_names_go_unused_may_still_matter(python, tmp_path, body, verdict, reason):
+    plugin = f"{HEAVY.lstrip()}\nimport core\n{body}"
+    files = {"main.py": LATER + "def f(): plugin.work()", "core.py": CORE, "plugin.py": plugin}
+    trace = record(python, tmp_path, files, "--uses")
+    item = items(trace)["plugin"]
+    assert item["verdict"] == verdict
+    assert reason in item["reason"]
+    assert ("plugin" in answer("savings", trace)["plan"]["modules"]) == (verdict == "deferrable")
+
+
+def test_a_submodule_under_its_own_name_may_be_there_for_its_effect(python, tmp_path):
+    files = {
+        "main.py": "import pkg\npkg.core.table",
+        "pkg/__init__.py": "from . import core\nfrom . import events as events",
+        "pkg/core.py": CORE,
+        "pkg/events.py": HEAVY + "from .core import Plugin\nclass Mine(Plugin): pass",
+    }
+    plan = answer("savings", record(python, tmp_path, files, "--uses"))["plan"]
+    assert "pkg.events" not in plan["modules"]
+
+
+@pytest.mark.parametrize(
+    "back, verdict",
+    [("from b import late", "unknown"), ("import b\nb", "unknown"), ("", "deferrable")],
+)
+def test_a_cycle_that_works_from_one_end_only(python, tmp_path, back, verdict):
+    files = {
+        "main.py": "import heavy\nimport b\nb.late\ndef f(): heavy.work()",
+        "heavy.py": HEAVY + "import a",
+        "a.py": f"early = 1\n{back}",
+        "b.py": "from a import early\nlate = early",
+    }
+    trace = record(python, tmp_path, files, "--uses")
+    item = items(trace)["heavy"]
+    assert item["verdict"] == verdict
+    assert ("would find b half run" in item["reason"]) == (verdict == "unknown")
+    assert ("heavy" in answer("savings", trace)["plan"]["modules"]) == (verdict == "deferrable")
+
+
+@pytest.mark.parametrize(
+    "otherwise, stays", [("importlib.import_module(name)", True), ("0", False)]
+)
+def test_code_that_imports_only_what_sys_modules_lacks(each_python, tmp_path, otherwise, stays):
+    main = f"""
+        import heavy, importlib, sys
+        def load(name):
+            module = sys.modules.get(name)
+            return module if getattr(module, "__spec__", None) else {otherwise}
+        load("heavy"), load("heavy"), load("json")
+        def later(): heavy.work()
+    """
+    trace = record(each_python, tmp_path, {"main.py": main, "heavy.py": HEAVY}, "--uses")
+    assert ("heavy" not in answer("savings", trace)["plan"]["modules"]) == stays
+
+
 def test_a_what_if_has_a_verdict_only_for_statements(python, tmp_path):
     trace = record(python, tmp_path, FOUR_WAYS, "--uses")
     assert answer("savings", trace, "--without", "app.py:4")["verdict"] == "deferrable"

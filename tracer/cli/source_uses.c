@@ -37,7 +37,9 @@ static cJSON *request_for(struct arena *arena, const struct source_request *want
     cJSON *bodies = cJSON_AddArrayToObject(request, "bodies");
     for (size_t i = 0; i < wanted->module_count; i++) {
         const struct module *module = wanted->modules[i];
-        cJSON_AddItemToArray(bodies, cJSON_CreateString(absolute(arena, module->span->track->process, uses_file_of(module))));
+        cJSON_AddItemToArray(bodies,
+                             cJSON_CreateString(absolute(arena, module->span->track->process,
+                                                         uses_file_of(module))));
     }
     return request;
 }

@@ -56,9 +56,9 @@ static const struct module *module_holding(const struct profile *profile, struct
 static bool changes_the_process(const char *target)
 {
     static const char *const targets[] = {
-        "builtins",         "codecs.register", "locale.setlocale",    "logging.basicConfig",
-        "logging.config",   "os.chdir",        "mimetypes.add_type",  "os.environ",
-        "signal.signal",    "sys.excepthook",  "sys.meta_path",       "sys.path",
+        "builtins",       "codecs.register", "locale.setlocale",   "logging.basicConfig",
+        "logging.config", "os.chdir",        "mimetypes.add_type", "os.environ",
+        "signal.signal",  "sys.excepthook",  "sys.meta_path",      "sys.path",
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (name_is_within(target, targets[i]))

@@ -23,7 +23,8 @@ void uses_add_source(const struct analysis *analysis, const struct statement *st
     uses->of_statement[statement->index].source = reading;
 }
 
-/* The user's own modules that the statement loaded. A library's effects are on itself, as a rule. */
+/* The user's own modules that the statement loaded. A library's effects are on itself, as a rule.
+ */
 static void add_bodies(struct source_request *request, const struct analysis *analysis,
                        const struct span *import)
 {

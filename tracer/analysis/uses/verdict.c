@@ -60,8 +60,8 @@ static const struct outside_effect *effect_that_counts(const struct premise *pre
 {
     for (size_t i = 0; !premise->names_only && i < own->effect_count; i++) {
         const struct outside_effect *effect = own->effects[i];
-        bool on_deferred = effect->on && premise->others &&
-                           premise->others->has_module[effect->on->index];
+        bool on_deferred =
+            effect->on && premise->others && premise->others->has_module[effect->on->index];
         if (is_unloaded(premise, effect->of) && !is_unloaded(premise, effect->on) && !on_deferred)
             return effect;
     }
@@ -317,7 +317,8 @@ void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum 
     const struct profile *profile = &analysis->profile;
     uint32_t *labels = memory_array(profile->statement_count, sizeof *labels);
     bool *unloaded = memory_array(profile->module_count, sizeof *unloaded);
-    /* A submodule may yet load for another reason, so its readers are heard last, as are effects. */
+    /* A submodule may yet load for another reason, so its readers are heard last, as are effects.
+     */
     struct premise premise = {analysis, deferred, unloaded, true, NULL};
     for (;;) {
         size_t count = 0, cleared = 0;

@@ -18,7 +18,9 @@ void cached_import_watch(PyObject *name, PyObject *module)
 {
     PyObject *namespace = peek_namespace(module);
     /* An extension has no builtins, and keeps its fast lookups. */
-    OWNED builtins = namespace && PyDict_CheckExact(namespace) ? dict_item(namespace, NAME("__builtins__")) : NULL;
+    OWNED builtins = namespace && PyDict_CheckExact(namespace)
+                         ? dict_item(namespace, NAME("__builtins__"))
+                         : NULL;
     struct tripwire *tripwire = builtins ? tripwire_over(namespace, NAME("__spec__")) : NULL;
     if (!tripwire)
         return;

@@ -24,7 +24,7 @@ struct tripwire {
     _Atomic(struct binding *) latest, current;
     _Atomic(PyObject *) submodule; /* its full name, once importlib has set the attribute */
     atomic_bool holds_submodule;
-    _Atomic(PyObject *) spec_of; /* the name of its module, if it is the key `__spec__` */
+    _Atomic(PyObject *) spec_of;      /* the name of its module, if it is the key `__spec__` */
     _Atomic uint64_t recorded_during; /* the start of a module span */
 };
 

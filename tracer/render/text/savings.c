@@ -50,8 +50,11 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
                       statement_cell(arena, saving, 0),
                   }});
         /* Nobody will edit a group that is needed. */
-        if (saving->judgement.verdict == VERDICT_NEEDED && saving->statement_count > LONGEST_NEEDED) {
-            table_add(&table, (struct row){{[4] = "along with", arena_printf(arena, "%zu more", saving->statement_count - 1)}});
+        if (saving->judgement.verdict == VERDICT_NEEDED &&
+            saving->statement_count > LONGEST_NEEDED) {
+            table_add(&table,
+                      (struct row){{[4] = "along with",
+                                    arena_printf(arena, "%zu more", saving->statement_count - 1)}});
             continue;
         }
         for (size_t i = 1; i < saving->statement_count; i++)

@@ -13,6 +13,7 @@ from .statements import absolute, bindings_of
 REGISTERS = re.compile(r"regist|route|receiver|connect|listen|hook|handler|command|task|plugin")
 # These only mark or wrap what they decorate.
 MARKS = re.compile(r"(^|\.)(hookimpl|hookspec)$|^(click\.)?command$")
+LOGS = {"debug", "info", "warn", "warning", "error"}
 
 
 class Effect(NamedTuple):
@@ -29,7 +30,8 @@ def _acted_on(node: ast.AST) -> Iterator[ast.expr]:
             if REGISTERS.search(name.rpartition(".")[2]) and not MARKS.search(name):
                 yield head
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        yield node.value.func
+        if dotted_name(node.value.func).rpartition(".")[2] not in LOGS:
+            yield node.value.func
     elif isinstance(node, ast.Assign | ast.AugAssign):
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             if isinstance(target, ast.Attribute | ast.Subscript):
