@@ -34,21 +34,24 @@ def test_a_little_waiting_changes_nothing(tmp_path):
     assert not report["evidence"]["conditions"]["busy"]
 
 
+WITH_A_RIVAL = """
+    import os, time
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    import sleeper
+    parent = os.getpid()
+    if not (rival := os.fork()):
+        while os.getppid() == parent:
+            pass
+        os._exit(0)
+    import worker
+    os.kill(rival, 9)
+"""
+
+
 @pytest.mark.matrix
 def test_the_recorder_tells_a_wait_for_a_core_from_a_sleep(each_python, tmp_path):
     files = {
-        "main.py": """
-            import os, time
-            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-            import sleeper
-            parent = os.getpid()
-            if not (rival := os.fork()):
-                while os.getppid() == parent:
-                    pass
-                os._exit(0)
-            import worker
-            os.kill(rival, 9)
-        """,
+        "main.py": WITH_A_RIVAL,
         "sleeper.py": "import time\ntime.sleep(0.05)\n",
         "worker.py": """
             def queued_ns():
@@ -63,3 +66,13 @@ def test_the_recorder_tells_a_wait_for_a_core_from_a_sleep(each_python, tmp_path
     sleeper = trace.one("module", "sleeper")
     assert sleeper.end - sleeper.start - (sleeper["queued_us"] or 0) > 45000
     assert trace.one("module", "worker")["queued_us"] > 19000
+
+
+def test_a_wait_is_charged_to_the_module_that_it_held_up(python, tmp_path):
+    names = [f"small{number}" for number in range(600)]
+    files = {"main.py": WITH_A_RIVAL, "worker.py": f"import {', '.join(names)}", "sleeper.py": ""}
+    files |= {f"{name}.py": "" for name in names}
+    modules = read_all(record(python, tmp_path, files))[0].find("module")
+    waits = [(span["queued_us"], span.end - span.start) for span in modules if span["queued_us"]]
+    impossible = [queued for queued, duration in waits if queued > 2 * duration]
+    assert len(impossible) < len(waits) / 4

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,7 +18,7 @@ static struct descriptor statm;
 
 /* This thread's, at its latest reading. */
 static _Thread_local struct {
-    uint64_t absent_ns, queued_ns;
+    uint64_t read_at_ns, absent_ns, queued_ns;
 } schedule;
 
 /* The kernel is asked only once the thread has been off its core for a while, so a quiet run pays
@@ -33,6 +34,7 @@ static uint64_t queued_ns(uint64_t cpu_ns)
         return schedule.queued_ns;
     char fields[96];
     ssize_t length = read(number, fields, sizeof fields - 1);
+    schedule.read_at_ns = writer_now_ns();
     close(number);
     fields[length > 0 ? length : 0] = '\0';
     const char *run_delay = strchr(fields, ' ');
@@ -63,6 +65,17 @@ struct usage usage_now(void)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
     uint64_t cpu_ns = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
     return (struct usage){cpu_ns, queued_ns(cpu_ns), resident_kb()};
+}
+
+/* Asking for the CPU time is where the kernel most often finds that a turn is up. So a wait since
+ * the event is common, and must not be charged to what came before it. */
+struct usage usage_at(uint64_t event_ns)
+{
+    uint64_t known_ns = schedule.queued_ns;
+    struct usage usage = usage_now();
+    if (usage.queued_ns > known_ns && schedule.read_at_ns > event_ns)
+        usage.queued_ns -= MIN(usage.queued_ns - known_ns, schedule.read_at_ns - event_ns);
+    return usage;
 }
 
 uint64_t usage_latest_queued_ns(void)

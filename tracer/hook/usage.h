@@ -12,6 +12,10 @@ struct usage {
 
 /* Both need the trace's lock. */
 struct usage usage_now(void);
+
+/* The same, with the waits as they were at an event that has just been timed. */
+struct usage usage_at(uint64_t event_ns);
+
 void usage_close(void);
 
 /* From this thread's latest reading, at no cost. */

@@ -49,7 +49,7 @@ static void write_start(struct writer *writer, struct span *span)
     else if (!span->parent || span->parent->kind->runs_module_code)
         callers_write_past_importlib(writer);
     write_interpreter(writer);
-    DETAIL(span)->at_start = usage_now();
+    DETAIL(span)->at_start = usage_at(span_track(span)->latest_ns);
 }
 
 /* By the loader's nearest standard base class. */
@@ -128,7 +128,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     if (peek_namespace(NATIVE_OBJECT(span)))
         write_references(writer, peek_namespace(NATIVE_OBJECT(span)));
 
-    struct usage start = DETAIL(span)->at_start, end = usage_now();
+    struct usage start = DETAIL(span)->at_start, end = usage_at(span_track(span)->latest_ns);
     writer_microseconds(writer, KEY_CPU_US, end.thread_cpu_ns - start.thread_cpu_ns);
     if (end.queued_ns > start.queued_ns)
         writer_microseconds(writer, KEY_QUEUED_US, end.queued_ns - start.queued_ns);
