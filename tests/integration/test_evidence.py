@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from support.installs import importtrace, write_files
-from support.scripted import Script
+from support.scripted import Script, ask
 
 DEADLOCK = """
 import importlib, os, pathlib, threading, time
@@ -46,12 +46,6 @@ def scripted(kind=None, message="Something is amiss.", pack=None):
     return record
 
 
-def exec_untraced(folder):
-    path = scripted()(folder)
-    ending = '"reason":"exec","target":"/bin/python3","runs_python":true'
-    path.write_text(path.read_text().replace('"reason":"exit"', ending))
-
-
 def global_lock(folder):
     script = Script()
     script.load("step", 1, 5)
@@ -75,6 +69,15 @@ class Case:
 
 
 LATER = "import atexit, os; atexit.register(os.kill, os.getpid(), {})"
+UNTRACED = "import os, sys; os.execl(sys.executable, sys.executable, '-I', '-c', '')"
+CANNOT_WRITE = """
+import os, subprocess, sys
+os.rename("t", "away")
+open("t", "w").close()
+subprocess.run([sys.executable, "-c", "import csv"])
+os.remove("t")
+os.rename("away", "t")
+"""
 GOVERNED = "So the governor removed all the probes. The trace stops there."
 CASES = {
     "finished": Case(ran(""), "finished"),
@@ -114,7 +117,15 @@ CASES = {
         "Incomplete: a wait for the lock of step never ended",
     ),
     "global lock": Case(global_lock, "unknown", "Incomplete: a wait for the global import lock"),
-    "exec untraced": Case(exec_untraced, "exec-untraced", "Incomplete: the program became /bin/py"),
+    "exec untraced": Case(ran(UNTRACED), "exec-untraced", "Incomplete: the program became /"),
+    "child's exec untraced": Case(
+        ran(f"import os\nif os.fork(): os.wait()\nelse: {UNTRACED}"),
+        "finished",
+        "Incomplete: a child process became /",
+    ),
+    "child cannot write": Case(
+        ran(CANNOT_WRITE), "finished", "Incomplete: a child process could not"
+    ),
     "exec traced": Case(
         ran("import atexit, os, sys; atexit.register(os.execl, *[sys.executable] * 2, '-c', '')"),
         "exec",
@@ -235,3 +246,20 @@ def test_a_death_without_the_audit_hook_is_not_optional(each_python, tmp_path):
     command = ("run", "-o", "t/", "--", each_python.executable, "app.py")
     importtrace(*command, cwd=tmp_path, env={"IMPORTTRACE_AUDIT": "0"})
     assert failures_in(tmp_path)["missing_library"] == ("uncaught", "nobody")
+
+
+def test_printing_the_traceback_makes_no_optional_imports(each_python, tmp_path):
+    each_python.trace(tmp_path, "import missing_library", status=1)
+    assert "optional import" not in importtrace("report", tmp_path / "trace.json").stdout
+
+
+def test_a_library_that_breaks_the_users_module_is_not_optional(tmp_path):
+    write_files(tmp_path, {"site-packages/lib.py": "import needed", "web.py": "import lib"})
+    ran("try: import web\nexcept ImportError: pass", PYTHONPATH="site-packages")(tmp_path)
+    assert failures_in(tmp_path)["needed"][0] == "error"
+
+
+def test_a_long_message_leads_with_its_first_line(tmp_path):
+    ran(r"raise ImportError('\n\nRead this.\nAnd this.')")(tmp_path)
+    (alert,) = ask("report", tmp_path / "t")["evidence"]["alerts"]
+    assert alert["detail"].endswith("raised ImportError: Read this. ...")

@@ -33,3 +33,14 @@ def test_a_warm_baseline_passes_on_a_fresh_checkout(each_python, tmp_path):
         result = check("cold.json", program, "--baseline", "baseline")
         assert result.returncode == status
         assert "unicodedata" in result.stdout
+
+
+def test_a_baseline_judges_registered_modules_only_if_it_could_know_them(python, tmp_path):
+    trace = python.trace(tmp_path, "import sys\nsys.modules['extra'] = type(sys)('extra')")
+    baseline = tmp_path / "baseline"
+    importtrace("check", trace.path, "--write-baseline", baseline)
+    baseline.write_text(baseline.read_text().replace("\nextra\n", "\n"))
+    assert importtrace("check", trace.path, "--baseline", baseline).returncode == 1
+    baseline.write_text(baseline.read_text().replace(", all of sys.modules", ""))
+    older = importtrace("check", trace.path, "--baseline", baseline)
+    assert (older.returncode, "cannot know: 1." in " ".join(older.stdout.split())) == (0, True)

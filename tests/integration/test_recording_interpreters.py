@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.installs import ROOT, Python, run
+from support.scripted import ask, by_name
 from support.traces import Trace, read_all
 
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -30,7 +31,7 @@ def system_python(tmp_path_factory):
     return venv_with_recorder(SYSTEM_PYTHON, tmp_path_factory.mktemp("system"))
 
 
-def test_embedding_program_with_its_own_builtin_module(each_python, tmp_path):
+def embedder(each_python, tmp_path, name):
     query = "import json, sysconfig; print(json.dumps(sysconfig.get_config_vars()))"
     config = json.loads(each_python.run("-c", query).stdout)
     library = Path(config["LIBDIR"], f"libpython{config['LDVERSION']}.so")
@@ -38,13 +39,18 @@ def test_embedding_program_with_its_own_builtin_module(each_python, tmp_path):
         pytest.skip(f"this Python has no {library.name} to embed")
     venv = each_python.copy_into(tmp_path / "venv")
     program = venv.executable.with_name("embedder")
-    source = Path(__file__).with_name("programs") / "embeds_python.c"
+    source = Path(__file__).with_name("programs") / name
     linking = (library, f"-Wl,-rpath,{library.parent}", "-Wl,--allow-shlib-undefined")
     built = run("cc", f"-I{config['INCLUDEPY']}", source, *linking, "-o", program)
     assert built.returncode == 0, built.stderr
 
     # An embedded Python finds its venv through the python3 on PATH.
     env = {"PATH": str(program.parent), "IMPORTTRACE": str(tmp_path / "trace.json")}
+    return program, env
+
+
+def test_embedding_program_with_its_own_builtin_module(each_python, tmp_path):
+    program, env = embedder(each_python, tmp_path, "embeds_python.c")
     result = run(program, "import host; print(host)", "import host, keyword", env=env)
     assert (result.returncode, result.stdout, result.stderr) == (
         0,
@@ -55,6 +61,26 @@ def test_embedding_program_with_its_own_builtin_module(each_python, tmp_path):
     assert trace.complete
     assert len(trace.find("module", "host", kind="builtin", result="loaded")) == 2
     assert len(trace.find("import", "colorsys", via="c", result="loaded")) == 2
+
+
+def test_file_that_an_embedding_program_runs_is_a_module(each_python, tmp_path):
+    program, env = embedder(each_python, tmp_path, "runs_a_file.c")
+    source = "import colorsys, time\ntime.sleep(0.02)"
+    result = run(program, source, env=env | {"IMPORTTRACE_LINES": "1"})
+    assert (result.returncode, result.stderr) == (0, "")
+    module = Trace(tmp_path / "trace.json").one("module", "application", result="loaded")
+    assert "colorsys" in {span.name for span in module.descendants()}
+    lines = [line for span in module.descendants() for line in span["lines"] or ()]
+    assert any(line.startswith("2 2 ") for line in lines)
+    report = ask("report", tmp_path / "trace.json")
+    assert by_name(report["modules"])["application"]["total_us"] >= 20_000
+    assert report["evidence"]["processes"][0]["untimed_us"] >= 20_000
+    assert any("is a gap" in note for note in report["notes"])
+
+    traced, plain = run(program, "1 / 0", env=env), run(program, "1 / 0", env={"PATH": env["PATH"]})
+    assert (traced.returncode, traced.stderr) == (1, plain.stderr)
+    raised = Trace(tmp_path / "trace.json").one("module", "application")
+    assert raised["error"] == "ZeroDivisionError"
 
 
 def outcomes(python, suite, folder, env):

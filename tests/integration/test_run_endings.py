@@ -108,3 +108,9 @@ def test_under_sudo_a_new_folder_is_the_users_where_it_could_be(parent_owner, ow
         for _ in range(2):
             trace(folder, sys.executable, "-c", "", env={"SUDO_UID": "4321", "SUDO_GID": "8765"})
         assert [os.stat(f"{folder}/{name}").st_uid for name in ("t", "t/earlier-1")] == [owner] * 2
+
+
+def test_a_python_that_cannot_write_is_not_taken_for_no_python(tmp_path):
+    script = 'rmdir t; touch t; "$0" -c ""'
+    result = trace(tmp_path, "sh", "-c", script, sys.executable)
+    assert "A Python started, but could not write" in result.stderr

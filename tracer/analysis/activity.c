@@ -127,7 +127,8 @@ static void add_optional(struct activity *found, struct arena *arena, const stru
 {
     const struct args *args = failure->import->args;
     /* Every start of Python looks for sitecustomize. */
-    if (failure->kind != FAILURE_OPTIONAL || arg_is(args, KEY_IMPORTER, "site"))
+    if (failure->kind != FAILURE_OPTIONAL || failure->after_death ||
+        arg_is(args, KEY_IMPORTER, "site"))
         return;
     found->optional_ns += arg_list(args, KEY_MISSING)->count ? 0 : failure->total_ns;
     ARENA_APPEND(arena, found->optional, found->optional_count, failure->import);

@@ -46,8 +46,10 @@ static bool is_circular(const struct span *import, bool caught_there)
 static struct failure failure_at(const struct span *import, const struct process_ending *ending)
 {
     const struct span *outermost = import;
-    for (const struct span *outer; (outer = import_passed_on_to(outermost));)
-        outermost = outer;
+    /* A wrapper such as ssl fails when its extension is absent, and that is optional too. */
+    bool broke_users_module = false;
+    for (const struct span *outer; (outer = import_passed_on_to(outermost)); outermost = outer)
+        broke_users_module |= importer_owner(outermost) == OWNER_USER;
     struct failure failure = {.import = import,
                               .error = import_error_type(import),
                               .catcher = catcher_of(outermost, ending),
@@ -55,8 +57,9 @@ static struct failure failure_at(const struct span *import, const struct process
                               .circular = is_circular(import, outermost == import)};
     bool absent = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") ||
                   (arg_list(import->args, KEY_MISSING)->count && !failure.circular);
-    /* A wrapper such as ssl fails when its extension is absent, and that is optional too. */
-    bool broke_users_module = outermost != import && failure.owner == OWNER_USER;
+    failure.after_death = ending->printing && import->track == ending->printing->track &&
+                          import->start_ns >= ending->printing->start_ns &&
+                          failure.owner == OWNER_STDLIB;
     bool coped = absent && !broke_users_module && failure.catcher == CATCHER_IMPORTER;
     failure.kind = failure.catcher == CATCHER_NOBODY ? FAILURE_UNCAUGHT
                    : coped                           ? FAILURE_OPTIONAL

@@ -21,6 +21,7 @@ struct failure {
     enum catcher catcher;
     enum owner owner; /* of the statement */
     bool circular;    /* it wanted a name from a module that had not got that far */
+    bool after_death; /* Python made it, to print the uncaught exception */
     size_t count;
     int64_t total_ns;
 };

@@ -5,7 +5,7 @@
 
 static void add_span(struct import_totals *totals, const struct span *span)
 {
-    int64_t time_ns = span_exclusive(span);
+    int64_t time_ns = span_exclusive(span) + span_counted_ns(span);
     totals->total_ns += time_ns;
     if (span->category == CATEGORY_LOCK) {
         totals->lock_ns += time_ns;

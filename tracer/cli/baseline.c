@@ -13,6 +13,7 @@
 #include "cli/output_file.h"
 
 #define HEADER "importtrace baseline, format"
+#define WHOLE ", all of sys.modules"
 
 enum {
     FORMAT = 1,
@@ -20,7 +21,7 @@ enum {
 };
 
 /* Returns the format's number, or 0 if a name comes before any header. */
-static long read_header(struct lines *lines, char python[static 16])
+static long read_header(struct lines *lines, char python[static 16], bool *has_registered)
 {
     for (char *text; lines->bytes < MOST_BYTES && (text = lines_next(lines));) {
         text = lines_skip_blanks(text);
@@ -31,6 +32,7 @@ static long read_header(struct lines *lines, char python[static 16])
             continue;
         long format = strtol(header + strlen(HEADER), &text, 10);
         sscanf(text, ", Python %15[0-9.t]", python);
+        *has_registered = strstr(text, WHOLE) != NULL;
         return format;
     }
     return 0;
@@ -81,6 +83,11 @@ static const char **present_names(const struct run_set *run_set, size_t *count)
     return names;
 }
 
+static bool has_registered(const struct run_set *run_set)
+{
+    return !run_set->typical->evidence.unwatched[UNWATCHED_REGISTERED];
+}
+
 static bool read_trace(struct baseline *baseline)
 {
     struct stat status;
@@ -98,6 +105,7 @@ static bool read_trace(struct baseline *baseline)
         for (size_t i = 0; i < count; i++)
             strings_intern(&baseline->names, names[i], strlen(names[i]));
         baseline->python = run_set_python(command_arena, &run_set);
+        baseline->has_registered = has_registered(&run_set);
     } else {
         fail("nor is it a baseline, which starts with the line '# " HEADER " %d'", FORMAT);
     }
@@ -113,7 +121,7 @@ bool baseline_read(struct baseline *baseline, const char *path)
         return fail_false("cannot read the baseline %s: %s%s", path, strerror(errno),
                           errno == ENOENT ? "; --write-baseline creates one" : "");
     char *python = arena_array(command_arena, 16, 1);
-    long format = read_header(&lines, python);
+    long format = read_header(&lines, python, &baseline->has_registered);
     baseline->python = *python ? python : NULL;
     const char *problem = NULL;
     if (format == FORMAT)
@@ -163,8 +171,8 @@ bool baseline_write(const struct run_set *run_set, const char *path)
     if (!output_open(&out, path))
         return false;
     const char *python = run_set_python(&out.arena, run_set);
-    print_line(&out, STYLE_PLAIN, "# " HEADER " %d%s%s", FORMAT, python ? ", Python " : "",
-               python ? python : "");
+    print_line(&out, STYLE_PLAIN, "# " HEADER " %d%s%s%s", FORMAT, python ? ", Python " : "",
+               python ? python : "", has_registered(run_set) ? WHOLE : "");
     print_line(&out, STYLE_PLAIN,
                "# The modules that may load. 'importtrace check --write-baseline' writes it.");
     size_t count;

@@ -10,6 +10,7 @@
 #include "hook/usage.h"
 #include "hook/warnings.h"
 #include "trace/write/turns.h"
+#include "trace/write/unrecorded.h"
 
 static struct writer writer;
 static struct settings settings;
@@ -106,6 +107,8 @@ void recorder_release(void)
         on = false;
         if (!writer.reached_limit || writer.has_joined)
             forks_report_lost();
+        if (!writer.reached_limit)
+            unrecorded_report(settings.destination);
         if (writer.reached_limit)
             warnings_show(
                 true, "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
@@ -242,6 +245,8 @@ const char *recorder_start(const struct settings *wanted, enum claim claim)
         begin_generation();
         open_file(claim);
         problem = writer.problem;
+        if (problem)
+            unrecorded_report(settings.destination);
         on = started = !problem;
     }
     recorder_release();

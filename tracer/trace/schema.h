@@ -140,7 +140,6 @@
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
     X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
     X(UNPICKLING, "unpickling", TEXT(IMPORT))                                                      \
-    X(UNTIMED_US, "untimed_us", NUMBER(REGISTERED))                                                \
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \

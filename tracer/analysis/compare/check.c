@@ -79,7 +79,7 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
 {
     const struct measured_list *modules = &check->run_set->modules;
     struct rule_result result = {.rule = RULE_BASELINE};
-    size_t unused = baseline->names.count;
+    size_t unused = baseline->names.count, unjudged = 0;
     for (size_t i = 0; i < modules->count; i++) {
         const struct measured *module = modules->items[i];
         if (strings_find(&baseline->names, module->name, strlen(module->name)))
@@ -87,6 +87,8 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
         else if (module->loaded_runs && !module->wanted)
             notes_add(&check->notes, "Only the compiler imported %s, so it does not count as new.",
                       module->name);
+        else if (span_is_registered(module->span) && !baseline->has_registered)
+            unjudged++;
         else if (module->loaded_runs && !is_allowed(check->rules, module->name))
             ARENA_APPEND(&check->arena, result.modules, result.count, module);
     }
@@ -95,6 +97,11 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
         notes_add(&check->notes,
                   "The baseline is of Python %s and the trace of %s, which load different modules.",
                   baseline->python, python);
+    if (unjudged)
+        notes_add(&check->notes,
+                  "Modules that other code put in sys.modules, of which the baseline cannot know: "
+                  "%zu. Write it again from this trace to check them too.",
+                  unjudged);
     if (unused)
         notes_add(
             &check->notes,

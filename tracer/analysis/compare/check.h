@@ -12,8 +12,9 @@ struct patterns {
 
 struct baseline {
     const char *path;
-    const char *python; /* "3.12", or NULL */
-    bool is_trace;      /* rather than a baseline file */
+    const char *python;  /* "3.12", or NULL */
+    bool is_trace;       /* rather than a baseline file */
+    bool has_registered; /* its recorder saw the modules that others put in sys.modules */
     struct strings names;
 };
 

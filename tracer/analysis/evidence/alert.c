@@ -100,17 +100,35 @@ static struct alert about_deadlock(struct arena *arena, const struct process_end
     return alert;
 }
 
+/* Some libraries explain themselves in pages, which `doctor` shows. */
+static const char *first_line(struct arena *arena, const char *message)
+{
+    if (!message)
+        return NULL;
+    message += strspn(message, " \r\n");
+    int length = (int)strcspn(message, "\r\n");
+    bool more = message[length + strspn(message + length, " \r\n")];
+    return arena_printf(arena, "%.*s%s", length, message, more ? " ..." : "");
+}
+
+static const char *error_words(struct arena *arena, const struct span *import)
+{
+    const char *type = import_error_type(import), *message = arg_text(import->args, KEY_MESSAGE);
+    return message && strchr(message, '\n')
+               ? arena_printf(arena, "%s: %s", type, first_line(arena, message))
+               : words_error(arena, import, type);
+}
+
 static const char *exception_detail(struct arena *arena, const struct process_ending *ending)
 {
     const struct process *process = ending->process;
     if (ending->fatal) {
         const struct span *cause = import_first_cause(ending->fatal);
         return arena_printf(arena, "At %s, %s raised %s", place_of_span(arena, cause),
-                            words_import(arena, cause),
-                            words_error(arena, cause, import_error_type(cause)));
+                            words_import(arena, cause), error_words(arena, cause));
     }
     const char *file = arg_text(process->uncaught, KEY_ERROR_PATH);
-    const char *message = arg_text(process->uncaught, KEY_MESSAGE);
+    const char *message = first_line(arena, arg_text(process->uncaught, KEY_MESSAGE));
     int64_t line = arg_number(process->uncaught, KEY_ERROR_LINE);
     if (!file || !line)
         return message;

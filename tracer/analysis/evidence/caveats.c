@@ -1,5 +1,7 @@
 #include "analysis/evidence/evidence.h"
 
+#include "analysis/describe.h"
+
 /* Each process has its own, and a server may have dozens of workers. Returns whether it merged. */
 static bool note_probe_costs_together(struct notes *notes, const struct profile *profile)
 {
@@ -92,6 +94,22 @@ static const char *ending_note(struct arena *arena, const struct process_ending 
     return NULL;
 }
 
+/* Workers that each load the application have much the same gap, so the widest stands for all. */
+static void note_embedded_load(struct notes *notes, struct arena *arena,
+                               const struct evidence *evidence)
+{
+    const struct process_ending *widest = evidence->endings;
+    for (size_t i = 0; i < evidence->process_count; i++)
+        if (evidence->endings[i].untimed_ns > widest->untimed_ns)
+            widest = &evidence->endings[i];
+    if (widest->untimed_ns > 0)
+        notes_add(notes,
+                  "%s embeds Python. Its load took %s, of which %s is a gap, in no span and no "
+                  "total: its own work, and code that it compiled or called directly.",
+                  widest->process->name ?: "The program", words_time(arena, widest->load_ns),
+                  words_time(arena, widest->untimed_ns));
+}
+
 static void note_endings(struct notes *notes, const struct evidence *evidence)
 {
     struct arena arena = {0};
@@ -99,7 +117,13 @@ static void note_endings(struct notes *notes, const struct evidence *evidence)
         const char *note = ending_note(&arena, &evidence->endings[i]);
         if (note && !notes_has(notes, note))
             notes_add(notes, "%s", note);
+        const struct span *printing = evidence->endings[i].printing;
+        note = "The figures include what Python imported to print the traceback.";
+        if (printing && arg_is(printing->args, KEY_RESULT, RESULT_LOADED) &&
+            !notes_has(notes, note))
+            notes_add(notes, "%s", note);
     }
+    note_embedded_load(notes, &arena, evidence);
     arena_free(&arena);
 }
 

@@ -19,9 +19,15 @@ const char *const ending_names[ENDING_COUNT] = {
 };
 
 const char *const unwatched_names[UNWATCHED_COUNT] = {
-    [UNWATCHED_EFFECTS] = "effects", [UNWATCHED_UNCAUGHT] = "uncaught", [UNWATCHED_HITS] = "hits",
-    [UNWATCHED_PROBES] = "probes",   [UNWATCHED_EVENTS] = "events",     [UNWATCHED_HOOKS] = "hooks",
-    [UNWATCHED_LOG] = "log",         [UNWATCHED_CHILDREN] = "children",
+    [UNWATCHED_EFFECTS] = "effects",
+    [UNWATCHED_UNCAUGHT] = "uncaught",
+    [UNWATCHED_HITS] = "hits",
+    [UNWATCHED_PROBES] = "probes",
+    [UNWATCHED_EVENTS] = "events",
+    [UNWATCHED_HOOKS] = "hooks",
+    [UNWATCHED_LOG] = "log",
+    [UNWATCHED_CHILDREN] = "children",
+    [UNWATCHED_REGISTERED] = "registered",
 };
 
 static bool ended_by(const struct process *process, const char *reason)
@@ -43,10 +49,11 @@ static void find_unwatched(const struct process *process, bool *unwatched)
 {
     unwatched[UNWATCHED_LOG] = process_is_log(process);
     unwatched[UNWATCHED_EFFECTS] = !arg_flag(process->header, KEY_AUDIT);
-    /* Recorders that write no identity saw uncaught exceptions only through the audit hook. */
-    unwatched[UNWATCHED_UNCAUGHT] =
-        unwatched[UNWATCHED_EFFECTS] && !(arg_is(process->header, KEY_RECORDER, RECORDER_HOOK) &&
-                                          arg_text(process->header, KEY_IDENTITY));
+    /* Hooks that write no identity did not look in sys.modules, or in sys for an exception. */
+    bool looks_in_sys = arg_is(process->header, KEY_RECORDER, RECORDER_HOOK) &&
+                        arg_text(process->header, KEY_IDENTITY);
+    unwatched[UNWATCHED_UNCAUGHT] = unwatched[UNWATCHED_EFFECTS] && !looks_in_sys;
+    unwatched[UNWATCHED_REGISTERED] = !looks_in_sys;
     unwatched[UNWATCHED_HITS] = arg_is(process->header, KEY_HITS, HITS_NONE);
     for (size_t i = 0; i < process->note_count; i++) {
         const struct args *note = process->notes[i].args;
@@ -87,6 +94,30 @@ static bool found_nothing_to_run(const struct process *process)
     return !found && string_list_has(arg_list(process->header, KEY_ARGV), "-m");
 }
 
+/* Only a Python that another program embeds has no command line. What that program imports or runs
+ * itself has no site, and the load is over when the last of those is. */
+static void measure_embedded_load(struct process_ending *ending)
+{
+    const struct process *process = ending->process;
+    if (arg_list(process->header, KEY_ARGV)->count || process_is_log(process))
+        return;
+    const struct span *first = NULL;
+    int64_t in_spans_ns = 0;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (span->parent || span->track->id != process->pid)
+            continue;
+        first = first ?: span;
+        in_spans_ns += span_duration(span);
+        bool imports = span->category == CATEGORY_IMPORT && !arg_text(span->args, KEY_FILE) &&
+                       !arg_is(span->args, KEY_RESULT, RESULT_HIT);
+        if (imports || (span->category == CATEGORY_MODULE && !span_is_registered(span))) {
+            ending->load_ns = span->end_ns - first->start_ns;
+            ending->untimed_ns = ending->load_ns - in_spans_ns;
+        }
+    }
+}
+
 static enum ending_kind kind_of(const struct process_ending *ending, bool has_successor)
 {
     const struct process *process = ending->process;
@@ -115,8 +146,10 @@ static struct process_ending ending_of(const struct process *process, bool has_s
                                     .fatal = import_that_raised_uncaught(process),
                                     .exec_target = arg_text(process->end, KEY_TARGET),
                                     .last_failed = import_that_failed_last(process),
+                                    .printing = import_that_printed_traceback(process),
                                     .importing = last_importing(process)};
     find_unwatched(process, ending.unwatched);
+    measure_embedded_load(&ending);
     ending.command_status = (int)arg_number(process->run, KEY_STATUS);
     ending.wrapped = arg_flag(process->run, KEY_WRAPPED);
     if (arg_find(process->run, KEY_STATUS) && !ending.wrapped) {

@@ -22,11 +22,12 @@ enum unwatched {
     UNWATCHED_EFFECTS,  /* no audit hook */
     UNWATCHED_UNCAUGHT, /* a fatal exception would not show */
     UNWATCHED_HITS,
-    UNWATCHED_PROBES,   /* the governor removed some */
-    UNWATCHED_EVENTS,   /* some were lost */
-    UNWATCHED_HOOKS,    /* the recorder noted a blind spot */
-    UNWATCHED_LOG,      /* -X importtime has no sites, phases or outcomes */
-    UNWATCHED_CHILDREN, /* some had imports to record, and left no file */
+    UNWATCHED_PROBES,     /* the governor removed some */
+    UNWATCHED_EVENTS,     /* some were lost */
+    UNWATCHED_HOOKS,      /* the recorder noted a blind spot */
+    UNWATCHED_LOG,        /* -X importtime has no sites, phases or outcomes */
+    UNWATCHED_CHILDREN,   /* some had imports to record, and left no file */
+    UNWATCHED_REGISTERED, /* modules that others put in sys.modules */
     UNWATCHED_COUNT
 };
 
@@ -45,6 +46,9 @@ struct process_ending {
     const struct span *fatal; /* the outermost import that raised it, or NULL */
     const struct span *importing;   /* the innermost module that never finished, or NULL */
     const struct span *last_failed; /* the program's last import, if that failed; or NULL */
+    const struct span *printing;    /* the import that began the printing of `error`, or NULL */
+    int64_t load_ns;                /* until an embedding program's last load; 0 for plain Python */
+    int64_t untimed_ns;             /* the part of that which is in no span */
     const char *exec_target;        /* or NULL */
     bool unwatched[UNWATCHED_COUNT];
 };

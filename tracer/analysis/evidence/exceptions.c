@@ -1,5 +1,7 @@
 #include "analysis/evidence/exceptions.h"
 
+#include <string.h>
+
 #include "analysis/owner.h"
 
 const char *import_error_type(const struct span *span)
@@ -70,6 +72,18 @@ const struct span *import_that_failed_last(const struct process *process)
             owner_of(process, arg_text(span->args, KEY_IMPORTER), arg_text(span->args, KEY_FILE)) !=
                 OWNER_STDLIB)
             return import_error_type(span) ? span : NULL;
+    }
+    return NULL;
+}
+
+const struct span *import_that_printed_traceback(const struct process *process)
+{
+    for (size_t i = process->uncaught ? process->span_count : 0; i-- > 0;) {
+        const struct span *span = process->spans[i];
+        if (span->category == CATEGORY_IMPORT && !span->parent && span->track->id == process->pid &&
+            arg_is(span->args, KEY_VIA, via_names[VIA_C]) && !arg_text(span->args, KEY_FILE) &&
+            strcmp(span->name, "traceback") == 0)
+            return span;
     }
     return NULL;
 }

@@ -43,6 +43,7 @@ struct session {
     struct launch_line line;
     struct site_shim site_shim;
     struct destination destination; /* of the latest run */
+    struct unrecorded lost;         /* its processes that could not write there */
 };
 
 static int become_command(const void *context)
@@ -89,10 +90,12 @@ static struct ending run_once(struct session *session, const char *path, bool la
 {
     if (!destination_prepare(&session->destination, path))
         return (struct ending){.status = STATUS_BAD_INPUT};
+    int listener = unrecorded_listen(session->destination.absolute);
     struct ending ending =
         child_run(session->ebpf ? become_probes : become_command, session, last, NULL);
+    session->lost = unrecorded_collect(listener);
     destination_scan(&session->destination, false);
-    run_events_add(&session->destination, session->digest, ending, session->ebpf);
+    run_events_add(&session->destination, session->digest, ending, session->lost, session->ebpf);
     return ending;
 }
 
@@ -132,7 +135,10 @@ static void explain_no_trace(struct session *session, struct ending ending)
     if (!ending.started || (session->ebpf && probes_said_why))
         return;
     const char *reason = launch_line_why_untraced(line);
-    if (session->ebpf)
+    if (session->lost.count)
+        reason = "A Python started, but could not write there. If it runs as another user, give -o "
+                 "a folder that this user can write to.";
+    else if (session->ebpf)
         reason = "The command started no Python that the probes support.";
     else if (session->site_shim.notes.count && !line->blocking_flag && !line->option)
         reason = NULL;

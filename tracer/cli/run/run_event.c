@@ -115,6 +115,20 @@ static const char *event_text(const struct header *header, const char *digest,
                         header->pid, key_names[KEY_COMMAND], digest, outcome);
 }
 
+static const char *lost_text(const struct header *header, struct unrecorded lost)
+{
+    if (!lost.count)
+        return "";
+    return arena_printf(
+        command_arena,
+        ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"
+        "\"args\":{\"%s\":\"%s\",\"%s\":%u,\"%s\":%d,\"%s\":\"Process %d%s could not write a "
+        "trace. One that starts as another user needs a folder that this user can write to.\"}}\n",
+        metadata_names[METADATA_NOTE], header->start_us, header->pid, key_names[KEY_KIND],
+        NOTE_LOST_CHILD, key_names[KEY_COUNT], lost.count, key_names[KEY_CHILD_PID], lost.pid,
+        key_names[KEY_MESSAGE], lost.pid, lost.count > 1 ? " and others" : "");
+}
+
 /* A recorder holds its file's lock, but a daemon may have closed it and will take it up again. */
 static bool is_finished(int file, const struct header *header, bool has_end)
 {
@@ -123,21 +137,23 @@ static bool is_finished(int file, const struct header *header, bool has_end)
 }
 
 static void add_event(const struct header *header, int flags, const char *digest,
-                      const struct ending *ending, bool wrapped)
+                      const struct ending *ending, struct unrecorded lost, bool wrapped)
 {
     int file = open(header->path, O_RDWR | O_CLOEXEC | flags);
     if (file < 0)
         return;
     struct tail tail;
     read_tail(file, &tail);
+    const char *events = arena_printf(command_arena, "%s%s", ending ? lost_text(header, lost) : "",
+                                      event_text(header, digest, ending, wrapped, tail.has_end));
     if (tail.kept && ((ending && !wrapped) || is_finished(file, header, tail.has_end)) &&
-        !insert(file, &tail, event_text(header, digest, ending, wrapped, tail.has_end)) && ending)
+        !insert(file, &tail, events) && ending)
         fail("there is no room to keep the exit status in %s", header->path);
     close(file);
 }
 
 void run_events_add(const struct destination *destination, const char *digest, struct ending ending,
-                    bool through_probes)
+                    struct unrecorded lost, bool through_probes)
 {
     struct header *headers = arena_array(command_arena, destination->file_count, sizeof *headers);
     const struct header *own = NULL, *latest = NULL;
@@ -155,6 +171,6 @@ void run_events_add(const struct destination *destination, const char *digest, s
     for (size_t i = 0; i < destination->file_count; i++)
         if (headers[i].pid > 0)
             add_event(&headers[i], destination->directory ? O_NOFOLLOW : 0, digest,
-                      &headers[i] == (own ? own : latest) ? &ending : NULL, !own);
+                      &headers[i] == (own ? own : latest) ? &ending : NULL, lost, !own);
     signal(SIGXFSZ, on_size);
 }

@@ -87,6 +87,9 @@ static PyObject *on_exec_program(const struct call *call)
     exec.program = program;
     exec.runs_python =
         program && (program_is_python(program) || env_runs_python(program, arguments));
+    /* A child that has imported nothing has no file yet, in which to say where it went. */
+    if (exec.runs_python && !recorder_has_file() && recorder_acquire())
+        recorder_release();
     exec.begun = true;
     exits_seal_for_exec();
     PyObject *result = call_sealed(call);

@@ -1,6 +1,5 @@
 #include "hook/intercept/process.h"
 
-#include "hook/metadata.h"
 #include "hook/peek.h"
 
 static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = span_write_path};
@@ -70,29 +69,7 @@ static PyObject *on_site_trace(const struct call *call)
     return call_through(call);
 }
 
-/* PyImport_ExecCodeModule calls this just before it runs the code, and nothing afterwards. */
-static PyObject *on_fix_up_module(const struct call *call)
-{
-    PyObject *name = call_argument(call, 1, TEXT("name"));
-    struct track_clock *track;
-    struct writer *writer = !frame_current() && is_string(name) && PyUnicode_IS_ASCII(name)
-                                ? span_acquire_inside(NULL, &track)
-                                : NULL;
-    if (writer) {
-        char message[320];
-        snprintf(message, sizeof message,
-                 "The program that embeds Python ran %.100s itself. Its imports are timed, but its "
-                 "own code is in no span: that is the gap between them. Have it loaded as a "
-                 "module to see all of it.",
-                 (const char *)PyUnicode_DATA(name));
-        metadata_note_blind_spot(writer, track, message);
-        recorder_release();
-    }
-    return call_through(call);
-}
-
 HOOK(entry_points, on_entry_points, "site", "StartupState._execute_start_entrypoints",
      .optional = true);
 HOOK(site_trace, on_site_trace, "site", "_trace", .optional = true);
-HOOK(fix_up_module, on_fix_up_module, BOOTSTRAP_EXTERNAL, "_fix_up_module", .optional = true);
 HOOK(addpackage, on_addpackage, "site", "addpackage", .optional = true);

@@ -1,4 +1,4 @@
-/* What runs before the program: .pth and .start files, and an embedding program's own loads. */
+/* What runs before the program: .pth and .start files. */
 #ifndef IMPORTTRACE_HOOK_INTERCEPT_PROCESS_H
 #define IMPORTTRACE_HOOK_INTERCEPT_PROCESS_H
 

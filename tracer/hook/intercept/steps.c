@@ -1,6 +1,7 @@
 /* The steps inside a loader call: read, unmarshal, compile, write, extension and body.
  * Most are hooks on the built-in functions that any loader must use, so third-party loaders
  * get them too. Outside a loader call those hooks do nothing. */
+#include "hook/compat/next_frame.h"
 #include "hook/intercept/gc.h"
 #include "hook/intercept/install.h"
 #include "hook/intercept/loaders.h"
@@ -79,13 +80,26 @@ static PyObject *on_write_atomic(const struct call *call)
     return result;
 }
 
-static PyObject *call_as_body(const struct call *call, struct span *parent)
+static PyObject *run_body(struct body_run run, struct span *parent)
 {
     PyObject *result;
-    if (lines_run_body(call, parent, &result))
+    if (lines_run_body(run, parent, &result))
         return result;
-    return call_and_close(call,
-                          span_open(parent, &module_code_kind, text_from_string(LOADER_BODY)));
+    struct span *body = span_open(parent, &module_code_kind, text_from_string(LOADER_BODY));
+    result = run.start(run.context);
+    span_close(body);
+    return result;
+}
+
+static PyObject *start_call(const void *call)
+{
+    return call_through(call);
+}
+
+static PyObject *call_as_body(const struct call *call, struct span *parent)
+{
+    return run_body((struct body_run){call_argument(call, 0, TEXT("source")), start_call, call},
+                    parent);
 }
 
 static PyObject *on_exec(const struct call *call)
@@ -138,6 +152,25 @@ static PyObject *on_exec_native(const struct call *call)
     return run_leave(run, result);
 }
 
+static PyObject *run_for_embedder(const void *evaluation, struct frame *frame)
+{
+    struct module_run run = run_enter_namespace(frame_globals(frame));
+    struct body_run body = {(PyObject *)frame_code(frame), next_frame_run, evaluation};
+    return run_leave(run, run_body(body, run.inner));
+}
+
+/* PyImport_ExecCodeModule calls this just before it runs the code, and nothing afterwards. That is
+ * how uWSGI loads an application's file. */
+static PyObject *on_fix_up_module(const struct call *call)
+{
+    PyObject *namespace = call_argument(call, 0, TEXT("ns"));
+    PyObject *result = call_through(call);
+    if (result && !frame_current() && namespace && PyDict_Check(namespace))
+        next_frame_wrap(namespace, run_for_embedder);
+    return result;
+}
+
+HOOK(fix_up_module, on_fix_up_module, BOOTSTRAP_EXTERNAL, "_fix_up_module", .optional = true);
 HOOK(get_data, on_get_data, BOOTSTRAP_EXTERNAL, "FileLoader.get_data");
 HOOK(zip_get_data, on_zip_get_data, "zipimport", "_get_data");
 HOOK(marshal_loads, on_unmarshal, "marshal", "loads");

@@ -204,9 +204,9 @@ static void finish(struct body *body)
     span_close(body->span);
 }
 
-bool lines_run_body(const struct call *call, struct span *parent, PyObject **result)
+bool lines_run_body(struct body_run run, struct span *parent, PyObject **result)
 {
-    PyObject *code = recorder_settings()->lines ? call_argument(call, 0, TEXT("source")) : NULL;
+    PyObject *code = recorder_settings()->lines ? run.code : NULL;
     struct body *body = code && PyCode_Check(code) ? calloc(1, sizeof *body) : NULL;
     if (!body)
         return false;
@@ -220,7 +220,7 @@ bool lines_run_body(const struct call *call, struct span *parent, PyObject **res
         body->generation = recorder_generation();
         body->counted_until_ns = body->span->start_ns;
         body->queued_ns = usage_latest_queued_ns();
-        *result = call_through(call);
+        *result = run.start(run.context);
         finish(body);
     }
     tally_free(&body->tally);

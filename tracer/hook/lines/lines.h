@@ -8,7 +8,13 @@
 void lines_start(void);
 void lines_stop(void);
 
-/* Runs a call of exec as a `body` span. False, with nothing done, if it is not to be split. */
-bool lines_run_body(const struct call *call, struct span *parent, PyObject **result);
+struct body_run {
+    PyObject *code; /* or whatever else exec was given, or NULL */
+    PyObject *(*start)(const void *context);
+    const void *context;
+};
+
+/* Runs it as a `body` span. False, with nothing done, if it is not to be split. */
+bool lines_run_body(struct body_run run, struct span *parent, PyObject **result);
 
 #endif

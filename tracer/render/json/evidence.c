@@ -35,6 +35,7 @@ static void json_ending(struct json *json, const struct process_ending *ending)
     json_known(json, "status", ending->status, ending->status >= 0);
     json_known(json, "signal", ending->signal, ending->signal);
     json_string(json, "error", ending->error);
+    json_known(json, "untimed_us", ending->untimed_ns / 1000, ending->load_ns);
     json_array(json, "unwatched");
     for (enum unwatched what = 0; what < UNWATCHED_COUNT; what++)
         if (ending->unwatched[what])
