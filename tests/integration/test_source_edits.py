@@ -244,7 +244,7 @@ LEFT = {
     "try": ("inside `try`", "try:\n    import slow\nexcept ImportError:\n    slow = None\n" + WORK),
     "star": ("import *", "from slow import *\n"),
     "later star": (
-        "may replace work",
+        "may bind work",
         "from slow import work\nfrom other import *\ndef run(): work()\n",
     ),
     "global": ("declares slow global", USER + "def reset():\n    global slow\n    slow = None\n"),
@@ -442,6 +442,42 @@ def test_effect_that_nothing_can_miss(tmp_path, unloads):
     assert sample.edit(targets=[target])["targets"][0]["edited"]
 
 
+@pytest.mark.parametrize(
+    ("source", "is_edited"),
+    [
+        ("def play(): ...", True),
+        ("__all__ = ['play']\ndef work(): ...", True),
+        ("def work(): ...", False),
+        ("from other import *", False),
+        ("globals()['work'] = 1", False),
+        ("__all__ = dir()\nwork = 1", False),
+    ],
+)
+def test_a_later_star_matters_only_if_it_may_bind_the_name(tmp_path, source, is_edited):
+    app = FROM_USER.replace("\n", "\nfrom mine import *\n", 1)
+    assert bool(Sample(tmp_path, {"app.py": app, "mine.py": source}).edit()["diff"]) == is_edited
+
+
+def test_a_sibling_that_stays_serves_the_package_itself(tmp_path):
+    source = "import lib.quick\nimport lib.slow\n\n\ndef name():\n    return lib.__name__\n\n\n"
+    sample = Sample(tmp_path, source + "def run():\n    return lib.slow.work()\n")
+    reply = sample.edit(targets=[{**sample.targets("app.py")[0], "unloads": ["lib.slow"]}])
+    assert reply["files"][0]["source"].count("import lib.slow") == 1
+    sample.write(reply)
+    assert sample.output("import app; print(app.name(), app.run())") == "lib 1\n"
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_a_submodule_that_the_file_reads_without_importing_it(tmp_path, is_served):
+    """`slow` and `lib.quick` both load `lib.slow`."""
+    source = "import lib.quick\nimport slow\n\n\ndef first():\n    return slow.work()\n\n\n"
+    sample = Sample(tmp_path, source + "def run():\n    return lib.slow.work()\n")
+    targets = sample.targets("app.py", "slow") + sample.targets("app.py", "quick") * is_served
+    reply = sample.edit(targets=[{**target, "unloads": ["lib.slow"]} for target in targets])
+    refusal = None if is_served else "line 10 reads lib.slow without importing it"
+    assert reply["targets"][0].get("reason") == refusal
+
+
 def test_cached_scan_sees_a_changed_file(tmp_path):
     sample = Sample(tmp_path, {"app.py": FROM_USER, "later.py": "import app\nwork = 1\n"})
     cache = str(tmp_path / "cache")
@@ -485,3 +521,16 @@ def test_pep_810(tmp_path, each_python, style, requires, start):
     if is_new or not start.startswith("lazy"):
         loaded = reply["pep810"] and not is_new
         assert sample.output(PROGRAM, python=each_python.executable) == f"{loaded}\n1\n"
+
+
+@pytest.mark.parametrize("requires", [">=3.10", ">=3.15"])
+def test_pep_810_reaches_into_an_if(tmp_path, each_python, requires):
+    branches = "if True:\n    import os, slow\nelse:\n    import other as slow\n\n\n"
+    files = {"app.py": branches + WORK, "setup.cfg": f"python_requires = {requires}\n"}
+    sample = Sample(tmp_path, files)
+    targets = [{"file": str(sample.root / "app.py"), "line": 2, "module": "slow"}]
+    reply = sample.edit(style="lazy", targets=targets)
+    assert reply["pep810"]
+    sample.write(reply)
+    if each_python.version >= (3, 15):
+        assert sample.output(PROGRAM, python=each_python.executable) == "False\n1\n"

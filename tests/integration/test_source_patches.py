@@ -117,6 +117,16 @@ def test_order_follows_the_projects_settings(tmp_path):
     assert "    ".join(imports) in Sample(tmp_path, files).edit()["files"][0]["source"]
 
 
+def test_groups_follow_the_projects_settings(tmp_path):
+    guarded = "if TYPE_CHECKING:\n    from mine.core import Core\n"
+    head = "from typing import TYPE_CHECKING\n\nimport slow\n\n"
+    files = {"app.py": f"{head}{guarded}def run(x: 'slow.Base'): ...\n", "mine/__init__.py": ""}
+    for between, gap in (0, ""), (1, "\n"):
+        settings = f'known-third-party = ["mine.core"]\nlines-between-types = {between}\n'
+        reply = Sample(tmp_path, {**files, "ruff.toml": f"[lint.isort]\n{settings}"}).edit()
+        assert f"    import slow\n{gap}    from mine.core" in reply["files"][0]["source"]
+
+
 def test_typing_is_not_loaded_for_the_guard_alone(tmp_path):
     sample = Sample(tmp_path, "import slow\ndef run(x: slow.Base): pass\n")
     sample.write(sample.edit(typing_loaded=False))

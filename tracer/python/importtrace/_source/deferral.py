@@ -1,5 +1,7 @@
 """Defers a set of names in one file, and accounts for each."""
 
+import ast
+
 from .placement import holders_of
 from .plan import Plan, Planner
 from .rewrite import rewrite
@@ -18,7 +20,10 @@ class Deferral:
         bindings, around = find_statement(self.planner.module.tree, target)
         for binding in bindings:
             try:
-                if guarded := guard(binding, around):
+                guarded = guard(binding, around)
+                # PEP 810 leaves the statement where it is, but does not reach into `try`.
+                is_in_ifs = binding.name != "*" and all(isinstance(a, ast.If) for a in around)
+                if guarded and not (is_in_ifs and self.planner.is_lazy(self._style)):
                     raise Refusal(guarded["reason"])
                 plan = self.planner.plan(binding, self._style, target.get("unloads"))
                 self.plans[binding] = plan
@@ -30,9 +35,22 @@ class Deferral:
         self.plans.pop(binding, None)
         self.left[binding] = reason
 
+    def _leave_counted_on(self) -> None:
+        """A read of `a.b` that no import names is safe if the edit of its own `a` brings `a.b`."""
+        module = self.planner.module
+        for binding, plan in list(self.plans.items()):
+            for name, use in self.planner.hazards.own_impliers(binding, plan.unloads):
+                serving = (p for p in self.plans.values() if use in module.uses(p.binding))
+                if not any(name in other.unloads for other in serving):
+                    self.leave(binding, f"line {use.node.lineno} reads {name} without importing it")
+                    break
+
     def _leave_stranded(self) -> None:
         """Of `import a.b` and `import a.c`, the one that stays must still have a user."""
         module = self.planner.module
+        for binding, plan in self.plans.items():
+            if not all(other in self.plans for other in module.siblings(binding)):
+                self.plans[binding] = self.planner.narrowed(plan)
         for binding, plan in list(self.plans.items()):
             siblings = module.siblings(binding) if plan.places or plan.for_types else []
             staying = [other for other in siblings if other not in self.plans]
@@ -54,11 +72,14 @@ class Deferral:
 
     def result(self) -> Source | None:
         """The edited source, or None if every name is left."""
-        self._leave_stranded()
+        count = None
+        while count != len(self.plans):
+            count = len(self.plans)
+            self._leave_stranded()
+            self._leave_counted_on()
         try:
             return self._rewrite(list(self.plans.values())) if self.plans else None
         except Refusal as together:
-            count = len(self.plans)
             for binding, plan in list(self.plans.items()):
                 try:
                     self._rewrite([plan])

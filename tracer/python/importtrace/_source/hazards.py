@@ -4,6 +4,8 @@ import ast
 import os
 import re
 import types
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from .effects import effects_of
 from .layout import module_file
@@ -13,7 +15,7 @@ from .project import Project
 from .readers import Readers
 from .scopes import Function, Use, dotted_name
 from .source_file import Refusal
-from .statements import Binding, absolute, is_within, prefixes
+from .statements import Binding, absolute, imports_in, is_within, prefixes
 
 SPECIAL = {"__all__", "__getattr__", "__dir__", "__path__", *vars(types.ModuleType("")), "__file__"}
 FOR_EFFECT = re.compile(
@@ -45,8 +47,9 @@ class Hazards:
     def check_name(self, binding: Binding) -> None:
         """For a name that will no longer be a global from the start."""
         name, text = binding.name, self._module.source.text
-        if reason := self._module.why_dynamic(binding):
+        if reason := self._module.why_dynamic(binding, with_stars=False):
             raise Refusal(reason)
+        self._check_stars(name, binding.node.lineno)
         if name in SPECIAL or (name.startswith("__") and not name.endswith("__")):
             raise Refusal(f"Python gives a meaning of its own to names like {name}")
         if re.search(rf"#\s*type:(?!\s*ignore).*\b{name}\b", text):
@@ -108,7 +111,7 @@ class Hazards:
         if reader:
             raise Refusal(f"{reader} may read the annotation on line {use.node.lineno} at run time")
 
-    def check_submodules(self, binding: Binding, unloads: list[str], served: set[str]) -> None:
+    def _submodules(self, binding: Binding, unloads: Sequence[str]) -> list[str]:
         """Importing `a.b` also sets the attribute `b` of `a`, on which other code may count."""
         module = absolute(binding.module, self._package)
         loaded = set(prefixes(module))
@@ -117,7 +120,10 @@ class Hazards:
             loaded.add(member)
         gone = set(unloads)
         loaded |= {name for name in gone if "." in name and name.rpartition(".")[0] not in gone}
-        for name in sorted(loaded):
+        return sorted(loaded)
+
+    def check_submodules(self, binding: Binding, unloads: list[str], served: set[str]) -> None:
+        for name in self._submodules(binding, unloads):
             parent, _, child = name.rpartition(".")
             if self._module.is_package and parent == self._package:
                 self._check_child(binding, child)
@@ -125,7 +131,7 @@ class Hazards:
                     continue
             elif self._parent_imports(parent, name):
                 continue
-            if place := self._readers.implier(name, self._path) or self._own_implier(binding, name):
+            if place := self._readers.implier(name, self._path):
                 raise Refusal(f"{place} reads {name} without importing it")
 
     def _parent_imports(self, parent: str, name: str) -> bool:
@@ -134,16 +140,21 @@ class Hazards:
             file and name in self._readers.references(file)["imported"]
         )
 
-    def _own_implier(self, binding: Binding, name: str) -> str:
-        for other in self._module.bindings:
-            if other in self._module.siblings(binding) or other.origin:
+    def own_impliers(self, binding: Binding, unloads: Sequence[str]) -> Iterator[tuple[str, Use]]:
+        """This module's reads of such a submodule, through another import's name."""
+        module = self._module
+        others = [b for b in module.bindings if not b.origin and b not in module.siblings(binding)]
+        for name in self._submodules(binding, unloads):
+            parent = name.rpartition(".")[0]
+            is_child = module.is_package and parent == self._package
+            if not is_child and self._parent_imports(parent, name):
                 continue
-            target = other.name if other.binds_parent else other.module
-            for use in self._module.uses(other):
-                dotted = target + use.dotted.removeprefix(other.name)
-                if is_within(dotted, name) and not is_within(other.module, name):
-                    return f"line {use.node.lineno}"
-        return ""
+            for other in (other for other in others if not is_within(other.module, name)):
+                target = other.name if other.binds_parent else other.module
+                for use in module.uses(other):
+                    is_read = use.context.evaluated or module.reader(use)
+                    if is_read and is_within(target + use.dotted.removeprefix(other.name), name):
+                        yield name, use
 
     def _check_child(self, binding: Binding, child: str) -> None:
         """In a package's `__init__`, that attribute is a global."""
@@ -163,19 +174,25 @@ class Hazards:
         name = binding.name
         if binding.binds_parent:
             raise Refusal(f"others use {name}, and a module __getattr__ cannot load its submodule")
-        if self._module.last_star:
-            self._check_stars(name)
+        self._check_stars(name, 0)
         beside = module_file(os.path.join(os.path.dirname(self._path), name))
         if self._module.is_package and beside and not is_submodule(binding, name, self._package):
             raise Refusal(f"importing the submodule {name} later would replace the name {name}")
 
-    def _check_stars(self, name: str) -> None:
-        for star in self._module.bindings:
-            if star.name == "*":
-                file = self._find(absolute(star.origin, self._package))
-                exported = Module(file).all_names if file else None
-                if exported is None or name in exported:
-                    raise Refusal(f"the `import *` on line {star.node.lineno} may bind {name} too")
+    @cached_property
+    def _stars(self) -> list[tuple[int, set[str] | None]]:
+        """The line of each `import *`, and the names that it binds if the source shows them."""
+        stars = []
+        for node, _ in imports_in(self._module.tree) if self._module.last_star else ():
+            if node.names[0].name == "*":
+                file = self._find(absolute(Binding(node, node.names[0]).origin, self._package))
+                stars.append((node.lineno, Module(file).star_names if file else None))
+        return stars
+
+    def _check_stars(self, name: str, after: int) -> None:
+        for line, names in self._stars:
+            if line > after and (names is None or name in names):
+                raise Refusal(f"the `import *` on line {line} may bind {name} too")
 
 
 def is_submodule(binding: Binding, child: str, package: str) -> bool:

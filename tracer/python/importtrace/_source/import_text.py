@@ -103,6 +103,11 @@ def _order(statement: Statement, style: Style) -> tuple[object, ...]:
     return *place, _member_order(statement.members[0], style)
 
 
+def _group(statement: Statement, style: Style) -> int:
+    """Blank lines part the groups."""
+    return 2 * style.section(statement.module) + (style.parts_forms and bool(statement.origin))
+
+
 def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
     if not old.origin or (old.origin, old.keyword) != (new.origin, new.keyword):
         return None
@@ -121,7 +126,7 @@ def write_block(statements: list[Statement], indent: str, style: Style) -> list[
     """If they stood together, they keep their order and groups, which suit the project's isort."""
     if len({statement.run for statement in statements}) > 1:
         statements = sorted(statements, key=lambda statement: _order(statement, style))
-        statements = [s._replace(paragraph=style.section(s.module)) for s in statements]
+        statements = [s._replace(paragraph=_group(s, style)) for s in statements]
     lines: list[str] = []
     previous = None
     for _, group in groupby(statements, key=lambda statement: (statement.origin, statement.module)):
@@ -192,7 +197,7 @@ def merge_into(
                 items[index + 1] = items[index + 1][0], None, items[index + 1][2]
     result = list(items[0][2])
     for (before, _, _), (statement, kept_gap, text) in pairwise(items):
-        apart = style.section(before.module) != style.section(statement.module)
+        apart = _group(before, style) != _group(statement, style)
         apart = apart or text[0].lstrip().startswith("#")
         result += [*([""] * apart if kept_gap is None else kept_gap), *text]
     return source.replace_lines(run[0].lineno, last_line(run[-1]) + 1, result)

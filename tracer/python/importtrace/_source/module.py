@@ -91,6 +91,19 @@ class Module:
         parts &= self.names.top.bound.keys()
         return {text for node in mentions if mentions[node] & parts for text in strings_in(node)}
 
+    @cached_property
+    def star_names(self) -> set[str] | None:
+        """What `import *` may take from it, or None if the source does not show that."""
+        if self.last_star or (self.all_names is None and (self.reflection or self.is_package)):
+            return None
+        if self.all_names is None:
+            return {*self.names.top.bound, *self.names.declared_global}
+        found = assignment_to("__all__", self.tree.body)
+        items = getattr(found and found.value, "elts", [None])
+        is_whole = all(isinstance(item, ast.Constant) for item in items)
+        is_whole &= self.source.text.count("__all__") == 1
+        return self.all_names | (set() if is_whole else self.names.top.bound.keys())
+
     def is_exported(self, binding: Binding) -> bool:
         if binding.name in (self.all_names or ()) or binding.alias.asname == binding.alias.name:
             return True
@@ -104,7 +117,7 @@ class Module:
         public = own and self.all_names is None and not binding.name.startswith("_")
         return public or not self.uses(binding)
 
-    def why_dynamic(self, binding: Binding) -> str:
+    def why_dynamic(self, binding: Binding, with_stars: bool = True) -> str:
         """Why the name may not be what the statement bound, or may be read unseen; or ""."""
         name = binding.name
         if name in self.names.declared_global:
@@ -117,7 +130,7 @@ class Module:
                 lines.remove(line)
         if lines:
             return f"line {min(lines)} also binds or deletes {name}"
-        if self.last_star > binding.node.lineno:
+        if with_stars and self.last_star > binding.node.lineno:
             return f"the `import *` on line {self.last_star} may replace {name}"
         for line, reader, key in self.reflection:
             if key in (name, None):

@@ -4,8 +4,9 @@ import ast
 
 from .import_text import read_statement, write_statement
 from .module import Module, assignment_to, strings_in
+from .scopes import is_type_checking
 from .source_file import Change, Refusal, Source, last_line
-from .statements import Binding, Import, bindings_of
+from .statements import Binding, bindings_of, imports_in
 from .style import Style
 
 LIST = "__lazy_modules__"
@@ -14,6 +15,11 @@ LIST = "__lazy_modules__"
 def listed_modules(module: Module) -> list[str]:
     found = assignment_to(LIST, module.tree.body)
     return strings_in(found.value) if found and found.value else []
+
+
+def _is_spared(around: tuple[ast.AST, ...]) -> bool:
+    """Whether the list has no say over an import inside these statements."""
+    return any(is_type_checking(a) or not isinstance(a, ast.If | ast.With) for a in around)
 
 
 def check_list(module: Module, binding: Binding) -> None:
@@ -26,7 +32,8 @@ def check_list(module: Module, binding: Binding) -> None:
             raise Refusal(f"{LIST} is not a plain list of names")
         if found.lineno > binding.node.lineno:
             raise Refusal(f"{LIST} is set only after the import")
-    for other in module.bindings:
+    movable = (n for n, around in imports_in(module.tree) if not _is_spared(around))
+    for other in (other for node in movable for other in bindings_of(node)):
         unused = not module.uses(other) and not module.is_exported(other)
         if other.module == binding.module and unused and other.node is not binding.node:
             raise Refusal(f"{LIST} would also defer line {other.node.lineno}, which nothing uses")
@@ -44,8 +51,9 @@ def add_keywords(source: Source, bindings: list[Binding], style: Style) -> Sourc
         pairs = list(zip(whole.members, chosen, strict=True))
         eager = whole._replace(members=(*(member for member, lazy in pairs if not lazy),))
         lazy = whole._replace(members=(*(member for member, lazy in pairs if lazy),))
-        lines = write_statement(eager, "", style) if eager.members else []
-        lines += write_statement(lazy._replace(keyword="lazy "), "", style)
+        indent = source.indent(node.lineno)
+        lines = write_statement(eager, indent, style) if eager.members else []
+        lines += write_statement(lazy._replace(keyword="lazy "), indent, style)
         changes.append(source.replace_lines(node.lineno, last_line(node) + 1, lines))
     return source.changed(changes)
 
@@ -61,9 +69,9 @@ def add_to_list(module: Module, names: list[str], style: Style) -> Source:
         text = source.newline.join(lines).removeprefix(f"{LIST} = ")
         return source.changed([Change(*source.span(found.value), text)])
     index = next(
-        index
-        for index, node in enumerate(body)
-        if isinstance(node, Import) and getattr(node, "module", "") != "__future__"
+        body.index(next(item for item in body if item in (node, *around)))
+        for node, around in imports_in(source.tree)
+        if getattr(node, "module", "") != "__future__" and not _is_spared(around)
     )
     top = source.top_line(body[index], body[index - 1] if index else None)
     top = body[index].lineno if top == 1 else top

@@ -75,6 +75,10 @@ class Project:
     def has_setting(self, name: str, value: str = "true") -> bool:
         return bool(re.search(rf"{name}\s*=\s*{value}", self._lint_settings))
 
+    def listed(self, name: str) -> list[str]:
+        found = re.search(rf"{name}\s*=\s*\[([^\]]*)", self._lint_settings)
+        return re.findall(r"[\w.]+", found[1]) if found else []
+
     def selects(self, rule: str) -> bool:
         """Whether ruff checks the rule. The longest prefix that names it decides."""
         letters = rule.rstrip("0123456789")

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from .project import Project
 from .source_file import Source
+from .statements import is_within
 
 
 class Style:
@@ -37,11 +38,24 @@ class Style:
     def orders_by_type(self) -> bool:
         return not self.project.has_setting("order-by-type", "false")
 
+    @cached_property
+    def parts_forms(self) -> bool:
+        """Whether a blank line stands between `import` and `from`."""
+        return self.project.has_setting("lines[-_]between[-_]types", "1")
+
+    @cached_property
+    def _known_sections(self) -> list[tuple[str, int]]:
+        settings = {"known[-_]third[-_]party": 2, "known[-_]first[-_]party": 3}
+        return [(name, settings[key]) for key in settings for name in self.project.listed(key)]
+
     def section(self, module: str) -> int:
         """isort's: the future, the standard library, third parties, the project, relative."""
         top = module.partition(".")[0]
         if not top:
             return 4
+        known = [item for item in self._known_sections if is_within(module, item[0])]
+        if known:
+            return max(known)[1]
         if top in sys.stdlib_module_names:
             return int(top != "__future__")
         return 3 if self.project.find_module(top, self._path) else 2
