@@ -72,6 +72,14 @@ def test_bookkeeping_is_no_effect(tmp_path):
     assert deferred(project.fix()) == {"slow", "plugin0", "plugin1"}
 
 
+@pytest.mark.parametrize("has_other_user", [False, True])
+def test_a_library_that_only_its_changer_uses_may_go_with_it(tmp_path, has_other_user):
+    plugin = "import slow\n\nslow.Base.known = 1\nwork = slow.work\n"
+    files = {"app.py": user_of("plugin"), "plugin.py": plugin}
+    files["later.py"] = "import slow\n" * has_other_user
+    assert deferred(Project(tmp_path, files).fix()) == (set() if has_other_user else {"plugin"})
+
+
 def test_effects_are_seen_in_a_command_that_sets_its_own_path(tmp_path):
     project = with_plugins(tmp_path, ["registry.HANDLERS.insert(0, 1)"])
     words = project.words()

@@ -8,7 +8,7 @@
 /* What an edit must save. They are absolute, so that a second run judges as the first did. */
 enum {
     FILE_NS = 1000000,
-    TABLE_NS = 1000000,
+    TABLE_NS = 3000000,
     STATEMENT_NS = 300000,
     PLACE_NS = 150000,
 

@@ -92,7 +92,8 @@ static void leave_foreign(struct session *session)
         if (real && path_below(session->root, real))
             own++;
         else
-            candidate->left = "the file is outside the working directory";
+            candidate->left = real ? "the file is outside the working directory"
+                                   : "it is in no file that could be edited";
         free(real);
     }
     if (!own)

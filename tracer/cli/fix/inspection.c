@@ -218,6 +218,7 @@ static void add_deferred(const struct session *session, cJSON *request)
     cJSON *deferred = cJSON_AddArrayToObject(request, "deferred");
     cJSON *own = cJSON_AddObjectToObject(request, "own");
     cJSON *imported = cJSON_AddArrayToObject(request, "imported");
+    cJSON *shared = cJSON_AddArrayToObject(request, "shared");
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
         if (session->candidates.gone[i + 1] && module_is_loaded(module))
@@ -225,10 +226,14 @@ static void add_deferred(const struct session *session, cJSON *request)
         if (own_file(module))
             cJSON_AddStringToObject(own, module->name, own_file(module));
     }
-    for (size_t i = 0; i < profile->statement_count; i++)
-        if (profile->statements[i]->owner == OWNER_USER)
-            cJSON_AddItemToArray(imported, cJSON_CreateString(name_head(
-                                               command_arena, profile->statements[i]->target)));
+    for (size_t i = 0; i < profile->statement_count; i++) {
+        const struct statement *statement = profile->statements[i];
+        const char *package = name_head(command_arena, statement->target);
+        if (statement->owner == OWNER_USER)
+            cJSON_AddItemToArray(imported, cJSON_CreateString(package));
+        else if (!name_is_within(arg_text_or(statement->span->args, KEY_IMPORTER, ""), package))
+            cJSON_AddItemToArray(shared, cJSON_CreateString(package));
+    }
 }
 
 bool leave_effects(struct session *session)

@@ -1,8 +1,9 @@
 """When the edited program has started: what would the deferred modules have done to the others?
 
 It imports them one by one and watches. The request is a JSON file with `deferred` (module names in
-their old order), `own` (name to file), `imported` (the packages that the user's code imports) and
-`modules`, as for imports.py. Lines of JSON go to the same path plus ".reply".
+their old order), `own` (name to file), `imported` (the packages that the user's code imports),
+`shared` (those that another library imports) and `modules`, as for imports.py. Lines of JSON go to
+the same path plus ".reply".
 """
 
 import atexit
@@ -21,6 +22,7 @@ from typing import Any
 from .harm import is_bookkeeping, is_stdlib, matters
 from .imports import failures_of, read_request, reply
 from .state import Change, Place, State, attributes_of
+from .users import Users
 
 
 def _settings() -> dict[str, object]:
@@ -46,6 +48,7 @@ class Inspection:
     def __init__(self, request: dict[str, Any]) -> None:
         self._files: dict[str, str] = request["own"]
         self._own, self._imported = set(self._files), set(request["imported"])
+        self._shared, self._users = set(request["shared"]), Users(self._files)
         self._order = [name for name in request["deferred"] if name not in sys.modules]
         self._deferred = set(self._order)
         self._running: list[str] = []
@@ -63,12 +66,21 @@ class Inspection:
         changes, settings = self._state.changes(), _settings()
         for change in changes if self._running else ():
             if matters(change, self._running[-1], self._own, self._deferred):
+                if self._is_private(change.place.module):
+                    continue
                 label = change.label.removesuffix("._data").lstrip("_")
                 self._blame(f"changes {label.replace('posix.environ', 'os.environ')}")
         for name, value in settings.items():
             if self._settings.get(name, value) != value:
                 self._blame(f"sets {name}")
         self._settings = settings
+
+    def _is_private(self, victim: str) -> bool:
+        """Whether it is a deferred library that nobody can reach without the running module."""
+        top = _top(victim)
+        if top not in self._deferred or top in self._own or top in self._shared or is_stdlib(top):
+            return False
+        return top in self._imported and all(map(self._is_loading, self._users.of(top)))
 
     def _is_loading(self, name: str) -> bool:
         """Whether nobody can import it without all that is running now."""

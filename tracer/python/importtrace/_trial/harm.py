@@ -8,8 +8,8 @@ from .state import ABSENT, Change, attributes_of
 
 # Filled on demand, so nothing is missing if they are filled later.
 BOOKKEEPING = re.compile(
-    r"(?i:cache|\bmemo|_memo|counter)"
-    r"|^(re|sre_\w+|typing|typing_extensions|abc|enum|linecache|importlib|_frozen_importlib\w*"
+    r"(?i:cache|\bmemo|_memo|counter)|\.manager\.loggerDict\b"
+    r"|^(_?cython_\w+|re|sre_\w+|typing|typing_extensions|abc|enum|linecache|importlib|_frozen_importlib\w*"
     r"|zipimport|weakref|threading|_?sysconfig\w*|platform|tempfile|_strptime|ctypes|gettext"
     r"|inspect|concurrent|multiprocessing\.(util|process)|pygments\.token)(\.|$)"
     r"|^sys\.(modules|lazy_modules|last_\w+)|^logging\.(_handler|_at_fork|.*\b(manager|loggerDict))"
