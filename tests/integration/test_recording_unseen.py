@@ -74,6 +74,9 @@ def test_function_named_load_module_is_no_loader(each_python, tmp_path):
             exec("pass", namespace)
         for namespace in {}, {"__name__": "plugin"}, globals():
             load_module(namespace)
+        def exec_module(module):
+            exec("pass", vars(module))
+        exec_module(type(__builtins__)("plugin"))
     """
     modules = each_python.trace(tmp_path, source).find("module", result="loaded")
     assert not {module.name for module in modules} & {"", "plugin", "__main__"}

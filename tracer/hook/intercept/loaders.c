@@ -76,7 +76,7 @@ bool is_loader_running_module(struct frame *caller, PyObject *namespace)
     OWNED name = module_name_in(namespace);
     OWNED module = dict_item(PySys_GetObject("modules"), name);
     return spec && namespace != frame_globals(caller) && !peek_equals(name, TEXT("__main__")) &&
-           (!legacy || peek_namespace(module) == namespace);
+           (peek_namespace(module) == namespace || (!legacy && spec != Py_None));
 }
 
 PyObject *run_leave(struct module_run run, PyObject *result)
