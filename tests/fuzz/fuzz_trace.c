@@ -77,6 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     struct analysis *analysis = analysis_build(trace, NULL);
     check_times(&analysis->profile);
+    analysis_split_bodies(analysis, NULL);
     struct output out;
     require(output_open(&out, "/dev/null"));
     write_everything(&out, analysis);

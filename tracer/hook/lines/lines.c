@@ -70,9 +70,10 @@ static void write_batch(struct body *body)
         tally_forget_times(&body->tally);
         return;
     }
-    writer_event(writer, 'i', CATEGORY_LINES, TEXT("lines"), track, writer_now_ns(), 0);
+    uint64_t now_ns = writer_now_ns();
+    writer_event(writer, 'i', CATEGORY_LINES, TEXT("lines"), track, now_ns, 0);
     write_tally(writer, body);
-    uint64_t queued_ns = usage_now().queued_ns;
+    uint64_t queued_ns = usage_at(now_ns).queued_ns;
     if (queued_ns > body->queued_ns)
         writer_microseconds(writer, KEY_QUEUED_US, queued_ns - body->queued_ns);
     body->queued_ns = queued_ns;
