@@ -3,6 +3,7 @@
 #include <frameobject.h>
 
 #include "hook/callers.h"
+#include "hook/intercept/hooks.h"
 #include "hook/process_name.h"
 #include "hook/recorder.h"
 #include "hook/registered.h"
@@ -48,17 +49,16 @@ static PyObject *message_of(PyObject *exception)
     return message;
 }
 
-void ending_record_uncaught(PyObject *exception, PyObject *traceback)
+static void record(enum metadata_kind kind, PyObject *exception, PyObject *traceback)
 {
     if (!exception || !PyExceptionInstance_Check(exception))
         return;
-    recorded = exception;
     OWNED message = message_of(exception);
     struct track_clock *track;
     struct writer *writer = span_acquire_inside(span_current(), &track);
     if (!writer)
         return;
-    writer_metadata(writer, METADATA_UNCAUGHT, track, writer_now_ns());
+    writer_metadata(writer, kind, track, writer_now_ns());
     failure_write_with_message(writer,
                                (struct failure){(PyObject *)Py_TYPE(exception), exception,
                                                 failure_innermost_entry(traceback)},
@@ -68,6 +68,24 @@ void ending_record_uncaught(PyObject *exception, PyObject *traceback)
     writer_flush(writer);
     recorder_release();
 }
+
+void ending_record_uncaught(PyObject *exception, PyObject *traceback)
+{
+    recorded = exception;
+    record(METADATA_UNCAUGHT, exception, traceback);
+}
+
+/* threading's own excepthook, which has a tuple of the type, value, traceback and thread. */
+static PyObject *on_thread_exception(const struct call *call)
+{
+    PyObject *arguments = call_argument(call, 0, TEXT("args"));
+    if (arguments && PyTuple_Check(arguments) && PyTuple_GET_SIZE(arguments) > 2 &&
+        PyTuple_GET_ITEM(arguments, 0) != PyExc_SystemExit)
+        record(METADATA_REPORTED, PyTuple_GET_ITEM(arguments, 1), PyTuple_GET_ITEM(arguments, 2));
+    return call_through(call);
+}
+
+HOOK(thread_exception, on_thread_exception, "_thread", "_excepthook", .optional = true);
 
 /* Consoles and test runners set sys.last_value too, but catch the exception below the top. */
 static bool reached_the_top(PyObject *traceback)
@@ -89,16 +107,22 @@ static void record_last_exception(void)
     OWNED traceback = Py_XNewRef(PySys_GetObject("last_traceback"));
     bool never_compiled = traceback == Py_None && exception &&
                           PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_SyntaxError);
-    if (exception != recorded && (never_compiled || reached_the_top(traceback)))
-        ending_record_uncaught(exception, traceback);
+    if (!exception || exception == recorded)
+        return;
+    if (never_compiled || reached_the_top(traceback)) {
+        if (!recorder_settings()->audit)
+            ending_record_uncaught(exception, traceback);
+    } else if (PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_ImportError)) {
+        recorded = exception;
+        record(METADATA_REPORTED, exception, traceback);
+    }
 }
 
 void ending_record(void)
 {
     if (!recorder_is_on())
         return;
-    if (!recorder_settings()->audit)
-        record_last_exception();
+    record_last_exception();
     if (!recorder_has_file())
         return;
     registered_look_at_all(span_current());

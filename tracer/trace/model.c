@@ -14,6 +14,8 @@ void trace_free(struct trace *trace)
         free(process->paths);
         free(process->notes);
         free(process->uses);
+        free(process->forks);
+        free(process->reported);
     }
     free(trace->processes);
     strings_free(&trace->strings);

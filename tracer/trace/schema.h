@@ -37,6 +37,7 @@
     X(PATH, "importtrace_path")                                                                    \
     X(NOTE, "importtrace_note")                                                                    \
     X(UNCAUGHT, "importtrace_uncaught")                                                            \
+    X(REPORTED, "importtrace_reported")                                                            \
     X(FORK, "importtrace_fork")                                                                    \
     X(USE, "importtrace_use")                                                                      \
     X(RUN, "importtrace_run")                                                                      \
@@ -58,7 +59,7 @@
     X(BYTECODE, "bytecode", TEXT(MODULE))                                                          \
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
     X(CALLEES, "callees", LIST(LOADER, LINES))                                                     \
-    X(CALLERS, "callers", LIST(IMPORT, MODULE, UNCAUGHT))                                          \
+    X(CALLERS, "callers", LIST(IMPORT, MODULE, UNCAUGHT, REPORTED))                                \
     X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
     X(COMMAND, "command", TEXT(RUN))                                                               \
@@ -71,10 +72,10 @@
     X(DECLARED_LINE, "declared_line", NUMBER(IMPORT))                                              \
     X(DURING, "during", TEXT(REPEAT, USE))                                                         \
     X(ENTRY, "entry", TEXT(FINDER))                                                                \
-    X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPEAT))                      \
-    X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT))                                  \
-    X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
-    X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT))                                    \
+    X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPORTED, REPEAT))            \
+    X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT, REPORTED))                        \
+    X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
+    X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
     X(EXECUTABLE, "executable", TEXT(HEADER))                                                      \
     X(FEEDS, "feeds", NUMBER(USE))                                                                 \
     X(FILE, "file", TEXT(LOADER, LINES, IMPORT, EFFECT, LAZY, REPEAT, USE))                        \
@@ -104,7 +105,7 @@
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
     X(MAIN, "main", TEXT(PATH))                                                                    \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
-    X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT))                                    \
+    X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT, REPORTED))                          \
     X(MISSING, "missing", LIST(IMPORT))                                                            \
     X(MODULE, "module", TEXT(FINDER, LOADER, USE))                                                 \
     X(NAME, "name", TEXT(THREAD_NAME, PROCESS_NAME, USE))                                          \
@@ -140,6 +141,7 @@
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
     X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
     X(UNPICKLING, "unpickling", TEXT(IMPORT))                                                      \
+    X(UNPICKLING_FAILS, "unpickling_fails", FLAG(IMPORT))                                          \
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/callers.h"
+
 enum {
     CHAIN_START = 3,
     CHAIN_END = 12,
@@ -49,6 +51,7 @@ void doctor_close(struct doctor *doctor)
     lookup_free(&doctor->folder_owners);
     lookup_free(&doctor->distributions);
     lookup_free(&doctor->reported);
+    lookup_free(&doctor->accounted);
     strings_free(&doctor->strings);
 }
 
@@ -91,6 +94,17 @@ bool has_fatal_finding(const struct doctor *doctor, const struct process *proces
             process_of(doctor->findings->items[i]->span) == process)
             return true;
     return false;
+}
+
+void doctor_account_for(struct doctor *doctor, const struct args *exception)
+{
+    if (exception)
+        lookup_put(&doctor->accounted, lookup_key_of(exception), doctor);
+}
+
+bool doctor_accounts_for(const struct doctor *doctor, const struct args *exception)
+{
+    return lookup_get(&doctor->accounted, lookup_key_of(exception));
 }
 
 bool finding_escalate(struct finding *finding, enum severity severity, bool fatal)
@@ -165,4 +179,19 @@ void add_chain(struct doctor *doctor, struct finding *finding, const struct span
             ADD_EVIDENCE(doctor, finding, "  %s", asker);
     }
     free(links);
+}
+
+void add_exception_calls(struct doctor *doctor, struct finding *finding,
+                         const struct args *exception)
+{
+    size_t count = 0;
+    while (caller_at(exception, count).file)
+        count++;
+    while (count-- > 0) {
+        struct caller caller = caller_at(exception, count);
+        if (!TEXT_IS_ONE_OF(caller.module, "threading", "runpy"))
+            add_evidence_at(doctor, finding, caller.file, caller.line,
+                            FORMAT(doctor, "in %s%s%s", caller.function, count ? "" : ", raises ",
+                                   count ? "" : arg_text_or(exception, KEY_ERROR, "it")));
+    }
 }

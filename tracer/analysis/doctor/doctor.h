@@ -23,7 +23,7 @@ struct doctor {
     struct lookup invocations, main_files; /* by process */
     struct lookup folder_owners;           /* by listing */
     struct lookup distributions;           /* by search path */
-    struct lookup reported;
+    struct lookup reported, accounted;
 
     struct strings strings;
     size_t searches;
@@ -56,6 +56,11 @@ struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enu
 /* Whether a finding so far says what ended the process. */
 bool has_fatal_finding(const struct doctor *doctor, const struct process *process);
 
+/* For an uncaught or reported exception that a finding explains, though no import failed with it.
+ */
+void doctor_account_for(struct doctor *doctor, const struct args *exception);
+bool doctor_accounts_for(const struct doctor *doctor, const struct args *exception);
+
 /* For an error that the finding explains. Says whether there is room for its evidence. */
 bool finding_escalate(struct finding *finding, enum severity severity, bool fatal);
 
@@ -83,6 +88,10 @@ void add_import(struct doctor *doctor, struct finding *finding, const struct spa
 
 /* The statements that led to `span`, outermost first. The middle of a long chain is left out. */
 void add_chain(struct doctor *doctor, struct finding *finding, const struct span *span);
+
+/* The calls that an uncaught or reported exception came through, outermost first. */
+void add_exception_calls(struct doctor *doctor, struct finding *finding,
+                         const struct args *exception);
 
 /* Notes what could not be examined. Call it after the diagnoses. */
 void note_limits(struct doctor *doctor);

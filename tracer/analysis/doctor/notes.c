@@ -70,7 +70,8 @@ static void note_endings(struct doctor *doctor)
             return;
     for (size_t i = 0; i < doctor->profile->process_count; i++) {
         const struct args *uncaught = doctor->profile->processes[i]->uncaught;
-        if (uncaught) {
+        /* Any other process has a finding for it. */
+        if (uncaught && !doctor->profile->processes[i]->span_count) {
             notes_add(&doctor->findings->notes,
                       "The program ended in an exception that the trace ties to no import: %s",
                       exception_words(doctor, arg_text(uncaught, KEY_ERROR),

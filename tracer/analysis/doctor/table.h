@@ -48,9 +48,17 @@
     ROW(FINDING_LEGACY_FINDER, "legacy-finder", legacy_finder, 500)                                \
     KIND(FINDING_SWALLOWED_ERROR, "swallowed-error")                                               \
     ROW(FINDING_RAISED, "raised", raised, 9999)                                                    \
+    ROW(FINDING_FORK, "fork-during-import", fork, 110)                                             \
+    ROW(FINDING_DEADLOCK, "deadlock", deadlock, 120)                                               \
+    ROW(FINDING_THREAD_RACE, "thread-race", thread_race, 130)                                      \
+    ROW(FINDING_NO_MAIN_GUARD, "no-main-guard", spawn, 140)                                        \
+    ROW(FINDING_EXEC, "untraced-exec", exec, 0)                                                    \
+    ROW(FINDING_PICKLE, "pickle", pickle, 170)                                                     \
+    KIND(FINDING_PICKLE_MODULE, "not-found")                                                       \
     ROW(FINDING_STALE_BYTECODE, "stale-bytecode", bytecode, 0)                                     \
     ROW(FINDING_SLOW_SEARCH, "slow-search", slow_search, 0)                                        \
     ROW(FINDING_SIDE_EFFECT, "side-effect", side_effects, 0)                                       \
-    ROW(FINDING_LAZY_DEFEATED, "lazy-defeated", lazy, 0)
+    ROW(FINDING_LAZY_DEFEATED, "lazy-defeated", lazy, 0)                                           \
+    ROW(FINDING_UNEXPLAINED, "unexplained", unexplained, 0)
 
 #endif

@@ -57,7 +57,6 @@ static void write_message_about_module(struct writer *writer, PyObject *value)
                         : Py_XNewRef(value);
     if (starts_with(message, "module '") ||
         starts_with(message, "partially initialized module '") ||
-        starts_with(message, "Can't get attribute '") ||
         starts_with(message, "cannot access submodule '"))
         writer_text(writer, KEY_MESSAGE, peek_text(message));
 }

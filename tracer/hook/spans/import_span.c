@@ -18,6 +18,7 @@ struct import_detail {
 
 #define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
 #define ABSOLUTE(span) ((span)->held[0])
+#define UNPICKLING(span) ((span)->held[1])
 
 /* Lives from prepare to the last write of the start, which share one hold of the trace's lock. */
 static struct resolution resolution;
@@ -63,13 +64,30 @@ void import_expect_unpickling(PyObject *module, PyObject *name)
     unpickling.module_hash = peek_hash(module);
 }
 
-static void write_unpickling(struct writer *writer, const struct import *import)
+static PyObject *take_unpickling(const struct import *import)
 {
     if (import->via == VIA_STATEMENT || !*unpickling.name)
-        return;
-    if (unpickling.module_hash == peek_hash(import->request.name))
-        writer_string(writer, KEY_UNPICKLING, unpickling.name);
+        return NULL;
+    PyObject *name = unpickling.module_hash == peek_hash(import->request.name)
+                         ? PyUnicode_FromString(unpickling.name)
+                         : NULL;
+    PyErr_Clear();
     *unpickling.name = '\0';
+    return name;
+}
+
+/* Whether pickle, having got the module, will not find its name there. */
+static bool unpickling_fails(const struct span *span)
+{
+    PyObject *name = UNPICKLING(span);
+    if (!name || PyUnicode_FindChar(name, '.', 0, INT_MAX, 1) >= 0)
+        return false;
+    OWNED module = dict_item(PyImport_GetModuleDict(), DETAIL(span)->import.request.name);
+    if (!module || !PyModule_CheckExact(module))
+        return false;
+    OWNED value = dict_item(peek_namespace(module), name);
+    OWNED computes = dict_item(peek_namespace(module), NAME("__getattr__"));
+    return !value && !computes;
 }
 
 static void write_start(struct writer *writer, struct span *span)
@@ -92,7 +110,7 @@ static void write_start(struct writer *writer, struct span *span)
         writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
     }
     write_interpreter(writer);
-    write_unpickling(writer, import);
+    writer_text(writer, KEY_UNPICKLING, peek_text(UNPICKLING(span)));
     if (!resolution.source)
         resolution_release(&resolution);
 }
@@ -137,7 +155,9 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
     bool lacks = fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist,
                                         binds_names);
-    write_callers(writer, span, lacks);
+    bool unpickles_nothing = unpickling_fails(span);
+    writer_flag(writer, KEY_UNPICKLING_FAILS, unpickles_nothing);
+    write_callers(writer, span, lacks || unpickles_nothing);
 }
 
 static const struct span_kind import_kind = {
@@ -193,6 +213,7 @@ struct span *import_open(const struct import *import, struct span *parent, struc
     struct span *span = known ? span_open_untimed(parent, &import_kind, frame)
                               : span_open(parent, &import_kind, NO_TEXT);
     *DETAIL(span) = (struct import_detail){*import, fingerprint};
+    UNPICKLING(span) = take_unpickling(import);
     if (fingerprint && !known)
         attempt_begin(span, fingerprint);
     return span;
@@ -243,9 +264,8 @@ PyObject *import_close(struct span *span, PyObject *result)
                      !attempt_has_seen(span, SAW_LOAD);
     if (!fruitless)
         attempt_keep(span);
-    if (!fruitless && detail->fingerprint && result && !span->written_in && count_hit(span)) {
-        if (detail->import.via != VIA_STATEMENT)
-            *unpickling.name = '\0';
+    if (!fruitless && detail->fingerprint && result && !span->written_in &&
+        !unpickling_fails(span) && count_hit(span)) {
         span_discard(span);
         return result;
     }

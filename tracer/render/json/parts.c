@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/callers.h"
 #include "analysis/describe.h"
 
 void json_arg(struct json *json, const struct args *args, enum key key)
@@ -30,6 +31,18 @@ void json_site(struct json *json, const struct span *import)
         json_null(json, "line");
 }
 
+static void json_asker(struct json *json, const struct span *span)
+{
+    struct caller caller = asker_of(span).caller;
+    if (!caller.file)
+        return;
+    json_object(json, "asked_by");
+    json_string(json, "module", caller.module);
+    json_string(json, "file", caller.file);
+    json_integer(json, "line", caller.line);
+    json_end(json);
+}
+
 void json_chain(struct json *json, const char *key, const struct span *span)
 {
     size_t count;
@@ -39,6 +52,7 @@ void json_chain(struct json *json, const char *key, const struct span *span)
         json_object(json, NULL);
         json_string(json, "module", (links[i].module ? links[i].module : links[i].import)->name);
         json_site(json, links[i].import ? links[i].import : links[i].module);
+        json_asker(json, links[i].import ? links[i].import : links[i].module);
         json_end(json);
     }
     json_end(json);

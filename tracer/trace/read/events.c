@@ -58,6 +58,8 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
         APPEND(process->notes, process->note_count, metadata);
     } else if (kind == METADATA_USE) {
         APPEND(process->uses, process->use_count, metadata);
+    } else if (kind == METADATA_REPORTED) {
+        APPEND(process->reported, process->reported_count, metadata);
     } else if (kind == METADATA_UNCAUGHT) {
         process->uncaught = metadata.args;
         process->uncaught_ns = metadata.time_ns;
@@ -67,7 +69,7 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
         process->end = metadata.args;
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
     } else if (kind == METADATA_FORK) {
-        process->fork_count++;
+        APPEND(process->forks, process->fork_count, metadata);
     } else if (kind == METADATA_PROCESS_NAME) {
         process->name = arg_text(metadata.args, KEY_NAME);
     } else if (kind == METADATA_THREAD_NAME) {

@@ -1,0 +1,129 @@
+/* An exception that nothing caught and no diagnosis explains. Its row comes last. */
+#include "analysis/callers.h"
+#include "analysis/doctor/diagnosis.h"
+
+#define CHECKED                                                                                    \
+    "Checked: failed and swallowed imports, cycles, hidden and doubled modules, what is "          \
+    "installed, extensions, import hooks, threads, forks and pickles."
+
+static bool is_import_error(const struct args *exception)
+{
+    return TEXT_IS_ONE_OF(arg_text_or(exception, KEY_ERROR, ""), "ImportError",
+                          "ModuleNotFoundError");
+}
+
+/* Whether an import failed with it, and so has a finding of its own. */
+static bool came_from_import(struct doctor *doctor, const struct process *process,
+                             const struct args *exception)
+{
+    struct caller place = caller_at(exception, 0);
+    for (size_t i = 0; i < doctor->findings->count; i++) {
+        const struct finding *finding = doctor->findings->items[i];
+        const struct process *its = process_of(finding->span);
+        if (finding->severity > SEVERITY_WARNING || (its != process && its->parent != process))
+            continue;
+        for (const struct span *span = finding->span; span; span = span->parent) {
+            const char *message = arg_text(span->args, KEY_MESSAGE);
+            if (!has_failed(span))
+                continue;
+            if (first_missing(span) ? file_of(span) == place.file && is_import_error(exception)
+                : message           ? message == arg_text(exception, KEY_MESSAGE)
+                          : arg_text(span->args, KEY_ERROR) == arg_text(exception, KEY_ERROR))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The last import of the code that raised, and failing that the last outside any module. */
+static const struct span *last_import(const struct process *process, const struct args *exception,
+                                      int64_t time_ns)
+{
+    const char *file = caller_at(exception, 0).file;
+    const struct span *own = NULL, *failed = NULL;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (span->category != CATEGORY_IMPORT || span->start_ns > time_ns)
+            continue;
+        if (has_failed(span) && file && file_of(span) == file)
+            failed = span;
+        if (!span->parent && site_owner(span) == OWNER_USER &&
+            !arg_is(span->args, KEY_VIA, via_names[VIA_C]))
+            own = span;
+    }
+    return failed && is_import_error(exception) ? failed : own;
+}
+
+static void report(struct doctor *doctor, const struct process *process,
+                   const struct args *exception, int64_t time_ns)
+{
+    const char *words =
+        exception_words(doctor, arg_text(exception, KEY_ERROR), arg_text(exception, KEY_MESSAGE));
+    struct caller place = caller_at(exception, 0);
+    const char *subject =
+        place.file ? FORMAT(doctor, "%s:%lld", place.file, (long long)place.line) : words;
+    if (!process->span_count || doctor_accounts_for(doctor, exception) ||
+        !doctor_is_new(doctor, FINDING_UNEXPLAINED, subject) ||
+        came_from_import(doctor, process, exception))
+        return;
+    bool fatal = exception == process->uncaught;
+    const struct span *import = last_import(process, exception, time_ns);
+    bool is_error = is_import_error(exception) || (fatal && !process->parent);
+    struct finding *finding =
+        doctor_report(doctor, FINDING_UNEXPLAINED, is_error ? SEVERITY_ERROR : SEVERITY_WARNING, "",
+                      import ? import : process->spans[process->span_count - 1]);
+    finding->fatal = fatal;
+    bool has_cause = import && has_failed(import) && is_import_error(exception);
+    finding->site = has_cause ? import : NULL;
+    finding->message = FORMAT(doctor, "%s in an exception that the trace ties to no import: %s",
+                              !fatal            ? "A thread, cell or test ended"
+                              : process->parent ? "A child process ended"
+                                                : "The program ended",
+                              words);
+    add_exception_calls(doctor, finding, exception);
+    if (import) {
+        ADD_EVIDENCE(doctor, finding, "%s",
+                     has_cause ? "Before that, the code that raised it had an import fail:"
+                               : "The last import of the program's own code was:");
+        add_chain(doctor, finding, import);
+        if (has_failed(import))
+            ADD_EVIDENCE(doctor, finding, "%s", words_problem(doctor->arena, import));
+    }
+    ADD_EVIDENCE(doctor, finding, CHECKED);
+    finding->fix =
+        has_cause ? FORMAT(doctor, "Start from that failure: see that `%s -c 'import %s'` works.",
+                           invocation_of(doctor, process).python, import->name)
+                  : "None is known. Start from the traceback; --all shows the imports that failed "
+                    "and were caught.";
+}
+
+static void check(struct doctor *doctor)
+{
+    size_t errors = 0;
+    for (size_t i = 0; i < doctor->findings->count; i++)
+        errors += doctor->findings->items[i]->severity == SEVERITY_ERROR;
+    bool ended_badly = false;
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
+        const struct process *process = doctor->profile->processes[p];
+        enum ending_kind kind = evidence_of(doctor->evidence, process)->kind;
+        /* A parent's exception most often only says that its worker failed. */
+        bool child_explains = false;
+        for (size_t i = 0; process->uncaught && i < doctor->findings->count; i++) {
+            const struct finding *finding = doctor->findings->items[i];
+            child_explains |= finding->severity == SEVERITY_ERROR &&
+                              process_of(finding->span) != process &&
+                              process_of(finding->span)->start_ns > process->start_ns;
+        }
+        if (kind == ENDING_EXCEPTION && process->uncaught && !child_explains &&
+            !has_fatal_finding(doctor, process))
+            report(doctor, process, process->uncaught, process->uncaught_ns);
+        for (size_t i = 0; i < process->reported_count; i++)
+            report(doctor, process, process->reported[i].args, process->reported[i].time_ns);
+        ended_badly |= !process->uncaught && evidence_of(doctor->evidence, process)->command_status;
+    }
+    if (ended_badly && !errors)
+        notes_add(&doctor->findings->notes,
+                  "The command failed, and no import is known to be the cause. " CHECKED);
+}
+
+const struct diagnosis unexplained_diagnosis = {.check = check};

@@ -1,0 +1,139 @@
+/* A thread that waits for an import lock, while the thread that holds it waits for that thread. */
+#include "analysis/doctor/processes/threads.h"
+
+static const char *lock_words(struct doctor *doctor, const struct span *wait)
+{
+    return *wait->name ? FORMAT(doctor, "the lock of %s", wait->name) : "the global import lock";
+}
+
+/* The `module`, or for the global lock the innermost span, of the thread that holds the lock. */
+static const struct span *holding(const struct span *wait)
+{
+    const struct process *process = process_of(wait);
+    if (*wait->name)
+        return running_elsewhere(process, wait->track, wait->name, wait->start_ns);
+    for (size_t i = 0; i < process->track_count; i++)
+        if (process->tracks[i]->id == arg_number(wait->args, KEY_HOLDER))
+            return open_at(process->tracks[i], wait->start_ns);
+    return NULL;
+}
+
+/* The program's or a library's finder that is running around the span, or NULL. */
+static const struct span *hook_around(const struct span *span)
+{
+    for (; span; span = span->parent)
+        if (span->category == CATEGORY_FINDER &&
+            !TEXT_IS_ONE_OF(span->name, "PathFinder", "FileFinder", "zipimporter"))
+            return span;
+    return NULL;
+}
+
+static bool is_pickling(const struct span *wait)
+{
+    const struct span *import = span_enclosing(wait, CATEGORY_IMPORT);
+    const char *importer = import ? arg_text_or(import->args, KEY_IMPORTER, "") : "";
+    return name_is_within(importer, "multiprocessing") || strstr(importer, "pickle");
+}
+
+static void suggest(struct doctor *doctor, struct finding *finding, const struct span *wait,
+                    const struct span *held)
+{
+    const struct span *hook = hook_around(wait), *holders_hook = hook_around(held);
+    if (holders_hook && !*wait->name) {
+        EXTEND(doctor, finding->message, "Python holds that lock while it calls the finder %s.",
+               holders_hook->name);
+        finding->fix = FORMAT(doctor,
+                              "Do not wait for another thread, or for a lock that one may hold, "
+                              "inside %s. Import what it needs before it is installed.",
+                              holders_hook->name);
+        return;
+    }
+    finding->fix = FORMAT(doctor,
+                          "Do not wait for %s while %s is being imported: move that code into a "
+                          "function, and call it after the import.",
+                          is_pickling(wait) ? "a pool" : "a thread", held->name);
+    if (hook) {
+        EXTEND(doctor, finding->message, "It needs the lock only because the finder %s imports %s.",
+               hook->name, wait->name);
+        EXTEND(doctor, finding->fix,
+               "Or have %s ask the other finders on sys.meta_path itself, with the `path` that it "
+               "was given, and not import.",
+               hook->name);
+    } else if (is_pickling(wait)) {
+        EXTEND(doctor, finding->message, "To pickle a function or a class, it imports its module.");
+    }
+}
+
+static struct finding *report(struct doctor *doctor, const struct span *wait,
+                              const struct span *held)
+{
+    const char *holder = thread_words(doctor, held->track);
+    const struct span *import = span_enclosing(wait, CATEGORY_IMPORT);
+    struct finding *finding =
+        doctor_report(doctor, FINDING_DEADLOCK, SEVERITY_ERROR, wait->name, import ? import : wait);
+    finding->fatal = true;
+    const struct span *start = effect_before(held, EFFECT_THREAD, wait->start_ns);
+    const struct span *last = open_at(held->track, wait->end_ns);
+    bool is_mutual = last && waits_for_ever(doctor, last);
+    finding->message =
+        FORMAT(doctor, "%s: %s waits for %s, which %s holds %s.",
+               start || is_mutual ? "A deadlock" : "A deadlock, or an import that is very slow",
+               thread_words(doctor, wait->track), lock_words(doctor, wait), holder,
+               is_mutual ? FORMAT(doctor, "while it waits for %s", lock_words(doctor, last))
+               : start   ? "until an import ends that started a thread and never went on"
+                         : "in an import that never ended");
+    add_thread(doctor, finding, is_mutual ? last : held, "holds the lock");
+    if (start) {
+        add_site(doctor, finding, start, "starts a thread");
+        finding->site = start;
+    }
+    add_thread(doctor, finding, wait, "waits for it");
+    if (hook_around(wait))
+        ADD_EVIDENCE(doctor, finding, "That import is inside the finder %s.",
+                     hook_around(wait)->name);
+    suggest(doctor, finding, wait, held);
+    return finding;
+}
+
+static void scan(struct doctor *doctor)
+{
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
+        const struct process *process = doctor->profile->processes[p];
+        const struct span *first = NULL;
+        /* Other threads queue up behind the first wait. */
+        for (size_t i = 0; process->track_count > 1 && i < process->span_count; i++) {
+            const struct span *wait = process->spans[i];
+            if (waits_for_ever(doctor, wait) && (!first || wait->start_ns < first->start_ns) &&
+                holding(wait))
+                first = wait;
+        }
+        if (first && doctor_is_new(doctor, FINDING_DEADLOCK, first->name))
+            report(doctor, first, holding(first));
+    }
+}
+
+/* Ctrl-C or a timeout ends the holder's import, and with it the other thread's wait. */
+static bool explain(struct doctor *doctor, const struct import_error *error)
+{
+    const struct process *process = process_of(error->root);
+    if (!error->raised || !error->type ||
+        !TEXT_IS_ONE_OF(error->type, "KeyboardInterrupt", "TimeoutError", "Empty"))
+        return false;
+    for (size_t i = 0; i < process->track_count; i++) {
+        const struct span *wait = open_at(process->tracks[i], error->raised->end_ns);
+        const struct span *held = wait && wait->category == CATEGORY_LOCK ? holding(wait) : NULL;
+        if (!held || held->track != error->root->track ||
+            !effect_before(held, EFFECT_THREAD, wait->start_ns))
+            continue;
+        if (doctor_is_new(doctor, FINDING_DEADLOCK, wait->name)) {
+            struct finding *finding = report(doctor, wait, held);
+            finding->fatal = error->outcome == OUTCOME_FATAL;
+            ADD_EVIDENCE(doctor, finding, "The wait ended only when %s raised %s.", error->name,
+                         error->type);
+        }
+        return true;
+    }
+    return false;
+}
+
+const struct diagnosis deadlock_diagnosis = {.scan = scan, .explain = explain};
