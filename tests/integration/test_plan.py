@@ -115,6 +115,30 @@ def test_no_step_comes_before_the_one_that_removes_its_use(python, tmp_path):
     assert deferred == {"app.py:2", "tools.py:1"}
 
 
+@pytest.mark.parametrize(
+    "package, reader",
+    [
+        ("from .part import *\npart", "import shared"),
+        ("", "import shared.part\nshared.part"),
+        ("", "import shared, between\nbetween, shared.part"),
+    ],
+)
+def test_a_step_of_yours_does_not_wait_for_a_library_that_shares_a_submodule(
+    python, tmp_path, package, reader
+):
+    files = {
+        "app.py": user_of("heavy", "needed") + "needed.main()\n",
+        f"{SITE}/heavy.py": sleeper(100, "import shared.part", "shared.part"),
+        f"{SITE}/needed.py": user_of("reader"),
+        f"{SITE}/reader.py": reader,
+        f"{SITE}/between.py": "import shared.part\nshared.part",
+        f"{SITE}/shared/__init__.py": package,
+        f"{SITE}/shared/part.py": "",
+    }
+    step = ask("savings", trace_of(python, tmp_path, files))["plan"]["steps"][0]
+    assert (sites(step), step["own"], step["modules"][0]) == ({"app.py:1"}, True, "heavy")
+
+
 def test_without_uses_it_leaves_out_what_the_source_rules_out(python, tmp_path):
     trace = trace_of(python, tmp_path, FILES, uses=False)
     plan = ask("savings", trace)["plan"]

@@ -4,7 +4,6 @@
 
 struct builder {
     const struct graph *graph;
-    bool *is_lost;       /* by node, with all of them deferred */
     uint32_t *use_nodes; /* by statement; 0 where there is none */
     struct arc *arcs;
     size_t arc_count;
@@ -37,16 +36,28 @@ static void add_use_from(struct builder *builder, uint32_t user, uint32_t to, co
                (struct arc){user, to, {NO_INDEX, NO_INDEX}, builder->use_nodes[feeds]});
 }
 
-static void add_use(struct builder *builder, uint32_t to, const struct use *use)
+static bool imports_itself(const struct graph *graph, const struct node *user,
+                           const struct node *submodule)
+{
+    struct indexes arcs = arcs_in_group(&graph->digraph.leaving, user->index);
+    for (size_t i = 0; i < arcs.count; i++)
+        if (graph->arcs[arcs.items[i]].to == submodule->index)
+            return true;
+    return false;
+}
+
+/* The reader of a submodule relies on the statement only if nothing else would load that. */
+static void add_use(struct builder *builder, uint32_t to, const struct use *use, const bool *is_lost)
 {
     struct node *const *first_node_of = builder->graph->first_node_of;
     const struct node *submodule = use->submodule ? first_node_of[use->submodule->index] : NULL;
     struct lookup_key key = {to, (uintptr_t)use->during,
                              use->feeds ? (uintptr_t)use->feeds->statement : 0};
-    if ((submodule && !builder->is_lost[submodule->index]) || lookup_get(&builder->seen, key))
+    const struct node *user = use->during ? first_node_of[use->during->index] : NULL;
+    if (lookup_get(&builder->seen, key) || (submodule && !is_lost[submodule->index]) ||
+        (submodule && user && imports_itself(builder->graph, user, submodule)))
         return;
     lookup_put(&builder->seen, key, builder);
-    const struct node *user = use->during ? first_node_of[use->during->index] : NULL;
     for (user = user ? user : builder->graph->nodes[0]; user; user = user->next_of_module)
         add_use_from(builder, user->index, to, use);
 }
@@ -63,13 +74,13 @@ static void add_imports(struct builder *builder, uint32_t label)
     }
 }
 
-void demand_build(struct demand *demand, const struct analysis *analysis, const bool *deferred)
+void demand_build(struct demand *demand, const struct analysis *analysis, const bool *deferred, const bool *first)
 {
     const struct digraph *graph = &analysis->graph.digraph;
     const struct statement_uses *uses = uses_of(analysis)->of_statement;
     struct builder builder = {.graph = &analysis->graph,
-                              .is_lost = find_lost(graph, deferred),
                               .use_nodes = memory_array(graph->label_count, sizeof(uint32_t))};
+    bool *lost_first = find_lost(graph, first), *lost = find_lost(graph, deferred);
     size_t node_count = graph->node_count;
     for (size_t i = 0; i < graph->arc_count; i++)
         APPEND(builder.arcs, builder.arc_count, graph->arcs[i]);
@@ -79,13 +90,14 @@ void demand_build(struct demand *demand, const struct analysis *analysis, const 
         if (!builder.use_nodes[i])
             continue;
         for (size_t j = 0; j < uses[i].use_count; j++)
-            add_use(&builder, builder.use_nodes[i], uses[i].uses[j]);
+            add_use(&builder, builder.use_nodes[i], uses[i].uses[j], first[i] ? lost_first : lost);
         add_imports(&builder, i);
     }
     demand->arcs = builder.arcs;
     digraph_build(&demand->digraph, node_count, graph->label_count, builder.arcs,
                   builder.arc_count);
-    free(builder.is_lost);
+    free(lost_first);
+    free(lost);
     free(builder.use_nodes);
     lookup_free(&builder.seen);
 }

@@ -127,7 +127,7 @@ static struct plan draft(const struct analysis *analysis, const bool *allowed, e
     uses_keep_deferrable(analysis, own, worst);
 
     struct demand demand;
-    demand_build(&demand, analysis, any);
+    demand_build(&demand, analysis, any, own);
     int64_t *weights = arena_array(&arena, demand.digraph.node_count, sizeof *weights);
     for (size_t i = 1; i < analysis->graph.node_count; i++)
         weights[i] = analysis->graph.nodes[i]->self.time_ns;

@@ -93,8 +93,10 @@ static void add_use(struct indexer *indexer, const struct process *process, cons
     ARENA_APPEND(uses->arena, uses->all, uses->count, use);
     if (use->submodule)
         indexer->was_read[use->submodule->index] = true;
-    for (const struct span *span = use->submodule ? use->submodule->span : NULL; span;
-         span = span->parent)
+    /* A reader that led to the load itself would do so however it came to run. */
+    const struct span *reader = use->during ? use->during->span : NULL;
+    for (const struct span *span = use->submodule ? use->submodule->span : NULL;
+         span && span != reader; span = span->parent)
         if (span->category == CATEGORY_IMPORT)
             charge(uses, profile_statement_of(profile, span), use);
 }

@@ -157,10 +157,11 @@ static struct grounds grounds_with_others(struct premise premise, const struct s
     premise.others = uses_never_used(premise.analysis);
     const struct module *holder =
         profile_module_of(&premise.analysis->profile, statement->span->module);
-    if ((!holder || !premise.others->has_module[holder->index]) &&
-        grounds_for(&premise, statement).verdict == VERDICT_DEFERRABLE)
-        alone.verdict = VERDICT_DEFERRABLE;
-    return alone;
+    if (holder && premise.others->has_module[holder->index])
+        return alone;
+    struct grounds together = grounds_for(&premise, statement);
+    alone.verdict = together.verdict == VERDICT_DEFERRABLE ? VERDICT_DEFERRABLE : alone.verdict;
+    return together.effect ? together : alone;
 }
 
 /* An extension has no lines. */
