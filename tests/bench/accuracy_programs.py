@@ -4,6 +4,7 @@ import copy
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -13,16 +14,16 @@ from typing import Any
 # It comes first, so it runs last. Aliases such as requests.packages.urllib3 are entries of
 # sys.modules, but not modules.
 PRELUDE = """\
-import atexit, os, sys, time
+import atexit, os, sys
 @atexit.register
-def _report(modules=sys.modules, clock=time.thread_time, path=os.environ["OUTCOME"]):
-    seconds, names = clock(), []
+def _report(modules=sys.modules, path=os.environ["OUTCOME"]):
+    names = []
     for key, module in list(modules.items()):
         if isinstance(module, type(sys)):
             spec = object.__getattribute__(module, "__dict__").get("__spec__")
             names += [key] if getattr(spec, "name", None) == key else []
     with open(path, "w") as file:
-        print(seconds, *names, file=file)
+        print(*names, file=file)
 """
 
 
@@ -78,6 +79,11 @@ PROGRAMS = {
 }
 
 
+def children_cpu_ms() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return 1000 * (usage.ru_utime + usage.ru_stime)
+
+
 @dataclass
 class Outcome:
     behaviour: tuple[int, str]
@@ -100,6 +106,8 @@ class Program:
 
     def call(self, *words: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
         settings = {"PYTHONPATH": str(self.libraries), "OUTCOME": "outcome", "HOME": "home"}
+        # Idle BLAS threads spin, which would count as CPU time.
+        settings["OPENBLAS_NUM_THREADS"] = "1"
         return subprocess.run(
             words,
             cwd=self.folder,
@@ -112,11 +120,12 @@ class Program:
 
     def run(self, *options: str) -> Outcome:
         report = self.folder / "outcome"
-        report.write_text("0")
+        report.write_text("")
+        before = children_cpu_ms()
         result = self.call(self.python, *options, "main.py")
-        seconds, *modules = report.read_text().split()
+        cpu_ms, modules = children_cpu_ms() - before, report.read_text().split()
         behaviour = result.returncode, result.stdout
-        return Outcome(behaviour, result.stderr, 1000 * float(seconds), set(modules))
+        return Outcome(behaviour, result.stderr, cpu_ms, set(modules))
 
     def trace(self, folder: str) -> None:
         result = self.call(self.python, f"-Ximporttrace={folder}/", "-Ximporttrace_uses", "main.py")

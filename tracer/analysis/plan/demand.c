@@ -47,7 +47,8 @@ static bool imports_itself(const struct graph *graph, const struct node *user,
 }
 
 /* The reader of a submodule relies on the statement only if nothing else would load that. */
-static void add_use(struct builder *builder, uint32_t to, const struct use *use, const bool *is_lost)
+static void add_use(struct builder *builder, uint32_t to, const struct use *use,
+                    const bool *is_lost)
 {
     struct node *const *first_node_of = builder->graph->first_node_of;
     const struct node *submodule = use->submodule ? first_node_of[use->submodule->index] : NULL;
@@ -74,7 +75,8 @@ static void add_imports(struct builder *builder, uint32_t label)
     }
 }
 
-void demand_build(struct demand *demand, const struct analysis *analysis, const bool *deferred, const bool *first)
+void demand_build(struct demand *demand, const struct analysis *analysis, const bool *deferred,
+                  const bool *first)
 {
     const struct digraph *graph = &analysis->graph.digraph;
     const struct statement_uses *uses = uses_of(analysis)->of_statement;

@@ -12,8 +12,10 @@ struct demand {
     struct arc *arcs;
 };
 
-/* `deferred` has a flag for each statement, and `first` for those of them that go before the rest. */
-void demand_build(struct demand *demand, const struct analysis *analysis, const bool *deferred, const bool *first);
+/* `deferred` has a flag for each statement, and `first` for those of them that go before the rest.
+ */
+void demand_build(struct demand *demand, const struct analysis *analysis, const bool *deferred,
+                  const bool *first);
 
 void demand_free(struct demand *demand);
 
