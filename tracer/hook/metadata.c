@@ -113,7 +113,9 @@ static uint64_t start_of(PyObject *path)
 
 bool metadata_path_seems_changed(void)
 {
-    OWNED path = Py_XNewRef(PySys_GetObject("path"));
+    /* PySys_GetObject would make and hash a string for every hit. */
+    OWNED sys = dict_item(PyImport_GetModuleDict(), NAME("sys"));
+    OWNED path = dict_item(peek_namespace(sys), NAME("path"));
     return start_of(path) != seen_path_start;
 }
 

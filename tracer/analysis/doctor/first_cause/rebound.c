@@ -19,7 +19,7 @@ static size_t rebinding_in(struct doctor *doctor, const struct string_list *line
             return line;
     }
     size_t line = source_binding(lines, tail, 0);
-    return line && !source_imported(lines->items[line - 1]) ? line : 0;
+    return lines && line && !source_imported(lines->items[line - 1]) ? line : 0;
 }
 
 static const char *line_at(struct doctor *doctor, const struct span *span, const struct args *error)

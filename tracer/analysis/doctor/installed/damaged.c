@@ -38,7 +38,7 @@ static const char *alteration_of(struct doctor *doctor, const struct span *modul
                                  const struct distribution *owner)
 {
     struct file_head head;
-    const char *file = owner ? absolute_at(doctor, module, origin_of(module)) : NULL;
+    const char *file = owner && module ? absolute_at(doctor, module, origin_of(module)) : NULL;
     const char *entry = file ? record_entry(doctor, owner, file) : NULL;
     if (!entry || !doctor->file_system->head(file, &head))
         return NULL;

@@ -71,7 +71,7 @@ static struct finding *explain_hidden_module(struct doctor *doctor, const struct
     const struct distribution *first = distribution_of_module(doctor, absence->holder);
     const char *file = first ? FORMAT(doctor, "%s/%s.py", first->root, absence->parent) : NULL;
     const struct distribution *second = distribution_of(doctor, absence->span, file);
-    if (!second || second == first || !arg_flag(absence->holder->args, KEY_PACKAGE) ||
+    if (!first || !second || second == first || !arg_flag(absence->holder->args, KEY_PACKAGE) ||
         !source_binding(source_lines(doctor, absence->span, file), absence->tail, 0))
         return NULL;
     struct finding *finding = absence_report(doctor, absence, FINDING_OVERLAP, absence->parent);
