@@ -28,6 +28,14 @@ def test_a_disturbed_run_ranks_by_work_and_sleeps(tmp_path):
     assert "The machine was busy" in show("savings", trace)
 
 
+def test_one_long_wait_does_not_shrink_the_other_phases(tmp_path):
+    script = Script()
+    with script.loading("lib", 1, 1, cpu_us=3000, queued_us=20000):
+        script.leaf("loader", "compile", 22)
+    phases = ask("report", script.save(tmp_path / "t.json"))["phases_us"]
+    assert phases == {"body": 1000, "compile": 2000, "queued": 20000}
+
+
 def test_a_little_waiting_changes_nothing(tmp_path):
     report = ask("report", trace_with(tmp_path, 4))
     assert by_name(report["modules"])["libunlucky"]["self_us"] == 14000

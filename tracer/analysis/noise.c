@@ -40,9 +40,18 @@ static struct phases waits_in(const struct span *module, const struct phases *ow
     int64_t cpu_ns = 1000 * module_own_share(module, KEY_CPU_US), self_ns = self_of(own);
     struct phases waits = {0};
     waits.ns[PHASE_GC] = MIN(queued_ns, part_of(own->ns[PHASE_GC], queued_ns, queued_ns + cpu_ns));
+    queued_ns -= waits.ns[PHASE_GC];
+    /* In a short module it is one long wait, in the only phase that has room for it. */
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        if (phase_is_self_time(phase) && queued_ns <= own->ns[phase] &&
+            queued_ns > 2 * (self_ns - own->ns[phase])) {
+            waits.ns[phase] = queued_ns;
+            return waits;
+        }
+    }
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         if (phase_is_self_time(phase))
-            waits.ns[phase] = part_of(own->ns[phase], queued_ns - waits.ns[PHASE_GC], self_ns);
+            waits.ns[phase] = part_of(own->ns[phase], queued_ns, self_ns);
     return waits;
 }
 
