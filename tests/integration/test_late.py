@@ -81,10 +81,11 @@ def test_following_preload_leaves_nothing_late(python, tmp_path):
 def test_preload_leaves_out_what_a_fork_would_break(python, tmp_path):
     files = {
         "main.py": "import socket, threading\n" + SERVER.replace("\n    ", "\n"),
-        "web.py": "def handle(_):\n    import pool, pool.part, user, listener, plain\n",
+        "web.py": "def handle(_):\n    import pool, pool.part, user, listener, pair, plain\n",
         "pool/__init__.py": "import harmless, threading\nthreading.Thread(target=int).start()\n",
         "user.py": "import pool\n",
         "listener.py": "import socket\nport = socket.socket()\nport.bind(('127.0.0.1', 0))\n",
+        "pair.py": "import socket\nends = socket.socketpair()\n",
         **dict.fromkeys(("pool/part.py", "harmless.py", "plain.py"), ""),
     }
     lines = show("preload", record(python, tmp_path, files)).splitlines()
@@ -98,6 +99,7 @@ def test_preload_leaves_out_what_a_fork_would_break(python, tmp_path):
         "pool/__init__.py:2.",
         "# Left out: user, because it needs pool, which starts a thread at pool/__init__.py:2.",
         "# Left out: listener, because it opens a socket at listener.py:3.",
+        "# Left out: pair, because it opens a socket.",
     ]
 
 

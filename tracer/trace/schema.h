@@ -103,6 +103,7 @@
     X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT, USE))                                     \
     X(LINES, "lines", LIST(LOADER, LINES), FLAG(HEADER))                                           \
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
+    X(MADE_SOCKET, "made_socket", FLAG(MODULE))                                                    \
     X(MAIN, "main", TEXT(PATH))                                                                    \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
     X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT, REPORTED))                          \

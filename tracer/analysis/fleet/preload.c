@@ -13,17 +13,26 @@ struct builder {
     const struct span **hazards; /* an effect that importing it would bring about */
 };
 
+/* Of an effect, or of a module that only made a socket. */
+static const struct span *culprit_of(const struct span *span)
+{
+    return span->category == CATEGORY_MODULE ? span : span->module;
+}
+
 /* What it does that a fork breaks, or NULL. urllib3 binds a socket only to ask whether there is
  * IPv6, and closes it. */
-static const char *hazard_of(const struct span *effect)
+static const char *hazard_of(const struct span *span)
 {
-    if (arg_is(effect->args, KEY_KIND, EFFECT_THREAD))
+    bool is_socket = span->category == CATEGORY_MODULE
+                         ? arg_flag(span->args, KEY_MADE_SOCKET)
+                         : arg_is(span->args, KEY_KIND, EFFECT_SOCKET);
+    if (is_socket)
+        return strstr(culprit_of(span)->name, "urllib3.util.connection") ? NULL : "opens a socket";
+    if (span->category != CATEGORY_EFFECT)
+        return NULL;
+    if (arg_is(span->args, KEY_KIND, EFFECT_THREAD))
         return "starts a thread";
-    if (strcmp(effect->name, "sqlite3.connect") == 0)
-        return "opens a database";
-    bool is_probe = strcmp(effect->name, "socket.bind") == 0 &&
-                    strstr(effect->module->name, "urllib3.util.connection");
-    return arg_is(effect->args, KEY_KIND, EFFECT_SOCKET) && !is_probe ? "opens a socket" : NULL;
+    return strcmp(span->name, "sqlite3.connect") == 0 ? "opens a database" : NULL;
 }
 
 static size_t index_of(const struct builder *builder, const struct span *module)
@@ -35,9 +44,9 @@ static void note_span(struct builder *builder, const struct span *span)
 {
     if (span->category == CATEGORY_MODULE)
         builder->is_late[index_of(builder, span)] = true;
-    else if (span->category == CATEGORY_EFFECT && span->module &&
-             span_is_late(&builder->analysis->fleet, span->module) && hazard_of(span))
-        builder->hazards[index_of(builder, span->module)] = span;
+    const struct span *culprit = culprit_of(span);
+    if (culprit && span_is_late(&builder->analysis->fleet, culprit) && hazard_of(span))
+        builder->hazards[index_of(builder, culprit)] = span;
 }
 
 static bool inherit_hazard(struct builder *builder, const struct module *importer,
@@ -74,11 +83,14 @@ static const char *obstacle_of(const struct builder *builder, const struct span 
 {
     struct arena *arena = &builder->preload->arena;
     const struct span *effect = builder->hazards[index_of(builder, module)];
-    if (effect && effect->module->name == module->name)
-        return arena_printf(arena, "it %s at %s", hazard_of(effect), place_of_span(arena, effect));
-    if (effect)
-        return arena_printf(arena, "it needs %s, which %s at %s", effect->module->name,
-                            hazard_of(effect), place_of_span(arena, effect));
+    if (effect) {
+        const char *culprit = culprit_of(effect)->name, *deed = hazard_of(effect);
+        if (effect->category == CATEGORY_EFFECT)
+            deed = arena_printf(arena, "%s at %s", deed, place_of_span(arena, effect));
+        return culprit == module->name
+                   ? arena_printf(arena, "it %s", deed)
+                   : arena_printf(arena, "it needs %s, which %s", culprit, deed);
+    }
     if (module_state_of(module) != MODULE_LOADED)
         return module->unfinished ? "it never finished loading" : "it raised an exception";
     if (!module->parent || module->parent->category != CATEGORY_IMPORT)

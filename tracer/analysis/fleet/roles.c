@@ -32,8 +32,8 @@ static bool is_daemon(const struct process *process, const struct forks *forks)
 {
     const struct process *parent = process->parent;
     const struct forks *own = &forks[process->index];
-    return parent && parent->end_reason && forks[parent->index].count == 1 &&
-           parent->fork_count <= 1 && (own->count || process->fork_count) &&
+    return parent->end_reason && forks[parent->index].count == 1 && parent->fork_count <= 1 &&
+           (own->count || process->fork_count) &&
            parent->end_ns < (own->count ? own->first_ns : process->end_ns);
 }
 
@@ -59,7 +59,7 @@ static struct member member_of(const struct process *process, const struct membe
                             .late_from_ns = ready_ns,
                             .ready_ns = ready_ns};
     if (is_fork(process)) {
-        bool takes_over = is_daemon(process, forks) && parent->late_from_ns == NEVER_LATE;
+        bool takes_over = parent && is_daemon(process, forks) && parent->late_from_ns == NEVER_LATE;
         member.role = takes_over ? parent->role : PROCESS_WORKER;
         member.late_from_ns = takes_over ? member.late_from_ns : INT64_MIN;
     } else if (string_list_has(arg_list(process->header, KEY_ARGV), "--multiprocessing-fork")) {

@@ -6,6 +6,7 @@
 #include "hook/peek.h"
 #include "hook/site.h"
 #include "hook/spans/import_span.h"
+#include "hook/spans/module_span.h"
 
 enum target_form {
     TARGET_NONE,
@@ -116,6 +117,14 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     exits_seal_for_exec();
 }
 
+/* It touches nothing outside, so it is no side effect. But a fork would share the socket. */
+static void note_new_socket(void)
+{
+    struct span *around = span_current();
+    if (around && around->module)
+        module_note(around->module, LOAD_MADE_SOCKET);
+}
+
 static void record_uncaught(PyObject *arguments)
 {
     OWNED value = peek_item(arguments, 2);
@@ -137,6 +146,8 @@ static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSE
             return 0;
         }
     }
+    if (event[0] == 's' && strcmp(event, "socket.__new__") == 0)
+        note_new_socket();
     if (event[0] == 's' && strcmp(event, "sys.excepthook") == 0)
         record_uncaught(arguments);
     if (event[0] == 'p' && strcmp(event, "pickle.find_class") == 0) {

@@ -127,6 +127,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         write_spec(writer, span);
     if (peek_namespace(NATIVE_OBJECT(span)))
         write_references(writer, peek_namespace(NATIVE_OBJECT(span)));
+    writer_flag(writer, KEY_MADE_SOCKET, module_has(span, LOAD_MADE_SOCKET));
 
     struct usage start = DETAIL(span)->at_start, end = usage_at(span_track(span)->latest_ns);
     writer_microseconds(writer, KEY_CPU_US, end.thread_cpu_ns - start.thread_cpu_ns);

@@ -14,6 +14,7 @@ enum load_event {
     LOAD_COMPILED = 1 << 4,
     LOAD_TRIED_TO_SAVE = 1 << 5,
     LOAD_SAVED = 1 << 6,
+    LOAD_MADE_SOCKET = 1 << 7,
 };
 
 /* Open while _find_and_load runs. The module's span starts inside it, after its parents'. */
