@@ -1,13 +1,26 @@
 // The crashes and gaps that come before any figure, whichever view is open.
 import { data } from "./data.js";
-import { el, fill, part, shortList } from "./dom.js";
+import { el, shortList } from "./dom.js";
+import { prose } from "./highlight.js";
+import { noteAlert } from "./links.js";
 
 const FIRST_ALERTS = 3;
+const FIRST_NOTES = 2;
 
-export function showBanner() {
-  const alerts = data.diff?.alerts ?? data.evidence.alerts;
-  const rows = shortList("div", alerts, FIRST_ALERTS, ({ incomplete, headline, detail }) =>
-    el(incomplete ? "p.alert.error" : "p.alert", el("b", headline), el("span", detail)),
-  );
-  fill(part("banner"), rows).hidden = !alerts.length;
+/** @param {boolean} ofBothSides of a diff; its other views show only the second */
+export function bannerContents(ofBothSides) {
+  const { diff } = data;
+  const { alerts } = diff ? (ofBothSides ? diff : diff.after) : data.evidence;
+  const { notes } = diff && ofBothSides ? diff : data;
+  return [
+    alerts.length &&
+      shortList("div", alerts, FIRST_ALERTS, ({ incomplete, headline, detail }) =>
+        el(
+          incomplete ? "p.alert.error" : "p.alert",
+          el("b", prose(headline)),
+          detail && el("span", prose(detail)),
+        ),
+      ),
+    notes.length && el("div.notes", shortList("div", notes, FIRST_NOTES, noteAlert)),
+  ];
 }

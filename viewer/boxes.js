@@ -33,6 +33,8 @@ export const ROW_HEIGHT = 21;
  * @property {Box[]} boxes all of them, depth first
  * @property {Box[]} flags marked in the title row, however small they are
  * @property {Box[]} matches the same, for the highlight
+ * @property {Map<string, Box[]>} landmarks the same, for the one kind that is pinned
+ * @property {number} lateFrom along the axis
  */
 
 /**
@@ -42,6 +44,7 @@ export const ROW_HEIGHT = 21;
  * @property {"time" | "memory"} unit
  * @property {boolean} [unruled] positions along the axis mean nothing
  * @property {string} whenEmpty
+ * @property {() => string} [pinned] a kind of landmark
  * @property {(box: Box) => Choices} choose
  * @property {(box: Box) => Content[]} describe
  * @property {(box: Box) => boolean} isSelected
@@ -58,7 +61,18 @@ export const ROW_HEIGHT = 21;
 export function addLane(lanes, title, note) {
   const top = lanes.length ? lanes[lanes.length - 1].bottom + ROW_HEIGHT / 3 : 0;
   /** @type {Lane} */
-  const lane = { title, note, top, bottom: top, roots: [], boxes: [], flags: [], matches: [] };
+  const lane = {
+    title,
+    note,
+    top,
+    bottom: top,
+    roots: [],
+    boxes: [],
+    flags: [],
+    matches: [],
+    landmarks: new Map(),
+    lateFrom: Infinity,
+  };
   lanes.push(lane);
   return lane;
 }
@@ -109,6 +123,27 @@ export function firstReaching(boxes, position, low = 0) {
 
 /**
  * @param {Scene} scene
+ * @param {Lane} lane
+ */
+export function pinsOf(scene, lane) {
+  return lane.landmarks.get(scene.pinned?.() ?? "") ?? [];
+}
+
+/**
+ * A failure comes before nearer boxes, as its flag is drawn over theirs.
+ * @param {Box[]} boxes
+ * @param {number} position
+ * @param {number} reach
+ */
+function nearestOf(boxes, position, reach) {
+  const distance = (/** @type {Box} */ box) => Math.abs(box.start - position);
+  const near = boxes.filter((box) => distance(box) <= reach);
+  near.sort((a, b) => distance(a) - distance(b));
+  return near.find(({ colour }) => colour === "failed") ?? near[0];
+}
+
+/**
+ * @param {Scene} scene
  * @param {number} position
  * @param {number} slack how far from a box still counts, so that slivers can be hit
  * @param {number} y
@@ -117,9 +152,11 @@ export function boxAt(scene, position, slack, y) {
   const lane = scene.lanes.find(({ bottom }) => y < bottom);
   if (!lane || y < lane.top) return undefined;
   if (lane.title && y < lane.top + TITLE_HEIGHT)
-    return [lane.flags, lane.matches]
-      .map((boxes) => boxes.find((box) => Math.abs(box.start - position) <= 3 * slack))
-      .find(Boolean);
+    return nearestOf(
+      [lane.flags, lane.matches, lane.landmarks.get("mark") ?? [], pinsOf(scene, lane)].flat(),
+      position,
+      3 * slack,
+    );
   for (let boxes = lane.roots; ;) {
     const index = firstReaching(boxes, position);
     const [before, after] = [boxes[index - 1], boxes[index]];

@@ -1,10 +1,15 @@
-// How each module and package of a diff changed: the table, and the part of the side panel.
+// How each module, package, line and callee of a diff changed: the table, and the side panel's part.
 /** @import {Change, Diff} from "./data.js" */
 /** @import {Column} from "./rows.js" */
+import { swatch } from "./colours.js";
 import { data } from "./data.js";
-import { el } from "./dom.js";
-import { RowTable, listsPackages } from "./rows.js";
+import { el, switcher } from "./dom.js";
+import { marked, pickedModules } from "./highlight.js";
+import { RowTable } from "./rows.js";
+import { state } from "./state.js";
 import { millisecondsText, signedTimeText, timeText } from "./words.js";
+
+const TRENDS_BY_WEIGHT = [["added", "removed"], ["slower", "faster"], ["same"]];
 
 /** @type {Map<string, Change> | undefined} */
 let moduleChanges;
@@ -13,12 +18,35 @@ export function changesByName() {
   return (moduleChanges ??= new Map(data.diff?.modules.map((change) => [change.name, change])));
 }
 
+/**
+ * What an incomplete run lacks, it may only not have reached.
+ * @param {Change["trend"]} trend
+ */
+export function trendText(trend) {
+  if (data.diff?.comparable) return trend;
+  return trend === "added" ? "seen only after" : "seen only before";
+}
+
 /** @param {Change} change */
-export function changeText({ trend, before, after, verdict }) {
-  if (trend === "added") return `Added, with ${timeText(after)} of its own`;
-  if (trend === "removed") return `Removed, with ${timeText(before)} of its own`;
+function doubtText({ trend, verdict }) {
+  if (trend !== "same") return "";
+  if (!data.diff?.comparable || !data.diff.alike) return "not compared";
+  return { noise: "within the noise", unknown: "may be noise" }[verdict] ?? "too small to matter";
+}
+
+/** @param {Change} change */
+export function changeText(change) {
+  const { trend, before, after } = change;
+  const word = trendText(trend).replace(/./, (first) => first.toUpperCase());
+  if (trend === "added" || trend === "removed")
+    return `${word}, with ${timeText(before + after)} of its own`;
   const times = `Its own time went from ${timeText(before)} to ${timeText(after)}`;
-  return verdict === "noise" ? `${times}, within the noise` : times;
+  return `${times}: ${doubtText(change) || trend}`;
+}
+
+/** @param {string} name of a module */
+function causeOf(name) {
+  return data.diff?.causes.find(({ modules }) => modules.includes(name));
 }
 
 /** @param {string} name of a module */
@@ -26,8 +54,7 @@ export function changeOf(name) {
   const change = changesByName().get(name);
   if (!change) return [];
   // A module that is gone has no other details to say how it came.
-  const cause =
-    change.trend === "removed" && data.diff?.causes.find(({ modules }) => modules.includes(name));
+  const cause = change.trend === "removed" && causeOf(name);
   const steps = (cause ? cause.chain : []).map(([place, source]) =>
     el("li", el("div.faint", place), el("code", source)),
   );
@@ -35,29 +62,62 @@ export function changeOf(name) {
 }
 
 /** @param {Diff} diff */
-export function changesPanel(diff) {
+function changeColumns({ comparable }) {
   /** @type {Column<Change>[]} */
   const columns = [
-    {
+    { key: "before", title: "Before", value: (/** @type {Change} */ row) => row.before },
+    { key: "after", title: "After", value: (/** @type {Change} */ row) => row.after },
+  ].map((column) => ({ ...column, help: "Self time", write: millisecondsText }));
+  if (comparable)
+    columns.push({
       key: "change",
-      title: "Change",
+      title: "Difference",
       help: "Of self time",
       value: (row) => row.change,
       write: (time) => signedTimeText(time, millisecondsText),
-    },
-    .../** @type {const} */ (["before", "after"]).map((key) => ({
-      key,
-      title: key === "before" ? "Before" : "After",
-      help: "Self time",
-      value: (/** @type {Change} */ row) => row[key],
-      write: millisecondsText,
-    })),
+    });
+  return columns;
+}
+
+/** @param {Change} change */
+function remarkOn(change) {
+  const link = !state.rows && change.trend !== "same" && causeOf(change.name)?.chain.at(-1);
+  if (link) return [el("code", link[1]), ` at ${link[0]}`];
+  return [change.source && el("code", `${change.source} `), doubtText(change)];
+}
+
+/** @param {Diff} diff */
+export function changesTable(diff) {
+  const { packages, lines, callees } = diff;
+  const other = new Map(Object.entries({ packages, lines, callees })).get(state.rows);
+  const weight = (/** @type {Change} */ { trend }) =>
+    TRENDS_BY_WEIGHT.findIndex((trends) => trends.includes(trend));
+  const items = (other ?? diff.modules).toSorted(
+    (a, b) => weight(a) - weight(b) || Math.abs(b.change) - Math.abs(a.change),
+  );
+  const key = { packages: "package", callees: "callee" }[state.rows] ?? "module";
+  /** @type {[string, string, string][]} */
+  const kinds = [
+    ["", "Modules", "A row for each module"],
+    ["packages", "Packages", "A row for each top-level name"],
   ];
-  const describe = (/** @type {Change} */ { trend, change, verdict }) => ({
-    colour: `trend-${trend}`,
-    badge: trend !== "same" && el(change > 0 ? "span.badge.grew" : "span.badge.shrank", trend),
-    remark: verdict === "noise" ? "within the noise" : "",
-  });
-  const items = listsPackages() ? diff.packages : diff.modules;
-  return new RowTable({ items, columns, describe }).panel();
+  if (lines.length) kinds.push(["lines", "Slow lines", "The lines that changed much"]);
+  if (callees.length) kinds.push(["callees", "Callees", "The callees that changed much"]);
+  return new RowTable({
+    items,
+    ranked: true,
+    titles: ["Name", ""],
+    columns: changeColumns(diff),
+    picked: other ? undefined : pickedModules(),
+    whenEmpty: "Neither trace has any.",
+    name: (change) => change.name,
+    describe: (change) => ({
+      choices: { [key]: change.module ?? change.name },
+      label: [swatch(`trend-${change.trend}`), ...marked(change.name)],
+      badge:
+        change.trend !== "same" &&
+        el(change.change > 0 ? "span.badge.grew" : "span.badge.shrank", trendText(change.trend)),
+      remark: remarkOn(change),
+    }),
+  }).panel(switcher("rows", kinds));
 }

@@ -4,7 +4,7 @@ import { RULER_HEIGHT, ROW_HEIGHT, boxAt, widestOf } from "./boxes.js";
 import { part } from "./dom.js";
 import { pickedModules, isSearching } from "./highlight.js";
 import { Painter } from "./painter.js";
-import { go, remember, state } from "./state.js";
+import { gesture, go, remember, state } from "./state.js";
 
 const GLIDE_MS = 180;
 const NARROWEST = { time: 200, memory: 8 };
@@ -87,7 +87,7 @@ export class Chart {
     if (keepZoom || (box.end >= start && box.start <= end && pixels >= 3)) return;
     const width = pixels >= 3 ? Math.max(end - start, size) : size * 8 || (end - start) / 4;
     const middle = (box.start + box.end) / 2;
-    this.slide(middle - width / 2, middle + width / 2, true);
+    remember(this.slide(middle - width / 2, middle + width / 2, true));
   }
 
   /** @param {Box} box */
@@ -104,35 +104,33 @@ export class Chart {
 
   /**
    * @param {number} factor
+   * @param {boolean} goesOn it may be part of a gesture, which Back undoes as one
    * @param {number} [anchor] the position that stays put; the selection or the middle by default
    */
-  zoomBy(factor, anchor) {
+  zoomBy(factor, goesOn, anchor) {
     const { start, end } = this.range;
     const middle = this.current ? (this.current.start + this.current.end) / 2 : NaN;
     const fixed = anchor ?? (middle > start && middle < end ? middle : (start + end) / 2);
     const scale = Math.max(1 / factor, NARROWEST[this.scene.unit] / (end - start));
-    this.slide(
-      fixed - (fixed - start) * scale,
-      fixed + (end - fixed) * scale,
-      anchor === undefined,
-    );
+    const [left, right] = [fixed - (fixed - start) * scale, fixed + (end - fixed) * scale];
+    gesture(goesOn ? "zoom" : "", this.slide(left, right, anchor === undefined));
   }
 
   /** @param {number} pixels */
   panBy(pixels) {
     const distance = this.positionAt(pixels) - this.range.start;
-    this.slide(this.range.start + distance, this.range.end + distance, false);
+    gesture("pan", this.slide(this.range.start + distance, this.range.end + distance, false));
   }
 
   /**
-   * Moves without adding a step to the history.
+   * Moves, and gives the choice for the address.
    * @param {number} start
    * @param {number} end
    * @param {boolean} gently
    */
   slide(start, end, gently) {
     this.moveTo(this.clamped(start, end), gently);
-    remember({ zoom: this.zoomText(this.range) });
+    return { zoom: this.zoomText(this.range) };
   }
 
   /**

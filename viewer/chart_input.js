@@ -21,9 +21,10 @@ function hover(chart, event) {
   }
   if (!box) return;
   const { offsetWidth: width, offsetHeight: height } = tooltip;
-  const left = Math.min(event.clientX + 12, innerWidth - width - 8);
+  const left = Math.max(0, Math.min(event.clientX + 12, innerWidth - width - 8));
   const fitsBelow = event.clientY + height + 24 < innerHeight;
-  tooltip.style.translate = `${left}px ${event.clientY + (fitsBelow ? 18 : -height - 10)}px`;
+  const top = Math.max(0, event.clientY + (fitsBelow ? 18 : -height - 10));
+  tooltip.style.translate = `${left}px ${top}px`;
 }
 
 /**
@@ -82,7 +83,7 @@ export function listenToPointer(chart) {
       if (event.ctrlKey || event.metaKey) {
         // A pinch sends many small steps, and a wheel a few large ones.
         const step = Math.max(-40, Math.min(deltaY, 40));
-        chart.zoomBy(Math.exp(-step / 100), chart.positionAt(event.offsetX));
+        chart.zoomBy(Math.exp(-step / 100), true, chart.positionAt(event.offsetX));
       } else if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) {
         chart.panBy(deltaX || deltaY);
       } else {
@@ -99,7 +100,7 @@ export function listenToPointer(chart) {
  * @param {KeyboardEvent} event
  * @returns {boolean} whether the key was the chart's
  */
-export function pressInChart(chart, { key, target }) {
+export function pressInChart(chart, { key, target, repeat }) {
   const isFocused = target === chart.scroller || target === document.body;
   if (isFocused && key.startsWith("Arrow")) {
     const box = boxBeside(chart.scene, chart.current, key);
@@ -108,8 +109,8 @@ export function pressInChart(chart, { key, target }) {
       fill(part("spoken"), ...chart.scene.describe(box));
     }
   } else if (isFocused && key === "Enter") chart.zoomTo(chart.current);
-  else if (["+", "=", "w"].includes(key)) chart.zoomBy(2);
-  else if (["-", "s"].includes(key)) chart.zoomBy(1 / 2);
+  else if (["+", "=", "w"].includes(key)) chart.zoomBy(2, repeat);
+  else if (["-", "s"].includes(key)) chart.zoomBy(1 / 2, repeat);
   else if (key === "a" || key === "d") chart.panBy(key === "a" ? -120 : 120);
   else if (key === "0") chart.zoomTo(undefined);
   else return false;

@@ -1,23 +1,29 @@
 // The side panel: all that is known about the selected module or span.
-/** @import {Module} from "./data.js" */
+/** @import {LoadCost, Module, Row} from "./data.js" */
 /** @import {Content} from "./dom.js" */
 /** @import {Span} from "./spans.js" */
-import { changeOf, changesByName } from "./changes.js";
-import { modulesByName } from "./data.js";
+import { callersOf, slowLinesOf } from "./bodies.js";
+import { changeOf, changeText, changesByName } from "./changes.js";
+import { data, modulesByName } from "./data.js";
 import {
   chainTo,
   effectsOf,
   importersOf,
   lazyHistoryOf,
+  loadList,
+  moduleList,
+  resolutionItem,
   resolutionsOf,
   searchOf,
 } from "./details_lists.js";
 import { el, link, titled } from "./dom.js";
 import { findingsAbout } from "./findings.js";
+import { spreadText } from "./fleet.js";
+import { prose } from "./highlight.js";
 import { moduleLink, spanLink } from "./links.js";
 import { swatch } from "./colours.js";
 import { phaseSplit } from "./phases.js";
-import { spanById, spanInAddress } from "./spans.js";
+import { loadOf, spanById, spanInAddress } from "./spans.js";
 import { state } from "./state.js";
 import { spanKind, spanTitle } from "./timeline.js";
 import { OWNER_LABELS, STATE_LABELS, countText, dotted, memoryText, timeText } from "./words.js";
@@ -39,38 +45,92 @@ function figureRow(figures) {
   );
 }
 
+/**
+ * Of those that have a value.
+ * @param {[label: string, value: Content][]} facts
+ */
+function factList(facts) {
+  return el(
+    "dl",
+    facts.flatMap(([label, value]) => (value ? [el("dt", label), el("dd", value)] : [])),
+  );
+}
+
+/** @param {Row} row */
+function costFigures(row) {
+  return figureRow([
+    ["self", timeText(row.self)],
+    ["total", timeText(row.total)],
+    ["retained", timeText(row.retained)],
+  ]);
+}
+
+/**
+ * @param {number} modules
+ * @param {number} memory
+ */
+function extentText(modules, memory) {
+  return dotted(countText(modules, "module"), memory && memoryText(memory));
+}
+
 /** @param {Module} module */
 function moduleCosts(module) {
-  const retained = dotted(
-    countText(module.modules, "module"),
-    module.retainedMemory && memoryText(module.retainedMemory),
-  );
+  const spread = data.fleet.modules[data.modules.indexOf(module)];
   return [
-    figureRow([
-      ["self", timeText(module.self)],
-      ["total", timeText(module.total)],
-      ["retained", timeText(module.retained)],
+    costFigures(module),
+    factList([
+      ["Summed over", module.runs > 1 && countText(module.runs, "load")],
+      [
+        "Self in each",
+        spread?.count > 1 && `${spreadText(spread)}, of ${countText(spread.count, "process")}`,
+      ],
+      ["Retains", module.ran && extentText(module.modules, module.retainedMemory)],
+      ["Goes with", module.retainer && moduleLink(module.retainer)],
+      ["Own memory", module.memory > 0 && memoryText(module.memory)],
+      ["Hits", countText(module.hits)],
+      ["Used", data.neverUsed && module.ran && (module.neverUsed ? "never" : "yes")],
     ]),
-    el(
-      "dl",
-      module.ran && [el("dt", "Retains"), el("dd", retained)],
-      module.retainer && [el("dt", "Goes with"), el("dd", moduleLink(module.retainer))],
-      module.memory > 0 && [el("dt", "Own memory"), el("dd", memoryText(module.memory))],
-      module.runs > 1 && [el("dt", "Runs"), el("dd", countText(module.runs))],
-      [el("dt", "Hits"), el("dd", countText(module.hits))],
-    ),
   ];
 }
 
 /**
+ * One of a module's several loads.
+ * @param {Span} span
+ * @param {LoadCost} cost
+ */
+function loadCosts(span, cost) {
+  return [
+    figureRow([
+      ["self", timeText(cost.self)],
+      ["total", timeText(span.duration)],
+      ["began at", timeText(span.start)],
+    ]),
+    factList([
+      ["This load", threadText(span)],
+      ["Own memory", cost.memory > 0 && memoryText(cost.memory)],
+      ["All loads", moduleLink(span.name)],
+    ]),
+  ];
+}
+
+/** @param {Span} span */
+function threadText({ thread: { process, member, track } }) {
+  const role = data.processes.length > 1 ? member.role : "process";
+  return `${role} ${process.pid}, ${track.name}`;
+}
+
+/**
  * @param {Module} module
- * @param {Span | undefined} span the run of it to show
+ * @param {Span | undefined} chosen one load of it; otherwise the figures are of all
  * @returns {Content[]}
  */
-function moduleDetails(module, span) {
+function moduleDetails(module, chosen) {
+  const span = chosen ?? (module.span === null ? undefined : spanById(module.span));
+  const cost = chosen && loadOf(chosen).cost;
+  const costs = chosen && cost ? loadCosts(chosen, cost) : moduleCosts(module);
   const outcome = span?.text("@problem");
   const bytecode = span?.text("bytecode");
-  const toFlame = { view: "flame", span: "", zoom: "" };
+  const toFlame = { view: "flame", module: module.name, zoom: "" };
   return [
     el("h2", swatch(module.paint), module.name),
     el(
@@ -84,12 +144,14 @@ function moduleDetails(module, span) {
       ),
     ),
     span?.text("origin") && el("p", el("code", span.text("origin"))),
-    outcome && el("p.bad", outcome),
+    outcome && el("p.bad", prose(outcome)),
     span && el("p.places", link("a", toFlame, "Flame graph"), spanLink(span, "Timeline")),
-    span ? moduleCosts(module) : el("p", countText(module.hits, "hit"), " in sys.modules"),
+    span ? costs : el("p", countText(module.hits, "hit"), " in sys.modules"),
     detailSection("Change", changeOf(module.name)),
     detailSection("Findings", findingsAbout(module.name).slice(0, 5)),
-    detailSection("Phases", phaseSplit(module.phases)),
+    detailSection(cost ? "Slow lines, in all loads" : "Slow lines", slowLinesOf(module.name)),
+    detailSection("Phases", phaseSplit((cost ?? module).phases)),
+    !cost && module.runs > 1 && detailSection("Each load", loadList(module, threadText)),
     span && detailSection("Chain from the entry point", chainTo(span)),
     detailSection("Importers", importersOf(module)),
     span && detailSection("Search", searchOf(span)),
@@ -104,7 +166,7 @@ function moduleDetails(module, span) {
  * @returns {Content[]}
  */
 function spanDetails(span) {
-  const { process, track } = span.thread;
+  const resolution = span.category === "resolve" ? span : span.resolution;
   const outcome = span.text("@problem");
   const module = modulesByName.get(span.moduleName());
   const facts = span
@@ -116,34 +178,79 @@ function spanDetails(span) {
     ]);
   return [
     el("h2", spanTitle(span)),
-    el("p.faint", dotted(spanKind(span), `process ${process.pid}`, track.name)),
-    outcome && el("p.bad", outcome),
+    el("p.faint", dotted(spanKind(span), span.text("@late"), threadText(span))),
+    outcome && el("p.bad", prose(outcome)),
     module && el("p", "Module ", moduleLink(module.name)),
+    el("p.places", spanLink(span, "Timeline")),
     figureRow([
       ["took", timeText(span.duration)],
       ["began at", timeText(span.start)],
     ]),
+    resolution && detailSection("Level resolution", [el("ul", resolutionItem(resolution))]),
     detailSection("As recorded", facts.length ? [el("dl", facts)] : []),
     detailSection("Chain from the entry point", chainTo(span)),
   ];
 }
 
+/** @param {string} name */
+function packageDetails(name) {
+  const row = data.packages.find((each) => each.name === name);
+  const change = data.diff?.packages.find((each) => each.name === name);
+  if (!row && !change) return undefined;
+  const modules = data.modules.filter((module) => module.ran && module.name.split(".")[0] === name);
+  return [
+    el("h2", swatch(row?.paint ?? "trend-removed"), name),
+    el("p.faint", dotted("package", row && OWNER_LABELS[row.owner])),
+    row && costFigures(row),
+    row &&
+      factList([
+        ["Holds", extentText(row.modules, row.memory)],
+        ["Retains", extentText(row.retainedModules, row.retainedMemory)],
+        ["CPU", row.cpu && timeText(row.cpu * 1000)],
+        ["Hits", countText(row.hits)],
+      ]),
+    change && detailSection("Change", [el("p", changeText(change))]),
+    detailSection("Its modules, by self time", moduleList(modules)),
+  ];
+}
+
+/** @param {string} name */
+function calleeDetails(name) {
+  const callee = data.bodies.callees.find((each) => each.name === name);
+  return (
+    callee && [
+      el("h2", name),
+      el("p.faint", "called by modules' bodies"),
+      figureRow([
+        ["self", timeText(callee.time)],
+        ["calls", countText(callee.count)],
+        ["modules", countText(callee.modules)],
+      ]),
+      detailSection("Slow lines that call it", callersOf(callee)),
+    ]
+  );
+}
+
+function selectedDetails() {
+  if (state.package) return packageDetails(state.package);
+  if (state.callee) return calleeDetails(state.callee);
+  const span = spanInAddress(state.span);
+  if (span && span.category !== "module") return spanDetails(span);
+  const module = modulesByName.get(span?.name ?? state.module);
+  if (module) return moduleDetails(module, span);
+  return (
+    changesByName().has(state.module) && [
+      el("h2", swatch("trend-removed"), state.module),
+      detailSection("Change", changeOf(state.module)),
+    ]
+  );
+}
+
 /** @returns {Content[]} nothing, if nothing is selected */
 export function selectionDetails() {
-  const span = spanInAddress(state.span);
-  const module = modulesByName.get(span?.moduleName() ?? state.module);
-  const firstRun = module && module.span !== null ? spanById(module.span) : undefined;
-  const contents =
-    span && span.category !== "module"
-      ? spanDetails(span)
-      : module
-        ? moduleDetails(module, span ?? firstRun)
-        : changesByName().has(state.module) && [
-            el("h2", swatch("trend-removed"), state.module),
-            detailSection("Change", changeOf(state.module)),
-          ];
+  const contents = selectedDetails();
   if (!contents) return [];
-  const close = titled(link("a.close", { module: "", span: "" }, "×"), "Close");
+  const close = titled(link("a.close", { module: "" }, "×"), "Close");
   close.ariaLabel = "Close";
   return [close, ...contents];
 }

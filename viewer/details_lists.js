@@ -5,7 +5,7 @@
 import { data } from "./data.js";
 import { el, shortList, titled } from "./dom.js";
 import { moduleLink, spanLink, statementOf } from "./links.js";
-import { loadOf, spanById } from "./spans.js";
+import { loadOf, loadsOf, spanById } from "./spans.js";
 import { timeText } from "./words.js";
 
 /**
@@ -78,23 +78,47 @@ export function searchOf(module) {
   return detailList(loadOf(module).search, render, "ul.search", 20);
 }
 
+/** @param {Span} span a level resolution */
+export function resolutionItem(span) {
+  const reason = span.text("reason");
+  const origin = span.text("package") && ` from ${span.text("package")} (${span.text("source")})`;
+  return siteItem(
+    span.parent ?? span,
+    el("code", spanLink(span, span.name)),
+    " → ",
+    reason ? el("span.bad", reason) : moduleLink(span.text("result")),
+    el("div.faint", `level ${span.text("level")}`, origin),
+  );
+}
+
 /**
  * The one that led to the module, and those that its code made.
  * @param {Span} module
  */
 export function resolutionsOf(module) {
-  const render = (/** @type {Span} */ span) => {
-    const reason = span.text("reason");
-    const origin = span.text("package") && ` from ${span.text("package")} (${span.text("source")})`;
-    return siteItem(
-      span.parent ?? span,
-      el("code", span.name),
-      " → ",
-      reason ? el("span.bad", reason) : moduleLink(span.text("result")),
-      el("div.faint", `level ${span.text("level")}`, origin),
-    );
-  };
-  return detailList(loadOf(module).resolutions, render, "ul", 4);
+  return detailList(loadOf(module).resolutions, resolutionItem, "ul", 4);
+}
+
+/**
+ * @param {Module} module
+ * @param {(span: Span) => string} describe
+ */
+export function loadList(module, describe) {
+  const render = (/** @type {Span} */ span) =>
+    el("li", spanLink(span, describe(span)), el("span.number", timeText(span.duration), " total"));
+  return detailList(loadsOf(module.name), render, "ul.pairs");
+}
+
+/** @param {Module[]} modules */
+export function moduleList(modules) {
+  const render = (/** @type {Module} */ { name, self }) =>
+    el("li", moduleLink(name), el("span.number", timeText(self)));
+  return detailList(
+    modules.toSorted((a, b) => b.self - a.self),
+    render,
+    "ul.pairs",
+    12,
+  );
 }
 
 /** @param {Span} module */

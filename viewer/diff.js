@@ -1,13 +1,12 @@
 // What changed between two traces: the answer, and both flame graphs on one scale.
 /** @import {Box, Lane, Scene} from "./boxes.js" */
-/** @import {Cause, Diff, Frame, Side} from "./data.js" */
+/** @import {Cause, Diff, Frame, RoleChange, Side} from "./data.js" */
 import { addLane } from "./boxes.js";
-import { changeText, changesByName } from "./changes.js";
+import { changeText, changesByName, changesTable, trendText } from "./changes.js";
 import { causeKey, data } from "./data.js";
 import { el, shortList, titled } from "./dom.js";
 import { flameBehaviour, layOutFlame } from "./flame.js";
-import { marked } from "./highlight.js";
-import { noteAlert } from "./links.js";
+import { marked, prose } from "./highlight.js";
 import { legendEntry, swatch } from "./colours.js";
 import { pickLink } from "./picks.js";
 import { countText, dotted, shareText, signedTimeText, timeText } from "./words.js";
@@ -16,49 +15,92 @@ import { countText, dotted, shareText, signedTimeText, timeText } from "./words.
 const SIDE_GAP = 0.02;
 
 /** @type {Record<string, string>} */
-const VERDICT_LABELS = {
-  unknown: "too few runs to tell a change from noise",
-  noise: "within the noise",
-  slower: "slower, beyond the noise",
-  faster: "faster, beyond the noise",
-};
+const VERDICT_LABELS = { unknown: "may be noise", noise: "within the noise" };
 
 /**
  * @param {string} title
  * @param {Side} side
- * @param {number} longest
+ * @param {number} longest or 0, where lengths would mislead
  */
 function sideRow(title, side, longest) {
   const bar = swatch(title === "Before" ? "plain" : "match", "i");
-  bar.style.width = `${(100 * side.time) / (longest || 1)}%`;
-  const range = `median of ${side.runs} runs, ${timeText(side.least)} to ${timeText(side.most)}`;
+  bar.style.width = `${(100 * side.time) / (longest || Infinity)}%`;
+  const each = side.times.map((time) => timeText(time)).join(", ");
+  const isCut = side.alerts.some(({ incomplete }) => incomplete);
   return [
     el("span.faint", title),
-    el("span.bar", bar),
-    el("b.number", timeText(side.time)),
+    isCut ? el("span.bad", "incomplete") : el("span.bar", bar),
+    el(isCut ? "span.faint.number" : "b.number", timeText(side.time)),
     el(
       "span.faint.clip.source",
-      titled(el("code", side.path), side.path),
+      dotted(
+        countText(side.modules, "module"),
+        side.runs > 1 && `median of ${side.runs} runs: ${each}`,
+      ),
       " · ",
-      dotted(countText(side.modules, "module"), side.runs > 1 && range),
+      el("code", side.path),
     ),
   ];
 }
 
+/**
+ * Only what the runs can show: a time where it is beyond the noise, and else the modules.
+ * @param {Diff} diff
+ */
+export function diffHeadline({ comparable, alike, verdict, change, added, removed }) {
+  if (!comparable) return "Not compared";
+  if (verdict === "slower" || verdict === "faster") return signedTimeText(change);
+  if (added && removed) return `${countText(added, "module")} added, ${countText(removed)} removed`;
+  if (added || removed)
+    return `${countText(added + removed, "module")} ${added ? "added" : "removed"}`;
+  return alike ? "No change shown" : "Sums not compared";
+}
+
 /** @param {Diff} diff */
-function verdictCard({ before, after, change, verdict, comparable }) {
-  const longest = Math.max(before.time, after.time);
-  const tone = verdict === "noise" || !change ? "" : change > 0 ? ".grew" : ".shrank";
-  const share = before.time ? shareText(Math.abs(change), before.time) : "";
+function verdictText({ before, after, change, verdict, comparable, alike, leastRuns }) {
+  if (!comparable) return "The runs did not end alike, or one is incomplete. Mend that first.";
+  if (!alike) return "The number of processes differs, so only their roles are compared.";
+  const differ = `The totals differ by ${timeText(Math.abs(change))}`;
+  if (verdict === "noise") return `${differ}, which is within the noise.`;
+  if (verdict !== "unknown") return `It is ${verdict}, beyond the noise.`;
+  const fewest = Math.min(before.runs, after.runs);
+  return (
+    `${differ}, but ${fewest > 1 ? `${fewest} runs` : "one run"} cannot tell a change in time ` +
+    `from noise. Record both with \`importtrace run --repeat ${leastRuns}\` or more.`
+  );
+}
+
+/** @param {Diff} diff */
+function verdictCard(diff) {
+  const { before, after, change, verdict, comparable, alike } = diff;
+  const longest = comparable && alike ? Math.max(before.time, after.time) : 0;
+  const tone = { slower: ".grew", faster: ".shrank" }[verdict];
+  const share = tone && before.time && shareText(Math.abs(change), before.time);
   return el(
     "div.card",
-    el("h2", "Import time", comparable && el("span.faint.clip", VERDICT_LABELS[verdict])),
     el(
       "h1",
-      comparable ? el(`b${tone}`, signedTimeText(change)) : "Not compared",
-      comparable && change && share && ` ${share} ${change > 0 ? "more" : "less"}`,
+      el(`b${tone ?? ".words"}`, diffHeadline(diff)),
+      share && ` ${share} ${change > 0 ? "more" : "less"}`,
     ),
+    el("p.verdict-text", prose(verdictText(diff))),
     el("div.sides", sideRow("Before", before, longest), sideRow("After", after, longest)),
+  );
+}
+
+/** @param {RoleChange} role */
+function roleAlert({ name, before, after, countBefore, countAfter, change, verdict }) {
+  const side = (/** @type {number} */ count, /** @type {number} */ time) =>
+    count
+      ? `${count > 1 ? "median " : ""}${timeText(time)} in ${countText(count, "process")}`
+      : "none";
+  const isCompared = data.diff?.comparable && countBefore && countAfter;
+  return el(
+    "p.alert.info",
+    el("b", name),
+    el("span", `${side(countBefore, before)} → ${side(countAfter, after)}`),
+    isCompared &&
+      el("span.faint", VERDICT_LABELS[verdict] ?? `${signedTimeText(change)}, ${verdict}`),
   );
 }
 
@@ -91,9 +133,18 @@ function causesCard({ causes, added, removed }) {
 }
 
 /** @param {Diff} diff */
+function answerCards(diff) {
+  return el("div.answer", verdictCard(diff), diff.comparable && causesCard(diff));
+}
+
+/** @param {Diff} diff */
 export function diffPanel(diff) {
-  const cards = [verdictCard(diff), diff.comparable && causesCard(diff)];
-  return [el("div.answer", cards), diff.notes.map(noteAlert)];
+  return [answerCards(diff), diff.roles.map(roleAlert)];
+}
+
+/** @param {Diff} diff */
+export function changesPanel(diff) {
+  return [answerCards(diff), el("div.sheet", changesTable(diff))];
 }
 
 /**
@@ -136,11 +187,12 @@ export function diffScene(diff) {
 }
 
 export function diffLegend() {
+  const timed = data.diff && ["slower", "faster", "noise"].includes(data.diff.verdict);
   return [
-    legendEntry(["trend-added"], "added"),
-    legendEntry(["trend-slower"], "slower"),
-    legendEntry(["trend-same"], "no notable change"),
-    legendEntry(["trend-faster"], "faster"),
-    legendEntry(["trend-removed"], "removed"),
+    legendEntry(["trend-added"], trendText("added")),
+    timed && legendEntry(["trend-slower"], "slower"),
+    legendEntry(["trend-same"], timed ? "no notable change" : "in both"),
+    timed && legendEntry(["trend-faster"], "faster"),
+    legendEntry(["trend-removed"], trendText("removed")),
   ];
 }

@@ -2,13 +2,35 @@
 /** @import {Scene} from "./boxes.js" */
 /** @import {Content} from "./dom.js" */
 /** @import {Graph, View} from "./views.js" */
+import { bannerContents } from "./banner.js";
 import { Chart } from "./chart.js";
 import { listenToPointer } from "./chart_input.js";
 import { selectionDetails } from "./details.js";
-import { button, el, fill, link, part, titled } from "./dom.js";
+import { button, el, fill, link, part, showIfCurrent, titled } from "./dom.js";
 import { pickChip } from "./picks.js";
 import { state } from "./state.js";
 import { allViews } from "./views.js";
+
+const FOCUSABLE = "a, button, input, select, summary";
+
+/**
+ * Notes where the focus is, and gives a function that puts it back once the part is rebuilt: on the
+ * same control if there still is one, and else as near as can be.
+ * @param {HTMLElement} element
+ */
+function keepFocus(element) {
+  const old = document.activeElement;
+  if (!old || !element.contains(old)) return undefined;
+  const twins = () =>
+    [...element.querySelectorAll(FOCUSABLE)].filter((each) =>
+      old.id ? each.id === old.id : each.textContent === old.textContent,
+    );
+  const index = twins().indexOf(old);
+  return () => {
+    const home = element.hidden ? part(part("graph").hidden ? "panel" : "chart") : element;
+    /** @type {HTMLElement} */ (twins()[index] ?? home).focus({ preventScroll: true });
+  };
+}
 
 export class Display {
   constructor() {
@@ -43,11 +65,11 @@ export class Display {
     if (this.built.get(id) === key) return;
     this.built.set(id, key);
     const element = part(id);
-    const focused = element.contains(document.activeElement) && document.activeElement?.id;
+    const restoreFocus = keepFocus(element);
     fill(element, ...build());
     element.hidden = !element.childElementCount;
     element.scrollTop = 0;
-    if (focused) document.getElementById(focused)?.focus();
+    restoreFocus?.();
   }
 
   /** @param {View} view */
@@ -63,11 +85,11 @@ export class Display {
     return el(
       "span.switcher",
       titled(
-        button("−", () => this.chart?.zoomBy(1 / 2)),
+        button("−", () => this.chart?.zoomBy(1 / 2, false)),
         "Zoom out",
       ),
       titled(
-        button("+", () => this.chart?.zoomBy(2)),
+        button("+", () => this.chart?.zoomBy(2, false)),
         "Zoom in",
       ),
       titled(
@@ -85,13 +107,13 @@ export class Display {
     const key = graph.key();
     const scene = this.scenes.get(key) ?? graph.scene();
     this.scenes.set(key, scene);
-    this.rebuild("toolbar", [key, state.pick], () => [
+    this.rebuild("toolbar", [key, state.view, state.pick, state.pins], () => [
       ...graph.controls(scene),
       pickChip(),
       el("span.hint.faint.clip", "Double-click or Ctrl + wheel to zoom, drag to pan"),
       this.zoomButtons(),
     ]);
-    this.rebuild("legend", [key], graph.legend);
+    this.rebuild("legend", [key, state.pins], () => graph.legend(scene));
     if (!this.chart) listenToPointer((this.chart = new Chart(scene)));
     this.chart.show(scene, restored);
   }
@@ -102,23 +124,24 @@ export class Display {
     const { search } = state;
     const isNewView = document.body.dataset.view !== view.name;
     document.body.dataset.view = view.name;
+    const graphHadFocus = part("graph").contains(document.activeElement);
+    part("graph").hidden = !view.graph;
     this.rebuild("tabs", [view.name], () => this.views.map((each) => this.tab(each)));
+    this.rebuild("banner", [String(view.compares)], () => bannerContents(!!view.compares));
     this.rebuild(
       "panel",
       [view.name, search, ...(view.choices?.() ?? [])],
       view.panel ?? (() => []),
     );
-    this.rebuild("details", [state.module, state.span, search], selectionDetails);
-    for (const row of part("panel").querySelectorAll("[data-module], [data-pick], [data-span]")) {
-      const { module, pick, span } = /** @type {HTMLElement} */ (row).dataset;
-      row.ariaCurrent = String(
-        module === state.module || pick === state.pick || span === state.span,
-      );
-    }
-    if (isNewView)
+    view.refresh?.();
+    const selection = [state.module, state.span, state.package, state.callee];
+    this.rebuild("details", [...selection, search], selectionDetails);
+    for (const row of part("panel").querySelectorAll("[data-key]"))
+      showIfCurrent(/** @type {HTMLElement} */ (row));
+    if (isNewView || document.activeElement === part("search"))
       part("panel").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-    part("graph").hidden = !view.graph;
     part("tooltip").hidden = true;
     if (view.graph) this.showGraph(view.graph, restored);
+    else if (graphHadFocus) part("panel").focus();
   }
 }

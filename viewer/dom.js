@@ -75,11 +75,12 @@ export function button(text, action) {
  * Buttons of which one is down.
  * @param {keyof Choices} key
  * @param {[value: string, text: string, explanation: string][]} options
+ * @param {Choices} reset what means nothing after the switch
  */
-export function switcher(key, options) {
+export function switcher(key, options, reset = key === "rows" ? { sort: "" } : { zoom: "" }) {
   const buttons = options.map(([value, text, explanation]) => {
     const element = titled(
-      button(text, () => go({ [key]: value, zoom: "" })),
+      button(text, () => go({ [key]: value, ...reset })),
       explanation,
     );
     element.id = `${key}-${value}`;
@@ -103,8 +104,48 @@ export function shortList(selector, items, first, render) {
     const count = list.childElementCount;
     list.append(...items.slice(count, count + 500).map(render));
     more.textContent = `and ${items.length - list.childElementCount} more`;
-    more.hidden = list.childElementCount === items.length;
+    if (list.childElementCount < items.length) return;
+    const next = /** @type {HTMLElement} */ (list.children[count]);
+    if (next.tabIndex < 0) next.tabIndex = -1;
+    next.focus();
+    more.hidden = true;
   });
   more.className = "more";
   return items.length > first ? [list, more] : [list];
+}
+
+/**
+ * Marks a row as the current one whenever its choices are the selection.
+ * @param {HTMLElement} row
+ * @param {Choices} choices
+ */
+export function selecting(row, choices) {
+  const keys = /** @type {const} */ (["pick", "span", "package", "callee", "module"]);
+  const key = keys.find((each) => choices[each]) ?? "module";
+  Object.assign(row.dataset, { key, value: choices[key] });
+  showIfCurrent(row);
+  return row;
+}
+
+/** @param {HTMLElement} row */
+export function showIfCurrent(row) {
+  const { key, value } = row.dataset;
+  row.ariaCurrent = String(!!value && state[/** @type {keyof Choices} */ (key)] === value);
+}
+
+/**
+ * Where the browser gives no clipboard, the button leaves the command selected.
+ * @param {string} command
+ */
+export function copyable(command) {
+  const code = el("code", command);
+  const copy = button("Copy", () => {
+    getSelection()?.selectAllChildren(code);
+    copy.textContent = "Selected";
+    navigator.clipboard?.writeText(command).then(
+      () => (copy.textContent = "Copied"),
+      () => {},
+    );
+  });
+  return el("div.command", code, copy);
 }

@@ -1,9 +1,9 @@
 // What `importtrace doctor` found. Picking a finding shows its place in the timeline below.
 /** @import {Finding, Remark} from "./data.js" */
 import { data } from "./data.js";
-import { el, link, shortList, titled } from "./dom.js";
-import { marked, matchesSearch } from "./highlight.js";
-import { noteAlert } from "./links.js";
+import { copyable, el, link, selecting, shortList, titled } from "./dom.js";
+import { isSearching, marked, matchesSearch, prose } from "./highlight.js";
+import { emptyNote, noteAlert } from "./links.js";
 import { spanById } from "./spans.js";
 import { state } from "./state.js";
 import { countText } from "./words.js";
@@ -17,7 +17,7 @@ export function findingsOf(...severities) {
 }
 
 /** @param {Finding} finding */
-function findingChoices({ span }) {
+export function findingChoices({ span }) {
   const zoom = state.view === "findings" ? state.zoom : "";
   return { view: "findings", span: String(span), module: spanById(span).moduleName(), zoom };
 }
@@ -28,20 +28,48 @@ function findingChoices({ span }) {
  */
 function remarkList(selector, remarks) {
   const cells = remarks.flatMap(([place, text]) =>
-    place ? [el("dt", marked(place)), el("dd", marked(text))] : [el("dd.whole", marked(text))],
+    place ? [el("dt", marked(place)), el("dd", prose(text))] : [el("dd.whole", prose(text))],
   );
   return remarks.length > 0 && el(selector, cells);
 }
 
+/** @param {Remark[]} remarks */
+function anyMatches(remarks) {
+  return remarks.some((remark) => matchesSearch(remark.join(" ")));
+}
+
+/** By anything that their cards show. */
+export function matchingFindings() {
+  return data.findings.filter(
+    ({ kind, module, message, evidence, fix, edits, command, patch }) =>
+      matchesSearch(
+        [`${kind} ${module}`, message, fix, command, patch].join("\n").replaceAll("`", ""),
+      ) || anyMatches([...evidence, ...edits]),
+  );
+}
+
+/** @param {string} patch */
+function patchBlock(patch) {
+  const lines = patch.trimEnd().split(/\r?\n/);
+  const tone = (/** @type {string} */ line) => ({ "+": "good", "-": "bad" })[line[0]] ?? "faint";
+  return el(
+    "div.patch",
+    lines.map((line) => el(`div.${tone(line)}`, marked(line.replaceAll("\t", "    ")))),
+  );
+}
+
 /** @param {Finding} finding */
 function findingCard(finding) {
-  const { severity, kind, module, fix, command } = finding;
+  const { severity, kind, module, fix, command, patch } = finding;
   const evidence = el(
     "details",
     el("summary.faint", "Evidence"),
     remarkList("dl.remarks", finding.evidence),
   );
-  evidence.toggleAttribute("open", severity === "error");
+  evidence.toggleAttribute(
+    "open",
+    severity === "error" || (isSearching() && anyMatches(finding.evidence)),
+  );
   const card = el(
     "article.finding",
     el(
@@ -53,25 +81,23 @@ function findingCard(finding) {
       ),
       finding.fatal && el("span.faint", "ended the program"),
     ),
-    el("div", el("p", marked(finding.message)), finding.evidence.length && evidence),
+    el("div", el("p", prose(finding.message)), finding.evidence.length && evidence),
     (fix || command) &&
       el(
         "div.fix",
-        fix && el("p", el("b.good", "Fix "), fix),
-        remarkList("dl.remarks", finding.edits),
-        command && el("p", el("code", `$ ${command}`)),
+        fix && el("p", el("b.good", "Fix "), prose(fix)),
+        remarkList("dl.remarks", finding.edits) || (patch && patchBlock(patch)),
+        command && copyable(command),
       ),
   );
-  card.dataset.span = String(finding.span);
-  return card;
+  return selecting(card, { span: String(finding.span) });
 }
 
 export function findingsPanel() {
-  const isFound = (/** @type {Finding} */ { kind, module, message }) =>
-    matchesSearch(`${kind} ${module} ${message}`);
+  const found = matchingFindings();
   const serious = findingsOf("error", "warning", "note");
-  const benign = findingsOf("benign").filter(isFound);
-  const shown = serious.filter(isFound);
+  const benign = found.filter(({ severity }) => severity === "benign");
+  const shown = found.filter(({ severity }) => severity !== "benign");
   const harmless = el(
     "details",
     el("summary.preface", countText(benign.length, "benign finding")),
@@ -79,18 +105,20 @@ export function findingsPanel() {
   );
   harmless.toggleAttribute(
     "open",
-    benign.some(({ span }) => String(span) === state.span),
+    isSearching() || benign.some(({ span }) => String(span) === state.span),
   );
   return [
+    data.findingNotes.map(noteAlert),
     shown.length
       ? shortList("div", shown, 50, findingCard)
-      : el("p.empty", serious.length ? "No finding matches the search." : noFindingsText()),
+      : !(isSearching() && benign.length) &&
+        emptyNote(serious.length ? "No finding matches the search." : noFindingsText()),
     benign.length > 0 && harmless,
-    data.findingNotes.map(noteAlert),
   ];
 }
 
 function noFindingsText() {
+  if (data.isLog) return "Nothing could be examined.";
   return data.evidence.troubled
     ? "The run did not go cleanly, and no diagnosis explains why."
     : "No problems found.";
@@ -110,7 +138,7 @@ export function findingAlerts() {
       el("b", "Error"),
       el(
         "span",
-        marked(finding.message),
+        prose(finding.message),
         " ",
         link("a", () => findingChoices(finding), finding.fix ? "See the fix" : "See where"),
       ),
@@ -135,7 +163,8 @@ export function findingsAbout(name) {
       el(
         "p",
         link("a", () => findingChoices(finding), finding.kind),
-        ` ${finding.message}`,
+        " ",
+        prose(finding.message),
       ),
     );
 }

@@ -4,10 +4,18 @@
 import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { data, modulesByName } from "./data.js";
 import { el, switcher } from "./dom.js";
-import { matchesSearch } from "./highlight.js";
+import { matchesSearch, prose } from "./highlight.js";
 import { legendEntry, unfinishedEntry } from "./colours.js";
 import { state } from "./state.js";
-import { OWNER_LABELS, STATE_LABELS, dotted, memoryText, shareText, timeText } from "./words.js";
+import {
+  OWNER_LABELS,
+  STATE_LABELS,
+  countText,
+  dotted,
+  memoryText,
+  shareText,
+  timeText,
+} from "./words.js";
 
 /**
  * Lays a tree out with its widest children first.
@@ -58,54 +66,82 @@ export function flameBehaviour(unit) {
     unit,
     whenEmpty:
       unit === "time" ? "Nothing was imported while tracing." : "No memory growth was recorded.",
-    choose: (box) => ({ module: box.module, span: "" }),
+    choose: (box) => ({ module: box.module }),
     isSelected: (box) => box.module !== "" && box.module === state.module,
     isFound: (box) => matchesSearch(box.label),
     valueOf: (box) => (unit === "time" ? timeText : memoryText)(box.end - box.start),
   };
 }
 
-/** @param {Frame[]} frames */
+/**
+ * What the widths show comes first.
+ * @param {Frame[]} frames
+ */
 function frameDescriber(frames) {
   return (/** @type {Box} */ box) => {
     const [name, , time, self, memory, , moduleState] = frames[box.source];
     const module = moduleState ? modulesByName.get(name) : undefined;
-    const verb = state.tree === "retained" && module ? "retained" : "in total";
+    const isRetained = chosenTree() === "retained";
+    const verb = isRetained && module ? "retained" : "in total";
+    const status = STATE_LABELS[moduleState ?? ""] ?? (module?.neverUsed && "never used");
+    const [whole, own, retained, other] =
+      chosenUnit() === "memory"
+        ? [
+            `${memoryText(memory)} ${verb} · ${shareText(memory, frames[0][4])}`,
+            module && memoryText(module.memory),
+            module && memoryText(module.retainedMemory),
+            timeText(time),
+          ]
+        : [
+            `${timeText(time)} ${verb} · ${shareText(time, frames[0][2])}`,
+            timeText(self),
+            module && timeText(module.retained),
+            memory && memoryText(memory),
+          ];
     return [
       el("b", name),
-      module && el("p.faint", dotted(OWNER_LABELS[module.owner], STATE_LABELS[moduleState ?? ""])),
+      module && el("p.faint", dotted(OWNER_LABELS[module.owner], status)),
+      el("p", whole),
       el(
-        "p",
-        dotted(
-          `${timeText(time)} ${verb}`,
-          shareText(time, frames[0][2]),
-          memory && memoryText(memory),
-        ),
+        "p.faint",
+        dotted(module && `${own} self`, module && !isRetained && `${retained} retained`),
       ),
-      module &&
-        el(
-          "p.faint",
-          dotted(
-            `${timeText(self)} self`,
-            verb !== "retained" && `${timeText(module.retained)} retained`,
-          ),
-        ),
+      other && el("p.faint", `${other} ${verb}`),
     ];
   };
 }
 
 /** @returns {"time" | "memory"} */
-export function chosenUnit() {
+function chosenUnit() {
   return state.measure === "memory" ? "memory" : "time";
 }
 
-export function chosenTree() {
+function chosenTree() {
   return state.tree === "retained" ? "retained" : "first";
+}
+
+function showsUse() {
+  return state.colour === "use" && data.neverUsed;
+}
+
+export function flameKey() {
+  return `flame ${chosenTree()} ${chosenUnit()} ${state.colour}`;
+}
+
+/** @returns {Frame[]} */
+function chosenFrames() {
+  const frames = data.flames[chosenTree()];
+  if (!showsUse()) return frames;
+  return frames.map(([name, depth, time, self, memory, paint, moduleState]) => {
+    const use = modulesByName.get(name)?.neverUsed ? "use-never" : "use-used";
+    const colour = moduleState && paint !== "failed" ? use : paint;
+    return [name, depth, time, self, memory, colour, moduleState];
+  });
 }
 
 /** @returns {Scene} */
 export function flameScene() {
-  const frames = data.flames[chosenTree()];
+  const frames = chosenFrames();
   /** @type {Lane[]} */
   const lanes = [];
   const extent = layOutFlame(addLane(lanes, "", ""), frames, chosenUnit(), 0);
@@ -122,12 +158,24 @@ export function flameControls() {
       ["", "Time", "Widths are time"],
       ["memory", "Memory", "Widths are growth of the resident set"],
     ]),
+    switcher(
+      "colour",
+      [
+        ["", "By package", "Colours show whose code it is"],
+        ["use", "By use", "Colours show what was loaded but never used"],
+      ],
+      {},
+    ),
+    state.colour === "use" &&
+      !data.neverUsed &&
+      el("span.warn", prose("Uses were not recorded. `importtrace run --uses` records them.")),
   ];
 }
 
 export function flameLegend() {
   const named = data.packages.filter((row) => row.paint.startsWith("installed"));
-  const colours = new Set(data.flames[chosenTree()].map((frame) => frame[5]));
+  const unused = showsUse();
+  const colours = new Set(chosenFrames().map((frame) => frame[5]));
   /**
    * @param {string[]} names
    * @param {string} text
@@ -135,7 +183,13 @@ export function flameLegend() {
   const ifUsed = (names, text) => colours.has(names[0]) && legendEntry(names, text);
   return [
     ifUsed(["user-0", "user-1"], OWNER_LABELS.user),
-    ...named.map((row) => legendEntry([row.paint], row.name)),
+    ...named.map((row) => ifUsed([row.paint], row.name)),
+    ifUsed(["use-used"], "used"),
+    unused &&
+      legendEntry(
+        ["use-never"],
+        `never used: ${timeText(unused.time)} in ${countText(unused.modules, "module")}`,
+      ),
     ifUsed(["other-0", "other-1"], "other packages"),
     ifUsed(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
     ifUsed(["pause"], "not a module"),

@@ -2,18 +2,32 @@
 import { causeByKey, data, savingByKey } from "./data.js";
 import { el } from "./dom.js";
 import { state } from "./state.js";
+import { jointSaving, tickedStatements } from "./ticks.js";
 
 /** @param {string} text */
 export function matchesSearch(text) {
   return text.toLowerCase().includes(state.search.trim().toLowerCase());
 }
 
+/**
+ * 0 for the exact name, then a name's last part, then its start, then any other match.
+ * @param {string} name
+ */
+export function matchRank(name) {
+  const [lower, wanted] = [name, state.search.trim()].map((text) => text.toLowerCase());
+  if (name === state.search.trim()) return 0;
+  if (lower === wanted) return 0.5;
+  return lower.endsWith(`.${wanted}`) ? 1 : lower.startsWith(wanted) ? 2 : 3;
+}
+
 export function isSearching() {
   return state.search.trim() !== "";
 }
 
-/** The names of the modules of the picked saving or cause, if there is one. */
+/** The names of the modules of the ticked statements, or the picked saving or cause. */
 export function pickedModules() {
+  if (state.view === "plan" && data.plan.steps.length)
+    return jointSaving(tickedStatements()).modules;
   const names =
     savingByKey(state.pick)?.modules.map((index) => data.modules[index].name) ??
     causeByKey(state.pick)?.modules;
@@ -30,4 +44,14 @@ export function marked(text) {
   if (start < 0) return [text];
   const end = start + wanted.length;
   return [text.slice(0, start), el("mark", text.slice(start, end)), text.slice(end)];
+}
+
+/**
+ * A message, with what it has between backticks as code.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text
+    .split(/`([^`]+)`/)
+    .flatMap((piece, index) => (index % 2 ? el("code.quoted", marked(piece)) : marked(piece)));
 }

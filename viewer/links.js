@@ -1,12 +1,12 @@
 // Small pieces that several views share, most of them links to modules and spans.
 /** @import {Span} from "./spans.js" */
 import { el, link, titled } from "./dom.js";
-import { marked } from "./highlight.js";
+import { marked, prose } from "./highlight.js";
 import { state } from "./state.js";
 
 /** @param {string} name */
 export function moduleLink(name) {
-  return link("a.name", { module: name, span: "" }, marked(name));
+  return link("a.name", { module: name }, marked(name));
 }
 
 /** @param {Span} span */
@@ -37,5 +37,16 @@ export function statementOf(span) {
 
 /** @param {string} note on what was dropped, estimated or not seen */
 export function noteAlert(note) {
-  return el("p.alert.note", el("b", "Note"), el("span", note));
+  return el("p.alert.note", el("b", "Note"), el("span", prose(note)));
+}
+
+/** @param {string} why there is nothing to list */
+export function emptyNote(why) {
+  return el("p.empty", prose(why));
+}
+
+/** @param {string} verdict on deferring a statement */
+export function verdictBadge(verdict) {
+  const tone = { deferrable: ".good", needed: ".bad" }[verdict] ?? "";
+  return el(`span.badge.verdict${tone}`, verdict);
 }

@@ -1,6 +1,6 @@
 // Draws one frame of a scene. The work depends on the pixels in view, not on the size of the trace.
 /** @import {Box, Lane, Scene} from "./boxes.js" */
-import { RULER_HEIGHT, TITLE_HEIGHT, firstReaching } from "./boxes.js";
+import { RULER_HEIGHT, TITLE_HEIGHT, firstReaching, pinsOf } from "./boxes.js";
 import { colourOf } from "./colours.js";
 import { visible } from "./words.js";
 
@@ -61,6 +61,7 @@ export class Painter {
     const lanes = scene.lanes.filter(
       ({ top, bottom }) => bottom + this.shift >= 0 && top + this.shift <= viewport.height,
     );
+    for (const lane of lanes) this.lateShade(lane);
     const waiting = lanes.map(({ roots }) => roots);
     for (const siblings of waiting) this.boxes(siblings, waiting);
     for (const box of this.labelled) this.label(box);
@@ -177,8 +178,42 @@ export class Painter {
     context.fillText(visible(lane.note), this.widthOf(visible(lane.title)) + 14, top + 11);
     context.fillStyle = colourOf("canvas").ink;
     context.fillText(visible(lane.title), 5, top + 11);
+    this.marks(pinsOf(this.scene, lane), "pin", top + TITLE_HEIGHT - 1);
     this.marks(lane.matches, "match", top + TITLE_HEIGHT - 1);
     this.marks(lane.flags, "failed", top + TITLE_HEIGHT - 1);
+    this.namedMarks(lane);
+  }
+
+  /** @param {Lane} lane */
+  lateShade({ lateFrom, top, bottom }) {
+    const left = this.x(lateFrom);
+    this.context.fillStyle = colourOf("late").fill;
+    this.context.fillRect(left, top + this.shift, this.viewport.width + 4 - left, bottom - top);
+  }
+
+  /**
+   * A line for each call of importtrace.mark, with its name where there is room.
+   * @param {Lane} lane
+   */
+  namedMarks(lane) {
+    const { context, viewport } = this;
+    const top = lane.top + this.shift;
+    let [lastLine, lastLabel] = [-Infinity, -Infinity];
+    for (const box of lane.landmarks.get("mark") ?? []) {
+      const x = this.x(box.start);
+      if (x <= lastLine || x < 0 || x > viewport.width) continue;
+      lastLine = x;
+      context.fillStyle = colourOf("event").fill;
+      context.fillRect(x - 1, top + 2, 2, lane.bottom - lane.top - 2);
+      const label = this.fitted(visible(box.label), 160, false);
+      const width = this.widthOf(label) + 10;
+      const left = x + width > viewport.width ? x - width : x;
+      if (left < lastLabel) continue;
+      lastLabel = left + width;
+      context.fillRect(left, top + 2, width, 17);
+      context.fillStyle = colourOf("event").ink;
+      context.fillText(label, left + 5, top + 11);
+    }
   }
 
   /**
@@ -194,7 +229,7 @@ export class Painter {
       const x = this.x(box.start);
       if (x < last + 4 || x < 0 || x > this.viewport.width) continue;
       last = x;
-      if (name === "match") {
+      if (name !== "failed") {
         context.fillRect(x, tip - 5, 3, 4);
       } else {
         context.beginPath();

@@ -1,7 +1,7 @@
 // Picking a saving, or a cause in a diff, highlights its modules.
 /** @import {Content} from "./dom.js" */
-import { causeByKey, savingByKey } from "./data.js";
-import { el, link, titled } from "./dom.js";
+import { causeByKey, data, savingByKey } from "./data.js";
+import { el, link, selecting, titled } from "./dom.js";
 import { spanById } from "./spans.js";
 import { state } from "./state.js";
 import { countText } from "./words.js";
@@ -13,9 +13,7 @@ import { countText } from "./words.js";
  */
 export function pickLink(selector, key, cells) {
   const toggle = () => ({ pick: state.pick === key ? "" : key, zoom: "" });
-  const element = link(selector, toggle, ...cells);
-  element.dataset.pick = key;
-  return element;
+  return selecting(link(selector, toggle, ...cells), { pick: key });
 }
 
 function pickedWords() {
@@ -23,7 +21,7 @@ function pickedWords() {
   const cause = causeByKey(state.pick);
   if (cause)
     return [
-      `${countText(cause.modules.length, "module")} ${cause.trend} with `,
+      `${countText(cause.modules.length, "module")} ${data.diff?.comparable ? cause.trend : "seen on one side"} with `,
       cause.chain.at(-1)?.[1] ?? cause.modules[0],
     ];
   return (
@@ -37,7 +35,7 @@ function pickedWords() {
 /** Says what is highlighted, and clears it. */
 export function pickChip() {
   const words = pickedWords();
-  if (!words) return undefined;
+  if (!words || state.view === "plan") return undefined;
   const chip = link("a.chip", { pick: "" }, el("span.clip", words[0], el("code", words[1])), "×");
   return titled(chip, "Clear the highlight");
 }

@@ -1,8 +1,9 @@
-// A sortable table with a row for each module or package.
+// A sortable table of any length, with a row for each module, package, line or the like.
 /** @import {Content} from "./dom.js" */
-import { button, el, link, switcher, titled } from "./dom.js";
-import { marked, matchesSearch, pickedModules } from "./highlight.js";
-import { swatch } from "./colours.js";
+/** @import {Choices} from "./state.js" */
+import { button, el, link, selecting, titled } from "./dom.js";
+import { matchRank, matchesSearch } from "./highlight.js";
+import { emptyNote } from "./links.js";
 import { pickChip } from "./picks.js";
 import { go, state } from "./state.js";
 import { countText } from "./words.js";
@@ -23,13 +24,15 @@ const ROWS_AT_ONCE = 120;
  * @template Item
  * @typedef {object} Listing
  * @property {Item[]} items
- * @property {Column<Item>[]} columns the first is the usual order
- * @property {(item: Item) => {colour: string, badge: Content, remark: string}} describe
+ * @property {Column<Item>[]} columns the first is the usual order, unless `ranked`
+ * @property {boolean} [ranked] the items are in the usual order already
+ * @property {[name: string, remark: string]} [titles] for a table whose remarks are long
+ * @property {Set<string>} [picked] the only names to show
+ * @property {string} whenEmpty
+ * @property {(item: Item) => string} name for the search and for sorting
+ * @property {(item: Item) => {choices: Choices, label: Content, badge?: Content,
+ *   remark: Content}} describe
  */
-
-export function listsPackages() {
-  return state.rows === "packages";
-}
 
 /**
  * @param {HTMLElement} body
@@ -45,31 +48,35 @@ function stepThroughRows(body, event) {
   next?.click();
 }
 
-/** @template {{name: string}} Item */
+/** @template Item */
 export class RowTable {
   /** @param {Listing<Item>} listing */
   constructor(listing) {
-    const { items, columns } = listing;
+    const { items, columns, name, picked, ranked } = listing;
     this.listing = listing;
     // A leading "-" in the address reverses the usual order.
     this.reversed = state.sort.startsWith("-");
     const key = state.sort.replace("-", "");
-    const sorted =
-      key === "name" ? undefined : (columns.find((column) => column.key === key) ?? columns[0]);
-    this.sorted = sorted;
-    const value = sorted?.value ?? (() => 0);
+    this.byName = key === "name";
+    const usual = this.byName || ranked ? undefined : columns[0];
+    this.sorted = columns.find((column) => column.key === key) ?? usual;
+    const value = this.sorted?.value ?? (() => 0);
     this.largest = items.reduce((most, item) => Math.max(most, Math.abs(value(item))), 1);
-    const picked = listsPackages() ? undefined : pickedModules();
-    this.items = items.filter(({ name }) => matchesSearch(name) && (!picked || picked.has(name)));
-    this.items.sort((a, b) => value(b) - value(a) || (a.name < b.name ? -1 : 1));
+    this.items = items.filter(
+      (item) => matchesSearch(name(item)) && (!picked || picked.has(name(item))),
+    );
+    if (this.sorted || this.byName)
+      this.items.sort((a, b) => value(b) - value(a) || (name(a) < name(b) ? -1 : 1));
     if (this.reversed) this.items.reverse();
+    const exact = key ? -1 : this.items.findIndex((item) => matchRank(name(item)) < 1);
+    if (exact > 0) this.items.unshift(...this.items.splice(exact, 1));
   }
 
   /** @param {Column<Item>} [column] none is the name */
   heading(column) {
     const key = column?.key ?? "name";
-    const isChosen = column === this.sorted;
-    const control = button(column?.title ?? "Name", () =>
+    const isChosen = column ? column === this.sorted : this.byName;
+    const control = button(column?.title ?? this.listing.titles?.[0] ?? "Name", () =>
       go({ sort: isChosen && !this.reversed ? `-${key}` : key }),
     );
     control.id = `sort-${key}`;
@@ -80,8 +87,7 @@ export class RowTable {
 
   /** @param {Item} item */
   row(item) {
-    const { colour, badge, remark } = this.listing.describe(item);
-    const choices = { module: item.name, span: "" };
+    const { choices, label, badge, remark } = this.listing.describe(item);
     const cells = this.listing.columns.map((column) => {
       const value = column.value(item);
       const cell = value ? el("td.number", column.write(value)) : el("td.number.faint", "–");
@@ -93,15 +99,14 @@ export class RowTable {
     });
     const element = el(
       "tr",
-      el("td.clip", swatch(colour), link("a.name", choices, marked(item.name)), badge),
-      el("td.faint.remark", remark),
+      el("td.clip", link("a.name", choices, label), badge),
+      el("td.faint.remark.clip", remark),
       cells,
     );
-    element.dataset.module = item.name;
     element.addEventListener("click", (event) => {
       if (!(event.target instanceof Element && event.target.closest("a"))) go(choices);
     });
-    return element;
+    return selecting(element, choices);
   }
 
   /** Rows are added as the last comes near, so ten thousand sort as fast as a hundred. */
@@ -122,28 +127,36 @@ export class RowTable {
     return body;
   }
 
-  panel() {
-    const { items, columns } = this.listing;
+  whyEmpty() {
+    const { items, name, whenEmpty } = this.listing;
+    if (!items.length) return whenEmpty;
+    return items.some((item) => matchesSearch(name(item)))
+      ? "The highlight leaves no row. Clear it to see the others."
+      : `No row matches the search for “${state.search.trim()}”.`;
+  }
+
+  /** @param {Content[]} controls */
+  panel(...controls) {
+    const { items, columns, titles, picked } = this.listing;
     const headings = columns.map((column) => this.heading(column));
     return [
       el(
         "div.controls",
-        switcher("rows", [
-          ["", "Modules", "A row for each module"],
-          ["packages", "Packages", "A row for each top-level name"],
-        ]),
+        ...controls,
         el(
           "span.faint",
           this.items.length < items.length && `${countText(this.items.length)} of `,
           countText(items.length, "row"),
         ),
-        !listsPackages() && pickChip(),
+        picked && pickChip(),
       ),
-      el(
-        "table.rows",
-        el("thead", el("tr", this.heading(), el("th.remark"), headings)),
-        this.body(),
-      ),
+      this.items.length
+        ? el(
+            titles ? "table.rows.wordy" : "table.rows",
+            el("thead", el("tr", this.heading(), el("th.remark", titles?.[1]), headings)),
+            this.body(),
+          )
+        : emptyNote(this.whyEmpty()),
     ];
   }
 }

@@ -1,16 +1,15 @@
 // What deferring an import would save. Picking one highlights the modules that would go.
 /** @import {Saving} from "./data.js" */
 import { data, savingKey } from "./data.js";
-import { el, titled } from "./dom.js";
-import { marked } from "./highlight.js";
-import { statementOf } from "./links.js";
+import { el, link, titled } from "./dom.js";
+import { marked, prose } from "./highlight.js";
+import { emptyNote, statementOf, verdictBadge } from "./links.js";
 import { pickLink } from "./picks.js";
 import { spanById } from "./spans.js";
 import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
 
-/** @param {Saving} saving */
-function effectsBadge(saving) {
-  const { effects } = saving;
+/** @param {{effects: string[]}} saving */
+export function effectsBadge({ effects }) {
   const badge = el("span.badge.warn", countText(effects.length, "side effect"));
   return (
     effects.length > 0 && titled(badge, `These would move too: ${effects.slice(0, 8).join(", ")}`)
@@ -38,29 +37,37 @@ export function suggestionCard(saving) {
       el("span.faint.clip", marked([first, ...others].map((span) => span.place()).join(", "))),
       !saving.own && el("span.badge", "in a library"),
     ),
-    el("span.number", effectsBadge(saving)),
+    el("span.number", effectsBadge(saving), titled(verdictBadge(saving.verdict), saving.reason)),
   ]);
 }
 
 /** @param {Saving} saving */
 function savingRow(saving) {
   const spans = saving.statements.map(spanById);
+  const pays = saving.time && saving.verdict !== "needed";
   return pickLink("a.saving", savingKey(saving), [
-    el(saving.time ? "b.good.number" : "span.faint.number", timeText(saving.time)),
+    el(pays ? "b.good.number" : "span.faint.number", timeText(saving.time)),
     el("span.number", countText(saving.modules.length)),
     el("span.number", saving.memory && memoryText(saving.memory)),
     el("span.number.faint", timeText(saving.cumulative)),
     el(
-      "span",
+      "span.statements",
       spans.map((span, index) =>
-        el("div.clip", index && el("span.faint", "with "), statementOf(span)),
+        el(
+          "div",
+          index && el("span.faint", "with "),
+          statementOf(span),
+          " ",
+          titled(el("span.faint", marked(span.place())), span.text("file")),
+        ),
       ),
     ),
     el(
-      "span",
-      spans.map((span) => titled(el("div.clip", marked(span.place())), span.text("file"))),
+      "span.faint.reason",
+      verdictBadge(saving.verdict),
+      prose(saving.reason),
+      effectsBadge(saving),
     ),
-    el("span.number", effectsBadge(saving)),
   ]);
 }
 
@@ -74,8 +81,8 @@ function savingGroup(title, savings) {
     el("span.number", "Modules"),
     el("span.number", "Memory"),
     titled(el("span.number", "Cumulative"), "What -X importtime would charge to the statement"),
-    el("b", title),
-    el("span", "Where"),
+    el("b.statements", title),
+    el("span.reason", "Verdict"),
   ];
   return (
     savings.length > 0 && el("div", el("div.saving.heading", headings), savings.map(savingRow))
@@ -84,17 +91,24 @@ function savingGroup(title, savings) {
 
 export function noSavingsText() {
   return data.isLog
-    ? "An -X importtime log has no statements to rank."
+    ? "An `-X importtime` log has no statements to rank. `importtrace run --uses` records them."
     : "No import would save much if it were deferred.";
 }
 
 export function savingsPanel() {
-  if (!data.savings.length) return [el("p.empty", noSavingsText())];
+  if (!data.savings.length) return [emptyNote(noSavingsText())];
   const unlisted = data.savingCount - data.savings.length;
   return [
     el(
       "p.preface",
-      "Pick one to see which modules would go. Savings do not add up, and a deferred import is still paid at its first use.",
+      "Pick one to see which modules would go. A deferred import is still paid at its first use. ",
+      data.plan.steps.length
+        ? [
+            "Savings do not add up: ",
+            link("a", { view: "plan" }, "the plan"),
+            " gives their joint figure.",
+          ]
+        : "Savings do not add up.",
     ),
     savingGroup(
       "In your code",

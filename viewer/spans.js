@@ -1,5 +1,5 @@
 // The timeline's spans. Their facts stay packed until one is asked for.
-/** @import {Process, Track, Value} from "./data.js" */
+/** @import {Member, Process, Track, Value} from "./data.js" */
 import { data } from "./data.js";
 
 const FIRST_FACT = 6;
@@ -23,6 +23,9 @@ export class Span {
     /** @type {Span | undefined} The nearest module around it. */
     this.during = parent?.category === "module" ? parent : parent?.during;
     this.thread = thread;
+    /** @type {Span | undefined} Of a relative import. */
+    this.resolution = undefined;
+    if (parent && this.category === "resolve") parent.resolution = this;
   }
 
   /** @returns {[string, Value][]} Keys that start with @ are not in the trace. */
@@ -52,7 +55,7 @@ export class Span {
   }
 }
 
-/** @typedef {{process: Process, track: Track, spans: Span[]}} Thread Parents come first. */
+/** @typedef {{process: Process, member: Member, track: Track, spans: Span[]}} Thread Parents come first. */
 
 /** @type {{threads: Thread[], byId: Span[]} | undefined} */
 let unpacked;
@@ -60,10 +63,10 @@ let unpacked;
 function unpackSpans() {
   /** @type {Span[]} */
   const byId = [];
-  const threads = data.processes.flatMap((process) =>
+  const threads = data.processes.flatMap((process, index) =>
     process.tracks.map((track) => {
       /** @type {Thread} */
-      const thread = { process, track, spans: [] };
+      const thread = { process, member: data.fleet.members[index], track, spans: [] };
       for (const row of track.spans) {
         const span = new Span(row, row[1] ? byId[row[0] - row[1]] : undefined, thread);
         thread.spans.push((byId[span.id] = span));
@@ -88,9 +91,14 @@ export function spanById(id) {
  * @param {Span} module
  */
 export function loadOf(module) {
-  const [, search, resolutions, effects] = data.loads.find(([id]) => id === module.id) ?? [];
+  const [, search, resolutions, effects, cost] = data.loads.find(([id]) => id === module.id) ?? [];
   const spans = (/** @type {number[]} */ ids = []) => ids.map(spanById);
-  return { search: spans(search), resolutions: spans(resolutions), effects: spans(effects) };
+  return { search: spans(search), resolutions: spans(resolutions), effects: spans(effects), cost };
+}
+
+/** @param {string} name of a module */
+export function loadsOf(name) {
+  return data.loads.map(([id]) => spanById(id)).filter((span) => span.name === name);
 }
 
 /**

@@ -1,14 +1,30 @@
-// Modules and packages, by any measure.
+// The Table tab: modules and packages by any measure, slow lines, callees and level resolutions.
 /** @import {Module, Row} from "./data.js" */
 /** @import {Column} from "./rows.js" */
+import { calleeTable, lineTable } from "./bodies.js";
+import { swatch } from "./colours.js";
 import { data } from "./data.js";
-import { el } from "./dom.js";
-import { RowTable, listsPackages } from "./rows.js";
-import { OWNER_LABELS, STATE_LABELS, countText, memoryText, millisecondsText } from "./words.js";
+import { el, switcher } from "./dom.js";
+import { marked, pickedModules } from "./highlight.js";
+import { spanChoices, statementOf } from "./links.js";
+import { RowTable } from "./rows.js";
+import { allThreads } from "./spans.js";
+import { state } from "./state.js";
+import { leftOutWarning } from "./timeline.js";
+import {
+  OWNER_LABELS,
+  STATE_LABELS,
+  countText,
+  memoryText,
+  millisecondsText,
+  timeText,
+} from "./words.js";
 
-/** @returns {Column<Row>[]} */
-function costColumns() {
-  const counted = listsPackages() ? "Modules in it" : "Modules that it retains";
+/**
+ * @param {string} counted what the count of modules means
+ * @returns {Column<Row>[]}
+ */
+function costColumns(counted) {
   /** @type {[Exclude<keyof Row, "name" | "owner" | "paint">, string, typeof memoryText, string][]} */
   const columns = [
     ["self", "Self", millisecondsText, "Without its imports, collections and lock waits"],
@@ -23,17 +39,87 @@ function costColumns() {
   });
 }
 
-/** @param {Row | Module} row */
-function describeRow(row) {
-  const status = "state" in row && STATE_LABELS[row.state];
-  const isBad = "state" in row && row.state !== "preloaded" && row.state !== "unseen";
-  const badge = status && el(isBad ? "span.badge.bad" : "span.badge", status);
-  return { colour: row.paint, badge, remark: OWNER_LABELS[row.owner] };
+/** @param {Module} module */
+function moduleBadge({ state: outcome, neverUsed }) {
+  const status = STATE_LABELS[outcome] ?? (neverUsed && "never used");
+  const isBad = !["loaded", "preloaded", "unseen"].includes(outcome);
+  return status && el(isBad ? "span.badge.bad" : "span.badge", status);
+}
+
+/** @param {boolean} ofPackages */
+function costTable(ofPackages) {
+  /** @type {(Row | Module)[]} */
+  const items = ofPackages
+    ? data.packages
+    : data.modules.filter((module) => module.span !== null || module.hits);
+  return new RowTable({
+    items,
+    columns: costColumns(ofPackages ? "Modules in it" : "Modules that it retains"),
+    picked: ofPackages ? undefined : pickedModules(),
+    whenEmpty: "Nothing was imported while tracing.",
+    name: (row) => row.name,
+    describe: (row) => ({
+      choices: ofPackages ? { package: row.name } : { module: row.name },
+      label: [swatch(row.paint), ...marked(row.name)],
+      badge: "state" in row && moduleBadge(row),
+      remark: OWNER_LABELS[row.owner],
+    }),
+  });
+}
+
+function resolutionTable() {
+  const all = allThreads().flatMap(({ spans }) => spans.filter((s) => s.category === "resolve"));
+  return new RowTable({
+    items: all.sort((a, b) => Number(!a.text("reason")) - Number(!b.text("reason"))),
+    ranked: true,
+    titles: ["Relative import", "Where"],
+    columns: [
+      {
+        key: "level",
+        title: "Level",
+        help: "The number of leading dots",
+        value: (span) => Number(span.text("level")),
+        write: countText,
+      },
+      {
+        key: "took",
+        title: "Took",
+        help: "To work out the absolute name",
+        value: (span) => span.duration,
+        write: timeText,
+      },
+    ],
+    whenEmpty: data.isLog
+      ? "An `-X importtime` log does not show relative imports."
+      : "No relative import was recorded.",
+    name: (span) => `${span.name} ${span.text("result")} ${span.parent?.place()}`,
+    describe(span) {
+      const reason = span.text("reason");
+      return {
+        choices: { ...spanChoices(span), view: "table" },
+        label: [
+          statementOf(span.parent ?? span),
+          " → ",
+          reason ? el("span.bad", reason) : el("b", marked(span.text("result"))),
+        ],
+        remark: marked((span.parent ?? span).place()),
+      };
+    },
+  });
 }
 
 export function tablePanel() {
-  const items = listsPackages()
-    ? data.packages
-    : data.modules.filter((module) => module.span !== null || module.hits);
-  return new RowTable({ items, columns: costColumns(), describe: describeRow }).panel();
+  const tables = new Map(
+    Object.entries({ lines: lineTable, callees: calleeTable, resolutions: resolutionTable }),
+  );
+  return (tables.get(state.rows)?.() ?? costTable(state.rows === "packages")).panel(
+    switcher("rows", [
+      ["", "Modules", "A row for each module"],
+      ["packages", "Packages", "A row for each top-level name"],
+      ["lines", "Slow lines", "The statements that modules spent their own time on"],
+      ["callees", "Callees", "What modules called while they loaded"],
+      ["resolutions", "Level resolutions", "How each relative import became an absolute name"],
+    ]),
+    state.rows === "resolutions" && leftOutWarning(),
+  );
 }

@@ -6,6 +6,7 @@ import { data, modulesByName } from "./data.js";
 import { el, part } from "./dom.js";
 import { matchesSearch } from "./highlight.js";
 import { legendEntry, unfinishedEntry } from "./colours.js";
+import { LANDMARK_NOUNS, landmarkControls, landmarkKind, pinnedKind } from "./landmarks.js";
 import { allThreads, spanById } from "./spans.js";
 import { state } from "./state.js";
 import { countText, dotted, timeText } from "./words.js";
@@ -48,7 +49,8 @@ export function spanKind(span) {
 function spanColour(span, wraps) {
   if (span.category === "module") return modulesByName.get(span.name)?.paint ?? "plain";
   if (wraps) return "wrapper";
-  if (["effect", "lazy", "syscall"].includes(span.category)) return "event";
+  if (span.category === "resolve") return "pin";
+  if (["effect", "lazy", "syscall", "mark"].includes(span.category)) return "event";
   return `phase-${data.phaseNames[span.phase]}`;
 }
 
@@ -56,12 +58,13 @@ function spanColour(span, wraps) {
  * @param {Lane[]} lanes
  * @param {Thread} thread
  */
-function addThread(lanes, { process, track, spans }) {
+function addThread(lanes, { process, member, track, spans }) {
   const lane = addLane(
     lanes,
-    dotted(data.processes.length > 1 && `Process ${process.pid}`, track.name),
+    dotted(data.processes.length > 1 && `${member.role} ${process.pid}`, track.name),
     data.processes.length > 1 ? dotted(process.forked && "forked", process.command) : "",
   );
+  lane.lateFrom = member.start + (member.lateAfter ?? Infinity);
   const wrappers = new Set();
   for (const span of spans)
     if (span.category === "module")
@@ -86,6 +89,9 @@ function addThread(lanes, { process, track, spans }) {
     });
     const failed = outcome === "failed" && span.category === "import";
     if (failed || (outcome && data.inProgress.includes(span.id))) lane.flags.push(parent);
+    const kind = failed ? "failed" : landmarkKind(span);
+    if (kind && !lane.landmarks.has(kind)) lane.landmarks.set(kind, []);
+    if (kind) lane.landmarks.get(kind)?.push(parent);
   }
 }
 
@@ -97,7 +103,11 @@ function describeSpan(box) {
     el("b", box.label),
     el(
       "p.faint",
-      dotted(spanKind(span), span.text("@site") || (span.during && `in ${span.during.name}`)),
+      dotted(
+        spanKind(span),
+        span.text("@late"),
+        span.text("@site") || (span.during && `in ${span.during.name}`),
+      ),
     ),
     el("p", dotted(span.duration && timeText(span.duration), `at ${timeText(span.start)}`)),
     outcome && el("p.bad", outcome),
@@ -108,12 +118,14 @@ function describeSpan(box) {
 export function timelineScene() {
   /** @type {Lane[]} */
   const lanes = [];
-  for (const thread of allThreads()) addThread(lanes, thread);
+  for (const { name } of data.fleet.roles)
+    for (const thread of allThreads()) if (thread.member.role === name) addThread(lanes, thread);
   return {
     lanes,
     extent: lanes.reduce((extent, { roots }) => Math.max(extent, roots.at(-1)?.end ?? 0), 0),
     unit: "time",
     whenEmpty: "Nothing was imported while tracing.",
+    pinned: () => pinnedKind(lanes),
     choose: (box) => ({ span: String(box.source), module: spanById(box.source).moduleName() }),
     describe: describeSpan,
     isSelected: (box) =>
@@ -139,21 +151,33 @@ function laneMenu(lanes) {
   return menu;
 }
 
-/** @param {Scene} scene */
-export function timelineControls({ lanes }) {
+export function leftOutWarning() {
   const leftOut = `${countText(data.spansLeftOut, "span")} under ${timeText(data.shortestSpan)}`;
-  return [
-    lanes.length > 1 && laneMenu(lanes),
-    data.spansLeftOut
-      ? el("span.warn", `${leftOut} are left out, to keep the page quick. The totals include them.`)
-      : el("span.faint.clip", "Zoom in to see each finder call, loader step and hit."),
-  ];
+  return (
+    data.spansLeftOut &&
+    el("span.warn", `${leftOut} are left out, to keep the page quick. The totals include them.`)
+  );
 }
 
-export function timelineLegend() {
+/** @param {Scene} scene */
+export function timelineControls({ lanes }) {
+  return [lanes.length > 1 && laneMenu(lanes), landmarkControls(lanes), leftOutWarning()];
+}
+
+/** @param {Scene} scene */
+export function timelineLegend({ lanes }) {
   const steps = data.phaseNames.map(
     (name, phase) =>
-      data.total.phases[phase] && legendEntry([`phase-${name}`], data.phaseLabels[phase]),
+      name !== "queued" &&
+      data.total.phases[phase] &&
+      legendEntry([`phase-${name}`], data.phaseLabels[phase]),
   );
-  return [legendEntry(["failed"], "failed"), unfinishedEntry(), ...steps];
+  const pinned = pinnedKind(lanes);
+  return [
+    pinned && legendEntry(["pin"], LANDMARK_NOUNS[pinned]),
+    lanes.some(({ lateFrom }) => lateFrom < Infinity) && legendEntry(["late"], "after start-up"),
+    legendEntry(["failed"], "failed"),
+    unfinishedEntry(),
+    ...steps,
+  ];
 }

@@ -2,13 +2,14 @@
 /** @import {Scene} from "./boxes.js" */
 /** @import {Diff} from "./data.js" */
 /** @import {Content} from "./dom.js" */
-import { changesPanel } from "./changes.js";
 import { data } from "./data.js";
-import { diffLegend, diffPanel, diffScene } from "./diff.js";
+import { changesPanel, diffLegend, diffPanel, diffScene } from "./diff.js";
 import { el } from "./dom.js";
 import { findingsOf, findingsPanel } from "./findings.js";
-import { chosenTree, chosenUnit, flameControls, flameLegend, flameScene } from "./flame.js";
+import { flameControls, flameKey, flameLegend, flameScene } from "./flame.js";
+import { fleetPanel, fleetTitle } from "./fleet.js";
 import { overviewPanel } from "./overview.js";
+import { planPanel, refreshPlan } from "./plan.js";
 import { savingsPanel } from "./savings.js";
 import { state } from "./state.js";
 import { tablePanel } from "./table.js";
@@ -19,7 +20,7 @@ import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
  * @property {() => string} key equal for equal scenes
  * @property {() => Scene} scene
  * @property {(scene: Scene) => Content[]} controls
- * @property {() => Content[]} legend
+ * @property {(scene: Scene) => Content[]} legend
  */
 
 /**
@@ -30,6 +31,8 @@ import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
  * @property {number} [count]
  * @property {() => Content[]} [panel]
  * @property {() => string[]} [choices] that the panel is built anew for, beside the search
+ * @property {() => void} [refresh] the panel in place, after any change
+ * @property {boolean} [compares] it is about both sides of a diff
  * @property {Graph} [graph]
  */
 
@@ -45,19 +48,25 @@ function diffViews(diff) {
   const graph = {
     key: () => "diff",
     scene: () => diffScene(diff),
-    controls: () => [el("span.faint.clip", "Both on one scale, coloured by change of self time.")],
+    controls: () => [el("span.faint.clip", "Both runs, on one scale.")],
     legend: diffLegend,
   };
   return [
-    { name: "diff", title: "Diff", panel: () => diffPanel(diff), graph },
-    { name: "changes", title: "Changes", panel: () => changesPanel(diff), choices: tableChoices },
+    { name: "diff", title: "Diff", panel: () => diffPanel(diff), graph, compares: true },
+    {
+      name: "changes",
+      title: "Changes",
+      panel: () => changesPanel(diff),
+      choices: tableChoices,
+      compares: true,
+    },
   ];
 }
 
 /** @returns {View[]} The page opens on the first. */
 export function allViews() {
   const flame = {
-    key: () => `flame ${chosenTree()} ${chosenUnit()}`,
+    key: flameKey,
     scene: flameScene,
     controls: flameControls,
     legend: flameLegend,
@@ -69,6 +78,7 @@ export function allViews() {
     legend: timelineLegend,
   };
   const lead = data.diff && "After:";
+  const fleet = fleetTitle();
   const count = findingsOf("error", "warning", "note").length;
   return [
     ...(data.diff ? diffViews(data.diff) : []),
@@ -77,6 +87,8 @@ export function allViews() {
     { name: "timeline", title: "Timeline", graph: timeline },
     { name: "table", title: "Table", panel: tablePanel, choices: tableChoices },
     { name: "savings", title: "Savings", panel: savingsPanel, graph: flame },
+    { name: "plan", title: "Plan", panel: planPanel, refresh: refreshPlan, graph: flame },
     { name: "findings", title: "Findings", count, panel: findingsPanel, graph: timeline },
+    ...(fleet ? [{ name: "processes", title: fleet, panel: fleetPanel }] : []),
   ];
 }

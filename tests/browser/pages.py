@@ -1,11 +1,14 @@
 """Drives a report as a reader would, and the trace that most tests read."""
 
+import os
 from urllib.parse import parse_qsl
 
 from playwright.sync_api import expect
 
 from support.scripted import Script
 
+IN_FIREFOX = os.environ.get("BROWSER_UNDER_TEST") == "firefox"
+WINDOW = {"width": 1280, "height": 720}
 RULER, TITLE, ROW, WRAPPER = 22, 26, 21, 3
 
 
@@ -27,10 +30,17 @@ def shop(path, frame_ms=40, last="json"):
     return script.save(path)
 
 
+def repeated(folder, *frame_times, **changes):
+    for run, time in enumerate(frame_times, 1):
+        shop(folder / f"run-{run}" / "importtrace-7.json", frame_ms=time, **changes)
+    return folder
+
+
 class Report:
     def __init__(self, page):
         self.page = page
         self.panel, self.details = page.locator("#panel"), page.locator("#details")
+        self.banner = page.locator("#banner")
         self.heading = self.details.locator("h2")
         self.tooltip, self.canvas = page.locator("#tooltip"), page.locator("#canvas")
 
@@ -59,6 +69,13 @@ class Report:
 
     def await_address(self, part):
         self.page.wait_for_function("part => location.hash.includes(part)", arg=part)
+
+    def themes(self):
+        """Sets each that this browser can be given."""
+        for theme in ("dark",) if IN_FIREFOX else ("dark", "light"):
+            if not IN_FIREFOX:
+                self.page.emulate_media(color_scheme=theme)
+            yield theme
 
     def settle(self):
         for _ in range(2):

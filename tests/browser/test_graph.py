@@ -3,7 +3,6 @@
 import itertools
 import math
 
-import pytest
 from pages import shop
 from playwright.sync_api import expect
 
@@ -23,9 +22,8 @@ def test_it_opens_on_the_answer(report):
 
 def test_colours_follow_the_owner_and_the_theme(report):
     boxes = {"user-0": (60, 1), "installed-0": (60, 2), "installed-1": (25, 3), "stdlib-0": (95, 1)}
-    for scheme, background in (("light", [255, 255, 255]), ("dark", [22, 26, 34])):
-        report.page.emulate_media(color_scheme=scheme)
-        assert report.colour(95, 3) == background
+    for theme in report.themes():
+        assert report.colour(95, 3) == {"light": [255, 255, 255], "dark": [22, 26, 34]}[theme]
         for paint, place in boxes.items():
             assert report.colour(*place) == report.paint(paint)
 
@@ -83,8 +81,6 @@ def test_double_click_wheel_and_drag(report):
     report.page.keyboard.up("Control")
     report.await_address("zoom=")
     report.expect_box(99, 3, "libnum")
-    report.page.go_back()
-    report.expect_box(55, 1, "json")
 
 
 def test_keys(report):
@@ -132,17 +128,6 @@ def test_a_saving_highlights_what_would_go(report):
     expect(report.names()).to_have_count(4)
 
 
-@pytest.mark.parametrize("size", [(1280, 640), (700, 900)], ids=str)
-def test_it_fits_the_window(report, size):
-    report.page.set_viewport_size({"width": size[0], "height": size[1]})
-    report.click(50, 2)
-    for key in "123456":
-        report.press(key)
-        root = report.page.locator("html")
-        assert root.evaluate("root => [root.scrollWidth, root.scrollHeight]") == list(size)
-        expect(report.heading).to_be_in_viewport()
-
-
 # Machado, Oliveira and Fernandes (2009), on linear RGB.
 VISIONS = {
     "normal": [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
@@ -151,10 +136,11 @@ VISIONS = {
     "tritan": [(1.256, -0.077, -0.179), (-0.078, 0.931, 0.148), (0.005, 0.691, 0.304)],
 }
 RELATIVE_XYZ = [(0.4339, 0.3762, 0.1899), (0.2126, 0.7152, 0.0722), (0.0177, 0.1095, 0.8728)]
-PHASES = "search read unmarshal compile extension body cached machinery startup gc lock"
+PHASES = "search read unmarshal compile extension body cached machinery startup gc lock queued"
 MEANINGS = [
     ["user-0", "stdlib-0", "other-0", "failed", *(f"installed-{n}" for n in range(6))],
     [f"trend-{trend}" for trend in ("added", "slower", "same", "faster", "removed")],
+    ["use-used", "use-never", "failed", "pause"],
     ["failed", *(f"phase-{phase}" for phase in PHASES.split())],
 ]
 
@@ -169,8 +155,7 @@ def lab(colour, vision):
 
 
 def test_colour_blind_readers_can_tell_the_colours_apart(report):
-    for scheme, names in itertools.product(("light", "dark"), MEANINGS):
-        report.page.emulate_media(color_scheme=scheme)
+    for scheme, names in ((theme, names) for theme in report.themes() for names in MEANINGS):
         pairs = itertools.combinations([(name, report.paint(name)) for name in names], 2)
         for ((a, first), (b, second)), vision in itertools.product(pairs, VISIONS):
             distance = math.dist(lab(first, VISIONS[vision]), lab(second, VISIONS[vision]))

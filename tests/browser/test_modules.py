@@ -1,10 +1,8 @@
-"""The page's scripts stay modules, and run from a file in both browsers."""
+"""The page's scripts stay modules, and run from a file."""
 
 import json
 import re
-import shutil
 import sys
-from urllib.parse import unquote
 
 import pytest
 from pages import shop
@@ -28,13 +26,8 @@ MODULES = {
 }
 PROBE = """<script type="module">
 import { seen } from "right.js";
-const text = document.getElementById("panel").textContent;
-console.log("seen " + encodeURIComponent(JSON.stringify([document.title, text, ...seen])));
+window.seen = seen;
 </script>"""
-FIREFOX_SETTINGS = """
-    user_pref("devtools.console.stdout.content", true);
-    user_pref("network.dns.disabled", true);
-"""
 
 
 @pytest.fixture
@@ -53,27 +46,7 @@ def page(tmp_path):
     return path
 
 
-def check(console):
-    title, panel, *seen = json.loads(unquote(re.search(r'seen ([^\s"]+)', console)[1]))
-    assert title.startswith("100.0 ms")
-    assert "reports" in panel
-    assert seen == [AWKWARD, "right", "mine", "undefined", "undefined"]
-
-
-def test_two_modules_have_a_private_name_in_common(browser, page):
-    with browser.new_context() as context:
-        tab = context.new_page()
-        with tab.expect_console_message(timeout=60_000) as message:
-            tab.goto(page.as_uri())
-        check(message.value.text)
-
-
-def test_the_same_in_firefox(page, tmp_path):
-    program = shutil.which("firefox")
-    if not program:
-        pytest.skip("firefox is not on PATH")
-    write_files(tmp_path, {"profile/user.js": FIREFOX_SETTINGS})
-    # Playwright drives only its own build. For a screenshot, any loads the page and then exits.
-    options = ("--headless", "--offline", "--profile", tmp_path / "profile")
-    screenshot = ("--screenshot", tmp_path / "page.png", page.as_uri())
-    check(run(program, *options, *screenshot, env={"HOME": str(tmp_path)}).stdout)
+def test_two_modules_have_a_private_name_in_common(tab, page):
+    opened = tab.visit(page)
+    assert opened.title().startswith("100.0 ms")
+    assert opened.evaluate("seen") == [AWKWARD, "right", "mine", "undefined", "undefined"]

@@ -98,6 +98,7 @@ void page_findings(struct page *page, const struct findings *findings)
         json_string(json, "fix", finding->fix);
         write_finding_lines(json, "edits", &finding->edits);
         json_string(json, "command", finding->command);
+        json_string(json, "patch", finding->patch);
         json_end(json);
     }
     json_end(json);

@@ -1,9 +1,22 @@
 #include "analysis/plan/plan.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/describe.h"
 #include "render/page/parts.h"
+
+/* `--keep pkg` holds all of pkg, so `from pkg import sub` is named by its submodules. */
+static void write_names_to_keep(struct page *page, const struct statement *statement)
+{
+    const struct string_list *submodules = arg_list(statement->span->args, KEY_SUBMODULES);
+    json_array(&page->json, "keep");
+    for (size_t i = 0; statement->owner == OWNER_USER && i < MAX(submodules->count, 1); i++) {
+        const char *name = submodules->count ? arena_printf(&page->arena, "%s.%s", statement->target, submodules->items[i]) : statement->target;
+        json_string(&page->json, NULL, words_shell_quoted(&page->arena, name));
+    }
+    json_end(&page->json);
+}
 
 static void write_steps(struct page *page, const struct plan *plan)
 {
@@ -20,10 +33,7 @@ static void write_steps(struct page *page, const struct plan *plan)
         page_span(page, "span", statement->span);
         json_string(json, "verdict", verdict_names[judgements[i].verdict]);
         json_string(json, "reason", judgements[i].reason);
-        json_string(json, "keep",
-                    statement->owner == OWNER_USER
-                        ? words_shell_quoted(&page->arena, statement->target)
-                        : NULL);
+        write_names_to_keep(page, statement);
         json_end(json);
         places[plan->whole.labels[i]] = i;
     }

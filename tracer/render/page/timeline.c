@@ -21,6 +21,7 @@ struct timeline {
     struct page *page;
     int64_t shortest_ns; /* an unwanted span below this is left out */
     size_t left_out;
+    bool *late; /* by span index: it is one of the fleet's late imports */
     struct fact **facts;
     size_t fact_count;
     struct lookup facts_by_value;
@@ -130,7 +131,7 @@ static void refer_to_answers(struct timeline *timeline, const struct span *span)
     if (span->unfinished || span_failed(span))
         refer_to_text(timeline, "@outcome", span->unfinished ? "unfinished" : "failed");
     refer_to_text(timeline, "@problem", words_problem(arena, span));
-    if (!span->parent && span_is_late(&timeline->page->analysis->fleet, span))
+    if (timeline->late[span->index])
         refer_to_text(timeline, "@late", "late");
     struct link link = link_ending_at(span);
     if (link.import || link.module)
@@ -262,10 +263,20 @@ static void write_facts(const struct timeline *timeline)
     json_end(json);
 }
 
+static bool *find_late(struct page *page)
+{
+    const struct fleet *fleet = &page->analysis->fleet;
+    bool *late = arena_array(&page->arena, page->analysis->trace->span_count, sizeof *late);
+    for (size_t i = 0; i < fleet->late_count; i++)
+        for (size_t j = 0; j < fleet->late[i]->span_count; j++)
+            late[fleet->late[i]->spans[j]->index] = true;
+    return late;
+}
+
 void page_timeline(struct page *page)
 {
     const struct profile *profile = &page->analysis->profile;
-    struct timeline timeline = {.page = page, .shortest_ns = choose_shortest(page)};
+    struct timeline timeline = {.page = page, .shortest_ns = choose_shortest(page), .late = find_late(page)};
     json_strings(&page->json, "categories", category_names, CATEGORY_COUNT);
     json_array(&page->json, "processes");
     for (size_t i = 0; i < profile->process_count; i++)

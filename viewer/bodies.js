@@ -1,0 +1,114 @@
+// Inside modules' bodies: the slow lines, and what they called.
+/** @import {Callee, Line} from "./data.js" */
+import { data } from "./data.js";
+import { el, link, shortList, titled } from "./dom.js";
+import { marked, prose } from "./highlight.js";
+import { moduleLink } from "./links.js";
+import { RowTable } from "./rows.js";
+import { countText, millisecondsText, timeText } from "./words.js";
+
+const NOT_RECORDED = "Lines and callees were not recorded. `importtrace run --lines` records them.";
+
+/** @param {Line} line */
+function placeOf({ module, line, lastLine }) {
+  return `${module}:${line}${lastLine > line ? `–${lastLine}` : ""}`;
+}
+
+/** @param {Line} line */
+function sourceOf({ source }) {
+  return source ? el("code", marked(source)) : el("span.faint", "The source cannot be read.");
+}
+
+/** @param {string} help */
+function timeColumn(help) {
+  const value = (/** @type {{time: number}} */ { time }) => time;
+  return { key: "self", title: "Self", help, value, write: millisecondsText };
+}
+
+export function lineTable() {
+  return new RowTable({
+    items: data.bodies.lines,
+    titles: ["Line", "Where"],
+    columns: [timeColumn("With the functions that it called, without the modules it imported")],
+    whenEmpty: data.bodies.recorded ? "No line was slow enough to be recorded." : NOT_RECORDED,
+    name: (/** @type {Line} */ line) => `${placeOf(line)} ${line.source ?? ""}`,
+    describe: (line) => ({
+      choices: { module: line.module },
+      label: sourceOf(line),
+      remark: titled(el("span", marked(placeOf(line))), line.file),
+    }),
+  });
+}
+
+export function calleeTable() {
+  /** @type {["count" | "modules", string, string][]} */
+  const counts = [
+    ["count", "Calls", "From modules' bodies"],
+    ["modules", "Modules", "That called it"],
+  ];
+  return new RowTable({
+    items: data.bodies.callees,
+    columns: [
+      timeColumn("In all its calls, without the modules it imported"),
+      ...counts.map(([key, title, help]) => {
+        return { key, title, help, value: (/** @type {Callee} */ c) => c[key], write: countText };
+      }),
+    ],
+    whenEmpty: data.bodies.recorded
+      ? "The trace has no calls from modules' bodies. They are recorded on Python 3.12 and later."
+      : NOT_RECORDED,
+    name: (callee) => callee.name,
+    describe: ({ name }) => ({ choices: { callee: name }, label: marked(name), remark: "" }),
+  });
+}
+
+/**
+ * @param {Line[]} lines
+ * @param {boolean} ofOneModule
+ */
+function lineList(lines, ofOneModule) {
+  const render = (/** @type {Line} */ line) => {
+    const { module, callee } = line;
+    const item = el(
+      "li",
+      el(
+        "span.faint",
+        !ofOneModule && [moduleLink(module), ", "],
+        titled(el("span", `line ${line.line}`), line.file),
+        ofOneModule && callee && [", calls ", link("a", { callee }, callee)],
+      ),
+      el("b.number", timeText(line.time)),
+      sourceOf(line),
+    );
+    item.style.setProperty("--share", String(line.time / (lines[0].time || 1)));
+    return item;
+  };
+  return lines.length ? shortList("ul.lines", lines, 5, render) : [];
+}
+
+/** @param {string} name of a module */
+export function slowLinesOf(name) {
+  const lines = data.bodies.lines.filter(({ module }) => module === name);
+  const rest = data.bodies.rest.find(({ module }) => module === name);
+  const others = lines.length && rest && el("p.faint", `${timeText(rest.time)} in other lines`);
+  return [...lineList(lines, true), ...(others ? [others] : [])];
+}
+
+/** @param {Callee} callee */
+export function callersOf(callee) {
+  return lineList(
+    callee.lines.map((index) => data.bodies.lines[index]),
+    false,
+  );
+}
+
+/** The slowest line, or else how to find it where one body takes much of the time. */
+export function bodiesAlert() {
+  const { hint, lines } = data.bodies;
+  if (!lines.length) return hint && el("p.alert.info", el("b", "Lines"), el("span", prose(hint)));
+  return el(
+    "p.alert.info",
+    el("b", link("a", { view: "table", rows: "lines", sort: "" }, "Slowest line")),
+    el("span.clip", `${timeText(lines[0].time)} at ${placeOf(lines[0])}: `, sourceOf(lines[0])),
+  );
+}

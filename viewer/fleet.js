@@ -1,0 +1,216 @@
+// Figures for each run and each process, and the imports that came after start-up.
+/** @import {Late, Member, Role, Run, Spread} from "./data.js" */
+/** @import {Content} from "./dom.js" */
+import { data } from "./data.js";
+import { el, link, shortList, titled } from "./dom.js";
+import { marked, prose } from "./highlight.js";
+import { spanLink, statementOf } from "./links.js";
+import { spanById } from "./spans.js";
+import { countText, dotted, memoryText, timeText } from "./words.js";
+
+const MOST_IN_OVERVIEW = 6;
+const FIRST_ROWS = 20;
+
+/** @type {Record<string, string>} */
+const ENDING_LABELS = {
+  exception: "died of an exception",
+  signal: "died of a signal",
+  unknown: "ending not seen",
+  "exec-untraced": "exec, not traced",
+  "exec-other": "exec of another program",
+  stopped: "recording stopped",
+  "cut-short": "recording cut short",
+};
+
+/** The indexes of the processes, role by role. */
+export function processesByRole() {
+  const { roles, members } = data.fleet;
+  return roles.map((role) => ({
+    role,
+    indexes: [...members.keys()].filter((index) => members[index].role === role.name),
+  }));
+}
+
+/** @param {Spread} spread */
+export function spreadText({ count, p50, p95 }) {
+  return count > 1 ? `median ${timeText(p50)}, p95 ${timeText(p95)}` : timeText(p50);
+}
+
+/**
+ * A time, with a bar for its share of the longest.
+ * @param {number} time
+ * @param {number} longest
+ */
+function timeCell(time, longest) {
+  const cell = el("b.number.sorted", timeText(time));
+  cell.style.setProperty("--share", String(time / (longest || 1)));
+  return cell;
+}
+
+/**
+ * @template Item
+ * @param {string[]} headings of a name, three figures and a remark
+ * @param {Item[]} items
+ * @param {(item: Item) => Content[]} cells
+ */
+function figureList(headings, items, cells) {
+  const row = (/** @type {string} */ selector, /** @type {Content[]} */ contents) =>
+    el(
+      selector,
+      contents.map((content) => (content instanceof Element ? content : el("span", content))),
+    );
+  return [
+    row("div.record.heading", headings),
+    ...shortList("div", items, FIRST_ROWS, (item) => row("div.record", cells(item))),
+  ];
+}
+
+/** @param {{time: number}[]} items */
+function longestOf(items) {
+  return items.reduce((most, { time }) => Math.max(most, time), 0);
+}
+
+/** @param {Run[]} runs */
+function runsSection(runs) {
+  const longest = longestOf(runs);
+  return el(
+    "section.runs",
+    el("h2", countText(runs.length, "run")),
+    figureList(["Run", "Importing", "Modules", "Processes", ""], runs, (run) => [
+      run.name,
+      timeCell(run.time, longest),
+      countText(run.modules),
+      countText(run.processes),
+      [
+        run.typical && el("span", "The median, which the other views show. "),
+        run.gap && el("span.bad", `Incomplete: ${run.gap}.`),
+      ],
+    ]),
+  );
+}
+
+/** @param {number} index */
+function processLink(index) {
+  const { pid, tracks } = data.processes[index];
+  const first = tracks[0]?.spans[0];
+  return first ? spanLink(spanById(first[0]), `Process ${pid}`) : `Process ${pid}`;
+}
+
+/** @param {{role: Role, indexes: number[]}} group */
+function roleSection({ role, indexes }) {
+  const { members } = data.fleet;
+  const longest = longestOf(members);
+  const late = role.late.p95 && `late: ${spreadText(role.late)}`;
+  return el(
+    "section.role",
+    el(
+      "h2",
+      countText(indexes.length, `${role.name} process`),
+      el("span.faint", dotted(spreadText(role.time), late)),
+    ),
+    figureList(["Process", "Importing", "Modules", "Memory", "Command"], indexes, (index) => {
+      const { ending } = data.evidence.processes[index];
+      const tone = ending === "exception" || ending === "signal" ? ".bad" : "";
+      return [
+        el("span", processLink(index)),
+        timeCell(members[index].time, longest),
+        countText(members[index].modules),
+        members[index].memory ? memoryText(members[index].memory) : "–",
+        [
+          el("code", data.processes[index].command),
+          ending !== "finished" && el(`span.badge${tone}`, ENDING_LABELS[ending] ?? ending),
+        ],
+      ];
+    }),
+  );
+}
+
+/** @param {Late[]} late */
+function lateSection(late) {
+  const longest = longestOf(late.map(({ perProcess }) => ({ time: perProcess.p50 })));
+  const headings = ["Where", "Median", "Modules", "Processes", "Statement"];
+  return el(
+    "section.late",
+    el(
+      "h2",
+      countText(late.length, "late import"),
+      el(
+        "span.faint",
+        prose("After start-up. `importtrace preload TRACE` loads them ahead of time."),
+      ),
+    ),
+    figureList(headings, late, ({ span: id, modules, perProcess }) => {
+      const span = spanById(id);
+      return [
+        spanLink(span, span.place()),
+        titled(timeCell(perProcess.p50, longest), spreadText(perProcess)),
+        countText(modules),
+        countText(perProcess.count),
+        span.category === "import" ? statementOf(span) : marked(`runs ${span.name}`),
+      ];
+    }),
+  );
+}
+
+export function fleetTitle() {
+  const { runs, late } = data.fleet;
+  if (data.processes.length > 1) return "Processes";
+  return runs.length ? "Runs" : late.length ? "Late imports" : undefined;
+}
+
+export function fleetPanel() {
+  const { runs, late } = data.fleet;
+  return [
+    runs.length && runsSection(runs),
+    late.length && lateSection(late),
+    processesByRole().map(roleSection),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {[label: string, figure: string][]} figures
+ */
+function figuresAlert(title, figures) {
+  const more = figures.length - MOST_IN_OVERVIEW;
+  return el(
+    "p.alert.info",
+    el("b", link("a", { view: "processes" }, title)),
+    el(
+      "span.each",
+      figures
+        .slice(0, MOST_IN_OVERVIEW)
+        .map(([label, figure]) => el("span", el("span.faint", `${label} `), figure)),
+      more > 0 && link("a", { view: "processes" }, `and ${countText(more)} more`),
+    ),
+  );
+}
+
+/** For the overview. Where the processes are many, their roles stand for them. */
+export function fleetAlerts() {
+  const { runs, members, roles, late } = data.fleet;
+  const ofMember = (/** @type {Member} */ { role, time }, /** @type {number} */ index) =>
+    /** @type {[string, string]} */ ([`${role} ${data.processes[index].pid}`, timeText(time)]);
+  return [
+    runs.length &&
+      figuresAlert(
+        countText(runs.length, "run"),
+        runs.map(({ name, time, typical, gap }) => [
+          name,
+          timeText(time) + (gap ? " (incomplete)" : typical ? " (shown)" : ""),
+        ]),
+      ),
+    members.length > 1 &&
+      figuresAlert(
+        countText(members.length, "process"),
+        members.length <= MOST_IN_OVERVIEW
+          ? members.map(ofMember)
+          : roles.map(({ name, time }) => [`${time.count} × ${name}`, spreadText(time)]),
+      ),
+    late.length &&
+      figuresAlert(
+        countText(late.length, "late import"),
+        late.map(({ span, perProcess }) => [spanById(span).name, timeText(perProcess.p50)]),
+      ),
+  ];
+}
