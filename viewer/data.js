@@ -58,7 +58,7 @@
  * @typedef {{count: number, p50: number, p95: number}} Spread Over processes.
  * @typedef {{name: string, time: Spread, late: Spread}} Role
  * @typedef {{role: string, start: number, time: number, modules: number, memory: number,
- *   lateAfter?: number}} Member
+ *   queued: number, lateAfter?: number}} Member
  * @typedef {{span: number, time: number, modules: number, perProcess: Spread}} Late
  * @typedef {{name: string, time: number, modules: number, processes: number, gap: string | null,
  *   typical: boolean}} Run

@@ -44,15 +44,22 @@ function sideRow(title, side, longest) {
 }
 
 /**
+ * @param {number} added
+ * @param {number} removed
+ */
+function turnoverText(added, removed) {
+  if (added && removed) return `${countText(added, "module")} added, ${countText(removed)} removed`;
+  return `${countText(added + removed, "module")} ${added ? "added" : "removed"}`;
+}
+
+/**
  * Only what the runs can show: a time where it is beyond the noise, and else the modules.
  * @param {Diff} diff
  */
 export function diffHeadline({ comparable, alike, verdict, change, added, removed }) {
   if (!comparable) return "Not compared";
   if (verdict === "slower" || verdict === "faster") return signedTimeText(change);
-  if (added && removed) return `${countText(added, "module")} added, ${countText(removed)} removed`;
-  if (added || removed)
-    return `${countText(added + removed, "module")} ${added ? "added" : "removed"}`;
+  if (added || removed) return turnoverText(added, removed);
   return alike ? "No change shown" : "Sums not compared";
 }
 
@@ -122,10 +129,13 @@ function causeRow(cause) {
 /** @param {Diff} diff */
 function causesCard({ causes, added, removed }) {
   const costliest = causes.toSorted((a, b) => b.time - a.time);
-  const counts = `${countText(added, "module")} added, ${countText(removed)} removed`;
   return el(
     "div.card",
-    el("h2", "Imports that came and went", causes.length && el("span.faint", counts)),
+    el(
+      "h2",
+      "Imports that came and went",
+      causes.length && el("span.faint", turnoverText(added, removed)),
+    ),
     causes.length
       ? el("div.causes", shortList("div", costliest, 4, causeRow))
       : el("p.empty", "Both load the same modules."),

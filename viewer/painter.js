@@ -187,7 +187,7 @@ export class Painter {
   /** @param {Lane} lane */
   lateShade({ lateFrom, top, bottom }) {
     const left = this.x(lateFrom);
-    this.context.fillStyle = colourOf("late").fill;
+    this.setFill("late", 0.1);
     this.context.fillRect(left, top + this.shift, this.viewport.width + 4 - left, bottom - top);
   }
 

@@ -45,7 +45,7 @@ function statementRow(index) {
       "span",
       statementOf(span),
       " ",
-      titled(el("span.faint", marked(span.place())), span.text("file")),
+      titled(el("span.faint.place", marked(span.place())), span.text("file")),
     ),
     el("span.faint.reason", verdictBadge(verdict), prose(reason)),
   );
@@ -72,7 +72,7 @@ function stepBlock(step, index) {
           `${timeText(step.totalTime)} so far`,
         ),
       ),
-      !step.own && el("span.badge", "in a library"),
+      !step.own && el("span.badge", "edits a library"),
       effectsBadge(step),
     ),
     shortList("div", statements, 8, statementRow),
@@ -82,7 +82,7 @@ function stepBlock(step, index) {
 /** @param {Set<string>} dropped modules */
 function fixAdvice(dropped) {
   const { statements, command, folder } = data.plan;
-  const own = [...statements.keys()].filter((index) => statements[index].keep.length);
+  const own = statementsOfPlan(true);
   if (!command) return [];
   if (!own.some((index) => ticked.has(index)))
     return [el("p.faint", prose("`importtrace fix` edits only your code, and none is ticked."))];
@@ -147,9 +147,10 @@ export function planPanel() {
   const joint = Object.assign(el("div"), { id: "joint", ariaLive: "polite" });
   const preset = (/** @type {string} */ text, /** @type {number[]} */ statements) =>
     button(text, () => go({ ticks: ticksText(new Set(statements)) }));
+  const own = statementsOfPlan(true);
   const presets = el(
     "span.switcher",
-    steps[0].own && !steps.at(-1)?.own && preset("Tick yours", statementsOfPlan(true)),
+    own.length && preset("Tick yours", own),
     preset("Tick all", statementsOfPlan(false)),
     preset("Tick none", []),
   );

@@ -58,7 +58,7 @@ function savingRow(saving) {
           index && el("span.faint", "with "),
           statementOf(span),
           " ",
-          titled(el("span.faint", marked(span.place())), span.text("file")),
+          titled(el("span.faint.place", marked(span.place())), span.text("file")),
         ),
       ),
     ),

@@ -5,7 +5,8 @@ import { state } from "./state.js";
 
 /** @param {boolean} onlyOwn */
 export function statementsOfPlan(onlyOwn) {
-  return data.plan.steps.filter(({ own }) => own || !onlyOwn).flatMap((step) => step.statements);
+  const all = data.plan.steps.flatMap((step) => step.statements);
+  return all.filter((index) => !onlyOwn || data.plan.statements[index].keep.length);
 }
 
 /** The address holds a digit for each four statements, in the order of the plan. */

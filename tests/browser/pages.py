@@ -1,8 +1,10 @@
 """Drives a report as a reader would, and the trace that most tests read."""
 
 import os
+import re
 from urllib.parse import parse_qsl
 
+import pytest
 from playwright.sync_api import expect
 
 from support.scripted import Script
@@ -36,6 +38,14 @@ def repeated(folder, *frame_times, **changes):
     return folder
 
 
+def microseconds(text):
+    """What a time in the page stands for, as closely as its digits tell."""
+    number, unit = re.search(r"([\d.]+) (s|ms|µs)", text).groups()
+    scale = {"s": 1e6, "ms": 1e3, "µs": 1}[unit]
+    step = scale / 10 ** len(number.partition(".")[2])
+    return pytest.approx(float(number) * scale, abs=step / 2 + 0.001)
+
+
 class Report:
     def __init__(self, page):
         self.page = page
@@ -63,6 +73,16 @@ class Report:
 
     def names(self):
         return self.panel.locator("tbody .name")
+
+    def figures(self):
+        """Of the details, by label."""
+        pairs = self.details.locator(".figures div").all_inner_texts()
+        return {label: value for value, label in (pair.split("\n") for pair in pairs)}
+
+    def cells(self, rows="tbody tr"):
+        return self.panel.locator(rows).evaluate_all(
+            "rows => rows.map(row => [...row.children].map(cell => cell.textContent))"
+        )
 
     def choices(self):
         return dict(parse_qsl(self.page.evaluate("location.hash")[1:]))

@@ -100,6 +100,27 @@ def test_keys(report):
     expect(report.names()).to_have_count(4)
 
 
+def test_back_undoes_each_kind_of_zoom(report):
+    report.tab("Flame graph")
+    report.hover(50, 1)
+
+    def wheel():
+        report.page.keyboard.down("Control")
+        report.page.mouse.wheel(0, -100)
+        report.page.keyboard.up("Control")
+
+    addresses = []
+    for zoom in (wheel, lambda: report.press("+"), lambda: report.button("+")):
+        addresses.append(report.page.evaluate("location.hash"))
+        zoom()
+        report.page.wait_for_function("old => location.hash !== old", arg=addresses[-1])
+    report.expect_box(99, 1, "reports")
+    for address in reversed(addresses):
+        report.page.go_back()
+        assert report.page.evaluate("location.hash") == address
+    report.expect_box(99, 1, "json")
+
+
 def test_search_highlights_across_views(report):
     lit = report.colour(60, 1), report.colour(60, 2)
     report.search("LIB")

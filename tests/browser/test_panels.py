@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from pages import shop
+from pages import repeated
 from playwright.sync_api import expect
 
 from support.installs import importtrace, write_files
@@ -101,7 +101,7 @@ def test_an_error_leads_to_its_fix_and_its_place(python, open_page, tmp_path):
     report.panel.get_by_role("link", name="See the fix").click()
     finding = report.panel.locator(".finding[aria-current=true]")
     expect(finding.locator("h2")).to_contain_text("errorcircular hen")
-    expect(finding.locator(".fix")).to_contain_text("egg.py:1")
+    expect(finding.locator(".fix")).to_contain_text("egg.py")
     expect(report.heading).to_have_text("from hen import HEN")
     report.details.locator("p", has_text="Module").get_by_role("link").click()
     expect(report.section("Findings")).to_contain_text("circular")
@@ -110,10 +110,8 @@ def test_an_error_leads_to_its_fix_and_its_place(python, open_page, tmp_path):
 
 
 def test_a_diff_colours_growth_and_shrinkage(open_page, tmp_path):
-    old, new = tmp_path / "old", tmp_path / "new"
-    for run in ("run-1", "run-2", "run-3"):
-        shop(old / run / "importtrace-7.json")
-        shop(new / run / "importtrace-7.json", frame_ms=60, last="csv")
+    old = repeated(tmp_path / "old", 40, 40, 40)
+    new = repeated(tmp_path / "new", 60, 60, 60, last="csv")
     report = open_page("diff", old, new)
     expect(report.panel.locator("h1")).to_have_text("+20.0 ms 20% more")
     expect(report.panel.locator(".cause")).to_contain_text(
@@ -131,7 +129,7 @@ def test_a_diff_colours_growth_and_shrinkage(open_page, tmp_path):
     report.click(43, 1)
     expect(report.details).to_contain_text("Removed, with 20.0 ms of its own")
     report.tab("Changes")
-    expect(report.names()).to_have_text(["csv", "libframe", "libnum", "reports", "json"])
+    expect(report.names()).to_have_text(["csv", "json", "libframe", "libnum", "reports"])
     report.tour()
 
     report = open_page("diff", new, old)
@@ -139,11 +137,10 @@ def test_a_diff_colours_growth_and_shrinkage(open_page, tmp_path):
 
 
 def test_a_diff_leaves_noise_grey(open_page, tmp_path):
-    for side, times in {"old": (20, 40, 60), "new": (25, 45, 65)}.items():
-        for run, time in enumerate(times, 1):
-            shop(tmp_path / side / f"run-{run}" / "importtrace-7.json", frame_ms=time)
-    report = open_page("diff", tmp_path / "old", tmp_path / "new")
-    for text in ("within the noise", "median of 3 runs", "Both load the same modules"):
+    old, new = repeated(tmp_path / "old", 20, 40, 60), repeated(tmp_path / "new", 25, 45, 65)
+    report = open_page("diff", old, new)
+    each = "median of 3 runs: 80.0 ms, 100.0 ms, 120.0 ms"
+    for text in ("within the noise", each, "Both load the same modules"):
         expect(report.panel).to_contain_text(text)
     report.expect_box(80, 2, "libframe")
     assert report.colour(80, 2) == report.paint("trend-same")

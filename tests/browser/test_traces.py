@@ -85,7 +85,7 @@ def test_a_trace_of_the_probes(open_page, tmp_path):
     assert result.returncode == 0, result.stderr
     report = open_page("report", trace, at="#module=json.decoder")
     expect(report.panel).to_contain_text("eBPF")
-    expect(report.panel.locator(".note")).to_have_count(len(ask("report", trace)["notes"]))
+    expect(report.banner).to_contain_text(ask("report", trace)["notes"][0])
     expect(report.section("Importers")).to_contain_text("json/__init__.py:")
     report.tour()
 
@@ -93,7 +93,7 @@ def test_a_trace_of_the_probes(open_page, tmp_path):
 def test_a_killed_process(python, open_page, tmp_path):
     report = open_page("report", record_case(python, "sigkill", tmp_path))
     expect(report.panel).to_contain_text("victim was still being imported")
-    expect(report.panel).to_contain_text("The trace has no ending")
+    expect(report.banner).to_contain_text("The trace has no ending")
     report.panel.get_by_role("link", name="victim", exact=True).click()
     expect(report.details).to_contain_text("Still running when the trace ended")
     report.tour()
@@ -101,12 +101,14 @@ def test_a_killed_process(python, open_page, tmp_path):
 
 def test_each_process_has_a_track(python, open_page, tmp_path):
     trace = record_case(python, "multiprocessing-children", tmp_path)
-    pids = [process["pid"] for process in ask("report", trace)["processes"]]
+    processes = ask("report", trace)["processes"]
+    processes.sort(key=lambda process: ["master", "worker", "child"].index(process["role"]))
+    pids = [f"{process['role']} {process['pid']} " for process in processes]
     report = open_page("report", trace)
     expect(report.panel).to_contain_text(f"summed over {len(pids)} processes")
     report.tab("Timeline")
     menu = report.page.get_by_label("Track")
-    expect(menu.locator("option")).to_contain_text([f"Process {pid} " for pid in pids])
+    expect(menu.locator("option")).to_contain_text(pids)
     menu.select_option(index=len(pids))
     assert report.page.locator("#chart").evaluate("chart => chart.scrollTop") > 0
     report.tour()
@@ -125,6 +127,8 @@ def test_an_empty_trace(open_page, tmp_path):
     expect(report.panel.locator("h1")).to_contain_text("0.0 ms importing 0 modules")
     report.tour()
     expect(report.panel).to_contain_text("No problems found")
+    report.tab("Table")
+    expect(report.panel).to_contain_text("Nothing was imported while tracing")
     open_page("diff", trace, trace).tour()
 
 
@@ -133,7 +137,7 @@ def test_an_importtime_log(python, open_page, tmp_path):
     log.write_text(python.run("-X", "importtime", "-c", "import json").stderr)
     report = open_page("report", log, at="#module=json.decoder")
     expect(report.section("Chain from the entry point")).to_contain_text("→ json.decoder")
-    expect(report.panel).to_contain_text("An -X importtime log has no")
+    expect(report.panel).to_contain_text("An -X importtime log has no statements")
     report.tour()
 
 
