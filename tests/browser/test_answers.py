@@ -95,7 +95,7 @@ def test_a_crash_comes_before_any_gain(open_page, traces):
         expect(report.banner.locator(".alert").first).to_contain_text("the program died of Import")
         expect(report.panel.locator("h1")).to_have_text("Not compared")
         expect(report.page.locator("main")).not_to_contain_text("removed")
-        expect(report.page.locator("main")).not_to_contain_text("\u2212")
+        expect(report.panel).not_to_contain_text("\u2212")
     report = open_page("diff", traces / "cycle", traces / "full")
     expect(report.banner).to_contain_text("died")
     report.tab("Overview")

@@ -101,7 +101,7 @@ def test_an_error_leads_to_its_fix_and_its_place(python, open_page, tmp_path):
     report.panel.get_by_role("link", name="See the fix").click()
     finding = report.panel.locator(".finding[aria-current=true]")
     expect(finding.locator("h2")).to_contain_text("errorcircular hen")
-    expect(finding.locator(".fix")).to_contain_text("egg.py")
+    expect(finding.locator(".fix")).to_contain_text("-from egg import EGG")
     expect(report.heading).to_have_text("from hen import HEN")
     report.details.locator("p", has_text="Module").get_by_role("link").click()
     expect(report.section("Findings")).to_contain_text("circular")

@@ -51,7 +51,8 @@ def test_level_resolutions_are_easy_to_reach(python, open_page, tmp_path):
     for step, title in (("Previous", "resolve ."), ("Next", "resolve .blade")):
         report.button(step)
         expect(report.heading).to_have_text(title)
-    report.expect_box(50 - 100 / 16, 0.5, "resolve .blade")
+    report.page.locator("#chart").press("Enter")
+    report.expect_box(0.2, 0.5, "resolve .blade")
 
 
 # What reaches past the window or a clipping box, with nothing around it that scrolls that way.

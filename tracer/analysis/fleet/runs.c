@@ -3,15 +3,17 @@
 #include <libgen.h>
 
 #include "analysis/evidence/alerts.h"
-#include "analysis/threads.h"
+#include "analysis/profile.h"
 
 struct run_figures run_figures_of(struct arena *arena, struct trace *trace)
 {
     struct run_figures run = {
         basename(dirname(arena_printf(arena, "%s", trace->processes[0]->file))), trace->import_ns,
         .processes = trace->process_count};
-    for (size_t i = 0; i < trace->process_count; i++)
-        run.modules += totals_of_process(trace->processes[i]).modules;
+    struct profile profile;
+    profile_build(&profile, trace, NULL);
+    run.modules = profile.loaded_count;
+    profile_free(&profile);
     struct alerts alerts = {0};
     alerts_find(&alerts, endings_find(&trace->arena, trace), trace->process_count);
     const char *gap = alerts_gap(&alerts);

@@ -7,8 +7,7 @@
 struct run_figures {
     const char *name; /* of its folder */
     int64_t total_ns;
-    size_t modules; /* summed over its processes */
-    size_t processes;
+    size_t modules, processes;
     const char *gap; /* why it may lack imports, as a clause; or NULL */
     bool typical;    /* it is the median run */
 };
