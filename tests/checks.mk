@@ -58,6 +58,15 @@ integration: venv ## Run the pytest suites; PYTEST_OPTIONS selects among them
 	$(HEADING)
 	$(VENV)/bin/python $(PYTEST) $(PYTEST_OPTIONS)
 
+.PHONY: firefox
+
+ci: firefox
+
+firefox: venv ## Run the viewer's tests in Firefox; `integration` runs them in Chromium
+	$(HEADING)
+	@tools/install-packages firefox
+	BROWSER_UNDER_TEST=firefox $(VENV)/bin/python -m pytest tests/browser $(PYTEST_OPTIONS)
+
 # .ci/run names the version on which `integration` runs the same tests.
 MATRIX ?= $(filter-out $(ALREADY_TESTED),3.10 3.11 3.12 3.13 3.14 3.14t 3.15)
 PYTHONS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/importtrace/pythons

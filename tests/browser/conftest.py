@@ -1,4 +1,4 @@
-"""One browser and one tab serve all the tests. BROWSER_UNDER_TEST=firefox picks the other browser."""
+"""One tab of one browser serves all the tests: Chromium, unless BROWSER_UNDER_TEST is firefox."""
 
 import shutil
 
@@ -26,7 +26,9 @@ def program_named(*names):
 
 def launch(playwright):
     if not IN_FIREFOX:
-        return playwright.chromium.launch(executable_path=program_named("chromium", "google-chrome"))
+        return playwright.chromium.launch(
+            executable_path=program_named("chromium", "google-chrome")
+        )
     # This channel speaks WebDriver BiDi, and so needs no patched build.
     return playwright.firefox.launch(
         channel="moz-firefox",

@@ -67,7 +67,9 @@ def test_the_joint_saving_follows_the_ticks(open_page, trace):
     expect(report.panel.locator("#joint")).to_contain_text("Deferring 2 of")
 
     report.button("Tick none")
-    for step, box in zip(plan["steps"], report.panel.locator(".step > label input").all(), strict=True):
+    for step, box in zip(
+        plan["steps"], report.panel.locator(".step > label input").all(), strict=True
+    ):
         box.check()
         assert step["total_saved_us"] == joint_saving(report)
 
@@ -115,7 +117,11 @@ def test_slow_lines_and_callees(open_page, trace):
     report.button("Callees")
     name, _, time, calls, _ = report.cells()[0]
     callee = numbers["callees"][0]
-    assert (callee["name"], callee["self_us"], callee["count"]) == (name, microseconds(time), int(calls))
+    assert (callee["name"], callee["self_us"], callee["count"]) == (
+        name,
+        microseconds(time),
+        int(calls),
+    )
     report.names().first.click()
     expect(report.section("Slow lines that call it")).to_contain_text("settings, line 3")
 

@@ -173,7 +173,12 @@ def test_memory_comes_first_where_the_graph_shows_it(report):
     report.button("Memory")
     report.expect_box(50, 1, "json")
     expect(report.tooltip.locator("p")).to_have_text(
-        ["standard library", "2.9 MB in total · 75%", "2.9 MB self · 2.9 MB retained", "20.0 ms in total"]
+        [
+            "standard library",
+            "2.9 MB in total · 75%",
+            "2.9 MB self · 2.9 MB retained",
+            "20.0 ms in total",
+        ]
     )
 
 

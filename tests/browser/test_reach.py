@@ -9,7 +9,9 @@ from support.scripted import Script
 
 def test_search_lists_the_exact_name_first(open_page, tmp_path):
     script = Script()
-    for line, (name, time) in enumerate({"more": 40, "regex": 30, "typing.re": 20, "re": 1}.items()):
+    for line, (name, time) in enumerate(
+        {"more": 40, "regex": 30, "typing.re": 20, "re": 1}.items()
+    ):
         script.load(name, line + 1, time)
     report = open_page("report", script.save(tmp_path / "trace.json"), at="#view=table")
     report.search("re")
@@ -42,8 +44,14 @@ def test_search_reads_the_evidence_and_fixes_of_findings(python, open_page, tmp_
 
 
 def test_level_resolutions_are_easy_to_reach(python, open_page, tmp_path):
-    files = {"kit/__init__": "from . import saw", "kit/saw": "from .blade import T", "kit/blade": "T=1"}
-    report = open_page("report", python.trace(tmp_path, "import kit", **files).path, at="#view=table")
+    files = {
+        "kit/__init__": "from . import saw",
+        "kit/saw": "from .blade import T",
+        "kit/blade": "T=1",
+    }
+    report = open_page(
+        "report", python.trace(tmp_path, "import kit", **files).path, at="#view=table"
+    )
     report.button("Level resolutions")
     report.names().filter(has_text="from .blade import T → kit.blade").click()
     expect(report.section("Level resolution")).to_contain_text("level 1 from kit")
@@ -55,15 +63,15 @@ def test_level_resolutions_are_easy_to_reach(python, open_page, tmp_path):
     report.expect_box(0.2, 0.5, "resolve .blade")
 
 
-# What reaches past the window or a clipping box, with nothing around it that scrolls that way.
+# What reaches past the window or its box. Only a table may have to be scrolled sideways.
 CUT_OFF = """() => [...document.querySelectorAll("body *")].filter(element => {
     const box = element.getBoundingClientRect();
-    if (!box.width || element.closest("#spoken, svg") || !element.checkVisibility()) return false;
+    if (!box.width || !element.checkVisibility() || element.closest("#spoken, .split, table"))
+        return false;
     for (let outer = element.parentElement; outer; outer = outer.parentElement) {
-        const { overflowX, overflowY } = getComputedStyle(outer), edge = outer.getBoundingClientRect();
-        if (overflowX === "auto") return element.closest("table") ? false : box.right > edge.right + 1;
-        if (overflowX === "hidden" && box.right > edge.right + 1) return !outer.matches(".split");
-        if (outer.id === "graph" && box.bottom > edge.bottom + 1 && !element.closest("#chart")) return true;
+        const edge = outer.getBoundingClientRect();
+        if (getComputedStyle(outer).overflowX !== "visible") return box.right > edge.right + 1;
+        if (outer.id === "graph" && box.bottom > edge.bottom + 1) return true;
     }
     return box.left < -1 || box.right > innerWidth + 1;
 }).map(element => element.outerHTML.slice(0, 80))"""

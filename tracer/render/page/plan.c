@@ -12,7 +12,9 @@ static void write_names_to_keep(struct page *page, const struct statement *state
     const struct string_list *submodules = arg_list(statement->span->args, KEY_SUBMODULES);
     json_array(&page->json, "keep");
     for (size_t i = 0; statement->owner == OWNER_USER && i < MAX(submodules->count, 1); i++) {
-        const char *name = submodules->count ? arena_printf(&page->arena, "%s.%s", statement->target, submodules->items[i]) : statement->target;
+        const char *name = submodules->count ? arena_printf(&page->arena, "%s.%s",
+                                                            statement->target, submodules->items[i])
+                                             : statement->target;
         json_string(&page->json, NULL, words_shell_quoted(&page->arena, name));
     }
     json_end(&page->json);

@@ -276,7 +276,8 @@ static bool *find_late(struct page *page)
 void page_timeline(struct page *page)
 {
     const struct profile *profile = &page->analysis->profile;
-    struct timeline timeline = {.page = page, .shortest_ns = choose_shortest(page), .late = find_late(page)};
+    struct timeline timeline = {
+        .page = page, .shortest_ns = choose_shortest(page), .late = find_late(page)};
     json_strings(&page->json, "categories", category_names, CATEGORY_COUNT);
     json_array(&page->json, "processes");
     for (size_t i = 0; i < profile->process_count; i++)
