@@ -16,7 +16,7 @@ struct failure {
 
 /* Sets a pending exception aside until the end of the scope. */
 #define SET_EXCEPTION_ASIDE(name)                                                                  \
-    __attribute__((cleanup(failure_restore))) struct failure name = failure_fetch()
+    __attribute__((cleanup(failure_restore), unused)) struct failure name = failure_fetch()
 struct failure failure_fetch(void);
 void failure_restore(struct failure *failure);
 

@@ -24,7 +24,7 @@ static struct span *for_file(struct span *span, PyObject *path)
 
 PyObject *call_as_startup(const struct call *call, PyObject *path)
 {
-    if (!is_string(path))
+    if (!path || !PyUnicode_Check(path))
         return call_through(call);
     OWNED name = file_name_of(path);
     /* Many venvs run each file twice. Ours has done its work, and is no part of the program. */
@@ -58,13 +58,13 @@ static PyObject *on_site_trace(const struct call *call)
     struct frame *loop = frame_current();
     struct span *scope =
         frame_is_named(loop, TEXT("_execute_start_entrypoints")) ? span_current() : NULL;
-    if (span_is(scope, &startup_kind)) {
+    if (scope && scope->kind == &startup_kind) {
         struct span *previous = scope;
         scope = scope->parent;
         span_close(previous);
     }
     PyObject *path = frame_local(loop, TEXT("filename"));
-    if (span_is(scope, &entry_points_scope) && is_string(path))
+    if (span_is(scope, &entry_points_scope) && path && PyUnicode_Check(path))
         for_file(span_leave_open(scope, &startup_kind, NO_TEXT), path);
     return call_through(call);
 }
