@@ -30,7 +30,7 @@ HANDLER = """
     def absent():
         import absent_speedup
     def absent_name():
-        from json import nothing
+        from html import nothing
     def broken():
         import wrapper
     for _ in range({}):
@@ -108,7 +108,7 @@ def test_repeated_failures_are_counted(each_python, tmp_path):
     counted = {span.name: span["count"] for span in many.find("repeat") if span["total_us"]}
     assert counted["absent_plugin"] == counted["absent_speedup"] == 499
     counts = {failure["module"]: failure["count"] for failure in report(many)["failures"]}
-    assert [counts[name] for name in ("absent_speedup", "json", "absent_library")] == [500] * 3
+    assert [counts[name] for name in ("absent_speedup", "html", "absent_library")] == [500] * 3
 
 
 def test_import_that_succeeds_after_failing_is_listed_whole(each_python, tmp_path):
