@@ -157,7 +157,8 @@ fuzzers: $(patsubst %.c,$(BUILD)/%.log,$(FUZZ_SOURCES))
 fuzz: ## Run each libFuzzer target for FUZZ_SECONDS from its seeds; finds go to build/fuzz
 	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 
-BENCH ?= recorder lines lines_accuracy commands fleet preload ebpf viewer false_alarms savings_accuracy
+BENCH ?= recorder uses_cost lines lines_accuracy commands fleet preload ebpf viewer false_alarms \
+	savings_accuracy
 
 bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in tests/bench
 	@tools/install-packages bench
