@@ -224,3 +224,16 @@ def test_a_wait_for_a_core_comes_off_the_statement_that_waited(project):
     assert [round(ms) for _, _, ms in places(report)] == [100, 12, 8]
     assert report["callees"][0]["self_us"] == pytest.approx(12_000)
     assert by_name(report["modules"])["app"]["phases_us"]["body"] == 120_000
+
+
+def test_a_wait_before_the_body_comes_off_none_of_its_statements(project):
+    script, file = Script(lines=True), project / "app.py"
+    with script.span("module", "app", result="loaded", queued_us=30_000, cpu_us=2_000):
+        script.leaf("loader", "compile", 32)
+        with script.span("loader", "body", **lists(file, [(11, 11, 0)], [])):
+            script.event("i", "lines", "lines", **lists(file, [], []), queued_us=30_000)
+            script.now += 100_000
+            script.event("i", "lines", "lines", **lists(file, [(1, 1, 100)], []))
+    report = ask("report", script.save(project / "trace.json"))
+    assert places(report)[0] == (1, 1, 100)
+    assert by_name(report["modules"])["app"]["phases_us"]["compile"] == pytest.approx(2000, abs=1)

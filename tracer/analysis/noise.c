@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "analysis/bodies/recorded.h"
+
 enum {
     DISTURBED_SHARE = 10, /* one part in this many of the total */
     LEAST_DISTURBANCE_NS = 5000000
@@ -34,7 +36,7 @@ static int64_t part_of(int64_t amount, int64_t part, int64_t whole)
 
 /* How much of each phase was such a wait. Only the module's sum is known. A collection never
  * sleeps, so it waited as much as the rest of the running did. The other phases share the rest. */
-static struct phases waits_in(const struct span *module, const struct phases *own)
+static struct phases estimate_waits(const struct span *module, const struct phases *own)
 {
     int64_t queued_ns = 1000 * module_own_share(module, KEY_QUEUED_US);
     int64_t cpu_ns = 1000 * module_own_share(module, KEY_CPU_US), self_ns = self_of(own);
@@ -52,6 +54,22 @@ static struct phases waits_in(const struct span *module, const struct phases *ow
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         if (phase_is_self_time(phase))
             waits.ns[phase] = part_of(own->ns[phase], queued_ns, self_ns);
+    return waits;
+}
+
+/* With --lines, the body has measurements of its own. What it cannot have waited, the rest did. */
+static struct phases waits_in(const struct span *module, const struct phases *own)
+{
+    struct phases waits = estimate_waits(module, own), room = {0};
+    int64_t excess_ns = waits.ns[PHASE_BODY] - recorded_most_queued_ns(module, own->ns[PHASE_BODY]);
+    if (excess_ns <= 0)
+        return waits;
+    waits.ns[PHASE_BODY] -= excess_ns;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        room.ns[phase] = phase == PHASE_BODY ? 0 : own->ns[phase] - waits.ns[phase];
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (phase_is_self_time(phase))
+            waits.ns[phase] += part_of(room.ns[phase], excess_ns, self_of(&room));
     return waits;
 }
 

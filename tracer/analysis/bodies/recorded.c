@@ -161,7 +161,7 @@ struct recorded_body recorded_body_read(struct arena *arena, const struct span *
     struct time_left left = {own_ns, own_ns};
     for (const struct span *child = body->first_child; child; child = child->next_sibling) {
         if (child->category != CATEGORY_LINES) {
-            nested_ns += queued_ns ? queued_in_modules(child) : 0;
+            nested_ns += queued_in_modules(child);
             continue;
         }
         ARENA_APPEND(arena, batches, count,
@@ -170,6 +170,7 @@ struct recorded_body recorded_body_read(struct arena *arena, const struct span *
         unseen_ns -= batches[count - 1].queued_ns;
         nested_ns = 0;
     }
+    read.most_queued_ns = left.parts_ns + queued_ns - unseen_ns;
     size_t in_batches = read.part_count;
     ARENA_APPEND(arena, batches, count, read_batch(arena, &read, body->args, &left, unseen_ns));
     read.complete = read.part_count > in_batches;
@@ -179,4 +180,15 @@ struct recorded_body recorded_body_read(struct arena *arena, const struct span *
     read.part_count = recorded_parts_join(read.parts, read.part_count);
     SORT(read.calls, read.call_count, by_line);
     return read;
+}
+
+int64_t recorded_most_queued_ns(const struct span *module, int64_t phase_ns)
+{
+    struct arena arena = {0};
+    for (const struct span *span = module->first_child; span;
+         span = span_next_within(module, span, span->category == CATEGORY_LOADER))
+        if (span_is_body(span) && arg_flag(span->track->process->header, KEY_LINES))
+            phase_ns -= span_exclusive(span) - recorded_body_read(&arena, span, 0).most_queued_ns;
+    arena_free(&arena);
+    return MAX(phase_ns, 0);
 }

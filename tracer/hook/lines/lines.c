@@ -11,6 +11,7 @@ enum {
     /* A process that is killed loses no more of its finished statements than this. */
     BATCH_NS = 5000000,
     BATCH_CALLEES = 1024,
+    LEAST_WAIT_NS = 2000000,
     /* A statement with so many events in so little time is left to run at full speed. */
     LOOP_EVENTS = 2000,
     LOOP_NS = LOOP_EVENTS * 1000
@@ -148,6 +149,16 @@ static bool on_call(struct watch *watch, PyObject *callable, PyObject *globals)
     return true;
 }
 
+/* A wait for a core before the body, or in an import, must not share a batch with the statements
+ * that follow it. */
+static bool may_have_waited(const struct body *body)
+{
+    const struct span *module = body->span->module;
+    if (!body->tally.count)
+        return module && body->span->start_ns > module->start_ns + LEAST_WAIT_NS;
+    return usage_latest_queued_ns() > body->queued_ns + LEAST_WAIT_NS;
+}
+
 static bool on_line(struct watch *watch, int line)
 {
     struct body *body = (struct body *)watch;
@@ -158,7 +169,7 @@ static bool on_line(struct watch *watch, int line)
         return on_call_ended(watch);
     if (running)
         count_time(body);
-    if (body->tally.unwritten_ns >= BATCH_NS)
+    if (body->tally.unwritten_ns >= BATCH_NS || may_have_waited(body))
         write_batch(body);
     require_memory(body, tally_enter_line(&body->tally, line));
     body->loop_events = 0;
