@@ -93,7 +93,7 @@ static int by_line(const void *left, const void *right)
 /* The parts and calls of one event, by where they end in the body's. */
 struct batch {
     size_t part_end, call_end;
-    int64_t time_ns, queued_ns;
+    int64_t time_ns, calls_ns, queued_ns;
 };
 
 static int64_t share_of(int64_t amount, int64_t part, int64_t whole)
@@ -104,11 +104,11 @@ static int64_t share_of(int64_t amount, int64_t part, int64_t whole)
 static struct batch read_batch(struct arena *arena, struct recorded_body *body,
                                const struct args *args, struct time_left *left, int64_t queued_ns)
 {
-    int64_t before_ns = left->parts_ns;
+    struct time_left before = *left;
     read_lists(arena, body, args, left);
-    int64_t time_ns = before_ns - left->parts_ns;
+    int64_t time_ns = before.parts_ns - left->parts_ns;
     return (struct batch){body->part_count, body->call_count, time_ns,
-                          MAX(MIN(queued_ns, time_ns), 0)};
+                          before.calls_ns - left->calls_ns, MAX(MIN(queued_ns, time_ns), 0)};
 }
 
 /* What the batches cannot account for falls evenly on the rest of the `own_ns`. */
@@ -126,9 +126,10 @@ static void take_out_waits(struct recorded_body *body, const struct batch *batch
         for (; part < batch->part_end; part++)
             body->parts[part].time_ns =
                 share_of(body->parts[part].time_ns, kept_ns, batch->time_ns);
+        /* Writing a batch is where a wait most often begins, and that is between calls. */
         for (; call < batch->call_end; call++)
             body->calls[call].time_ns =
-                share_of(body->calls[call].time_ns, kept_ns, batch->time_ns);
+                share_of(body->calls[call].time_ns, kept_ns, batch->calls_ns);
     }
 }
 
