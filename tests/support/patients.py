@@ -9,6 +9,22 @@ from support.scripted import ask, show
 # Tests say for themselves when bytecode is not to be written.
 ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": ""}
 
+# sync.py, with which threads wait for states and not for times.
+SYNC = """
+import importlib._bootstrap as bootstrap, os, signal, threading, time
+entered, finish = threading.Event(), threading.Event()
+def until_awaited(name):
+    while not bootstrap._module_locks[name]().waiters:
+        time.sleep(0.002)
+def kill_when_awaited(name, number=signal.SIGKILL):
+    until_awaited(name)
+    os.kill(os.getpid(), number)
+def start(work):
+    thread = threading.Thread(target=work, name="worker")
+    thread.start()
+    return thread
+"""
+
 
 class Patient:
     def __init__(self, python, folder, files, *arguments, cwd=".", env=None):

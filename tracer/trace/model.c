@@ -14,7 +14,6 @@ void trace_free(struct trace *trace)
         free(process->paths);
         free(process->notes);
         free(process->uses);
-        free(process->forks);
         free(process->reported);
     }
     free(trace->processes);

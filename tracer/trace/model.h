@@ -49,7 +49,6 @@ struct process {
     int64_t import_ns;      /* the sum of the outermost spans */
     const char *end_reason; /* NULL if it was killed or is still running */
     const struct args *end; /* of importtrace_end, or NULL */
-    struct metadata *forks; /* importtrace_fork; NULL in an outline */
     size_t fork_count;
     const struct args *run; /* what `run` saw of its end, or NULL */
     const struct args *uncaught;

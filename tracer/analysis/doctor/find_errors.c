@@ -190,7 +190,7 @@ static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
                                const struct ending *ending)
 {
     enum catcher catcher = catcher_of(top, ending->known);
-    if (top->module)
+    if (top->module && !runner_of(top))
         return OUTCOME_CAUGHT;
     if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module) ||
         is_raised_again(top, ending))

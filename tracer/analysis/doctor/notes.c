@@ -60,7 +60,7 @@ static void note_changed_source(struct doctor *doctor)
 static void note_endings(struct doctor *doctor)
 {
     const struct activity *activity = activity_of(doctor->profile);
-    if (activity->in_progress_count)
+    if (activity->in_progress_count && !activity->in_progress[0]->inherited)
         notes_add(&doctor->findings->notes,
                   "The trace ends during the import of %s: it crashed, hung or was stopped there.",
                   activity->in_progress[0]->name);

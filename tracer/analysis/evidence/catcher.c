@@ -43,7 +43,10 @@ const struct runner *runner_of(const struct span *outermost)
     static const struct runner of_code = {
         .fate = "That ended the code, which has no `try`. What ran it caught the error."};
     struct caller caller;
-    for (size_t i = 0; !outermost->module && (caller = caller_at(outermost->args, i)).file; i++) {
+    /* A worker that was forked inside an import never returns to that module's body. */
+    if (outermost->module && !outermost->module->inherited)
+        return NULL;
+    for (size_t i = 0; (caller = caller_at(outermost->args, i)).file; i++) {
         for (size_t k = 0; k < COUNT_OF(runners); k++)
             if (strcmp(caller.module, runners[k].module) == 0 &&
                 strcmp(caller.function, runners[k].function) == 0)

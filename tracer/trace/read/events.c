@@ -69,7 +69,7 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
         process->end = metadata.args;
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
     } else if (kind == METADATA_FORK) {
-        APPEND(process->forks, process->fork_count, metadata);
+        process->fork_count++;
     } else if (kind == METADATA_PROCESS_NAME) {
         process->name = arg_text(metadata.args, KEY_NAME);
     } else if (kind == METADATA_THREAD_NAME) {

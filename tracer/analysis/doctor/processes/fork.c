@@ -1,31 +1,22 @@
 /* A fork during an import: the child has the module half built, and perhaps its lock held. */
 #include "analysis/doctor/processes/threads.h"
 
-/* The module of that name that was running in the parent at the fork, or NULL. */
-static const struct span *running_at_fork(const struct process *child, const char *name)
+/* For a module that the child finds unfinished: the parent's run of it, unless the child began one. */
+static const struct span *running_at_fork(struct doctor *doctor, const struct process *child,
+                                          const char *name)
 {
     if (!name || !child->parent || !arg_flag(child->header, KEY_FORKED))
         return NULL;
-    /* The child's trace begins with its first import, which may be long after the fork. */
-    int64_t time_ns = child->start_ns;
-    for (size_t i = 0; child->parent->forks && i < child->parent->fork_count; i++)
-        if (arg_number(child->parent->forks[i].args, KEY_CHILD_PID) == child->pid)
-            time_ns = child->parent->forks[i].time_ns;
-    return running_elsewhere(child->parent, NULL, name, time_ns);
-}
-
-static bool is_inherited(const struct process *child, const char *name)
-{
-    for (size_t i = 0; i < child->span_count && child->spans[i]->inherited; i++)
-        if (child->spans[i]->category == CATEGORY_MODULE && !strcmp(child->spans[i]->name, name))
-            return true;
-    return false;
+    const struct span *known = find_module_span(doctor, child, name);
+    if (known && process_of(known) == child && !known->inherited)
+        return NULL;
+    return find_module_span(doctor, child->parent, name);
 }
 
 static void describe(struct doctor *doctor, struct finding *finding, const struct span *module,
                      const char *consequence)
 {
-    bool by_its_body = is_inherited(process_of(finding->span), module->name);
+    bool by_its_body = find_module_span(doctor, process_of(finding->span), module->name)->inherited;
     finding->message =
         by_its_body ? FORMAT(doctor, "The process was forked in the middle of importing %s, so %s.",
                              module->name, consequence)
@@ -52,7 +43,7 @@ static void scan(struct doctor *doctor)
         const struct process *child = doctor->profile->processes[p];
         for (size_t i = 0; child->parent && i < child->span_count; i++) {
             const struct span *wait = child->spans[i], *module;
-            if (!waits_for_ever(doctor, wait) || !(module = running_at_fork(child, wait->name)) ||
+            if (!waits_for_ever(doctor, wait) || !(module = running_at_fork(doctor, child, wait->name)) ||
                 !doctor_is_new(doctor, FINDING_FORK, wait->name))
                 continue;
             struct finding *finding = doctor_report(doctor, FINDING_FORK, SEVERITY_ERROR,
@@ -73,7 +64,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
                        : error_is(error, "AttributeError")
                            ? text_quoted(doctor->arena, error->message, "initialized module '")
                            : NULL;
-    const struct span *module = running_at_fork(child, name);
+    const struct span *module = running_at_fork(doctor, child, name);
     /* A child that goes on with the import can meet an ordinary cycle. */
     if (!module || (module_running(error->root, name) && error->root->module &&
                     !error->root->module->inherited))

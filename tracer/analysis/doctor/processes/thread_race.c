@@ -139,12 +139,16 @@ static void check_removals(struct doctor *doctor)
         struct import_error error = {
             .root = module, .name = module->name, .type = arg_text(module->args, KEY_ERROR)};
         const struct span *parent = removed_parent(doctor, &error);
+        const struct process *process = process_of(module);
+        for (size_t k = 0; parent && k < process->reported_count; k++)
+            if (arg_is(process->reported[k].args, KEY_MESSAGE, FORMAT(doctor, "'%s'", parent->name)))
+                doctor_account_for(doctor, process->reported[k].args);
         if (!parent || !doctor_is_new(doctor, FINDING_THREAD_RACE, parent->name))
             continue;
         const char *words =
             FORMAT(doctor,
                    "The KeyError in %s is importlib's own: %s failed in %s and left "
-                   "sys.modules, while %s was loading. That is not at fault.",
+                   "sys.modules, while %s was loading. Its code is not at fault.",
                    thread_words(doctor, module->track), parent->name,
                    thread_words(doctor, parent->track), module->name);
         struct finding *finding = earlier_race(doctor, module, parent->name);

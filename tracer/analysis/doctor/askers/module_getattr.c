@@ -1,0 +1,75 @@
+/* Imports in a module's __getattr__ that call it again, or whose error passes for a missing name. */
+#include "analysis/doctor/diagnosis.h"
+
+static bool is_in_getattr(const struct span *span)
+{
+    return span && span->category == CATEGORY_IMPORT && arg_is(span->args, KEY_FUNCTION, "__getattr__");
+}
+
+static bool explain_recursion(struct doctor *doctor, const struct import_error *error)
+{
+    const struct span *import = error->top;
+    while (import && !is_in_getattr(import))
+        import = last_in(import, has_failed);
+    const struct string_list *names = arg_list(import ? import->args : NULL, KEY_FROMLIST);
+    if (!import || !names->count || !arg_is(import->args, KEY_IMPORTER, import->name))
+        return false;
+    struct import_error outermost = *error;
+    outermost.root = outermost.import = import;
+    struct finding *finding = error_report(doctor, &outermost, FINDING_MODULE_GETATTR, import->name);
+    finding->message = FORMAT(doctor,
+                              "`%s` first asks %s for the attribute, which calls the __getattr__ "
+                              "that holds this statement, without end.",
+                              words_import(doctor->arena, import), import->name);
+    finding->fix = FORMAT(doctor, "Import the submodule by its whole name, which asks for no attribute.");
+    const char *name = names->items[0];
+    if (names->count == 1)
+        suggest_at(doctor, finding, import,
+                   (struct mend){"replace", .to = FORMAT(doctor, "import %s.%s as %s", import->name, name, name)});
+    return true;
+}
+
+static bool fails_as_attribute(const struct span *span)
+{
+    return is_in_getattr(span) && arg_is(span->args, KEY_ERROR, "AttributeError");
+}
+
+/* The statement asks the module once it has it, and a package once before that too. */
+static bool explain_disguise(struct doctor *doctor, const struct import_error *error)
+{
+    const struct span *inner = error->root->next_sibling;
+    while (inner && inner->category != CATEGORY_IMPORT)
+        inner = inner->next_sibling;
+    const struct span *module = fails_as_attribute(inner) && arg_is(inner->args, KEY_IMPORTER, error->name)
+                                    ? last_in(inner, has_failed)
+                                    : NULL;
+    if (!module)
+        return false;
+    doctor_is_new(doctor, FINDING_MODULE_GETATTR, inner->name);
+    struct finding *finding = error_report(doctor, error, FINDING_MODULE_GETATTR, module->name);
+    finding->message = FORMAT(doctor,
+                              "%s does provide %s, through its __getattr__. But importing %s for it "
+                              "raised AttributeError, which Python takes to mean that there is no "
+                              "such name.",
+                              error->name, error->missing, module->name);
+    add_import(doctor, finding, inner, NULL);
+    add_evidence_at(doctor, finding, arg_text(module->args, KEY_ERROR_PATH),
+                    arg_number(module->args, KEY_ERROR_LINE),
+                    exception_words(doctor, "AttributeError", arg_text(module->args, KEY_MESSAGE)));
+    finding->fix = FORMAT(doctor, "Mend that line. `import %s` shows the real traceback.", module->name);
+    return true;
+}
+
+static bool is_explained(struct doctor *doctor, const struct span *import)
+{
+    return fails_as_attribute(import) && doctor_has_reported(doctor, FINDING_MODULE_GETATTR, import->name);
+}
+
+static bool explain(struct doctor *doctor, const struct import_error *error)
+{
+    if (error_is(error, "RecursionError"))
+        return explain_recursion(doctor, error);
+    return error->missing ? explain_disguise(doctor, error) : is_explained(doctor, error->top);
+}
+
+const struct diagnosis module_getattr_diagnosis = {.explain = explain};
