@@ -91,8 +91,7 @@ def test_cell_whose_library_raises_an_error_of_its_own(python, tmp_path):
     )
     files = {"kernel.py": KERNEL, "tables.py": library}
     patient = Patient(python, tmp_path, files, "kernel.py", "import tables\ntables.read()")
-    (finding,) = patient.findings
-    assert finding["severity"] == "error" and "zq_sheets" in patient.text
+    assert "Its handler raised" in " ".join(evidence(patient.only("error not-found zq_sheets")))
 
 
 def test_pytest_is_not_the_users_try(python, tmp_path):
@@ -119,7 +118,7 @@ def test_who_woke_a_lazy_module(each_python, tmp_path):
 
 def test_lazy_module_that_fails_when_woken(python, tmp_path):
     patient = Patient(python, tmp_path, {"main.py": LAZY.lstrip(), "heavy.py": "import zq_absent"})
-    assert patient.only("error not-found zq_absent")["fatal"]
+    assert patient.only("error woken-by-inspection heavy")["fatal"]
     assert "through inspect.getmodule" in patient.text
 
 
@@ -133,6 +132,25 @@ def test_who_read_a_computed_attribute(python, tmp_path):
     finding = patient.only("error not-found zq_absent")
     assert "  asked for at main.py:3, through kit.__getattr__" in evidence(finding)
     assert ask("why", "kit.plots", patient.trace)["chain"][0]["asked_by"]["line"] == 3
+
+
+def test_getattr_that_calls_itself(each_python, tmp_path):
+    kit = COMPUTED.replace("return importlib", "from . import plots\n    return plots  #")
+    files = {"main.py": "import kit\nprint(kit.plots.N)", "kit/__init__.py": kit}
+    patient = Patient(each_python, tmp_path, {**files, "kit/plots.py": "N = 1"})
+    patient.only("error module-getattr kit")
+    patient.apply_patch()
+    assert patient.assert_cured() == "1\n"
+
+
+def test_attribute_error_that_passes_for_a_missing_name(each_python, tmp_path):
+    files = {
+        "main.py": "from kit import Table",
+        "kit/__init__.py": COMPUTED.replace("'plots'", "'Table'"),
+        "kit/plots.py": "import os\nos.nothing",
+    }
+    finding = Patient(each_python, tmp_path, files).only("error module-getattr kit.plots")
+    assert evidence(finding)[-1].startswith("plots.py:2 AttributeError") and not finding["patch"]
 
 
 def test_exception_that_no_diagnosis_explains(each_python, tmp_path):

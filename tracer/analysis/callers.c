@@ -20,6 +20,11 @@ struct caller caller_at(const struct args *args, size_t index)
     return (struct caller){item[0], item[1], item[2], line, strcmp(rest, " try") == 0};
 }
 
+bool caller_computes_attribute(struct caller caller)
+{
+    return caller.file && TEXT_IS_ONE_OF(caller.function, "__getattr__", "__getattribute__", "__get__");
+}
+
 size_t caller_of_user(const struct process *process, const struct args *args, size_t first)
 {
     for (struct caller caller; (caller = caller_at(args, first)).file; first++)
@@ -32,7 +37,7 @@ struct asker asker_of(const struct span *span)
 {
     struct caller site = caller_at(span->args, 0);
     /* The user's own statement needs no more words, unless it only passes a request on. */
-    bool passes_on = site.file && TEXT_IS_ONE_OF(site.function, "__getattr__", "__getattribute__");
+    bool passes_on = caller_computes_attribute(site);
     size_t index = caller_of_user(span->track->process, span->args, passes_on);
     if (!index && span->category == CATEGORY_MODULE)
         return (struct asker){site, {0}};
@@ -41,6 +46,9 @@ struct asker asker_of(const struct span *span)
                         caller_at(span->args, index).module == site.module;)
             index++;
     if (!index || !caller_at(span->args, index).file)
+        return (struct asker){0};
+    /* A worker's -c is multiprocessing's own. */
+    if (strcmp(caller_at(span->args, index - 1).function, "spawn_main") == 0)
         return (struct asker){0};
     return (struct asker){caller_at(span->args, index), caller_at(span->args, index - 1)};
 }

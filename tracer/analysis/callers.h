@@ -13,6 +13,9 @@ struct caller {
 /* Of an `import`, a `module` or an uncaught exception. The innermost is the first. */
 struct caller caller_at(const struct args *args, size_t index);
 
+/* Whether it supplies an attribute, and so acts for the code that reads that. */
+bool caller_computes_attribute(struct caller caller);
+
 /* The index of the first, from `first` on, that is in the user's code; or one past the last. */
 size_t caller_of_user(const struct process *process, const struct args *args, size_t first);
 

@@ -73,6 +73,12 @@ bool doctor_is_new(struct doctor *doctor, enum finding_kind kind, const char *su
     return is_new;
 }
 
+bool doctor_has_reported(struct doctor *doctor, enum finding_kind kind, const char *subject)
+{
+    struct lookup_key key = {.first = kind, .second = doctor_key(doctor, subject)};
+    return lookup_get(&doctor->reported, key);
+}
+
 struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enum severity severity,
                               const char *module, const struct span *span)
 {

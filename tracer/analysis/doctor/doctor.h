@@ -50,6 +50,9 @@ uintptr_t doctor_key(struct doctor *doctor, const char *text);
 /* True only the first time that this kind and subject are given. */
 bool doctor_is_new(struct doctor *doctor, enum finding_kind kind, const char *subject);
 
+/* Whether they were, without giving them. */
+bool doctor_has_reported(struct doctor *doctor, enum finding_kind kind, const char *subject);
+
 struct finding *doctor_report(struct doctor *doctor, enum finding_kind kind, enum severity severity,
                               const char *module, const struct span *span);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/callers.h"
 #include "analysis/doctor/import_error.h"
 #include "analysis/doctor/invocation.h"
 #include "analysis/doctor/source.h"
@@ -180,6 +181,27 @@ static bool is_raised_again(const struct span *top, const struct ending *ending)
            arg_is(process->uncaught, KEY_MESSAGE, message);
 }
 
+/* Whether the function that caught it raised an ImportError of its own, and a runner showed that. */
+static bool is_reported_anew(struct doctor *doctor, const struct span *top)
+{
+    const struct process *process = process_of(top);
+    for (size_t i = 0; i < process->reported_count; i++) {
+        const struct args *exception = process->reported[i].args;
+        bool same_calls = strstr(arg_text_or(exception, KEY_ERROR, ""), "ImportError") ||
+                          arg_is(exception, KEY_ERROR, "ModuleNotFoundError");
+        for (size_t k = 0; k < 2; k++) {
+            struct caller raiser = caller_at(exception, k), importer = caller_at(top->args, k);
+            same_calls &= raiser.file && raiser.file == importer.file &&
+                          raiser.function == importer.function && (!k || raiser.line == importer.line);
+        }
+        if (same_calls && caller_at(top->args, 0).may_catch) {
+            doctor_account_for(doctor, exception);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* pytest.skip and unittest.SkipTest at the top of a test file. */
 static bool is_skip(const struct span *top)
 {
@@ -195,7 +217,7 @@ static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
     if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module) ||
         is_raised_again(top, ending))
         return OUTCOME_FATAL;
-    if (runner_of(top) && !is_skip(top))
+    if ((runner_of(top) && !is_skip(top)) || is_reported_anew(doctor, top))
         return OUTCOME_REPORTED;
     bool watched =
         !ending->known->unwatched[UNWATCHED_UNCAUGHT] && ending->known->kind != ENDING_UNKNOWN;

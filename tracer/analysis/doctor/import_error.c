@@ -15,7 +15,14 @@ bool error_is(const struct import_error *error, const char *type)
 
 const char *error_message(const struct import_error *error)
 {
-    const struct args *uncaught = process_of(error->root)->uncaught;
+    const struct process *process = process_of(error->root);
+    /* Printing it is the next thing that its thread does. */
+    for (size_t i = 0; error->outcome == OUTCOME_REPORTED && !error->message && error->type &&
+                       i < process->reported_count; i++)
+        if (process->reported[i].time_ns >= error->top->end_ns &&
+            arg_is(process->reported[i].args, KEY_ERROR, error->type))
+            return arg_text(process->reported[i].args, KEY_MESSAGE);
+    const struct args *uncaught = process->uncaught;
     bool is_uncaught = error->outcome == OUTCOME_FATAL && !error->sequel_words && error->type &&
                        arg_is(uncaught, KEY_ERROR, error->type);
     return error->message || !is_uncaught ? error->message : arg_text(uncaught, KEY_MESSAGE);
@@ -61,6 +68,13 @@ const char *exception_words(struct doctor *doctor, const char *error, const char
                : error;
 }
 
+static const char *reported_fate(const struct import_error *error)
+{
+    const struct runner *runner = runner_of(error->top);
+    return runner ? runner->fate
+                  : "Its handler raised an ImportError, which ended a thread, a cell or a test.";
+}
+
 static void add_outcome(struct doctor *doctor, struct finding *finding,
                         const struct import_error *error)
 {
@@ -70,7 +84,7 @@ static void add_outcome(struct doctor *doctor, struct finding *finding,
                                              : "";
     ADD_EVIDENCE(doctor, finding, "%s",
                  error->outcome == OUTCOME_FATAL      ? "That ended the program."
-                 : error->outcome == OUTCOME_REPORTED ? runner_of(error->top)->fate
+                 : error->outcome == OUTCOME_REPORTED ? reported_fate(error)
                  : error->outcome == OUTCOME_CAUGHT
                      ? FORMAT(doctor, "It was caught%s.", where)
                      : FORMAT(doctor,

@@ -16,14 +16,15 @@ static const struct sweep {
 };
 
 /* The sweep that read a computed attribute, or NULL. */
-static const struct sweep *sweep_behind(const struct span *span, struct caller *found)
+static const struct sweep *sweep_behind(const struct span *span)
 {
+    struct caller caller;
     bool is_computed = false;
-    for (size_t i = 0; (*found = caller_at(span->args, i)).file; i++) {
+    for (size_t i = 0; (caller = caller_at(span->args, i)).file; i++) {
         for (size_t k = 0; is_computed && k < COUNT_OF(sweeps); k++)
-            if (!strcmp(found->module, sweeps[k].module) && !strcmp(found->function, sweeps[k].function))
+            if (!strcmp(caller.module, sweeps[k].module) && !strcmp(caller.function, sweeps[k].function))
                 return &sweeps[k];
-        is_computed |= caller_computes_attribute(*found);
+        is_computed |= caller_computes_attribute(caller);
     }
     return NULL;
 }
@@ -32,17 +33,18 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     const struct sweep *sweep = NULL;
     const struct span *woken = error->root;
-    struct caller caller;
-    while (woken != error->top->parent && !(sweep = sweep_behind(woken, &caller)))
+    while (woken != error->top->parent && !(sweep = sweep_behind(woken)))
         woken = woken->parent;
     if (!sweep || error_severity(error) > SEVERITY_ERROR)
         return false;
     struct finding *finding = error_report(doctor, error, FINDING_INSPECTION, woken->name);
+    /* inspect.getmembers does its work in a private function of the same name. */
+    const char *caller_function = strcmp(sweep->function, "_getmembers") ? sweep->function : "getmembers";
     finding->message =
         FORMAT(doctor,
                "The program did not ask for %s. It is imported lazily, and %s.%s set that off by "
                "reading every %s. The import then failed with %s",
-               woken->name, sweep->module, sweep->function + (strcmp(sweep->module, "inspect") == 0 && *sweep->function == '_'),
+               woken->name, sweep->module, caller_function,
                sweep->reads, exception_words(doctor, error->type, error_message(error)));
     finding->fix =
         FORMAT(doctor, "%s. Only if the program needs %s must that import be made to work.",

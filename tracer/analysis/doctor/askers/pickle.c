@@ -89,6 +89,30 @@ static bool is_installed(struct doctor *doctor, const struct span *span, const c
     return package && owner_on_disk(doctor, package) != OWNER_USER;
 }
 
+/* A worker finds modules by name only, however its parent came by them. */
+static bool blame_parent(struct doctor *doctor, struct finding *finding, const struct span *import)
+{
+    const struct process *parent = process_of(import)->parent;
+    const struct span *module = NULL;
+    for (int left = 2; left && parent && !module; left--, parent = parent->parent)
+        module = find_module_span(doctor, parent, import->name);
+    const char *file = module ? absolute_at(doctor, module, origin_of(module)) : NULL;
+    if (!file)
+        return false;
+    EXTEND(doctor, finding->message,
+           "The parent process has it, from %s, but a worker that is not forked can only import it by "
+           "name, and sys.path does not lead there.",
+           short_path(import, file));
+    ADD_EVIDENCE(doctor, finding, "In the parent:");
+    add_chain(doctor, finding, module);
+    finding->fix = FORMAT(doctor, "Move %s into a module that a plain import finds.",
+                          arg_text(import->args, KEY_UNPICKLING));
+    const char *root = module_root(doctor, module), *name = path_as_name(doctor->arena, root, file);
+    if (name && strcmp(name, import->name) == 0)
+        EXTEND(doctor, finding->fix, "Or put %s on sys.path before the worker starts.", root);
+    return true;
+}
+
 /* No statement names the module, so the usual fixes for a wrong name do not apply. */
 static struct finding *explain_module(struct doctor *doctor, const struct absence *absence)
 {
@@ -100,6 +124,8 @@ static struct finding *explain_module(struct doctor *doctor, const struct absenc
         absence_report(doctor, absence, FINDING_PICKLE_MODULE, absence->whole);
     finding->message = FORMAT(doctor, "A pickle holds %s.%s, and there is no module %s.",
                               import->name, name, absence->whole);
+    if (blame_parent(doctor, finding, import))
+        return finding;
     bool in_library = is_installed(doctor, import, import->name);
     const char *home = in_library ? NULL : new_home(doctor, finding, import);
     /* pickle imports the package of a dotted name too. */

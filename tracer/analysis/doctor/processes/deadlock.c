@@ -35,6 +35,40 @@ static bool is_pickling(const struct span *wait)
     return name_is_within(importer, "multiprocessing") || strstr(importer, "pickle");
 }
 
+/* The line of a `with` on some lock that encloses the import in its function, or 0. */
+static size_t own_lock_line(struct doctor *doctor, const struct span *import)
+{
+    const char *line = import ? source_at(doctor, import) : NULL;
+    const struct string_list *lines = line ? source_lines(doctor, import, file_of(import)) : NULL;
+    size_t depth = line ? source_indent(line) : 0;
+    for (size_t i = lines ? (size_t)arg_number(import->args, KEY_LINE) : 0; depth && i-- > 0;) {
+        size_t indent = source_indent(lines->items[i]);
+        const char *text = lines->items[i] + indent;
+        if (indent >= depth || !*text || *text == '#')
+            continue;
+        if (text_after(text, "with ") && strcasestr(text, "lock"))
+            return i + 1;
+        depth = text_after(text, "def ") ? 0 : indent;
+    }
+    return 0;
+}
+
+static bool blame_own_lock(struct doctor *doctor, struct finding *finding, const struct span *wait)
+{
+    const struct span *import = span_enclosing(wait, CATEGORY_IMPORT);
+    size_t line = own_lock_line(doctor, import);
+    if (!line)
+        return false;
+    add_evidence_at(doctor, finding, file_of(import), (int64_t)line,
+                    "takes a lock of its own, and holds it during that wait");
+    EXTEND(doctor, finding->message,
+           "The thread that waits holds a lock of the program's. If the other needs that one, they "
+           "have taken two locks in opposite orders.");
+    finding->fix = "Do not hold a lock while importing: Python's own lock for each module already "
+                   "makes an import safe between threads.";
+    return true;
+}
+
 static void suggest(struct doctor *doctor, struct finding *finding, const struct span *wait,
                     const struct span *held)
 {
@@ -51,7 +85,7 @@ static void suggest(struct doctor *doctor, struct finding *finding, const struct
     finding->fix = FORMAT(doctor,
                           "Do not wait for %s while %s is being imported: move that code into a "
                           "function, and call it after the import.",
-                          is_pickling(wait) ? "a pool" : "a thread", held->name);
+                          is_pickling(wait) ? "a pool" : "a thread or a lock", held->name);
     if (hook) {
         EXTEND(doctor, finding->message, "It needs the lock only because the finder %s imports %s.",
                hook->name, wait->name);
@@ -91,7 +125,8 @@ static struct finding *report(struct doctor *doctor, const struct span *wait,
     if (hook_around(wait))
         ADD_EVIDENCE(doctor, finding, "That import is inside the finder %s.",
                      hook_around(wait)->name);
-    suggest(doctor, finding, wait, held);
+    if (start || !blame_own_lock(doctor, finding, wait))
+        suggest(doctor, finding, wait, held);
     return finding;
 }
 
