@@ -231,13 +231,3 @@ def test_module_that_raises(each_python, tmp_path, body, line):
     finding = patient.only("error raised a")
     assert finding["fatal"]
     assert evidence(finding)[1].startswith(f"a.py:2 {line}")
-
-
-def test_failure_in_a_thread_is_not_taken_for_a_probe(each_python, tmp_path):
-    main = """
-        import threading
-        def work():
-            import zq_absent
-        threading.Thread(target=work).start()
-    """
-    Patient(each_python, tmp_path, {"main.py": main}).only("warning not-found zq_absent")

@@ -34,7 +34,9 @@ def test_module_that_waits_for_its_thread(each_python, tmp_path):
 
 
 def test_deadlock_through_a_finder(python, tmp_path):
-    shop = "import sync\nsync.start(lambda: __import__('shop.data'))\nsync.kill_when_awaited('shop')"
+    shop = (
+        "import sync\nsync.start(lambda: __import__('shop.data'))\nsync.kill_when_awaited('shop')"
+    )
     files = {"main.py": WATCH, "shop/__init__.py": shop, "shop/data.py": ""}
     finding = threaded(python, tmp_path, files).only("error deadlock shop")
     assert "only because the finder Watch imports shop" in finding["message"]
@@ -64,7 +66,9 @@ def test_pool_that_pickles_a_function_of_the_running_module(python, tmp_path):
 
 
 def test_cycle_entered_from_both_ends(each_python, tmp_path):
-    main = "import sync\nworker = sync.start(lambda: __import__('right'))\nimport left\nworker.join()"
+    main = (
+        "import sync\nworker = sync.start(lambda: __import__('right'))\nimport left\nworker.join()"
+    )
     files = {
         "main.py": main,
         "left.py": "import sync\nsync.finish.set()\nsync.entered.wait()\nimport right\nNAME = 1",

@@ -22,7 +22,8 @@ struct caller caller_at(const struct args *args, size_t index)
 
 bool caller_computes_attribute(struct caller caller)
 {
-    return caller.file && TEXT_IS_ONE_OF(caller.function, "__getattr__", "__getattribute__", "__get__");
+    return caller.file &&
+           TEXT_IS_ONE_OF(caller.function, "__getattr__", "__getattribute__", "__get__");
 }
 
 size_t caller_of_user(const struct process *process, const struct args *args, size_t first)

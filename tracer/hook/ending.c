@@ -109,9 +109,8 @@ static void record_last_exception(void)
                           PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_SyntaxError);
     if (!exception || exception == recorded)
         return;
-    if (never_compiled || reached_the_top(traceback)) {
-        if (!recorder_settings()->audit)
-            ending_record_uncaught(exception, traceback);
+    if (!recorder_settings()->audit && (never_compiled || reached_the_top(traceback))) {
+        ending_record_uncaught(exception, traceback);
     } else if (PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_ImportError)) {
         recorded = exception;
         record(METADATA_REPORTED, exception, traceback);

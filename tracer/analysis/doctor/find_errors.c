@@ -181,7 +181,8 @@ static bool is_raised_again(const struct span *top, const struct ending *ending)
            arg_is(process->uncaught, KEY_MESSAGE, message);
 }
 
-/* Whether the function that caught it raised an ImportError of its own, and a runner showed that. */
+/* Whether the function that caught it raised an ImportError of its own, and a runner showed that.
+ */
 static bool is_reported_anew(struct doctor *doctor, const struct span *top)
 {
     const struct process *process = process_of(top);
@@ -192,7 +193,8 @@ static bool is_reported_anew(struct doctor *doctor, const struct span *top)
         for (size_t k = 0; k < 2; k++) {
             struct caller raiser = caller_at(exception, k), importer = caller_at(top->args, k);
             same_calls &= raiser.file && raiser.file == importer.file &&
-                          raiser.function == importer.function && (!k || raiser.line == importer.line);
+                          raiser.function == importer.function &&
+                          (!k || raiser.line == importer.line);
         }
         if (same_calls && caller_at(top->args, 0).may_catch) {
             doctor_account_for(doctor, exception);

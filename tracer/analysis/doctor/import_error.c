@@ -18,7 +18,8 @@ const char *error_message(const struct import_error *error)
     const struct process *process = process_of(error->root);
     /* Printing it is the next thing that its thread does. */
     for (size_t i = 0; error->outcome == OUTCOME_REPORTED && !error->message && error->type &&
-                       i < process->reported_count; i++)
+                       i < process->reported_count;
+         i++)
         if (process->reported[i].time_ns >= error->top->end_ns &&
             arg_is(process->reported[i].args, KEY_ERROR, error->type))
             return arg_text(process->reported[i].args, KEY_MESSAGE);

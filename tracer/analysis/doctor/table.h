@@ -55,9 +55,9 @@
     ROW(FINDING_EXEC, "untraced-exec", exec, 0)                                                    \
     ROW(FINDING_PICKLE, "pickle", pickle, 170)                                                     \
     KIND(FINDING_PICKLE_MODULE, "not-found")                                                       \
-    ROW(FINDING_WRONG_MOMENT, "wrong-moment", wrong_moment, 145) \
-    ROW(FINDING_INSPECTION, "woken-by-inspection", inspection, 160) \
-    ROW(FINDING_MODULE_GETATTR, "module-getattr", module_getattr, 165) \
+    ROW(FINDING_WRONG_MOMENT, "wrong-moment", wrong_moment, 145)                                   \
+    ROW(FINDING_INSPECTION, "woken-by-inspection", inspection, 160)                                \
+    ROW(FINDING_MODULE_GETATTR, "module-getattr", module_getattr, 165)                             \
     ROW(FINDING_STALE_BYTECODE, "stale-bytecode", bytecode, 0)                                     \
     ROW(FINDING_SLOW_SEARCH, "slow-search", slow_search, 0)                                        \
     ROW(FINDING_SIDE_EFFECT, "side-effect", side_effects, 0)                                       \

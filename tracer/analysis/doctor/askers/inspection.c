@@ -1,4 +1,5 @@
-/* A lazy import that nobody wanted: code that reads every attribute, or every module, set it off. */
+/* A lazy import that nobody wanted: code that reads every attribute, or every module, set it off.
+ */
 #include "analysis/callers.h"
 #include "analysis/doctor/diagnosis.h"
 
@@ -22,7 +23,8 @@ static const struct sweep *sweep_behind(const struct span *span)
     bool is_computed = false;
     for (size_t i = 0; (caller = caller_at(span->args, i)).file; i++) {
         for (size_t k = 0; is_computed && k < COUNT_OF(sweeps); k++)
-            if (!strcmp(caller.module, sweeps[k].module) && !strcmp(caller.function, sweeps[k].function))
+            if (!strcmp(caller.module, sweeps[k].module) &&
+                !strcmp(caller.function, sweeps[k].function))
                 return &sweeps[k];
         is_computed |= caller_computes_attribute(caller);
     }
@@ -39,19 +41,20 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         return false;
     struct finding *finding = error_report(doctor, error, FINDING_INSPECTION, woken->name);
     /* inspect.getmembers does its work in a private function of the same name. */
-    const char *caller_function = strcmp(sweep->function, "_getmembers") ? sweep->function : "getmembers";
+    const char *caller_function =
+        strcmp(sweep->function, "_getmembers") ? sweep->function : "getmembers";
     finding->message =
         FORMAT(doctor,
                "The program did not ask for %s. It is imported lazily, and %s.%s set that off by "
                "reading every %s. The import then failed with %s",
-               woken->name, sweep->module, caller_function,
-               sweep->reads, exception_words(doctor, error->type, error_message(error)));
-    finding->fix =
-        FORMAT(doctor, "%s. Only if the program needs %s must that import be made to work.",
-               sweep->instead ? sweep->instead
-                              : "Keep the lazy stand-in out of sys.modules, or have it raise "
-                                "AttributeError for names that it is only probed for, such as __file__",
-               woken->name);
+               woken->name, sweep->module, caller_function, sweep->reads,
+               exception_words(doctor, error->type, error_message(error)));
+    finding->fix = FORMAT(
+        doctor, "%s. Only if the program needs %s must that import be made to work.",
+        sweep->instead ? sweep->instead
+                       : "Keep the lazy stand-in out of sys.modules, or have it raise "
+                         "AttributeError for names that it is only probed for, such as __file__",
+        woken->name);
     return true;
 }
 

@@ -1,9 +1,11 @@
-/* Imports in a module's __getattr__ that call it again, or whose error passes for a missing name. */
+/* Imports in a module's __getattr__ that call it again, or whose error passes for a missing name.
+ */
 #include "analysis/doctor/diagnosis.h"
 
 static bool is_in_getattr(const struct span *span)
 {
-    return span && span->category == CATEGORY_IMPORT && arg_is(span->args, KEY_FUNCTION, "__getattr__");
+    return span && span->category == CATEGORY_IMPORT &&
+           arg_is(span->args, KEY_FUNCTION, "__getattr__");
 }
 
 static bool explain_recursion(struct doctor *doctor, const struct import_error *error)
@@ -16,16 +18,19 @@ static bool explain_recursion(struct doctor *doctor, const struct import_error *
         return false;
     struct import_error outermost = *error;
     outermost.root = outermost.import = import;
-    struct finding *finding = error_report(doctor, &outermost, FINDING_MODULE_GETATTR, import->name);
+    struct finding *finding =
+        error_report(doctor, &outermost, FINDING_MODULE_GETATTR, import->name);
     finding->message = FORMAT(doctor,
                               "`%s` first asks %s for the attribute, which calls the __getattr__ "
                               "that holds this statement, without end.",
                               words_import(doctor->arena, import), import->name);
-    finding->fix = FORMAT(doctor, "Import the submodule by its whole name, which asks for no attribute.");
+    finding->fix =
+        FORMAT(doctor, "Import the submodule by its whole name, which asks for no attribute.");
     const char *name = names->items[0];
     if (names->count == 1)
         suggest_at(doctor, finding, import,
-                   (struct mend){"replace", .to = FORMAT(doctor, "import %s.%s as %s", import->name, name, name)});
+                   (struct mend){"replace", .to = FORMAT(doctor, "import %s.%s as %s", import->name,
+                                                         name, name)});
     return true;
 }
 
@@ -40,29 +45,35 @@ static bool explain_disguise(struct doctor *doctor, const struct import_error *e
     const struct span *inner = error->root->next_sibling;
     while (inner && inner->category != CATEGORY_IMPORT)
         inner = inner->next_sibling;
-    const struct span *module = fails_as_attribute(inner) && arg_is(inner->args, KEY_IMPORTER, error->name)
-                                    ? last_in(inner, has_failed)
-                                    : NULL;
+    if (last_in(error->root, fails_as_attribute))
+        inner = last_in(error->root, fails_as_attribute);
+    const struct span *module =
+        fails_as_attribute(inner) && arg_is(inner->args, KEY_IMPORTER, error->name)
+            ? last_in(inner, has_failed)
+            : NULL;
     if (!module)
         return false;
     doctor_is_new(doctor, FINDING_MODULE_GETATTR, inner->name);
     struct finding *finding = error_report(doctor, error, FINDING_MODULE_GETATTR, module->name);
-    finding->message = FORMAT(doctor,
-                              "%s does provide %s, through its __getattr__. But importing %s for it "
-                              "raised AttributeError, which Python takes to mean that there is no "
-                              "such name.",
-                              error->name, error->missing, module->name);
+    finding->message =
+        FORMAT(doctor,
+               "%s does provide %s, through its __getattr__. But importing %s for it "
+               "raised AttributeError, which Python takes to mean that there is no "
+               "such name.",
+               error->name, error->missing, module->name);
     add_import(doctor, finding, inner, NULL);
     add_evidence_at(doctor, finding, arg_text(module->args, KEY_ERROR_PATH),
                     arg_number(module->args, KEY_ERROR_LINE),
                     exception_words(doctor, "AttributeError", arg_text(module->args, KEY_MESSAGE)));
-    finding->fix = FORMAT(doctor, "Mend that line. `import %s` shows the real traceback.", module->name);
+    finding->fix =
+        FORMAT(doctor, "Mend that line. `import %s` shows the real traceback.", module->name);
     return true;
 }
 
 static bool is_explained(struct doctor *doctor, const struct span *import)
 {
-    return fails_as_attribute(import) && doctor_has_reported(doctor, FINDING_MODULE_GETATTR, import->name);
+    return fails_as_attribute(import) &&
+           doctor_has_reported(doctor, FINDING_MODULE_GETATTR, import->name);
 }
 
 static bool explain(struct doctor *doctor, const struct import_error *error)

@@ -99,10 +99,11 @@ static bool blame_parent(struct doctor *doctor, struct finding *finding, const s
     const char *file = module ? absolute_at(doctor, module, origin_of(module)) : NULL;
     if (!file)
         return false;
-    EXTEND(doctor, finding->message,
-           "The parent process has it, from %s, but a worker that is not forked can only import it by "
-           "name, and sys.path does not lead there.",
-           short_path(import, file));
+    EXTEND(
+        doctor, finding->message,
+        "The parent process has it, from %s, but a worker that is not forked can only import it by "
+        "name, and sys.path does not lead there.",
+        short_path(import, file));
     ADD_EVIDENCE(doctor, finding, "In the parent:");
     add_chain(doctor, finding, module);
     finding->fix = FORMAT(doctor, "Move %s into a module that a plain import finds.",
@@ -218,7 +219,15 @@ static void report_name(struct doctor *doctor, const struct span *import, const 
 
 static bool lacks_name(const struct span *span)
 {
-    return arg_flag(span->args, KEY_UNPICKLING_FAILS) && arg_text(span->args, KEY_UNPICKLING);
+    const char *name = arg_text(span->args, KEY_UNPICKLING);
+    if (!name || arg_flag(span->args, KEY_UNPICKLING_FAILS))
+        return name;
+    /* The recorder cannot tell where the module computes attributes, but the exception can. */
+    const struct args *uncaught = process_of(span)->uncaught;
+    return is_its_error(uncaught, name) &&
+           strstr(arg_text_or(uncaught, KEY_MESSAGE, ""), span->name) &&
+           arg_text(uncaught, KEY_ERROR_PATH) == file_of(span) &&
+           arg_number(uncaught, KEY_ERROR_LINE) == arg_number(span->args, KEY_LINE);
 }
 
 static void scan(struct doctor *doctor)

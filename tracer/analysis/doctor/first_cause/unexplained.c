@@ -75,12 +75,12 @@ static void report(struct doctor *doctor, const struct process *process,
     finding->fatal = fatal;
     bool has_cause = import && has_failed(import) && is_import_error(exception);
     finding->site = has_cause ? import : NULL;
-    finding->message = FORMAT(doctor, "%s in an exception that %s: %s",
-                              !fatal            ? "A thread, cell or test ended"
-                              : process->parent ? "A child process ended"
-                                                : "The program ended",
-                              has_cause ? "no diagnosis explains" : "the trace ties to no import",
-                              words);
+    finding->message =
+        FORMAT(doctor, "%s in an exception that %s: %s",
+               !fatal            ? "A thread, cell or test ended"
+               : process->parent ? "A child process ended"
+                                 : "The program ended",
+               has_cause ? "no diagnosis explains" : "the trace ties to no import", words);
     add_exception_calls(doctor, finding, exception);
     if (import) {
         ADD_EVIDENCE(doctor, finding, "%s",

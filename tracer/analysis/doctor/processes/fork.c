@@ -1,7 +1,8 @@
 /* A fork during an import: the child has the module half built, and perhaps its lock held. */
 #include "analysis/doctor/processes/threads.h"
 
-/* For a module that the child finds unfinished: the parent's run of it, unless the child began one. */
+/* For a module that the child finds unfinished: the parent's run of it, unless the child began one.
+ */
 static const struct span *running_at_fork(struct doctor *doctor, const struct process *child,
                                           const char *name)
 {
@@ -43,7 +44,8 @@ static void scan(struct doctor *doctor)
         const struct process *child = doctor->profile->processes[p];
         for (size_t i = 0; child->parent && i < child->span_count; i++) {
             const struct span *wait = child->spans[i], *module;
-            if (!waits_for_ever(doctor, wait) || !(module = running_at_fork(doctor, child, wait->name)) ||
+            if (!waits_for_ever(doctor, wait) ||
+                !(module = running_at_fork(doctor, child, wait->name)) ||
                 !doctor_is_new(doctor, FINDING_FORK, wait->name))
                 continue;
             struct finding *finding = doctor_report(doctor, FINDING_FORK, SEVERITY_ERROR,

@@ -141,7 +141,8 @@ static void check_removals(struct doctor *doctor)
         const struct span *parent = removed_parent(doctor, &error);
         const struct process *process = process_of(module);
         for (size_t k = 0; parent && k < process->reported_count; k++)
-            if (arg_is(process->reported[k].args, KEY_MESSAGE, FORMAT(doctor, "'%s'", parent->name)))
+            if (arg_is(process->reported[k].args, KEY_MESSAGE,
+                       FORMAT(doctor, "'%s'", parent->name)))
                 doctor_account_for(doctor, process->reported[k].args);
         if (!parent || !doctor_is_new(doctor, FINDING_THREAD_RACE, parent->name))
             continue;

@@ -19,14 +19,16 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         return false;
     struct finding *finding = error_report(doctor, error, FINDING_WRONG_MOMENT, error->name);
     finding->message =
-        needs_main ? FORMAT(doctor, "%s can load only in the main thread, and was first imported by %s.",
-                            error->name, thread_words(doctor, error->root->track))
-                   : FORMAT(doctor,
-                            "%s was first imported after the main thread had ended. Python was "
-                            "shutting down, and then refuses what this module sets up.",
-                            error->name);
-    finding->fix = FORMAT(doctor, "Import %s at the top of the script%s.", error->name,
-                          in_thread && !needs_main ? ", and join the thread before the script ends" : "");
+        needs_main
+            ? FORMAT(doctor, "%s can load only in the main thread, and was first imported by %s.",
+                     error->name, thread_words(doctor, error->root->track))
+            : FORMAT(doctor,
+                     "%s was first imported after the main thread had ended. Python was "
+                     "shutting down, and then refuses what this module sets up.",
+                     error->name);
+    finding->fix =
+        FORMAT(doctor, "Import %s at the top of the script%s.", error->name,
+               in_thread && !needs_main ? ", and join the thread before the script ends" : "");
     return true;
 }
 
