@@ -160,3 +160,21 @@ def test_a_server_is_stopped_at_the_text(tmp_path):
     result = Project(tmp_path, files).fix("--until", "Listening")
     assert deferred(result) == {"slow"}
     assert "outside" not in str(result["checks"])
+
+
+def test_a_server_whose_worker_holds_the_app(tmp_path):
+    main = """
+        import os, signal
+
+        if not os.fork():
+            import app
+
+            print("Listening")
+        while True:
+            signal.pause()
+    """
+    result = Project(tmp_path, {"main.py": main, "app.py": user_of("slow")}).fix(
+        "--until", "Listen"
+    )
+    assert deferred(result) == {"slow"}
+    assert "outside" not in str(result["checks"])

@@ -80,6 +80,16 @@ def test_a_library_that_only_its_changer_uses_may_go_with_it(tmp_path, has_other
     assert deferred(Project(tmp_path, files).fix()) == (set() if has_other_user else {"plugin"})
 
 
+def test_a_librarys_registry_that_only_a_later_function_imports(tmp_path):
+    main = "import app\n\n\ndef hooks():\n    import slow\n\n    return slow.Base.hook\n"
+    files = {"main.py": main, "app.py": user_of("plugin", "other")}
+    project = Project(tmp_path, files, ["slow", "other"])
+    (project.site / "plugin.py").write_text("import slow\n\nslow.Base.hook = work = int\n")
+    result = project.fix()
+    assert deferred(result) == {"other"}
+    assert "changes slow.Base.hook" in reasons(result)["plugin"]
+
+
 def test_effects_are_seen_in_a_command_that_sets_its_own_path(tmp_path):
     project = with_plugins(tmp_path, ["registry.HANDLERS.insert(0, 1)"])
     words = project.words()

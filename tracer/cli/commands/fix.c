@@ -140,7 +140,7 @@ const struct command command_fix = {
         "changing; 1 if it could not verify; 2 for bad usage.\n",
     .examples = "importtrace fix -- python -m shop --help > faster.diff\n"
                 "importtrace fix --write --test 'pytest -q' -- shop --version\n"
-                "importtrace fix --until 'Listening at' -- gunicorn shop.wsgi\n",
+                "importtrace fix --until 'Listening at' -- gunicorn --preload shop.wsgi\n",
     .options = OPTIONS(&option_write, &option_test, &option_style, &option_keep, &option_until,
                        &option_timeout, &option_patch, &option_json),
     .parsing = PARSE_UNTIL_OPERAND,

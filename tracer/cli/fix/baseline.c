@@ -45,8 +45,12 @@ static bool explain_no_trace(struct session *session)
                             "%s runs with -%c, which shuts out the recorder and the edits on "
                             "trial. Leave it out",
                             line.python, line.blocking_flag);
-    if (session->site_shim.notes.count)
-        return session_fail(session, "%s", session->site_shim.notes.items[0]);
+    if (session->site_shim.notes.count) {
+        char *note = arena_printf(command_arena, "%s", session->site_shim.notes.items[0]);
+        for (char *newline; (newline = strchr(note, '\n'));)
+            *newline = ' ';
+        return session_fail(session, "%s", note);
+    }
     if (line.direct || line.option)
         return session_fail(session, "%s", launch_line_why_untraced(&line));
     return session_fail(session, "%s is not Python, and started no Python that could be traced",

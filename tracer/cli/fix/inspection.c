@@ -217,7 +217,7 @@ static void add_deferred(const struct session *session, cJSON *request)
     const struct profile *profile = &session->analysis->profile;
     cJSON *deferred = cJSON_AddArrayToObject(request, "deferred");
     cJSON *own = cJSON_AddObjectToObject(request, "own");
-    cJSON *imported = cJSON_AddArrayToObject(request, "imported");
+    cJSON_AddStringToObject(request, "root", session->root);
     cJSON *shared = cJSON_AddArrayToObject(request, "shared");
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
@@ -229,9 +229,8 @@ static void add_deferred(const struct session *session, cJSON *request)
     for (size_t i = 0; i < profile->statement_count; i++) {
         const struct statement *statement = profile->statements[i];
         const char *package = name_head(command_arena, statement->target);
-        if (statement->owner == OWNER_USER)
-            cJSON_AddItemToArray(imported, cJSON_CreateString(package));
-        else if (!name_is_within(arg_text_or(statement->span->args, KEY_IMPORTER, ""), package))
+        if (statement->owner != OWNER_USER &&
+            !name_is_within(arg_text_or(statement->span->args, KEY_IMPORTER, ""), package))
             cJSON_AddItemToArray(shared, cJSON_CreateString(package));
     }
 }

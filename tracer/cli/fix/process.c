@@ -124,15 +124,25 @@ static enum run_end watch(struct child *child, const struct launch *launch, int6
     }
 }
 
-static void signal_and_wait(struct child *child, int number, int64_t most_ns, const char *file)
+/* Whoever answers creates the file at once, and fills it later. There may be nobody. */
+static void await_answer(struct child *child, const struct launch *launch)
 {
-    kill(-child->pid, number);
-    struct stat status;
-    for (int64_t end_ns = now_ns() + most_ns; now_ns() < end_ns && !has_ended(child);) {
-        if (file && (interrupts.pending || (stat(file, &status) == 0 && status.st_size)))
+    kill(-child->pid, SIGURG);
+    for (int64_t start_ns = now_ns(); !interrupts.pending && !has_ended(child);) {
+        struct stat status;
+        bool is_begun = stat(launch->awaited, &status) == 0;
+        if ((is_begun && status.st_size) ||
+            now_ns() - start_ns > (is_begun ? launch->limit_ns : GRACE_NS))
             return;
         collect(child, TICK_MS);
     }
+}
+
+static void ask_to_stop(struct child *child)
+{
+    kill(-child->pid, SIGTERM);
+    for (int64_t end_ns = now_ns() + GRACE_NS; now_ns() < end_ns && !has_ended(child);)
+        collect(child, TICK_MS);
 }
 
 static void become(const struct launch *launch, const int streams[3], int errors)
@@ -172,9 +182,9 @@ static int start(struct child *child, const struct launch *launch, int input)
 static void finish(struct child *child, const struct launch *launch, struct outcome *outcome)
 {
     if (outcome->end == RUN_READY && launch->awaited)
-        signal_and_wait(child, SIGURG, launch->limit_ns, launch->awaited);
+        await_answer(child, launch);
     if (outcome->end != RUN_EXITED)
-        signal_and_wait(child, SIGTERM, GRACE_NS, NULL);
+        ask_to_stop(child);
     kill(-child->pid, SIGKILL);
     int status = 0;
     struct rusage usage = {0};

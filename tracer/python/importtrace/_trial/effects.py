@@ -1,9 +1,8 @@
 """When the edited program has started: what would the deferred modules have done to the others?
 
 It imports them one by one and watches. The request is a JSON file with `deferred` (module names in
-their old order), `own` (name to file), `imported` (the packages that the user's code imports),
-`shared` (those that another library imports) and `modules`, as for imports.py. Lines of JSON go to
-the same path plus ".reply".
+their old order), `root`, `own` (name to file), `shared` (the packages that another library imports)
+and `modules`, as for imports.py. Lines of JSON go to the same path plus ".reply".
 """
 
 import atexit
@@ -22,7 +21,7 @@ from typing import Any
 from .harm import is_bookkeeping, is_stdlib, matters
 from .imports import failures_of, read_request, reply
 from .state import Change, Place, State, attributes_of
-from .users import Users
+from .users import users_of_packages
 
 
 def _settings() -> dict[str, object]:
@@ -47,8 +46,8 @@ def _top(name: str) -> str:
 class Inspection:
     def __init__(self, request: dict[str, Any]) -> None:
         self._files: dict[str, str] = request["own"]
-        self._own, self._imported = set(self._files), set(request["imported"])
-        self._shared, self._users = set(request["shared"]), Users(self._files)
+        self._own, self._shared = set(self._files), set(request["shared"])
+        self._users = users_of_packages(self._files, request["root"])
         self._order = [name for name in request["deferred"] if name not in sys.modules]
         self._deferred = set(self._order)
         self._running: list[str] = []
@@ -80,7 +79,8 @@ class Inspection:
         top = _top(victim)
         if top not in self._deferred or top in self._own or top in self._shared or is_stdlib(top):
             return False
-        return top in self._imported and all(map(self._is_loading, self._users.of(top)))
+        users = self._users.get(top, [])
+        return bool(users) and all(any(map(self._is_loading, names)) for names in users)
 
     def _is_loading(self, name: str) -> bool:
         """Whether nobody can import it without all that is running now."""
@@ -109,7 +109,7 @@ class Inspection:
         finally:
             if is_border:
                 self._look()
-            if name in self._own or outer in self._own or _top(name) in self._imported:
+            if name in self._own or outer in self._own or _top(name) in self._users:
                 self._note_subclasses(name)
                 self._waiting.append(name)
             self._running.pop()

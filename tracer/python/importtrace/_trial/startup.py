@@ -62,10 +62,12 @@ def run_instead(copy: str) -> None:
 def inspect_at_end(is_edited: "Callable[[], bool]") -> None:
     pid, real_exit = os.getpid(), os._exit
 
-    def inspect(*_: object) -> None:
+    def inspect(*signalled: object) -> None:
         nonlocal pid
-        if pid == os.getpid() and is_edited():
+        # A forked child's exit is not the end of start-up, but a server's worker may hold the app.
+        if pid and (signalled or pid == os.getpid()) and is_edited():
             pid = 0
+            real_open(f"{INSPECTION}.reply", "a").close()
             sys.path.append(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
             effects = __import__("_trial.effects").effects
             sys.path.pop()

@@ -1,40 +1,41 @@
-"""Finds the project's modules that may use a library, whether or not start-up loads them."""
+"""Finds the project's files that import each package, in code that start-up never runs too."""
 
 import os
 import re
 from contextlib import suppress
-from functools import cached_property
 
-
-class Users:
-    def __init__(self, files: dict[str, str]) -> None:
-        """`files` are those of the project's modules that start-up loads, by name."""
-        self._files = files
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        files, roots = dict(self._files), set()
-        for name, file in self._files.items():
-            # The folder that holds its top package, and so its neighbours too.
-            depth = name.count(".") + 1 + file.endswith("/__init__.py")
-            roots.add(os.path.abspath(file).rsplit("/", depth)[0])
-        for root in roots:
-            for folder, folders, names in os.walk(root):
-                folders[:] = [name for name in folders if _is_own(f"{folder}/{name}")]
-                for path in (f"{folder}/{name}" for name in names if name.endswith(".py")):
-                    stem = os.path.relpath(path, root)[:-3].removesuffix("/__init__")
-                    files.setdefault(stem.replace("/", "."), path)
-        texts = {}
-        for name, path in files.items():
-            with suppress(OSError), open(path, errors="replace") as source:
-                texts[name] = source.read()
-        return texts
-
-    def of(self, library: str) -> list[str]:
-        pattern = re.compile(rf"(from|import)\b.*\b{re.escape(library)}\b")
-        texts = self._texts.items()
-        return [name for name, text in texts if library in text and pattern.search(text)]
+IMPORT = re.compile(r"(?m)(?:^|[:;])[ \t]*(?:lazy )?(?:from +(\w+)|import +([\w., ]+))")
 
 
 def _is_own(folder: str) -> bool:
     return os.path.basename(folder).isidentifier() and not os.path.exists(f"{folder}/pyvenv.cfg")
+
+
+def _module_names(loaded: dict[str, str], project: str) -> dict[str, set[str]]:
+    """A file has a name from each folder above it that modules are imported from."""
+    names: dict[str, set[str]] = {}
+    roots = set()
+    for name, file in loaded.items():
+        path = os.path.abspath(file)
+        names.setdefault(path, set()).add(name)
+        roots.add(path.rsplit("/", name.count(".") + 1 + path.endswith("/__init__.py"))[0])
+    # The main module may be a library's, or a console script.
+    inside = (root for root in roots if f"{os.path.realpath(root)}/".startswith(f"{project}/"))
+    for root in (root for root in inside if "site-packages" not in root.split("/")):
+        for folder, folders, files in os.walk(root):
+            folders[:] = [name for name in folders if _is_own(f"{folder}/{name}")]
+            for path in (f"{folder}/{file}" for file in files if file.endswith(".py")):
+                stem = os.path.relpath(path, root)[:-3].removesuffix("/__init__")
+                names.setdefault(path, set()).add(stem.replace("/", "."))
+    return names
+
+
+def users_of_packages(loaded: dict[str, str], project: str) -> dict[str, list[set[str]]]:
+    """`loaded` gives the files of the project's loaded modules. Each user is a file's names."""
+    users: dict[str, list[set[str]]] = {}
+    for path, names in _module_names(loaded, project).items():
+        with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
+            listed = ",".join(map("".join, IMPORT.findall(file.read())))
+            for package in set(re.findall(r"(?:^|,) *(\w+)", listed)):
+                users.setdefault(package, []).append(names)
+    return users
