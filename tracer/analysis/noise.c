@@ -12,6 +12,8 @@ enum {
 static struct phases own_phases(const struct span *module)
 {
     struct phases phases = {0};
+    phases.ns[PHASE_COMPILE] = span_compile_ns(module);
+    phases.ns[phase_of(module)] = -phases.ns[PHASE_COMPILE];
     for (const struct span *span = module; span;) {
         bool own = span == module || span->category != CATEGORY_MODULE;
         if (own)

@@ -1,6 +1,7 @@
 #include "analysis/phase.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 const char *const phase_names[PHASE_COUNT] = {
     [PHASE_SEARCH] = "search",   [PHASE_READ] = "read",           [PHASE_UNMARSHAL] = "unmarshal",
@@ -22,7 +23,7 @@ const char *const phase_labels[PHASE_COUNT] = {
     [PHASE_STARTUP] = ".pth files",
     [PHASE_GC] = "garbage collection",
     [PHASE_LOCK] = "waiting for locks",
-    [PHASE_UNSPLIT] = "not split by the log",
+    [PHASE_UNSPLIT] = "not split into steps",
     [PHASE_QUEUED] = "waiting for a core",
 };
 
@@ -48,6 +49,11 @@ static enum phase loader_phase(const struct span *span)
     return creating && !arg_is(module, KEY_KIND, KIND_BUILTIN) ? PHASE_MACHINERY : PHASE_BODY;
 }
 
+bool process_has_steps(const struct process *process)
+{
+    return !process_is_log(process) && !arg_is(process->header, KEY_DETAIL, DETAIL_MODULES);
+}
+
 enum phase phase_of(const struct span *span)
 {
     while (span->category == CATEGORY_SYSCALL && span->parent)
@@ -60,7 +66,7 @@ enum phase phase_of(const struct span *span)
     case CATEGORY_IMPORT:
         return arg_is(span->args, KEY_RESULT, RESULT_HIT) ? PHASE_CACHED : PHASE_MACHINERY;
     case CATEGORY_MODULE:
-        return process_is_log(span->track->process) ? PHASE_UNSPLIT : PHASE_MACHINERY;
+        return process_has_steps(span->track->process) ? PHASE_MACHINERY : PHASE_UNSPLIT;
     case CATEGORY_STARTUP:
         return PHASE_STARTUP;
     case CATEGORY_GC:
@@ -70,6 +76,13 @@ enum phase phase_of(const struct span *span)
     default:
         return PHASE_MACHINERY;
     }
+}
+
+int64_t span_compile_ns(const struct span *span)
+{
+    int64_t time_us =
+        span->category == CATEGORY_MODULE ? arg_number(span->args, KEY_COMPILE_US) : 0;
+    return time_us > 0 ? MIN(1000 * time_us, span_exclusive(span)) : 0;
 }
 
 bool phase_is_self_time(enum phase phase)

@@ -16,7 +16,7 @@ enum phase {
     PHASE_STARTUP,   /* .pth files, less what they import */
     PHASE_GC,
     PHASE_LOCK,
-    PHASE_UNSPLIT, /* from an -X importtime log */
+    PHASE_UNSPLIT, /* from an -X importtime log, or at the detail `modules` */
     PHASE_QUEUED,  /* waiting for a core, in a disturbed run: taken out of the others */
     PHASE_COUNT
 };
@@ -27,8 +27,14 @@ extern const char *const phase_names[PHASE_COUNT];
 /* For people. */
 extern const char *const phase_labels[PHASE_COUNT];
 
+/* Whether finder and loader calls were recorded. */
+bool process_has_steps(const struct process *process);
+
 /* The phase of the span's exclusive time. */
 enum phase phase_of(const struct span *span);
+
+/* The part of that time which went in compiling, for a `module` with no steps. */
+int64_t span_compile_ns(const struct span *span);
 
 /* Collections, and waits for a lock or a core, land on bystanders, so they are no part of self
  * time. */

@@ -111,15 +111,17 @@ static void add_span(struct profile *profile, const struct span *span, struct lo
         add_import(profile, span);
 
     enum phase phase = phase_of(span);
-    int64_t time = span_exclusive(span);
-    profile->phase_ns[phase] += time;
+    int64_t time = span_exclusive(span), compile_ns = span_compile_ns(span);
+    profile->phase_ns[phase] += time - compile_ns;
+    profile->phase_ns[PHASE_COMPILE] += compile_ns;
     if (span->category == CATEGORY_REPEAT)
         profile->phase_ns[arg_flag(span->args, KEY_RAN) ? PHASE_BODY : PHASE_SEARCH] +=
             span_counted_ns(span);
     struct module *module =
         profile_module_of(profile, span->category == CATEGORY_MODULE ? span : span->module);
     if (module) {
-        module->phase_ns[phase] += time;
+        module->phase_ns[phase] += time - compile_ns;
+        module->phase_ns[PHASE_COMPILE] += compile_ns;
         module->self_ns += phase_is_self_time(phase) ? time : 0;
         module->effects += span->category == CATEGORY_EFFECT;
     }
@@ -137,7 +139,7 @@ static const char *location_of(const struct span *module)
         if (arg_is(inner->args, KEY_ROLE, ROLE_ENTRY) &&
             (arg_flag(inner->args, KEY_PORTION) || arg_flag(inner->args, KEY_FOUND)))
             return arg_text(inner->args, KEY_ENTRY);
-    return NULL;
+    return arg_text(module->args, KEY_ENTRY);
 }
 
 static void add_up(struct profile *profile)

@@ -87,6 +87,7 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
     writer_boolean(writer, KEY_AUDIT, settings->audit);
     writer_flag(writer, KEY_USES, settings->uses);
     writer_string(writer, KEY_HITS, settings->list_all_hits ? HITS_ALL : HITS_COUNTED);
+    writer_string(writer, KEY_DETAIL, settings->modules_only ? DETAIL_MODULES : DETAIL_FULL);
     writer_flag(writer, KEY_LINES, settings->lines);
     labels_write(writer, settings->labels, getenv("TRACEPARENT"));
     write_standard_library(writer);

@@ -19,7 +19,7 @@ static bool switches_are_spent;
 static const char *start_tracing(struct settings *settings, enum claim claim)
 {
     settings->audit = settings->audit && audit_install();
-    hooks_install();
+    hooks_install(settings);
     const char *problem = recorder_start(settings, claim);
     if (recorder_is_started()) {
         exit_callback_register(ending_record);
@@ -47,6 +47,7 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
         switches_are_spent = true;
         warnings_begin();
         const char *bad_setting = settings_read(&settings);
+        bad_setting = settings_reconcile(&settings) ?: bad_setting;
         if (!start_tracing(&settings, CLAIM_IF_ENDED) && bad_setting)
             warnings_show(false, "%s; using the default", bad_setting);
     }
@@ -70,10 +71,10 @@ static bool apply_arguments(struct settings *settings, PyObject *all_hits, PyObj
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     OWNED path = NULL;
-    PyObject *all_hits, *audit, *max_mb, *uses, *lines;
+    PyObject *all_hits, *audit, *max_mb, *uses, *lines, *modules_only;
     const char *labels;
-    if (!PyArg_ParseTuple(arguments, "O&OOOOOz", PyUnicode_FSConverter, &path, &all_hits, &audit,
-                          &max_mb, &uses, &lines, &labels))
+    if (!PyArg_ParseTuple(arguments, "O&OOOOOzO", PyUnicode_FSConverter, &path, &all_hits, &audit,
+                          &max_mb, &uses, &lines, &labels, &modules_only))
         return NULL;
     if (recorder_is_started())
         return PyErr_Format(PyExc_RuntimeError, "importtrace is already writing %s",
@@ -88,6 +89,11 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments)
         settings.uses = uses == Py_True;
     if (lines != Py_None)
         settings.lines = lines == Py_True;
+    if (modules_only != Py_None)
+        settings.modules_only = modules_only == Py_True;
+    bad_setting = settings_reconcile(&settings);
+    if (bad_setting)
+        return PyErr_Format(PyExc_ValueError, "%s", bad_setting);
     if (labels && !labels_are_valid(labels))
         return PyErr_Format(PyExc_ValueError, "labels must be " LABELS_RULE);
     if (labels)

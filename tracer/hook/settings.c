@@ -48,6 +48,11 @@ const char *settings_read(struct settings *settings)
     if (*value && !is_one_of(value, "all", "counted"))
         problem = "IMPORTTRACE_HITS (-X importtrace_hits) must be `counted` or `all`";
 
+    read_setting("importtrace_detail", "IMPORTTRACE_DETAIL", value);
+    settings->modules_only = strcmp(value, DETAIL_MODULES) == 0;
+    if (*value && !is_one_of(value, DETAIL_FULL, DETAIL_MODULES))
+        problem = "IMPORTTRACE_DETAIL (-X importtrace_detail) must be `full` or `modules`";
+
     read_setting("importtrace_audit", "IMPORTTRACE_AUDIT", value);
     settings->audit = strcmp(value, "0") != 0;
     if (*value && !is_one_of(value, "0", "1"))
@@ -73,6 +78,14 @@ const char *settings_read(struct settings *settings)
         problem = "IMPORTTRACE_MAX_MB (-X importtrace_max_mb) must be a positive number";
     PyErr_Clear();
     return problem;
+}
+
+const char *settings_reconcile(struct settings *settings)
+{
+    if (!settings->lines || !settings->modules_only)
+        return NULL;
+    settings->modules_only = false;
+    return "`lines` splits a loader's step, so the detail must be `full`";
 }
 
 void settings_set_destination(struct settings *settings, const char *path)

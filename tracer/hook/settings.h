@@ -8,6 +8,7 @@ struct settings {
     char destination[PATH_MAX];
     bool name_file_at_exit;
     bool list_all_hits;
+    bool modules_only; /* no finder or loader steps */
     bool audit;
     bool uses;
     bool lines;
@@ -17,6 +18,9 @@ struct settings {
 
 /* Reads all but the destination. A bad value keeps the default, and gives a message saying so. */
 const char *settings_read(struct settings *settings);
+
+/* Gives NULL, or why two settings cannot both hold. The detail is then back at its default. */
+const char *settings_reconcile(struct settings *settings);
 
 /* Reads the destination, and gives false if tracing is switched off. */
 bool settings_read_destination(struct settings *settings);

@@ -11,7 +11,9 @@
 #include "trace/write/writer.h"
 
 enum {
-    LEAST_ABSENCE_NS = 200000
+    LEAST_ABSENCE_NS = 200000,
+    /* Too short a time for much memory to be touched, or for another process to have a turn. */
+    READING_LASTS_NS = 100000
 };
 
 static struct descriptor statm;
@@ -20,6 +22,11 @@ static struct descriptor statm;
 static _Thread_local struct {
     uint64_t read_at_ns, absent_ns, queued_ns;
 } schedule;
+
+static _Thread_local struct {
+    struct usage usage;
+    uint64_t event_ns;
+} latest;
 
 /* The kernel is asked only once the thread has been off its core for a while, so a quiet run pays
  * next to nothing. */
@@ -75,6 +82,18 @@ struct usage usage_at(uint64_t event_ns)
     struct usage usage = usage_now();
     if (usage.queued_ns > known_ns && schedule.read_at_ns > event_ns)
         usage.queued_ns -= MIN(usage.queued_ns - known_ns, schedule.read_at_ns - event_ns);
+    latest.usage = usage;
+    latest.event_ns = event_ns;
+    return usage;
+}
+
+struct usage usage_at_start(uint64_t event_ns)
+{
+    uint64_t age_ns = event_ns - latest.event_ns;
+    if (age_ns >= READING_LASTS_NS)
+        return usage_at(event_ns);
+    struct usage usage = latest.usage;
+    usage.thread_cpu_ns += age_ns;
     return usage;
 }
 
@@ -86,5 +105,5 @@ uint64_t usage_latest_queued_ns(void)
 void usage_close(void)
 {
     descriptor_close(&statm);
-    schedule.absent_ns = schedule.queued_ns = 0;
+    schedule.absent_ns = schedule.queued_ns = latest.event_ns = 0;
 }

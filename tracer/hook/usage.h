@@ -16,6 +16,9 @@ struct usage usage_now(void);
 /* The same, with the waits as they were at an event that has just been timed. */
 struct usage usage_at(uint64_t event_ns);
 
+/* The same for the start of a module. One that ended just before it lends its reading. */
+struct usage usage_at_start(uint64_t event_ns);
+
 void usage_close(void);
 
 /* From this thread's latest reading, at no cost. */

@@ -9,6 +9,7 @@ def start(
     uses: bool | None,
     lines: bool | None,
     labels: str | None,
+    modules_only: bool | None,
     /,
 ) -> str | None: ...
 def mark(name: str, /) -> None: ...

@@ -63,6 +63,7 @@
     X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
     X(COMMAND, "command", TEXT(RUN))                                                               \
+    X(COMPILE_US, "compile_us", NUMBER(MODULE))                                                    \
     X(COST_US, "cost_us", NUMBER(NOTE))                                                            \
     X(COUNT, "count", NUMBER(REPEAT, NOTE))                                                        \
     X(CPU_US, "cpu_us", NUMBER(MODULE))                                                            \
@@ -70,8 +71,9 @@
     X(DECLARED_FILE, "declared_file", TEXT(IMPORT))                                                \
     X(DECLARED_IMPORTER, "declared_importer", TEXT(IMPORT))                                        \
     X(DECLARED_LINE, "declared_line", NUMBER(IMPORT))                                              \
+    X(DETAIL, "detail", TEXT(HEADER))                                                              \
     X(DURING, "during", TEXT(REPEAT, USE))                                                         \
-    X(ENTRY, "entry", TEXT(FINDER))                                                                \
+    X(ENTRY, "entry", TEXT(FINDER, MODULE))                                                        \
     X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPORTED, REPEAT))            \
     X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT, REPORTED))                        \
     X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
@@ -124,6 +126,7 @@
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
     X(REASON, "reason", TEXT(RESOLVE, END))                                                        \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
+    X(RECORDER_US, "recorder_us", NUMBER(ANY_SPAN))                                                \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
     X(REGISTERED_BY, "registered_by", TEXT(REGISTERED))                                            \
     X(RESULT, "result", TEXT(IMPORT, RESOLVE, MODULE), NUMBER(SYSCALL))                            \
@@ -156,6 +159,9 @@
     X(RECORDER_HOOK, "hook")                                                                       \
     X(RECORDER_EBPF, "ebpf")                                                                       \
     X(RECORDER_IMPORTTIME, "importtime")                                                           \
+    /* `detail` of the header */                                                                   \
+    X(DETAIL_FULL, "full")                                                                         \
+    X(DETAIL_MODULES, "modules")                                                                   \
     /* `hits` of the header */                                                                     \
     X(HITS_COUNTED, "counted")                                                                     \
     X(HITS_ALL, "all")                                                                             \

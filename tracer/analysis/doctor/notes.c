@@ -39,6 +39,20 @@ static void note_log_limits(struct doctor *doctor)
                   "find those, record a trace: `importtrace run -o trace/ -- python app.py`.");
 }
 
+static void note_missing_steps(struct doctor *doctor)
+{
+    for (size_t i = 0; i < doctor->profile->process_count; i++) {
+        if (arg_is(doctor->profile->processes[i]->header, KEY_DETAIL, DETAIL_MODULES)) {
+            notes_add(
+                &doctor->findings->notes,
+                "At the detail `modules`, doctor cannot see where a search looked, slow or "
+                "legacy finders and loaders, damaged bytecode, waits for the global import "
+                "lock, or a `-m` that found nothing. For those, record with `--detail full`.");
+            return;
+        }
+    }
+}
+
 static void note_changed_source(struct doctor *doctor)
 {
     for (size_t i = 0; i < doctor->findings->count; i++) {
@@ -86,6 +100,7 @@ void note_limits(struct doctor *doctor)
     note_absent_files(doctor);
     note_ebpf_limits(doctor);
     note_log_limits(doctor);
+    note_missing_steps(doctor);
     note_changed_source(doctor);
     note_endings(doctor);
 }

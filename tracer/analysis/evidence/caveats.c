@@ -79,6 +79,9 @@ static void note_gaps(struct notes *notes, const struct evidence *evidence,
                   profile->trace->skipped_files);
     if (unaudited)
         notes_add(notes, "The audit hook was off, so side effects were not watched.");
+    if (evidence->unwatched[UNWATCHED_STEPS])
+        notes_add(notes, "The detail was `modules`, so finder and loader calls were not recorded, "
+                         "and a module's time is not split into steps.");
     if (evidence->unwatched[UNWATCHED_HITS])
         notes_add(notes, "Cached imports were not recorded, so only first importers are "
                          "known, and retained time and savings are upper bounds.");

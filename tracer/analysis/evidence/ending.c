@@ -1,4 +1,5 @@
 #include "analysis/evidence/ending.h"
+#include "analysis/phase.h"
 
 #include <signal.h>
 #include <string.h>
@@ -28,6 +29,7 @@ const char *const unwatched_names[UNWATCHED_COUNT] = {
     [UNWATCHED_LOG] = "log",
     [UNWATCHED_CHILDREN] = "children",
     [UNWATCHED_REGISTERED] = "registered",
+    [UNWATCHED_STEPS] = "steps",
 };
 
 static bool ended_by(const struct process *process, const char *reason)
@@ -54,6 +56,7 @@ static void find_unwatched(const struct process *process, bool *unwatched)
                         arg_text(process->header, KEY_IDENTITY);
     unwatched[UNWATCHED_UNCAUGHT] = unwatched[UNWATCHED_EFFECTS] && !looks_in_sys;
     unwatched[UNWATCHED_REGISTERED] = !looks_in_sys;
+    unwatched[UNWATCHED_STEPS] = arg_is(process->header, KEY_DETAIL, DETAIL_MODULES);
     unwatched[UNWATCHED_HITS] = arg_is(process->header, KEY_HITS, HITS_NONE);
     for (size_t i = 0; i < process->note_count; i++) {
         const struct args *note = process->notes[i].args;
@@ -91,7 +94,8 @@ static bool found_nothing_to_run(const struct process *process)
         if (span->category == CATEGORY_FINDER && !span->parent)
             found = arg_flag(span->args, KEY_FOUND);
     }
-    return !found && string_list_has(arg_list(process->header, KEY_ARGV), "-m");
+    return !found && process_has_steps(process) &&
+           string_list_has(arg_list(process->header, KEY_ARGV), "-m");
 }
 
 /* Only a Python that another program embeds has no command line. What that program imports or runs

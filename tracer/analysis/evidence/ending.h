@@ -28,6 +28,7 @@ enum unwatched {
     UNWATCHED_LOG,        /* -X importtime has no sites, phases or outcomes */
     UNWATCHED_CHILDREN,   /* some had imports to record, and left no file */
     UNWATCHED_REGISTERED, /* modules that others put in sys.modules */
+    UNWATCHED_STEPS,      /* finder and loader calls, at the detail `modules` */
     UNWATCHED_COUNT
 };
 

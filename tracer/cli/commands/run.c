@@ -12,6 +12,7 @@
 #include "cli/run/launch_line.h"
 #include "cli/run/run_event.h"
 #include "cli/run/summary.h"
+#include "trace/schema.h"
 
 enum {
     STATUS_CANNOT_RUN = 126,
@@ -29,6 +30,10 @@ static const struct command_option option_uses = {
     .name = "uses", .help = "record which imported names are used, for `savings`"};
 static const struct command_option option_lines = {
     .name = "lines", .help = "time the statements and callees in modules' bodies"};
+static const struct command_option option_detail = {
+    .name = "detail",
+    .value = "LEVEL",
+    .help = "full, or modules: cheaper, with no finder or loader steps"};
 static const struct command_option option_other_pythons = {
     .name = "other-pythons", .help = "follow this Python into other environments"};
 static const struct command_option option_ebpf = {.name = "ebpf",
@@ -37,6 +42,7 @@ static const struct command_option option_ebpf = {.name = "ebpf",
 struct session {
     const struct arguments *arguments;
     const char *path;
+    const char *detail; /* or NULL */
     const char *digest; /* of the command */
     long repeat;        /* 0 for a plain run */
     bool ebpf;
@@ -55,6 +61,8 @@ static int become_command(const void *context)
         setenv("IMPORTTRACE_USES", "1", 1);
     if (arguments_flag(session->arguments, &option_lines))
         setenv("IMPORTTRACE_LINES", "1", 1);
+    if (session->detail)
+        setenv("IMPORTTRACE_DETAIL", session->detail, 1);
     site_shim_export(&session->site_shim);
     execvp(command[0], command);
     int cause = errno;
@@ -170,6 +178,8 @@ static bool read_options(struct session *session)
     session->path = arguments_value(arguments, &option_path);
     session->repeat = (long)arguments_count(arguments, &option_repeat);
     session->ebpf = arguments_flag(arguments, &option_ebpf);
+    session->detail = arguments_value(arguments, &option_detail);
+    bool modules_only = session->detail && strcmp(session->detail, DETAIL_MODULES) == 0;
     if (session->path && (!*session->path || strcmp(session->path, "-") == 0))
         usage_error(arguments->command, "-o takes a file or a directory, not '%s'", session->path);
     else if (!session->ebpf && (arguments_flag(arguments, &option_attach_loads_only) ||
@@ -179,6 +189,15 @@ static bool read_options(struct session *session)
         usage_error(arguments->command, "--uses records inside the process, so not with --ebpf");
     else if (session->ebpf && arguments_flag(arguments, &option_lines))
         usage_error(arguments->command, "--lines records inside the process, so not with --ebpf");
+    else if (session->detail && !modules_only && strcmp(session->detail, DETAIL_FULL) != 0)
+        usage_error(arguments->command, "--detail takes full or modules, not '%s'",
+                    session->detail);
+    else if (modules_only && session->ebpf)
+        usage_error(arguments->command,
+                    "--detail is not for --ebpf; --loads-only makes that cheaper");
+    else if (modules_only && arguments_flag(arguments, &option_lines))
+        usage_error(arguments->command,
+                    "--lines splits a loader's step, so it needs --detail full");
     else
         return labels_export(arguments);
     return false;
@@ -239,9 +258,9 @@ const struct command command_run = {
                 "importtrace run -o trace/ -- pytest --collect-only\n"
                 "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"
                 "sudo importtrace run --ebpf -o trace/ -- python -I app.py\n",
-    .options = OPTIONS(&option_path, &option_repeat, &option_uses, &option_lines, &option_label,
-                       &option_other_pythons, &option_ebpf, &option_attach_loads_only,
-                       &option_attach_syscalls),
+    .options = OPTIONS(&option_path, &option_repeat, &option_uses, &option_lines, &option_detail,
+                       &option_label, &option_other_pythons, &option_ebpf,
+                       &option_attach_loads_only, &option_attach_syscalls),
     .parsing = PARSE_UNTIL_OPERAND,
     .run = run_run,
 };

@@ -44,7 +44,7 @@ static PyObject *on_find_spec(const struct call *call)
 {
     struct span *parent = span_current();
     if (frame_is_named(frame_current(), TEXT("find_spec")) && !attempt_is_drafted() &&
-        !recorder_settings()->list_all_hits)
+        !recorder_settings()->list_all_hits && !recorder_settings()->modules_only)
         return call_as_search(call, parent);
     struct span *module = NULL;
     if (span_is(parent, &find_and_load_scope) &&
@@ -124,7 +124,8 @@ static PyObject *on_get_spec(const struct call *call)
 }
 
 HOOK(find_spec, on_find_spec, BOOTSTRAP, "_find_spec");
-HOOK(acquire_lock, on_acquire_lock, "_imp", "acquire_lock");
-HOOK(release_lock, on_release_lock, "_imp", "release_lock");
-HOOK(get_spec, on_get_spec, BOOTSTRAP_EXTERNAL, "PathFinder._get_spec");
-HOOK(importer_cache, on_path_importer_cache, BOOTSTRAP_EXTERNAL, "PathFinder._path_importer_cache");
+HOOK(acquire_lock, on_acquire_lock, "_imp", "acquire_lock", .for_finders = true);
+HOOK(release_lock, on_release_lock, "_imp", "release_lock", .for_finders = true);
+HOOK(get_spec, on_get_spec, BOOTSTRAP_EXTERNAL, "PathFinder._get_spec", .for_finders = true);
+HOOK(importer_cache, on_path_importer_cache, BOOTSTRAP_EXTERNAL, "PathFinder._path_importer_cache",
+     .for_finders = true);

@@ -13,7 +13,8 @@ struct hook {
     const char *path;
     bool optional; /* no import goes unseen without it, or programs replace it as a matter of course
                     */
-    bool for_lines; /* it is set only while bodies are split */
+    bool for_lines;   /* it is set only while bodies are split */
+    bool for_finders; /* it is left out at the detail `modules` */
     bool failed;
     unsigned reported_in; /* a generation of the recorder */
     vectorcallfunc entry;

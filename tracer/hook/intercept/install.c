@@ -7,6 +7,8 @@
 #include "hook/peek.h"
 #include "hook/warnings.h"
 
+static atomic_bool without_finders;
+
 static PyObject *function_in_list(PyObject *list, const char *name)
 {
     for (Py_ssize_t i = 0; i < peek_length(list); i++) {
@@ -102,6 +104,10 @@ static void install(struct hook *hook, PyObject *function)
 {
     if (hook->for_lines && !(recorder_is_started() && recorder_settings()->lines))
         return;
+    if (hook->for_finders && without_finders) {
+        hook->failed = false;
+        return;
+    }
     if (function)
         patch(hook, function);
     bool hooked = function && PyVectorcall_Function(function) == hook->entry;
@@ -139,8 +145,9 @@ static void for_each_function(void (*act)(struct hook *, PyObject *), PyObject *
     }
 }
 
-void hooks_install(void)
+void hooks_install(const struct settings *settings)
 {
+    without_finders = settings->modules_only;
     for_each_function(install, NULL, NULL);
     gc_spans_install();
 }
@@ -198,6 +205,6 @@ PyObject *call_unhooked(const struct call *call)
     PyObject *result = call_through(call);
     SET_EXCEPTION_ASIDE(pending);
     if (recorder_is_on())
-        hooks_install();
+        hooks_install(recorder_settings());
     return result;
 }

@@ -5,7 +5,7 @@
 #include "hook/intercept/hooks.h"
 
 /* These work on the current interpreter. */
-void hooks_install(void);
+void hooks_install(const struct settings *settings);
 void hooks_remove(void);
 
 /* Names the functions that could not be hooked, once, on stderr and in the trace. */

@@ -82,7 +82,7 @@ static PyObject *on_path_hooks(const struct call *call)
     return finder;
 }
 
-HOOK(path_hooks, on_path_hooks, BOOTSTRAP_EXTERNAL, "PathFinder._path_hooks");
-HOOK(zip_hook, on_standard_hook, "zipimport", "zipimporter.__init__");
+HOOK(path_hooks, on_path_hooks, BOOTSTRAP_EXTERNAL, "PathFinder._path_hooks", .for_finders = true);
+HOOK(zip_hook, on_standard_hook, "zipimport", "zipimporter.__init__", .for_finders = true);
 HOOK(directory_hook, on_standard_hook, "sys", "path_hooks[]path_hook_for_FileFinder",
-     .optional = true);
+     .optional = true, .for_finders = true);

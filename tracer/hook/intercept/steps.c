@@ -29,6 +29,7 @@ static PyObject *call_as_step(const struct call *call, struct text step, PyObjec
         return call_through(call);
     struct span *span = span_open(parent, &step_kind, step);
     span->held[0] = Py_XNewRef(path);
+    span->in_compiler |= on_success == LOAD_COMPILED;
     PyObject *result = call_and_close(call, span);
     if (result)
         module_note(parent->module, on_success);
@@ -61,7 +62,12 @@ static PyObject *on_unmarshal(const struct call *call)
 
 static PyObject *on_compile(const struct call *call)
 {
-    return call_as_step(call, text_from_string(LOADER_COMPILE), NULL, LOAD_COMPILED);
+    struct span *parent = span_current();
+    uint64_t start_ns = writer_now_ns();
+    PyObject *code = call_as_step(call, text_from_string(LOADER_COMPILE), NULL, LOAD_COMPILED);
+    if (span_is(parent, &loader_call_kind) && parent->is_scope)
+        module_add_compile_time(parent->module, writer_now_ns() - start_ns);
+    return code;
 }
 
 /* set_data swallows its errors. Only _write_atomic tells that the file was written. */

@@ -272,7 +272,7 @@ void lines_start(void)
     static const struct watch_events events = {current_watch, on_line, on_call, on_call_ended,
                                                on_lost};
     watch_prepare(&events);
-    hooks_install();
+    hooks_install(recorder_settings());
 }
 
 void lines_stop(void)

@@ -41,13 +41,6 @@ static struct site site_of(struct span *span)
     return site_of_frame(import->site, module_line_cursor(span));
 }
 
-static bool is_for_compiler(const struct span *span)
-{
-    while (span && span->name.data != LOADER_COMPILE)
-        span = span->parent;
-    return span && span->kind->is_importlib_step;
-}
-
 /* What pickle has just said that it is looking for, until the import that follows. */
 static _Thread_local struct {
     uint64_t module_hash;
@@ -103,7 +96,7 @@ static void write_start(struct writer *writer, struct span *span)
     if (import->binding)
         writer_integer(writer, KEY_BINDING, (int64_t)import->binding);
     writer_flag(writer, KEY_GUARDED, import->guarded);
-    writer_flag(writer, KEY_FOR_COMPILER, is_for_compiler(span->parent));
+    writer_flag(writer, KEY_FOR_COMPILER, span->in_compiler);
     if (import->declaration) {
         writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
         writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);

@@ -11,6 +11,7 @@
 
 struct module_detail {
     struct usage at_start;
+    uint64_t compile_ns;
     unsigned events;
     struct line_cursor cursor;
 };
@@ -49,7 +50,7 @@ static void write_start(struct writer *writer, struct span *span)
     else if (!span->parent || span->parent->kind->runs_module_code)
         callers_write_past_importlib(writer);
     write_interpreter(writer);
-    DETAIL(span)->at_start = usage_at(span_track(span)->latest_ns);
+    DETAIL(span)->at_start = usage_at_start(span_track(span)->latest_ns);
 }
 
 /* By the loader's nearest standard base class. */
@@ -86,6 +87,12 @@ static void write_spec(struct writer *writer, struct span *span)
     writer_string(writer, KEY_KIND, kind);
     writer_text(writer, KEY_LOADER, peek_type_name(loader));
     writer_flag(writer, KEY_PACKAGE, is_something(locations));
+    /* With no search on record, nothing else would say where it is. */
+    if (kind == KIND_NAMESPACE && recorder_settings()->modules_only) {
+        OWNED portions = peek_attribute(locations, NAME("_path"));
+        OWNED first = peek_item(portions, 0);
+        writer_text(writer, KEY_ENTRY, peek_text(first));
+    }
     /* Other loaders have no cache, or keep one by rules of their own. */
     if (kind == KIND_SOURCE || kind == KIND_ZIP) {
         writer_string(writer, KEY_BYTECODE, bytecode_state(span));
@@ -130,7 +137,10 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     writer_flag(writer, KEY_MADE_SOCKET, module_has(span, LOAD_MADE_SOCKET));
 
     struct usage start = DETAIL(span)->at_start, end = usage_at(span_track(span)->latest_ns);
-    writer_microseconds(writer, KEY_CPU_US, end.thread_cpu_ns - start.thread_cpu_ns);
+    writer_microseconds(writer, KEY_CPU_US,
+                        end.thread_cpu_ns - Py_MIN(start.thread_cpu_ns, end.thread_cpu_ns));
+    if (DETAIL(span)->compile_ns)
+        writer_microseconds(writer, KEY_COMPILE_US, DETAIL(span)->compile_ns);
     if (end.queued_ns > start.queued_ns)
         writer_microseconds(writer, KEY_QUEUED_US, end.queued_ns - start.queued_ns);
     if (start.resident_kb >= 0 && end.resident_kb >= 0)
@@ -152,6 +162,7 @@ static struct span *begin(struct span *span, PyObject *name)
     MODULE_NAME(span) = Py_XNewRef(name);
     span->name = is_string(name) ? peek_text(name) : TEXT("");
     DETAIL(span)->events = 0;
+    DETAIL(span)->compile_ns = 0;
     DETAIL(span)->cursor.table = &LINE_TABLE(span);
     /* What was published as begun must be seen to end. */
     struct span *import = import_around(span->parent);
@@ -166,6 +177,7 @@ static struct span *begin(struct span *span, PyObject *name)
             metadata_write_path(writer, track, span->start_ns);
         writer_flush(writer);
         recorder_release();
+        span_charge(span, span->start_ns);
     }
     return span;
 }
@@ -207,6 +219,11 @@ void module_note(struct span *module, enum load_event event)
     if (event == LOAD_BEGAN && !module_has(module, LOAD_BEGAN))
         attempt_saw(SAW_RUN);
     DETAIL(module)->events |= event;
+}
+
+void module_add_compile_time(struct span *module, uint64_t time_ns)
+{
+    DETAIL(module)->compile_ns += time_ns;
 }
 
 bool module_has(struct span *module, enum load_event event)

@@ -31,6 +31,8 @@ void module_set_spec(struct span *module, PyObject *spec);
 /* An extension's namespace shows imports that its C code made unseen. */
 void module_set_native_object(struct span *module, PyObject *object);
 void module_note(struct span *module, enum load_event event);
+/* For a compilation that has no span of its own. */
+void module_add_compile_time(struct span *module, uint64_t time_ns);
 bool module_has(struct span *module, enum load_event event);
 
 bool module_is_native(struct span *module);

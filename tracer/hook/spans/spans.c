@@ -5,6 +5,14 @@
 #include "hook/metadata.h"
 #include "hook/recorder.h"
 
+enum {
+    /* What a hook costs beyond its writing, which is timed. To time this too would double it. */
+    HOOK_NS = 400,
+    COUNTED_HIT_NS = 40,
+    /* A longer write has lost its core, and `queued_us` has that wait. */
+    LONGEST_WRITE_NS = 200000
+};
+
 struct span_stack {
     struct span_stack *next;
     struct span *top;
@@ -87,7 +95,7 @@ bool span_is(const struct span *span, const struct span_kind *kind)
 
 struct span *import_around(struct span *span)
 {
-    while (span && span->kind->is_scope)
+    while (span && span->is_scope)
         span = span->parent;
     return span && span->kind->category == CATEGORY_IMPORT ? span : NULL;
 }
@@ -109,11 +117,14 @@ struct span *span_open_untimed(struct span *parent, const struct span_kind *kind
         stack = NULL;
     }
     span->kind = kind;
+    span->is_scope =
+        kind->is_scope || (kind->category == CATEGORY_LOADER && recorder_settings()->modules_only);
     span->parent = parent;
     span->module = kind->category == CATEGORY_MODULE ? span : parent ? parent->module : NULL;
     span->stack = stack;
     span->anchor = anchor;
-    span->start_ns = 0;
+    span->start_ns = span->recorder_ns = 0;
+    span->in_compiler = parent && parent->in_compiler;
     span->opened_in = recorder_generation();
     span->written_in = 0;
     span->flush_at_close = span->ran_module = false;
@@ -127,7 +138,7 @@ static struct span *open_anchored(struct span *parent, const struct span_kind *k
 {
     struct span *span = span_open_untimed(parent, kind, anchor);
     span->name = name;
-    if (kind->is_scope)
+    if (span->is_scope)
         return span;
     span->start_ns = writer_now_ns();
     for (; parent && !parent->start_ns; parent = parent->parent)
@@ -179,14 +190,16 @@ static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t
 /* Writes a B, or starts an X if `end_ns` is set and the span is empty. True for an X. */
 static bool write_start(struct writer *writer, struct span *span, uint64_t end_ns)
 {
-    if (span_is_inherited(span))
+    if (span_is_inherited(span)) {
         span->start_ns = recorder_generation_start_ns();
+        span->recorder_ns = 0;
+    }
     if (!span->start_ns)
         span->start_ns = end_ns ? end_ns : writer_now_ns();
     name_stack(writer, span->stack, span->start_ns);
     span->written_in = recorder_generation();
     const struct span_kind *kind = span->kind;
-    if (kind->is_scope)
+    if (span->is_scope)
         return false;
 
     bool has_child = kind->prepare && kind->prepare(span);
@@ -262,12 +275,25 @@ void span_publish(struct span *span)
     }
 }
 
+void span_charge(struct span *span, uint64_t since_ns)
+{
+    if (span) {
+        uint64_t time_ns = writer_now_ns() - since_ns;
+        span->recorder_ns += Py_MIN(time_ns, LONGEST_WRITE_NS);
+    }
+}
+
 void span_discard(struct span *span)
 {
     if (span->stack)
         span->stack->top = span->parent;
-    if (span->stack && span->parent && span->parent->kind->on_child)
-        span->parent->kind->on_child(span->parent, -1);
+    struct span *parent = span->stack ? span->parent : NULL;
+    if (parent) {
+        bool counted = !span->is_scope && !span->start_ns;
+        parent->recorder_ns += span->recorder_ns + (counted ? COUNTED_HIT_NS : HOOK_NS);
+        if (parent->kind->on_child)
+            parent->kind->on_child(parent, -1);
+    }
     /* A finalizer may import, and reuse this span, so empty it first. */
     PyObject *held[SPAN_HELD_OBJECTS];
     memcpy(held, span->held, sizeof held);
@@ -279,7 +305,7 @@ void span_discard(struct span *span)
 static void tell_parent(const struct span *span, uint64_t end_ns)
 {
     struct span *parent = span->parent;
-    while (parent && parent->kind->is_scope)
+    while (parent && parent->is_scope)
         parent = parent->parent;
     if (parent && parent->kind->on_child_written)
         parent->kind->on_child_written(parent, end_ns - span->start_ns);
@@ -296,11 +322,15 @@ static void write_end(struct span *span, struct failure failure)
         writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
     if (span->kind->write_outcome)
         span->kind->write_outcome(writer, span, failure);
+    uint64_t recorder_us = (span->recorder_ns + 500) / 1000;
+    if (recorder_us)
+        writer_integer(writer, KEY_RECORDER_US, (int64_t)recorder_us);
     writer_done(writer);
     tell_parent(span, end_ns);
     if (span->flush_at_close)
         writer_flush(writer);
     recorder_release();
+    span_charge(span->parent, end_ns);
 }
 
 void span_close(struct span *span)
@@ -312,7 +342,7 @@ void span_close(struct span *span)
     SET_EXCEPTION_ASIDE(failure);
     for (struct span *innermost = NULL; innermost != span;) {
         innermost = span->stack->top;
-        if (!innermost->kind->is_scope)
+        if (!innermost->is_scope)
             write_end(innermost, failure);
         span_discard(innermost);
     }

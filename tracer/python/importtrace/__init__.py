@@ -30,6 +30,7 @@ def start(
     uses: bool | None = None,
     lines: bool | None = None,
     labels: str | None = None,
+    detail: "Literal['full', 'modules'] | None" = None,
 ) -> str | None:
     """Start tracing every thread of this interpreter, and return the file's path.
 
@@ -39,9 +40,12 @@ def start(
     """
     if hits not in (None, "counted", "all"):
         raise ValueError(f"hits must be 'counted' or 'all', not {hits!r}")
+    if detail not in (None, "full", "modules"):
+        raise ValueError(f"detail must be 'full' or 'modules', not {detail!r}")
+    modules_only = None if detail is None else detail == "modules"
     all_hits = None if hits is None else hits == "all"
     return _importtrace.start(
-        path, all_hits, _switch(audit), max_mb, _switch(uses), _switch(lines), labels
+        path, all_hits, _switch(audit), max_mb, _switch(uses), _switch(lines), labels, modules_only
     )
 
 
@@ -68,14 +72,22 @@ class trace:
         uses: bool | None = None,
         lines: bool | None = None,
         labels: str | None = None,
+        detail: "Literal['full', 'modules'] | None" = None,
     ) -> None:
-        self._arguments = path, hits, audit, max_mb, uses, lines, labels
+        self._arguments = path, hits, audit, max_mb, uses, lines, labels, detail
         self.path: str | None = None
 
     def __enter__(self) -> "trace":
-        path, hits, audit, max_mb, uses, lines, labels = self._arguments
+        path, hits, audit, max_mb, uses, lines, labels, detail = self._arguments
         self.path = start(
-            path, hits=hits, audit=audit, max_mb=max_mb, uses=uses, lines=lines, labels=labels
+            path,
+            hits=hits,
+            audit=audit,
+            max_mb=max_mb,
+            uses=uses,
+            lines=lines,
+            labels=labels,
+            detail=detail,
         )
         return self
 

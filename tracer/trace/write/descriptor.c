@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 /* The kernel's first descriptor table has 64 slots. Growing it stalls a threaded process for
@@ -25,6 +26,22 @@ static int lowest_number_out_of_the_way(void)
     return PREFERRED_NUMBER;
 }
 
+/* fstat asks for the times too, and from Linux 6.13 the next write must then journal exact ones.
+ * A sandbox may refuse statx. */
+static bool read_status(int number, struct stat *status)
+{
+#ifdef STATX_INO
+    struct statx brief;
+    if (statx(number, "", AT_EMPTY_PATH, STATX_INO | STATX_SIZE, &brief) == 0) {
+        status->st_dev = makedev(brief.stx_dev_major, brief.stx_dev_minor);
+        status->st_ino = brief.stx_ino;
+        status->st_size = (off_t)brief.stx_size;
+        return true;
+    }
+#endif
+    return fstat(number, status) == 0;
+}
+
 void descriptor_adopt(struct descriptor *descriptor, int number)
 {
     int moved = fcntl(number, F_DUPFD_CLOEXEC, lowest_number_out_of_the_way());
@@ -33,14 +50,14 @@ void descriptor_adopt(struct descriptor *descriptor, int number)
         number = moved;
     }
     struct stat status = {0};
-    fstat(number, &status);
+    read_status(number, &status);
     *descriptor = (struct descriptor){true, number, status.st_dev, status.st_ino};
 }
 
 bool descriptor_is_ours(const struct descriptor *descriptor, off_t *size)
 {
     struct stat status;
-    if (!descriptor->open || fstat(descriptor->number, &status) != 0)
+    if (!descriptor->open || !read_status(descriptor->number, &status))
         return false;
     *size = status.st_size;
     return status.st_dev == descriptor->device && status.st_ino == descriptor->inode;

@@ -75,7 +75,7 @@ static bool was_compiled(const struct span *module)
 
 static int64_t compile_time(const struct span *module)
 {
-    int64_t time_ns = 0;
+    int64_t time_ns = span_compile_ns(module);
     for (const struct span *span = module; span;
          span = span_next_within(module, span, span == module || span->category == CATEGORY_LOADER))
         if (span->category == CATEGORY_LOADER && phase_of(span) == PHASE_COMPILE)
