@@ -9,6 +9,7 @@
 #include "cli/file_system.h"
 #include "cli/source_uses.h"
 #include "trace/read/reader.h"
+#include "trace/recorder_time.h"
 
 struct run_total {
     const char *path;
@@ -16,12 +17,14 @@ struct run_total {
     size_t index;
 };
 
-static struct trace *read_or_fail(const char *path)
+static struct trace *read_or_fail(const char *path, bool net)
 {
     struct read_error error;
     struct trace *trace = trace_read(path, &error);
     if (!trace)
         fail("%s", error.message);
+    else if (net)
+        recorder_time_leave_out(trace);
     return trace;
 }
 
@@ -33,13 +36,13 @@ static int by_total(const void *left, const void *right)
 
 /* Holds one run in memory at a time. */
 static bool sort_runs(const struct runs *runs, struct run_total *totals,
-                      struct run_figures *figures, struct alerts *alerts)
+                      struct run_figures *figures, struct alerts *alerts, bool net)
 {
     for (size_t i = 0; i < runs->count; i++) {
         totals[i].path = runs->paths[i];
         if (runs->count == 1)
             return true;
-        struct trace *trace = read_or_fail(runs->paths[i]);
+        struct trace *trace = read_or_fail(runs->paths[i], net);
         if (!trace)
             return false;
         totals[i].total_ns = trace->import_ns;
@@ -66,7 +69,7 @@ static const struct process *find_process(const struct input *input, const char 
     return NULL;
 }
 
-bool input_open(struct input *input, const char *path, const char *pid)
+bool input_open(struct input *input, const char *path, const char *pid, bool net)
 {
     *input = (struct input){.path = path};
     struct runs runs = runs_list(path);
@@ -74,8 +77,8 @@ bool input_open(struct input *input, const char *path, const char *pid)
     const struct run_total *median = &totals[(runs.count - 1) / 2];
     struct alerts alerts = {0};
     struct run_figures *figures = arena_array(command_arena, runs.count, sizeof *figures);
-    if (sort_runs(&runs, totals, figures, &alerts))
-        input->trace = read_or_fail(median->path);
+    if (sort_runs(&runs, totals, figures, &alerts, net))
+        input->trace = read_or_fail(median->path, net);
     const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
     if (input->trace && (only || !pid))
         input->analysis = analysis_build(input->trace, only);
@@ -135,7 +138,7 @@ void input_close(struct input *input)
 static bool feed(struct run_set *run_set, const char *path,
                  void (*take)(struct run_set *run_set, struct trace *trace))
 {
-    struct trace *trace = read_or_fail(path);
+    struct trace *trace = read_or_fail(path, true);
     if (trace)
         take(run_set, trace);
     return trace != NULL;

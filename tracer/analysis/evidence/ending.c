@@ -112,7 +112,7 @@ static void measure_embedded_load(struct process_ending *ending)
         if (span->parent || span->track->id != process->pid)
             continue;
         first = first ?: span;
-        in_spans_ns += span_duration(span);
+        in_spans_ns += span->end_ns - span->start_ns;
         bool imports = span->category == CATEGORY_IMPORT && !arg_text(span->args, KEY_FILE) &&
                        !arg_is(span->args, KEY_RESULT, RESULT_HIT);
         if (imports || (span->category == CATEGORY_MODULE && !span_is_registered(span))) {

@@ -3,10 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/describe.h"
 #include "render/json/evidence.h"
 #include "render/json/parts.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
+
+static void write_notes(struct page *page)
+{
+    const struct analysis *analysis = page->analysis;
+    struct arena arena = {0};
+    json_array(&page->json, "notes");
+    for (size_t i = 0; i < analysis->notes.count; i++)
+        json_string(&page->json, NULL, analysis->notes.items[i]);
+    if (analysis->profile.recorder_ns && analysis->trace->is_net)
+        json_string(&page->json, NULL, words_recorder_time(&arena, &analysis->profile));
+    json_end(&page->json);
+    arena_free(&arena);
+}
 
 static void write_data(FILE *stream, const struct analysis *analysis,
                        const struct findings *findings, const struct diff *diff)
@@ -18,7 +32,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
     json_object(&page.json, NULL);
     json_string(&page.json, "version", IMPORTTRACE_VERSION);
     json_evidence(&page.json, "evidence", &analysis->evidence);
-    json_strings(&page.json, "notes", analysis->notes.items, analysis->notes.count);
+    write_notes(&page);
     page_costs(&page);
     page_savings(&page);
     page_plan(&page);

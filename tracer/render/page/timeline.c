@@ -152,7 +152,7 @@ static void write_span(struct timeline *timeline, const struct span *span, int64
     json_integer(json, NULL, span->category);
     json_integer(json, NULL, phase_of(span));
     json_integer(json, NULL, span->start_ns - outer_start_ns);
-    json_integer(json, NULL, span_duration(span));
+    json_integer(json, NULL, span->end_ns - span->start_ns);
     refer_to_text(timeline, "@name", span->name);
     refer_to_text(timeline, "@label", label_of(&timeline->scratch, span));
     refer_to_answers(timeline, span);

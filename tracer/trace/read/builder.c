@@ -3,6 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "trace/recorder_time.h"
+
+_Static_assert(TRACE_MOST_SPANS < 1 << 25, "widen span.index");
+
 /* No sum of durations can overflow while all of them together stay below this. */
 #define MOST_TOTAL_NS (INT64_C(1) << 60)
 
@@ -191,6 +195,7 @@ static void add_up(struct builder *builder, struct process *process, int64_t *al
         if (!span->parent)
             process->import_ns += span_duration(span) + span_counted_ns(span);
     }
+    recorder_time_find(process);
 }
 
 /* `latest` has the processes so far, by pid and by identity. A pid is all that older traces have.
