@@ -478,6 +478,12 @@ def test_a_submodule_that_the_file_reads_without_importing_it(tmp_path, is_serve
     assert reply["targets"][0].get("reason") == refusal
 
 
+def test_a_files_suffix_is_not_a_patched_name(tmp_path):
+    later = "import app\nfrom unittest.mock import patch\n\npatch(app.__file__.endswith('.slow'))\n"
+    sample = Sample(tmp_path, {"app.py": USER, "later.py": later})
+    assert sample.edit()["targets"][0]["names"][0]["kind"] == "local"
+
+
 def test_cached_scan_sees_a_changed_file(tmp_path):
     sample = Sample(tmp_path, {"app.py": FROM_USER, "later.py": "import app\nwork = 1\n"})
     cache = str(tmp_path / "cache")

@@ -53,6 +53,7 @@ class _Finder:
         for statement, _ in imports_in(tree):
             self._import(statement, package)
         nodes = list(ast.walk(tree))
+        self._patches = any(last_name(node) in ("patch", "setattr") for node in nodes)
         for node in nodes:
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 self._aliases.setdefault(node.targets[0].id, set()).update(self._named(node.value))
@@ -100,11 +101,11 @@ class _Finder:
             if kind := {"__annotations__": "hinted", "__dict__": "searched"}.get(node.attr):
                 self._add(kind, self._named(node.value), node.lineno)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            # The second is the end of f"{MODULE}.requests.get".
             if DOTTED.fullmatch(node.value):
                 self._add("read", prefixes(node.value.replace(":", ".")), node.lineno)
-            elif re.fullmatch(r"(%s|\{\w*\})?(\.\w+)+", node.value):
-                self._add("read", [f"*.{part}" for part in node.value.split(".")[1:]], node.lineno)
+        elif isinstance(node, ast.JoinedStr | ast.BinOp) and self._patches:
+            for part in ast.iter_child_nodes(node):
+                self._visit_ending(part)
         elif isinstance(node, ast.Call) and node.args:
             self._visit_call(node)
         elif isinstance(node, ast.Global):
@@ -112,9 +113,18 @@ class _Finder:
         elif isinstance(node, ast.Name) and self.found["star"]:
             self._add("word", [node.id], node.lineno)
 
+    def _visit_ending(self, node: ast.AST) -> None:
+        """As in f"{MODULE}.requests.get". Elsewhere, ".json" is the end of a file's name."""
+        text = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(text, str) and re.fullmatch(r"(%s|\{\w*\})?(\.\w+)+", text):
+            line = getattr(node, "lineno", 1)
+            self._add("read", [f"*.{part}" for part in text.split(".")[1:]], line)
+
     def _visit_call(self, node: ast.Call) -> None:
         """As in patch.object(cart, "requests") and patch.multiple("shop.cart", requests=...)."""
         owners, function = self._named(node.args[0]), last_name(node.func)
+        if isinstance(node.func, ast.Attribute) and function == "format" and self._patches:
+            self._visit_ending(node.func.value)
         if function in HINT_READERS:
             self._add("hinted", owners, node.lineno)
         if function in SEARCHES and not any(isinstance(a, ast.Constant) for a in node.args[1:2]):
