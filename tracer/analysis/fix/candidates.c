@@ -160,7 +160,8 @@ void candidates_add_times(struct candidates *candidates, const struct profile *o
         const struct module *module = other->modules[i];
         uint32_t vertex = vertex_of(profile_module(&candidates->analysis->profile, module->name));
         if (vertex && module_is_loaded(module))
-            candidates->time_ns[vertex] = MIN(candidates->time_ns[vertex], time_if_idle(module, queued));
+            candidates->time_ns[vertex] =
+                MIN(candidates->time_ns[vertex], time_if_idle(module, queued));
     }
 }
 
