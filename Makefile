@@ -14,7 +14,7 @@ WERROR ?=
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 GENERATED := $(BUILD)/generated
 C_OPTIONS := -std=c11 -D_GNU_SOURCE -DIMPORTTRACE_VERSION='"$(VERSION)"' -Itracer -I. \
-	-isystem $(GENERATED) -Wall -Wextra
+	-isystem $(GENERATED) -include base/libc.h -Wall -Wextra
 COMPILE = $(CC) $(C_OPTIONS) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MD -MP
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 c_files_in = $(sort $(shell find $(1) -name '*.c'))

@@ -119,7 +119,7 @@ const char *process_labels(pid_t pid, struct arena *arena)
 
 int process_open_exit(pid_t pid)
 {
-    return (int)syscall(SYS_pidfd_open, pid, 0);
+    return (int)syscall(__NR_pidfd_open, pid, 0);
 }
 
 long process_status(pid_t pid, const char *label)

@@ -1,7 +1,6 @@
 #include "cli/source_call.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -12,10 +11,7 @@
 
 #include "base/paths.h"
 #include "base/words.h"
-
-/* Relative to this command: an install, `make stage`, and `pip install --target`. */
-#define PACKAGE_PATTERN                                                                            \
-    "/../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/importtrace/_source"
+#include "cli/globs.h"
 
 /* As a package of its own: its parent would load the recorder, which suits one version only. */
 #define PROGRAM "import sys; sys.path.append(sys.argv[1]); from _source.main import main; main()"
@@ -24,11 +20,10 @@ enum {
     STATUS_NOT_FOUND = 127
 };
 
-static const char *first_match(struct arena *arena, const char *folder, const char *pattern)
+static const char *first_match(struct arena *arena, const char *folder, const char *const *middles,
+                               const char *end)
 {
-    glob_t found = {0};
-    glob(arena_printf(arena, "%s%s", backslashed(arena, folder, "*?[]{}\\"), pattern), GLOB_BRACE,
-         NULL, &found);
+    glob_t found = globs_find(arena, arena_printf(arena, "%s/", folder), middles, end);
     const char *path = found.gl_pathc ? arena_printf(arena, "%s", found.gl_pathv[0]) : NULL;
     globfree(&found);
     return path;
@@ -37,7 +32,7 @@ static const char *first_match(struct arena *arena, const char *folder, const ch
 /* "python3.14t", from the recorder's _importtrace.cpython-314t-x86_64-linux-gnu.so. */
 static const char *versioned_name(struct arena *arena, const char *package)
 {
-    const char *recorder = first_match(arena, package, "/../_importtrace.cpython-3*.so");
+    const char *recorder = first_match(arena, package, GLOBS("../"), "_importtrace.cpython-3*.so");
     const char *minor = recorder ? text_after(basename(recorder), "_importtrace.cpython-3") : NULL;
     return minor ? arena_printf(arena, "python3.%s", text_before(arena, minor, "-.")) : "python3";
 }
@@ -131,7 +126,8 @@ cJSON *source_call(struct arena *arena, const char *python, const cJSON *request
 {
     char own[PATH_MAX];
     const char *folder = realpath("/proc/self/exe", own) ? path_folder(arena, own) : NULL;
-    const char *found = folder ? first_match(arena, folder, PACKAGE_PATTERN) : NULL;
+    const char *found =
+        folder ? first_match(arena, folder, SITE_GLOBS, "importtrace/_source") : NULL;
     if (!found) {
         *why = "this command is apart from its Python package, which it needs to read source";
         return NULL;

@@ -1,12 +1,13 @@
 #include "cli/completion/completion.h"
 
-#include <fnmatch.h>
 #include <string.h>
+
+#include "base/paths.h"
 
 static struct word word_named(struct arena *arena, const char *name)
 {
     struct word word = {name, WORD_FREE, ""};
-    if (fnmatch("@(FILE|PATH|TRACE|OLD|NEW)", name, FNM_EXTMATCH) == 0) {
+    if (TEXT_IS_ONE_OF(name, "FILE", "PATH", "TRACE", "OLD", "NEW")) {
         word.kind = WORD_PATH;
     } else if (strcmp(name, "COMMAND...") == 0) {
         word.kind = WORD_COMMAND;

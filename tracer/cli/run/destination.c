@@ -65,6 +65,26 @@ static bool is_trace_name(const struct destination *destination, const char *nam
     return digits && TEXT_IS_ONE_OF(name + stem + 1 + digits, ".json", ".json.gz");
 }
 
+/* False unless it is a file with something in it. An inode is reused, so its birth is in the key.
+ */
+static bool identify(const char *path, struct lookup_key *key)
+{
+#ifdef STATX_BTIME
+    struct statx status = {0};
+    statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status);
+    *key = (struct lookup_key){status.stx_ino, (uintptr_t)status.stx_btime.tv_sec,
+                               status.stx_btime.tv_nsec};
+    return S_ISREG(status.stx_mode) && status.stx_size;
+#else
+    /* musl before 1.2.5 cannot tell a file's birth. A finished trace's last write is as good. */
+    struct stat status = {0};
+    stat(path, &status);
+    *key = (struct lookup_key){status.st_ino, (uintptr_t)status.st_mtim.tv_sec,
+                               (uintptr_t)status.st_mtim.tv_nsec};
+    return S_ISREG(status.st_mode) && status.st_size;
+#endif
+}
+
 /* Files are told apart by identity, because the recorder renames a trace that is in its way. */
 void destination_scan(struct destination *destination, bool before)
 {
@@ -77,12 +97,9 @@ void destination_scan(struct destination *destination, bool before)
                                ? arena_printf(command_arena, "%s%s", folder, entries[i]->d_name)
                                : NULL;
         free(entries[i]);
-        struct statx status = {0};
-        if (!path || statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
-            !S_ISREG(status.stx_mode) || !status.stx_size)
+        struct lookup_key key;
+        if (!path || !identify(path, &key))
             continue;
-        struct lookup_key key = {status.stx_ino, (uintptr_t)status.stx_btime.tv_sec,
-                                 status.stx_btime.tv_nsec};
         if (before)
             lookup_put(&destination->earlier, key, destination);
         else if (lookup_get(&destination->earlier, key))

@@ -1,11 +1,12 @@
 #include "cli/run/launch_line.h"
 
-#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/paths.h"
 
 struct words {
     const char **items;
@@ -44,7 +45,13 @@ static void add_interpreter(struct words *words, const char *program)
 
 static bool names_python(const char *word)
 {
-    return fnmatch("@(python|pypy|graalpy)*([0-9.])*([dt])", basename(word), FNM_EXTMATCH) == 0;
+    const char *name = basename(word);
+    const char *rest =
+        text_after(name, "python") ?: text_after(name, "pypy") ?: text_after(name, "graalpy");
+    if (!rest)
+        return false;
+    rest += strspn(rest, "0123456789.");
+    return !rest[strspn(rest, "dt")];
 }
 
 static void read_flags(struct launch_line *line, const struct words *words, size_t first)
@@ -59,7 +66,8 @@ static void read_flags(struct launch_line *line, const struct words *words, size
         if (*letter != 'W' && *letter != 'X')
             continue;
         const char *value = letter[1] ? letter + 1 : ++i < words->count ? words->items[i] : "";
-        if (*letter == 'X' && fnmatch("importtrace?(=*)", value, FNM_EXTMATCH) == 0)
+        if (*letter == 'X' &&
+            (strcmp(value, "importtrace") == 0 || text_after(value, "importtrace=")))
             line->option = value;
     }
 }

@@ -3,7 +3,6 @@
 #include <cjson/cJSON.h>
 #include <errno.h>
 #include <ftw.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +11,10 @@
 
 #include "base/output.h"
 #include "base/words.h"
+#include "cli/globs.h"
 #include "cli/run/destination.h"
 
 #define SHIM_SOURCE "importtrace/_site_shim.py"
-
-/* Relative to this command: an install, `make stage`, and `pip install --target`. */
-#define SITE_PATTERN "../{lib/python3*/*-packages,lib64/python3*/*-packages,site,.}/"
 
 static const char *folder_of(const char *path)
 {
@@ -30,15 +27,6 @@ static const char *own_folder(void)
     return folder_of(realpath("/proc/self/exe", path) ? path : "./");
 }
 
-/* `folder` is taken literally. */
-static glob_t find(const char *folder, const char *pattern)
-{
-    const char *escaped = backslashed(command_arena, folder, "*?[]{}\\");
-    glob_t found = {0};
-    glob(arena_printf(command_arena, "%s%s", escaped, pattern), GLOB_BRACE, NULL, &found);
-    return found;
-}
-
 /* Outside a virtual environment, one prefix can hold several versions. */
 bool site_shim_is_needless(const char *python)
 {
@@ -47,10 +35,9 @@ bool site_shim_is_needless(const char *python)
                           F_OK) == 0;
     if (!virtual && realpath(python, real))
         python = real;
-    glob_t found =
-        find(folder_of(python),
-             arena_printf(command_arena, "../{lib,local/lib}/%s/*-packages/*importtrace.pth",
-                          virtual ? "python3*" : basename(python)));
+    glob_t found = globs_find(command_arena, folder_of(python), GLOBS("../lib/", "../local/lib/"),
+                              arena_printf(command_arena, "%s/*-packages/*importtrace.pth",
+                                           virtual ? "python3*" : basename(python)));
     bool installed = found.gl_pathc > 0;
     globfree(&found);
     return installed;
@@ -68,9 +55,9 @@ static bool link_to(struct site_shim *site_shim, const char *target, const char 
            (symlink(absolute, inside(site_shim, name)) == 0 || errno == EEXIST);
 }
 
-static bool link_builds(struct site_shim *site_shim, const char *folder, const char *pattern)
+static bool link_builds(struct site_shim *site_shim, const char *folder, const char *const *middles)
 {
-    glob_t builds = find(folder, arena_printf(command_arena, "%s_importtrace.*.so", pattern));
+    glob_t builds = globs_find(command_arena, folder, middles, "_importtrace.*.so");
     bool linked = true;
     for (size_t i = 0; linked && i < builds.gl_pathc; i++)
         linked = link_to(site_shim, builds.gl_pathv[i],
@@ -86,11 +73,11 @@ static bool fill(struct site_shim *site_shim, const char *own)
     bool filled = mkdir(inside(site_shim, "builds"), S_IRWXU) == 0 &&
                   link_to(site_shim, borrower, "sitecustomize.py") &&
                   link_to(site_shim, borrower, "_importtrace.py") &&
-                  link_builds(site_shim, own, SITE_PATTERN);
+                  link_builds(site_shim, own, SITE_GLOBS);
     const char *more = getenv("IMPORTTRACE_BUILDS");
     char *rest = arena_printf(command_arena, "%s", more ? more : "");
     for (char *folder; filled && (folder = strtok_r(rest, ":", &rest));)
-        filled = link_builds(site_shim, folder, "/");
+        filled = link_builds(site_shim, folder, GLOBS("/"));
     return filled;
 }
 
@@ -116,7 +103,7 @@ static const char *private_directory(void)
 bool site_shim_open(struct site_shim *site_shim)
 {
     const char *own = own_folder();
-    glob_t found = find(own, SITE_PATTERN SHIM_SOURCE);
+    glob_t found = globs_find(command_arena, own, SITE_GLOBS, SHIM_SOURCE);
     if (found.gl_pathc)
         site_shim->site =
             arena_printf(command_arena, "%.*s",
@@ -150,7 +137,8 @@ void site_shim_export(const struct site_shim *site_shim)
 /* The checkout or git URL that this copy came from, as installers record it (PEP 610). */
 static const char *own_source(struct site_shim *site_shim)
 {
-    glob_t found = find(site_shim->site, "importtrace-*.dist-info/direct_url.json");
+    glob_t found = globs_find(command_arena, site_shim->site, GLOBS("importtrace-*.dist-info/"),
+                              "direct_url.json");
     FILE *file = found.gl_pathc ? fopen(found.gl_pathv[0], "re") : NULL;
     globfree(&found);
     char text[2 * PATH_MAX];
