@@ -11,13 +11,20 @@ enum {
     CALLS_IN_BATCH = 16
 };
 
-void starts_with_push(void);
-void starts_with_ret(void);
+/* Functions that start with an instruction that the kernel emulates, and with one that it steps. */
+__attribute__((visibility("hidden"))) void starts_emulated(void), starts_stepped(void);
 __asm__(".pushsection .text\n"
-        "starts_with_push: push %rbx\n"
+#ifdef __aarch64__
+        ".balign 4\n"
+        "starts_emulated: ret\n"
+        "starts_stepped: mov x0, x0\n"
+        "    ret\n"
+#else
+        "starts_emulated: push %rbx\n"
         "    pop %rbx\n"
         "    ret\n"
-        "starts_with_ret: ret\n"
+        "starts_stepped: ret\n"
+#endif
         ".popsection");
 
 /* The fastest batch is the one that nothing interrupted. */
@@ -39,7 +46,7 @@ static int time_probes(struct uprobe_program program, const struct mapping *code
 {
     uint64_t shift = code->offset - code->start;
     struct uprobes uprobes = {
-        {(uintptr_t)starts_with_push + shift, (uintptr_t)starts_with_ret + shift},
+        {(uintptr_t)starts_emulated + shift, (uintptr_t)starts_stepped + shift},
         {POINT_CALIBRATION, POINT_CALIBRATION},
         2};
     struct link_request request = {
@@ -48,7 +55,7 @@ static int time_probes(struct uprobe_program program, const struct mapping *code
         return errno;
     struct links links = {0};
     int error = links_set(&links, program, request);
-    *costs = (struct trap_costs){time_call(starts_with_push), time_call(starts_with_ret)};
+    *costs = (struct trap_costs){time_call(starts_emulated), time_call(starts_stepped)};
     links_remove(&links);
     close(request.binary);
     return error;
@@ -58,7 +65,7 @@ int calibrate(struct uprobe_program program, struct trap_costs *costs)
 {
     struct arena arena = {0};
     const struct mapping *code = process_mappings(getpid(), &arena);
-    while (code && (uintptr_t)starts_with_push - code->start >= code->end - code->start)
+    while (code && (uintptr_t)starts_emulated - code->start >= code->end - code->start)
         code = code->next;
     int error = code ? time_probes(program, code, costs) : ESRCH;
     arena_free(&arena);

@@ -8,7 +8,7 @@ enum {
 
 INLINE bool is_current(struct thread *self, __u64 state)
 {
-    return read_word(state + self->layout.thread_id) == self->thread_pointer &&
+    return read_word(state + self->layout.thread_id + IDENTITY_PAST_THREAD_ID) == self->identity &&
            (read_half(state + self->layout.thread_status) & THREAD_ACTIVE);
 }
 

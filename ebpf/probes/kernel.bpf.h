@@ -18,6 +18,13 @@ struct thread_struct {
     unsigned long fsbase;
 };
 
+#ifdef __TARGET_ARCH_arm64
+struct pt_regs {
+    __u64 regs[31], orig_x0;
+    int syscallno;
+};
+#endif
+
 struct task_struct {
     void *mm;
     struct task_struct *group_leader;

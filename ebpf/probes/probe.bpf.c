@@ -56,8 +56,8 @@ enum {
 struct thread {
     struct layout layout;
     __u64 none;
-    __u64 thread_pointer, interpreter, state;
-    __u64 arguments[5];
+    __u64 identity, interpreter, state;
+    __u64 arguments[5], link_register;
     struct cursor at;
     __u64 frame_head[FRAME_HEAD_WORDS];
     struct known_code known[KNOWN_CODES];
@@ -108,8 +108,15 @@ struct {
     __type(value, struct thread);
 } threads SEC(".maps");
 
+INLINE struct upid *number_at_level(struct pid *pid, __u32 level)
+{
+    return (void *)pid + bpf_core_field_offset(pid->numbers) +
+           level * bpf_core_type_size(struct upid);
+}
+
 // NOLINTBEGIN(bugprone-suspicious-include): the probes are one translation unit
 #include "ebpf/probes/dict_shape.c"
+#include "ebpf/probes/machine.bpf.c"
 #include "ebpf/probes/objects.bpf.c"
 
 #include "ebpf/probes/frames.bpf.c"
@@ -118,12 +125,6 @@ struct {
 #include "ebpf/probes/layout_check.bpf.c"
 #include "ebpf/probes/points.bpf.c"
 // NOLINTEND(bugprone-suspicious-include)
-
-INLINE struct upid *number_at_level(struct pid *pid, __u32 level)
-{
-    return (void *)pid + bpf_core_field_offset(pid->numbers) +
-           level * bpf_core_type_size(struct upid);
-}
 
 /* As the tracer knows it, or 0 if the tracer cannot see the task. */
 INLINE __u32 id_of(struct task_struct *task)
@@ -171,7 +172,7 @@ INLINE bool fill_record(struct thread *self, struct shared_target *target, int p
     if (!check_layout(self, target, point))
         return false;
     if (point == POINT_IMPORT) {
-        __u64 caller = read_word(self->record.stack_pointer);
+        __u64 caller = RETURN_ADDRESS(self);
         return on_import(self, caller > target->code_start && caller < target->code_end);
     }
     if (point == POINT_REIFY) {
@@ -184,7 +185,7 @@ INLINE bool fill_record(struct thread *self, struct shared_target *target, int p
 }
 
 SEC("uprobe")
-int on_probe(struct pt_regs *registers)
+int on_probe(user_registers *registers)
 {
     __u64 start_ns = bpf_ktime_get_ns(), cookie = bpf_get_attach_cookie(registers);
     __u32 id = cookie >> COOKIE_TARGET_SHIFT;
@@ -208,16 +209,9 @@ int on_probe(struct pt_regs *registers)
         self->none = target->none;
         self->str_type = 0;
     }
-    self->thread_pointer = task->thread.fsbase;
-    self->arguments[0] = registers->rdi;
-    self->arguments[1] = registers->rsi;
-    self->arguments[2] = registers->rdx;
-    self->arguments[3] = registers->rcx;
-    self->arguments[4] = registers->r8;
+    self->identity = identity_of(task);
     start_record(self, target, start_ns);
-    self->record.stack_pointer = registers->rsp;
-
-    bool matters = fill_record(self, target, point, registers->rax);
+    bool matters = fill_record(self, target, point, take_registers(self, registers));
     __u32 cost_ns = bpf_ktime_get_ns() - start_ns;
     cost_ns += cookie & COOKIE_STEPPED ? stepped_trap_ns : emulated_trap_ns;
     self->record.cost_ns = cost_ns;
@@ -302,7 +296,7 @@ SEC("tp_btf/sys_exit")
 int on_syscall_return(__u64 *arguments)
 {
     struct pt_regs *registers = (void *)arguments[0];
-    long number = registers->orig_rax;
+    long number = SYSCALL_NUMBER(registers);
     struct thread *self = thread_in_syscall(number);
     struct shared_target *target = self ? bpf_map_lookup_elem(&targets, &self->target) : NULL;
     if (!target || !self->syscall_start_ns)
@@ -313,7 +307,7 @@ int on_syscall_return(__u64 *arguments)
     self->record.number = number;
     self->record.value = arguments[1];
     self->syscall_start_ns = 0;
-    __u64 first = registers->rdi, second = registers->rsi;
+    __u64 first = SYSCALL_FIRST(registers), second = SYSCALL_SECOND(registers);
     put_c_string(self, FIELD_PATH, path_argument(number) == 1 ? first : second);
     send_record(self, target);
     return 0;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "ebpf/python/machine.h"
 
 enum {
     MOST_SECTIONS = 256
@@ -21,9 +22,19 @@ static const uint8_t *contents(const struct image_section *section)
     return data && data->d_size == section->header.sh_size ? data->d_buf : NULL;
 }
 
+static const struct machine *machine_of(Elf *elf)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header) || header.e_ident[EI_CLASS] != ELFCLASS64)
+        return NULL;
+    return header.e_machine == EM_X86_64    ? &machine_x86_64
+           : header.e_machine == EM_AARCH64 ? &machine_aarch64
+                                            : NULL;
+}
+
 bool elf_image_open(struct elf_image *image, Elf *elf)
 {
-    *image = (struct elf_image){.elf = elf};
+    *image = (struct elf_image){.elf = elf, .machine = machine_of(elf)};
     size_t names;
     if (!elf || elf_kind(elf) != ELF_K_ELF || elf_getshdrstrndx(elf, &names) != 0)
         return false;
@@ -51,13 +62,6 @@ void elf_image_close(struct elf_image *image)
     free(image->sections);
     elf_end(image->elf);
     *image = (struct elf_image){0};
-}
-
-bool elf_image_is_x86_64(const struct elf_image *image)
-{
-    GElf_Ehdr header;
-    return gelf_getehdr(image->elf, &header) && header.e_machine == EM_X86_64 &&
-           header.e_ident[EI_CLASS] == ELFCLASS64;
 }
 
 static Elf_Data *table_in(const struct image_section *section, unsigned type)
@@ -113,7 +117,8 @@ static void apply_relocations(struct elf_image *image, Elf_Data *table)
     GElf_Rela entry;
     for (int index = 0; table && gelf_getrela(table, index, &entry); index++) {
         struct image_section *section = section_of(image, entry.r_offset, sizeof entry.r_addend);
-        if (GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE && section && section->relocated)
+        if (GELF_R_TYPE(entry.r_info) == image->machine->relative_relocation && section &&
+            section->relocated)
             memcpy(section->relocated + (entry.r_offset - section->header.sh_addr), &entry.r_addend,
                    sizeof entry.r_addend);
     }

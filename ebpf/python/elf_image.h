@@ -16,6 +16,7 @@ struct image_section {
 
 struct elf_image {
     Elf *elf;
+    const struct machine *machine;  /* NULL if the probes do not know it */
     struct image_section *sections; /* those that are loaded */
     size_t section_count;
     struct unwind_table unwind;
@@ -24,8 +25,6 @@ struct elf_image {
 /* Takes over `elf`, which may be NULL. Close the image even if this fails. */
 bool elf_image_open(struct elf_image *image, Elf *elf);
 void elf_image_close(struct elf_image *image);
-
-bool elf_image_is_x86_64(const struct elf_image *image);
 
 /* The address of something that it exports, or 0. */
 uint64_t elf_image_symbol(const struct elf_image *image, const char *name);

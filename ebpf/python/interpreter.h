@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_EBPF_INTERPRETER_H
 #define IMPORTTRACE_EBPF_INTERPRETER_H
 
+#include "ebpf/python/machine.h"
 #include "ebpf/python/uprobes.h"
 #include "ebpf/python/versions.h"
 
@@ -17,8 +18,9 @@ enum support {
 /* Addresses are those that the file was linked for. */
 struct interpreter {
     enum support verdict;
-    const char *mismatch; /* the struct that made the build unknown, if one did */
-    char version[24];     /* empty if it is older than 3.10 */
+    const struct machine *machine; /* if it is Python, and for one that the probes know */
+    const char *mismatch;          /* the struct that made the build unknown, if one did */
+    char version[24];              /* empty if it is older than 3.10 */
     unsigned minor;
     struct layout layout;
     struct debugger_layout debugger;

@@ -24,6 +24,8 @@ static const struct binary *examine_once(struct binaries *binaries, int file)
         lookup_put(&binaries->by_identity, key, binary);
         elf_version(EV_CURRENT);
         interpreter_examine(&binary->interpreter, elf_begin(file, ELF_C_READ, NULL));
+        if (binary->interpreter.machine && binary->interpreter.machine != OWN_MACHINE)
+            binary->interpreter.verdict = VERDICT_OTHER_ARCHITECTURE;
     }
     if (binary->interpreter.verdict == VERDICT_SUPPORTED && binary->file < 0)
         binary->file = file;
@@ -81,9 +83,8 @@ void locate_explain(const struct located *located)
              "the capability SYS_PTRACE",
              pid);
     } else if (located->verdict == VERDICT_OTHER_ARCHITECTURE) {
-        fail("process %d runs %s, which is not built for x86-64, the only architecture that the "
-             "probes support; use %s",
-             pid, located->path, instead);
+        fail("process %d runs %s, which is not built for %s, as these probes are; use %s", pid,
+             located->path, OWN_MACHINE->name, instead);
     } else if (located->verdict == VERDICT_UNKNOWN_VERSION) {
         const char *version = located->binary->interpreter.version;
         fail("process %d runs %s%s (%s), and the probes know only the releases "

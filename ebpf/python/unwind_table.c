@@ -68,7 +68,7 @@ struct frame_address {
     uint64_t base, offset;
 };
 
-struct machine {
+struct walk {
     uint64_t start, location;
     struct frame_address now, remembered[MOST_REMEMBERED];
     size_t depth;
@@ -76,14 +76,14 @@ struct machine {
 };
 
 /* Called when the row for the present location is complete. */
-static void advance(struct machine *machine, uint64_t distance)
+static void advance(struct walk *walk, uint64_t distance)
 {
-    struct function_shape *shape = machine->shape;
-    if (distance > 0 && machine->now.base == STACK_POINTER && machine->now.offset == 8 &&
-        machine->location > machine->start && machine->location < shape->end &&
+    struct function_shape *shape = walk->shape;
+    if (distance > 0 && walk->now.base == STACK_POINTER && walk->now.offset == 8 &&
+        walk->location > walk->start && walk->location < shape->end &&
         shape->exit_count < UNWIND_MOST_EXITS)
-        shape->exits[shape->exit_count++] = machine->location;
-    machine->location += distance;
+        shape->exits[shape->exit_count++] = walk->location;
+    walk->location += distance;
 }
 
 static void skip_operands(struct reader *code, const char *operands)
@@ -96,17 +96,17 @@ static void skip_operands(struct reader *code, const char *operands)
     }
 }
 
-static void step(struct machine *machine, struct reader *code)
+static void step(struct walk *walk, struct reader *code)
 {
     unsigned byte = read_fixed(code, 1);
     switch (byte >= CFA_ADVANCE ? byte & CFA_RESTORE : byte) {
     case CFA_ADVANCE:
-        advance(machine, byte - CFA_ADVANCE);
+        advance(walk, byte - CFA_ADVANCE);
         break;
     case CFA_ADVANCE_1:
     case CFA_ADVANCE_2:
     case CFA_ADVANCE_4:
-        advance(machine, read_fixed(code, 1U << (byte - CFA_ADVANCE_1)));
+        advance(walk, read_fixed(code, 1U << (byte - CFA_ADVANCE_1)));
         break;
     case CFA_SAVE:
         read_number(code);
@@ -114,27 +114,27 @@ static void step(struct machine *machine, struct reader *code)
     case CFA_RESTORE:
         break;
     case CFA_REMEMBER:
-        code->failed |= machine->depth == MOST_REMEMBERED;
+        code->failed |= walk->depth == MOST_REMEMBERED;
         if (!code->failed)
-            machine->remembered[machine->depth++] = machine->now;
+            walk->remembered[walk->depth++] = walk->now;
         break;
     case CFA_RESTORE_STATE:
-        code->failed |= machine->depth == 0;
+        code->failed |= walk->depth == 0;
         if (!code->failed)
-            machine->now = machine->remembered[--machine->depth];
+            walk->now = walk->remembered[--walk->depth];
         break;
     case CFA_DEFINE:
-        machine->now.base = read_number(code);
-        machine->now.offset = read_number(code);
+        walk->now.base = read_number(code);
+        walk->now.offset = read_number(code);
         break;
     case CFA_DEFINE_REGISTER:
-        machine->now.base = read_number(code);
+        walk->now.base = read_number(code);
         break;
     case CFA_DEFINE_OFFSET:
-        machine->now.offset = read_number(code);
+        walk->now.offset = read_number(code);
         break;
     case CFA_DEFINE_EXPRESSION:
-        machine->now.base = NO_REGISTER;
+        walk->now.base = NO_REGISTER;
         skip_operands(code, "b");
         break;
     default:
@@ -142,10 +142,10 @@ static void step(struct machine *machine, struct reader *code)
     }
 }
 
-static bool run(struct machine *machine, struct reader code)
+static bool run(struct walk *walk, struct reader code)
 {
     while (code.at < code.end && !code.failed)
-        step(machine, &code);
+        step(walk, &code);
     return !code.failed;
 }
 
@@ -168,25 +168,41 @@ static bool read_common_entry(struct reader *entry)
            data.end > data.at && data.end[-1] == POINTER_IS_RELATIVE_32;
 }
 
-bool unwind_table_find(struct unwind_table table, uint64_t start, struct function_shape *shape)
+/* Leaves `entry` on the length of the function's code, and `common` on its common entry. */
+static bool find_entry(struct unwind_table table, uint64_t start, struct reader *entry,
+                       struct reader *common)
 {
     struct reader all = {table.bytes, table.bytes + table.length, false};
     while (all.at < all.end) {
-        struct reader entry = take(&all, read_fixed(&all, 4));
-        size_t position = (size_t)(entry.at - table.bytes);
-        uint32_t back_to_common = read_fixed(&entry, 4);
-        int64_t distance = (int32_t)read_fixed(&entry, 4);
-        if (!back_to_common || back_to_common > position ||
-            table.address + position + 4 + (uint64_t)distance != start)
-            continue;
-        *shape = (struct function_shape){.end = start + read_fixed(&entry, 4)};
-        skip_operands(&entry, "b");
-        struct reader common = {table.bytes + position - back_to_common, all.end, false};
-        struct machine machine = {.start = start, .location = start, .shape = shape};
-        if (!read_common_entry(&common) || !run(&machine, common) || !run(&machine, entry))
-            return false;
-        advance(&machine, 1);
-        return true;
+        *entry = take(&all, read_fixed(&all, 4));
+        size_t position = (size_t)(entry->at - table.bytes);
+        uint32_t back_to_common = read_fixed(entry, 4);
+        int64_t distance = (int32_t)read_fixed(entry, 4);
+        if (back_to_common && back_to_common <= position &&
+            table.address + position + 4 + (uint64_t)distance == start) {
+            *common = (struct reader){table.bytes + position - back_to_common, all.end, false};
+            return true;
+        }
     }
     return false;
+}
+
+uint64_t unwind_table_end(struct unwind_table table, uint64_t start)
+{
+    struct reader entry, common;
+    return find_entry(table, start, &entry, &common) ? start + read_fixed(&entry, 4) : 0;
+}
+
+bool unwind_table_find(struct unwind_table table, uint64_t start, struct function_shape *shape)
+{
+    struct reader entry, common;
+    if (!find_entry(table, start, &entry, &common))
+        return false;
+    *shape = (struct function_shape){.end = start + read_fixed(&entry, 4)};
+    skip_operands(&entry, "b");
+    struct walk walk = {.start = start, .location = start, .shape = shape};
+    if (!read_common_entry(&common) || !run(&walk, common) || !run(&walk, entry))
+        return false;
+    advance(&walk, 1);
+    return true;
 }

@@ -24,7 +24,10 @@ struct function_shape {
     size_t exit_count;
 };
 
-/* False if no function starts at that address, or the table is beyond this reader. */
+/* Where the function that starts at that address ends, or 0 if none does. */
+uint64_t unwind_table_end(struct unwind_table table, uint64_t start);
+
+/* For x86-64. False if no function starts at that address, or the table is beyond this reader. */
 bool unwind_table_find(struct unwind_table table, uint64_t start, struct function_shape *shape);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "ebpf/python/machine.h"
 
 enum {
     /* In a PyModuleDef, from the name. */
@@ -36,20 +37,6 @@ static const struct method {
 /* What resolves a lazy import, from 3.15. */
 static const char *const reifiers[] = {"_PyLazyImport_Reify", "_PyImport_LoadLazyImportTstate"};
 
-static bool code_starts(const struct elf_image *image, uint64_t address, const char *code)
-{
-    const uint8_t *bytes = elf_image_bytes(image, address, strlen(code));
-    return bytes && memcmp(bytes, code, strlen(code)) == 0;
-}
-
-/* The kernel emulates push, call and jmp. It single-steps the rest, at ten times the cost. */
-static bool is_emulated(const struct elf_image *image, uint64_t address)
-{
-    uint64_t code = elf_image_word(image, address);
-    uint8_t first = (uint8_t)code, push = first == 0x41 ? (uint8_t)(code >> 8) : first;
-    return (push & 0xf8) == 0x50 || first == 0xe8 || first == 0xe9 || first == 0xeb;
-}
-
 static void add(struct uprobes *uprobes, const struct elf_image *image, uint64_t address,
                 enum point point)
 {
@@ -60,27 +47,18 @@ static void add(struct uprobes *uprobes, const struct elf_image *image, uint64_t
     if (offset && uprobes->count < GROUP_MOST_PROBES) {
         uprobes->offsets[uprobes->count] = offset;
         uprobes->points[uprobes->count++] =
-            point | (is_emulated(image, address) ? 0 : COOKIE_STEPPED);
+            point | (image->machine->is_emulated(image, address) ? 0 : COOKIE_STEPPED);
     }
-}
-
-static uint64_t past_landing_pad(const struct elf_image *image, uint64_t function)
-{
-    return function + (code_starts(image, function, "\xf3\x0f\x1e\xfa") ? 4 : 0); /* endbr64 */
 }
 
 static size_t add_returns(struct uprobes *uprobes, const struct elf_image *image, uint64_t function,
                           enum point point, bool ends_in_tail_call)
 {
     size_t before = uprobes->count;
-    struct function_shape shape;
-    if (!image->unwind.bytes || !unwind_table_find(image->unwind, function, &shape))
-        return 0;
-    for (size_t i = 0; i < shape.exit_count; i++)
-        if (code_starts(image, shape.exits[i], "\xc3") ||
-            code_starts(image, shape.exits[i], "\xf3\xc3") ||
-            (ends_in_tail_call && code_starts(image, shape.exits[i], "\xe9")))
-            add(uprobes, image, shape.exits[i], point);
+    uint64_t exits[UNWIND_MOST_EXITS];
+    size_t count = image->machine->exits(image, function, ends_in_tail_call, exits);
+    for (size_t i = 0; i < count; i++)
+        add(uprobes, image, exits[i], point);
     return uprobes->count - before;
 }
 
@@ -89,11 +67,7 @@ static void add_method(struct uprobes *groups, const struct elf_image *image,
 {
     bool is_search = method->point == POINT_LOCK || method->point == POINT_UNLOCK;
     struct uprobes *uprobes = &groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
-    uint64_t entry = past_landing_pad(image, function);
-    /* Their records need no register, so they can wait until after `sub rsp, N`. */
-    if (is_search && code_starts(image, entry, "\x48\x83\xec") && is_emulated(image, entry + 4))
-        entry += 4;
-    add(uprobes, image, entry, method->point);
+    add(uprobes, image, image->machine->entry(image, function, !is_search), method->point);
     /* exec_builtin leaves by a jump to PyLong_FromLong, once its work is done. */
     if (method->returns_matter)
         add_returns(uprobes, image, function, POINT_STEP_RETURN, method->point == POINT_INITIALISE);
@@ -141,9 +115,10 @@ bool uprobes_find(struct uprobes *groups, const struct elf_image *image, uint64_
 
     struct uprobes *hits = &groups[GROUP_HITS];
     if (add_returns(hits, image, function, POINT_IMPORT_RETURN, false) > 0) {
-        add(hits, image, past_landing_pad(image, function), POINT_IMPORT);
+        add(hits, image, image->machine->entry(image, function, true), POINT_IMPORT);
         for (size_t i = 0; i < COUNT_OF(reifiers); i++)
-            add(hits, image, past_landing_pad(image, elf_image_symbol(image, reifiers[i])),
+            add(hits, image,
+                image->machine->entry(image, elf_image_symbol(image, reifiers[i]), true),
                 POINT_REIFY);
     }
     return groups[GROUP_SEARCHES].count == 2;

@@ -185,3 +185,10 @@ bool version_layout(unsigned minor, const uint64_t runtime[DEBUG_OFFSETS_WORDS],
     }
     return true;
 }
+
+/* Up to 3.11 the GIL's two mutexes come before the current thread. No other offset moves. */
+void version_widen_mutexes(struct layout *layout, unsigned extra_bytes)
+{
+    if (layout->runtime_current_thread)
+        layout->runtime_current_thread += 2 * extra_bytes;
+}

@@ -26,4 +26,7 @@ struct debugger_layout {
 bool version_layout(unsigned minor, const uint64_t runtime[DEBUG_OFFSETS_WORDS],
                     struct layout *layout, struct debugger_layout *debugger);
 
+/* For a machine whose pthread mutex is longer than that of x86-64. */
+void version_widen_mutexes(struct layout *layout, unsigned extra_bytes);
+
 #endif

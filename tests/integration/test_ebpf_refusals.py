@@ -82,8 +82,9 @@ def test_another_architecture(stage):
     pid, library = process_with_library(stage, "")
     with library.open("r+b") as file:
         file.seek(18)
-        file.write(bytes([183]))  # e_machine = EM_AARCH64
-    assert "not built for x86-64" in refusal(stage.folder, pid)
+        other = {"x86_64": 183, "aarch64": 62}[os.uname().machine]  # EM_AARCH64, EM_X86_64
+        file.write(bytes([other]))
+    assert "which is not built for " in refusal(stage.folder, pid)
 
 
 @needs_probes

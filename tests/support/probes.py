@@ -34,7 +34,9 @@ while True:
 def obstacle():
     """What keeps this machine from loading probes, or None. A fault of ours is no obstacle."""
     if not PROGRAM.exists():
-        return "the probes need x86-64, clang, bpftool, libelf and libbpf 1.0 to be built"
+        return (
+            "the probes need x86-64 or aarch64, clang, bpftool, libelf and libbpf 1.0 to be built"
+        )
     if not Path("/sys/bus/event_source/devices/uprobe").exists():
         return "the kernel has no uprobes"
     with tempfile.TemporaryDirectory() as folder:

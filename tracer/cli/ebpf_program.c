@@ -11,10 +11,10 @@
 
 static int explain(const char *path, int error)
 {
-#ifndef __x86_64__
+#if !defined(__x86_64__) && !defined(__aarch64__)
     if (error == ENOENT)
-        return fail("the eBPF probes support only x86-64; on this machine, use the in-process "
-                    "recorder (python -X importtrace)");
+        return fail("the eBPF probes support only x86-64 and aarch64; on this machine, use the "
+                    "in-process recorder (python -X importtrace)");
 #endif
     if (error != ENOENT)
         return fail("cannot run %s: %s", path, strerror(error));

@@ -1,10 +1,22 @@
 /* The least that passes for CPython 3.12. tests/fuzz/seeds/elf/tiny-python is made from it:
  *
  *     cc -shared -fPIC -nostdlib -s -Wl,-Bsymbolic,-z,noseparate-code,-z,norelro,--build-id=none
+ *
+ * and tiny-python-aarch64 likewise, with aarch64-linux-gnu-gcc -march=armv8.5-a and
+ * -z,max-page-size=4096.
  */
 #define FUNCTION(name, body)                                                                       \
     void name(void);                                                                               \
     __asm__(".text\n.globl " #name "\n" #name ": .cfi_startproc\n" body "\n.cfi_endproc")
+
+#ifdef __aarch64__
+FUNCTION(Py_GetVersion, "ret");
+FUNCTION(PyImport_ImportModuleLevelObject,
+         "bti c\nstp x29, x30, [sp, -16]!\nret\nb Py_GetVersion\nret");
+FUNCTION(acquire_lock, "bl Py_GetVersion\nret");
+FUNCTION(release_lock, "paciasp\nautiasp\nret");
+FUNCTION(execute, "cbz x0, 1f\nb 1f\n1: b Py_GetVersion");
+#else
 #define PUSH "push %rbx\n.cfi_def_cfa_offset 16\n"
 #define RETURN ".cfi_remember_state\npop %rbx\n.cfi_def_cfa_offset 8\nret\n.cfi_restore_state\n"
 
@@ -14,6 +26,7 @@ FUNCTION(PyImport_ImportModuleLevelObject, "endbr64\n" PUSH "mov %eax, %ebx\n" R
 FUNCTION(acquire_lock, "sub $8, %rsp\ncall Py_GetVersion\nadd $8, %rsp\nret");
 FUNCTION(release_lock, "xor %eax, %eax\nret");
 FUNCTION(execute, PUSH RETURN);
+#endif
 
 struct method {
     const char *name;
@@ -30,7 +43,11 @@ struct {
     {"_imp", 0, 0,
      (struct method[]){
          {"acquire_lock", acquire_lock, 0, 0}, {"release_lock", release_lock, 0, 0}, {0}}},
+#ifdef __aarch64__
+    {"_imp", 0, 0, (struct method[]){{"exec_builtin", execute, 0, 0}, {0}}},
+#else
     {"builtins", 0, -1, (struct method[]){{"exec", execute, 0, 0}, {0}}},
+#endif
 };
 
 struct member {

@@ -14,14 +14,19 @@ static char file[16384];
 static size_t file_size;
 static struct interpreter python;
 
-static int read_file(void **state)
+static int read_seed(const char *path)
 {
-    (void)state;
-    FILE *stream = fopen("tests/fuzz/seeds/elf/tiny-python", "r");
+    FILE *stream = fopen(path, "r");
     if (!stream)
         return -1;
     file_size = fread(file, 1, sizeof file, stream);
     return fclose(stream);
+}
+
+static int read_file(void **state)
+{
+    (void)state;
+    return read_seed("tests/fuzz/seeds/elf/tiny-python");
 }
 
 static enum support examine(size_t size)
@@ -65,6 +70,23 @@ static void probes_go_on_whole_instructions(void **state)
     assert_site(GROUP_SEARCHES, 1, POINT_UNLOCK | COOKIE_STEPPED, "\x31\xc0");
 }
 
+static void probes_go_on_aarch64s_returns_and_tail_calls(void **state)
+{
+    (void)state;
+    assert_int_equal(read_seed("tests/fuzz/seeds/elf/tiny-python-aarch64"), 0);
+    assert_int_equal(examine(file_size), VERDICT_SUPPORTED);
+    assert_int_equal(python.groups[GROUP_HITS].count, 3);
+    assert_site(GROUP_HITS, 0, POINT_IMPORT_RETURN, "\xc0\x03\x5f\xd6");
+    assert_site(GROUP_HITS, 1, POINT_IMPORT_RETURN, "\xc0\x03\x5f\xd6");
+    assert_site(GROUP_HITS, 2, POINT_IMPORT | COOKIE_STEPPED, "\xfd\x7b\xbf\xa9");
+    assert_int_equal(python.groups[GROUP_SEARCHES].points[0], POINT_LOCK);
+    assert_site(GROUP_SEARCHES, 1, POINT_UNLOCK | COOKIE_STEPPED, "\x3f\x23\x03\xd5");
+    const struct uprobes *steps = &python.groups[GROUP_STEPS];
+    assert_int_equal(steps->count, 2);
+    assert_int_equal(steps->points[1], POINT_STEP_RETURN);
+    assert_int_equal(steps->offsets[1], steps->offsets[0] + 8);
+}
+
 static void without_an_unwind_table_only_loads_are_probed(void **state)
 {
     (void)state;
@@ -101,6 +123,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(it_describes_itself, read_file),
         cmocka_unit_test_setup(probes_go_on_whole_instructions, read_file),
+        cmocka_unit_test(probes_go_on_aarch64s_returns_and_tail_calls),
         cmocka_unit_test_setup(without_an_unwind_table_only_loads_are_probed, read_file),
         cmocka_unit_test_setup(a_build_without_the_lock_functions_is_refused, read_file),
         cmocka_unit_test_setup(a_build_with_another_code_object_is_refused, read_file),
