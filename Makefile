@@ -22,12 +22,12 @@ has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help dependencies recorder stage demo dist clean FORCE
+.PHONY: all help dependencies recorder stage demo clean FORCE
 
 all: stage
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/*.mk | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile */*.mk | expand -t 16
 
 require = $(if $(1),,$(error importtrace needs $(2). On Debian or Ubuntu: sudo apt install $(3)))
 dependencies:
@@ -93,13 +93,16 @@ $(HOOK): $(patsubst %.c,$(HOOK_BUILD)/%.o,$(HOOK_SOURCES) $(WRITER_SOURCES))
 
 LIBBPF_MAJOR := $(lastword $(shell echo LIBBPF_MAJOR_VERSION | \
 	$(CC) $(CPPFLAGS) -E -P -include bpf/libbpf_version.h -xc - 2>/dev/null))
-EBPF ?= $(and $(filter x86_64,$(shell uname -m)),$(shell command -v $(CLANG)),$(BPFTOOL), \
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+BPF_MACHINE := $(if $(filter x86_64,$(MACHINE)),x86,$(if $(filter aarch64,$(MACHINE)),arm64))
+KERNEL_HEADERS ?= /usr/include/$(MACHINE)-linux-gnu
+EBPF ?= $(and $(BPF_MACHINE),$(shell command -v $(CLANG)),$(BPFTOOL), \
 	$(filter-out 0 LIBBPF_%,$(LIBBPF_MAJOR)),$(call has_header,gelf.h))
 EBPF_SOURCES := $(filter-out %.bpf.c,$(wildcard ebpf/*/*.c))
 EBPF_LIBRARY := $(BUILD)/libimporttrace-ebpf.a
 EBPF_LIBS := -lbpf -lelf
 EBPF_COMMAND := $(if $(filter yes,$(EBPF)),$(BUILD)/bin/importtrace-ebpf)
-BPF_OPTIONS := -target bpf -D__TARGET_ARCH_x86 -Itracer -I. -idirafter /usr/include/x86_64-linux-gnu \
+BPF_OPTIONS := -target bpf -D__TARGET_ARCH_$(BPF_MACHINE) -Itracer -I. -idirafter $(KERNEL_HEADERS) \
 	-Wall -Wextra
 
 $(GENERATED)/probe.bpf.o: ebpf/probes/probe.bpf.c
@@ -127,16 +130,6 @@ $(BUILD)/bin/importtrace-ebpf: $(call objects,ebpf/main.c) $(EBPF_LIBRARY) $(LIB
 
 SITE ?= $(STAGE)/site
 
-# A bundled wheel's libraries go into site-packages, since uv leaves folders elsewhere behind. These
-# are the ways there from bin/. The old kind of tag reaches libbpf's own libelf.
-ifdef BUNDLE
-PYTHON_FOLDER := $(notdir $(call python_setting,get_path("stdlib")))
-SITE_FOLDERS := lib/$(PYTHON_FOLDER)/site-packages lib/$(PYTHON_FOLDER)/dist-packages \
-	lib64/$(PYTHON_FOLDER)/site-packages .
-$(COMMAND) $(EBPF_COMMAND): LDFLAGS += -Wl,--disable-new-dtags \
-	$(SITE_FOLDERS:%=-Wl,-rpath,'$$ORIGIN/../%/importtrace/libraries')
-endif
-
 recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages folder SITE
 	@mkdir -p $(SITE)
 	cp -r tracer/python/importtrace tracer/python/*.pth $(HOOK) $(SITE)
@@ -144,7 +137,6 @@ recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages
 stage: recorder $(COMMAND) $(EBPF_COMMAND) ## Build everything into build/stage
 	@mkdir -p $(STAGE)/bin
 	cp $(COMMAND) $(EBPF_COMMAND) $(STAGE)/bin
-	$(if $(BUNDLE),tools/bundle-libraries $(SITE)/importtrace/libraries $(COMMAND) $(EBPF_COMMAND))
 
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 DEMO := $(BUILD)/demo
@@ -158,21 +150,11 @@ demo: ## Install what is missing, trace `import pandas` and write its HTML repor
 	$(DEMO)/venv/bin/importtrace report $(DEMO)/trace --format html -o $(DEMO)/report.html
 	@echo "Open $(abspath $(DEMO))/report.html in a browser."
 
-DIST_TOOLS := $(BUILD)/dist-tools/bin
-
-# auditwheel only checks and tags. Its own bundling would put a Python script before each executable.
-dist: ## Build an sdist, and from it a wheel for PYTHON that carries its libraries
-	@tools/install-packages build ebpf
-	$(PYTHON) -m venv --clear $(dir $(DIST_TOOLS))
-	$(DIST_TOOLS)/python $(PIP_INSTALL) build auditwheel patchelf
-	BUNDLE=yes LDFLAGS=-s MAKEFLAGS= $(DIST_TOOLS)/python -m build --outdir $(DIST_TOOLS)/../out
-	PATH=$(abspath $(DIST_TOOLS)):$$PATH auditwheel repair --wheel-dir dist $(DIST_TOOLS)/../out/*.whl \
-		$(patsubst %,--exclude 'lib%.so*',cjson bpf elf zstd)
-	cp $(DIST_TOOLS)/../out/*.tar.gz dist
-
 clean: ## Remove everything that was built
 	rm -rf $(BUILD) dist node_modules
 
 include tests/checks.mk
+include tools/wheels.mk
+include tests/systems.mk
 
 -include $(shell find $(BUILD)/objects $(HOOK_BUILD) $(GENERATED) -name '*.d' 2>/dev/null)

@@ -67,9 +67,11 @@ firefox: venv ## Run the viewer's tests in Firefox; `integration` runs them in C
 	@tools/install-packages firefox
 	BROWSER_UNDER_TEST=firefox $(VENV)/bin/python -m pytest tests/browser $(PYTEST_OPTIONS)
 
+SUPPORTED := 3.10 3.11 3.12 3.13 3.14 3.14t 3.15
 # .ci/run names the version on which `integration` runs the same tests.
-MATRIX ?= $(filter-out $(ALREADY_TESTED),3.10 3.11 3.12 3.13 3.14 3.14t 3.15)
-PYTHONS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/importtrace/pythons
+MATRIX ?= $(filter-out $(ALREADY_TESTED),$(SUPPORTED))
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/importtrace
+PYTHONS ?= $(CACHE)/pythons
 conda_package = $(if $(filter %t,$(1)),python-freethreading=$(1:t=),python=$(1))
 
 $(PYTHONS)/%/bin/python:

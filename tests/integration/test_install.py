@@ -1,5 +1,6 @@
 """The sdist, and a wheel built from it that carries its libraries."""
 
+import os
 import re
 import shutil
 import sys
@@ -7,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support.installs import ROOT, Python, run
+from support.installs import COMMAND, ROOT, Python, run, write_files
+from support.wheels import LICENCES, licences_of
 
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
 UV = (Path(sys.executable).with_name("uv"), "--offline", "--no-cache", "pip")
@@ -21,6 +23,33 @@ def sdist(tmp_path_factory):
     built = run(sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", folder, cwd=ROOT)
     assert built.returncode == 0, built.stderr
     return next(folder.iterdir())
+
+
+def libraries_in(program):
+    found = re.findall(r"(lib\w+)\S* => (\S+)", run("ldd", program).stdout)
+    return {name: Path(path) for name, path in found if name not in ("libc", "libm", "libz")}
+
+
+@pytest.fixture(scope="module")
+def plain(sdist):
+    built = run(*BUILD_WHEEL, sdist, cwd=sdist.parent, env=PLAIN_MAKE, timeout=600)
+    assert built.returncode == 0, built.stderr
+    return next(sdist.parent.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def bundled(plain, tmp_path_factory):
+    """With this system's libraries, in place of those that `make wheels` takes minutes to build."""
+    folder = tmp_path_factory.mktemp("bundled")
+    (folder / "lib").mkdir()
+    for program in COMMAND.parent.glob("importtrace*"):
+        for name, path in libraries_in(program).items():
+            shutil.copy(path, folder / "lib")
+            write_files(folder, {f"licences/{name}/COPYING": f"The terms of {name}"})
+    env = {"PATH": f"{COMMAND.parent}:{os.environ['PATH']}"}
+    made = run(sys.executable, ROOT / "tools/bundle_libraries.py", plain, folder, folder, env=env)
+    assert made.returncode == 0, made.stderr
+    return next(folder.glob("*.whl"))
 
 
 def files_in(folder):
@@ -37,20 +66,19 @@ def check_install(venv, folder):
 
     bundle = venv.site_packages.resolve() / "importtrace" / "libraries"
     for executable in command.parent.glob("importtrace*"):
-        for name, path in re.findall(r"(lib\w+)\S* => (\S+)", run("ldd", executable).stdout):
-            if name not in ("libc", "libm", "libz"):
-                assert Path(path).resolve().parent == bundle
-                assert "Copyright" in (bundle / "licences" / f"{name}.txt").read_text()
+        assert {path.resolve().parent for path in libraries_in(executable).values()} == {bundle}
     assert (bundle / "libcjson.so.1").exists()
 
 
-def test_wheel_runs_on_its_own_libraries_and_uninstalls_whole(sdist, tmp_path):
-    if not shutil.which("dpkg-query"):
-        pytest.skip("the libraries' licences are taken from Debian's packages")
-    env = {**PLAIN_MAKE, "BUNDLE": "yes"}
-    built = run(*BUILD_WHEEL, sdist, cwd=tmp_path, env=env, timeout=600)
-    assert built.returncode == 0, built.stderr
-    (wheel,) = tmp_path.glob("*.whl")
+# One test, so that parallel workers do not each build the wheel.
+def test_wheel_declares_and_runs_on_its_own_libraries_and_uninstalls_whole(
+    plain, bundled, tmp_path
+):
+    assert licences_of(plain) == ({"MIT"}, {"LICENSE"}, set())
+    terms, files, libraries = licences_of(bundled)
+    assert "libcjson" in libraries
+    assert terms == {"MIT"} | {LICENCES[name] for name in libraries}
+    assert files == {"LICENSE"} | {f"{name}/COPYING" for name in libraries}
 
     for name in ("pip", "uv"):
         folder = tmp_path / name
@@ -62,7 +90,7 @@ def test_wheel_runs_on_its_own_libraries_and_uninstalls_whole(sdist, tmp_path):
             "uv": ((*UV, "install", *target), (*UV, "uninstall", *target)),
         }[name]
         before = files_in(folder / "venv")
-        assert run(*install, wheel).returncode == 0
+        assert run(*install, bundled).returncode == 0
         check_install(venv, folder)
         assert run(*uninstall, "importtrace").returncode == 0
         assert files_in(folder / "venv") - {folder / "venv" / ".lock"} == before

@@ -1,0 +1,67 @@
+# Runs the recorder's cases and the commands on other systems. These are too slow for CI.
+
+.PHONY: old-glibc aarch64 musl
+
+SYSTEMS := $(BUILD)/systems
+install_wheel = $(VENV)/bin/uv --quiet --offline --no-cache pip install --python $(@D)/bin/python $</*.whl
+# $(1) is what the interpreters must say that they run on, and $(2) their environments.
+test_system = SYSTEM='$(1)' MATRIX_VENVS="$(abspath $(2))" $(VENV)/bin/python $(PYTEST) \
+	tests/systems tests/integration/test_cases.py $(PYTEST_OPTIONS)
+
+# The interpreter and the commands are pointed at the sysroot's loader and libraries.
+OLD_ROOT := $(TOOLCHAINS)/x86_64-glibc/sysroot
+ON_OLD_GLIBC := $(WHEEL_TOOLS)/patchelf --set-interpreter $(OLD_ROOT)/lib64/ld-linux-x86-64.so.2
+OLD_VENVS := $(WHEEL_VERSIONS_x86_64:%=$(SYSTEMS)/old-glibc/%)
+
+$(SYSTEMS)/old-glibc/%/installed: $(WHEELS)/x86_64/%/wheel | $(VENV)/requirements
+	$(PYTHONS)/$*/bin/python -m venv --clear --without-pip $(@D)
+	cp --remove-destination $(PYTHONS)/$*/bin/python $(@D)/bin
+	$(ON_OLD_GLIBC) --force-rpath --set-rpath $(OLD_ROOT)/lib64:$(PYTHONS)/$*/lib $(@D)/bin/python
+	$(install_wheel)
+	for command in $(@D)/bin/importtrace*; do \
+		$(ON_OLD_GLIBC) --force-rpath --add-rpath $(OLD_ROOT)/lib64:$(OLD_ROOT)/../lib $$command; done
+	@touch $@
+
+old-glibc: $(OLD_VENVS:%=%/installed) ## Run each x86-64 wheel on glibc 2.28
+	$(call test_system,x86_64 glibc 2.28,$(OLD_VENVS))
+
+ARM_ROOT := $(CACHE)/debian-arm64
+DEBIAN_PYTHON := $(patsubst python%,%,$(notdir $(realpath /usr/bin/python3)))
+ARM_VENVS := $(addprefix $(SYSTEMS)/aarch64/,debian $(WHEEL_VERSIONS_aarch64))
+# Each is a kernel, and the environment whose Python and commands it runs.
+ARM_GUESTS ?= linux-image-cloud-arm64:debian $(WHEEL_VERSIONS_aarch64:%=linux-image-6.12-cloud-arm64:%)
+
+$(ARM_ROOT)/ready:
+	tools/fetch-debian arm64 $(@D) python3 busybox-static
+	@touch $@
+
+$(SYSTEMS)/aarch64/debian/installed: $(WHEELS)/aarch64/$(DEBIAN_PYTHON)/wheel \
+	| $(ARM_ROOT)/ready $(VENV)/requirements
+	tools/make-emulated-venv $(ARM_ROOT) $(ARM_ROOT)/usr/bin/python3 $(@D)
+	$(install_wheel)
+	@touch $@
+
+$(SYSTEMS)/aarch64/%/installed: $(WHEELS)/aarch64/%/wheel | $(VENV)/requirements
+	tools/make-emulated-venv $(TOOLCHAINS)/aarch64-glibc/sysroot $(PYTHONS)-aarch64/$*/bin/python $(@D)
+	$(install_wheel)
+	@touch $@
+
+aarch64: export ARM_ROOT := $(ARM_ROOT)
+aarch64: $(ARM_VENVS:%=%/installed) ## Run each aarch64 wheel under qemu, and its probes in arm64 guests
+	$(call test_system,aarch64 glibc,$(ARM_VENVS))
+	@tools/install-packages guests
+	GUESTS="$(subst :,:$(abspath $(SYSTEMS))/aarch64/,$(ARM_GUESTS))" $(VENV)/bin/python $(PYTEST) \
+		--dist loadgroup tests/guests $(PYTEST_OPTIONS)
+
+MUSL := $(TOOLCHAINS)/$(MACHINE)-musl
+MUSL_PYTHON := $(CACHE)/musl-python/bin/python3
+MUSL_VENV := $(SYSTEMS)/musl/venv
+
+$(MUSL_PYTHON): | $(MUSL)/ready
+	tools/build-musl-python $(MUSL) $(dir $(@D))
+
+musl: $(MUSL_PYTHON) $(VENV)/requirements ## Build against musl, and run on a Python built likewise
+	$(MUSL_PYTHON) -m venv --clear --without-pip $(MUSL_VENV)
+	$(MAKE) stage BUILD=$(SYSTEMS)/musl/build CC=$(MUSL)/cc LDFLAGS=-Wl,-rpath,$(MUSL)/lib EBPF=yes \
+		PYTHON=$(MUSL_PYTHON) STAGE=$(MUSL_VENV) SITE=$(call site_packages,$(MUSL_VENV))
+	$(call test_system,$(MACHINE) musl,$(MUSL_VENV))
