@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "ebpf/python/machine.h"
 
 enum {
     MOST_SECTIONS = 256
@@ -22,19 +21,16 @@ static const uint8_t *contents(const struct image_section *section)
     return data && data->d_size == section->header.sh_size ? data->d_buf : NULL;
 }
 
-static const struct machine *machine_of(Elf *elf)
+static unsigned read_machine(Elf *elf)
 {
     GElf_Ehdr header;
-    if (!gelf_getehdr(elf, &header) || header.e_ident[EI_CLASS] != ELFCLASS64)
-        return NULL;
-    return header.e_machine == EM_X86_64    ? &machine_x86_64
-           : header.e_machine == EM_AARCH64 ? &machine_aarch64
-                                            : NULL;
+    bool is_64_bit = gelf_getehdr(elf, &header) && header.e_ident[EI_CLASS] == ELFCLASS64;
+    return is_64_bit ? header.e_machine : EM_NONE;
 }
 
 bool elf_image_open(struct elf_image *image, Elf *elf)
 {
-    *image = (struct elf_image){.elf = elf, .machine = machine_of(elf)};
+    *image = (struct elf_image){.elf = elf, .machine = read_machine(elf)};
     size_t names;
     if (!elf || elf_kind(elf) != ELF_K_ELF || elf_getshdrstrndx(elf, &names) != 0)
         return false;
@@ -114,11 +110,11 @@ static struct image_section *section_of(const struct elf_image *image, uint64_t 
 /* Packed relocations need no work: they leave the address in place. */
 static void apply_relocations(struct elf_image *image, Elf_Data *table)
 {
+    unsigned relative = image->machine == EM_AARCH64 ? R_AARCH64_RELATIVE : R_X86_64_RELATIVE;
     GElf_Rela entry;
     for (int index = 0; table && gelf_getrela(table, index, &entry); index++) {
         struct image_section *section = section_of(image, entry.r_offset, sizeof entry.r_addend);
-        if (GELF_R_TYPE(entry.r_info) == image->machine->relative_relocation && section &&
-            section->relocated)
+        if (GELF_R_TYPE(entry.r_info) == relative && section && section->relocated)
             memcpy(section->relocated + (entry.r_offset - section->header.sh_addr), &entry.r_addend,
                    sizeof entry.r_addend);
     }

@@ -16,7 +16,7 @@ struct image_section {
 
 struct elf_image {
     Elf *elf;
-    const struct machine *machine;  /* NULL if the probes do not know it */
+    unsigned machine;               /* EM_NONE unless it is 64-bit */
     struct image_section *sections; /* those that are loaded */
     size_t section_count;
     struct unwind_table unwind;

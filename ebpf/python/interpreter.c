@@ -75,8 +75,8 @@ static enum support examine(struct interpreter *interpreter, struct elf_image *i
     /* A program that embeds libpython may hold copies of its data, but never of its functions. */
     if (!elf_image_symbol(image, "Py_GetVersion"))
         return elf_image_needs(image, "libpython") ? VERDICT_NEEDS_LIBPYTHON : VERDICT_NOT_PYTHON;
-    interpreter->machine = image->machine;
-    if (!image->machine)
+    interpreter->machine = machine_of(image);
+    if (!interpreter->machine)
         return VERDICT_OTHER_ARCHITECTURE;
     find_version(interpreter, image);
     interpreter->runtime = elf_image_symbol(image, "_PyRuntime");
@@ -87,7 +87,7 @@ static enum support examine(struct interpreter *interpreter, struct elf_image *i
     if (!version_layout(interpreter->minor, description, &interpreter->layout,
                         &interpreter->debugger))
         return VERDICT_UNKNOWN_VERSION;
-    version_widen_mutexes(&interpreter->layout, image->machine->mutex_extra_bytes);
+    version_widen_mutexes(&interpreter->layout, interpreter->machine->mutex_extra_bytes);
     elf_image_relocate(image);
     find_stdlib_modules(interpreter, image);
     interpreter->mismatch =

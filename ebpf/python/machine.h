@@ -6,7 +6,6 @@
 
 struct machine {
     const char *name;
-    unsigned relative_relocation;
     /* How much longer a pthread mutex is than on x86-64. */
     unsigned mutex_extra_bytes;
     /* Where to probe a function's start. Unless its arguments matter, a cheaper place may do. */
@@ -19,6 +18,9 @@ struct machine {
 };
 
 extern const struct machine machine_x86_64, machine_aarch64;
+
+/* NULL if the probes do not know it. */
+const struct machine *machine_of(const struct elf_image *image);
 
 #ifdef __aarch64__
 #define OWN_MACHINE (&machine_aarch64)

@@ -57,7 +57,6 @@ static size_t find_exits(const struct elf_image *image, uint64_t function, bool 
 }
 
 const struct machine machine_aarch64 = {.name = "aarch64",
-                                        .relative_relocation = R_AARCH64_RELATIVE,
                                         .mutex_extra_bytes = 8,
                                         .entry = find_entry,
                                         .exits = find_exits,

@@ -39,8 +39,5 @@ static size_t find_exits(const struct elf_image *image, uint64_t function, bool 
     return count;
 }
 
-const struct machine machine_x86_64 = {.name = "x86-64",
-                                       .relative_relocation = R_X86_64_RELATIVE,
-                                       .entry = find_entry,
-                                       .exits = find_exits,
-                                       .is_emulated = is_emulated};
+const struct machine machine_x86_64 = {
+    .name = "x86-64", .entry = find_entry, .exits = find_exits, .is_emulated = is_emulated};

@@ -47,7 +47,7 @@ static void add(struct uprobes *uprobes, const struct elf_image *image, uint64_t
     if (offset && uprobes->count < GROUP_MOST_PROBES) {
         uprobes->offsets[uprobes->count] = offset;
         uprobes->points[uprobes->count++] =
-            point | (image->machine->is_emulated(image, address) ? 0 : COOKIE_STEPPED);
+            point | (machine_of(image)->is_emulated(image, address) ? 0 : COOKIE_STEPPED);
     }
 }
 
@@ -56,7 +56,7 @@ static size_t add_returns(struct uprobes *uprobes, const struct elf_image *image
 {
     size_t before = uprobes->count;
     uint64_t exits[UNWIND_MOST_EXITS];
-    size_t count = image->machine->exits(image, function, ends_in_tail_call, exits);
+    size_t count = machine_of(image)->exits(image, function, ends_in_tail_call, exits);
     for (size_t i = 0; i < count; i++)
         add(uprobes, image, exits[i], point);
     return uprobes->count - before;
@@ -67,7 +67,7 @@ static void add_method(struct uprobes *groups, const struct elf_image *image,
 {
     bool is_search = method->point == POINT_LOCK || method->point == POINT_UNLOCK;
     struct uprobes *uprobes = &groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
-    add(uprobes, image, image->machine->entry(image, function, !is_search), method->point);
+    add(uprobes, image, machine_of(image)->entry(image, function, !is_search), method->point);
     /* exec_builtin leaves by a jump to PyLong_FromLong, once its work is done. */
     if (method->returns_matter)
         add_returns(uprobes, image, function, POINT_STEP_RETURN, method->point == POINT_INITIALISE);
@@ -115,10 +115,10 @@ bool uprobes_find(struct uprobes *groups, const struct elf_image *image, uint64_
 
     struct uprobes *hits = &groups[GROUP_HITS];
     if (add_returns(hits, image, function, POINT_IMPORT_RETURN, false) > 0) {
-        add(hits, image, image->machine->entry(image, function, true), POINT_IMPORT);
+        add(hits, image, machine_of(image)->entry(image, function, true), POINT_IMPORT);
         for (size_t i = 0; i < COUNT_OF(reifiers); i++)
             add(hits, image,
-                image->machine->entry(image, elf_image_symbol(image, reifiers[i]), true),
+                machine_of(image)->entry(image, elf_image_symbol(image, reifiers[i]), true),
                 POINT_REIFY);
     }
     return groups[GROUP_SEARCHES].count == 2;
