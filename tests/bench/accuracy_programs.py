@@ -19,7 +19,7 @@ import atexit, os, sys
 def _report(modules=sys.modules, path=os.environ["OUTCOME"]):
     names = []
     for key, module in list(modules.items()):
-        if isinstance(module, type(sys)):
+        if issubclass(type(module), type(sys)):
             spec = object.__getattribute__(module, "__dict__").get("__spec__")
             names += [key] if getattr(spec, "name", None) == key else []
     with open(path, "w") as file:

@@ -50,7 +50,7 @@ def main() -> None:
         for name, source in workloads.START_UPS.items():
             if "generated" not in name:
                 compare(name, source)
-        compare("a loop that only reads globals", GLOBALS_LOOP, "2000000", limit=None)
+        compare("a loop that only reads globals", GLOBALS_LOOP, "500000", limit=None)
 
 
 if __name__ == "__main__":
