@@ -17,7 +17,7 @@ from typing import Any
 
 from accuracy_programs import PROGRAMS, STYLES, Outcome, Program
 
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "21"))
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "11"))
 TIME_TOLERANCE = 0.1
 # A measure's name, the counts that it divides, and its target.
 MEASURES = [

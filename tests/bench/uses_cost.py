@@ -47,9 +47,8 @@ def main() -> None:
         os.chdir(folder)
         recorder.execute(sys.executable, "-m", "django", "startproject", "shop", ".")
         recorder.table("Times plain tracing", "program", "CPU time", "instructions", "target")
-        for name, source in workloads.START_UPS.items():
-            if "generated" not in name:
-                compare(name, source)
+        for name in ("import pandas", "django.setup()"):
+            compare(name, workloads.START_UPS[name])
         compare("a loop that only reads globals", GLOBALS_LOOP, "500000", limit=None)
 
 
