@@ -91,13 +91,30 @@ def test_importlibs_own_key_error_joins_the_race(python, tmp_path):
     )
     files = {
         "main.py": main,
-        "filings/__init__.py": "import sync\nsync.entered.set()\nsync.until_awaited('filings')\n"
+        "filings/__init__.py": "import sync\nsync.entered.set()\nsync.threading.current_thread().name == 'worker' or sync.until_awaited('filings')\n"
         "from filings.reference import describe",
         "filings/reference.py": "import filings\ndef describe(): pass",
     }
     finding = threaded(python, tmp_path, files).only("error thread-race filings.reference")
     assert "KeyError" in finding["message"] and "not at fault" in finding["message"]
     assert finding["fix"].startswith("Import filings before")
+
+
+def test_submodule_and_its_package_from_two_threads(each_python, tmp_path):
+    main = (
+        "import importlib, sync\ndef warm():\n    sync.entered.wait()\n    import filings.reference\n"
+        "sync.start(warm)\nimport filings"
+    )
+    files = {
+        "main.py": main,
+        "filings/__init__.py": "import importlib, sync\nsync.entered.set()\n"
+        "sync.threading.current_thread().name == 'worker' or sync.until_awaited('filings')\nimportlib.import_module('filings.reference').describe",
+        "filings/reference.py": "import filings\ndef describe(): pass",
+    }
+    patient = threaded(each_python, tmp_path, files)
+    # The newest Pythons lock a package before its submodule, so nothing fails.
+    failed = ["error thread-race filings.reference"] * bool(patient.result.returncode)
+    assert patient.summary == failed, patient.text
 
 
 def test_half_initialised_module_used_in_another_thread(each_python, tmp_path):

@@ -35,9 +35,7 @@ void registered_look(struct span *around)
         recorder_release();
         if (!found)
             return;
-        /* LazyLoader's has not run yet, and gets a span of its own when it does. */
-        if (strcmp(Py_TYPE(module)->tp_name, "_LazyModule") != 0)
-            record(around, modules, name, module);
+        record(around, modules, name, module);
         Py_DECREF(name);
         Py_DECREF(module);
     }

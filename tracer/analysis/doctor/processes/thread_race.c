@@ -35,13 +35,13 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
                "lock that the other needed, and neither could wait.",
                wait->name, other->name, wait->name);
     add_thread(doctor, finding, is_cycle ? wait : other,
-               FORMAT(doctor, "was running %s", other->name));
+               FORMAT(doctor, "was importing %s", other->name));
     const char *first = outermost_module(other)->name;
     /* Any submodule of a package waits for the package, unless that is already running. */
     if (is_cycle && name_is_within(first, wait->name))
         first = wait->name;
     finding->fix = FORMAT(doctor, "Import %s before the threads start%s.", first,
-                          import_of(other) ? is_cycle ? ", or break the cycle" : ""
+                          other->category == CATEGORY_IMPORT || import_of(other) ? is_cycle ? ", or break the cycle" : ""
                                            : ", and use one of its names there so that it runs");
 }
 
@@ -69,6 +69,20 @@ static const struct span *elsewhere(const struct span *span, const char *name, i
 static bool is_wait(const struct span *span)
 {
     return span->category == CATEGORY_LOCK;
+}
+
+/* From 3.13 a thread may hold a submodule's lock, and wait for its package before it has begun. */
+static const struct span *holder_of(const struct span *wait)
+{
+    const struct span *other = elsewhere(wait, wait->name, wait->start_ns);
+    const struct process *process = process_of(wait);
+    for (size_t i = 0; !other && i < process->track_count; i++) {
+        const struct span *open = open_at(process->tracks[i], wait->start_ns);
+        open = open && open->track != wait->track && is_wait(open) ? open->parent : NULL;
+        if (open && name_is_within(open->name, wait->name))
+            other = open;
+    }
+    return other;
 }
 
 static bool is_partial(const struct span *span)
@@ -111,7 +125,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     if (error_is(error, "_DeadlockError")) {
         const struct span *wait = last_in(root, is_wait);
         wait = wait ? wait : root;
-        other = elsewhere(root->parent ? root->parent : root, wait->name, wait->start_ns);
+        other = holder_of(wait);
         return other && report(doctor, error, other, wait->start_ns, "asked for it");
     }
     if (error->missing) {
