@@ -99,6 +99,7 @@ def test_pytest_is_not_the_users_try(python, tmp_path):
         "test_top.py": "import zq_top",
         "test_skipped.py": "import pytest\npytest.importorskip('zq_skipped')",
         "test_inner.py": "import pytest\ndef test_a():\n    import zq_inner\n"
+        "def test_c():\n    pytest.raises(ImportError, __import__, 'zq_expected')\n"
         "def test_b():\n    with pytest.raises(ImportError):\n        import zq_expected\n",
     }
     arguments = "-m", "pytest", "--continue-on-collection-errors"

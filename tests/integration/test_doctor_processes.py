@@ -91,7 +91,7 @@ def test_importlibs_own_key_error_joins_the_race(python, tmp_path):
     )
     files = {
         "main.py": main,
-        "filings/__init__.py": "import sync\nsync.entered.set()\nsync.threading.current_thread().name == 'worker' or sync.until_awaited('filings')\n"
+        "filings/__init__.py": "import sync\nsync.entered.set()\nsync.main_until_awaited('filings')\n"
         "from filings.reference import describe",
         "filings/reference.py": "import filings\ndef describe(): pass",
     }
@@ -108,7 +108,7 @@ def test_submodule_and_its_package_from_two_threads(each_python, tmp_path):
     files = {
         "main.py": main,
         "filings/__init__.py": "import importlib, sync\nsync.entered.set()\n"
-        "sync.threading.current_thread().name == 'worker' or sync.until_awaited('filings')\nimportlib.import_module('filings.reference').describe",
+        "sync.main_until_awaited('filings')\nimportlib.import_module('filings.reference').describe",
         "filings/reference.py": "import filings\ndef describe(): pass",
     }
     patient = threaded(each_python, tmp_path, files)

@@ -16,6 +16,9 @@ entered, finish = threading.Event(), threading.Event()
 def until_awaited(name):
     while not bootstrap._module_locks[name]().waiters:
         time.sleep(0.002)
+def main_until_awaited(name):
+    if threading.current_thread() is threading.main_thread():
+        until_awaited(name)
 def kill_when_awaited(name, number=signal.SIGKILL):
     until_awaited(name)
     os.kill(os.getpid(), number)

@@ -46,10 +46,8 @@ struct asker asker_of(const struct span *span)
         for (index = 1; caller_at(span->args, index).file &&
                         caller_at(span->args, index).module == site.module;)
             index++;
-    if (!index || !caller_at(span->args, index).file)
-        return (struct asker){0};
+    struct asker asker = {caller_at(span->args, index), caller_at(span->args, index - 1)};
     /* A worker's -c is multiprocessing's own. */
-    if (strcmp(caller_at(span->args, index - 1).function, "spawn_main") == 0)
-        return (struct asker){0};
-    return (struct asker){caller_at(span->args, index), caller_at(span->args, index - 1)};
+    bool is_known = asker.caller.file && asker.callee.file && strcmp(asker.callee.function, "spawn_main") != 0;
+    return is_known ? asker : (struct asker){0};
 }

@@ -75,16 +75,17 @@ void callers_write_past_importlib(struct writer *writer)
 void callers_write_traceback(struct writer *writer, PyObject *traceback)
 {
     struct caller callers[MOST_FRAMES];
-    PyTracebackObject *first =
+    size_t count = 0;
+    PyTracebackObject *entry =
         traceback && PyTraceBack_Check(traceback) ? (PyTracebackObject *)traceback : NULL;
-    size_t left = 0;
-    for (PyTracebackObject *entry = first; entry; entry = entry->tb_next)
-        left += !is_import_system(frame_of_object(entry->tb_frame));
-    size_t count = Py_MIN(left, MOST_FRAMES);
-    for (PyTracebackObject *entry = first; entry && left; entry = entry->tb_next) {
+    /* A traceback runs inwards, so each entry goes in front, and the outermost fall off. */
+    for (; entry; entry = entry->tb_next) {
         struct frame *frame = frame_of_object(entry->tb_frame);
-        if (!is_import_system(frame) && --left < MOST_FRAMES)
-            callers[left] = (struct caller){frame, Py_MAX(entry->tb_lasti, 0)};
+        if (is_import_system(frame))
+            continue;
+        count = Py_MIN(count + 1, MOST_FRAMES);
+        memmove(callers + 1, callers, (count - 1) * sizeof *callers);
+        callers[0] = (struct caller){frame, Py_MAX(entry->tb_lasti, 0)};
     }
     write_all(writer, callers, count, false);
 }

@@ -224,10 +224,10 @@ static bool lacks_name(const struct span *span)
         return name;
     /* The recorder cannot tell where the module computes attributes, but the exception can. */
     const struct args *uncaught = process_of(span)->uncaught;
+    struct caller reader = caller_at(uncaught, caller_computes_attribute(caller_at(uncaught, 0)));
     return is_its_error(uncaught, name) &&
            strstr(arg_text_or(uncaught, KEY_MESSAGE, ""), span->name) &&
-           arg_text(uncaught, KEY_ERROR_PATH) == file_of(span) &&
-           arg_number(uncaught, KEY_ERROR_LINE) == arg_number(span->args, KEY_LINE);
+           reader.file == file_of(span) && reader.line == arg_number(span->args, KEY_LINE);
 }
 
 static void scan(struct doctor *doctor)

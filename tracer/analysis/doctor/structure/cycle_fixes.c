@@ -31,7 +31,7 @@ void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
     finding->fix = FORMAT(doctor, "Move %s into a module that imports neither side.", name);
     struct mend mend = {"cycle", .file = file_of(error->import), .summary_is_fix = true};
     const struct span *inner = error->raised ? error->raised : error->root->module;
-    bool through_script = !start;
+    bool through_script = !start || !inner;
     for (const struct span *module = inner; module; module = module->module) {
         const char *file = absolute_at(doctor, module, origin_of(module));
         through_script |= runs_script_again(doctor, module);
