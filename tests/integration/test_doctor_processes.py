@@ -91,7 +91,8 @@ def test_importlibs_own_key_error_joins_the_race(python, tmp_path):
     )
     files = {
         "main.py": main,
-        "filings/__init__.py": "import sync\nsync.entered.set()\nsync.main_until_awaited('filings')\n"
+        "filings/__init__.py": "import sync\nsync.entered.set()\n"
+        "sync.main_until_awaited('filings')\n"
         "from filings.reference import describe",
         "filings/reference.py": "import filings\ndef describe(): pass",
     }
@@ -102,7 +103,7 @@ def test_importlibs_own_key_error_joins_the_race(python, tmp_path):
 
 def test_submodule_and_its_package_from_two_threads(each_python, tmp_path):
     main = (
-        "import importlib, sync\ndef warm():\n    sync.entered.wait()\n    import filings.reference\n"
+        "import sync\ndef warm():\n    sync.entered.wait()\n    import filings.reference\n"
         "sync.start(warm)\nimport filings"
     )
     files = {

@@ -48,6 +48,7 @@ struct asker asker_of(const struct span *span)
             index++;
     struct asker asker = {caller_at(span->args, index), caller_at(span->args, index - 1)};
     /* A worker's -c is multiprocessing's own. */
-    bool is_known = asker.caller.file && asker.callee.file && strcmp(asker.callee.function, "spawn_main") != 0;
+    bool is_known =
+        asker.caller.file && asker.callee.file && strcmp(asker.callee.function, "spawn_main") != 0;
     return is_known ? asker : (struct asker){0};
 }

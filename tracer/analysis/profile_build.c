@@ -52,8 +52,8 @@ static void add_module(struct profile *profile, const struct span *span, struct 
     struct module *module = module_for(profile, span->name);
     enum module_state state = module_state_of(span);
     /* A lazy module is put in sys.modules first, and runs later. */
-    bool runs_at_last = module->span && span_is_registered(module->span) && !span_is_registered(span) &&
-                        state > MODULE_NOT_FOUND;
+    bool runs_at_last = module->span && span_is_registered(module->span) &&
+                        !span_is_registered(span) && state > MODULE_NOT_FOUND;
     if (state > module->state || runs_at_last) {
         module->state = state;
         module->span = span;

@@ -59,6 +59,9 @@ void callers_write(struct writer *writer, struct frame *frame, bool with_handler
 {
     struct caller callers[MOST_FRAMES];
     size_t count = 0;
+    /* Python asks for that itself, and under `run` the site shim may stand behind it. */
+    if (frame_is_named(frame, TEXT("execsitecustomize")))
+        return;
     for (; frame && count < MOST_FRAMES && !is_import_system(frame); frame = frame_caller(frame))
         callers[count++] = (struct caller){frame, -1};
     write_all(writer, callers, count, with_handlers);

@@ -52,7 +52,8 @@ const struct runner *runner_of(const struct span *outermost)
                 strcmp(caller.function, runners[k].function) == 0)
                 return &runners[k];
         /* assertRaises(ImportError, function) has a `with` of its own, and so has pytest's. */
-        if (caller.may_catch || TEXT_IS_ONE_OF(caller.function, "assertRaises", "assertRaisesRegex", "raises"))
+        if (caller.may_catch ||
+            TEXT_IS_ONE_OF(caller.function, "assertRaises", "assertRaisesRegex", "raises"))
             return NULL;
         if (strcmp(caller.function, "<module>") != 0 || !caller_at(outermost->args, i + 1).file)
             continue;

@@ -41,8 +41,9 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
     if (is_cycle && name_is_within(first, wait->name))
         first = wait->name;
     finding->fix = FORMAT(doctor, "Import %s before the threads start%s.", first,
-                          other->category == CATEGORY_IMPORT || import_of(other) ? is_cycle ? ", or break the cycle" : ""
-                                           : ", and use one of its names there so that it runs");
+                          other->category == CATEGORY_IMPORT || import_of(other)
+                              ? is_cycle ? ", or break the cycle" : ""
+                              : ", and use one of its names there so that it runs");
 }
 
 static bool report(struct doctor *doctor, const struct import_error *error,
