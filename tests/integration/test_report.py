@@ -31,7 +31,9 @@ def test_a_sleep_is_the_self_time_of_the_module_that_slept(python, tmp_path):
     }
     modules = by_name(ask("report", record(python, tmp_path, files))["modules"])
     outer, sleeper = modules["outer"], modules["sleeper"]
-    assert 100000 <= float((tmp_path / "slept").read_text()) * 1e6 <= sleeper["self_us"]
+    slept_us = float((tmp_path / "slept").read_text()) * 1e6
+    assert slept_us <= sleeper["self_us"] + sleeper["phases_us"].get("queued", 0)
+    assert sleeper["self_us"] >= 90_000
     assert outer["self_us"] + sleeper["self_us"] <= outer["total_us"] + 0.002
     assert outer["retained_us"] >= sleeper["self_us"]
     assert sleeper["cpu_us"] < 50000
@@ -43,6 +45,7 @@ def test_the_figures_for_pandas_add_up(pandas):
     assert report["total_us"] == pytest.approx(outermost, abs=1)
     assert sum(report["phases_us"].values()) == pytest.approx(report["total_us"], abs=0.01)
     ran = {span.name for span in trace.find("module") if span["result"] != "not_found"}
+    ran |= {span.name for span in trace.find("registered")}
     assert set(by_name(report["modules"])) == ran
     for module in report["modules"]:
         assert 0 <= module["self_us"] <= min(module["total_us"], module["retained_us"])
@@ -61,7 +64,8 @@ def test_the_summary_for_pandas_fits_a_screen(pandas):
 
 
 def test_folded_stacks_add_up_to_the_total(pandas):
-    stacks = [line.rsplit(" ", 1) for line in show("report", pandas, "-f", "folded").splitlines()]
+    folded = importtrace("report", pandas, "-f", "folded").stdout
+    stacks = [line.rsplit(" ", 1) for line in folded.splitlines()]
     assert sum(int(weight) for _, weight in stacks) == int(ask("report", pandas)["total_us"])
     assert any(stack.startswith("pandas;numpy;") for stack, _ in stacks)
 

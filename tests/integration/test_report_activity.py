@@ -18,11 +18,17 @@ def record_case(python, name, folder):
 # Under -I, Python ignores the variable that switches tracing on.
 @pytest.mark.parametrize("name", [c for c in all_cases() if c.values != ("startup-isolated",)])
 def test_the_figures_of_each_case_add_up(each_python, name, tmp_path):
-    report = ask("report", record_case(each_python, name, tmp_path))
+    folder = record_case(each_python, name, tmp_path)
+    report = ask("report", folder)
     total = pytest.approx(report["total_us"], abs=0.01)
     assert sum(report["phases_us"].values()) == total
     assert sum(process["total_us"] for process in report["processes"]) == total
-    assert sum(thread["total_us"] for thread in report["threads"]) == total
+    stacks = [
+        line.split() for line in importtrace("report", folder, "-f", "folded").stdout.splitlines()
+    ]
+    assert sum(int(stack[-1]) for stack in stacks) == int(report["total_us"])
+    counted_us = sum(int(stack[-1]) for stack in stacks if stack[-2].endswith("[repeated]"))
+    assert sum(thread["total_us"] for thread in report["threads"]) + counted_us == total
     for module in report["modules"]:
         assert 0 <= module["self_us"] <= min(module["total_us"], module["retained_us"])
     assert not any(thread["greenlet"] for thread in report["threads"])

@@ -3,9 +3,10 @@
 import base64
 import hashlib
 import os
-import sys
 import zipfile
 from pathlib import Path
+
+from uv import find_uv_bin
 
 from support.installs import run, write_files
 from support.patients import Patient
@@ -19,7 +20,7 @@ class Environment:
         self.wheels.mkdir()
         write_files(folder, {"uv.toml": f"no-index = true\nfind-links = ['{self.wheels}']"})
         self.env = {
-            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "PATH": f"{Path(find_uv_bin()).parent}:{os.environ['PATH']}",
             "UV_CONFIG_FILE": str(folder / "uv.toml"),
             "UV_NO_CACHE": "1",
             "UV_OFFLINE": "1",

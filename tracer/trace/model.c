@@ -78,6 +78,14 @@ int64_t span_counted_ns(const struct span *span)
     return time_us > 0 ? time_us * 1000 : 0;
 }
 
+int64_t process_counted_ns(const struct process *process)
+{
+    int64_t time_ns = 0;
+    for (const struct span *span = process->counts.first_span; span; span = span->next_sibling)
+        time_ns += span_counted_ns(span);
+    return time_ns;
+}
+
 int64_t span_exclusive(const struct span *span)
 {
     int64_t time = span_duration(span);

@@ -109,6 +109,9 @@ int64_t span_duration(const struct span *span);
 /* For a `repeat` of failures or searches, their time, unless a module's span holds it already. */
 int64_t span_counted_ns(const struct span *span);
 
+/* The same for all of a process: the part of its total that is on no track. */
+int64_t process_counted_ns(const struct process *process);
+
 /* Its duration less its children's. */
 int64_t span_exclusive(const struct span *span);
 

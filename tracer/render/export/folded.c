@@ -93,6 +93,8 @@ void export_folded(struct output *out, const struct report *report)
         folding.frames[0] = arena_printf(&out->arena, "[process %" PRId64 "]", process->pid);
         for (size_t j = 0; j < process->track_count; j++)
             write_track(&folding, process->tracks[j], profile->process_count > 1);
+        folding.depth = profile->process_count > 1;
+        write_stack(&folding, "[repeated]", process_counted_ns(process));
     }
     /* The format has no comments. */
     struct output messages = output_to(stderr);

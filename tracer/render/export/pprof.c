@@ -226,6 +226,8 @@ static void add(void *state, const struct exported_process *exported)
     pprof->incomplete += !exported->complete;
     for (size_t i = 0; i < exported->process->track_count; i++)
         put_track(pprof, exported, exported->process->tracks[i]);
+    put_sample(pprof, exported, &(struct tree_node){0}, 0, "[repeated]",
+               (struct values){.time_ns = process_counted_ns(exported->process)});
 }
 
 static void finish(void *state)
