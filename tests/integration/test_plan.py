@@ -84,7 +84,7 @@ def test_the_page_can_value_any_part_of_the_plan(trace):
     assert saving(group) == plan["steps"][0]["time"]
     assert saving(library) == plan["steps"][2]["time"]
     all_but_one = ask("savings", trace, *(f"--without=app.py:{line}" for line in range(1, 6)))
-    assert saving(group - {max(group)}) == round(all_but_one["saved_us"] * 1000)
+    assert saving(group - {max(group)}) == round(all_but_one["net_saved_us"] * 1000)
 
 
 def test_a_name_that_is_passed_on_needs_both_statements(python, tmp_path):
@@ -137,6 +137,12 @@ def test_a_step_of_yours_does_not_wait_for_a_library_that_shares_a_submodule(
     }
     step = ask("savings", trace_of(python, tmp_path, files))["plan"]["steps"][0]
     assert (sites(step), step["own"], step["modules"][0]) == ({"app.py:1"}, True, "heavy")
+
+
+def test_the_net_running_total_sums_the_net_steps(trace):
+    steps = ask("savings", trace)["plan"]["steps"]
+    net = sum(step["net_saved_us"] for step in steps)
+    assert steps[-1]["net_total_saved_us"] == pytest.approx(net, abs=1)
 
 
 def test_without_uses_it_leaves_out_what_the_source_rules_out(python, tmp_path):

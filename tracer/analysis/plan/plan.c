@@ -52,6 +52,7 @@ static void describe_steps(struct plan *plan, const struct analysis *analysis,
         struct saving saving =
             saving_of_loss(analysis, &plan->storage, indexes_of(labels[i]), indexes_of(nodes[i]));
         total.time_ns += saving.saved.time_ns;
+        total.recorder_ns += saving.saved.recorder_ns;
         total.memory_kb += saving.saved.memory_kb;
         for (size_t j = 0; j < saving.module_count; j++) {
             total.modules += !counted[saving.modules[j]->index];
