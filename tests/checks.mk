@@ -165,9 +165,10 @@ BENCH ?= recorder uses_cost lines lines_accuracy commands fleet preload ebpf vie
 bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in tests/bench
 	@tools/install-packages bench
 	$(VENV)/bin/python $(PIP_INSTALL) -r tests/bench/requirements.txt
-	@set -e; for name in $(filter-out savings_accuracy,$(BENCH)); do \
-		PYTHONPATH=tests $(VENV)/bin/python tests/bench/$$name.py; done
-	$(if $(filter savings_accuracy,$(BENCH)),@$(MAKE) --no-print-directory bench-accuracy)
+	@status=0; for name in $(BENCH); do \
+		if [ $$name = savings_accuracy ]; then $(MAKE) --no-print-directory bench-accuracy; \
+		else PYTHONPATH=tests $(VENV)/bin/python tests/bench/$$name.py; fi || status=1; \
+	done; exit $$status
 
 # The truth comes from the lazy imports of 3.15.
 ACCURACY_PYTHON := $(BUILD)/matrix/3.15/bin/python
