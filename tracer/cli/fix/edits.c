@@ -139,10 +139,10 @@ struct candidate **edits_statements(const struct session *session, size_t *count
 static cJSON *ask_for_patch(struct session *session, struct candidate *const *statements,
                             size_t count)
 {
-    cJSON *reply = ask(session, statements, count, false), *target;
-    cJSON_ArrayForEach(target, cJSON_GetObjectItem(reply, "targets"))
-    {
-        const struct statement *statement = (*statements++)->statement;
+    cJSON *reply = ask(session, statements, count, false);
+    cJSON *target = reply ? cJSON_GetObjectItem(reply, "targets")->child : NULL;
+    for (size_t i = 0; target && i < count; i++, target = target->next) {
+        const struct statement *statement = statements[i]->statement;
         cJSON_AddNumberToObject(add_site(target, statement), "statement", (double)statement->index);
     }
     return reply;
@@ -156,13 +156,12 @@ bool edits_try(struct session *session, struct candidate *const *statements, siz
 
 /* Some obstacles show only when the editor knows all that goes. Returns whether there were any. */
 static bool take_refusals(struct session *session, struct candidate *const *statements,
-                          const cJSON *patch)
+                          size_t count, const cJSON *patch)
 {
     bool any = false;
-    const cJSON *target;
-    cJSON_ArrayForEach(target, cJSON_GetObjectItem(patch, "targets"))
-    {
-        struct candidate *first = *statements++;
+    const cJSON *target = cJSON_GetObjectItem(patch, "targets")->child;
+    for (size_t i = 0; target && i < count; i++, target = target->next) {
+        struct candidate *first = statements[i];
         const cJSON *name = cJSON_GetObjectItem(target, "names")->child;
         EACH_NAME(candidate, first, &session->candidates)
         {
@@ -189,7 +188,7 @@ bool edits_plan(struct session *session)
         size_t count;
         struct candidate **statements = edits_statements(session, &count);
         cJSON *patch = ask_for_patch(session, statements, count);
-        if (!patch || !take_refusals(session, statements, patch))
+        if (!patch || !take_refusals(session, statements, count, patch))
             return patch && trial_apply(session, patch);
         cJSON_Delete(patch);
     }
