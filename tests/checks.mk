@@ -1,7 +1,7 @@
 # The Makefile's targets that check the product: tests, linters, fuzzers and benchmarks.
 
 .PHONY: test ci venv unit integration matrix matrix-venvs sanitize sanitized fuzz fuzzers bench lint \
-	bench-accuracy lint-c lint-python lint-shell lint-viewer format
+	bench-accuracy bench-fix lint-c lint-python lint-shell lint-viewer format
 
 # Packages come first, in a make of their own, since what is installed decides what is built.
 test: ## Install what is missing, and run the cmocka and pytest suites
@@ -160,15 +160,20 @@ fuzz: ## Run each libFuzzer target for FUZZ_SECONDS from its seeds; finds go to 
 	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 
 BENCH ?= recorder uses_cost lines lines_accuracy commands fleet preload ebpf viewer false_alarms \
-	savings_accuracy
+	savings_accuracy fix
 
 bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in tests/bench
 	@tools/install-packages bench
 	$(VENV)/bin/python $(PIP_INSTALL) -r tests/bench/requirements.txt
 	@status=0; for name in $(BENCH); do \
 		if [ $$name = savings_accuracy ]; then $(MAKE) --no-print-directory bench-accuracy; \
+		elif [ $$name = fix ]; then $(MAKE) --no-print-directory bench-fix; \
 		else PYTHONPATH=tests $(VENV)/bin/python tests/bench/$$name.py; fi || status=1; \
 	done; exit $$status
+
+bench-fix: venv $(BUILD)/matrix/3.12/installed $(BUILD)/matrix/3.15/installed
+	MATRIX_VENVS="$(abspath $(BUILD)/matrix/3.12 $(BUILD)/matrix/3.15)" \
+		BENCH_FOLDER=$(BUILD)/bench/fix $(VENV)/bin/python tests/bench/fix.py
 
 # The truth comes from the lazy imports of 3.15.
 ACCURACY_PYTHON := $(BUILD)/matrix/3.15/bin/python
