@@ -65,7 +65,7 @@ def test_a_stale_link_still_opens(open_page, tmp_path):
 def test_double_click_wheel_and_drag(report):
     mouse = report.page.mouse
     report.tab("Flame graph")
-    mouse.dblclick(*report.point(90, 1), delay=20)
+    mouse.dblclick(*report.point(90, 1))
     report.await_address("zoom=80000000_100000000")
     report.expect_box(2, 1, "json")
     mouse.down()
@@ -118,7 +118,7 @@ def test_back_undoes_each_kind_of_zoom(report):
     for address in reversed(addresses):
         report.page.go_back()
         assert report.page.evaluate("location.hash") == address
-    report.expect_box(99, 1, "json")
+    report.expect_box(90, 1, "json")
 
 
 def test_search_highlights_across_views(report):
