@@ -55,7 +55,7 @@ export function calleeTable() {
       }),
     ],
     whenEmpty: data.bodies.recorded
-      ? "The trace has no calls from modules' bodies. They are recorded on Python 3.12 and later."
+      ? "The trace has no call that took long enough to list."
       : NOT_RECORDED,
     name: (callee) => callee.name,
     describe: ({ name }) => ({ choices: { callee: name }, label: marked(name), remark: "" }),

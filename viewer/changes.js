@@ -23,8 +23,7 @@ export function changesByName() {
  * @param {Change["trend"]} trend
  */
 export function trendText(trend) {
-  if (data.diff?.comparable) return trend;
-  return trend === "added" ? "seen only after" : "seen only before";
+  return trend === "added" && !data.diff?.comparable ? "seen only after" : trend;
 }
 
 /** @param {Change} change */

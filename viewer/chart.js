@@ -8,6 +8,8 @@ import { gesture, go, remember, state } from "./state.js";
 
 const GLIDE_MS = 180;
 const NARROWEST = { time: 200, memory: 8 };
+/** Around a box that is zoomed to unasked, so that its statement shows too. */
+const LEAST_CONTEXT = { time: 20_000, memory: 32 };
 
 export class Chart {
   /** @param {Scene} scene */
@@ -85,7 +87,10 @@ export class Chart {
     const size = box.end - box.start;
     const pixels = (size / (end - start)) * clientWidth;
     if (keepZoom || (box.end >= start && box.start <= end && pixels >= 3)) return;
-    const width = pixels >= 3 ? Math.max(end - start, size) : size * 8 || (end - start) / 4;
+    const width =
+      pixels >= 3
+        ? Math.max(end - start, size)
+        : Math.max(size * 8, LEAST_CONTEXT[this.scene.unit]);
     const middle = (box.start + box.end) / 2;
     remember(this.slide(middle - width / 2, middle + width / 2, true));
   }

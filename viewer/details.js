@@ -183,7 +183,7 @@ function spanDetails(span) {
     module && el("p", "Module ", moduleLink(module.name)),
     el("p.places", spanLink(span, "Timeline")),
     figureRow([
-      ["took", timeText(span.duration)],
+      resolution === span ? ["level", span.text("level")] : ["took", timeText(span.duration)],
       ["began at", timeText(span.start)],
     ]),
     resolution && detailSection("Level resolution", [el("ul", resolutionItem(resolution))]),

@@ -201,8 +201,8 @@ export function diffLegend() {
   return [
     legendEntry(["trend-added"], trendText("added")),
     timed && legendEntry(["trend-slower"], "slower"),
-    legendEntry(["trend-same"], timed ? "no notable change" : "in both"),
+    legendEntry(["trend-same"], timed ? "no notable change" : "times not compared"),
     timed && legendEntry(["trend-faster"], "faster"),
-    legendEntry(["trend-removed"], trendText("removed")),
+    data.diff?.comparable && legendEntry(["trend-removed"], "removed"),
   ];
 }

@@ -11,7 +11,7 @@ import { countText } from "./words.js";
 /** @type {Record<string, string>} In order of preference. */
 export const LANDMARK_NOUNS = {
   resolve: "level resolution",
-  late: "late import",
+  late: "late load",
   failed: "failed import",
   effect: "side effect",
   mark: "mark",

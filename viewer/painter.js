@@ -198,6 +198,7 @@ export class Painter {
   namedMarks(lane) {
     const { context, viewport } = this;
     const top = lane.top + this.shift;
+    const titleWidth = this.widthOf(visible(lane.title)) + this.widthOf(visible(lane.note)) + 14;
     let [lastLine, lastLabel] = [-Infinity, -Infinity];
     for (const box of lane.landmarks.get("mark") ?? []) {
       const x = this.x(box.start);
@@ -210,9 +211,10 @@ export class Painter {
       const left = x + width > viewport.width ? x - width : x;
       if (left < lastLabel) continue;
       lastLabel = left + width;
-      context.fillRect(left, top + 2, width, 17);
+      const y = top + (left < titleWidth ? TITLE_HEIGHT : 2);
+      context.fillRect(left, y, width, 17);
       context.fillStyle = colourOf("event").ink;
-      context.fillText(label, left + 5, top + 11);
+      context.fillText(label, left + 5, y + 9);
     }
   }
 

@@ -1,6 +1,6 @@
 // Picking a saving, or a cause in a diff, highlights its modules.
 /** @import {Content} from "./dom.js" */
-import { causeByKey, data, savingByKey } from "./data.js";
+import { causeByKey, savingByKey } from "./data.js";
 import { el, link, selecting, titled } from "./dom.js";
 import { spanById } from "./spans.js";
 import { state } from "./state.js";
@@ -21,7 +21,7 @@ function pickedWords() {
   const cause = causeByKey(state.pick);
   if (cause)
     return [
-      `${countText(cause.modules.length, "module")} ${data.diff?.comparable ? cause.trend : "seen on one side"} with `,
+      `${countText(cause.modules.length, "module")} ${cause.trend} with `,
       cause.chain.at(-1)?.[1] ?? cause.modules[0],
     ];
   return (

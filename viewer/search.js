@@ -19,6 +19,7 @@ const list = part("results");
 /** @type {Match[]} */
 let matches = [];
 let searched = "";
+let tally = "";
 let cursor = 0;
 let cursorWasTaken = false;
 
@@ -80,9 +81,9 @@ function showList(open) {
   const more = matches.length - options.length;
   fill(
     list,
+    el("li.faint.tally", tally || "No module or finding matches."),
     options,
     more > 0 && el("li.faint", `and ${countText(more)} more`),
-    !matches.length && el("li.faint", "No module or finding matches."),
   );
   if (matches.length) searchBox.setAttribute("aria-activedescendant", `match-${cursor}`);
   list.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
@@ -108,7 +109,8 @@ export function followSearch() {
     modules.length && countText(modules.length, "module"),
     findings.length && countText(findings.length, "finding"),
   ];
-  fill(part("matches"), isSearching() && (counts.filter(Boolean).join(", ") || "no match"));
+  tally = counts.filter(Boolean).join(", ");
+  fill(part("matches"), isSearching() && (tally || "no match"));
   showList(document.activeElement === searchBox);
 }
 

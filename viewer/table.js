@@ -1,9 +1,10 @@
 // The Table tab: modules and packages by any measure, slow lines, callees and level resolutions.
 /** @import {Module, Row} from "./data.js" */
 /** @import {Column} from "./rows.js" */
+/** @import {Span} from "./spans.js" */
 import { calleeTable, lineTable } from "./bodies.js";
 import { swatch } from "./colours.js";
-import { data } from "./data.js";
+import { data, modulesByName } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { marked, pickedModules } from "./highlight.js";
 import { spanChoices, statementOf } from "./links.js";
@@ -11,14 +12,7 @@ import { RowTable } from "./rows.js";
 import { allThreads } from "./spans.js";
 import { state } from "./state.js";
 import { leftOutWarning } from "./timeline.js";
-import {
-  OWNER_LABELS,
-  STATE_LABELS,
-  countText,
-  memoryText,
-  millisecondsText,
-  timeText,
-} from "./words.js";
+import { OWNER_LABELS, STATE_LABELS, countText, memoryText, millisecondsText } from "./words.js";
 
 /**
  * @param {string} counted what the count of modules means
@@ -67,10 +61,20 @@ function costTable(ofPackages) {
   });
 }
 
+/**
+ * Those that failed come first, and then those in the user's code.
+ * @param {Span} resolution
+ */
+function urgency(resolution) {
+  const importer = resolution.parent?.text("importer") ?? "";
+  const isOwn = importer === "__main__" || modulesByName.get(importer)?.owner === "user";
+  return resolution.text("reason") ? 2 : Number(isOwn);
+}
+
 function resolutionTable() {
   const all = allThreads().flatMap(({ spans }) => spans.filter((s) => s.category === "resolve"));
   return new RowTable({
-    items: all.sort((a, b) => Number(!a.text("reason")) - Number(!b.text("reason"))),
+    items: all.sort((a, b) => urgency(b) - urgency(a)),
     ranked: true,
     titles: ["Relative import", "Where"],
     columns: [
@@ -80,13 +84,6 @@ function resolutionTable() {
         help: "The number of leading dots",
         value: (span) => Number(span.text("level")),
         write: countText,
-      },
-      {
-        key: "took",
-        title: "Took",
-        help: "To work out the absolute name",
-        value: (span) => span.duration,
-        write: timeText,
       },
     ],
     whenEmpty: data.isLog

@@ -176,7 +176,7 @@ export function timelineLegend({ lanes }) {
   return [
     pinned && legendEntry(["pin"], LANDMARK_NOUNS[pinned]),
     lanes.some(({ lateFrom }) => lateFrom < Infinity) && legendEntry(["late"], "after start-up"),
-    legendEntry(["failed"], "failed"),
+    !data.isLog && legendEntry(["failed"], "failed"),
     unfinishedEntry(),
     ...steps,
   ];

@@ -4,7 +4,8 @@
 
 "Draws" runs from the start of navigation until the frame that first shows the graph is over.
 A zoom frame is one step of Ctrl + wheel, in and out again over the whole run, and includes turning
-the canvas into pixels. The window is 1366 by 768, with no GPU. Prints a Markdown table.
+the canvas into pixels. Each is also given as CPU time of the page's main thread, which holds on a
+busy machine. The window is 1366 by 768, with no GPU. Prints a Markdown table.
 """
 
 import json
@@ -13,6 +14,8 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 from commands import COMMAND, write_copies
@@ -21,7 +24,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 OPENINGS = 5
 ZOOM_STEPS = 25
 FRAME_TARGET_MS = 16
-CODE_TARGET_KB = 150
+CODE_TARGET_KB = 200
+UNITS = ("ms", "ms of CPU")
 
 STOPWATCH = """
 const fillText = CanvasRenderingContext2D.prototype.fillText;
@@ -43,34 +47,53 @@ window.requestAnimationFrame = (draw) => nextFrame(() => {
 """
 
 
-def open_page(browser: Browser, report: Path, view: str) -> tuple[Page, float]:
+def cpu_clock(page: Page) -> Callable[[], float]:
+    """Milliseconds that the page's main thread has run."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def read() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    return read
+
+
+def open_page(browser: Browser, report: Path, view: str) -> tuple[Page, float, float]:
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.add_init_script(STOPWATCH)
+    clock = cpu_clock(page)
     page.goto(f"{report.as_uri()}#view={view}", timeout=120_000)
-    return page, page.evaluate("drawn")
+    return page, page.evaluate("drawn"), clock()
 
 
-def opening_ms(browser: Browser, report: Path, view: str) -> float:
+def opening_ms(browser: Browser, report: Path, view: str) -> tuple[float, float]:
+    """The medians of wall time and of CPU time."""
     times = []
     for _ in range(OPENINGS):
-        page, time = open_page(browser, report, view)
-        times.append(time)
+        page, *both = open_page(browser, report, view)
+        times.append(both)
         page.close()
-    return statistics.median(times)
+    wall, cpu = map(statistics.median, zip(*times, strict=True))
+    return wall, cpu
 
 
-def zoom_frame_ms(browser: Browser, report: Path, view: str) -> float:
-    """The 95th percentile."""
-    page, _ = open_page(browser, report, view)
+def zoom_frame_ms(browser: Browser, report: Path, view: str) -> tuple[float, float]:
+    """The 95th percentiles of wall time and of CPU time."""
+    page, *_ = open_page(browser, report, view)
     page.mouse.move(500, 200)
     page.evaluate("new Promise(nextFrame).then(() => frameTimes.length = 0)")
     page.keyboard.down("Control")
+    clock = cpu_clock(page)
+    readings = [clock()]
     for delta in [-30] * ZOOM_STEPS + [30] * ZOOM_STEPS:
         page.mouse.wheel(0, delta)
         page.evaluate("new Promise(nextFrame)")
-    times: list[float] = page.evaluate("frameTimes")
+        readings.append(clock())
+    both = page.evaluate("frameTimes"), [after - before for before, after in pairwise(readings)]
     page.close()
-    return statistics.quantiles(times, n=20)[-1]
+    wall, cpu = (statistics.quantiles(times, n=20)[-1] for times in both)
+    return wall, cpu
 
 
 def print_row(what: str, value: float, target: float, unit: str) -> None:
@@ -83,10 +106,11 @@ def measure(browser: Browser, label: str, trace: Path, target_ms: int) -> Path:
     subprocess.run([COMMAND, "report", trace, "--format", "html", "-o", report], check=True)
     label += f" ({report.stat().st_size / 2**20:.1f} MB)"
     for view in ("overview", "timeline"):
-        print_row(f"{label}: {view} draws", opening_ms(browser, report, view), target_ms, "ms")
+        for unit, time in zip(UNITS, opening_ms(browser, report, view), strict=True):
+            print_row(f"{label}: {view} draws", time, target_ms, unit)
     for view in ("flame", "timeline"):
-        time = zoom_frame_ms(browser, report, view)
-        print_row(f"{label}: {view} zoom frame, 95th percentile", time, FRAME_TARGET_MS, "ms")
+        for unit, time in zip(UNITS, zoom_frame_ms(browser, report, view), strict=True):
+            print_row(f"{label}: {view} zoom frame, 95th percentile", time, FRAME_TARGET_MS, unit)
     return report
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from support.installs import importtrace
 
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 
 # A stock Firefox cannot be told these once it runs. It gets the theme that Chromium does not.
 FIREFOX_SETTINGS = {

@@ -11,7 +11,20 @@ from support.scripted import Script
 
 IN_FIREFOX = os.environ.get("BROWSER_UNDER_TEST") == "firefox"
 WINDOW = {"width": 1280, "height": 720}
+SETTLE = "await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame);"
 RULER, TITLE, ROW, WRAPPER = 22, 26, 21, 3
+
+# In one call, since a round trip for each key is most of what a tour would cost.
+TOUR_STEP = f"""async number => {{
+    const tab = () => document.querySelectorAll("#tabs a")[number - 1];
+    tab().click();
+    if (tab().ariaCurrent !== "page") throw Error(`${{tab().text}} did not open`);
+    if (graph.hidden) return;
+    const press = key => chart.dispatchEvent(new KeyboardEvent("keydown", {{ key, bubbles: true }}));
+    ["ArrowDown", "ArrowDown", "ArrowRight", "Enter"].forEach(press);
+    {SETTLE}
+    press("Escape");
+}}"""
 
 
 def shop(path, frame_ms=40, last="json"):
@@ -98,13 +111,13 @@ class Report:
             yield theme
 
     def settle(self):
-        for _ in range(2):
-            self.page.evaluate("new Promise(requestAnimationFrame)")
+        self.page.evaluate(f"async () => {{ {SETTLE} }}")
 
     def point(self, percent, row):
         """In the window. `row` counts from the top of the graph, in rows of a flame graph."""
-        self.settle()
-        box = self.canvas.bounding_box()
+        box = self.page.evaluate(
+            f"async () => {{ {SETTLE} return canvas.getBoundingClientRect().toJSON() }}"
+        )
         return box["x"] + box["width"] * percent / 100, box["y"] + RULER + (row + 0.5) * ROW
 
     def hover(self, percent, row):
@@ -112,6 +125,13 @@ class Report:
 
     def click(self, percent, row):
         self.page.mouse.click(*self.point(percent, row))
+
+    def double_click(self, percent, row):
+        if not IN_FIREFOX:
+            return self.page.mouse.dblclick(*self.point(percent, row), delay=20)
+        # Driven from outside, Firefox takes the two for single clicks.
+        self.click(percent, row)
+        return self.page.dispatch_event("main", "click", {"detail": 2})
 
     def expect_box(self, percent, row, name):
         self.hover(percent, row)
@@ -145,11 +165,5 @@ class Report:
 
     def tour(self):
         """Visits each view, and walks through its graph with the keys."""
-        for tab in self.page.get_by_role("navigation").get_by_role("link").all():
-            tab.click()
-            expect(tab).to_have_attribute("aria-current", "page")
-            if self.canvas.is_visible():
-                self.page.locator("#chart").focus()
-                self.press("ArrowDown", "ArrowDown", "ArrowRight", "Enter")
-                self.settle()
-                self.press("Escape")
+        for number in range(1, self.page.locator("#tabs a").count() + 1):
+            self.page.evaluate(TOUR_STEP, number)

@@ -147,7 +147,7 @@ def test_marks_and_late_imports_on_the_timeline(open_page, tmp_path):
     assert report.colour(50, 1) == report.paint("event")
     assert report.colour(67, 1) != report.colour(45, 1) == report.paint("canvas")
     expect(report.page.get_by_label("Step through").locator("option")).to_have_text(
-        ["1 late import", "1 mark"]
+        ["1 late load", "1 mark"]
     )
     report.button("Next")
     expect(report.heading).to_have_text("import tardy")

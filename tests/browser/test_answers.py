@@ -88,6 +88,22 @@ def test_removed_modules_and_their_statement_come_first(open_page, traces):
     assert len(rows) > 2
 
 
+def test_a_removal_shows_though_the_number_of_processes_differs(open_page, tmp_path):
+    for side, pids, names in (("old", (7, 8), ("app", "heavy")), ("new", (7,), ("app",))):
+        for pid in pids:
+            script = Script(pid)
+            for name in names:
+                script.load(name, 1, 10)
+            script.save(tmp_path / side / f"importtrace-{pid}.json")
+    report = open_page("diff", tmp_path / "old", tmp_path / "new")
+    expect(report.panel).to_contain_text("median 20.0 ms in 2 processes → 10.0 ms in 1 process")
+    report.tab("Changes")
+    assert [row[:2] for row in report.cells()] == [
+        ["heavyremoved", "import heavy at main.py:1"],
+        ["app", "not compared"],
+    ]
+
+
 def test_a_crash_comes_before_any_gain(open_page, traces):
     report = open_page("diff", traces / "full", traces / "cycle")
     for title in ("Diff", "Changes"):

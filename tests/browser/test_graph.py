@@ -65,7 +65,7 @@ def test_a_stale_link_still_opens(open_page, tmp_path):
 def test_double_click_wheel_and_drag(report):
     mouse = report.page.mouse
     report.tab("Flame graph")
-    mouse.dblclick(*report.point(90, 1))
+    report.double_click(90, 1)
     report.await_address("zoom=80000000_100000000")
     report.expect_box(2, 1, "json")
     mouse.down()

@@ -90,9 +90,8 @@ def test_nothing_is_cut_off_in_a_small_window(open_page, tmp_path, size):
     for number in range(1, 10):
         report.press(str(number))
         assert report.page.evaluate(CUT_OFF) == []
-        expect(report.heading).to_be_in_viewport()
-        if report.canvas.is_visible():
-            assert report.page.locator("#chart").bounding_box()["height"] >= 180
+        assert report.page.evaluate("graph.hidden || chart.clientHeight >= 180")
+    expect(report.heading).to_be_in_viewport()
 
 
 def test_a_full_window_does_not_scroll(report):

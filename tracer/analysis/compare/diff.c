@@ -261,7 +261,7 @@ static void withdraw_verdicts(struct diff *diff)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++) {
             lists[i].items[j].verdict = SHIFT_UNKNOWN;
-            if (lists[i].items[j].trend == TREND_REMOVED)
+            if (!diff->comparable && lists[i].items[j].trend == TREND_REMOVED)
                 lists[i].items[j].trend = TREND_SAME;
         }
 }
