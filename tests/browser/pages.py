@@ -20,7 +20,8 @@ TOUR_STEP = f"""async number => {{
     tab().click();
     if (tab().ariaCurrent !== "page") throw Error(`${{tab().text}} did not open`);
     if (graph.hidden) return;
-    const press = key => chart.dispatchEvent(new KeyboardEvent("keydown", {{ key, bubbles: true }}));
+    const press = key =>
+        chart.dispatchEvent(new KeyboardEvent("keydown", {{ key, bubbles: true }}));
     ["ArrowDown", "ArrowDown", "ArrowRight", "Enter"].forEach(press);
     {SETTLE}
     press("Escape");

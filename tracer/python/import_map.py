@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 # All else stays readable. "<" could end the script element, and "#" would end the URL.
 UNESCAPED = " " + "".join(set(string.punctuation) - set('<#%"\\'))
+JSDOC = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/$", re.MULTILINE | re.DOTALL)
 
 
 def data_url(module: Path) -> str:
@@ -23,6 +24,8 @@ def data_url(module: Path) -> str:
         module.read_text(encoding="utf-8"),
         flags=re.MULTILINE,
     )
+    # JSDoc is for the type checker. Its lines stay, for stack traces.
+    source = JSDOC.sub(lambda comment: "\n" * comment[0].count("\n"), source)
     # The last line names the module in stack traces, and keeps equal files apart.
     source += f"\n//# sourceURL={module.name}"
     return "data:text/javascript;charset=utf-8," + quote(source, safe=UNESCAPED)
