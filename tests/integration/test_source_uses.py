@@ -109,6 +109,7 @@ def test_file_that_is_newer_missing_or_a_pipe_is_unknown(tmp_path):
     os.mkfifo(tmp_path / "pipe.py")
     assert "changed since" in ask(tmp_path, SLOW, traced_at=1)["reason"]
     assert "No such file" in ask(tmp_path, SLOW, {"file": str(tmp_path / "gone.py")})["reason"]
+    assert "in no file" in ask(tmp_path, SLOW, {"file": str(tmp_path / "<string>")})["reason"]
     assert "regular file" in ask(tmp_path, SLOW, {"file": str(tmp_path / "pipe.py")})["reason"]
 
 

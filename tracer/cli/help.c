@@ -74,6 +74,8 @@ void help_print_overview(FILE *stream)
           "  importtrace run -o trace/ -- python app.py   record, and print a summary\n"
           "  python -X importtrace=trace/ app.py          record only\n"
           "  importtrace savings trace/                   what to change\n"
+          "  importtrace fix -- python app.py             a checked patch that changes it\n"
+          "  importtrace doctor trace/                    why an import failed\n"
           "  importtrace why numpy trace/                 who imports it\n"
           "  importtrace view trace/                      the flame graph\n\n"
           "A TRACE is a file, a directory of them, or - for standard input.\n"

@@ -18,8 +18,8 @@ static const struct command_option option_fail_on = {
     .help = "exit with 1 for a finding this serious or worse",
     .choice = severity_choice};
 
-static const struct command_option option_patch = {
-    .name = "patch", .help = "write the fixes to source as a patch, for patch -p1 or git apply"};
+static const struct command_option option_patch = {.name = "patch",
+                                                   .help = "write the fixes to source as a patch"};
 
 static int status_of(const struct findings *findings, const char *fail_on)
 {
@@ -81,7 +81,8 @@ const struct command command_doctor = {
     .operands = "TRACE",
     .least_operands = 1,
     .description = "Explains imports that failed, and ones that work but probably not as meant:\n"
-                   "cycles, relative imports, hidden modules, swallowed errors and wasted time.\n"
+                   "cycles, relative imports, hidden modules, broken installations, shared\n"
+                   "libraries, deadlocks, swallowed errors and wasted time.\n"
                    "It reads the program's files too, where they are still there.\n",
     .examples = "importtrace run -o trace/ -- python app.py; importtrace doctor trace/\n"
                 "importtrace doctor trace/ --fail-on warning\n"

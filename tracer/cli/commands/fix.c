@@ -128,7 +128,7 @@ static int run_fix(const struct arguments *arguments)
 
 const struct command command_fix = {
     .name = "fix",
-    .summary = "make a program start faster, and prove that it still works",
+    .summary = "make a program start faster, and check that it still works",
     .operands = "[--] COMMAND...",
     .least_operands = 1,
     .description =

@@ -67,16 +67,15 @@ static int run_savings(const struct arguments *arguments)
 
 const struct command command_savings = {
     .name = "savings",
-    .summary = "rank imports by what deferring them would really save",
+    .summary = "say which imports to defer, and what that would really save",
     .operands = "TRACE",
     .least_operands = 1,
-    .description =
-        "Ranks import statements by what deferring them would really save: the modules\n"
-        "that nothing else would load. Your own code comes first. Statements that pay\n"
-        "only together are listed together.\n\n"
-        "  deferrable   start-up does not use the names that it binds\n"
-        "  needed       start-up does, and would pay for the import all the same\n"
-        "  unknown      only the source was read; 'importtrace run --uses' settles most\n",
+    .description = "Gives a plan of imports to defer, your own code first, and then ranks import\n"
+                   "statements by what deferring each would really save: the modules that nothing\n"
+                   "else would load. Each statement has a verdict:\n\n"
+                   "  deferrable   start-up does not use the names that it binds\n"
+                   "  needed       start-up does, and would pay for the import all the same\n"
+                   "  unknown      the evidence is short; 'importtrace run --uses' settles most\n",
     .examples = "importtrace savings trace/\n"
                 "importtrace savings trace/ --without pandas\n"
                 "importtrace savings trace/ --without app/cli.py:12 --without app/plots.py:3\n",

@@ -45,6 +45,8 @@ def read_bytes(path: str) -> bytes:
         with open(path, "rb") as file:
             return file.read()
     except OSError as error:
+        if path.endswith(("/<string>", "/<stdin>")):
+            raise Refusal("the code is in no file, so its source cannot be read") from None
         raise Refusal(f"the source cannot be read ({error.strerror})") from None
 
 
