@@ -209,20 +209,20 @@ def test_damaged_items_get_no_more_than_the_body(project):
 
 def test_a_wait_for_a_core_comes_off_the_statement_that_waited(project):
     script, file = Script(lines=True), project / "app.py"
+    last = {"file": str(file), "lines": [f"8 9 {12 * MS}/{4 * MS}"]}
     with (
         script.span("module", "app", result="loaded", queued_us=45_000, cpu_us=10_000),
-        script.span("loader", "body", **lists(file, [(8, 9, 12)], [])),
+        script.span("loader", "body", **last),
     ):
         script.load("web", 1, 6, queued_us=5_000)
-        script.now += 100_000
-        script.event("i", "lines", "lines", **lists(file, [(1, 1, 100)], []), queued_us=5_000)
-        script.now += 48_000
-        waited = lists(file, [(3, 3, 48)], [(3, 1, 48, "web.setup")])
-        script.event("i", "lines", "lines", **waited, queued_us=36_000)
+        script.now += 148_000
+        lines = [f"1 1 {100 * MS}", f"3 3 {48 * MS}/{36 * MS}"]
+        callees = [f"3 1 {10 * MS} web.setup", f"3 1 {37 * MS}/{36 * MS} web.done"]
+        script.event("i", "lines", "lines", file=str(file), lines=lines, callees=callees)
         script.now += 12_000
     report = ask("report", script.save(project / "trace.json"))
     assert [round(ms) for _, _, ms in places(report)] == [100, 12, 8]
-    assert report["callees"][0]["self_us"] == pytest.approx(12_000)
+    assert [callee["self_us"] for callee in report["callees"]] == [10_000, 1_000]
     assert by_name(report["modules"])["app"]["phases_us"]["body"] == 120_000
 
 
@@ -231,7 +231,6 @@ def test_a_wait_before_the_body_comes_off_none_of_its_statements(project):
     with script.span("module", "app", result="loaded", queued_us=30_000, cpu_us=2_000):
         script.leaf("loader", "compile", 32)
         with script.span("loader", "body", **lists(file, [(11, 11, 0)], [])):
-            script.event("i", "lines", "lines", **lists(file, [], []), queued_us=30_000)
             script.now += 100_000
             script.event("i", "lines", "lines", **lists(file, [(1, 1, 100)], []))
     report = ask("report", script.save(project / "trace.json"))

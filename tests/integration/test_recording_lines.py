@@ -14,12 +14,12 @@ SWITCH = ("-X", "importtrace_lines")
 SLOW = "import time\ntime.sleep(0.01)\n"
 
 
-def report_of(python, folder, main, *options, status=0, **modules):
+def report_of(python, folder, main, *options, status=0, waits=False, **modules):
     write_files(folder, {"main.py": main, **{f"{k}.py": v for k, v in modules.items()}})
     result = python.record(f"{folder}/trace/", *SWITCH, *options, "main.py", cwd=folder)
     assert result.returncode == status, result.stderr
-    # On a busy machine, estimated waits for a core would come off the sleeps.
-    for file in (folder / "trace").glob("*.json"):
+    # A wait for a core can overlap a sleep, and taking it out would break the lower bounds.
+    for file in [] if waits else (folder / "trace").glob("*.json"):
         file.write_text(re.sub(r'"queued_us":[\d.]+', '"queued_us":0', file.read_text()))
     return {**ask("report", folder / "trace"), "stdout": result.stdout}
 
@@ -171,6 +171,56 @@ def test_a_killed_body_keeps_its_finished_statements(each_python, tmp_path):
     report = report_of(each_python, tmp_path, "import app", status=-9, app=app)
     assert times_ms(report, "app")[2] >= 10
     assert any("Lines and callees are missing" in note for note in report["notes"])
+    assert_adds_up(report)
+
+
+def test_waits_for_a_core_come_off_no_sleep(python, tmp_path):
+    main = """
+        import os
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        parent = os.getpid()
+        if not (rival := os.fork()):
+            while os.getppid() == parent:
+                pass
+            os._exit(0)
+        import app
+        os.kill(rival, 9)
+    """
+    app = """
+        import time
+        def spin():
+            end = time.thread_time() + 0.003
+            while time.thread_time() < end:
+                pass
+    """
+    app += "    spin(), time.sleep(0.003)\n    " * 20
+    report = report_of(python, tmp_path, main, waits=True, app=app)
+    callees = by_name(report["callees"])
+    assert min(callees[name]["self_us"] for name in ("app.spin", "time.sleep")) >= 48_000
+    assert_adds_up(report)
+
+
+def test_a_long_table_is_one_statement(each_python, tmp_path):
+    app = "table = {\n" + "".join(f"{n}: '{n}',\n" for n in range(300)) + "}\nsize = len(table)\n"
+    report = report_of(each_python, tmp_path, "import app\nprint(app.size)", app=app)
+    assert (sorted(times_ms(report, "app")), report["stdout"]) == ([1, 303], "300\n")
+
+
+def test_a_greenlet_that_switches_back_from_a_call(python, tmp_path):
+    app = """
+        import greenlet, time
+        def back():
+            body.switch()
+        def other():
+            while True:
+                back()
+        body, second = greenlet.getcurrent(), greenlet.greenlet(other)
+        second.switch()
+        second.switch()
+        time.sleep(0.01)
+    """
+    report = report_of(python, tmp_path, "import app", app=app)
+    assert times_ms(report, "app")[10] >= 10
     assert_adds_up(report)
 
 

@@ -38,12 +38,14 @@ static int64_t part_of(int64_t amount, int64_t part, int64_t whole)
 
 /* How much of each phase was such a wait. Only the module's sum is known. A collection never
  * sleeps, so it waited as much as the rest of the running did. The other phases share the rest. */
-static struct phases estimate_waits(const struct span *module, const struct phases *own)
+static struct phases estimate_waits(const struct span *module, const struct phases *own, int64_t placed_ns)
 {
     int64_t queued_ns = 1000 * module_own_share(module, KEY_QUEUED_US);
     int64_t cpu_ns = 1000 * module_own_share(module, KEY_CPU_US), self_ns = self_of(own);
     struct phases waits = {0};
-    waits.ns[PHASE_GC] = MIN(queued_ns, part_of(own->ns[PHASE_GC], queued_ns, queued_ns + cpu_ns));
+    int64_t collecting_ns = part_of(own->ns[PHASE_GC], queued_ns, queued_ns + cpu_ns);
+    queued_ns = MAX(queued_ns - placed_ns, 0);
+    waits.ns[PHASE_GC] = MIN(collecting_ns, queued_ns);
     queued_ns -= waits.ns[PHASE_GC];
     /* In a short module it is one long wait, in the only phase that has room for it. */
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
@@ -59,19 +61,14 @@ static struct phases estimate_waits(const struct span *module, const struct phas
     return waits;
 }
 
-/* With --lines, the body has measurements of its own. What it cannot have waited, the rest did. */
+/* With --lines, the waits of the body's statements are measured, and only the rest estimated. */
 static struct phases waits_in(const struct span *module, const struct phases *own)
 {
-    struct phases waits = estimate_waits(module, own), room = {0};
-    int64_t excess_ns = waits.ns[PHASE_BODY] - recorded_most_queued_ns(module, own->ns[PHASE_BODY]);
-    if (excess_ns <= 0)
-        return waits;
-    waits.ns[PHASE_BODY] -= excess_ns;
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        room.ns[phase] = phase == PHASE_BODY ? 0 : own->ns[phase] - waits.ns[phase];
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        if (phase_is_self_time(phase))
-            waits.ns[phase] += part_of(room.ns[phase], excess_ns, self_of(&room));
+    struct recorded_time measured = recorded_time_of(module);
+    struct phases rest = *own;
+    rest.ns[PHASE_BODY] -= measured.time_ns;
+    struct phases waits = estimate_waits(module, &rest, measured.queued_ns);
+    waits.ns[PHASE_BODY] += measured.queued_ns;
     return waits;
 }
 
@@ -84,14 +81,6 @@ struct phases module_phases(const struct profile *profile, const struct span *mo
         own.ns[PHASE_QUEUED] += waits.ns[phase];
     }
     return own;
-}
-
-struct phases module_waits(const struct profile *profile, const struct span *module)
-{
-    if (!profile->disturbed)
-        return (struct phases){0};
-    struct phases own = own_phases(module);
-    return waits_in(module, &own);
 }
 
 int64_t module_self_ns(const struct profile *profile, const struct span *module)

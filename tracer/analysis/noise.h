@@ -15,9 +15,6 @@ struct phases {
 /* The phases of one `module` span, without its imports, as the profile counts them. */
 struct phases module_phases(const struct profile *profile, const struct span *module);
 
-/* What that took out of each of them. */
-struct phases module_waits(const struct profile *profile, const struct span *module);
-
 /* The self time of one `module` span, as the profile counts it. */
 int64_t module_self_ns(const struct profile *profile, const struct span *module);
 

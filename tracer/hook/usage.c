@@ -1,5 +1,6 @@
 #include "hook/usage.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,11 +67,16 @@ static int64_t resident_kb(void)
     return resident_pages ? strtoll(resident_pages, NULL, 10) * (getpagesize() / 1024) : -1;
 }
 
-struct usage usage_now(void)
+static uint64_t thread_cpu_ns(void)
 {
     struct timespec cpu = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    uint64_t cpu_ns = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
+    return (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
+}
+
+struct usage usage_now(void)
+{
+    uint64_t cpu_ns = thread_cpu_ns();
     return (struct usage){cpu_ns, queued_ns(cpu_ns), resident_kb()};
 }
 
@@ -97,9 +103,12 @@ struct usage usage_at_start(uint64_t event_ns)
     return usage;
 }
 
-uint64_t usage_latest_queued_ns(void)
+uint64_t usage_queued_ns(void)
 {
-    return schedule.queued_ns;
+    int program_errno = errno;
+    uint64_t time_ns = queued_ns(thread_cpu_ns());
+    errno = program_errno;
+    return time_ns;
 }
 
 void usage_close(void)

@@ -21,7 +21,7 @@ struct usage usage_at_start(uint64_t event_ns);
 
 void usage_close(void);
 
-/* From this thread's latest reading, at no cost. */
-uint64_t usage_latest_queued_ns(void);
+/* This thread's waits alone. It needs no lock, and keeps errno. */
+uint64_t usage_queued_ns(void);
 
 #endif

@@ -122,7 +122,7 @@
     X(PORTION, "portion", FLAG(FINDER))                                                            \
     X(PRELOADED, "preloaded", LIST(HEADER))                                                        \
     X(PYTHON, "python", TEXT(HEADER))                                                              \
-    X(QUEUED_US, "queued_us", NUMBER(MODULE, LINES))                                               \
+    X(QUEUED_US, "queued_us", NUMBER(MODULE))                                                      \
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
     X(REASON, "reason", TEXT(RESOLVE, END))                                                        \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \

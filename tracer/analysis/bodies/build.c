@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "analysis/describe.h"
-#include "analysis/noise.h"
 
 enum {
     MOST_NAMED = 3,
@@ -62,22 +61,12 @@ static struct body *body_for(struct bodies *bodies, const struct module *module,
     return body;
 }
 
-/* The body's share of what the profile took out of its module's `body` phase. */
-static int64_t queued_in_body(const struct profile *profile, const struct span *span)
-{
-    int64_t queued_ns = module_waits(profile, span->module).ns[PHASE_BODY];
-    if (queued_ns <= 0)
-        return 0;
-    int64_t phase_ns = module_phases(profile, span->module).ns[PHASE_BODY] + queued_ns;
-    return (int64_t)((double)queued_ns * ((double)span_exclusive(span) / (double)phase_ns));
-}
-
 /* Gives whether the run was split to its end. */
 static bool add_run(struct bodies *bodies, const struct profile *profile, const struct span *span,
                     struct arena *scratch)
 {
     const struct module *module = profile_module_of(profile, span->module);
-    struct recorded_body run = recorded_body_read(scratch, span, queued_in_body(profile, span));
+    struct recorded_body run = recorded_body_read(scratch, span, profile->disturbed);
     if (!run.file)
         return false;
     struct body *body = body_for(bodies, module, run.file, span);

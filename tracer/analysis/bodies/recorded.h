@@ -15,10 +15,14 @@ struct recorded_call {
     const char *name; /* in the trace, but not interned */
 };
 
+struct recorded_time {
+    int64_t time_ns, queued_ns;
+};
+
 struct recorded_body {
     const char *file;            /* NULL if it has no parts */
     bool complete;               /* the parts add up to the span's own time. They never exceed it */
-    int64_t most_queued_ns;      /* the batches show that it waited no longer for a core */
+    struct recorded_time total; /* of the parts, with any waits */
     struct recorded_part *parts; /* in order, and without overlap */
     size_t part_count;
     struct recorded_call *calls; /* by line */
@@ -28,12 +32,12 @@ struct recorded_body {
 /* A `body` step of Python code. That of a built-in module or an extension has no statements. */
 bool span_is_body(const struct span *span);
 
-/* `queued_ns` of waiting for a core comes off its times, where the batches show that it fell. */
+/* `without_waits` takes the waits for a core off the parts and calls that they held up. */
 struct recorded_body recorded_body_read(struct arena *arena, const struct span *body,
-                                        int64_t queued_ns);
+                                        bool without_waits);
 
-/* The same limit for the `body` phase of a `module` span, which lasts `phase_ns`. */
-int64_t recorded_most_queued_ns(const struct span *module, int64_t phase_ns);
+/* How much of a module's `body` phase has parts, and how much of that was waiting for a core. */
+struct recorded_time recorded_time_of(const struct span *module);
 
 /* Sorts the parts and joins those that overlap. Gives how many are left. */
 size_t recorded_parts_join(struct recorded_part *parts, size_t count);

@@ -22,10 +22,17 @@ struct tool {
 
 static const struct watch_events *_Atomic events;
 
+static _Thread_local struct watch *watches; /* of all greenlets */
+
+/* Only the frames tell two runs of one code object apart, and that is slower. */
 static struct watch *watch_of(PyObject *const *args, Py_ssize_t count)
 {
-    struct watch *watch = count >= 2 ? events->current() : NULL;
-    return watch && (PyObject *)watch->code == args[0] && PyLong_CheckExact(args[1]) ? watch : NULL;
+    struct watch *watch = count >= 2 && PyLong_CheckExact(args[1]) ? watches : NULL;
+    while (watch && (PyObject *)watch->code != args[0])
+        watch = watch->next;
+    if (watch && watch->is_rerun)
+        watch = events->current();
+    return watch && (PyObject *)watch->code == args[0] && !watch->pauses ? watch : NULL;
 }
 
 /* `self` is sys.monitoring.DISABLE. */
@@ -151,6 +158,17 @@ static bool set_events(const struct tool *tool, PyCodeObject *code, int wanted)
     return done;
 }
 
+#if !PYTHON(13)
+/* Two of these in a row are within one statement, such as a table of a thousand lines. */
+static bool builds_literal(const uint8_t *opcode)
+{
+    while (*opcode == EXTENDED_ARG)
+        opcode++;
+    return *opcode == LOAD_CONST || *opcode == MAP_ADD || *opcode == LIST_APPEND ||
+           *opcode == SET_ADD;
+}
+#endif
+
 /* Does what returning DISABLE would, ahead of time, for each instruction that begins no line. */
 static void keep_line_starts(PyCodeObject *code, PyCodeAddressRange range)
 {
@@ -158,13 +176,20 @@ static void keep_line_starts(PyCodeObject *code, PyCodeAddressRange range)
     const _PyCoMonitoringData *data = code->_co_monitoring;
     if (!data || !data->per_instruction_opcodes || data->per_instruction_tools)
         return;
+    const uint8_t *opcodes = data->per_instruction_opcodes, *before = NULL;
     for (int i = 0, line = -1; i < Py_SIZE(code); i++) {
         _Py_CODEUNIT *instruction = &_PyCode_CODE(code)[i];
-        if (instruction->op.code != INSTRUMENTED_INSTRUCTION || !data->per_instruction_opcodes[i])
+        if (instruction->op.code != INSTRUMENTED_INSTRUCTION || !opcodes[i])
             continue;
-        if (2 * i < range.ar_end || _PyCode_CheckLineNumber(2 * i, &range) == line)
-            instruction->op.code = data->per_instruction_opcodes[i];
-        line = range.ar_line;
+        if (2 * i >= range.ar_end)
+            _PyCode_CheckLineNumber(2 * i, &range);
+        if (range.ar_line == line ||
+            (before && builds_literal(before) && builds_literal(&opcodes[i])))
+            instruction->op.code = opcodes[i];
+        else
+            line = range.ar_line;
+        if (opcodes[i] != EXTENDED_ARG)
+            before = &opcodes[i];
     }
 #else
     (void)code, (void)range;
@@ -178,23 +203,28 @@ const char *watch_begin(struct watch *watch)
     bool by_line = Py_Version >= 0x030d0200;
     const struct tool *tool = usable_tool();
     /* Code that runs again may have places that were disabled. */
-    if (tool && code->_co_monitoring)
+    watch->is_rerun = code->_co_monitoring;
+    if (tool && watch->is_rerun)
         set_events(tool, code, 0);
     if (!tool || !set_events(tool, code,
                              EVENT_CALL | EVENT_JUMP | (by_line ? EVENT_LINE : EVENT_INSTRUCTION)))
         return "Some modules have no lines: sys.monitoring had no tool id to spare.";
     watch->range = line_table_start(code);
     keep_line_starts(code, watch->range);
+    watch->next = watches;
+    watches = watch;
     return NULL;
 }
 
 /* The code object is about to be freed. If it is kept, its events find no watch. */
-void watch_end(struct watch *Py_UNUSED(watch))
+void watch_end(struct watch *watch)
 {
+    watch_unlink(&watches, watch);
 }
 
-void watch_pause(struct watch *Py_UNUSED(watch), int Py_UNUSED(change))
+void watch_pause(struct watch *watch, int change)
 {
+    watch->pauses += change;
 }
 
 void watch_prepare(const struct watch_events *wanted)

@@ -10,12 +10,27 @@
     "Some modules have no lines, or only their first: before Python 3.12 these need the trace "    \
     "function, and another tool had it, such as coverage or a debugger."
 
+#if PYTHON(11)
+typedef _PyInterpreterFrame native_frame;
+#else
+typedef PyFrameObject native_frame;
+#endif
+
 static const struct watch_events *events;
 static _Thread_local struct watch *watches; /* of all greenlets */
 static _Thread_local bool is_tracing;
 
 static int on_trace(PyObject *self, PyFrameObject *frame, int what, PyObject *argument);
 static int on_profile(PyObject *self, PyFrameObject *frame, int what, PyObject *argument);
+static PyObject *evaluate(PyThreadState *thread, native_frame *frame, int throwing);
+
+static void set_evaluator(const PyThreadState *thread, bool wanted)
+{
+    _PyFrameEvalFunction now = _PyInterpreterState_GetEvalFrameFunc(thread->interp);
+    if (now == (wanted ? _PyEval_EvalFrameDefault : evaluate))
+        _PyInterpreterState_SetEvalFrameFunc(thread->interp,
+                                             wanted ? evaluate : _PyEval_EvalFrameDefault);
+}
 
 static bool is_running(const struct watch *watch)
 {
@@ -27,11 +42,13 @@ static bool is_running(const struct watch *watch)
 static void update_thread(void)
 {
     PyThreadState *thread = thread_state();
-    bool trace = false, profile = false;
+    bool trace = false, profile = false, in_own_frame = false;
     for (const struct watch *watch = watches; watch; watch = watch->next) {
         trace |= is_running(watch);
+        in_own_frame |= is_running(watch) && !watch->inner_frame;
         profile |= is_running(watch) && watch->may_profile && !watch->inner_frame;
     }
+    set_evaluator(thread, in_own_frame);
     if (!thread->c_tracefunc || thread->c_tracefunc == on_trace)
         thread->c_tracefunc = trace ? on_trace : NULL;
     if (!thread->c_profilefunc || thread->c_profilefunc == on_profile)
@@ -60,21 +77,64 @@ static bool is_comprehension(const PyCodeObject *code)
            peek_equals(code->co_name, TEXT("<setcomp>"));
 }
 
-static void enter_frame(struct watch *watch, PyFrameObject *frame)
+static bool is_own_code(const struct watch *watch, const PyCodeObject *code)
+{
+    return code == watch->code || (!watch->in_builtin && is_comprehension(code));
+}
+
+static void begin_call(struct watch *watch, native_frame *frame)
+{
+    if (watch->in_builtin)
+        return;
+#if PYTHON(11)
+    events->call(watch, (PyObject *)frame->f_func, NULL);
+#else
+    events->call(watch, (PyObject *)frame->f_code, frame->f_globals);
+#endif
+}
+
+static struct watch *watch_of_caller(void)
+{
+    struct frame *caller = frame_current();
+    while (caller && is_comprehension(frame_code(caller)))
+        caller = frame_caller(caller);
+    struct watch *watch = caller ? watches : NULL;
+    while (watch && watch->code != frame_code(caller))
+        watch = watch->next;
+    return watch && is_running(watch) && !watch->inner_frame ? watch : NULL;
+}
+
+/* A trace function slows all that the body calls, and would miss the return if it were unset. So
+ * while the body's own frame runs, its calls come through here, and run untraced. This only saves
+ * time: it steps aside for any other frame or evaluator, and on_trace then follows the call. */
+static PyObject *evaluate(PyThreadState *thread, native_frame *frame, int throwing)
+{
+    struct watch *watch = thread->tracing || throwing ? NULL : watch_of_caller();
+    if (!watch && !(watches && watches->code == frame->f_code))
+        set_evaluator(thread, false);
+    if (!watch || is_own_code(watch, frame->f_code))
+        return _PyEval_EvalFrameDefault(thread, frame, throwing);
+    watch_pause(watch, 1);
+    begin_call(watch, frame);
+    PyObject *result = _PyEval_EvalFrameDefault(thread, frame, throwing);
+    if (!watch->in_builtin)
+        events->call_ended(watch);
+    watch_pause(watch, -1);
+    return result;
+}
+
+static void enter_frame(struct watch *watch, PyFrameObject *object)
 {
 #if PYTHON(11)
-    PyCodeObject *code = frame->f_frame->f_code;
-    PyObject *callable = (PyObject *)frame->f_frame->f_func, *globals = NULL;
+    native_frame *frame = object->f_frame;
 #else
-    PyCodeObject *code = frame->f_code;
-    PyObject *callable = (PyObject *)code, *globals = frame->f_globals;
+    native_frame *frame = object;
 #endif
     if (!watch->frame) {
-        watch->frame = code == watch->code ? frame : NULL;
-    } else if (watch->in_builtin || !is_comprehension(code)) {
-        watch->inner_frame = frame;
-        if (!watch->in_builtin)
-            events->call(watch, callable, globals);
+        watch->frame = frame->f_code == watch->code ? object : NULL;
+    } else if (watch->in_builtin || !is_comprehension(frame->f_code)) {
+        watch->inner_frame = object;
+        begin_call(watch, frame);
         update_thread();
     }
 }
@@ -157,10 +217,7 @@ const char *watch_begin(struct watch *watch)
 void watch_end(struct watch *watch)
 {
     check_displacement();
-    struct watch **link = &watches;
-    while (*link != watch)
-        link = &(*link)->next;
-    *link = watch->next;
+    watch_unlink(&watches, watch);
     update_thread();
 }
 

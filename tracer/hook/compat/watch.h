@@ -23,11 +23,20 @@ struct watch {
 
     PyCodeAddressRange range; /* where events come by instruction */
 
-    struct watch *next; /* from here on, for a trace function */
-    const void *frame, *inner_frame;
+    struct watch *next; /* the thread's one before it */
     int pauses;
+    bool is_rerun;
+
+    const void *frame, *inner_frame; /* from here on, for a trace function */
     bool in_builtin, may_profile, is_lost;
 };
+
+static inline void watch_unlink(struct watch **link, const struct watch *watch)
+{
+    while (*link != watch)
+        link = &(*link)->next;
+    *link = watch->next;
+}
 
 /* Once in each interpreter, before the rest. */
 void watch_prepare(const struct watch_events *wanted);

@@ -2,30 +2,28 @@
 
 #include "hook/compat/watch.h"
 #include "hook/intercept/install.h"
+#include "hook/lines/clock.h"
 #include "hook/lines/tally.h"
 #include "hook/metadata.h"
 #include "hook/spans/failure.h"
-#include "hook/usage.h"
 
 enum {
     /* A process that is killed loses no more of its finished statements than this. */
     BATCH_NS = 5000000,
     BATCH_CALLEES = 1024,
-    LEAST_WAIT_NS = 2000000,
     /* A statement with so many events in so little time is left to run at full speed. */
     LOOP_EVENTS = 2000,
     LOOP_NS = LOOP_EVENTS * 1000
 };
 
-/* Its times are on a clock that stands still during the spans inside it. */
 struct body {
     struct watch watch; /* first, so that one is the other */
     struct span *span;
     struct tally tally;
     unsigned generation;
-    uint64_t nested_ns;
-    uint64_t queued_ns; /* the thread's, at the latest batch */
-    uint64_t counted_until_ns, call_start_ns, loop_start_ns;
+    struct body_clock clock;
+    struct elapsed counted_until, call_start;
+    uint64_t loop_start_ns;
     unsigned loop_events;
     struct callee_name callee; /* empty between calls */
     bool is_lost;
@@ -44,15 +42,14 @@ static void follow_generation(struct body *body)
     if (body->generation == recorder_generation())
         return;
     body->generation = recorder_generation();
-    body->nested_ns = body->queued_ns = 0;
-    body->counted_until_ns = body->call_start_ns = recorder_generation_start_ns();
+    body->counted_until = body->call_start = body_clock_restart(&body->clock, recorder_generation_start_ns());
     tally_forget_times(&body->tally);
 }
 
-static uint64_t clock_of(struct body *body)
+static struct elapsed clock_of(struct body *body)
 {
     follow_generation(body);
-    return Py_MAX(writer_now_ns() - body->nested_ns, body->counted_until_ns);
+    return body_clock_read(&body->clock);
 }
 
 static void write_tally(struct writer *writer, struct body *body)
@@ -71,13 +68,8 @@ static void write_batch(struct body *body)
         tally_forget_times(&body->tally);
         return;
     }
-    uint64_t now_ns = writer_now_ns();
-    writer_event(writer, 'i', CATEGORY_LINES, TEXT("lines"), track, now_ns, 0);
+    writer_event(writer, 'i', CATEGORY_LINES, TEXT("lines"), track, writer_now_ns(), 0);
     write_tally(writer, body);
-    uint64_t queued_ns = usage_at(now_ns).queued_ns;
-    if (queued_ns > body->queued_ns)
-        writer_microseconds(writer, KEY_QUEUED_US, queued_ns - body->queued_ns);
-    body->queued_ns = queued_ns;
     writer_done(writer);
     writer_flush(writer);
     recorder_release();
@@ -104,12 +96,11 @@ static void require_memory(struct body *body, bool had_it)
 /* Gives the time up to now to the running statement, and ends its call. */
 static void count_time(struct body *body)
 {
-    uint64_t now_ns = clock_of(body);
-    tally_add_time(&body->tally, now_ns - body->counted_until_ns);
-    body->counted_until_ns = now_ns;
+    struct elapsed now = clock_of(body);
+    tally_add_time(&body->tally, elapsed_between(body->counted_until, now));
+    body->counted_until = now;
     if (body->callee.length)
-        require_memory(body,
-                       tally_add_call(&body->tally, &body->callee, now_ns - body->call_start_ns));
+        require_memory(body, tally_add_call(&body->tally, &body->callee, elapsed_between(body->call_start, now)));
     body->callee.length = 0;
 }
 
@@ -120,7 +111,8 @@ static bool wants_events(struct body *body)
     if (!running || body->is_lost)
         return !body->is_lost;
     if (!running->is_fast_loop && ++body->loop_events % LOOP_EVENTS == 0) {
-        uint64_t now_ns = clock_of(body);
+        struct elapsed now = clock_of(body);
+        uint64_t now_ns = now.time_ns - now.queued_ns;
         running->is_fast_loop = now_ns - body->loop_start_ns < LOOP_NS;
         body->loop_start_ns = now_ns;
     }
@@ -144,19 +136,9 @@ static bool on_call(struct watch *watch, PyObject *callable, PyObject *globals)
         write_batch(body);
     if (body->tally.count) {
         callee_name_of(&body->callee, callable, globals);
-        body->call_start_ns = clock_of(body);
+        body->call_start = clock_of(body);
     }
     return true;
-}
-
-/* A wait for a core before the body, or in an import, must not share a batch with the statements
- * that follow it. */
-static bool may_have_waited(const struct body *body)
-{
-    const struct span *module = body->span->module;
-    if (!body->tally.count)
-        return module && body->span->start_ns > module->start_ns + LEAST_WAIT_NS;
-    return usage_latest_queued_ns() > body->queued_ns + LEAST_WAIT_NS;
 }
 
 static bool on_line(struct watch *watch, int line)
@@ -169,11 +151,11 @@ static bool on_line(struct watch *watch, int line)
         return on_call_ended(watch);
     if (running)
         count_time(body);
-    if (body->tally.unwritten_ns >= BATCH_NS || may_have_waited(body))
+    if (body->tally.unwritten_ns >= BATCH_NS)
         write_batch(body);
     require_memory(body, tally_enter_line(&body->tally, line));
     body->loop_events = 0;
-    body->loop_start_ns = body->counted_until_ns;
+    body->loop_start_ns = body->counted_until.time_ns - body->counted_until.queued_ns;
     return true;
 }
 
@@ -184,14 +166,20 @@ static struct watch *current_watch(void)
 
 static void on_child(struct span *span, int change)
 {
-    watch_pause(&body_of(span)->watch, change);
+    struct body *body = body_of(span);
+    follow_generation(body);
+    if (change > 0)
+        body_clock_enter_child(&body->clock);
+    else
+        body_clock_leave_child(&body->clock);
+    watch_pause(&body->watch, change);
 }
 
 static void on_child_written(struct span *span, uint64_t duration_ns)
 {
     struct body *body = body_of(span);
     follow_generation(body);
-    body->nested_ns += duration_ns;
+    body->clock.left_out.time_ns += duration_ns;
 }
 
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
@@ -227,11 +215,11 @@ bool lines_run_body(struct body_run run, struct span *parent, PyObject **result)
     if (problem) {
         hooks_note_blind_spot(problem);
     } else {
+        body_clock_start(&body->clock);
         body->span = span_open(parent, &body_kind, text_from_string(LOADER_BODY));
         *SPAN_DETAIL(struct body *, body->span) = body;
         body->generation = recorder_generation();
-        body->counted_until_ns = body->span->start_ns;
-        body->queued_ns = usage_latest_queued_ns();
+        body->counted_until.time_ns = body->span->start_ns;
         *result = run.start(run.context);
         finish(body);
     }
@@ -255,7 +243,7 @@ static PyObject *on_build_class(const struct call *call)
     if (!body || !body->tally.count || !is_class_statement_of(body, frame_current()))
         return call_through(call);
     body->callee.length = 0;
-    body->call_start_ns = clock_of(body);
+    body->call_start = clock_of(body);
     watch_pause(&body->watch, 1);
     PyObject *class = call_through(call);
     watch_pause(&body->watch, -1);

@@ -3,7 +3,7 @@
 enum {
     FIRST_CAPACITY = 32,
     CALLEES_TO_SEARCH = 32,
-    NUMBERS_BYTES = 3 * 21
+    NUMBERS_BYTES = 4 * 21
 };
 
 /* Gives the array with room for one more, or NULL. */
@@ -18,6 +18,12 @@ static void *with_room(void *items, size_t count, size_t *capacity, size_t size)
     if (items)
         *capacity = wanted;
     return items;
+}
+
+static void add(struct elapsed *sum, struct elapsed more)
+{
+    sum->time_ns += more.time_ns;
+    sum->queued_ns += more.queued_ns;
 }
 
 struct timed_statement *tally_running(const struct tally *tally)
@@ -39,7 +45,7 @@ bool tally_enter_line(struct tally *tally, int line)
     }
     for (; tally->count > 1 && running[-1].last >= line; running--, tally->count--) {
         running[-1].last = running->last;
-        running[-1].time_ns += running->time_ns;
+        add(&running[-1].elapsed, running->elapsed);
         running[-1].is_fast_loop |= running->is_fast_loop;
     }
     running->first = Py_MIN(running->first, line);
@@ -47,13 +53,13 @@ bool tally_enter_line(struct tally *tally, int line)
     return true;
 }
 
-void tally_add_time(struct tally *tally, uint64_t time_ns)
+void tally_add_time(struct tally *tally, struct elapsed elapsed)
 {
-    tally_running(tally)->time_ns += time_ns;
-    tally->unwritten_ns += time_ns;
+    add(&tally_running(tally)->elapsed, elapsed);
+    tally->unwritten_ns += elapsed.time_ns;
 }
 
-bool tally_add_call(struct tally *tally, const struct callee_name *name, uint64_t time_ns)
+bool tally_add_call(struct tally *tally, const struct callee_name *name, struct elapsed elapsed)
 {
     int line = tally_running(tally)->first;
     for (size_t back = 1; back <= tally->callee_count && back <= CALLEES_TO_SEARCH; back++) {
@@ -63,7 +69,7 @@ bool tally_add_call(struct tally *tally, const struct callee_name *name, uint64_
         if (callee->name.length == name->length &&
             memcmp(callee->name.bytes, name->bytes, name->length) == 0) {
             callee->count++;
-            callee->time_ns += time_ns;
+            add(&callee->elapsed, elapsed);
             return true;
         }
     }
@@ -71,13 +77,14 @@ bool tally_add_call(struct tally *tally, const struct callee_name *name, uint64_
         with_room(tally->callees, tally->callee_count, &tally->callee_capacity, sizeof *all);
     if (all) {
         tally->callees = all;
-        all[tally->callee_count++] = (struct timed_callee){line, 1, time_ns, *name};
+        all[tally->callee_count++] = (struct timed_callee){line, 1, elapsed, *name};
     }
     return all;
 }
 
-static char *number_before(char *end, uint64_t number)
+static char *number_before(char *end, uint64_t number, char separator)
 {
+    *--end = separator;
     do
         *--end = (char)('0' + number % 10);
     while (number /= 10);
@@ -85,16 +92,17 @@ static char *number_before(char *end, uint64_t number)
 }
 
 /* snprintf would be most of what this switch costs. */
-static void write_item(struct writer *writer, const uint64_t numbers[3], const char *rest,
-                       unsigned length)
+static void write_item(struct writer *writer, int line, uint64_t number, struct elapsed elapsed,
+                       const char *rest, unsigned length)
 {
     char item[NUMBERS_BYTES + sizeof(struct callee_name)];
     char *start = item + NUMBERS_BYTES, *end = length ? start + length : start - 1;
-    memcpy(start, rest, length);
-    for (int i = 2; i >= 0; i--) {
-        *--start = ' ';
-        start = number_before(start, numbers[i]);
-    }
+    if (length)
+        memcpy(start, rest, length);
+    if (elapsed.queued_ns)
+        start = number_before(start, elapsed.queued_ns, ' ');
+    start = number_before(start, elapsed.time_ns, elapsed.queued_ns ? '/' : ' ');
+    start = number_before(number_before(start, number, ' '), (uint64_t)line, ' ');
     writer_item(writer, (struct text){start, (unsigned)(end - start), TEXT_UTF8});
 }
 
@@ -103,15 +111,14 @@ void tally_write(struct tally *tally, struct writer *writer)
     writer_list(writer, KEY_LINES);
     for (size_t i = tally->first_unwritten; i < tally->count; i++) {
         const struct timed_statement *each = &tally->statements[i];
-        write_item(writer, (uint64_t[]){(uint64_t)each->first, (uint64_t)each->last, each->time_ns},
-                   "+", each->is_fast_loop);
+        write_item(writer, each->first, (uint64_t)each->last, each->elapsed, "+", each->is_fast_loop);
     }
     writer_list_done(writer);
     if (tally->callee_count) {
         writer_list(writer, KEY_CALLEES);
         for (size_t i = 0; i < tally->callee_count; i++) {
             const struct timed_callee *each = &tally->callees[i];
-            write_item(writer, (uint64_t[]){(uint64_t)each->line, each->count, each->time_ns},
+            write_item(writer, each->line, each->count, each->elapsed,
                        each->name.bytes, each->name.length);
         }
         writer_list_done(writer);
@@ -122,7 +129,7 @@ void tally_write(struct tally *tally, struct writer *writer)
 void tally_forget_times(struct tally *tally)
 {
     for (size_t i = tally->first_unwritten; i < tally->count; i++)
-        tally->statements[i].time_ns = 0;
+        tally->statements[i].elapsed = (struct elapsed){0};
     tally->first_unwritten = tally->count ? tally->count - 1 : 0;
     tally->callee_count = 0;
     tally->unwritten_ns = 0;

@@ -3,17 +3,19 @@
 #define IMPORTTRACE_HOOK_LINES_TALLY_H
 
 #include "hook/lines/callee.h"
+#include "hook/lines/clock.h"
 #include "trace/write/writer.h"
 
 struct timed_statement {
     int first, last;
-    uint64_t time_ns;
+    struct elapsed elapsed;
     bool is_fast_loop; /* timing each of its calls would cost more than they do */
 };
 
 struct timed_callee {
     int line;
-    uint64_t count, time_ns;
+    uint64_t count;
+    struct elapsed elapsed;
     struct callee_name name;
 };
 
@@ -34,8 +36,8 @@ struct timed_statement *tally_running(const struct tally *tally);
 bool tally_enter_line(struct tally *tally, int line);
 
 /* Both add to the running statement. */
-void tally_add_time(struct tally *tally, uint64_t time_ns);
-bool tally_add_call(struct tally *tally, const struct callee_name *name, uint64_t time_ns);
+void tally_add_time(struct tally *tally, struct elapsed elapsed);
+bool tally_add_call(struct tally *tally, const struct callee_name *name, struct elapsed elapsed);
 
 /* Adds `lines` and `callees` to an event, and forgets those times. */
 void tally_write(struct tally *tally, struct writer *writer);
