@@ -1,13 +1,15 @@
 """The untraced side of lines_accuracy.py: imports a module from code that has clocks in it.
 
-It imports nothing beforehand that the program would otherwise load.
+    lines_clocks.py BYTECODE_FOLDER MODULE [compile]
+
+A run with `compile` fills the folder. The others import nothing beforehand that the program would
+otherwise load.
 """
 
 import _frozen_importlib as bootstrap
-import _frozen_importlib_external as external
 import builtins
 import gc
-import marshal
+import posix
 import sys
 import time
 
@@ -20,20 +22,34 @@ def name_of(callee: object) -> str:
     return name.removeprefix("builtins.")
 
 
+class Running:
+    """Wall time less this thread's waits for a core, in milliseconds."""
+
+    schedule = posix.open("/proc/thread-self/schedstat", posix.O_RDONLY)
+    asked_at = queued = 0.0
+
+    @classmethod
+    def time(cls) -> float:
+        while (now := time.perf_counter() * 1e3) > cls.asked_at + 0.5:
+            cls.asked_at = now
+            cls.queued = int(posix.pread(cls.schedule, 96, 0).split()[1]) / 1e6
+        return now - cls.queued
+
+
 class Clocks:
-    """Of one import. Its CPU time stands still during the imports inside it."""
+    """Of one import. Its time stands still during the imports inside it, and while calls are counted."""
 
     lines: dict[str, float] = {}  # noqa: RUF012
     callees: dict[str, float] = {}  # noqa: RUF012
 
     def __init__(self) -> None:
-        self.nested = self.statement_start = self.call_start = 0.0
+        self.apart = self.statement_start = self.call_start = 0.0
         self.place: str | None = None
         self.pending: list[object] = []
         self.called: set[str] = set()
 
     def now(self) -> float:
-        return time.thread_time() * 1e3 - self.nested
+        return Running.time() - self.apart
 
     def statement(self, place: str | None) -> None:
         if self.place:
@@ -55,6 +71,7 @@ class Clocks:
         name = maker if maker in self.called else name
         self.called.add(name)
         self.callees[name] = self.callees.get(name, 0) + spent
+        self.apart += self.now() - self.call_start - spent
 
     def stop(self, result: object) -> object:
         self.count(self.now() - self.call_start, name_of(self.pending.pop()))
@@ -66,27 +83,32 @@ class Clocks:
         return result
 
 
-def main() -> None:
-    with open(sys.argv[1], "rb") as file:
-        code = marshal.load(file)
-    get_code, find_and_load = external.SourceFileLoader.get_code, bootstrap._find_and_load
+def compile_with_clocks() -> None:
+    """What this imports is forgotten, so that the program's own import compiles it too."""
+    loaded = set(sys.modules)
+    builtins.compile = __import__("lines_rewrite").compile_with_clocks
+    for name in set(sys.modules) - loaded:
+        del sys.modules[name]
 
-    def get_clocked_code(loader: external.SourceFileLoader, name: str) -> object:
-        return marshal.loads(code[loader.path]) if loader.path in code else get_code(loader, name)
+
+def main() -> None:
+    find_and_load = bootstrap._find_and_load
 
     def load_apart(*arguments: object) -> object:
-        outer, start = builtins._clocks_, time.thread_time()
+        outer, start = builtins._clocks_, Running.time()
         builtins._clocks_ = Clocks()
         try:
             return find_and_load(*arguments)
         finally:
             builtins._clocks_ = outer
-            outer.nested += (time.thread_time() - start) * 1e3
+            outer.apart += Running.time() - start
 
-    builtins._clocks_ = Clocks()
-    external.SourceFileLoader.get_code, bootstrap._find_and_load = get_clocked_code, load_apart
+    if sys.argv[3:]:
+        compile_with_clocks()
+    builtins._clocks_, bootstrap._find_and_load = Clocks(), load_apart
+    sys.pycache_prefix = sys.argv[1]
     del sys.path[0]
-    gc.disable()
+    gc.set_threshold(0)
     __import__(sys.argv[2])
     times = [dict(Clocks.lines), dict(Clocks.callees)]
     print(__import__("json").dumps(times))
