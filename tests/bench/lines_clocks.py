@@ -37,7 +37,7 @@ class Running:
 
 
 class Clocks:
-    """Of one import. Its time stands still during the imports inside it, and while calls are counted."""
+    """Of one import. Its time stands still in nested imports, and while a call is counted."""
 
     lines: dict[str, float] = {}  # noqa: RUF012
     callees: dict[str, float] = {}  # noqa: RUF012

@@ -38,7 +38,8 @@ static int64_t part_of(int64_t amount, int64_t part, int64_t whole)
 
 /* How much of each phase was such a wait. Only the module's sum is known. A collection never
  * sleeps, so it waited as much as the rest of the running did. The other phases share the rest. */
-static struct phases estimate_waits(const struct span *module, const struct phases *own, int64_t placed_ns)
+static struct phases estimate_waits(const struct span *module, const struct phases *own,
+                                    int64_t placed_ns)
 {
     int64_t queued_ns = 1000 * module_own_share(module, KEY_QUEUED_US);
     int64_t cpu_ns = 1000 * module_own_share(module, KEY_CPU_US), self_ns = self_of(own);

@@ -22,7 +22,7 @@ struct recorded_time {
 struct recorded_body {
     const char *file;            /* NULL if it has no parts */
     bool complete;               /* the parts add up to the span's own time. They never exceed it */
-    struct recorded_time total; /* of the parts, with any waits */
+    struct recorded_time total;  /* of the parts, with any waits */
     struct recorded_part *parts; /* in order, and without overlap */
     size_t part_count;
     struct recorded_call *calls; /* by line */

@@ -1,5 +1,5 @@
-/* The clock of one body. It stands still during the spans inside it, and it measures the waits for a
- * core, so that each can come off the statement that it held up. */
+/* The clock of one body. It stands still during the spans inside it, and it measures the waits for
+ * a core, so that each can come off the statement that it held up. */
 #ifndef IMPORTTRACE_HOOK_LINES_CLOCK_H
 #define IMPORTTRACE_HOOK_LINES_CLOCK_H
 

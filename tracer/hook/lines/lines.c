@@ -42,7 +42,8 @@ static void follow_generation(struct body *body)
     if (body->generation == recorder_generation())
         return;
     body->generation = recorder_generation();
-    body->counted_until = body->call_start = body_clock_restart(&body->clock, recorder_generation_start_ns());
+    body->counted_until = body->call_start =
+        body_clock_restart(&body->clock, recorder_generation_start_ns());
     tally_forget_times(&body->tally);
 }
 
@@ -100,7 +101,8 @@ static void count_time(struct body *body)
     tally_add_time(&body->tally, elapsed_between(body->counted_until, now));
     body->counted_until = now;
     if (body->callee.length)
-        require_memory(body, tally_add_call(&body->tally, &body->callee, elapsed_between(body->call_start, now)));
+        require_memory(body, tally_add_call(&body->tally, &body->callee,
+                                            elapsed_between(body->call_start, now)));
     body->callee.length = 0;
 }
 

@@ -111,15 +111,16 @@ void tally_write(struct tally *tally, struct writer *writer)
     writer_list(writer, KEY_LINES);
     for (size_t i = tally->first_unwritten; i < tally->count; i++) {
         const struct timed_statement *each = &tally->statements[i];
-        write_item(writer, each->first, (uint64_t)each->last, each->elapsed, "+", each->is_fast_loop);
+        write_item(writer, each->first, (uint64_t)each->last, each->elapsed, "+",
+                   each->is_fast_loop);
     }
     writer_list_done(writer);
     if (tally->callee_count) {
         writer_list(writer, KEY_CALLEES);
         for (size_t i = 0; i < tally->callee_count; i++) {
             const struct timed_callee *each = &tally->callees[i];
-            write_item(writer, each->line, each->count, each->elapsed,
-                       each->name.bytes, each->name.length);
+            write_item(writer, each->line, each->count, each->elapsed, each->name.bytes,
+                       each->name.length);
         }
         writer_list_done(writer);
     }
