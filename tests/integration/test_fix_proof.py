@@ -72,6 +72,12 @@ def test_bookkeeping_is_no_effect(tmp_path):
     assert deferred(project.fix()) == {"slow", "plugin0", "plugin1"}
 
 
+def test_being_first_to_load_socket_or_locale_is_no_effect(tmp_path):
+    project = Project(tmp_path, {"app.py": user_of("slow")})
+    (project.site / "slow.py").write_text(textwrap.dedent(SLOW) + "import _locale, _socket\n")
+    assert deferred(project.fix()) == {"slow"}
+
+
 @pytest.mark.parametrize("has_other_user", [False, True])
 def test_a_library_that_only_its_changer_uses_may_go_with_it(tmp_path, has_other_user):
     plugin = "import slow\n\nslow.Base.known = 1\nwork = slow.work\n"

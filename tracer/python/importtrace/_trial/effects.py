@@ -161,6 +161,7 @@ class Inspection:
     def run(self) -> None:
         self._intercept()
         self._state.ignore(sys.modules)
+        self._state.ignore(self)  # the closures of _intercept lead to it
         for name, module in list(sys.modules.items()):
             if _top(name) not in (__package__, "sitecustomize"):
                 self._state.watch(name, module)
