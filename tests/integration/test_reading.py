@@ -245,3 +245,23 @@ def test_the_probes_costs_are_one_note_for_all_processes(tmp_path):
     (note,) = ask("report", tmp_path)["notes"]
     assert "2 processes an estimated 3.0 ms" in note
     assert ask("report", tmp_path, "--process=8")["notes"] == ["Of 8."]
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        '{"origin":"a.py","cpu_us":1234.567,"memory_kb":-4,"package":true}',
+        r'{"origin":"a\"b\u00e9.py","cpu_us":1e3,"references":[]}',
+        '{"newer":{"origin":"x"},"cpu_us":12345678901234567,"references":["os","sys"]}',
+        '{"origin":"first","origin":"é, \\"x\\"","originals":"y","package":false,"cpu_us":0.5}',
+        "{}",
+    ],
+)
+def test_the_writers_layout_reads_as_any_other_json_does(tmp_path, args):
+    header = '[{"ph":"M","name":"importtrace","ts":1,"pid":7,"tid":7,"args":{"format":1}}\n'
+    event = '{"ph":"X","cat":"module","name":"a","ts":2.000,"dur":9.000,"pid":7,"tid":7,"args":'
+    answers = []
+    for comma in ",", ", ":
+        (tmp_path / "trace.json").write_text(f"{header}{comma}{event}{args}}}\n]\n")
+        answers.append(ask("report", tmp_path / "trace.json"))
+    assert answers[0] == answers[1] and answers[0]["module_count"] == 1

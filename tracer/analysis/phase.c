@@ -36,7 +36,7 @@ static enum phase loader_phase(const struct span *span)
                  {"unmarshal", PHASE_UNMARSHAL}, {"compile", PHASE_COMPILE},
                  {"write", PHASE_COMPILE},       {"extension", PHASE_EXTENSION}};
     for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (strcmp(span->name, steps[i].step) == 0)
+        if (*span->name == *steps[i].step && strcmp(span->name, steps[i].step) == 0)
             return steps[i].phase;
     /* A loader call with no steps inside is where a built-in or custom module does its work. */
     for (const struct span *child = span->first_child; child; child = child->next_sibling)

@@ -90,6 +90,7 @@ struct profile {
     struct statement **statements;
     size_t statement_count;
 
+    size_t span_counts[CATEGORY_COUNT];
     uint32_t *statement_numbers; /* by span: one more than its statement's index, or 0 */
     struct lookup modules_by_name, packages_by_name;
     struct lookup statements_by_site; /* only while it is built */

@@ -109,6 +109,7 @@ static void add_import(struct profile *profile, const struct span *span)
 
 static void add_span(struct profile *profile, const struct span *span, struct lookup *outermost)
 {
+    profile->span_counts[span->category]++;
     if (span->category == CATEGORY_MODULE)
         add_module(profile, span, outermost);
     else if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_REPEAT)

@@ -46,7 +46,7 @@ void *memory_grow(void *items, size_t count, size_t size)
 __attribute__((noinline)) static void *start_block(struct arena *arena, size_t size)
 {
     size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-    struct arena_block *block = memory_checked(malloc(sizeof *block + capacity));
+    struct arena_block *block = size > BLOCK_BYTES ? memory_array(1, sizeof *block + size) : memory_checked(malloc(sizeof *block + capacity));
     block->previous = arena->block;
     block->size = capacity;
     *arena = (struct arena){block, size};
@@ -64,6 +64,9 @@ void *arena_bytes(struct arena *arena, size_t size)
 
 void *arena_array(struct arena *arena, size_t count, size_t size)
 {
+    /* Fresh pages are zero already, and cost no memory until they are used. */
+    if (count * size > BLOCK_BYTES)
+        return start_block(arena, count * size);
     return memset(arena_bytes(arena, count * size), 0, count * size);
 }
 

@@ -25,7 +25,7 @@ const char *arg_text(const struct args *args, enum key key)
 bool arg_is(const struct args *args, enum key key, const char *text)
 {
     const char *value = arg_text(args, key);
-    return value && strcmp(value, text) == 0;
+    return value && *value == *text && strcmp(value, text) == 0;
 }
 
 bool arg_flag(const struct args *args, enum key key)
@@ -44,7 +44,9 @@ const struct string_list *arg_list(const struct args *args, enum key key)
 int64_t arg_number(const struct args *args, enum key key)
 {
     const struct arg *arg = arg_find(args, key);
-    return arg && arg->type == ARG_NUMBER ? llround(fmax(-0x1p37, fmin(arg->number, 0x1p37))) : 0;
+    double number = arg && arg->type == ARG_NUMBER ? arg->number : 0;
+    number = number > 0x1p37 ? 0x1p37 : number >= -0x1p37 ? number : -0x1p37;
+    return (int64_t)(number + copysign(0.5, number));
 }
 
 bool string_list_has(const struct string_list *list, const char *text)

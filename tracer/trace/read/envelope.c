@@ -47,19 +47,22 @@ struct envelope envelope_from_json(const cJSON *event, const cJSON **args)
 /* Each of these returns what follows the part that it matched. NULL means no match, and passes on
  * through the later steps. */
 
-static const char *literal(const char *text, const char *expected)
+static inline const char *literal(const char *text, const char *expected)
 {
-    while (text && *expected)
-        text = *text == *expected++ ? text + 1 : NULL;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(expected); i++)
+        if (!text || *text++ != expected[i])
+            return NULL;
     return text;
 }
 
 static const char *integer(const char *text, int64_t *value)
 {
     int digits = 0;
-    for (*value = 0; text && digits < MOST_DIGITS && text[digits] >= '0' && text[digits] <= '9';
-         digits++)
-        *value = *value * 10 + (text[digits] - '0');
+    int64_t sum = 0;
+    for (; text && digits < MOST_DIGITS && text[digits] >= '0' && text[digits] <= '9'; digits++)
+        sum = sum * 10 + (text[digits] - '0');
+    *value = sum;
     return digits ? text + digits : NULL;
 }
 

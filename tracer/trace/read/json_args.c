@@ -62,17 +62,25 @@ void args_from_json(struct args_reader *reader, const cJSON *object)
     }
 }
 
+static bool args_from_any_text(struct args_reader *reader, const char *text, size_t length)
+{
+    const char *end;
+    const cJSON *object = cJSON_ParseWithLengthOpts(text, length, &end, false);
+    if (!object || end != text + length)
+        return false;
+    args_from_json(reader, object);
+    return true;
+}
+
 bool args_from_text(struct args_reader *reader, const char *text, size_t length)
 {
     bool fits = length <= RECENT_BYTES;
     struct recent_args *recent =
         &reader->recent[fits ? hash_of_text(text, length) % RECENT_COUNT : 0];
     if (!fits || recent->length != length || memcmp(recent->text, text, length) != 0) {
-        const char *end;
-        const cJSON *object = cJSON_ParseWithLengthOpts(text, length, &end, false);
-        if (!object || end != text + length)
+        if (!plain_args_read(&reader->plain, reader->builder, text, length) &&
+            !args_from_any_text(reader, text, length))
             return false;
-        args_from_json(reader, object);
         if (!fits)
             return true;
         recent->args = builder_take_args(reader->builder);

@@ -4,7 +4,7 @@
 
 #include <cjson/cJSON.h>
 
-#include "trace/read/builder.h"
+#include "trace/read/plain_args.h"
 
 enum {
     RECENT_COUNT = 256,
@@ -15,6 +15,7 @@ enum {
 struct args_reader {
     struct builder *builder;
     enum key keys[UINT8_MAX + 1]; /* a guess for each hash of a key's name */
+    struct plain_args plain;
     struct recent_args {
         const struct args *args;
         size_t length;
