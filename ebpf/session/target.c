@@ -166,8 +166,7 @@ static void note_costs_and_losses(struct target *target)
                     words_count(&arena, target->timeline.unseen_returns, "import"));
     if (shared->hits)
         target_note(target, NOTE_PROBE_COST, shared->hits, shared->cost_ns,
-                    "The probes fired %s in process %d and cost it an estimated %s, which is "
-                    "included in the times.",
+                    "The probes fired %s in process %d and cost it an estimated %s.",
                     words_count(&arena, shared->hits, "time"), target->python.pid,
                     words_time(&arena, (int64_t)shared->cost_ns));
     arena_free(&arena);

@@ -42,11 +42,19 @@ struct open_span *track_push(struct open_track *track, struct open_span span)
     return track_top(track);
 }
 
+static void drop_top(struct open_track *track)
+{
+    struct open_span *span = &track->spans[--track->depth];
+    if (track->depth)
+        track_top(track)->recorder_ns += span->recorder_ns;
+    open_span_free(span);
+}
+
 static void write_top(struct timeline *timeline, struct open_track *track)
 {
     begin_outermost(timeline, track, track->depth - 1);
     open_span_end(track_top(track), timeline->writer, &track->clock, track->latest_ns);
-    open_span_free(&track->spans[--track->depth]);
+    drop_top(track);
 }
 
 static void conclude_module(struct timeline *timeline, struct open_track *track,
@@ -103,7 +111,7 @@ void track_pop(struct timeline *timeline, struct open_track *track)
     if (span->category != CATEGORY_IMPORT || conclude_import(timeline, track, span))
         write_top(timeline, track);
     else
-        open_span_free(&track->spans[--track->depth]);
+        drop_top(track);
 }
 
 void track_pop_to(struct timeline *timeline, struct open_track *track, size_t depth)

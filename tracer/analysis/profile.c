@@ -44,7 +44,8 @@ const struct span **profile_spans(const struct profile *profile, enum category c
     const struct span **found = NULL;
     *count = 0;
     for (size_t i = 0; i < profile->process_count; i++)
-        for (size_t j = 0; j < profile->processes[i]->span_count && *count < profile->span_counts[category]; j++)
+        for (size_t j = 0;
+             j < profile->processes[i]->span_count && *count < profile->span_counts[category]; j++)
             if (profile->processes[i]->spans[j]->category == category)
                 APPEND(found, *count, profile->processes[i]->spans[j]);
     return found;

@@ -46,7 +46,9 @@ void *memory_grow(void *items, size_t count, size_t size)
 __attribute__((noinline)) static void *start_block(struct arena *arena, size_t size)
 {
     size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-    struct arena_block *block = size > BLOCK_BYTES ? memory_array(1, sizeof *block + size) : memory_checked(malloc(sizeof *block + capacity));
+    struct arena_block *block = size > BLOCK_BYTES
+                                    ? memory_array(1, sizeof *block + size)
+                                    : memory_checked(malloc(sizeof *block + capacity));
     block->previous = arena->block;
     block->size = capacity;
     *arena = (struct arena){block, size};

@@ -17,10 +17,8 @@ static bool note_probe_costs_together(struct notes *notes, const struct profile 
         }
     }
     if (count > 1)
-        notes_add(notes,
-                  "The probes cost %zu processes an estimated %.1f ms together, which is "
-                  "included in the times.",
-                  count, (double)cost_us / 1000);
+        notes_add(notes, "The probes cost %zu processes an estimated %.1f ms together.", count,
+                  (double)cost_us / 1000);
     return count > 1;
 }
 

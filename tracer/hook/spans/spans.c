@@ -322,9 +322,7 @@ static void write_end(struct span *span, struct failure failure)
         writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
     if (span->kind->write_outcome)
         span->kind->write_outcome(writer, span, failure);
-    uint64_t recorder_us = (span->recorder_ns + 500) / 1000;
-    if (recorder_us)
-        writer_integer(writer, KEY_RECORDER_US, (int64_t)recorder_us);
+    writer_recorder_time(writer, span->recorder_ns);
     writer_done(writer);
     tell_parent(span, end_ns);
     if (span->flush_at_close)
