@@ -1,9 +1,13 @@
 """`doctor --patch`. Each patch is applied, and the program is run."""
 
+import os
+import shutil
+import sys
+
 import pytest
 
 from support.installs import importtrace, run
-from support.patients import Patient, evidence
+from support.patients import Patient, evidence, replace_statement
 
 ORDER = "class Order:\n    def owner(self):\n        return User()\n"
 USER = "class User:\n    def newest(self):\n        return Order()\n"
@@ -35,6 +39,12 @@ PATCHED = {
         "main.py": MAIN,
         "orders.py": f"from users import User\n{ORDER}",
         "users.py": "from orders import Order\n" + USER.replace("User", "User(Order)"),
+    },
+    "function that starts with a block": {
+        "main.py": "import orders\nprint(orders.count())\n",
+        "orders.py": "from users import count\nOPEN = True\n",
+        "users.py": "from orders import OPEN\nimport functools\n@functools.cache\n"
+        "def count():\n    if OPEN:\n        return 1\n",
     },
     "attribute": {
         "main.py": MAIN,
@@ -86,12 +96,20 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("name", PATCHED)
-def test_patch_cures(python, tmp_path, name):
+def test_patch_cures_and_so_do_the_edits(python, tmp_path, name):
     files = PATCHED[name]
     patient = Patient(python, tmp_path, files, next(iter(files)))
     assert patient.result.returncode == 1
     assert "--patch writes" in patient.text
     assert any(finding["patch"] for finding in patient.findings)
+    edited = shutil.copytree(tmp_path, tmp_path / ".edited", ignore=lambda *_: ["__pycache__"])
+    changes = [edit for finding in patient.findings for edit in finding["edits"]]
+    for edit in sorted(changes, key=lambda edit: -edit["line"]):
+        replace_statement(
+            edited / os.path.relpath(edit["file"], tmp_path), edit["line"], edit["text"]
+        )
+    assert run(sys.executable, next(iter(files)), cwd=edited).stdout == "1\n", changes
+
     assert "In the patch" in patient.apply_patch()
     assert patient.assert_cured() == "1\n"
 

@@ -76,7 +76,7 @@ class Patient:
     def apply_edits(self, finding):
         assert finding["edits"], self.text
         for edit in sorted(finding["edits"], key=lambda edit: -edit["line"]):
-            replace_import(self.cwd / edit["file"], edit["line"], edit["text"])
+            replace_statement(self.cwd / edit["file"], edit["line"], edit["text"])
 
     def apply_patch(self):
         """Gives what `doctor --patch` said of it."""
@@ -96,13 +96,15 @@ class Patient:
         return self.result.stdout
 
 
-def replace_import(path: Path, line, statement):
+def replace_statement(path: Path, line, statement):
     source = path.read_text(encoding="utf-8-sig")
-    old = next(
+    starting = [
         node
         for node in ast.walk(ast.parse(source))
-        if isinstance(node, (ast.Import, ast.ImportFrom)) and node.lineno == line
-    )
+        if isinstance(node, ast.stmt)
+        and [*getattr(node, "decorator_list", []), node][0].lineno == line
+    ]
+    old = next((n for n in starting if isinstance(n, (ast.Import, ast.ImportFrom))), starting[0])
     lines = source.split("\n")
     new = lines[line - 1][: old.col_offset] + statement
     lines[line - 1 : old.end_lineno] = [new + lines[old.end_lineno - 1][old.end_col_offset :]]

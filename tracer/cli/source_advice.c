@@ -58,6 +58,8 @@ static void read_answer(struct findings *findings, struct finding *finding, cons
         finding_add_edit(findings, finding, source_text(edit, "file", ""),
                          (int64_t)cJSON_GetNumberValue(cJSON_GetObjectItem(edit, "line")),
                          source_text(edit, "text", ""));
+    finding->shows_patch =
+        !finding->edits.count || !cJSON_IsTrue(cJSON_GetObjectItem(answer, "only_respells"));
 }
 
 void source_advice_add(struct findings *findings, const char *patch_root)

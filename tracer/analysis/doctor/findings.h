@@ -67,6 +67,7 @@ struct finding {
     struct mend *mends;         /* from which the parser makes `edits` and `patch` */
     size_t mend_count;
     const char *patch;     /* the whole change as a diff, or NULL */
+    bool shows_patch;      /* people read that better, as `edits` do more than respell imports */
     const char *unpatched; /* why the patch of all findings leaves it out, or NULL */
     const char *command;   /* for a POSIX shell in the process's working directory, or NULL */
     int64_t cost_ns;       /* the time that it wastes, or 0 if that is not the point */

@@ -96,7 +96,8 @@ void page_findings(struct page *page, const struct findings *findings)
         page_span(page, "span", finding->span);
         write_finding_lines(json, "evidence", &finding->evidence);
         json_string(json, "fix", finding->fix);
-        write_finding_lines(json, "edits", &finding->edits);
+        write_finding_lines(json, "edits",
+                            finding->shows_patch ? &(struct finding_lines){0} : &finding->edits);
         json_string(json, "command", finding->command);
         json_string(json, "patch", finding->patch);
         json_end(json);

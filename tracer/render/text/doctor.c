@@ -45,9 +45,10 @@ static void print_finding(struct output *out, const struct finding *finding)
     print_finding_lines(out, 4, &finding->evidence, STYLE_PLAIN);
     if (finding->fix)
         print_wrapped(out, STYLE_PLAIN, "  Fix: ", finding->fix);
-    print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
-    if (finding->patch && !finding->edits.count)
+    if (finding->shows_patch)
         print_patch(out, finding->patch);
+    else
+        print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
     if (finding->command)
         print_line(out, STYLE_GOOD, "    $ %s", finding->command);
 }

@@ -1,5 +1,6 @@
 """The `advice` request: the edits for each of the doctor's findings, and one patch for them all."""
 
+import ast
 import os
 from functools import cache
 
@@ -8,7 +9,9 @@ from .cycle import Search
 from .layout import import_root
 from .project import Project
 from .readers import Readers
-from .source_file import Json, Refusal
+from .replacements import replacements
+from .source_file import Json, Refusal, Source, SourceFile
+from .statements import find_statement
 
 
 @cache
@@ -32,6 +35,24 @@ def _root_of(finding: Json) -> str:
     return os.path.commonpath([import_root(file) for file in files])
 
 
+def _statements(fixes: list[Json], files: list[Json]) -> list[Json]:
+    """The whole change, or nothing."""
+    found = []
+    for file in files:
+        old = SourceFile(file["file"])
+        if fixes[0]["action"] == "lazy":
+            # The keyword may be newer than this parser.
+            node = find_statement(old.source.tree, fixes[0])[0][0].node
+            edits = [{"line": node.lineno, "text": f"lazy {ast.unparse(node)}", "respells": True}]
+        else:
+            text = file["source"].encode("utf-8", "surrogateescape").decode(old.encoding)
+            edits = replacements(old.source, Source(text))
+        if not edits:
+            return []
+        found += [{"file": file["file"], **edit} for edit in edits]
+    return found
+
+
 def _advise(finding: Json) -> tuple[list[Json], Json]:
     root, fixes = _root_of(finding), finding["fixes"]
     try:
@@ -45,16 +66,12 @@ def _advise(finding: Json) -> tuple[list[Json], Json]:
         f"in {os.path.relpath(os.path.realpath(fix['file']), root)}, {made['summary']}"
         for fix, made in pairs
     ]
-    statements = [
-        {"file": fix["file"], **statement}
-        for fix, made in pairs
-        for statement in made.get("statements", [])
-    ]
-    is_all = all("statements" in made for made in reply["fixes"])
+    statements = _statements(fixes, reply["files"])
     summary = "; ".join(steps)
     return fixes, {
         "summary": f"I{summary[1:]}.",
-        "statements": statements if is_all else [],
+        "statements": statements,
+        "only_respells": all(statement["respells"] for statement in statements),
         "diff": reply["diff"],
     }
 

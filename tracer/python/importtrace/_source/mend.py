@@ -10,8 +10,8 @@ from .patch import file_reply, files_reply
 from .plan import Planner
 from .project import Project
 from .readers import Readers
-from .source_file import Change, Json, Refusal, Source, parse
-from .statements import Binding, imports_in
+from .source_file import Change, Json, Refusal, Source
+from .statements import Binding
 from .style import Style
 
 ACTIONS = {
@@ -84,21 +84,6 @@ def _defer(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json]) -
     return _defer(planner, whole, replies)
 
 
-def _statements(source: Source, changes: list[Change]) -> list[Json]:
-    """What stands in place of each import statement that changes, on one line."""
-    found = []
-    for node, _ in imports_in(source.tree):
-        start, end = source.span(node)
-        inside = [Change(a - start, b - start, new) for a, b, new in changes if start <= a < end]
-        if inside:
-            text = Source(source.text[start:end]).changed(inside).text
-            lazy = "lazy " * text.startswith("lazy ")
-            lines = "\n".join(map(str.strip, text.removeprefix(lazy).splitlines()))
-            text = lazy + "; ".join(map(ast.unparse, parse(lines).body))
-            found.append({"line": node.lineno, "text": text})
-    return found
-
-
 def _respell(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json]) -> Source:
     module, source = planner.module, planner.module.source
     style = Style(planner.project, module.file.path, source)
@@ -114,8 +99,6 @@ def _respell(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json])
             changes.update(more)
             summary = SUMMARIES[fix["action"]].format_map(fix)
             replies[index] = {"edited": True, "kind": fix["action"], "summary": summary}
-            if fix["action"] not in ("below", "guard"):
-                replies[index]["statements"] = _statements(source, more)
         except Refusal as refusal:
             replies[index] = _refused(refusal)
     return source.changed(changes)
