@@ -22,7 +22,7 @@ from typing import Any
 from fix_projects import FOLDER, PROJECTS, VENVS, Project, tool
 from fix_quality import mypy_findings, passing_tests, ruff_findings
 
-ROUNDS = 9
+ROUNDS = 5
 PEERS = {"flake8-lazy": "0.10.1", "importcost": "0.1.1"}
 PEER_SECONDS = 600
 LEAST_SHARE, MOST_FILES, MOST_SECONDS = 0.8, 0.25, 60
@@ -119,6 +119,8 @@ def check_quality(project: Project, files: list[str]) -> tuple[int, list[list[st
         old = mypy_findings(project, before, files)
         mypy = list((mypy_findings(project, after, files) - old).elements())
     passed = passing_tests(project, before)
+    if not passed:
+        sys.exit(f"{project.name}: no test passes unedited; see {before}.log")
     return len(passed), [sorted(passed - passing_tests(project, after)), ruff, mypy]
 
 

@@ -152,5 +152,12 @@ PROJECTS = [
         "-o python_files=*_tests.py mkdocs/tests --ignore mkdocs/tests/livereload_tests.py",
         "babel",
     ),
-    Project("flask", "3.1.3", "src/flask", "-m flask --version", "tests", "asgiref python-dotenv"),
+    Project(
+        "flask",
+        "3.1.3",
+        "src/flask",
+        "-m flask --version",
+        "tests",
+        "pytest<9 asgiref python-dotenv",
+    ),
 ]
