@@ -34,7 +34,7 @@ $(WHEELS)/aarch64/%/venv/bin/python: | $(PYTHONS)-aarch64/%/bin/python $(TOOLCHA
 	tools/make-emulated-venv $(TOOLCHAINS)/aarch64-glibc/sysroot $(PYTHONS)-aarch64/$*/bin/python \
 		$(dir $(@D))
 
-# auditwheel refuses a wheel in which any file needs more than the tag promises.
+# auditwheel gives the oldest tag that every file allows. If that is another, the last line fails.
 define wheel_rule
 $(WHEELS)/$(1)/%/wheel: $(PRODUCT) tools/bundle_libraries.py $(TOOLCHAINS)/$(1)-glibc/ready \
 	| $(WHEELS)/$(1)/%/venv/bin/python $(WHEEL_TOOLS)/ready $(BACKEND)/requirements
@@ -44,9 +44,9 @@ $(WHEELS)/$(1)/%/wheel: $(PRODUCT) tools/bundle_libraries.py $(TOOLCHAINS)/$(1)-
 		$(ONE_AT_A_TIME) $(abspath $(WHEELS))/$(1)/$$*/venv/bin/python -m hatchling build -t wheel -d $$(@D)/plain
 	$(WITH_WHEEL_TOOLS) python tools/bundle_libraries.py $$(@D)/plain/*.whl \
 		$(TOOLCHAINS)/$(1)-glibc $$(@D)/bundled
-	$(WITH_WHEEL_TOOLS) auditwheel repair --plat manylinux_2_28_$(1) --only-plat --wheel-dir $$@ \
+	$(WITH_WHEEL_TOOLS) auditwheel repair --plat auto --wheel-dir $$@ \
 		$(patsubst %,--exclude 'lib%.so*',cjson bpf elf) $$(@D)/bundled/*.whl
-	cp $$@/*.whl dist
+	cp $$@/*-manylinux_2_28_$(1).whl dist
 endef
 WITH_WHEEL_TOOLS := env "PATH=$(abspath $(WHEEL_TOOLS)):$$$$PATH"
 $(foreach machine,x86_64 aarch64,$(eval $(call wheel_rule,$(machine))))

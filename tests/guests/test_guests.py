@@ -1,19 +1,31 @@
 """The probes on other kernels. Each boots once, runs ./init and sends back what that left."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.installs import COMMAND, ROOT, importtrace, run
+from support.installs import COMMAND, ROOT, run
 from support.probes import PROGRAM, notes
+from support.systems import ARM_ROOT, emulated, libraries_of
 from support.traces import Trace, read_all
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "importtrace", "kernels")
-PYTHON = "/usr/bin/python3"
+X86_64 = ("qemu-system-x86_64", "-cpu", "max", "-serial", "chardev:out")
+# Graviton2's processor. The board has one serial port, so the second is on a card.
+AARCH64 = (
+    "qemu-system-aarch64",
+    "-M",
+    "virt",
+    "-cpu",
+    "neoverse-n1",
+    "-device",
+    "pci-serial,chardev=out",
+)
+PORTS = "console=ttyAMA0 PORT=/dev/ttyS0" if ARM_ROOT else "console=ttyS0 PORT=/dev/ttyS1"
+# A guest is KERNEL, or for aarch64 KERNEL:VENV.
 KERNELS = [
     pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in os.environ["GUESTS"].split()
 ]
@@ -31,18 +43,30 @@ def output_of(*command):
     return result.stdout
 
 
-def pack_initramfs(root, archive):
-    programs = {f"usr/bin/{Path(path).name}": path for path in (PYTHON, COMMAND, PROGRAM)}
-    needed = output_of("ldd", *programs.values()) + output_of(PYTHON, "-ISc", LIST_MODULES)
-    files = {
-        **{path[1:]: path for path in re.findall(r"(?<!\S)/\S+", needed) if os.path.isfile(path)},
-        **programs,
-        "bin/busybox": shutil.which("busybox"),
-        "init": Path(__file__).with_name("init"),
-    }
+def programs_of(venv):
+    if not venv:
+        return Path("/usr/bin/python3").resolve(), COMMAND, PROGRAM
+    # That python is a script, which starts the real one under qemu.
+    python = output_of(
+        Path(venv, "bin/python"), "-ISc", "import os; print(os.readlink('/proc/self/exe'))"
+    )
+    return Path(python.strip()), *(Path(venv, "bin", path.name) for path in (COMMAND, PROGRAM))
+
+
+def pack_initramfs(root, archive, programs):
+    """Files keep their paths, so that the host can read the source that a trace names."""
+    modules = output_of(*emulated(programs[0]), "-ISc", LIST_MODULES).split()
+    needed = [*programs, *map(Path, filter(os.path.isfile, modules))]
+    needed += [library for program in programs for library in libraries_of(program)]
+    files = {str(path)[1:]: path for path in needed}
+    files |= {"bin/busybox": shutil.which("busybox"), "init": Path(__file__).with_name("init")}
     for name, source in files.items():
+        foreign = Path(ARM_ROOT or "/nonexistent", name)
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(source, root / name)
+        shutil.copy2(foreign if foreign.exists() else source, root / name)
+    (root / "programs").mkdir()
+    (root / "programs/python3").symlink_to(programs[0])
+    (root / "programs/importtrace").symlink_to(programs[1])
     with archive.open("wb") as file:
         subprocess.run(
             "find . | busybox cpio -oH newc", shell=True, cwd=root, stdout=file, check=True
@@ -53,16 +77,19 @@ def pack_initramfs(root, archive):
 def out(request, tmp_path_factory):
     """The guest's /out."""
     folder = tmp_path_factory.mktemp("guest")
-    kernel = output_of(ROOT / "tools" / "fetch-kernel", request.param, CACHE).strip()
-    pack_initramfs(folder / "root", folder / "initramfs")
+    package, _, venv = request.param.partition(":")
+    kernel = output_of(ROOT / "tools" / "fetch-kernel", package, CACHE).strip()
+    programs = programs_of(venv)
+    pack_initramfs(folder / "root", folder / "initramfs", programs)
+    (folder / "importtrace").symlink_to(programs[1])
+    qemu, *board = AARCH64 if ARM_ROOT else X86_64
     console = output_of(
-        "qemu-system-x86_64",
-        *("-accel", "tcg", "-cpu", "max", "-m", "512", "-nodefaults", "-display", "none"),
+        *(qemu, "-serial", "stdio", "-chardev", f"file,id=out,path={folder}/out.tar.gz", *board),
+        *("-accel", "tcg", "-nic", "none", "-m", "512", "-nodefaults", "-display", "none"),
         # The guest's clock counts instructions, so a busy host cannot set the governor off.
         *("-icount", "shift=0,sleep=off"),
         *("-kernel", kernel, "-initrd", folder / "initramfs", "-no-reboot"),
-        *("-append", "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests"),
-        *("-serial", "stdio", "-serial", f"file:{folder}/out.tar.gz"),
+        *("-append", f"{PORTS} quiet panic=-1 mitigations=off cryptomgr.notests"),
     )
     assert (folder / "out.tar.gz").stat().st_size, console
     output_of("tar", "-xf", folder / "out.tar.gz", "-C", folder)
@@ -82,9 +109,9 @@ def test_a_start_is_recorded(out):
     site = trace.one("import", "json.decoder", result="loaded")
     line = Path(site["file"]).read_text().splitlines()[site["line"] - 1]
     assert line.startswith("from .decoder import")
-    assert (
-        f"json/__init__.py:{site['line']}" in importtrace("why", "json.decoder", out / "run").stdout
-    )
+    chain = output_of(*emulated(out / "importtrace"), "why", "json.decoder", out / "run")
+    assert f"json/__init__.py:{site['line']}" in chain
+    assert trace.find("import", result="hit") and trace.find("loader")
 
 
 def test_a_fork_is_followed(out):
