@@ -15,7 +15,8 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 GENERATED := $(BUILD)/generated
 C_OPTIONS := -std=c11 -D_GNU_SOURCE -DIMPORTTRACE_VERSION='"$(VERSION)"' -Itracer -I. \
 	-isystem $(GENERATED) -include base/libc.h -Wall -Wextra
-COMPILE = $(CC) $(C_OPTIONS) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MD -MP
+# $(1) comes first, since pyconfig.h must be read before any header of the C library.
+COMPILE = $(CC) $(1) $(C_OPTIONS) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MD -MP
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 c_files_in = $(sort $(shell find $(1) -name '*.c'))
 has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev/null 2>&1 && echo yes)
@@ -84,7 +85,7 @@ HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -isystem $(PYTHON_
 
 $(HOOK_BUILD)/%.o: %.c | dependencies
 	@mkdir -p $(@D)
-	$(COMPILE) $(HOOK_OPTIONS) -c $< -o $@
+	$(call COMPILE,$(HOOK_OPTIONS)) -c $< -o $@
 
 $(HOOK): $(patsubst %.c,$(HOOK_BUILD)/%.o,$(HOOK_SOURCES) $(WRITER_SOURCES))
 	$(CC) $(CFLAGS) $(WERROR) $(HOOK_OPTIONS) $(LDFLAGS) -shared -pthread $^ -o $@
