@@ -1,9 +1,10 @@
-/* Reads the input as a trace, then runs the analyses and formats of report, savings and why. */
+/* Reads the input as a trace, then runs the analyses and formats of the commands. */
 #include <stdlib.h>
 
 #include "analysis/graph/why.h"
 #include "cli/output_file.h"
 #include "render/export/export.h"
+#include "render/export/exporter.h"
 #include "render/json/commands.h"
 #include "render/page/page.h"
 #include "render/text/commands.h"
@@ -67,6 +68,18 @@ static void write_everything(struct output *out, struct analysis *analysis)
     export_folded(out, &(struct report){.analysis = analysis});
 }
 
+static void export_everything(struct output *out, const struct trace *trace)
+{
+    const struct exporter *const exporters[] = {&exporter_ndjson, &exporter_csv, &exporter_pprof,
+                                                &exporter_otlp, &exporter_chrome};
+    for (size_t i = 0; i < COUNT_OF(exporters); i++) {
+        void *state = exporters[i]->start ? exporters[i]->start(out) : out;
+        exported_processes(trace, &(struct family){0}, exporters[i]->add, state);
+        if (exporters[i]->finish)
+            exporters[i]->finish(state);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct read_error error;
@@ -81,6 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct output out;
     require(output_open(&out, "/dev/null"));
     write_everything(&out, analysis);
+    export_everything(&out, trace);
     output_close(&out, 0);
     analysis_free(analysis);
     trace_free(trace);

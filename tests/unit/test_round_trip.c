@@ -121,7 +121,7 @@ static void write_event(struct recording *recording)
                                   .parent = recording->open[track]};
         span->name = random_name(recording);
         span->file = random_name(recording);
-        do /* Counts of hits leave their track. */
+        do /* Counts leave their track, and a registered module is read as a module. */
             span->category = below(recording, CATEGORY_COUNT);
         while (span->category == CATEGORY_REPEAT && phase == 'i');
         span->line = (int64_t)below(recording, 2000000) - 1000;

@@ -46,8 +46,8 @@ static void add_run(struct arena *arena, struct body_view *view, const struct bo
 {
     const struct body_line *latest = NULL;
     size_t next_call = 0;
-    for (const struct recorded_part *part = run->parts; part < run->parts + run->part_count;
-         part++) {
+    for (size_t index = 0; index < run->part_count; index++) {
+        const struct recorded_part *part = &run->parts[index];
         const struct body_line *whole = body_part_at(body, part->first)->line;
         if (!latest || whole != latest)
             ARENA_APPEND(arena, view->lines, view->line_count,

@@ -82,7 +82,8 @@ static void keep_graph(struct plan *plan, const struct graph *graph, const struc
     for (uint32_t i = 0; i < plan->whole.statement_count; i++)
         places[plan->whole.labels[i]] = i + 1;
     struct lookup seen = {0};
-    for (const struct arc *old = full->arcs; old < full->arcs + full->arc_count; old++) {
+    for (size_t index = 0; index < full->arc_count; index++) {
+        const struct arc *old = &full->arcs[index];
         struct arc arc = {nodes[old->from], nodes[old->to], .also = nodes[old->also]};
         for (size_t i = 0; i < COUNT_OF(arc.labels); i++)
             arc.labels[i] = old->labels[i] == NO_INDEX ? NO_INDEX : places[old->labels[i]] - 1;

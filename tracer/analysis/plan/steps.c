@@ -75,7 +75,8 @@ static void find_boundary(struct search *search, const bool *candidates)
 {
     const struct digraph *graph = search->graph;
     search->place_of_label = unset_indexes(&search->arena, graph->label_count);
-    for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
+    for (size_t index = 0; index < graph->arc_count; index++) {
+        const struct arc *arc = &graph->arcs[index];
         if (!leads_to_lost(search, arc) || !stays(search, arc->from) || !stays(search, arc->also))
             continue;
         uint32_t label = arc->labels[arc->labels[1] != NO_INDEX && candidates[arc->labels[1]]];

@@ -71,7 +71,8 @@ static void choose_descendants(struct earlier_trace *traces, size_t count)
     struct lookup chosen = {0};
     for (size_t known = SIZE_MAX; known != chosen.count;) {
         known = chosen.count;
-        for (struct earlier_trace *trace = traces; trace < traces + count; trace++) {
+        for (size_t index = 0; index < count; index++) {
+            struct earlier_trace *trace = &traces[index];
             trace->chosen |= !trace->marked && trace->parent_pid &&
                              lookup_get(&chosen, (struct lookup_key){.first = trace->parent_pid});
             if (trace->chosen)

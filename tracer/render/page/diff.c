@@ -40,8 +40,8 @@ static void write_chain(struct page *page, const struct span *span)
 static void write_causes(struct page *page, enum trend trend, const struct causes *causes)
 {
     struct json *json = &page->json;
-    for (const struct cause *cause = causes->items; cause < causes->items + causes->count;
-         cause++) {
+    for (size_t index = 0; index < causes->count; index++) {
+        const struct cause *cause = &causes->items[index];
         json_object(json, NULL);
         json_string(json, "trend", trend_names[trend]);
         json_integer(json, "time", cause->self_ns);

@@ -38,7 +38,8 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
                                       {"verdict", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN}}};
-    for (const struct saving *saving = items; saving < items + count; saving++) {
+    for (size_t index = 0; index < count; index++) {
+        const struct saving *saving = &items[index];
         table_add(&table,
                   (struct row){{
                       words_time(arena, saving->saved.time_ns),
