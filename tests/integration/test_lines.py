@@ -226,6 +226,20 @@ def test_a_wait_for_a_core_comes_off_the_statement_that_waited(project):
     assert by_name(report["modules"])["app"]["phases_us"]["body"] == 120_000
 
 
+def test_one_short_wait_makes_no_statement_slow(project):
+    script, file = Script(lines=True), project / "app.py"
+    lines = [f"1 1 {100 * MS}", f"11 11 {5 * MS}/{4 * MS}"]
+    with (
+        script.span("module", "app", result="loaded", queued_us=4_000),
+        script.span("loader", "body", 105, file=str(file), lines=lines),
+    ):
+        pass
+    report = ask("report", script.save(project / "trace.json"))
+    assert places(report) == [(1, 1, 100), (11, 11, 1)]
+    phases = by_name(report["modules"])["app"]["phases_us"]
+    assert (phases["body"], phases["queued"]) == (101_000, 4_000)
+
+
 def test_a_wait_before_the_body_comes_off_none_of_its_statements(project):
     script, file = Script(lines=True), project / "app.py"
     with script.span("module", "app", result="loaded", queued_us=30_000, cpu_us=2_000):

@@ -20,7 +20,8 @@ def report_of(python, folder, main, *options, status=0, waits=False, **modules):
     assert result.returncode == status, result.stderr
     # A wait for a core can overlap a sleep, and taking it out would break the lower bounds.
     for file in [] if waits else (folder / "trace").glob("*.json"):
-        file.write_text(re.sub(r'"queued_us":[\d.]+', '"queued_us":0', file.read_text()))
+        text = re.sub(r'"queued_us":[\d.]+', '"queued_us":0', file.read_text())
+        file.write_text(re.sub(r'("\d+ \d+ \d+)/\d+', r"\1", text))
     return {**ask("report", folder / "trace"), "stdout": result.stdout}
 
 

@@ -62,13 +62,21 @@ static struct phases estimate_waits(const struct span *module, const struct phas
     return waits;
 }
 
-/* With --lines, the waits of the body's statements are measured, and only the rest estimated. */
-static struct phases waits_in(const struct span *module, const struct phases *own)
+static bool sets_waits_apart(const struct profile *profile, const struct span *span)
+{
+    return profile->disturbed || arg_flag(span->track->process->header, KEY_LINES);
+}
+
+/* With --lines, the waits of the body's statements are measured, and come off in any run: one wait
+ * would make a quick statement the slowest. Only the rest are estimated. */
+static struct phases waits_in(const struct profile *profile, const struct span *module,
+                              const struct phases *own)
 {
     struct recorded_time measured = recorded_time_of(module);
     struct phases rest = *own;
     rest.ns[PHASE_BODY] -= measured.time_ns;
-    struct phases waits = estimate_waits(module, &rest, measured.queued_ns);
+    struct phases waits =
+        profile->disturbed ? estimate_waits(module, &rest, measured.queued_ns) : (struct phases){0};
     waits.ns[PHASE_BODY] += measured.queued_ns;
     return waits;
 }
@@ -76,7 +84,8 @@ static struct phases waits_in(const struct span *module, const struct phases *ow
 struct phases module_phases(const struct profile *profile, const struct span *module)
 {
     struct phases own = own_phases(module);
-    struct phases waits = profile->disturbed ? waits_in(module, &own) : (struct phases){0};
+    struct phases waits =
+        sets_waits_apart(profile, module) ? waits_in(profile, module, &own) : (struct phases){0};
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         own.ns[phase] -= waits.ns[phase];
         own.ns[PHASE_QUEUED] += waits.ns[phase];
@@ -93,7 +102,7 @@ int64_t module_self_ns(const struct profile *profile, const struct span *module)
 int64_t span_queued_ns(const struct profile *profile, const struct span *root)
 {
     int64_t queued_ns = 0;
-    for (const struct span *span = root; profile->disturbed && span;
+    for (const struct span *span = root; span && sets_waits_apart(profile, span);
          span = span_next_within(root, span, true))
         if (span->category == CATEGORY_MODULE)
             queued_ns += module_phases(profile, span).ns[PHASE_QUEUED];
@@ -103,7 +112,7 @@ int64_t span_queued_ns(const struct profile *profile, const struct span *root)
 static void move_waits(struct profile *profile, const struct span *span)
 {
     struct module *module = profile_module_of(profile, span);
-    struct phases own = own_phases(span), waits = waits_in(span, &own);
+    struct phases own = own_phases(span), waits = waits_in(profile, span, &own);
     module->self_ns -= self_of(&waits);
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         module->phase_ns[phase] -= waits.ns[phase];
@@ -122,7 +131,8 @@ void noise_set_apart(struct profile *profile)
         queued_us += module_own_share(modules[i], KEY_QUEUED_US);
     profile->disturbed =
         queued_us >= MAX(LEAST_DISTURBANCE_NS, profile->total_ns / DISTURBED_SHARE) / 1000;
-    for (size_t i = 0; profile->disturbed && i < count; i++)
-        move_waits(profile, modules[i]);
+    for (size_t i = 0; i < count; i++)
+        if (sets_waits_apart(profile, modules[i]))
+            move_waits(profile, modules[i]);
     free(modules);
 }

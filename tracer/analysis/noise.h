@@ -5,7 +5,8 @@
 
 #include "analysis/profile.h"
 
-/* Sets profile.disturbed and, if it is, moves the waits from the other phases to PHASE_QUEUED. */
+/* Sets profile.disturbed and, if it is, moves the waits from the other phases to PHASE_QUEUED.
+ * Those that --lines measured move in any case. */
 void noise_set_apart(struct profile *profile);
 
 struct phases {
@@ -18,7 +19,7 @@ struct phases module_phases(const struct profile *profile, const struct span *mo
 /* The self time of one `module` span, as the profile counts it. */
 int64_t module_self_ns(const struct profile *profile, const struct span *module);
 
-/* The waits in all the modules that ran in a span; 0 unless the profile is disturbed. */
+/* The waits in all the modules that ran in a span, as far as they were moved. */
 int64_t span_queued_ns(const struct profile *profile, const struct span *root);
 
 #endif

@@ -17,7 +17,7 @@ enum phase {
     PHASE_GC,
     PHASE_LOCK,
     PHASE_UNSPLIT, /* from an -X importtime log, or at the detail `modules` */
-    PHASE_QUEUED,  /* waiting for a core, in a disturbed run: taken out of the others */
+    PHASE_QUEUED,  /* waiting for a core, where that is taken out of the others: see noise.h */
     PHASE_COUNT
 };
 
