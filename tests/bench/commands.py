@@ -122,8 +122,8 @@ def main() -> None:
 
     print("\n| worst command | target | measured | |\n| --- | --: | --: | --- |")
     print_verdict("ms on pandas", max(usage.ms for usage in once), 100)
-    print_verdict("ms for a million events", max(usage.ms for usage in million), 3000)
-    print_verdict("MB for a million events", max(usage.mb for usage in million), 300)
+    print_verdict("ms for `report` on a million events", million[0].ms, 1200)
+    print_verdict("MB for `report` on a million events", million[0].mb, 150)
     for field, name in enumerate(["time", "memory"]):
         growth = max(big[field] / small[field] for small, big in zip(ten, hundred, strict=True))
         print_verdict(f"growth in {name} from 10 to 100 times", growth, MOST_GROWTH)

@@ -7,29 +7,35 @@ A figure is the median, with the quartiles in brackets. Instructions are counted
 does not see the kernel. BENCH_ROUNDS sets the number of rounds.
 """
 
+import json
 import os
 import random
 import re
+import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import recorder_workloads as workloads
 
-from support.installs import Python, write_files
+from support.installs import Python, importtrace, write_files
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "40"))
 # Fixed hashes and no BLAS threads make instruction counts repeat.
 ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
 UNTRACED, OURS, NO_AUDIT = "untraced", "importtrace", "importtrace, no audit hook"
+MODULES = "importtrace, detail=modules"
 TOOLS = {
     UNTRACED: [],
     OURS: ["-X", "importtrace=out/"],
+    MODULES: ["-X", "importtrace=out/", "-X", "importtrace_detail=modules"],
     "-X importtime": ["-X", "importtime"],
     **({"-X importtime=2": ["-X", "importtime=2"]} if sys.version_info >= (3, 14) else {}),
     "pyinstrument": ["-m", "pyinstrument", "-o", "out/profile.json"],
@@ -51,8 +57,27 @@ def execute(*command):
         return time.perf_counter() - start, done.stdout
 
 
-def wall_seconds(arguments):
-    return execute(sys.executable, *arguments)[0]
+class StartUp(NamedTuple):
+    """In seconds. `reported` is what the program timed itself, less the recorder's stated time."""
+
+    wall: float
+    cpu: float
+    reported: float
+
+
+def children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def start_up(arguments):
+    before = children_cpu()
+    wall, output = execute(sys.executable, *arguments)
+    cpu, reported = children_cpu() - before, float(output.split()[0])
+    if "importtrace=out/" in arguments:
+        [trace] = Path("out").glob("*.json")
+        reported -= json.loads(importtrace("report", "--json", trace).stdout)["recorder_us"] / 1e6
+    return StartUp(wall, cpu, reported)
 
 
 def loop_seconds(arguments):
@@ -122,14 +147,48 @@ def compare(name, figures, counts, baseline, limit):
         row(first, tool, spread(wall), f"{count:.3f}" if count else "", judged)
 
 
+def judge_start_up(name, tool, cpu, reported):
+    limits = {OURS: 1.2} if "generated" in name else {OURS: 1.07, MODULES: 1.03}
+    verdicts = [f"CPU {verdict(statistics.median(cpu), limits[tool])}"] if tool in limits else []
+    if tool in (OURS, MODULES):
+        verdicts.append(f"error {verdict(abs(statistics.median(reported) - 1), 0.03)}")
+    return "; ".join(verdicts)
+
+
 def start_ups():
-    table("Times untraced", "program", "tool", "wall time", "instructions", "target")
+    table("Times untraced", "program", "tool", "CPU time", "wall time", "reported time", "target")
     for name, source in workloads.START_UPS.items():
-        write_files(".", {"main.py": source})
-        figures = interleaved(wall_seconds, TOOLS, ["main.py"])
-        counts = {t: instructions([*TOOLS[t], "main.py"]) for t in TOOLS if t not in PROFILERS}
-        baseline = f"{statistics.median(figures[UNTRACED].values()) * 1e3:.0f} ms"
-        compare(name, figures, counts, baseline, None if "generated" in name else 1.03)
+        write_files(".", {"main.py": workloads.TIMED.format(textwrap.dedent(source))})
+        runs = interleaved(start_up, TOOLS, ["main.py"])
+        plain = StartUp(*map(statistics.median, zip(*runs[UNTRACED].values(), strict=True)))
+        row(
+            name,
+            UNTRACED,
+            *(f"{s * 1e3:,.0f} ms" for s in (plain.cpu, plain.wall, plain.reported)),
+            "",
+        )
+        for tool in list(TOOLS)[1:]:
+            wall, cpu, reported = (
+                [run[i] / runs[UNTRACED][number][i] for number, run in runs[tool].items()]
+                for i in range(len(plain))
+            )
+            figures = (spread(each) for each in (cpu, wall, reported))
+            row("", tool, *figures, judge_start_up(name, tool, cpu, reported))
+
+
+def system_calls(arguments):
+    execute("strace", "-c", "-U", "calls,name", "-o", "out/calls", sys.executable, *arguments)
+    return int(Path("out/calls").read_text().split()[-2])
+
+
+def volume():
+    table("`import pandas`", "tool", "system calls added", "bytes written")
+    program = ["-c", "import pandas"]
+    plain = system_calls(program)
+    for tool in OURS, MODULES, "-X importtime":
+        added = system_calls([*TOOLS[tool], *program]) - plain
+        written = [*Path("out").glob("*.json"), Path("out/stderr")]
+        row(tool, f"{added:,}", f"{sum(path.stat().st_size for path in written):,}")
 
 
 def loop(name, source, tools, limit, steps=200_000):
@@ -146,6 +205,7 @@ def loop(name, source, tools, limit, steps=200_000):
 
 
 def loops():
+    table("Loops, times untraced", "program", "tool", "wall time", "instructions", "target")
     loop("a cached import in a hot function", workloads.HOT_IMPORT, TOOLS, 1.6)
     tools = {UNTRACED: [], OURS: TOOLS[OURS], NO_AUDIT: [*TOOLS[OURS], "-X", "importtrace_audit=0"]}
     for name, source in workloads.NO_IMPORTS.items():
@@ -189,6 +249,7 @@ def main():
         execute(sys.executable, "-m", "django", "startproject", "shop", ".")
         workloads.write_generated_project(Path(folder))
         start_ups()
+        volume()
         loops()
         switched_off()
         memory()

@@ -15,6 +15,13 @@ START_UPS = {
     "10,000 generated modules": "import generated",
 }
 
+TIMED = """
+import time
+start = time.perf_counter()
+{}
+print(time.perf_counter() - start)
+"""
+
 # Each prints the seconds that its loop took, which leaves the start-up out.
 LOOP = """
     import copy, json, sys, time

@@ -9,10 +9,11 @@ static _Thread_local struct {
     bool expects_a_run;
 } draft;
 
-/* The table of hits also remembers which sites have failed, and whether code ran when they did. */
+/* The table of hits also remembers which sites have failed, and whether code ran when they did.
+ * The high bits choose the slot, so a marker shares the cache line of its site. */
 static uint64_t marker_of(uint64_t fingerprint, bool ran)
 {
-    return hits_mix(fingerprint, 1 + ran) | 1;
+    return (fingerprint ^ (ran ? 4 : 2)) | 1;
 }
 
 bool attempt_is_drafted(void)
