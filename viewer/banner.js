@@ -5,7 +5,7 @@ import { prose } from "./highlight.js";
 import { noteAlert } from "./links.js";
 
 const FIRST_ALERTS = 3;
-const FIRST_NOTES = 2;
+const FIRST_NOTES = 3;
 
 /** @param {boolean} ofBothSides of a diff; its other views show only the second */
 export function bannerContents(ofBothSides) {

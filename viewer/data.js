@@ -106,7 +106,7 @@
  * @typedef {{incomplete: boolean, headline: string, detail: string | null}} Alert
  * @typedef {{complete: boolean, troubled: boolean, alerts: Alert[],
  *   processes: {ending: string}[]}} Evidence
- * @typedef {{self: number, memory: number, phases: number[]}} LoadCost
+ * @typedef {{self: number, total: number, memory: number, phases: number[]}} LoadCost
  */
 
 /**
@@ -114,6 +114,7 @@
  * @property {string} version
  * @property {Evidence} evidence
  * @property {string[]} notes
+ * @property {string | null} recorderNote on its own time, which only the timeline includes
  * @property {boolean} isLog
  * @property {string[]} phaseNames
  * @property {string[]} phaseLabels

@@ -102,7 +102,7 @@ function loadCosts(span, cost) {
   return [
     figureRow([
       ["self", timeText(cost.self)],
-      ["total", timeText(span.duration)],
+      ["total", timeText(cost.total)],
       ["began at", timeText(span.start)],
     ]),
     factList([

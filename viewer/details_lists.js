@@ -105,7 +105,11 @@ export function resolutionsOf(module) {
  */
 export function loadList(module, describe) {
   const render = (/** @type {Span} */ span) =>
-    el("li", spanLink(span, describe(span)), el("span.number", timeText(span.duration), " total"));
+    el(
+      "li",
+      spanLink(span, describe(span)),
+      el("span.number", timeText((loadOf(span).cost ?? module).total), " total"),
+    );
   return detailList(loadsOf(module.name), render, "ul.pairs");
 }
 

@@ -40,6 +40,7 @@ function totalCard() {
       el("span.faint", extras),
     ),
     phaseSplit(total.phases),
+    data.recorderNote && el("p.faint.aside", data.recorderNote),
   );
 }
 

@@ -12,14 +12,11 @@
 static void write_notes(struct page *page)
 {
     const struct analysis *analysis = page->analysis;
-    struct arena arena = {0};
-    json_array(&page->json, "notes");
-    for (size_t i = 0; i < analysis->notes.count; i++)
-        json_string(&page->json, NULL, analysis->notes.items[i]);
-    if (analysis->profile.recorder_ns && analysis->trace->is_net)
-        json_string(&page->json, NULL, words_recorder_time(&arena, &analysis->profile));
-    json_end(&page->json);
-    arena_free(&arena);
+    json_strings(&page->json, "notes", analysis->notes.items, analysis->notes.count);
+    json_string(&page->json, "recorderNote",
+                analysis->profile.recorder_ns && analysis->trace->is_net
+                    ? words_recorder_time(&page->arena, &analysis->profile)
+                    : NULL);
 }
 
 static void write_data(FILE *stream, const struct analysis *analysis,

@@ -205,6 +205,7 @@ static void write_load_cost(struct page *page, const struct span *span)
         return;
     json_object(&page->json, NULL);
     json_integer(&page->json, "self", module_self_ns(profile, span));
+    json_integer(&page->json, "total", span_duration(span));
     json_integer(&page->json, "memory", module_own_share(span, KEY_MEMORY_KB));
     struct phases phases = module_phases(profile, span);
     page_phases(page, phases.ns);
