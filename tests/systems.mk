@@ -1,6 +1,6 @@
-# Runs the recorder's cases and the commands on other systems. These are too slow for CI.
+# Runs the recorder's cases and the commands on other systems. Only musl-syntax is quick enough for CI.
 
-.PHONY: old-glibc aarch64 musl
+.PHONY: old-glibc aarch64 musl musl-syntax
 
 SYSTEMS := $(BUILD)/systems
 install_wheel = $(VENV)/bin/uv --quiet --offline --no-cache pip install --python $(@D)/bin/python $</*.whl
@@ -65,3 +65,10 @@ musl: $(MUSL_PYTHON) $(VENV)/requirements ## Build against musl, and run on a Py
 	$(MAKE) stage BUILD=$(SYSTEMS)/musl/build CC=$(MUSL)/cc LDFLAGS=-Wl,-rpath,$(MUSL)/lib EBPF=yes \
 		PYTHON=$(MUSL_PYTHON) STAGE=$(MUSL_VENV) SITE=$(call site_packages,$(MUSL_VENV))
 	$(call test_system,$(MACHINE) musl,$(MUSL_VENV))
+
+# The system's folders come last, for the headers of cJSON, zlib, libbpf and the kernel.
+musl-syntax: | stage ## Check that the C uses nothing that musl's headers lack
+	$(HEADING)
+	@tools/install-packages musl
+	musl-gcc -fsyntax-only $(C_OPTIONS) -Werror -isystem $(PYTHON_INCLUDE) -idirafter /usr/include \
+		-idirafter $(KERNEL_HEADERS) $(LIBRARY_SOURCES) $(HOOK_SOURCES) $(if $(EBPF_COMMAND),$(EBPF_SOURCES))

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_CLI_FIX_SESSION_H
 
 #include <cjson/cJSON.h>
+#include <time.h>
 
 #include "analysis/fix/result.h"
 #include "cli/fix/process.h"

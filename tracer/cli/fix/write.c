@@ -33,7 +33,7 @@ static const char *write_beside(const char *path, const char *text)
         return NULL;
     /* Only root may give a file away. */
     bool written = (fchown(file, status.st_uid, status.st_gid) == 0 || errno == EPERM) &&
-                   write_text(name, text) && fchmod(file, status.st_mode & ALLPERMS) == 0 &&
+                   write_text(name, text) && fchmod(file, status.st_mode & ~S_IFMT) == 0 &&
                    fsync(file) == 0;
     int cause = errno;
     close(file);
