@@ -66,6 +66,8 @@ musl: $(MUSL_PYTHON) $(VENV)/requirements ## Build against musl, and run on a Py
 		PYTHON=$(MUSL_PYTHON) STAGE=$(MUSL_VENV) SITE=$(call site_packages,$(MUSL_VENV))
 	$(call test_system,$(MACHINE) musl,$(MUSL_VENV))
 
+ci: musl-syntax
+
 # The system's folders come last, for the headers of cJSON, zlib, libbpf and the kernel.
 musl-syntax: | stage ## Check that the C uses nothing that musl's headers lack
 	$(HEADING)
