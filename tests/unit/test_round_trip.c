@@ -123,7 +123,8 @@ static void write_event(struct recording *recording)
         span->file = random_name(recording);
         do /* Counts leave their track, and a registered module is read as a module. */
             span->category = below(recording, CATEGORY_COUNT);
-        while (span->category == CATEGORY_REPEAT && phase == 'i');
+        while ((span->category == CATEGORY_REPEAT && phase == 'i') ||
+               span->category == CATEGORY_REGISTERED);
         span->line = (int64_t)below(recording, 2000000) - 1000;
         span->start_ns = (int64_t)tick(recording);
         span->end_ns = phase == 'X' ? (int64_t)tick(recording) : span->start_ns;
