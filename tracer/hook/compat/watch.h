@@ -33,9 +33,10 @@ struct watch {
 
 static inline void watch_unlink(struct watch **link, const struct watch *watch)
 {
-    while (*link != watch)
+    while (*link && *link != watch)
         link = &(*link)->next;
-    *link = watch->next;
+    if (*link)
+        *link = (*link)->next;
 }
 
 /* Once in each interpreter, before the rest. */
