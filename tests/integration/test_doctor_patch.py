@@ -46,6 +46,11 @@ PATCHED = {
         "users.py": "from orders import OPEN\nimport functools\n@functools.cache\n"
         "def count():\n    if OPEN:\n        return 1\n",
     },
+    "function of the script": {
+        "main.py": "import math\nfrom tools import twice\n\ndef half():\n    return math.sqrt(0.25)\n"
+        "print(int(twice()))\n",
+        "tools.py": "from main import half\ndef twice():\n    return 2 * half()\n",
+    },
     "attribute": {
         "main.py": MAIN,
         "orders.py": "import users\n" + ORDER.replace("User", "users.User"),
@@ -82,6 +87,13 @@ REFUSED = {
     "script in the cycle": (
         "runs it a second time",
         {"main.py": "from routes import register\napp = []\n", "routes.py": ROUTES},
+    ),
+    "function that needs the script's state": (
+        "half needs the script's SIZE",
+        {
+            "main.py": "from tools import twice\nSIZE = []\ndef half(): return SIZE\n",
+            "tools.py": "from main import half\ndef twice(): pass\n",
+        },
     ),
     "method that the other side calls as it loads": (
         "No edit is given",

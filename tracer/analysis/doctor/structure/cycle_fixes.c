@@ -31,10 +31,10 @@ void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
     finding->fix = FORMAT(doctor, "Move %s into a module that imports neither side.", name);
     struct mend mend = {"cycle", .file = file_of(error->import), .summary_is_fix = true};
     const struct span *inner = error->raised ? error->raised : error->root->module;
-    bool through_script = !start || !inner;
+    const struct span *again = NULL;
     for (const struct span *module = inner; module; module = module->module) {
         const char *file = absolute_at(doctor, module, origin_of(module));
-        through_script |= runs_script_again(doctor, module);
+        again = runs_script_again(doctor, module) ? module : again;
         if (file && origin_owner(module) == OWNER_USER) {
             ARENA_APPEND(doctor->arena, mend.running, mend.running_count, file);
             ARENA_APPEND(doctor->arena, mend.folders, mend.folder_count,
@@ -42,10 +42,15 @@ void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
         }
     }
     /* Any order of imports would leave the script running twice, with two copies of its state. */
-    if (through_script) {
+    if (!start || !inner || again) {
         finding->fix = "The script is one side of the cycle, and importing it runs it a second "
                        "time. Move what other modules take from it into a module of its own, and "
                        "import that on both sides.";
+        const struct span *import = again ? import_of(again) : NULL;
+        if (import && import->module)
+            suggest_at(doctor, finding, import,
+                       (struct mend){"relocate", .from = absolute_at(doctor, again, origin_of(again)),
+                                     .to = import->module->name, .summary_is_fix = true});
     } else if (origin_owner(start) == OWNER_USER) {
         mend.file = error->raised ? origin_of(error->raised) : mend.file;
         mend.line = arg_number(error->root->args, error->raised ? KEY_ERROR_LINE : KEY_LINE);

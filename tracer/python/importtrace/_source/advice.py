@@ -4,7 +4,7 @@ import ast
 import os
 from functools import cache
 
-from . import mend
+from . import mend, relocation
 from .cycle import Search
 from .layout import import_root
 from .project import Project
@@ -58,6 +58,8 @@ def _advise(finding: Json) -> tuple[list[Json], Json]:
     try:
         if fixes[0]["action"] == "cycle":
             fixes = Search(Project(root), fixes[0], lambda some: _whole(root, some)).fixes()
+        elif fixes[0]["action"] == "relocate":
+            fixes = relocation.fixes(Project(root), fixes[0])
         reply = _whole(root, fixes)
     except Refusal as refusal:
         return [], {"reason": str(refusal)}

@@ -2,7 +2,7 @@
 
 import ast
 
-from . import reorder, respell
+from . import relocation, reorder, respell
 from .deferral import Deferral
 from .edit import by_file
 from .module import Module
@@ -23,8 +23,10 @@ ACTIONS = {
     "lazy": respell.make_lazy,
     "below": reorder.move_below,
     "guard": reorder.guard_main,
+    "rewrite": relocation.rewrite,
 }
 SUMMARIES = {
+    "rewrite": "{summary}",
     "module": "import from {to} on line {line}",
     "name": "import {to} in place of {from}",
     "replace": "write `{to}` on line {line}",
