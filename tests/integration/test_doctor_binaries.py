@@ -154,6 +154,22 @@ def test_crash_while_initialising(python, tmp_path, module, body, words):
     assert words in finding["message"]
 
 
+def test_crash_whose_signal_nobody_saw(python, tmp_path):
+    extension(tmp_path / "kit", "fast", "raise(SIGSEGV)", "-include", "signal.h")
+    files = {"main.py": "import kit", "kit/__init__.py": "from . import fast"}
+    assert "stops while" in Patient(python, tmp_path, files).only("error crash kit.fast")["message"]
+    wrapped = f"{python.executable} main.py; exit $?"
+    importtrace("run", "-o", "t/", "--", "sh", "-c", wrapped, cwd=tmp_path)
+    assert "SIGSEGV while the extension" in ask("doctor", tmp_path / "t")["findings"][0]["message"]
+
+
+def test_mismatch_that_the_package_wraps(python, tmp_path):
+    said = "zq_array.Grid size changed, may indicate binary incompatibility. Expected 96"
+    extension(tmp_path, "fast", f'return PyErr_Format(PyExc_ValueError, "{said}")')
+    main = "import zq_array\ntry:\n    import fast\nexcept Exception:\n    raise OSError"
+    Patient(python, tmp_path, {"main.py": main, "zq_array.py": ""}).only("error abi-mismatch fast")
+
+
 def test_extension_that_checks_its_python(python, tmp_path):
     said = "Python version mismatch: module was compiled for Python 3.9, but the interpreter is not"
     extension(tmp_path, "fast", f'return PyErr_Format(PyExc_ImportError, "{said}")')

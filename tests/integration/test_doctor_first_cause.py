@@ -85,7 +85,8 @@ def test_complaint_about_a_module_that_is_there(python, tmp_path, source):
 
 
 def test_complaint_about_something_else(python, tmp_path):
-    files = {"main.py": "import lib", "lib.py": FLAG.format("no disk"), "fast.py": "import zq_gone"}
+    source = FLAG.format("no disk").replace("if not fast:", "if __name__:")
+    files = {"main.py": "import lib", "lib.py": source, "fast.py": "import zq_gone"}
     summary = Patient(python, tmp_path, files).summary
     assert summary == ["error raised lib", "warning swallowed-error fast"]
 

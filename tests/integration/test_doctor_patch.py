@@ -47,7 +47,7 @@ PATCHED = {
         "def count():\n    if OPEN:\n        return 1\n",
     },
     "function of the script": {
-        "main.py": "import math\nfrom tools import twice\n\ndef half():\n    return math.sqrt(0.25)\n"
+        "main.py": "import math\nfrom tools import twice\ndef half():\n    return math.sqrt(0.25)\n"
         "print(int(twice()))\n",
         "tools.py": "from main import half\ndef twice():\n    return 2 * half()\n",
     },

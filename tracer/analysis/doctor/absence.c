@@ -51,11 +51,11 @@ bool absence_in_error(struct doctor *doctor, const struct import_error *error,
     return complete(doctor, absence);
 }
 
-bool absence_in_uncaught(struct doctor *doctor, const struct process *process,
-                         struct absence *absence)
+bool absence_in_exception(struct doctor *doctor, const struct process *process,
+                          const struct args *exception, struct absence *absence)
 {
-    *absence = (struct absence){0};
-    read_attribute_error(doctor, process->uncaught, absence);
+    *absence = (struct absence){.exception = exception};
+    read_attribute_error(doctor, exception, absence);
     if (!absence->parent || !process->span_count)
         return false;
     absence->span = find_module_span(doctor, process, absence->parent);
@@ -74,17 +74,29 @@ const char *absence_met_in(struct doctor *doctor, const struct absence *absence,
                                                                                        : NULL;
 }
 
+void absence_add_exception(struct doctor *doctor, struct finding *finding,
+                           const struct absence *absence)
+{
+    if (absence->exception == process_of(absence->span)->uncaught) {
+        add_uncaught(doctor, finding, process_of(absence->span));
+        return;
+    }
+    doctor_account_for(doctor, absence->exception);
+    add_exception_calls(doctor, finding, absence->exception);
+    ADD_EVIDENCE(doctor, finding, "That ended a thread.");
+}
+
 struct finding *absence_report(struct doctor *doctor, const struct absence *absence,
                                enum finding_kind kind, const char *module)
 {
     if (absence->error)
         return error_report(doctor, absence->error, kind, module);
     struct finding *finding = doctor_report(doctor, kind, SEVERITY_ERROR, module, absence->span);
-    finding->fatal = true;
+    finding->fatal = absence->exception == process_of(absence->span)->uncaught;
     if (absence->holder)
         add_chain(doctor, finding, absence->holder);
     else
         finding->site = NULL;
-    add_uncaught(doctor, finding, process_of(absence->span));
+    absence_add_exception(doctor, finding, absence);
     return finding;
 }

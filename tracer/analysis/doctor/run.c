@@ -1,6 +1,7 @@
 /* Runs the diagnoses in the table, and sorts their findings. */
 #include <stdlib.h>
 
+#include "analysis/callers.h"
 #include "analysis/doctor/diagnosis.h"
 
 #define SKIP(kind, name)
@@ -35,6 +36,30 @@ static bool offer(struct doctor *doctor, const struct diagnosis *diagnosis,
     return finding || (error && diagnosis->explain && diagnosis->explain(doctor, error));
 }
 
+static bool comes_through_module(const struct args *exception)
+{
+    for (size_t i = 0; caller_at(exception, i).file; i++)
+        if (strcmp(caller_at(exception, i).function, "<module>") == 0)
+            return true;
+    return false;
+}
+
+static void offer_exception(struct doctor *doctor, const struct row *ranked,
+                            const struct process *process, const struct args *exception)
+{
+    struct absence absence;
+    if (!absence_in_exception(doctor, process, exception, &absence))
+        return;
+    /* Many threads may die of it, and one that died inside an import has a finding already. */
+    if (exception != process->uncaught &&
+        (doctor_accounts_for(doctor, exception) || comes_through_module(exception) ||
+         !doctor_is_new(doctor, FINDING_MISSING_NAME, absence.whole)))
+        return;
+    for (size_t k = 0; k < COUNT_OF(rows); k++)
+        if (offer(doctor, ranked[k].diagnosis, NULL, &absence))
+            break;
+}
+
 static void explain_errors(struct doctor *doctor)
 {
     struct row ranked[COUNT_OF(rows)];
@@ -51,11 +76,10 @@ static void explain_errors(struct doctor *doctor)
     }
     for (size_t p = 0; p < doctor->profile->process_count; p++) {
         const struct process *process = doctor->profile->processes[p];
-        if (!absence_in_uncaught(doctor, process, &absence) || has_fatal_finding(doctor, process))
-            continue;
-        for (size_t k = 0; k < COUNT_OF(rows); k++)
-            if (offer(doctor, ranked[k].diagnosis, NULL, &absence))
-                break;
+        if (process->uncaught && !has_fatal_finding(doctor, process))
+            offer_exception(doctor, ranked, process, process->uncaught);
+        for (size_t i = 0; i < process->reported_count; i++)
+            offer_exception(doctor, ranked, process, process->reported[i].args);
     }
 }
 

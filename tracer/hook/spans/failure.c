@@ -12,13 +12,18 @@ static bool is_instance(PyObject *value, PyObject *type)
     return value && PyObject_TypeCheck(value, (PyTypeObject *)type);
 }
 
-static bool starts_with(PyObject *string, const char *prefix)
+static bool has_at(PyObject *string, unsigned start, const char *words)
 {
     struct text text = peek_text(string);
-    for (unsigned i = 0; prefix[i]; i++)
-        if (i == text.length || PyUnicode_READ_CHAR(string, i) != (Py_UCS4)prefix[i])
+    for (unsigned i = 0; words[i]; i++)
+        if (start + i >= text.length || PyUnicode_READ_CHAR(string, start + i) != (Py_UCS4)words[i])
             return false;
     return true;
+}
+
+static bool starts_with(PyObject *string, const char *prefix)
+{
+    return has_at(string, 0, prefix);
 }
 
 static PyTracebackObject *as_entry(PyObject *traceback)
@@ -61,6 +66,19 @@ static void write_message_about_module(struct writer *writer, PyObject *value)
         writer_text(writer, KEY_MESSAGE, peek_text(message));
 }
 
+/* These are Cython's own words, after the name of a type that does not fit the extension. */
+static void write_message_about_type(struct writer *writer, PyObject *value)
+{
+    OWNED message = is_instance(value, PyExc_ValueError)
+                        ? peek_item(((PyBaseExceptionObject *)value)->args, 0)
+                        : Py_XNewRef(value);
+    unsigned end = 0, length = peek_text(message).length;
+    while (end < length && PyUnicode_READ_CHAR(message, end) != ' ')
+        end++;
+    if (has_at(message, end, " size changed, may indicate binary incompatibility"))
+        writer_text(writer, KEY_MESSAGE, peek_text(message));
+}
+
 void failure_write(struct writer *writer, struct failure failure)
 {
     failure_write_with_message(writer, failure, NULL);
@@ -90,6 +108,8 @@ void failure_write_with_message(struct writer *writer, struct failure failure, P
             writer_text(writer, KEY_MESSAGE, peek_text(message));
         else if (failure.type == PyExc_AttributeError)
             write_message_about_module(writer, failure.value);
+        else if (failure.type == PyExc_ValueError)
+            write_message_about_type(writer, failure.value);
         write_place(writer, failure.traceback);
     }
 }

@@ -1,5 +1,6 @@
 /* Imports in a module's __getattr__ that call it again, or whose error passes for a missing name.
  */
+#include "analysis/callers.h"
 #include "analysis/doctor/diagnosis.h"
 
 static bool is_in_getattr(const struct span *span)
@@ -70,6 +71,35 @@ static bool explain_disguise(struct doctor *doctor, const struct import_error *e
     return true;
 }
 
+/* hasattr, and every tool that asks a module for a special name, expect an AttributeError. */
+static bool explain_wrong_error(struct doctor *doctor, const struct import_error *error)
+{
+    const char *package = name_parent(doctor->arena, error->name), *name = name_tail(error->name);
+    const struct span *import = error->root;
+    if (!is_in_getattr(import) || error->outcome == OUTCOME_CAUGHT ||
+        !arg_is(import->args, KEY_IMPORTER, package) ||
+        !arg_is(import->args, KEY_ERROR_NAME, error->name) ||
+        source_mentions(source_lines(doctor, import, file_of(import)), name))
+        return false;
+    struct caller asker = caller_at(import->args, 1);
+    const struct string_list *lines = source_lines(doctor, import, asker.file);
+    const char *line = lines && asker.line > 0 && (size_t)asker.line <= lines->count
+                           ? lines->items[asker.line - 1]
+                           : "";
+    if (!text_after(name, "__") && !source_find_word(line, "hasattr") &&
+        !source_find_word(line, "getattr"))
+        return false;
+    struct finding *finding = error_report(doctor, error, FINDING_MODULE_GETATTR, package);
+    finding->message = FORMAT(doctor,
+                              "The __getattr__ of %s takes any name for a submodule. For %s, which "
+                              "is none, it raises ModuleNotFoundError. Code that only tests for a "
+                              "name expects AttributeError.",
+                              package, name);
+    finding->fix = "Have __getattr__ raise AttributeError for a name that is not one of the "
+                   "package's submodules.";
+    return true;
+}
+
 static bool is_explained(struct doctor *doctor, const struct span *import)
 {
     return fails_as_attribute(import) &&
@@ -80,6 +110,8 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     if (error_is(error, "RecursionError"))
         return explain_recursion(doctor, error);
+    if (error_is(error, "ModuleNotFoundError"))
+        return explain_wrong_error(doctor, error);
     return error->missing ? explain_disguise(doctor, error) : is_explained(doctor, error->top);
 }
 

@@ -1,6 +1,7 @@
 /* A pickle names each class by its module. Loading it fails where either is no longer there. */
 #include "analysis/callers.h"
 #include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/first_cause/handlers.h"
 #include "analysis/evidence/catcher.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
 
 struct search {
     const struct span *import;
-    const char *name;
+    const char *name; /* or "" if the trace has only the module */
     const char *file; /* that defines it: one named like the lost module, if there is one */
     size_t line, files_seen;
 };
@@ -18,10 +19,11 @@ struct search {
 static void search_file(struct doctor *doctor, struct search *search, const char *file)
 {
     const struct string_list *lines = source_lines(doctor, search->import, file);
-    size_t line = source_binding(lines, search->name, 0);
-    if (!line || source_imported(lines->items[line - 1]))
-        return;
+    size_t line = *search->name ? source_binding(lines, search->name, 0) : 0;
     const char *stem = name_head(doctor->arena, basename(file));
+    if (*search->name ? !line || source_imported(lines->items[line - 1])
+                      : !lines || strcmp(stem, name_tail(search->import->name)) != 0)
+        return;
     if (!search->file || strcmp(stem, name_tail(search->import->name)) == 0) {
         search->file = file;
         search->line = line;
@@ -53,11 +55,9 @@ static void search_folder(struct doctor *doctor, struct search *search, const ch
 
 /* The module of the project that defines the name, or NULL. Its place goes in the evidence. */
 static const char *new_home(struct doctor *doctor, struct finding *finding,
-                            const struct span *import)
+                            const struct span *import, const char *held)
 {
-    struct search search = {
-        .import = import,
-        .name = name_head(doctor->arena, arg_text_or(import->args, KEY_UNPICKLING, ""))};
+    struct search search = {.import = import, .name = name_head(doctor->arena, held)};
     const struct search_path *path = search_path_at(doctor, import);
     for (size_t i = 0; i < path->count && doctor_may_search(doctor, finding); i++) {
         const char *folder = path->entries[i].folder;
@@ -67,7 +67,8 @@ static const char *new_home(struct doctor *doctor, struct finding *finding,
         const char *name = search.file ? path_as_name(doctor->arena, folder, search.file) : NULL;
         if (name && name_is_importable(name)) {
             add_evidence_at(doctor, finding, search.file, (int64_t)search.line,
-                            FORMAT(doctor, "%s is defined here", search.name));
+                            *held ? FORMAT(doctor, "%s is defined here", search.name)
+                                  : "has its name");
             return name;
         }
     }
@@ -107,11 +108,18 @@ static bool blame_parent(struct doctor *doctor, struct finding *finding, const s
     ADD_EVIDENCE(doctor, finding, "In the parent:");
     add_chain(doctor, finding, module);
     finding->fix = FORMAT(doctor, "Move %s into a module that a plain import finds.",
-                          arg_text(import->args, KEY_UNPICKLING));
+                          arg_text_or(import->args, KEY_UNPICKLING, "the class"));
     const char *root = module_root(doctor, module), *name = path_as_name(doctor->arena, root, file);
     if (name && strcmp(name, import->name) == 0)
         EXTEND(doctor, finding->fix, "Or put %s on sys.path before the worker starts.", root);
     return true;
+}
+
+/* Libraries such as joblib use the unpickler that is written in Python. */
+static bool is_by_find_class(const struct span *import)
+{
+    return arg_is(import->args, KEY_IMPORTER, "pickle") &&
+           arg_is(import->args, KEY_FUNCTION, "find_class");
 }
 
 /* No statement names the module, so the usual fixes for a wrong name do not apply. */
@@ -119,16 +127,17 @@ static struct finding *explain_module(struct doctor *doctor, const struct absenc
 {
     const struct span *import = absence->span;
     const char *name = arg_text(import->args, KEY_UNPICKLING);
-    if (absence->kind != ABSENT_MODULE || !name)
+    if (absence->kind != ABSENT_MODULE || !(name || is_by_find_class(import)))
         return NULL;
     struct finding *finding =
         absence_report(doctor, absence, FINDING_PICKLE_MODULE, absence->whole);
-    finding->message = FORMAT(doctor, "A pickle holds %s.%s, and there is no module %s.",
-                              import->name, name, absence->whole);
+    finding->message = FORMAT(
+        doctor, "A pickle holds %s%s, and there is no module %s.", name ? "" : "something from ",
+        name_join(doctor->arena, import->name, name ? name : ""), absence->whole);
     if (blame_parent(doctor, finding, import))
         return finding;
     bool in_library = is_installed(doctor, import, import->name);
-    const char *home = in_library ? NULL : new_home(doctor, finding, import);
+    const char *home = in_library ? NULL : new_home(doctor, finding, import, name ? name : "");
     /* pickle imports the package of a dotted name too. */
     const char *names = FORMAT(doctor, "sys.modules['%s']", import->name);
     const char *top = name_head(doctor->arena, import->name);
@@ -136,9 +145,10 @@ static struct finding *explain_module(struct doctor *doctor, const struct absenc
         names = FORMAT(doctor, "sys.modules['%s'] = %s", top, names);
     finding->fix =
         home ? FORMAT(doctor,
-                      "%s is now in %s. Before the load, run `import sys, %s; %s = %s`. Write the "
+                      "%s now in %s. Before the load, run `import sys, %s; %s = %s`. Write the "
                       "pickle again after that, and it will have the new name.",
-                      name, home, home, names, home)
+                      name ? FORMAT(doctor, "%s is", name) : "It is probably", home, home, names,
+                      home)
         : in_library
             ? other_version(doctor, import)
             : FORMAT(
@@ -177,7 +187,7 @@ static void suggest_for_name(struct doctor *doctor, struct finding *finding,
                "program.",
                name);
     bool in_library = !in_main && is_installed(doctor, import, import->name);
-    const char *home = in_library ? NULL : new_home(doctor, finding, import);
+    const char *home = in_library ? NULL : new_home(doctor, finding, import, name);
     finding->fix =
         in_library ? other_version(doctor, import)
         : home && strcmp(home, import->name) != 0
@@ -197,7 +207,8 @@ static bool is_its_error(const struct args *args, const char *name)
 static void report_name(struct doctor *doctor, const struct span *import, const char *name)
 {
     const struct process *process = process_of(import);
-    bool fatal = is_its_error(process->uncaught, name);
+    bool fatal =
+        is_its_error(process->uncaught, name) || handler_raised(doctor, import, process->uncaught);
     if (fatal)
         doctor_account_for(doctor, process->uncaught);
     if (!doctor_is_new(doctor, FINDING_PICKLE, name_join(doctor->arena, import->name, name)))
@@ -230,12 +241,30 @@ static bool lacks_name(const struct span *span)
            reader.file == file_of(span) && reader.line == arg_number(span->args, KEY_LINE);
 }
 
+/* The name that the process died for want of, if find_class looked for it in this module. */
+static const char *name_not_found(struct doctor *doctor, const struct span *import)
+{
+    const struct args *uncaught = process_of(import)->uncaught;
+    const char *message = arg_text_or(uncaught, KEY_MESSAGE, "");
+    bool in_find_class = false;
+    for (size_t i = 0; i < 2 && caller_at(uncaught, i).file; i++)
+        in_find_class |= strcmp(caller_at(uncaught, i).function, "find_class") == 0;
+    return in_find_class && arg_is(uncaught, KEY_ERROR, "AttributeError") &&
+                   strstr(message, FORMAT(doctor, "module '%s'", import->name))
+               ? text_quoted(doctor->arena, message, "attribute '")
+               : NULL;
+}
+
 static void scan(struct doctor *doctor)
 {
-    for (size_t i = 0; i < doctor->import_count; i++)
-        if (lacks_name(doctor->imports[i]))
-            report_name(doctor, doctor->imports[i],
-                        arg_text(doctor->imports[i]->args, KEY_UNPICKLING));
+    for (size_t i = 0; i < doctor->import_count; i++) {
+        const struct span *import = doctor->imports[i];
+        const char *name = lacks_name(import)         ? arg_text(import->args, KEY_UNPICKLING)
+                           : is_by_find_class(import) ? name_not_found(doctor, import)
+                                                      : NULL;
+        if (name)
+            report_name(doctor, import, name);
+    }
 }
 
 /* The module that loaded the pickle failed for the cause that the scan reported. */

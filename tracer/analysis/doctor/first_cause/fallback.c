@@ -1,28 +1,10 @@
 /* An error that was caught, and is the first cause of a later one that was not. */
+#include "analysis/doctor/first_cause/handlers.h"
 #include "analysis/doctor/installed/installed.h"
 
 enum {
     MOST_ERRORS_BACK = 8
 };
-
-/* Whether the later line is in an `except` of the `try` that holds the earlier one. */
-static bool is_in_handler(const struct string_list *lines, size_t earlier, size_t later)
-{
-    if (!lines || !earlier || earlier >= later || later > lines->count)
-        return false;
-    size_t depth = source_indent(lines->items[earlier - 1]), handler = 0;
-    for (size_t i = earlier; i < later; i++) {
-        size_t indent = source_indent(lines->items[i]);
-        const char *text = lines->items[i] + indent;
-        if (!*text || *text == '#' || indent >= depth)
-            continue;
-        handler = text_after(text, "except") ? i : 0;
-        depth = indent + 1;
-        if (!handler)
-            return false;
-    }
-    return handler;
-}
 
 static size_t line_of(const struct span *span)
 {
@@ -37,9 +19,9 @@ static bool is_fallback(struct doctor *doctor, const struct import_error *first,
          span = span->parent)
         if (span->category == CATEGORY_IMPORT && span->parent == first->top->parent &&
             span->track == first->top->track && file_of(span) == file_of(first->top))
-            return is_in_handler(source_lines(doctor, span, file_of(span)), line_of(first->top),
-                                 line_of(span));
-    return false;
+            return handler_leads_to(doctor, first->top, span);
+    return later->top->parent == first->top->parent && later->top->track == first->top->track &&
+           handler_leads_to(doctor, first->top, later->top);
 }
 
 /* A fallback that is there and broken is the thing to mend, if the first choice is only optional.
@@ -56,8 +38,11 @@ static bool matters_more(const struct import_error *first, const struct import_e
 static bool misses_name(struct doctor *doctor, const struct import_error *first,
                         const struct args *exception)
 {
-    const char *file = file_of(first->top), *message = arg_text(exception, KEY_MESSAGE);
-    if (!file || !message || !arg_is(exception, KEY_ERROR_PATH, file))
+    const char *file = arg_text(exception, KEY_ERROR_PATH);
+    const char *message = arg_text(exception, KEY_MESSAGE);
+    /* None can be passed on to another module, but an unbound name cannot. */
+    bool is_elsewhere = file != file_of(first->top);
+    if (!file || !message || (is_elsewhere && !text_after(message, "'NoneType'")))
         return false;
     const char *statement = source_statement_at(doctor, first->top);
     const char *bound = source_find_word(statement, "import");
@@ -66,6 +51,9 @@ static bool misses_name(struct doctor *doctor, const struct import_error *first,
         return false;
     if (arg_is(exception, KEY_ERROR, "NameError")) {
         const char *unbound = text_quoted(doctor->arena, message, "name '");
+        if (unbound && first->broken && strchr(bound, '*'))
+            return source_may_bind(source_lines(doctor, first->broken, origin_of(first->broken)),
+                                   unbound);
         return unbound && source_find_word(bound, unbound);
     }
     name += name == bound ? strlen("import") : 0;
@@ -76,6 +64,9 @@ static bool misses_name(struct doctor *doctor, const struct import_error *first,
     const struct string_list *lines = source_lines(doctor, first->top, file);
     size_t line = (size_t)arg_number(exception, KEY_ERROR_LINE);
     if (!*name || !lines || !line || line > lines->count)
+        return false;
+    size_t binding = is_elsewhere ? source_binding(lines, name, 0) : 0;
+    if (is_elsewhere && !(binding && source_imported(lines->items[binding - 1])))
         return false;
     return attribute
                ? strstr(lines->items[line - 1], FORMAT(doctor, "%s.%s", name, attribute)) != NULL
@@ -112,6 +103,31 @@ static bool is_complaint_about(struct doctor *doctor, const struct import_error 
                            name_head(doctor->arena, first->broken->name));
 }
 
+/* A __getattr__ that tries any name as a submodule has only found that there is no such name. */
+static bool is_probe_of_getattr(const struct import_error *error)
+{
+    return !error->broken && arg_is(error->top->args, KEY_FUNCTION, "__getattr__") &&
+           name_is_within(error->name, arg_text_or(error->top->args, KEY_IMPORTER, ""));
+}
+
+/* Whether a from-import lacks its name because the module's __getattr__ caught `first`. */
+static bool is_hidden_by_getattr(const struct import_error *first, const struct import_error *later)
+{
+    const struct span *inner = first->top, *next = later->root->next_sibling;
+    return later->missing && (inner->parent == later->root || inner == next) &&
+           arg_is(inner->args, KEY_FUNCTION, "__getattr__") &&
+           arg_is(inner->args, KEY_IMPORTER, later->name) && !is_probe_of_getattr(first) &&
+           !arg_is(inner->args, KEY_ERROR, "AttributeError");
+}
+
+static bool is_raised_for(struct doctor *doctor, const struct import_error *first,
+                          const struct args *exception)
+{
+    return first->outcome >= OUTCOME_UNKNOWN && !is_probe_of_getattr(first) &&
+           (handler_raised(doctor, first->top, exception) ||
+            (first->broken && loop_gave_up(doctor, first->top, exception)));
+}
+
 static void take_over(struct doctor *doctor, struct import_error *first, struct import_error *later)
 {
     const char *exception = exception_words(doctor, later->type, error_message(later));
@@ -139,6 +155,10 @@ static void join_uncaught(struct doctor *doctor, struct import_error *errors, si
         if (errors[i].root && process_of(errors[i].root) == process &&
             is_complaint_about(doctor, &errors[i], fatal, process->uncaught))
             first = &errors[i];
+    for (size_t i = count; !first && (!fatal || fatal->raised) && i-- > 0;)
+        if (errors[i].root && process_of(errors[i].root) == process &&
+            is_raised_for(doctor, &errors[i], process->uncaught))
+            first = &errors[i];
     if (!first)
         return;
     if (fatal)
@@ -147,6 +167,29 @@ static void join_uncaught(struct doctor *doctor, struct import_error *errors, si
     first->sequel = NULL;
     first->sequel_words = exception_words(doctor, arg_text(process->uncaught, KEY_ERROR),
                                           arg_text(process->uncaught, KEY_MESSAGE));
+}
+
+/* A command's main function often prints what it catches, and exits with no exception. */
+static void join_exit(struct doctor *doctor, struct import_error *errors, size_t count,
+                      const struct process *process)
+{
+    const struct process_ending *ending = evidence_of(doctor->evidence, process);
+    if (ending->kind != ENDING_FINISHED || !ending->status)
+        return;
+    struct import_error *last = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!errors[i].root || process_of(errors[i].root) != process)
+            continue;
+        if (errors[i].outcome == OUTCOME_FATAL)
+            return;
+        if (errors[i].outcome != OUTCOME_REPORTED && errors[i].top->track->id == process->pid &&
+            (errors[i].missing || strstr(errors[i].type ? errors[i].type : "", "ImportError") ||
+             error_is(&errors[i], "ModuleNotFoundError")) &&
+            handler_exits(doctor, errors[i].top, ending->status))
+            last = &errors[i];
+    }
+    if (last)
+        last->outcome = OUTCOME_FATAL;
 }
 
 size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, size_t count)
@@ -160,15 +203,20 @@ size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, s
         for (size_t k = i + MOST_ERRORS_BACK < count ? i + MOST_ERRORS_BACK : count;
              k-- > 0 && k + MOST_ERRORS_BACK >= i;) {
             struct import_error *first = &errors[k];
-            if (first != later && first->root && first->outcome == OUTCOME_CAUGHT &&
-                is_fallback(doctor, first, later) && matters_more(first, later)) {
+            if (first == later || !first->root || first->outcome < OUTCOME_UNKNOWN)
+                continue;
+            bool is_hidden = is_hidden_by_getattr(first, later);
+            if (is_hidden || (is_fallback(doctor, first, later) && matters_more(first, later))) {
                 take_over(doctor, first, later);
+                first->sequel = is_hidden ? NULL : first->sequel;
                 later = first;
             }
         }
     }
-    for (size_t p = 0; p < doctor->profile->process_count; p++)
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
         join_uncaught(doctor, errors, count, doctor->profile->processes[p]);
+        join_exit(doctor, errors, count, doctor->profile->processes[p]);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (errors[i].root)

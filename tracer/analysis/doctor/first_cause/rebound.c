@@ -55,10 +55,9 @@ struct mixup {
     size_t line;
 };
 
-static bool find_mixup(struct doctor *doctor, const struct process *process, struct mixup *mixup)
+static bool find_mixup(struct doctor *doctor, const struct process *process,
+                       const struct args *error, const char *message, struct mixup *mixup)
 {
-    const struct args *error = process->uncaught;
-    const char *message = arg_text_or(error, KEY_MESSAGE, "");
     const char *attribute = text_quoted(doctor->arena, message, "has no attribute '");
     const char *patched = text_quoted(doctor->arena, message, "does not have the attribute '");
     bool called = text_after(message, "'module' object is not callable");
@@ -114,11 +113,39 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
     }
 }
 
+static bool find_fatal_mixup(struct doctor *doctor, const struct process *process,
+                             struct mixup *mixup)
+{
+    return find_mixup(doctor, process, process->uncaught,
+                      arg_text_or(process->uncaught, KEY_MESSAGE, ""), mixup);
+}
+
+/* The message of an error that a runner caught is not recorded, so any attribute on the line may
+ * be the one. */
+static bool find_reported_mixup(struct doctor *doctor, const struct import_error *error,
+                                struct mixup *mixup)
+{
+    if (!error_is(error, "AttributeError") || error->message)
+        return false;
+    const char *line = line_at(doctor, error->raised, error->raised->args);
+    while ((line = strchr(line, '.'))) {
+        line++;
+        if (source_word(line) &&
+            find_mixup(doctor, process_of(error->root), error->raised->args,
+                       FORMAT(doctor, "has no attribute '%.*s'", (int)source_word(line), line),
+                       mixup))
+            return true;
+    }
+    return false;
+}
+
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     struct mixup mixup;
-    if (!error->raised || error->outcome != OUTCOME_FATAL ||
-        !find_mixup(doctor, process_of(error->root), &mixup))
+    if (!error->raised || error->outcome == OUTCOME_CAUGHT ||
+        !((error->outcome == OUTCOME_FATAL &&
+           find_fatal_mixup(doctor, process_of(error->root), &mixup)) ||
+          find_reported_mixup(doctor, error, &mixup)))
         return false;
     describe(doctor, error_report(doctor, error, FINDING_REBOUND, mixup.module->name), &mixup);
     return true;
@@ -130,7 +157,7 @@ static void check(struct doctor *doctor)
         const struct process *process = doctor->profile->processes[i];
         struct mixup mixup;
         if (!process->uncaught || has_fatal_finding(doctor, process) ||
-            !find_mixup(doctor, process, &mixup))
+            !find_fatal_mixup(doctor, process, &mixup))
             continue;
         struct finding *finding = doctor_report(doctor, FINDING_REBOUND, SEVERITY_ERROR,
                                                 mixup.module->name, mixup.module);

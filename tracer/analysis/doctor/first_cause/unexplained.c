@@ -54,6 +54,20 @@ static const struct span *last_import(const struct process *process, const struc
     return failed && is_import_error(exception) ? failed : own;
 }
 
+/* A warning on something that makes later code fail, or NULL. */
+static const struct finding *suspect_in(const struct doctor *doctor, const struct process *process)
+{
+    for (size_t i = 0; i < doctor->findings->count; i++) {
+        const struct finding *finding = doctor->findings->items[i];
+        enum finding_kind kind = finding->kind;
+        if (finding->severity <= SEVERITY_WARNING && process_of(finding->span) == process &&
+            (kind == FINDING_OVERLAP || kind == FINDING_SWALLOWED_ERROR ||
+             kind == FINDING_WRONG_HIT || kind == FINDING_SHADOWED || kind == FINDING_LOADED_TWICE))
+            return finding;
+    }
+    return NULL;
+}
+
 static void report(struct doctor *doctor, const struct process *process,
                    const struct args *exception, int64_t time_ns)
 {
@@ -96,6 +110,10 @@ static void report(struct doctor *doctor, const struct process *process,
                            invocation_of(doctor, process).python, import->name)
                   : "None is known. Start from the traceback; --all shows the imports that failed "
                     "and were caught.";
+    const struct finding *suspect = has_cause ? NULL : suspect_in(doctor, process);
+    if (suspect)
+        finding->fix = FORMAT(doctor, "Start with the %s finding on %s, which may be the cause.",
+                              finding_kind_names[suspect->kind], suspect->module);
 }
 
 static void check(struct doctor *doctor)

@@ -40,6 +40,11 @@ static struct finding *report(struct doctor *doctor, const struct span *import,
                "sys.path now leads to %s, but the import got %s, which sys.modules "
                "already had under the name %s.",
                short_path(import, meant), short_path(import, origin_of(module)), module->name);
+    if (arg_is(import->args, KEY_IMPORTER, "_pytest.pathlib") &&
+        evidence_of(doctor->evidence, process_of(import))->command_status) {
+        finding->severity = SEVERITY_ERROR;
+        EXTEND(doctor, finding->message, "pytest refuses that as an import file mismatch.");
+    }
     if (import_of(module))
         add_import(doctor, finding, import_of(module), "loads the first");
     add_import(doctor, finding, import, "gets the same module");
@@ -87,8 +92,8 @@ static struct finding *explain_planted(struct doctor *doctor, const struct absen
     const struct args *header = process_of(absence->span)->header;
     bool was_searched =
         module && !span_is_registered(module) && (import_of(module) || !origin_of(module));
-    if (!*top || was_searched || !absence->error || !absence->error->import ||
-        absence->error->raised || !arg_is(header, KEY_RECORDER, RECORDER_HOOK) ||
+    if (!*top || was_searched || (absence->error && !absence->error->import) ||
+        !arg_is(header, KEY_RECORDER, RECORDER_HOOK) ||
         string_list_has(arg_list(header, KEY_PRELOADED), top))
         return NULL;
     const struct search_path *path = search_path_at(doctor, absence->span);
@@ -126,8 +131,9 @@ static struct finding *explain(struct doctor *doctor, const struct absence *abse
     struct finding *finding = module ? lookup_get(&doctor->reported, hit_key(module)) : NULL;
     if (finding && absence->error)
         error_blame(doctor, absence->error, finding);
-    else if (finding && finding_escalate(finding, SEVERITY_ERROR, true))
-        add_uncaught(doctor, finding, process);
+    else if (finding &&
+             finding_escalate(finding, SEVERITY_ERROR, absence->exception == process->uncaught))
+        absence_add_exception(doctor, finding, absence);
     return finding ? finding : explain_planted(doctor, absence, module);
 }
 

@@ -199,5 +199,54 @@ static struct finding *explain_absence(struct doctor *doctor, const struct absen
     return finding;
 }
 
-const struct diagnosis bad_bytecode_diagnosis = {.explain = explain,
-                                                 .explain_absence = explain_absence};
+/* The .pyc file that was given as the script, or that -m found without source; or NULL. */
+static const char *compiled_program(struct doctor *doctor, const struct span *last)
+{
+    const char *name = invocation_of(doctor, process_of(last)).module;
+    const struct string_list *argv = arg_list(process_of(last)->header, KEY_ARGV);
+    for (size_t i = 1; !name && i < argv->count; i++)
+        if (strcmp(name_tail(argv->items[i]), "pyc") == 0 &&
+            arg_is(process_of(last)->uncaught, KEY_MESSAGE, "Bad magic number in .pyc file"))
+            return absolute_at(doctor, last, argv->items[i]);
+    const char *file = NULL;
+    for (size_t i = 0; name && i < process_of(last)->span_count; i++) {
+        const struct span *span = process_of(last)->spans[i];
+        const char *found = arg_text_or(span->args, KEY_MODULE, "");
+        if (!arg_flag(span->args, KEY_FOUND) || !arg_text(span->args, KEY_ENTRY) ||
+            (strcmp(found, name) != 0 && strcmp(found, FORMAT(doctor, "%s.__main__", name)) != 0))
+            continue;
+        const char *folder = absolute_at(doctor, span, arg_text(span->args, KEY_ENTRY));
+        file = folder && !module_file_in(doctor, folder, name_tail(found))
+                   ? FORMAT(doctor, "%s/%s.pyc", folder, name_tail(found))
+                   : NULL;
+    }
+    return file;
+}
+
+/* Python runs the program itself without an import, so none fails. */
+static void scan(struct doctor *doctor)
+{
+    for (size_t p = 0; p < doctor->profile->process_count; p++) {
+        const struct process *process = doctor->profile->processes[p];
+        const struct span *last =
+            process->span_count ? process->spans[process->span_count - 1] : NULL;
+        const char *file = last ? compiled_program(doctor, last) : NULL;
+        struct file_head head;
+        const char *writer =
+            file && doctor->file_system->head(file, &head) ? written_by(doctor, &head) : NULL;
+        if (!writer || strcmp(writer, FORMAT(doctor, "Python 3.%ld", python_minor(process))) == 0)
+            continue;
+        struct finding *finding =
+            doctor_report(doctor, FINDING_BAD_BYTECODE, SEVERITY_ERROR, "__main__", last);
+        finding->fatal = true;
+        finding->site = NULL;
+        finding->message =
+            FORMAT(doctor, "The program, %s, is bytecode for %s, which 3.%ld cannot run.",
+                   short_path(last, file), writer, python_minor(process));
+        ADD_EVIDENCE(doctor, finding, "%s", words_command_line(doctor->arena, process));
+        finding->fix = "Compile its source with this Python, or run the one that wrote it.";
+    }
+}
+
+const struct diagnosis bad_bytecode_diagnosis = {
+    .scan = scan, .explain = explain, .explain_absence = explain_absence};

@@ -87,6 +87,28 @@ static bool by_attribute(struct doctor *doctor, const struct missing_module *mis
     return true;
 }
 
+/* Python has it, in one of its own folders that is no longer on sys.path. */
+static bool by_standard_folder(struct doctor *doctor, const struct missing_module *missing)
+{
+    const char *library = arg_text(process_of(missing->span)->header, KEY_STDLIB);
+    if (!library || *missing->parent)
+        return false;
+    const char *const folders[] = {library, FORMAT(doctor, "%s/lib-dynload", library)};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (!missing->searched->count ||
+            search_path_index(missing->searched, folders[i]) < missing->searched->count ||
+            !module_file_in(doctor, folders[i], missing->tail))
+            continue;
+        missing->finding->fix =
+            FORMAT(doctor,
+                   "This Python has it, in %s, but that folder is not on sys.path. Where the "
+                   "program sets sys.path, keep Python's own entries; or check PYTHONHOME.",
+                   folders[i]);
+        return true;
+    }
+    return false;
+}
+
 static bool by_standard_name(struct doctor *doctor, const struct missing_module *missing)
 {
     const struct process *process = process_of(missing->span);
@@ -159,9 +181,9 @@ void suggest_for_missing_module(struct doctor *doctor, struct finding *finding,
                                 const struct import_error *error, const char *name)
 {
     static bool (*const fixes[])(struct doctor *, const struct missing_module *) = {
-        by_main_file,     by_path_for_name,     by_file_passed_over, by_attribute,
-        by_folder_nearby, by_other_environment, by_other_version,    by_python_2_name,
-        by_standard_name, by_near_name,         by_installing};
+        by_main_file,       by_path_for_name, by_file_passed_over,  by_attribute,
+        by_standard_folder, by_folder_nearby, by_other_environment, by_other_version,
+        by_python_2_name,   by_standard_name, by_near_name,         by_installing};
     const char *asked =
         error->import ? error->name : invocation_of(doctor, process_of(error->root)).module;
     struct missing_module missing = {

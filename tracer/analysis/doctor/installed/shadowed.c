@@ -234,8 +234,9 @@ static struct finding *explain_absence(struct doctor *doctor, const struct absen
         return explain_unbuilt(doctor, absence);
     struct finding *shadow =
         shadow_of(doctor, absence->span, name_head(doctor->arena, absence->parent));
-    if (shadow && finding_escalate(shadow, SEVERITY_ERROR, true))
-        add_uncaught(doctor, shadow, process_of(absence->span));
+    bool fatal = absence->exception == process_of(absence->span)->uncaught;
+    if (shadow && finding_escalate(shadow, SEVERITY_ERROR, fatal))
+        absence_add_exception(doctor, shadow, absence);
     return shadow;
 }
 

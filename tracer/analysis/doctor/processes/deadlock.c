@@ -1,6 +1,10 @@
 /* A thread that waits for an import lock, while the thread that holds it waits for that thread. */
 #include "analysis/doctor/processes/threads.h"
 
+enum {
+    LONG_WAIT_NS = 1000000000
+};
+
 static const char *lock_words(struct doctor *doctor, const struct span *wait)
 {
     return *wait->name ? FORMAT(doctor, "the lock of %s", wait->name) : "the global import lock";
@@ -95,6 +99,12 @@ static void suggest(struct doctor *doctor, struct finding *finding, const struct
                hook->name);
     } else if (is_pickling(wait)) {
         EXTEND(doctor, finding->message, "To pickle a function or a class, it imports its module.");
+    } else if (wait->parent && wait->parent->category == CATEGORY_IMPORT &&
+               text_after(wait->parent->name, FORMAT(doctor, "%s.", wait->name))) {
+        EXTEND(doctor, finding->message,
+               "Python itself waits for that package before it looks for %s, whatever import "
+               "hooks there are.",
+               wait->parent->name);
     }
 }
 
@@ -147,17 +157,27 @@ static void scan(struct doctor *doctor)
     }
 }
 
+/* A timeout may be of any type. Then the module had imported nothing for a long while. */
+static bool gave_up(const struct import_error *error, const struct span *wait)
+{
+    if (TEXT_IS_ONE_OF(error->type, "KeyboardInterrupt", "TimeoutError", "Empty"))
+        return true;
+    const struct span *last = last_in(error->raised, is_attempt);
+    int64_t since = error->raised->end_ns - LONG_WAIT_NS;
+    return wait->start_ns < since && (!last || last->end_ns < since) &&
+           TEXT_IS_ONE_OF(error->type, "RuntimeError", "Exception", "AssertionError", "SystemExit");
+}
+
 /* Ctrl-C or a timeout ends the holder's import, and with it the other thread's wait. */
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     const struct process *process = process_of(error->root);
-    if (!error->raised || !error->type ||
-        !TEXT_IS_ONE_OF(error->type, "KeyboardInterrupt", "TimeoutError", "Empty"))
+    if (!error->raised || !error->type)
         return false;
     for (size_t i = 0; i < process->track_count; i++) {
         const struct span *wait = open_at(process->tracks[i], error->raised->end_ns);
         const struct span *held = wait && wait->category == CATEGORY_LOCK ? holding(wait) : NULL;
-        if (!held || held->track != error->root->track ||
+        if (!held || held->track != error->root->track || !gave_up(error, wait) ||
             !effect_before(held, EFFECT_THREAD, wait->start_ns))
             continue;
         if (doctor_is_new(doctor, FINDING_DEADLOCK, wait->name)) {

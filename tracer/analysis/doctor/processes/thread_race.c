@@ -1,4 +1,5 @@
 /* Failures that take two threads: one meets a module that the other has not finished. */
+#include "analysis/callers.h"
 #include "analysis/doctor/processes/threads.h"
 
 static struct finding *earlier_race(struct doctor *doctor, const struct span *span,
@@ -180,6 +181,26 @@ static void check_removals(struct doctor *doctor)
     }
 }
 
+/* A future keeps its exception, so the module has finished by the time that is raised again. */
+static const struct span *finished_since(struct doctor *doctor, const struct process *process,
+                                         const struct args *exception)
+{
+    const char *name = text_quoted(doctor->arena, arg_text(exception, KEY_MESSAGE), "module '");
+    const struct span *module = name ? find_module_span(doctor, process, name) : NULL;
+    const char *message = arg_text_or(exception, KEY_MESSAGE, "");
+    /* From 3.13, a module beside the script gets advice to rename it instead. */
+    bool was_partial = strstr(message, "partially initialized") ||
+                       strstr(message, "has the same name as a library");
+    bool from_pool = false;
+    for (size_t i = 0; caller_at(exception, i).file; i++)
+        from_pool |= TEXT_IS_ONE_OF(caller_at(exception, i).module, "concurrent.futures.thread",
+                                    "multiprocessing.pool");
+    return module && was_partial && from_pool && arg_is(exception, KEY_ERROR, "AttributeError") &&
+                   module_state_of(module) == MODULE_LOADED
+               ? module
+               : NULL;
+}
+
 static void check_exception(struct doctor *doctor, const struct process *process,
                             const struct args *exception, int64_t time_ns)
 {
@@ -187,6 +208,8 @@ static void check_exception(struct doctor *doctor, const struct process *process
     const struct span *other = arg_is(exception, KEY_ERROR, "AttributeError")
                                    ? lacking_attribute(doctor, process, NULL, message, time_ns)
                                    : NULL;
+    if (!other && (other = finished_since(doctor, process, exception)))
+        time_ns = other->end_ns;
     if (!other)
         return;
     doctor_account_for(doctor, exception);

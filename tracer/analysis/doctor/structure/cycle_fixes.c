@@ -49,7 +49,8 @@ void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
         const struct span *import = again ? import_of(again) : NULL;
         if (import && import->module)
             suggest_at(doctor, finding, import,
-                       (struct mend){"relocate", .from = absolute_at(doctor, again, origin_of(again)),
+                       (struct mend){"relocate",
+                                     .from = absolute_at(doctor, again, origin_of(again)),
                                      .to = import->module->name, .summary_is_fix = true});
     } else if (origin_owner(start) == OWNER_USER) {
         mend.file = error->raised ? origin_of(error->raised) : mend.file;

@@ -85,7 +85,9 @@ def fixes(project: Project, fix: Json) -> list[Json]:
         raise Refusal(f"line {fix['line']} does not just take names from the script")
     if script.last_star or host.last_star or script.lazy_annotations != host.lazy_annotations:
         raise Refusal("the code could mean something else in the module")
-    _check_last_importer(project, os.path.realpath(fix["from"]), found[0], os.path.realpath(fix["file"]))
+    _check_last_importer(
+        project, os.path.realpath(fix["from"]), found[0], os.path.realpath(fix["file"])
+    )
     nodes = {name: _definition(script, name, _import_line(script, fix["to"])) for name in names}
     ordered = sorted(nodes.values(), key=first_line)
     lines = _needs(script, host, ordered, names)
