@@ -57,14 +57,18 @@ MUSL := $(TOOLCHAINS)/$(MACHINE)-musl
 MUSL_PYTHON := $(CACHE)/musl-python/bin/python3
 MUSL_VENV := $(SYSTEMS)/musl/venv
 
+# These cases fail there even untraced: they use extension modules that this Python lacks.
+NEED_MORE_MODULES := -k 'not append-inittab and not shared-library-modules'
+
 $(MUSL_PYTHON): | $(MUSL)/ready
 	tools/build-musl-python $(MUSL) $(dir $(@D))
 
+# That Python is not optimised, so it needs several times the usual stack.
 musl: $(MUSL_PYTHON) $(VENV)/requirements ## Build against musl, and run on a Python built likewise
 	$(MUSL_PYTHON) -m venv --clear --without-pip $(MUSL_VENV)
 	$(MAKE) stage BUILD=$(SYSTEMS)/musl/build CC=$(MUSL)/cc LDFLAGS=-Wl,-rpath,$(MUSL)/lib EBPF=yes \
 		PYTHON=$(MUSL_PYTHON) STAGE=$(MUSL_VENV) SITE=$(call site_packages,$(MUSL_VENV))
-	$(call test_system,$(MACHINE) musl,$(MUSL_VENV))
+	ulimit -s 32768 && $(call test_system,$(MACHINE) musl,$(MUSL_VENV)) $(NEED_MORE_MODULES)
 
 ci: musl-syntax
 

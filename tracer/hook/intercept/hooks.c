@@ -1,6 +1,8 @@
 #include "hook/intercept/hooks.h"
 
 #include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 
 #include "hook/peek.h"
 
@@ -60,6 +62,19 @@ struct request request_of_call(const struct call *call)
     };
 }
 
+/* Of the first thread's stack, musl reports only what is mapped so far. That stack is known by the
+ * kernel's random bytes at its top, and its limit counts from the program's name above them. */
+static void allow_for_growth(void)
+{
+#ifndef __GLIBC__
+    const uintptr_t page = getauxval(AT_PAGESZ), most = (uintptr_t)1 << 30;
+    struct rlimit limit;
+    if (getauxval(AT_RANDOM) - stack_low < stack_high - stack_low + page &&
+        getrlimit(RLIMIT_STACK, &limit) == 0)
+        stack_low = getauxval(AT_EXECFN) + page - (limit.rlim_cur < most ? limit.rlim_cur : most);
+#endif
+}
+
 static void find_bounds(void)
 {
     int program_errno = errno;
@@ -72,6 +87,7 @@ static void find_bounds(void)
     }
     stack_low = (uintptr_t)start;
     stack_high = stack_low + size;
+    allow_for_growth();
     errno = program_errno;
 }
 
