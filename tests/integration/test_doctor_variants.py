@@ -30,6 +30,15 @@ FIRST_CAUSES = {
         "main.py": "for name in ['fast', 'zq_slow']:\n    try:\n        __import__(name)\n"
         "    except ImportError:\n        pass\nraise OSError"
     },
+    "wrapped twice": {
+        "main.py": "import logging.config as c\n"
+        "c.dictConfig({'version': 1, 'formatters': {'a': {'()': 'fast.Json'}}})"
+    },
+    "name of a submodule, as for mock.patch": {
+        "main.py": "import pkgutil\npkgutil.resolve_name('kit.part.go')",
+        "kit/__init__.py": "",
+        "kit/part.py": "import fast",
+    },
     "__getattr__": {"main.py": "from kit import tool", "kit/__init__.py": GETATTR.format("fast")},
 }
 

@@ -88,6 +88,12 @@ static bool is_complaint_about(struct doctor *doctor, const struct import_error 
     if (first->message && strchr(first->message, ' ') && strstr(message, first->message) &&
         strcmp(message, first->message) != 0)
         return true;
+    /* mock.patch and pkgutil.resolve_name go on to look for the submodule as an attribute. */
+    const char *name = first->broken ? first->broken->name : "";
+    if (first->broken &&
+        text_after(message, FORMAT(doctor, "module '%s' has no attribute '%s'",
+                                   name_parent(doctor->arena, name), name_tail(name))))
+        return true;
     if (!first->broken ||
         !TEXT_IS_ONE_OF(arg_text_or(exception, KEY_ERROR, ""), "ImportError", "ModuleNotFoundError",
                         "RuntimeError", "ImproperlyConfigured"))
@@ -123,8 +129,12 @@ static bool is_hidden_by_getattr(const struct import_error *first, const struct 
 static bool is_raised_for(struct doctor *doctor, const struct import_error *first,
                           const struct args *exception)
 {
+    /* The handler's own exception may be wrapped again on its way out of that module. */
+    bool wrapped_again = first->broken && file_of(first->top) &&
+                         arg_is(exception, KEY_ERROR_PATH, file_of(first->top)) &&
+                         source_handler_raises(doctor, first->top);
     return first->outcome >= OUTCOME_UNKNOWN && !is_probe_of_getattr(first) &&
-           (handler_raised(doctor, first->top, exception) ||
+           (wrapped_again || handler_raised(doctor, first->top, exception) ||
             (first->broken && loop_gave_up(doctor, first->top, exception)));
 }
 
