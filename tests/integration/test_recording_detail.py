@@ -77,13 +77,14 @@ def test_answers_are_the_same(both, question):
 
 
 def test_savings_are_the_same(both):
-    """Source is read only for the slowest, so verdicts depend on times."""
-    full, modules = (
-        timeless(
-            [[item["statements"], item["modules"]] for item in answer("savings", t)["savings"]]
-        )
-        for t in both
-    )
+    """Times decide whose source is read, and which groups and idle statements are listed."""
+
+    def singles(trace):
+        items = answer("savings", trace)["savings"]
+        pairs = [[item["statements"], item["modules"]] for item in items]
+        return timeless([pair for pair in pairs if len(pair[0]) == 1 and pair[1]])
+
+    full, modules = map(singles, both)
     assert full == modules and len(full) > 3
 
 
@@ -103,6 +104,13 @@ def test_what_is_missing_is_said(both):
     assert any("finder and loader calls were not recorded" in note for note in report["notes"])
     assert {"unsplit", "compile"} <= set(report["phases_us"])
     assert not {"search", "read", "body"} & set(report["phases_us"])
+
+
+def test_doctor_finds_a_shadow_and_says_what_it_cannot_see(python, tmp_path):
+    python.trace(tmp_path, "import random", *MODULES, random="")
+    doctor = answer("doctor", tmp_path / "trace.json")
+    assert [finding["code"] for finding in doctor["findings"]] == ["shadowed"]
+    assert any("cannot see where a search looked" in note for note in doctor["notes"])
 
 
 def test_every_switch_sets_it(python, tmp_path):

@@ -189,7 +189,7 @@ static void scan(struct doctor *doctor)
         entry = is_package ? path_folder(doctor->arena, entry) : entry;
         if (strcmp(stem, module->name) != 0 ||
             (arg_is(process_of(module)->header, KEY_RECORDER, RECORDER_HOOK) &&
-             !supplier_of(module)) ||
+             process_has_steps(process_of(module)) && !supplier_of(module)) ||
             !doctor_is_new(doctor, FINDING_SHADOWED, origin))
             continue;
         struct hidden hidden = hidden_by(doctor, module, entry);
