@@ -15,11 +15,12 @@ START_UPS = {
     "10,000 generated modules": "import generated",
 }
 
+# With warm caches a start-up waits for nothing but a core, so CPU time is its undisturbed time.
 TIMED = """
 import time
-start = time.perf_counter()
+start = time.process_time()
 {}
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 
 # Each prints the seconds that its loop took, which leaves the start-up out.

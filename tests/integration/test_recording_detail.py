@@ -109,7 +109,7 @@ def test_what_is_missing_is_said(both):
 def test_doctor_finds_a_shadow_and_says_what_it_cannot_see(python, tmp_path):
     python.trace(tmp_path, "import random", *MODULES, random="")
     doctor = answer("doctor", tmp_path / "trace.json")
-    assert [finding["code"] for finding in doctor["findings"]] == ["shadowed"]
+    assert [finding["kind"] for finding in doctor["findings"]] == ["shadowed"]
     assert any("cannot see where a search looked" in note for note in doctor["notes"])
 
 
