@@ -187,6 +187,13 @@ INLINE bool fill_record(struct thread *self, struct shared_target *target, int p
     return point == POINT_UNLOCK ? on_unlock(self) : on_step(self, point);
 }
 
+/* The trap was timed in a tight loop. In a real program it finds cold caches, and leaves the
+ * program's own colder: on start-ups that measures three tenths more than a probe can see. */
+INLINE __u32 cost_since(__u64 start_ns, __u32 trap_ns)
+{
+    return (bpf_ktime_get_ns() - start_ns + trap_ns) * 13 / 10;
+}
+
 SEC("uprobe")
 int on_probe(user_registers *registers)
 {
@@ -217,10 +224,10 @@ int on_probe(user_registers *registers)
     bool matters = fill_record(self, target, point, take_registers(self, registers));
     __u32 trap_ns = cookie & COOKIE_STEPPED ? stepped_trap_ns : emulated_trap_ns;
     if (matters) {
-        self->record.cost_ns = bpf_ktime_get_ns() - start_ns + trap_ns;
+        self->record.cost_ns = cost_since(start_ns, trap_ns);
         send_record(self, target);
     }
-    __u32 cost_ns = bpf_ktime_get_ns() - start_ns + trap_ns;
+    __u32 cost_ns = cost_since(start_ns, trap_ns);
     self->unsent_cost_ns += cost_ns;
     __sync_fetch_and_add(&target->hits, 1);
     __sync_fetch_and_add(&target->cost_ns, cost_ns);
