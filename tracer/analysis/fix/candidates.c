@@ -146,22 +146,13 @@ void candidates_free(struct candidates *candidates)
     arena_free(&candidates->arena);
 }
 
-/* A busy machine must not make an edit look worth more. The waiting falls unevenly, so a module
- * may have had twice its share. */
-static int64_t time_if_idle(const struct module *module, double queued)
-{
-    int64_t cpu_ns = MIN(MAX(module->cpu_us, 0) * 1000, module->self_ns);
-    return MAX(cpu_ns, module->self_ns - (int64_t)(2 * queued * (double)cpu_ns));
-}
-
-void candidates_add_times(struct candidates *candidates, const struct profile *other, double queued)
+void candidates_add_times(struct candidates *candidates, const struct profile *other)
 {
     for (size_t i = 0; i < other->module_count; i++) {
         const struct module *module = other->modules[i];
         uint32_t vertex = vertex_of(profile_module(&candidates->analysis->profile, module->name));
         if (vertex && module_is_loaded(module))
-            candidates->time_ns[vertex] =
-                MIN(candidates->time_ns[vertex], time_if_idle(module, queued));
+            candidates->time_ns[vertex] = MIN(candidates->time_ns[vertex], module->self_ns);
     }
 }
 

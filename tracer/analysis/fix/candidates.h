@@ -45,10 +45,8 @@ void candidates_free(struct candidates *candidates);
 /* NULL for the program and for a candidate. */
 const struct module *vertex_module(const struct candidates *candidates, uint32_t vertex);
 
-/* Lowers the modules' times to those of a run, less its waiting for a CPU. `queued` is that
- * waiting over the time that it ran. */
-void candidates_add_times(struct candidates *candidates, const struct profile *other,
-                          double queued);
+/* Lowers the modules' times to those of another run. */
+void candidates_add_times(struct candidates *candidates, const struct profile *other);
 
 /* Leaves every name of the statement. False if they were all left already. */
 bool candidates_leave(struct candidates *candidates, const struct statement *statement,

@@ -118,12 +118,11 @@ static bool trace(struct session *session)
         return session_fail(session, "the command works untraced, but when traced with uses it %s",
                             outcome_words(&outcome));
     candidates_build(&session->candidates, session->analysis);
-    candidates_add_times(&session->candidates, &session->analysis->profile, outcome.queued);
     session->result.before.modules = session->analysis->profile.loaded_count;
     for (size_t i = 0; i < EXTRA_TRACES; i++) {
         struct analysis *again = trial_trace(session, (struct trial){0}, &outcome);
         if (again)
-            candidates_add_times(&session->candidates, &again->profile, outcome.queued);
+            candidates_add_times(&session->candidates, &again->profile);
         trial_forget(again);
     }
     find_main_process(session);

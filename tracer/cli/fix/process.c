@@ -179,18 +179,6 @@ static int start(struct child *child, const struct launch *launch, int input)
     return cause;
 }
 
-/* 0 where the kernel does not say. */
-static double queued_share(pid_t pid)
-{
-    char text[128] = "", *rest = text;
-    int file = open(arena_printf(command_arena, "/proc/%d/schedstat", pid), O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    double running_ns = read(file, text, sizeof text - 1) > 0 ? strtod(text, &rest) : 0;
-    close(file);
-    return running_ns > 0 ? strtod(rest, NULL) / running_ns : 0;
-}
-
 static void finish(struct child *child, const struct launch *launch, struct outcome *outcome)
 {
     if (outcome->end == RUN_READY && launch->awaited)
@@ -221,7 +209,6 @@ struct outcome process_run(const struct launch *launch)
     if (!cause) {
         outcome.end = watch(&child, launch, start_ns);
         outcome.wall_ns = now_ns() - start_ns;
-        outcome.queued = queued_share(child.pid);
         finish(&child, launch, &outcome);
     }
     outcome.read_input = lseek(input, 0, SEEK_CUR) > 0;

@@ -28,7 +28,6 @@ struct outcome {
     bool read_input;
     const char *streams[2];
     int64_t wall_ns, cpu_ns;
-    double queued; /* how long it waited for a CPU, over how long it ran on one */
 };
 
 /* From now on an interrupt waits for one of the two calls below. They then stop the command, call
