@@ -109,6 +109,22 @@ def test_imports_that_pay_only_together_go_together(tmp_path):
     assert Project(tmp_path, files).fix()["files"] == ["one.py", "two.py"]
 
 
+def test_a_use_at_exit_goes_with_its_module(tmp_path):
+    log = """
+        import logging
+
+        import slow
+
+        class Handler(logging.Handler):
+            def flush(self):
+                slow.work()
+
+        work = Handler().flush
+    """
+    result = Project(tmp_path, {"app.py": user_of("log"), "log.py": log}).fix()
+    assert "slow" in result["rules"]["forbid"]
+
+
 def test_an_import_that_costs_nothing_is_not_touched(tmp_path):
     result = Project(tmp_path, {"app.py": user_of("os", "sys")}).fix()
     assert (result["verified"], result["edits"], result["patch"]) == (True, [], "")

@@ -108,7 +108,9 @@ static void add_use(struct candidates *candidates, const struct use *use)
     /* Its own module may have used it in an annotation, which an edit quotes. A trial will tell. */
     if (!used || (!fed && vertex_of(use->during) == used->holder))
         return;
-    add_need(candidates, fed ? fed->vertex : vertex_of(use->during), used->vertex, used->vertex);
+    /* A use outside any import, as at exit, happens only if the name's module has loaded. */
+    uint32_t user = use->during ? vertex_of(use->during) : used->holder;
+    add_need(candidates, fed ? fed->vertex : user, used->vertex, used->vertex);
     if (!used->use)
         used->use = use->args;
 }
