@@ -39,7 +39,7 @@ class Project:
         """
         venv = self.folder / version
         if not (venv / "ready").exists():
-            needs = ["pytest", *self.test_needs.split()] if version == "tests" else []
+            needs = ["pytest", "mypy", *self.test_needs.split()] if version == "tests" else []
             base = VENVS.get(version, VENVS["3.12"]) / "bin/python"
             uv = [tool("uv"), "--quiet", "--no-config"]
             subprocess.run([*uv, "venv", "--clear", "--python", base, venv], check=True)

@@ -54,7 +54,7 @@ def ruff_findings(tree: Path, files: list[str]) -> Counter[str]:
 
 
 def mypy_findings(project: Project, tree: Path, files: list[str]) -> Counter[str]:
-    options = ["--python-executable", str(project.python("tests")), "--python-version", "3.12"]
+    options = ["--python-version", "3.12"]
     options += ["--cache-dir", str(project.folder / "mypy"), "--no-pretty"]
-    text = _output(tree, tool("mypy"), *options, *files)
+    text = _output(tree, project.python("tests"), "-m", "mypy", *options, *files)
     return Counter(re.sub(r":\d+|line \d+", "", line) for line in re.findall(".*: error: .*", text))
