@@ -192,6 +192,6 @@ struct findings diagnose_for_patch(const struct analysis *analysis, const char *
     trace_free(disk.other_run);
     strings_free(&disk.paths);
     lookup_free(&disk.cache);
-    arena_free(&disk.arena);
+    findings.quoted = disk.arena;
     return findings;
 }

@@ -81,9 +81,11 @@ struct findings {
     struct notes notes; /* on what could not be examined */
     const char *patch;  /* of them all, if it was asked for; or NULL */
     struct arena arena;
+    struct arena quoted; /* what the file system read, which findings point into */
 };
 
-/* Runs every diagnosis. The trace must outlive the result; the file system need not. */
+/* Runs every diagnosis. The trace, and the texts that the file system read, must outlive the
+ * result. */
 struct findings findings_find(const struct analysis *analysis, struct file_system *file_system);
 
 /* For the parser's answer to a finding's `mends`. The texts are copied. */

@@ -117,5 +117,6 @@ void findings_free(struct findings *findings)
 {
     notes_free(&findings->notes);
     arena_free(&findings->arena);
+    arena_free(&findings->quoted);
     *findings = (struct findings){0};
 }
