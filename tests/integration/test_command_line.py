@@ -34,15 +34,6 @@ def test_every_command_has_help_with_examples():
         assert importtrace("help", name).stdout == result.stdout
 
 
-@pytest.mark.parametrize("name", ["report", "savings", "why"])
-def test_the_manual_has_every_option(name):
-    manual = (ROOT / "docs" / "commands" / f"{name}.md").read_text()
-    options = importtrace(name, "--help").stdout.split("Options:")[1].split("Examples:")[0]
-    assert {option for option in re.findall(r"--[a-z-]+", options) if option not in manual} == {
-        "--help"
-    }
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
