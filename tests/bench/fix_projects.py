@@ -140,7 +140,7 @@ PROJECTS = [
         "src/pretalx",
         "-m pretalx check --no-pretalx-information",
         "src/tests/agenda/test_commands.py src/tests/agenda/test_tasks.py",
-        "pytest-django pytest-mock factory-boy responses jsonschema lxml",
+        "pytest-django pytest-mock factory-boy responses jsonschema lxml drf-spectacular",
         runs_on_3_15=False,  # minify-html does not build there
     ),
     Project("twine", "7.0.0", "twine", "-m twine --help", "tests", "pytest-socket pretend build"),
