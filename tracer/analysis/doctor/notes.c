@@ -45,9 +45,10 @@ static void note_missing_steps(struct doctor *doctor)
         if (arg_is(doctor->profile->processes[i]->header, KEY_DETAIL, DETAIL_MODULES)) {
             notes_add(
                 &doctor->findings->notes,
-                "At the detail `modules`, doctor cannot see where a search looked, slow or "
-                "legacy finders and loaders, damaged bytecode, waits for the global import "
-                "lock, or a `-m` that found nothing. For those, record with `--detail full`.");
+                "At the detail `modules`, doctor cannot see where a search looked, which finder or "
+                "loader is slow, legacy or stuck, why bytecode is stale or damaged, waits for the "
+                "global import lock, or a `-m` that found nothing. For those, record with "
+                "`--detail full`.");
             return;
         }
     }
