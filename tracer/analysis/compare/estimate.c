@@ -7,7 +7,7 @@
 enum {
     /* In units of the pause at a module's start, as measured on start-ups large and small. */
     PAUSES_PER_MODULE = 2,
-    SPANS_PER_PAUSE = 8
+    SPANS_PER_PAUSE = 5
 };
 
 /* Between a module's start and its first finder, the hook takes its readings and writes the file.

@@ -6,8 +6,9 @@
 #include "hook/recorder.h"
 
 enum {
-    /* What a hook costs beyond its writing, which is timed. To time this too would double it. */
-    HOOK_NS = 400,
+    /* What a hook costs beyond its writing, which is timed. Most of it cannot be: the program
+     * runs slower on the caches that we leave. `make bench` shows how well this fits. */
+    HOOK_NS = 1750,
     COUNTED_HIT_NS = 40,
     /* A longer write has lost its core, and `queued_us` has that wait. */
     LONGEST_WRITE_NS = 200000
