@@ -108,7 +108,7 @@ static bool pass_on(const struct search *search, const struct arc *arc)
     uint64_t *to = set_of(search, arc->to), added = 0;
     uint64_t mask = only == NO_INDEX ? UINT64_MAX : UINT64_C(1) << only % WORD_BITS;
     size_t start = only == NO_INDEX ? 0 : only / WORD_BITS;
-    for (size_t i = start; i < (only == NO_INDEX ? search->words : start + 1); i++) {
+    for (size_t i = start; to && i < (only == NO_INDEX ? search->words : start + 1); i++) {
         uint64_t bits = mask & (from ? from[i] : mask) & (also ? also[i] : mask);
         added |= bits & ~to[i];
         to[i] |= bits;
