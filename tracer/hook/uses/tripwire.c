@@ -143,7 +143,7 @@ void tripwires_remove(PyObject *dict)
 {
     OWNED keys = dict && PyDict_CheckExact(dict) ? PyDict_Keys(dict) : NULL;
     PyErr_Clear();
-    for (Py_ssize_t i = peek_length(keys); i-- > 0;) {
+    for (Py_ssize_t i = peek_length(keys); keys && i-- > 0;) {
         struct tripwire *tripwire = as_tripwire(PyList_GET_ITEM(keys, i));
         if (tripwire && !tripwire->reserved_in)
             dict_swap_key(dict, (PyObject *)tripwire, tripwire->name);
