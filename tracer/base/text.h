@@ -22,8 +22,8 @@ struct text {
 #define TEXT(literal) ((struct text){"" literal, sizeof(literal) - 1, TEXT_UTF8})
 #define NO_TEXT ((struct text){0})
 
-/* For a definition that is cheap only where its arguments are constants. The recorder is linked
- * with LTO, so this reaches its callers in other files. */
+/* For a definition that is cheap only where its arguments are constants, or that every cached
+ * import runs. The recorder is linked with LTO, so this reaches its callers in other files. */
 #define INLINED __attribute__((always_inline)) inline
 
 enum {

@@ -57,7 +57,8 @@ void forks_write(struct writer *writer, pid_t child)
     writer_done(writer);
 }
 
-static void write_lost(struct writer *writer, unsigned count, pid_t pid)
+__attribute__((cold, noinline)) static void write_lost(struct writer *writer, unsigned count,
+                                                       pid_t pid)
 {
     char others[32] = "", message[256];
     if (count > 1)
@@ -75,7 +76,7 @@ static void write_lost(struct writer *writer, unsigned count, pid_t pid)
     writer_flush(writer);
 }
 
-void forks_write_news(struct writer *writer)
+INLINED void forks_write_news(struct writer *writer)
 {
     struct turns *turns = writer->recording ? writer->file.turns : NULL;
     unsigned lost = turns && turns->lost_children ? atomic_exchange(&turns->lost_children, 0) : 0;

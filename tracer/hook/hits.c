@@ -35,7 +35,7 @@ bool hits_seem_known(uint64_t fingerprint)
     return atomic_load_explicit(&fingerprints[slot_of(fingerprint)], memory_order_relaxed);
 }
 
-static void write_count(struct writer *writer, struct repeat *repeat)
+__attribute__((noinline)) static void write_count(struct writer *writer, struct repeat *repeat)
 {
     writer_event(writer, 'i', CATEGORY_REPEAT, repeat->name, &threadless_track, writer_now_ns(), 0);
     writer_integer(writer, KEY_COUNT, (int64_t)repeat->count);
@@ -81,17 +81,21 @@ void hits_clear(void)
     hits_forget_in_child();
 }
 
-enum hit_verdict hits_count(struct writer *writer, uint64_t fingerprint)
+__attribute__((noinline)) static void add_site(struct writer *writer, uint64_t fingerprint)
+{
+    if (sites == MOST_SITES) {
+        hits_write_counts(writer);
+        hits_clear();
+    }
+    sites++;
+    atomic_store_explicit(&fingerprints[slot_of(fingerprint)], fingerprint, memory_order_relaxed);
+}
+
+INLINED enum hit_verdict hits_count(struct writer *writer, uint64_t fingerprint)
 {
     size_t slot = slot_of(fingerprint);
     if (!atomic_load_explicit(&fingerprints[slot], memory_order_relaxed)) {
-        if (sites == MOST_SITES) {
-            hits_write_counts(writer);
-            hits_clear();
-        }
-        sites++;
-        atomic_store_explicit(&fingerprints[slot_of(fingerprint)], fingerprint,
-                              memory_order_relaxed);
+        add_site(writer, fingerprint);
         return HIT_FIRST;
     }
     struct repeat *repeat = repeats[slot];

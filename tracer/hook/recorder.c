@@ -58,7 +58,7 @@ uint64_t recorder_generation_start_ns(void)
     return generation_start_ns;
 }
 
-static void lock(void)
+INLINED static void lock(void)
 {
     int program_errno = errno;
     trace_mutex_lock();
@@ -66,7 +66,7 @@ static void lock(void)
     holding = true;
 }
 
-static void unlock(void)
+INLINED static void unlock(void)
 {
     int program_errno = errno_of_holder;
     holding = false;
@@ -101,23 +101,27 @@ static void open_file(enum claim claim)
     writer_flush(&writer);
 }
 
-void recorder_release(void)
+__attribute__((cold, noinline)) static void give_up(void)
 {
-    if (!writer.recording && recorder_is_on()) {
-        on = false;
-        if (!writer.reached_limit || writer.has_joined)
-            forks_report_lost();
-        if (!writer.reached_limit)
-            unrecorded_report(settings.destination);
-        if (writer.reached_limit)
-            warnings_show(
-                true, "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
-                writer.file.path);
-        else
-            warnings_show(true, "cannot write %s: %s; the program goes on untraced",
-                          writer.file.path[0] ? writer.file.path : settings.destination,
-                          writer.problem);
-    }
+    on = false;
+    if (!writer.reached_limit || writer.has_joined)
+        forks_report_lost();
+    if (!writer.reached_limit)
+        unrecorded_report(settings.destination);
+    if (writer.reached_limit)
+        warnings_show(true,
+                      "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
+                      writer.file.path);
+    else
+        warnings_show(true, "cannot write %s: %s; the program goes on untraced",
+                      writer.file.path[0] ? writer.file.path : settings.destination,
+                      writer.problem);
+}
+
+INLINED void recorder_release(void)
+{
+    if (!writer.recording && recorder_is_on())
+        give_up();
     unlock();
 }
 

@@ -35,7 +35,8 @@ PyObject *call_and_close(const struct call *call, struct span *span)
     return result;
 }
 
-static PyObject *keyword_argument(const struct call *call, struct text keyword)
+__attribute__((cold, noinline)) static PyObject *keyword_argument(const struct call *call,
+                                                                  struct text keyword)
 {
     Py_ssize_t positional = PyVectorcall_NARGS(call->nargsf);
     for (Py_ssize_t i = 0; i < peek_length(call->kwnames); i++)
@@ -50,7 +51,7 @@ INLINED PyObject *call_argument(const struct call *call, Py_ssize_t position, st
                                                        : keyword_argument(call, keyword);
 }
 
-struct request request_of_call(const struct call *call)
+INLINED struct request request_of_call(const struct call *call)
 {
     PyObject *given = call_argument(call, 4, TEXT("level"));
     int overflow;

@@ -5,6 +5,7 @@
 #include "hook/peek.h"
 #include "hook/recorder.h"
 
+static atomic_bool any_began; /* spares other programs the call that reaches `current` */
 static _Thread_local struct reification current;
 static _Thread_local bool saw_package, saw_module;
 
@@ -15,6 +16,8 @@ static Py_ssize_t first_dot(PyObject *name)
 
 struct reification reification_suspend(void)
 {
+    if (!any_began)
+        return (struct reification){0};
     struct reification suspended = current;
     if (!suspended.placeholder)
         return suspended;
@@ -82,6 +85,7 @@ static void on_placeholder_hashed(PyObject *placeholder)
     }
     lazy_set_reifying(placeholder_source(placeholder));
     bool dotted = first_dot(name) >= 0;
+    any_began = true;
     current = (struct reification){dotted ? placeholder : NULL, dotted && is_plain};
     saw_package = saw_module = false;
     fast_path_allow(current.is_plain);

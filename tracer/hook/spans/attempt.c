@@ -8,6 +8,8 @@ static _Thread_local struct {
     struct writer *writer;
     bool expects_a_run;
 } draft;
+/* Of all threads. A thread's own variables cost a call to reach, which a hot import would feel. */
+static atomic_uint drafts;
 
 /* The table of hits also remembers which sites have failed, and whether code ran when they did.
  * The high bits choose the slot, so a marker shares the cache line of its site. */
@@ -16,9 +18,9 @@ static uint64_t marker_of(uint64_t fingerprint, bool ran)
     return (fingerprint ^ (ran ? 4 : 2)) | 1;
 }
 
-bool attempt_is_drafted(void)
+INLINED bool attempt_is_drafted(void)
 {
-    return draft.span && draft.span->opened_in == recorder_generation();
+    return drafts && draft.span && draft.span->opened_in == recorder_generation();
 }
 
 static void end_draft(void)
@@ -27,11 +29,12 @@ static void end_draft(void)
     free(draft.writer);
     draft.writer = NULL;
     draft.span = NULL;
+    drafts--;
 }
 
 void attempt_keep(const struct span *span)
 {
-    if (!draft.span || draft.span != span)
+    if (!drafts || draft.span != span)
         return;
     if (attempt_is_drafted() && recorder_acquire()) {
         writer_keep_draft(draft.writer);
@@ -66,6 +69,7 @@ void attempt_begin(struct span *span, uint64_t fingerprint)
     if (draft.writer) {
         writer_start_draft(draft.writer, writer);
         span_redirect(span, draft.writer);
+        drafts++;
         draft.span = span;
         draft.expects_a_run = ran;
         span->start_ns = writer_now_ns();

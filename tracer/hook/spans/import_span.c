@@ -70,10 +70,10 @@ static PyObject *take_unpickling(const struct import *import)
 }
 
 /* Whether pickle, having got the module, will not find its name there. */
-static bool unpickling_fails(const struct span *span)
+static bool lacks_unpickled_name(const struct span *span)
 {
     PyObject *name = UNPICKLING(span);
-    if (!name || PyUnicode_FindChar(name, '.', 0, INT_MAX, 1) >= 0)
+    if (PyUnicode_FindChar(name, '.', 0, INT_MAX, 1) >= 0)
         return false;
     OWNED module = dict_item(PyImport_GetModuleDict(), DETAIL(span)->import.request.name);
     if (!module || !PyModule_CheckExact(module))
@@ -81,6 +81,11 @@ static bool unpickling_fails(const struct span *span)
     OWNED value = dict_item(peek_namespace(module), name);
     OWNED computes = dict_item(peek_namespace(module), NAME("__getattr__"));
     return !value && !computes;
+}
+
+INLINED static bool unpickling_fails(const struct span *span)
+{
+    return UNPICKLING(span) && lacks_unpickled_name(span);
 }
 
 static void write_start(struct writer *writer, struct span *span)

@@ -55,13 +55,8 @@ static void register_handlers(void)
     pthread_key_create(&stacks_key, free_stacks);
 }
 
-static struct span_stack *idle_stack(void)
+__attribute__((noinline)) static struct span_stack *add_stack(struct span_stack **link)
 {
-    struct span_stack **link = &stacks;
-    while (*link && (*link)->top)
-        link = &(*link)->next;
-    if (*link)
-        return *link;
     *link = calloc(1, sizeof **link);
     if (!*link)
         return NULL;
@@ -71,6 +66,14 @@ static struct span_stack *idle_stack(void)
     (*link)->track.id =
         link == &stacks ? (uint32_t)gettid() : FIRST_SYNTHETIC_TRACK + synthetic_tracks++;
     return *link;
+}
+
+INLINED static struct span_stack *idle_stack(void)
+{
+    struct span_stack **link = &stacks;
+    while (*link && (*link)->top)
+        link = &(*link)->next;
+    return *link ? *link : add_stack(link);
 }
 
 struct span *span_current(void)
@@ -101,8 +104,8 @@ struct span *import_around(struct span *span)
     return span && span->kind->category == CATEGORY_IMPORT ? span : NULL;
 }
 
-struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
-                               struct frame *anchor)
+INLINED struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
+                                       struct frame *anchor)
 {
     struct span_stack *stack = parent ? parent->stack : idle_stack();
     struct span *span = NULL;
