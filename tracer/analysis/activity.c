@@ -175,9 +175,10 @@ const struct activity *activity_of(const struct profile *profile)
     add_lazy(found, arena, profile);
     for (size_t i = 0; i < profile->module_count; i++)
         add_compiled(found, arena, profile->modules[i]);
+    found->hits = arena_array(arena, profile->statement_count, sizeof *found->hits);
     for (size_t i = 0; i < profile->statement_count; i++)
         if (profile->statements[i]->hits)
-            ARENA_APPEND(arena, found->hits, found->hit_count, profile->statements[i]);
+            found->hits[found->hit_count++] = profile->statements[i];
     found->failures = failures_find(arena, profile, &found->failure_count);
     for (size_t i = 0; i < found->failure_count; i++)
         add_optional(found, arena, &found->failures[i]);

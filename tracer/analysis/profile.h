@@ -61,13 +61,13 @@ struct module {
 
 /* An import statement or call, for one target: `import a, b` is two. */
 struct statement {
-    size_t index; /* in profile.statements */
+    uint32_t index; /* in profile.statements */
+    enum owner owner;
     const char *file;
     int64_t line;
     const char *target;
     const struct span *span; /* its first `import`, with `importer`, `function`, `fromlist`... */
-    enum owner owner;
-    int64_t total_ns; /* cumulative */
+    int64_t total_ns;        /* cumulative */
     int64_t hits;
 };
 

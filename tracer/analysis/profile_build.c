@@ -78,16 +78,16 @@ static struct statement *statement_for(struct profile *profile, const struct spa
     if (!statement) {
         statement = arena_bytes(&profile->arena, sizeof *statement);
         *statement = (struct statement){
-            .index = profile->statement_count,
+            .index = (uint32_t)profile->statement_count,
             .file = file,
             .line = arg_number(span->args, KEY_LINE),
             .target = span->name,
             .span = span,
             .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
         lookup_put(&profile->statements_by_site, site, statement);
-        ARENA_APPEND(&profile->arena, profile->statements, profile->statement_count, statement);
+        APPEND(profile->statements, profile->statement_count, statement);
     }
-    profile->statement_numbers[span->index] = (uint32_t)statement->index + 1;
+    profile->statement_numbers[span->index] = statement->index + 1;
     return statement;
 }
 
@@ -203,6 +203,7 @@ void profile_free(struct profile *profile)
 {
     lookup_free(&profile->modules_by_name);
     lookup_free(&profile->packages_by_name);
+    free(profile->statements);
     free(profile->statement_numbers);
     strings_free(&profile->package_names);
     arena_free(&profile->arena);

@@ -65,7 +65,7 @@ static struct node *node_of(struct builder *builder, const struct span *module)
 
 static uint32_t label_of(const struct statement *statement)
 {
-    return statement ? (uint32_t)statement->index : NO_INDEX;
+    return statement ? statement->index : NO_INDEX;
 }
 
 /* `from pkg import name` can run pkg.__getattr__, which imports: without the outer statement, the

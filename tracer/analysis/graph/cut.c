@@ -6,7 +6,11 @@
 
 enum {
     UNLIMITED = INT32_MAX / 2,
-    FEW_UNITS = 4
+    FEW_UNITS = 4,
+    /* The first pair is not used. A vertex then starts as zeros, and costs no memory until a
+     * search comes to it. */
+    NO_EDGE = 0,
+    FIRST_EDGE = 2
 };
 
 /* Edges come in pairs, so number ^ 1 is the reverse. They point from target to root. */
@@ -59,8 +63,6 @@ static uint32_t removable_label(const struct arc *arc, const bool *removable)
     return NO_INDEX;
 }
 
-static const struct flow_vertex untouched = {.first_edge = NO_INDEX};
-
 struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable)
 {
     size_t size = graph->node_count + 2 * graph->label_count;
@@ -70,8 +72,8 @@ struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable)
                                 .vertices = memory_array(size, sizeof *network->vertices),
                                 .queue = memory_array(size, sizeof *network->queue),
                                 .cut = memory_array(graph->label_count, sizeof *network->cut)};
-    for (size_t i = 0; i < size; i++)
-        network->vertices[i] = untouched;
+    while (network->edge_count < FIRST_EDGE)
+        APPEND(network->edges, network->edge_count, (struct flow_edge){0});
     return network;
 }
 
@@ -114,14 +116,14 @@ static bool reaches_root(struct min_cut *network, struct indexes targets, bool t
     network->search++;
     network->reached = 0;
     for (size_t i = 0; i < targets.count; i++)
-        reach(network, targets.items[i], NO_INDEX);
+        reach(network, targets.items[i], NO_EDGE);
     for (size_t i = 0; i < network->reached && (thorough || root->search != network->search); i++) {
         uint32_t index = network->queue[i];
         if (index == 0)
             continue;
         if (index < network->graph->node_count && !network->vertices[index].expanded)
             expand(network, index);
-        for (uint32_t edge = network->vertices[index].first_edge; edge != NO_INDEX;
+        for (uint32_t edge = network->vertices[index].first_edge; edge != NO_EDGE;
              edge = network->edges[edge].next)
             if (network->edges[edge].capacity > 0)
                 reach(network, network->edges[edge].to, edge);
@@ -139,10 +141,10 @@ static uint32_t source_of(const struct min_cut *network, uint32_t edge)
 static int32_t augment(struct min_cut *network, uint32_t last)
 {
     int32_t room = UNLIMITED;
-    for (uint32_t edge = last; edge != NO_INDEX && room;
+    for (uint32_t edge = last; edge != NO_EDGE && room;
          edge = network->vertices[source_of(network, edge)].arrived_by)
         room = network->edges[edge].capacity < room ? network->edges[edge].capacity : room;
-    for (uint32_t edge = last; edge != NO_INDEX && room;
+    for (uint32_t edge = last; edge != NO_EDGE && room;
          edge = network->vertices[source_of(network, edge)].arrived_by) {
         network->edges[edge].capacity--;
         network->edges[edge ^ 1].capacity++;
@@ -155,7 +157,7 @@ static bool saturate(struct min_cut *network, struct indexes targets, size_t mos
 {
     size_t flow = 0;
     while (reaches_root(network, targets, flow > FEW_UNITS)) {
-        for (uint32_t back = network->vertices[0].first_edge; back != NO_INDEX;
+        for (uint32_t back = network->vertices[0].first_edge; back != NO_EDGE;
              back = network->edges[back].next) {
             uint32_t source = network->edges[back].to;
             if (source == 0 || network->vertices[source].search != network->search)
@@ -179,8 +181,8 @@ struct indexes min_cut_find(struct min_cut *network, struct indexes targets, siz
             network->vertices[index + 1].search != network->search)
             network->cut[cut.count++] = (uint32_t)((index - node_count) / 2);
     }
-    while (network->edge_count)
-        network->vertices[network->edges[--network->edge_count].to] = untouched;
+    while (network->edge_count > FIRST_EDGE)
+        network->vertices[network->edges[--network->edge_count].to] = (struct flow_vertex){0};
     return cut;
 }
 

@@ -94,7 +94,7 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
     uint32_t *labels = arena_array(&savings.arena, statement_count, sizeof *labels), *nodes = NULL;
     size_t node_count = 0;
     for (size_t i = 0; i < statement_count; i++)
-        labels[i] = (uint32_t)statements[i]->index;
+        labels[i] = statements[i]->index;
     struct saving saving =
         saving_of_labels(analysis, &savings, (struct indexes){labels, statement_count});
     for (size_t i = 0; i < module_count; i++)

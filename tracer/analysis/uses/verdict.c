@@ -75,7 +75,7 @@ static bool may_register(const struct premise *premise, const struct statement *
     if (strchr(statement->target, '.') && !arg_list(statement->span->args, KEY_FROMLIST)->count)
         return true;
     const struct graph *graph = &premise->analysis->graph;
-    struct indexes arcs = arcs_in_group(&graph->digraph.labelled, (uint32_t)statement->index);
+    struct indexes arcs = arcs_in_group(&graph->digraph.labelled, statement->index);
     for (size_t i = 0; i < arcs.count; i++) {
         const struct node *target = graph->nodes[graph->arcs[arcs.items[i]].to];
         if (!is_unloaded(premise, target->module))
