@@ -96,7 +96,9 @@ def test_never_used_in_text_json_and_page(python, tmp_path):
         never_used = answer(command, trace)["never_used"]
         assert [module["name"] for module in never_used["modules"]] == ["unused"]
         assert never_used["total_us"] == never_used["modules"][0]["self_us"] >= 40_000
-        assert [statement["source"] for statement in never_used["statements"]] == ["import unused"]
+        # The environment's .pth files have unused imports of their own.
+        own = [each["source"] for each in never_used["statements"] if each["owner"] == "user"]
+        assert own == ["import unused"]
         assert re.search(r"never used.* 1 module\b", importtrace(command, trace).stdout)
     page = importtrace("report", trace, "--format", "html").stdout
     data, _ = json.JSONDecoder().raw_decode(page, page.index('{"version"'))
