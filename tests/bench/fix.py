@@ -22,7 +22,7 @@ from typing import Any
 from fix_projects import FOLDER, PROJECTS, VENVS, Project, tool
 from fix_quality import mypy_findings, passing_tests, ruff_findings
 
-ROUNDS = 5
+ROUNDS = 19
 PEERS = {"flake8-lazy": "0.10.1", "importcost": "0.1.1"}
 PEER_SECONDS = 600
 LEAST_SHARE, MOST_FILES, MOST_SECONDS = 0.8, 0.25, 60

@@ -149,7 +149,9 @@ PROJECTS = [
         "1.6.1",
         "mkdocs",
         "-m mkdocs --help",
-        "-o python_files=*_tests.py mkdocs/tests --ignore mkdocs/tests/livereload_tests.py",
+        # Its file has no settings for pytest, which would look further up and find ours.
+        "-c pyproject.toml -o python_files=*_tests.py mkdocs/tests"
+        " --ignore mkdocs/tests/livereload_tests.py",
         "babel",
     ),
     Project(
