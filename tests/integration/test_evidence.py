@@ -249,8 +249,13 @@ def test_a_death_without_the_audit_hook_is_not_optional(each_python, tmp_path):
 
 
 def test_printing_the_traceback_makes_no_optional_imports(each_python, tmp_path):
-    each_python.trace(tmp_path, "import missing_library", status=1)
-    assert "optional import" not in importtrace("report", tmp_path / "trace.json").stdout
+    def optional_imports(name, source, status):
+        each_python.trace(tmp_path / name, source, status=status)
+        report = importtrace("report", tmp_path / name / "trace.json").stdout
+        return re.findall(r"\d+ optional import", report)
+
+    # Debian's sitecustomize makes one of its own.
+    assert optional_imports("fails", "import missing_library", 1) == optional_imports("ends", "", 0)
 
 
 def test_a_library_that_breaks_the_users_module_is_not_optional(tmp_path):
