@@ -153,3 +153,28 @@ def test_without_uses_it_leaves_out_what_the_source_rules_out(python, tmp_path):
         f"app.py:{line}" for line in range(1, 8)
     }
     assert re.search(r"saves up to .*\s+--uses", show("savings", trace), re.DOTALL)
+
+
+def test_a_long_group_is_counted_in_the_summary_and_whole_in_savings(python, tmp_path):
+    files = {f"{name}.py": user_of("heavy") for name in SHARERS}
+    files |= {"app.py": user_of(*SHARERS, "small") + "".join(f"{name}.main\n" for name in SHARERS)}
+    trace = trace_of(python, tmp_path, {**files, "heavy.py": sleeper(50), "small.py": sleeper(90)})
+    assert "along with 5 more" in show("report", trace)
+    assert show("savings", trace).count("along with sharer") == 5
+
+
+def test_json_has_the_steps_of_the_text(python, tmp_path):
+    files = {"app.py": user_of("hooked", "slow"), "hooked.py": sleeper(0), "slow.py": sleeper(20)}
+    [path] = trace_of(python, tmp_path, files).iterdir()
+    # A second passes in `hooked`, all of it the recorder's.
+    events, late_us = json.loads(path.read_text()), 0
+    for event in events:
+        if (event["ph"], event.get("cat"), event["name"]) == ("E", "module", "hooked"):
+            late_us = 1_000_000
+            event["args"]["recorder_us"] = event["args"].get("recorder_us", 0) + late_us
+        event["ts"] += late_us
+    path.write_text(json.dumps(events))
+    steps = ask("savings", path)["plan"]["steps"]
+    assert [sites(step) for step in steps] == [{"app.py:2"}, {"app.py:1"}]
+    assert steps[0]["saved_us"] < steps[1]["saved_us"]
+    assert re.findall(r"app.py:\d", show("savings", path))[:2] == ["app.py:2", "app.py:1"]

@@ -1,6 +1,7 @@
 #include "analysis/plan/plan.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/graph/entry.h"
 #include "analysis/plan/demand.h"
@@ -115,6 +116,12 @@ static void judge(struct plan *plan, const struct analysis *analysis)
                                              : "the trace does not show whether start-up uses it"};
 }
 
+/* JSON keeps the recorder's time in its figures, but must have the steps of the text and page. */
+static int64_t weight_of(const struct analysis *analysis, struct cost cost)
+{
+    return analysis->trace->is_net ? cost.time_ns : MAX(cost.time_ns - cost.recorder_ns, 0);
+}
+
 static struct plan draft(const struct analysis *analysis, const bool *allowed, enum verdict worst)
 {
     const struct profile *profile = &analysis->profile;
@@ -132,7 +139,7 @@ static struct plan draft(const struct analysis *analysis, const bool *allowed, e
     demand_build(&demand, analysis, any, own);
     int64_t *weights = arena_array(&arena, demand.digraph.node_count, sizeof *weights);
     for (size_t i = 1; i < analysis->graph.node_count; i++)
-        weights[i] = analysis->graph.nodes[i]->self.time_ns;
+        weights[i] = weight_of(analysis, analysis->graph.nodes[i]->self);
     struct steps steps = {arena_array(&arena, count, sizeof(uint32_t)), 0};
     for (size_t i = 0; i < count; i++)
         steps.of_label[i] = NO_INDEX;
@@ -203,7 +210,8 @@ static struct plan past_the_entry(const struct analysis *analysis, struct plan p
     if (!holds_one)
         return plan;
     struct plan inner = plan_among(analysis, allowed, worst);
-    bool better = inner.whole.saved.time_ns >= plan.whole.saved.time_ns / 2;
+    bool better =
+        weight_of(analysis, inner.whole.saved) >= weight_of(analysis, plan.whole.saved) / 2;
     plan_free(better ? &plan : &inner);
     return better ? inner : plan;
 }

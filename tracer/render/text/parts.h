@@ -17,8 +17,10 @@ void print_notes(struct output *out, const struct notes *notes);
 void print_statements(struct output *out, const struct statement *const *statements, size_t count,
                       size_t rows);
 
-/* A table of `count` described savings, out of `available`. */
-void print_savings(struct output *out, const struct saving *items, size_t count, size_t available);
+/* A table of `count` described savings, out of `available`. A group of more than `longest`
+ * statements shows its first, and counts the rest. */
+void print_savings(struct output *out, const struct saving *items, size_t count, size_t available,
+                   size_t longest);
 
 /* "41.2 ms importing 90 modules", with the range of the runs if there are several. */
 const char *words_run_set(struct arena *arena, const struct run_set *run_set);

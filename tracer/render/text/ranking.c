@@ -31,7 +31,7 @@ static void print_part(struct output *out, const struct analysis *analysis, stru
     savings_read_source(analysis, savings->items + start, count);
     for (size_t i = start; i < start + count; i++)
         saving_describe(analysis, savings, &savings->items[i]);
-    print_savings(out, savings->items + start, count, end - start);
+    print_savings(out, savings->items + start, count, end - start, SIZE_MAX);
     print_reasons(out, savings->items + start, count);
 }
 

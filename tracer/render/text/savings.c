@@ -28,7 +28,8 @@ static const char *statement_cell(struct arena *arena, const struct saving *savi
                         saving->effect_count && index == 0 ? effects_mark(arena, saving) : "");
 }
 
-void print_savings(struct output *out, const struct saving *items, size_t count, size_t available)
+void print_savings(struct output *out, const struct saving *items, size_t count, size_t available,
+                   size_t longest)
 {
     struct arena *arena = &out->arena;
     struct table table = {.columns = {{"saves", false, STYLE_GOOD},
@@ -51,8 +52,8 @@ void print_savings(struct output *out, const struct saving *items, size_t count,
                       statement_cell(arena, saving, 0),
                   }});
         /* Nobody will edit a group that is needed. */
-        if (saving->judgement.verdict == VERDICT_NEEDED &&
-            saving->statement_count > LONGEST_NEEDED) {
+        bool needed = saving->judgement.verdict == VERDICT_NEEDED;
+        if (saving->statement_count > (needed ? LONGEST_NEEDED : longest)) {
             table_add(&table,
                       (struct row){{[4] = "along with",
                                     arena_printf(arena, "%zu more", saving->statement_count - 1)}});

@@ -13,6 +13,7 @@
 #include "render/text/uses.h"
 
 enum {
+    LONGEST_GROUP = 3,
     PHASE_ROWS = 6,
     DEFAULT_ROWS = 5,
     MOST_PROBLEMS = 3
@@ -113,7 +114,7 @@ static void print_suggestions(struct output *out, const struct analysis *analysi
         print_newline(out);
         print(out, STYLE_HEADING, "Best imports to defer");
         print_line(out, STYLE_DIM, "  'importtrace savings' has more");
-        print_savings(out, savings.items, savings.count, savings.count);
+        print_savings(out, savings.items, savings.count, savings.count, LONGEST_GROUP);
     }
     bool unsettled = false;
     for (size_t i = 0; i < savings.count; i++)
