@@ -100,6 +100,11 @@ int64_t module_own_share(const struct span *span, enum key key)
     return share < 0 ? 0 : share < INT64_C(1) << 37 ? share : INT64_C(1) << 37;
 }
 
+int64_t time_without_recorder(int64_t time_ns, int64_t recorder_ns)
+{
+    return MAX(time_ns - recorder_ns, 0);
+}
+
 int64_t module_recorder_ns(const struct span *span)
 {
     int64_t time_ns = 0;

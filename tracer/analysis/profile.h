@@ -138,6 +138,9 @@ enum module_state module_state_of(const struct span *span);
 /* The part of one `module` span's KEY_CPU_US or KEY_MEMORY_KB that is not in nested modules. */
 int64_t module_own_share(const struct span *span, enum key key);
 
+/* A time of a trace that is not net, less the recorder's part of it. */
+int64_t time_without_recorder(int64_t time_ns, int64_t recorder_ns);
+
 /* The recorder's part of one `module` span's self time. */
 int64_t module_recorder_ns(const struct span *span);
 

@@ -1,7 +1,6 @@
 #include "analysis/plan/plan.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "analysis/graph/entry.h"
 #include "analysis/plan/demand.h"
@@ -119,7 +118,8 @@ static void judge(struct plan *plan, const struct analysis *analysis)
 /* JSON keeps the recorder's time in its figures, but must have the steps of the text and page. */
 static int64_t weight_of(const struct analysis *analysis, struct cost cost)
 {
-    return analysis->trace->is_net ? cost.time_ns : MAX(cost.time_ns - cost.recorder_ns, 0);
+    return analysis->trace->is_net ? cost.time_ns
+                                   : time_without_recorder(cost.time_ns, cost.recorder_ns);
 }
 
 static struct plan draft(const struct analysis *analysis, const bool *allowed, enum verdict worst)

@@ -7,7 +7,7 @@
 
 void json_net(struct json *json, const char *key, int64_t time_ns, int64_t recorder_ns)
 {
-    json_microseconds(json, key, time_ns > recorder_ns ? time_ns - recorder_ns : 0);
+    json_microseconds(json, key, time_without_recorder(time_ns, recorder_ns));
 }
 
 void json_arg(struct json *json, const struct args *args, enum key key)
