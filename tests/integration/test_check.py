@@ -72,7 +72,7 @@ def test_each_failure_has_its_chain():
     ("name", "note"),
     [
         ("libhaevy", "Nothing imports 'libhaevy', but 'libheavy' loads."),
-        ("scikit-learn", "looks like a distribution"),
+        ("scikit-learn", "is taken to mean sklearn"),
         ("optional", "would load wherever it is installed"),
     ],
 )

@@ -178,9 +178,12 @@ def test_every_answer_leads_with_the_ending(name, tmp_path):
         assert bool(evidence["alerts"]) == bool(case.lead)
         assert not case.lead or evidence["alerts"][0]["headline"].startswith(case.lead)
 
+    failed = case.ending == "interrupted" or "exited with status" in (case.lead or "")
     for command in COMMANDS:
         result = importtrace(*command, cwd=folder)
-        assert result.returncode == (command[0] == "check" and not complete), result.stderr
+        assert result.returncode == (command[0] == "check" and (failed or not complete)), (
+            result.stderr
+        )
         text = " ".join(result.stdout.replace(": in t, ", ": ").split())
         if case.lead:
             assert text.startswith(case.lead), command
@@ -211,9 +214,10 @@ def test_diff_names_the_first_cause(tmp_path):
 
 def test_dash_m_that_finds_nothing_is_incomplete(tmp_path):
     write_files(tmp_path, {"leaves.py": "raise SystemExit(1)"})
-    for name, status in (("nosuch", 1), ("nosuch.inner", 1), ("leaves", 0)):
+    for name, complete in (("nosuch", False), ("nosuch.inner", False), ("leaves", True)):
         importtrace("run", "-o", "t", "--", sys.executable, "-m", name, cwd=tmp_path)
-        assert importtrace("check", "t", "--forbid", "x", cwd=tmp_path).returncode == status
+        report = json.loads(importtrace("report", "t", "--json", cwd=tmp_path).stdout)
+        assert report["evidence"]["complete"] == complete
 
 
 def test_a_worker_stopped_in_mid_import_spoils_no_comparison(tmp_path):

@@ -90,7 +90,7 @@ def test_several_processes(log):
 def test_every_command_says_what_a_log_cannot_tell(log):
     path = log(LINES)
     commands = ["report"], ["why", "leaf"], ["savings"], ["doctor"], ["diff", path]
-    for command in (*commands, ["check", "--max-ms", 9]):
+    for command in (*commands, ["check", "--allow-incomplete", "--max-ms", 9]):
         assert "log has no files, lines, phases or outcomes" in show(*command, path)
 
 

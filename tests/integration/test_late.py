@@ -200,5 +200,5 @@ def test_a_rule_that_nothing_could_break_says_so(tmp_path):
     script = Script()
     script.load("lib", 1, 10)
     trace = script.save(tmp_path / "t.json")
-    assert "Nothing could be late" in show("check", trace, "--max-late-ms", "0")
+    assert "cannot be judged" in importtrace("check", trace, "--max-late-ms", "0").stdout
     assert "Nothing could be late" in show("preload", trace)

@@ -16,6 +16,15 @@ static inline char *after_last_slash(const char *path)
 }
 #define basename after_last_slash
 
+/* Nor has it on_exit, or any way to learn the status: the handler is given 0. */
+int __cxa_atexit(void (*handler)(void *), void *data, void *library);
+
+static inline void call_without_status(void *handler)
+{
+    ((void (*)(int, void *))handler)(0, NULL);
+}
+#define on_exit(handler, data) __cxa_atexit(call_without_status, (void *)(handler), NULL)
+
 #elif !__GLIBC_PREREQ(2, 30)
 #include <sys/syscall.h>
 

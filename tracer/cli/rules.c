@@ -66,7 +66,8 @@ static const char *add_patterns(struct patterns *patterns, char *value)
     for (char *word; (word = strtok_r(value, SEPARATORS, &value));) {
         if (!is_pattern(word))
             return "names of modules, such as scipy.stats";
-        ARENA_APPEND(command_arena, patterns->items, patterns->count, word);
+        ARENA_APPEND(command_arena, patterns->items, patterns->count,
+                     (struct pattern){.text = word});
     }
     return patterns->count > before ? NULL : "the name of a module";
 }

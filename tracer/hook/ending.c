@@ -8,6 +8,7 @@
 #include "hook/recorder.h"
 #include "hook/registered.h"
 #include "hook/spans/failure.h"
+#include "hook/sub_interpreters.h"
 
 static const void *recorded;
 
@@ -124,6 +125,7 @@ void ending_record(void)
     record_last_exception();
     if (!recorder_has_file())
         return;
+    sub_interpreters_note_untraced();
     registered_look_at_all(span_current());
     struct writer *writer = recorder_acquire();
     if (writer) {

@@ -7,6 +7,7 @@
 #include "hook/mark.h"
 #include "hook/peek.h"
 #include "hook/registered.h"
+#include "hook/sub_interpreters.h"
 #include "hook/uses/uses.h"
 #include "hook/warnings.h"
 #include "trace/write/labels.h"
@@ -22,6 +23,7 @@ static const char *start_tracing(struct settings *settings, enum claim claim)
     hooks_install(settings);
     const char *problem = recorder_start(settings, claim);
     if (recorder_is_started()) {
+        sub_interpreters_add_traced(!problem);
         exit_callback_register(ending_record);
         hooks_report_failures();
         if (recorder_settings()->lines)
@@ -114,11 +116,18 @@ static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
     hooks_remove();
     uses_stop();
     lines_stop();
+    sub_interpreters_note_untraced();
     if (recorder_has_file())
         registered_look_at_all(span_current());
     if (!recorder_stop() || !recorder_path()[0])
         Py_RETURN_NONE;
     return PyUnicode_DecodeFSDefault(recorder_path());
+}
+
+static PyObject *note_failure(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    recorder_set_status(EXIT_FAILURE);
+    Py_RETURN_NONE;
 }
 
 static PyModuleDef definition = {
@@ -129,6 +138,7 @@ static PyModuleDef definition = {
         (PyMethodDef[]){
             {"boot", boot, METH_NOARGS, NULL},
             {"mark", mark_record, METH_O, NULL},
+            {"note_failure", note_failure, METH_NOARGS, NULL},
             {"start", start, METH_VARARGS, NULL},
             {"stop", stop, METH_NOARGS, NULL},
             {0},

@@ -21,6 +21,7 @@ static bool child_needs_file; /* most forks exec or exit without importing, and 
 static bool file_was_named;
 static bool finalizer_is_registered;
 static int errno_of_holder;
+static atomic_int exit_status;
 static _Thread_local bool holding, expecting_fork;
 
 bool recorder_is_started(void)
@@ -77,6 +78,7 @@ INLINED static void unlock(void)
 static void begin_generation(void)
 {
     generation++;
+    exit_status = 0;
     generation_start_ns = writer_now_ns();
     file_was_named = false;
 }
@@ -158,6 +160,18 @@ void recorder_fail(const char *cause)
     warnings_show(true, "%s; the program goes on untraced", cause);
 }
 
+void recorder_set_status(int status)
+{
+    exit_status = status & UINT8_MAX;
+}
+
+static void start_seal(const char *reason)
+{
+    writer_start_seal(&writer, reason);
+    if (exit_status)
+        writer_integer(&writer, KEY_STATUS, exit_status);
+}
+
 /* Needs no interpreter: it also runs after finalization. */
 static void seal(const char *reason, const char *target, bool runs_python)
 {
@@ -166,7 +180,7 @@ static void seal(const char *reason, const char *target, bool runs_python)
     lock();
     hits_write_counts(&writer);
     forks_write_news(&writer);
-    writer_start_seal(&writer, reason);
+    start_seal(reason);
     writer_string(&writer, KEY_TARGET, target);
     writer_flag(&writer, KEY_RUNS_PYTHON, runs_python);
     writer_finish_seal(&writer);
@@ -189,9 +203,10 @@ void recorder_seal_for_exec(const char *target, bool runs_python)
     seal(END_EXEC, target, runs_python);
 }
 
-static void seal_at_exit(void)
+static void seal_at_exit(int status, void *Py_UNUSED(data))
 {
-    if (!writer.unsealed_size || writer.cursor != writer.buffer)
+    recorder_set_status(status);
+    if (exit_status || !writer.unsealed_size || writer.cursor != writer.buffer)
         recorder_seal(END_EXIT);
 }
 
@@ -230,7 +245,7 @@ static void restart_in_child(void)
 static void register_process_handlers(void)
 {
     pthread_atfork(NULL, count_fork_in_parent, restart_in_child);
-    atexit(seal_at_exit);
+    on_exit(seal_at_exit, NULL);
 }
 
 const char *recorder_start(const struct settings *wanted, enum claim claim)
@@ -264,7 +279,9 @@ bool recorder_stop(void)
     bool was_started = started;
     hits_write_counts(&writer);
     hits_clear();
-    writer_close(&writer, END_STOP);
+    start_seal(END_STOP);
+    writer_finish_seal(&writer);
+    writer_abandon(&writer);
     forks_forget_parent();
     usage_close();
     if (!writer.problem)

@@ -32,6 +32,9 @@ uint64_t recorder_generation_start_ns(void);
 struct writer *recorder_acquire(void);
 void recorder_release(void);
 
+/* The status that the end of the trace will give. */
+void recorder_set_status(int status);
+
 /* Ends the file in a way that can be taken back, for an exit or exec that is about to happen. */
 void recorder_seal(const char *reason);
 

@@ -1,6 +1,7 @@
 from os import PathLike
 
 def boot() -> None: ...
+def note_failure() -> None: ...
 def start(
     path: str | PathLike[str],
     all_hits: bool | None,

@@ -47,6 +47,7 @@ const char *rule_message(struct arena *arena, const struct check *check,
                          const struct rule_result *rule_result)
 {
     int64_t count = (int64_t)rule_result->count, loaded = (int64_t)check->run_set->loaded_count;
+    const char *unjudged = "cannot be judged, since start-up never ended";
     switch (rule_result->rule) {
     case RULE_COMPLETE:
         return arena_printf(arena, "%s, so imports may be missing (see --allow-incomplete)",
@@ -69,8 +70,10 @@ const char *rule_message(struct arena *arena, const struct check *check,
                    ? words_count(arena, (int64_t)rule_result->late_count, "late import")
                : check->run_set->late_count    ? "only late imports that are allowed"
                : check->run_set->start_up_ends ? "no late imports"
-                                               : "start-up never ended";
+                                               : unjudged;
     case RULE_MAX_LATE_MS:
+        if (!check->run_set->start_up_ends)
+            return unjudged;
         return arena_printf(
             arena, "%s in the process that paid most, which is %s %s",
             words_time(arena, check->run_set->most_late_ns),

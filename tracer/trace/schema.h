@@ -65,7 +65,7 @@
     X(COMMAND, "command", TEXT(RUN))                                                               \
     X(COMPILE_US, "compile_us", NUMBER(MODULE))                                                    \
     X(COST_US, "cost_us", NUMBER(NOTE))                                                            \
-    X(COUNT, "count", NUMBER(REPEAT, NOTE))                                                        \
+    X(COUNT, "count", NUMBER(REPEAT, NOTE, RUN))                                                   \
     X(CPU_US, "cpu_us", NUMBER(MODULE))                                                            \
     X(CWD, "cwd", TEXT(HEADER, PATH))                                                              \
     X(DECLARED_FILE, "declared_file", TEXT(IMPORT))                                                \
@@ -136,7 +136,7 @@
     X(SIGNAL, "signal", NUMBER(RUN))                                                               \
     X(SOURCE, "source", TEXT(RESOLVE))                                                             \
     X(START_TIME, "start_time", NUMBER(HEADER))                                                    \
-    X(STATUS, "status", NUMBER(RUN))                                                               \
+    X(STATUS, "status", NUMBER(RUN, END))                                                          \
     X(STDLIB, "stdlib", TEXT(HEADER))                                                              \
     X(STDLIB_MODULES, "stdlib_modules", LIST(HEADER))                                              \
     X(STEP, "step", TEXT(MODULE))                                                                  \

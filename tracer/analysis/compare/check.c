@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/near_names.h"
+#include "base/words.h"
 
 static bool covers(const char *pattern, const char *name)
 {
@@ -16,10 +17,28 @@ static bool covers(const char *pattern, const char *name)
     return covered;
 }
 
+bool pattern_covers(const struct pattern *pattern, const char *name)
+{
+    for (size_t i = 0; i < pattern->meaning_count; i++)
+        if (name_is_within(name, pattern->meanings[i]))
+            return true;
+    return covers(pattern->text, name);
+}
+
+static void note_meanings(struct check *check, const struct patterns *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        const struct pattern *pattern = &patterns->items[i];
+        if (pattern->meaning_count)
+            notes_add(&check->notes, "'%s' is taken to mean %s.", pattern->text,
+                      words_list(&check->arena, pattern->meanings, pattern->meaning_count, "and"));
+    }
+}
+
 static bool is_allowed(const struct rules *rules, const char *name)
 {
     for (size_t i = 0; i < rules->allowed.count; i++)
-        if (covers(rules->allowed.items[i], name))
+        if (pattern_covers(&rules->allowed.items[i], name))
             return true;
     return false;
 }
@@ -43,20 +62,23 @@ static void note_spelling(struct check *check, const char *pattern)
     struct near_names near = near_modules(&check->run_set->typical->profile, pattern);
     if (near.count && near.distances[0] <= 1)
         notes_add(&check->notes, "Nothing imports '%s', but '%s' loads.", pattern, near.names[0]);
-    else if (strchr(pattern, '-'))
-        notes_add(&check->notes,
-                  "'%s' looks like a distribution. Rules take the name that is imported.", pattern);
 }
 
-static void check_forbidden(struct check *check, const char *pattern)
+/* What the API loads before it can start. */
+static bool is_ours(const char *name)
+{
+    return TEXT_IS_ONE_OF(name, "importtrace", "_importtrace");
+}
+
+static void check_forbidden(struct check *check, const struct pattern *pattern)
 {
     const struct measured_list *modules = &check->run_set->modules;
-    struct rule_result result = {.rule = RULE_FORBID, .pattern = pattern};
+    struct rule_result result = {.rule = RULE_FORBID, .pattern = pattern->text};
     const struct measured *sought = NULL;
     bool mentioned = false;
     for (size_t i = 0; i < modules->count; i++) {
         const struct measured *module = modules->items[i];
-        if (!covers(pattern, module->name))
+        if (!pattern_covers(pattern, module->name))
             continue;
         mentioned = true;
         if (is_allowed(check->rules, module->name))
@@ -67,7 +89,7 @@ static void check_forbidden(struct check *check, const char *pattern)
             sought = module;
     }
     if (!mentioned)
-        note_spelling(check, pattern);
+        note_spelling(check, pattern->text);
     else if (sought && !result.count)
         notes_add(&check->notes,
                   "The program looks for '%s', which would load wherever it is installed.",
@@ -82,6 +104,8 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
     size_t unused = baseline->names.count, unjudged = 0;
     for (size_t i = 0; i < modules->count; i++) {
         const struct measured *module = modules->items[i];
+        bool came_early = module->preloaded && baseline->has_registered && *module->name &&
+                          !is_ours(module->name);
         if (strings_find(&baseline->names, module->name, strlen(module->name)))
             unused -= measured_is_present(module);
         else if (module->loaded_runs && !module->wanted)
@@ -89,7 +113,7 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
                       module->name);
         else if (span_is_registered(module->span) && !baseline->has_registered)
             unjudged++;
-        else if (module->loaded_runs && !is_allowed(check->rules, module->name))
+        else if ((module->loaded_runs || came_early) && !is_allowed(check->rules, module->name))
             ARENA_APPEND(&check->arena, result.modules, result.count, module);
     }
     const char *python = run_set_python(&check->arena, check->run_set);
@@ -128,16 +152,18 @@ static void check_late(struct check *check)
     for (size_t i = 0; i < run_set->late_count; i++)
         if (!is_allowed(rules, run_set->late[i]->span->name))
             ARENA_APPEND(&check->arena, result.late, result.late_count, run_set->late[i]);
-    result.passed = !result.late_count;
+    result.passed = !result.late_count && run_set->start_up_ends;
     if (rules->forbid_late)
         add_result(check, result);
     bool within = run_set->most_late_ns <= rules->most_late_ns;
     if (rules->most_late_ns >= 0)
-        add_result(check, (struct rule_result){RULE_MAX_LATE_MS, within, .late = run_set->late,
+        add_result(check, (struct rule_result){RULE_MAX_LATE_MS, within && run_set->start_up_ends,
+                                               .late = run_set->late,
                                                .late_count = within ? 0 : run_set->late_count});
     if ((rules->forbid_late || rules->most_late_ns >= 0) && !run_set->start_up_ends)
-        notes_add(&check->notes, "Nothing could be late: the trace has no forked worker, and the "
-                                 "program never called importtrace.mark(\"ready\").");
+        notes_add(&check->notes,
+                  "Nothing tells where start-up ends: a run has no forked worker and no mark. "
+                  "Call importtrace.mark(\"ready\") there.");
 }
 
 void check_build(struct check *check, const struct run_set *run_set, const struct rules *rules)
@@ -146,12 +172,14 @@ void check_build(struct check *check, const struct run_set *run_set, const struc
     if (run_set->gap && !rules->allow_incomplete)
         add_result(check, (struct rule_result){.rule = RULE_COMPLETE});
     for (size_t i = 0; i < rules->forbidden.count; i++)
-        check_forbidden(check, rules->forbidden.items[i]);
+        check_forbidden(check, &rules->forbidden.items[i]);
     if (rules->baseline)
         check_baseline(check, rules->baseline);
     check_limit(check, RULE_MAX_MODULES, (int64_t)run_set->loaded_count, rules->most_modules);
     check_limit(check, RULE_MAX_MS, run_set->total.median_ns, rules->most_ns);
     check_late(check);
+    note_meanings(check, &rules->forbidden);
+    note_meanings(check, &rules->allowed);
     check->time_verdict = spread_verdict(spread_exact(rules->most_ns), run_set->total);
     for (size_t i = 0; i < run_set->notes.count; i++)
         notes_add(&check->notes, "%s", run_set->notes.items[i]);

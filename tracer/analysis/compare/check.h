@@ -4,15 +4,24 @@
 
 #include "analysis/compare/run_set.h"
 
-/* Each is a module's name, with * and ? as wildcards, and covers its submodules too. */
+/* A module's name, with * and ? as wildcards. It covers the submodules too. */
+struct pattern {
+    const char *text;
+    const char **meanings; /* the modules that it stands for, if it is a project's name */
+    size_t meaning_count;
+};
+
 struct patterns {
-    const char **items;
+    struct pattern *items;
     size_t count;
 };
+
+bool pattern_covers(const struct pattern *pattern, const char *name);
 
 struct baseline {
     const char *path;
     const char *python;  /* "3.12", or NULL */
+    const char *gap;     /* why the trace that it came from may lack imports, or NULL */
     bool is_trace;       /* rather than a baseline file */
     bool has_registered; /* its recorder saw the modules that others put in sys.modules */
     struct strings names;

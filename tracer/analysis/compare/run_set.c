@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "analysis/compare/estimate.h"
+#include "analysis/evidence/doubt.h"
+#include "base/paths.h"
 #include "trace/recorder_time.h"
 
 void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
@@ -119,8 +121,24 @@ static bool add_late(struct run_set *run_set, const struct fleet *fleet)
         }
     }
     arena_free(&arena);
-    run_set->start_up_ends |= fleet->start_up_ends;
+    run_set->start_up_ends = fleet->start_up_ends && (run_set->start_up_ends || !run_set->added);
     return run_set->late_count > before;
+}
+
+static void add_folders(struct run_set *run_set, const struct process *process)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < process->path_count; i++) {
+        const struct args *args = process->paths[i].args;
+        const struct string_list *path = arg_list(args, KEY_PATH);
+        for (size_t j = 0; j < path->count; j++) {
+            const char *folder = path_from(&arena, arg_text_or(args, KEY_CWD, "."), path->items[j]);
+            if (!strings_find(&run_set->folder_names, folder, strlen(folder)))
+                ARENA_APPEND(&run_set->arena, run_set->folders, run_set->folder_count,
+                             strings_intern(&run_set->folder_names, folder, strlen(folder)));
+        }
+    }
+    arena_free(&arena);
 }
 
 static struct measured *known(struct run_set *run_set, struct measured_list *list, const char *name)
@@ -201,6 +219,9 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
             notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
     alerts_merge(&run_set->alerts, &analysis->evidence.alerts);
     run_set->gap = alerts_gap(&run_set->alerts);
+    run_set->doubt = run_set->doubt ?: doubt_find(&run_set->arena, &analysis->evidence, trace);
+    for (size_t i = 0; i < trace->process_count; i++)
+        add_folders(run_set, trace->processes[i]);
     for (size_t i = 0; i < profile->package_count; i++)
         measure(run_set, &run_set->packages, profile->packages[i]->name,
                 profile->packages[i]->self);
@@ -224,6 +245,11 @@ void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
     choose_typical(run_set);
 }
 
+void run_set_take_doubt_for_gap(struct run_set *run_set)
+{
+    run_set->gap = run_set->gap ?: run_set->doubt;
+}
+
 const char *run_set_python(struct arena *arena, const struct run_set *run_set)
 {
     const struct args *header = run_set->typical->profile.processes[0]->header;
@@ -244,6 +270,7 @@ void run_set_free(struct run_set *run_set)
     for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
         lookup_free(&run_set->roles[role].by_name);
     strings_free(&run_set->late_sites);
+    strings_free(&run_set->folder_names);
     body_set_free(&run_set->bodies);
     alerts_free(&run_set->alerts);
     notes_free(&run_set->notes);

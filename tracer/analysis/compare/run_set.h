@@ -43,10 +43,14 @@ struct run_set {
     struct late_import **late; /* of all runs, each from the first that had it */
     size_t late_count;
     struct strings late_sites;
-    bool start_up_ends;   /* in some run */
+    bool start_up_ends;   /* in every run */
     struct notes notes;   /* of all runs, each once */
     struct alerts alerts; /* the same */
     const char *gap;      /* why some run may lack imports, as a clause; or NULL */
+    const char *doubt;    /* the same, for what only keeps rules from passing */
+    const char **folders; /* on sys.path in some process, absolute */
+    size_t folder_count;
+    struct strings folder_names;
 
     /* After the last run is added. */
     struct spread total, recorded_total; /* without the recorder's own time, and with it */
@@ -68,6 +72,9 @@ void run_set_start(struct run_set *run_set, const char *path, size_t run_count);
 void run_set_add(struct run_set *run_set, struct trace *trace);
 
 void run_set_restore_typical(struct run_set *run_set, struct trace *trace);
+
+/* For `check`, where a run proves nothing unless it is known to have gone well. */
+void run_set_take_doubt_for_gap(struct run_set *run_set);
 
 /* NULL if no run mentions it. */
 const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *list,

@@ -217,9 +217,16 @@ static struct alert about_children(struct arena *arena, const struct process_end
 static struct alert about_status(struct arena *arena, const struct process_ending *ending)
 {
     struct alert alert = {.kind = ALERT_STATUS};
-    if (ending->command_status && !ending->error && !ending->signal && !ending->never_ran)
+    if (ending->error || ending->signal || ending->never_ran)
+        return alert;
+    int own_status = ending->process->parent ? 0 : ending->own_status;
+    if (ending->command_status)
         alert.clause =
             arena_printf(arena, "the command exited with status %d", ending->command_status);
+    else if (own_status && ending->kind == ENDING_STOPPED)
+        alert.clause = "an exception ended the traced block";
+    else if (own_status)
+        alert.clause = arena_printf(arena, "the program exited with status %d", own_status);
     return alert;
 }
 

@@ -155,6 +155,7 @@ static struct process_ending ending_of(const struct process *process, bool has_s
     find_unwatched(process, ending.unwatched);
     measure_embedded_load(&ending);
     ending.command_status = (int)arg_number(process->run, KEY_STATUS);
+    ending.own_status = (int)arg_number(process->end, KEY_STATUS);
     ending.wrapped = arg_flag(process->run, KEY_WRAPPED);
     if (arg_find(process->run, KEY_STATUS) && !ending.wrapped) {
         ending.status = ending.command_status;

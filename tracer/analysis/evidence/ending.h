@@ -40,6 +40,7 @@ struct process_ending {
     enum ending_kind kind;
     int status;               /* as a shell gives it; -1 unless `run` saw this process end */
     int command_status;       /* of the command that `run` started, if this trace holds it; or 0 */
+    int own_status;           /* a failing one that its recorder saw; or 0 */
     int signal;               /* or 0 */
     bool never_ran;           /* `python -m` found no module to run */
     bool wrapped;             /* the command ran it, and it was gone when the command ended */

@@ -3,6 +3,7 @@
 #include "cli/baseline.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
+#include "cli/rule_names.h"
 #include "cli/rules.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
@@ -37,6 +38,15 @@ static bool write_baseline(const struct run_set *run_set, const struct rules *ru
         run_set->path, run_set->gap);
 }
 
+static bool read_baseline(const struct rules *rules, const char *path)
+{
+    if (!baseline_read(rules->baseline, path))
+        return false;
+    return !rules->baseline->gap || rules->allow_incomplete ||
+           fail_false("%s: %s, so it is no baseline; --allow-incomplete takes it all the same",
+                      path, rules->baseline->gap);
+}
+
 /* The baseline is written before it is read, so that one command can update it and check. */
 static int run_check(const struct arguments *arguments)
 {
@@ -52,9 +62,11 @@ static int run_check(const struct arguments *arguments)
     struct rules rules = rule_set.rules;
     rules.baseline = rule_set.baseline_path ? &baseline : NULL;
     int status = STATUS_BAD_INPUT;
-    if (run_set_open(&run_set, arguments->operands[0]) &&
+    bool opened = run_set_open(&run_set, arguments->operands[0]);
+    run_set_take_doubt_for_gap(&run_set);
+    if (opened && rule_names_resolve(&rules, &run_set) &&
         (!target || write_baseline(&run_set, &rules, target)) &&
-        (!rules.baseline || baseline_read(&baseline, rule_set.baseline_path)))
+        (!rules.baseline || read_baseline(&rules, rule_set.baseline_path)))
         status = judge(arguments, &run_set, &rules);
     strings_free(&baseline.names);
     run_set_free(&run_set);

@@ -117,7 +117,9 @@ static struct ending run_repeatedly(struct session *session, long *traced)
         const char *path = arena_printf(command_arena, "%srun-%ld/", session->path, run);
         struct ending ending = run_once(session, path, run == session->repeat);
         if (!session->destination.file_count) {
-            rmdir(path);
+            /* The empty folder keeps the runs before it from passing for all of them. */
+            if (run == 1 || ending.interrupted)
+                rmdir(path);
             return ending;
         }
         if (!run_print_progress(&session->destination, run, session->repeat))
@@ -162,12 +164,15 @@ static struct ending record_and_summarise(struct session *session)
     signal(SIGPIPE, SIG_IGN);
     if (!session->repeat && session->destination.directory && session->destination.file_count)
         earlier_run_set_aside(&session->destination, session->digest);
+    if (!session->destination.file_count && !traced)
+        earlier_traces_set_aside(session->repeat ? session->path : session->destination.shown,
+                                 session->destination.directory);
     site_shim_collect(&session->site_shim);
     if (!session->destination.file_count)
         explain_no_trace(session, ending);
     else if (!session->repeat)
         run_print_summary(&session->destination, &session->site_shim);
-    if (traced)
+    if (traced && (session->destination.file_count || ending.interrupted))
         run_print_median(session->path, &session->site_shim);
     return ending;
 }

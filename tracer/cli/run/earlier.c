@@ -1,12 +1,15 @@
 #include "cli/run/earlier.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/output.h"
 #include "base/sudo.h"
 #include "trace/read/reader.h"
+#include "trace/write/trace_file.h"
 
 struct earlier_trace {
     const char *path;
@@ -47,6 +50,36 @@ bool earlier_repeats_set_aside(const char *directory)
                  set_aside(directory, runs.paths, runs.count, "the earlier runs", "are");
     runs_free(&runs);
     return moved;
+}
+
+/* Claiming the name moves its trace to a sibling, as the recorder would have done. */
+static bool set_file_aside(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !status.st_size)
+        return true;
+    struct trace_file file;
+    const char *problem = trace_file_create(&file, path, getpid(), CLAIM_IF_RELEASED);
+    if (problem)
+        return fail_false("cannot move the earlier trace %s: %s", path, problem);
+    char empty[PATH_MAX];
+    if (realpath(file.path, empty))
+        unlink(empty);
+    trace_file_close(&file);
+    if (strcmp(file.path, path) != 0)
+        return fail_false("%s is an earlier trace, and could not be moved", path);
+    fail("the earlier trace in %s is now beside it, with its process id in its name", path);
+    return true;
+}
+
+bool earlier_traces_set_aside(const char *path, bool directory)
+{
+    if (!directory)
+        return set_file_aside(path);
+    struct destination all = {.shown = path, .directory = true};
+    destination_scan(&all, false);
+    return !all.file_count ||
+           set_aside(path, all.files, all.file_count, "the earlier traces", "are");
 }
 
 static struct earlier_trace examine(const char *path, const char *digest)

@@ -97,7 +97,7 @@ static bool insert(int file, const struct tail *tail, const char *event)
 
 /* A reader takes the latest time in a trace for the end of what is unfinished, so only a trace with
  * no end of its own is given the time of death. `ending` is NULL for the command's descendants. */
-static const char *event_text(const struct header *header, const char *digest,
+static const char *event_text(const struct header *header, const char *shared,
                               const struct ending *ending, bool wrapped, bool has_end)
 {
     double death_us = ending ? (double)ending->time_ns / 1000 : header->start_us;
@@ -110,9 +110,9 @@ static const char *event_text(const struct header *header, const char *digest,
             : "";
     return arena_printf(command_arena,
                         ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"
-                        "\"args\":{\"%s\":\"%s\"%s}}\n",
+                        "\"args\":{%s%s}}\n",
                         metadata_names[METADATA_RUN], has_end ? header->start_us : death_us,
-                        header->pid, key_names[KEY_COMMAND], digest, outcome);
+                        header->pid, shared, outcome);
 }
 
 static const char *lost_text(const struct header *header, struct unrecorded lost)
@@ -136,7 +136,7 @@ static bool is_finished(int file, const struct header *header, bool has_end)
            (has_end || (kill(header->pid, 0) != 0 && errno == ESRCH));
 }
 
-static void add_event(const struct header *header, int flags, const char *digest,
+static void add_event(const struct header *header, int flags, const char *shared,
                       const struct ending *ending, struct unrecorded lost, bool wrapped)
 {
     int file = open(header->path, O_RDWR | O_CLOEXEC | flags);
@@ -145,11 +145,21 @@ static void add_event(const struct header *header, int flags, const char *digest
     struct tail tail;
     read_tail(file, &tail);
     const char *events = arena_printf(command_arena, "%s%s", ending ? lost_text(header, lost) : "",
-                                      event_text(header, digest, ending, wrapped, tail.has_end));
+                                      event_text(header, shared, ending, wrapped, tail.has_end));
     if (tail.kept && ((ending && !wrapped) || is_finished(file, header, tail.has_end)) &&
         !insert(file, &tail, events) && ending)
         fail("there is no room to keep the exit status in %s", header->path);
     close(file);
+}
+
+/* Those of every process. A file is read without those beside it, so it says how many there are. */
+static const char *shared_members(const struct destination *destination, const char *digest)
+{
+    const char *text = arena_printf(command_arena, "\"%s\":\"%s\"", key_names[KEY_COMMAND], digest);
+    return destination->directory || destination->file_count == 1
+               ? text
+               : arena_printf(command_arena, "%s,\"%s\":%zu", text, key_names[KEY_COUNT],
+                              destination->file_count);
 }
 
 void run_events_add(const struct destination *destination, const char *digest, struct ending ending,
@@ -167,10 +177,11 @@ void run_events_add(const struct destination *destination, const char *digest, s
             (!own || header->start_us > own->start_us))
             own = header;
     }
+    const char *shared = shared_members(destination, digest);
     sighandler_t on_size = signal(SIGXFSZ, SIG_IGN);
     for (size_t i = 0; i < destination->file_count; i++)
         if (headers[i].pid > 0)
-            add_event(&headers[i], destination->directory ? O_NOFOLLOW : 0, digest,
+            add_event(&headers[i], destination->directory ? O_NOFOLLOW : 0, shared,
                       &headers[i] == (own ? own : latest) ? &ending : NULL, lost, !own);
     signal(SIGXFSZ, on_size);
 }

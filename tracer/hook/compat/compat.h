@@ -52,6 +52,9 @@ PyObject *builtin_call(vectorcallfunc original, PyObject *builtin, PyObject *con
 void *interpreter_data(const char *key);
 void *interpreter_add_data(const char *key, size_t bytes, PyCapsule_Destructor destructor);
 
+/* How many interpreters the process has had, the main one and those that are gone included. */
+int64_t interpreters_created(void);
+
 /* Where the interpreter remembers its own builtins.NAME, for __import__ and __lazy_import__. While
  * that slot and the builtin agree, import statements do not call it. NULL if there is none. */
 PyObject **interpreter_fast_path_slot(const char *name);

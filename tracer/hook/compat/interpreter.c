@@ -1,6 +1,8 @@
 /* The interpreter's own fields, and what each version has. */
 #include "hook/compat/internals.h"
 
+#include <internal/pycore_runtime.h>
+
 void *interpreter_data(const char *key)
 {
     PyObject *dict = PyInterpreterState_GetDict(PyInterpreterState_Get());
@@ -16,6 +18,14 @@ void *interpreter_add_data(const char *key, size_t bytes, PyCapsule_Destructor d
     if (!capsule)
         free(data);
     return capsule && PyDict_SetItemString(dict, key, capsule) == 0 ? data : NULL;
+}
+
+int64_t interpreters_created(void)
+{
+    /* If a patch release has moved the fields, the newest that is alive still has its number. */
+    return _PyRuntime.interpreters.main == PyInterpreterState_Main()
+               ? _PyRuntime.interpreters.next_id
+               : PyInterpreterState_GetID(PyInterpreterState_Head()) + 1;
 }
 
 static PyObject **compiled_import_slot(void)

@@ -40,6 +40,10 @@ static PyObject *call_sealed(const struct call *call)
 
 static PyObject *on_exit_at_once(const struct call *call)
 {
+    PyObject *status = call_argument(call, 0, TEXT("status"));
+    int overflow;
+    if (status && PyLong_Check(status))
+        recorder_set_status((int)PyLong_AsLongAndOverflow(status, &overflow));
     ending_record();
     recorder_seal(END_EXIT);
     return call_sealed(call);

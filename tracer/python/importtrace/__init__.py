@@ -92,5 +92,9 @@ class trace:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self.path is not None:
-            stop()
+        if self.path is None:
+            return
+        error = exception[1] if exception else None
+        if error is not None and not (isinstance(error, SystemExit) and error.code in (None, 0)):
+            _importtrace.note_failure()
+        stop()

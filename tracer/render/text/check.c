@@ -22,7 +22,7 @@ static void print_advice(struct output *out, const struct check *check,
                    trace, words_shell_quoted(arena, check->rules->baseline->path));
     else if (rule_result->late_count)
         print_line(out, STYLE_DIM, "  To load them ahead of time: importtrace preload %s", trace);
-    else if (rule_result->rule >= RULE_MAX_MODULES)
+    else if (rule_result->rule == RULE_MAX_MODULES || rule_result->rule == RULE_MAX_MS)
         print_line(out, STYLE_DIM, "  For what to defer: importtrace savings %s", trace);
 }
 

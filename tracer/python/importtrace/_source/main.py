@@ -6,6 +6,7 @@
 | edit | edit.py | deferring imports |
 | advice | advice.py | the doctor's fixes |
 | compile | bytecode.py | running edited source without writing it |
+| projects | projects.py | the modules of an installed project |
 
 Strings are raw bytes in both directions, so paths and source need not be UTF-8.
 """
@@ -15,7 +16,13 @@ import json
 import sys
 from importlib import import_module
 
-MODULES = {"uses": "uses", "edit": "edit", "advice": "advice", "compile": "bytecode"}
+MODULES = {
+    "uses": "uses",
+    "edit": "edit",
+    "advice": "advice",
+    "compile": "bytecode",
+    "projects": "projects",
+}
 
 
 def main() -> None:
