@@ -158,20 +158,21 @@ def projects(python):
         "Old_Style.egg-info/top_level.txt": "legacy\n",
         "edited-1.dist-info/RECORD": "_edited.pth,,\n",
         "_edited.pth": os.path.abspath("src"),
+        "attrs-1.dist-info/RECORD": "attr/__init__.py,,\nattrs/__init__.py,,\n",
         "legacy.py": "",
     }
-    for package in ("thing", "tests", "space/store", "space/queue", "sklearn"):
+    for package in ("thing", "tests", "space/store", "space/queue", "sklearn", "attr", "attrs"):
         files[f"{package}/__init__.py"] = ""
     write_files(Path("site"), files)
     write_files(Path("src"), {"mine.py": ""})
-    modules = "thing, tests, space.store, legacy, mine, sklearn, importlib.resources"
+    modules = "thing, tests, space.store, legacy, mine, sklearn, attr, importlib.resources"
     python.record("t/", "-c", f"import sys; sys.path += ['site', 'src']; import {modules}")
 
 
 @pytest.mark.usefixtures("projects")
 def test_a_projects_name_stands_for_its_modules():
     meant = {"pything": "thing", "Cloud-Store": "space.store", "old-style": "legacy"}
-    for name, module in {**meant, "edited": "mine"}.items():
+    for name, module in {**meant, "edited": "mine", "attrs": "attr"}.items():
         status, text = check("--forbid", name)
         assert (status, f"'{name}' is taken to mean {module}." in text) == (1, True)
     assert check("--forbid", "cloud-queue,not_installed,importlib_resources")[0] == 0

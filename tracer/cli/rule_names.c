@@ -103,12 +103,11 @@ static bool resolve(struct pattern *pattern, const struct run_set *run_set,
         return true;
     if (!add_installed(pattern, metadata))
         return false;
-    /* A project with a module of its own name, such as setuptools: the rule names that module. */
+    /* Where a module has the project's name, the rule names that: setuptools also ships a
+     * _distutils_hack that every program loads. */
     for (size_t i = 0; i < pattern->meaning_count; i++)
-        if (name_is_within(pattern->meanings[i], pattern->text)) {
+        if (name_is_within(pattern->meanings[i], pattern->text))
             pattern->meaning_count = 0;
-            return true;
-        }
     /* The rest needs no files, so it holds for a trace from another machine. */
     if (!pattern->meaning_count && module_of_project(pattern->text))
         add_meaning(pattern, module_of_project(pattern->text));
