@@ -85,6 +85,13 @@ def test_one_file_of_several():
     assert_incomplete("one of the run's 2 files")
 
 
+def test_a_forked_workers_file_is_beside_the_one_checked(python):
+    python.record("t.json", "-c", "import os\nif os.fork(): os.wait()\nelse: import decimal")
+    assert_incomplete("a child's trace is in t-", trace="t.json")
+    python.record("t.json", "-c", "pass")
+    assert check("--forbid", "decimal", trace="t.json")[0] == 0
+
+
 @pytest.mark.versions(oldest=14)
 @pytest.mark.parametrize(
     ("steps", "status"),

@@ -5,6 +5,7 @@
 #include "cli/output_file.h"
 #include "cli/rule_names.h"
 #include "cli/rules.h"
+#include "cli/siblings.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
 
@@ -63,6 +64,11 @@ static int run_check(const struct arguments *arguments)
     rules.baseline = rule_set.baseline_path ? &baseline : NULL;
     int status = STATUS_BAD_INPUT;
     bool opened = run_set_open(&run_set, arguments->operands[0]);
+    const char *child = opened && !run_set.doubt ? siblings_find_child(&run_set) : NULL;
+    if (child)
+        run_set.doubt = arena_printf(
+            command_arena, "a child's trace is in %s, and only a directory is read as one run",
+            child);
     run_set_take_doubt_for_gap(&run_set);
     if (opened && rule_names_resolve(&rules, &run_set) &&
         (!target || write_baseline(&run_set, &rules, target)) &&
