@@ -175,7 +175,7 @@ def test_a_server_is_stopped_at_the_text(tmp_path):
     files = {"main.py": main, "app.py": user_of("slow", "plugin"), "plugin.py": plugin}
     result = Project(tmp_path, files).fix("--until", "Listening")
     assert deferred(result) == {"slow"}
-    assert "outside" not in str(result["checks"])
+    assert checks(result)["effects"] == checks(result)["imports"] == "passed"
 
 
 def test_a_server_whose_worker_holds_the_app(tmp_path):
@@ -193,4 +193,4 @@ def test_a_server_whose_worker_holds_the_app(tmp_path):
         "--until", "Listen"
     )
     assert deferred(result) == {"slow"}
-    assert "outside" not in str(result["checks"])
+    assert checks(result)["effects"] == checks(result)["imports"] == "passed"

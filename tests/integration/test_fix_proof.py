@@ -1,5 +1,6 @@
 """Each check of `fix` drops the edit that would do harm, and keeps the other."""
 
+import json
 import textwrap
 
 import pytest
@@ -96,12 +97,12 @@ def test_a_librarys_registry_that_only_a_later_function_imports(tmp_path):
     assert "changes slow.Base.hook" in reasons(result)["plugin"]
 
 
-def test_effects_are_seen_in_a_command_that_sets_its_own_path(tmp_path):
-    project = with_plugins(tmp_path, ["registry.HANDLERS.insert(0, 1)"])
-    words = project.words()
+def test_a_command_that_sets_its_own_path_is_not_checked_from_outside(tmp_path):
+    project = Project(tmp_path, {"app.py": user_of("slow")})
+    words = project.words("--json")
     result = project.run(*words[:-2], "env", f"PYTHONPATH={project.site}", *words[-2:])
-    assert "importing plugin0 changes registry.HANDLERS" in result.stderr
-    assert "outside the command" in " ".join(result.stderr.split())
+    found = checks(json.loads(result.stdout))
+    assert (found["effects"], found["imports"]) == ("not checked", "not checked")
 
 
 def test_output_may_vary_but_not_lose_a_line(tmp_path):
@@ -109,6 +110,12 @@ def test_output_may_vary_but_not_lose_a_line(tmp_path):
     result = with_plugins(tmp_path, ["print('banner')"], main).fix()
     assert deferred(result) == {"slow"}
     assert '"banner" is missing' in reasons(result)["plugin0"]
+
+
+def test_the_end_of_a_long_output_counts(tmp_path):
+    main = "import app, sys\n\nprint(('x' * 9999 + '\\n') * 420, 'other' in sys.modules)\n"
+    files = {"main.py": main, "app.py": user_of("slow", "other")}
+    assert deferred(Project(tmp_path, files, ["slow", "other"]).fix()) == {"slow"}
 
 
 def test_a_cycle_that_the_old_order_hid(tmp_path):

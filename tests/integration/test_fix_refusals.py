@@ -60,12 +60,6 @@ def test_the_patch_never_replaces_a_trace(project):
     assert project.files() == files
 
 
-def test_a_file_that_is_saved_meanwhile_is_not_overwritten(project):
-    result = project.fix("--write", "--test", "echo '# mine' >> app.py", status=1)
-    assert "app.py changed while fix was running" in result["error"]
-    assert (project.root / "app.py").read_text().startswith("import slow")
-
-
 def test_writing_keeps_the_mode_and_leaves_nothing_behind(project):
     (project.root / "app.py").chmod(0o750)
     names = set(project.files())

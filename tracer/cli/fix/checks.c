@@ -58,26 +58,35 @@ const char *check_output(struct session *session)
     return difference(session, &outcome);
 }
 
-static struct outcome run_test(const struct session *session, enum side side, int64_t limit_ns)
+static void list_untested(struct session *session)
 {
-    const char *words[] = {"/bin/sh", "-c", session->test, NULL};
-    return trial_run(session, (struct trial){.side = side, .words = words, .limit_ns = limit_ns});
+    size_t number = 0;
+    const cJSON *file;
+    session->untested_count = 0;
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
+    {
+        if (!trial_was_loaded(session, number++))
+            ARENA_APPEND(command_arena, session->untested, session->untested_count,
+                         text_of(file, "path"));
+    }
 }
 
 const char *check_test(struct session *session)
 {
     if (session->test && !session->test_before.wall_ns) {
         session_progress("Running the tests as they are");
-        session->test_before = run_test(session, BEFORE, 0);
+        session->test_before = trial_run(session, (struct trial){.is_test = true});
         if (!session->test_before.status)
             session_progress("Running the tests with the edits");
     }
     if (!session->test || session->test_before.status)
         return NULL;
-    trial_was_seen(session);
+    int64_t limit_ns = session->test_before.wall_ns * TEST_PATIENCE + session->limit_ns;
     struct outcome outcome =
-        run_test(session, AFTER, session->test_before.wall_ns * TEST_PATIENCE + session->limit_ns);
-    session->test_saw_edits = trial_was_seen(session);
+        trial_run(session, (struct trial){.side = AFTER, .is_test = true, .limit_ns = limit_ns});
+    list_untested(session);
+    /* A build in the tests may have compiled the unedited files over the prepared bytecode. */
+    trial_apply(session, cJSON_Duplicate(session->patch, true));
     return outcome.end == RUN_EXITED && !outcome.status
                ? NULL
                : arena_printf(command_arena, "the test command %s", outcome_words(&outcome));

@@ -6,19 +6,13 @@
 #include "cli/fix/checks.h"
 #include "cli/fix/trial.h"
 
-#define IMPORTS_PROGRAM                                                                            \
-    "import sys; sys.path[0] = sys.argv[1]; from _trial.imports import main; main()"
-
-/* For a command that shuts out startup.py, or whose end it does not see. */
-#define STAND_IN_PROGRAM                                                                           \
-    "import sys; sys.path[0] = sys.argv[1]; from _trial.effects import stand_in; stand_in()"
-
 static cJSON *add_module(cJSON *modules, const char *name, const char *file, bool is_script)
 {
     cJSON *item = cJSON_CreateObject();
     bool is_package = strcmp(basename(file), "__init__.py") == 0;
     cJSON_AddStringToObject(item, "module", name);
     cJSON_AddStringToObject(item, "package", is_package ? name : name_parent(command_arena, name));
+    cJSON_AddStringToObject(item, "file", file);
     cJSON_AddBoolToObject(item, "script", is_script);
     cJSON_AddItemToArray(modules, item);
     return cJSON_AddArrayToObject(item, "statements");
@@ -96,23 +90,39 @@ static cJSON *request_for(const struct session *session)
     return request;
 }
 
-/* The lines of the reply, as an array; NULL unless it is complete. With no `program`, it runs the
- * user's command. */
-static cJSON *ask(struct session *session, enum side side, const char *program,
-                  const cJSON *request)
+static void print_entries(FILE *list, const cJSON *modules)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach(item, modules)
+        fprintf(list, "%s%c%s%c", name_head(command_arena, text_of(item, "module")), 0,
+                text_of(item, "file"), 0);
+}
+
+/* The packages and files at whose loading the imports check starts. It is a plain list, because
+ * loading json for it would change the program. */
+static bool write_entries(const struct session *session, const cJSON *request)
+{
+    FILE *list = fopen(arena_printf(command_arena, "%sentries", session->folder), "we");
+    if (!list)
+        return false;
+    print_entries(list, cJSON_GetObjectItem(request, "modules"));
+    print_entries(list, cJSON_GetObjectItem(session->patch, "files"));
+    return fclose(list) == 0;
+}
+
+/* Has a check made inside the user's command, the only place where modules may be imported: they
+ * may act on its arguments, environment and directory. Gives the lines of the reply as an array, or
+ * NULL unless it is complete. */
+static cJSON *ask(struct session *session, enum side side, const char *check, const cJSON *request)
 {
     const char *path = arena_printf(command_arena, "%srequest", session->folder);
     const char *reply = arena_printf(command_arena, "%s.reply", path);
-    const char *package = arena_printf(command_arena, "%simporttrace", session->site_shim.site);
-    const char *words[] = {session->python, "-c", program, package, path, NULL};
     char *text = memory_checked(cJSON_PrintUnformatted(request));
     unlink(reply);
-    if (!write_text(path, text))
+    if (!write_text(path, text) || !write_entries(session, request))
         session_fail(session, "cannot write %s: %s", path, strerror(errno));
     cJSON_free(text);
-    struct outcome outcome =
-        trial_run(session, program ? (struct trial){.side = side, .words = words}
-                                   : (struct trial){.side = side, .inspection = path});
+    trial_run(session, (struct trial){.side = side, .check = check});
     cJSON *lines = cJSON_CreateArray();
     bool is_done = false;
     for (char *rest = read_text(reply), *line; rest && (line = strtok_r(rest, "\n", &rest));) {
@@ -122,9 +132,6 @@ static cJSON *ask(struct session *session, enum side side, const char *program,
     }
     if (is_done)
         return lines;
-    if (program)
-        session_fail(session, "a check could not be made: %s %s", session->python,
-                     outcome_words(&outcome));
     cJSON_Delete(lines);
     return NULL;
 }
@@ -179,8 +186,9 @@ static bool narrow(cJSON *request, const cJSON *failures)
 /* Leaves in the request only the module that it returns a failure of. */
 static const char *first_new_failure(struct session *session, cJSON *request)
 {
-    cJSON *after = ask(session, AFTER, IMPORTS_PROGRAM, request);
-    cJSON *before = narrow(request, after) ? ask(session, BEFORE, IMPORTS_PROGRAM, request) : NULL;
+    cJSON *after = ask(session, AFTER, "imports", request);
+    session->imports_checked = after;
+    cJSON *before = narrow(request, after) ? ask(session, BEFORE, "imports", request) : NULL;
     cJSON *found = cJSON_CreateArray();
     const cJSON *failure;
     cJSON_ArrayForEach(failure, after) if (!found->child && cJSON_HasObjectItem(failure, "error") &&
@@ -239,17 +247,15 @@ bool leave_effects(struct session *session)
 {
     cJSON *request = request_for(session);
     add_deferred(session, request);
-    cJSON *lines = ask(session, AFTER, NULL, request);
-    session->inspected_apart = !lines;
-    if (!lines)
-        lines = ask(session, AFTER, STAND_IN_PROGRAM, request);
+    cJSON *lines = ask(session, AFTER, "effects", request);
+    session->effects_checked = lines;
     bool any = false;
     const cJSON *line;
     cJSON_ArrayForEach(line, lines)
     {
         const struct module *module =
             profile_module(&session->analysis->profile, text_of(line, "module"));
-        if (cJSON_HasObjectItem(line, "statement") && !session->inspected_apart)
+        if (cJSON_HasObjectItem(line, "statement"))
             any |= candidates_leave(
                 &session->candidates, statement_of(session, line),
                 arena_printf(command_arena, "when it is deferred, %s", words_failure(line)));

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -20,7 +21,8 @@
 enum {
     MOST_OUTPUT = 4 << 20,
     TICK_MS = 20,
-    GRACE_NS = 2000000000
+    GRACE_NS = 2000000000,
+    WATCH = 3
 };
 
 static struct {
@@ -32,9 +34,11 @@ static struct {
 
 struct child {
     pid_t pid;
-    struct pollfd polled[3]; /* the two streams, and signals */
+    const struct launch *launch;
+    struct pollfd polled[4]; /* the two streams, signals, and the watch on its writes */
     char *texts[2];
     size_t lengths[2];
+    uint32_t digests[2]; /* of what did not fit in the texts */
 };
 
 static int64_t now_ns(void)
@@ -85,6 +89,9 @@ static bool collect(struct child *child, int wait_ms)
 {
     poll(child->polled, COUNT_OF(child->polled), wait_ms);
     take_signals();
+    if (child->polled[WATCH].revents & POLLIN)
+        write_watch_answer(child->polled[WATCH].fd, child->launch->before_write,
+                           child->launch->context);
     bool any = false;
     for (size_t i = 0; i < 2; i++) {
         char block[1 << 16];
@@ -93,10 +100,13 @@ static bool collect(struct child *child, int wait_ms)
             close(child->polled[i].fd);
             child->polled[i].fd = -1;
         }
-        for (ssize_t j = 0; j < count && child->lengths[i] < MOST_OUTPUT; j++) {
-            child->texts[i][child->lengths[i]++] = (char)(block[j] ? block[j] : 1);
-            any = true;
+        for (ssize_t j = 0; j < count; j++) {
+            if (child->lengths[i] < MOST_OUTPUT)
+                child->texts[i][child->lengths[i]++] = (char)(block[j] ? block[j] : 1);
+            else
+                child->digests[i] = child->digests[i] * 31 + (unsigned char)block[j] + 1;
         }
+        any |= count > 0;
     }
     return any;
 }
@@ -153,6 +163,7 @@ static void become(const struct launch *launch, const int streams[3], int errors
     for (int i = 0; i < 3; i++)
         dup2(streams[i], i);
     launch->prepare(launch->context);
+    write_watch_send(errors);
     execvp(launch->words[0], (char *const *)launch->words);
     int cause = errno;
     _exit(write(errors, &cause, sizeof cause) > 0);
@@ -162,8 +173,8 @@ static void become(const struct launch *launch, const int streams[3], int errors
 static int start(struct child *child, const struct launch *launch, int input)
 {
     int out[2], err[2], errors[2], cause = 0;
-    if (pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC) || pipe2(errors, O_CLOEXEC) ||
-        (child->pid = fork()) < 0)
+    if (pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC) ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, errors) || (child->pid = fork()) < 0)
         return errno;
     if (child->pid == 0)
         become(launch, (int[]){input, out[1], launch->until ? out[1] : err[1]}, errors[1]);
@@ -173,6 +184,7 @@ static int start(struct child *child, const struct launch *launch, int input)
         child->polled[i] = (struct pollfd){.fd = ours[i], .events = POLLIN};
         close(theirs[i]);
     }
+    child->polled[WATCH] = (struct pollfd){.fd = write_watch_receive(errors[0]), .events = POLLIN};
     if (read(errors[0], &cause, sizeof cause) > 0)
         waitpid(child->pid, NULL, 0);
     close(errors[0]);
@@ -199,7 +211,8 @@ struct outcome process_run(const struct launch *launch)
 {
     process_obey_interrupt();
     struct child child = {
-        .polled = {{.fd = -1}, {.fd = -1}},
+        .launch = launch,
+        .polled = {{.fd = -1}, {.fd = -1}, [WATCH] = {.fd = -1}},
         .texts = {memory_array(MOST_OUTPUT + 1, 1), memory_array(MOST_OUTPUT + 1, 1)}};
     /* One byte shows whether it reads, and answers no question with a yes. */
     int input = memfd_create("input", MFD_CLOEXEC);
@@ -215,10 +228,15 @@ struct outcome process_run(const struct launch *launch)
     close(input);
     for (size_t i = 0; i < 2; i++) {
         close(child.polled[i].fd);
-        outcome.streams[i] = arena_printf(command_arena, "%s", child.texts[i]);
+        outcome.streams[i] =
+            child.digests[i] && outcome.end != RUN_READY
+                ? arena_printf(command_arena, "%s\nmore output, with checksum %x\n", child.texts[i],
+                               child.digests[i])
+                : arena_printf(command_arena, "%s", child.texts[i]);
         free(child.texts[i]);
     }
-    process_obey_interrupt();
+    outcome.is_watched = child.polled[WATCH].fd >= 0;
+    write_watch_close(child.polled[WATCH].fd);
     return outcome;
 }
 

@@ -5,10 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "cli/fix/write_watch.h"
+
 struct launch {
     const char *const *words;
     void (*prepare)(const void *context); /* in the child, to set its environment */
-    const void *context;
+    write_listener *before_write;
+    void *context;       /* for both */
     int64_t limit_ns;    /* or 0 */
     const char *until;   /* stop it when its output shows this; or NULL */
     const char *awaited; /* before that, send SIGURG and wait for this file to be written */
@@ -26,12 +29,13 @@ struct outcome {
     enum run_end end;
     int status; /* as a shell gives it; errno for RUN_NOT_STARTED */
     bool read_input;
+    bool is_watched; /* the kernel allowed `before_write` to be called */
     const char *streams[2];
     int64_t wall_ns, cpu_ns;
 };
 
-/* From now on an interrupt waits for one of the two calls below. They then stop the command, call
- * `clean_up`, and die of the signal. */
+/* From now on an interrupt only stops the command that is running. process_obey_interrupt, which
+ * process_run calls first, then calls `clean_up` and dies of the signal. */
 void process_hold_interrupts(void (*clean_up)(void *context), void *context);
 
 struct outcome process_run(const struct launch *launch);

@@ -1,6 +1,14 @@
 #include "cli/fix/session.h"
 
-#include <sys/stat.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+struct rewrite {
+    const char *path;
+    int64_t changed_ns;
+};
 
 bool session_fail(struct session *session, const char *format, ...)
 {
@@ -22,6 +30,14 @@ void session_progress(const char *format, ...)
     va_end(values);
 }
 
+void session_tell(struct session *session, const char *note)
+{
+    if (notes_has(&session->result.notes, note))
+        return;
+    notes_add(&session->result.notes, "%s", note);
+    session_progress("  %s", note);
+}
+
 const char *text_of(const cJSON *object, const char *key)
 {
     const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
@@ -34,6 +50,31 @@ const char *session_path(const struct session *session, const char *file)
     return below ? below : file;
 }
 
+static bool is_original(const struct session *session, const char *path, const struct stat *status)
+{
+    int64_t changed_ns = nanoseconds(status->st_ctim);
+    bool is_ours = false;
+    for (size_t i = 0; i < session->rewrite_count; i++)
+        is_ours |= session->rewrites[i].changed_ns == changed_ns &&
+                   strcmp(session->rewrites[i].path, path) == 0;
+    return is_ours || changed_ns <= nanoseconds(session->started);
+}
+
+void session_note_rewrite(struct session *session, const char *path, const struct stat *before)
+{
+    struct stat now;
+    if (is_original(session, path, before) && stat(path, &now) == 0)
+        ARENA_APPEND(
+            command_arena, session->rewrites, session->rewrite_count,
+            (struct rewrite){arena_printf(command_arena, "%s", path), nanoseconds(now.st_ctim)});
+}
+
+bool session_is_unchanged(const struct session *session, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && is_original(session, path, &status);
+}
+
 bool write_text(const char *path, const char *text)
 {
     FILE *file = fopen(path, "we");
@@ -41,15 +82,43 @@ bool write_text(const char *path, const char *text)
     return file && fclose(file) == 0 && written;
 }
 
-char *read_text(const char *path)
+bool overwrite_text(const char *path, const char *text)
+{
+    FILE *file = fdopen(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR), "w");
+    bool written = file && fputs(text, file) >= 0 && fflush(file) == 0 &&
+                   ftruncate(fileno(file), (off_t)strlen(text)) == 0 && fsync(fileno(file)) == 0;
+    return file && fclose(file) == 0 && written;
+}
+
+const char *write_beside(const char *path, const char *text)
+{
+    char *name = arena_printf(command_arena, "%s.XXXXXX.orig", path);
+    int file = mkostemps(name, (int)strlen(".orig"), O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    close(file);
+    if (overwrite_text(name, text))
+        return name;
+    int cause = errno;
+    unlink(name);
+    errno = cause;
+    return NULL;
+}
+
+char *read_bytes(struct arena *arena, const char *path, size_t *size)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return NULL;
     struct stat status;
-    size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    char *text = arena_array(command_arena, size + 1, 1);
-    bool whole = fread(text, 1, size, file) == size;
+    *size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    char *bytes = arena_array(arena, *size + 1, 1);
+    bool whole = fread(bytes, 1, *size, file) == *size;
     fclose(file);
-    return whole ? text : NULL;
+    return whole ? bytes : NULL;
+}
+
+char *read_text(const char *path)
+{
+    return read_bytes(command_arena, path, &(size_t){0});
 }

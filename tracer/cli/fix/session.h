@@ -3,6 +3,7 @@
 #define IMPORTTRACE_CLI_FIX_SESSION_H
 
 #include <cjson/cJSON.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "analysis/fix/result.h"
@@ -18,6 +19,9 @@ struct session {
     int64_t limit_ns;
     const char *root;
     struct timespec started;
+    struct rewrite *rewrites; /* see session_note_rewrite */
+    size_t rewrite_count;
+    struct strings created; /* the paths in the project that commands have made */
 
     const char *folder; /* temporary, ending in "/" */
     struct site_shim site_shim;
@@ -30,14 +34,15 @@ struct session {
     const struct process *process; /* the one with most of the user's code */
     const char *python;
     struct outcome test_before;
-    bool test_saw_edits;
+    const char **untested; /* edited files that the last run of the tests did not load */
+    size_t untested_count;
 
     struct candidates candidates;
     cJSON *patch;         /* the editor's reply for the edits on trial, or NULL */
     cJSON *failed_import; /* the request that repeats the last failure of check_imports */
     size_t not_alone;     /* edited modules that could not be imported by themselves before */
-    bool inspected_apart; /* effects were watched outside the command */
-    bool lazy_is_ignored; /* the patch uses PEP 810, which this Python lacks */
+    bool effects_checked, imports_checked; /* they could be, inside the command */
+    bool lazy_is_ignored;                  /* the patch uses PEP 810, which this Python lacks */
     struct fix_result result;
 };
 
@@ -47,15 +52,37 @@ bool session_fail(struct session *session, const char *format, ...)
 
 void session_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Adds a note once, and says it at once too, since the report may never come. */
+void session_tell(struct session *session, const char *note);
+
 /* A member of a reply: "" if it is absent. The copy outlives the reply. */
 const char *text_of(const cJSON *object, const char *key);
 
 /* Relative to the root, where it can be. */
 const char *session_path(const struct session *session, const char *file);
 
+static inline int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Notes that a file holds again what it did when its status was `before`. */
+void session_note_rewrite(struct session *session, const char *path, const struct stat *before);
+
+/* Whether a file, given by its real path, is as it was when the session started. */
+bool session_is_unchanged(const struct session *session, const char *path);
+
 bool write_text(const char *path, const char *text);
 
-/* NULL if it cannot be read. */
+/* Writes over the old text and then cuts off the rest, so that the file keeps its space on a full
+ * disk. It waits for the disk. */
+bool overwrite_text(const char *path, const char *text);
+
+/* The name of a new private file beside `path`. NULL, with errno, if it cannot be written. */
+const char *write_beside(const char *path, const char *text);
+
+/* NULL if it cannot be read. A zero follows the bytes. */
+char *read_bytes(struct arena *arena, const char *path, size_t *size);
 char *read_text(const char *path);
 
 #endif

@@ -84,6 +84,31 @@ static void add_check(struct session *session, const char *name, bool passed, co
                  (struct fix_check){name, passed, detail});
 }
 
+static void add_passed_test(struct session *session)
+{
+    size_t loaded = session->result.file_count - session->untested_count;
+    const char *rest = words_list(command_arena, session->untested, session->untested_count, "and");
+    if (!loaded) {
+        add_check(session, "test", false,
+                  arena_printf(command_arena,
+                               "the tests: they were not seen to load the edits of %s", rest));
+        return;
+    }
+    add_check(
+        session, "test", true,
+        session->untested_count
+            ? arena_printf(command_arena,
+                           "the test command passes, having loaded %zu of the %zu edited files",
+                           loaded, session->result.file_count)
+            : "the test command passes, having loaded each edited file");
+    if (session->untested_count)
+        add_check(session, "untested files", false,
+                  arena_printf(command_arena,
+                               "the edits of %s, which the tests were not seen to load", rest));
+    add_check(session, "linters", false,
+              "linters, formatters and type checkers: they read your files without the edits");
+}
+
 static void add_test(struct session *session)
 {
     if (!session->test)
@@ -92,12 +117,17 @@ static void add_test(struct session *session)
         add_check(session, "test", false,
                   arena_printf(command_arena, "the test command fails before any edit: it %s",
                                outcome_words(&session->test_before)));
-    else if (!session->test_saw_edits)
-        add_check(session, "test", false,
-                  "the test command passes, but may not have seen the edits: it started no Python "
-                  "that kept PYTHONPATH");
     else
-        add_check(session, "test", true, "the test command passes");
+        add_passed_test(session);
+}
+
+static void add_unreached(struct session *session, const char *name, const char *question)
+{
+    add_check(session, name, false,
+              arena_printf(command_arena,
+                           "%s: that could not be tried inside the command. If it sets PYTHONPATH "
+                           "itself, set that before importtrace instead",
+                           question));
 }
 
 static void list_checks(struct session *session)
@@ -110,21 +140,24 @@ static void list_checks(struct session *session)
                            session->until ? "the output up to the --until text is"
                                           : "the exit status and the output are",
                            varies ? ", but for what varies between unedited runs" : ""));
-    add_check(session, "imports", true,
-              session->not_alone
-                  ? "the edited modules that imported by themselves still do, and their moved "
-                    "names resolve"
-                  : "each edited module imports by itself, and each moved name resolves");
+    if (!session->imports_checked)
+        add_unreached(session, "imports", "whether each edited module and moved name imports");
+    else
+        add_check(session, "imports", true,
+                  session->not_alone
+                      ? "the edited modules that imported by themselves still do, and their moved "
+                        "names resolve"
+                      : "each edited module imports by itself, and each moved name resolves");
     if (session->not_alone)
         add_check(session, "imports alone", false,
                   arena_printf(command_arena,
                                "%s that did not import alone before the edits either",
                                words_count(command_arena, (int64_t)session->not_alone, "module")));
-    add_check(session, "effects", true,
-              arena_printf(command_arena,
-                           "no deferred module changes a registry, class, handler or setting of "
-                           "the others%s",
-                           session->inspected_apart ? ", when imported outside the command" : ""));
+    if (!session->effects_checked)
+        add_unreached(session, "effects", "whether a deferred module changes the others");
+    else
+        add_check(session, "effects", true,
+                  "no deferred module changes a registry, class, handler or setting of the others");
     add_test(session);
     add_check(session, "other effects", false,
               "what the deferred modules do to files, or to state that C code holds");

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/words.h"
+#include "cli/fix/guard.h"
 #include "cli/run/destination.h"
 #include "cli/source_call.h"
 #include "trace/read/reader.h"
@@ -44,6 +45,7 @@ bool trial_open(struct session *session)
 void trial_close(struct session *session)
 {
     site_shim_close(&session->site_shim);
+    strings_free(&session->created);
 }
 
 static int share_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -135,23 +137,29 @@ bool trial_apply(struct session *session, cJSON *patch)
 }
 
 struct setting {
-    const struct session *session;
+    struct guard guard;
     struct trial trial;
 };
 
+static void before_write(void *setting, const char *path)
+{
+    guard_before_write(&((struct setting *)setting)->guard, path);
+}
+
 static void set_environment(const void *context)
 {
-    const struct session *session = ((const struct setting *)context)->session;
+    const struct session *session = ((const struct setting *)context)->guard.session;
     struct trial trial = ((const struct setting *)context)->trial;
     site_shim_export(&(struct site_shim){.directory = session->folder});
     setenv("IMPORTTRACE_TRIAL", inside(session, trial.side, ""), 1);
     setenv("PYTHONPYCACHEPREFIX", inside(session, trial.side, "bytecode"), 1);
     unsetenv("PYTHONDONTWRITEBYTECODE");
+    setenv("IMPORTTRACE_CHECK", trial.is_test ? "test" : trial.check ? trial.check : "", 1);
+    if (trial.is_test)
+        return;
     setenv("PYTHONHASHSEED", "0", 0);
     if (session->until)
         setenv("PYTHONUNBUFFERED", "1", 1);
-    if (trial.inspection)
-        setenv("IMPORTTRACE_INSPECTION", trial.inspection, 1);
     unsetenv("IMPORTTRACE");
     if (!trial.trace)
         return;
@@ -161,26 +169,37 @@ static void set_environment(const void *context)
     site_shim_export(&session->site_shim);
 }
 
-struct outcome trial_run(const struct session *session, struct trial trial)
+struct outcome trial_run(struct session *session, struct trial trial)
 {
-    struct launch launch = {.words = trial.words,
+    struct setting setting = {{.session = session}, trial};
+    const char *test[] = {"/bin/sh", "-c", session->test, NULL};
+    struct launch launch = {.words = test,
                             .prepare = set_environment,
-                            .context = &(struct setting){session, trial},
+                            .before_write = before_write,
+                            .context = &setting,
                             .limit_ns = trial.limit_ns};
-    if (!trial.words) {
+    if (!trial.is_test) {
         launch.words = session->command;
         launch.until = session->until;
         /* Being watched makes it slower. */
-        launch.limit_ns = session->limit_ns * (trial.inspection ? 10 : trial.trace ? 2 : 1);
+        launch.limit_ns = session->limit_ns * (trial.check ? 10 : trial.trace ? 2 : 1);
     }
-    if (trial.inspection)
-        launch.awaited = arena_printf(command_arena, "%s.reply", trial.inspection);
-    return process_run(&launch);
+    if (trial.check)
+        launch.awaited = arena_printf(command_arena, "%srequest.reply", session->folder);
+    struct outcome outcome = process_run(&launch);
+    guard_finish(&setting.guard, unlink(inside(session, trial.side, "read")) == 0);
+    if (!outcome.is_watched && outcome.end != RUN_NOT_STARTED)
+        session_tell(session,
+                     "This system does not let fix watch what its commands write (seccomp), so "
+                     "anything that they did to your files has not been undone.");
+    process_obey_interrupt();
+    return outcome;
 }
 
-bool trial_was_seen(const struct session *session)
+bool trial_was_loaded(const struct session *session, size_t number)
 {
-    return unlink(inside(session, AFTER, "started")) == 0;
+    return unlink(inside(session, AFTER, arena_printf(command_arena, "%zu.py.loaded", number))) ==
+           0;
 }
 
 bool trial_succeeded(const struct session *session, const struct outcome *outcome)

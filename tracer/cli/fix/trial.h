@@ -1,5 +1,5 @@
-/* Runs commands with or without the edits, and leaves the tree alone. Each side has a folder, with
- * its own bytecode and the copies that tracer/python/importtrace/_trial/startup.py serves. */
+/* Runs the user's commands with or without the edits, and leaves the sources as they were. Each
+ * side has a folder, with its own bytecode and the copies that _trial/startup.py serves. */
 #ifndef IMPORTTRACE_CLI_FIX_TRIAL_H
 #define IMPORTTRACE_CLI_FIX_TRIAL_H
 
@@ -12,11 +12,11 @@ enum side {
 
 struct trial {
     enum side side;
-    const char *const *words; /* NULL for the user's command */
-    int64_t limit_ns;         /* with `words`; 0 for none */
-    const char *trace;        /* a folder, or NULL */
+    bool is_test;      /* the --test command, and not the user's main one */
+    int64_t limit_ns;  /* for the test; 0 for none */
+    const char *trace; /* a folder, or NULL */
     bool uses;
-    const char *inspection; /* the request for effects.py, or NULL */
+    const char *check; /* "effects" or "imports", to be made inside the command; or NULL */
 };
 
 bool trial_open(struct session *session);
@@ -28,10 +28,10 @@ void trial_share_bytecode(const struct session *session);
 /* Makes `patch`, which it takes over, the edited side's. */
 bool trial_apply(struct session *session, cJSON *patch);
 
-struct outcome trial_run(const struct session *session, struct trial trial);
+struct outcome trial_run(struct session *session, struct trial trial);
 
-/* Whether a Python has started on the edited side, with the edits, since the last call. */
-bool trial_was_seen(const struct session *session);
+/* Whether the tests have run the edited code of the patch's nth file, since the last call. */
+bool trial_was_loaded(const struct session *session, size_t number);
 
 /* Whether it ended as the unedited command does. */
 bool trial_succeeded(const struct session *session, const struct outcome *outcome);

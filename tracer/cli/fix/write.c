@@ -1,7 +1,5 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/fix/stages.h"
@@ -12,65 +10,38 @@ bool fix_files_are_unchanged(struct session *session)
     cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
     {
         const char *path = text_of(file, "path");
-        struct stat status;
-        if (stat(path, &status) != 0 || (status.st_ctim.tv_sec == session->started.tv_sec
-                                             ? status.st_ctim.tv_nsec > session->started.tv_nsec
-                                             : status.st_ctim.tv_sec > session->started.tv_sec))
+        if (!session_is_unchanged(session, path_from(command_arena, session->root, path)))
             return session_fail(session, "%s changed while fix was running; run it again", path);
     }
     return true;
 }
 
-/* A new file beside `path`, with its mode and owner. NULL, with errno, if it cannot be written. */
-static const char *write_beside(const char *path, const char *text)
-{
-    struct stat status;
-    if (!text || stat(path, &status) != 0 || access(path, W_OK) != 0)
-        return NULL;
-    char *name = arena_printf(command_arena, "%s.XXXXXX", path);
-    int file = mkostemp(name, O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    /* Only root may give a file away. */
-    bool written = (fchown(file, status.st_uid, status.st_gid) == 0 || errno == EPERM) &&
-                   write_text(name, text) && fchmod(file, status.st_mode & ~S_IFMT) == 0 &&
-                   fsync(file) == 0;
-    int cause = errno;
-    close(file);
-    if (!written)
-        unlink(name);
-    errno = cause;
-    return written ? name : NULL;
-}
-
-/* Interrupts are held, so one that comes now takes effect before the first file or not at all. */
+/* Files are written in place, which keeps their hard links, owner and extended attributes. Until
+ * all are written, a copy beside each holds its old text in case the machine stops. Interrupts are
+ * held, so one that comes now takes effect before the first file or not at all. */
 bool fix_write(struct session *session)
 {
     process_obey_interrupt();
-    const struct fix_result *result = &session->result;
-    const cJSON *files = cJSON_GetObjectItem(session->patch, "files");
-    size_t count = result->file_count, ready = 0, replaced = 0;
-    const char **fresh = arena_array(command_arena, count, sizeof *fresh);
+    const char *const *paths = session->result.files;
+    const cJSON *file = cJSON_GetArrayItem(cJSON_GetObjectItem(session->patch, "files"), 0);
+    size_t count = session->result.file_count, ready = 0, written = 0;
     const char **old = arena_array(command_arena, count, sizeof *old);
-    while (ready < count &&
-           (old[ready] = write_beside(result->files[ready], read_text(result->files[ready]))) &&
-           (fresh[ready] = write_beside(result->files[ready],
-                                        text_of(cJSON_GetArrayItem(files, (int)ready), "source"))))
+    const char **copies = arena_array(command_arena, count, sizeof *copies);
+    while (ready < count && access(paths[ready], W_OK) == 0 &&
+           (old[ready] = read_text(paths[ready])) &&
+           (copies[ready] = write_beside(paths[ready], old[ready])))
         ready++;
-    while (ready == count && replaced < count &&
-           rename(fresh[replaced], result->files[replaced]) == 0)
-        replaced++;
-    if (replaced < count)
-        session_fail(session, "cannot write %s: %s; no file was changed",
-                     result->files[ready < count ? ready : replaced], strerror(errno));
-    for (size_t i = 0; i < count && old[i]; i++) {
-        if (i < replaced && replaced < count)
-            rename(old[i], result->files[i]);
+    for (; ready == count && written < count; written++, file = file->next)
+        if (!overwrite_text(paths[written], text_of(file, "source")))
+            break;
+    const char *cause = strerror(errno), *state = "no file was changed";
+    for (size_t i = 0; i < ready; i++) {
+        if (ready < count || written == count || i > written || overwrite_text(paths[i], old[i]))
+            unlink(copies[i]);
         else
-            unlink(old[i]);
-        if (i >= replaced && fresh[i])
-            unlink(fresh[i]);
+            state = arena_printf(command_arena, "the old text of %s is in %s", paths[i], copies[i]);
     }
-    session->result.written = count && replaced == count;
-    return replaced == count;
+    session->result.written = count && written == count;
+    return written == count || session_fail(session, "cannot write %s: %s; %s",
+                                            paths[ready < count ? ready : written], cause, state);
 }

@@ -186,15 +186,3 @@ def inspect(path: str) -> None:
         for failure in failures_of(item, [{**s, "attributes": []} for s in item["statements"]])
     ]
     reply(path, [*effects, *failures, {"done": True}])
-
-
-def stand_in() -> None:
-    """Starts from the edited modules, where the command itself cannot be inspected."""
-    path = sys.argv.pop()
-    request = read_request(path)
-    sys.path[:] = request["path"]
-    for item in request["modules"]:
-        with suppress(BaseException):
-            import_module(item["package"] if item["script"] else item["module"])
-    inspect(path)
-    os._exit(0)

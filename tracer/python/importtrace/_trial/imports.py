@@ -1,4 +1,4 @@
-"""Imports each edited module by itself, and resolves each moved name, in fresh processes.
+"""Imports each edited module by itself, and resolves each moved name, in forks of the command.
 
 The request is a JSON file with `path` (sys.path), `seconds` (for each process) and `modules`:
 [{"module", "package", "script": bool, "statements": [{"code", "source", "attributes"}]}]. Each
@@ -97,10 +97,15 @@ class Checker:
                 self.apart(partial(self.check_module, item), [died])
 
 
-def main() -> None:
-    path = sys.argv.pop()
+def check(path: str) -> None:
+    # The program's own run goes on afterwards, with its input unread and its output its own.
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nothing, stream)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     request = read_request(path)
-    sys.path[:], sys.argv[1:] = request["path"], []
+    sys.path[:] = request["path"]
     by_top: dict[str, list[Json]] = {}
     for item in request["modules"]:
         by_top.setdefault(item["package"].partition(".")[0], []).append(item)
