@@ -147,5 +147,8 @@ export function copyable(command) {
       () => {},
     );
   });
-  return el("div.command", code, copy);
+  const box = el("div.command", code, copy);
+  if (!command.includes("…")) return box;
+  const hint = "Put your own value in place of each …: a trace does not keep them.";
+  return el("div", box, el("p.faint", hint));
 }

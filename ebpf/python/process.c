@@ -100,10 +100,15 @@ const char **process_arguments(pid_t pid, struct arena *arena)
     return read_words(pid, "cmdline", arena);
 }
 
+const char **process_environment(pid_t pid, struct arena *arena)
+{
+    return read_words(pid, "environ", arena);
+}
+
 const char *process_variable(pid_t pid, const char *name, struct arena *arena)
 {
     size_t length = strlen(name);
-    for (const char **word = read_words(pid, "environ", arena); *word; word++)
+    for (const char **word = process_environment(pid, arena); *word; word++)
         if (strncmp(*word, name, length) == 0 && (*word)[length] == '=')
             return *word + length + 1;
     return NULL;

@@ -27,6 +27,9 @@ const char *process_link(pid_t pid, const char *name, struct arena *arena);
 /* Ends in NULL. */
 const char **process_arguments(pid_t pid, struct arena *arena);
 
+/* The one that it started with. Ends in NULL. */
+const char **process_environment(pid_t pid, struct arena *arena);
+
 /* From the environment that it started with, or NULL. */
 const char *process_variable(pid_t pid, const char *name, struct arena *arena);
 

@@ -2,18 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ebpf/python/process.h"
 #include "ebpf/python/remote.h"
-
-static void write_list(struct writer *writer, enum key key, const char *const *items)
-{
-    writer_list(writer, key);
-    for (; items && *items; items++)
-        writer_item(writer, text_from_string(*items));
-    writer_list_done(writer);
-}
+#include "trace/write/private_text.h"
 
 static void write_keys(struct writer *writer, enum key key, struct remote_items list)
 {
@@ -21,6 +15,35 @@ static void write_keys(struct writer *writer, enum key key, struct remote_items 
     for (size_t i = 0; i < list.count; i++)
         writer_item(writer, text_from_string(list.items[i].key));
     writer_list_done(writer);
+}
+
+static void remember_secrets(struct header *header, struct remote_items words,
+                             const char *const *shown)
+{
+    struct arena *arena = &header->timeline->arena;
+    const char **arguments = NULL;
+    size_t count = 0;
+    for (size_t i = 0; words.count ? i < words.count : shown[i] != NULL; i++)
+        ARENA_APPEND(
+            arena, arguments, count,
+            arena_printf(arena, "%s", (words.count ? words.items[i].key : shown[i]) ?: REDACTED));
+    ARENA_APPEND(arena, arguments, count, NULL);
+    pid_t pid = header->python->pid;
+    const char *const *environment = process_environment(pid, arena);
+    /* Once a process has ended, /proc shows nothing of it. Under `run` it had our environment, and
+     * its files are still there unless it had a root of its own. */
+    const char *root = arena_printf(arena, "/proc/%d/root", pid);
+    struct stat ours, theirs;
+    if (stat("/", &ours) != 0 || stat(root, &theirs) != 0 ||
+        (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino))
+        root = "";
+    struct redaction *process = arena_bytes(arena, sizeof *process);
+    *process = (struct redaction){
+        .arguments = arguments,
+        .environment = *environment ? environment : (const char *const *)environ,
+        .root = root,
+        .directory = header->cwd ? arena_printf(arena, "%s%s", root, header->cwd) : NULL};
+    header->timeline->writer->process = process;
 }
 
 /* Servers rewrite what /proc shows, but before Python has started there is nothing else. */
@@ -32,12 +55,12 @@ static void write_command_line(struct header *header, const struct remote *remot
     const char *executable =
         remote_str(remote, remote_global(remote, modules, "sys", "executable"));
     const char **shown = process_arguments(header->python->pid, arena);
-    if (words.count)
-        write_keys(header->timeline->writer, KEY_ARGV, words);
-    else
-        write_list(header->timeline->writer, KEY_ARGV, shown);
+    remember_secrets(header, words, shown);
+    private_text_write_arguments(header->timeline->writer);
     if (!executable)
-        executable = shown[0] && shown[0][0] == '/'
+        executable = shown[0] && shown[0][0] == '/' &&
+                             redact_path_exists(header->timeline->writer->process, shown[0],
+                                                strlen(shown[0]))
                          ? shown[0]
                          : process_link(header->python->pid, "exe", arena);
     writer_string(header->timeline->writer, KEY_EXECUTABLE, executable);

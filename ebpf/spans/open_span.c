@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ebpf/spans/event.h"
+#include "trace/write/private_text.h"
 
 static const char *kind_of(const struct module_details *module)
 {
@@ -70,7 +71,8 @@ static void write_outcome(const struct open_span *span, struct writer *writer)
     writer_string(writer, KEY_RESULT, span->result);
     writer_string(writer, KEY_ERROR, span->failure.error);
     if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_MODULE) {
-        writer_string(writer, KEY_MESSAGE, span->failure.message);
+        private_text_write(writer, KEY_MESSAGE, redact_message,
+                           text_from_string(span->failure.message));
         writer_string(writer, KEY_ERROR_NAME, span->failure.name);
     }
     writer_flag(writer, KEY_FOUND, span->category == CATEGORY_FINDER && span->found);

@@ -219,7 +219,7 @@ def test_error_that_a_test_runner_caught_is_not_called_swallowed(python, tmp_pat
     arguments = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
     env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     patient = Patient(python, tmp_path, files, *arguments, env=env)
-    assert "1 passed" in patient.run_command(patient.only("error not-found shop"))
+    assert "1 passed" in patient.run_command(patient.only("error not-found shop"), arguments[-1])
 
 
 @pytest.mark.parametrize(

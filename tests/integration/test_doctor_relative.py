@@ -20,8 +20,9 @@ def test_script_in_a_package_gets_a_command_and_an_edit(each_python, tmp_path):
     assert finding["fatal"] and finding["line"] == 2
     assert "level 1" in finding["message"]
     assert f"sys.path[0] is {tmp_path}/shop" in patient.text
-    assert finding["command"] == f"{each_python.executable} -u -m shop.cli 'two words'"
-    assert patient.run_command(finding) == "20 ['two words']\n"
+    assert finding["command"] == f"{each_python.executable} -u -m shop.cli '…'"
+    assert "Put your own value in place of each …" in patient.text
+    assert patient.run_command(finding, "two words") == "20 ['two words']\n"
     patient.apply_edits(finding)
     assert patient.assert_cured() == "20 ['two words']\n"
 
@@ -57,7 +58,8 @@ def test_command_keeps_pythonpath_and_the_scripts_neighbours(python, tmp_path):
 def test_command_leaves_out_the_tool_that_ran_the_script(python, tmp_path):
     files = {**SHOP, "shop/cli.py": "import sys\nfrom . import prices\nprint(sys.argv[1:])"}
     patient = Patient(python, tmp_path, files, "-m", "cProfile", "-o", "out", "shop/cli.py", "x")
-    assert patient.run_command(patient.only("error relative-in-main __main__")) == "['x']\n"
+    finding = patient.only("error relative-in-main __main__")
+    assert patient.run_command(finding, "x") == "['x']\n"
 
 
 def test_package_run_as_a_folder(each_python, tmp_path):

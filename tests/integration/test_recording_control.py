@@ -19,7 +19,7 @@ def test_default_name_is_announced_at_exit(each_python, tmp_path, options, env):
     header = Trace(path).header
     assert header["format"] == 1 and header["recorder"] == "hook"
     assert header["python"].startswith(f"3.{each_python.version[1]}.")
-    assert header["argv"][-1] == program and "site" in header["preloaded"]
+    assert header["argv"][-1] == "import os; …" and "site" in header["preloaded"]
 
 
 @pytest.mark.parametrize(
@@ -39,11 +39,11 @@ def test_nothing_of_ours_is_loaded_when_off_or_visible_when_on(each_python, tmp_
 
 
 def test_second_run_takes_the_name_and_keeps_the_first_trace(each_python, tmp_path):
-    for program in ("'first'", "'second'"):
+    for program in ("import os", "import sys"):
         assert each_python.record("trace.json", "-c", program, cwd=tmp_path).stderr == ""
     names = {trace.header["argv"][-1]: trace.path.name for trace in read_all(tmp_path)}
-    assert names["'second'"] == "trace.json"
-    assert re.fullmatch(r"trace-\d+\.json", names["'first'"])
+    assert names["import sys"] == "trace.json"
+    assert re.fullmatch(r"trace-\d+\.json", names["import os"])
 
 
 def test_bad_setting_is_named_and_tracing_goes_on(each_python, tmp_path):

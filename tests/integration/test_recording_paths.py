@@ -53,10 +53,10 @@ def test_fifo_is_not_even_opened(each_python, tmp_path):
 def test_link_to_a_trace_stays_and_leads_to_the_latest(each_python, tmp_path):
     (tmp_path / "kept").mkdir()
     (tmp_path / "link.json").symlink_to("kept/trace.json")
-    for program in ("'first'", "'second'"):
+    for program in ("import os", "import sys"):
         assert each_python.record("link.json", "-c", program, cwd=tmp_path).stderr == ""
     assert (tmp_path / "link.json").is_symlink()
-    assert Trace(tmp_path / "link.json").header["argv"][-1] == "'second'"
+    assert Trace(tmp_path / "link.json").header["argv"][-1] == "import sys"
     assert len(read_all(tmp_path / "kept")) == 2
 
 

@@ -68,8 +68,12 @@ class Patient:
         assert self.summary == [summary], self.text
         return self.findings[0]
 
-    def run_command(self, finding):
-        result = run("sh", "-c", finding["command"], cwd=self.cwd, env=self.env)
+    def run_command(self, finding, *values):
+        """`values` go where the trace left one out."""
+        command = finding["command"]
+        for value in values:
+            command = command.replace("…", value, 1)
+        result = run("sh", "-c", command, cwd=self.cwd, env=self.env)
         assert result.returncode == 0, (finding["command"], result.stderr)
         return result.stdout
 

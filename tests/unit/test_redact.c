@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "cli/run/command_digest.h"
 #include "trace/write/redact.h"
 
 static void assert_shown(char *shown, const char *expected)
@@ -62,6 +63,12 @@ static bool is_loaded(const char *name)
     return strcmp(name, "shop.loaded") == 0;
 }
 
+static const char *const *set_later(void)
+{
+    static const char *const variables[] = {"NEW=added-later", NULL};
+    return variables;
+}
+
 static const struct redaction process = {
     .arguments = (const char *const[]){"python", "x.py", "subcommand", "--key=argument1", "--set",
                                        "a=argument2", "-pargument3", NULL},
@@ -69,7 +76,7 @@ static const struct redaction process = {
         (const char *const[]){"A=password", "B=seven77", "C=/dev/null", "D=12.4.1rc1",
                               "E=shop.settings", "F=shop.loaded", "G=db://u:inside-url@h",
                               "H=two\nlines'\\", "I=dev/zero", "J=a b/c+d=e", "odd", NULL},
-    .first_environment = (const char *const[]){"GONE=was-removed", NULL},
+    .current_environment = set_later,
     .is_module = is_loaded};
 
 static void message_loses_values_and_credentials(void **state)
@@ -78,9 +85,9 @@ static void message_loses_values_and_credentials(void **state)
     static const char *const cases[][2] = {
         {"bad password, xpasswordx, seven77", "bad …, x…x, seven77"},
         {"subcommand --key argument1 argument2 argument3", "subcommand --key … … …"},
-        {"was-removed inside-url", "… …"},
+        {"added-later inside-url", "… …"},
         {"'two\\nlines\\'\\\\' a%20b%2Fc%2Bd%3De", "'…' …"},
-        {"cut at was-remo", "cut at …"},
+        {"cut at added-la", "cut at …"},
         {"/dev/null 12.4.1rc1 (/dev/zero) shop.loaded.",
          "/dev/null 12.4.1rc1 (/dev/zero) shop.loaded."},
         {"No module named 'shop.settings.x'; 'shop.settings' is not a package",
@@ -111,6 +118,8 @@ static void target_loses_arguments_and_query(void **state)
 {
     (void)state;
     assert_shown(redact_program(NULL, " tool --token=k"), "tool");
+    assert_shown(redact_failed_command(NULL, "[Errno 2] None: 'tool k'"),
+                 "[Errno 2] None: 'tool …'");
     assert_null(redact_program(NULL, "KEY='k k' tool"));
     assert_shown(redact_location(NULL, "file:a.db?key=k k"), "file:a.db?…");
     assert_shown(redact_location(NULL, "user:k@host"), "…@host");
@@ -125,6 +134,16 @@ static void paths_are_those_of_the_process(void **state)
     assert_false(redact_path_exists(NULL, "/null", 5));
 }
 
+/* The values are those of SipHash's authors. */
+static void digest_of_a_command_is_siphash(void **state)
+{
+    (void)state;
+    const uint64_t key[] = {0x0706050403020100, 0x0f0e0d0c0b0a0908};
+    const uint8_t bytes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
+    assert_int_equal(siphash(key, bytes, 0), 0x726fdb47dd0e0e31);
+    assert_int_equal(siphash(key, bytes, 15), 0xa129ca6149be45e5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +151,7 @@ int main(void)
         cmocka_unit_test(message_loses_values_and_credentials),
         cmocka_unit_test(title_is_a_command_line),
         cmocka_unit_test(target_loses_arguments_and_query),
+        cmocka_unit_test(digest_of_a_command_is_siphash),
         cmocka_unit_test(paths_are_those_of_the_process),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 INLINED struct text text_from_string(const char *string)
@@ -50,6 +51,19 @@ static uint32_t next_character(struct text text, unsigned *position)
     }
 }
 
+static char *put_utf8(char *out, uint32_t code)
+{
+    if (code < 0x80) {
+        *out++ = (char)code;
+        return out;
+    }
+    int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *out++ = (char)(0xFF80U >> trailing | code >> 6 * trailing);
+    while (trailing-- > 0)
+        *out++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
+    return out;
+}
+
 static char *spell_character(char *out, uint32_t code)
 {
     /* cJSON cuts a string at \u0000 and Perfetto rejects surrogates: make both visible text. */
@@ -62,15 +76,29 @@ static char *spell_character(char *out, uint32_t code)
         return out + sprintf(out, "\\u%04x", code);
     if (code == '"' || code == '\\')
         *out++ = '\\';
-    if (code < 0x80) {
-        *out++ = (char)code;
-        return out;
+    return put_utf8(out, code);
+}
+
+char *text_to_string(struct text text)
+{
+    size_t most = 4 * (size_t)TEXT_MOST_CHARACTERS;
+    size_t count = text.length < most ? text.length : most;
+    char *string = text.data ? malloc(count * strlen("\\ud800") + 1) : NULL, *out = string;
+    if (!string)
+        return NULL;
+    for (unsigned position = 0; position < text.length && count-- > 0;) {
+        uint32_t code = next_character(text, &position);
+        if (code == 0)
+            out = stpcpy(out, "\\x00");
+        else if (code >= 0xDC80 && code <= 0xDCFF)
+            *out++ = (char)code;
+        else if (is_surrogate(code))
+            out += sprintf(out, "\\u%04x", code);
+        else
+            out = put_utf8(out, code);
     }
-    int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    *out++ = (char)(0xFF80U >> trailing | code >> 6 * trailing);
-    while (trailing-- > 0)
-        *out++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
-    return out;
+    *out = '\0';
+    return string;
 }
 
 __attribute__((noinline)) static char *spell_by_character(char *out, struct text text)

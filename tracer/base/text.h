@@ -35,6 +35,10 @@ enum {
 /* Gives an absent text for NULL. */
 struct text text_from_string(const char *string);
 
+/* As a string for the caller to free, which is spelled as the text is. It stops well past where the
+ * spelling would. NULL for an absent text, or if memory ran out. */
+char *text_to_string(struct text text);
+
 /* Writes at most TEXT_MOST_SPELLED_BYTES, without quotes, and returns their end. */
 char *text_spell(char *out, struct text text);
 

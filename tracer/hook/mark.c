@@ -2,6 +2,7 @@
 
 #include "hook/recorder.h"
 #include "hook/spans/spans.h"
+#include "trace/write/private_text.h"
 
 PyObject *mark_record(PyObject *Py_UNUSED(module), PyObject *name)
 {
@@ -11,7 +12,10 @@ PyObject *mark_record(PyObject *Py_UNUSED(module), PyObject *name)
     struct track_clock *track;
     struct writer *writer = recorder_is_on() ? span_acquire_inside(span_current(), &track) : NULL;
     if (writer) {
-        writer_event(writer, 'i', CATEGORY_MARK, peek_text(name), track, writer_now_ns(), 0);
+        char *shown = private_text(writer, redact_message, peek_text(name));
+        writer_event(writer, 'i', CATEGORY_MARK, text_from_string(shown ?: REDACTED), track,
+                     writer_now_ns(), 0);
+        free(shown);
         writer_done(writer);
         /* A server may never write again, and is read while it runs. */
         writer_flush(writer);

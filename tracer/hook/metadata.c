@@ -1,6 +1,7 @@
 #include "hook/metadata.h"
 
 #include "hook/peek.h"
+#include "hook/secrets.h"
 #include "trace/write/labels.h"
 
 static uint64_t written_path_digest;
@@ -80,7 +81,8 @@ void metadata_finish_header(struct writer *writer, const struct settings *settin
     writer_text(writer, KEY_PYTHON, (struct text){version, strcspn(version, " "), TEXT_UTF8});
     writer_flag(writer, KEY_FREE_THREADED, interpreter_is_free_threaded);
     writer_text(writer, KEY_EXECUTABLE, peek_text(PySys_GetObject("executable")));
-    write_strings(writer, KEY_ARGV, PySys_GetObject("orig_argv"));
+    secrets_remember(writer);
+    private_text_write_arguments(writer);
     write_working_directory(writer);
     writer_integer(writer, KEY_PARENT_PID, getppid());
     writer_flag(writer, KEY_FORKED, forked);
@@ -157,7 +159,7 @@ void metadata_name_track(struct writer *writer, struct track_clock *track, uint6
     if (track->id >= FIRST_SYNTHETIC_TRACK)
         writer_text(writer, KEY_NAME, TEXT("another stack"));
     else if (is_string(name))
-        writer_text(writer, KEY_NAME, peek_text(name));
+        private_text_write(writer, KEY_NAME, redact_message, peek_text(name));
     else
         writer_string(writer, KEY_NAME, (pid_t)track->id == writer->pid ? "MainThread" : "thread");
     writer_done(writer);

@@ -4,6 +4,7 @@
 
 #include "hook/hits.h"
 #include "hook/peek.h"
+#include "trace/write/private_text.h"
 
 enum {
     NAME_BYTES = 128
@@ -44,14 +45,15 @@ void process_name_write(struct writer *writer, unsigned generation)
     SET_EXCEPTION_ASIDE(pending);
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "%s", title);
-    if (strcmp(name, first_title) == 0 && !name_from_multiprocessing(name) &&
-        !name_from_kernel(name))
+    bool has_title = strcmp(name, first_title) != 0;
+    if (!has_title && !name_from_multiprocessing(name) && !name_from_kernel(name))
         return;
     if (written_in == generation && strcmp(name, written) == 0)
         return;
     written_in = generation;
     memcpy(written, name, sizeof written);
     writer_metadata(writer, METADATA_PROCESS_NAME, &threadless_track, writer_now_ns());
-    writer_string(writer, KEY_NAME, name);
+    private_text_write(writer, KEY_NAME, has_title ? redact_title : redact_message,
+                       text_from_string(name));
     writer_done(writer);
 }

@@ -9,6 +9,7 @@
 #include "hook/process_name.h"
 #include "hook/usage.h"
 #include "hook/warnings.h"
+#include "trace/write/private_text.h"
 #include "trace/write/turns.h"
 #include "trace/write/unrecorded.h"
 
@@ -181,7 +182,7 @@ static void seal(const char *reason, const char *target, bool runs_python)
     hits_write_counts(&writer);
     forks_write_news(&writer);
     start_seal(reason);
-    writer_string(&writer, KEY_TARGET, target);
+    private_text_write(&writer, KEY_TARGET, redact_program, text_from_string(target));
     writer_flag(&writer, KEY_RUNS_PYTHON, runs_python);
     writer_finish_seal(&writer);
     if (reason == END_EXIT) {

@@ -8,6 +8,7 @@
 #include "cli/ebpf_program.h"
 #include "cli/labels.h"
 #include "cli/run/child.h"
+#include "cli/run/command_digest.h"
 #include "cli/run/earlier.h"
 #include "cli/run/launch_line.h"
 #include "cli/run/run_event.h"

@@ -7,7 +7,6 @@
 #include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/lines.h"
 #include "base/output.h"
@@ -22,19 +21,6 @@ struct header {
     pid_t pid, parent_pid;
     double start_us;
 };
-
-const char *command_digest(char *const *words)
-{
-    char *here = getcwd(NULL, 0);
-    const char *word = here ? here : "";
-    uLong crc = 0, adler = 1;
-    for (; word; word = *words++) {
-        crc = crc32_z(crc, (const Bytef *)word, strlen(word) + 1);
-        adler = adler32_z(adler, (const Bytef *)word, strlen(word) + 1);
-    }
-    free(here);
-    return arena_printf(command_arena, "%08lx%08lx", crc, adler);
-}
 
 static double number_after(const char *line, const char *key)
 {

@@ -6,9 +6,6 @@
 #include "cli/run/destination.h"
 #include "trace/write/unrecorded.h"
 
-/* Equal for the same words in the same directory. The words themselves may hold secrets. */
-const char *command_digest(char *const *words);
-
 /* Gives each finished trace of the run an importtrace_run event, and the command's own a note of
  * the `lost` processes. With `through_probes`, the child that ended was the eBPF recorder, which
  * ends as its own child did. */

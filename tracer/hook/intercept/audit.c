@@ -7,11 +7,12 @@
 #include "hook/site.h"
 #include "hook/spans/import_span.h"
 #include "hook/spans/module_span.h"
+#include "trace/write/private_text.h"
 
 enum target_form {
     TARGET_NONE,
-    TARGET_NAME,    /* a program, host or path */
-    TARGET_COMMAND, /* a shell command, of which only the program is kept */
+    TARGET_NAME,    /* a host, path or URI */
+    TARGET_COMMAND, /* a command, of which only the program is kept */
     TARGET_ADDRESS, /* a socket address, of which only the host is kept */
 };
 
@@ -24,10 +25,10 @@ struct effect {
 
 static const struct effect effects[] = {
     {"open", EFFECT_FILE, TARGET_NAME, 0},
-    {"subprocess.Popen", EFFECT_SUBPROCESS, TARGET_NAME, 0},
+    {"subprocess.Popen", EFFECT_SUBPROCESS, TARGET_COMMAND, 0},
     {"os.system", EFFECT_SUBPROCESS, TARGET_COMMAND, 0},
-    {"os.exec", EFFECT_SUBPROCESS, TARGET_NAME, 0},
-    {"os.posix_spawn", EFFECT_SUBPROCESS, TARGET_NAME, 0},
+    {"os.exec", EFFECT_SUBPROCESS, TARGET_COMMAND, 0},
+    {"os.posix_spawn", EFFECT_SUBPROCESS, TARGET_COMMAND, 0},
     {"os.fork", EFFECT_SUBPROCESS, TARGET_NONE, 0},
     {"os.forkpty", EFFECT_SUBPROCESS, TARGET_NONE, 0},
     {"socket.connect", EFFECT_SOCKET, TARGET_ADDRESS, 1},
@@ -53,18 +54,6 @@ static struct text text_of_name(PyObject *name)
     return peek_text(name);
 }
 
-/* A command may begin with VARIABLE=secret, in any quoting. Then nothing is kept. */
-static struct text program_of(struct text command)
-{
-    if (!command.data || command.layout > TEXT_LATIN1)
-        return NO_TEXT;
-    const char *start = (const char *)command.data + strspn(command.data, " \t\n");
-    size_t length = strcspn(start, " \t\n;|&<>()=$`\"'");
-    if (!length || start[length] == '=')
-        return NO_TEXT;
-    return (struct text){start, (unsigned)length, command.layout};
-}
-
 static void write_target(struct writer *writer, const struct effect *effect, PyObject *argument)
 {
     OWNED host = effect->form == TARGET_ADDRESS ? peek_item(argument, 0) : NULL;
@@ -74,7 +63,8 @@ static void write_target(struct writer *writer, const struct effect *effect, PyO
                      ? Py_TYPE(slot)->tp_descr_get(slot, argument, NULL)
                      : NULL;
     struct text target = text_of_name(host ? host : path ? path : argument);
-    writer_text(writer, KEY_TARGET, effect->form == TARGET_COMMAND ? program_of(target) : target);
+    private_text_write(writer, KEY_TARGET,
+                       effect->form == TARGET_COMMAND ? redact_program : redact_location, target);
 }
 
 /* The line of the loading module is what its author can change. */

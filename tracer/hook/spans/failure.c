@@ -1,10 +1,16 @@
 #include "hook/spans/failure.h"
 
 #include "hook/peek.h"
+#include "trace/write/private_text.h"
 
 void failure_write_type(struct writer *writer, struct span *Py_UNUSED(span), struct failure failure)
 {
     writer_text(writer, KEY_ERROR, peek_type_name(failure.type));
+}
+
+static void write_message(struct writer *writer, PyObject *message)
+{
+    private_text_write(writer, KEY_MESSAGE, redact_message, peek_text(message));
 }
 
 static bool is_instance(PyObject *value, PyObject *type)
@@ -63,7 +69,7 @@ static void write_message_about_module(struct writer *writer, PyObject *value)
     if (starts_with(message, "module '") ||
         starts_with(message, "partially initialized module '") ||
         starts_with(message, "cannot access submodule '"))
-        writer_text(writer, KEY_MESSAGE, peek_text(message));
+        write_message(writer, message);
 }
 
 /* These are Cython's own words, after the name of a type that does not fit the extension. */
@@ -76,7 +82,27 @@ static void write_message_about_type(struct writer *writer, PyObject *value)
     while (end < length && PyUnicode_READ_CHAR(message, end) != ' ')
         end++;
     if (has_at(message, end, " size changed, may indicate binary incompatibility"))
-        writer_text(writer, KEY_MESSAGE, peek_text(message));
+        write_message(writer, message);
+}
+
+static bool is_from_popen(struct failure failure)
+{
+    PyTracebackObject *entry = as_entry(failure.traceback);
+    OWNED code = entry ? (PyObject *)PyFrame_GetCode(entry->tb_frame) : NULL;
+    return code && peek_equals(((PyCodeObject *)code)->co_name, TEXT("_execute_child"));
+}
+
+/* subprocess puts a whole command in its exceptions: as the first argument of TimeoutExpired, and
+ * as the name of the file that it could not run. */
+static void write_any_message(struct writer *writer, struct failure failure, PyObject *message)
+{
+    OWNED command = peek_attribute(failure.value, NAME("cmd"));
+    if (command == message)
+        private_text_write(writer, KEY_MESSAGE, redact_program, peek_text(command));
+    else if (is_from_popen(failure))
+        private_text_write(writer, KEY_MESSAGE, redact_failed_command, peek_text(message));
+    else
+        write_message(writer, message);
 }
 
 void failure_write(struct writer *writer, struct failure failure)
@@ -89,12 +115,12 @@ void failure_write_with_message(struct writer *writer, struct failure failure, P
     failure_write_type(writer, NULL, failure);
     if (is_instance(failure.value, PyExc_ImportError)) {
         PyImportErrorObject *error = (PyImportErrorObject *)failure.value;
-        writer_text(writer, KEY_MESSAGE, peek_text(error->msg));
+        write_message(writer, error->msg);
         writer_text(writer, KEY_ERROR_NAME, peek_text(error->name));
         writer_text(writer, KEY_ERROR_PATH, peek_text(error->path));
     } else if (is_instance(failure.value, PyExc_SyntaxError)) {
         PySyntaxErrorObject *error = (PySyntaxErrorObject *)failure.value;
-        writer_text(writer, KEY_MESSAGE, peek_text(error->msg));
+        write_message(writer, error->msg);
         writer_text(writer, KEY_ERROR_PATH, peek_text(error->filename));
         int overflow;
         if (error->lineno && PyLong_CheckExact(error->lineno))
@@ -102,10 +128,10 @@ void failure_write_with_message(struct writer *writer, struct failure failure, P
                            PyLong_AsLongAndOverflow(error->lineno, &overflow));
     } else if (failure.type == PyExc_ImportError || failure.type == PyExc_ModuleNotFoundError) {
         /* Before 3.12, an exception raised from C is only its message until something looks. */
-        writer_text(writer, KEY_MESSAGE, peek_text(failure.value));
+        write_message(writer, failure.value);
     } else {
         if (message)
-            writer_text(writer, KEY_MESSAGE, peek_text(message));
+            write_any_message(writer, failure, message);
         else if (failure.type == PyExc_AttributeError)
             write_message_about_module(writer, failure.value);
         else if (failure.type == PyExc_ValueError)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "trace/write/redact.h"
+
 enum {
     DEFAULT_ROWS = 20,
     WIDEST_LOCATION = 44
@@ -51,6 +53,10 @@ static void print_finding(struct output *out, const struct finding *finding)
         print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
     if (finding->command)
         print_line(out, STYLE_GOOD, "    $ %s", finding->command);
+    if (finding->command && strstr(finding->command, REDACTED))
+        print_line(out, STYLE_PLAIN,
+                   "    Put your own value in place of each " REDACTED
+                   ": a trace does not keep them.");
 }
 
 static void print_tally(struct output *out, const struct analysis *analysis,

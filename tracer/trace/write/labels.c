@@ -57,6 +57,7 @@ void labels_write(struct writer *writer, const char *labels, const char *tracepa
     writer_list(writer, KEY_LABELS);
     for (const char *label = first_label(labels); *label; label = next_label(label))
         if (!is_replaced(label))
-            writer_item(writer, (struct text){label, (unsigned)strcspn(label, ","), TEXT_UTF8});
+            writer_item_verbatim(writer,
+                                 (struct text){label, (unsigned)strcspn(label, ","), TEXT_UTF8});
     writer_list_done(writer);
 }

@@ -68,15 +68,18 @@ static void hide_in_urls(struct marked *marked)
 }
 
 /* Popen("tool --token=x") fails with the whole command as the name of a missing file. */
-static void hide_options_in_file_name(struct marked *marked)
+static void hide_arguments_in_file_name(struct marked *marked, bool is_command)
 {
     const char *error = strstr(marked->text, "[Errno "), *name = error ? strchr(error, ':') : NULL;
     const char *quote = name ? strpbrk(name, "'\"") : NULL;
-    const char *option = quote ? strstr(quote, " -") : NULL;
-    const char *end = quote ? strrchr(quote, *quote) : NULL;
-    if (option && option < end && !strchr(" >", option[2]) &&
+    if (!quote)
+        return;
+    const char *end = strrchr(quote, *quote), *option = strstr(quote, " -");
+    const char *gap = quote + strcspn(quote, " =");
+    is_command |= option && option < end && !strchr(" >", option[2]);
+    if (is_command && gap < end &&
         !redact_path_exists(marked->process, quote + 1, (size_t)(end - quote - 1)))
-        hide(marked, strchr(quote, ' ') + 1, end);
+        hide(marked, gap + 1, end);
 }
 
 static bool is_version(const char *value, size_t length)
@@ -209,15 +212,22 @@ static void hide_variables(struct marked *marked, const char *const *variables)
 static void hide_in_message(struct marked *marked)
 {
     hide_in_urls(marked);
-    hide_options_in_file_name(marked);
+    hide_arguments_in_file_name(marked, false);
     if (!marked->process)
         return;
     hide_variables(marked, marked->process->environment);
-    hide_variables(marked, marked->process->first_environment);
+    if (marked->process->current_environment)
+        hide_variables(marked, marked->process->current_environment());
     /* Only a value that is in the text is worth a look at the disk. */
     struct command_words words = {.is_python = true, .ignores_paths = true};
     for (const char *const *word = marked->process->arguments; word && *word; word++)
         hide_value_and_parts(marked, *word + redact_kept_bytes(&words, *word));
+}
+
+static void hide_in_failed_command(struct marked *marked)
+{
+    hide_in_message(marked);
+    hide_arguments_in_file_name(marked, true);
 }
 
 static void hide_in_location(struct marked *marked)
@@ -265,6 +275,17 @@ char *redact_message(const struct redaction *process, const char *message)
                            : NULL;
     bool is_plain = name && strcmp(name + strspn(name, DOTTED_NAME), "'") == 0;
     return redact(is_plain ? NULL : process, message, hide_in_message);
+}
+
+char *redact_failed_command(const struct redaction *process, const char *message)
+{
+    return redact(process, message, hide_in_failed_command);
+}
+
+bool redact_may_be_url(const char *text, size_t length)
+{
+    return length > strlen("a://b?") && memchr(text, ':', length) &&
+           memmem(text, length, "://", strlen("://"));
 }
 
 char *redact_urls(const char *text)

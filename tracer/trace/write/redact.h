@@ -15,8 +15,8 @@
  * to the whole. Lists end in NULL. */
 struct redaction {
     const char *const *arguments;   /* its command line, which starts with a Python */
-    const char *const *environment; /* NAME=VALUE */
-    const char *const *first_environment;
+    const char *const *environment; /* NAME=VALUE, as it started */
+    const char *const *(*current_environment)(void);
     const char *root;      /* what goes before an absolute path to reach it from here */
     const char *directory; /* where its relative paths start, if not in our own directory */
     bool (*is_module)(const char *name);
@@ -58,8 +58,14 @@ char *redact_title(const struct redaction *process, const char *title);
  * module names and versions stay. */
 char *redact_message(const struct redaction *process, const char *message);
 
+/* The same for an OSError whose file name is known to be a command. */
+char *redact_failed_command(const struct redaction *process, const char *message);
+
 /* Replaces only the credentials and queries of URLs. */
 char *redact_urls(const char *text);
+
+/* Whether that is worth calling. This is quick enough for every text of a trace. */
+bool redact_may_be_url(const char *text, size_t length);
 
 /* A host, path or URI without its credentials and query. */
 char *redact_location(const struct redaction *process, const char *location);

@@ -1,8 +1,10 @@
 #include "trace/write/writer.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "trace/write/redact.h"
 #include "trace/write/turns.h"
 
 #define CLOSING "]\n"
@@ -129,9 +131,26 @@ static char *put_microseconds(char *out, uint64_t nanoseconds)
     return put_three_digits(PUT(put_digits(out, nanoseconds / 1000), "."), nanoseconds % 1000);
 }
 
-INLINED static char *put_quoted(char *out, struct text text)
+INLINED static char *put_verbatim(char *out, struct text text)
 {
     return PUT(text_spell(PUT(out, "\""), text), "\"");
+}
+
+__attribute__((cold)) static char *put_without_urls(char *out, struct text text)
+{
+    char *whole = text_to_string(text), *shown = redact_urls(whole);
+    out = put_verbatim(out, text_from_string(shown ?: REDACTED));
+    free(shown);
+    free(whole);
+    return out;
+}
+
+/* With an importer for URLs, any entry of sys.path, origin or file name may be one. */
+INLINED static char *put_quoted(char *out, struct text text)
+{
+    return text.layout > TEXT_LATIN1 || redact_may_be_url(text.data, text.length)
+               ? put_without_urls(out, text)
+               : put_verbatim(out, text);
 }
 
 static char *put_fragment(char *out, const struct fragment *fragment)
@@ -290,6 +309,11 @@ void writer_item(struct writer *writer, struct text value)
 {
     if (value.data)
         writer->cursor = put_quoted(start_item(writer), value);
+}
+
+void writer_item_verbatim(struct writer *writer, struct text value)
+{
+    writer->cursor = put_verbatim(start_item(writer), value);
 }
 
 void writer_list_done(struct writer *writer)

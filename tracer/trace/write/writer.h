@@ -1,4 +1,5 @@
-/* Streams events to a trace file. Uses libc only and allocates nothing. The caller serialises
+/* Streams events to a trace file. Uses libc only and allocates only for a URL, of which
+ * it drops the credentials and query in any text. The caller serialises
  * calls. After a failure, or once the trace has ended, every call is a harmless no-op.
  *
  *     writer_event(writer, 'B', CATEGORY_MODULE, name, track, now_ns, 0);
@@ -39,9 +40,10 @@ struct writer {
     char *cursor;
     struct fragment millisecond, track;
     struct identity identity;
-    struct writer *draft_of; /* NULL unless this is a draft */
-    bool is_kept;            /* a draft passes its events on from now */
-    bool has_joined;         /* the file is an ancestor's */
+    const struct redaction *process; /* for private_text.h; set it after writer_open */
+    struct writer *draft_of;         /* NULL unless this is a draft */
+    bool is_kept;                    /* a draft passes its events on from now */
+    bool has_joined;                 /* the file is an ancestor's */
     struct trace_file file;
     char buffer[WRITER_BUFFER_BYTES];
 };
@@ -83,6 +85,7 @@ void writer_boolean(struct writer *writer, enum key key, bool value);
 void writer_flag(struct writer *writer, enum key key, bool value);
 void writer_list(struct writer *writer, enum key key);
 void writer_item(struct writer *writer, struct text value);
+void writer_item_verbatim(struct writer *writer, struct text value); /* even if it is a URL */
 void writer_list_done(struct writer *writer);
 
 /* `recorder_us`, unless it rounds to nothing. */
