@@ -68,7 +68,7 @@ def test_worker_that_can_write_nowhere_makes_the_run_incomplete(python, tmp_path
 
 def test_child_that_imports_nothing_is_only_a_fork(python, tmp_path):
     trace = python.trace(tmp_path, "import os\nos.fork() or os._exit(0)\nprint(os.wait()[0])")
-    assert trace.metadata("importtrace_fork") == [{"child_pid": int(trace.stdout)}]
+    assert [fork["child_pid"] for fork in trace.metadata("importtrace_fork")] == [int(trace.stdout)]
     assert list(tmp_path.glob("*.json")) == [trace.path]
 
 

@@ -52,8 +52,11 @@ void forks_count_unnamed(void)
 void forks_write(struct writer *writer, pid_t child)
 {
     writer_metadata(writer, METADATA_FORK, &threadless_track, writer_now_ns());
-    if (child)
+    if (child) {
+        struct identity identity = identity_of(child);
         writer_integer(writer, KEY_CHILD_PID, child);
+        writer_string(writer, KEY_IDENTITY, *identity.own ? identity.own : NULL);
+    }
     writer_done(writer);
 }
 

@@ -1,4 +1,5 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
+#include "hook/children/handover.h"
 #include "hook/compat/exit_callback.h"
 #include "hook/ending.h"
 #include "hook/intercept/audit.h"
@@ -44,6 +45,10 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
     struct settings settings = {0};
     if (recorder_is_started()) {
         settings = *recorder_settings();
+        start_tracing(&settings, CLAIM_IF_ENDED);
+    } else if (handover_take(&settings)) {
+        switches_are_spent = true;
+        warnings_begin();
         start_tracing(&settings, CLAIM_IF_ENDED);
     } else if (!switches_are_spent && settings_read_destination(&settings)) {
         switches_are_spent = true;

@@ -15,6 +15,7 @@ void trace_free(struct trace *trace)
         free(process->notes);
         free(process->uses);
         free(process->reported);
+        free(process->children);
     }
     free(trace->processes);
     strings_free(&trace->strings);

@@ -40,6 +40,13 @@ struct metadata {
     const struct args *args;
 };
 
+/* An importtrace_child or an importtrace_fork. */
+struct child {
+    int64_t time_ns;
+    const struct args *args;
+    bool is_running; /* when the trace was read */
+};
+
 struct process {
     size_t index; /* in trace.processes */
     int64_t pid;
@@ -53,6 +60,7 @@ struct process {
     const char *end_reason; /* NULL if it was killed or is still running */
     const struct args *end; /* of importtrace_end, or NULL */
     size_t fork_count;
+    bool is_running;        /* when the trace was read */
     const struct args *run; /* what `run` saw of its end, or NULL */
     const struct args *uncaught;
     int64_t uncaught_ns;
@@ -72,6 +80,8 @@ struct process {
     size_t use_count;
     struct metadata *reported; /* importtrace_reported */
     size_t reported_count;
+    struct child *children;
+    size_t child_count;
 };
 
 struct trace {
@@ -81,6 +91,7 @@ struct trace {
     int64_t import_ns;    /* over all processes */
     bool is_net;          /* durations leave the recorder's time out: see recorder_time.h */
     size_t skipped_files; /* in a directory: named like a trace, but with no event yet */
+    bool has_siblings;    /* the files of a run were read together, and not one alone */
     struct strings strings;
     struct arena arena;
 };

@@ -39,6 +39,7 @@
     X(UNCAUGHT, "importtrace_uncaught")                                                            \
     X(REPORTED, "importtrace_reported")                                                            \
     X(FORK, "importtrace_fork")                                                                    \
+    X(CHILD, "importtrace_child")                                                                  \
     X(USE, "importtrace_use")                                                                      \
     X(RUN, "importtrace_run")                                                                      \
     X(END, "importtrace_end")                                                                      \
@@ -60,7 +61,7 @@
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
     X(CALLEES, "callees", LIST(LOADER, LINES))                                                     \
     X(CALLERS, "callers", LIST(IMPORT, MODULE, UNCAUGHT, REPORTED))                                \
-    X(CHILD_PID, "child_pid", NUMBER(FORK, NOTE))                                                  \
+    X(CHILD_PID, "child_pid", NUMBER(FORK, CHILD, NOTE))                                           \
     X(COLLECTED, "collected", NUMBER(GC))                                                          \
     X(COMMAND, "command", TEXT(RUN))                                                               \
     X(COMPILE_US, "compile_us", NUMBER(MODULE))                                                    \
@@ -78,7 +79,7 @@
     X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT, REPORTED))                        \
     X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
     X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
-    X(EXECUTABLE, "executable", TEXT(HEADER))                                                      \
+    X(EXECUTABLE, "executable", TEXT(CHILD, HEADER))                                               \
     X(FEEDS, "feeds", NUMBER(USE))                                                                 \
     X(FILE, "file", TEXT(LOADER, LINES, IMPORT, EFFECT, LAZY, REPEAT, USE))                        \
     X(FORKED, "forked", FLAG(HEADER))                                                              \
@@ -89,11 +90,11 @@
     X(FROMLIST, "fromlist", LIST(IMPORT, LAZY))                                                    \
     X(FUNCTION, "function", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                    \
     X(GENERATION, "generation", NUMBER(GC))                                                        \
-    X(GUARDED, "guarded", FLAG(IMPORT))                                                            \
+    X(GUARDED, "guarded", FLAG(CHILD, IMPORT))                                                     \
     X(HITS, "hits", TEXT(HEADER))                                                                  \
     X(HOLDER, "holder", NUMBER(LOCK))                                                              \
     X(HOST_PID, "host_pid", NUMBER(HEADER))                                                        \
-    X(IDENTITY, "identity", TEXT(HEADER))                                                          \
+    X(IDENTITY, "identity", TEXT(FORK, CHILD, HEADER))                                             \
     X(IMPORTER, "importer", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                    \
     X(INHERITED, "inherited", FLAG(ANY_SPAN))                                                      \
     X(INTERPRETER, "interpreter", NUMBER(IMPORT, MODULE, REGISTERED))                              \
@@ -106,11 +107,11 @@
     X(LINES, "lines", LIST(LOADER, LINES), FLAG(HEADER))                                           \
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
     X(MADE_SOCKET, "made_socket", FLAG(MODULE))                                                    \
-    X(MAIN, "main", TEXT(PATH))                                                                    \
+    X(MAIN, "main", TEXT(CHILD, PATH))                                                             \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
     X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT, REPORTED))                          \
     X(MISSING, "missing", LIST(IMPORT))                                                            \
-    X(MODULE, "module", TEXT(FINDER, LOADER, USE))                                                 \
+    X(MODULE, "module", TEXT(CHILD, FINDER, LOADER, USE))                                          \
     X(NAME, "name", TEXT(THREAD_NAME, PROCESS_NAME, USE))                                          \
     X(NAMESPACE_PID, "namespace_pid", NUMBER(HEADER))                                              \
     X(ORIGIN, "origin", TEXT(MODULE, REGISTERED))                                                  \
@@ -124,7 +125,7 @@
     X(PYTHON, "python", TEXT(HEADER))                                                              \
     X(QUEUED_US, "queued_us", NUMBER(MODULE))                                                      \
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
-    X(REASON, "reason", TEXT(RESOLVE, END))                                                        \
+    X(REASON, "reason", TEXT(CHILD, RESOLVE, END))                                                 \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
     X(RECORDER_US, "recorder_us", NUMBER(ANY_SPAN))                                                \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
@@ -133,7 +134,7 @@
     X(ROLE, "role", TEXT(FINDER))                                                                  \
     X(RUNS_PYTHON, "runs_python", FLAG(END))                                                       \
     X(SEARCH_ONLY, "search_only", FLAG(REPEAT))                                                    \
-    X(SIGNAL, "signal", NUMBER(RUN))                                                               \
+    X(SIGNAL, "signal", NUMBER(CHILD, RUN))                                                        \
     X(SOURCE, "source", TEXT(RESOLVE))                                                             \
     X(START_TIME, "start_time", NUMBER(HEADER))                                                    \
     X(STATUS, "status", NUMBER(RUN, END))                                                          \
@@ -141,7 +142,7 @@
     X(STDLIB_MODULES, "stdlib_modules", LIST(HEADER))                                              \
     X(STEP, "step", TEXT(MODULE))                                                                  \
     X(SUBMODULES, "submodules", LIST(IMPORT))                                                      \
-    X(TARGET, "target", TEXT(EFFECT, END))                                                         \
+    X(TARGET, "target", TEXT(CHILD, EFFECT, END))                                                  \
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
     X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
     X(UNPICKLING, "unpickling", TEXT(IMPORT))                                                      \
@@ -149,7 +150,7 @@
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \
-    X(WRAPPED, "wrapped", FLAG(RUN))                                                               \
+    X(WRAPPED, "wrapped", FLAG(CHILD, RUN))                                                        \
     X(WRITTEN, "written", TEXT(IMPORT, LAZY))
 
 /* The enumerated values. Each is a string constant with one address, so a recorder may compare them
@@ -193,6 +194,13 @@
     X(REASON_NO_PARENT, "no-parent")                                                               \
     X(REASON_BEYOND_TOP_LEVEL, "beyond-top-level")                                                 \
     X(REASON_BAD_PACKAGE, "bad-package")                                                           \
+    /* `reason` of a child */                                                                      \
+    X(REASON_NO_SITE, "no-site")                                                                   \
+    X(REASON_ISOLATED, "isolated")                                                                 \
+    X(REASON_NO_VARIABLES, "no-variables")                                                         \
+    X(REASON_NO_SWITCH, "no-switch")                                                               \
+    X(REASON_SWITCHED_OFF, "switched-off")                                                         \
+    X(REASON_ELSEWHERE, "elsewhere")                                                               \
     /* `step` of a module */                                                                       \
     X(STEP_HEAD, "head")                                                                           \
     X(STEP_TAIL, "tail")                                                                           \

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/evidence/child_alerts.h"
+
 static const char *keep(struct alerts *alerts, const char *text)
 {
     return text ? strings_intern(&alerts->texts, text, strlen(text)) : NULL;
@@ -31,17 +33,25 @@ static int by_seriousness(const void *left, const void *right)
     return order ? order : strcmp(a->clause, b->clause);
 }
 
+static void add_found(struct alerts *alerts, struct alert alert, const struct process *process)
+{
+    alert.pid = process->pid;
+    alert.count = 1;
+    if (alert.clause)
+        add(alerts, alert);
+}
+
 void alerts_find(struct alerts *alerts, const struct process_ending *endings, size_t count)
 {
     struct arena scratch = {0};
     for (size_t i = 0; i < count; i++) {
-        for (alert_source *const *source = alert_sources; *source; source++) {
-            struct alert alert = (*source)(&scratch, &endings[i]);
-            alert.pid = endings[i].process->pid;
-            alert.count = 1;
-            if (alert.clause)
-                add(alerts, alert);
-        }
+        const struct process_ending *ending = &endings[i];
+        for (alert_source *const *source = alert_sources; *source; source++)
+            add_found(alerts, (*source)(&scratch, ending), ending->process);
+        add_found(alerts, alert_about_running(&scratch, ending), ending->process);
+        for (size_t j = 0; j < ending->children.untraced_count; j++)
+            add_found(alerts, alert_about_untraced(&scratch, ending, ending->children.untraced[j]),
+                      ending->process);
         arena_reset(&scratch);
     }
     arena_free(&scratch);

@@ -174,6 +174,7 @@ static struct process_ending ending_of(const struct process *process, bool has_s
 struct process_ending *endings_find(struct arena *arena, const struct trace *trace)
 {
     struct process_ending *endings = arena_array(arena, trace->process_count, sizeof *endings);
+    const struct children *children = children_judge(arena, trace);
     struct lookup next_with_pid = {0};
     for (size_t i = trace->process_count; i-- > 0;) {
         struct process *process = trace->processes[i];
@@ -182,6 +183,7 @@ struct process_ending *endings_find(struct arena *arena, const struct trace *tra
                                  (uintptr_t)arg_text(process->header, KEY_IDENTITY), 0};
         const struct process *next = lookup_get(&next_with_pid, pid);
         endings[i] = ending_of(process, next && !arg_flag(next->header, KEY_FORKED));
+        endings[i].children = children[i];
         lookup_put(&next_with_pid, pid, process);
     }
     lookup_free(&next_with_pid);

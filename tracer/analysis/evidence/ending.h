@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_EVIDENCE_ENDING_H
 #define IMPORTTRACE_ANALYSIS_EVIDENCE_ENDING_H
 
+#include "analysis/evidence/children.h"
 #include "trace/model.h"
 
 enum ending_kind {
@@ -52,6 +53,7 @@ struct process_ending {
     int64_t load_ns;                /* until an embedding program's last load; 0 for plain Python */
     int64_t untimed_ns;             /* the part of that which is in no span */
     const char *exec_target;        /* or NULL */
+    struct children children;
     bool unwatched[UNWATCHED_COUNT];
 };
 

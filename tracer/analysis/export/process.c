@@ -89,6 +89,8 @@ void exported_processes(const struct trace *trace, const struct family *family,
         struct process_ending ending = alone.endings[i];
         if (outlined && family->endings[outlined->index].kind == ENDING_EXEC_TRACED)
             ending.kind = ENDING_EXEC_TRACED;
+        if (outlined)
+            ending.children = family->endings[outlined->index].children;
         describe_ending(&exported, &ending);
         read_header(&exported);
         profile_build(&exported.profile, trace, process);

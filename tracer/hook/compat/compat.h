@@ -69,6 +69,8 @@ bool collector_pause(void);
 void collector_resume(bool was_enabled);
 
 extern const bool interpreter_is_free_threaded, interpreter_audits_new_threads;
+/* Whether posix_spawn takes None for this process's environment. */
+extern const bool interpreter_spawns_with_none;
 /* False for a hooked function that only other versions have. */
 bool interpreter_has_function(const char *name);
 

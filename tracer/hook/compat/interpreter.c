@@ -130,6 +130,7 @@ const bool interpreter_is_free_threaded = true;
 const bool interpreter_is_free_threaded = false;
 #endif
 const bool interpreter_audits_new_threads = PYTHON(12);
+const bool interpreter_spawns_with_none = PYTHON(13);
 
 bool interpreter_has_function(const char *name)
 {

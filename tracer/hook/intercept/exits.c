@@ -1,9 +1,10 @@
 #include "hook/intercept/exits.h"
 
+#include "hook/children/arguments.h"
+#include "hook/children/children.h"
 #include "hook/ending.h"
 #include "hook/forks.h"
 #include "hook/intercept/hooks.h"
-#include "trace/write/program.h"
 
 static _Thread_local struct {
     bool begun, runs_python;
@@ -49,30 +50,6 @@ static PyObject *on_exit_at_once(const struct call *call)
     return call_sealed(call);
 }
 
-/* As bytes. A path object is not asked, since that could run the program's code. */
-static PyObject *plain_path(PyObject *path)
-{
-    PyObject *bytes = is_string(path)               ? PyUnicode_EncodeFSDefault(path)
-                      : path && PyBytes_Check(path) ? Py_NewRef(path)
-                                                    : NULL;
-    PyErr_Clear();
-    return bytes;
-}
-
-/* `env NAME=value python` is a Python too. */
-static bool env_runs_python(const char *program, PyObject *arguments)
-{
-    for (Py_ssize_t i = 1; strcmp(basename(program), "env") == 0 && i < peek_length(arguments);
-         i++) {
-        OWNED item = peek_item(arguments, i);
-        OWNED word = plain_path(item);
-        if (word && !strchr(PyBytes_AS_STRING(word), '=') &&
-            program_is_python(PyBytes_AS_STRING(word)))
-            return true;
-    }
-    return false;
-}
-
 void exits_seal_for_exec(void)
 {
     if (exec.begun)
@@ -82,15 +59,15 @@ void exits_seal_for_exec(void)
 static PyObject *on_exec_program(const struct call *call)
 {
     ending_record();
-    PyObject *arguments = call_argument(call, 1, TEXT("argv"));
-    OWNED first = peek_item(arguments, 0);
-    OWNED path = plain_path(call_argument(call, 0, TEXT("path")));
-    if (!path)
-        path = plain_path(first);
-    const char *program = path ? PyBytes_AS_STRING(path) : NULL;
-    exec.program = program;
-    exec.runs_python =
-        program && (program_is_python(program) || env_runs_python(program, arguments));
+    struct copies copies = {0};
+    struct launch launch = {.program = copy_path(&copies, call_argument(call, 0, TEXT("path"))),
+                            .words = copy_words(&copies, call_argument(call, 1, TEXT("argv"))),
+                            .environment =
+                                copy_environment(&copies, call_argument(call, 2, TEXT("env")))};
+    if (!launch.program && launch.words)
+        launch.program = launch.words[0];
+    exec.program = launch.program;
+    exec.runs_python = children_before_exec(&launch);
     /* A child that has imported nothing has no file yet, in which to say where it went. */
     if (exec.runs_python && !recorder_has_file() && recorder_acquire())
         recorder_release();
@@ -98,6 +75,7 @@ static PyObject *on_exec_program(const struct call *call)
     exits_seal_for_exec();
     PyObject *result = call_sealed(call);
     exec.begun = false;
+    copies_free(&copies);
     return result;
 }
 

@@ -190,7 +190,8 @@ void hooks_report_failures(void)
 void hooks_install_in_new_module(PyObject *name, PyObject *namespace)
 {
     if (recorder_is_on() &&
-        (peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport")))) {
+        (peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport")) ||
+         peek_equals(name, TEXT("_posixsubprocess")))) {
         for_each_function(install, name, namespace);
         hooks_report_failures();
     }

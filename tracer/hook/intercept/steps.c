@@ -155,6 +155,8 @@ static PyObject *on_exec_native(const struct call *call)
     PyObject *result = call_as_body(call, run.inner);
     if (is_gc)
         gc_spans_adjust(0, -1);
+    if (result && peek_namespace(module))
+        hooks_install_in_new_module(module_name(run.inner->module), peek_namespace(module));
     return run_leave(run, result);
 }
 

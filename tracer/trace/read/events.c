@@ -5,6 +5,7 @@
 #include "trace/read/envelope.h"
 #include "trace/read/json_args.h"
 #include "trace/read/splitter.h"
+#include "trace/write/identity.h"
 
 enum {
     MOST_LOST_ENDS = 64
@@ -36,6 +37,9 @@ static const char *add_header(struct reading *reading, const struct envelope *ev
     reading->process = builder_process(reading->builder, reading->path, event->pid,
                                        event->time_ns > 0 ? event->time_ns : 0);
     lookup_put(&reading->processes, (struct lookup_key){.first = event->pid}, reading->process);
+    /* Asked before its events are read, so that none of a process that is gone can be missed. */
+    reading->process->is_running =
+        identity_liveness(arg_text(reading->process->header, KEY_IDENTITY)) != LIVENESS_GONE;
     int64_t format = arg_number(reading->process->header, KEY_FORMAT);
     if (format > TRACE_FORMAT)
         return arena_printf(&reading->scratch,
@@ -43,6 +47,16 @@ static const char *add_header(struct reading *reading, const struct envelope *ev
                             "%s reads; upgrade importtrace",
                             (long long)format, TRACE_FORMAT, IMPORTTRACE_VERSION);
     return format == TRACE_FORMAT ? NULL : "the header has no valid format number";
+}
+
+/* A fork that has become another program is no Python any more, or has a trace that says so. */
+static void add_child(struct process *process, struct metadata metadata, bool is_fork)
+{
+    enum liveness liveness = identity_liveness(arg_text(metadata.args, KEY_IDENTITY));
+    bool is_running = is_fork ? liveness == LIVENESS_FORKED : liveness != LIVENESS_GONE;
+    process->fork_count += is_fork;
+    APPEND(process->children, process->child_count,
+           (struct child){metadata.time_ns, metadata.args, is_running});
 }
 
 static void add_metadata(struct reading *reading, const struct envelope *event)
@@ -68,8 +82,8 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
     } else if (kind == METADATA_END) {
         process->end = metadata.args;
         process->end_reason = arg_text_or(metadata.args, KEY_REASON, END_EXIT);
-    } else if (kind == METADATA_FORK) {
-        process->fork_count++;
+    } else if (kind == METADATA_FORK || kind == METADATA_CHILD) {
+        add_child(process, metadata, kind == METADATA_FORK);
     } else if (kind == METADATA_PROCESS_NAME) {
         process->name = arg_text(metadata.args, KEY_NAME);
     } else if (kind == METADATA_THREAD_NAME) {

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-static const enum key family_keys[] = {KEY_IDENTITY, KEY_PARENT_IDENTITY, KEY_PARENT_PID,
-                                       KEY_FORKED,   KEY_ATTACHED,        KEY_ARGV};
+static const enum key family_keys[] = {KEY_IDENTITY,   KEY_PARENT_IDENTITY, KEY_PARENT_PID,
+                                       KEY_FORKED,     KEY_ATTACHED,        KEY_ARGV,
+                                       KEY_EXECUTABLE, KEY_PYTHON};
 
 static void copy_arg(struct builder *builder, struct arg arg)
 {
@@ -17,6 +18,14 @@ static void copy_arg(struct builder *builder, struct arg arg)
         arg.list = list;
     }
     builder_set(builder, arg);
+}
+
+static void add_child(struct builder *builder, struct process *copy, struct child child)
+{
+    for (size_t i = 0; child.args && i < child.args->count; i++)
+        copy_arg(builder, child.args->items[i]);
+    child.args = builder_take_args(builder);
+    APPEND(copy->children, copy->child_count, child);
 }
 
 static void add_process(struct builder *builder, const struct process *process)
@@ -40,10 +49,14 @@ static void add_process(struct builder *builder, const struct process *process)
     copy->end_ns = process->end_ns;
     copy->end_reason = process->end_reason ? builder_intern(builder, process->end_reason) : NULL;
     copy->fork_count = process->fork_count;
+    copy->is_running = process->is_running;
+    for (size_t i = 0; i < process->child_count; i++)
+        add_child(builder, copy, process->children[i]);
 }
 
 void outline_add(struct builder *outline, const struct trace *trace)
 {
+    outline->trace->has_siblings |= outline->trace->process_count > 0;
     for (size_t i = 0; i < trace->process_count; i++)
         if (!process_is_log(trace->processes[i]))
             add_process(outline, trace->processes[i]);

@@ -147,6 +147,7 @@ static bool read_directory(struct builder *builder, const char *path, struct rea
     int count = scandir(path, &entries, NULL, versionsort);
     if (count < 0)
         return refuse(error, path, strerror(errno));
+    builder->trace->has_siblings = true;
     bool read = true;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
@@ -181,6 +182,7 @@ struct trace *trace_read_files(const char *const *paths, size_t count, struct re
 {
     struct builder builder;
     builder_start(&builder);
+    builder.trace->has_siblings = true;
     bool read = true;
     for (size_t i = 0; read && i < count; i++)
         read = read_member(&builder, paths[i], error);

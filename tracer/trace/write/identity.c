@@ -8,9 +8,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The kernel's PF_ flags. */
+enum {
+    FLAG_EXITING = 0x4,
+    FLAG_FORKED_WITHOUT_EXEC = 0x40
+};
+
 struct process_stat {
     pid_t pid, parent; /* as /proc numbers them */
     const char *started;
+    bool has_ended, has_execed;
     char fields[512];
 };
 
@@ -34,6 +41,8 @@ static bool read_proc(pid_t pid, const char *name, char *text, size_t size)
 static bool read_stat(pid_t pid, struct process_stat *stat)
 {
     enum {
+        FIELDS_FROM_NAME_TO_FLAGS = 7,
+        FIELDS_FROM_NAME_TO_THREADS = 18,
         FIELDS_FROM_NAME_TO_START = 20
     };
     char *at = read_proc(pid, "stat", stat->fields, sizeof stat->fields)
@@ -43,8 +52,15 @@ static bool read_stat(pid_t pid, struct process_stat *stat)
         return false;
     stat->pid = (pid_t)strtol(stat->fields, NULL, 10);
     stat->parent = (pid_t)strtol(at + strlen(") S"), NULL, 10);
-    for (int i = 0; at && i < FIELDS_FROM_NAME_TO_START; i++)
-        at = strchr(at + 1, ' ');
+    unsigned long flags = 0, threads = 0;
+    for (int i = 1; i <= FIELDS_FROM_NAME_TO_START && (at = strchr(at + 1, ' ')); i++) {
+        if (i == FIELDS_FROM_NAME_TO_FLAGS)
+            flags = strtoul(at, NULL, 10);
+        if (i == FIELDS_FROM_NAME_TO_THREADS)
+            threads = strtoul(at, NULL, 10);
+    }
+    stat->has_ended = flags & FLAG_EXITING && threads <= 1;
+    stat->has_execed = !(flags & FLAG_FORKED_WITHOUT_EXEC);
     stat->started = at;
     return at != NULL;
 }
@@ -83,8 +99,23 @@ struct identity identity_of(pid_t pid)
     if (!is_self && (process.pid != getpid() || !read_stat(pid, &process)))
         return identity;
     spell(identity.own, pid, &process);
+    identity.died_before_exec = process.has_ended && !process.has_execed;
     if (process.parent && read_stat(process.parent, &parent))
         spell(identity.parent, is_self ? getppid() : process.parent, &parent);
     read_both_pids(is_self ? 0 : pid, &identity);
     return identity;
+}
+
+enum liveness identity_liveness(const char *identity)
+{
+    const char *colon = identity ? strchr(identity, ':') : NULL;
+    pid_t pid = colon ? (pid_t)strtol(colon + 1, NULL, 10) : 0;
+    struct process_stat process;
+    if (pid <= 0 || !read_stat(pid, &process) || process.has_ended)
+        return LIVENESS_GONE;
+    char now[IDENTITY_BYTES];
+    spell(now, pid, &process);
+    if (strcmp(now, identity) != 0)
+        return LIVENESS_GONE;
+    return process.has_execed ? LIVENESS_AFTER_EXEC : LIVENESS_FORKED;
 }
