@@ -33,6 +33,10 @@ int output_close(struct output *out, int status)
         failed = true;
         cause = errno;
     }
+    if (out->settle && !out->settle(!failed && status != STATUS_BAD_INPUT)) {
+        failed = true;
+        cause = errno;
+    }
     if (failed && cause != EPIPE && out->stream != stderr)
         status = fail("cannot write %s: %s", out->path ? out->path : "to standard output",
                       strerror(cause));

@@ -30,6 +30,9 @@ struct output {
     const char *path;   /* NULL for a standard stream */
     bool colour;        /* on a terminal, unless NO_COLOR is set */
     struct arena arena; /* for pieces of text; freed on closing */
+
+    /* Puts a closed file in its place, or discards it. False with errno on failure. May be NULL. */
+    bool (*settle)(bool keep);
 };
 
 struct output output_to(FILE *stream);

@@ -168,7 +168,7 @@ bool baseline_write(const struct run_set *run_set, const char *path)
     struct output out;
     if (holds_something_else(path))
         return fail_false("cannot write %s: it exists and is not a baseline", path);
-    if (!output_open(&out, path))
+    if (!output_open_for_project(&out, path))
         return false;
     const char *python = run_set_python(&out.arena, run_set);
     print_line(&out, STYLE_PLAIN, "# " HEADER " %d%s%s%s", FORMAT, python ? ", Python " : "",

@@ -174,9 +174,11 @@ static const struct trace *other_run(struct file_system *self)
     return disk->other_run;
 }
 
-struct findings diagnose(const struct analysis *analysis, const char *runs_path)
+struct findings diagnose_for_page(const struct analysis *analysis, const char *runs_path)
 {
-    return diagnose_for_patch(analysis, runs_path, NULL);
+    struct findings findings = diagnose_for_patch(analysis, runs_path, NULL);
+    findings_withhold_literals(&findings);
+    return findings;
 }
 
 struct findings diagnose_for_patch(const struct analysis *analysis, const char *runs_path,

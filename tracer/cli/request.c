@@ -27,9 +27,15 @@ bool request_open_output(struct request *request)
     return output_open(&request->out, arguments_value(request->arguments, &option_output));
 }
 
+bool request_open_output_for_project(struct request *request)
+{
+    return output_open_for_project(&request->out,
+                                   arguments_value(request->arguments, &option_output));
+}
+
 void write_html(struct output *out, const struct report *report)
 {
-    struct findings findings = diagnose(report->analysis, report->path);
+    struct findings findings = diagnose_for_page(report->analysis, report->path);
     page_write(out, report->analysis, &findings, NULL);
     findings_free(&findings);
 }

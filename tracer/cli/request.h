@@ -21,8 +21,9 @@ int request_run(const struct arguments *arguments, int (*answer)(struct request 
 int request_run_as(const struct arguments *arguments, bool net,
                    int (*answer)(struct request *request));
 
-/* Opens -o. Call it when the arguments have proved good, since it empties the file. */
+/* Opens -o. See output_file.h for the difference. */
 bool request_open_output(struct request *request);
+bool request_open_output_for_project(struct request *request);
 
 /* The page, with the doctor's findings. */
 void write_html(struct output *out, const struct report *report);

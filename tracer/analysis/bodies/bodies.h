@@ -28,8 +28,9 @@ struct line_call {
 struct body_line {
     const struct body *body;
     int64_t line, last_line;
-    const char *source; /* on one line; or NULL */
+    const char *source; /* on one line, with its literals blanked; or NULL */
     int64_t self_ns;
+    uint32_t source_hash;    /* of its real first line, to tell apart statements of one shape */
     bool fast_loop;          /* not all of its calls were timed */
     struct line_call *calls; /* the slowest first */
     size_t call_count;

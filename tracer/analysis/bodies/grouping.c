@@ -1,6 +1,5 @@
 /* Running shows that a call of several lines is one statement, but not that an `if` or a `try` is.
  * The source does, and gives each statement its text. */
-#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -61,13 +60,10 @@ static const struct extent **match_parts(struct arena *arena, const struct body 
     return matched;
 }
 
-static const char *line_text(struct arena *arena, const struct string_list *source, int64_t number)
+static const char *line_text(struct arena *arena, const char *text)
 {
-    const char *text = (size_t)number <= source->count ? source->items[number - 1] : "";
     text += strspn(text, " \t\f");
     size_t whole = strlen(text);
-    while (whole && isspace((unsigned char)text[whole - 1]))
-        whole--;
     size_t length = MIN(whole, MOST_LINE_BYTES);
     while (length && length < whole && (text[length] & 0xc0) == 0x80)
         length--;
@@ -78,10 +74,16 @@ static const char *line_text(struct arena *arena, const struct string_list *sour
 static const char *statement_text(struct arena *arena, const struct string_list *source,
                                   const struct extent *extent, int64_t slowest_line)
 {
-    const char *first = line_text(arena, source, extent->first);
-    int64_t second = extent->decorated ? extent->decorated : slowest_line;
-    if (second > extent->first)
-        return arena_printf(arena, "%s ... %s", first, line_text(arena, source, second));
+    int64_t last = MAX(extent->first, extent->decorated ? extent->decorated : slowest_line);
+    struct arena scratch = {0};
+    const struct string_list *shapes =
+        outline_shapes(&scratch, source, (size_t)extent->first, (size_t)last);
+    const char *first = line_text(arena, shapes->items[0]);
+    const char *second =
+        shapes->count > 1 ? line_text(arena, shapes->items[shapes->count - 1]) : NULL;
+    arena_free(&scratch);
+    if (second)
+        return arena_printf(arena, "%s ... %s", first, second);
     if (*first && strchr("([{,\\", first[strlen(first) - 1]) && extent->last > extent->first)
         return arena_printf(arena, "%s ...", first);
     return *first ? first : NULL;
@@ -108,6 +110,10 @@ static size_t add_line(struct arena *arena, struct body *body, size_t start,
     if (extent && line->self_ns >= LEAST_SHOWN_LINE_NS)
         line->source = statement_text(arena, source, extent,
                                       slowest->time_ns >= LEAST_SHOWN_LINE_NS ? slowest->first : 0);
+    if (extent && line->source) {
+        const char *whole = source->items[extent->first - 1];
+        line->source_hash = hash_of_text(whole, strlen(whole));
+    }
     ARENA_APPEND(arena, body->lines, body->line_count, line);
     return end;
 }

@@ -91,15 +91,18 @@ static const char *scan_code(struct scanner *scanner, const char *line, const ch
     return at + 1;
 }
 
+static const char *scan_step(struct scanner *scanner, const char *line, const char *at)
+{
+    enum context_kind kind = scanner->depth ? scanner->open[scanner->depth - 1].kind : IN_BRACKETS;
+    return kind == IN_STRING || kind == IN_FORMAT ? scan_text(scanner, at)
+                                                  : scan_code(scanner, line, at);
+}
+
 static void scan_line(struct scanner *scanner, const char *line)
 {
     scanner->continued = false;
-    for (const char *at = line; *(at += strcspn(at, "\"'#\\:()[]{}"));) {
-        enum context_kind kind =
-            scanner->depth ? scanner->open[scanner->depth - 1].kind : IN_BRACKETS;
-        at = kind == IN_STRING || kind == IN_FORMAT ? scan_text(scanner, at)
-                                                    : scan_code(scanner, line, at);
-    }
+    for (const char *at = line; *(at += strcspn(at, "\"'#\\:()[]{}"));)
+        at = scan_step(scanner, line, at);
 }
 
 static bool is_further_clause(const char *line)
@@ -135,4 +138,47 @@ struct extent *outline_of(struct arena *arena, const struct string_list *source,
         scan_line(&scanner, line);
     }
     return extents;
+}
+
+/* The fields of an f-string count as part of it. */
+static bool is_in_literal(const struct scanner *scanner)
+{
+    for (size_t i = 0; i < scanner->depth; i++)
+        if (scanner->open[i].kind == IN_STRING)
+            return true;
+    return false;
+}
+
+static const char *shape_of(struct arena *arena, struct scanner *scanner, const char *line)
+{
+    static const char ellipsis[] = "…";
+    char *shape = arena_bytes(arena, strlen(line) * strlen(ellipsis) + 1), *end = shape;
+    bool inside = is_in_literal(scanner), blanking = false;
+    for (const char *at = line, *next; *at && (inside || *at != '#'); at = next) {
+        bool was_inside = inside, was_blanking = blanking;
+        next = scan_step(scanner, line, at);
+        inside = is_in_literal(scanner);
+        blanking = was_inside && inside;
+        if (!blanking)
+            end = mempcpy(end, at, (size_t)(next - at));
+        else if (!was_blanking)
+            end = stpcpy(end, ellipsis);
+    }
+    while (end > shape && isspace((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return shape;
+}
+
+const struct string_list *outline_shapes(struct arena *arena, const struct string_list *source,
+                                         size_t first, size_t last)
+{
+    struct scanner scanner = {0};
+    struct string_list *shapes =
+        arena_bytes(arena, sizeof *shapes + (last + 1 - first) * sizeof *shapes->items);
+    shapes->count = last + 1 - first;
+    for (size_t number = first; number <= last; number++)
+        shapes->items[number - first] =
+            number <= source->count ? shape_of(arena, &scanner, source->items[number - 1]) : "";
+    return shapes;
 }

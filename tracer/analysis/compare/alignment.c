@@ -10,7 +10,8 @@ enum {
 /* 0 if they cannot be one statement. */
 static float likeness(const struct measured_part *old, const struct measured_part *new)
 {
-    bool same_text = old->source && new->source &&strcmp(old->source, new->source) == 0;
+    bool same_text = old->source && new->source &&
+                     old->source_hash == new->source_hash &&strcmp(old->source, new->source) == 0;
     if (!same_text && old->calls_hash != new->calls_hash)
         return 0;
     /* Among statements that are all quick, the ratio is noise. */

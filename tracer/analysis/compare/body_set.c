@@ -35,7 +35,10 @@ static void add_part(struct body_set *set, struct measured_body *body,
         lookup_put(&set->parts_by_line, key, part);
         ARENA_APPEND(&set->arena, body->parts, body->part_count, part);
     }
-    part->source = part->source ? part->source : kept(set, identity->line->source);
+    if (!part->source) {
+        part->source = kept(set, identity->line->source);
+        part->source_hash = identity->line->source_hash;
+    }
     part->callee = part->callee ? part->callee : kept(set, body_line_main_callee(identity->line));
     part->times_ns[set->added] += recorded->time_ns;
 }

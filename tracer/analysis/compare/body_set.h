@@ -8,7 +8,7 @@
 
 struct measured_part {
     int64_t first, statement_line;
-    uint32_t calls_hash;
+    uint32_t calls_hash, source_hash;
     const char *source, *callee; /* of its statement; either may be NULL */
     int64_t *times_ns;
 };

@@ -1,5 +1,6 @@
 /* Puts the parser's answers into the findings that asked. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/describe.h"
 #include "analysis/doctor/findings.h"
@@ -27,10 +28,39 @@ void finding_set_patch(struct findings *findings, struct finding *finding, const
         finding->fix = keep(findings, summary);
 }
 
+static void add_remark(struct findings *findings, struct finding *finding, const char *text)
+{
+    struct finding_line line = {.location = "", .text = text};
+    ARENA_APPEND(&findings->arena, finding->evidence.items, finding->evidence.count, line);
+}
+
 void finding_refuse_edit(struct findings *findings, struct finding *finding, const char *reason)
 {
     finding->unpatched = keep(findings, reason);
-    struct finding_line line = {
-        .location = "", .text = arena_printf(&findings->arena, "No edit is given: %s.", reason)};
-    ARENA_APPEND(&findings->arena, finding->evidence.items, finding->evidence.count, line);
+    add_remark(findings, finding, arena_printf(&findings->arena, "No edit is given: %s.", reason));
+}
+
+/* An edit changes code, so a hunk that starts or ends inside a long string has its quotes too. */
+static bool is_only_code(const char *text)
+{
+    return !strpbrk(text, "\"'#");
+}
+
+void findings_withhold_literals(struct findings *findings)
+{
+    for (size_t index = 0; index < findings->count; index++) {
+        struct finding *finding = findings->items[index];
+        if (!finding->patch)
+            continue;
+        for (size_t i = 0; i < finding->edits.count; i++)
+            if (!is_only_code(finding->edits.items[i].text))
+                finding->edits.count = 0;
+        if (!is_only_code(finding->patch))
+            finding->patch = NULL;
+        finding->shows_patch = finding->patch && (finding->shows_patch || !finding->edits.count);
+        if (!finding->patch && !finding->edits.count)
+            add_remark(findings, finding,
+                       "The edit is left out, because it holds strings or comments from the "
+                       "source. `importtrace doctor` prints it.");
+    }
 }

@@ -95,6 +95,10 @@ void finding_set_patch(struct findings *findings, struct finding *finding, const
                        const char *patch);
 void finding_refuse_edit(struct findings *findings, struct finding *finding, const char *reason);
 
+/* Drops each patch and set of edits that holds a string literal or a comment, and says so in the
+ * evidence. With those blanked, it would be wrong to apply. */
+void findings_withhold_literals(struct findings *findings);
+
 void findings_free(struct findings *findings);
 
 #endif

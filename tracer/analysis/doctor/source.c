@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "analysis/bodies/outline.h"
 #include "analysis/doctor/module_files.h"
 
 enum {
@@ -31,6 +32,22 @@ const char *source_at(struct doctor *doctor, const struct span *span)
     size_t number;
     const struct string_list *lines = lines_at(doctor, span, &number);
     return lines ? lines->items[number - 1] : NULL;
+}
+
+const char *source_quote(struct doctor *doctor, const struct string_list *lines, size_t number)
+{
+    struct arena scratch = {0};
+    const char *shape = outline_shapes(&scratch, lines, 1, number)->items[number - 1];
+    const char *quote = FORMAT(doctor, "%s", shape + source_indent(shape));
+    arena_free(&scratch);
+    return quote;
+}
+
+const char *source_quote_at(struct doctor *doctor, const struct span *span)
+{
+    size_t number;
+    const struct string_list *lines = lines_at(doctor, span, &number);
+    return lines ? source_quote(doctor, lines, number) : NULL;
 }
 
 size_t source_indent(const char *line)

@@ -12,6 +12,13 @@ const struct string_list *source_lines(struct doctor *doctor, const struct span 
 /* The line that a span's `file` and `line` name, with its indentation, or NULL. */
 const char *source_at(struct doctor *doctor, const struct span *span);
 
+/* A line as a finding may quote it: without indentation, comment or the text of string literals.
+ * The lines themselves are only for searching, since they may hold secrets. */
+const char *source_quote(struct doctor *doctor, const struct string_list *lines, size_t number);
+
+/* The same for the line that a span names, or NULL. */
+const char *source_quote_at(struct doctor *doctor, const struct span *span);
+
 /* The statement that starts on a line, as one line without comments or parentheses. */
 const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number);
 

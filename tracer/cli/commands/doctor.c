@@ -43,10 +43,10 @@ static void write_patch(struct output *out, const struct findings *findings)
 
 static int answer(struct request *request)
 {
-    if (!request_open_output(request))
+    bool patch = arguments_flag(request->arguments, &option_patch);
+    if (!(patch ? request_open_output_for_project(request) : request_open_output(request)))
         return STATUS_BAD_INPUT;
     struct analysis *analysis = request->input.analysis;
-    bool patch = arguments_flag(request->arguments, &option_patch);
     struct findings findings =
         diagnose_for_patch(analysis, request->input.path, patch ? "." : NULL);
     for (size_t i = 0; i < findings.notes.count; i++)

@@ -77,7 +77,7 @@ static bool read_options(struct session *session, const struct arguments *argume
 static bool write_patch(struct session *session)
 {
     struct output out;
-    return (output_open(&out, session->result.patch_path) &&
+    return (output_open_for_project(&out, session->result.patch_path) &&
             (fputs(session->result.patch, out.stream), output_close(&out, STATUS_OK)) ==
                 STATUS_OK) ||
            session_fail(session, "the patch could not be written");

@@ -4,7 +4,7 @@
 
 static int answer(struct request *request)
 {
-    if (!request_open_output(request))
+    if (!request_open_output_for_project(request))
         return STATUS_BAD_INPUT;
     struct preload preload = preload_build(request->input.analysis);
     print_preload(&request->out, request->input.analysis, &preload);

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "cli/output_file.h"
 #include "cli/request.h"
 #include "render/json/parts.h"
@@ -22,7 +23,7 @@ static const struct command_option option_no_open = {.name = "no-open",
                                                      .help = "only write it and print its path"};
 
 /* In the working directory, since a browser in a sandbox cannot read /tmp. */
-static const char *default_path(const char *trace)
+static const char *default_stem(const char *trace)
 {
     static const char prefix[] = "importtrace-", suffix[] = ".json";
     char *whole = strcmp(trace, "-") == 0 ? NULL : realpath(trace, NULL);
@@ -31,9 +32,14 @@ static const char *default_path(const char *trace)
         name += strlen(prefix);
     const char *dot = strrchr(name, '.');
     size_t length = dot && strcmp(dot, suffix) == 0 ? (size_t)(dot - name) : strlen(name);
-    const char *path = arena_printf(command_arena, "%s%.*s.html", prefix, (int)length, name);
+    const char *stem = arena_printf(command_arena, "%s%.*s", prefix, (int)length, name);
     free(whole);
-    return path;
+    return stem;
+}
+
+static bool is_our_page(const char *start)
+{
+    return text_after(start, "<!doctype html>") && strstr(start, "<title>importtrace</title>");
 }
 
 /* NULL if it is empty, too. */
@@ -116,14 +122,13 @@ static int answer(struct request *request)
 {
     const struct input *input = &request->input;
     const char *path = arguments_value(request->arguments, &option_output);
-    if (!path)
-        path = default_path(input->path);
     struct output page;
-    if (!output_open(&page, path))
+    if (!(path ? output_open(&page, path)
+               : output_open_unnamed(&page, default_stem(input->path), "html", is_our_page)))
         return STATUS_BAD_INPUT;
     write_html(&page, &(struct report){.analysis = input->analysis, .path = input->path});
     int status = output_close(&page, STATUS_OK);
-    return status == STATUS_OK ? show_report(request->arguments, input, path) : status;
+    return status == STATUS_OK ? show_report(request->arguments, input, page.path) : status;
 }
 
 static int run_view(const struct arguments *arguments)

@@ -36,10 +36,10 @@ static void report_use(struct doctor *doctor, const struct span *declaration,
                        const struct span *use, const struct span *module)
 {
     struct finding *finding = report(doctor, declaration, use, module);
-    const char *line = source_at(doctor, use), *function = arg_text(use->args, KEY_FUNCTION);
+    const char *line = source_quote_at(doctor, use), *function = arg_text(use->args, KEY_FUNCTION);
     add_site(doctor, finding, use,
-             FORMAT(doctor, "%s  (the first use%s%s)", line ? line + source_indent(line) : "...",
-                    function ? ", in " : "", function ? function : ""));
+             FORMAT(doctor, "%s  (the first use%s%s)", line ? line : "...", function ? ", in " : "",
+                    function ? function : ""));
     finding->fix =
         function ? FORMAT(doctor, "Do not run %s at import, or drop `lazy`.", function)
                  : "Move that use into a function, or drop `lazy`. Base classes, decorators and "

@@ -1,4 +1,5 @@
 /* A package's attribute and its submodule that share a name, so that one replaces the other. */
+#include "analysis/bodies/outline.h"
 #include "analysis/doctor/diagnosis.h"
 
 /* The first line of the package that binds the name to something that is not the submodule. */
@@ -92,9 +93,10 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
     const char *name = mixup->module->name, *tail = name_tail(name);
     const char *place =
         FORMAT(doctor, "%s:%zu", short_path(mixup->module, mixup->init), mixup->line);
-    add_evidence_at(
-        doctor, finding, mixup->init, (int64_t)mixup->line,
-        source_statement(doctor, source_lines(doctor, mixup->module, mixup->init), mixup->line));
+    const struct string_list *lines = source_lines(doctor, mixup->module, mixup->init);
+    const struct string_list *shapes = outline_shapes(doctor->arena, lines, 1, lines->count);
+    add_evidence_at(doctor, finding, mixup->init, (int64_t)mixup->line,
+                    source_statement(doctor, shapes, mixup->line));
     if (mixup->attribute) {
         finding->message = FORMAT(doctor,
                                   "%s binds %s to something else, which hides the submodule %s. "

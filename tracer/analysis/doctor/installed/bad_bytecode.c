@@ -150,7 +150,8 @@ static struct finding *explain_outdated(struct doctor *doctor, const struct abse
             ? "That was compiled with unchecked-hash, so it is used however the source changes."
             : "Python trusts that while the source has the same size and time, to the second, so "
               "it misses an edit that keeps both.");
-    add_evidence_at(doctor, finding, origin_of(module), (int64_t)line, lines->items[line - 1]);
+    add_evidence_at(doctor, finding, origin_of(module), (int64_t)line,
+                    source_quote(doctor, lines, line));
     finding->fix = "Delete it, or compile again whenever the source changes.";
     finding->command = removal_of(doctor, module, cache);
     return finding;

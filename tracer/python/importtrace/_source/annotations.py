@@ -28,6 +28,17 @@ def _head(node: ast.expr) -> ast.expr:
     return node.value if isinstance(node, ast.Subscript) else node
 
 
+def _name_of(node: ast.expr) -> str:
+    """Without arguments and keys, which may be secrets: this name goes into pages."""
+    if isinstance(node, ast.Call):
+        return f"{_name_of(node.func)}(…)"
+    if isinstance(node, ast.Subscript):
+        return f"{_name_of(node.value)}[…]"
+    if isinstance(node, ast.Attribute):
+        return f"{_name_of(node.value)}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else "…"
+
+
 class AnnotationReaders:
     def __init__(self, file: SourceFile, names: Names) -> None:
         self._file, self._definitions = file, Definitions()
@@ -77,7 +88,7 @@ class AnnotationReaders:
             metaclass = [k.value for k in getattr(node, "keywords", []) if k.arg == "metaclass"]
             heads = [*decorators, *map(_head, [*getattr(node, "bases", []), *metaclass])]
             found = (head for head in heads if not self._is_plain(file, head))
-            names = ("@" * (head in decorators) + ast.unparse(head) for head in found)
+            names = ("@" * (head in decorators) + _name_of(head) for head in found)
             self._answers[node] = next(names, "")
         return self._answers[node]
 
