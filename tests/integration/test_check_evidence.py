@@ -69,6 +69,14 @@ def test_a_childs_status_is_its_parents_business():
     assert check("--forbid", "decimal")[0] == 0
 
 
+def test_a_failed_run_is_no_baseline():
+    run(PYTHON, "-c", "raise SystemExit(1)", to=["old/"])
+    run(PYTHON, "-c", "pass")
+    status, text = check("--baseline", "old")
+    assert (status, "it is no baseline" in text) == (2, True)
+    assert check("--baseline", "old", "--allow-incomplete")[0] == 0
+
+
 @pytest.mark.parametrize(("last", "status"), [("exit()", 0), ("exit(2)", 1), ("1 / 0", 1)])
 def test_a_traced_block_that_fails(python, last, status):
     python.run("-c", f"import importtrace\nwith importtrace.trace('t/'): {last}")
@@ -81,7 +89,7 @@ def test_a_log_proves_no_absence(python):
 
 
 def test_one_file_of_several():
-    run(PYTHON, "-c", "import os, sys; os.system(sys.executable + ' -m decimal')", to=["t"])
+    run("sh", "-c", '"$0" -m decimal; "$0" -c pass', PYTHON, to=["t"])
     assert_incomplete("one of the run's 2 files")
 
 
