@@ -69,6 +69,7 @@ def check(folder, *options):
         "subprocess.run(['./passes.sh', *words])",
         "subprocess.run(['sh', pathlib.Path('steps.sh')], cwd=pathlib.Path('t', '..'))",
         "os.system(line)",
+        "os.system('cd t && ../tool')",
         "os.waitpid(os.posix_spawn(python, words, os.environ), 0)",
         "os.spawnv(os.P_WAIT, python, words)",
         "os.spawnlp(os.P_WAIT, 'sh', 'sh', '-c', line)",
@@ -148,6 +149,15 @@ def test_an_earlier_process_with_the_childs_pid_is_not_its_trace(python, tmp_pat
     (child,) = (p for p in (tmp_path / "t").iterdir() if "importtrace_child" not in p.read_text())
     child.write_text(child.read_text().replace('"identity":"', '"identity":"1'))
     assert len(gaps(tmp_path)) == 1
+
+
+def test_a_shell_that_activates_another_environment_is_a_gap(python, tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", "other", cwd=tmp_path)
+    record_by_variable(
+        python.executable, tmp_path, "os.system('. other/bin/activate; python job.py')"
+    )
+    (gap,) = gaps(tmp_path)
+    assert "other/bin/python job.py" in gap
 
 
 def test_the_advice_for_another_environment_works(tmp_path):

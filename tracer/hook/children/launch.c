@@ -37,6 +37,7 @@ struct step {
     struct variables variables;
     int depth;
     char path[PATH_MAX], other_path[PATH_MAX], line[LINE_BYTES];
+    char directory[PATH_MAX], path_setting[2 * PATH_MAX]; /* as a shell has changed them */
     const char *words[SHELL_MOST_WORDS];
 };
 
@@ -174,20 +175,49 @@ static void follow_launcher(struct step *step, const char **words)
         follow(step, *words, words);
 }
 
+static void change_directory(struct step *step, const char *name)
+{
+    char *path;
+    if (asprintf(&path, "%s/%s", *name == '/' ? "" : step->start.directory, name) < 0)
+        return;
+    char *real = realpath(path, NULL);
+    if (real && snprintf(step->directory, PATH_MAX, "%s", real) < PATH_MAX)
+        step->start.directory = step->directory;
+    free(real);
+    free(path);
+}
+
+/* A virtual environment's script puts its own folder first on PATH. */
+static void activate(struct step *step, const char *script)
+{
+    char path[PATH_MAX], *setting;
+    if (strcmp(basename(script), "activate") != 0 || !is_file(step, "", 0, script, R_OK, path) ||
+        asprintf(&setting, "PATH=%.*s:%s", (int)(basename(path) - path - 1), path,
+                 variable(step, "PATH") ?: "") < 0)
+        return;
+    snprintf(step->path_setting, sizeof step->path_setting, "%s", setting);
+    variables_set(&step->variables, step->path_setting);
+    free(setting);
+}
+
 static void follow_simple_command(struct step *step, const char **words)
 {
     while (*words && is_among(*words, KEYWORDS))
         words++;
     bool lasting = *words && is_among(*words, " export unset ");
     size_t before = step->variables.count;
-    if (lasting && **words == 'u' && words[1])
-        variables_set(&step->variables, words[1]);
+    for (size_t i = 1; lasting && **words == 'u' && words[i]; i++)
+        variables_set(&step->variables, words[i]);
     for (words += lasting; *words && is_setting(*words); words++)
         variables_set(&step->variables, *words);
     if (!*words || lasting)
         return;
     follow(step, *words, words);
     step->variables.count = before;
+    if (words[1] && strcmp(*words, "cd") == 0)
+        change_directory(step, words[1]);
+    if (words[1] && is_among(*words, " . source "))
+        activate(step, words[1]);
 }
 
 static void follow_shell_text(struct step *step, const char *text, const char **arguments)
