@@ -8,6 +8,7 @@ import pytest
 
 from support.installs import COMMAND, importtrace, run, write_files
 from support.probes import needs_probes
+from support.scripted import Script
 
 URL = "https://user:PLANTED-login@host.invalid/path?key=PLANTED-query"
 ENVIRONMENT = {
@@ -34,7 +35,7 @@ raise ImportError(f"rejected {os.environ['TOKEN']} {sys.argv[4]} {sys.argv[6]}")
 """,
     "holds.py": """
 import ctypes, importlib, multiprocessing, os, sqlite3, subprocess, sys, threading, warnings
-import importtrace
+import importtrace, time
 
 URL, TOKEN, GIVEN = sys.argv[6], os.environ["TOKEN"], sys.argv[4]
 WORD = "planted".upper()
@@ -83,6 +84,8 @@ attempt(os.execv, f"absent-tool --token={WORD}", [WORD])
 attempt(sqlite3.connect, f"file:shop.db?mode=memory&key={WORD}", uri=True)
 attempt(open, URL)
 subprocess.run([sys.executable, "-c", f"import sys; sys.exit('{WORD}')", WORD])
+subprocess.run([sys.executable, "-I", "-c", f"'{WORD}'", WORD], env={"KEY": WORD})
+SLOW = time.sleep(0.05), dict(password="PLANTED-literal")  # PLANTED-comment
 context = multiprocessing.get_context("fork")
 for work in (lambda: __import__("sched"), set_title):
     child = context.Process(target=work, name="job " + TOKEN)
@@ -143,9 +146,36 @@ def test_no_secret_reaches_a_trace_or_an_output(each_python, tmp_path):
     for kept in ["absent-tool", "file:shop.db?…", "job …", "server --key=… …", "saw …"]:
         assert json.dumps(kept, ensure_ascii=False) in text
     assert "No module named 'absent_plugin'" in text
+    assert "SLOW = time.sleep(0.05)" in (tmp_path / "report.html").read_text()
     assert "https://…@host.invalid/path?…" in text and "giving up: … …" in text
 
 
 @needs_probes
 def test_nor_through_the_probes(python, tmp_path):
     search_everything(python, tmp_path, "--ebpf")
+
+
+def test_what_was_stored_without_the_rule_is_cleaned_as_it_is_read(tmp_path):
+    script = Script(argv=["python", "main.py", *ARGUMENTS])
+    script.event("M", None, "importtrace_path", path=[URL])
+    for kind, name in [("process_name", "server --key PLANTED"), ("thread_name", "PLANTED-next")]:
+        script.event("M", None, kind)
+        script.events[-1]["args"] = {"name": name}
+    with script.module("holds", 5, origin=URL):
+        script.event("i", "effect", "subprocess.Popen", kind="subprocess", target="tool PLANTED")
+        script.event("i", "effect", "sqlite3.connect", kind="file", target="file:a?key=PLANTED")
+    script.event("M", None, "importtrace_uncaught", error="OSError", message=f"PLANTED-next {URL}")
+    script.event("M", None, "importtrace_run", command="PLANTED-checksum")
+    outputs = outputs_of(script.save(tmp_path / "old.json"), tmp_path)
+    assert leaks(outputs) == {}
+    assert "died of OSError.\n  … …" in outputs["report.text"]
+
+    (tmp_path / "log").write_text(f"{URL}\nimport time: 5 | 5 | {URL}\nimport time: 5 | 5 | a\n")
+    assert leaks(outputs_of(tmp_path / "log", tmp_path)) == {}
+
+
+def test_run_tells_commands_apart_by_values_that_it_does_not_keep(python, tmp_path):
+    for value in ("one", "two", "one"):
+        importtrace("run", "-o", f"{tmp_path}/", "--", python.executable, "-c", "", value)
+    assert len(list(tmp_path.glob("*.json"))) == 2
+    assert len(list(tmp_path.glob("earlier-1/*.json"))) == 1

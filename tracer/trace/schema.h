@@ -128,6 +128,7 @@
     X(REASON, "reason", TEXT(CHILD, RESOLVE, END))                                                 \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
     X(RECORDER_US, "recorder_us", NUMBER(ANY_SPAN))                                                \
+    X(REDACTED, "redacted", FLAG(HEADER))                                                          \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
     X(REGISTERED_BY, "registered_by", TEXT(REGISTERED))                                            \
     X(RESULT, "result", TEXT(IMPORT, RESOLVE, MODULE), NUMBER(SYSCALL))                            \

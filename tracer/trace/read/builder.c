@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "trace/read/unredacted.h"
 #include "trace/recorder_time.h"
 
 _Static_assert(TRACE_MOST_SPANS < 1 << 25, "widen span.index");
@@ -223,6 +224,7 @@ struct trace *builder_finish(struct builder *builder)
     for (size_t i = 0; i < trace->process_count; i++) {
         struct process *process = trace->processes[i];
         process->index = i;
+        unredacted_clean(trace, process);
         link_to_parent(process, &latest);
         for (size_t j = 0; j < process->track_count; j++)
             while (process->tracks[j]->open)

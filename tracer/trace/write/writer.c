@@ -352,6 +352,7 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
     writer_integer(writer, KEY_FORMAT, TRACE_FORMAT);
     writer_string(writer, KEY_RECORDER, recorder);
     writer_string(writer, KEY_VERSION, IMPORTTRACE_VERSION);
+    writer_flag(writer, KEY_REDACTED, true);
     writer->identity = identity_of(pid);
     writer_string(writer, KEY_IDENTITY, *writer->identity.own ? writer->identity.own : NULL);
     if (writer->identity.host_pid) {
