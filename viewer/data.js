@@ -114,7 +114,6 @@
  * @property {string} version
  * @property {Evidence} evidence
  * @property {string[]} notes
- * @property {string | null} recorderNote on its own time, which only the timeline includes
  * @property {boolean} isLog
  * @property {string[]} phaseNames
  * @property {string[]} phaseLabels

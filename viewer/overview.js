@@ -40,7 +40,6 @@ function totalCard() {
       el("span.faint", extras),
     ),
     phaseSplit(total.phases),
-    data.recorderNote && el("p.faint.aside", data.recorderNote),
   );
 }
 

@@ -4,7 +4,6 @@
 #include "render/text/parts.h"
 #include "render/text/sections.h"
 #include "trace/read/reader.h"
-#include "trace/recorder_time.h"
 
 enum {
     HIT_ROWS = 5
@@ -28,7 +27,6 @@ int summarise(const char *const *paths, size_t count, const char *name)
     struct trace *trace = trace_read_files(paths, count, &error);
     if (!trace)
         return fail("%s", error.message);
-    recorder_time_leave_out(trace);
     struct analysis *analysis = analysis_build(trace, NULL);
     uses_set_reader(analysis, source_uses_read);
     struct output out = output_to(stdout);

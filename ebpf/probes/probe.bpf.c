@@ -64,7 +64,6 @@ struct thread {
     __u64 str_type;
     __u64 asked;
     __u64 reifying_frame; /* its next import is that of a lazy one */
-    __u32 unsent_cost_ns; /* of the probes since its last record */
     struct dict_shape dict;
     __u64 dict_values;
     __u64 syscall_start_ns;
@@ -157,8 +156,6 @@ INLINE void send_record(struct thread *self, struct shared_target *target)
     __u64 length = self->record.length;
     if (length > sizeof self->text)
         length = sizeof self->text;
-    self->record.earlier_cost_ns = self->unsent_cost_ns;
-    self->unsent_cost_ns = 0;
     bool wake = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > wake_at_bytes;
     if (bpf_ringbuf_output(&records, &self->record, sizeof self->record + length,
                            wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
@@ -228,7 +225,6 @@ int on_probe(user_registers *registers)
         send_record(self, target);
     }
     __u32 cost_ns = cost_since(start_ns, trap_ns);
-    self->unsent_cost_ns += cost_ns;
     __sync_fetch_and_add(&target->hits, 1);
     __sync_fetch_and_add(&target->cost_ns, cost_ns);
     if (!matters && point >= POINT_READ)

@@ -133,14 +133,13 @@ struct record {
     __u64 search;               /* the frame that called _find_spec */
     __u64 within;               /* `search` of the innermost search or load around this record */
     __u64 site_frame;
-    __s64 value;           /* level; point; system call's result; child's pid; first line */
-    __u32 target;          /* for RECORD_FORK and RECORD_EXEC, the pid */
-    __u32 thread;          /* in the tracer's PID namespace, like every pid here */
-    __u32 cost_ns;         /* of the probe; for RECORD_SYSCALL, of the call */
-    __u32 earlier_cost_ns; /* of the thread's probes since its last record, that one's included */
-    __u32 number;          /* the site's instruction, in code units; the system call's number */
-    __u32 length;          /* of what follows */
-    __u32 interpreter;     /* its id, where `within` is filled in */
+    __s64 value;       /* level; point; system call's result; child's pid; first line */
+    __u32 target;      /* for RECORD_FORK and RECORD_EXEC, the pid */
+    __u32 thread;      /* in the tracer's PID namespace, like every pid here */
+    __u32 cost_ns;     /* of the probe; for RECORD_SYSCALL, of the call */
+    __u32 number;      /* the site's instruction, in code units; the system call's number */
+    __u32 length;      /* of what follows */
+    __u32 interpreter; /* its id, where `within` is filled in */
     __u16 flags;
     __u8 kind, via;
 };

@@ -128,7 +128,6 @@ void open_span_end(struct open_span *span, struct writer *writer, struct track_c
         write_start(span, writer);
     }
     write_outcome(span, writer);
-    writer_recorder_time(writer, span->recorder_ns);
     writer_done(writer);
 }
 
@@ -138,7 +137,6 @@ struct open_span open_span_inherit(const struct open_span *span, struct strings 
     struct open_span copy = *span;
     struct import_details *import = &copy.import;
     copy.start_ns = fork_ns;
-    copy.recorder_ns = 0;
     copy.begun = false;
     copy.inherited = true;
     const char **texts[] = {&copy.module_name,      &copy.path,

@@ -49,8 +49,7 @@ struct open_span {
     enum category category;
     const char *name;
     uint64_t start_ns;
-    uint64_t recorder_ns; /* what the probes have cost inside it */
-    bool begun;           /* its B event has been written */
+    bool begun; /* its B event has been written */
     bool inherited;
     uint32_t interpreter;          /* import, module */
     uint64_t stack_pointer, frame; /* of the call, if a probe watches for its return */

@@ -187,8 +187,6 @@ void timeline_add(struct timeline *timeline, const struct record *record)
         timeline_abandon(timeline);
     }
     struct thread *thread = thread_of(timeline, record->thread);
-    if (track_top(thread->latest))
-        track_top(thread->latest)->recorder_ns += record->earlier_cost_ns;
     if (record->kind == RECORD_LINES) {
         struct line_table table = {(const uint8_t *)(record + 1), record->length,
                                    (int)record->value, timeline->old_line_tables};

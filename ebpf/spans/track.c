@@ -44,10 +44,7 @@ struct open_span *track_push(struct open_track *track, struct open_span span)
 
 static void drop_top(struct open_track *track)
 {
-    struct open_span *span = &track->spans[--track->depth];
-    if (track->depth)
-        track_top(track)->recorder_ns += span->recorder_ns;
-    open_span_free(span);
+    open_span_free(&track->spans[--track->depth]);
 }
 
 static void write_top(struct timeline *timeline, struct open_track *track)

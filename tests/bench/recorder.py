@@ -7,7 +7,6 @@ A figure is the median, with the quartiles in brackets. Instructions are counted
 does not see the kernel. BENCH_ROUNDS sets the number of rounds.
 """
 
-import json
 import os
 import random
 import re
@@ -24,7 +23,7 @@ from typing import NamedTuple
 
 import recorder_workloads as workloads
 
-from support.installs import Python, importtrace, write_files
+from support.installs import Python, write_files
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "40"))
 # Fixed hashes and no BLAS threads make instruction counts repeat.
@@ -58,11 +57,10 @@ def execute(*command):
 
 
 class StartUp(NamedTuple):
-    """In seconds. `reported` is what the program timed itself, less the recorder's stated time."""
+    """In seconds."""
 
     wall: float
     cpu: float
-    reported: float
 
 
 def children_cpu():
@@ -72,12 +70,8 @@ def children_cpu():
 
 def start_up(arguments):
     before = children_cpu()
-    wall, output = execute(sys.executable, *arguments)
-    cpu, reported = children_cpu() - before, float(output.split()[0])
-    if "importtrace=out/" in arguments:
-        [trace] = Path("out").glob("*.json")
-        reported -= json.loads(importtrace("report", "--json", trace).stdout)["recorder_us"] / 1e6
-    return StartUp(wall, cpu, reported)
+    wall, _ = execute(sys.executable, *arguments)
+    return StartUp(wall, children_cpu() - before)
 
 
 def loop_seconds(arguments):
@@ -147,16 +141,13 @@ def compare(name, figures, counts, baseline, limit):
         row(first, tool, spread(wall), f"{count:.3f}" if count else "", judged)
 
 
-def judge_start_up(name, tool, cpu, reported):
+def judge_start_up(name, tool, cpu):
     limits = {OURS: 1.2} if "generated" in name else {OURS: 1.07, MODULES: 1.03}
-    verdicts = [f"CPU {verdict(statistics.median(cpu), limits[tool])}"] if tool in limits else []
-    if tool in (OURS, MODULES):
-        verdicts.append(f"error {verdict(abs(statistics.median(reported) - 1), 0.03)}")
-    return "; ".join(verdicts)
+    return verdict(statistics.median(cpu), limits[tool]) if tool in limits else ""
 
 
 def start_ups():
-    table("Times untraced", "program", "tool", "CPU time", "wall time", "reported time", "target")
+    table("Times untraced", "program", "tool", "CPU time", "wall time", "target")
     for name, source in workloads.START_UPS.items():
         write_files(".", {"main.py": workloads.TIMED.format(textwrap.dedent(source))})
         runs = interleaved(start_up, TOOLS, ["main.py"])
@@ -164,16 +155,16 @@ def start_ups():
         row(
             name,
             UNTRACED,
-            *(f"{s * 1e3:,.0f} ms" for s in (plain.cpu, plain.wall, plain.reported)),
+            *(f"{s * 1e3:,.0f} ms" for s in (plain.cpu, plain.wall)),
             "",
         )
         for tool in list(TOOLS)[1:]:
-            wall, cpu, reported = (
+            wall, cpu = (
                 [run[i] / runs[UNTRACED][number][i] for number, run in runs[tool].items()]
                 for i in range(len(plain))
             )
-            figures = (spread(each) for each in (cpu, wall, reported))
-            row("", tool, *figures, judge_start_up(name, tool, cpu, reported))
+            figures = (spread(each) for each in (cpu, wall))
+            row("", tool, *figures, judge_start_up(name, tool, cpu))
 
 
 def system_calls(arguments):

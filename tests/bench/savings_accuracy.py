@@ -67,7 +67,7 @@ def time_plan(before: Program, after: Program) -> tuple[int, int]:
     for number in range(ROUNDS):
         before.trace(f"timed/run-{number + 1}")
         savings.append(before.run().cpu_ms - after.run().cpu_ms)
-    predicted = own_steps(before.savings("timed"))[-1]["net_total_saved_us"]
+    predicted = own_steps(before.savings("timed"))[-1]["total_saved_us"]
     return round(predicted), round(1000 * statistics.median(savings))
 
 

@@ -52,17 +52,6 @@ def repeated(folder, *frame_times, **changes):
     return folder
 
 
-def without_recorder_time(folder):
-    """A copy that states none. The page leaves it out, and JSON has `net_` keys only for some
-    figures, so the rest can be compared only there."""
-    copy = folder.with_name(f"{folder.name}-plain")
-    for file in folder.rglob("*.json"):
-        target = copy / file.relative_to(folder)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(re.sub(r'"recorder_us":\d+', '"recorder_us":0', file.read_text()))
-    return copy
-
-
 def microseconds(text):
     """What a time in the page stands for, as closely as its digits tell."""
     if text == "\u2013":

@@ -4,7 +4,7 @@ import shlex
 import sys
 
 import pytest
-from pages import microseconds, without_recorder_time
+from pages import microseconds
 from playwright.sync_api import expect
 
 from support.installs import importtrace, write_files
@@ -48,7 +48,7 @@ def joint_saving(report):
 
 def test_the_joint_saving_follows_the_ticks(open_page, trace):
     report, plan = open_page("report", trace, at="#view=plan"), ask("savings", trace)["plan"]
-    assert plan["net_saved_us"] == joint_saving(report)
+    assert plan["saved_us"] == joint_saving(report)
     expect(report.panel.locator("#joint")).to_contain_text(f"{len(plan['modules'])} modules")
     expect(report.panel.locator(".reason")).to_have_text(
         ["deferrablethis run never used it"] * len(plan["statements"])
@@ -60,9 +60,9 @@ def test_the_joint_saving_follows_the_ticks(open_page, trace):
     for place in ("app.py:1", "app.py:2", "app.py:3"):
         report.panel.locator(".statement", has_text=place).get_by_role("checkbox").check()
         ticked.append(f"--without={place}")
-        assert ask("savings", trace, *ticked)["net_saved_us"] == joint_saving(report)
+        assert ask("savings", trace, *ticked)["saved_us"] == joint_saving(report)
     report.page.reload()
-    assert ask("savings", trace, *ticked)["net_saved_us"] == joint_saving(report)
+    assert ask("savings", trace, *ticked)["saved_us"] == joint_saving(report)
     report.page.go_back()
     expect(report.panel.locator("#joint")).to_contain_text("Deferring 2 of")
 
@@ -71,7 +71,7 @@ def test_the_joint_saving_follows_the_ticks(open_page, trace):
         plan["steps"], report.panel.locator(".step > label input").all(), strict=True
     ):
         box.check()
-        assert step["net_total_saved_us"] == joint_saving(report)
+        assert step["total_saved_us"] == joint_saving(report)
 
 
 def test_the_command_leaves_what_is_not_ticked(open_page, trace):
@@ -91,7 +91,6 @@ def test_the_command_leaves_what_is_not_ticked(open_page, trace):
 
 
 def test_the_graph_shows_what_was_never_used(open_page, trace):
-    trace = without_recorder_time(trace)
     report = open_page("report", trace, at="#view=flame&module=app")
     unused = ask("report", trace)["never_used"]
     report.button("By use")
@@ -107,7 +106,6 @@ def test_the_graph_shows_what_was_never_used(open_page, trace):
 
 
 def test_slow_lines_and_callees(open_page, trace):
-    trace = without_recorder_time(trace)
     report, numbers = open_page("report", trace, at="#module=settings"), ask("report", trace)
     slowest = report.section("Slow lines").locator("li").first
     expect(slowest.locator("code")).to_contain_text("time.sleep(0.1)")

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from pages import ROW, TITLE, WRAPPER, microseconds, shop, without_recorder_time
+from pages import ROW, TITLE, WRAPPER, microseconds, shop
 from playwright.sync_api import expect
 
 from support.installs import importtrace, write_files
@@ -47,11 +47,6 @@ def traces(request, tmp_path_factory):
         result = importtrace("run", *recorder, *options, *command, cwd=folder)
         assert result.returncode == (name == "cycle"), result.stderr
     return folder / "t"
-
-
-@pytest.fixture(scope="module")
-def plain(traces):
-    return without_recorder_time(traces)
 
 
 def test_a_log_says_what_it_cannot_show(python, open_page, tmp_path):
@@ -123,21 +118,21 @@ def test_a_crash_comes_before_any_gain(open_page, traces):
     expect(report.banner).not_to_contain_text("died")
 
 
-def test_each_run_has_its_figures(open_page, plain):
-    report, numbers = open_page("report", plain / "runs"), ask("report", plain / "runs")
+def test_each_run_has_its_figures(open_page, traces):
+    report, numbers = open_page("report", traces / "runs"), ask("report", traces / "runs")
     expect(report.panel.locator("h1")).to_contain_text("in the median of 3 runs")
     report.panel.get_by_role("link", name="3 runs").click()
     rows = report.cells(".runs .record:not(.heading)")
     assert [row[0] for row in rows] == ["run-1", "run-2", "run-3"]
     for (name, time, modules, _, remark), run in zip(rows, numbers["runs"], strict=True):
-        alone = ask("report", plain / "runs" / name)
+        alone = ask("report", traces / "runs" / name)
         assert run["total_us"] == alone["total_us"] == microseconds(time)
         assert run["module_count"] == alone["module_count"] == int(modules)
         assert ("median" in remark) == run["median"] == (run["total_us"] == numbers["total_us"])
 
 
-def test_each_process_has_its_figures(open_page, plain):
-    report, numbers = open_page("report", plain / "server"), ask("report", plain / "server")
+def test_each_process_has_its_figures(open_page, traces):
+    report, numbers = open_page("report", traces / "server"), ask("report", traces / "server")
     report.panel.get_by_role("link", name="3 processes").click()
     expect(report.panel.locator(".role h2")).to_contain_text(["1 master process", "2 worker proc"])
     rows = report.cells(".role .record:not(.heading)")
@@ -153,9 +148,9 @@ def test_each_process_has_its_figures(open_page, plain):
     assert late["per_process"]["p50_us"] == microseconds(time)
 
 
-def test_a_package_has_its_own_details(open_page, plain):
-    report = open_page("report", plain / "full", at="#view=table&rows=packages")
-    numbers = ask("report", plain / "full")
+def test_a_package_has_its_own_details(open_page, traces):
+    report = open_page("report", traces / "full", at="#view=table&rows=packages")
+    numbers = ask("report", traces / "full")
     report.names().get_by_text("kit", exact=True).click()
     expect(report.details).to_contain_text("package")
     package, figures = by_name(numbers["packages"])["kit"], report.figures()
@@ -165,15 +160,15 @@ def test_a_package_has_its_own_details(open_page, plain):
     assert by_name(numbers["modules"])["kit"]["self_us"] == microseconds(report.figures()["self"])
 
 
-def test_one_span_has_its_own_details(open_page, plain):
-    report = open_page("report", plain / "server", at="#module=job")
-    numbers = ask("report", plain / "server")
+def test_one_span_has_its_own_details(open_page, traces):
+    report = open_page("report", traces / "server", at="#module=job")
+    numbers = ask("report", traces / "server")
     assert by_name(numbers["modules"])["job"]["self_us"] == microseconds(report.figures()["self"])
     expect(report.details).to_contain_text("Summed over2 loads")
     for pid in (process["pid"] for process in numbers["processes"][1:]):
         report.section("Each load").get_by_role("link", name=f"worker {pid}").click()
         expect(report.details).to_contain_text(f"This loadworker {pid}")
-        alone = by_name(ask("report", plain / "server", "--process", pid)["modules"])["job"]
+        alone = by_name(ask("report", traces / "server", "--process", pid)["modules"])["job"]
         assert alone["total_us"] == microseconds(report.figures()["total"])
         report.details.locator("dd").get_by_role("link", name="job").click()
 
@@ -203,8 +198,8 @@ def test_memory_comes_first_where_the_graph_shows_it(report):
     )
 
 
-def test_the_page_and_the_commands_have_the_same_figures(open_page, plain):
-    report, numbers = open_page("report", plain / "full"), ask("report", plain / "full")
+def test_the_page_and_the_commands_have_the_same_figures(open_page, traces):
+    report, numbers = open_page("report", traces / "full"), ask("report", traces / "full")
     assert numbers["total_us"] == microseconds(report.panel.locator("h1 b").inner_text())
     phases = [microseconds(row[2]) for row in report.cells(".phases li")]
     assert sorted(numbers["phases_us"].values(), reverse=True) == phases
@@ -219,27 +214,15 @@ def test_the_page_and_the_commands_have_the_same_figures(open_page, plain):
             assert times == [microseconds(cell) for cell in rows[item["name"]][2:5]]
 
     report.tab("Savings")
-    savings = ask("savings", plain / "full")["savings"]
+    savings = ask("savings", traces / "full")["savings"]
     rows = report.cells("a.saving")
     assert rows
     for (saved, modules, _, _, _, verdict), item in zip(rows, savings, strict=True):
         assert (item["saved_us"], len(item["modules"])) == (microseconds(saved), int(modules))
         assert verdict.startswith(item["verdict"] + item["reason"].replace("`", ""))
 
-    report = open_page("report", plain / "cycle", at="#view=findings")
-    findings = ask("doctor", plain / "cycle")["findings"]
+    report = open_page("report", traces / "cycle", at="#view=findings")
+    findings = ask("doctor", traces / "cycle")["findings"]
     assert findings[0]["kind"] == "circular"
     for finding in findings:
         expect(report.panel).to_contain_text(finding["message"].replace("`", ""))
-
-
-def test_the_page_leaves_out_what_the_net_figures_do(open_page, traces):
-    report, numbers = open_page("report", traces / "full"), ask("report", traces / "full")
-    assert numbers["net_total_us"] == microseconds(report.panel.locator("h1 b").inner_text())
-    assert ("Recording took" in report.panel.inner_text()) == bool(numbers["recorder_us"])
-    report.tab("Table")
-    rows = dict(zip(report.names().all_inner_texts(), report.cells(), strict=True))
-    for name in ("kit", "kit.saw", "heavy"):
-        module = by_name(numbers["modules"])[name]
-        assert module["net_self_us"] == microseconds(rows[name][2])
-        assert module["net_retained_us"] == microseconds(rows[name][4])

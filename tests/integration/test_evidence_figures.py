@@ -3,7 +3,7 @@
 import shutil
 
 from support.installs import importtrace, write_files
-from support.scripted import Script, ask, by_name
+from support.scripted import Script, ask, by_name, show
 
 
 def test_total_memory_is_net_growth(tmp_path):
@@ -44,3 +44,13 @@ def test_a_baseline_judges_registered_modules_only_if_it_could_know_them(python,
     baseline.write_text(baseline.read_text().replace(", all of sys.modules", ""))
     older = importtrace("check", trace.path, "--baseline", baseline)
     assert (older.returncode, "cannot know: 1." in " ".join(older.stdout.split())) == (0, True)
+
+
+def test_a_stored_estimate_of_the_recorders_time_is_not_subtracted(tmp_path):
+    script = Script()
+    script.leaf("module", "plugins", 300, result="loaded", recorder_us=298_000)
+    trace = script.save(tmp_path / "trace.json")
+    assert "300.0 ms importing" in show("report", trace)
+    assert ask("report", trace)["modules"][0]["self_us"] == 300e3
+    [rule] = [r for r in ask("check", trace, "--max-ms", "400")["rules"] if r["rule"] == "max-ms"]
+    assert rule["message"].startswith("300.0 ms")

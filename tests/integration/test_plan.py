@@ -84,7 +84,7 @@ def test_the_page_can_value_any_part_of_the_plan(trace):
     assert saving(group) == plan["steps"][0]["time"]
     assert saving(library) == plan["steps"][2]["time"]
     all_but_one = ask("savings", trace, *(f"--without=app.py:{line}" for line in range(1, 6)))
-    assert saving(group - {max(group)}) == round(all_but_one["net_saved_us"] * 1000)
+    assert saving(group - {max(group)}) == round(all_but_one["saved_us"] * 1000)
 
 
 def test_a_name_that_is_passed_on_needs_both_statements(python, tmp_path):
@@ -139,10 +139,10 @@ def test_a_step_of_yours_does_not_wait_for_a_library_that_shares_a_submodule(
     assert (sites(step), step["own"], step["modules"][0]) == ({"app.py:1"}, True, "heavy")
 
 
-def test_the_net_running_total_sums_the_net_steps(trace):
+def test_the_running_total_sums_the_steps(trace):
     steps = ask("savings", trace)["plan"]["steps"]
-    net = sum(step["net_saved_us"] for step in steps)
-    assert steps[-1]["net_total_saved_us"] == pytest.approx(net, abs=1)
+    total = sum(step["saved_us"] for step in steps)
+    assert steps[-1]["total_saved_us"] == pytest.approx(total, abs=1)
 
 
 def test_without_uses_it_leaves_out_what_the_source_rules_out(python, tmp_path):
@@ -161,20 +161,3 @@ def test_a_long_group_is_counted_in_the_summary_and_whole_in_savings(python, tmp
     trace = trace_of(python, tmp_path, {**files, "heavy.py": sleeper(50), "small.py": sleeper(90)})
     assert "along with 5 more" in show("report", trace)
     assert show("savings", trace).count("along with sharer") == 5
-
-
-def test_json_has_the_steps_of_the_text(python, tmp_path):
-    files = {"app.py": user_of("hooked", "slow"), "hooked.py": sleeper(0), "slow.py": sleeper(20)}
-    [path] = trace_of(python, tmp_path, files).iterdir()
-    # A second passes in `hooked`, all of it the recorder's.
-    events, late_us = json.loads(path.read_text()), 0
-    for event in events:
-        if (event["ph"], event.get("cat"), event["name"]) == ("E", "module", "hooked"):
-            late_us = 1_000_000
-            event["args"]["recorder_us"] = event["args"].get("recorder_us", 0) + late_us
-        event["ts"] += late_us
-    path.write_text(json.dumps(events))
-    steps = ask("savings", path)["plan"]["steps"]
-    assert [sites(step) for step in steps] == [{"app.py:2"}, {"app.py:1"}]
-    assert steps[0]["saved_us"] < steps[1]["saved_us"]
-    assert re.findall(r"app.py:\d", show("savings", path))[:2] == ["app.py:2", "app.py:1"]

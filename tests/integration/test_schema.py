@@ -75,7 +75,7 @@ def described_for(kind):
     section = re.search(rf"^### `{kind}`\n(.*?)(?=^#|\Z)", DOCS, re.DOTALL | re.MULTILINE)
     table_rows = re.findall(rf"^\| (?:`\w+`, )*`{kind}`[^|]*\|(.*)", DOCS, re.MULTILINE)
     text = section[1] if section else table_rows[-1]
-    words = code_words(text) | {"inherited", "recorder_us"}
+    words = code_words(text) | {"inherited"}
     words |= set(re.findall(rf"^\| `(\w+)` .*here and on `{kind}`", DOCS, re.MULTILINE))
     if "the `error` keys" in text:
         words |= {"error", "message", "error_name", "error_path", "error_line"}

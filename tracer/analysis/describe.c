@@ -172,12 +172,6 @@ const char *words_finder_entry(const struct span *finder)
     return entry && !*entry ? "the working directory" : entry;
 }
 
-const char *words_recorder_time(struct arena *arena, const struct profile *profile)
-{
-    return arena_printf(arena, "Recording took %s more, which these figures leave out.",
-                        words_time(arena, profile->recorder_ns));
-}
-
 const char *words_cost(struct arena *arena, struct cost cost)
 {
     const char *time = words_time(arena, cost.time_ns);

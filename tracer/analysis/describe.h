@@ -45,9 +45,6 @@ const char *words_finder_entry(const struct span *finder);
 /* "12.3 ms, 40 modules and 2.1 MB" */
 const char *words_cost(struct arena *arena, struct cost cost);
 
-/* A sentence, for a net trace. */
-const char *words_recorder_time(struct arena *arena, const struct profile *profile);
-
 /* "subprocess git" */
 const char *words_effect(struct arena *arena, const struct span *effect);
 

@@ -42,7 +42,6 @@ static void add_module(struct arena *arena, const struct graph *graph, struct pa
                        const struct module *module)
 {
     part->package.self.time_ns += module->self_ns;
-    part->package.self.recorder_ns += module->recorder_ns;
     part->package.self.memory_kb += module->memory_kb;
     part->package.self.modules += module_is_loaded(module);
     part->package.cpu_us += module->cpu_us;

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "trace/recorder_time.h"
-
 enum {
     NOTABLE_SHARE = 100, /* one part in this many of the total */
     LEAST_NOTABLE_NS = 100000
@@ -98,29 +96,6 @@ int64_t module_own_share(const struct span *span, enum key key)
         inner = span_next_within(span, inner, !nested);
     }
     return share < 0 ? 0 : share < INT64_C(1) << 37 ? share : INT64_C(1) << 37;
-}
-
-int64_t time_without_recorder(int64_t time_ns, int64_t recorder_ns)
-{
-    return MAX(time_ns - recorder_ns, 0);
-}
-
-int64_t module_recorder_ns(const struct span *span)
-{
-    int64_t time_ns = 0;
-    for (const struct span *inner = span; inner;) {
-        bool own = inner->recorder_us && (inner == span || inner->category != CATEGORY_MODULE);
-        if (own && inner->category != CATEGORY_GC && inner->category != CATEGORY_LOCK)
-            time_ns += span_own_recorder_ns(inner);
-        inner = span_next_within(span, inner, own);
-    }
-    return time_ns;
-}
-
-int64_t module_cpu_us(const struct span *span)
-{
-    int64_t recorder_us = span->is_net ? module_recorder_ns(span) / 1000 : 0;
-    return MAX(module_own_share(span, KEY_CPU_US) - recorder_us, 0);
 }
 
 int64_t module_net_memory_kb(const struct span *span)

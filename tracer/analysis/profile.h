@@ -23,7 +23,6 @@ extern const char *const module_state_names[MODULE_STATE_COUNT];
 struct cost {
     int64_t time_ns, memory_kb;
     size_t modules;
-    int64_t recorder_ns; /* in that time or, if the trace is net, left out of it */
 };
 
 /* A top-level name and all below it. */
@@ -49,7 +48,6 @@ struct module {
 
     int64_t self_ns;               /* without nested modules, collections and lock waits */
     int64_t total_ns;              /* with them: the cumulative time of -X importtime */
-    int64_t recorder_ns;           /* in self_ns or, if the trace is net, left out of it */
     int64_t phase_ns[PHASE_COUNT]; /* self_ns, plus the collections and lock waits that hit it */
     int64_t cpu_us, memory_kb;     /* without nested modules */
     int64_t hits;                  /* imports answered from sys.modules, counted repeats included */
@@ -76,8 +74,7 @@ struct profile {
     struct process *const *processes; /* the ones that were analysed */
     size_t process_count;
 
-    int64_t total_ns;    /* inside imports, summed over threads and processes */
-    int64_t recorder_ns; /* in total_ns or, if the trace is net, left out of it */
+    int64_t total_ns; /* inside imports, summed over threads and processes */
     int64_t phase_ns[PHASE_COUNT];
     int64_t cpu_us, memory_kb, hits;
     bool disturbed;      /* much of the time went in waiting for a core: see noise.h */
@@ -137,15 +134,6 @@ enum module_state module_state_of(const struct span *span);
 
 /* The part of one `module` span's KEY_CPU_US or KEY_MEMORY_KB that is not in nested modules. */
 int64_t module_own_share(const struct span *span, enum key key);
-
-/* A time of a trace that is not net, less the recorder's part of it. */
-int64_t time_without_recorder(int64_t time_ns, int64_t recorder_ns);
-
-/* The recorder's part of one `module` span's self time. */
-int64_t module_recorder_ns(const struct span *span);
-
-/* Its own share of the CPU time: in a net trace, without the recorder's. */
-int64_t module_cpu_us(const struct span *span);
 
 /* What a `module` span adds to the net growth of its process: less than 0 if it freed memory. */
 int64_t module_net_memory_kb(const struct span *span);

@@ -59,8 +59,7 @@ static void add_module(struct profile *profile, const struct span *span, struct 
         module->span = span;
     }
     module->runs += state != MODULE_NOT_FOUND && !span->inherited;
-    module->cpu_us += module_cpu_us(span);
-    module->recorder_ns += module_recorder_ns(span);
+    module->cpu_us += module_own_share(span, KEY_CPU_US);
     module->memory_kb += module_own_share(span, KEY_MEMORY_KB);
     profile->memory_kb += module_net_memory_kb(span);
 
@@ -160,7 +159,6 @@ static void add_up(struct profile *profile)
         if (module->owner == OWNER_UNKNOWN)
             module->owner = package->owner;
         package->self.time_ns += module->self_ns;
-        package->self.recorder_ns += module->recorder_ns;
         package->self.memory_kb += module->memory_kb;
         package->self.modules += module_is_loaded(module);
         package->cpu_us += module->cpu_us;
@@ -191,7 +189,6 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
             add_span(profile, process->spans[j], &outermost);
         lookup_free(&outermost);
         profile->total_ns += process->import_ns;
-        profile->recorder_ns += process->recorder_ns;
     }
     lookup_free(&profile->statements_by_site);
     profile->memory_kb = MAX(profile->memory_kb, 0);

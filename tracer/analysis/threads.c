@@ -10,7 +10,7 @@ static void add_span(struct import_totals *totals, const struct span *span)
     if (span->category == CATEGORY_LOCK) {
         totals->lock_ns += time_ns;
     } else if (span->category == CATEGORY_MODULE) {
-        totals->cpu_us += module_cpu_us(span);
+        totals->cpu_us += module_own_share(span, KEY_CPU_US);
         totals->memory_kb += module_net_memory_kb(span);
         totals->modules += !span->inherited && module_state_of(span) >= MODULE_UNFINISHED;
     }

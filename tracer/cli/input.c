@@ -9,7 +9,6 @@
 #include "cli/file_system.h"
 #include "cli/source_uses.h"
 #include "trace/read/reader.h"
-#include "trace/recorder_time.h"
 
 struct run_total {
     const char *path;
@@ -17,14 +16,12 @@ struct run_total {
     size_t index;
 };
 
-static struct trace *read_or_fail(const char *path, bool net)
+static struct trace *read_or_fail(const char *path)
 {
     struct read_error error;
     struct trace *trace = trace_read(path, &error);
     if (!trace)
         fail("%s", error.message);
-    else if (net)
-        recorder_time_leave_out(trace);
     return trace;
 }
 
@@ -36,13 +33,13 @@ static int by_total(const void *left, const void *right)
 
 /* Holds one run in memory at a time. */
 static bool sort_runs(const struct runs *runs, struct run_total *totals,
-                      struct run_figures *figures, struct alerts *alerts, bool net)
+                      struct run_figures *figures, struct alerts *alerts)
 {
     for (size_t i = 0; i < runs->count; i++) {
         totals[i].path = runs->paths[i];
         if (runs->count == 1)
             return true;
-        struct trace *trace = read_or_fail(runs->paths[i], net);
+        struct trace *trace = read_or_fail(runs->paths[i]);
         if (!trace)
             return false;
         totals[i].total_ns = trace->import_ns;
@@ -69,7 +66,7 @@ static const struct process *find_process(const struct input *input, const char 
     return NULL;
 }
 
-bool input_open(struct input *input, const char *path, const char *pid, bool net)
+bool input_open(struct input *input, const char *path, const char *pid)
 {
     *input = (struct input){.path = path};
     struct runs runs = runs_list(path);
@@ -77,8 +74,8 @@ bool input_open(struct input *input, const char *path, const char *pid, bool net
     const struct run_total *median = &totals[(runs.count - 1) / 2];
     struct alerts alerts = {0};
     struct run_figures *figures = arena_array(command_arena, runs.count, sizeof *figures);
-    if (sort_runs(&runs, totals, figures, &alerts, net))
-        input->trace = read_or_fail(median->path, net);
+    if (sort_runs(&runs, totals, figures, &alerts))
+        input->trace = read_or_fail(median->path);
     const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
     if (input->trace && (only || !pid))
         input->analysis = analysis_build(input->trace, only);
@@ -138,7 +135,7 @@ void input_close(struct input *input)
 static bool feed(struct run_set *run_set, const char *path,
                  void (*take)(struct run_set *run_set, struct trace *trace))
 {
-    struct trace *trace = read_or_fail(path, true);
+    struct trace *trace = read_or_fail(path);
     if (trace)
         take(run_set, trace);
     return trace != NULL;

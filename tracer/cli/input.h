@@ -12,10 +12,10 @@ struct input {
 };
 
 /* Of repeated runs it takes the one with the median total, and adds a note to say so. `pid` is the
- * value of --process, or NULL for all. `net` leaves out the recorder's own time. On failure it
+ * value of --process, or NULL for all. On failure it
  * prints the error and leaves nothing to close.
  */
-bool input_open(struct input *input, const char *path, const char *pid, bool net);
+bool input_open(struct input *input, const char *path, const char *pid);
 
 /* NULL, after an error that suggests near names, if the trace does not mention it. */
 const struct module *input_module(const struct input *input, const char *name);

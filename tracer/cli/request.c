@@ -6,16 +6,10 @@
 
 int request_run(const struct arguments *arguments, int (*answer)(struct request *request))
 {
-    return request_run_as(arguments, !arguments_flag(arguments, &option_json), answer);
-}
-
-int request_run_as(const struct arguments *arguments, bool net,
-                   int (*answer)(struct request *request))
-{
     struct request request = {arguments, .rows = arguments_count(arguments, &option_top),
                               .json = arguments_flag(arguments, &option_json)};
     if (!input_open(&request.input, arguments->operands[arguments->operand_count - 1],
-                    arguments_value(arguments, &option_process), net))
+                    arguments_value(arguments, &option_process)))
         return STATUS_BAD_INPUT;
     int status = answer(&request);
     input_close(&request.input);

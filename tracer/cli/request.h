@@ -17,10 +17,6 @@ struct request {
 /* Opens the last operand, has `answer` give the exit status, and closes all that is open. */
 int request_run(const struct arguments *arguments, int (*answer)(struct request *request));
 
-/* The same with a choice of `net`: times without the recorder's own, which are for people. */
-int request_run_as(const struct arguments *arguments, bool net,
-                   int (*answer)(struct request *request));
-
 /* Opens -o. See output_file.h for the difference. */
 bool request_open_output(struct request *request);
 bool request_open_output_for_project(struct request *request);

@@ -68,7 +68,7 @@ bool span_is_registered(const struct span *span)
 
 int64_t span_duration(const struct span *span)
 {
-    return span->end_ns - span->start_ns - (span->is_net ? INT64_C(1000) * span->recorder_us : 0);
+    return span->end_ns - span->start_ns;
 }
 
 int64_t span_counted_ns(const struct span *span)

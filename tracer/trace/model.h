@@ -15,12 +15,10 @@ struct span {
     struct span *parent, *first_child, *next_sibling;
     struct span *module; /* the nearest `module` span around this one, or NULL */
     struct track *track;
-    uint32_t index : 25;       /* below trace.span_count, for side tables */
-    uint32_t category : 5;     /* an enum category */
-    bool unfinished : 1;       /* it never ended; end_ns is the last time that the trace knows of */
-    bool inherited : 1;        /* it was open in the parent process at the fork */
-    uint32_t recorder_us : 31; /* the recorder's own time in it, children included */
-    bool is_net : 1;           /* as trace.is_net */
+    uint32_t index : 25;   /* below trace.span_count, for side tables */
+    uint32_t category : 5; /* an enum category */
+    bool unfinished : 1;   /* it never ended; end_ns is the last time that the trace knows of */
+    bool inherited : 1;    /* it was open in the parent process at the fork */
 };
 
 struct track {
@@ -56,7 +54,6 @@ struct process {
     const struct process *parent; /* or NULL if it is not in the trace */
     int64_t start_ns, end_ns;
     int64_t import_ns;      /* the sum of the outermost spans */
-    int64_t recorder_ns;    /* the recorder's own time in them */
     const char *end_reason; /* NULL if it was killed or is still running */
     const struct args *end; /* of importtrace_end, or NULL */
     size_t fork_count;
@@ -89,7 +86,6 @@ struct trace {
     size_t process_count;
     size_t span_count;
     int64_t import_ns;    /* over all processes */
-    bool is_net;          /* durations leave the recorder's time out: see recorder_time.h */
     size_t skipped_files; /* in a directory: named like a trace, but with no event yet */
     bool has_siblings;    /* the files of a run were read together, and not one alone */
     struct strings strings;

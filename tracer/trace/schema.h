@@ -127,7 +127,6 @@
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
     X(REASON, "reason", TEXT(CHILD, RESOLVE, END))                                                 \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
-    X(RECORDER_US, "recorder_us", NUMBER(ANY_SPAN))                                                \
     X(REDACTED, "redacted", FLAG(HEADER))                                                          \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
     X(REGISTERED_BY, "registered_by", TEXT(REGISTERED))                                            \

@@ -17,7 +17,6 @@ static void add_module(struct arena *arena, struct cause *cause, const struct me
 {
     ARENA_APPEND(arena, cause->modules, cause->count, module);
     cause->self_ns += module->self.median_ns;
-    cause->recorder_ns += module->self.recorder_ns;
 }
 
 static int by_size(const void *left, const void *right)

@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/compare/estimate.h"
 #include "analysis/evidence/doubt.h"
 #include "base/paths.h"
-#include "trace/recorder_time.h"
 
 void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
 {
@@ -38,12 +36,10 @@ static struct measured *measure(struct run_set *run_set, struct measured_list *l
         item = arena_array(&run_set->arena, 1, sizeof *item);
         item->name = name;
         item->times_ns = arena_array(&run_set->arena, run_set->run_count, sizeof *item->times_ns);
-        item->recorded_ns = arena_array(&run_set->arena, run_set->run_count, sizeof(int64_t));
         lookup_put(&list->by_name, key, item);
         ARENA_APPEND(&run_set->arena, list->items, list->count, item);
     }
     item->times_ns[run_set->added] = self.time_ns;
-    item->recorded_ns[run_set->added] = self.time_ns + self.recorder_ns;
     item->loaded_runs += self.modules > 0;
     return item;
 }
@@ -90,9 +86,7 @@ static bool add_modules(struct run_set *run_set, const struct profile *profile)
     bool needed = false, *compilers_own = find_compilers_own(profile);
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
-        struct cost self = {.time_ns = module->self_ns,
-                            .modules = module_is_loaded(module),
-                            .recorder_ns = module->recorder_ns};
+        struct cost self = {.time_ns = module->self_ns, .modules = module_is_loaded(module)};
         struct measured *item = measure(run_set, &run_set->modules, module->name, self);
         item->wanted |= !compilers_own[i];
         item->preloaded |= module->state == MODULE_PRELOADED;
@@ -141,36 +135,13 @@ static void add_folders(struct run_set *run_set, const struct process *process)
     arena_free(&arena);
 }
 
-static struct measured *known(struct run_set *run_set, struct measured_list *list, const char *name)
-{
-    return (struct measured *)run_set_find(run_set, list, name);
-}
-
-static void add_estimates(struct run_set *run_set, const struct profile *profile)
-{
-    int64_t *times_ns = estimate_recorder_time(profile);
-    for (size_t i = 0; times_ns && i < profile->module_count; i++) {
-        const struct module *module = profile->modules[i];
-        known(run_set, &run_set->modules, module->name)->estimates_ns += times_ns[i];
-        known(run_set, &run_set->packages, module->package->name)->estimates_ns += times_ns[i];
-        run_set->estimates_ns += times_ns[i];
-    }
-    free(times_ns);
-}
-
-static void take_median(struct measured *item, size_t count)
-{
-    item->self = spread_of(item->times_ns, count);
-    item->self.recorder_ns = spread_of(item->recorded_ns, count).median_ns - item->self.median_ns;
-}
-
 static void take_medians(struct run_set *run_set)
 {
     size_t count = run_set->run_count;
     struct measured_list *lists[] = {&run_set->modules, &run_set->packages};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i]->count; j++)
-            take_median(lists[i]->items[j], count);
+            lists[i]->items[j]->self = spread_of(lists[i]->items[j]->times_ns, count);
 
     int64_t *values = memory_array(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
@@ -180,12 +151,8 @@ static void take_medians(struct run_set *run_set)
         values[i] = run_set->runs[i].most_late_ns;
     run_set->most_late_ns = spread_of(values, count).median_ns;
     for (size_t i = 0; i < count; i++)
-        values[i] = run_set->runs[i].total_ns + run_set->runs[i].recorder_ns;
-    run_set->recorded_total = spread_of(values, count);
-    for (size_t i = 0; i < count; i++)
         values[i] = run_set->runs[i].total_ns;
     run_set->total = spread_of(values, count);
-    run_set->total.recorder_ns = run_set->recorded_total.median_ns - run_set->total.median_ns;
     while (run_set->runs[run_set->typical_run].total_ns != values[(count - 1) / 2])
         run_set->typical_run++;
     choose_typical(run_set);
@@ -202,18 +169,13 @@ static void free_run(struct run *run)
 
 void run_set_add(struct run_set *run_set, struct trace *trace)
 {
-    recorder_time_leave_out(trace);
     struct analysis *analysis = analysis_build(trace, NULL);
     analysis_split_bodies(analysis, run_set->read_source);
     body_set_add(&run_set->bodies, &analysis->bodies);
     const struct profile *profile = &analysis->profile;
     struct run *run = &run_set->runs[run_set->added];
-    *run = (struct run){profile->total_ns,
-                        profile->recorder_ns,
-                        analysis->fleet.most_late_ns,
-                        profile->loaded_count,
-                        trace,
-                        analysis};
+    *run = (struct run){profile->total_ns, analysis->fleet.most_late_ns, profile->loaded_count,
+                        trace, analysis};
     for (size_t i = 0; i < analysis->notes.count; i++)
         if (!notes_has(&run_set->notes, analysis->notes.items[i]))
             notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
@@ -228,7 +190,6 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
     role_sets_add(run_set->roles, analysis, &run_set->strings, &run_set->arena);
     bool has_new_late = add_late(run_set, &analysis->fleet);
     bool has_new_module = add_modules(run_set, profile);
-    add_estimates(run_set, profile);
     if (!has_new_module && !has_new_late && run_set->added)
         free_run(run);
     if (++run_set->added == run_set->run_count)
@@ -238,7 +199,6 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
 void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
 {
     struct run *run = &run_set->runs[run_set->typical_run];
-    recorder_time_leave_out(trace);
     run->trace = trace;
     run->analysis = analysis_build(trace, NULL);
     analysis_split_bodies(run->analysis, run_set->read_source);

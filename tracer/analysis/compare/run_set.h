@@ -8,14 +8,13 @@
 /* A module or a package. */
 struct measured {
     const char *name;
-    struct spread self;              /* a run without it counts as zero */
-    size_t loaded_runs;              /* in which it loaded while tracing */
-    bool preloaded;                  /* in some run, before tracing began */
-    bool wanted;                     /* of a module: in some run, by more than the compiler */
-    enum module_state state;         /* of a module: the highest that any run reached */
-    const struct span *span;         /* of a module: where it first reached that state, or NULL */
-    int64_t *times_ns, *recorded_ns; /* by run: without the recorder's own time, and with it */
-    int64_t estimates_ns;            /* summed over the runs: see estimate.h */
+    struct spread self;      /* a run without it counts as zero */
+    size_t loaded_runs;      /* in which it loaded while tracing */
+    bool preloaded;          /* in some run, before tracing began */
+    bool wanted;             /* of a module: in some run, by more than the compiler */
+    enum module_state state; /* of a module: the highest that any run reached */
+    const struct span *span; /* of a module: where it first reached that state, or NULL */
+    int64_t *times_ns;       /* by run */
 };
 
 struct measured_list {
@@ -25,7 +24,7 @@ struct measured_list {
 };
 
 struct run {
-    int64_t total_ns, recorder_ns;
+    int64_t total_ns;
     int64_t most_late_ns; /* in one process */
     size_t loaded_count;
     struct trace *trace; /* both NULL, unless the run set points into them */
@@ -53,11 +52,10 @@ struct run_set {
     struct strings folder_names;
 
     /* After the last run is added. */
-    struct spread total, recorded_total; /* without the recorder's own time, and with it */
-    int64_t estimates_ns;                /* summed over the runs: see estimate.h */
-    int64_t most_late_ns;                /* the median of the runs' */
-    size_t loaded_count;                 /* the median of the runs' module counts */
-    const struct analysis *typical;      /* the run with the median total */
+    struct spread total;
+    int64_t most_late_ns;           /* the median of the runs' */
+    size_t loaded_count;            /* the median of the runs' module counts */
+    const struct analysis *typical; /* the run with the median total */
     size_t typical_run;
 
     size_t added;
@@ -67,7 +65,7 @@ struct run_set {
 
 void run_set_start(struct run_set *run_set, const char *path, size_t run_count);
 
-/* Takes over the trace of the next run, and makes it net. After the last, `typical` may still be
+/* Takes over the trace of the next run. After the last, `typical` may still be
  * NULL: its trace was freed to save memory, and run_set_restore_typical must be given it again. */
 void run_set_add(struct run_set *run_set, struct trace *trace);
 
@@ -92,7 +90,7 @@ void run_set_free(struct run_set *run_set);
 struct cause {
     const struct measured **modules; /* chain_to(modules[0]->span) leads to them all */
     size_t count;
-    int64_t self_ns, recorder_ns; /* the sums of their medians */
+    int64_t self_ns; /* the sum of their medians */
 };
 
 struct causes {

@@ -14,7 +14,6 @@ struct spread {
     int64_t median_ns, least_ns, most_ns;
     int64_t noise_ns; /* how far the median may be off, if noise_known */
     bool noise_known;
-    int64_t recorder_ns; /* how much higher the median is with the recorder's own time */
 };
 
 enum shift {

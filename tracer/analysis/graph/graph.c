@@ -14,7 +14,6 @@ struct cost graph_cost(const struct graph *graph, struct indexes nodes)
     for (size_t i = 0; i < nodes.count; i++) {
         const struct node *node = graph->nodes[nodes.items[i]];
         cost.time_ns += node->self.time_ns;
-        cost.recorder_ns += node->self.recorder_ns;
         cost.memory_kb += node->self.memory_kb - node->freed_kb;
         if (node->self.modules && graph->first_node_of[node->module->index]->next_of_module)
             lookup_put(&counted, (struct lookup_key){.first = node->module->index}, node->module);
@@ -47,7 +46,6 @@ static void retain_nodes(struct graph *graph)
             if (other == node)
                 continue;
             node->retained.time_ns += other->self.time_ns;
-            node->retained.recorder_ns += other->self.recorder_ns;
             node->retained.memory_kb += other->self.memory_kb - other->freed_kb;
             node->retained.modules += other->self.modules;
             if (lost.count < sizes[other->dominator->index])
@@ -67,7 +65,6 @@ static void retain_modules(struct graph *graph)
         graph->first_node_of[module->index] = node;
         module->dominator = node->dominator->module;
         module->retained.time_ns += node->retained.time_ns;
-        module->retained.recorder_ns += node->retained.recorder_ns;
         module->retained.memory_kb += node->retained.memory_kb;
         if (node->retained.modules > module->retained.modules)
             module->retained.modules = node->retained.modules;

@@ -52,7 +52,6 @@ static void describe_steps(struct plan *plan, const struct analysis *analysis,
         struct saving saving =
             saving_of_loss(analysis, &plan->storage, indexes_of(labels[i]), indexes_of(nodes[i]));
         total.time_ns += saving.saved.time_ns;
-        total.recorder_ns += saving.saved.recorder_ns;
         total.memory_kb += saving.saved.memory_kb;
         for (size_t j = 0; j < saving.module_count; j++) {
             total.modules += !counted[saving.modules[j]->index];
@@ -115,13 +114,6 @@ static void judge(struct plan *plan, const struct analysis *analysis)
                                              : "the trace does not show whether start-up uses it"};
 }
 
-/* JSON keeps the recorder's time in its figures, but must have the steps of the text and page. */
-static int64_t weight_of(const struct analysis *analysis, struct cost cost)
-{
-    return analysis->trace->is_net ? cost.time_ns
-                                   : time_without_recorder(cost.time_ns, cost.recorder_ns);
-}
-
 static struct plan draft(const struct analysis *analysis, const bool *allowed, enum verdict worst)
 {
     const struct profile *profile = &analysis->profile;
@@ -139,7 +131,7 @@ static struct plan draft(const struct analysis *analysis, const bool *allowed, e
     demand_build(&demand, analysis, any, own);
     int64_t *weights = arena_array(&arena, demand.digraph.node_count, sizeof *weights);
     for (size_t i = 1; i < analysis->graph.node_count; i++)
-        weights[i] = weight_of(analysis, analysis->graph.nodes[i]->self);
+        weights[i] = analysis->graph.nodes[i]->self.time_ns;
     struct steps steps = {arena_array(&arena, count, sizeof(uint32_t)), 0};
     for (size_t i = 0; i < count; i++)
         steps.of_label[i] = NO_INDEX;
@@ -210,8 +202,7 @@ static struct plan past_the_entry(const struct analysis *analysis, struct plan p
     if (!holds_one)
         return plan;
     struct plan inner = plan_among(analysis, allowed, worst);
-    bool better =
-        weight_of(analysis, inner.whole.saved) >= weight_of(analysis, plan.whole.saved) / 2;
+    bool better = inner.whole.saved.time_ns >= plan.whole.saved.time_ns / 2;
     plan_free(better ? &plan : &inner);
     return better ? inner : plan;
 }

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "analysis/compare/stored.h"
 #include "analysis/uses/reading.h"
 #include "cli/arguments.h"
 #include "cli/file_system.h"
@@ -55,7 +54,6 @@ static int run_diff(const struct arguments *arguments)
     int status = STATUS_BAD_INPUT;
     if (run_set_open(&old, paths[0]) && run_set_open(&new, paths[1]) &&
         output_open(&out, arguments_value(arguments, &option_output))) {
-        stored_make_comparable(&old, &new);
         write_diff(&out, &old, &new, format, arguments_count(arguments, &option_top));
         status = output_close(&out, STATUS_OK);
     }

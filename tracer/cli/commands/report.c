@@ -70,8 +70,7 @@ static int run_report(const struct arguments *arguments)
         return usage_error(arguments->command, "--show is for the text format");
     if (arguments_flag(arguments, &option_min_ms) && strcmp(format, "tree") != 0)
         return usage_error(arguments->command, "--min-ms is for --format tree");
-    bool for_people = strcmp(format, "json") != 0 && strcmp(format, "folded") != 0;
-    return request_run_as(arguments, for_people, answer);
+    return request_run(arguments, answer);
 }
 
 const struct command command_report = {

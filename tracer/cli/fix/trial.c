@@ -12,7 +12,6 @@
 #include "cli/run/destination.h"
 #include "cli/source_call.h"
 #include "trace/read/reader.h"
-#include "trace/recorder_time.h"
 
 static const char *const side_names[] = {"before", "after"};
 
@@ -215,8 +214,6 @@ struct analysis *trial_trace(struct session *session, struct trial trial, struct
     *outcome = trial_run(session, trial);
     struct read_error error;
     struct trace *trace = trace_read(trial.trace, &error);
-    if (trace)
-        recorder_time_leave_out(trace);
     return trace ? analysis_build(trace, NULL) : NULL;
 }
 

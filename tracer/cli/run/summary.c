@@ -7,7 +7,6 @@
 #include "cli/source_uses.h"
 #include "render/text/commands.h"
 #include "trace/read/reader.h"
-#include "trace/recorder_time.h"
 
 static bool open_own_traces(struct input *input, const struct destination *destination)
 {
@@ -15,7 +14,6 @@ static bool open_own_traces(struct input *input, const struct destination *desti
     *input = (struct input){.path = destination->shown};
     input->trace = trace_read_files(destination->files, destination->file_count, &error);
     if (input->trace) {
-        recorder_time_leave_out(input->trace);
         input->analysis = analysis_build(input->trace, NULL);
         analysis_split_bodies(input->analysis, source_text_read);
     } else
@@ -105,7 +103,7 @@ void run_print_summary(const struct destination *destination, const struct site_
 void run_print_median(const char *directory, const struct site_shim *site_shim)
 {
     struct input input;
-    if (input_open(&input, directory, NULL, true))
+    if (input_open(&input, directory, NULL))
         print_outcome(&input, site_shim, NULL);
 }
 

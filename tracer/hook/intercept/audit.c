@@ -86,7 +86,6 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     /* The import system's own reads are steps, and a descriptor was recorded when it was opened. */
     if (effect->kind == EFFECT_FILE && (!in_body || !argument || PyLong_Check(argument)))
         return;
-    uint64_t start_ns = writer_now_ns();
     struct track_clock *track;
     struct writer *writer = span_acquire_inside(around, &track);
     if (!writer)
@@ -105,7 +104,6 @@ static void record_effect(const struct effect *effect, PyObject *arguments)
     /* This may be what the import hangs in. */
     writer_flush(writer);
     recorder_release();
-    span_charge(around, start_ns);
     exits_seal_for_exec();
 }
 

@@ -177,7 +177,6 @@ static struct span *begin(struct span *span, PyObject *name)
             metadata_write_path(writer, track, span->start_ns);
         writer_flush(writer);
         recorder_release();
-        span_charge(span, span->start_ns);
     }
     return span;
 }

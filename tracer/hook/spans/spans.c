@@ -5,15 +5,6 @@
 #include "hook/metadata.h"
 #include "hook/recorder.h"
 
-enum {
-    /* What a hook costs beyond its writing, which is timed. Most of it cannot be: the program
-     * runs slower on the caches that we leave. `make bench` shows how well this fits. */
-    HOOK_NS = 1750,
-    COUNTED_HIT_NS = 40,
-    /* A longer write has lost its core, and `queued_us` has that wait. */
-    LONGEST_WRITE_NS = 200000
-};
-
 struct span_stack {
     struct span_stack *next;
     struct span *top;
@@ -127,7 +118,7 @@ INLINED struct span *span_open_untimed(struct span *parent, const struct span_ki
     span->module = kind->category == CATEGORY_MODULE ? span : parent ? parent->module : NULL;
     span->stack = stack;
     span->anchor = anchor;
-    span->start_ns = span->recorder_ns = 0;
+    span->start_ns = 0;
     span->in_compiler = parent && parent->in_compiler;
     span->opened_in = recorder_generation();
     span->written_in = 0;
@@ -194,10 +185,8 @@ static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t
 /* Writes a B, or starts an X if `end_ns` is set and the span is empty. True for an X. */
 static bool write_start(struct writer *writer, struct span *span, uint64_t end_ns)
 {
-    if (span_is_inherited(span)) {
+    if (span_is_inherited(span))
         span->start_ns = recorder_generation_start_ns();
-        span->recorder_ns = 0;
-    }
     if (!span->start_ns)
         span->start_ns = end_ns ? end_ns : writer_now_ns();
     name_stack(writer, span->stack, span->start_ns);
@@ -279,25 +268,13 @@ void span_publish(struct span *span)
     }
 }
 
-void span_charge(struct span *span, uint64_t since_ns)
-{
-    if (span) {
-        uint64_t time_ns = writer_now_ns() - since_ns;
-        span->recorder_ns += Py_MIN(time_ns, LONGEST_WRITE_NS);
-    }
-}
-
 void span_discard(struct span *span)
 {
     if (span->stack)
         span->stack->top = span->parent;
     struct span *parent = span->stack ? span->parent : NULL;
-    if (parent) {
-        bool counted = !span->is_scope && !span->start_ns;
-        parent->recorder_ns += span->recorder_ns + (counted ? COUNTED_HIT_NS : HOOK_NS);
-        if (parent->kind->on_child)
-            parent->kind->on_child(parent, -1);
-    }
+    if (parent && parent->kind->on_child)
+        parent->kind->on_child(parent, -1);
     /* A finalizer may import, and reuse this span, so empty it first. */
     PyObject *held[SPAN_HELD_OBJECTS];
     memcpy(held, span->held, sizeof held);
@@ -326,13 +303,11 @@ static void write_end(struct span *span, struct failure failure)
         writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
     if (span->kind->write_outcome)
         span->kind->write_outcome(writer, span, failure);
-    writer_recorder_time(writer, span->recorder_ns);
     writer_done(writer);
     tell_parent(span, end_ns);
     if (span->flush_at_close)
         writer_flush(writer);
     recorder_release();
-    span_charge(span->parent, end_ns);
 }
 
 void span_close(struct span *span)

@@ -44,7 +44,6 @@ struct span {
     struct frame *anchor;
     struct text name;
     uint64_t start_ns;              /* 0 until needed, for a span opened untimed */
-    uint64_t recorder_ns;           /* our own time inside it so far */
     unsigned opened_in, written_in; /* generations of the recorder */
     bool is_scope;                  /* by its kind, or as a step that the detail leaves out */
     bool in_compiler;               /* it is a `compile` step, or inside one */
@@ -73,9 +72,6 @@ struct span *span_leave_open(struct span *parent, const struct span_kind *kind, 
 
 /* Writes the span's start now and flushes it, for code that may hang or kill the process. */
 void span_publish(struct span *span);
-
-/* Counts the time since `since_ns` as the recorder's own, inside the span. Accepts NULL. */
-void span_charge(struct span *span, uint64_t since_ns);
 
 /* Closes the span and any left open inside it. A pending exception is recorded and kept. */
 void span_close(struct span *span);

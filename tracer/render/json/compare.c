@@ -3,11 +3,6 @@
 #include "render/json/fleet.h"
 #include "render/rules.h"
 
-static int64_t recorded_ns(struct spread spread)
-{
-    return spread.median_ns + spread.recorder_ns;
-}
-
 static void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
 {
     json_object(json, key);
@@ -15,11 +10,9 @@ static void json_run_set(struct json *json, const char *key, const struct run_se
     json_boolean(json, "complete", !run_set->gap);
     json_integer(json, "runs", run_set->run_count);
     json_integer(json, "modules", run_set->loaded_count);
-    json_microseconds(json, "total_us", run_set->recorded_total.median_ns);
-    json_microseconds(json, "net_total_us", run_set->total.median_ns);
-    json_microseconds(json, "recorder_us", run_set->total.recorder_ns);
-    json_microseconds(json, "least_us", run_set->recorded_total.least_ns);
-    json_microseconds(json, "most_us", run_set->recorded_total.most_ns);
+    json_microseconds(json, "total_us", run_set->total.median_ns);
+    json_microseconds(json, "least_us", run_set->total.least_ns);
+    json_microseconds(json, "most_us", run_set->total.most_ns);
     if (run_set->total.noise_known)
         json_microseconds(json, "noise_us", run_set->total.noise_ns);
     else
@@ -34,7 +27,7 @@ static void json_measured(struct json *json, const char *key, const struct measu
     for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
         json_string(json, "name", modules[i]->name);
-        json_microseconds(json, "self_us", recorded_ns(modules[i]->self));
+        json_microseconds(json, "self_us", modules[i]->self.median_ns);
         json_integer(json, "runs", modules[i]->loaded_runs);
         json_end(json);
     }
@@ -47,7 +40,7 @@ static void json_causes(struct json *json, const char *key, const struct causes 
     for (size_t i = 0; i < causes->count; i++) {
         const struct cause *cause = &causes->items[i];
         json_object(json, NULL);
-        json_microseconds(json, "self_us", cause->self_ns + cause->recorder_ns);
+        json_microseconds(json, "self_us", cause->self_ns);
         json_array(json, "modules");
         for (size_t j = 0; j < cause->count; j++)
             json_string(json, NULL, cause->modules[j]->name);
@@ -60,10 +53,9 @@ static void json_causes(struct json *json, const char *key, const struct causes 
 
 static void json_change(struct json *json, const struct change *change)
 {
-    json_microseconds(json, "old_us", recorded_ns(change->old));
-    json_microseconds(json, "new_us", recorded_ns(change->new));
-    json_microseconds(json, "change_us", recorded_ns(change->new) - recorded_ns(change->old));
-    json_microseconds(json, "net_change_us", change->change_ns);
+    json_microseconds(json, "old_us", change->old.median_ns);
+    json_microseconds(json, "new_us", change->new.median_ns);
+    json_microseconds(json, "change_us", change->change_ns);
     json_string(json, "verdict", shift_names[change->verdict]);
 }
 

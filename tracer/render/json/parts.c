@@ -5,11 +5,6 @@
 #include "analysis/callers.h"
 #include "analysis/describe.h"
 
-void json_net(struct json *json, const char *key, int64_t time_ns, int64_t recorder_ns)
-{
-    json_microseconds(json, key, time_without_recorder(time_ns, recorder_ns));
-}
-
 void json_arg(struct json *json, const struct args *args, enum key key)
 {
     const struct arg *arg = arg_find(args, key);
@@ -125,7 +120,6 @@ void json_judgement(struct json *json, const struct judgement *judgement)
 void json_saving(struct json *json, const struct saving *saving)
 {
     json_microseconds(json, "saved_us", saving->saved.time_ns);
-    json_net(json, "net_saved_us", saving->saved.time_ns, saving->saved.recorder_ns);
     json_integer(json, "saved_memory_kb", saving->saved.memory_kb);
     json_microseconds(json, "cumulative_us", saving->cumulative_ns);
     json_judgement(json, &saving->judgement);

@@ -33,7 +33,4 @@ void json_savings(struct json *json, const char *key, const struct saving *items
 void json_statements(struct json *json, const char *key, const struct statement *const *statements,
                      size_t count);
 
-/* A recorded time, without the recorder's part of it. */
-void json_net(struct json *json, const char *key, int64_t time_ns, int64_t recorder_ns);
-
 #endif

@@ -13,8 +13,6 @@ void json_plan(struct json *json, const struct analysis *analysis)
         json_object(json, NULL);
         json_saving(json, &plan.steps[i].saving);
         json_microseconds(json, "total_saved_us", plan.steps[i].total.time_ns);
-        json_net(json, "net_total_saved_us", plan.steps[i].total.time_ns,
-                 plan.steps[i].total.recorder_ns);
         json_boolean(json, "own", i < plan.own_step_count);
         json_end(json);
     }

@@ -20,14 +20,12 @@ static void write_phases(struct json *json, const int64_t *phase_ns)
 }
 
 static void write_costs(struct json *json, const char *name, struct measures measures,
-                        int64_t recorder_ns, struct cost retained, enum owner owner)
+                        struct cost retained, enum owner owner)
 {
     json_string(json, "name", name);
     json_microseconds(json, "self_us", measures.of[MEASURE_SELF]);
     json_microseconds(json, "total_us", measures.of[MEASURE_TOTAL]);
     json_microseconds(json, "retained_us", retained.time_ns);
-    json_net(json, "net_self_us", measures.of[MEASURE_SELF], recorder_ns);
-    json_net(json, "net_retained_us", retained.time_ns, retained.recorder_ns);
     json_integer(json, "retained_modules", retained.modules);
     json_integer(json, "retained_memory_kb", retained.memory_kb);
     json_integer(json, "cpu_us", measures.of[MEASURE_CPU]);
@@ -38,8 +36,7 @@ static void write_costs(struct json *json, const char *name, struct measures mea
 
 static void write_package(struct json *json, const struct package *package)
 {
-    write_costs(json, package->name, package_measures(package), package->self.recorder_ns,
-                package->retained, package->owner);
+    write_costs(json, package->name, package_measures(package), package->retained, package->owner);
     json_integer(json, "module_count", package->self.modules);
 }
 
@@ -83,8 +80,7 @@ static void write_modules(struct json *json, struct arena *arena, const struct r
     for (size_t i = 0; i < count; i++) {
         const struct module *module = modules[i];
         json_object(json, NULL);
-        write_costs(json, module->name, module_measures(module), module->recorder_ns,
-                    module->retained, module->owner);
+        write_costs(json, module->name, module_measures(module), module->retained, module->owner);
         json_string(json, "state", module_state_names[module->state]);
         json_integer(json, "runs", module->runs);
         json_per_process(json, "per_process", fleet_module(&report->analysis->fleet, module));
@@ -149,7 +145,6 @@ static void write_processes(struct json *json, const struct analysis *analysis)
         json_string(json, "trace", process->file);
         json_string(json, "end", process->end_reason);
         write_totals(json, totals_of_process(process));
-        json_microseconds(json, "recorder_us", process->recorder_ns);
         json_end(json);
     }
     json_end(json);
@@ -250,8 +245,6 @@ void json_report(struct output *out, const struct report *report)
     struct json json = json_start(out->stream);
     json_evidence(&json, "evidence", &report->analysis->evidence);
     json_microseconds(&json, "total_us", profile->total_ns);
-    json_microseconds(&json, "recorder_us", profile->recorder_ns);
-    json_net(&json, "net_total_us", profile->total_ns, profile->recorder_ns);
     json_integer(&json, "module_count", profile->loaded_count);
     json_integer(&json, "cpu_us", profile->cpu_us);
     json_integer(&json, "memory_kb", profile->memory_kb);

@@ -53,13 +53,10 @@ void json_why(struct output *out, const struct why_answer *answer)
     json_microseconds(&json, "total_us", module->total_ns);
     json_microseconds(&json, "retained_us", module->retained.time_ns);
     json_microseconds(&json, "with_submodules_us", answer->with_submodules.time_ns);
-    json_net(&json, "net_self_us", module->self_ns, module->recorder_ns);
-    json_net(&json, "net_retained_us", module->retained.time_ns, module->retained.recorder_ns);
     json_chain(&json, "chain", module->span);
     json_importers(&json, answer);
     json_statements(&json, "cut", cut->statements, cut->statement_count);
     json_microseconds(&json, "saved_us", cut->saved.time_ns);
-    json_net(&json, "net_saved_us", cut->saved.time_ns, cut->saved.recorder_ns);
     json_savings(&json, "other_cuts", cut + 1, other_count);
     json_bodies(&json, answer->analysis, module);
     json_search(&json, answer);

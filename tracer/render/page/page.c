@@ -3,21 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/describe.h"
 #include "render/json/evidence.h"
 #include "render/json/parts.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
-
-static void write_notes(struct page *page)
-{
-    const struct analysis *analysis = page->analysis;
-    json_strings(&page->json, "notes", analysis->notes.items, analysis->notes.count);
-    json_string(&page->json, "recorderNote",
-                analysis->profile.recorder_ns && analysis->trace->is_net
-                    ? words_recorder_time(&page->arena, &analysis->profile)
-                    : NULL);
-}
 
 static void write_data(FILE *stream, const struct analysis *analysis,
                        const struct findings *findings, const struct diff *diff)
@@ -29,7 +18,7 @@ static void write_data(FILE *stream, const struct analysis *analysis,
     json_object(&page.json, NULL);
     json_string(&page.json, "version", IMPORTTRACE_VERSION);
     json_evidence(&page.json, "evidence", &analysis->evidence);
-    write_notes(&page);
+    json_strings(&page.json, "notes", analysis->notes.items, analysis->notes.count);
     page_costs(&page);
     page_savings(&page);
     page_plan(&page);

@@ -57,8 +57,6 @@ void print_headline(struct output *out, const struct analysis *analysis)
         print(out, STYLE_PLAIN, "%s %s of memory", profile->cpu_us ? " and" : ", with",
               words_memory(arena, profile->memory_kb));
     print_newline(out);
-    if (profile->recorder_ns)
-        print_line(out, STYLE_DIM, "%s", words_recorder_time(arena, profile));
 }
 
 static void print_in_progress(struct output *out, const struct analysis *analysis)

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "trace/read/unredacted.h"
-#include "trace/recorder_time.h"
 
 _Static_assert(TRACE_MOST_SPANS < 1 << 25, "widen span.index");
 
@@ -196,7 +195,6 @@ static void add_up(struct builder *builder, struct process *process, int64_t *al
         if (!span->parent)
             process->import_ns += span_duration(span) + span_counted_ns(span);
     }
-    recorder_time_find(process);
 }
 
 /* `latest` has the processes so far, by pid and by identity. A pid is all that older traces have.

@@ -293,12 +293,6 @@ INLINED void writer_flag(struct writer *writer, enum key key, bool value)
         writer_boolean(writer, key, true);
 }
 
-void writer_recorder_time(struct writer *writer, uint64_t nanoseconds)
-{
-    if (nanoseconds >= 500)
-        writer_integer(writer, KEY_RECORDER_US, (int64_t)((nanoseconds + 500) / 1000));
-}
-
 void writer_list(struct writer *writer, enum key key)
 {
     writer->cursor = start_member(writer, key);

@@ -88,9 +88,6 @@ void writer_item(struct writer *writer, struct text value);
 void writer_item_verbatim(struct writer *writer, struct text value); /* even if it is a URL */
 void writer_list_done(struct writer *writer);
 
-/* `recorder_us`, unless it rounds to nothing. */
-void writer_recorder_time(struct writer *writer, uint64_t nanoseconds);
-
 /* Completes the event. Ends the trace with a marker if it has reached its size limit. */
 void writer_done(struct writer *writer);
 
