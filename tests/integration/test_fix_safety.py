@@ -92,6 +92,13 @@ def test_what_the_user_saves_over_a_commands_change_stays(project):
     assert (project.root / "kit/tool.py").read_text() == "MINE = 1\n"
 
 
+def test_a_save_that_is_taken_for_the_commands_is_not_lost(project):
+    result = project.fix("--test", "echo 'MINE = 1' > kit/tool.py")
+    (copy,) = project.temporary.glob("*/kit/tool.py.*")
+    assert copy.read_text() == "MINE = 1\n"
+    assert str(copy.parents[1]) in str(result["notes"])
+
+
 def test_a_build_copies_the_users_own_text(project):
     build = "import shutil; shutil.make_archive('../built', 'tar', '.')"
     result = project.fix("--test", f'{project.python} -c "{build}"')

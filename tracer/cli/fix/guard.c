@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/run/destination.h"
+
 enum {
     /* A change this long after the command opened the file may be someone else's. */
     WRITE_NS = 500000000,
@@ -123,6 +125,20 @@ static bool put_back(const struct written_file *file)
     return true;
 }
 
+/* The text to be replaced may hold a save that the user made just after the command's. Equal texts
+ * get one name, so repeated runs add nothing. */
+static bool keep_replaced(struct session *session, const char *name, const char *text)
+{
+    if (!session->replaced_folder)
+        session->replaced_folder = temporary_trace_directory();
+    if (!session->replaced_folder)
+        return false;
+    const char *copy = arena_printf(command_arena, "%s%s.%08x", session->replaced_folder, name,
+                                    hash_of_text(text, strlen(text)));
+    make_folder_of(copy);
+    return overwrite_text(copy, text);
+}
+
 static void restore_source(struct session *session, const struct written_file *file)
 {
     const char *now = read_text(file->path), *name = session_path(session, file->path);
@@ -141,6 +157,10 @@ static void restore_source(struct session *session, const struct written_file *f
         session_tell(
             session,
             arena_printf(command_arena, "A command changed %s. It was put back as it was.", name));
+        if (now && keep_replaced(session, name, now))
+            session_tell(session,
+                         arena_printf(command_arena, "The text that was replaced is in %s.",
+                                      session->replaced_folder));
     } else {
         session_fail(session, "a command changed %s, and it cannot be put back: %s", name,
                      strerror(errno));

@@ -21,7 +21,8 @@ struct session {
     struct timespec started;
     struct rewrite *rewrites; /* see session_note_rewrite */
     size_t rewrite_count;
-    struct strings created; /* the paths in the project that commands have made */
+    struct strings created;      /* the paths in the project that commands have made */
+    const char *replaced_folder; /* keeps what putting a file back replaced; NULL until then */
 
     const char *folder; /* temporary, ending in "/" */
     struct site_shim site_shim;
