@@ -28,7 +28,7 @@ int summarise(const char *const *paths, size_t count, const char *name)
     if (!trace)
         return fail("%s", error.message);
     struct analysis *analysis = analysis_build(trace, NULL);
-    uses_set_reader(analysis, source_uses_read);
+    uses_read_for_suggestions(analysis, source_uses_read);
     struct output out = output_to(stdout);
     print_report(&out, &(struct report){.analysis = analysis, .path = name});
     analysis_free(analysis);

@@ -57,7 +57,7 @@ static void write_everything(struct output *out, struct analysis *analysis)
     page_write(out, analysis, &(struct findings){0}, NULL);
     export_svg(out, &(struct report){.analysis = analysis});
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
-        struct why_answer answer = why_answer(analysis, analysis->profile.modules[i]);
+        struct why_answer answer = why_answer(analysis, analysis->profile.modules[i], NULL);
         print_why(out, &answer, 10);
         json_why(out, &answer);
         check_cuts(&answer);

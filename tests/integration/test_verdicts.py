@@ -245,3 +245,28 @@ def test_the_probes_cannot_record_uses():
     result = importtrace("run", "--uses", "--ebpf", "true")
     assert result.returncode == 2
     assert "not with --ebpf" in result.stderr
+
+
+WITH_A_LIBRARY = {
+    "main.py": "import sys\nsys.path.append('site-packages')\nimport lib",
+    "site-packages/lib.py": "import base\nclass Model(base.Base): pass",
+    "site-packages/base.py": HEAVY,
+}
+
+
+def test_a_librarys_source_is_read_only_when_asked_about(python, tmp_path):
+    trace = record(python, tmp_path, WITH_A_LIBRARY)
+    unread = items(trace)["base"]
+    assert (unread["verdict"], "in a library" in unread["reason"]) == ("unknown", True)
+    assert answer("savings", trace, "--without", "lib.py:1")["verdict"] == "needed"
+
+
+def test_a_verdict_does_not_depend_on_the_rows_shown(python, tmp_path):
+    names = [f"m{number}" for number in range(30)]
+    files = {f"{name}.py": "x = 1" for name in names}
+    files["main.py"] = "".join(f"import {name}\n{name}.x\n" for name in names)
+    trace = record(python, tmp_path, files)
+    assert {items(trace)[name]["verdict"] for name in names} == {"needed"}
+    for rows in (1, 30):
+        text = importtrace("savings", trace, "--top", str(rows)).stdout
+        assert len(re.findall(r"needed +main\.py", text)) == rows

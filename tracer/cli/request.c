@@ -2,6 +2,7 @@
 
 #include "cli/file_system.h"
 #include "cli/output_file.h"
+#include "cli/source_uses.h"
 #include "render/page/page.h"
 
 int request_run(const struct arguments *arguments, int (*answer)(struct request *request))
@@ -29,6 +30,7 @@ bool request_open_output_for_project(struct request *request)
 
 void write_html(struct output *out, const struct report *report)
 {
+    uses_read_for_ranking(report->analysis, source_uses_read);
     struct findings findings = diagnose_for_page(report->analysis, report->path);
     page_write(out, report->analysis, &findings, NULL);
     findings_free(&findings);

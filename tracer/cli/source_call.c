@@ -1,11 +1,13 @@
 #include "cli/source_call.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,23 +55,32 @@ static const char *last_line(char *text)
     return strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text;
 }
 
-/* Gives the wait status, or -1 with errno. -I and -S keep out the working directory, the
- * environment and every .pth file, ours included. */
-static int run(const char *python, const char *package, const int streams[3])
+/* The kernel kills the helper if this command ends first, however that happens. -I and -S keep out
+ * the working directory, the environment and every .pth file, ours included. */
+static _Noreturn void become_helper(const char *python, const char *package, const int streams[3],
+                                    pid_t command)
 {
     const char *words[] = {python, "-I", "-S", "-Xutf8", "-c", PROGRAM, package, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    pid_t child;
-    errno = posix_spawnp(&child, python, &actions, NULL, (char *const *)words, environ);
-    int status = errno ? -1 : 0;
+    for (int i = 0; i < 3; i++) {
+        dup2(streams[i], i);
+        fcntl(i, F_SETFD, 0); /* dup2 leaves it set if the two are one */
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() == command)
+        execvp(python, (char *const *)words);
+    dprintf(STDERR_FILENO, "%s\n", strerror(errno));
+    _exit(STATUS_NOT_FOUND);
+}
+
+/* Gives the wait status, or -1 with errno. */
+static int run(const char *python, const char *package, const int streams[3])
+{
+    pid_t command = getpid(), child = fork();
+    if (child == 0)
+        become_helper(python, package, streams, command);
+    int status = child < 0 ? -1 : 0;
     while (status == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    int error = errno;
-    posix_spawn_file_actions_destroy(&actions);
-    errno = error;
     return status;
 }
 
@@ -83,10 +94,11 @@ static cJSON *ask(struct arena *arena, const char *python, const char *package, 
         streams[i] = memfd_create("importtrace", MFD_CLOEXEC);
     bool ready = streams[2] >= 0 && pwrite(streams[0], request, strlen(request), 0) >= 0;
     int status = ready ? run(python, package, streams) : -1;
-    *absent = status < 0 ? ready : WEXITSTATUS(status) == STATUS_NOT_FOUND;
+    *absent = status >= 0 && WEXITSTATUS(status) == STATUS_NOT_FOUND;
     cJSON *reply = status == 0 ? cJSON_Parse(contents(arena, streams[1])) : NULL;
-    if (status < 0)
-        *why = arena_printf(arena, "cannot run %s: %s", python, strerror(errno));
+    if (status < 0 || *absent)
+        *why = arena_printf(arena, "cannot run %s: %s", python,
+                            *absent ? last_line(contents(arena, streams[2])) : strerror(errno));
     else if (WIFSIGNALED(status))
         *why = arena_printf(arena, "%s was stopped while it read the source: %s", python,
                             strsignal(WTERMSIG(status)));

@@ -1,10 +1,7 @@
-#include <sys/param.h>
-
-#include "analysis/uses/reading.h"
+#include "analysis/graph/savings.h"
 
 enum {
-    MOST_SUGGESTIONS = 3,
-    FIRST_READING = 6 /* candidates whose source is read at once; each reading doubles it */
+    MOST_SUGGESTIONS = 3
 };
 
 /* The program's `import app` saves nearly everything, and is no advice. The imports inside are.
@@ -51,6 +48,13 @@ static bool is_candidate(const struct analysis *analysis, const struct saving *s
            time_is_notable(&analysis->profile, saving->saved.time_ns);
 }
 
+/* Nothing is known about a library's statement without recorded uses, and many are needed at once.
+ * So it is a last resort, and a group of them is no advice at all. */
+static bool is_guess(const struct analysis *analysis, const struct saving *saving)
+{
+    return !saving->own && !uses_recorded(analysis);
+}
+
 static struct lookup_key covering(const struct saving *saving, const struct module *module)
 {
     return (struct lookup_key){.first = module->index, .second = saving->own};
@@ -71,16 +75,15 @@ struct savings savings_suggest(const struct analysis *analysis)
 {
     struct savings savings = savings_rank(analysis);
     struct lookup covered = {0};
-    size_t candidates = 0, read = 0, kept = 0;
+    size_t candidates = 0, kept = 0;
     for (size_t i = 0; i < savings.count; i++)
         if (is_candidate(analysis, &savings.items[i]))
             savings.items[candidates++] = savings.items[i];
     for (size_t i = 0; i < candidates && kept < MOST_SUGGESTIONS; i++) {
-        if (i == read) {
-            read = MIN(2 * read + FIRST_READING, candidates);
-            savings_read_source(analysis, savings.items + i, read - i);
-        }
         struct saving saving = savings.items[i];
+        if (is_guess(analysis, &saving) &&
+            (saving.statement_count > 1 || (kept && savings.items[0].own)))
+            continue;
         saving_describe(analysis, &savings, &saving);
         if (saving.judgement.verdict == VERDICT_NEEDED || saving.judgement.needs_others ||
             only_leads_to_others(analysis, &saving) || mostly_repeats(&covered, &saving))

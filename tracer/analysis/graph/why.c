@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/graph/entry.h"
+#include "analysis/uses/reading.h"
 
 static bool is_better_in_some_way(const struct saving *cut, const struct savings *others)
 {
@@ -27,10 +28,8 @@ static void add_cuts(const struct analysis *analysis, const struct module *modul
                 !(excluded && excluded[j]) && scope_has(profile, scopes[i], profile->statements[j]);
         struct indexes cut = min_cut_find(network, targets, WHY_MOST_STATEMENTS);
         struct saving saving = saving_of_labels(analysis, cuts, cut);
-        if (cut.count && is_better_in_some_way(&saving, cuts)) {
-            saving_describe(analysis, cuts, &saving);
+        if (cut.count && is_better_in_some_way(&saving, cuts))
             APPEND(cuts->items, cuts->count, saving);
-        }
     }
     min_cut_free(network);
 }
@@ -44,6 +43,20 @@ static void find_cuts(const struct analysis *analysis, const struct module *modu
     free(is_entry);
     if (!cuts->count)
         add_cuts(analysis, module, NULL, cuts);
+}
+
+static void describe_cuts(const struct analysis *analysis, struct savings *cuts,
+                          source_reader *reader)
+{
+    const struct statement **statements = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < cuts->count; i++)
+        for (size_t j = 0; j < cuts->items[i].statement_count; j++)
+            ARENA_APPEND(&cuts->arena, statements, count, cuts->items[i].statements[j]);
+    if (reader)
+        uses_read_statements(analysis, reader, statements, count);
+    for (size_t i = 0; i < cuts->count; i++)
+        saving_describe(analysis, cuts, &cuts->items[i]);
 }
 
 bool why_is_inside(const struct edge *edge)
@@ -91,7 +104,8 @@ const struct edge **why_importers(const struct graph *graph, const struct module
     return edges;
 }
 
-struct why_answer why_answer(const struct analysis *analysis, const struct module *module)
+struct why_answer why_answer(const struct analysis *analysis, const struct module *module,
+                             source_reader *reader)
 {
     struct why_answer answer = {.analysis = analysis, .module = module};
     answer.importers = why_importers(&analysis->graph, module, &answer.importer_count);
@@ -101,6 +115,7 @@ struct why_answer why_answer(const struct analysis *analysis, const struct modul
     savings_free(&whole);
     if (module->state != MODULE_NOT_FOUND)
         find_cuts(analysis, module, &answer.cuts);
+    describe_cuts(analysis, &answer.cuts, reader);
     return answer;
 }
 

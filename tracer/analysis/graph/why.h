@@ -23,7 +23,9 @@ struct why_answer {
     struct savings cuts;
 };
 
-struct why_answer why_answer(const struct analysis *analysis, const struct module *module);
+/* `reader` is asked about the statements of the cuts, unless it is NULL. */
+struct why_answer why_answer(const struct analysis *analysis, const struct module *module,
+                             source_reader *reader);
 
 void why_answer_free(struct why_answer *answer);
 

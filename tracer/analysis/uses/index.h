@@ -46,7 +46,6 @@ struct uses {
     struct never_used *never_used;
     struct order *order;
     bool *body_was_read; /* by module */
-    source_reader *reader;
     struct arena *arena; /* the profile's */
 };
 

@@ -10,11 +10,6 @@ enum {
     MOST_ROUNDS = 3
 };
 
-void uses_set_reader(const struct analysis *analysis, source_reader *reader)
-{
-    uses_of(analysis)->reader = reader;
-}
-
 void uses_add_source(const struct analysis *analysis, const struct statement *statement,
                      struct source_reading reading)
 {
@@ -41,37 +36,66 @@ static void add_bodies(struct source_request *request, const struct analysis *an
     }
 }
 
-void uses_read_source(const struct analysis *analysis, const struct statement *const *statements,
-                      size_t count)
+void uses_read_statements(const struct analysis *analysis, source_reader *reader,
+                          const struct statement *const *statements, size_t count)
 {
     struct source_request request = {0};
     struct lookup files = {0};
+    bool *is_asked = memory_array(analysis->profile.statement_count, sizeof *is_asked);
     for (size_t i = 0; i < count; i++) {
         struct lookup_key file = lookup_key_of(statements[i]->file);
-        if (uses_wants_source(analysis, statements[i]) &&
+        if (!is_asked[statements[i]->index] && uses_wants_source(analysis, statements[i]) &&
             (files.count < MOST_FILES || lookup_get(&files, file))) {
+            is_asked[statements[i]->index] = true;
             lookup_put(&files, file, &files);
             APPEND(request.statements, request.statement_count, statements[i]);
             if (uses_recorded(analysis))
                 add_bodies(&request, analysis, statements[i]->span);
         }
     }
-    if (request.statement_count && uses_of(analysis)->reader)
-        uses_of(analysis)->reader(analysis, &request);
+    if (request.statement_count)
+        reader(analysis, &request);
     lookup_free(&files);
+    free(is_asked);
     free(request.statements);
     free(request.modules);
 }
 
 struct batch {
+    const struct analysis *analysis;
     const struct statement **statements;
     size_t count;
 };
 
-static void add_item(struct batch *batch, const struct saving *item)
+static bool is_worth_reading(const struct analysis *analysis, const struct statement *statement)
 {
-    for (size_t i = 0; i < item->statement_count; i++)
-        APPEND(batch->statements, batch->count, item->statements[i]);
+    return uses_may_read(analysis, statement) && uses_wants_source(analysis, statement);
+}
+
+static bool any_is_worth_reading(const struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->profile.statement_count; i++)
+        if (is_worth_reading(analysis, analysis->profile.statements[i]))
+            return true;
+    return false;
+}
+
+static bool is_notable(const struct analysis *analysis, const struct saving *item)
+{
+    return time_is_notable(&analysis->profile, item->saved.time_ns);
+}
+
+static void add_statement(struct batch *batch, const struct statement *statement)
+{
+    if (is_worth_reading(batch->analysis, statement))
+        APPEND(batch->statements, batch->count, statement);
+}
+
+static void add_notable(struct batch *batch, const struct savings *ranking)
+{
+    for (const struct saving *item = ranking->items; item < ranking->items + ranking->count; item++)
+        for (size_t i = 0; is_notable(batch->analysis, item) && i < item->statement_count; i++)
+            add_statement(batch, item->statements[i]);
 }
 
 /* An import that is there for its effect takes a whole module, and not a name from one. */
@@ -79,46 +103,63 @@ static bool may_be_for_effect(const struct analysis *analysis, const struct stat
 {
     const struct args *args = statement->span->args;
     const struct module *target = profile_module_of(&analysis->profile, statement->span);
-    return uses_recorded(analysis) && statement->owner != OWNER_STDLIB && target &&
+    return statement->owner != OWNER_STDLIB && target &&
            (arg_list(args, KEY_SUBMODULES)->count || !arg_list(args, KEY_FROMLIST)->count) &&
            (target->owner != OWNER_STDLIB || strchr(statement->target, '.'));
 }
 
-static void add_if_notable(struct batch *batch, const struct analysis *analysis,
-                           const struct saving *item)
+static void add_item(struct batch *batch, const struct saving *item)
 {
-    bool notable = item->own || time_is_notable(&analysis->profile, item->saved.time_ns);
     for (size_t i = 0; i < item->statement_count; i++)
-        if ((notable || may_be_for_effect(analysis, item->statements[i])) &&
-            uses_wants_source(analysis, item->statements[i]))
-            APPEND(batch->statements, batch->count, item->statements[i]);
+        if (item->statements[i]->owner == OWNER_USER || is_notable(batch->analysis, item) ||
+            may_be_for_effect(batch->analysis, item->statements[i]))
+            add_statement(batch, item->statements[i]);
 }
 
-void savings_read_source(const struct analysis *analysis, const struct saving *items, size_t count)
+static void add_plan(struct batch *batch)
 {
-    struct batch batch = {0};
-    for (size_t i = 0; i < count; i++)
-        add_item(&batch, &items[i]);
-    uses_read_source(analysis, batch.statements, batch.count);
-    free(batch.statements);
+    struct plan draft = plan_build(batch->analysis);
+    for (size_t i = 0; i < draft.step_count; i++)
+        add_item(batch, &draft.steps[i].saving);
+    plan_free(&draft);
 }
 
-/* What the source rules out of a plan makes way for other statements. */
-void savings_read_notable(const struct analysis *analysis, const struct savings *ranking)
+/* Empties the batch. False if it was empty already. */
+static bool read_batch(struct batch *batch, source_reader *reader)
 {
-    for (size_t round = 0; round < MOST_ROUNDS; round++) {
-        struct batch batch = {0};
-        if (uses_recorded(analysis)) {
-            struct plan draft = plan_build(analysis);
-            for (size_t i = 0; i < draft.step_count; i++)
-                add_if_notable(&batch, analysis, &draft.steps[i].saving);
-            plan_free(&draft);
-        }
-        for (size_t i = 0; !round && i < ranking->count; i++)
-            add_if_notable(&batch, analysis, &ranking->items[i]);
-        uses_read_source(analysis, batch.statements, batch.count);
-        free(batch.statements);
-        if (!batch.count)
-            break;
-    }
+    size_t count = batch->count;
+    uses_read_statements(batch->analysis, reader, batch->statements, count);
+    free(batch->statements);
+    *batch = (struct batch){.analysis = batch->analysis};
+    return count > 0;
+}
+
+void uses_read_for_suggestions(const struct analysis *analysis, source_reader *reader)
+{
+    if (!any_is_worth_reading(analysis))
+        return;
+    struct batch batch = {.analysis = analysis};
+    struct savings ranking = savings_rank(analysis);
+    add_notable(&batch, &ranking);
+    savings_free(&ranking);
+    read_batch(&batch, reader);
+}
+
+void uses_read_for_ranking(const struct analysis *analysis, source_reader *reader)
+{
+    if (!any_is_worth_reading(analysis))
+        return;
+    struct batch batch = {.analysis = analysis};
+    struct savings ranking = savings_rank(analysis);
+    /* These go first, so that MOST_FILES leaves the same ones as it does for the suggestions. */
+    add_notable(&batch, &ranking);
+    if (uses_recorded(analysis))
+        add_plan(&batch);
+    for (size_t i = 0; i < ranking.count; i++)
+        add_item(&batch, &ranking.items[i]);
+    savings_free(&ranking);
+    /* What the source rules out of a plan makes way for other statements. */
+    for (size_t round = 1; read_batch(&batch, reader) && round < MOST_ROUNDS; round++)
+        if (uses_recorded(analysis))
+            add_plan(&batch);
 }

@@ -1,22 +1,19 @@
-/* Has the source of statements read, when a verdict is about to be shown. Each reading starts a
- * Python, so they go in batches. */
+/* Chooses the statements whose source Python's parser is asked about. A command takes one of these
+ * steps before it asks for any verdict, so no verdict depends on what is shown. */
 #ifndef IMPORTTRACE_ANALYSIS_USES_READING_H
 #define IMPORTTRACE_ANALYSIS_USES_READING_H
 
-#include "analysis/graph/savings.h"
 #include "analysis/uses/uses.h"
 
-void uses_set_reader(const struct analysis *analysis, source_reader *reader);
+/* For savings_suggest: the items of the ranking that save a notable time. Libraries are read only
+ * if uses were recorded, since their source alone can show no import to be deferrable. */
+void uses_read_for_suggestions(const struct analysis *analysis, source_reader *reader);
 
-/* Reads those that need it. Without a reader it does nothing. */
-void uses_read_source(const struct analysis *analysis, const struct statement *const *statements,
-                      size_t count);
+/* For the ranking and the plan: those, and then the rest of the user's own. */
+void uses_read_for_ranking(const struct analysis *analysis, source_reader *reader);
 
-/* The same for the statements of savings, which are best described afterwards. */
-void savings_read_source(const struct analysis *analysis, const struct saving *items, size_t count);
-
-/* Before a whole ranking and a plan are shown, which are too long to read whole: their items that
- * are the user's own, save a notable time, or may be there for an effect. */
-void savings_read_notable(const struct analysis *analysis, const struct savings *ranking);
+/* For statements that the user asked about, whoever owns them. */
+void uses_read_statements(const struct analysis *analysis, source_reader *reader,
+                          const struct statement *const *statements, size_t count);
 
 #endif

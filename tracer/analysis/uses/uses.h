@@ -101,6 +101,9 @@ struct source_request {
 /* It calls uses_add_source for each statement, and uses_add_effect for each effect. */
 typedef void source_reader(const struct analysis *analysis, const struct source_request *request);
 
+/* Whether advice may rest on its source: it is the user's own, or uses were recorded. */
+bool uses_may_read(const struct analysis *analysis, const struct statement *statement);
+
 /* Whether the parser has not been asked about it, and could change its verdict. */
 bool uses_wants_source(const struct analysis *analysis, const struct statement *statement);
 

@@ -108,8 +108,19 @@ static struct grounds grounds_in_form(const struct statement *statement)
     return (struct grounds){0};
 }
 
-static struct grounds grounds_in_source(const struct statement_uses *own)
+static const char *why_unread(const struct analysis *analysis, const struct statement *statement)
 {
+    if (statement->file[0] == '<')
+        return "the code is in no file, so its source cannot be read";
+    return uses_may_read(analysis, statement)
+               ? "its source was not read: --without reads it"
+               : "it is in a library, whose source only --uses and --without read";
+}
+
+static struct grounds grounds_in_source(const struct analysis *analysis,
+                                        const struct statement *statement)
+{
+    const struct statement_uses *own = &uses_of(analysis)->of_statement[statement->index];
     const struct source_reading *source = &own->source;
     if (source->use == SOURCE_USE_AT_IMPORT)
         return (struct grounds){VERDICT_NEEDED, source->reason, .line = source->line};
@@ -118,7 +129,7 @@ static struct grounds grounds_in_source(const struct statement_uses *own)
     if (source->use == SOURCE_USE_TYPING)
         return (struct grounds){VERDICT_DEFERRABLE, source->reason, .line = source->line};
     const char *reason = own->unwatched ? own->unwatched : source->reason;
-    return (struct grounds){VERDICT_UNKNOWN, reason ? reason : "its source was not read",
+    return (struct grounds){VERDICT_UNKNOWN, reason ? reason : why_unread(analysis, statement),
                             .line = own->unwatched ? 0 : source->line};
 }
 
@@ -133,7 +144,7 @@ static struct grounds grounds_for(const struct premise *premise, const struct st
     if (grounds.reason)
         return grounds;
     if (!own->bindings || own->unwatched)
-        return grounds_in_source(own);
+        return grounds_in_source(premise->analysis, statement);
     const struct outside_effect *effect = effect_that_counts(premise, own);
     if (effect)
         return (struct grounds){VERDICT_UNKNOWN, .effect = effect};
@@ -340,11 +351,16 @@ void uses_keep_deferrable(const struct analysis *analysis, bool *deferred, enum 
     free(unloaded);
 }
 
+bool uses_may_read(const struct analysis *analysis, const struct statement *statement)
+{
+    return statement->owner == OWNER_USER || uses_recorded(analysis);
+}
+
 bool uses_wants_source(const struct analysis *analysis, const struct statement *statement)
 {
     const struct statement_uses *own = &uses_of(analysis)->of_statement[statement->index];
     if (own->source.use != SOURCE_USE_UNREAD || !statement_is_editable(statement) ||
-        grounds_in_form(statement).reason)
+        statement->file[0] == '<' || grounds_in_form(statement).reason)
         return false;
     const struct module *holder = profile_module_of(&analysis->profile, statement->span->module);
     for (size_t i = 0; i < own->use_count; i++) {

@@ -20,7 +20,7 @@ static const struct command_option option_format = OPTION_FORMAT(format_name);
 
 static void write_page(struct output *out, const struct diff *diff)
 {
-    uses_set_reader(diff->new->typical, source_uses_read);
+    uses_read_for_ranking(diff->new->typical, source_uses_read);
     struct findings findings = diagnose_for_page(diff->new->typical, diff->new->path);
     page_write(out, diff->new->typical, &findings, diff);
     findings_free(&findings);

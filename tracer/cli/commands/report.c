@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/request.h"
+#include "cli/source_uses.h"
 #include "render/export/export.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
@@ -56,8 +57,10 @@ static int answer(struct request *request)
         report.order = choice_index(&option_sort, value);
     for (size_t i = 0; (value = arguments_nth(arguments, &option_show, i)); i++)
         report.sections |= 1U << choice_index(&option_show, value);
-    formats[choice_index(&option_format, arguments_format(arguments, &option_format))].write(
-        &request->out, &report);
+    const char *format = arguments_format(arguments, &option_format);
+    if (!report.sections && TEXT_IS_ONE_OF(format, "text", "json"))
+        uses_read_for_suggestions(report.analysis, source_uses_read);
+    formats[choice_index(&option_format, format)].write(&request->out, &report);
     return STATUS_OK;
 }
 

@@ -1,8 +1,8 @@
 #include <sys/param.h>
 
-#include "analysis/uses/reading.h"
 #include "cli/request.h"
 #include "cli/selection.h"
+#include "cli/source_uses.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
 
@@ -14,9 +14,9 @@ static const struct command_option option_without = {
 static void write_ranking(struct request *request)
 {
     const struct analysis *analysis = request->input.analysis;
+    uses_read_for_ranking(analysis, source_uses_read);
     struct savings savings = savings_rank(analysis);
     size_t count = request->rows ? MIN(request->rows, savings.count) : savings.count;
-    savings_read_notable(analysis, &savings);
     for (size_t i = 0; request->json && i < count; i++)
         saving_describe(analysis, &savings, &savings.items[i]);
     if (request->json)
@@ -29,7 +29,8 @@ static void write_ranking(struct request *request)
 static void write_what_if(struct request *request, const struct selection *selection)
 {
     const struct analysis *analysis = request->input.analysis;
-    uses_read_source(analysis, selection->statements, selection->statement_count);
+    uses_read_statements(analysis, source_uses_read, selection->statements,
+                         selection->statement_count);
     struct savings savings = savings_without(analysis, selection->modules, selection->module_count,
                                              selection->statements, selection->statement_count);
     struct saving *saving = savings.items;

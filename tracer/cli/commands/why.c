@@ -1,4 +1,5 @@
 #include "cli/request.h"
+#include "cli/source_uses.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
 
@@ -7,7 +8,7 @@ static int answer(struct request *request)
     const struct module *module = input_module(&request->input, request->arguments->operands[0]);
     if (!module || !request_open_output(request))
         return STATUS_BAD_INPUT;
-    struct why_answer why = why_answer(request->input.analysis, module);
+    struct why_answer why = why_answer(request->input.analysis, module, source_uses_read);
     if (request->json)
         json_why(&request->out, &why);
     else

@@ -55,7 +55,7 @@ static void print_outcome(struct input *input, const struct site_shim *site_shim
 {
     struct output messages = output_to(stderr), *out = &messages;
     print_newline(out);
-    uses_set_reader(input->analysis, source_uses_read);
+    uses_read_for_suggestions(input->analysis, source_uses_read);
     print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
     if (site_shim->notes.count && !input->analysis->notes.count)
         print_newline(out);

@@ -1,5 +1,4 @@
 #include "analysis/describe.h"
-#include "analysis/uses/reading.h"
 #include "render/json/parts.h"
 #include "render/page/parts.h"
 
@@ -56,7 +55,6 @@ void page_savings(struct page *page)
     savings_free(&savings);
 
     savings = savings_rank(page->analysis);
-    savings_read_notable(page->analysis, &savings);
     size_t own = 0, others = 0;
     json_array(&page->json, "savings");
     for (size_t i = 0; i < savings.count; i++) {

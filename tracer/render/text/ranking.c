@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "analysis/uses/reading.h"
 #include "base/table.h"
 #include "render/text/parts.h"
 #include "render/text/plan.h"
@@ -28,7 +27,6 @@ static void print_part(struct output *out, const struct analysis *analysis, stru
         return;
     print_heading(out, "%s", title);
     size_t count = MIN(end - start, rows);
-    savings_read_source(analysis, savings->items + start, count);
     for (size_t i = start; i < start + count; i++)
         saving_describe(analysis, savings, &savings->items[i]);
     print_savings(out, savings->items + start, count, end - start, SIZE_MAX);

@@ -2,12 +2,13 @@
 
 import ast
 import os
+from collections import Counter
 from functools import cached_property
 
 from .annotations import AnnotationReaders
-from .scopes import Function, Names, Use, dotted_name
+from .scopes import Function, Names, Use, dotted_name, in_order
 from .source_file import SourceFile
-from .statements import Binding, bindings_of, imports_in, is_within
+from .statements import Binding, bindings_of, imports_in, prefixes
 
 # The names of what module_getattr.py writes.
 TABLE, HELPER = "_LAZY_IMPORTS", "_lazy_import"
@@ -40,22 +41,40 @@ class Module:
         )
         self.names = Names(self.tree, self.lazy_annotations)
         self.annotation_readers = AnnotationReaders(self.file, self.names)
+        self._sorted_uses: dict[str, dict[str, list[Use]]] = {}
+        self._other_lines: dict[Binding, int] = {}
+
+    @cached_property
+    def _plain_imports(self) -> dict[str, list[Binding]]:
+        """Those like `import a` and `import a.b`, by the name that they bind."""
+        found: dict[str, list[Binding]] = {}
+        for binding in self.bindings:
+            if not binding.origin and not binding.alias.asname:
+                found.setdefault(binding.name, []).append(binding)
+        return found
 
     def siblings(self, binding: Binding) -> list[Binding]:
         """It, and the others that bind the same package: `import a.b` and `import a.c`."""
         if binding.origin or binding.alias.asname:
             return [binding]
-        plain = (other for other in self.bindings if not other.origin and not other.alias.asname)
-        return [other for other in plain if other.name == binding.name] or [binding]
+        return self._plain_imports.get(binding.name) or [binding]
+
+    def _uses_by_module(self, name: str) -> dict[str, list[Use]]:
+        """The uses of a name, under the deepest plain import that each goes through, or ""."""
+        if name not in self._sorted_uses:
+            modules = {binding.module for binding in self._plain_imports[name]}
+            found = self._sorted_uses[name] = {}
+            for use in self.names.global_uses(name):
+                through = (part for part in reversed(prefixes(use.dotted)) if part in modules)
+                found.setdefault(next(through, name if name in modules else ""), []).append(use)
+        return self._sorted_uses[name]
 
     def uses(self, binding: Binding) -> list[Use]:
-        siblings = [sibling.module for sibling in self.siblings(binding)]
-
-        def needs(use: Use) -> bool:
-            matches = [module for module in siblings if is_within(use.dotted, module)]
-            return not matches or max(matches, key=len) == binding.module
-
-        return [use for use in self.names.global_uses(binding.name) if needs(use)]
+        """`a.b.x` is a use of `import a.b` and not of `import a.c`, but `a.x` is a use of both."""
+        if binding.origin or binding.alias.asname or binding.name not in self._plain_imports:
+            return self.names.global_uses(binding.name)
+        found = self._uses_by_module(binding.name)
+        return in_order([*found.get(binding.module, []), *found.get("", [])])
 
     def runs_at_import(self, use: Use) -> bool:
         context = use.context
@@ -117,19 +136,22 @@ class Module:
         public = own and self.all_names is None and not binding.name.startswith("_")
         return public or not self.uses(binding)
 
+    def _also_bound_on(self, siblings: list[Binding]) -> int:
+        """The first line on which anything else binds or deletes their name, or 0."""
+        first = siblings[0]
+        if first not in self._other_lines:
+            own = {sibling.text: sibling.node.lineno for sibling in siblings}.values()
+            others = Counter(self.names.top.bound.get(first.name, [])) - Counter(own)
+            self._other_lines[first] = min(others, default=0)
+        return self._other_lines[first]
+
     def why_dynamic(self, binding: Binding, with_stars: bool = True) -> str:
         """Why the name may not be what the statement bound, or may be read unseen; or ""."""
         name = binding.name
         if name in self.names.declared_global:
             return f"line {self.names.declared_global[name]} declares {name} global"
-        lines = list(self.names.top.bound.get(name, []))
-        for line in {
-            sibling.text: sibling.node.lineno for sibling in self.siblings(binding)
-        }.values():
-            if line in lines:
-                lines.remove(line)
-        if lines:
-            return f"line {min(lines)} also binds or deletes {name}"
+        if line := self._also_bound_on(self.siblings(binding)):
+            return f"line {line} also binds or deletes {name}"
         if with_stars and self.last_star > binding.node.lineno:
             return f"the `import *` on line {self.last_star} may replace {name}"
         for line, reader, key in self.reflection:

@@ -53,6 +53,10 @@ class Use(NamedTuple):
     called: bool
 
 
+def in_order(uses: Iterable[Use]) -> list[Use]:
+    return sorted(uses, key=lambda use: (use.node.lineno, use.node.col_offset))
+
+
 def dotted_name(node: ast.AST) -> str:
     """`a.b.c`, or "" for any other kind of expression."""
     parts = []
@@ -91,8 +95,7 @@ class Names:
             self._visit(*self._stack.pop())
 
     def global_uses(self, name: str) -> list[Use]:
-        uses = (use for use in self.uses.get(name, []) if _is_global(name, use))
-        return sorted(uses, key=lambda use: (use.node.lineno, use.node.col_offset))
+        return in_order(use for use in self.uses.get(name, []) if _is_global(name, use))
 
     def _push(self, nodes: Iterable[ast.AST | None], context: Context) -> None:
         self._stack += [(node, context) for node in nodes if node]

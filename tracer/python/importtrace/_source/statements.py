@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .source_file import Json, Refusal, last_line
@@ -85,12 +86,19 @@ def _loads(binding: Binding, module: str) -> bool:
     return is_within(full, module)
 
 
+@lru_cache(maxsize=1)
+def _imports_by_line(tree: ast.Module) -> dict[int, list[tuple[Import, tuple[ast.AST, ...]]]]:
+    found: dict[int, list[tuple[Import, tuple[ast.AST, ...]]]] = {}
+    for node, around in imports_in(tree):
+        for line in range(node.lineno, last_line(node) + 1):
+            found.setdefault(line, []).append((node, around))
+    return found
+
+
 def find_statement(tree: ast.Module, wanted: Json) -> tuple[list[Binding], tuple[ast.AST, ...]]:
     """The bindings that a request names, and the statements around them."""
     line, module, names = wanted["line"], wanted.get("module"), wanted.get("names")
-    for node, around in imports_in(tree):
-        if not node.lineno <= line <= last_line(node):
-            continue
+    for node, around in _imports_by_line(tree).get(line, []):
         found = bindings_of(node)
         if module and isinstance(node, ast.Import):
             exact = [binding for binding in found if binding.module == module]
