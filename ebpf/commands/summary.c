@@ -1,5 +1,6 @@
 #include "ebpf/commands/summary.h"
 
+#include "cli/entry_point.h"
 #include "cli/source_uses.h"
 #include "render/text/parts.h"
 #include "render/text/sections.h"
@@ -28,6 +29,7 @@ int summarise(const char *const *paths, size_t count, const char *name)
     if (!trace)
         return fail("%s", error.message);
     struct analysis *analysis = analysis_build(trace, NULL);
+    entry_point_adopt(&analysis->profile);
     uses_read_for_suggestions(analysis, source_uses_read);
     struct output out = output_to(stdout);
     print_report(&out, &(struct report){.analysis = analysis, .path = name});

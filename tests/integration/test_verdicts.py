@@ -270,3 +270,22 @@ def test_a_verdict_does_not_depend_on_the_rows_shown(python, tmp_path):
     for rows in (1, 30):
         text = importtrace("savings", trace, "--top", str(rows)).stdout
         assert len(re.findall(r"needed +main\.py", text)) == rows
+
+
+@pytest.mark.parametrize("launch", [["-m", "tool"], ["bin/tool"]], ids=["module", "script"])
+def test_the_distribution_of_the_entry_point_is_the_users_own(python, tmp_path, launch):
+    own = {
+        "../bin/tool": "import tool.__main__",
+        "tool/__init__.py": "",
+        "tool/__main__.py": "import engine",
+        "engine.py": "import lib\nlib.base",
+    }
+    site = {**own, "lib.py": "import base", "base.py": HEAVY}
+    site["tool-1.dist-info/RECORD"] = "".join(f"{path},,\n" for path in own)
+    site["lib-1.dist-info/RECORD"] = "lib.py,,\nbase.py,,\n"
+    write_files(tmp_path, {os.path.normpath(f"site-packages/{p}"): t for p, t in site.items()})
+    path = f"PYTHONPATH={tmp_path}/site-packages"
+    importtrace("run", "-o", "t/", "env", path, python.executable, *launch, cwd=tmp_path)
+    found = items(tmp_path / "t")
+    assert (found["lib"]["statements"][0]["owner"], found["lib"]["verdict"]) == ("user", "needed")
+    assert found["base"]["statements"][0]["owner"] == "installed"

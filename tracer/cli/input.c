@@ -6,6 +6,7 @@
 #include "analysis/describe.h"
 #include "base/near_names.h"
 #include "cli/command.h"
+#include "cli/entry_point.h"
 #include "cli/file_system.h"
 #include "trace/read/reader.h"
 
@@ -78,8 +79,10 @@ bool input_open(struct input *input, const char *path, const char *pid)
     const struct process *only = input->trace && pid ? find_process(input, pid) : NULL;
     if (input->trace && (only || !pid))
         input->analysis = analysis_build(input->trace, only);
-    if (input->analysis)
+    if (input->analysis) {
+        entry_point_adopt(&input->analysis->profile);
         analysis_split_bodies(input->analysis, source_text_read);
+    }
     if (input->analysis && runs.count > 1)
         notes_add(&input->analysis->notes, "This is %s, the median of %zu runs of %.1f to %.1f ms.",
                   median->path, runs.count, (double)totals[0].total_ns / 1e6,

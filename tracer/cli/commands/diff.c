@@ -2,6 +2,7 @@
 
 #include "analysis/uses/reading.h"
 #include "cli/arguments.h"
+#include "cli/entry_point.h"
 #include "cli/file_system.h"
 #include "cli/input.h"
 #include "cli/output_file.h"
@@ -20,6 +21,7 @@ static const struct command_option option_format = OPTION_FORMAT(format_name);
 
 static void write_page(struct output *out, const struct diff *diff)
 {
+    entry_point_adopt(&diff->new->typical->profile);
     uses_read_for_ranking(diff->new->typical, source_uses_read);
     struct findings findings = diagnose_for_page(diff->new->typical, diff->new->path);
     page_write(out, diff->new->typical, &findings, diff);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/entry_point.h"
 #include "cli/file_system.h"
 #include "cli/input.h"
 #include "cli/source_uses.h"
@@ -15,6 +16,7 @@ static bool open_own_traces(struct input *input, const struct destination *desti
     input->trace = trace_read_files(destination->files, destination->file_count, &error);
     if (input->trace) {
         input->analysis = analysis_build(input->trace, NULL);
+        entry_point_adopt(&input->analysis->profile);
         analysis_split_bodies(input->analysis, source_text_read);
     } else
         fail("%s", error.message);

@@ -10,8 +10,10 @@
 static void write_names_to_keep(struct page *page, const struct statement *statement)
 {
     const struct string_list *submodules = arg_list(statement->span->args, KEY_SUBMODULES);
+    /* An installed program counts as the user's own, but `fix` leaves its files alone. */
+    bool fix_edits = statement->owner == OWNER_USER && !below_site_packages(statement->file);
     json_array(&page->json, "keep");
-    for (size_t i = 0; statement->owner == OWNER_USER && i < MAX(submodules->count, 1); i++) {
+    for (size_t i = 0; fix_edits && i < MAX(submodules->count, 1); i++) {
         const char *name = submodules->count ? arena_printf(&page->arena, "%s.%s",
                                                             statement->target, submodules->items[i])
                                              : statement->target;
