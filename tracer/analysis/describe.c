@@ -7,7 +7,7 @@
 
 enum {
     MOST_NAMES_SHOWN = 3,
-    MOST_COMMAND_BYTES = 72
+    MOST_COMMAND_CHARACTERS = 72
 };
 
 const char *words_path(const struct process *process, const char *file)
@@ -78,7 +78,8 @@ const char *words_command_line(struct arena *arena, const struct process *proces
     if (!argv->count)
         return process->name ? process->name : process->file;
     char *text = arena_printf(arena, "%s", basename(argv->items[0]));
-    for (size_t i = 1; i < argv->count && strlen(text) <= MOST_COMMAND_BYTES; i++) {
+    for (size_t i = 1; i < argv->count && !text[utf8_prefix_length(text, MOST_COMMAND_CHARACTERS)];
+         i++) {
         const char *word = argv->items[i];
         if (strcmp(word, "-X") == 0 && i + 1 < argv->count &&
             strncmp(argv->items[i + 1], "importtrace", strlen("importtrace")) == 0)
@@ -89,12 +90,7 @@ const char *words_command_line(struct arena *arena, const struct process *proces
     }
     for (char *line_end = text; (line_end = strchr(line_end, '\n'));)
         *line_end = ' ';
-    if (strlen(text) <= MOST_COMMAND_BYTES)
-        return text;
-    int length = MOST_COMMAND_BYTES;
-    while (length > 0 && (text[length] & 0xC0) == 0x80)
-        length--;
-    return arena_printf(arena, "%.*s...", length, text);
+    return words_shortened(arena, text, MOST_COMMAND_CHARACTERS);
 }
 
 const char *words_error(struct arena *arena, const struct span *span, const char *error)

@@ -36,6 +36,24 @@ const char *words_list(struct arena *arena, const char *const *items, size_t cou
     return text;
 }
 
+int utf8_prefix_length(const char *text, size_t most)
+{
+    int length = 0;
+    for (; most && text[length]; most--) {
+        /* A character is one byte and up to three continuation bytes, which are 10xxxxxx. */
+        int start = length++;
+        while (length - start < 4 && (text[length] & 0xC0) == 0x80)
+            length++;
+    }
+    return length;
+}
+
+const char *words_shortened(struct arena *arena, const char *text, size_t most)
+{
+    int length = utf8_prefix_length(text, most);
+    return arena_printf(arena, "%.*s%s", length, text, text[length] ? "..." : "");
+}
+
 const char *words_shell_quoted(struct arena *arena, const char *word)
 {
     static const char safe[] =

@@ -19,6 +19,12 @@ const char *words_count(struct arena *arena, int64_t count, const char *noun);
 const char *words_list(struct arena *arena, const char *const *items, size_t count,
                        const char *conjunction);
 
+/* The bytes that the first `most` characters take, so that a cut there splits no character. */
+int utf8_prefix_length(const char *text, size_t most);
+
+/* The first `most` characters, followed by "..." if there are more. */
+const char *words_shortened(struct arena *arena, const char *text, size_t most);
+
 /* Quoted for a POSIX shell, if it needs to be. */
 const char *words_shell_quoted(struct arena *arena, const char *word);
 

@@ -5,9 +5,10 @@
 
 #include "analysis/bodies/outline.h"
 #include "analysis/bodies/parts.h"
+#include "base/words.h"
 
 enum {
-    MOST_LINE_BYTES = 100,
+    MOST_LINE_CHARACTERS = 100,
     SLACK_NS = 2000000 /* the header has whole milliseconds */
 };
 
@@ -62,12 +63,7 @@ static const struct extent **match_parts(struct arena *arena, const struct body 
 
 static const char *line_text(struct arena *arena, const char *text)
 {
-    text += strspn(text, " \t\f");
-    size_t whole = strlen(text);
-    size_t length = MIN(whole, MOST_LINE_BYTES);
-    while (length && length < whole && (text[length] & 0xc0) == 0x80)
-        length--;
-    return arena_printf(arena, "%.*s%s", (int)length, text, length < whole ? "..." : "");
+    return words_shortened(arena, text + strspn(text, " \t\f"), MOST_LINE_CHARACTERS);
 }
 
 /* A first line such as `try:` or `@dataclass` says little, so a second goes with it. */
@@ -89,7 +85,8 @@ static const char *statement_text(struct arena *arena, const struct string_list 
     return *first ? first : NULL;
 }
 
-/* Takes the parts from `start` that have its extent, and gives the next. */
+/* Makes one line of the parts, from `start` on, that are in the same statement. Returns the index
+ * of the first part after them. */
 static size_t add_line(struct arena *arena, struct body *body, size_t start,
                        const struct extent **extents, const struct string_list *source)
 {

@@ -1,11 +1,13 @@
 #include "analysis/doctor/import_error.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/evidence/catcher.h"
+#include "base/words.h"
 
 enum {
-    MOST_MESSAGE_BYTES = 240
+    MOST_MESSAGE_CHARACTERS = 240
 };
 
 bool error_is(const struct import_error *error, const char *type)
@@ -60,10 +62,8 @@ const char *exception_words(struct doctor *doctor, const char *error, const char
 {
     error = error ? error : "an exception";
     message = message ? message + strspn(message, " \n") : "";
-    int length = (int)strcspn(message, "\n");
-    if (length > MOST_MESSAGE_BYTES)
-        for (length = MOST_MESSAGE_BYTES; length && (message[length] & 0xC0) == 0x80;)
-            length--;
+    int length =
+        MIN((int)strcspn(message, "\n"), utf8_prefix_length(message, MOST_MESSAGE_CHARACTERS));
     return length
                ? FORMAT(doctor, "%s: %.*s%s", error, length, message, message[length] ? " ..." : "")
                : error;

@@ -73,11 +73,12 @@ static bool is_by_collector(const struct span *span)
                           "unittest.loader", "doctest");
 }
 
-static bool is_in_cell(const struct span *span)
+/* In a notebook's cell, or typed at a prompt. */
+static bool is_interactive(const struct span *span)
 {
     const char *file = arg_text_or(span->args, KEY_FILE, "");
-    return text_after(file, "<ipython-input-") || strstr(file, "/ipykernel_") ||
-           text_after(file, "<python-input-") || text_after(file, "<console>");
+    return is_cell_file(file) || text_after(file, "<python-input-") ||
+           text_after(file, "<console>");
 }
 
 /* A handler shows itself only by importing something else in the same code. */
@@ -98,7 +99,7 @@ enum catcher catcher_of(const struct span *outermost, const struct process_endin
         return CATCHER_RUNNER;
     if (outermost->module || code_went_on(outermost))
         return CATCHER_IMPORTER;
-    if (is_in_cell(outermost) && !caller_at(outermost->args, 0).file)
+    if (is_interactive(outermost) && !caller_at(outermost->args, 0).file)
         return CATCHER_RUNNER;
     bool could_be_fatal = ending->unwatched[UNWATCHED_UNCAUGHT] && ending->status != 0;
     return outermost == ending->last_failed && could_be_fatal ? CATCHER_UNKNOWN : CATCHER_IMPORTER;

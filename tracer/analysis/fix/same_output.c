@@ -5,7 +5,13 @@
 
 #include "base/lookup.h"
 #include "base/paths.h"
+#include "base/words.h"
 
+enum {
+    MOST_QUOTED_CHARACTERS = 80
+};
+
+/* The lines of a text, or the words of a line. */
 struct parts {
     const char **items;
     size_t count;
@@ -61,7 +67,8 @@ static bool is_steady(const struct parts *samples, size_t count, size_t index)
     return true;
 }
 
-/* In a line that varies, a number that happened to repeat may be a clock's. */
+/* In a line that varies, words with digits are not compared even if all the samples agree on them:
+ * a time of day can be the same in two runs and change in the third. */
 static bool fits_line(struct arena *arena, const struct parts *samples, size_t count, size_t index,
                       const char *line)
 {
@@ -102,6 +109,20 @@ static const char *lost_line(const struct parts *samples, size_t count, struct p
     return lost;
 }
 
+static const char *shortened(struct arena *arena, const char *line)
+{
+    return words_shortened(arena, line, MOST_QUOTED_CHARACTERS);
+}
+
+/* The samples show what varies by itself. A line that is the same in all of them must match
+ * exactly. In any other line, only the words that stay the same and have no digits must match:
+ *
+ *     sample 1      sample 2      the same      different
+ *     ready         ready         ready         ready
+ *     took 12 ms    took 15 ms    took 9 ms     failed 9 ms
+ *
+ * If the samples have different numbers of lines, their lines cannot be paired. The output then
+ * needs only the lines that all of them have, in any order. */
 const char *output_difference(struct arena *arena, const char *const *samples, size_t sample_count,
                               const char *output)
 {
@@ -111,13 +132,14 @@ const char *output_difference(struct arena *arena, const char *const *samples, s
     struct parts lines = lines_of(arena, output);
     const char *lost = lost_line(known, sample_count, lines);
     if (lost)
-        return arena_printf(arena, "the line \"%.80s\" is missing", lost);
+        return arena_printf(arena, "the line \"%s\" is missing", shortened(arena, lost));
     if (!same_counts(known, sample_count))
         return NULL;
     for (size_t i = 0; i < lines.count && i < known[0].count; i++)
         if (!fits_line(arena, known, sample_count, i, lines.items[i]))
-            return arena_printf(arena, "line %zu is \"%.80s\", not \"%.80s\"", i + 1,
-                                lines.items[i], known[0].items[i]);
+            return arena_printf(arena, "line %zu is \"%s\", not \"%s\"", i + 1,
+                                shortened(arena, lines.items[i]),
+                                shortened(arena, known[0].items[i]));
     return lines.count == known[0].count
                ? NULL
                : arena_printf(arena, "it has %s lines",

@@ -1,14 +1,25 @@
-/* Maximum flow by shortest augmenting paths. The searches run backwards from the targets and build
- * the network as they go, so they touch only what leads there. */
+/* Finds the fewest labels (import statements) whose removal cuts the targets off from the root:
+ *
+ *     root -A-> 1 -B-> 2 -D-> target
+ *               1 -C-> 3 -E-> target
+ *
+ * The smallest cut is {A}. If A may not be removed, four cuts of two labels remain, and the answer
+ * is the one nearest the target, {D, E}.
+ *
+ * A minimum cut is as large as a maximum flow. Each removable label becomes two vertices, an
+ * entrance and an exit, joined by an edge with room for one unit; all other edges are unlimited.
+ * Units are sent along shortest paths until none gets through (Edmonds-Karp). The cut is then the
+ * labels whose entrance can still be reached, but not their exit. The searches run backwards from
+ * the targets and build the network as they go, so they touch only what leads there. */
 #include "analysis/graph/digraph.h"
 
 #include <stdlib.h>
 
 enum {
     UNLIMITED = INT32_MAX / 2,
-    FEW_UNITS = 4,
-    /* The first pair is not used. A vertex then starts as zeros, and costs no memory until a
-     * search comes to it. */
+    FEW_UNITS = 4, /* past this flow, one search that finds many paths beats many short searches */
+    /* Edges 0 and 1 are unused, so that 0 can mean no edge. A new vertex is then all zeros, and its
+     * memory is not touched until a search comes to it. */
     NO_EDGE = 0,
     FIRST_EDGE = 2
 };
@@ -104,12 +115,14 @@ static void expand(struct min_cut *network, uint32_t node)
         network->vertices[entrance].expanded = true;
         add_edge(network, node, entrance, UNLIMITED);
         add_edge(network, exit, arc->from, UNLIMITED);
+        /* If this search has passed the exit already, it did not see the new edge. */
         if (network->vertices[exit].search == network->search)
             reach(network, arc->from, network->vertices[exit].first_edge);
     }
 }
 
-/* A search that is not `thorough` stops at the root. None goes on through it. */
+/* Searches breadth first from the targets. A `thorough` search goes on after it finds the root, to
+ * find more paths. No search passes through the root. */
 static bool reaches_root(struct min_cut *network, struct indexes targets, bool thorough)
 {
     const struct flow_vertex *root = network->vertices;

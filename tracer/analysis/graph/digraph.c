@@ -6,6 +6,7 @@ enum grouping {
     BY_LABEL
 };
 
+/* An arc is in up to two groups, one for each `slot` (0 or 1). NO_INDEX for an empty slot. */
 static uint32_t group_of(const struct arc *arc, enum grouping grouping, int slot)
 {
     if (grouping == BY_LABEL)
@@ -15,6 +16,8 @@ static uint32_t group_of(const struct arc *arc, enum grouping grouping, int slot
     return !slot ? arc->from : arc->also && arc->also != arc->from ? arc->also : NO_INDEX;
 }
 
+/* A counting sort. The sizes are counted two places up, so that placing the arcs moves each entry
+ * of `starts` to where its own group begins. */
 static struct arc_groups group_arcs(struct digraph *graph, enum grouping grouping, size_t count)
 {
     uint32_t *starts = arena_array(&graph->arena, count + 2, sizeof *starts);
@@ -45,7 +48,7 @@ bool digraph_reaches(const struct digraph *graph, uint32_t node)
     return node == 0 || graph->tree_arc[node] != NO_INDEX;
 }
 
-static void grow_tree(struct digraph *graph)
+static void build_spanning_tree(struct digraph *graph)
 {
     for (size_t node = 0; node < graph->node_count; node++)
         graph->tree_arc[node] = NO_INDEX;
@@ -79,7 +82,7 @@ void digraph_build(struct digraph *graph, size_t node_count, size_t label_count,
     graph->node_removed = arena_array(&graph->arena, node_count, sizeof(bool));
     graph->is_candidate = arena_array(&graph->arena, node_count, sizeof(bool));
     graph->label_removed = arena_array(&graph->arena, label_count, sizeof(bool));
-    grow_tree(graph);
+    build_spanning_tree(graph);
 }
 
 void digraph_free(struct digraph *graph)
@@ -139,8 +142,12 @@ static void reconnect_from(const struct digraph *graph, uint32_t node)
     }
 }
 
-/* Only what hangs below a removed part of the spanning tree is a candidate for loss. Of that,
- * whatever has another way in is reconnected. */
+/* A node whose path in the spanning tree is untouched cannot be lost, so only those below a removed
+ * part of the tree are candidates. A candidate with another way in is then reconnected, and so is
+ * all that it leads to.
+ *
+ * Take the tree arcs 0->1, 1->2, 1->3 and 0->4, and one more arc, 4->3. Removing node 1 makes 1, 2
+ * and 3 candidates. The arc 4->3 reconnects 3, so 1 and 2 are lost. */
 struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
                             struct indexes labels)
 {

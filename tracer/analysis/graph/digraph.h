@@ -13,7 +13,7 @@
 struct arc {
     uint32_t from, to;
     uint32_t labels[2]; /* removing either removes the arc; NO_INDEX where there is none */
-    uint32_t also;      /* it is there only while this node is reached too: 0 for most */
+    uint32_t also;      /* the arc also needs this node to be reached; usually 0, the root */
 };
 
 struct indexes {
@@ -62,10 +62,11 @@ struct min_cut;
 /* `removable` has a flag for each label. It is not copied, and may change between searches. */
 struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable);
 
-/* Of the smallest cuts, the one nearest the targets, which must not include the root. It is empty
- * if none has `most` labels or fewer, and lasts until the next call. A cut always works. It is sure
- * to be the smallest when a label leads to the same nodes from wherever it is used, as an import
- * statement does, and no arc has an `also`, which it does not try to cut off. */
+/* Of the smallest cuts, gives the one nearest the targets, which must not include the root. The
+ * result is empty if no cut has `most` labels or fewer, and it lasts until the next call. A cut
+ * always cuts the targets off. It is sure to be the smallest if each label leads to the same nodes
+ * wherever it is used, as an import statement does, and if no arc has an `also`. The search does
+ * not try to remove an arc by cutting off its `also`. */
 struct indexes min_cut_find(struct min_cut *network, struct indexes targets, size_t most);
 
 /* How many steps all its searches have taken. */

@@ -26,19 +26,30 @@ struct cost graph_cost(const struct graph *graph, struct indexes nodes)
     return cost;
 }
 
-/* With imports that need two modules, those that retain a node need not retain one another. So
- * there is no dominator tree to add up, and each node is valued by itself. */
+/* A node retains itself and all that would no longer load without it. With these self times:
+ *
+ *     program -> a (1 ms) -> private (4 ms)
+ *                a        -> shared (8 ms)
+ *     program -> b (2 ms) -> shared
+ *
+ * importing `a` takes 13 ms, but it retains only 5 ms, because `b` would still load `shared`. The
+ * dominator of a node is the nearest one that retains it: `a` for `private`, and the program for
+ * `shared`.
+ *
+ * The usual method adds up a dominator tree. That fails here, because an import inside a function
+ * needs both the caller's module and the function's. Each then retains the target, though neither
+ * retains the other. So each node is removed in turn, to see what is lost. */
 static void retain_nodes(struct graph *graph)
 {
-    size_t *sizes = memory_array(graph->node_count, sizeof *sizes);
-    sizes[0] = SIZE_MAX;
+    size_t *retained_counts = memory_array(graph->node_count, sizeof *retained_counts);
+    retained_counts[0] = SIZE_MAX;
     for (size_t i = 1; i < graph->node_count; i++)
         graph->nodes[i]->dominator = graph->nodes[0];
     for (uint32_t i = 1; i < graph->node_count; i++) {
         struct node *node = graph->nodes[i];
         struct indexes lost =
             digraph_lost(&graph->digraph, (struct indexes){&i, 1}, (struct indexes){0});
-        sizes[i] = lost.count;
+        retained_counts[i] = lost.count;
         node->retained = node->self;
         node->retained.memory_kb -= node->freed_kb;
         for (size_t j = 0; j < lost.count; j++) {
@@ -48,12 +59,12 @@ static void retain_nodes(struct graph *graph)
             node->retained.time_ns += other->self.time_ns;
             node->retained.memory_kb += other->self.memory_kb - other->freed_kb;
             node->retained.modules += other->self.modules;
-            if (lost.count < sizes[other->dominator->index])
+            if (lost.count < retained_counts[other->dominator->index])
                 other->dominator = node;
         }
         node->retained.memory_kb = MAX(node->retained.memory_kb, 0);
     }
-    free(sizes);
+    free(retained_counts);
 }
 
 static void retain_modules(struct graph *graph)

@@ -38,26 +38,16 @@ struct legend {
     int next_x, rows;
 };
 
-/* The bytes that the first `most` characters take. */
-static size_t prefix_length(const char *text, size_t most)
-{
-    size_t length = 0;
-    for (; text[length]; length++)
-        if ((text[length] & 0xC0) != 0x80 && !most--)
-            break;
-    return length;
-}
-
 static bool fits(const char *text, size_t room)
 {
-    return !text[prefix_length(text, room)];
+    return !text[utf8_prefix_length(text, room)];
 }
 
 static const char *shortened(struct output *out, const char *text, size_t room)
 {
     if (fits(text, room))
         return text;
-    return arena_printf(&out->arena, "%.*s…", (int)prefix_length(text, room - 1), text);
+    return arena_printf(&out->arena, "%.*s…", utf8_prefix_length(text, room - 1), text);
 }
 
 /* `print` spells out the characters that XML forbids. */
@@ -214,7 +204,7 @@ struct lines {
 static void add_wrapped(struct lines *lines, struct arena *arena, const char *text)
 {
     while (*text) {
-        size_t length = prefix_length(text, LINE_CHARACTERS);
+        size_t length = (size_t)utf8_prefix_length(text, LINE_CHARACTERS);
         const char *space = text[length] ? memrchr(text, ' ', length) : NULL;
         if (space)
             length = (size_t)(space - text) + 1;
