@@ -65,14 +65,15 @@ static int deliver(void *context, void *data, size_t size)
     const struct record *record = data;
     if (size >= sizeof *record && record->length <= size - sizeof *record)
         kernel->settings.receive(kernel->settings.context, record);
-    /* In a storm the ring never empties, and the governor must have its turn. */
+    /* Stop at the deadline. Under a flood of events the ring never empties, and the governor would
+     * never get to run. */
     return size >= sizeof *record && record->time_ns > kernel->receive_until_ns ? -EINTR : 0;
 }
 
 static char verifier_reason[256];
 
-/* libbpf prints the verifier's log only for a refusal. The reason is its last line but for totals.
- */
+/* libbpf prints the verifier's log only when the program is refused. The reason is the last line
+ * before the totals. */
 static int read_log(enum libbpf_print_level level, const char *format, va_list values)
 {
     char *text;

@@ -29,8 +29,10 @@ static int create_batch(struct batch batch)
     return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &batch, sizeof batch);
 }
 
-/* Neither request can succeed. Linux 6.6 to 6.9 had batches that fired in one thread only, and the
- * fix for that also began to refuse a negative pid before looking at the path. */
+/* Makes two requests that must fail, and learns from their errors. The first shows whether the
+ * kernel has batches. The second shows whether they work: in Linux 6.6 to 6.9 they fired in one
+ * thread only, and the same fix made the kernel refuse a negative pid before it looks at the
+ * path. */
 bool links_can_batch(void)
 {
     const struct bpf_insn nothing[] = {{.code = BPF_ALU64 | BPF_MOV}, {.code = BPF_JMP | BPF_EXIT}};
@@ -105,7 +107,8 @@ int links_set(struct links *links, struct uprobe_program program, struct link_re
     return 0;
 }
 
-/* A close waits in the kernel, where each waiting thread adds one to the machine's load. */
+/* Closing a link blocks in the kernel, so several threads do it. They are few, because each blocked
+ * thread adds one to the machine's load average. */
 enum {
     MOST_CLOSERS = 8
 };

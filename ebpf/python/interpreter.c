@@ -38,7 +38,8 @@ static void find_version(struct interpreter *interpreter, const struct elf_image
     }
 }
 
-/* The array behind sys.stdlib_module_names is sorted, and has always had these two for its ends. */
+/* The array behind sys.stdlib_module_names is sorted, and in every version it starts and ends with
+ * these names. */
 #define FIRST_STDLIB_MODULE "__future__"
 #define LAST_STDLIB_MODULE "zoneinfo"
 

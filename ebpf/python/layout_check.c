@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 enum {
-    /* In a type, from the end of its header. */
+    /* Byte offsets in a PyTypeObject, counted from the end of its object header. */
     TYPE_SIZE = 16,
     TYPE_MEMBERS = 224,
     MEMBER_BYTES = 40,

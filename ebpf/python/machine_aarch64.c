@@ -15,7 +15,8 @@ static uint32_t instruction_at(const struct elf_image *image, uint64_t address)
     return instruction;
 }
 
-/* Those that depend on their own address. */
+/* Whether the kernel emulates this instruction under a probe, which is cheaper than stepping it. It
+ * does so for those that depend on their own address. */
 static bool is_emulated(const struct elf_image *image, uint64_t address)
 {
     uint32_t code = instruction_at(image, address);
@@ -27,7 +28,8 @@ static bool is_emulated(const struct elf_image *image, uint64_t address)
            (code & 0x3b000000) == 0x18000000;   /* ldr of a literal */
 }
 
-/* Never past paciasp, which makes the return address unreadable. */
+/* The probe may go after a leading `bti c`, but never after `paciasp`, which signs the return
+ * address and so makes it unreadable. */
 static uint64_t find_entry(const struct elf_image *image, uint64_t function, bool arguments_matter)
 {
     (void)arguments_matter;

@@ -8,7 +8,8 @@ static bool code_starts(const struct elf_image *image, uint64_t address, const c
     return bytes && memcmp(bytes, code, strlen(code)) == 0;
 }
 
-/* push, call and jmp. */
+/* Whether the kernel emulates this instruction under a probe, which is cheaper than stepping it. It
+ * does so for push, call and jmp. */
 static bool is_emulated(const struct elf_image *image, uint64_t address)
 {
     uint64_t code = elf_image_word(image, address);

@@ -6,7 +6,7 @@
 #include "ebpf/python/machine.h"
 
 enum {
-    /* In a PyModuleDef, from the name. */
+    /* Byte offsets in a PyModuleDef, counted from its m_name. */
     MODULE_SIZE = 16,
     MODULE_METHODS = 24,
     METHOD_BYTES = 32,

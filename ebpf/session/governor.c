@@ -7,8 +7,9 @@ enum {
     MOST_LOADS_CREDITED = 100
 };
 
-/* A rule acts on a debt that is large enough, old enough and still growing, so a burst that is soon
- * over costs no probes. Loading a module involves some waste, which its credit covers. */
+/* Waste is time in probes that tells nothing new, and a debt is the waste beyond the budget. A rule
+ * drops its probes when the debt is large enough, old enough and still growing, so a short burst
+ * does not lose them. Every load causes some waste, so each one earns a credit against the debt. */
 static const struct rule {
     int64_t least_debt_ns, credit_per_load_ns;
     uint64_t least_age_ns;
@@ -25,7 +26,8 @@ static const struct rule {
                         "removed all the probes. The trace stops there"},
 };
 
-/* The first hit from each line is no waste: the size of the program bounds those. */
+/* The first cached import from each line is not counted as waste, since a program has only so many
+ * lines. */
 static uint64_t waste_so_far_ns(const struct target *target, enum probe_group group)
 {
     if (group == GROUP_HITS)
@@ -35,7 +37,7 @@ static uint64_t waste_so_far_ns(const struct target *target, enum probe_group gr
     return target->shared.cost_ns;
 }
 
-/* Since the last review, less the credit for new modules. */
+/* The waste since the last review, less the credit for the modules that loaded meanwhile. */
 static int64_t new_waste_ns(const struct target *target, enum probe_group group)
 {
     if (!target_has_probes(target, group))
@@ -45,7 +47,7 @@ static int64_t new_waste_ns(const struct target *target, enum probe_group group)
            loads * rules[group].credit_per_load_ns;
 }
 
-static void drop(struct target *target, enum probe_group group, uint64_t now_ns)
+static void drop_probes(struct target *target, enum probe_group group, uint64_t now_ns)
 {
     for (enum probe_group each = 0; each < GROUP_COUNT; each++)
         if (each == group || group == GROUP_SEARCHES)
@@ -70,9 +72,10 @@ static bool is_due(struct debt *debt, const struct rule *rule, int64_t waste_ns,
            waste_ns > budget_ns;
 }
 
-/* Those that keep their probes each spend at most an equal share, so together they fit. */
-static bool apply(struct governor *governor, enum probe_group group, struct target *const *targets,
-                  size_t count, uint64_t now_ns)
+/* If the rule is due, drops the probes of each process that wasted more than an equal share of the
+ * budget. The others then fit in the budget together. Returns whether it was due. */
+static bool apply_rule(struct governor *governor, enum probe_group group,
+                       struct target *const *targets, size_t count, uint64_t now_ns)
 {
     uint64_t elapsed_ns = now_ns - governor->reviewed_ns;
     int64_t budget_ns = (int64_t)(elapsed_ns / 100 * BUDGET_PERCENT), waste_ns = 0;
@@ -82,7 +85,7 @@ static bool apply(struct governor *governor, enum probe_group group, struct targ
         return false;
     for (size_t i = 0; i < count; i++)
         if (new_waste_ns(targets[i], group) > budget_ns / (int64_t)count)
-            drop(targets[i], group, now_ns);
+            drop_probes(targets[i], group, now_ns);
     governor->debts[group] = (struct debt){0};
     governor->debts[GROUP_SEARCHES] = (struct debt){0};
     return true;
@@ -91,10 +94,11 @@ static bool apply(struct governor *governor, enum probe_group group, struct targ
 void governor_review(struct governor *governor, struct target *const *targets, size_t count,
                      uint64_t now_ns)
 {
-    /* The last resort waits to see whether a milder rule was enough. */
-    if (governor->reviewed_ns && !apply(governor, GROUP_HITS, targets, count, now_ns) &&
-        !apply(governor, GROUP_STEPS, targets, count, now_ns))
-        apply(governor, GROUP_SEARCHES, targets, count, now_ns);
+    /* Removing all the probes is the last resort, so it waits to see whether a milder rule was
+     * enough. */
+    if (governor->reviewed_ns && !apply_rule(governor, GROUP_HITS, targets, count, now_ns) &&
+        !apply_rule(governor, GROUP_STEPS, targets, count, now_ns))
+        apply_rule(governor, GROUP_SEARCHES, targets, count, now_ns);
     governor->reviewed_ns = now_ns;
     for (size_t i = 0; i < count; i++) {
         targets[i]->reviewed.loads = targets[i]->timeline.loaded.count;

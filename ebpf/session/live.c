@@ -33,7 +33,8 @@ static void print_site(struct output *out, const struct target *target, const st
 void live_print(struct live *live, const struct target *target, const struct open_track *track)
 {
     const struct open_span *module = track_top(track);
-    /* `from package import name` searches for a submodule only to be sure. */
+    /* `from package import name` may search for a submodule of that name. Finding none is not worth
+     * printing. */
     if (module->result == RESULT_NOT_FOUND && module->module.part == STEP_FROMLIST)
         return;
     if (!is_writable(live)) {

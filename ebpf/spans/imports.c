@@ -5,7 +5,7 @@
 
 enum {
     MOST_DOTS = 256,
-    /* Two pieces, each grown by its spelling. */
+    /* Room for a package's name and a module's, even if every character has to be escaped. */
     NAME_BYTES = 16 * PIECE_MOST_BYTES
 };
 

@@ -206,7 +206,8 @@ void load_end(struct timeline *timeline, struct open_track *track, const struct 
         if (module->category != CATEGORY_MODULE || !module->search ||
             module->name != event->fields[FIELD_NAME])
             continue;
-        /* A traceback can keep the lock alive, so after a failure the time may be long past. */
+        /* A load ends when its lock is freed. After a failure, a traceback can keep the lock alive
+         * for long, so that time is not used. */
         if (module->found && !module->failure.error)
             track->latest_ns = event->record->time_ns;
         if (module->found && event_has(event, FLAG_FAILED))

@@ -39,7 +39,8 @@ static void end_finished_spans(struct timeline *timeline, struct open_track *tra
     import_end_inferred(timeline, track, NULL);
 }
 
-/* An import that C code made with no Python frame beneath it has no greenlet to go by yet. */
+/* Greenlets are told apart by their Python frames. A track whose only span is an import from C
+ * code, with no frame beneath it, cannot be matched to a greenlet yet. */
 static bool is_waiting_for_frames(const struct open_track *track)
 {
     return track->depth == 1 && track->spans->stack_pointer && !track->spans->frame;

@@ -81,7 +81,7 @@ static void conclude_module(struct timeline *timeline, struct open_track *track,
     }
 }
 
-/* False if it is not to be listed. */
+/* Works out how an import ended. Returns false if it is to be left out of the trace. */
 static bool conclude_import(struct timeline *timeline, struct open_track *track,
                             struct open_span *span)
 {

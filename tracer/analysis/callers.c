@@ -37,7 +37,8 @@ size_t caller_of_user(const struct process *process, const struct args *args, si
 struct asker asker_of(const struct span *span)
 {
     struct caller site = caller_at(span->args, 0);
-    /* The user's own statement needs no more words, unless it only passes a request on. */
+    /* If the user's own statement made the import, no other caller need be named. The exception is
+     * a function such as __getattr__, which acts for its caller. */
     bool passes_on = caller_computes_attribute(site);
     size_t index = caller_of_user(span->track->process, span->args, passes_on);
     if (!index && span->category == CATEGORY_MODULE)
@@ -47,7 +48,8 @@ struct asker asker_of(const struct span *span)
                         caller_at(span->args, index).module == site.module;)
             index++;
     struct asker asker = {caller_at(span->args, index), caller_at(span->args, index - 1)};
-    /* A worker's -c is multiprocessing's own. */
+    /* The `-c` code that calls spawn_main in a worker looks like the user's, but multiprocessing
+     * wrote it. */
     bool is_known =
         asker.caller.file && asker.callee.file && strcmp(asker.callee.function, "spawn_main") != 0;
     return is_known ? asker : (struct asker){0};

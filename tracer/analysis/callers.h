@@ -10,13 +10,16 @@ struct caller {
     bool may_catch;
 };
 
-/* Of an `import`, a `module` or an uncaught exception. The innermost is the first. */
+/* One of the callers recorded with an `import`, a `module` or an uncaught exception. Index 0 is the
+ * innermost. */
 struct caller caller_at(const struct args *args, size_t index);
 
-/* Whether it supplies an attribute, and so acts for the code that reads that. */
+/* Whether it is a function such as __getattr__, which imports on behalf of the code that reads an
+ * attribute. */
 bool caller_computes_attribute(struct caller caller);
 
-/* The index of the first, from `first` on, that is in the user's code; or one past the last. */
+/* The index of the first caller, from `first` on, that is in the user's code. If there is none, the
+ * index after the last caller. */
 size_t caller_of_user(const struct process *process, const struct args *args, size_t first);
 
 struct asker {
@@ -25,7 +28,8 @@ struct asker {
     struct caller callee; /* what that called */
 };
 
-/* Empty if the trace names nobody behind the span's own site. */
+/* Who asked for an import that other code carried out. Empty if the trace names no caller beyond
+ * the span's own site. */
 struct asker asker_of(const struct span *span);
 
 #endif

@@ -10,22 +10,22 @@ struct link {
     const struct span *module; /* that it ran; NULL if the chain does not go on through one */
 };
 
-/* Both are NULL for a span that is no `module` or `import`. */
+/* The link that ends at a `module` or an `import`. Its members are NULL for any other span. */
 struct link link_ending_at(const struct span *span);
 
 /* From the program down to `span`, which is a `module`, an `import`, or something inside one. */
 struct link *chain_to(const struct span *span, size_t *count);
 
-/* Whose statement a span is. Any member may be unknown: NULL or 0. */
+/* Where an import was made. Any member may be unknown, and is then NULL or 0. */
 struct import_site {
     const char *importer, *file;
     int64_t line;
 };
 
-/* Of an `import`, or of a `module` that ran without one. The span may be NULL. */
+/* The site of an `import`, or of a `module` that ran without one. The span may be NULL. */
 struct import_site site_of_import(const struct span *span);
 
-/* Of the import that ran a `module`. */
+/* The site of the import that ran a `module`. */
 struct import_site site_of_module(const struct span *module);
 
 /* The finder calls of the search for a `module`, which may be NULL. */

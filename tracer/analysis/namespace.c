@@ -13,7 +13,8 @@ static bool is_namespace(const struct module *module)
     return module && module->span && arg_is(module->span->args, KEY_KIND, KIND_NAMESPACE);
 }
 
-/* The older sort has an __init__.py that extends its path, and shows only by its mixed owners. */
+/* Whether this is a namespace package. One in the style of pkgutil has an __init__.py that extends
+ * its path, so the only sign is that its modules have different owners. */
 static bool has_parts(const struct profile *profile, const struct package *package)
 {
     const struct module *top = profile_module(profile, package->name);
@@ -24,8 +25,10 @@ static bool has_parts(const struct profile *profile, const struct package *packa
     return is_namespace(top);
 }
 
-/* NULL for a namespace itself. */
-static const struct module *head_of(const struct profile *profile, const struct module *module)
+/* The outermost package or module, below the top level, that holds `module` or is it, and is not a
+ * namespace. NULL if there is none. */
+static const struct module *first_ordinary_ancestor(const struct profile *profile,
+                                                    const struct module *module)
 {
     const char *name = module->name;
     for (const char *end = strchrnul(name, '.'); *end;) {
@@ -79,7 +82,8 @@ const struct package **namespace_parts(struct arena *arena, const struct analysi
     struct lookup by_name = {0};
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
-        const struct module *head = module->package == package ? head_of(profile, module) : NULL;
+        const struct module *head =
+            module->package == package ? first_ordinary_ancestor(profile, module) : NULL;
         if (!head || !module_ran(module))
             continue;
         struct part *part = lookup_get(&by_name, lookup_key_of(head->name));

@@ -102,7 +102,8 @@ int64_t module_net_memory_kb(const struct span *span)
 {
     if (!arg_find(span->args, KEY_MEMORY_KB))
         return 0;
-    /* One that never finished has no figure, and so holds nobody else's. */
+    /* Count only the outermost module that has a figure, since that includes the modules inside it.
+     * A module that never finished has no figure. */
     for (const struct span *outer = span->module; outer; outer = outer->module)
         if (arg_find(outer->args, KEY_MEMORY_KB))
             return 0;

@@ -26,11 +26,11 @@ struct measures package_measures(const struct package *package);
 void sort_modules(const struct module **modules, size_t count, enum measure measure);
 void sort_packages(const struct package **packages, size_t count, enum measure measure);
 
-/* Those whose code ran. */
+/* The modules whose code ran, in order. */
 const struct module **rank_modules(struct arena *arena, const struct profile *profile,
                                    enum measure measure, size_t *count);
 
-/* Those with such a module. */
+/* The packages that have such a module, in order. */
 const struct package **rank_packages(struct arena *arena, const struct profile *profile,
                                      enum measure measure, size_t *count);
 

@@ -17,8 +17,9 @@ struct thread {
     struct import_totals totals;
 };
 
-/* Each gives them all, in order of starting. If there are more than `most`, the costliest come
- * first instead, so that a list which is cut short keeps them. The caller frees the threads. */
+/* These list all their items in the order in which they started. If there are more than `most`, the
+ * costliest come first instead, so that a list which is cut short keeps them. The caller frees the
+ * threads. */
 struct thread *threads_find(const struct profile *profile, size_t most, size_t *count);
 const struct process **processes_to_list(struct arena *arena, const struct profile *profile,
                                          size_t most);

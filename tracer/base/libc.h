@@ -16,7 +16,7 @@ static inline char *after_last_slash(const char *path)
 }
 #define basename after_last_slash
 
-/* Nor has it on_exit, or any way to learn the status: the handler is given 0. */
+/* musl also lacks on_exit, and has no way to learn the exit status, so the handler is given 0. */
 int __cxa_atexit(void (*handler)(void *), void *data, void *library);
 
 static inline void call_without_status(void *handler)

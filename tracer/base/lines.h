@@ -16,7 +16,8 @@ struct lines {
     size_t capacity;
 };
 
-/* Without its ending, and valid until the next call. NULL at the end, or after a problem. */
+/* The next line, without its line ending. It is valid until the next call. NULL at the end of the
+ * stream, or after a problem. */
 char *lines_next(struct lines *lines);
 
 /* Skips spaces, tabs and the no-break spaces of pasted text. */

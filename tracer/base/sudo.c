@@ -16,7 +16,8 @@ struct call {
     bool succeeded;
 };
 
-/* The bare system calls change this thread alone, where libc's would change them all. */
+/* Uses bare system calls, which change the ids of this thread alone. libc's wrappers would change
+ * those of every thread. */
 static void *call_as_user(void *context)
 {
     static gid_t groups[NGROUPS_MAX];

@@ -4,7 +4,7 @@
 
 #include "base/words.h"
 
-/* One long name pushes its own row out of line, not every row. */
+/* Columns stop growing at this width, so that one long name misaligns only its own row. */
 enum {
     WIDEST_COLUMN = 52
 };

@@ -125,7 +125,8 @@ static block copy_block(char *out, const char *bytes)
     return copy;
 }
 
-/* Copies the first and the last `width` bytes, which overlap, and gives them repeated. */
+/* Copies a string of `width` to 2 * `width` bytes as two pieces, its first and its last `width`
+ * bytes. Returns a block filled with repeats of those pieces, for the caller to check. */
 INLINED static block copy_ends(char *out, const char *bytes, unsigned length, unsigned width)
 {
     uint64_t first = 0, last = 0;

@@ -35,11 +35,13 @@ enum {
 /* Gives an absent text for NULL. */
 struct text text_from_string(const char *string);
 
-/* As a string for the caller to free, which is spelled as the text is. It stops well past where the
- * spelling would. NULL for an absent text, or if memory ran out. */
+/* Copies the text into a C string, which the caller frees. text_spell gives the same result for the
+ * copy as for the text. A very long text is cut, well past where text_spell would cut it. NULL for
+ * an absent text, or if memory ran out. */
 char *text_to_string(struct text text);
 
-/* Writes at most TEXT_MOST_SPELLED_BYTES, without quotes, and returns their end. */
+/* Escapes the text for a JSON string, without the quotes. Writes at most TEXT_MOST_SPELLED_BYTES,
+ * and returns the end of what it wrote. */
 char *text_spell(char *out, struct text text);
 
 #endif

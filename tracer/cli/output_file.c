@@ -119,7 +119,8 @@ static const char *resolve(const char *path, bool exists)
     return target;
 }
 
-/* Whoever opened such a file goes on using it, so it cannot be swapped for another. */
+/* Whether the path names a file that a process has open, such as /dev/stdout. It must be written in
+ * place, since that process would not see a file that replaced it. */
 static bool names_descriptor(const char *path)
 {
     return text_after(path, "/dev/fd/") || text_after(path, "/dev/std") ||

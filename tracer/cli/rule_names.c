@@ -103,8 +103,8 @@ static bool resolve(struct pattern *pattern, const struct run_set *run_set,
         return true;
     if (!add_installed(pattern, metadata))
         return false;
-    /* Where a module has the project's name, the rule names that: setuptools also ships a
-     * _distutils_hack that every program loads. */
+    /* If the project has a module of its own name, the rule means only that module. Otherwise
+     * forbidding setuptools would also forbid its _distutils_hack, which every program loads. */
     for (size_t i = 0; i < pattern->meaning_count; i++)
         if (name_is_within(pattern->meanings[i], pattern->text))
             pattern->meaning_count = 0;

@@ -44,7 +44,8 @@ static const struct command_option *const rule_options[] = {
     &option_max_modules, &option_max_ms,     &option_allow_incomplete,
     &option_forbid_late, &option_max_late_ms};
 
-/* A stray character, such as a curly quote, would make a rule that passes for ever. */
+/* Whether it can match a module's name. A stray character, such as a curly quote, would make a rule
+ * that never matches, and so always passes. */
 static bool is_pattern(const char *word)
 {
     wchar_t letter = L'.';
@@ -122,7 +123,7 @@ static char *trim(char *text)
     return start;
 }
 
-/* NULL, or what is wrong with it. */
+/* Applies one line of a rules file. Returns NULL, or what is wrong with the line. */
 static const char *read_line(struct rule_set *rule_set, char *text, const char *folder)
 {
     text = trim(text);
@@ -136,7 +137,7 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
     struct near_names near = {.wanted = name};
     for (size_t i = 0; i < COUNT_OF(rule_options); i++) {
         near_names_offer(&near, rule_options[i]->name);
-        /* No distance: the same but for case, or _ for -. */
+        /* A distance of zero means that the names differ only in case, or in _ for -. */
         if (!near.count || near.distances[0])
             continue;
         const char *wanted = apply(rule_set, rule_options[i], value, folder);

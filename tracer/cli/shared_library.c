@@ -15,7 +15,7 @@ struct bytes {
     size_t size;
 };
 
-/* Empty unless all of it is inside. */
+/* A range of `whole`. Empty if the range goes past its end. */
 static struct bytes part_of(struct bytes whole, uint64_t offset, uint64_t size)
 {
     if (offset > whole.size || size > whole.size - offset)
@@ -23,7 +23,7 @@ static struct bytes part_of(struct bytes whole, uint64_t offset, uint64_t size)
     return (struct bytes){whole.start + offset, size};
 }
 
-/* Copies, since a damaged file need not be aligned. */
+/* Copies an item out of a table, since in a damaged file it may be misaligned. */
 static bool item_of(struct bytes table, size_t index, void *item, size_t size)
 {
     if (index >= table.size / size)

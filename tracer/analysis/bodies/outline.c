@@ -51,7 +51,7 @@ static bool opens_fields(const char *line, const char *quote)
     return word + strspn(word, "fFtTrR") == quote && word + strspn(word, "rR") != quote;
 }
 
-/* Both of these take at least one byte, and give the next. */
+/* The next two functions consume at least one byte, and return where to go on. */
 
 static const char *scan_text(struct scanner *scanner, const char *at)
 {

@@ -63,7 +63,8 @@ static const struct node *costliest_node(const struct graph *graph, const struct
     return best;
 }
 
-/* Whatever imports a part of a package needs its top, so cutting that off drops it all. */
+/* Seeks a group for each of the costliest packages and modules. For a package it is enough to cut
+ * off the top module, since every import of a submodule needs that. */
 static void seek_in_scope(struct search *search)
 {
     const struct profile *profile = &search->analysis->profile;

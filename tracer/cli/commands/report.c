@@ -33,7 +33,7 @@ static const struct command_option option_sort = {
 static const struct command_option option_min_ms = {
     .name = "min-ms", .value = "MS", .help = "the least total in a tree; 1% of the run by default"};
 
-/* The parser has checked that it is one of them. */
+/* The parser has already checked that `value` is one of the option's choices. */
 static size_t choice_index(const struct command_option *option, const char *value)
 {
     size_t index = 0;

@@ -42,8 +42,8 @@ static bool is_our_page(const char *start)
     return text_after(start, "<!doctype html>") && strstr(start, "<title>importtrace</title>");
 }
 
-/* NULL if it is empty, too. */
-static const char *setting(const char *variable)
+/* NULL if the variable is unset or empty. */
+static const char *nonempty_variable(const char *variable)
 {
     const char *value = getenv(variable);
     return value && *value ? value : NULL;
@@ -101,8 +101,8 @@ static int show_report(const struct arguments *arguments, const struct input *in
     if (!path)
         return fail("cannot open %s in a browser: %s", written, strerror(errno));
     struct output out = output_to(stdout);
-    const char *browser = setting("BROWSER");
-    if (!browser && (setting("DISPLAY") || setting("WAYLAND_DISPLAY")))
+    const char *browser = nonempty_variable("BROWSER");
+    if (!browser && (nonempty_variable("DISPLAY") || nonempty_variable("WAYLAND_DISPLAY")))
         browser = "xdg-open";
     bool opened =
         browser && !arguments_flag(arguments, &option_no_open) && open_in_browser(browser, path);

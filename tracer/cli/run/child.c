@@ -12,14 +12,16 @@
 
 #include "base/output.h"
 
-/* A signal for the whole process group has reached the command already, and passing it on would
- * deliver it twice. Nothing in the signal says who else got it, so we ask an idle member. */
+/* A signal that was sent to the whole process group has reached the command already, and passing it
+ * on would deliver it twice. A signal does not say who else got it. So an idle process, the
+ * witness, waits in the group, and we ask whether it got the signal too. */
 struct witness {
     pid_t pid;
     int socket;
 };
 
-/* Ours are the close-on-exec ones, if the command was started with some of these closed. */
+/* Closes inherited descriptors up to `highest`. If we were started with a standard stream closed, a
+ * descriptor of our own may have its number. Ours are close-on-exec, so those stay open. */
 static void close_inherited(int highest)
 {
     for (int number = 0; number <= highest; number++)
@@ -105,8 +107,8 @@ static void relay_until_end(pid_t child, struct witness witness, const sigset_t 
     ending->status = ending->signal ? 128 + ending->signal : WEXITSTATUS(status);
 }
 
-/* Python ignores these two, and exec keeps that. When both are ignored, `python -m importtrace`
- * started us. */
+/* Python ignores SIGPIPE and SIGXFSZ, and exec keeps that setting. If both are ignored, take it
+ * that `python -m importtrace` started us, and restore the defaults for the command. */
 static void undo_python_launcher(void)
 {
     struct sigaction on_pipe, on_size;
@@ -122,7 +124,8 @@ struct ending child_run(int (*become)(const void *context), const void *context,
                         const struct child_watcher *watcher)
 {
     struct ending ending = {.status = STATUS_BAD_INPUT};
-    /* One way goes the word to start, and the other way that of a failure to. */
+    /* The parent tells the child over this channel when to start, and the child reports back if it
+     * could not. */
     int channel[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0) {
         fail("cannot start the command: %s", strerror(errno));
@@ -133,7 +136,7 @@ struct ending child_run(int (*become)(const void *context), const void *context,
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
     if (child == 0) {
-        /* SIGKILL cannot be passed on. */
+        /* We cannot catch SIGKILL to pass it on, so the kernel must kill the child when we die. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(channel[0]);
         if (recv(channel[1], &(char){0}, 1, 0) != 1)
@@ -169,7 +172,7 @@ struct ending child_run(int (*become)(const void *context), const void *context,
 int child_imitate(struct ending ending)
 {
     if (ending.signal) {
-        /* A core of ours would replace the command's. */
+        /* Die of the same signal, but without a core dump, which would overwrite the command's. */
         prctl(PR_SET_DUMPABLE, 0);
         signal(ending.signal, SIG_DFL);
         raise(ending.signal);

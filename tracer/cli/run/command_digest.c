@@ -45,8 +45,9 @@ uint64_t siphash(const uint64_t key[2], const void *data, size_t length)
     return v[0] ^ v[1] ^ v[2] ^ v[3];
 }
 
-/* Most containers have no machine id, and then the key lasts until the host restarts. One that
- * comes with a public image is no secret, but the time at which it was unpacked is. */
+/* The key of the digest. Most containers have no machine id, so the boot id stands in, and lasts
+ * until the host restarts. A machine id that comes with a public image is not secret, so the key
+ * includes the time at which its file was unpacked. */
 static const char *machine_secret(void)
 {
     static const char *const paths[] = {"/etc/machine-id", "/proc/sys/kernel/random/boot_id"};

@@ -152,7 +152,8 @@ bool destination_prepare(struct destination *destination, const char *path)
         arena_printf(command_arena, "%s%s", path, destination->directory && !slash ? "/" : "");
     destination->absolute = absolute_path(destination->shown);
     const char *problem = exists && !destination->directory ? check_existing(path) : NULL;
-    /* The trial creates the folders, which are the user's wherever they could have made them. */
+    /* Trying to write creates the folders. Under sudo, try as the user first, so that they own
+     * every folder that they could have made themselves. */
     if (!problem && !as_sudo_user(can_write, (void *)destination->absolute))
         problem = try_writing(destination->absolute);
     if (problem)

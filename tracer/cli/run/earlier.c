@@ -98,7 +98,8 @@ static struct earlier_trace examine(const char *path, const char *digest)
     return found;
 }
 
-/* A process that outlived the command has no mark, and goes with its parent. */
+/* `run` does not mark the trace of a process that outlived the command, so such a trace is chosen
+ * if its parent's is. */
 static void choose_descendants(struct earlier_trace *traces, size_t count)
 {
     struct lookup chosen = {0};

@@ -37,7 +37,8 @@ static const char *add_header(struct reading *reading, const struct envelope *ev
     reading->process = builder_process(reading->builder, reading->path, event->pid,
                                        event->time_ns > 0 ? event->time_ns : 0);
     lookup_put(&reading->processes, (struct lookup_key){.first = event->pid}, reading->process);
-    /* Asked before its events are read, so that none of a process that is gone can be missed. */
+    /* Check this before reading the events. In the other order, a process could write more and exit
+     * in between, and its trace would look complete. */
     reading->process->is_running =
         identity_liveness(arg_text(reading->process->header, KEY_IDENTITY)) != LIVENESS_GONE;
     int64_t format = arg_number(reading->process->header, KEY_FORMAT);
@@ -49,7 +50,8 @@ static const char *add_header(struct reading *reading, const struct envelope *ev
     return format == TRACE_FORMAT ? NULL : "the header has no valid format number";
 }
 
-/* A fork that has become another program is no Python any more, or has a trace that says so. */
+/* A fork counts as running only until it calls exec. After that it either is not Python, or has a
+ * trace of its own that tells whether it runs. */
 static void add_child(struct process *process, struct metadata metadata, bool is_fork)
 {
     enum liveness liveness = identity_liveness(arg_text(metadata.args, KEY_IDENTITY));
@@ -130,7 +132,7 @@ static const char *add_span(struct reading *reading, const struct envelope *even
         return NULL;
     }
     enum category category = event->category;
-    /* To every question, it is a module that loaded in no time. */
+    /* The analysis treats a module that was put in sys.modules as one that loaded in no time. */
     if (category == CATEGORY_REGISTERED) {
         builder_text(builder, KEY_KIND, category_names[category]);
         builder_text(builder, KEY_RESULT, RESULT_LOADED);
@@ -181,7 +183,8 @@ static const char *add_torn_event(struct reading *reading)
     const char *text = reading->splitter.event;
     if (!reading->process && strncmp(text, HEADER_START, strlen(HEADER_START)) == 0)
         reading->process = builder_process(reading->builder, reading->path, 0, 0);
-    /* Whole events after it mean damage in mid-file, and ignoring them would hide imports. */
+    /* Only the last event may be cut short. If whole events follow it, the file is damaged, and
+     * ignoring them would hide imports. */
     if (strstr(text, "\n,{\""))
         return "an event is cut short, and more follow it";
     return reading->process ? NULL : "it ends inside its first event";

@@ -29,9 +29,10 @@ struct log {
     size_t wrapped; /* lines whose end is on the next one */
 };
 
-/* Python pads a hit's name to the width of its depth, rather than indent it, so a long name shows
- * no depth. Between two loads the depth only rises, and importlib asks for _io on starting each
- * module that has a file. What that leaves open goes to the outermost candidate. */
+/* Guesses the depth of a cached import. Python does not indent its name, but pads it on the left to
+ * two columns a level, so a long name hides the depth. Two facts narrow it down: the depth never
+ * falls between two loads, and importlib imports _io from inside each module that has a file. Of
+ * the depths that remain possible, this takes the outermost. */
 static uint32_t depth_of_hit(const struct log_line *line, uint32_t least, uint32_t most)
 {
     size_t width = line->indent + strlen(line->name), depth = line->indent / 2;
@@ -102,8 +103,9 @@ static struct entry *nest(struct log *log)
     return first;
 }
 
-/* `import a.b` is timed as a whole, so where a imports a.b itself, one load gets two lines: the
- * outer one holds the line of a, and somewhere in that the real one. */
+/* Finds loads that are logged twice. Python times `import a.b` as a whole, including the import of
+ * `a`. If `a` imports `a.b` itself, the real load has a line inside that of `a`, and the outer
+ * statement gets a second line for `a.b`. That outer line is the repeat. */
 static void find_repeats(struct log *log)
 {
     struct lookup latest = {0};

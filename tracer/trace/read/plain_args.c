@@ -25,7 +25,8 @@ static const char *read_word(const char *text, const char *word)
     return text;
 }
 
-/* Keys come in much the same order each time. */
+/* Keys come in much the same order in every event, so this first tries two keys that have followed
+ * the previous one. */
 static const char *read_key(struct plain_args *reader, const char *text, enum key *key)
 {
     uint8_t *guesses = reader->next_key[*key];

@@ -11,8 +11,9 @@
 #include "trace/read/pipe.h"
 #include "trace/read/splitter.h"
 
-/* No command writes these, or gzip inside gzip, so refusing them all never stops an output from
- * being renewed. */
+/* Recognises compressed and UTF-16 files, which may hold a trace and so must not be overwritten. No
+ * command writes them, or gzip inside gzip, so this never stops a command from replacing its own
+ * earlier output. */
 static const char *by_encoding(FILE *stream)
 {
     static const char compressed[] = "is compressed, and may be a trace",

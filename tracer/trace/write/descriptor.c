@@ -26,8 +26,9 @@ static int lowest_number_out_of_the_way(void)
     return PREFERRED_NUMBER;
 }
 
-/* fstat asks for the times too, and from Linux 6.13 the next write must then journal exact ones.
- * A sandbox may refuse statx. */
+/* Prefers statx, which need not ask for the file's times. From Linux 6.13, asking for them makes
+ * the next write record exact times in the journal, which is slow. fstat is for sandboxes that
+ * refuse statx. */
 static bool read_status(int number, struct stat *status)
 {
 #ifdef STATX_INO
@@ -76,7 +77,8 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-/* What Python opens is closed on exec: a temporary file made for the trace is no redirection. */
+/* Whether descriptor `number` is this file, and was inherited. Descriptors that Python opens itself
+ * are close-on-exec, so a temporary file that the program made for the trace does not count. */
 static bool is_inherited_as(int number, const struct stat *file)
 {
     struct stat status;
@@ -123,8 +125,9 @@ static bool is_output_of(pid_t pid, const struct stat *file)
 
 bool descriptor_is_redirected_to(const struct stat *file)
 {
-    /* A child inherits the path, though its own output may go to a pipe. A file that has been
-     * written to is told from a trace by what it holds. */
+    /* A child inherits the trace's path, but its own output may go to a pipe, so look at its
+     * ancestors' output too. Only an empty file needs this: the contents of any other show whether
+     * it is a trace. */
     for (pid_t pid = getppid(); file->st_size == 0 && pid > 1; pid = parent_of(pid))
         if (is_output_of(pid, file))
             return true;

@@ -95,7 +95,7 @@ struct identity identity_of(pid_t pid)
     bool is_self = pid == getpid();
     if (!read_stat(0, &process))
         return identity;
-    /* A /proc of another namespace numbers other processes in its own way. */
+    /* If /proc belongs to another PID namespace, `pid` would name a different process there. */
     if (!is_self && (process.pid != getpid() || !read_stat(pid, &process)))
         return identity;
     spell(identity.own, pid, &process);

@@ -59,7 +59,8 @@ static void hide_in_urls(struct marked *marked)
         if (*query && strchr("?#;", *query))
             hide_query(marked, query);
     }
-    /* HTTP clients and SQLite show a URL without its start. */
+    /* HTTP clients and SQLite show URLs without a scheme, so hide anything that looks like
+     * ?name=value. */
     for (const char *sign = marked->text; (sign = strchr(sign, '?')); sign++) {
         size_t name = strspn(sign + 1, DOTTED_NAME "-%[]");
         if (name && sign[1 + name] == '=')
@@ -102,8 +103,9 @@ static bool follows(const struct marked *marked, const char *at, const char *wor
     return (size_t)(at - marked->text) >= length && memcmp(at - length, words, length) == 0;
 }
 
-/* Many a password is a valid name, so it takes the import system's own words, or a loaded module.
- */
+/* Whether the match is part of a module's name, which is kept. A password can look like a name too,
+ * so this holds only if the import system's own wording surrounds it, or such a module is
+ * loaded. */
 static bool is_in_module_name(const struct marked *marked, const char *start, const char *end)
 {
     static const char *const openings[] = {"No module named '",    "No module named ", "module '",
@@ -126,7 +128,8 @@ static bool is_in_module_name(const struct marked *marked, const char *start, co
     return is_loaded;
 }
 
-/* As the value of USER is in /home/USER/missing.py. */
+/* Whether the match is part of a path that exists, which is kept. For example, the value of USER is
+ * in /home/USER/missing.py. */
 static bool is_in_path(const struct marked *marked, const char *start, const char *end)
 {
     while (start > marked->text && !strchr(DELIMITERS, start[-1]))

@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 enum {
-    /* A process that was stopped in its turn must not hang the others. */
+    /* How long to wait for a turn at the file. A process that is stopped during its turn must not
+     * hang the others. */
     PATIENCE_SECONDS = 2
 };
 

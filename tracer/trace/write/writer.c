@@ -36,7 +36,9 @@ void writer_abandon(struct writer *writer)
     trace_file_close(&writer->file);
 }
 
-/* Takes back our provisional ending or, if another process has written since, only the bracket. */
+/* Takes a turn at the file, and removes its ending so that events can follow. If we wrote last, our
+ * whole provisional ending goes. If another process has written since, only the final bracket
+ * does. */
 static const char *take_file(struct writer *writer)
 {
     struct trace_file *file = &writer->file;
@@ -187,8 +189,9 @@ static char *put_track(struct writer *writer, char *out, uint32_t id)
     return put_fragment(out, track);
 }
 
-/* Readers keep times as doubles, so the least step they can see grows with the machine's uptime. */
-static uint64_t advance(struct writer *writer, struct track_clock *track, uint64_t time_ns)
+/* Gives a time later than the track's previous one. Readers keep times as doubles, whose precision
+ * falls as the machine's uptime grows, so the smallest step grows with it. */
+static uint64_t advance_clock(struct writer *writer, struct track_clock *track, uint64_t time_ns)
 {
     uint64_t earliest = track->latest_ns + 1 + (track->latest_ns >> 50);
     track->latest_ns = time_ns > earliest ? time_ns : earliest;
@@ -197,7 +200,7 @@ static uint64_t advance(struct writer *writer, struct track_clock *track, uint64
     return track->latest_ns;
 }
 
-/* An opening runs from the end of the phase to the start of the name. */
+/* An opening is the fixed text of an event between the value of "ph" and the value of "name". */
 #define FRAGMENT(literal)                                                                          \
     {                                                                                              \
         literal, sizeof(literal) - 1, 0                                                            \
@@ -213,10 +216,11 @@ static void start_event(struct writer *writer, char phase, const struct fragment
     char *out = PUT(room_for_piece(writer), ",{\"ph\":\"");
     *out++ = phase;
     out = put_quoted(put_fragment(out, opening), name);
-    time_ns = advance(writer, track, time_ns);
+    time_ns = advance_clock(writer, track, time_ns);
     out = put_time(writer, PUT(out, ",\"ts\":"), time_ns);
     if (phase == 'X')
-        out = put_microseconds(PUT(out, ",\"dur\":"), advance(writer, track, end_ns) - time_ns);
+        out =
+            put_microseconds(PUT(out, ",\"dur\":"), advance_clock(writer, track, end_ns) - time_ns);
     writer->cursor = put_track(writer, out, track->id);
     writer->separator = '{';
 }
@@ -251,7 +255,8 @@ INLINED static char *start_member(struct writer *writer, enum key key)
     return PUT((char *)memcpy(out, key_names[key], length) + length, "\":");
 }
 
-/* An empty list or object still owes its opening bracket. */
+/* The opening bracket is written with the first item, so for an empty list or object it is written
+ * here. */
 static char *end_of_items(struct writer *writer)
 {
     return writer->separator == ',' ? room_for_piece(writer) : start_item(writer);
@@ -353,7 +358,8 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
         writer_integer(writer, KEY_HOST_PID, writer->identity.host_pid);
         writer_integer(writer, KEY_NAMESPACE_PID, writer->identity.namespace_pid);
     }
-    /* Milliseconds written as if they were nanoseconds come out as seconds with a fraction. */
+    /* start_time is in seconds, with three decimals. writer_microseconds divides by 1,000, so it is
+     * given milliseconds. */
     writer_microseconds(writer, KEY_START_TIME, read_clock_ns(CLOCK_REALTIME) / 1000000);
     return writer->recording;
 }
