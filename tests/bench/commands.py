@@ -3,22 +3,26 @@
     build/venv/bin/python tests/bench/commands.py
 
 A larger trace is one process that imports renamed copies of everything that pandas loads, so its
-modules, statements and strings all grow with its events. The last row is many processes that each
-import pandas. Memory is measured by GNU time. Prints Markdown tables.
+modules, statements and strings all grow with its events. One row is many processes that each import
+pandas, and one is a generated project, whose source is parsed. The time is CPU time, that of the
+Python which parses included. Memory is measured by GNU time. Prints Markdown tables.
 """
 
 import json
 import math
+import os
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 COMMAND = Path(sys.executable).with_name("importtrace")
-COMMANDS = [["report"], ["why", "numpy"], ["savings"], ["doctor"]]
+COMMANDS = [["report"], ["savings"], ["view", "-o", os.devnull], ["why", "json"], ["doctor"]]
+ADVISING = 3  # the first commands, which have targets
+PACKAGES, MODULES_IN_EACH = 400, 49
 MILLION = 1_000_000
 COPY = "@copy@"  # stands for the prefix of each copy's names
 MOST_GROWTH = 13  # for 10 times the events: linear, but for the processor's caches
@@ -71,17 +75,45 @@ def write_copies(events: list[Event], copies: int, path: Path) -> int:
     return 2 + copies * len(lines)
 
 
+def write_project(folder: Path) -> None:
+    """A script that imports each package of `app`, whose modules import an earlier package's."""
+    names = [f"m{number}" for number in range(MODULES_IN_EACH)]
+    for number in range(PACKAGES):
+        package = folder / "app" / f"p{number}"
+        package.mkdir(parents=True)
+        (package / "__init__.py").write_text("".join(f"from . import {name}\n" for name in names))
+        for name in names:
+            earlier = f"from app.p{number // 2} import {name}\n" if number else ""
+            (package / f"{name}.py").write_text(f"import json\n{earlier}def f(): return json\n")
+    (folder / "app" / "__init__.py").touch()
+    imports = (f"import app.p{number}\n" for number in range(PACKAGES))
+    functions = (f"def f{number}(): return app.p{number}.m0.f()\n" for number in range(PACKAGES))
+    (folder / "main.py").write_text("".join([*imports, *functions]))
+
+
+def record(trace: Path, *arguments: str) -> list[Event]:
+    subprocess.run([sys.executable, "-B", "-X", f"importtrace={trace}", *arguments], check=True)
+    events: list[Event] = json.loads(trace.read_bytes())
+    return events
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: list[str], trace: Path, runs: int) -> Usage:
     report = trace.with_suffix(".usage")
     seconds = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = children_seconds()
         subprocess.run(
             ["time", "-f", "%M", "-o", report, COMMAND, *command, trace],
             stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             check=True,
         )
-        seconds.append(time.perf_counter() - start)
+        seconds.append(children_seconds() - start)
     return Usage(statistics.median(seconds) * 1000, int(report.read_text()) / 1024)
 
 
@@ -108,9 +140,7 @@ def main() -> None:
     print("| --- | --: |" + " --: |" * len(COMMANDS))
     with tempfile.TemporaryDirectory() as folder:
         pandas, larger, many = (Path(folder, name) for name in ("pandas", "larger", "many"))
-        record = [sys.executable, "-X", f"importtrace={pandas}", "-c", "import pandas"]
-        subprocess.run(record, check=True)
-        events = json.loads(pandas.read_bytes())
+        events = record(pandas, "-c", "import pandas")
         for_a_million = math.ceil(MILLION / (len(events) - 2))
         once = measure_row("`import pandas`", pandas, len(events), runs=21)
         ten, million, hundred = (
@@ -119,10 +149,15 @@ def main() -> None:
         )
         write_children(pandas, for_a_million, many)
         million += measure_row(f"{for_a_million} processes", many, for_a_million * len(events), 3)
+        write_project(Path(folder))
+        count = len(record(larger, f"{folder}/main.py"))
+        project = measure_row(f"{PACKAGES * (MODULES_IN_EACH + 1):,} modules", larger, count, 3)
 
     print("\n| worst command | target | measured | |\n| --- | --: | --: | --- |")
-    print_verdict("ms on pandas", max(usage.ms for usage in once), 100)
-    print_verdict("ms for `report` on a million events", million[0].ms, 1200)
+    for name, usages, most in [("pandas", once, 90), ("the project", project, 2000)]:
+        slowest = max(usage.ms for usage in usages[:ADVISING])
+        print_verdict(f"ms for `report`, `savings` or `view` on {name}", slowest, most)
+    print_verdict("ms for `report` on a million events", million[0].ms, 800)
     print_verdict("MB for `report` on a million events", million[0].mb, 150)
     for field, name in enumerate(["time", "memory"]):
         growth = max(big[field] / small[field] for small, big in zip(ten, hundred, strict=True))

@@ -1,4 +1,5 @@
-"""Times `report` and `export` over 100 and 1,000 traces of a small Flask application.
+"""Times `report` and `export` over 100 and 1,000 traces of a small Flask application, and
+measures the memory of the commands that judge a run over 1,000 smaller ones.
 
     build/venv/bin/python tests/bench/fleet.py
 
@@ -15,6 +16,8 @@ from pathlib import Path
 
 COMMAND = Path(sys.executable).with_name("importtrace")
 PROGRAM = "import flask, importtrace; importtrace.mark('ready'); import csv, fractions"
+SMALL_PROGRAM = "import argparse, json, logging, subprocess, tempfile"
+MOST_MB = 100
 RECORDED = 50
 RUNS = 3
 MOST_GROWTH = 10
@@ -22,9 +25,9 @@ FORMATS = ("ndjson", "csv", "pprof", "otlp", "chrome")
 COMMANDS = [["report"], *(["export", "--format", name] for name in FORMATS)]
 
 
-def record(folder: Path) -> list[bytes]:
+def record(program: str, folder: Path) -> list[bytes]:
     for _ in range(RECORDED):
-        start = [sys.executable, "-X", f"importtrace={folder}/", "-c", PROGRAM]
+        start = [sys.executable, "-X", f"importtrace={folder}/", "-c", program]
         subprocess.run(start, check=True, stderr=subprocess.DEVNULL)
     return [path.read_bytes() for path in folder.iterdir()]
 
@@ -54,9 +57,20 @@ def measure(command: list[str], folder: Path) -> tuple[float, float]:
     return statistics.median(seconds), kilobytes / 1024
 
 
+def measure_memory(scratch: Path) -> None:
+    folder = scratch / "small"
+    size = write_fleet(record(SMALL_PROGRAM, scratch / "small-recorded"), 1000, folder)
+    print(f"\n| 1,000 traces of {size / 1000 / 1024:.0f} KB | time | memory | {MOST_MB} MB |")
+    print("| --- | --: | --: | --- |")
+    for command in (["report"], ["doctor"], ["diff", str(folder)], ["check", "--forbid", "numpy"]):
+        seconds, megabytes = measure(command, folder)
+        verdict = "met" if megabytes <= MOST_MB else "missed"
+        print(f"| `{command[0]}` | {seconds:.2f} s | {megabytes:,.0f} MB | {verdict} |")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        traces = record(Path(scratch, "recorded"))
+        traces = record(PROGRAM, Path(scratch, "recorded"))
         folders = {count: Path(scratch, str(count)) for count in (1, 100, 1000)}
         sizes = [write_fleet(traces, count, folder) for count, folder in folders.items()]
         print(f"One trace has {sizes[0] / 2**20:.1f} MB.\n")
@@ -68,6 +82,7 @@ def main() -> None:
             growth = figures[2][0] / figures[1][0]
             verdict = "met" if growth <= MOST_GROWTH else "missed"
             print(f"| `{' '.join(command)}` | {cells} | {growth:.1f} ({verdict}) |")
+        measure_memory(Path(scratch))
 
 
 if __name__ == "__main__":
