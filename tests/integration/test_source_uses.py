@@ -67,7 +67,17 @@ def test_use(tmp_path, source, use, kind, line):
 def test_statement_takes_the_use_of_its_worst_name(tmp_path):
     found = ask(tmp_path, "from slow import a, b\nclass A(b):\n def f(self):\n  a()\n")
     assert (found["use"], found["name"]) == ("module", "b")
-    assert found["names"][0]["functions"] == [{"name": "A.f", "line": 4, "first": 3, "last": 4}]
+
+
+@pytest.mark.parametrize(
+    ("read", "needed"), [("a.b.c.X", ["a.b.c"]), ("a.b.X", ["a.b"]), ("a.X", ["a.b", "a.b.c"])]
+)
+def test_a_use_goes_to_the_deepest_import_on_its_way_or_to_all(tmp_path, read, needed):
+    path = tmp_path / "m.py"
+    path.write_text(f"import a.b, a.b.c\nX = {read}\n")
+    wanted = [{"file": str(path), "line": 1, "module": name} for name in ("a.b", "a.b.c")]
+    found = zip(wanted, uses.answer({"statements": wanted})["statements"], strict=True)
+    assert [asked["module"] for asked, reply in found if reply["use"] == "module"] == needed
 
 
 def test_module_picks_its_part_of_a_statement(tmp_path):

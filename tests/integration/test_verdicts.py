@@ -3,10 +3,15 @@
 import json
 import os
 import re
+import select
+import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.installs import importtrace, write_files
+from support.installs import COMMAND, importtrace, write_files
+from support.probes import wait_until
 
 HEAVY = """
 import time
@@ -289,3 +294,21 @@ def test_the_distribution_of_the_entry_point_is_the_users_own(python, tmp_path, 
     found = items(tmp_path / "t")
     assert (found["lib"]["statements"][0]["owner"], found["lib"]["verdict"]) == ("user", "needed")
     assert found["base"]["statements"][0]["owner"] == "installed"
+
+
+def test_the_parser_ends_when_the_command_is_killed(python, tmp_path):
+    trace = record(python, tmp_path, FOUR_WAYS)
+    (tmp_path / "app.py").write_text("print(1)\n" * 300_000)  # keeps the parser at work
+    with subprocess.Popen([COMMAND, "savings", trace], stdout=subprocess.DEVNULL) as command:
+        children = Path(f"/proc/{command.pid}/task/{command.pid}/children")
+        wait_until(children.read_text)
+        pid = int(children.read_text())
+        parser = os.pidfd_open(pid)
+        wait_until(lambda: "_source.main" in Path(f"/proc/{pid}/cmdline").read_text())
+        signal.pidfd_send_signal(parser, signal.SIGSTOP)  # so that it cannot just finish
+        command.kill()
+    ended = select.select([parser], [], [], 30)[0]
+    if not ended:
+        signal.pidfd_send_signal(parser, signal.SIGKILL)
+    os.close(parser)
+    assert ended

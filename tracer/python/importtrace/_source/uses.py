@@ -6,8 +6,8 @@ import re
 
 from .effects import effects_of
 from .module import Module
-from .scopes import Function, Use
-from .source_file import Json, Refusal, first_line, last_line
+from .scopes import Function
+from .source_file import Json, Refusal
 from .statements import Binding, find_statement
 
 WORST_FIRST = ["module", "star", "guarded", "dynamic", "unused", "annotation", "exported"]
@@ -102,30 +102,13 @@ def _classify(
     return _verdict("typing", reason, line=uses[0].node.lineno)
 
 
-def _functions(module: Module, uses: list[Use]) -> list[Json]:
-    found: dict[Function, int] = {}
-    for use in uses:
-        if use.context.evaluated and use.context.scope.functions:
-            found.setdefault(use.context.scope.functions[-1], use.node.lineno)
-    scopes = module.names.scopes
-    return [
-        {"name": scopes[f].name, "line": line, "first": first_line(f), "last": last_line(f)}
-        for f, line in found.items()
-    ]
-
-
 def _statement(module: Module, wanted: Json, called: set[ast.AST]) -> Json:
     try:
         bindings, around = find_statement(module.tree, wanted)
     except Refusal as refusal:
-        return {"use": "unknown", "reason": str(refusal), "names": []}
-    names = []
-    for binding in bindings:
-        verdict = _classify(module, binding, around, called)
-        uses = [] if verdict["use"] == "local" else module.uses(binding)
-        names.append({"name": binding.name, **verdict, "functions": _functions(module, uses)})
-    worst = min(names, key=lambda item: (WORST_FIRST.index(item["use"]), item.get("line", 0)))
-    return {**{key: worst[key] for key in worst if key != "functions"}, "names": names}
+        return {"use": "unknown", "reason": str(refusal)}
+    names = ({"name": one.name, **_classify(module, one, around, called)} for one in bindings)
+    return min(names, key=lambda item: (WORST_FIRST.index(item["use"]), item.get("line", 0)))
 
 
 def answer(request: Json) -> Json:
@@ -144,7 +127,7 @@ def answer(request: Json) -> Json:
             for index in indexes:
                 results[index] = _statement(module, request["statements"][index], called)
         except Refusal as refusal:
-            unknown = {"use": "unknown", "reason": str(refusal), "names": []}
+            unknown = {"use": "unknown", "reason": str(refusal)}
             results.update(dict.fromkeys(indexes, unknown))
     bodies = [[one._asdict() for one in effects_of(path)] for path in request.get("bodies", [])]
     return {"statements": [results[index] for index in sorted(results)], "bodies": bodies}
