@@ -38,7 +38,8 @@ int links_set(struct links *links, struct uprobe_program program, struct link_re
 /* Returns at once. The kernel takes up to a tenth of a second for each link. */
 void links_remove(struct links *links);
 
-/* Exiting would remove the rest too, but one at a time. */
+/* Waits for the removals that are under way. Exiting would remove the links too, but slowly, one at
+ * a time. */
 void links_await_removal(void);
 
 #endif

@@ -5,7 +5,8 @@ enum {
     MOST_FAILED_CHECKS = 3
 };
 
-/* The file has shown where a code object keeps these. */
+/* Whether the cursor is at a code object. The offsets used here were already checked against the
+ * interpreter's file. */
 INLINE bool is_at_code(struct thread *self)
 {
     __u64 code = self->at.code;
@@ -39,7 +40,8 @@ INLINE bool frame_fits(struct thread *self)
            is_a(self, read_word(self->at.frame + layout->frame_globals), TYPE_IS_DICT);
 }
 
-/* No exception is being raised, and after its place comes the list of those being handled. */
+/* If the layout is right, the field for the exception being raised is empty, and the next one, the
+ * list of exceptions being handled, is not. */
 INLINE bool thread_fits(struct thread *self)
 {
     const struct layout *layout = &self->layout;
@@ -55,7 +57,8 @@ INLINE bool interpreter_fits(struct thread *self, __u64 runtime)
     __u64 first = read_word(interpreter + layout->interpreter_threads);
     __u64 next = read_word(interpreter + layout->interpreter_next);
     __u64 modules = read_word(interpreter + layout->interpreter_modules);
-    /* sys.modules is gone at exit. Beside it are the dicts of sys and builtins, with a __name__. */
+    /* Its neighbours, the dicts of sys and builtins, have a __name__, so finding one means a wrong
+     * offset. It may be NULL outside importlib, as it is at exit. */
     bool modules_fit = modules ? open_dict(self, modules) && !look_up(self, WORD_DUNDER_NAME)
                                : !self->at.in_importlib;
     return read_word(runtime + layout->runtime_interpreters) &&

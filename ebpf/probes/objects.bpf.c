@@ -107,8 +107,8 @@ GLOBAL int put_str(struct thread *self, int field, __u64 str)
     return true;
 }
 
-/* Probes cannot fault pages in, and a forked child starts with no page of its program's constants.
- */
+/* The read can fail: a probe cannot fault a page in, and a forked child starts with none of its
+ * program's constants in memory. */
 GLOBAL int put_c_string(struct thread *self, int field, __u64 address)
 {
     struct piece *piece = self && address ? start_piece(self, field, 0) : NULL;
@@ -196,7 +196,8 @@ GLOBAL int open_attributes(struct thread *self, __u64 object)
     return open_keys(self, read_word(type + layout->type_shared_keys), values);
 }
 
-/* The keys that matter here are among the first of their dicts. */
+/* The value for a key of the open dict, or 0. Only the first entries are searched, since the keys
+ * that we need are set early. */
 GLOBAL __u64 look_up(struct thread *self, int word)
 {
     for (__u64 i = 0; self && i < MOST_KEYS_SEARCHED && i < self->dict.entry_count; i++) {

@@ -22,7 +22,8 @@ GLOBAL int put_package(struct thread *self, __u64 globals)
     return put_str(self, FIELD_PACKAGE, look_up(self, has_spec ? WORD_NAME : WORD_DUNDER_NAME));
 }
 
-/* PyImport_Import calls __import__ too, but always in one way. */
+/* Tells how an import was made. PyImport_Import, from C, calls __import__ too, but always with the
+ * same globals and locals and an empty list as the fromlist. */
 INLINE enum via via_of(struct thread *self, bool is_from_interpreter)
 {
     __u64 globals = self->arguments[1], locals = self->arguments[2], fromlist = self->arguments[3];

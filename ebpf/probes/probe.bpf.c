@@ -184,8 +184,8 @@ INLINE bool fill_record(struct thread *self, struct shared_target *target, int p
     return point == POINT_UNLOCK ? on_unlock(self) : on_step(self, point);
 }
 
-/* The trap was timed in a tight loop. In a real program it finds cold caches, and leaves the
- * program's own colder: on start-ups that measures three tenths more than a probe can see. */
+/* Estimates a probe's cost. The trap was timed in a tight loop, but in a real program it meets cold
+ * caches and evicts the program's own data. Measured on start-ups, that adds 30%. */
 INLINE __u32 cost_since(__u64 start_ns, __u32 trap_ns)
 {
     return (bpf_ktime_get_ns() - start_ns + trap_ns) * 13 / 10;

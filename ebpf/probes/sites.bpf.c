@@ -90,8 +90,9 @@ INLINE bool send_lines_sized(struct thread *self, __u64 table, __u64 length, con
     return true;
 }
 
-/* A module's code is freed as soon as it has run, so the tracer cannot read the table later. The
- * part before an instruction takes two or three bytes for each code unit; eight is generous. */
+/* Sends the line table now, because a module's code is freed as soon as it has run. Only the part
+ * up to the current instruction is needed. That takes two or three bytes for each code unit, so
+ * eight is ample. */
 GLOBAL int send_lines(struct thread *self)
 {
     if (!self)

@@ -35,13 +35,13 @@ bool elf_image_needs(const struct elf_image *image, const char *prefix);
 /* Fills in the pointers in its data, as loading it at its own addresses would. */
 void elf_image_relocate(struct elf_image *image);
 
-/* NULL unless the file holds all of them. */
+/* The bytes at an address. NULL unless the file holds all of them. */
 const uint8_t *elf_image_bytes(const struct elf_image *image, uint64_t address, size_t length);
 
-/* 0 if the file does not hold it. */
+/* The word at an address, or 0 if the file does not hold it. */
 uint64_t elf_image_word(const struct elf_image *image, uint64_t address);
 
-/* NULL unless it ends within its section. */
+/* The string at an address. NULL unless it ends within its section. */
 const char *elf_image_string(const struct elf_image *image, uint64_t address);
 
 /* The address, not below `from`, at which its data next holds these bytes, or 0. */

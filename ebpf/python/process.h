@@ -24,10 +24,10 @@ int process_open_mapping(pid_t pid, const struct mapping *mapping);
 /* The target of a link such as "exe" or "cwd", or NULL. */
 const char *process_link(pid_t pid, const char *name, struct arena *arena);
 
-/* Ends in NULL. */
+/* Its command line. The list ends in NULL. */
 const char **process_arguments(pid_t pid, struct arena *arena);
 
-/* The one that it started with. Ends in NULL. */
+/* The environment that it started with. The list ends in NULL. */
 const char **process_environment(pid_t pid, struct arena *arena);
 
 /* From the environment that it started with, or NULL. */

@@ -37,7 +37,7 @@ struct reader {
     bool failed;
 };
 
-static struct reader take(struct reader *reader, uint64_t length)
+static struct reader take_bytes(struct reader *reader, uint64_t length)
 {
     reader->failed |= length > (uint64_t)(reader->end - reader->at);
     const uint8_t *start = reader->at;
@@ -48,7 +48,7 @@ static struct reader take(struct reader *reader, uint64_t length)
 static uint32_t read_fixed(struct reader *reader, size_t size)
 {
     uint32_t value = 0;
-    struct reader bytes = take(reader, size);
+    struct reader bytes = take_bytes(reader, size);
     if (!bytes.failed)
         memcpy(&value, bytes.at, size);
     return value;
@@ -92,7 +92,7 @@ static void skip_operands(struct reader *code, const char *operands)
     for (; operands && *operands; operands++) {
         uint64_t number = read_number(code);
         if (*operands == 'b')
-            take(code, number);
+            take_bytes(code, number);
     }
 }
 
@@ -142,7 +142,7 @@ static void step(struct walk *walk, struct reader *code)
     }
 }
 
-static bool run(struct walk *walk, struct reader code)
+static bool run_instructions(struct walk *walk, struct reader code)
 {
     while (code.at < code.end && !code.failed)
         step(walk, &code);
@@ -153,15 +153,15 @@ static bool run(struct walk *walk, struct reader code)
  * pointers in one way, and a table that does otherwise is refused. */
 static bool read_common_entry(struct reader *entry)
 {
-    *entry = take(entry, read_fixed(entry, 4));
+    *entry = take_bytes(entry, read_fixed(entry, 4));
     if (read_fixed(entry, 4) != 0 || read_fixed(entry, 1) != 1)
         return false;
     struct reader letters =
-        take(entry, strnlen((const char *)entry->at, entry->end - entry->at) + 1);
+        take_bytes(entry, strnlen((const char *)entry->at, entry->end - entry->at) + 1);
     if (read_fixed(&letters, 1) != 'z' || read_number(entry) != 1)
         return false;
     skip_operands(entry, "nn");
-    struct reader data = take(entry, read_number(entry));
+    struct reader data = take_bytes(entry, read_number(entry));
     /* The pointer encoding, R, comes after a personality routine and its table, if there are any.
      */
     return letters.end - letters.at >= 2 && letters.end[-2] == 'R' && !data.failed &&
@@ -174,7 +174,7 @@ static bool find_entry(struct unwind_table table, uint64_t start, struct reader 
 {
     struct reader all = {table.bytes, table.bytes + table.length, false};
     while (all.at < all.end) {
-        *entry = take(&all, read_fixed(&all, 4));
+        *entry = take_bytes(&all, read_fixed(&all, 4));
         size_t position = (size_t)(entry->at - table.bytes);
         uint32_t back_to_common = read_fixed(entry, 4);
         int64_t distance = (int32_t)read_fixed(entry, 4);
@@ -201,7 +201,8 @@ bool unwind_table_find(struct unwind_table table, uint64_t start, struct functio
     *shape = (struct function_shape){.end = start + read_fixed(&entry, 4)};
     skip_operands(&entry, "b");
     struct walk walk = {.start = start, .location = start, .shape = shape};
-    if (!read_common_entry(&common) || !run(&walk, common) || !run(&walk, entry))
+    if (!read_common_entry(&common) || !run_instructions(&walk, common) ||
+        !run_instructions(&walk, entry))
         return false;
     advance(&walk, 1);
     return true;

@@ -37,8 +37,8 @@ static const struct method {
 /* What resolves a lazy import, from 3.15. */
 static const char *const reifiers[] = {"_PyLazyImport_Reify", "_PyImport_LoadLazyImportTstate"};
 
-static void add(struct uprobes *uprobes, const struct elf_image *image, uint64_t address,
-                enum point point)
+static void add_uprobe(struct uprobes *uprobes, const struct elf_image *image, uint64_t address,
+                       enum point point)
 {
     uint64_t offset = elf_image_code_offset(image, address);
     for (size_t i = 0; i < uprobes->count; i++)
@@ -58,7 +58,7 @@ static size_t add_returns(struct uprobes *uprobes, const struct elf_image *image
     uint64_t exits[UNWIND_MOST_EXITS];
     size_t count = machine_of(image)->exits(image, function, ends_in_tail_call, exits);
     for (size_t i = 0; i < count; i++)
-        add(uprobes, image, exits[i], point);
+        add_uprobe(uprobes, image, exits[i], point);
     return uprobes->count - before;
 }
 
@@ -67,7 +67,8 @@ static void add_method(struct uprobes *groups, const struct elf_image *image,
 {
     bool is_search = method->point == POINT_LOCK || method->point == POINT_UNLOCK;
     struct uprobes *uprobes = &groups[is_search ? GROUP_SEARCHES : GROUP_STEPS];
-    add(uprobes, image, machine_of(image)->entry(image, function, !is_search), method->point);
+    add_uprobe(uprobes, image, machine_of(image)->entry(image, function, !is_search),
+               method->point);
     /* exec_builtin leaves by a jump to PyLong_FromLong, once its work is done. */
     if (method->returns_matter)
         add_returns(uprobes, image, function, POINT_STEP_RETURN, method->point == POINT_INITIALISE);
@@ -115,11 +116,11 @@ bool uprobes_find(struct uprobes *groups, const struct elf_image *image, uint64_
 
     struct uprobes *hits = &groups[GROUP_HITS];
     if (add_returns(hits, image, function, POINT_IMPORT_RETURN, false) > 0) {
-        add(hits, image, machine_of(image)->entry(image, function, true), POINT_IMPORT);
+        add_uprobe(hits, image, machine_of(image)->entry(image, function, true), POINT_IMPORT);
         for (size_t i = 0; i < COUNT_OF(reifiers); i++)
-            add(hits, image,
-                machine_of(image)->entry(image, elf_image_symbol(image, reifiers[i]), true),
-                POINT_REIFY);
+            add_uprobe(hits, image,
+                       machine_of(image)->entry(image, elf_image_symbol(image, reifiers[i]), true),
+                       POINT_REIFY);
     }
     return groups[GROUP_SEARCHES].count == 2;
 }

@@ -128,7 +128,7 @@ static void make_free_threaded(struct layout *layout, unsigned minor)
     }
 }
 
-static bool take(__u16 *offset, const uint64_t *runtime, unsigned position)
+static bool read_described_offset(__u16 *offset, const uint64_t *runtime, unsigned position)
 {
     uint64_t value = position ? runtime[position / 8] : *offset;
     *offset = (__u16)value;
@@ -139,17 +139,17 @@ static bool take_described(struct layout *layout, const struct described_at *at,
                            const uint64_t *runtime)
 {
     return memcmp(runtime, "xdebugpy", 8) == 0 &&
-           take(&layout->runtime_interpreters, runtime, AT_RUNTIME_INTERPRETERS) &&
-           take(&layout->interpreter_id, runtime, AT_INTERPRETER_ID) &&
-           take(&layout->interpreter_next, runtime, AT_INTERPRETER_NEXT) &&
-           take(&layout->interpreter_threads, runtime, AT_INTERPRETER_THREADS) &&
-           take(&layout->interpreter_modules, runtime, at->interpreter_modules) &&
-           take(&layout->thread_frame, runtime, at->thread_frame) &&
-           take(&layout->thread_id, runtime, at->thread_id) &&
-           take(&layout->thread_stack, runtime, at->thread_stack) &&
-           take(&layout->thread_status, runtime, at->thread_status) &&
-           take(&layout->thread_exception, runtime, at->thread_exception) &&
-           take(&layout->code_instructions, runtime, at->code_instructions);
+           read_described_offset(&layout->runtime_interpreters, runtime, AT_RUNTIME_INTERPRETERS) &&
+           read_described_offset(&layout->interpreter_id, runtime, AT_INTERPRETER_ID) &&
+           read_described_offset(&layout->interpreter_next, runtime, AT_INTERPRETER_NEXT) &&
+           read_described_offset(&layout->interpreter_threads, runtime, AT_INTERPRETER_THREADS) &&
+           read_described_offset(&layout->interpreter_modules, runtime, at->interpreter_modules) &&
+           read_described_offset(&layout->thread_frame, runtime, at->thread_frame) &&
+           read_described_offset(&layout->thread_id, runtime, at->thread_id) &&
+           read_described_offset(&layout->thread_stack, runtime, at->thread_stack) &&
+           read_described_offset(&layout->thread_status, runtime, at->thread_status) &&
+           read_described_offset(&layout->thread_exception, runtime, at->thread_exception) &&
+           read_described_offset(&layout->code_instructions, runtime, at->code_instructions);
 }
 
 bool version_layout(unsigned minor, const uint64_t runtime[DEBUG_OFFSETS_WORDS],

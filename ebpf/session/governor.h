@@ -4,7 +4,8 @@
 
 #include "ebpf/session/target.h"
 
-/* What one kind of storm has cost beyond the budget. Loads earn credit, which makes it negative. */
+/* What one group of probes has wasted beyond the budget. Loads earn credit, so it can be
+ * negative. */
 struct debt {
     int64_t amount_ns;
     uint64_t age_ns;

@@ -13,7 +13,8 @@ struct repeats {
     struct track_clock clock;
 };
 
-/* Counts it and returns true, unless it is the first from its site during that module. */
+/* Counts a repeated import and returns true. Returns false for the first from its site while that
+ * module runs, which is listed instead. */
 bool repeats_count(struct repeats *repeats, const struct open_span *hit, const char *during);
 
 /* Writes the counts since the last call. */

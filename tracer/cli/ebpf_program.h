@@ -4,7 +4,7 @@
 
 #include "cli/arguments.h"
 
-/* That program parses its arguments by these. */
+/* importtrace-ebpf parses its arguments with these same definitions. */
 extern const struct command command_attach;
 extern const struct command_option option_attach_output, option_attach_duration,
     option_attach_follow, option_attach_loads_only, option_attach_syscalls, option_attach_inject,

@@ -8,7 +8,8 @@
 
 #define GLOBS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* From this command's folder to its package's: an install, `make stage`, `pip install --target`. */
+/* The ways from this command's folder to its Python package's: after an install, `make stage` or
+ * `pip install --target`. */
 #define SITE_GLOBS                                                                                 \
     GLOBS("../lib/python3*/*-packages/", "../lib64/python3*/*-packages/", "../site/", ".././")
 

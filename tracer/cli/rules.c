@@ -88,8 +88,8 @@ static const char *set_limit(int64_t *limit, bool time, const char *value)
 }
 
 /* `folder` is what a relative path starts from. */
-static const char *apply(struct rule_set *rule_set, const struct command_option *option,
-                         const char *value, const char *folder)
+static const char *apply_rule(struct rule_set *rule_set, const struct command_option *option,
+                              const char *value, const char *folder)
 {
     struct rules *rules = &rule_set->rules;
     if (option == &option_forbid || option == &option_allow)
@@ -140,7 +140,7 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
         /* A distance of zero means that the names differ only in case, or in _ for -. */
         if (!near.count || near.distances[0])
             continue;
-        const char *wanted = apply(rule_set, rule_options[i], value, folder);
+        const char *wanted = apply_rule(rule_set, rule_options[i], value, folder);
         return wanted ? arena_printf(command_arena, "%s takes %s, not '%.80s'", name, wanted, value)
                       : NULL;
     }
@@ -183,7 +183,7 @@ bool rule_set_read(struct rule_set *rule_set, const struct arguments *arguments)
     for (size_t i = 0; i < COUNT_OF(rule_options); i++) {
         const struct command_option *option = rule_options[i];
         for (size_t j = 0; (value = arguments_nth(arguments, option, j)); j++) {
-            const char *wanted = apply(rule_set, option, value, "");
+            const char *wanted = apply_rule(rule_set, option, value, "");
             if (wanted) {
                 usage_error(arguments->command, "--%s takes %s, not '%s'", option->name, wanted,
                             value);

@@ -62,7 +62,7 @@ static const char *name_at(struct bytes names, uint64_t offset)
                : NULL;
 }
 
-static void add(struct found_names *found, struct arena *arena, const char *name)
+static void add_name(struct found_names *found, struct arena *arena, const char *name)
 {
     if (name)
         APPEND(found->names, found->count, arena_printf(arena, "%s", name));
@@ -76,7 +76,7 @@ static void read_exports(struct section table, bool only_init, struct arena *are
         const char *name =
             symbol.st_shndx == SHN_UNDEF ? NULL : name_at(table.names, symbol.st_name);
         if (name && (!only_init || strstr(name, "PyInit") || strstr(name, "PyModExport")))
-            add(found, arena, name);
+            add_name(found, arena, name);
     }
 }
 
@@ -87,7 +87,7 @@ static void read_dynamic(struct section table, bool needed, struct arena *arena,
     for (size_t i = 0; item_of(table.items, i, &entry, sizeof entry); i++)
         if (needed ? entry.d_tag == DT_NEEDED
                    : entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH)
-            add(found, arena, name_at(table.names, entry.d_un.d_val));
+            add_name(found, arena, name_at(table.names, entry.d_un.d_val));
 }
 
 static void read_versions(struct section table, struct arena *arena, struct found_names *found)
@@ -98,7 +98,7 @@ static void read_versions(struct section table, struct arena *arena, struct foun
          item_of(part_of(table.items, at, sizeof version), 0, &version, sizeof version);
          at += version.vd_next) {
         if (item_of(part_of(table.items, at + version.vd_aux, sizeof name), 0, &name, sizeof name))
-            add(found, arena, name_at(table.names, name.vda_name));
+            add_name(found, arena, name_at(table.names, name.vda_name));
         if (!version.vd_next)
             break;
     }

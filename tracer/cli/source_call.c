@@ -73,7 +73,7 @@ static _Noreturn void become_helper(const char *python, const char *package, con
 }
 
 /* Gives the wait status, or -1 with errno. */
-static int run(const char *python, const char *package, const int streams[3])
+static int run_python(const char *python, const char *package, const int streams[3])
 {
     pid_t command = getpid(), child = fork();
     if (child == 0)
@@ -85,15 +85,15 @@ static int run(const char *python, const char *package, const int streams[3])
 }
 
 /* `absent` tells a missing interpreter, or a version manager's stub for one, from a failure. */
-static cJSON *ask(struct arena *arena, const char *python, const char *package, const char *request,
-                  const char **why, bool *absent)
+static cJSON *ask_python(struct arena *arena, const char *python, const char *package,
+                         const char *request, const char **why, bool *absent)
 {
     /* Files, since pipes would have to be fed and drained at once. */
     int streams[3];
     for (int i = 0; i < 3; i++)
         streams[i] = memfd_create("importtrace", MFD_CLOEXEC);
     bool ready = streams[2] >= 0 && pwrite(streams[0], request, strlen(request), 0) >= 0;
-    int status = ready ? run(python, package, streams) : -1;
+    int status = ready ? run_python(python, package, streams) : -1;
     *absent = status >= 0 && WEXITSTATUS(status) == STATUS_NOT_FOUND;
     cJSON *reply = status == 0 ? cJSON_Parse(contents(arena, streams[1])) : NULL;
     if (status < 0 || *absent)
@@ -124,7 +124,7 @@ static cJSON *ask_own(struct arena *arena, const char *folder, const char *packa
             if (*entry != '/' || access(python, X_OK) != 0)
                 continue;
             bool absent;
-            cJSON *reply = ask(arena, python, package, request, why, &absent);
+            cJSON *reply = ask_python(arena, python, package, request, why, &absent);
             if (!absent)
                 return reply;
         }
@@ -147,7 +147,7 @@ cJSON *source_call(struct arena *arena, const char *python, const cJSON *request
     const char *package = path_folder(arena, found);
     char *text = memory_checked(cJSON_PrintUnformatted(request));
     bool absent;
-    cJSON *reply = python ? ask(arena, python, package, text, why, &absent)
+    cJSON *reply = python ? ask_python(arena, python, package, text, why, &absent)
                           : ask_own(arena, folder, package, text, why);
     cJSON_free(text);
     return reply;

@@ -10,7 +10,8 @@ struct listed_file {
     bool rereadable; /* it is no pipe */
 };
 
-/* Files whose processes may be of one family. */
+/* Files that are read together, because their processes may be parents and children of each
+ * other. */
 struct trace_group {
     const char *directory; /* NULL for the files that were named one by one */
     struct listed_file *files;
@@ -20,7 +21,8 @@ struct trace_group {
 /* A group for each directory and each of its repeated runs, and one for the other operands. */
 struct trace_group *trace_groups(struct arena *arena, char *const *operands, size_t *count);
 
-/* NULL with an empty message for a file that a directory may hold beside its traces. */
+/* Reads the file. Returns NULL with an empty message if it was found in a directory and is not a
+ * trace. */
 struct trace *listed_file_read(const struct listed_file *file, struct read_error *error);
 
 #endif

@@ -21,13 +21,13 @@ struct word {
     const char *choices; /* with spaces between, for WORD_CHOICE */
 };
 
-/* For an option that takes one. */
+/* What the value of an option can be. The option must take a value. */
 struct word completion_value(struct arena *arena, const struct command_option *option);
 
-/* The name is NULL after the last. */
+/* What an operand can be. After the last operand, the result's name is NULL. */
 struct word completion_operand(struct arena *arena, const struct command *command, size_t index);
 
-/* With --help at the end, and NULL after that. */
+/* The command's options by index, followed by --help. NULL after that. */
 const struct command_option *completion_option(const struct command *command, size_t index);
 
 void complete_in_bash(struct output *out);

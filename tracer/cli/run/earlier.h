@@ -7,13 +7,16 @@
 
 /* These say what they moved. After an error they print it and return false. */
 
-/* The run-1/, run-2/... of a --repeat, which would be read instead of the new traces. */
+/* Moves aside the run-1/, run-2/... of an earlier --repeat, which would be read instead of the new
+ * traces. */
 bool earlier_repeats_set_aside(const char *directory);
 
-/* The traces that a `run` of the same command left. Call it once the new run has left its own. */
+/* Moves aside the traces that an earlier `run` of the same command left. Call it once the new run
+ * has left its own. */
 bool earlier_run_set_aside(struct destination *destination, const char *digest);
 
-/* After a run that left no trace: whatever would be read in its place, of any command. */
+/* After a run that left no trace, moves aside whatever would be read in its place, whichever
+ * command made it. */
 bool earlier_traces_set_aside(const char *path, bool directory);
 
 #endif

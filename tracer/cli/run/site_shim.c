@@ -43,7 +43,7 @@ bool site_shim_is_needless(const char *python)
     return installed;
 }
 
-static const char *inside(struct site_shim *site_shim, const char *name)
+static const char *path_in_shim(struct site_shim *site_shim, const char *name)
 {
     return arena_printf(command_arena, "%s%s", site_shim->directory, name);
 }
@@ -52,7 +52,7 @@ static bool link_to(struct site_shim *site_shim, const char *target, const char 
 {
     char absolute[PATH_MAX];
     return realpath(target, absolute) &&
-           (symlink(absolute, inside(site_shim, name)) == 0 || errno == EEXIST);
+           (symlink(absolute, path_in_shim(site_shim, name)) == 0 || errno == EEXIST);
 }
 
 static bool link_builds(struct site_shim *site_shim, const char *folder, const char *const *middles)
@@ -67,10 +67,10 @@ static bool link_builds(struct site_shim *site_shim, const char *folder, const c
 }
 
 /* Links, so that other versions of Python leave no bytecode in the install. */
-static bool fill(struct site_shim *site_shim, const char *own)
+static bool link_recorder_files(struct site_shim *site_shim, const char *own)
 {
     const char *borrower = arena_printf(command_arena, "%s" SHIM_SOURCE, site_shim->site);
-    bool filled = mkdir(inside(site_shim, "builds"), S_IRWXU) == 0 &&
+    bool filled = mkdir(path_in_shim(site_shim, "builds"), S_IRWXU) == 0 &&
                   link_to(site_shim, borrower, "sitecustomize.py") &&
                   link_to(site_shim, borrower, "_importtrace.py") &&
                   link_builds(site_shim, own, SITE_GLOBS);
@@ -117,7 +117,7 @@ bool site_shim_open(struct site_shim *site_shim)
         return true;
     }
     site_shim->directory = private_directory();
-    if (site_shim->directory && !fill(site_shim, own))
+    if (site_shim->directory && !link_recorder_files(site_shim, own))
         return fail_false("cannot fill %s: %s", site_shim->directory, strerror(errno));
     return site_shim->directory != NULL;
 }
@@ -179,7 +179,7 @@ static const char *sentence_for(struct site_shim *site_shim, char *line)
 
 void site_shim_collect(struct site_shim *site_shim)
 {
-    FILE *file = site_shim->directory ? fopen(inside(site_shim, "outcomes"), "re") : NULL;
+    FILE *file = site_shim->directory ? fopen(path_in_shim(site_shim, "outcomes"), "re") : NULL;
     if (!file)
         return;
     struct strings seen = {0};

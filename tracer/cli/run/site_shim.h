@@ -8,7 +8,7 @@
 #include "base/notes.h"
 #include "cli/command.h"
 
-/* Starts as {0}, which lends nothing. */
+/* Starts as {0}, which means that there is no shim. */
 struct site_shim {
     const char *directory;
     const char *site; /* where the importtrace package is installed */
@@ -21,7 +21,7 @@ struct site_shim {
 /* Whether that interpreter is known to have the recorder installed. */
 bool site_shim_is_needless(const char *python);
 
-/* Prints the error. */
+/* Creates the shim's folder. On failure, prints the error and returns false. */
 bool site_shim_open(struct site_shim *site_shim);
 
 /* Sets the variable, in the process that is about to become the command. */

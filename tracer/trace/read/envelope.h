@@ -18,7 +18,7 @@ struct envelope {
     int64_t pid, tid;
 };
 
-/* Of an event in any layout. Stores its args, or NULL. */
+/* Reads the envelope of an event in any layout. Also stores its args, or NULL if it has none. */
 struct envelope envelope_from_json(const cJSON *event, const cJSON **args);
 
 /* Returns where the text of the args starts, or NULL if the line has some other layout. The line

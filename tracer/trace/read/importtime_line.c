@@ -8,7 +8,7 @@
 
 #define MARK "import time:"
 
-static bool take(char **text, const char *word)
+static bool take_word(char **text, const char *word)
 {
     char *start = lines_skip_blanks(*text);
     bool found = strncmp(start, word, strlen(word)) == 0;
@@ -22,7 +22,7 @@ static bool take_time(char **text, int64_t *microseconds)
     char *start = lines_skip_blanks(*text);
     *microseconds = strtoll(start, text, 10);
     return *text != start && *microseconds <= LOG_MOST_MICROSECONDS &&
-           *microseconds >= -LOG_MOST_MICROSECONDS && take(text, "|");
+           *microseconds >= -LOG_MOST_MICROSECONDS && take_word(text, "|");
 }
 
 /* A name ends where a colour code starts, or the rest of a log collector's JSON. */
@@ -49,10 +49,10 @@ struct log_line log_line_parse(char *text, size_t length)
     struct log_line line = {.kind = LOG_OTHER};
     if (!rest)
         return line;
-    if (take(&rest, "self"))
+    if (take_word(&rest, "self"))
         return (struct log_line){.kind = LOG_HEADER};
-    bool hit = take(&rest, "cached");
-    bool timed = hit ? take(&rest, "|") && take(&rest, "cached") && take(&rest, "|")
+    bool hit = take_word(&rest, "cached");
+    bool timed = hit ? take_word(&rest, "|") && take_word(&rest, "cached") && take_word(&rest, "|")
                      : take_time(&rest, &line.self_us) && take_time(&rest, &line.cumulative_us);
     if (!timed || !take_name(rest, &line))
         return (struct log_line){.kind = LOG_DAMAGED};

@@ -27,7 +27,7 @@ struct args_reader {
  */
 void cjson_use_arena(struct arena *scratch);
 
-/* Sets them on the builder. `object` may be NULL. */
+/* Sets the members of `object`, which may be NULL, as args on the builder. */
 void args_from_json(struct args_reader *reader, const cJSON *object);
 
 /* The same, unless `text` is not exactly one object. Neighbouring events often have the same args,

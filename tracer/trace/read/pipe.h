@@ -21,8 +21,9 @@ struct pipe_reader {
 /* Whether a regular file starts as gzip does. */
 bool file_is_gzip(int file);
 
-/* The stream gives gzip unpacked, and all else as it is. It can be rewound for as long as it takes
- * to tell its format. Closing it leaves the source open. */
+/* Opens a stream that unpacks gzip and passes anything else through. It can be rewound while only
+ * its start has been read, which is enough to tell the format. Closing it leaves the source
+ * open. */
 FILE *pipe_open(struct pipe_reader *reader);
 
 #endif

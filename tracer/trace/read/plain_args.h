@@ -14,7 +14,8 @@ struct plain_args {
     } latest[KNOWN_KEYS];
 };
 
-/* Sets them on the builder, or gives false and sets none. A newline must follow somewhere. */
+/* Sets the args on the builder. If the text is not plain, returns false and sets none. The text
+ * must end in a newline. */
 bool plain_args_read(struct plain_args *reader, struct builder *builder, const char *text,
                      size_t length);
 

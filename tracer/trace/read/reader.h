@@ -18,8 +18,8 @@ struct trace *trace_read(const char *path, struct read_error *error);
 /* The same for one or more files, read as if they made up a directory. */
 struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error);
 
-/* One file of a directory. For one that would be skipped the message is empty, unless the file has
- * a name that a recorder gives. */
+/* Reads one file of a directory. For a file that trace_read would skip, returns NULL with an empty
+ * message, unless the file is named as a recorder names its traces. */
 struct trace *trace_read_member(const char *path, struct read_error *error);
 
 /* One open file, which must be seekable. */

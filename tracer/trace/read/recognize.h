@@ -7,10 +7,12 @@
 /* The name of the first event of `export --format chrome`, which is an output and no recording. */
 #define EXPORT_EVENT "importtrace_export"
 
-/* Words to follow the path, such as "is a trace", or NULL if it surely holds none. */
+/* Says why a file must not be overwritten, in words that can follow its path, such as "is a trace".
+ * NULL if it certainly holds no trace or log. */
 const char *recognize_recording(const char *path);
 
-/* Whether it is NAME.gz, and starts as the NAME beside it does. A header holds its pid and time. */
+/* Whether the file is NAME.gz, and unpacks to the same start as the NAME beside it. The start is
+ * enough, since a trace's header holds its pid and time. */
 bool recognize_gzip_copy(const char *path);
 
 #endif

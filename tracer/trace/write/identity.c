@@ -65,7 +65,7 @@ static bool read_stat(pid_t pid, struct process_stat *stat)
     return at != NULL;
 }
 
-static void spell(char out[IDENTITY_BYTES], pid_t pid, const struct process_stat *process)
+static void format_identity(char out[IDENTITY_BYTES], pid_t pid, const struct process_stat *process)
 {
     struct stat namespace = {0};
     stat("/proc/self/ns/pid", &namespace);
@@ -98,10 +98,10 @@ struct identity identity_of(pid_t pid)
     /* If /proc belongs to another PID namespace, `pid` would name a different process there. */
     if (!is_self && (process.pid != getpid() || !read_stat(pid, &process)))
         return identity;
-    spell(identity.own, pid, &process);
+    format_identity(identity.own, pid, &process);
     identity.died_before_exec = process.has_ended && !process.has_execed;
     if (process.parent && read_stat(process.parent, &parent))
-        spell(identity.parent, is_self ? getppid() : process.parent, &parent);
+        format_identity(identity.parent, is_self ? getppid() : process.parent, &parent);
     read_both_pids(is_self ? 0 : pid, &identity);
     return identity;
 }
@@ -114,7 +114,7 @@ enum liveness identity_liveness(const char *identity)
     if (pid <= 0 || !read_stat(pid, &process) || process.has_ended)
         return LIVENESS_GONE;
     char now[IDENTITY_BYTES];
-    spell(now, pid, &process);
+    format_identity(now, pid, &process);
     if (strcmp(now, identity) != 0)
         return LIVENESS_GONE;
     return process.has_execed ? LIVENESS_AFTER_EXEC : LIVENESS_FORKED;

@@ -28,7 +28,7 @@ void turns_create(struct trace_file *file)
 }
 
 /* The last writer was killed in its turn, and may have left a torn line. */
-static void mend(struct trace_file *file)
+static void repair_torn_line(struct trace_file *file)
 {
     struct turns *turns = file->turns;
     off_t size = turns->size;
@@ -49,7 +49,7 @@ const char *turns_take(struct trace_file *file)
     limit.tv_sec += PATIENCE_SECONDS;
     int error = pthread_mutex_timedlock(&turns->mutex, &limit);
     if (error == EOWNERDEAD)
-        mend(file);
+        repair_torn_line(file);
     else if (error)
         return "another process that writes to it is stuck";
     file->has_turn = true;

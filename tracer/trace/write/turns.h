@@ -11,7 +11,7 @@ struct turns {
     pthread_mutex_t mutex;
     off_t size;  /* of the whole lines in the file */
     bool closed; /* it ends in its bracket */
-    /* Children that could write nowhere, until a process that can has said so. */
+    /* Counts the children that could write nowhere. A process that can write reports them. */
     _Atomic unsigned lost_children;
     _Atomic pid_t lost_pid;
 };

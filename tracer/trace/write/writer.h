@@ -65,8 +65,9 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
 /* After writer_open has failed: takes over an ancestor's file, and the header goes on there. */
 bool writer_join(struct writer *writer, struct trace_file *file);
 
-/* A draft holds events back from `writer` until it is kept. It keeps itself when it is full, or is
- * given metadata, which is written only once. */
+/* A draft holds events back, and passes them to `writer` only if it is kept. It is kept
+ * automatically when it is full, and when it is given metadata, which would not be written a second
+ * time. */
 void writer_start_draft(struct writer *draft, struct writer *writer);
 void writer_keep_draft(struct writer *draft);
 
