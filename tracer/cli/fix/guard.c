@@ -103,9 +103,9 @@ void guard_before_write(void *context, const char *path)
 static void make_folder_of(const char *path)
 {
     const char *folder = path_folder(command_arena, path);
-    if (mkdir(folder, ACCESSPERMS) != 0 && errno == ENOENT) {
+    if (mkdir(folder, 0777) != 0 && errno == ENOENT) {
         make_folder_of(folder);
-        mkdir(folder, ACCESSPERMS);
+        mkdir(folder, 0777);
     }
 }
 
@@ -115,7 +115,7 @@ static bool put_back(const struct written_file *file)
     if (lstat(file->path, &now) == 0 && S_ISLNK(now.st_mode))
         unlink(file->path);
     make_folder_of(file->path);
-    mode_t mode = file->status.st_mode & ALLPERMS;
+    mode_t mode = file->status.st_mode & 07777;
     chmod(file->path, mode | S_IWUSR);
     if (!overwrite_text(file->path, file->source))
         return false;
