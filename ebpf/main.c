@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
-
-#include "base/paths.h"
 
 #include "cli/ebpf_program.h"
 #include "cli/labels.h"
@@ -57,13 +54,6 @@ static int open_signals(void)
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-/* Without its final slash, with which lstat would follow it. */
-static bool is_link(const char *name)
-{
-    struct stat status;
-    return lstat(text_before(command_arena, name, "/"), &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 static int attach(const struct arguments *arguments)
 {
     struct attachment attachment = {.settings = settings_of(arguments),
@@ -85,11 +75,8 @@ static int attach(const struct arguments *arguments)
     char name[32];
     snprintf(name, sizeof name, "importtrace-%d%s", attachment.pid,
              settings->follow ? "/" : ".json");
-    if (!settings->destination) {
-        if (is_link(name))
-            return fail("%s is a symbolic link; remove it, or name the trace with -o", name);
-        settings->destination = name;
-    }
+    settings->has_default_name = !settings->destination;
+    settings->destination = settings->destination ?: name;
     attachment.signals = open_signals();
     return injects ? attach_by_injection(attachment) : attach_probes(attachment);
 }

@@ -162,9 +162,9 @@ static void stop(struct injection *injection, struct binaries *binaries)
 static bool create_copy(void *context)
 {
     struct injection *injection = context;
-    injection->problem =
-        trace_file_create(&injection->copy, injection->attachment.settings.destination,
-                          injection->attachment.pid, CLAIM_IF_RELEASED);
+    injection->problem = trace_file_create(
+        &injection->copy, injection->attachment.settings.destination, injection->attachment.pid,
+        injection->attachment.settings.has_default_name ? CLAIM_DEFAULT_NAME : CLAIM_IF_RELEASED);
     return !injection->problem;
 }
 

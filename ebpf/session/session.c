@@ -46,9 +46,11 @@ static void print_load(void *context, const struct timeline *timeline,
 static void start_target(struct session *session, struct followed *process,
                          const struct located *python)
 {
-    struct target_settings settings = {session->settings.destination,
-                                       session->path_count ? CLAIM_SIBLING_ONLY : CLAIM_IF_RELEASED,
-                                       process->forked, process->loads_only, session->is_attaching};
+    enum claim claim = session->settings.has_default_name ? CLAIM_DEFAULT_NAME
+                       : session->path_count              ? CLAIM_SIBLING_ONLY
+                                                          : CLAIM_IF_RELEASED;
+    struct target_settings settings = {session->settings.destination, claim, process->forked,
+                                       process->loads_only, session->is_attaching};
     struct target *target = process->target = target_start(&session->kernel, python, settings);
     if (!target) {
         session->has_failed |= errno != ESRCH;

@@ -8,6 +8,7 @@
 
 struct session_settings {
     const char *destination;
+    bool has_default_name;
     bool follow, loads_only, syscalls;
     struct live *live; /* may be NULL */
 };

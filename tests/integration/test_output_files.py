@@ -165,6 +165,22 @@ def test_attach_follows_no_link_at_its_default_name(options, suffix, python, tmp
     assert not (tmp_path / "elsewhere").exists()
 
 
+@needs_probes
+def test_attach_takes_no_empty_file_at_its_default_name(python, tmp_path):
+    with subprocess.Popen([python.executable, "-c", "input()"], stdin=subprocess.PIPE) as target:
+        theirs = tmp_path / f"importtrace-{target.pid}.json"
+        theirs.touch()
+        refused = importtrace("attach", target.pid, "--duration", "0.1", cwd=tmp_path)
+        assert (refused.returncode, theirs.stat().st_size) == (2, 0)
+        assert "is not a trace" in refused.stderr
+        theirs.unlink()
+        for options in ([], [], ["--follow"]):
+            result = importtrace("attach", target.pid, "--duration", "0.1", *options, cwd=tmp_path)
+            assert result.returncode == 0, result.stderr
+        target.communicate(b"\n")
+    assert len(list(tmp_path.rglob("*.json"))) == 3
+
+
 def test_repeated_runs_follow_no_link(python, tmp_path):
     (tmp_path / "other").mkdir()
     (tmp_path / "t").mkdir()

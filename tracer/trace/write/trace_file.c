@@ -21,9 +21,10 @@ enum {
 };
 
 /* O_EXCL refuses symlinks too, so a planted link cannot redirect a generated name. */
-static int create_new(const char *path)
+static int create_new(int folder, const char *path)
 {
-    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+    const char *name = folder == AT_FDCWD ? path : basename(path);
+    return openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
 }
 
 static void create_parents(const char *path)
@@ -38,7 +39,7 @@ static void create_parents(const char *path)
 }
 
 /* Creates STEM-PID.json, or STEM-PID-2.json and so on, where `base` is STEM or STEM.json. */
-static int create_numbered(char path[PATH_MAX], const char *base, pid_t pid)
+static int create_numbered(int folder, char path[PATH_MAX], const char *base, pid_t pid)
 {
     size_t stem = strlen(base);
     if (stem > strlen(".json") && strcmp(base + stem - strlen(".json"), ".json") == 0)
@@ -51,7 +52,7 @@ static int create_numbered(char path[PATH_MAX], const char *base, pid_t pid)
             errno = ENAMETOOLONG;
             return -1;
         }
-        int number = create_new(path);
+        int number = create_new(folder, path);
         if (number >= 0 || errno != EEXIST)
             return number;
     }
@@ -80,11 +81,10 @@ static bool is_alive(pid_t pid, const char *identity)
     return !*identity || !*now.own || strcmp(identity, now.own) == 0;
 }
 
-/* A link stays where it is: the trace that it leads to moves. */
-static bool move_aside(const char *path, pid_t owner)
+static bool move_aside(const char *target, pid_t owner)
 {
-    char target[PATH_MAX], sibling[PATH_MAX];
-    int placeholder = realpath(path, target) ? create_numbered(sibling, target, owner) : -1;
+    char sibling[PATH_MAX];
+    int placeholder = create_numbered(AT_FDCWD, sibling, target, owner);
     if (placeholder < 0)
         return false;
     close(placeholder);
@@ -117,9 +117,16 @@ static int claim_named(const char *path, enum claim claim, const char **problem)
     *problem = trace_file_refusal(path);
     if (*problem)
         return -1;
-    int number = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, PRIVATE_FILE);
+    bool is_default = claim == CLAIM_DEFAULT_NAME;
+    int number = is_default ? create_new(AT_FDCWD, path) : -1;
+    bool may_be_empty = !is_default || number >= 0;
+    if (number < 0)
+        number = open(path,
+                      O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
+                          (is_default ? O_NOFOLLOW : 0),
+                      PRIVATE_FILE);
     if (number < 0) {
-        *problem = strerror(errno);
+        *problem = is_default && errno == ELOOP ? "it is a symbolic link" : strerror(errno);
         return -1;
     }
     /* The lock lasts as long as its holder records, and settles races between starting processes.
@@ -129,16 +136,18 @@ static int claim_named(const char *path, enum claim claim, const char **problem)
     if (fstat(number, &status) != 0 || !S_ISREG(status.st_mode)) {
         *problem = "it is not a regular file";
     } else if (!taken && still_named(path, &status)) {
-        if (status.st_size == 0) {
+        if (status.st_size == 0 && may_be_empty) {
             fchmod(number, PRIVATE_FILE);
             return number;
         }
-        char identity[IDENTITY_BYTES] = "";
+        char identity[IDENTITY_BYTES] = "", target[PATH_MAX];
         pid_t owner = owner_of(number, identity);
         if (owner <= 0) {
             *problem = "it exists and is not a trace";
-        } else if ((claim == CLAIM_IF_RELEASED || !is_alive(owner, identity)) &&
-                   move_aside(path, owner)) {
+        } else if ((claim != CLAIM_IF_ENDED || !is_alive(owner, identity)) &&
+                   (is_default || realpath(path, target)) &&
+                   move_aside(is_default ? path : target, owner)) {
+            /* A link that the user named has stayed where it is: the trace behind it has moved. */
             close(number);
             return claim_named(path, claim, problem);
         }
@@ -147,11 +156,20 @@ static int claim_named(const char *path, enum claim claim, const char **problem)
     return -1;
 }
 
-static bool names_directory(const char *destination)
+/* Without its final slash, with which the open would follow a link. */
+static int open_default_folder(const char *destination)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%.*s", (int)strlen(destination) - 1, destination);
+    return open(name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static bool names_directory(const char *destination, enum claim claim)
 {
     struct stat status;
     return destination[strlen(destination) - 1] == '/' ||
-           (stat(destination, &status) == 0 && S_ISDIR(status.st_mode));
+           (claim != CLAIM_DEFAULT_NAME && stat(destination, &status) == 0 &&
+            S_ISDIR(status.st_mode));
 }
 
 const char *trace_file_create(struct trace_file *file, const char *destination, pid_t pid,
@@ -160,7 +178,7 @@ const char *trace_file_create(struct trace_file *file, const char *destination, 
     *file = (struct trace_file){0};
     if (!*destination)
         return strerror(ENOENT);
-    bool directory = names_directory(destination);
+    bool directory = names_directory(destination, claim);
     const char *slash = destination[strlen(destination) - 1] == '/' ? "" : "/";
     char base[PATH_MAX];
     if (snprintf(base, sizeof base, "%s%s%s", destination, directory ? slash : "",
@@ -176,10 +194,17 @@ const char *trace_file_create(struct trace_file *file, const char *destination, 
         number = claim_named(base, claim, &problem);
     if (problem)
         return problem;
+    int folder =
+        directory && claim == CLAIM_DEFAULT_NAME ? open_default_folder(destination) : AT_FDCWD;
+    if (folder == -1)
+        return errno == ENOTDIR ? "it is a symbolic link or a file" : strerror(errno);
     if (number < 0)
-        number = create_numbered(file->path, base, pid);
-    if (number < 0)
-        return strerror(errno);
+        number = create_numbered(folder, file->path, base, pid);
+    problem = number < 0 ? strerror(errno) : NULL;
+    if (folder != AT_FDCWD)
+        close(folder);
+    if (problem)
+        return problem;
     descriptor_adopt(&file->descriptor, number);
     return NULL;
 }

@@ -22,6 +22,7 @@ enum claim {
     CLAIM_SIBLING_ONLY, /* a forked child: the name is its parent's */
     CLAIM_IF_ENDED,     /* leave it: it is an ancestor's, or our own from before an exec */
     CLAIM_IF_RELEASED,  /* move it aside: the user has just asked for this name again */
+    CLAIM_DEFAULT_NAME, /* the same for a name that we chose: a link or an empty file is refused */
 };
 
 /* The functions that return a string give NULL on success, else the cause of the failure. */
