@@ -182,6 +182,7 @@ subprocess.run(["other/bin/python", "-c", "import wave"], env=passed)
         "subprocess.Popen([python, '-c', 'import os; os.read(0, 1)'])",
         "subprocess.Popen(f'read line; {python} -c pass', shell=True)",
         "os.fork() or os.read(0, 1)",
+        "os.wait() if os.fork() else os._exit(0) if os.fork() else os.read(0, 1)",
     ],
 )
 def test_a_child_that_runs_on_is_a_gap_until_it_ends(python, tmp_path, statement):

@@ -26,11 +26,31 @@ static bool is_fork(const struct process *process)
            memcmp(own->items, parents->items, own->count * sizeof *own->items) == 0;
 }
 
+/* The middle process of a double fork. */
+static bool only_forks_once(const struct process *process)
+{
+    if (!arg_flag(process->header, KEY_FORKED) || process->fork_count != 1 || !process->end_reason)
+        return false;
+    for (size_t i = 0; i < process->span_count; i++)
+        if (!process->spans[i]->inherited)
+            return false;
+    return true;
+}
+
+/* Its nearest ancestor that did more than that. NULL if it has none, or did no more itself. */
+static const struct process *origin_of(const struct process *process)
+{
+    const struct process *parent = only_forks_once(process) ? NULL : process->parent;
+    while (parent && only_forks_once(parent))
+        parent = parent->parent;
+    return parent;
+}
+
 /* A server that goes into the background is the only fork of a parent that then leaves. Its own
  * workers have no trace if they import nothing. */
 static bool is_daemon(const struct process *process, const struct forks *forks)
 {
-    const struct process *parent = process->parent;
+    const struct process *parent = origin_of(process);
     const struct forks *own = &forks[process->index];
     return parent->end_reason && forks[parent->index].count == 1 && parent->fork_count <= 1 &&
            (own->count || process->fork_count) &&
@@ -52,7 +72,11 @@ int64_t process_ready_at(const struct process *process)
 static struct member member_of(const struct process *process, const struct member *members,
                                const struct forks *forks)
 {
-    const struct member *parent = process->parent ? &members[process->parent->index] : NULL;
+    if (only_forks_once(process))
+        return (struct member){
+            .role = PROCESS_LAUNCHER, .late_from_ns = NEVER_LATE, .ready_ns = NEVER_LATE};
+    const struct process *origin = origin_of(process);
+    const struct member *parent = origin ? &members[origin->index] : NULL;
     int64_t ready_ns = process_ready_at(process);
     struct member member = {.role = parent ? PROCESS_CHILD : PROCESS_MAIN,
                             .has_workers = process->fork_count > 0,
@@ -76,18 +100,18 @@ struct member *members_find(struct arena *arena, const struct trace *trace)
     struct member *members = arena_array(arena, trace->process_count, sizeof *members);
     struct forks *forks = memory_array(trace->process_count, sizeof *forks);
     for (size_t i = 0; i < trace->process_count; i++) {
-        const struct process *process = trace->processes[i];
-        if (process->parent && is_fork(process) && !forks[process->parent->index].count++)
-            forks[process->parent->index].first_ns = process->start_ns;
+        const struct process *process = trace->processes[i], *origin = origin_of(process);
+        if (origin && is_fork(process) && !forks[origin->index].count++)
+            forks[origin->index].first_ns = process->start_ns;
     }
     for (size_t i = 0; i < trace->process_count; i++)
         members[i] = member_of(trace->processes[i], members, forks);
     for (size_t i = 0; i < trace->process_count; i++) {
-        const struct process *process = trace->processes[i];
-        if (process->parent && members[i].role == PROCESS_WORKER)
-            members[process->parent->index].has_workers = true;
-        else if (process->parent && is_fork(process))
-            members[process->parent->index].role = PROCESS_LAUNCHER;
+        const struct process *process = trace->processes[i], *origin = origin_of(process);
+        if (origin && members[i].role == PROCESS_WORKER)
+            members[origin->index].has_workers = true;
+        else if (origin && is_fork(process))
+            members[origin->index].role = PROCESS_LAUNCHER;
     }
     free(forks);
     return members;

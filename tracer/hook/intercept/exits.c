@@ -13,12 +13,15 @@ static _Thread_local struct {
 
 static PyObject *on_fork(const struct call *call)
 {
+    /* Even a fork that has imported nothing gets its trace now, or its child would be unknown. */
+    if (recorder_acquire())
+        recorder_release();
     recorder_expect_fork(true);
     PyObject *result = call_through(call);
     recorder_expect_fork(false);
     OWNED pid = peek_length(result) ? peek_item(result, 0) : Py_XNewRef(result);
     pid_t child = pid ? (pid_t)PyLong_AsLong(pid) : 0;
-    struct writer *writer = child > 0 && recorder_has_file() ? recorder_acquire() : NULL;
+    struct writer *writer = child > 0 ? recorder_acquire() : NULL;
     if (writer) {
         forks_write(writer, child);
         writer_flush(writer);
