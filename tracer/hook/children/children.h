@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_CHILDREN_CHILDREN_H
 #define IMPORTTRACE_HOOK_CHILDREN_CHILDREN_H
 
-#include "hook/children/launch.h"
+#include "trace/write/launch/launch.h"
 
 /* Before an exec. Gives true if this process is to become a Python, and logs those that the new
  * program would start. */

@@ -4,8 +4,8 @@
 #ifndef IMPORTTRACE_HOOK_CHILDREN_HANDOVER_H
 #define IMPORTTRACE_HOOK_CHILDREN_HANDOVER_H
 
-#include "hook/children/launch.h"
 #include "hook/settings.h"
+#include "trace/write/launch/launch.h"
 
 bool handover_is_safe(const struct python_start *start);
 

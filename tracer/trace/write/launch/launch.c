@@ -1,4 +1,4 @@
-#include "hook/children/launch.h"
+#include "trace/write/launch/launch.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,8 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "hook/children/shell.h"
 #include "trace/schema.h"
+#include "trace/write/launch/makefile.h"
+#include "trace/write/launch/shell.h"
 #include "trace/write/program.h"
 
 enum {
@@ -22,6 +23,8 @@ enum {
 #define SHELLS " sh bash dash ash ksh zsh "
 /* Each runs the command that follows its own options. */
 #define LAUNCHERS " env nice nohup timeout time stdbuf setsid sudo xargs taskset ionice chrt flock "
+/* Each runs the command that follows `run`, in an environment of its own choice. */
+#define RUNNERS " uv poetry pdm pipenv hatch pixi rye conda mamba micromamba "
 #define KEYWORDS " exec if then elif else while until do time ! { "
 
 struct search {
@@ -139,6 +142,10 @@ static bool read_python_arguments(struct step *step, const char **words)
 
 static void follow_python(struct step *step, const char **words)
 {
+    /* As sys.executable spells it. Versions differ in whether they keep a "..". */
+    for (char *dot; (dot = strstr(step->path, "/./"));)
+        memmove(dot, dot + strlen("/."), strlen(dot + 1));
+    step->start.is_guessed |= step->start.wrapped && strstr(step->path, "/../");
     step->start.python = step->path;
     step->start.variable = variable(step, "IMPORTTRACE");
     step->start.has_home = variable(step, "PYTHONHOME") != NULL;
@@ -200,6 +207,17 @@ static void activate(struct step *step, const char *script)
     free(setting);
 }
 
+static void follow_runner(struct step *step, const char **words)
+{
+    while (*words && strcmp(*words, "run") != 0)
+        words++;
+    if (!*words)
+        return;
+    activate(step, ".venv/bin/activate");
+    step->start.is_guessed = true;
+    follow_launcher(step, words);
+}
+
 static void follow_simple_command(struct step *step, const char **words)
 {
     while (*words && is_among(*words, KEYWORDS))
@@ -251,6 +269,48 @@ static void follow_shell(struct step *step, const char **words)
     }
 }
 
+static void follow_recipe(const char *line, void *context)
+{
+    /* Each line has a shell of its own. */
+    struct step *step = malloc(sizeof *step);
+    if (!step)
+        return;
+    *step = *(struct step *)context;
+    follow_shell_text(step, line, (const char *[]){NULL});
+    free(step);
+}
+
+static void follow_make(struct step *step, const char **words)
+{
+    const char *named = NULL;
+    size_t count = 0;
+    for (words++; *words && count + 2 < SHELL_MOST_WORDS; words++) {
+        if (is_among(*words, " -n --dry-run -q --question -v --version -h --help "))
+            return;
+        if (words[1] && is_among(*words, " -C --directory "))
+            change_directory(step, *++words);
+        else if (words[1] && is_among(*words, " -f --file --makefile "))
+            named = *++words;
+        else if (**words != '-' && (*words)[strspn(*words, "0123456789")])
+            step->words[count++] = *words;
+    }
+    step->words[count] = NULL;
+    char *path = step->other_path;
+    bool found = named ? is_file(step, "", 0, named, R_OK, path)
+                       : is_file(step, "", 0, "GNUmakefile", R_OK, path) ||
+                             is_file(step, "", 0, "makefile", R_OK, path) ||
+                             is_file(step, "", 0, "Makefile", R_OK, path);
+    char *text = found ? malloc(SCRIPT_BYTES) : NULL;
+    if (!text)
+        return;
+    read_start(path, text, SCRIPT_BYTES);
+    step->start.guarded = true;
+    /* A makefile may change PATH. */
+    step->start.is_guessed |= strstr(text, "PATH") != NULL;
+    makefile_find_recipes(text, step->words, step->variables.inherited, follow_recipe, step);
+    free(text);
+}
+
 /* As the kernel does: the words of the #! line, then the script, then its arguments. */
 static void follow_interpreter(struct step *step, const char **words)
 {
@@ -278,6 +338,7 @@ static void follow_file(struct step *step, const char **words)
                                           program_is_named_python(step->other_path))) {
         /* Such as a shim of pyenv. */
         step->start.wrapped |= is_script;
+        step->start.is_guessed |= is_script && step->start.is_launched;
         follow_python(step, words);
     } else if (is_script) {
         follow_interpreter(step, words);
@@ -285,7 +346,12 @@ static void follow_file(struct step *step, const char **words)
         follow_shell(step, words);
     } else if (is_among(name, LAUNCHERS)) {
         follow_launcher(step, words);
+    } else if (is_among(name, " make gmake ")) {
+        follow_make(step, words);
     }
+    /* A runner may be a Python script as well. */
+    if (is_among(name, RUNNERS))
+        follow_runner(step, words);
 }
 
 static void follow(const struct step *outer, const char *program, const char **words)

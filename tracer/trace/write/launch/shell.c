@@ -1,4 +1,4 @@
-#include "hook/children/shell.h"
+#include "trace/write/launch/shell.h"
 
 #include <stdlib.h>
 #include <string.h>

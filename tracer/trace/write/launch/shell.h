@@ -1,7 +1,7 @@
 /* Splits a shell's text into simple commands. It knows quotes, comments and plain variables, and
  * nothing of control flow. */
-#ifndef IMPORTTRACE_HOOK_CHILDREN_SHELL_H
-#define IMPORTTRACE_HOOK_CHILDREN_SHELL_H
+#ifndef IMPORTTRACE_TRACE_WRITE_LAUNCH_SHELL_H
+#define IMPORTTRACE_TRACE_WRITE_LAUNCH_SHELL_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* Finds the Pythons that a command starts: itself, by a #! line, through a launcher such as env, or
- * in the text that it gives to a shell. It reads files and runs nothing. */
-#ifndef IMPORTTRACE_HOOK_CHILDREN_LAUNCH_H
-#define IMPORTTRACE_HOOK_CHILDREN_LAUNCH_H
+ * in the text that it gives to a shell or to make. It reads files and runs nothing. */
+#ifndef IMPORTTRACE_TRACE_WRITE_LAUNCH_LAUNCH_H
+#define IMPORTTRACE_TRACE_WRITE_LAUNCH_LAUNCH_H
 
 #include <limits.h>
 #include <stdbool.h>
@@ -26,6 +26,7 @@ struct python_start {
     bool has_home;           /* PYTHONHOME is set */
     bool is_launched;        /* the command is not itself the Python, or a script for it */
     bool wrapped;            /* it may have another pid than the command */
+    bool is_guessed;         /* a runner or a shim decides which Python the name means */
     bool guarded;            /* a shell might not reach it */
 };
 
