@@ -118,8 +118,8 @@ function roleSection({ role, indexes }) {
         members[index].memory ? memoryText(members[index].memory) : "–",
         [
           el("code", data.processes[index].command),
-          members[index].queued > 0 &&
-            el("span.badge", `${timeText(members[index].queued)} of it waiting for a core`),
+          members[index].queued > members[index].time / 10 &&
+            el("span.badge", `also waited ${timeText(members[index].queued)} for a core`),
           ending !== "finished" && el(`span.badge${tone}`, ENDING_LABELS[ending] ?? ending),
         ],
       ];

@@ -168,9 +168,7 @@ export function timelineControls({ lanes }) {
 export function timelineLegend({ lanes }) {
   const steps = data.phaseNames.map(
     (name, phase) =>
-      name !== "queued" &&
-      data.total.phases[phase] &&
-      legendEntry([`phase-${name}`], data.phaseLabels[phase]),
+      data.total.phases[phase] && legendEntry([`phase-${name}`], data.phaseLabels[phase]),
   );
   const pinned = pinnedKind(lanes);
   return [

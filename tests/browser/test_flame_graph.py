@@ -157,7 +157,7 @@ VISIONS = {
     "tritan": [(1.256, -0.077, -0.179), (-0.078, 0.931, 0.148), (0.005, 0.691, 0.304)],
 }
 RELATIVE_XYZ = [(0.4339, 0.3762, 0.1899), (0.2126, 0.7152, 0.0722), (0.0177, 0.1095, 0.8728)]
-PHASES = "search read unmarshal compile extension body cached machinery startup gc lock queued"
+PHASES = "search read unmarshal compile extension body cached machinery startup gc lock"
 MEANINGS = [
     ["user-0", "stdlib-0", "other-0", "failed", *(f"installed-{n}" for n in range(6))],
     [f"trend-{trend}" for trend in ("added", "slower", "same", "faster", "removed")],

@@ -236,8 +236,8 @@ def test_one_short_wait_makes_no_statement_slow(project):
         pass
     report = ask("report", script.save(project / "trace.json"))
     assert places(report) == [(1, 1, 100), (11, 11, 1)]
-    phases = by_name(report["modules"])["app"]["phases_us"]
-    assert (phases["body"], phases["queued"]) == (101_000, 4_000)
+    app = by_name(report["modules"])["app"]
+    assert (app["phases_us"]["body"], app["queued_us"]) == (101_000, 4_000)
 
 
 def test_a_wait_before_the_body_comes_off_none_of_its_statements(project):

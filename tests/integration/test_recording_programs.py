@@ -62,6 +62,6 @@ def test_sleep_is_the_sleepers_self_time(python, tmp_path):
     modules = json.loads(importtrace("report", trace.path, "--json").stdout)["modules"]
     times = {module["name"]: module for module in modules}
     slept_us = float(trace.stdout)
-    queued_us = times["sleeper"]["phases_us"].get("queued", 0)
+    queued_us = times["sleeper"]["queued_us"]
     assert times["sleeper"]["self_us"] + queued_us >= slept_us >= 100_000
-    assert times["outer"]["self_us"] <= times["outer"]["total_us"] - slept_us
+    assert times["outer"]["self_us"] <= times["outer"]["total_us"] + queued_us - slept_us

@@ -32,7 +32,7 @@ def test_a_sleep_is_the_self_time_of_the_module_that_slept(python, tmp_path):
     modules = by_name(ask("report", record(python, tmp_path, files))["modules"])
     outer, sleeper = modules["outer"], modules["sleeper"]
     slept_us = float((tmp_path / "slept").read_text()) * 1e6
-    assert slept_us <= sleeper["self_us"] + sleeper["phases_us"].get("queued", 0)
+    assert slept_us <= sleeper["self_us"] + sleeper["queued_us"]
     assert sleeper["self_us"] >= 90_000
     assert outer["self_us"] + sleeper["self_us"] <= outer["total_us"] + 0.002
     assert outer["retained_us"] >= sleeper["self_us"]
@@ -42,7 +42,7 @@ def test_a_sleep_is_the_self_time_of_the_module_that_slept(python, tmp_path):
 def test_the_figures_for_pandas_add_up(pandas):
     report, trace = ask("report", pandas), Trace(pandas)
     outermost = sum(span.end - span.start for span in trace.spans if not span.parent)
-    assert report["total_us"] == pytest.approx(outermost, abs=1)
+    assert report["total_us"] + report["queued_us"] == pytest.approx(outermost, abs=1)
     assert sum(report["phases_us"].values()) == pytest.approx(report["total_us"], abs=0.01)
     ran = {span.name for span in trace.find("module") if span["result"] != "not_found"}
     ran |= {span.name for span in trace.find("registered")}

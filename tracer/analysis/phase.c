@@ -8,7 +8,6 @@ const char *const phase_names[PHASE_COUNT] = {
     [PHASE_COMPILE] = "compile", [PHASE_EXTENSION] = "extension", [PHASE_BODY] = "body",
     [PHASE_CACHED] = "cached",   [PHASE_MACHINERY] = "machinery", [PHASE_STARTUP] = "startup",
     [PHASE_GC] = "gc",           [PHASE_LOCK] = "lock",           [PHASE_UNSPLIT] = "unsplit",
-    [PHASE_QUEUED] = "queued",
 };
 
 const char *const phase_labels[PHASE_COUNT] = {
@@ -24,7 +23,6 @@ const char *const phase_labels[PHASE_COUNT] = {
     [PHASE_GC] = "garbage collection",
     [PHASE_LOCK] = "waiting for locks",
     [PHASE_UNSPLIT] = "not split into steps",
-    [PHASE_QUEUED] = "waiting for a core",
 };
 
 static enum phase loader_phase(const struct span *span)
@@ -82,10 +80,40 @@ int64_t span_compile_ns(const struct span *span)
 {
     int64_t time_us =
         span->category == CATEGORY_MODULE ? arg_number(span->args, KEY_COMPILE_US) : 0;
-    return time_us > 0 ? MIN(1000 * time_us, span_exclusive(span)) : 0;
+    if (time_us <= 0)
+        return 0;
+    /* It was timed on the clock, so it holds its share of the module's waits for a core. */
+    int64_t time_ns = span_exclusive(span), elapsed_ns = span_own_elapsed(span);
+    if (time_us > elapsed_ns / 1000 || !time_ns)
+        return time_ns;
+    return MIN(time_ns,
+               (int64_t)((double)(1000 * time_us) * ((double)time_ns / (double)elapsed_ns)));
 }
 
 bool phase_is_self_time(enum phase phase)
 {
-    return phase != PHASE_GC && phase != PHASE_LOCK && phase != PHASE_QUEUED;
+    return phase != PHASE_GC && phase != PHASE_LOCK;
+}
+
+struct phases module_phases(const struct span *module)
+{
+    struct phases phases = {0};
+    phases.ns[PHASE_COMPILE] = span_compile_ns(module);
+    phases.ns[phase_of(module)] = -phases.ns[PHASE_COMPILE];
+    for (const struct span *span = module; span;) {
+        bool own = span == module || span->category != CATEGORY_MODULE;
+        if (own)
+            phases.ns[phase_of(span)] += span_exclusive(span);
+        span = span_next_within(module, span, own);
+    }
+    return phases;
+}
+
+int64_t module_self_ns(const struct span *module)
+{
+    struct phases phases = module_phases(module);
+    int64_t self_ns = 0;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        self_ns += phase_is_self_time(phase) ? phases.ns[phase] : 0;
+    return self_ns;
 }

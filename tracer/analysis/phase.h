@@ -17,7 +17,6 @@ enum phase {
     PHASE_GC,
     PHASE_LOCK,
     PHASE_UNSPLIT, /* from an -X importtime log, or at the detail `modules` */
-    PHASE_QUEUED,  /* waiting for a core, where that is taken out of the others: see noise.h */
     PHASE_COUNT
 };
 
@@ -36,8 +35,16 @@ enum phase phase_of(const struct span *span);
 /* The part of that time which went in compiling, for a `module` with no steps. */
 int64_t span_compile_ns(const struct span *span);
 
-/* Collections, and waits for a lock or a core, land on bystanders, so they are no part of self
+/* Collections and lock waits strike whichever module is running, so they are no part of self
  * time. */
 bool phase_is_self_time(enum phase phase);
+
+struct phases {
+    int64_t ns[PHASE_COUNT];
+};
+
+/* Of one `module` span, without the modules nested in it. */
+struct phases module_phases(const struct span *module);
+int64_t module_self_ns(const struct span *module);
 
 #endif

@@ -50,6 +50,7 @@ struct module {
     int64_t total_ns;              /* with them: the cumulative time of -X importtime */
     int64_t phase_ns[PHASE_COUNT]; /* self_ns, plus the collections and lock waits that hit it */
     int64_t cpu_us, memory_kb;     /* without nested modules */
+    int64_t queued_ns;             /* the waits for a core that were left out of phase_ns */
     int64_t hits;                  /* imports answered from sys.modules, counted repeats included */
     size_t effects;
 
@@ -77,7 +78,7 @@ struct profile {
     int64_t total_ns; /* inside imports, summed over threads and processes */
     int64_t phase_ns[PHASE_COUNT];
     int64_t cpu_us, memory_kb, hits;
-    bool disturbed;      /* much of the time went in waiting for a core: see noise.h */
+    int64_t queued_ns;   /* waits for a core, which every other time leaves out */
     size_t loaded_count; /* modules for which module_is_loaded holds */
 
     struct module **modules; /* of every state, in order of first appearance */

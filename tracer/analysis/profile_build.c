@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/noise.h"
+#include "analysis/profile.h"
 
 static struct package *package_for(struct profile *profile, const char *module)
 {
@@ -127,6 +127,7 @@ static void add_span(struct profile *profile, const struct span *span, struct lo
         module->phase_ns[phase] += time - compile_ns;
         module->phase_ns[PHASE_COMPILE] += compile_ns;
         module->self_ns += phase_is_self_time(phase) ? time : 0;
+        module->queued_ns += span->queued_ns ? span_own_elapsed(span) - time : 0;
         module->effects += span->category == CATEGORY_EFFECT;
     }
 }
@@ -189,10 +190,10 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
             add_span(profile, process->spans[j], &outermost);
         lookup_free(&outermost);
         profile->total_ns += process->import_ns;
+        profile->queued_ns += process->queued_ns;
     }
     lookup_free(&profile->statements_by_site);
     profile->memory_kb = MAX(profile->memory_kb, 0);
-    noise_set_apart(profile);
     add_up(profile);
 }
 

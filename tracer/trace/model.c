@@ -66,9 +66,22 @@ bool span_is_registered(const struct span *span)
     return span && arg_is(span->args, KEY_KIND, category_names[CATEGORY_REGISTERED]);
 }
 
-int64_t span_duration(const struct span *span)
+int64_t span_elapsed(const struct span *span)
 {
     return span->end_ns - span->start_ns;
+}
+
+int64_t span_own_elapsed(const struct span *span)
+{
+    int64_t time = span_elapsed(span);
+    for (const struct span *child = span->first_child; child; child = child->next_sibling)
+        time -= span_elapsed(child);
+    return time;
+}
+
+int64_t span_duration(const struct span *span)
+{
+    return span_elapsed(span) - span->queued_ns;
 }
 
 int64_t span_counted_ns(const struct span *span)

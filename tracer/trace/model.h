@@ -12,6 +12,7 @@ struct span {
     const char *name;        /* interned, never NULL */
     const struct args *args; /* of both halves */
     int64_t start_ns, end_ns;
+    int64_t queued_ns; /* how much of that was waiting for a core: see read/core_waits.h */
     struct span *parent, *first_child, *next_sibling;
     struct span *module; /* the nearest `module` span around this one, or NULL */
     struct track *track;
@@ -54,6 +55,7 @@ struct process {
     const struct process *parent; /* or NULL if it is not in the trace */
     int64_t start_ns, end_ns;
     int64_t import_ns;      /* the sum of the outermost spans */
+    int64_t queued_ns;      /* their waits for a core, which are no part of it */
     const char *end_reason; /* NULL if it was killed or is still running */
     const struct args *end; /* of importtrace_end, or NULL */
     size_t fork_count;
@@ -111,6 +113,14 @@ int64_t span_interpreter(const struct span *span);
 /* Whether a `module` span stands for a `registered` instant: other code put it in sys.modules. */
 bool span_is_registered(const struct span *span);
 
+/* From its start to its end on the clock, for drawing it or for comparing it with a timestamp. */
+int64_t span_elapsed(const struct span *span);
+
+/* The same, less its children's. */
+int64_t span_own_elapsed(const struct span *span);
+
+/* The time that it took: running, sleeping and doing I/O, but not waiting for a core. Every figure
+ * is made of these. */
 int64_t span_duration(const struct span *span);
 
 /* For a `repeat` of failures or searches, their time, unless a module's span holds it already. */

@@ -3,9 +3,9 @@
 #ifndef IMPORTTRACE_ANALYSIS_BODIES_BODIES_H
 #define IMPORTTRACE_ANALYSIS_BODIES_BODIES_H
 
-#include "analysis/bodies/recorded.h"
 #include "analysis/profile.h"
 #include "base/notes.h"
+#include "trace/recorded_body.h"
 
 enum {
     /* A quicker statement is counted, but its source is not shown: it may well be a password. */

@@ -66,7 +66,7 @@ static bool add_run(struct bodies *bodies, const struct profile *profile, const 
                     struct arena *scratch)
 {
     const struct module *module = profile_module_of(profile, span->module);
-    struct recorded_body run = recorded_body_read(scratch, span, true);
+    struct recorded_body run = recorded_body_read(scratch, span);
     if (!run.file)
         return false;
     struct body *body = body_for(bodies, module, run.file, span);

@@ -78,7 +78,7 @@ struct body_view bodies_of_load(struct arena *arena, const struct bodies *bodies
          span = span_next_within(load, span, span->category != CATEGORY_MODULE)) {
         if (!span_is_body(span) || span->module != load)
             continue;
-        struct recorded_body run = recorded_body_read(arena, span, false);
+        struct recorded_body run = recorded_body_read(arena, span);
         struct lookup_key key = {(uintptr_t)profile_module_of(profile, load), (uintptr_t)run.file,
                                  0};
         const struct body *body = lookup_get(&bodies->by_module_and_file, key);

@@ -135,7 +135,5 @@ void caveats_add(struct notes *notes, const struct evidence *evidence,
     note_endings(notes, evidence);
     note_gaps(notes, evidence, profile);
     if (evidence->conditions.busy)
-        notes_add(notes,
-                  "The machine was busy. Totals include the waits for a core. Self, retained "
-                  "and late time, savings and the times of roles leave them out.");
+        notes_add(notes, "The machine was busy. All times leave out the waits for a core.");
 }

@@ -15,7 +15,8 @@ void evidence_build(struct evidence *evidence, const struct profile *profile)
     alerts_find(&evidence->alerts, evidence->endings, evidence->process_count);
     evidence->failures = activity_of(profile)->failures;
     evidence->failure_count = activity_of(profile)->failure_count;
-    evidence->conditions.busy = profile->disturbed;
+    evidence->conditions.busy =
+        profile->queued_ns >= 5000000 && profile->queued_ns >= profile->total_ns / 10;
     evidence->conditions.cold_bytecode = profile->phase_ns[PHASE_COMPILE] > profile->total_ns / 4;
 }
 

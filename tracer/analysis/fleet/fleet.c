@@ -3,8 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/noise.h"
-
 void samples_add(struct arena *arena, struct samples *samples, int64_t time_ns)
 {
     ARENA_APPEND(arena, samples->times_ns, samples->count, time_ns);
@@ -55,19 +53,8 @@ static void sample_modules(struct fleet *fleet, const struct profile *profile,
         if (sampled_in[index] != process)
             samples_add(&fleet->arena, &modules[index], 0);
         sampled_in[index] = process;
-        modules[index].times_ns[modules[index].count - 1] += module_self_ns(profile, span);
+        modules[index].times_ns[modules[index].count - 1] += module_self_ns(span);
     }
-}
-
-/* Workers that start together queue for the cores, so with the waits more would seem slower. */
-static int64_t import_time_of(const struct profile *profile, const struct process *process)
-{
-    int64_t time_ns = process->import_ns;
-    for (size_t i = 0; i < process->track_count; i++)
-        for (const struct span *span = process->tracks[i]->first_span; span;
-             span = span->next_sibling)
-            time_ns -= span_queued_ns(profile, span);
-    return MAX(time_ns, 0);
 }
 
 static size_t count_untraced_forks(const struct profile *profile)
@@ -113,7 +100,7 @@ void fleet_build(struct fleet *fleet, const struct profile *profile)
         if (!role->modules)
             role->modules =
                 arena_array(&fleet->arena, profile->module_count, sizeof *role->modules);
-        samples_add(&fleet->arena, &role->totals, import_time_of(profile, process));
+        samples_add(&fleet->arena, &role->totals, process->import_ns);
         sample_modules(fleet, profile, process, sampled_in);
         has_workers |= member->role == PROCESS_MAIN && member->has_workers;
         fleet->start_up_ends |= member->late_from_ns != NEVER_LATE || process->fork_count;

@@ -2,7 +2,6 @@
 #include <sys/param.h>
 
 #include "analysis/fleet/fleet.h"
-#include "analysis/noise.h"
 
 bool span_ran_module(const struct span *span)
 {
@@ -74,7 +73,7 @@ void fleet_find_late(struct fleet *fleet, const struct profile *profile)
             const struct span *span = process->spans[j];
             size_t modules = is_outermost_late(fleet, span) ? count_modules(span) : 0;
             if (modules) {
-                int64_t time_ns = span_duration(span) - span_queued_ns(profile, span);
+                int64_t time_ns = span_duration(span);
                 add_late(fleet, &by_site, span, modules, time_ns);
                 late_ns += time_ns;
             }

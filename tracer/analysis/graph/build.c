@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/graph/graph.h"
-#include "analysis/noise.h"
 #include "base/text.h"
 
 struct builder {
@@ -261,7 +260,7 @@ static void add_module(struct builder *builder, const struct span *span)
     if (!node->span)
         node->span = span;
     node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
-    node->self.time_ns += module_self_ns(builder->profile, span);
+    node->self.time_ns += module_self_ns(span);
     node->freed_kb += freed_by(span);
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
     if (!span->parent || !needs_a_module(span->parent))

@@ -97,7 +97,7 @@ static void add(void *state, const struct exported_process *exported)
     put_process(chrome, exported);
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
-        bool lasts = span_duration(span) || span->first_child || span->unfinished;
+        bool lasts = span_elapsed(span) || span->first_child || span->unfinished;
         open_event(chrome, lasts ? "X" : "i", category_names[span->category], span->name,
                    span->track == &process->counts ? process->pid : span->track->id, span->start_ns,
                    span->end_ns);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/describe.h"
-#include "analysis/noise.h"
 #include "base/json.h"
 #include "render/export/exporter.h"
 #include "trace/write/labels.h"
@@ -164,7 +163,7 @@ static void put_module(struct request *request, const struct span *span)
     struct import_site site = site_of_module(span);
     json_array(json, "attributes");
     text_attribute(json, "importtrace.state", module_state_names[module_state_of(span)]);
-    integer_attribute(json, "importtrace.self_us", module_self_ns(&exported->profile, span) / 1000);
+    integer_attribute(json, "importtrace.self_us", module_self_ns(span) / 1000);
     flag_attribute(json, "importtrace.late", member_is_late(&exported->member, span));
     text_attribute(json, "importtrace.importer", site.importer);
     text_attribute(json, "code.file.path", site.file);

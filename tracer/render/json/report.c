@@ -89,6 +89,7 @@ static void write_modules(struct json *json, struct arena *arena, const struct r
         json_arg(json, module->span->args, KEY_ORIGIN);
         json_arg(json, module->span->args, KEY_BYTECODE);
         write_phases(json, module->phase_ns);
+        json_microseconds(json, "queued_us", module->queued_ns);
         json_end(json);
     }
     json_end(json);
@@ -250,6 +251,7 @@ void json_report(struct output *out, const struct report *report)
     json_integer(&json, "memory_kb", profile->memory_kb);
     json_integer(&json, "hits", profile->hits);
     write_phases(&json, profile->phase_ns);
+    json_microseconds(&json, "queued_us", profile->queued_ns);
     write_processes(&json, report->analysis);
     json_fleet(&json, report->analysis);
     write_threads(&json, profile);

@@ -43,7 +43,6 @@ static void write_roles(struct json *json, const struct fleet *fleet)
 /* In the order of `processes`. Spans are late from `lateAfter` into the process, if it is there. */
 static void write_members(struct json *json, const struct analysis *analysis)
 {
-    size_t seen[PROCESS_ROLE_COUNT] = {0};
     json_array(json, "members");
     for (size_t i = 0; i < analysis->profile.process_count; i++) {
         const struct process *process = analysis->profile.processes[i];
@@ -52,9 +51,7 @@ static void write_members(struct json *json, const struct analysis *analysis)
         struct import_totals totals = totals_of_process(process);
         json_integer(json, "start", process->start_ns - analysis->profile.processes[0]->start_ns);
         json_integer(json, "time", totals.total_ns);
-        enum process_role role = analysis->fleet.members[process->index].role;
-        json_integer(json, "queued",
-                     totals.total_ns - analysis->fleet.roles[role].totals.times_ns[seen[role]++]);
+        json_integer(json, "queued", process->queued_ns);
         json_integer(json, "modules", (int64_t)totals.modules);
         json_integer(json, "memory", totals.memory_kb);
         json_string(json, "role", fleet_role_of(&analysis->fleet, process));

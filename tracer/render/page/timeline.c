@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analysis/describe.h"
-#include "analysis/noise.h"
 #include "render/page/parts.h"
 
 enum {
@@ -61,7 +60,7 @@ static int64_t choose_shortest(struct page *page)
             const struct span *span = profile->processes[i]->spans[j];
             if (span->category == CATEGORY_EFFECT)
                 want(page, span);
-            APPEND(lengths, count, span_duration(span));
+            APPEND(lengths, count, span_elapsed(span));
         }
     }
     int64_t shortest_ns = 0;
@@ -75,7 +74,7 @@ static int64_t choose_shortest(struct page *page)
 
 static bool is_kept(const struct timeline *timeline, const struct span *span)
 {
-    return timeline->page->wanted[span->index] || span_duration(span) >= timeline->shortest_ns;
+    return timeline->page->wanted[span->index] || span_elapsed(span) >= timeline->shortest_ns;
 }
 
 static uintptr_t identity_of(const struct arg *arg)
@@ -152,7 +151,7 @@ static void write_span(struct timeline *timeline, const struct span *span, int64
     json_integer(json, NULL, span->category);
     json_integer(json, NULL, phase_of(span));
     json_integer(json, NULL, span->start_ns - outer_start_ns);
-    json_integer(json, NULL, span->end_ns - span->start_ns);
+    json_integer(json, NULL, span_elapsed(span));
     refer_to_text(timeline, "@name", span->name);
     refer_to_text(timeline, "@label", label_of(&timeline->scratch, span));
     refer_to_answers(timeline, span);
@@ -204,10 +203,10 @@ static void write_load_cost(struct page *page, const struct span *span)
     if (profile_module_of(profile, span)->total_ns == span_duration(span))
         return;
     json_object(&page->json, NULL);
-    json_integer(&page->json, "self", module_self_ns(profile, span));
+    json_integer(&page->json, "self", module_self_ns(span));
     json_integer(&page->json, "total", span_duration(span));
     json_integer(&page->json, "memory", module_own_share(span, KEY_MEMORY_KB));
-    struct phases phases = module_phases(profile, span);
+    struct phases phases = module_phases(span);
     page_phases(page, phases.ns);
     json_end(&page->json);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "trace/read/core_waits.h"
 #include "trace/read/unredacted.h"
 
 _Static_assert(TRACE_MOST_SPANS < 1 << 25, "widen span.index");
@@ -187,14 +188,16 @@ static void add_up(struct builder *builder, struct process *process, int64_t *al
 {
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];
-        if (span_duration(span) + span_counted_ns(span) > MOST_TOTAL_NS - *all_spans_ns) {
+        if (span_elapsed(span) + span_counted_ns(span) > MOST_TOTAL_NS - *all_spans_ns) {
             builder->problem = "the spans add up to more than 36 years, which is the limit";
             return;
         }
-        *all_spans_ns += span_duration(span) + span_counted_ns(span);
+        *all_spans_ns += span_elapsed(span) + span_counted_ns(span);
         if (!span->parent)
-            process->import_ns += span_duration(span) + span_counted_ns(span);
+            process->import_ns += span_elapsed(span) + span_counted_ns(span);
     }
+    core_waits_set_apart(process);
+    process->import_ns -= process->queued_ns;
 }
 
 /* `latest` has the processes so far, by pid and by identity. A pid is all that older traces have.

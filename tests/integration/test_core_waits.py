@@ -1,7 +1,10 @@
-"""Waiting for a core is told from sleeping, and kept out of the ranking."""
+"""Waiting for a core is told from sleeping, and left out of every figure."""
+
+import re
 
 import pytest
 
+from support.installs import importtrace
 from support.scripted import Script, ask, by_name, record, show
 from support.traces import read_all
 
@@ -14,7 +17,7 @@ def trace_with(tmp_path, queued_ms):
     return script.save(tmp_path / "t.json")
 
 
-def test_a_disturbed_run_ranks_by_work_and_sleeps(tmp_path):
+def test_a_busy_run_ranks_by_work_and_sleeps(tmp_path):
     trace = trace_with(tmp_path, 90)
     report = ask("report", trace)
     assert [(item["name"], item["self_us"]) for item in report["modules"]] == [
@@ -22,7 +25,7 @@ def test_a_disturbed_run_ranks_by_work_and_sleeps(tmp_path):
         ("libbusy", 40000),
         ("libunlucky", 10000),
     ]
-    assert (report["total_us"], report["phases_us"]["queued"]) == (200000, 90000)
+    assert (report["total_us"], report["queued_us"]) == (110000, 90000)
     assert report["evidence"]["conditions"]["busy"]
     assert [item["saved_us"] for item in ask("savings", trace)["savings"]] == [60000, 40000, 10000]
     assert "The machine was busy" in show("savings", trace)
@@ -33,13 +36,65 @@ def test_one_long_wait_does_not_shrink_the_other_phases(tmp_path):
     with script.loading("lib", 1, 1, cpu_us=3000, queued_us=20000):
         script.leaf("loader", "compile", 22)
     phases = ask("report", script.save(tmp_path / "t.json"))["phases_us"]
-    assert phases == {"body": 1000, "compile": 2000, "queued": 20000}
+    assert phases == {"body": 1000, "compile": 2000}
 
 
-def test_a_little_waiting_changes_nothing(tmp_path):
+def test_a_little_waiting_is_left_out_too_but_not_remarked_on(tmp_path):
     report = ask("report", trace_with(tmp_path, 4))
-    assert by_name(report["modules"])["libunlucky"]["self_us"] == 14000
+    unlucky = by_name(report["modules"])["libunlucky"]
+    assert (unlucky["self_us"], unlucky["total_us"], unlucky["queued_us"]) == (10000, 10000, 4000)
     assert not report["evidence"]["conditions"]["busy"]
+
+
+@pytest.mark.parametrize("form", ["folded", "svg"])
+def test_a_flame_graph_is_the_same_on_a_busy_machine(tmp_path, form):
+    def drawn(queued_ms):
+        text = importtrace("report", trace_with(tmp_path, queued_ms), "-f", form).stdout
+        return re.findall(r"<title>.*?</title>|^.*lib\w+.* \d+$", text, re.MULTILINE)
+
+    assert drawn(900) == drawn(0) != []
+
+
+def test_a_saving_and_the_total_are_counted_alike(tmp_path):
+    answer = ask("savings", trace_with(tmp_path, 9000))
+    assert sum(item["saved_us"] for item in answer["savings"]) == answer["total_us"]
+    assert "libsleepy" in show("report", tmp_path / "t.json").split("Best imports to defer")[1]
+
+
+def test_a_wait_outside_modules_is_left_out(tmp_path):
+    script = Script()
+    with script.span("import", "lib", result="loaded", queued_us=15_000):
+        script.leaf("module", "lib", 8, result="loaded", queued_us=3_000)
+        script.now += 13_000
+    report = ask("report", script.save(tmp_path / "t.json"))
+    assert (report["total_us"], report["modules"][0]["self_us"]) == (6_000, 5_000)
+
+
+def runs_of(folder, work_ms, queued_ms, sleep_ms=0):
+    for run in range(1, 4):
+        script, waited_ms = Script(), queued_ms + run * (queued_ms // 20)
+        time_ms = work_ms + waited_ms + sleep_ms
+        script.load("lib", 1, time_ms, cpu_us=1000 * work_ms, queued_us=1000 * waited_ms)
+        script.save(folder / f"run-{run}" / "1.json")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("work_ms", "queued_ms", "sleep_ms", "verdict"),
+    [
+        (100, 300, 0, "noise"),
+        (100, 8, 0, "noise"),
+        (130, 300, 0, "slower"),
+        (100, 300, 30, "slower"),
+        (70, 300, 0, "faster"),
+    ],
+)
+def test_verdicts_rest_on_work_and_sleeps(tmp_path, work_ms, queued_ms, sleep_ms, verdict):
+    quiet = runs_of(tmp_path / "quiet", 100, 0)
+    busy = runs_of(tmp_path / "busy", work_ms, queued_ms, sleep_ms)
+    assert ask("diff", quiet, busy)["total"]["verdict"] == verdict
+    checked = importtrace("check", busy, "--max-ms", "105")
+    assert checked.returncode == (verdict == "slower")
 
 
 WITH_A_RIVAL = """

@@ -1,4 +1,4 @@
-#include "analysis/bodies/recorded.h"
+#include "trace/recorded_body.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -44,7 +44,6 @@ static bool read_item(const char *text, struct item *item)
 
 struct reading {
     int64_t own_ns;
-    bool without_waits;
     struct recorded_time calls;
 };
 
@@ -56,7 +55,7 @@ static int64_t take_time(const struct reading *reading, struct recorded_time *ta
     int64_t queued_ns = MIN(item->queued_ns, time_ns);
     taken->time_ns += time_ns;
     taken->queued_ns += queued_ns;
-    return time_ns - (reading->without_waits ? queued_ns : 0);
+    return time_ns - queued_ns;
 }
 
 static void read_lists(struct arena *arena, struct recorded_body *body, const struct args *args,
@@ -111,11 +110,10 @@ static int by_line(const void *left, const void *right)
     return a->line != b->line ? ORDER(a->line, b->line) : strcmp(a->name, b->name);
 }
 
-struct recorded_body recorded_body_read(struct arena *arena, const struct span *body,
-                                        bool without_waits)
+struct recorded_body recorded_body_read(struct arena *arena, const struct span *body)
 {
     struct recorded_body read = {0};
-    struct reading reading = {.own_ns = MAX(span_exclusive(body), 0), without_waits};
+    struct reading reading = {.own_ns = MAX(span_own_elapsed(body), 0)};
     for (const struct span *child = body->first_child; child; child = child->next_sibling)
         if (child->category == CATEGORY_LINES)
             read_lists(arena, &read, child->args, &reading);
@@ -132,18 +130,10 @@ struct recorded_body recorded_body_read(struct arena *arena, const struct span *
     return read;
 }
 
-struct recorded_time recorded_time_of(const struct span *module)
+struct recorded_time recorded_time_of(const struct span *body)
 {
     struct arena arena = {0};
-    struct recorded_time sum = {0};
-    for (const struct span *span = module->first_child; span;
-         span = span_next_within(module, span, span->category == CATEGORY_LOADER)) {
-        if (span_is_body(span) && arg_flag(span->track->process->header, KEY_LINES)) {
-            struct recorded_time total = recorded_body_read(&arena, span, false).total;
-            sum.time_ns += total.time_ns;
-            sum.queued_ns += total.queued_ns;
-        }
-    }
+    struct recorded_time total = recorded_body_read(&arena, body).total;
     arena_free(&arena);
-    return sum;
+    return total;
 }

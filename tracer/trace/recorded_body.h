@@ -1,6 +1,6 @@
 /* What the trace says of one run of a module's body: `lines` and `callees`, with their batches. */
-#ifndef IMPORTTRACE_ANALYSIS_BODIES_RECORDED_H
-#define IMPORTTRACE_ANALYSIS_BODIES_RECORDED_H
+#ifndef IMPORTTRACE_TRACE_RECORDED_BODY_H
+#define IMPORTTRACE_TRACE_RECORDED_BODY_H
 
 #include "trace/model.h"
 
@@ -32,12 +32,11 @@ struct recorded_body {
 /* A `body` step of Python code. That of a built-in module or an extension has no statements. */
 bool span_is_body(const struct span *span);
 
-/* `without_waits` takes the waits for a core off the parts and calls that they held up. */
-struct recorded_body recorded_body_read(struct arena *arena, const struct span *body,
-                                        bool without_waits);
+/* The times of its parts and calls leave out waits for a core. */
+struct recorded_body recorded_body_read(struct arena *arena, const struct span *body);
 
-/* How much of a module's `body` phase has parts, and how much of that was waiting for a core. */
-struct recorded_time recorded_time_of(const struct span *module);
+/* Its `total` alone. */
+struct recorded_time recorded_time_of(const struct span *body);
 
 /* Sorts the parts and joins those that overlap. Gives how many are left. */
 size_t recorded_parts_join(struct recorded_part *parts, size_t count);
