@@ -58,7 +58,7 @@ void fix_result_account(struct fix_result *result, struct arena *arena,
 
 /* Fills in the times from `count` pairs of runs. It sorts the arrays, which are before and after.
  */
-void fix_result_time(struct fix_result *result, int64_t *wall_ns[2], int64_t *cpu_ns[2],
+void fix_result_time(struct fix_result *result, int64_t *time_ns[2], int64_t *cpu_ns[2],
                      size_t count);
 
 #endif

@@ -17,10 +17,12 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/fix/waits.h"
 
 enum {
     MOST_OUTPUT = 4 << 20,
     TICK_MS = 20,
+    SAMPLE_MS = 5, /* a descendant's waits in its last few milliseconds are missed */
     GRACE_NS = 2000000000,
     WATCH = 3
 };
@@ -36,6 +38,7 @@ struct child {
     pid_t pid;
     const struct launch *launch;
     struct pollfd polled[4]; /* the two streams, signals, and the watch on its writes */
+    struct waits waits;
     char *texts[2];
     size_t lengths[2];
     uint32_t digests[2]; /* of what did not fit in the texts */
@@ -120,8 +123,13 @@ static bool has_ended(const struct child *child)
 
 static enum run_end watch(struct child *child, const struct launch *launch, int64_t start_ns)
 {
+    int64_t sampled_ns = start_ns;
     for (bool ended = false;; ended = has_ended(child)) {
-        bool any = collect(child, ended ? 0 : TICK_MS);
+        bool any = collect(child, ended ? 0 : SAMPLE_MS);
+        if (now_ns() - sampled_ns >= SAMPLE_MS * INT64_C(1000000)) {
+            sampled_ns = now_ns();
+            waits_sample(&child->waits, child->pid);
+        }
         char *found = launch->until && any ? strstr(child->texts[0], launch->until) : NULL;
         if (found) {
             found[strlen(launch->until)] = '\0';
@@ -222,6 +230,8 @@ struct outcome process_run(const struct launch *launch)
     if (!cause) {
         outcome.end = watch(&child, launch, start_ns);
         outcome.wall_ns = now_ns() - start_ns;
+        waits_sample(&child.waits, child.pid);
+        outcome.time_ns = waits_subtract(&child.waits, outcome.wall_ns);
         finish(&child, launch, &outcome);
     }
     outcome.read_input = lseek(input, 0, SEEK_CUR) > 0;

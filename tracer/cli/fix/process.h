@@ -32,6 +32,7 @@ struct outcome {
     bool is_watched; /* the kernel allowed `before_write` to be called */
     const char *streams[2];
     int64_t wall_ns, cpu_ns;
+    int64_t time_ns; /* wall_ns, less the waits for a core */
 };
 
 /* From now on an interrupt only stops the command that is running. process_obey_interrupt, which

@@ -11,10 +11,10 @@ enum {
 };
 
 /* Whether every edited run beat every other, so that more runs would add little. */
-static bool are_apart(int64_t wall_ns[2][MOST_RUNS], size_t count)
+static bool are_apart(int64_t time_ns[2][MOST_RUNS], size_t count)
 {
     for (size_t i = 0; i < count * count; i++)
-        if (wall_ns[AFTER][i / count] >= wall_ns[BEFORE][i % count])
+        if (time_ns[AFTER][i / count] >= time_ns[BEFORE][i % count])
             return false;
     return true;
 }
@@ -22,10 +22,10 @@ static bool are_apart(int64_t wall_ns[2][MOST_RUNS], size_t count)
 static bool measure(struct session *session)
 {
     session_progress("Timing before and after");
-    int64_t wall_ns[2][MOST_RUNS], cpu_ns[2][MOST_RUNS], spent_ns = 0;
+    int64_t time_ns[2][MOST_RUNS], cpu_ns[2][MOST_RUNS], spent_ns = 0;
     size_t count = 0;
     while (count < LEAST_RUNS ||
-           (count < MOST_RUNS && !are_apart(wall_ns, count) &&
+           (count < MOST_RUNS && !are_apart(time_ns, count) &&
             spent_ns / 1000000000 < TIMING_SECONDS) ||
            count % 2 == 0) {
         for (size_t turn = 0; turn < 2; turn++) {
@@ -35,13 +35,13 @@ static bool measure(struct session *session)
                 return session_fail(session,
                                     "the command is not reliable: in one run %s the edits it %s",
                                     side == AFTER ? "with" : "without", outcome_words(&outcome));
-            wall_ns[side][count] = outcome.wall_ns;
+            time_ns[side][count] = outcome.time_ns;
             cpu_ns[side][count] = outcome.cpu_ns;
             spent_ns += outcome.wall_ns;
         }
         count++;
     }
-    fix_result_time(&session->result, (int64_t *[]){wall_ns[BEFORE], wall_ns[AFTER]},
+    fix_result_time(&session->result, (int64_t *[]){time_ns[BEFORE], time_ns[AFTER]},
                     (int64_t *[]){cpu_ns[BEFORE], cpu_ns[AFTER]}, count);
     return true;
 }
