@@ -48,7 +48,7 @@ static int open_signals(void)
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         sigaddset(&set, endings[i]);
     sigprocmask(SIG_BLOCK, &set, NULL);
-    /* A failed write should be only an error. */
+    /* A failed write must give an error, and not kill the tracer. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -199,7 +199,8 @@ static int record(struct injection *injection, struct binaries *binaries)
     if (!is_users && !create_copy(injection))
         return fail_to_write(injection);
     if (!start(injection)) {
-        /* The user may since have made the path lead elsewhere. */
+        /* Remove it with the user's rights, since they may have pointed the path elsewhere
+         * meanwhile. */
         if (is_users)
             as_sudo_user(remove_copy, injection);
         else

@@ -37,7 +37,7 @@ static int become_command(const void *context)
 }
 
 /* Threads too, since any of them may fork. If the tracer dies, the kernel lets them all go. */
-static bool hold(pid_t pid)
+static bool seize_with_ptrace(pid_t pid)
 {
     long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
                    PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
@@ -81,7 +81,7 @@ static void prepare(void *context, pid_t command)
         signal(SIGTTOU, SIG_IGN);
     }
     session_raise_file_limit();
-    run->session.holds_children = hold(command);
+    run->session.holds_children = seize_with_ptrace(command);
     session_follow(&run->session, command);
 }
 

@@ -138,7 +138,7 @@ static void end_target(struct session *session, struct followed *process, const 
     process->target = NULL;
 }
 
-/* The last of the session's processes takes its place. */
+/* The last process in the array moves to `index`. */
 static void stop_following(struct session *session, size_t index, const char *reason)
 {
     struct followed *process = session->processes[index];
@@ -214,7 +214,7 @@ static void wait_and_receive(struct session *session, int file, uint64_t until_n
     files[count + 1] = (struct pollfd){file, POLLIN, 0};
     uint64_t now_ns = writer_now_ns(), wait_ns = until_ns > now_ns ? until_ns - now_ns : 0;
     ppoll(files, count + 2, &(struct timespec){wait_ns / SECOND_NS, wait_ns % SECOND_NS}, NULL);
-    /* A process's last records are ahead of the news that it has exited. */
+    /* Read the records before handling exits, so that a process's last records are not lost. */
     kernel_receive(&session->kernel);
     for (size_t i = count; i-- > 0;)
         if (files[i].revents)

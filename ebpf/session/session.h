@@ -47,7 +47,8 @@ struct session {
 /* Prints why the probes cannot be loaded. Free the session either way. */
 bool session_open(struct session *session, struct session_settings settings);
 
-/* Does not look at it yet. NULL if it has gone. */
+/* Adds a process to the session, without yet checking whether it runs Python. NULL if it has
+ * gone. */
 struct followed *session_follow(struct session *session, pid_t pid);
 
 /* NULL if the process is not followed. */
@@ -56,7 +57,8 @@ struct followed *session_find(const struct session *session, pid_t pid);
 /* Sets the probes, if the process now runs Python. */
 void session_examine(struct session *session, struct followed *process);
 
-/* Each target takes descriptors. A child that is started after this inherits the limit. */
+/* Raises the limit on open files, since each target needs several. A child that is started after
+ * this inherits the raised limit. */
 void session_raise_file_limit(void);
 
 /* Deals with what happens next, waiting no longer than until `file` is readable or the deadline. */

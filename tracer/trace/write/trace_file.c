@@ -72,7 +72,8 @@ static pid_t owner_of(int number, char identity[IDENTITY_BYTES])
     return pid ? (pid_t)strtol(pid + strlen("\"pid\":"), NULL, 10) : 0;
 }
 
-/* Another process may have its pid now, as in each new container. */
+/* Compares identities too, since another process may have the pid by now. Each new container reuses
+ * the same pids. */
 static bool is_alive(pid_t pid, const char *identity)
 {
     if (kill(pid, 0) != 0 && errno != EPERM)
@@ -105,7 +106,8 @@ const char *trace_file_refusal(const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
-    /* Even opening one does harm: the reader of a FIFO would see it end. */
+    /* Do not even open a special file: closing a FIFO again would give its reader an end of
+     * file. */
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
     return descriptor_is_redirected_to(&status) ? "it is the program's own input or output" : NULL;

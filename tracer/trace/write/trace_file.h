@@ -43,7 +43,8 @@ const char *trace_file_shorten(struct trace_file *file, off_t size);
 /* Opens it again by name if the program has closed its descriptor. False if that fails. */
 bool trace_file_keep_open(struct trace_file *file);
 
-/* For a forked child that keeps the file: its descriptor would prolong the parent's lock. */
+/* For a forked child that goes on writing to its parent's file. The inherited descriptor shares the
+ * parent's lock, and would hold it after the parent has ended. */
 void trace_file_leave_lock(struct trace_file *file);
 
 void trace_file_close(struct trace_file *file);
