@@ -11,7 +11,7 @@ enum {
     NEARBY_CALLS = 32
 };
 
-/* Modules of which a note speaks. */
+/* The modules that a note names. */
 struct named {
     const char *names[MOST_NAMED + 1];
     size_t count;
@@ -37,7 +37,8 @@ struct recorded_call call_as_counted(const struct recorded_call *calls, size_t c
     struct recorded_call call = calls[index];
     const char *inner = strstr(call.name, ".<locals>.");
     size_t length = inner ? (size_t)(inner - call.name) : 0;
-    /* Stacked decorators are all called before the first of their results is. */
+    /* Look at several nearby calls: with stacked decorators, Python calls every factory before it
+     * applies the first result. */
     size_t start = index > NEARBY_CALLS ? index - NEARBY_CALLS : 0;
     for (size_t i = start; inner && i < count && i < index + NEARBY_CALLS; i++)
         if (strncmp(calls[i].name, call.name, length) == 0 && !calls[i].name[length] &&
@@ -91,7 +92,8 @@ static void add_runs(struct bodies *bodies, const struct profile *profile, struc
         if (!span_is_body(steps[i]))
             continue;
         const struct module *module = profile_module_of(profile, steps[i]->module);
-        /* A child that leaves in mid-import, as multiprocessing's do, never ends its parent's. */
+        /* A child that was forked during an import may exit without finishing that module's body,
+         * as multiprocessing's workers do. Nothing is missing then. */
         is_short[module->index] |= !add_run(bodies, profile, steps[i], &scratch) &&
                                    !(steps[i]->inherited && steps[i]->unfinished);
         arena_reset(&scratch);
@@ -153,7 +155,7 @@ static void add_calls(struct bodies *bodies, struct body *body)
         callee->count += call->count;
         callee->module_count += callee->latest_module != body->module;
         callee->latest_module = body->module;
-        /* Neither the order of the calls nor their number changes a maximum. */
+        /* Keep the largest hash, which does not depend on the order or the number of the calls. */
         uint32_t hash = hash_of_text(call->name, strlen(call->name));
         part->calls_hash = hash > part->calls_hash ? hash : part->calls_hash;
         body_line_add_call(&bodies->arena, part->line,
