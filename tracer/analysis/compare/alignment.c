@@ -7,21 +7,23 @@ enum {
     MOST_PAIRS = 4000000
 };
 
-/* 0 if they cannot be one statement. */
+/* A score for how likely it is that these are one statement, before and after an edit. The same
+ * text counts most, then the same calls, then a similar time. 0 if they cannot be the same. */
 static float likeness(const struct measured_part *old, const struct measured_part *new)
 {
     bool same_text = old->source && new->source &&
                      old->source_hash == new->source_hash &&strcmp(old->source, new->source) == 0;
     if (!same_text && old->calls_hash != new->calls_hash)
         return 0;
-    /* Among statements that are all quick, the ratio is noise. */
+    /* Both times are padded, so that two very quick statements count as equally quick. */
     float ratio = (float)(MIN(*old->times_ns, *new->times_ns) + LEAST_SHOWN_LINE_NS) /
                   (float)(MAX(*old->times_ns, *new->times_ns) + LEAST_SHOWN_LINE_NS);
     return (old->calls_hash ? 3.0F : 1.0F) + ratio + (same_text ? 4.0F : 0) +
            (old->first == new->first ? 0.25F : 0);
 }
 
-/* The pairs in order with the most likeness, as in a longest common subsequence. */
+/* Finds the pairing that keeps both orders and has the highest sum of likeness, in the way that a
+ * longest common subsequence is found. best[i][j] is that sum for old[i...] and new[j...]. */
 static void align(struct measured_part *const *old, size_t old_count,
                   struct measured_part *const *new, size_t new_count,
                   const struct measured_part **pairs)
@@ -59,8 +61,9 @@ const struct measured_part **parts_align(const struct measured_body *old,
     size_t start = 0, old_end = old->part_count, new_end = new->part_count;
     while (start < MIN(old_end, new_end) && is_unmoved(old->parts[start], new->parts[start], 0))
         start++;
-    /* An edit among like statements leaves the next few looking unmoved, so that is trusted only
-     * if all are, or the body is too large for more. */
+    /* After a line is inserted among similar statements, the next few still seem to be in their old
+     * places. So the common start is skipped only if it is the whole body, or if the body is too
+     * large to align in full. */
     if (start < MAX(old_end, new_end) && old_end * new_end <= MOST_PAIRS)
         start = 0;
     for (size_t i = 0; i < start; i++)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* `items` has room for every cause, so pointers to them last. */
+/* Finds or adds it. `items` was allocated at its full size, so pointers into it stay valid. */
 static struct cause *cause_for(struct causes *causes, struct lookup *known, const void *identity)
 {
     struct cause *cause = lookup_get(known, lookup_key_of(identity));
@@ -32,7 +32,8 @@ static int by_cost(const void *left, const void *right)
     return a->self_ns == b->self_ns ? by_size(left, right) : a->self_ns > b->self_ns ? -1 : 1;
 }
 
-/* What the steps of one dotted import have in common. Preloaded modules all give NULL. */
+/* The import that loaded the module: `import a.b` gives the same span for `a` and `a.b`. NULL for a
+ * module that loaded before tracing began. */
 static const struct span *import_of(const struct span *module)
 {
     const struct span *import = module ? link_ending_at(module).import : NULL;

@@ -56,7 +56,7 @@ static void add_result_of_modules(struct check *check, struct rule_result result
     add_result(check, result);
 }
 
-/* A misspelled rule would pass for ever. */
+/* A rule with a misspelled name can never fail, so point out a module with nearly that name. */
 static void note_spelling(struct check *check, const char *pattern)
 {
     struct near_names near = near_modules(&check->run_set->typical->profile, pattern);
@@ -64,8 +64,8 @@ static void note_spelling(struct check *check, const char *pattern)
         notes_add(&check->notes, "Nothing imports '%s', but '%s' loads.", pattern, near.names[0]);
 }
 
-/* What the API loads before it can start. */
-static bool is_ours(const char *name)
+/* A program must import these to start tracing, so they are not new modules of its own. */
+static bool is_importtrace(const char *name)
 {
     return TEXT_IS_ONE_OF(name, "importtrace", "_importtrace");
 }
@@ -104,8 +104,8 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
     size_t unused = baseline->names.count, unjudged = 0;
     for (size_t i = 0; i < modules->count; i++) {
         const struct measured *module = modules->items[i];
-        bool came_early = module->preloaded && baseline->has_registered && *module->name &&
-                          !is_ours(module->name);
+        bool loaded_before_tracing = module->preloaded && baseline->has_registered &&
+                                     *module->name && !is_importtrace(module->name);
         if (strings_find(&baseline->names, module->name, strlen(module->name)))
             unused -= measured_is_present(module);
         else if (module->loaded_runs && !module->wanted)
@@ -113,7 +113,8 @@ static void check_baseline(struct check *check, const struct baseline *baseline)
                       module->name);
         else if (span_is_registered(module->span) && !baseline->has_registered)
             unjudged++;
-        else if ((module->loaded_runs || came_early) && !is_allowed(check->rules, module->name))
+        else if ((module->loaded_runs || loaded_before_tracing) &&
+                 !is_allowed(check->rules, module->name))
             ARENA_APPEND(&check->arena, result.modules, result.count, module);
     }
     const char *python = run_set_python(&check->arena, check->run_set);

@@ -21,7 +21,7 @@ struct role_set {
 void role_sets_add(struct role_set *sets, const struct analysis *analysis, struct strings *strings,
                    struct arena *arena);
 
-/* With the processes in the place of runs. */
+/* The median and noise of a time that was measured once in each process. */
 struct spread spread_of_samples(struct samples samples);
 
 #endif

@@ -7,7 +7,9 @@
 /* As for the notches of a box plot, but wider: quartiles of a few runs are themselves noisy. */
 #define QUARTILE_RANGES 2.5
 /* A machine drifts between one batch of runs and the next, however well each agrees with itself. */
-#define LEAST_SHARE 0.025
+#define LEAST_NOISE_SHARE 0.025
+/* The share of its CPU time that may be due to cold caches in a run that nearly always waits. */
+#define MOST_COLD_CACHE_SHARE 0.4
 
 const char *const shift_names[] = {"unknown", "noise", "slower", "faster"};
 
@@ -24,7 +26,7 @@ struct spread spread_of(int64_t *times_ns, size_t count)
     size_t quartile = (count - 1) / 4;
     double range = (double)(times_ns[count - 1 - quartile] - times_ns[quartile]);
     double noise =
-        fmax(QUARTILE_RANGES * range / sqrt((double)count), LEAST_SHARE * (double)median);
+        fmax(QUARTILE_RANGES * range / sqrt((double)count), LEAST_NOISE_SHARE * (double)median);
     return (struct spread){.median_ns = median,
                            .least_ns = times_ns[0],
                            .most_ns = times_ns[count - 1],
@@ -35,6 +37,22 @@ struct spread spread_of(int64_t *times_ns, size_t count)
 struct spread spread_exact(int64_t time_ns)
 {
     return (struct spread){time_ns, time_ns, time_ns, .noise_known = true};
+}
+
+/* How much of the time that it wanted a core it had none. */
+static double waiting_share(struct machine_load load)
+{
+    return load.cpu_ns > 0 ? (double)load.queued_ns / (double)(load.queued_ns + load.cpu_ns) : 0;
+}
+
+void spread_allow_for_load(struct spread *slower, struct machine_load own,
+                           struct machine_load other)
+{
+    double more_waiting = waiting_share(own) - waiting_share(other);
+    if (more_waiting <= 0 || own.time_ns <= 0)
+        return;
+    double cpu_ns = (double)slower->median_ns * fmin((double)own.cpu_ns / (double)own.time_ns, 1);
+    slower->noise_ns += (int64_t)(MOST_COLD_CACHE_SHARE * more_waiting * cpu_ns);
 }
 
 enum shift spread_verdict(struct spread old, struct spread new)
