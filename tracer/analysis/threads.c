@@ -18,6 +18,8 @@ static void add_span(struct import_totals *totals, const struct span *span)
 
 struct import_totals totals_of_process(const struct process *process)
 {
+    if (process->figures)
+        return process->figures->totals;
     struct import_totals totals = {0};
     for (size_t i = 0; i < process->span_count; i++)
         add_span(&totals, process->spans[i]);
@@ -86,7 +88,7 @@ struct thread_counts threads_count(const struct profile *profile)
     struct lookup interpreters = {0};
     for (size_t i = 0; i < profile->process_count; i++) {
         struct process *process = profile->processes[i];
-        counts.processes += process->span_count > 0;
+        counts.processes += process_with_spans(process)->span_count > 0;
         for (size_t j = 0; j < process->track_count; j++)
             if (process->tracks[j]->first_span)
                 ++*(track_is_greenlet(process->tracks[j]) ? &counts.greenlets : &counts.threads);

@@ -2,13 +2,8 @@
 #ifndef IMPORTTRACE_ANALYSIS_THREADS_H
 #define IMPORTTRACE_ANALYSIS_THREADS_H
 
+#include "analysis/fleet/figures.h"
 #include "analysis/profile.h"
-
-struct import_totals {
-    int64_t total_ns, lock_ns;
-    int64_t cpu_us, memory_kb;
-    size_t modules; /* that it ran itself */
-};
 
 /* What one track did in one interpreter. */
 struct thread {

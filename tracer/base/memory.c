@@ -110,6 +110,16 @@ void arena_reset(struct arena *arena)
     arena->used = 0;
 }
 
+void arena_rewind(struct arena *arena, struct arena earlier)
+{
+    while (arena->block != earlier.block) {
+        struct arena_block *previous = arena->block->previous;
+        free(arena->block);
+        arena->block = previous;
+    }
+    arena->used = earlier.used;
+}
+
 void arena_free(struct arena *arena)
 {
     arena_reset(arena);

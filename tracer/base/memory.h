@@ -55,6 +55,9 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list values)
 /* Frees the contents but keeps a block for the next ones. */
 void arena_reset(struct arena *arena);
 
+/* Frees all that was allocated since `earlier` was copied from the arena. */
+void arena_rewind(struct arena *arena, struct arena earlier);
+
 void arena_free(struct arena *arena);
 
 #endif

@@ -42,9 +42,9 @@ static bool sort_runs(const struct runs *runs, struct run_total *totals,
         struct trace *trace = read_or_fail(runs->paths[i]);
         if (!trace)
             return false;
-        totals[i].total_ns = trace->import_ns;
         totals[i].index = i;
         figures[i] = run_figures_of(command_arena, trace);
+        totals[i].total_ns = figures[i].total_ns;
         alerts_find(alerts, endings_find(&trace->arena, trace), trace->process_count);
         trace_free(trace);
     }

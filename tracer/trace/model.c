@@ -3,29 +3,44 @@
 #include <stdlib.h>
 #include <string.h>
 
+void process_free(struct process *process)
+{
+    free(process->spans);
+    free(process->tracks);
+    free(process->paths);
+    free(process->notes);
+    free(process->uses);
+    free(process->reported);
+    free(process->children);
+}
+
 void trace_free(struct trace *trace)
 {
     if (!trace)
         return;
-    for (size_t i = 0; i < trace->process_count; i++) {
-        struct process *process = trace->processes[i];
-        free(process->spans);
-        free(process->tracks);
-        free(process->paths);
-        free(process->notes);
-        free(process->uses);
-        free(process->reported);
-        free(process->children);
-    }
+    for (size_t i = 0; i < trace->process_count; i++)
+        process_free(trace->processes[i]);
     free(trace->processes);
     strings_free(&trace->strings);
     arena_free(&trace->arena);
+    arena_free(&trace->folded);
     free(trace);
 }
 
 const char *trace_string(const struct trace *trace, const char *text)
 {
     return strings_find(&trace->strings, text, strlen(text));
+}
+
+const struct process *process_with_spans(const struct process *process)
+{
+    return process->twin ?: process;
+}
+
+bool span_can_load(const struct span *span)
+{
+    return span->category == CATEGORY_MODULE ||
+           (span->category == CATEGORY_IMPORT && span->first_child);
 }
 
 bool process_is_log(const struct process *process)

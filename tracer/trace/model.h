@@ -81,20 +81,30 @@ struct process {
     size_t reported_count;
     struct child *children;
     size_t child_count;
+
+    /* Both NULL, unless it is folded: see read/twins.h. It then has no spans, tracks or uses. */
+    const struct process *twin;
+    const struct process_figures *figures;
 };
 
 struct trace {
     struct process **processes; /* by start time; at least one */
     size_t process_count;
     size_t span_count;
-    int64_t import_ns;    /* over all processes */
     size_t skipped_files; /* in a directory: named like a trace, but with no event yet */
     bool has_siblings;    /* the files of a run were read together, and not one alone */
     struct strings strings;
     struct arena arena;
+    struct arena folded; /* what is left of the folded processes */
 };
 
 void trace_free(struct trace *trace);
+
+/* Frees its arrays. The rest is in the trace's arenas. */
+void process_free(struct process *process);
+
+/* Itself or, if it is folded, its twin, whose spans are the same but for their times. */
+const struct process *process_with_spans(const struct process *process);
 
 /* The trace's own copy of `text`, or NULL if nothing in it is spelled so. */
 const char *trace_string(const struct trace *trace, const char *text);
@@ -112,6 +122,9 @@ int64_t span_interpreter(const struct span *span);
 
 /* Whether a `module` span stands for a `registered` instant: other code put it in sys.modules. */
 bool span_is_registered(const struct span *span);
+
+/* Whether it is a `module`, or an `import` that did more than look in sys.modules. */
+bool span_can_load(const struct span *span);
 
 /* From its start to its end on the clock, for drawing it or for comparing it with a timestamp. */
 int64_t span_elapsed(const struct span *span);

@@ -18,10 +18,23 @@ static struct lookup_key run_key(const struct process *process, const char *name
     return (struct lookup_key){.first = (uintptr_t)process, .second = (uintptr_t)name};
 }
 
+/* A folded process has nothing to diagnose that its twin lacks. */
+static const struct profile *without_folded(struct arena *arena, const struct profile *profile)
+{
+    struct process **whole = arena_array(arena, profile->process_count, sizeof *whole);
+    struct profile *copy = memcpy(arena_bytes(arena, sizeof *copy), profile, sizeof *copy);
+    copy->processes = whole;
+    copy->process_count = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        if (!profile->processes[i]->twin)
+            whole[copy->process_count++] = profile->processes[i];
+    return copy;
+}
+
 void doctor_open(struct doctor *doctor, const struct analysis *analysis,
                  struct file_system *file_system, struct findings *findings)
 {
-    *doctor = (struct doctor){.profile = &analysis->profile,
+    *doctor = (struct doctor){.profile = without_folded(&findings->arena, &analysis->profile),
                               .evidence = &analysis->evidence,
                               .file_system = file_system,
                               .findings = findings,

@@ -1,5 +1,5 @@
-/* Figures for each process, where the profile has sums, and the imports that came after start-up.
- */
+/* The spread over all processes, where the profile has medians, and the imports that came after
+ * start-up. */
 #ifndef IMPORTTRACE_ANALYSIS_FLEET_FLEET_H
 #define IMPORTTRACE_ANALYSIS_FLEET_FLEET_H
 
@@ -26,9 +26,10 @@ struct role {
 /* A statement that loaded something late, and was not itself inside such a one. */
 struct late_import {
     const struct span *span;   /* the first: an `import`, or a `module` that ran without one */
-    const struct span **spans; /* all of them */
+    const struct span **spans; /* all of them, but for those of folded processes */
     size_t span_count;
-    struct samples samples; /* cumulative time, for each process that paid it */
+    struct samples samples;       /* cumulative time, for each process that paid it */
+    const struct process *latest; /* that gave a sample */
     struct per_process per_process;
     int64_t total_ns;
     size_t most_modules; /* that it loaded at one time */

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "analysis/fleet/fleet.h"
+#include "analysis/fleet/folded.h"
 
 bool span_ran_module(const struct span *span)
 {
@@ -9,18 +10,12 @@ bool span_ran_module(const struct span *span)
            !span_is_registered(span);
 }
 
-static bool can_load(const struct span *span)
-{
-    return span->category == CATEGORY_MODULE ||
-           (span->category == CATEGORY_IMPORT && span->first_child);
-}
-
 static bool is_outermost_late(const struct fleet *fleet, const struct span *span)
 {
-    if (!can_load(span) || !span_is_late(fleet, span))
+    if (!span_can_load(span) || !span_is_late(fleet, span))
         return false;
     for (span = span->parent; span && span_is_late(fleet, span); span = span->parent)
-        if (can_load(span))
+        if (span_can_load(span))
             return false;
     return true;
 }
@@ -33,9 +28,11 @@ static size_t count_modules(const struct span *root)
     return count;
 }
 
-static void add_late(struct fleet *fleet, struct lookup *by_site, const struct span *span,
-                     size_t modules, int64_t time_ns)
+static void add_late(struct fleet *fleet, struct lookup *by_site, const struct load_walk *walk,
+                     size_t modules)
 {
+    const struct span *span = walk->span;
+    int64_t time_ns = load_walk_total_ns(walk);
     struct late_import *late = lookup_get(by_site, span_site_key(span));
     if (!late) {
         late = arena_array(&fleet->arena, 1, sizeof *late);
@@ -44,10 +41,11 @@ static void add_late(struct fleet *fleet, struct lookup *by_site, const struct s
         lookup_put(by_site, span_site_key(span), late);
         ARENA_APPEND(&fleet->arena, fleet->late, fleet->late_count, late);
     }
-    if (!late->span_count ||
-        late->spans[late->span_count - 1]->track->process != span->track->process)
+    if (late->latest != walk->process)
         samples_add(&fleet->arena, &late->samples, 0);
-    ARENA_APPEND(&fleet->arena, late->spans, late->span_count, span);
+    late->latest = walk->process;
+    if (!walk->process->twin)
+        ARENA_APPEND(&fleet->arena, late->spans, late->span_count, span);
     late->samples.times_ns[late->samples.count - 1] += time_ns;
     late->total_ns += time_ns;
     int64_t ready_ns = fleet->members[span->track->process->index].ready_ns;
@@ -69,13 +67,12 @@ void fleet_find_late(struct fleet *fleet, const struct profile *profile)
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         int64_t late_ns = 0;
-        for (size_t j = 0; j < process->span_count; j++) {
-            const struct span *span = process->spans[j];
+        for (struct load_walk walk = {.process = process}; load_walk_next(&walk);) {
+            const struct span *span = walk.span;
             size_t modules = is_outermost_late(fleet, span) ? count_modules(span) : 0;
             if (modules) {
-                int64_t time_ns = span_duration(span);
-                add_late(fleet, &by_site, span, modules, time_ns);
-                late_ns += time_ns;
+                add_late(fleet, &by_site, &walk, modules);
+                late_ns += load_walk_total_ns(&walk);
             }
         }
         samples_add(&fleet->arena, &fleet->roles[fleet->members[process->index].role].late,

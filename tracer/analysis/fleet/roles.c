@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/fleet/figures.h"
+
 struct forks {
     size_t count;
     int64_t first_ns;
@@ -59,6 +61,8 @@ static bool is_daemon(const struct process *process, const struct forks *forks)
 
 int64_t process_ready_at(const struct process *process)
 {
+    if (process->figures)
+        return process->figures->ready_ns;
     int64_t time_ns = NEVER_LATE;
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *span = process->spans[i];

@@ -8,10 +8,11 @@
 struct run_figures run_figures_of(struct arena *arena, struct trace *trace)
 {
     struct run_figures run = {
-        basename(dirname(arena_printf(arena, "%s", trace->processes[0]->file))), trace->import_ns,
+        basename(dirname(arena_printf(arena, "%s", trace->processes[0]->file))),
         .processes = trace->process_count};
     struct profile profile;
     profile_build(&profile, trace, NULL);
+    run.total_ns = profile.total_ns;
     run.modules = profile.loaded_count;
     profile_free(&profile);
     struct alerts alerts = {0};

@@ -216,25 +216,33 @@ static void link_to_parent(struct process *process, struct lookup *latest)
         lookup_put(latest, (struct lookup_key){1, (uintptr_t)identity, 0}, process);
 }
 
+void builder_close_processes(struct builder *builder)
+{
+    struct trace *trace = builder->trace;
+    while (builder->closed_count < trace->process_count) {
+        struct process *process = trace->processes[builder->closed_count++];
+        unredacted_clean(trace, process);
+        for (size_t i = 0; i < process->track_count; i++)
+            while (process->tracks[i]->open)
+                builder_abandon(process->tracks[i], process->end_ns);
+        add_up(builder, process, &builder->all_spans_ns);
+    }
+    lookup_free(&builder->tracks);
+    builder->tracks = (struct lookup){0};
+}
+
 struct trace *builder_finish(struct builder *builder)
 {
     struct trace *trace = builder->trace;
+    builder_close_processes(builder);
     SORT(trace->processes, trace->process_count, by_start);
     struct lookup latest = {0};
-    int64_t all_spans_ns = 0;
     for (size_t i = 0; i < trace->process_count; i++) {
         struct process *process = trace->processes[i];
         process->index = i;
-        unredacted_clean(trace, process);
         link_to_parent(process, &latest);
-        for (size_t j = 0; j < process->track_count; j++)
-            while (process->tracks[j]->open)
-                builder_abandon(process->tracks[j], process->end_ns);
-        add_up(builder, process, &all_spans_ns);
-        trace->import_ns += process->import_ns;
     }
     lookup_free(&latest);
-    lookup_free(&builder->tracks);
     builder->trace = NULL;
     return trace;
 }

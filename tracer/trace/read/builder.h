@@ -25,6 +25,8 @@ struct builder {
     struct arg pending[KNOWN_KEYS];
     size_t pending_count;
     const struct args *shared;
+    size_t closed_count;  /* of the trace's processes */
+    int64_t all_spans_ns; /* in those */
 };
 
 void builder_start(struct builder *builder);
@@ -61,8 +63,12 @@ void builder_abandon(struct track *track, int64_t time_ns);
 void builder_note(struct builder *builder, struct process *process, const char *kind,
                   const char *message);
 
-/* Marks open spans as unfinished and hands over the trace, which the caller frees even if there
- * is a `problem`. */
+/* Says that the processes so far get no more events: marks their open spans as unfinished, and adds
+ * up their times. */
+void builder_close_processes(struct builder *builder);
+
+/* Closes the processes and hands over the trace, which the caller frees even if there is a
+ * `problem`. */
 struct trace *builder_finish(struct builder *builder);
 
 #endif

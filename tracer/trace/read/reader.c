@@ -141,7 +141,8 @@ static bool read_member(struct builder *builder, const char *path, struct read_e
     return read;
 }
 
-static bool read_directory(struct builder *builder, const char *path, struct read_error *error)
+static bool read_directory(struct builder *builder, const char *path, figures_finder *find_figures,
+                           struct read_error *error)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, NULL, versionsort);
@@ -149,13 +150,18 @@ static bool read_directory(struct builder *builder, const char *path, struct rea
         return refuse(error, path, strerror(errno));
     builder->trace->has_siblings = true;
     bool read = true;
+    struct twins twins = {.find_figures = find_figures};
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
+        twins_before_file(&twins, builder->trace);
         if (read && name[0] != '.')
             read = read_member(builder, joined(&builder->trace->arena, path, name), error);
+        if (read)
+            twins_after_file(&twins, builder);
         free(entries[i]);
     }
     free(entries);
+    twins_free(&twins);
     return read && (builder->trace->process_count ||
                     refuse(error, path, "there is no trace in this directory"));
 }
@@ -170,12 +176,43 @@ static struct trace *finish(struct builder *builder, bool read, const char *path
     return NULL;
 }
 
-struct trace *trace_read(const char *path, struct read_error *error)
+struct trace *trace_read_folded(const char *path, figures_finder *find_figures,
+                                struct read_error *error)
 {
     struct builder builder;
     builder_start(&builder);
-    bool read = (is_directory(path) ? read_directory : read_file)(&builder, path, error);
+    bool read = is_directory(path) ? read_directory(&builder, path, find_figures, error)
+                                   : read_file(&builder, path, error);
     return finish(&builder, read, path, error);
+}
+
+struct trace *trace_read(const char *path, struct read_error *error)
+{
+    return trace_read_folded(path, NULL, error);
+}
+
+bool trace_unfold(struct trace *trace, const struct process *process, struct read_error *error)
+{
+    size_t count = trace->process_count;
+    struct builder builder = {.trace = trace, .closed_count = count};
+    bool read = read_member(&builder, process->file, error);
+    builder_close_processes(&builder);
+    if (!read || builder.problem)
+        return read && refuse(error, process->file, builder.problem);
+    if (trace->process_count == count || trace->processes[count]->pid != process->pid)
+        return refuse(error, process->file, "it was replaced or removed while it was being read");
+    /* A running process may have gone on to exec, which is later than the rest of this reading. */
+    while (trace->process_count > count + 1)
+        process_free(trace->processes[--trace->process_count]);
+    struct process *whole = trace->processes[--trace->process_count];
+    whole->index = process->index;
+    whole->parent = process->parent;
+    process_free(trace->processes[whole->index]);
+    trace->processes[whole->index] = whole;
+    for (size_t i = whole->index; i < count; i++)
+        if (trace->processes[i]->parent == process)
+            trace->processes[i]->parent = whole;
+    return true;
 }
 
 struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error)

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "trace/model.h"
+#include "trace/read/twins.h"
 
 /* Names the file and the cause. */
 struct read_error {
@@ -15,7 +15,15 @@ struct read_error {
 /* NULL on failure. In a directory, sub-directories and files of other kinds are skipped. */
 struct trace *trace_read(const char *path, struct read_error *error);
 
-/* The same for one or more files, read as if they made up a directory. */
+/* The same, but a large directory's processes are folded, as twins.h describes. */
+struct trace *trace_read_folded(const char *path, figures_finder *find_figures,
+                                struct read_error *error);
+
+/* Reads a folded process again, and puts the whole one in its place. After a failure the trace can
+ * only be freed. */
+bool trace_unfold(struct trace *trace, const struct process *process, struct read_error *error);
+
+/* Like trace_read, for one or more files, read as if they made up a directory. */
 struct trace *trace_read_files(const char *const *paths, size_t count, struct read_error *error);
 
 /* Reads one file of a directory. For a file that trace_read would skip, returns NULL with an empty
