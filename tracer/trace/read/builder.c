@@ -97,7 +97,7 @@ struct track *builder_track(struct builder *builder, struct process *process, in
     return track;
 }
 
-static int64_t advance(struct track *track, int64_t time_ns)
+static int64_t advance_clock(struct track *track, int64_t time_ns)
 {
     struct process *process = track->process;
     track->latest_ns = MAX(track->latest_ns, time_ns);
@@ -120,7 +120,7 @@ void builder_begin(struct builder *builder, struct track *track, enum category c
     struct span *span = arena_bytes(&trace->arena, sizeof *span);
     *span = (struct span){.name = builder_intern(builder, name),
                           .args = builder_take_args(builder),
-                          .start_ns = advance(track, time_ns),
+                          .start_ns = advance_clock(track, time_ns),
                           .parent = parent,
                           .track = track,
                           .index = (uint32_t)trace->span_count++,
@@ -140,7 +140,7 @@ void builder_begin(struct builder *builder, struct track *track, enum category c
 
 static void close_span(struct track *track, int64_t time_ns)
 {
-    track->open->end_ns = advance(track, time_ns);
+    track->open->end_ns = advance_clock(track, time_ns);
     track->last_closed = track->open;
     track->open = track->open->parent;
     track->depth--;
