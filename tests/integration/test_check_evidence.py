@@ -64,9 +64,9 @@ def test_a_failing_status_under_run(script, reason):
     assert_incomplete(reason)
 
 
-def test_a_childs_status_is_its_parents_business():
+def test_a_child_that_gave_up_makes_the_run_incomplete():
     run(PYTHON, "-c", "import subprocess, sys; subprocess.run([sys.executable, '-c', 'exit(1)'])")
-    assert check("--forbid", "decimal")[0] == 0
+    assert check("--forbid", "decimal")[0] == 1
 
 
 def test_a_failed_run_is_no_baseline():

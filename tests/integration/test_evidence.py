@@ -170,7 +170,7 @@ def test_every_answer_leads_with_the_ending(name, tmp_path):
     case, folder = CASES[name], tmp_path / "case"
     scripted()(tmp_path / "good")
     case.record(folder)
-    complete = not (case.lead or "").startswith("Incomplete")
+    complete = not case.lead and case.ending != "interrupted"
 
     def check(evidence):
         assert evidence["complete"] == complete
@@ -178,12 +178,9 @@ def test_every_answer_leads_with_the_ending(name, tmp_path):
         assert bool(evidence["alerts"]) == bool(case.lead)
         assert not case.lead or evidence["alerts"][0]["headline"].startswith(case.lead)
 
-    failed = case.ending == "interrupted" or "exited with status" in (case.lead or "")
     for command in COMMANDS:
         result = importtrace(*command, cwd=folder)
-        assert result.returncode == (command[0] == "check" and (failed or not complete)), (
-            result.stderr
-        )
+        assert result.returncode == (command[0] == "check" and not complete), result.stderr
         text = " ".join(result.stdout.replace(": in t, ", ": ").split())
         if case.lead:
             assert text.startswith(case.lead), command
@@ -214,10 +211,10 @@ def test_diff_names_the_first_cause(tmp_path):
 
 def test_dash_m_that_finds_nothing_is_incomplete(tmp_path):
     write_files(tmp_path, {"leaves.py": "raise SystemExit(1)"})
-    for name, complete in (("nosuch", False), ("nosuch.inner", False), ("leaves", True)):
+    for name, kind in (("nosuch", "crash"), ("nosuch.inner", "crash"), ("leaves", "status")):
         importtrace("run", "-o", "t", "--", sys.executable, "-m", name, cwd=tmp_path)
         report = json.loads(importtrace("report", "t", "--json", cwd=tmp_path).stdout)
-        assert report["evidence"]["complete"] == complete
+        assert report["evidence"]["alerts"][0]["kind"] == kind
 
 
 def test_a_worker_stopped_in_mid_import_spoils_no_comparison(tmp_path):

@@ -108,7 +108,7 @@ def test_a_failure_is_shown_where_it_began(python, tmp_path):
         ("broken", "error", "ZeroDivisionError"),
         ("optional", "probe", "ModuleNotFoundError"),
     ]
-    assert "inner.py:1 import required\nuncaught ModuleNotFoundError: No" in show("report", trace)
+    assert "At inner.py:1, import required raised ModuleNotFoundError" in show("report", trace)
 
 
 def test_only_the_failure_that_ended_the_program_is_uncaught(each_python, tmp_path):
@@ -122,11 +122,11 @@ def test_only_the_failure_that_ended_the_program_is_uncaught(each_python, tmp_pa
         """,
         "garbled.py": "pass\n1 +\n",
     }
-    text = show("report", record(each_python, tmp_path, files, status=1))
-    assert (
-        "main.py:5 import garbled\nuncaught SyntaxError: invalid syntax (garbled.py:2)\n"
-        "main.py:2 import garbled\nSyntaxError:"
-    ) in text
+    failures = ask("report", record(each_python, tmp_path, files, status=1))["failures"]
+    assert [(item["line"], item["kind"]) for item in failures if item["module"] == "garbled"] == [
+        (5, "uncaught"),
+        (2, "error"),
+    ]
 
 
 def test_a_probe_for_a_submodule_is_no_circular_import(python, tmp_path):

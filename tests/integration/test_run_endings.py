@@ -113,4 +113,4 @@ def test_under_sudo_a_new_folder_is_the_users_where_it_could_be(parent_owner, ow
 def test_a_python_that_cannot_write_is_not_taken_for_no_python(tmp_path):
     script = 'rmdir t; touch t; "$0" -c ""'
     result = trace(tmp_path, "sh", "-c", script, sys.executable)
-    assert "A Python started, but could not write" in result.stderr
+    assert "A Python started, but could not keep its trace" in result.stderr

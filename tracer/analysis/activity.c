@@ -1,4 +1,5 @@
 #include "analysis/activity.h"
+#include "analysis/evidence/benign.h"
 
 #include <string.h>
 
@@ -92,13 +93,21 @@ static void add_startup(struct activity *found, struct arena *arena, struct look
     found->startup_ns += span_duration(run);
 }
 
+/* Where a pool stopped its worker, or where the disk filled, says nothing about the program. */
+static bool ends_where_it_was(const struct process_ending *ending)
+{
+    return !ending->dismissed && ending->kind != ENDING_CUT_SHORT;
+}
+
 static void add_processes(struct activity *found, struct arena *arena,
                           const struct profile *profile)
 {
+    const struct process_ending *endings = endings_find(arena, profile->trace);
     struct lookup startup_by_path = {0};
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
-        for (size_t j = 0; j < process->track_count; j++)
+        for (size_t j = 0; j < process->track_count && ends_where_it_was(&endings[process->index]);
+             j++)
             add_in_progress(found, arena, process->tracks[j]);
         for (size_t j = 0; j < process->span_count; j++) {
             const struct span *span = process->spans[j];
@@ -127,7 +136,7 @@ static void add_optional(struct activity *found, struct arena *arena, const stru
 {
     const struct args *args = failure->import->args;
     /* Every start of Python looks for sitecustomize. */
-    if (failure->kind != FAILURE_OPTIONAL || failure->after_death ||
+    if (failure->kind != FAILURE_OPTIONAL || error_skips_tests(failure->error) ||
         arg_is(args, KEY_IMPORTER, "site"))
         return;
     found->optional_ns += arg_list(args, KEY_MISSING)->count ? 0 : failure->total_ns;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/evidence/benign.h"
 #include "analysis/evidence/exceptions.h"
 
 const char *const failure_kind_names[] = {
@@ -43,26 +44,46 @@ static bool is_circular(const struct span *import, bool caught_there)
     return !caught_there || importer_owner(import) == OWNER_USER;
 }
 
+/* The module that the import ran and that failed, or NULL. */
+static const struct span *module_broken_in(const struct span *import)
+{
+    const struct span *broken = NULL;
+    for (const struct span *span = import->first_child; span;
+         span = span_next_within(import, span, span->category != CATEGORY_MODULE))
+        if (span->category == CATEGORY_MODULE && arg_is(span->args, KEY_RESULT, RESULT_RAISED))
+            broken = span;
+    return broken;
+}
+
+static bool is_benign(const struct failure *failure, const struct span *outermost)
+{
+    const struct span *import = failure->import, *broken = module_broken_in(outermost);
+    if (failure->catcher != CATCHER_IMPORTER)
+        return failure->catcher == CATCHER_RUNNER && error_skips_tests(failure->error);
+    bool lacks_module = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError");
+    bool lacks_name = arg_list(import->args, KEY_MISSING)->count;
+    if (!broken)
+        return !failure->circular && (lacks_module || lacks_name || failure->owner != OWNER_USER);
+    enum owner owner =
+        owner_of(broken->track->process, broken->name, arg_text(broken->args, KEY_ORIGIN));
+    return error_skips_tests(failure->error) ||
+           caught_error_is_benign(&(struct caught_error){outermost, broken, owner,
+                                                         module_broken_in(import), failure->error,
+                                                         lacks_module, lacks_name});
+}
+
 static struct failure failure_at(const struct span *import, const struct process_ending *ending)
 {
     const struct span *outermost = import;
-    /* A wrapper such as ssl fails when its extension is absent, and that is optional too. */
-    bool broke_users_module = false;
-    for (const struct span *outer; (outer = import_passed_on_to(outermost)); outermost = outer)
-        broke_users_module |= importer_owner(outermost) == OWNER_USER;
+    for (const struct span *outer; (outer = import_passed_on_to(outermost));)
+        outermost = outer;
     struct failure failure = {.import = import,
                               .error = import_error_type(import),
                               .catcher = catcher_of(outermost, ending),
                               .owner = importer_owner(import),
                               .circular = is_circular(import, outermost == import)};
-    bool absent = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") ||
-                  (arg_list(import->args, KEY_MISSING)->count && !failure.circular);
-    failure.after_death = ending->printing && import->track == ending->printing->track &&
-                          import->start_ns >= ending->printing->start_ns &&
-                          failure.owner == OWNER_STDLIB;
-    bool coped = absent && !broke_users_module && failure.catcher == CATCHER_IMPORTER;
     failure.kind = failure.catcher == CATCHER_NOBODY ? FAILURE_UNCAUGHT
-                   : coped                           ? FAILURE_OPTIONAL
+                   : is_benign(&failure, outermost)  ? FAILURE_OPTIONAL
                                                      : FAILURE_ERROR;
     return failure;
 }

@@ -9,7 +9,7 @@
 enum failure_kind {
     FAILURE_UNCAUGHT,
     FAILURE_ERROR,   /* as far as the trace shows, the program went on */
-    FAILURE_OPTIONAL /* a module or a name is absent, and the code that asked coped */
+    FAILURE_OPTIONAL /* benign: something is absent or not meant for here, and the code coped */
 };
 
 extern const char *const failure_kind_names[];
@@ -21,7 +21,6 @@ struct failure {
     enum catcher catcher;
     enum owner owner; /* of the statement */
     bool circular;    /* it wanted a name from a module that had not got that far */
-    bool after_death; /* Python made it, to print the uncaught exception */
     size_t count;
     int64_t total_ns;
 };

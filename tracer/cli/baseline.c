@@ -106,7 +106,6 @@ static bool read_trace(struct baseline *baseline)
             strings_intern(&baseline->names, names[i], strlen(names[i]));
         baseline->python = run_set_python(command_arena, &run_set);
         baseline->has_registered = has_registered(&run_set);
-        run_set_take_doubt_for_gap(&run_set);
         baseline->gap = run_set.gap ? arena_printf(command_arena, "%s", run_set.gap) : NULL;
     } else {
         fail("nor is it a baseline, which starts with the line '# " HEADER " %d'", FORMAT);

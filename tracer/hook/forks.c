@@ -67,8 +67,8 @@ __attribute__((cold, noinline)) static void write_lost(struct writer *writer, un
     if (count > 1)
         snprintf(others, sizeof others, " and %u more", count - 1);
     snprintf(message, sizeof message,
-             "Forked process %d%s had imports to record and could not write them. Trace into a "
-             "folder that the workers' user can write to.",
+             "Forked process %d%s had imports to record and could not write them. If the workers "
+             "run as another user, trace into a folder that this user can write to.",
              pid, others);
     writer_metadata(writer, METADATA_NOTE, &threadless_track, writer_now_ns());
     writer_string(writer, KEY_KIND, NOTE_LOST_CHILD);

@@ -1,6 +1,7 @@
 #include "hook/recorder.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 
 #include "hook/forks.h"
 #include "hook/hits.h"
@@ -110,7 +111,7 @@ __attribute__((cold, noinline)) static void give_up(void)
     if (!writer.reached_limit || writer.has_joined)
         forks_report_lost();
     if (!writer.reached_limit)
-        unrecorded_report(settings.destination);
+        unrecorded_report(settings.destination, writer.problem ?: "the cause is not known");
     if (writer.reached_limit)
         warnings_show(true,
                       "%s reached its size limit, so tracing stopped; IMPORTTRACE_MAX_MB raises it",
@@ -185,6 +186,9 @@ static void seal(const char *reason, const char *target, bool runs_python)
     private_text_write(&writer, KEY_TARGET, redact_program, text_from_string(target));
     writer_flag(&writer, KEY_RUNS_PYTHON, runs_python);
     writer_finish_seal(&writer);
+    struct stat status;
+    if (writer.recording && fstat(writer.file.descriptor.number, &status) == 0 && !status.st_nlink)
+        unrecorded_report(settings.destination, PROBLEM_DELETED);
     if (reason == END_EXIT) {
         bool name_it = settings.name_file_at_exit && writer.file.size > 0 && !file_was_named &&
                        !writer.has_joined;
@@ -266,7 +270,7 @@ const char *recorder_start(const struct settings *wanted, enum claim claim)
         open_file(claim);
         problem = writer.problem;
         if (problem)
-            unrecorded_report(settings.destination);
+            unrecorded_report(settings.destination, problem);
         on = started = !problem;
     }
     recorder_release();

@@ -272,7 +272,8 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
         (struct diff){.old = old, .new = new, .total = change_of("total", old->total, new->total)};
     alerts_merge_named(&diff->alerts, &old->alerts, old->path);
     alerts_merge_named(&diff->alerts, &new->alerts, new->path);
-    diff->comparable = !old->gap && !new->gap &&alerts_agree(&old->alerts, &new->alerts);
+    diff->comparable = !alerts_gap(&old->alerts) && !alerts_gap(&new->alerts) &&
+                       alerts_agree(&old->alerts, &new->alerts);
     diff->added = only_in(&diff->arena, new, old, TREND_ADDED);
     diff->removed = only_in(&diff->arena, old, new, TREND_REMOVED);
     compare_roles(diff);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/evidence/doubt.h"
 #include "base/paths.h"
 
 void run_set_start(struct run_set *run_set, const char *path, size_t run_count)
@@ -180,8 +179,7 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
         if (!notes_has(&run_set->notes, analysis->notes.items[i]))
             notes_add(&run_set->notes, "%s", analysis->notes.items[i]);
     alerts_merge(&run_set->alerts, &analysis->evidence.alerts);
-    run_set->gap = alerts_gap(&run_set->alerts);
-    run_set->doubt = run_set->doubt ?: doubt_find(&run_set->arena, &analysis->evidence, trace);
+    run_set->gap = alerts_why_incomplete(&run_set->alerts);
     for (size_t i = 0; i < trace->process_count; i++)
         add_folders(run_set, trace->processes[i]);
     for (size_t i = 0; i < profile->package_count; i++)
@@ -205,9 +203,11 @@ void run_set_restore_typical(struct run_set *run_set, struct trace *trace)
     choose_typical(run_set);
 }
 
-void run_set_take_doubt_for_gap(struct run_set *run_set)
+void run_set_add_doubt(struct run_set *run_set, const char *doubt)
 {
-    run_set->gap = run_set->gap ?: run_set->doubt;
+    alerts_add_doubt(&run_set->alerts, doubt);
+    run_set->gap = alerts_why_incomplete(&run_set->alerts);
+    choose_typical(run_set);
 }
 
 const char *run_set_python(struct arena *arena, const struct run_set *run_set)

@@ -46,7 +46,6 @@ struct run_set {
     struct notes notes;   /* of all runs, each once */
     struct alerts alerts; /* the same */
     const char *gap;      /* why some run may lack imports, as a clause; or NULL */
-    const char *doubt;    /* the same, for what only keeps rules from passing */
     const char **folders; /* on sys.path in some process, absolute */
     size_t folder_count;
     struct strings folder_names;
@@ -71,8 +70,8 @@ void run_set_add(struct run_set *run_set, struct trace *trace);
 
 void run_set_restore_typical(struct run_set *run_set, struct trace *trace);
 
-/* For `check`, where a run proves nothing unless it is known to have gone well. */
-void run_set_take_doubt_for_gap(struct run_set *run_set);
+/* For a reason that the traces themselves do not show. */
+void run_set_add_doubt(struct run_set *run_set, const char *doubt);
 
 /* NULL if no run mentions it. */
 const struct measured *run_set_find(const struct run_set *run_set, const struct measured_list *list,

@@ -6,6 +6,7 @@
 #include "analysis/doctor/import_error.h"
 #include "analysis/doctor/invocation.h"
 #include "analysis/doctor/source.h"
+#include "analysis/evidence/benign.h"
 
 /* Whether a failed import ran no module that failed, but lacked one. */
 static bool is_missing_module(const struct span *import)
@@ -204,12 +205,6 @@ static bool is_reported_anew(struct doctor *doctor, const struct span *top)
     return false;
 }
 
-/* pytest.skip and unittest.SkipTest at the top of a test file. */
-static bool is_skip(const struct span *top)
-{
-    return TEXT_IS_ONE_OF(arg_text_or(top->args, KEY_ERROR, ""), "Skipped", "SkipTest");
-}
-
 static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
                                const struct ending *ending)
 {
@@ -219,7 +214,8 @@ static enum outcome outcome_of(struct doctor *doctor, const struct span *top,
     if (top == ending->fatal || is_parent_for_dash_m(top, ending->run_module) ||
         is_raised_again(top, ending))
         return OUTCOME_FATAL;
-    if ((runner_of(top) && !is_skip(top)) || is_reported_anew(doctor, top))
+    if ((runner_of(top) && !error_skips_tests(arg_text(top->args, KEY_ERROR))) ||
+        is_reported_anew(doctor, top))
         return OUTCOME_REPORTED;
     bool watched =
         !ending->known->unwatched[UNWATCHED_UNCAUGHT] && ending->known->kind != ENDING_UNKNOWN;

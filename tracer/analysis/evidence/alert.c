@@ -146,6 +146,8 @@ static const char *importing_detail(struct arena *arena, const struct span *modu
 static struct alert about_death(struct arena *arena, const struct process_ending *ending)
 {
     const struct process *process = ending->process;
+    if (ending->dismissed)
+        return (struct alert){0};
     const struct span *importing = was_cut_off(ending) ? ending->importing : NULL;
     struct alert alert = {ALERT_CRASH, .incomplete = !process->parent,
                           .detail = importing ? importing_detail(arena, importing) : NULL};
@@ -171,8 +173,8 @@ static struct alert about_death(struct arena *arena, const struct process_ending
                 arena, "That import took at most %s: the process was gone when the command ended.",
                 words_time(arena, span_duration(importing)));
         else if (ending->status < 0)
-            alert.detail = "The process was killed there, or is still running. How long the import "
-                           "took is not known.";
+            alert.detail = "The process was killed there, is still running, or could write no more "
+                           "of its trace. How long the import took is not known.";
     }
     return alert;
 }
@@ -186,6 +188,11 @@ static struct alert about_recording(struct arena *arena, const struct process_en
                                     subject_of(process), ending->exec_target ?: "another program");
         alert.detail = "An exec with -I, -E, -S or a cleared environment loses the recorder. "
                        "'importtrace run --ebpf -o DIRECTORY/' follows it.";
+    } else if (ending->write_problem) {
+        alert.clause =
+            arena_printf(arena, "the trace %scould not be written to its end (%s)",
+                         process->parent ? "of a child process " : "", ending->write_problem);
+        alert.detail = "The process went on untraced. Record again where the trace can be written.";
     } else if (ending->kind == ENDING_CUT_SHORT && ending->unwatched[UNWATCHED_PROBES]) {
         alert.clause = "the governor ended the recording";
         alert.detail =
@@ -219,14 +226,15 @@ static struct alert about_status(struct arena *arena, const struct process_endin
     struct alert alert = {.kind = ALERT_STATUS};
     if (ending->error || ending->signal || ending->never_ran)
         return alert;
-    int own_status = ending->process->parent ? 0 : ending->own_status;
+    int own_status = ending->dismissed ? 0 : ending->own_status;
     if (ending->command_status)
         alert.clause =
             arena_printf(arena, "the command exited with status %d", ending->command_status);
     else if (own_status && ending->kind == ENDING_STOPPED)
         alert.clause = "an exception ended the traced block";
     else if (own_status)
-        alert.clause = arena_printf(arena, "the program exited with status %d", own_status);
+        alert.clause = arena_printf(arena, "%s exited with status %d", subject_of(ending->process),
+                                    own_status);
     return alert;
 }
 

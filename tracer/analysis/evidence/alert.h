@@ -19,9 +19,9 @@ extern const char *const alert_kind_names[ALERT_KIND_COUNT];
 /* It points into no trace, so it can outlive its run. */
 struct alert {
     enum alert_kind kind;
-    bool incomplete;    /* imports may be missing. A worker's death is its parent's business */
-    int64_t pid;        /* of the first process that it is true of */
-    size_t count;       /* of those processes, over all runs */
+    bool incomplete; /* the figures may lack much. A child's death leaves its parent's standing */
+    int64_t pid;     /* of the first process that it is true of */
+    size_t count;    /* of those processes, over all runs */
     const char *clause; /* "the program died of ImportError" */
     const char *detail; /* sentences: where it happened, or how to find out more; or NULL */
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/evidence/child_alerts.h"
+#include "analysis/evidence/doubt.h"
 
 static const char *keep(struct alerts *alerts, const char *text)
 {
@@ -41,6 +42,11 @@ static void add_found(struct alerts *alerts, struct alert alert, const struct pr
         add(alerts, alert);
 }
 
+void alerts_add_doubt(struct alerts *alerts, const char *doubt)
+{
+    alerts->doubt = alerts->doubt ?: keep(alerts, doubt);
+}
+
 void alerts_find(struct alerts *alerts, const struct process_ending *endings, size_t count)
 {
     struct arena scratch = {0};
@@ -52,6 +58,7 @@ void alerts_find(struct alerts *alerts, const struct process_ending *endings, si
         for (size_t j = 0; j < ending->children.untraced_count; j++)
             add_found(alerts, alert_about_untraced(&scratch, ending, ending->children.untraced[j]),
                       ending->process);
+        alerts_add_doubt(alerts, doubt_find(&scratch, ending));
         arena_reset(&scratch);
     }
     arena_free(&scratch);
@@ -62,6 +69,7 @@ void alerts_merge(struct alerts *alerts, const struct alerts *other)
 {
     for (size_t i = 0; i < other->count; i++)
         add(alerts, *other->items[i]);
+    alerts_add_doubt(alerts, other->doubt);
     SORT(alerts->items, alerts->count, by_seriousness);
 }
 
@@ -95,6 +103,15 @@ bool alerts_agree(const struct alerts *left, const struct alerts *right)
 const char *alerts_gap(const struct alerts *alerts)
 {
     return alerts->count && alerts->items[0]->incomplete ? alerts->items[0]->clause : NULL;
+}
+
+const char *alerts_why_incomplete(const struct alerts *alerts)
+{
+    for (size_t i = 0; i < alerts->count; i++)
+        if (alerts->items[i]->incomplete || alerts->items[i]->kind == ALERT_CRASH ||
+            alerts->items[i]->kind == ALERT_STATUS)
+            return alerts->items[i]->clause;
+    return alerts->doubt;
 }
 
 void alerts_free(struct alerts *alerts)

@@ -50,8 +50,10 @@ static void note_gaps(struct notes *notes, const struct evidence *evidence,
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         const struct process_ending *ending = &evidence->endings[i];
-        cut_short += ending->kind == ENDING_UNKNOWN && !ending->unwatched[UNWATCHED_LOG];
-        at_limit += ending->kind == ENDING_CUT_SHORT && !ending->unwatched[UNWATCHED_PROBES];
+        cut_short += ending->kind == ENDING_UNKNOWN && !ending->dismissed &&
+                     !ending->unwatched[UNWATCHED_LOG];
+        at_limit += ending->kind == ENDING_CUT_SHORT && !ending->write_problem &&
+                    !ending->unwatched[UNWATCHED_PROBES];
         unmatched += process->unmatched_ends;
         unknown += process->unknown_events;
         unaudited += arg_is(process->header, KEY_RECORDER, RECORDER_HOOK) &&
@@ -117,11 +119,6 @@ static void note_endings(struct notes *notes, const struct evidence *evidence)
     for (size_t i = 0; i < evidence->process_count; i++) {
         const char *note = ending_note(&arena, &evidence->endings[i]);
         if (note && !notes_has(notes, note))
-            notes_add(notes, "%s", note);
-        const struct span *printing = evidence->endings[i].printing;
-        note = "The figures include what Python imported to print the traceback.";
-        if (printing && arg_is(printing->args, KEY_RESULT, RESULT_LOADED) &&
-            !notes_has(notes, note))
             notes_add(notes, "%s", note);
     }
     note_embedded_load(notes, &arena, evidence);

@@ -15,7 +15,8 @@ enum by {
 struct family {
     const struct trace *trace;
     struct lookup processes;
-    bool has_lost; /* a child could not write its trace, which has its own alert */
+    struct lookup signals; /* the first that a process sent to a pid */
+    bool has_lost;         /* a child could not write its trace, which has its own alert */
 };
 
 static void enter(struct family *family, enum by by, uintptr_t value, struct process *process)
@@ -78,14 +79,15 @@ static bool python_was_traced(const struct family *family, const char *path, int
     return false;
 }
 
-static bool was_signalled(const struct process *parent, const struct child *child)
+static struct lookup_key signal_key(const struct process *sender, int64_t pid)
 {
-    int64_t pid = arg_number(child->args, KEY_CHILD_PID);
-    for (const struct child *later = child + 1; later < parent->children + parent->child_count;
-         later++)
-        if (arg_number(later->args, KEY_CHILD_PID) == pid)
-            return arg_number(later->args, KEY_SIGNAL) != 0;
-    return false;
+    return (struct lookup_key){(uintptr_t)sender, (uintptr_t)pid, 0};
+}
+
+static bool was_signalled(const struct family *family, const struct process *parent,
+                          const struct child *child)
+{
+    return lookup_get(&family->signals, signal_key(parent, arg_number(child->args, KEY_CHILD_PID)));
 }
 
 static bool is_accounted_for(const struct family *family, const struct process *parent,
@@ -107,8 +109,22 @@ static bool is_accounted_for(const struct family *family, const struct process *
         return true;
     /* Nothing was in the recorder's way, so one that has no trace did not get as far as that. */
     return family->trace->has_siblings &&
-           (child->is_running || guarded || was_signalled(parent, child)) &&
+           (child->is_running || guarded || was_signalled(family, parent, child)) &&
            python_was_traced(family, python, INT64_MIN);
+}
+
+/* The workers of a fork server are ended by the process that started that server. */
+static void find_request_to_end(const struct family *family, struct children *children,
+                                const struct process *process)
+{
+    for (const struct process *above = process->parent; above; above = above->parent) {
+        const struct child *signal = lookup_get(&family->signals, signal_key(above, process->pid));
+        if (signal) {
+            children->told_to_end_ns = signal->time_ns;
+            children->told_by = above;
+            return;
+        }
+    }
 }
 
 static void judge(struct arena *arena, const struct family *family, struct children *all,
@@ -117,6 +133,11 @@ static void judge(struct arena *arena, const struct family *family, struct child
     struct children *children = &all[parent->index];
     for (size_t i = 0; i < parent->child_count; i++) {
         const struct child *child = &parent->children[i];
+        if (arg_number(child->args, KEY_SIGNAL)) {
+            children->ended_unrecorded +=
+                !find(family, BY_PID, (uintptr_t)arg_number(child->args, KEY_CHILD_PID), INT64_MIN);
+            continue;
+        }
         const struct process *own = trace_of(family, child);
         /* These two outlive a healthy program. The workers of a fork server need it traced. */
         bool is_tracker = runs_module(child, "resource_tracker");
@@ -144,6 +165,13 @@ struct children *children_judge(struct arena *arena, const struct trace *trace)
             enter(&family, BY_EXECUTABLE, text_key(process->header, KEY_EXECUTABLE), process);
         for (size_t j = 0; j < process->note_count; j++)
             family.has_lost |= arg_is(process->notes[j].args, KEY_KIND, NOTE_LOST_CHILD);
+        for (size_t j = process->child_count; j-- > 0;) {
+            struct child *child = &process->children[j];
+            if (arg_number(child->args, KEY_SIGNAL))
+                lookup_put(&family.signals,
+                           signal_key(process, arg_number(child->args, KEY_CHILD_PID)), child);
+        }
+        find_request_to_end(&family, &all[i], process);
         /* The first is the program. A child may have outlived its parent before it began. */
         if (i > 0 && process->is_running && !process->end_reason)
             all[i].running_pid = process->pid;
@@ -151,5 +179,6 @@ struct children *children_judge(struct arena *arena, const struct trace *trace)
     for (size_t i = 0; i < trace->process_count; i++)
         judge(arena, &family, all, trace->processes[i]);
     lookup_free(&family.processes);
+    lookup_free(&family.signals);
     return all;
 }

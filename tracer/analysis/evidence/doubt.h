@@ -2,10 +2,9 @@
 #ifndef IMPORTTRACE_ANALYSIS_EVIDENCE_DOUBT_H
 #define IMPORTTRACE_ANALYSIS_EVIDENCE_DOUBT_H
 
-#include "analysis/evidence/evidence.h"
+#include "analysis/evidence/ending.h"
 
-/* A clause, or NULL if the program is known to have gone well and all of its traces were read. */
-const char *doubt_find(struct arena *arena, const struct evidence *evidence,
-                       const struct trace *trace);
+/* A clause, or NULL. It leaves out crashes and failing statuses, which have alerts. */
+const char *doubt_find(struct arena *arena, const struct process_ending *ending);
 
 #endif

@@ -130,7 +130,7 @@ static enum ending_kind kind_of(const struct process_ending *ending, bool has_su
         return has_successor                             ? ENDING_EXEC_TRACED
                : arg_flag(process->end, KEY_RUNS_PYTHON) ? ENDING_EXEC_UNTRACED
                                                          : ENDING_EXEC_OTHER;
-    if (ended_by(process, END_SIZE_LIMIT) || governor_ended(process))
+    if (ended_by(process, END_SIZE_LIMIT) || ending->write_problem || governor_ended(process))
         return ENDING_CUT_SHORT;
     if (ending->error)
         return strcmp(ending->error, "KeyboardInterrupt") ? ENDING_EXCEPTION : ENDING_INTERRUPTED;
@@ -150,10 +150,10 @@ static struct process_ending ending_of(const struct process *process, bool has_s
                                     .fatal = import_that_raised_uncaught(process),
                                     .exec_target = arg_text(process->end, KEY_TARGET),
                                     .last_failed = import_that_failed_last(process),
-                                    .printing = import_that_printed_traceback(process),
                                     .importing = last_importing(process)};
     find_unwatched(process, ending.unwatched);
     measure_embedded_load(&ending);
+    ending.write_problem = arg_text(process->end, KEY_MESSAGE);
     ending.command_status = (int)arg_number(process->run, KEY_STATUS);
     ending.own_status = (int)arg_number(process->end, KEY_STATUS);
     ending.wrapped = arg_flag(process->run, KEY_WRAPPED);
@@ -169,6 +169,23 @@ static struct process_ending ending_of(const struct process *process, bool has_s
     ending.never_ran =
         ending.kind == ENDING_FINISHED && ending.status == 1 && found_nothing_to_run(process);
     return ending;
+}
+
+bool ending_is_failure(const struct process_ending *ending)
+{
+    return ending->error || ending->command_status || ending->own_status;
+}
+
+/* A worker may answer the signal with KeyboardInterrupt or a failing status. Where the parent
+ * failed too, as after a timeout, the place where its child was stopped may be the cause. */
+static bool was_dismissed(const struct process_ending *ending, const struct process_ending *all)
+{
+    const struct children *children = &ending->children;
+    if (!children->told_by || ending_is_failure(&all[children->told_by->index]))
+        return false;
+    return ending->kind == ENDING_UNKNOWN ||
+           ((ending->kind == ENDING_FINISHED || ending->kind == ENDING_INTERRUPTED) &&
+            children->told_to_end_ns <= ending->process->end_ns);
 }
 
 struct process_ending *endings_find(struct arena *arena, const struct trace *trace)
@@ -187,5 +204,15 @@ struct process_ending *endings_find(struct arena *arena, const struct trace *tra
         lookup_put(&next_with_pid, pid, process);
     }
     lookup_free(&next_with_pid);
+    size_t ended_unrecorded = 0;
+    for (size_t i = 0; i < trace->process_count; i++) {
+        endings[i].dismissed = was_dismissed(&endings[i], endings);
+        endings[i].lacks_siblings =
+            arg_number(trace->processes[i]->run, KEY_COUNT) > (int64_t)trace->process_count;
+        ended_unrecorded += children[i].ended_unrecorded;
+    }
+    /* A worker can be ended between creating its file and writing to it. */
+    if (trace->process_count)
+        endings[0].has_empty_sibling = trace->skipped_files > ended_unrecorded;
     return endings;
 }

@@ -15,7 +15,7 @@ enum ending_kind {
     ENDING_EXEC_UNTRACED, /* it became a Python that left no trace here */
     ENDING_EXEC_OTHER,    /* it became some other program */
     ENDING_STOPPED,       /* the user stopped the recording, or detached */
-    ENDING_CUT_SHORT,     /* the size limit or the governor stopped the recording */
+    ENDING_CUT_SHORT,     /* the size limit, the governor or a failed write stopped the recording */
     ENDING_COUNT
 };
 
@@ -45,19 +45,26 @@ struct process_ending {
     int signal;               /* or 0 */
     bool never_ran;           /* `python -m` found no module to run */
     bool wrapped;             /* the command ran it, and it was gone when the command ended */
+    bool dismissed;           /* a parent that went well ended it, as a pool ends its workers */
     const char *error;        /* the exception that ended it, or NULL */
     const struct span *fatal; /* the outermost import that raised it, or NULL */
     const struct span *importing;   /* the innermost module that never finished, or NULL */
     const struct span *last_failed; /* the program's last import, if that failed; or NULL */
-    const struct span *printing;    /* the import that began the printing of `error`, or NULL */
     int64_t load_ns;                /* until an embedding program's last load; 0 for plain Python */
     int64_t untimed_ns;             /* the part of that which is in no span */
     const char *exec_target;        /* or NULL */
+    const char *write_problem;      /* why its recorder could write no more, or NULL */
+    bool lacks_siblings;            /* its run wrote more files than were read */
+    bool has_empty_sibling; /* a file that no ended worker accounts for; set on the first process */
     struct children children;
     bool unwatched[UNWATCHED_COUNT];
 };
 
 /* One for each process of the trace, in its order. */
 struct process_ending *endings_find(struct arena *arena, const struct trace *trace);
+
+/* Whether it, or the command that `run` started, is known to have died or given a failing status.
+ */
+bool ending_is_failure(const struct process_ending *ending);
 
 #endif

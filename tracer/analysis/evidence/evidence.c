@@ -31,7 +31,8 @@ void evidence_stand_for(struct evidence *evidence, const struct alerts *alerts, 
 bool evidence_shows_trouble(const struct evidence *evidence)
 {
     for (size_t i = 0; i < evidence->failure_count; i++)
-        if (evidence->failures[i].catcher != CATCHER_IMPORTER)
+        if (evidence->failures[i].catcher != CATCHER_IMPORTER &&
+            evidence->failures[i].kind != FAILURE_OPTIONAL)
             return true;
     return evidence->alerts.count > 0;
 }

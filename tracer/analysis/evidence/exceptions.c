@@ -75,15 +75,3 @@ const struct span *import_that_failed_last(const struct process *process)
     }
     return NULL;
 }
-
-const struct span *import_that_printed_traceback(const struct process *process)
-{
-    for (size_t i = process->uncaught ? process->span_count : 0; i-- > 0;) {
-        const struct span *span = process->spans[i];
-        if (span->category == CATEGORY_IMPORT && !span->parent && span->track->id == process->pid &&
-            arg_is(span->args, KEY_VIA, via_names[VIA_C]) && !arg_text(span->args, KEY_FILE) &&
-            strcmp(span->name, "traceback") == 0)
-            return span;
-    }
-    return NULL;
-}

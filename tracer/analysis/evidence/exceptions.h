@@ -19,7 +19,4 @@ const struct span *import_that_raised_uncaught(const struct process *process);
 /* The last import of the main thread's own code, if that failed; or else NULL. */
 const struct span *import_that_failed_last(const struct process *process);
 
-/* From 3.13, the interpreter imports `traceback` to print an uncaught exception. NULL if not. */
-const struct span *import_that_printed_traceback(const struct process *process);
-
 #endif

@@ -43,7 +43,8 @@ static void describe_ending(struct exported_process *exported, const struct proc
         if (alerts.items[i]->incomplete || alerts.items[i]->kind != ALERT_STATUS)
             exported->problem = arena_printf(exported->arena, "%s", alerts.items[i]->clause);
     alerts_free(&alerts);
-    if (!exported->problem && ending->kind == ENDING_UNKNOWN && !process_is_log(ending->process))
+    if (!exported->problem && ending->kind == ENDING_UNKNOWN && !ending->dismissed &&
+        !process_is_log(ending->process))
         exported->problem = "the process was killed, or is still running";
     exported->ending = ending_names[ending->kind];
     exported->complete = !exported->problem;

@@ -64,12 +64,13 @@ static int run_check(const struct arguments *arguments)
     rules.baseline = rule_set.baseline_path ? &baseline : NULL;
     int status = STATUS_BAD_INPUT;
     bool opened = run_set_open(&run_set, arguments->operands[0]);
-    const char *child = opened && !run_set.doubt ? siblings_find_child(&run_set) : NULL;
+    const char *child = opened && !run_set.gap ? siblings_find_child(&run_set) : NULL;
     if (child)
-        run_set.doubt = arena_printf(
-            command_arena, "a child's trace is in %s, and only a directory is read as one run",
-            child);
-    run_set_take_doubt_for_gap(&run_set);
+        run_set_add_doubt(
+            &run_set,
+            arena_printf(command_arena,
+                         "a child's trace is in %s, and only a directory is read as one run",
+                         child));
     if (opened && rule_names_resolve(&rules, &run_set) &&
         (!target || write_baseline(&run_set, &rules, target)) &&
         (!rules.baseline || read_baseline(&rules, rule_set.baseline_path)))

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/crash_summary.h"
 #include "cli/request.h"
 #include "cli/source_uses.h"
 #include "render/export/export.h"
@@ -58,6 +59,9 @@ static int answer(struct request *request)
     for (size_t i = 0; (value = arguments_nth(arguments, &option_show, i)); i++)
         report.sections |= 1U << choice_index(&option_show, value);
     const char *format = arguments_format(arguments, &option_format);
+    if (!report.sections && strcmp(format, "text") == 0 &&
+        crash_summary_print(&request->out, report.analysis, report.path))
+        return STATUS_OK;
     if (!report.sections && TEXT_IS_ONE_OF(format, "text", "json"))
         uses_read_for_suggestions(report.analysis, source_uses_read);
     formats[choice_index(&option_format, format)].write(&request->out, &report);

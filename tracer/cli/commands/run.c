@@ -50,7 +50,8 @@ struct session {
     struct launch_line line;
     struct site_shim site_shim;
     struct destination destination; /* of the latest run */
-    struct unrecorded lost;         /* its processes that could not write there */
+    struct losses lost;             /* its processes that could not write there */
+    bool folder_is_gone;            /* since that run began */
 };
 
 static int become_command(const void *context)
@@ -102,7 +103,9 @@ static struct ending run_once(struct session *session, const char *path, bool la
     int listener = unrecorded_listen(session->destination.absolute);
     struct ending ending =
         child_run(session->ebpf ? become_probes : become_command, session, last, NULL);
-    session->lost = unrecorded_collect(listener);
+    session->lost = losses_collect(listener);
+    session->folder_is_gone =
+        session->destination.directory && access(session->destination.absolute, F_OK) != 0;
     destination_scan(&session->destination, false);
     run_events_add(&session->destination, session->digest, ending, session->lost, session->ebpf);
     return ending;
@@ -146,9 +149,16 @@ static void explain_no_trace(struct session *session, struct ending ending)
     if (!ending.started || (session->ebpf && probes_said_why))
         return;
     const char *reason = launch_line_why_untraced(line);
-    if (session->lost.count)
-        reason = "A Python started, but could not write there. If it runs as another user, give -o "
-                 "a folder that this user can write to.";
+    const struct unrecorded *loss = session->lost.items;
+    if (loss)
+        reason = arena_printf(command_arena,
+                              "A Python started, but could not keep its trace in %s: %s. %s",
+                              session->destination.shown, loss->problem, loss_advice(loss));
+    else if (session->folder_is_gone)
+        reason = arena_printf(command_arena,
+                              "%s was deleted or moved while the command ran. Give -o a folder "
+                              "that the program leaves alone.",
+                              session->path);
     else if (session->ebpf)
         reason = "The command started no Python that the probes support.";
     else if (session->site_shim.notes.count && !line->blocking_flag && !line->option)

@@ -20,6 +20,7 @@ struct header {
     const char *path;
     pid_t pid, parent_pid;
     double start_us;
+    const struct unrecorded *loss; /* why its recorder gave up, or NULL */
 };
 
 static double number_after(const char *line, const char *key)
@@ -101,18 +102,47 @@ static const char *event_text(const struct header *header, const char *shared,
                         header->pid, shared, outcome);
 }
 
-static const char *lost_text(const struct header *header, struct unrecorded lost)
+static const char *lost_text(const struct header *header, struct losses lost)
 {
     if (!lost.count)
         return "";
+    const struct unrecorded *first = &lost.items[0];
     return arena_printf(
         command_arena,
         ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"
-        "\"args\":{\"%s\":\"%s\",\"%s\":%u,\"%s\":%d,\"%s\":\"Process %d%s could not write a "
-        "trace. One that starts as another user needs a folder that this user can write to.\"}}\n",
+        "\"args\":{\"%s\":\"%s\",\"%s\":%zu,\"%s\":%d,\"%s\":\"Process %d%s could not write a "
+        "trace: %s. %s\"}}\n",
         metadata_names[METADATA_NOTE], header->start_us, header->pid, key_names[KEY_KIND],
-        NOTE_LOST_CHILD, key_names[KEY_COUNT], lost.count, key_names[KEY_CHILD_PID], lost.pid,
-        key_names[KEY_MESSAGE], lost.pid, lost.count > 1 ? " and others" : "");
+        NOTE_LOST_CHILD, key_names[KEY_COUNT], lost.count, key_names[KEY_CHILD_PID], first->pid,
+        key_names[KEY_MESSAGE], first->pid, lost.count > 1 ? " and others" : "", first->problem,
+        loss_advice(first));
+}
+
+static const char *end_text(const struct header *header, const struct unrecorded *loss)
+{
+    return arena_printf(command_arena,
+                        ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"
+                        "\"args\":{\"%s\":\"%s\",\"%s\":\"%s\"}}\n]\n",
+                        metadata_names[METADATA_END], header->start_us, header->pid,
+                        key_names[KEY_REASON], END_SIZE_LIMIT, key_names[KEY_MESSAGE],
+                        loss->problem);
+}
+
+/* Ends a trace that its recorder could not. It may have no room to grow, and without its cause it
+ * would read as a kill. So the text then takes the place of the last few events. */
+static bool end_cut_trace(int file, const struct tail *tail, const char *text)
+{
+    size_t length = strlen(text);
+    const char *end = tail->kept + tail->kept_length;
+    off_t at = tail->kept_at;
+    if (pwrite(file, text, length, at) != (ssize_t)length) {
+        size_t size = (size_t)(end - tail->text);
+        const char *line_end = size > length ? memrchr(tail->text, '\n', size - length) : NULL;
+        at -= line_end ? tail->kept - (line_end + 1) : 0;
+        if (!line_end || pwrite(file, text, length, at) != (ssize_t)length)
+            length = 0;
+    }
+    return ftruncate(file, at + (off_t)length) == 0 && length;
 }
 
 /* A recorder holds its file's lock, but a daemon may have closed it and will take it up again. */
@@ -123,17 +153,20 @@ static bool is_finished(int file, const struct header *header, bool has_end)
 }
 
 static void add_event(const struct header *header, int flags, const char *shared,
-                      const struct ending *ending, struct unrecorded lost, bool wrapped)
+                      const struct ending *ending, struct losses lost, bool wrapped)
 {
     int file = open(header->path, O_RDWR | O_CLOEXEC | flags);
     if (file < 0)
         return;
     struct tail tail;
     read_tail(file, &tail);
-    const char *events = arena_printf(command_arena, "%s%s", ending ? lost_text(header, lost) : "",
-                                      event_text(header, shared, ending, wrapped, tail.has_end));
-    if (tail.kept && ((ending && !wrapped) || is_finished(file, header, tail.has_end)) &&
-        !insert(file, &tail, events) && ending)
+    bool is_cut = header->loss && !tail.has_end;
+    const char *events =
+        arena_printf(command_arena, "%s%s%s", ending ? lost_text(header, lost) : "",
+                     event_text(header, shared, ending, wrapped, tail.has_end || is_cut),
+                     is_cut ? end_text(header, header->loss) : "");
+    if (tail.kept && ((ending && !wrapped) || is_finished(file, header, tail.has_end || is_cut)) &&
+        !(is_cut ? end_cut_trace(file, &tail, events) : insert(file, &tail, events)) && ending)
         fail("there is no room to keep the exit status in %s", header->path);
     close(file);
 }
@@ -148,8 +181,26 @@ static const char *shared_members(const struct destination *destination, const c
                               destination->file_count);
 }
 
+/* Gives each loss to the last trace with its pid, and returns those that have none. */
+static struct losses share_out(struct losses all, struct header *headers, size_t count)
+{
+    struct losses rest = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const struct unrecorded *loss = &all.items[i];
+        struct header *last = NULL;
+        for (size_t j = 0; j < count; j++)
+            if (headers[j].pid == loss->pid && (!last || headers[j].start_us > last->start_us))
+                last = &headers[j];
+        if (last && strcmp(loss->problem, PROBLEM_DELETED) != 0)
+            last->loss = loss;
+        else
+            ARENA_APPEND(command_arena, rest.items, rest.count, *loss);
+    }
+    return rest;
+}
+
 void run_events_add(const struct destination *destination, const char *digest, struct ending ending,
-                    struct unrecorded lost, bool through_probes)
+                    struct losses lost, bool through_probes)
 {
     struct header *headers = arena_array(command_arena, destination->file_count, sizeof *headers);
     const struct header *own = NULL, *latest = NULL;
@@ -163,6 +214,7 @@ void run_events_add(const struct destination *destination, const char *digest, s
             (!own || header->start_us > own->start_us))
             own = header;
     }
+    lost = share_out(lost, headers, destination->file_count);
     const char *shared = shared_members(destination, digest);
     sighandler_t on_size = signal(SIGXFSZ, SIG_IGN);
     for (size_t i = 0; i < destination->file_count; i++)

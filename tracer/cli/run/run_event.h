@@ -4,12 +4,12 @@
 
 #include "cli/run/child.h"
 #include "cli/run/destination.h"
-#include "trace/write/unrecorded.h"
+#include "cli/run/losses.h"
 
 /* Gives each finished trace of the run an importtrace_run event, and the command's own a note of
- * the `lost` processes. With `through_probes`, the child that ended was the eBPF recorder, which
- * ends as its own child did. */
+ * the `lost` processes that have no trace. The others' traces get an end that gives the cause. With
+ * `through_probes`, the child that ended was the eBPF recorder, which ends as its own child did. */
 void run_events_add(const struct destination *destination, const char *digest, struct ending ending,
-                    struct unrecorded lost, bool through_probes);
+                    struct losses lost, bool through_probes);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/crash_summary.h"
 #include "cli/entry_point.h"
 #include "cli/file_system.h"
 #include "cli/input.h"
@@ -57,8 +58,10 @@ static void print_outcome(struct input *input, const struct site_shim *site_shim
 {
     struct output messages = output_to(stderr), *out = &messages;
     print_newline(out);
-    uses_read_for_suggestions(input->analysis, source_uses_read);
-    print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
+    if (!crash_summary_print(out, input->analysis, input->path)) {
+        uses_read_for_suggestions(input->analysis, source_uses_read);
+        print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
+    }
     if (site_shim->notes.count && !input->analysis->notes.count)
         print_newline(out);
     print_site_shim_notes(out, site_shim, "Note: ");

@@ -1,5 +1,8 @@
 #include "hook/children/children.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "hook/children/arguments.h"
 #include "hook/children/handover.h"
 #include "hook/hits.h"
@@ -7,8 +10,7 @@
 #include "hook/peek.h"
 
 enum {
-    MOST_ARGUMENTS = 32,
-    REMEMBERED_CHILDREN = 256
+    MOST_ARGUMENTS = 32
 };
 
 struct child {
@@ -16,10 +18,6 @@ struct child {
     uint64_t time_ns;
     bool is_python, needs_handover, has_handover;
 };
-
-/* Guarded by the trace's lock. */
-static pid_t recent[REMEMBERED_CHILDREN];
-static unsigned recent_count;
 
 static bool is_our_destination(const char *value, const char *directory)
 {
@@ -74,7 +72,6 @@ static void write_start(const struct python_start *start, void *context)
     writer_flag(writer, KEY_GUARDED, start->guarded);
     writer_done(writer);
     writer_flush(writer);
-    recent[recent_count++ % REMEMBERED_CHILDREN] = child->pid;
     recorder_release();
 }
 
@@ -196,25 +193,36 @@ static PyObject *on_system(const struct call *call)
     return call_through(call);
 }
 
-/* A pool may end a worker before that has got as far as its recorder. */
+/* It leaves the child for the program to wait for. */
+static bool has_died(pid_t child)
+{
+    int program_errno = errno;
+    siginfo_t death = {0};
+    waitid(P_PID, (id_t)child, &death, WEXITED | WNOHANG | WNOWAIT);
+    errno = program_errno;
+    return death.si_pid != 0;
+}
+
+/* Tells a worker that its pool ended from one that crashed. A group is noted as its leader. */
 static PyObject *on_kill(const struct call *call)
 {
+    pid_t target = pid_in(call_argument(call, 0, TEXT("pid")));
+    int signal = pid_in(call_argument(call, 1, TEXT("signal")));
+    pid_t pid = target < -1 && target > INT_MIN ? -target : target;
+    bool ends = signal == SIGTERM || signal == SIGKILL || signal == SIGINT || signal == SIGQUIT ||
+                signal == SIGHUP;
+    if (!ends || pid <= 0 || pid == getpid() || !recorder_has_file() || has_died(pid))
+        return call_through(call);
+    uint64_t time_ns = writer_now_ns();
     PyObject *result = call_through(call);
-    pid_t pid = result ? pid_in(call_argument(call, 0, TEXT("pid"))) : 0;
-    int signal = pid > 0 ? pid_in(call_argument(call, 1, TEXT("signal"))) : 0;
-    struct writer *writer = signal && recorder_has_file() ? recorder_acquire() : NULL;
+    struct writer *writer = result ? recorder_acquire() : NULL;
     if (!writer)
         return result;
-    for (size_t i = 0; i < REMEMBERED_CHILDREN; i++) {
-        if (recent[i] != pid)
-            continue;
-        recent[i] = 0;
-        writer_metadata(writer, METADATA_CHILD, &threadless_track, writer_now_ns());
-        writer_integer(writer, KEY_CHILD_PID, pid);
-        writer_integer(writer, KEY_SIGNAL, signal);
-        writer_done(writer);
-        writer_flush(writer);
-    }
+    writer_metadata(writer, METADATA_CHILD, &threadless_track, time_ns);
+    writer_integer(writer, KEY_CHILD_PID, pid);
+    writer_integer(writer, KEY_SIGNAL, signal);
+    writer_done(writer);
+    writer_flush(writer);
     recorder_release();
     return result;
 }
@@ -224,3 +232,4 @@ HOOK(spawn_program, on_posix_spawn, "posix", "posix_spawn", .optional = true);
 HOOK(spawn_on_path, on_posix_spawn, "posix", "posix_spawnp", .optional = true);
 HOOK(run_shell, on_system, "posix", "system", .optional = true);
 HOOK(send_signal, on_kill, "posix", "kill", .optional = true);
+HOOK(signal_group, on_kill, "posix", "killpg", .optional = true);

@@ -35,6 +35,7 @@ static void json_ending(struct json *json, const struct process_ending *ending)
     json_known(json, "status", ending->status, ending->status >= 0);
     json_known(json, "signal", ending->signal, ending->signal);
     json_string(json, "error", ending->error);
+    json_boolean(json, "ended_by_parent", ending->dismissed);
     json_known(json, "untimed_us", ending->untimed_ns / 1000, ending->load_ns);
     json_array(json, "unwatched");
     for (enum unwatched what = 0; what < UNWATCHED_COUNT; what++)
@@ -47,7 +48,7 @@ static void json_ending(struct json *json, const struct process_ending *ending)
 void json_evidence(struct json *json, const char *key, const struct evidence *evidence)
 {
     json_object(json, key);
-    json_boolean(json, "complete", !alerts_gap(&evidence->alerts));
+    json_boolean(json, "complete", !alerts_why_incomplete(&evidence->alerts));
     json_boolean(json, "troubled", evidence_shows_trouble(evidence));
     json_alerts(json, "alerts", &evidence->alerts);
     json_array(json, "processes");

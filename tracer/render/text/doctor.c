@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "render/text/crash.h"
 #include "trace/write/redact.h"
 
 enum {
@@ -36,7 +37,7 @@ static void print_patch(struct output *out, const char *patch)
     }
 }
 
-static void print_finding(struct output *out, const struct finding *finding)
+void print_finding(struct output *out, const struct finding *finding)
 {
     static const enum style styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_HEADING,
                                                       STYLE_DIM};

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "trace/read/core_waits.h"
+#include "trace/read/traceback_imports.h"
 #include "trace/read/unredacted.h"
 
 _Static_assert(TRACE_MOST_SPANS < 1 << 25, "widen span.index");
@@ -225,6 +226,7 @@ void builder_close_processes(struct builder *builder)
         for (size_t i = 0; i < process->track_count; i++)
             while (process->tracks[i]->open)
                 builder_abandon(process->tracks[i], process->end_ns);
+        traceback_imports_drop(process);
         add_up(builder, process, &builder->all_spans_ns);
     }
     lookup_free(&builder->tracks);

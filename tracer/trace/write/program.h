@@ -7,7 +7,4 @@
 /* Whether the last part of a path is a name such as python3.12 or pypy3. */
 bool program_is_named_python(const char *path);
 
-/* Whether the file is a Python, a link to one, or a script whose #! line names one. */
-bool program_is_python(const char *path);
-
 #endif

@@ -24,7 +24,7 @@ struct redaction {
 
 /* Reads a command line, a word at a time:
  *
- *     struct command_words words = {.is_python = program_is_python(argv[0])};
+ *     struct command_words words = {.is_python = program_is_named_python(argv[0])};
  *     for (; *argv; argv++)
  *         ... redact_word(&words, *argv) ...
  */

@@ -22,14 +22,16 @@ static struct sockaddr_un address_of(const char *destination)
     return address;
 }
 
-void unrecorded_report(const char *destination)
+void unrecorded_report(const char *destination, const char *problem)
 {
     struct sockaddr_un address = address_of(destination);
-    pid_t pid = getpid();
+    struct unrecorded report = {.pid = getpid()};
+    snprintf(report.problem, sizeof report.problem, "%s", problem);
     int sender = new_socket();
     if (sender < 0)
         return;
-    sendto(sender, &pid, sizeof pid, MSG_NOSIGNAL, (struct sockaddr *)&address, sizeof address);
+    sendto(sender, &report, sizeof report, MSG_NOSIGNAL, (struct sockaddr *)&address,
+           sizeof address);
     close(sender);
 }
 
@@ -43,15 +45,21 @@ int unrecorded_listen(const char *destination)
     return -1;
 }
 
-struct unrecorded unrecorded_collect(int listener)
+bool unrecorded_next(int listener, struct unrecorded *report)
 {
-    struct unrecorded found = {0};
     if (listener < 0)
-        return found;
+        return false;
     shutdown(listener, SHUT_RD);
-    for (pid_t pid; recv(listener, &pid, sizeof pid, 0) == sizeof pid;)
-        if (!found.count++)
-            found.pid = pid;
-    close(listener);
-    return found;
+    /* The recorder of an earlier release sends only its pid. */
+    *report = (struct unrecorded){.problem = "the cause is not known"};
+    if (recv(listener, report, sizeof *report, 0) < (ssize_t)sizeof report->pid) {
+        close(listener);
+        return false;
+    }
+    /* Any process may have sent it. */
+    report->problem[sizeof report->problem - 1] = '\0';
+    for (char *at = report->problem; *at; at++)
+        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
+            *at = '?';
+    return true;
 }

@@ -1,5 +1,6 @@
 /* Modules that were found and then failed. This explains any error that nothing else does. */
 #include "analysis/doctor/diagnosis.h"
+#include "analysis/evidence/benign.h"
 
 static const char *fix_for_library(struct doctor *doctor, const struct import_error *error)
 {
@@ -64,9 +65,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
                  FORMAT(doctor, "before that, it caught %s",
                         exception_words(doctor, arg_text(earlier->args, KEY_ERROR),
                                         arg_text(earlier->args, KEY_MESSAGE))));
-    /* pytest.skip and unittest.SkipTest at the top of a test file. */
-    if (error->outcome == OUTCOME_CAUGHT &&
-        (error_is(error, "Skipped") || error_is(error, "SkipTest")))
+    if (error->outcome == OUTCOME_CAUGHT && error_skips_tests(error->type))
         finding->severity = SEVERITY_BENIGN;
     else
         mark_if_swallowed(doctor, finding, error, false);
