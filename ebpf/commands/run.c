@@ -82,6 +82,7 @@ static void prepare(void *context, pid_t command)
     }
     session_raise_file_limit();
     run->session.holds_children = seize_with_ptrace(command);
+    run->session.command = command;
     session_follow(&run->session, command);
 }
 

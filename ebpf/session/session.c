@@ -8,6 +8,7 @@
 
 #include "base/words.h"
 #include "ebpf/python/process.h"
+#include "ebpf/session/survivors.h"
 
 enum {
     SECOND_NS = 1000 * 1000 * 1000,
@@ -124,6 +125,22 @@ static void note_missed_children(struct session *session, struct target *target)
                     words_count(&session->arena, count, "process"));
 }
 
+/* Once the command has ended. */
+static void note_survivor(struct session *session, struct target *target)
+{
+    for (size_t i = 0; i < session->process_count && !session->has_noted_survivor; i++) {
+        const struct followed *process = session->processes[i];
+        if (process->pid == session->command ||
+            !survivor_may_import(process->pid, process->target, process->forked, &session->arena))
+            continue;
+        target_note(target, NOTE_LOST_EVENTS, 0, 0,
+                    "Process %d outlived the command, and the probes did not see what it imported "
+                    "after that. Have the command wait for it, or give 'check' --allow-incomplete.",
+                    process->pid);
+        session->has_noted_survivor = true;
+    }
+}
+
 static void end_target(struct session *session, struct followed *process, const char *reason)
 {
     struct target *target = process->target;
@@ -142,6 +159,8 @@ static void end_target(struct session *session, struct followed *process, const 
 static void stop_following(struct session *session, size_t index, const char *reason)
 {
     struct followed *process = session->processes[index];
+    if (process->target && process->pid == session->command)
+        note_survivor(session, process->target);
     end_target(session, process, reason);
     kernel_watch(&session->kernel, process->pid, false);
     close(process->exit_file);
@@ -258,6 +277,8 @@ void session_turn(struct session *session, int file, uint64_t deadline_ns)
 
 void session_detach(struct session *session)
 {
+    if (session->command && session->target_count)
+        note_survivor(session, session->targets[0]);
     for (size_t i = 0; i < session->target_count; i++)
         target_silence(session->targets[i]);
     wait_and_receive(session, -1, 0);

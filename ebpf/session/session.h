@@ -34,6 +34,8 @@ struct session {
     bool holds_children; /* none runs before its probes are set */
     bool is_attaching;   /* to the processes that were running before it began */
     bool has_failed;     /* a trace or its probes could not be set up */
+    pid_t command;       /* under `run`, or 0 */
+    bool has_noted_survivor;
     struct followed **processes;
     size_t process_count;
     struct target **targets;
