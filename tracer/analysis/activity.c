@@ -75,7 +75,8 @@ static void add_in_progress(struct activity *found, struct arena *arena, const s
         ARENA_APPEND(arena, found->in_progress, found->in_progress_count, innermost);
 }
 
-/* The table holds one more than each file's index, since the array moves. */
+/* The table holds indexes, since pointers would go stale when the array grows. It adds one to each,
+ * because it cannot hold zero. */
 static void add_startup(struct activity *found, struct arena *arena, struct lookup *by_path,
                         const struct span *run)
 {

@@ -88,7 +88,8 @@ static struct failure failure_at(const struct span *import, const struct process
     return failure;
 }
 
-/* `by_site` leads from the site of a listed failure, or of an import that it made fail, to it. */
+/* Adds the repeats that were only counted to their failures. `by_site` finds a failure by its own
+ * site, or by the site of an outer import that failed because of it. */
 static void add_repeats(const struct profile *profile, const struct lookup *by_site)
 {
     size_t count;
@@ -98,7 +99,8 @@ static void add_repeats(const struct profile *profile, const struct lookup *by_s
         struct failure *failure = lookup_get(by_site, span_site_key(repeats[i]));
         if (!failure || arg_flag(args, KEY_SEARCH_ONLY) || arg_number(args, KEY_COUNT) < 0)
             continue;
-        /* Asking a plain module for a name that it lacks is a hit. */
+        /* `from module import missing` finds the module in sys.modules, so its repeats are counted
+         * as cached imports. */
         bool lacks_name = failure->import->name == repeats[i]->name &&
                           arg_list(failure->import->args, KEY_MISSING)->count &&
                           !arg_flag(failure->import->args, KEY_PARTIAL);

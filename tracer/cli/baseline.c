@@ -91,7 +91,8 @@ static bool has_registered(const struct run_set *run_set)
 static bool read_trace(struct baseline *baseline)
 {
     struct stat status;
-    /* Looking for the header has used up the start. */
+    /* A pipe cannot be read again as a trace, because looking for a baseline's header has consumed
+     * its start. */
     if (stat(baseline->path, &status) == 0 && S_ISFIFO(status.st_mode))
         return fail_false("%s: a pipe must hold a baseline, which starts with the line '# " HEADER
                           " %d'; give a trace as a file",

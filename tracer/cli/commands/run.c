@@ -121,7 +121,8 @@ static struct ending run_repeatedly(struct session *session, long *traced)
         const char *path = arena_printf(command_arena, "%srun-%ld/", session->path, run);
         struct ending ending = run_once(session, path, run == session->repeat);
         if (!session->destination.file_count) {
-            /* The empty folder keeps the runs before it from passing for all of them. */
+            /* After a later run, leave the empty folder, so that the earlier runs are not taken for
+             * a complete set. */
             if (run == 1 || ending.interrupted)
                 rmdir(path);
             return ending;
@@ -247,7 +248,7 @@ static int run_run(const struct arguments *arguments)
     struct ending ending = {.status = STATUS_BAD_INPUT};
     if (prepare(&session))
         ending = record_and_summarise(&session);
-    /* This fails unless nothing was written. */
+    /* rmdir removes the folder only if no trace was written to it. */
     if (session.path && !arguments_flag(arguments, &option_path))
         rmdir(session.path);
     site_shim_close(&session.site_shim);

@@ -171,7 +171,8 @@ static void add_event(const struct header *header, int flags, const char *shared
     close(file);
 }
 
-/* Those of every process. A file is read without those beside it, so it says how many there are. */
+/* The JSON members that every process's event has. They include the number of files, so that a
+ * reader of one file can tell that there are others. */
 static const char *shared_members(const struct destination *destination, const char *digest)
 {
     const char *text = arena_printf(command_arena, "\"%s\":\"%s\"", key_names[KEY_COMMAND], digest);
