@@ -12,14 +12,15 @@ enum {
 
 static void print_report(struct output *out, const struct report *report)
 {
+    const struct overview *overview = &report->answer->overview;
     print_newline(out);
-    print_headline(out, report->analysis);
+    print_headline(out, overview);
     print_summary(out, report);
-    if (report->analysis->profile.hits) {
+    if (overview->analysis->profile.hits) {
         print_heading(out, "Hottest cached imports");
         section_hits(out, report, HIT_ROWS);
     }
-    print_notes(out, &report->analysis->notes);
+    print_notes(out, &overview->analysis->notes);
 }
 
 int summarise(const char *const *paths, size_t count, const char *name)
@@ -32,7 +33,9 @@ int summarise(const char *const *paths, size_t count, const char *name)
     entry_point_adopt(&analysis->profile);
     uses_read_for_suggestions(analysis, source_uses_read);
     struct output out = output_to(stdout);
-    print_report(&out, &(struct report){.analysis = analysis, .path = name});
+    struct report_answer answer = report_answer(analysis, MEASURE_SELF, REPORT_ADVICE);
+    print_report(&out, &(struct report){.answer = &answer, .path = name});
+    report_answer_free(&answer);
     analysis_free(analysis);
     trace_free(trace);
     return output_close(&out, STATUS_OK);

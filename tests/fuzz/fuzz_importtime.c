@@ -34,12 +34,14 @@ static void check_times(const struct profile *profile)
 
 static void write_everything(struct output *out, const struct run_set *run_set)
 {
-    print_report(out, &(struct report){.analysis = run_set->typical});
+    struct report_answer answer = report_answer(run_set->typical, MEASURE_SELF, REPORT_WHOLE);
+    print_report(out, &(struct report){.answer = &answer});
+    report_answer_free(&answer);
     struct diff diff;
     diff_build(&diff, run_set, run_set);
     assert(!diff.added.count && !diff.removed.count && !diff.total.change_ns);
     print_diff(out, &diff, 5);
-    json_diff(out, &diff);
+    json_diff(&(struct json){.stream = out->stream}, NULL, &diff);
     diff_free(&diff);
 
     struct check check;

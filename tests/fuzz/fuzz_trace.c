@@ -36,8 +36,8 @@ static void check_cuts(const struct why_answer *answer)
 {
     for (size_t i = 0; i < answer->cuts.count && module_is_loaded(answer->module); i++) {
         const struct saving *cut = &answer->cuts.items[i];
-        struct savings savings =
-            savings_without(answer->analysis, NULL, 0, cut->statements, cut->statement_count);
+        struct savings savings = savings_without(answer->overview.analysis, NULL, 0,
+                                                 cut->statements, cut->statement_count);
         require(savings.items->saved.time_ns == cut->saved.time_ns);
         bool dropped = false;
         for (size_t j = 0; j < savings.items->module_count; j++)
@@ -49,23 +49,31 @@ static void check_cuts(const struct why_answer *answer)
 
 static void write_everything(struct output *out, struct analysis *analysis)
 {
-    print_report(out, &(struct report){.analysis = analysis});
-    print_report(out, &(struct report){.analysis = analysis, .sections = ~0U});
-    print_tree(out, &(struct report){.analysis = analysis});
-    json_report(out, &(struct report){.analysis = analysis});
+    struct report_answer report = report_answer(analysis, MEASURE_SELF, REPORT_WHOLE);
+    print_report(out, &(struct report){.answer = &report});
+    print_report(out, &(struct report){.answer = &report, .sections = ~0U});
+    json_report(&(struct json){.stream = out->stream}, NULL, &report);
+    report_answer_free(&report);
+    struct tree_answer tree = tree_answer(analysis, NULL);
+    print_tree(out, &tree);
+    tree_answer_free(&tree);
     /* The html format itself would open whatever source files the input names. */
     page_write(out, analysis, &(struct findings){0}, NULL);
-    export_svg(out, &(struct report){.analysis = analysis});
+    struct flame_answer flame = flame_answer(analysis, MEASURE_SELF);
+    export_svg(out, &flame);
+    flame_answer_free(&flame);
     for (size_t i = 0; i < analysis->profile.module_count && i < 8; i++) {
         struct why_answer answer = why_answer(analysis, analysis->profile.modules[i], NULL);
         print_why(out, &answer, 10);
-        json_why(out, &answer);
+        json_why(&(struct json){.stream = out->stream}, NULL, &answer);
         check_cuts(&answer);
         why_answer_free(&answer);
     }
     /* This format sends its notes to standard error. */
     analysis->notes.count = 0;
-    export_folded(out, &(struct report){.analysis = analysis});
+    struct stacks_answer stacks = stacks_answer(analysis);
+    export_folded(out, &stacks);
+    stacks_answer_free(&stacks);
 }
 
 static void export_everything(struct output *out, const struct trace *trace)

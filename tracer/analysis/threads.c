@@ -1,6 +1,5 @@
 #include "analysis/threads.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 static void add_span(struct import_totals *totals, const struct span *span)
@@ -27,30 +26,7 @@ struct import_totals totals_of_process(const struct process *process)
     return totals;
 }
 
-static int by_import_time(const void *left, const void *right)
-{
-    const struct process *a = *(struct process *const *)left, *b = *(struct process *const *)right;
-    return a->import_ns != b->import_ns ? ORDER(b->import_ns, a->import_ns)
-                                        : ORDER(a->index, b->index);
-}
-
-const struct process **processes_to_list(struct arena *arena, const struct profile *profile,
-                                         size_t most)
-{
-    size_t size = profile->process_count * sizeof *profile->processes;
-    const struct process **processes = memcpy(arena_bytes(arena, size), profile->processes, size);
-    if (profile->process_count > most)
-        SORT(processes, profile->process_count, by_import_time);
-    return processes;
-}
-
-static int by_total(const void *left, const void *right)
-{
-    const struct thread *a = left, *b = right;
-    return ORDER(b->totals.total_ns, a->totals.total_ns);
-}
-
-struct thread *threads_find(const struct profile *profile, size_t most, size_t *count)
+struct thread *threads_find(const struct profile *profile, size_t *count)
 {
     struct thread *threads = NULL, *current = NULL;
     struct lookup places = {0}; /* one more than the index, since the array moves */
@@ -77,8 +53,6 @@ struct thread *threads_find(const struct profile *profile, size_t most, size_t *
     lookup_free(&places);
     for (size_t i = 0; i < *count; i++)
         threads[i].totals.memory_kb = MAX(threads[i].totals.memory_kb, 0);
-    if (*count > most)
-        SORT(threads, *count, by_total);
     return threads;
 }
 

@@ -12,12 +12,8 @@ struct thread {
     struct import_totals totals;
 };
 
-/* These list all their items in the order in which they started. If there are more than `most`, the
- * costliest come first instead, so that a list which is cut short keeps them. The caller frees the
- * threads. */
-struct thread *threads_find(const struct profile *profile, size_t most, size_t *count);
-const struct process **processes_to_list(struct arena *arena, const struct profile *profile,
-                                         size_t most);
+/* In order of starting. The caller frees the array. */
+struct thread *threads_find(const struct profile *profile, size_t *count);
 
 struct import_totals totals_of_process(const struct process *process);
 

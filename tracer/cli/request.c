@@ -28,10 +28,10 @@ bool request_open_output_for_project(struct request *request)
                                    arguments_value(request->arguments, &option_output));
 }
 
-void write_html(struct output *out, const struct report *report)
+void write_html(struct output *out, const struct input *input)
 {
-    uses_read_for_ranking(report->analysis, source_uses_read);
-    struct findings findings = diagnose_for_page(report->analysis, report->path);
-    page_write(out, report->analysis, &findings, NULL);
+    uses_read_for_ranking(input->analysis, source_uses_read);
+    struct findings findings = diagnose_for_page(input->analysis, input->path);
+    page_write(out, input->analysis, &findings, NULL);
     findings_free(&findings);
 }

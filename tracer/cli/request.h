@@ -4,7 +4,6 @@
 
 #include "cli/arguments.h"
 #include "cli/input.h"
-#include "render/report.h"
 
 struct request {
     const struct arguments *arguments;
@@ -22,6 +21,6 @@ bool request_open_output(struct request *request);
 bool request_open_output_for_project(struct request *request);
 
 /* The page, with the doctor's findings. */
-void write_html(struct output *out, const struct report *report);
+void write_html(struct output *out, const struct input *input);
 
 #endif

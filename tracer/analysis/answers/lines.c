@@ -12,7 +12,8 @@ static void add_lines(struct arena *arena, struct lines_answer *answer, const st
     for (size_t i = view.line_count; i-- > 0;) {
         const struct body_line *line = module ? &view.lines[i] : bodies->lines[i];
         sum_ns += line->self_ns;
-        answer->lines[i] = (struct line_row){line, body_line_main_callee(line), sum_ns};
+        answer->lines[i] = (struct line_row){line, body_line_place(arena, line),
+                                             body_line_main_callee(line), sum_ns};
     }
     answer->callee_count = view.callee_count;
     answer->callees = arena_array(arena, view.callee_count, sizeof *answer->callees);

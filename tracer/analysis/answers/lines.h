@@ -6,6 +6,7 @@
 
 struct line_row {
     const struct body_line *line;
+    const char *place;       /* "app/cli.py:12" */
     const char *main_callee; /* that took over half of its time, or NULL */
     int64_t from_here_ns;    /* its time and that of all the rows after it */
 };

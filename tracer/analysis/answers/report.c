@@ -99,7 +99,7 @@ static void add_processes(struct report_answer *answer, const struct analysis *a
 
 static void add_threads(struct report_answer *answer, const struct profile *profile)
 {
-    struct thread *threads = threads_find(profile, SIZE_MAX, &answer->thread_count);
+    struct thread *threads = threads_find(profile, &answer->thread_count);
     size_t count = answer->thread_count;
     answer->threads = arena_array(&answer->arena, count, sizeof *answer->threads);
     struct contender *contenders = arena_array(&answer->arena, count, sizeof *contenders);

@@ -182,6 +182,7 @@ void check_build(struct check *check, const struct run_set *run_set, const struc
     note_meanings(check, &rules->forbidden);
     note_meanings(check, &rules->allowed);
     check->time_verdict = spread_verdict(spread_exact(rules->most_ns), run_set->total);
+    check_put_in_words(check);
     for (size_t i = 0; i < run_set->notes.count; i++)
         notes_add(&check->notes, "%s", run_set->notes.items[i]);
 }

@@ -44,6 +44,8 @@ enum rule {
     RULE_MAX_LATE_MS
 };
 
+extern const char *const rule_names[];
+
 struct rule_result {
     enum rule rule;
     bool passed;
@@ -53,6 +55,8 @@ struct rule_result {
     struct causes causes;      /* of those, or else of all modules if a limit is exceeded */
     struct late_import **late; /* that break a rule on late imports */
     size_t late_count;
+    const char *value;   /* that the rule was given, or NULL */
+    const char *message; /* the outcome, as a clause */
 };
 
 struct check {
@@ -69,5 +73,8 @@ struct check {
 void check_build(struct check *check, const struct run_set *run_set, const struct rules *rules);
 
 void check_free(struct check *check);
+
+/* Part of check_build: fills in each `value` and `message`. */
+void check_put_in_words(struct check *check);
 
 #endif

@@ -107,8 +107,14 @@ const struct edge **why_importers(const struct graph *graph, const struct module
 struct why_answer why_answer(const struct analysis *analysis, const struct module *module,
                              source_reader *reader)
 {
-    struct why_answer answer = {.analysis = analysis, .module = module};
+    struct why_answer answer = {.overview = overview_of(analysis),
+                                .module = module,
+                                .ran = module_ran(module),
+                                .loaded = module_is_loaded(module)};
     answer.importers = why_importers(&analysis->graph, module, &answer.importer_count);
+    for (size_t i = 0; i < answer.importer_count; i++)
+        answer.outside_count += !why_is_inside(answer.importers[i]);
+    answer.lines = lines_answer(&answer.arena, analysis, module);
     answer.finders = load_search(module->span, &answer.finder_count);
     struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
     answer.with_submodules = whole.items->saved;
@@ -124,4 +130,5 @@ void why_answer_free(struct why_answer *answer)
     free(answer->importers);
     free(answer->finders);
     savings_free(&answer->cuts);
+    arena_free(&answer->arena);
 }

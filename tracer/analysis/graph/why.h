@@ -2,6 +2,8 @@
 #ifndef IMPORTTRACE_ANALYSIS_GRAPH_WHY_H
 #define IMPORTTRACE_ANALYSIS_GRAPH_WHY_H
 
+#include "analysis/answers/lines.h"
+#include "analysis/answers/overview.h"
 #include "analysis/graph/savings.h"
 
 enum {
@@ -9,10 +11,12 @@ enum {
 };
 
 struct why_answer {
-    const struct analysis *analysis;
+    struct overview overview;
     const struct module *module;
+    bool ran, loaded;              /* see module_ran and module_is_loaded */
     const struct edge **importers; /* as why_importers gives them */
     size_t importer_count;
+    size_t outside_count;        /* the rest are its own submodules */
     const struct span **finders; /* the calls of the search that module->span made */
     size_t finder_count;
     struct cost with_submodules; /* what it and they retain together */
@@ -21,6 +25,9 @@ struct why_answer {
      * user's code imports a library, and of any. Each is there only if it is smaller, or takes less
      * with it, than those before. There are none for a module that was preloaded or not found. */
     struct savings cuts;
+
+    struct lines_answer lines;
+    struct arena arena;
 };
 
 /* `reader` is asked about the statements of the cuts, unless it is NULL. */

@@ -34,7 +34,7 @@ static void write_diff(struct output *out, const struct run_set *old, const stru
     struct diff diff;
     diff_build(&diff, old, new);
     if (strcmp(format, "json") == 0)
-        json_diff(out, &diff);
+        json_diff(&(struct json){.stream = out->stream}, NULL, &diff);
     else if (strcmp(format, "html") == 0)
         write_page(out, &diff);
     else

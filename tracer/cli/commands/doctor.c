@@ -52,14 +52,14 @@ static int answer(struct request *request)
     for (size_t i = 0; i < findings.notes.count; i++)
         notes_add(&analysis->notes, "%s", findings.notes.items[i]);
     bool all = arguments_flag(request->arguments, &option_all);
-    size_t count = findings.count - (all ? 0 : findings.counts[SEVERITY_BENIGN]);
+    struct doctor_answer doctor = doctor_answer(analysis, &findings, all);
     if (patch)
         write_patch(&request->out, &findings);
     else if (request->json)
-        json_doctor(&request->out, analysis, &findings, count);
+        json_doctor(&(struct json){.stream = request->out.stream}, NULL, &doctor);
     else
-        print_doctor(&request->out, analysis, &findings, count,
-                     all && !request->rows ? count : request->rows);
+        print_doctor(&request->out, analysis, &findings, doctor.count,
+                     all && !request->rows ? doctor.count : request->rows);
     int status = status_of(&findings, arguments_value(request->arguments, &option_fail_on));
     findings_free(&findings);
     return status;

@@ -8,11 +8,69 @@
 #include "render/text/commands.h"
 #include "render/text/sections.h"
 
+/* What was asked for. Each format works out its answer, and then renders it. */
+struct question {
+    const struct input *input;
+    enum measure order;
+    size_t top;
+    unsigned sections;
+    const double *min_ms;
+};
+
+static void write_folded(struct output *out, const struct question *question)
+{
+    struct stacks_answer answer = stacks_answer(question->input->analysis);
+    export_folded(out, &answer);
+    stacks_answer_free(&answer);
+}
+
+static void write_page(struct output *out, const struct question *question)
+{
+    write_html(out, question->input);
+}
+
+static void write_json(struct output *out, const struct question *question)
+{
+    const struct analysis *analysis = question->input->analysis;
+    uses_read_for_suggestions(analysis, source_uses_read);
+    struct report_answer answer = report_answer(analysis, question->order, REPORT_WHOLE);
+    json_report(&(struct json){.stream = out->stream}, NULL, &answer);
+    report_answer_free(&answer);
+}
+
+static void write_svg(struct output *out, const struct question *question)
+{
+    struct flame_answer answer = flame_answer(question->input->analysis, question->order);
+    export_svg(out, &answer);
+    flame_answer_free(&answer);
+}
+
+static void write_text(struct output *out, const struct question *question)
+{
+    const struct analysis *analysis = question->input->analysis;
+    if (!question->sections && crash_summary_print(out, analysis, question->input->path))
+        return;
+    if (!question->sections)
+        uses_read_for_suggestions(analysis, source_uses_read);
+    struct report_answer answer = report_answer(
+        analysis, question->order, question->sections ? REPORT_DETAILS : REPORT_ADVICE);
+    print_report(
+        out, &(struct report){&answer, question->input->path, question->top, question->sections});
+    report_answer_free(&answer);
+}
+
+static void write_tree(struct output *out, const struct question *question)
+{
+    struct tree_answer answer = tree_answer(question->input->analysis, question->min_ms);
+    print_tree(out, &answer);
+    tree_answer_free(&answer);
+}
+
 static const struct {
     const char *name;
-    void (*write)(struct output *out, const struct report *report);
-} formats[] = {{"folded", export_folded}, {"html", write_html},   {"json", json_report},
-               {"svg", export_svg},       {"text", print_report}, {"tree", print_tree}};
+    void (*write)(struct output *out, const struct question *question);
+} formats[] = {{"folded", write_folded}, {"html", write_page}, {"json", write_json},
+               {"svg", write_svg},       {"text", write_text}, {"tree", write_tree}};
 
 static const char *format_name(size_t index)
 {
@@ -49,22 +107,17 @@ static int answer(struct request *request)
     double min_ms;
     if (!arguments_number(arguments, &option_min_ms, 0, &min_ms) || !request_open_output(request))
         return STATUS_BAD_INPUT;
-    struct report report = {.analysis = request->input.analysis,
-                            .path = request->input.path,
-                            .top = request->rows,
-                            .min_ms = arguments_flag(arguments, &option_min_ms) ? &min_ms : NULL};
+    struct question question = {.input = &request->input,
+                                .top = request->rows,
+                                .min_ms =
+                                    arguments_flag(arguments, &option_min_ms) ? &min_ms : NULL};
     const char *value = arguments_value(arguments, &option_sort);
     if (value)
-        report.order = choice_index(&option_sort, value);
+        question.order = choice_index(&option_sort, value);
     for (size_t i = 0; (value = arguments_nth(arguments, &option_show, i)); i++)
-        report.sections |= 1U << choice_index(&option_show, value);
+        question.sections |= 1U << choice_index(&option_show, value);
     const char *format = arguments_format(arguments, &option_format);
-    if (!report.sections && strcmp(format, "text") == 0 &&
-        crash_summary_print(&request->out, report.analysis, report.path))
-        return STATUS_OK;
-    if (!report.sections && TEXT_IS_ONE_OF(format, "text", "json"))
-        uses_read_for_suggestions(report.analysis, source_uses_read);
-    formats[choice_index(&option_format, format)].write(&request->out, &report);
+    formats[choice_index(&option_format, format)].write(&request->out, &question);
     return STATUS_OK;
 }
 

@@ -1,10 +1,14 @@
-#include <sys/param.h>
+
 
 #include "cli/request.h"
 #include "cli/selection.h"
 #include "cli/source_uses.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
+
+enum {
+    RANKING_ROWS = 10
+};
 
 static const struct command_option option_without = {
     .name = "without",
@@ -15,15 +19,13 @@ static void write_ranking(struct request *request)
 {
     const struct analysis *analysis = request->input.analysis;
     uses_read_for_ranking(analysis, source_uses_read);
-    struct savings savings = savings_rank(analysis);
-    size_t count = request->rows ? MIN(request->rows, savings.count) : savings.count;
-    for (size_t i = 0; request->json && i < count; i++)
-        saving_describe(analysis, &savings, &savings.items[i]);
+    size_t rows = request->rows ? request->rows : request->json ? SIZE_MAX : RANKING_ROWS;
+    struct savings_answer answer = savings_answer(analysis, rows);
     if (request->json)
-        json_ranking(&request->out, analysis, &savings, count);
+        json_ranking(&(struct json){.stream = request->out.stream}, NULL, &answer, rows);
     else
-        print_ranking(&request->out, analysis, &savings, request->rows);
-    savings_free(&savings);
+        print_ranking(&request->out, &answer, rows);
+    savings_answer_free(&answer);
 }
 
 static void write_what_if(struct request *request, const struct selection *selection)
@@ -31,18 +33,14 @@ static void write_what_if(struct request *request, const struct selection *selec
     const struct analysis *analysis = request->input.analysis;
     uses_read_statements(analysis, source_uses_read, selection->statements,
                          selection->statement_count);
-    struct savings savings = savings_without(analysis, selection->modules, selection->module_count,
-                                             selection->statements, selection->statement_count);
-    struct saving *saving = savings.items;
-    if (!selection->module_count)
-        saving->judgement = uses_judge(
-            analysis, (struct indexes){saving->labels, saving->statement_count}, &savings.arena);
+    struct what_if_answer answer =
+        what_if_answer(analysis, selection->modules, selection->module_count, selection->statements,
+                       selection->statement_count);
     if (request->json)
-        json_what_if(&request->out, analysis, savings.items);
+        json_what_if(&(struct json){.stream = request->out.stream}, NULL, &answer);
     else
-        print_what_if(&request->out, analysis, selection->modules, selection->module_count,
-                      savings.items, request->rows);
-    savings_free(&savings);
+        print_what_if(&request->out, &answer, request->rows ? request->rows : RANKING_ROWS);
+    what_if_answer_free(&answer);
 }
 
 static int answer(struct request *request)

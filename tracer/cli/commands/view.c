@@ -126,7 +126,7 @@ static int answer(struct request *request)
     if (!(path ? output_open(&page, path)
                : output_open_unnamed(&page, default_stem(input->path), "html", is_our_page)))
         return STATUS_BAD_INPUT;
-    write_html(&page, &(struct report){.analysis = input->analysis, .path = input->path});
+    write_html(&page, input);
     int status = output_close(&page, STATUS_OK);
     return status == STATUS_OK ? show_report(request->arguments, input, page.path) : status;
 }

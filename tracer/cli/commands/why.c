@@ -10,7 +10,7 @@ static int answer(struct request *request)
         return STATUS_BAD_INPUT;
     struct why_answer why = why_answer(request->input.analysis, module, source_uses_read);
     if (request->json)
-        json_why(&request->out, &why);
+        json_why(&(struct json){.stream = request->out.stream}, NULL, &why);
     else
         print_why(&request->out, &why, request->rows);
     why_answer_free(&why);

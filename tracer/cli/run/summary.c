@@ -60,7 +60,9 @@ static void print_outcome(struct input *input, const struct site_shim *site_shim
     print_newline(out);
     if (!crash_summary_print(out, input->analysis, input->path)) {
         uses_read_for_suggestions(input->analysis, source_uses_read);
-        print_report(out, &(struct report){.analysis = input->analysis, .path = input->path});
+        struct report_answer answer = report_answer(input->analysis, MEASURE_SELF, REPORT_ADVICE);
+        print_report(out, &(struct report){.answer = &answer, .path = input->path});
+        report_answer_free(&answer);
     }
     if (site_shim->notes.count && !input->analysis->notes.count)
         print_newline(out);

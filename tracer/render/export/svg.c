@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analysis/describe.h"
-#include "analysis/ranking.h"
 #include "render/colours.h"
 #include "render/page/assets.h"
 
@@ -157,7 +156,7 @@ static bool shows(const struct drawing *drawing, const struct flame *flame, cons
     return false;
 }
 
-static struct legend legend_of(const struct drawing *drawing, const struct flame *flame)
+static struct legend legend_of(const struct drawing *drawing, const struct flame_answer *answer)
 {
     static const struct {
         const char *prefix, *colour, *name;
@@ -167,16 +166,14 @@ static struct legend legend_of(const struct drawing *drawing, const struct flame
                  {"failed", "failed", "failed"},
                  {"unfinished", "plain unfinished", "unfinished"}};
     struct output *out = drawing->out;
+    const struct flame *flame = &answer->flame;
     struct legend legend = {0};
     if (shows(drawing, flame, "user"))
         add_key(&legend, out, "user-0", "your code");
-    size_t count;
-    const struct package **packages =
-        rank_packages(&out->arena, &drawing->analysis->profile, MEASURE_TOTAL, &count);
-    for (size_t i = 0; i < count; i++) {
-        const char *colour = colour_of_package(&drawing->colours, packages[i]);
+    for (size_t i = 0; i < answer->package_count; i++) {
+        const char *colour = colour_of_package(&drawing->colours, answer->packages[i]);
         if (strstr(colour, "installed") == colour && shows(drawing, flame, colour))
-            add_key(&legend, out, colour, packages[i]->name);
+            add_key(&legend, out, colour, answer->packages[i]->name);
     }
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (shows(drawing, flame, kinds[i].prefix))
@@ -259,23 +256,20 @@ static int count_levels(const struct drawing *drawing, const struct flame *flame
     return levels;
 }
 
-void export_svg(struct output *out, const struct report *report)
+void export_svg(struct output *out, const struct flame_answer *answer)
 {
-    const struct analysis *analysis = report->analysis;
+    const struct analysis *analysis = answer->analysis;
     struct arena *arena = &out->arena;
     struct drawing drawing = {out, analysis, colours_choose(&analysis->profile),
-                              .retained = report->order == MEASURE_RETAINED,
-                              .by_memory = report->order == MEASURE_MEMORY};
-    struct flame flame = (drawing.retained ? flame_of_retention : flame_of_nesting)(analysis);
-    if (drawing.by_memory)
-        flame_order_by_memory(&flame);
-    int64_t whole = size_of(&drawing, flame.frames[0]);
+                              .retained = answer->retained, .by_memory = answer->by_memory};
+    const struct flame *flame = &answer->flame;
+    int64_t whole = size_of(&drawing, flame->frames[0]);
     drawing.scale = whole > 0 ? (WIDTH - 2 * MARGIN) / (double)whole : 0;
 
     struct lines alerts = {0}, notes = {0};
     for (size_t i = 0; i < analysis->evidence.alerts.count; i++)
         add_wrapped(&alerts, arena, alert_headline(arena, analysis->evidence.alerts.items[i]));
-    int rows = count_levels(&drawing, &flame);
+    int rows = count_levels(&drawing, flame);
     if (rows > MOST_ROWS) {
         add_wrapped(
             &notes, arena,
@@ -290,16 +284,15 @@ void export_svg(struct output *out, const struct report *report)
     for (size_t i = 0; i < analysis->notes.count; i++)
         add_wrapped(&notes, arena, analysis->notes.items[i]);
 
-    struct legend legend = legend_of(&drawing, &flame);
+    struct legend legend = legend_of(&drawing, answer);
     drawing.top = HEADING + (int)alerts.count * ROW;
     int legend_top = drawing.top + (rows + 1) * ROW, notes_top = legend_top + legend.rows * ROW;
     write_heading(&drawing, notes_top + ((int)notes.count - 1) * ROW + MARGIN);
     write_lines(out, "alert", HEADING + 8, alerts);
     if (whole > 0)
-        write_box(&drawing, flame.frames[0], MARGIN);
+        write_box(&drawing, flame->frames[0], MARGIN);
     write_legend(out, &legend, legend_top);
     write_lines(out, "guide", notes_top, notes);
     fputs("</svg>\n", out->stream);
     colours_free(&drawing.colours);
-    flame_free(&flame);
 }

@@ -1,7 +1,8 @@
 #include "render/json/bodies.h"
 
-static void json_line(struct json *json, const struct body_line *line)
+static void json_line(struct json *json, const struct line_row *row)
 {
+    const struct body_line *line = row->line;
     json_object(json, NULL);
     json_string(json, "module", line->body->module->name);
     json_string(json, "file", line->body->file);
@@ -9,7 +10,7 @@ static void json_line(struct json *json, const struct body_line *line)
     json_integer(json, "last_line", line->last_line);
     json_microseconds(json, "self_us", line->self_ns);
     json_string(json, "source", line->source);
-    json_string(json, "callee", body_line_main_callee(line));
+    json_string(json, "callee", row->main_callee);
     json_end(json);
 }
 
@@ -23,32 +24,23 @@ static void json_callee(struct json *json, const struct callee *callee)
     json_end(json);
 }
 
-void json_bodies(struct json *json, const struct analysis *analysis, const struct module *module)
+void json_bodies(struct json *json, const struct lines_answer *answer)
 {
-    const struct bodies *bodies = &analysis->bodies;
-    const struct profile *profile = &analysis->profile;
-    struct arena arena = {0};
-    struct body_view view = module ? bodies_of_module(&arena, bodies, module)
-                                   : (struct body_view){.line_count = bodies->line_count,
-                                                        .callee_count = bodies->callee_count};
     json_array(json, "lines");
-    for (size_t i = 0; i < view.line_count; i++)
-        json_line(json, module ? &view.lines[i] : bodies->lines[i]);
+    for (size_t i = 0; i < answer->line_count; i++)
+        json_line(json, &answer->lines[i]);
     json_end(json);
     json_array(json, "callees");
-    for (size_t i = 0; i < view.callee_count; i++)
-        json_callee(json, module ? &view.callees[i] : bodies->callees[i]);
+    for (size_t i = 0; i < answer->callee_count; i++)
+        json_callee(json, answer->callees[i]);
     json_end(json);
     json_array(json, "without_lines");
-    for (size_t i = 0; bodies->recorded && i < profile->module_count; i++) {
-        if (bodies->unsplit_ns[i] > 0 && (!module || module->index == i)) {
-            json_object(json, NULL);
-            json_string(json, "module", profile->modules[i]->name);
-            json_microseconds(json, "self_us", bodies->unsplit_ns[i]);
-            json_end(json);
-        }
+    for (size_t i = 0; i < answer->unsplit_count; i++) {
+        json_object(json, NULL);
+        json_string(json, "module", answer->unsplit[i].module->name);
+        json_microseconds(json, "self_us", answer->unsplit[i].time_ns);
+        json_end(json);
     }
     json_end(json);
-    json_string(json, "lines_hint", bodies_hint(&arena, bodies, profile, module));
-    arena_free(&arena);
+    json_string(json, "lines_hint", answer->hint);
 }

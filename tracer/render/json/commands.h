@@ -1,27 +1,28 @@
-/* What each command writes with --json. docs/commands has the keys. */
+/* What each command writes with --json. docs/commands has the keys. Each writes one object: the
+ * member `key` of a larger one or, for NULL and a `json` that has only its stream, a document. */
 #ifndef IMPORTTRACE_RENDER_JSON_COMMANDS_H
 #define IMPORTTRACE_RENDER_JSON_COMMANDS_H
 
+#include "analysis/answers/doctor.h"
+#include "analysis/answers/report.h"
+#include "analysis/answers/savings.h"
 #include "analysis/compare/check.h"
 #include "analysis/compare/diff.h"
-#include "analysis/doctor/findings.h"
 #include "analysis/graph/why.h"
+#include "base/output.h"
 #include "render/json/evidence.h"
 #include "render/json/parts.h"
-#include "render/report.h"
 
-void json_report(struct output *out, const struct report *report);
-void json_why(struct output *out, const struct why_answer *answer);
-void json_diff(struct output *out, const struct diff *diff);
+/* The answer needs REPORT_WHOLE. */
+void json_report(struct json *json, const char *key, const struct report_answer *answer);
+void json_why(struct json *json, const char *key, const struct why_answer *answer);
+void json_diff(struct json *json, const char *key, const struct diff *diff);
 void json_check(struct output *out, const struct check *check);
+void json_doctor(struct json *json, const char *key, const struct doctor_answer *answer);
 
-/* The first `count` of them. */
-void json_doctor(struct output *out, const struct analysis *analysis,
-                 const struct findings *findings, size_t count);
-
-/* The first `count`, which must be described. */
-void json_ranking(struct output *out, const struct analysis *analysis,
-                  const struct savings *savings, size_t count);
-void json_what_if(struct output *out, const struct analysis *analysis, const struct saving *saving);
+/* With up to `rows` items of the ranking. */
+void json_ranking(struct json *json, const char *key, const struct savings_answer *answer,
+                  size_t rows);
+void json_what_if(struct json *json, const char *key, const struct what_if_answer *answer);
 
 #endif

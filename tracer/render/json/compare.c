@@ -1,7 +1,6 @@
 #include "render/json/commands.h"
 
 #include "render/json/fleet.h"
-#include "render/rules.h"
 
 static void json_run_set(struct json *json, const char *key, const struct run_set *run_set)
 {
@@ -113,55 +112,56 @@ static void json_roles(struct json *json, const struct diff *diff)
     json_end(json);
 }
 
-void json_diff(struct output *out, const struct diff *diff)
+void json_diff(struct json *json, const char *key, const struct diff *diff)
 {
-    struct json json = json_start(out->stream);
-    json_boolean(&json, "comparable", diff->comparable);
-    json_alerts(&json, "alerts", &diff->alerts);
-    json_object(&json, "evidence");
-    json_evidence(&json, "old", &diff->old->typical->evidence);
-    json_evidence(&json, "new", &diff->new->typical->evidence);
-    json_end(&json);
-    json_boolean(&json, "alike", diff->alike);
-    json_roles(&json, diff);
-    json_run_set(&json, "old", diff->old);
-    json_run_set(&json, "new", diff->new);
-    json_object(&json, "total");
-    json_change(&json, &diff->total);
-    json_end(&json);
-    json_measured(&json, "added", diff->added.modules, diff->added.count);
-    json_measured(&json, "removed", diff->removed.modules, diff->removed.count);
-    json_causes(&json, "added_by", &diff->added.causes);
-    json_causes(&json, "removed_by", &diff->removed.causes);
-    json_changes(&json, "packages", &diff->packages);
-    json_changes(&json, "modules", &diff->modules);
-    json_line_changes(&json, diff);
-    json_changes(&json, "callees", &diff->callees);
-    json_finish(&json, &diff->notes);
+    json_object(json, key);
+    json_boolean(json, "comparable", diff->comparable);
+    json_alerts(json, "alerts", &diff->alerts);
+    json_object(json, "evidence");
+    json_evidence(json, "old", &diff->old->typical->evidence);
+    json_evidence(json, "new", &diff->new->typical->evidence);
+    json_end(json);
+    json_boolean(json, "alike", diff->alike);
+    json_roles(json, diff);
+    json_run_set(json, "old", diff->old);
+    json_run_set(json, "new", diff->new);
+    json_object(json, "total");
+    json_change(json, &diff->total);
+    json_end(json);
+    json_measured(json, "added", diff->added.modules, diff->added.count);
+    json_measured(json, "removed", diff->removed.modules, diff->removed.count);
+    json_causes(json, "added_by", &diff->added.causes);
+    json_causes(json, "removed_by", &diff->removed.causes);
+    json_changes(json, "packages", &diff->packages);
+    json_changes(json, "modules", &diff->modules);
+    json_line_changes(json, diff);
+    json_changes(json, "callees", &diff->callees);
+    json_finish(json, &diff->notes);
 }
 
 void json_check(struct output *out, const struct check *check)
 {
-    struct json json = json_start(out->stream);
-    json_boolean(&json, "passed", !check->failures);
-    json_evidence(&json, "evidence", &check->run_set->typical->evidence);
-    json_run_set(&json, "trace", check->run_set);
-    json_array(&json, "rules");
+    struct json *json = &(struct json){.stream = out->stream};
+    json_object(json, NULL);
+    json_boolean(json, "passed", !check->failures);
+    json_evidence(json, "evidence", &check->run_set->typical->evidence);
+    json_run_set(json, "trace", check->run_set);
+    json_array(json, "rules");
     for (size_t i = 0; i < check->count; i++) {
         const struct rule_result *rule_result = &check->rule_results[i];
-        json_object(&json, NULL);
-        json_string(&json, "rule", rule_names[rule_result->rule]);
-        json_string(&json, "value", rule_value(&out->arena, check->rules, rule_result));
-        json_boolean(&json, "passed", rule_result->passed);
-        json_string(&json, "message", rule_message(&out->arena, check, rule_result));
+        json_object(json, NULL);
+        json_string(json, "rule", rule_names[rule_result->rule]);
+        json_string(json, "value", rule_result->value);
+        json_boolean(json, "passed", rule_result->passed);
+        json_string(json, "message", rule_result->message);
         if (rule_result->rule == RULE_MAX_MS)
-            json_string(&json, "verdict", shift_names[check->time_verdict]);
-        json_measured(&json, "modules", rule_result->modules, rule_result->count);
-        json_causes(&json, "causes", &rule_result->causes);
+            json_string(json, "verdict", shift_names[check->time_verdict]);
+        json_measured(json, "modules", rule_result->modules, rule_result->count);
+        json_causes(json, "causes", &rule_result->causes);
         if (rule_result->rule >= RULE_FORBID_LATE)
-            json_late(&json, "late", rule_result->late, rule_result->late_count);
-        json_end(&json);
+            json_late(json, "late", rule_result->late, rule_result->late_count);
+        json_end(json);
     }
-    json_end(&json);
-    json_finish(&json, &check->notes);
+    json_end(json);
+    json_finish(json, &check->notes);
 }

@@ -40,17 +40,17 @@ static void json_finding(struct json *json, const struct finding *finding)
     json_string(json, "command", finding->command);
 }
 
-void json_doctor(struct output *out, const struct analysis *analysis,
-                 const struct findings *findings, size_t count)
+void json_doctor(struct json *json, const char *key, const struct doctor_answer *answer)
 {
-    struct json json = json_start(out->stream);
-    json_evidence(&json, "evidence", &analysis->evidence);
-    json_array(&json, "findings");
-    for (size_t i = 0; i < count; i++) {
-        json_object(&json, NULL);
-        json_finding(&json, findings->items[i]);
-        json_end(&json);
+    const struct analysis *analysis = answer->overview.analysis;
+    json_object(json, key);
+    json_evidence(json, "evidence", &analysis->evidence);
+    json_array(json, "findings");
+    for (size_t i = 0; i < answer->count; i++) {
+        json_object(json, NULL);
+        json_finding(json, answer->findings->items[i]);
+        json_end(json);
     }
-    json_end(&json);
-    json_finish(&json, &analysis->notes);
+    json_end(json);
+    json_finish(json, &analysis->notes);
 }

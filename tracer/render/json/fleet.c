@@ -52,25 +52,22 @@ void json_late(struct json *json, const char *key, struct late_import *const *la
     arena_free(&arena);
 }
 
-static void write_roles(struct json *json, const struct fleet *fleet)
+static void write_roles(struct json *json, const struct report_answer *answer)
 {
     json_array(json, "roles");
-    for (const struct role *role = fleet->roles; role < fleet->roles + PROCESS_ROLE_COUNT; role++) {
-        if (!role->totals.count)
-            continue;
+    for (size_t i = 0; i < answer->role_count; i++) {
+        const struct role_row *role = &answer->roles[i];
         json_object(json, NULL);
         json_string(json, "role", role->name);
-        json_per_process(json, "per_process", per_process_of(role->totals));
-        json_per_process(json, "late", per_process_of(role->late));
+        json_per_process(json, "per_process", role->total);
+        json_per_process(json, "late", role->late);
         json_end(json);
     }
     json_end(json);
 }
 
-static void write_marks(struct json *json, const struct profile *profile)
+static void write_marks(struct json *json, const struct span *const *marks, size_t count)
 {
-    size_t count;
-    const struct span **marks = profile_spans(profile, CATEGORY_MARK, &count);
     json_array(json, "marks");
     for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
@@ -80,7 +77,6 @@ static void write_marks(struct json *json, const struct profile *profile)
         json_end(json);
     }
     json_end(json);
-    free(marks);
 }
 
 static void write_runs(struct json *json, const struct analysis *analysis)
@@ -100,13 +96,14 @@ static void write_runs(struct json *json, const struct analysis *analysis)
     json_end(json);
 }
 
-void json_fleet(struct json *json, const struct analysis *analysis)
+void json_fleet(struct json *json, const struct report_answer *answer)
 {
+    const struct analysis *analysis = answer->overview.analysis;
     const struct fleet *fleet = &analysis->fleet;
     json_late(json, "late", fleet->late, fleet->late_count);
     json_microseconds(json, "late_us", fleet->late_ns);
-    write_roles(json, fleet);
+    write_roles(json, answer);
     json_integer(json, "untraced_forks", (int64_t)fleet->untraced_forks);
-    write_marks(json, &analysis->profile);
+    write_marks(json, answer->marks, answer->mark_count);
     write_runs(json, analysis);
 }

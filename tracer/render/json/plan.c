@@ -1,22 +1,19 @@
 #include "render/json/plan.h"
 
-#include "analysis/plan/plan.h"
 #include "render/json/parts.h"
 
-void json_plan(struct json *json, const struct analysis *analysis)
+void json_plan(struct json *json, const struct plan *plan)
 {
-    struct plan plan = plan_build(analysis);
     json_object(json, "plan");
-    json_saving(json, &plan.whole);
+    json_saving(json, &plan->whole);
     json_array(json, "steps");
-    for (size_t i = 0; i < plan.step_count; i++) {
+    for (size_t i = 0; i < plan->step_count; i++) {
         json_object(json, NULL);
-        json_saving(json, &plan.steps[i].saving);
-        json_microseconds(json, "total_saved_us", plan.steps[i].total.time_ns);
-        json_boolean(json, "own", i < plan.own_step_count);
+        json_saving(json, &plan->steps[i].saving);
+        json_microseconds(json, "total_saved_us", plan->steps[i].total.time_ns);
+        json_boolean(json, "own", i < plan->own_step_count);
         json_end(json);
     }
     json_end(json);
     json_end(json);
-    plan_free(&plan);
 }

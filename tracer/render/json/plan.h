@@ -1,10 +1,10 @@
 #ifndef IMPORTTRACE_RENDER_JSON_PLAN_H
 #define IMPORTTRACE_RENDER_JSON_PLAN_H
 
-#include "analysis/analysis.h"
+#include "analysis/plan/plan.h"
 #include "base/json.h"
 
 /* The member `plan`. */
-void json_plan(struct json *json, const struct analysis *analysis);
+void json_plan(struct json *json, const struct plan *plan);
 
 #endif

@@ -1,12 +1,6 @@
 #include "render/json/commands.h"
 #include "render/json/uses.h"
 
-#include <stdlib.h>
-
-#include "analysis/activity.h"
-#include "analysis/failures.h"
-#include "analysis/namespace.h"
-#include "analysis/threads.h"
 #include "render/json/bodies.h"
 #include "render/json/fleet.h"
 
@@ -34,56 +28,47 @@ static void write_costs(struct json *json, const char *name, struct measures mea
     json_string(json, "owner", owner_names[owner]);
 }
 
-static void write_package(struct json *json, const struct package *package)
+static void write_package(struct json *json, const struct package_row *row)
 {
-    write_costs(json, package->name, package_measures(package), package->retained, package->owner);
+    const struct package *package = row->package;
+    write_costs(json, package->name, row->measures, package->retained, package->owner);
     json_integer(json, "module_count", package->self.modules);
 }
 
-static void write_parts(struct json *json, struct arena *arena, const struct report *report,
-                        const struct package *package)
+static void write_parts(struct json *json, const struct package_row *row)
 {
-    size_t count;
-    const struct package **parts =
-        namespace_parts(arena, report->analysis, package, report->order, &count);
     json_array(json, "parts");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < row->part_count; i++) {
         json_object(json, NULL);
-        write_package(json, parts[i]);
+        write_package(json, &row->parts[i]);
         json_end(json);
     }
     json_end(json);
 }
 
-static void write_packages(struct json *json, struct arena *arena, const struct report *report)
+static void write_packages(struct json *json, const struct report_answer *answer)
 {
-    size_t count;
-    const struct package **packages =
-        rank_packages(arena, &report->analysis->profile, report->order, &count);
     json_array(json, "packages");
-    for (size_t i = 0; i < count; i++) {
-        const struct package *package = packages[i];
+    for (size_t i = 0; i < answer->package_count; i++) {
         json_object(json, NULL);
-        write_package(json, package);
-        write_parts(json, arena, report, package);
+        write_package(json, &answer->packages[i]);
+        write_parts(json, &answer->packages[i]);
         json_end(json);
     }
     json_end(json);
 }
 
-static void write_modules(struct json *json, struct arena *arena, const struct report *report)
+static void write_modules(struct json *json, const struct report_answer *answer)
 {
-    size_t count;
-    const struct module **modules =
-        rank_modules(arena, &report->analysis->profile, report->order, &count);
     json_array(json, "modules");
-    for (size_t i = 0; i < count; i++) {
-        const struct module *module = modules[i];
+    for (size_t i = 0; i < answer->module_count; i++) {
+        const struct module_row *row = &answer->modules[i];
+        const struct module *module = row->module;
         json_object(json, NULL);
-        write_costs(json, module->name, module_measures(module), module->retained, module->owner);
+        write_costs(json, module->name, row->measures, module->retained, module->owner);
         json_string(json, "state", module_state_names[module->state]);
         json_integer(json, "runs", module->runs);
-        json_per_process(json, "per_process", fleet_module(&report->analysis->fleet, module));
+        json_per_process(json, "per_process", row->per_process);
         json_string(json, "retained_by", module->dominator ? module->dominator->name : NULL);
         json_arg(json, module->span->args, KEY_KIND);
         json_arg(json, module->span->args, KEY_ORIGIN);
@@ -104,13 +89,11 @@ static void write_totals(struct json *json, struct import_totals totals)
     json_integer(json, "module_count", totals.modules);
 }
 
-static void write_threads(struct json *json, const struct profile *profile)
+static void write_threads(struct json *json, const struct report_answer *answer)
 {
-    size_t count;
-    struct thread *threads = threads_find(profile, SIZE_MAX, &count);
     json_array(json, "threads");
-    for (size_t i = 0; i < count; i++) {
-        const struct thread *thread = &threads[i];
+    for (size_t i = 0; i < answer->thread_count; i++) {
+        const struct thread *thread = &answer->threads[i].thread;
         json_object(json, NULL);
         json_integer(json, "pid", thread->track->process->pid);
         json_integer(json, "tid", thread->track->id);
@@ -121,16 +104,15 @@ static void write_threads(struct json *json, const struct profile *profile)
         json_end(json);
     }
     json_end(json);
-    free(threads);
 }
 
-static void write_processes(struct json *json, const struct analysis *analysis)
+static void write_processes(struct json *json, const struct report_answer *answer)
 {
-    const struct profile *profile = &analysis->profile;
     static const enum key from_header[] = {KEY_PARENT_PID, KEY_ARGV, KEY_PYTHON, KEY_RECORDER};
     json_array(json, "processes");
-    for (size_t i = 0; i < profile->process_count; i++) {
-        const struct process *process = profile->processes[i];
+    for (size_t i = 0; i < answer->process_count; i++) {
+        const struct process_row *row = &answer->processes[i];
+        const struct process *process = row->process;
         json_object(json, NULL);
         json_integer(json, "pid", process->pid);
         for (size_t j = 0; j < COUNT_OF(from_header); j++)
@@ -139,13 +121,13 @@ static void write_processes(struct json *json, const struct analysis *analysis)
         json_arg(json, process->header, KEY_HOST_PID);
         json_arg(json, process->header, KEY_NAMESPACE_PID);
         json_labels(json, process);
-        json_string(json, "role", fleet_role_of(&analysis->fleet, process));
+        json_string(json, "role", row->role);
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
         json_integer(json, "preloaded_count",
                      (int64_t)arg_list(process->header, KEY_PRELOADED)->count);
         json_string(json, "trace", process->file);
         json_string(json, "end", process->end_reason);
-        write_totals(json, totals_of_process(process));
+        write_totals(json, row->totals);
         json_end(json);
     }
     json_end(json);
@@ -239,37 +221,37 @@ static void write_hits(struct json *json, const struct activity *activity)
     json_end(json);
 }
 
-void json_report(struct output *out, const struct report *report)
+void json_report(struct json *json, const char *key, const struct report_answer *answer)
 {
-    const struct profile *profile = &report->analysis->profile;
-    const struct activity *activity = activity_of(&report->analysis->profile);
-    struct json json = json_start(out->stream);
-    json_evidence(&json, "evidence", &report->analysis->evidence);
-    json_microseconds(&json, "total_us", profile->total_ns);
-    json_integer(&json, "module_count", profile->loaded_count);
-    json_integer(&json, "cpu_us", profile->cpu_us);
-    json_integer(&json, "memory_kb", profile->memory_kb);
-    json_integer(&json, "hits", profile->hits);
-    write_phases(&json, profile->phase_ns);
-    json_microseconds(&json, "queued_us", profile->queued_ns);
-    write_processes(&json, report->analysis);
-    json_fleet(&json, report->analysis);
-    write_threads(&json, profile);
-    write_packages(&json, &out->arena, report);
-    write_modules(&json, &out->arena, report);
-    json_bodies(&json, report->analysis, NULL);
-
-    struct savings savings = savings_suggest(report->analysis);
-    json_savings(&json, "suggestions", savings.items, savings.count);
-    savings_free(&savings);
-    json_never_used(&json, report->analysis);
-
-    write_failures(&json, activity);
-    write_spans(&json, "in_progress", activity->in_progress, activity->in_progress_count, true);
-    write_startup(&json, activity);
-    write_spans(&json, "pauses", activity->pauses, activity->pause_count, false);
-    json_effects(&json, "effects", activity->effects, activity->effect_count);
-    write_lazy(&json, activity);
-    write_hits(&json, activity);
-    json_finish(&json, &report->analysis->notes);
+    const struct analysis *analysis = answer->overview.analysis;
+    const struct profile *profile = &analysis->profile;
+    const struct activity *activity = answer->activity;
+    json_object(json, key);
+    json_evidence(json, "evidence", &analysis->evidence);
+    json_microseconds(json, "total_us", profile->total_ns);
+    json_integer(json, "module_count", profile->loaded_count);
+    json_integer(json, "cpu_us", profile->cpu_us);
+    json_integer(json, "memory_kb", profile->memory_kb);
+    json_integer(json, "hits", profile->hits);
+    json_object(json, "phases_us");
+    for (size_t i = 0; i < answer->phase_count; i++)
+        json_microseconds(json, phase_names[answer->phases[i].phase], answer->phases[i].time_ns);
+    json_end(json);
+    json_microseconds(json, "queued_us", profile->queued_ns);
+    write_processes(json, answer);
+    json_fleet(json, answer);
+    write_threads(json, answer);
+    write_packages(json, answer);
+    write_modules(json, answer);
+    json_bodies(json, &answer->lines);
+    json_savings(json, "suggestions", answer->suggestions.items, answer->suggestions.count);
+    json_never_used(json, answer->never_used);
+    write_failures(json, activity);
+    write_spans(json, "in_progress", activity->in_progress, activity->in_progress_count, true);
+    write_startup(json, activity);
+    write_spans(json, "pauses", activity->pauses, activity->pause_count, false);
+    json_effects(json, "effects", activity->effects, activity->effect_count);
+    write_lazy(json, activity);
+    write_hits(json, activity);
+    json_finish(json, &analysis->notes);
 }

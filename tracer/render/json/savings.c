@@ -1,24 +1,28 @@
+#include <sys/param.h>
+
 #include "render/json/commands.h"
 #include "render/json/plan.h"
 #include "render/json/uses.h"
 
-void json_ranking(struct output *out, const struct analysis *analysis,
-                  const struct savings *savings, size_t count)
+void json_ranking(struct json *json, const char *key, const struct savings_answer *answer,
+                  size_t rows)
 {
-    struct json json = json_start(out->stream);
-    json_evidence(&json, "evidence", &analysis->evidence);
-    json_microseconds(&json, "total_us", analysis->profile.total_ns);
-    json_savings(&json, "savings", savings->items, count);
-    json_plan(&json, analysis);
-    json_never_used(&json, analysis);
-    json_finish(&json, &analysis->notes);
+    const struct analysis *analysis = answer->overview.analysis;
+    json_object(json, key);
+    json_evidence(json, "evidence", &analysis->evidence);
+    json_microseconds(json, "total_us", analysis->profile.total_ns);
+    json_savings(json, "savings", answer->ranking.items, MIN(answer->ranking.count, rows));
+    json_plan(json, &answer->plan);
+    json_never_used(json, answer->never_used);
+    json_finish(json, &analysis->notes);
 }
 
-void json_what_if(struct output *out, const struct analysis *analysis, const struct saving *saving)
+void json_what_if(struct json *json, const char *key, const struct what_if_answer *answer)
 {
-    struct json json = json_start(out->stream);
-    json_evidence(&json, "evidence", &analysis->evidence);
-    json_microseconds(&json, "total_us", analysis->profile.total_ns);
-    json_saving(&json, saving);
-    json_finish(&json, &analysis->notes);
+    const struct analysis *analysis = answer->overview.analysis;
+    json_object(json, key);
+    json_evidence(json, "evidence", &analysis->evidence);
+    json_microseconds(json, "total_us", analysis->profile.total_ns);
+    json_saving(json, answer->saving);
+    json_finish(json, &analysis->notes);
 }

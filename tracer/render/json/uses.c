@@ -2,13 +2,12 @@
 
 #include "render/json/parts.h"
 
-void json_never_used(struct json *json, const struct analysis *analysis)
+void json_never_used(struct json *json, const struct never_used *never_used)
 {
-    if (!uses_recorded(analysis)) {
+    if (!never_used) {
         json_null(json, "never_used");
         return;
     }
-    const struct never_used *never_used = uses_never_used(analysis);
     json_object(json, "never_used");
     json_microseconds(json, "total_us", never_used->cost.time_ns);
     json_integer(json, "memory_kb", never_used->cost.memory_kb);

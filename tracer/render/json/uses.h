@@ -6,6 +6,6 @@
 #include "base/json.h"
 
 /* The member never_used, which is null unless uses were recorded. */
-void json_never_used(struct json *json, const struct analysis *analysis);
+void json_never_used(struct json *json, const struct never_used *never_used);
 
 #endif

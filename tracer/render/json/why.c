@@ -16,7 +16,7 @@ static void json_importers(struct json *json, const struct why_answer *answer)
         json_arg(json, site, KEY_FUNCTION);
         json_string(json, "during", running);
         json_string(json, "kind", edge_kind_names[edge->kind]);
-        json_boolean(json, "inside", why_is_inside(edge));
+        json_boolean(json, "inside", i >= answer->outside_count);
         json_end(json);
     }
     json_end(json);
@@ -38,27 +38,27 @@ static void json_search(struct json *json, const struct why_answer *answer)
     json_end(json);
 }
 
-void json_why(struct output *out, const struct why_answer *answer)
+void json_why(struct json *json, const char *key, const struct why_answer *answer)
 {
     const struct module *module = answer->module;
     const struct saving none = {0}, *cuts = answer->cuts.items;
     const struct saving *cut = answer->cuts.count > 0 ? &cuts[0] : &none;
     size_t other_count = answer->cuts.count - (cut != &none);
-    struct json json = json_start(out->stream);
-    json_evidence(&json, "evidence", &answer->analysis->evidence);
-    json_string(&json, "module", module->name);
-    json_string(&json, "state", module_state_names[module->state]);
-    json_arg(&json, module->span ? module->span->args : NULL, KEY_ORIGIN);
-    json_microseconds(&json, "self_us", module->self_ns);
-    json_microseconds(&json, "total_us", module->total_ns);
-    json_microseconds(&json, "retained_us", module->retained.time_ns);
-    json_microseconds(&json, "with_submodules_us", answer->with_submodules.time_ns);
-    json_chain(&json, "chain", module->span);
-    json_importers(&json, answer);
-    json_statements(&json, "cut", cut->statements, cut->statement_count);
-    json_microseconds(&json, "saved_us", cut->saved.time_ns);
-    json_savings(&json, "other_cuts", cut + 1, other_count);
-    json_bodies(&json, answer->analysis, module);
-    json_search(&json, answer);
-    json_finish(&json, &answer->analysis->notes);
+    json_object(json, key);
+    json_evidence(json, "evidence", &answer->overview.analysis->evidence);
+    json_string(json, "module", module->name);
+    json_string(json, "state", module_state_names[module->state]);
+    json_arg(json, module->span ? module->span->args : NULL, KEY_ORIGIN);
+    json_microseconds(json, "self_us", module->self_ns);
+    json_microseconds(json, "total_us", module->total_ns);
+    json_microseconds(json, "retained_us", module->retained.time_ns);
+    json_microseconds(json, "with_submodules_us", answer->with_submodules.time_ns);
+    json_chain(json, "chain", module->span);
+    json_importers(json, answer);
+    json_statements(json, "cut", cut->statements, cut->statement_count);
+    json_microseconds(json, "saved_us", cut->saved.time_ns);
+    json_savings(json, "other_cuts", cut + 1, other_count);
+    json_bodies(json, &answer->lines);
+    json_search(json, answer);
+    json_finish(json, &answer->overview.analysis->notes);
 }

@@ -16,10 +16,11 @@ static struct table line_table(void)
         .columns = {{.heading = "self"}, {"statement", true, STYLE_NAME}, {"", true, STYLE_PLAIN}}};
 }
 
-static struct row line_row(struct arena *arena, const struct body_line *line)
+static struct row line_row(struct arena *arena, const struct line_row *row)
 {
-    return (struct row){{words_time(arena, line->self_ns), body_line_place(arena, line),
-                         words_body_line(arena, line->source, body_line_main_callee(line))}};
+    const struct body_line *line = row->line;
+    return (struct row){{words_time(arena, line->self_ns), row->place,
+                         words_body_line(arena, line->source, row->main_callee)}};
 }
 
 static struct table callee_table(void)
@@ -45,32 +46,30 @@ static size_t print_switch(struct output *out)
 
 size_t section_lines(struct output *out, const struct report *report, size_t rows)
 {
-    const struct bodies *bodies = &report->analysis->bodies;
-    if (!bodies->recorded)
+    const struct lines_answer *lines = &report->answer->lines;
+    if (!lines->recorded)
         return print_switch(out);
     struct table table = line_table();
-    for (size_t i = 0; i < bodies->line_count && i < rows; i++)
-        table_add(&table, line_row(&out->arena, bodies->lines[i]));
-    table_print(out, &table, report->sections ? bodies->line_count : 0);
-    return bodies->line_count;
+    for (size_t i = 0; i < lines->line_count && i < rows; i++)
+        table_add(&table, line_row(&out->arena, &lines->lines[i]));
+    table_print(out, &table, report->sections ? lines->line_count : 0);
+    return lines->line_count;
 }
 
 size_t section_callees(struct output *out, const struct report *report, size_t rows)
 {
-    const struct bodies *bodies = &report->analysis->bodies;
-    if (!bodies->recorded)
+    const struct lines_answer *lines = &report->answer->lines;
+    if (!lines->recorded)
         return print_switch(out);
     struct table table = callee_table();
-    for (size_t i = 0; i < bodies->callee_count && i < rows; i++)
-        table_add(&table, callee_row(&out->arena, bodies->callees[i], true));
-    table_print(out, &table, report->sections ? bodies->callee_count : 0);
-    return bodies->callee_count;
+    for (size_t i = 0; i < lines->callee_count && i < rows; i++)
+        table_add(&table, callee_row(&out->arena, lines->callees[i], true));
+    table_print(out, &table, report->sections ? lines->callee_count : 0);
+    return lines->callee_count;
 }
 
-static void print_hint(struct output *out, const struct analysis *analysis,
-                       const struct module *module)
+static void print_hint(struct output *out, const char *hint)
 {
-    const char *hint = bodies_hint(&out->arena, &analysis->bodies, &analysis->profile, module);
     if (hint) {
         print_newline(out);
         print_wrapped(out, STYLE_PLAIN, "", hint);
@@ -79,51 +78,47 @@ static void print_hint(struct output *out, const struct analysis *analysis,
 
 void print_bodies(struct output *out, const struct report *report, size_t rows)
 {
-    const struct bodies *bodies = &report->analysis->bodies;
-    if (bodies->line_count) {
+    const struct lines_answer *lines = &report->answer->lines;
+    if (lines->line_count) {
         print_newline(out);
         section_lines(out, report, rows);
     }
-    if (bodies->callee_count) {
+    if (lines->callee_count) {
         print_newline(out);
         section_callees(out, report, rows);
     }
-    print_hint(out, report->analysis, NULL);
+    print_hint(out, lines->hint);
 }
 
-void print_body(struct output *out, const struct analysis *analysis, const struct module *module,
+void print_body(struct output *out, const struct lines_answer *lines, const struct module *module,
                 size_t rows)
 {
     struct arena *arena = &out->arena;
-    struct body_view view = bodies_of_module(arena, &analysis->bodies, module);
-    print_hint(out, analysis, module);
-    if (!view.line_count)
+    print_hint(out, lines->hint);
+    if (!lines->line_count)
         return;
     print_heading(out, "Its body takes %s", words_time(arena, module->phase_ns[PHASE_BODY]));
     struct table table = line_table();
-    int64_t rest_ns = module->phase_ns[PHASE_BODY] - analysis->bodies.unsplit_ns[module->index];
     size_t shown = 0;
-    for (; shown < view.line_count && shown < rows &&
-           view.lines[shown].self_ns >= LEAST_SHOWN_LINE_NS;
-         shown++) {
-        table_add(&table, line_row(arena, &view.lines[shown]));
-        rest_ns -= view.lines[shown].self_ns;
-    }
-    if (shown < view.line_count)
-        table_add(&table, (struct row){{words_time(arena, rest_ns),
-                                        arena_printf(arena, "%zu %s", view.line_count - shown,
+    for (; shown < lines->line_count && shown < rows &&
+           lines->lines[shown].line->self_ns >= LEAST_SHOWN_LINE_NS;
+         shown++)
+        table_add(&table, line_row(arena, &lines->lines[shown]));
+    if (shown < lines->line_count)
+        table_add(&table, (struct row){{words_time(arena, lines->lines[shown].from_here_ns),
+                                        arena_printf(arena, "%zu %s", lines->line_count - shown,
                                                      shown ? "more" : "in all"),
                                         ""}});
-    if (analysis->bodies.unsplit_ns[module->index] > 0)
+    if (lines->unsplit_count)
         table_add(&table,
-                  (struct row){{words_time(arena, analysis->bodies.unsplit_ns[module->index]),
-                                "not split", ""}});
+                  (struct row){{words_time(arena, lines->unsplit->time_ns), "not split", ""}});
     table_print(out, &table, 0);
 
     table = callee_table();
     for (size_t i = 0;
-         i < view.callee_count && i < rows && view.callees[i].self_ns >= LEAST_SHOWN_LINE_NS; i++)
-        table_add(&table, callee_row(arena, &view.callees[i], false));
+         i < lines->callee_count && i < rows && lines->callees[i]->self_ns >= LEAST_SHOWN_LINE_NS;
+         i++)
+        table_add(&table, callee_row(arena, lines->callees[i], false));
     if (table.row_count)
         print_newline(out);
     table_print(out, &table, 0);

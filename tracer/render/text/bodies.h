@@ -11,7 +11,7 @@ section section_lines, section_callees;
 void print_bodies(struct output *out, const struct report *report, size_t rows);
 
 /* The same for one module. */
-void print_body(struct output *out, const struct analysis *analysis, const struct module *module,
+void print_body(struct output *out, const struct lines_answer *lines, const struct module *module,
                 size_t rows);
 
 /* The source, or failing that what it calls. It may be "". */

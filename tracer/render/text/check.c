@@ -1,6 +1,5 @@
 #include "render/text/commands.h"
 
-#include "render/rules.h"
 #include "render/text/fleet.h"
 #include "render/text/parts.h"
 
@@ -29,11 +28,11 @@ static void print_advice(struct output *out, const struct check *check,
 static void print_rule_result(struct output *out, const struct check *check,
                               const struct rule_result *rule_result, size_t rows)
 {
-    const char *value = rule_value(&out->arena, check->rules, rule_result);
+    const char *value = rule_result->value;
     print(out, rule_result->passed ? STYLE_GOOD : STYLE_ERROR, "%-8s",
           rule_result->passed ? "ok" : "FAILED");
     print_line(out, STYLE_PLAIN, "%s%s%s: %s", rule_names[rule_result->rule], value ? " " : "",
-               value ? value : "", rule_message(&out->arena, check, rule_result));
+               value ? value : "", rule_result->message);
     if (rule_result->passed)
         return;
     if (!rows)

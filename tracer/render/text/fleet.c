@@ -48,7 +48,7 @@ void print_late(struct output *out, struct late_import *const *late, size_t coun
 
 size_t section_late(struct output *out, const struct report *report, size_t rows)
 {
-    const struct fleet *fleet = &report->analysis->fleet;
+    const struct fleet *fleet = &report->answer->overview.analysis->fleet;
     print_late(out, fleet->late, fleet->late_count, rows);
     if (fleet->late_count && report->path)
         print_line(out, STYLE_DIM, "  To load them ahead of time: importtrace preload %s",
@@ -60,26 +60,23 @@ size_t section_late(struct output *out, const struct report *report, size_t rows
 
 size_t section_roles(struct output *out, const struct report *report, size_t rows)
 {
-    const struct fleet *fleet = &report->analysis->fleet;
+    const struct fleet *fleet = &report->answer->overview.analysis->fleet;
     struct arena *arena = &out->arena;
     struct table table = {.columns = {{.heading = "median"},
                                       {.heading = "p95"},
                                       {.heading = "median late"},
                                       {.heading = "processes"},
                                       {"role", true, STYLE_NAME}}};
-    size_t count = 0;
-    for (const struct role *role = fleet->roles; role < fleet->roles + PROCESS_ROLE_COUNT; role++) {
-        struct per_process total = per_process_of(role->totals);
-        if (total.count && count++ < rows)
-            table_add(
-                &table,
-                (struct row){{
-                    words_time(arena, total.p50_ns),
-                    words_time(arena, total.p95_ns),
-                    fleet->late_count ? words_time(arena, per_process_of(role->late).p50_ns) : NULL,
-                    words_count(arena, (int64_t)total.count, ""),
-                    role->name,
-                }});
+    size_t count = report->answer->role_count;
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct role_row *role = &report->answer->roles[i];
+        table_add(&table, (struct row){{
+                              words_time(arena, role->total.p50_ns),
+                              words_time(arena, role->total.p95_ns),
+                              fleet->late_count ? words_time(arena, role->late.p50_ns) : NULL,
+                              words_count(arena, (int64_t)role->total.count, ""),
+                              role->name,
+                          }});
     }
     table_print(out, &table, count);
     if (fleet->untraced_forks)
@@ -91,11 +88,11 @@ size_t section_roles(struct output *out, const struct report *report, size_t row
 
 void print_fleet(struct output *out, const struct report *report)
 {
-    if (report->analysis->profile.process_count > 1) {
+    if (report->answer->process_count > 1) {
         print_heading(out, "Import time per process");
         section_roles(out, report, PROCESS_ROLE_COUNT);
     }
-    if (report->analysis->fleet.late_count) {
+    if (report->answer->overview.analysis->fleet.late_count) {
         print_heading(out, "Late imports");
         section_late(out, report, report->top ? report->top : SUMMARY_ROWS);
     }

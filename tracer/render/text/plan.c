@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "analysis/describe.h"
-#include "analysis/plan/plan.h"
 #include "base/table.h"
 
 static void add_step(struct arena *arena, struct table *table, const struct plan_step *step,
@@ -50,23 +49,21 @@ static void print_steps(struct output *out, const struct plan *plan, const char 
                    words_time(arena, plan->steps[end - 1].total.time_ns));
 }
 
-void print_plan(struct output *out, const struct analysis *analysis, size_t rows)
+void print_plan(struct output *out, const struct plan *plan, size_t rows)
 {
-    struct plan plan = plan_build(analysis);
     struct arena *arena = &out->arena;
-    size_t own = plan.own_step_count;
-    bool sure = plan.verdict == VERDICT_DEFERRABLE;
-    print_steps(out, &plan, "The plan, in your code", 0, own, rows);
-    print_steps(out, &plan, own ? "Then in libraries" : "The plan, in libraries", own,
-                plan.step_count, rows);
-    if (plan.step_count)
+    size_t own = plan->own_step_count;
+    bool sure = plan->verdict == VERDICT_DEFERRABLE;
+    print_steps(out, plan, "The plan, in your code", 0, own, rows);
+    print_steps(out, plan, own ? "Then in libraries" : "The plan, in libraries", own,
+                plan->step_count, rows);
+    if (plan->step_count)
         print_wrapped(
             out, STYLE_PLAIN, "",
             arena_printf(arena, "Deferring %s saves %s%s.%s",
-                         words_count(arena, (int64_t)plan.whole.statement_count, "statement"),
-                         sure ? "" : "up to ", words_cost(arena, plan.whole.saved),
+                         words_count(arena, (int64_t)plan->whole.statement_count, "statement"),
+                         sure ? "" : "up to ", words_cost(arena, plan->whole.saved),
                          sure ? ""
                               : " Start-up may call the functions that use them: record with "
                                 "--uses to find out."));
-    plan_free(&plan);
 }

@@ -1,10 +1,10 @@
 #ifndef IMPORTTRACE_RENDER_TEXT_PLAN_H
 #define IMPORTTRACE_RENDER_TEXT_PLAN_H
 
-#include "analysis/analysis.h"
+#include "analysis/plan/plan.h"
 #include "base/output.h"
 
 /* Up to `rows` steps in the user's code, and as many in libraries. Nothing for an empty plan. */
-void print_plan(struct output *out, const struct analysis *analysis, size_t rows);
+void print_plan(struct output *out, const struct plan *plan, size_t rows);
 
 #endif

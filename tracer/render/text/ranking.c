@@ -1,55 +1,39 @@
 #include "render/text/commands.h"
 
-#include <sys/param.h>
-
 #include "base/table.h"
 #include "render/text/parts.h"
 #include "render/text/plan.h"
 #include "render/text/sections.h"
 #include "render/text/uses.h"
 
-enum {
-    DEFAULT_ROWS = 10
-};
-
-static size_t count_own(const struct savings *savings)
+static void print_part(struct output *out, const char *title, const struct saving *items,
+                       size_t count, size_t total)
 {
-    size_t count = 0;
-    while (count < savings->count && savings->items[count].own)
-        count++;
-    return count;
-}
-
-static void print_part(struct output *out, const struct analysis *analysis, struct savings *savings,
-                       const char *title, size_t start, size_t end, size_t rows)
-{
-    if (start == end)
-        return;
     print_heading(out, "%s", title);
-    size_t count = MIN(end - start, rows);
-    for (size_t i = start; i < start + count; i++)
-        saving_describe(analysis, savings, &savings->items[i]);
-    print_savings(out, savings->items + start, count, end - start, SIZE_MAX);
-    print_reasons(out, savings->items + start, count);
+    print_savings(out, items, count, total, SIZE_MAX);
+    print_reasons(out, items, count);
 }
 
-void print_ranking(struct output *out, const struct analysis *analysis, struct savings *savings,
-                   size_t rows)
+void print_ranking(struct output *out, const struct savings_answer *answer, size_t rows)
 {
-    rows = rows ? rows : DEFAULT_ROWS;
-    size_t own = count_own(savings);
-    print_headline(out, analysis);
-    print_plan(out, analysis, rows);
-    print_part(out, analysis, savings, "In your code", 0, own, rows);
-    print_part(out, analysis, savings, "In libraries", own, savings->count, rows);
-    print_never_used(out, analysis, rows);
+    const struct analysis *analysis = answer->overview.analysis;
+    const struct savings *savings = &answer->ranking;
+    size_t own = answer->own_count;
+    print_headline(out, &answer->overview);
+    print_plan(out, &answer->plan, rows);
+    if (own)
+        print_part(out, "In your code", savings->items, own, answer->own_total);
+    if (own < savings->count)
+        print_part(out, "In libraries", savings->items + own, savings->count - own,
+                   answer->library_total);
+    print_never_used(out, answer->never_used, rows);
     print_newline(out);
     if (savings->count) {
         print_wrapped(out, STYLE_DIM, "",
                       "Savings do not add up: give several --without to see a combination. "
                       "A statement marked [in f] is already inside f, and ran because f did.");
-        print_verdict_limits(out, analysis);
-    } else if (analysis_is_log(analysis)) {
+        print_verdict_limits(out, &answer->overview);
+    } else if (answer->overview.is_log) {
         print_line(out, STYLE_PLAIN,
                    "An -X importtime log has no statements to rank. Try --without MODULE.");
     } else {
@@ -59,28 +43,16 @@ void print_ranking(struct output *out, const struct analysis *analysis, struct s
     print_notes(out, &analysis->notes);
 }
 
-/* The surprise in a what-if is usually a module that stays. */
-static void print_kept(struct output *out, const struct analysis *analysis,
-                       const struct saving *saving)
+void print_what_if(struct output *out, const struct what_if_answer *answer, size_t rows)
 {
-    const struct module *kept;
-    for (size_t i = 0; i < saving->statement_count; i++)
-        if ((kept = saving_leaves_loaded(analysis, saving, i)))
-            print_line(out, STYLE_WARNING, "%s would still load: see 'importtrace why'.",
-                       kept->name);
-}
-
-void print_what_if(struct output *out, const struct analysis *analysis,
-                   const struct module *const *modules, size_t module_count,
-                   const struct saving *saving, size_t rows)
-{
-    rows = rows ? rows : DEFAULT_ROWS;
+    const struct analysis *analysis = answer->overview.analysis;
+    const struct saving *saving = answer->saving;
     struct arena *arena = &out->arena;
     struct table table = {.columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}}};
     print_alerts(out, &analysis->evidence.alerts);
     print_line(out, STYLE_HEADING, "Without");
-    for (size_t i = 0; i < module_count; i++)
-        table_add(&table, (struct row){{modules[i]->name}});
+    for (size_t i = 0; i < answer->module_count; i++)
+        table_add(&table, (struct row){{answer->modules[i]->name}});
     table_print(out, &table, 0);
     print_statements(out, saving->statements, saving->statement_count, SIZE_MAX);
     print_newline(out);
@@ -91,7 +63,9 @@ void print_what_if(struct output *out, const struct analysis *analysis,
     if (saving->judgement.statement)
         print_line(out, STYLE_PLAIN, "Verdict: %s; %s.", verdict_names[saving->judgement.verdict],
                    saving->judgement.reason);
-    print_kept(out, analysis, saving);
+    for (size_t i = 0; i < answer->kept_count; i++)
+        print_line(out, STYLE_WARNING, "%s would still load: see 'importtrace why'.",
+                   answer->kept[i]->name);
 
     table =
         (struct table){.columns = {{.heading = "self"}, {"no longer loaded", true, STYLE_NAME}}};
@@ -111,6 +85,6 @@ void print_what_if(struct output *out, const struct analysis *analysis,
         print_newline(out);
     table_print(out, &table, saving->effect_count);
     print_newline(out);
-    print_verdict_limits(out, analysis);
+    print_verdict_limits(out, &answer->overview);
     print_notes(out, &analysis->notes);
 }

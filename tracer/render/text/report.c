@@ -38,7 +38,7 @@ const char *section_name(size_t index)
 
 void print_report(struct output *out, const struct report *report)
 {
-    print_headline(out, report->analysis);
+    print_headline(out, &report->answer->overview);
     if (!report->sections)
         print_summary(out, report);
     unsigned all = 1U << COUNT_OF(sections);
@@ -49,5 +49,5 @@ void print_report(struct output *out, const struct report *report)
         if (!sections[i].print(out, report, report->top ? report->top : DEFAULT_ROWS))
             print_line(out, STYLE_DIM, "  none recorded");
     }
-    print_notes(out, &report->analysis->notes);
+    print_notes(out, &report->answer->overview.analysis->notes);
 }

@@ -14,12 +14,12 @@ section section_phases, section_packages, section_modules, section_processes, se
     section_lazy, section_hits;
 
 /* The command and its totals. */
-void print_headline(struct output *out, const struct analysis *analysis);
+void print_headline(struct output *out, const struct overview *overview);
 
 /* What follows the headline. */
 void print_summary(struct output *out, const struct report *report);
 
 /* A line for each --show list that has something worth a look. */
-void print_pointers(struct output *out, const struct analysis *analysis);
+void print_pointers(struct output *out, const struct activity *activity);
 
 #endif

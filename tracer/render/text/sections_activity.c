@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/activity.h"
 #include "analysis/describe.h"
-#include "analysis/failures.h"
 #include "base/table.h"
 
 static const char *during(const struct span *span)
@@ -16,7 +14,7 @@ static const char *during(const struct span *span)
 static const char *pid_cell(struct arena *arena, const struct report *report,
                             const struct span *span)
 {
-    return report->analysis->profile.process_count > 1
+    return report->answer->overview.analysis->profile.process_count > 1
                ? arena_printf(arena, "%" PRId64, span->track->process->pid)
                : NULL;
 }
@@ -29,7 +27,7 @@ size_t section_failures(struct output *out, const struct report *report, size_t 
                                       {"kind", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"error", true, STYLE_PLAIN}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (const struct failure *failure = activity->failures;
          failure < activity->failures + activity->failure_count && table.row_count < rows;
          failure++)
@@ -48,7 +46,7 @@ size_t section_bytecode(struct output *out, const struct report *report, size_t 
                                       {"bytecode", true, STYLE_PLAIN},
                                       {"next run", true, STYLE_PLAIN},
                                       {"module", true, STYLE_NAME}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (size_t i = 0; i < activity->compiled_count && i < rows; i++) {
         const struct args *args = activity->compiled[i]->span->args;
         table_add(
@@ -66,7 +64,7 @@ size_t section_startup(struct output *out, const struct report *report, size_t r
 {
     struct table table = {
         .columns = {{.heading = "total"}, {.heading = "runs"}, {"file", true, STYLE_NAME}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (size_t i = 0; i < activity->startup_count && i < rows; i++)
         table_add(&table, (struct row){{words_time(&out->arena, activity->startup[i].total_ns),
                                         words_count(&out->arena, activity->startup[i].runs, ""),
@@ -92,7 +90,7 @@ size_t section_pauses(struct output *out, const struct report *report, size_t ro
                                       {"pause", true, STYLE_PLAIN},
                                       {"during", true, STYLE_NAME},
                                       {"in", true, STYLE_PLAIN}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (size_t i = 0; i < activity->pause_count && i < rows; i++) {
         const struct span *span = activity->pauses[i];
         bool threaded = span->track->process->track_count > 1;
@@ -112,7 +110,7 @@ size_t section_effects(struct output *out, const struct report *report, size_t r
                                       {"during", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"effect", true, STYLE_PLAIN}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (size_t i = 0; i < activity->effect_count && i < rows; i++)
         table_add(&table, (struct row){{pid_cell(arena, report, activity->effects[i]),
                                         during(activity->effects[i]),
@@ -139,7 +137,7 @@ size_t section_lazy(struct output *out, const struct report *report, size_t rows
                                       {"declared", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN},
                                       {"reified", true, STYLE_PLAIN}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (size_t i = 0; i < activity->lazy_count && i < rows; i++) {
         const struct span *import = activity->lazy[i].reification;
         table_add(&table, (struct row){{import ? words_time(arena, span_duration(import)) : NULL,
@@ -157,7 +155,7 @@ size_t section_hits(struct output *out, const struct report *report, size_t rows
     struct table table = {.columns = {{.heading = "hits"},
                                       {"where", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN}}};
-    const struct activity *activity = activity_of(&report->analysis->profile);
+    const struct activity *activity = report->answer->activity;
     for (size_t i = 0; i < activity->hit_count && i < rows; i++)
         table_add(&table, (struct row){{words_count(arena, activity->hits[i]->hits, ""),
                                         place_of_span(arena, activity->hits[i]->span),

@@ -1,10 +1,8 @@
 #include "render/text/sections.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "analysis/describe.h"
-#include "analysis/namespace.h"
 #include "base/table.h"
 
 enum {
@@ -22,9 +20,8 @@ static const char *bar(struct arena *arena, double share)
 }
 
 static void add_phase(struct arena *arena, struct table *table, const char *label, int64_t time_ns,
-                      int64_t total_ns)
+                      double share)
 {
-    double share = (double)time_ns / (double)total_ns;
     table_add(table,
               (struct row){{words_time(arena, time_ns), arena_printf(arena, "%.0f%%", 100 * share),
                             label, bar(arena, share)}});
@@ -32,22 +29,15 @@ static void add_phase(struct arena *arena, struct table *table, const char *labe
 
 size_t section_phases(struct output *out, const struct report *report, size_t rows)
 {
-    const struct profile *profile = &report->analysis->profile;
+    size_t count = report->answer->phase_count;
     struct table table = {.columns = {[2] = {.left_aligned = true}, {NULL, true, STYLE_NAME}}};
-    int64_t left_ns[PHASE_COUNT], rest_ns = profile->total_ns;
-    memcpy(left_ns, profile->phase_ns, sizeof left_ns);
-    while (rest_ns > 0) {
-        enum phase largest = 0;
-        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-            largest = left_ns[phase] > left_ns[largest] ? phase : largest;
-        bool lumped = table.row_count + 1 >= rows && left_ns[largest] < rest_ns;
-        int64_t time_ns = lumped ? rest_ns : left_ns[largest];
-        add_phase(&out->arena, &table, lumped ? "the rest" : phase_labels[largest], time_ns,
-                  profile->total_ns);
-        rest_ns -= time_ns;
-        left_ns[largest] = 0;
+    for (size_t i = 0; i < count && i < rows; i++) {
+        const struct phase_row *row = &report->answer->phases[i];
+        if (i + 1 == rows && count > rows)
+            add_phase(&out->arena, &table, "the rest", row->from_here_ns, row->from_here_share);
+        else
+            add_phase(&out->arena, &table, phase_labels[row->phase], row->time_ns, row->share);
     }
-    size_t count = table.row_count;
     table_print(out, &table, 0);
     return count;
 }
@@ -55,11 +45,11 @@ size_t section_phases(struct output *out, const struct report *report, size_t ro
 /* The summary leaves out the columns that matter less, unless it is sorted by one. */
 static bool shows(const struct report *report, enum measure measure)
 {
-    const struct profile *profile = &report->analysis->profile;
+    const struct profile *profile = &report->answer->overview.analysis->profile;
     if (measure == MEASURE_MEMORY)
         return profile->memory_kb > 0;
     bool known = measure == MEASURE_CPU ? profile->cpu_us : profile->hits;
-    return known && (report->sections || report->order == measure);
+    return known && (report->sections || report->answer->order == measure);
 }
 
 static struct table cost_table(const char *noun)
@@ -93,51 +83,46 @@ static void add_costs(struct arena *arena, const struct report *report, struct t
 }
 
 static void add_package(struct arena *arena, const struct report *report, struct table *table,
-                        const struct package *package, const char *indent, bool with_owner)
+                        const struct package_row *row, const char *indent)
 {
+    const struct package *package = row->package;
     static const char *const owners[OWNER_COUNT] = {[OWNER_UNKNOWN] = "",
                                                     [OWNER_USER] = ", yours",
                                                     [OWNER_INSTALLED] = "",
                                                     [OWNER_STDLIB] = ", standard library"};
-    add_costs(arena, report, table, package_measures(package).of,
+    add_costs(arena, report, table, row->measures.of,
               arena_printf(arena, "%s%s", indent, package->name),
               arena_printf(arena, "%s%s", words_count(arena, package->self.modules, "module"),
-                           with_owner ? owners[package->owner] : ""));
+                           row->one_owner ? owners[package->owner] : ""));
 }
 
 /* The user's own folder without an __init__.py is a namespace too, but its parts are no news. */
 static void add_with_parts(struct arena *arena, const struct report *report, struct table *table,
-                           const struct package *package, size_t rows)
+                           const struct package_row *row, size_t rows)
 {
-    size_t count, own = 0;
-    const struct package **parts =
-        namespace_parts(arena, report->analysis, package, report->order, &count);
-    for (size_t i = 0; i < count; i++)
-        own += parts[i]->owner == OWNER_USER;
-    add_package(arena, report, table, package, "", own == count);
-    for (size_t i = 0; own < count && i < count && i < rows; i++)
-        add_package(arena, report, table, parts[i], "  ", true);
+    add_package(arena, report, table, row, "");
+    for (size_t i = 0; !row->one_owner && i < row->part_count && i < rows; i++)
+        add_package(arena, report, table, &row->parts[i], "  ");
 }
 
 size_t section_packages(struct output *out, const struct report *report, size_t rows)
 {
     struct table table = cost_table("package");
-    size_t count, shown = 0;
-    const struct package **packages =
-        rank_packages(&out->arena, &report->analysis->profile, report->order, &count);
+    size_t count = report->answer->package_count, shown = 0;
     while (shown < count && shown < rows)
-        add_with_parts(&out->arena, report, &table, packages[shown++], rows);
+        add_with_parts(&out->arena, report, &table, &report->answer->packages[shown++], rows);
     table_print(out, &table, report->sections ? table.row_count + count - shown : 0);
     return count;
 }
 
-static const char *remark_on(struct arena *arena, const struct module *module)
+static const char *remark_on(struct arena *arena, const struct module_row *row)
 {
+    const struct module *module = row->module;
     if (module->state != MODULE_LOADED)
         return module_state_names[module->state];
     if (module->runs > 1)
         return arena_printf(arena, "ran %zu times", module->runs);
-    if (module_mostly_compiled(module))
+    if (row->mostly_compiled)
         return "mostly compiling";
     return arg_is(module->span->args, KEY_KIND, KIND_EXTENSION) ? "extension" : NULL;
 }
@@ -145,12 +130,11 @@ static const char *remark_on(struct arena *arena, const struct module *module)
 size_t section_modules(struct output *out, const struct report *report, size_t rows)
 {
     struct table table = cost_table("module");
-    size_t count;
-    const struct module **modules =
-        rank_modules(&out->arena, &report->analysis->profile, report->order, &count);
+    size_t count = report->answer->module_count;
+    const struct module_row *modules = report->answer->modules;
     for (size_t i = 0; i < count && i < rows; i++)
-        add_costs(&out->arena, report, &table, module_measures(modules[i]).of, modules[i]->name,
-                  remark_on(&out->arena, modules[i]));
+        add_costs(&out->arena, report, &table, modules[i].measures.of, modules[i].module->name,
+                  remark_on(&out->arena, &modules[i]));
     table_print(out, &table, report->sections ? count : 0);
     return count;
 }

@@ -1,11 +1,9 @@
 #include "render/text/sections.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/describe.h"
-#include "analysis/threads.h"
 #include "base/table.h"
 
 static struct table totals_table(const char *owner, const char *noun)
@@ -52,14 +50,15 @@ static const char *process_cell(struct arena *arena, const struct process *proce
 
 size_t section_processes(struct output *out, const struct report *report, size_t rows)
 {
-    const struct profile *profile = &report->analysis->profile;
     struct arena *arena = &out->arena;
-    size_t count = profile->process_count;
-    const struct process **processes = processes_to_list(arena, profile, rows);
+    size_t count = report->answer->process_count;
     struct table table = totals_table("parent", "process");
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct process *process = processes[i];
-        add_totals(arena, &table, totals_of_process(process), number_cell(arena, process->pid),
+    for (size_t i = 0; i < count; i++) {
+        const struct process_row *row = &report->answer->processes[i];
+        const struct process *process = row->process;
+        if (row->rank >= rows)
+            continue;
+        add_totals(arena, &table, row->totals, number_cell(arena, process->pid),
                    process->parent ? number_cell(arena, process->parent->pid) : NULL,
                    process_cell(arena, process));
     }
@@ -69,13 +68,14 @@ size_t section_processes(struct output *out, const struct report *report, size_t
 
 size_t section_threads(struct output *out, const struct report *report, size_t rows)
 {
-    const struct profile *profile = &report->analysis->profile;
+    const struct profile *profile = &report->answer->overview.analysis->profile;
     struct arena *arena = &out->arena;
-    size_t count;
-    struct thread *threads = threads_find(profile, rows, &count);
+    size_t count = report->answer->thread_count;
     struct table table = totals_table("interpreter", "thread");
-    for (size_t i = 0; i < count && i < rows; i++) {
-        const struct thread *thread = &threads[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct thread *thread = &report->answer->threads[i].thread;
+        if (report->answer->threads[i].rank >= rows)
+            continue;
         add_totals(arena, &table, thread->totals,
                    profile->process_count > 1 ? number_cell(arena, thread->track->process->pid)
                                               : NULL,
@@ -83,6 +83,5 @@ size_t section_threads(struct output *out, const struct report *report, size_t r
                    words_track(arena, thread->track));
     }
     table_print(out, &table, count);
-    free(threads);
     return count;
 }

@@ -1,10 +1,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/activity.h"
 #include "analysis/describe.h"
-#include "analysis/failures.h"
-#include "analysis/threads.h"
 #include "render/text/alerts.h"
 #include "render/text/bodies.h"
 #include "render/text/fleet.h"
@@ -19,9 +16,9 @@ enum {
     MOST_PROBLEMS = 3
 };
 
-static void print_sum(struct output *out, const struct profile *profile)
+static void print_sum(struct output *out, const struct profile *profile,
+                      struct thread_counts counts)
 {
-    struct thread_counts counts = threads_count(profile);
     if (profile->process_count > 1)
         print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
     else if (counts.threads + counts.greenlets > 1)
@@ -31,8 +28,9 @@ static void print_sum(struct output *out, const struct profile *profile)
                                    : "greenlets");
 }
 
-void print_headline(struct output *out, const struct analysis *analysis)
+void print_headline(struct output *out, const struct overview *overview)
 {
+    const struct analysis *analysis = overview->analysis;
     const struct profile *profile = &analysis->profile;
     const struct process *first = profile->processes[0];
     struct arena *arena = &out->arena;
@@ -50,7 +48,7 @@ void print_headline(struct output *out, const struct analysis *analysis)
 
     print(out, STYLE_HEADING, "%s importing %s", words_time(arena, profile->total_ns),
           words_count(arena, profile->loaded_count, "module"));
-    print_sum(out, profile);
+    print_sum(out, profile, overview->threads);
     if (profile->cpu_us)
         print(out, STYLE_PLAIN, ", with %s of CPU", words_time(arena, 1000 * profile->cpu_us));
     if (profile->memory_kb)
@@ -59,15 +57,15 @@ void print_headline(struct output *out, const struct analysis *analysis)
     print_newline(out);
 }
 
-static void print_in_progress(struct output *out, const struct analysis *analysis)
+static void print_in_progress(struct output *out, const struct report_answer *answer)
 {
-    const struct activity *activity = activity_of(&analysis->profile);
+    const struct activity *activity = answer->activity;
     for (size_t i = 0; i < activity->in_progress_count && i < MOST_PROBLEMS; i++) {
         const struct track *track = activity->in_progress[i]->track;
         print_newline(out);
         print(out, STYLE_ERROR, "Still importing %s when the trace ends",
               activity->in_progress[i]->name);
-        if (analysis->profile.process_count > 1)
+        if (answer->process_count > 1)
             print(out, STYLE_PLAIN, ", in process %" PRId64, track->process->pid);
         if (track->process->track_count > 1)
             print(out, STYLE_PLAIN, ", in %s", words_track(&out->arena, track));
@@ -79,11 +77,11 @@ static void print_in_progress(struct output *out, const struct analysis *analysi
                    activity->in_progress_count - MOST_PROBLEMS);
 }
 
-static void print_failures(struct output *out, const struct analysis *analysis)
+static void print_failures(struct output *out, const struct report_answer *answer)
 {
     struct arena *arena = &out->arena;
     size_t serious = 0;
-    const struct activity *activity = activity_of(&analysis->profile);
+    const struct activity *activity = answer->activity;
     while (serious < activity->failure_count &&
            activity->failures[serious].kind != FAILURE_OPTIONAL)
         serious++;
@@ -105,41 +103,29 @@ static void print_failures(struct output *out, const struct analysis *analysis)
                    serious - MOST_PROBLEMS);
 }
 
-static void print_suggestions(struct output *out, const struct analysis *analysis)
+static void print_suggestions(struct output *out, const struct report_answer *answer)
 {
-    struct savings savings = savings_suggest(analysis);
-    if (savings.count) {
+    const struct savings *savings = &answer->suggestions;
+    if (savings->count) {
         print_newline(out);
         print(out, STYLE_HEADING, "Best imports to defer");
         print_line(out, STYLE_DIM, "  'importtrace savings' has more");
-        print_savings(out, savings.items, savings.count, savings.count, LONGEST_GROUP);
+        print_savings(out, savings->items, savings->count, savings->count, LONGEST_GROUP);
     }
-    bool unsettled = false;
-    for (size_t i = 0; i < savings.count; i++)
-        unsettled |= savings.items[i].judgement.verdict == VERDICT_UNKNOWN;
-    if (unsettled && uses_recorded(analysis))
-        print_reasons(out, savings.items, savings.count);
-    else if (unsettled)
+    if (answer->unsettled && answer->overview.has_uses)
+        print_reasons(out, savings->items, savings->count);
+    else if (answer->unsettled)
         print_line(
             out, STYLE_DIM,
             "  Start-up may call these all the same: 'importtrace run --uses' would settle it.");
-    savings_free(&savings);
-}
-
-/* Without any, the table of packages would repeat that of modules. */
-static bool has_submodules(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->package_count; i++)
-        if (profile->packages[i]->self.modules > 1)
-            return true;
-    return false;
 }
 
 void print_summary(struct output *out, const struct report *report)
 {
-    const struct profile *profile = &report->analysis->profile;
+    const struct report_answer *answer = report->answer;
+    const struct profile *profile = &answer->overview.analysis->profile;
     size_t rows = report->top ? report->top : DEFAULT_ROWS;
-    if (profile->total_ns && !analysis_is_log(report->analysis)) {
+    if (profile->total_ns && !answer->overview.is_log) {
         print_newline(out);
         section_phases(out, report, rows > PHASE_ROWS ? rows : PHASE_ROWS);
     }
@@ -147,7 +133,7 @@ void print_summary(struct output *out, const struct report *report)
         print_newline(out);
         section_processes(out, report, rows);
     }
-    if (has_submodules(profile)) {
+    if (answer->has_submodules) {
         print_newline(out);
         section_packages(out, report, rows);
     }
@@ -156,10 +142,10 @@ void print_summary(struct output *out, const struct report *report)
         section_modules(out, report, rows);
     }
     print_bodies(out, report, rows);
-    print_suggestions(out, report->analysis);
-    print_never_used(out, report->analysis, rows);
+    print_suggestions(out, answer);
+    print_never_used(out, answer->never_used, rows);
     print_fleet(out, report);
-    print_in_progress(out, report->analysis);
-    print_failures(out, report->analysis);
-    print_pointers(out, report->analysis);
+    print_in_progress(out, answer);
+    print_failures(out, answer);
+    print_pointers(out, answer->activity);
 }

@@ -114,7 +114,7 @@ static const char *about_hits(struct arena *arena, const struct activity *found)
                         words_count(arena, found->hottest->hits, "time"));
 }
 
-void print_pointers(struct output *out, const struct analysis *analysis)
+void print_pointers(struct output *out, const struct activity *activity)
 {
     static const struct {
         const char *option;
@@ -129,7 +129,7 @@ void print_pointers(struct output *out, const struct analysis *analysis)
                     {"--show hits", about_hits}};
     struct table table = {.columns = {{NULL, true, STYLE_DIM}, {.left_aligned = true}}};
     for (size_t i = 0; i < COUNT_OF(pointers); i++) {
-        const char *sentence = pointers[i].describe(&out->arena, activity_of(&analysis->profile));
+        const char *sentence = pointers[i].describe(&out->arena, activity);
         if (sentence)
             table_add(&table, (struct row){{pointers[i].option, sentence}});
     }

@@ -29,12 +29,11 @@ void print_reasons(struct output *out, const struct saving *items, size_t count)
     table_print(out, &table, 0);
 }
 
-void print_never_used(struct output *out, const struct analysis *analysis, size_t rows)
+void print_never_used(struct output *out, const struct never_used *never_used, size_t rows)
 {
-    if (!uses_recorded(analysis))
+    if (!never_used)
         return;
     struct arena *arena = &out->arena;
-    const struct never_used *never_used = uses_never_used(analysis);
     print_newline(out);
     print(out, STYLE_HEADING, "Loaded but never used");
     if (!never_used->module_count) {
@@ -57,10 +56,10 @@ void print_never_used(struct output *out, const struct analysis *analysis, size_
     table_print(out, &table, never_used->package_count);
 }
 
-void print_verdict_limits(struct output *out, const struct analysis *analysis)
+void print_verdict_limits(struct output *out, const struct overview *overview)
 {
     print_wrapped(out, STYLE_DIM, "",
-                  uses_recorded(analysis)
+                  overview->has_uses
                       ? "Verdicts hold for this run: other arguments may use other names. An "
                         "import that registers something may be needed though nothing uses its "
                         "name, so run your tests."

@@ -39,7 +39,7 @@ static void print_outcome(struct output *out, const struct why_answer *answer)
                    words_error(arena, module->span, arg_text(args, KEY_ERROR)));
     if (registered)
         print_line(out, STYLE_PLAIN, "Any time that it took counts as theirs.");
-    else if (module_ran(module))
+    else if (answer->ran)
         print_line(out, STYLE_PLAIN, "It took %s itself and %s in total, and retains %s.",
                    words_time(arena, module->self_ns), words_time(arena, module->total_ns),
                    words_cost(arena, module->retained));
@@ -74,14 +74,14 @@ static void print_importers(struct output *out, const struct why_answer *answer,
         const struct edge *edge = answer->importers[i];
         if (first && (edge->span == first || edge->span == first->parent))
             continue;
-        if (why_is_inside(edge))
+        if (i >= answer->outside_count)
             inside++;
         else if (others++ < rows)
             table_add(&table, importer_row(&out->arena, edge));
     }
     if (others)
         print_heading(out, "%s", first ? "Also imported by" : "Imported by");
-    else if (analysis_has_hits(answer->analysis))
+    else if (answer->overview.has_hits)
         print_heading(out, "%s",
                       !first   ? "Nothing imports it"
                       : inside ? "Nothing else outside it imports it"
@@ -103,7 +103,7 @@ static void print_cuts(struct output *out, const struct why_answer *answer, size
         print_line(out, STYLE_GOOD, "  saves %s", words_cost(&out->arena, cut->saved));
         print_statements(out, cut->statements, cut->statement_count, rows);
     }
-    if (!answer->cuts.count && module_ran(answer->module) && !analysis_is_log(answer->analysis)) {
+    if (!answer->cuts.count && answer->ran && !answer->overview.is_log) {
         print_newline(out);
         print_line(out, STYLE_PLAIN,
                    "No set of up to %d statements drops it: Python, C code or a loader may run it.",
@@ -137,16 +137,15 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
     size_t body_rows = rows ? rows : DEFAULT_BODY_ROWS;
     rows = rows ? rows : DEFAULT_ROWS;
     const struct module *module = answer->module;
-    print_alerts(out, &answer->analysis->evidence.alerts);
+    print_alerts(out, &answer->overview.analysis->evidence.alerts);
     print_outcome(out, answer);
     if (module->span) {
-        print_heading(out, "%s",
-                      module_is_loaded(module) ? "First loaded by" : "First asked for by");
+        print_heading(out, "%s", answer->loaded ? "First loaded by" : "First asked for by");
         print_chain(out, 2, module->span);
     }
     print_importers(out, answer, rows);
     print_cuts(out, answer, rows);
-    print_body(out, answer->analysis, module, body_rows);
+    print_body(out, &answer->lines, module, body_rows);
     print_search(out, answer);
-    print_notes(out, &answer->analysis->notes);
+    print_notes(out, &answer->overview.analysis->notes);
 }

@@ -1,4 +1,4 @@
-#include "render/rules.h"
+#include "analysis/compare/check.h"
 
 #include <inttypes.h>
 
@@ -10,8 +10,8 @@ const char *const rule_names[] = {
     [RULE_MAX_MS] = "max-ms",          [RULE_FORBID_LATE] = "forbid-late",
     [RULE_MAX_LATE_MS] = "max-late-ms"};
 
-const char *rule_value(struct arena *arena, const struct rules *rules,
-                       const struct rule_result *rule_result)
+static const char *rule_value(struct arena *arena, const struct rules *rules,
+                              const struct rule_result *rule_result)
 {
     switch (rule_result->rule) {
     case RULE_BASELINE:
@@ -43,8 +43,8 @@ static const char *time_message(struct arena *arena, const struct check *check, 
     return text;
 }
 
-const char *rule_message(struct arena *arena, const struct check *check,
-                         const struct rule_result *rule_result)
+static const char *rule_message(struct arena *arena, const struct check *check,
+                                const struct rule_result *rule_result)
 {
     int64_t count = (int64_t)rule_result->count, loaded = (int64_t)check->run_set->loaded_count;
     const char *unjudged = "cannot be judged, since start-up never ended";
@@ -81,5 +81,14 @@ const char *rule_message(struct arena *arena, const struct check *check,
             rule_result->passed ? "under" : "over");
     default:
         return time_message(arena, check, rule_result->passed);
+    }
+}
+
+void check_put_in_words(struct check *check)
+{
+    for (size_t i = 0; i < check->count; i++) {
+        struct rule_result *rule_result = &check->rule_results[i];
+        rule_result->value = rule_value(&check->arena, check->rules, rule_result);
+        rule_result->message = rule_message(&check->arena, check, rule_result);
     }
 }
