@@ -20,14 +20,19 @@ struct lookup_key span_site_key(const struct span *span)
                                (uintptr_t)arg_number(span->args, KEY_LINE), (uintptr_t)span->name};
 }
 
+struct module *profile_module_interned(const struct profile *profile, const char *name)
+{
+    return name && strings_number(name) < profile->name_count ? profile->modules_by_name[strings_number(name)] : NULL;
+}
+
 struct module *profile_module(const struct profile *profile, const char *name)
 {
-    return lookup_get(&profile->modules_by_name, lookup_key_of(trace_string(profile->trace, name)));
+    return profile_module_interned(profile, trace_string(profile->trace, name));
 }
 
 struct module *profile_module_of(const struct profile *profile, const struct span *span)
 {
-    return span ? lookup_get(&profile->modules_by_name, lookup_key_of(span->name)) : NULL;
+    return span ? profile_module_interned(profile, span->name) : NULL;
 }
 
 struct statement *profile_statement_of(const struct profile *profile, const struct span *import)

@@ -90,7 +90,9 @@ struct profile {
 
     size_t span_counts[CATEGORY_COUNT];
     uint32_t *statement_numbers; /* by span: one more than its statement's index, or 0 */
-    struct lookup modules_by_name, packages_by_name;
+    struct module **modules_by_name; /* by strings_number */
+    size_t name_count;
+    struct lookup packages_by_name;
     struct lookup statements_by_site; /* only while it is built */
     struct strings package_names;
     struct activity *activity; /* kept by activity_of */
@@ -107,6 +109,9 @@ void profile_free(struct profile *profile);
 struct module *profile_module(const struct profile *profile, const char *name);
 struct module *profile_module_of(const struct profile *profile, const struct span *span);
 struct statement *profile_statement_of(const struct profile *profile, const struct span *import);
+
+/* As profile_module, and quicker, for NULL or a string that the trace holds. */
+struct module *profile_module_interned(const struct profile *profile, const char *name);
 
 /* The spans of one category, process by process. The caller frees the array. */
 const struct span **profile_spans(const struct profile *profile, enum category category,

@@ -20,7 +20,7 @@ static struct package *package_for(struct profile *profile, const char *module)
 
 static struct module *module_for(struct profile *profile, const char *name)
 {
-    struct module *module = lookup_get(&profile->modules_by_name, lookup_key_of(name));
+    struct module *module = profile_module_interned(profile, name);
     if (!module) {
         struct package *package = package_for(profile, name);
         module = arena_bytes(&profile->arena, sizeof *module);
@@ -29,7 +29,7 @@ static struct module *module_for(struct profile *profile, const char *name)
                                   .package = package,
                                   .next_in_package = package->first_module};
         package->first_module = module;
-        lookup_put(&profile->modules_by_name, lookup_key_of(name), module);
+        profile->modules_by_name[strings_number(name)] = module;
         ARENA_APPEND(&profile->arena, profile->modules, profile->module_count, module);
     }
     return module;
@@ -176,7 +176,9 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
         (struct profile){.trace = trace,
                          .processes = trace->processes + (only ? only->index : 0),
                          .process_count = only ? 1 : trace->process_count,
-                         .statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
+                         .modules_by_name = memory_array(trace->strings.count, sizeof(struct module *)),
+.name_count = trace->strings.count,
+.statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
@@ -199,7 +201,7 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
 
 void profile_free(struct profile *profile)
 {
-    lookup_free(&profile->modules_by_name);
+    free(profile->modules_by_name);
     lookup_free(&profile->packages_by_name);
     free(profile->statements);
     free(profile->statement_numbers);

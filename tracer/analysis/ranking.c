@@ -18,33 +18,39 @@ struct measures package_measures(const struct package *package)
                               package->cpu_us, package->self.memory_kb, package->hits}};
 }
 
-static int compare(struct measures a, struct measures b, const enum measure *measure)
-{
-    return ORDER(b.of[*measure], a.of[*measure]);
-}
+/* A module or package. With its figure at hand, a comparison need not visit it. */
+struct ranked {
+    int64_t figure;
+    const char *name;
+    const void *item;
+};
 
-static int compare_modules(const void *left, const void *right, void *measure)
+static int by_figure(const void *left, const void *right)
 {
-    const struct module *a = *(struct module *const *)left, *b = *(struct module *const *)right;
-    int order = compare(module_measures(a), module_measures(b), measure);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-static int compare_packages(const void *left, const void *right, void *measure)
-{
-    const struct package *a = *(struct package *const *)left, *b = *(struct package *const *)right;
-    int order = compare(package_measures(a), package_measures(b), measure);
-    return order ? order : strcmp(a->name, b->name);
+    const struct ranked *a = left, *b = right;
+    return a->figure != b->figure ? ORDER(b->figure, a->figure) : strcmp(a->name, b->name);
 }
 
 void sort_modules(const struct module **modules, size_t count, enum measure measure)
 {
-    qsort_r(modules, count, sizeof *modules, compare_modules, &measure);
+    struct ranked *rows = memory_array(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (struct ranked){module_measures(modules[i]).of[measure], modules[i]->name, modules[i]};
+    SORT(rows, count, by_figure);
+    for (size_t i = 0; i < count; i++)
+        modules[i] = rows[i].item;
+    free(rows);
 }
 
 void sort_packages(const struct package **packages, size_t count, enum measure measure)
 {
-    qsort_r(packages, count, sizeof *packages, compare_packages, &measure);
+    struct ranked *rows = memory_array(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (struct ranked){package_measures(packages[i]).of[measure], packages[i]->name, packages[i]};
+    SORT(rows, count, by_figure);
+    for (size_t i = 0; i < count; i++)
+        packages[i] = rows[i].item;
+    free(rows);
 }
 
 const struct module **rank_modules(struct arena *arena, const struct profile *profile,

@@ -106,9 +106,10 @@ const char *strings_intern(struct strings *strings, const char *text, size_t len
     struct interned wanted = hashed(text, length);
     struct interned *slot = slot_for(strings, wanted);
     if (!slot->text) {
-        wanted.text = memcpy(arena_array(&strings->arena, length + 1, 1), text, length);
+        uint32_t *number = arena_array(&strings->arena, sizeof *number + length + 1, 1);
+        *number = (uint32_t)strings->count++;
+        wanted.text = memcpy(number + 1, text, length);
         *slot = wanted;
-        strings->count++;
     }
     return slot->text;
 }

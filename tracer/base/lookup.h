@@ -40,6 +40,13 @@ struct strings {
 
 const char *strings_intern(struct strings *strings, const char *text, size_t length);
 
+/* Interned texts are numbered from 0 as they come, and each has its number just before it. An array
+ * by that number is read nearly in order, where a hash table would miss the processor's cache. */
+static inline uint32_t strings_number(const char *interned)
+{
+    return ((const uint32_t *)(const void *)interned)[-1];
+}
+
 /* NULL if the text was never interned. */
 const char *strings_find(const struct strings *strings, const char *text, size_t length);
 

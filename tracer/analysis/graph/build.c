@@ -5,12 +5,19 @@
 #include "analysis/graph/graph.h"
 #include "base/text.h"
 
+struct latest_node {
+    struct node *node;
+    const struct process *fork_root;
+    int64_t interpreter;
+};
+
 struct builder {
     struct graph *graph;
     const struct profile *profile;
     const struct process *fork_root; /* the process that the current one is a fork of, or itself */
     int64_t interpreter;             /* of the current span */
     struct lookup nodes, edges;
+    struct latest_node *latest_nodes; /* by module: nearly always the one that is wanted */
     struct lookup
         cached_names; /* by package and name: the first import that asking for it set off */
     struct lookup latest_imports; /* by track and enclosing span: the last that nothing set off */
@@ -41,12 +48,16 @@ static struct node *node_for(struct builder *builder, struct module *module, int
 {
     if (!module)
         return NULL;
+    struct latest_node *latest = &builder->latest_nodes[module->index];
+    if (latest->fork_root == builder->fork_root && latest->interpreter == interpreter)
+        return latest->node;
     struct lookup_key key = node_key(builder, module, interpreter);
     struct node *node = lookup_get(&builder->nodes, key);
     if (!node) {
         node = add_node(builder, module);
         lookup_put(&builder->nodes, key, node);
     }
+    *latest = (struct latest_node){node, builder->fork_root, interpreter};
     return node;
 }
 
@@ -117,7 +128,7 @@ static struct node *holder_of(const struct builder *builder, const struct span *
     const char *name = arg_text(import->args, KEY_IMPORTER);
     if (!name || (import->module && import->module->name == name))
         return NULL;
-    const struct module *module = profile_module(builder->profile, name);
+    const struct module *module = profile_module_interned(builder->profile, name);
     struct node *node =
         lookup_get(&builder->nodes, node_key(builder, module, builder->interpreter));
     return node && node->self.modules ? node : NULL;
@@ -176,7 +187,7 @@ static void connect_parents(struct builder *builder, struct edge edge, const cha
          dot = strchr(dot + 1, '.')) {
         const char *parent =
             strings_find(&builder->profile->trace->strings, name, (size_t)(dot - name));
-        edge.to = parent ? node_named(builder, parent) : NULL;
+        edge.to = node_for(builder, profile_module_interned(builder->profile, parent), builder->interpreter);
         connect(builder, edge, trigger);
     }
 }
@@ -309,6 +320,7 @@ void graph_build(struct graph *graph, const struct profile *profile)
     struct builder builder = {.graph = graph, .profile = profile};
     const struct process **fork_roots =
         memory_array(profile->trace->process_count, sizeof *fork_roots);
+    builder.latest_nodes = memory_array(profile->module_count, sizeof *builder.latest_nodes);
     add_node(&builder, NULL);
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
@@ -324,6 +336,7 @@ void graph_build(struct graph *graph, const struct profile *profile)
     }
     free(fork_roots);
     free(builder.latest_spans);
+    free(builder.latest_nodes);
     lookup_free(&builder.nodes);
     lookup_free(&builder.edges);
     lookup_free(&builder.cached_names);

@@ -113,12 +113,11 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
 
 bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement)
 {
-    if (!statement_is_editable(statement))
+    bool own = statement->owner == OWNER_USER;
+    if ((scope != SCOPE_ANY && own == (scope == SCOPE_LIBRARY)) || !statement_is_editable(statement))
         return false;
-    if (statement->owner != OWNER_USER)
-        return scope == SCOPE_LIBRARY || scope == SCOPE_ANY;
     if (scope != SCOPE_OWN_OF_LIBRARY)
-        return scope != SCOPE_LIBRARY;
+        return true;
     const struct module *target = profile_module_of(profile, statement->span);
     return target && target->owner != OWNER_USER;
 }
@@ -135,12 +134,16 @@ static void add_singles(const struct analysis *analysis, struct savings *savings
 {
     for (uint32_t i = 0; i < analysis->profile.statement_count; i++) {
         const struct statement *statement = analysis->profile.statements[i];
-        if (!statement_can_be_deferred(statement))
+        struct indexes label = {&i, 1};
+        struct indexes lost = digraph_lost(&analysis->graph.digraph, (struct indexes){0}, label);
+        bool looks_costly = statement->owner == OWNER_USER &&
+                            time_is_notable(&analysis->profile, statement->total_ns);
+        if ((!lost.count && !looks_costly) || !statement_can_be_deferred(statement))
             continue;
-        struct saving saving = saving_of_labels(analysis, savings, (struct indexes){&i, 1});
+        struct saving saving = not_yet_valued(analysis, savings, label);
+        saving.saved = graph_cost(&analysis->graph, lost);
         alone_ns[i] = saving.saved.time_ns;
-        if (saving.saved.modules ||
-            (saving.own && time_is_notable(&analysis->profile, statement->total_ns)))
+        if (saving.saved.modules || looks_costly)
             APPEND(savings->items, savings->count, saving);
     }
 }
