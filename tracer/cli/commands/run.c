@@ -9,6 +9,7 @@
 #include "cli/labels.h"
 #include "cli/run/child.h"
 #include "cli/run/command_digest.h"
+#include "cli/run/command_pythons.h"
 #include "cli/run/earlier.h"
 #include "cli/run/launch_line.h"
 #include "cli/run/run_event.h"
@@ -101,12 +102,15 @@ static struct ending run_once(struct session *session, const char *path, bool la
     if (!destination_prepare(&session->destination, path))
         return (struct ending){.status = STATUS_BAD_INPUT};
     int listener = unrecorded_listen(session->destination.absolute);
+    uint64_t start_ns = writer_now_ns();
     struct ending ending =
         child_run(session->ebpf ? become_probes : become_command, session, last, NULL);
     session->lost = losses_collect(listener);
     session->folder_is_gone =
         session->destination.directory && access(session->destination.absolute, F_OK) != 0;
     destination_scan(&session->destination, false);
+    if (!session->ebpf)
+        command_pythons_add(&session->destination, session->arguments->operands, start_ns);
     run_events_add(&session->destination, session->digest, ending, session->lost, session->ebpf);
     return ending;
 }

@@ -224,3 +224,37 @@ void run_events_add(const struct destination *destination, const char *digest, s
                       &headers[i] == (own ? own : latest) ? &ending : NULL, lost, !own);
     signal(SIGXFSZ, on_size);
 }
+
+static const char *text_of_event(pid_t pid, event_writer *write, const void *context)
+{
+    /* It has no file, and one event stays in its buffer. */
+    struct writer *writer = memory_array(1, sizeof *writer);
+    writer->recording = true;
+    writer->pid = pid;
+    writer->limit_bytes = UINT64_MAX;
+    writer->cursor = writer->buffer;
+    write(writer, context);
+    const char *text =
+        arena_printf(command_arena, "%.*s", (int)(writer->cursor - writer->buffer), writer->buffer);
+    free(writer);
+    return text;
+}
+
+void run_event_insert(const char *const *paths, size_t count, event_writer *write,
+                      const void *context)
+{
+    sighandler_t on_size = signal(SIGXFSZ, SIG_IGN);
+    bool done = false;
+    for (size_t i = 0; i < count && !done; i++) {
+        struct header header = header_of(paths[i]);
+        int file = header.pid > 0 ? open(paths[i], O_RDWR | O_CLOEXEC) : -1;
+        if (file < 0)
+            continue;
+        struct tail tail;
+        read_tail(file, &tail);
+        done = tail.kept && is_finished(file, &header, tail.has_end) &&
+               insert(file, &tail, text_of_event(header.pid, write, context));
+        close(file);
+    }
+    signal(SIGXFSZ, on_size);
+}

@@ -8,6 +8,7 @@
 #include "hook/hits.h"
 #include "hook/intercept/hooks.h"
 #include "hook/peek.h"
+#include "trace/write/launch/start.h"
 
 enum {
     MOST_ARGUMENTS = 32
@@ -19,34 +20,10 @@ struct child {
     bool is_python, needs_handover, has_handover;
 };
 
-static bool is_our_destination(const char *value, const char *directory)
-{
-    const char *ours = recorder_settings()->destination;
-    if (*value != '/') {
-        if (strncmp(ours, directory, strlen(directory)) != 0)
-            return false;
-        ours += strlen(directory) + (ours[strlen(directory)] == '/');
-    }
-    return strcmp(ours, strcmp(value, "1") == 0 ? "" : value) == 0;
-}
-
-/* What keeps the switches from sending its trace where ours goes, or NULL. */
-static const char *obstacle(const struct python_start *start)
-{
-    if (start->ignore_flag == REASON_NO_SITE || (start->ignore_flag && !start->option))
-        return start->ignore_flag;
-    const char *value = start->option ?: start->variable;
-    if (!value)
-        return REASON_NO_SWITCH;
-    if (!*value || strcmp(value, "0") == 0)
-        return REASON_SWITCHED_OFF;
-    return is_our_destination(value, start->directory) ? NULL : REASON_ELSEWHERE;
-}
-
 static void plan(const struct python_start *start, void *context)
 {
     struct child *child = context;
-    const char *reason = obstacle(start);
+    const char *reason = start_obstacle(start, recorder_settings()->destination);
     child->is_python = true;
     child->needs_handover = reason && reason != REASON_SWITCHED_OFF && reason != REASON_ELSEWHERE &&
                             handover_is_safe(start);
@@ -55,6 +32,10 @@ static void plan(const struct python_start *start, void *context)
 static void write_start(const struct python_start *start, void *context)
 {
     const struct child *child = context;
+    const char *reason =
+        child->has_handover ? NULL : start_obstacle(start, recorder_settings()->destination);
+    if (!start_can_be_judged(start, reason))
+        return;
     struct identity identity = child->pid ? identity_of(child->pid) : (struct identity){0};
     struct writer *writer = identity.died_before_exec ? NULL : recorder_acquire();
     if (!writer)
@@ -63,13 +44,7 @@ static void write_start(const struct python_start *start, void *context)
     if (child->pid)
         writer_integer(writer, KEY_CHILD_PID, child->pid);
     writer_string(writer, KEY_IDENTITY, *identity.own ? identity.own : NULL);
-    writer_string(writer, KEY_TARGET, start->program);
-    writer_string(writer, KEY_EXECUTABLE, start->python);
-    writer_string(writer, KEY_MAIN, start->script);
-    writer_string(writer, KEY_MODULE, start->module);
-    writer_string(writer, KEY_REASON, child->has_handover ? NULL : obstacle(start));
-    writer_flag(writer, KEY_WRAPPED, start->wrapped);
-    writer_flag(writer, KEY_GUARDED, start->guarded);
+    start_write(writer, start, reason);
     writer_done(writer);
     writer_flush(writer);
     recorder_release();
