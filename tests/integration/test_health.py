@@ -124,6 +124,8 @@ def test_a_trace_that_could_not_grow_is_not_a_kill(tmp_path):
     assert status == 0
     assert "could not be written to its end (File too large)" in summary
     assert "killed" not in summary
+    assert "size limit" not in summary
+    assert "yours" not in summary
     assert not is_complete(tmp_path)
 
 

@@ -46,7 +46,8 @@ enum owner owner_of(const struct process *process, const char *module, const cha
     if (file && file[0] != '<') {
         if (installed_relative(process, file))
             return OWNER_INSTALLED;
-        if (library_relative(process, file))
+        /* Of a module that never finished, only the folder that held it is known. */
+        if (library_relative(process, file) || arg_is(process->header, KEY_STDLIB, file))
             return OWNER_STDLIB;
         if (arg_text(process->header, KEY_STDLIB) || !module || !has_stdlib_name(process, module))
             return OWNER_USER;
