@@ -50,7 +50,7 @@ static void write_everything(struct output *out, const struct run_set *run_set)
     check_build(&check, run_set, &strictest);
     assert(check.failures);
     print_check(out, &check, 0);
-    json_check(out, &check);
+    json_check(&(struct json){.stream = out->stream}, NULL, &check);
     check_free(&check);
 }
 

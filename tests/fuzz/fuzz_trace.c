@@ -82,7 +82,8 @@ static void export_everything(struct output *out, const struct trace *trace)
                                                 &exporter_otlp, &exporter_chrome};
     for (size_t i = 0; i < COUNT_OF(exporters); i++) {
         void *state = exporters[i]->start ? exporters[i]->start(out) : out;
-        exported_processes(trace, &(struct family){0}, exporters[i]->add, state);
+        exported_processes(trace, &(struct family){0}, exporters[i]->list, exporters[i]->add,
+                           state);
         if (exporters[i]->finish)
             exporters[i]->finish(state);
     }

@@ -2,6 +2,21 @@
 
 #include "analysis/activity.h"
 
+static bool shows_trouble(const struct evidence *evidence)
+{
+    for (size_t i = 0; i < evidence->failure_count; i++)
+        if (evidence->failures[i].catcher != CATCHER_IMPORTER &&
+            evidence->failures[i].kind != FAILURE_OPTIONAL)
+            return true;
+    return evidence->alerts.count > 0;
+}
+
+static void conclude(struct evidence *evidence)
+{
+    evidence->why_incomplete = alerts_why_incomplete(&evidence->alerts);
+    evidence->troubled = shows_trouble(evidence);
+}
+
 void evidence_build(struct evidence *evidence, const struct profile *profile)
 {
     *evidence = (struct evidence){.process_count = profile->process_count, .conditions.runs = 1};
@@ -18,6 +33,7 @@ void evidence_build(struct evidence *evidence, const struct profile *profile)
     evidence->conditions.busy =
         profile->queued_ns >= 5000000 && profile->queued_ns >= profile->total_ns / 10;
     evidence->conditions.cold_bytecode = profile->phase_ns[PHASE_COMPILE] > profile->total_ns / 4;
+    conclude(evidence);
 }
 
 void evidence_stand_for(struct evidence *evidence, const struct alerts *alerts, size_t runs)
@@ -26,15 +42,7 @@ void evidence_stand_for(struct evidence *evidence, const struct alerts *alerts, 
     evidence->alerts = (struct alerts){0};
     alerts_merge(&evidence->alerts, alerts);
     evidence->conditions.runs = runs;
-}
-
-bool evidence_shows_trouble(const struct evidence *evidence)
-{
-    for (size_t i = 0; i < evidence->failure_count; i++)
-        if (evidence->failures[i].catcher != CATCHER_IMPORTER &&
-            evidence->failures[i].kind != FAILURE_OPTIONAL)
-            return true;
-    return evidence->alerts.count > 0;
+    conclude(evidence);
 }
 
 const struct process_ending *evidence_of(const struct evidence *evidence,

@@ -20,6 +20,8 @@ struct evidence {
     const struct failure *failures;  /* by kind, then the user's own first */
     size_t failure_count;
     struct conditions conditions;
+    const char *why_incomplete; /* see alerts_why_incomplete */
+    bool troubled; /* it has an alert, or a failed import that is not known to be harmless */
     struct arena arena;
 };
 
@@ -27,9 +29,6 @@ void evidence_build(struct evidence *evidence, const struct profile *profile);
 
 /* Makes it the account of a repeated command, whose runs had these alerts between them. */
 void evidence_stand_for(struct evidence *evidence, const struct alerts *alerts, size_t runs);
-
-/* Whether there is an alert, or a failed import that its own code is not known to have caught. */
-bool evidence_shows_trouble(const struct evidence *evidence);
 
 /* Of a process that the profile covers. */
 const struct process_ending *evidence_of(const struct evidence *evidence,

@@ -9,8 +9,15 @@
 
 /* In seconds. Below it, a start plus any time on a trace's clock fits in 63 bits. */
 #define LATEST_START 4.5e9
-#define LONGEST_LIFE_NS INT64_C(4000000000000000000)
 #define MOST_LABELS 2000 /* more than a recorder can write */
+
+static const char *label_value(const struct exported_process *exported, const char *key)
+{
+    for (size_t i = 0; i < exported->label_count; i++)
+        if (strcmp(exported->labels[i].key, key) == 0)
+            return exported->labels[i].value;
+    return NULL;
+}
 
 static void read_header(struct exported_process *exported)
 {
@@ -21,7 +28,7 @@ static void read_header(struct exported_process *exported)
     for (size_t i = 0; i < MIN(list->count, MOST_LABELS); i++) {
         const char *key = text_before(exported->arena, list->items[i], "=");
         const char *equals = strchr(list->items[i], '=');
-        if (!equals || exported_label(exported, key))
+        if (!equals || label_value(exported, key))
             continue;
         labels[exported->label_count++] = (struct label){key, equals + 1};
         exported->label_text =
@@ -29,6 +36,9 @@ static void read_header(struct exported_process *exported)
                 ? arena_printf(exported->arena, "%s,%s", exported->label_text, list->items[i])
                 : list->items[i];
     }
+    exported->service = label_value(exported, "service");
+    exported->version = label_value(exported, "version");
+    exported->host = label_value(exported, "host");
     const struct arg *start = arg_find(header, KEY_START_TIME);
     exported->has_clock =
         start && start->type == ARG_NUMBER && start->number > 0 && start->number < LATEST_START;
@@ -72,6 +82,7 @@ void family_free(struct family *family)
 }
 
 void exported_processes(const struct trace *trace, const struct family *family,
+                        enum export_list list,
                         void (*take)(void *context, const struct exported_process *exported),
                         void *context)
 {
@@ -95,33 +106,10 @@ void exported_processes(const struct trace *trace, const struct family *family,
         describe_ending(&exported, &ending);
         read_header(&exported);
         profile_build(&exported.profile, trace, process);
+        exported_add_list(&exported, list);
         take(context, &exported);
         profile_free(&exported.profile);
         arena_free(&own);
     }
     family_free(&alone);
-}
-
-bool module_is_exported(const struct module *module)
-{
-    return module_ran(module) && module->runs;
-}
-
-bool span_is_exported(const struct span *span)
-{
-    return span->category == CATEGORY_MODULE && !span->inherited &&
-           module_state_of(span) != MODULE_NOT_FOUND;
-}
-
-const char *exported_label(const struct exported_process *exported, const char *key)
-{
-    for (size_t i = 0; i < exported->label_count; i++)
-        if (strcmp(exported->labels[i].key, key) == 0)
-            return exported->labels[i].value;
-    return NULL;
-}
-
-int64_t exported_time(const struct exported_process *exported, int64_t time_ns)
-{
-    return exported->unix_ns + MIN(time_ns - exported->process->start_ns, LONGEST_LIFE_NS);
 }

@@ -4,11 +4,45 @@
 
 #include "analysis/evidence/ending.h"
 #include "analysis/export/ids.h"
+#include "analysis/flame.h"
 #include "analysis/fleet/roles.h"
 #include "analysis/profile.h"
 
 struct label {
     const char *key, *value;
+};
+
+/* The lists of a process. A format asks for the one that it writes, and the others stay empty. */
+enum export_list {
+    EXPORT_NO_LIST,
+    EXPORT_MODULES,
+    EXPORT_LOADS,
+    EXPORT_NODES
+};
+
+/* A module that ran in this process. One that was in mid-import at a fork counts for the parent. */
+struct exported_module {
+    const struct module *module;
+    struct id id;
+    struct import_site site;
+    int64_t unix_ns; /* when it started */
+    bool late;
+};
+
+/* One run of a module's code. */
+struct exported_load {
+    const struct span *span;
+    struct id id, parent; /* the latter of the load that it is inside, or else of the process */
+    struct import_site site;
+    enum module_state state;
+    int64_t start_unix_ns, end_unix_ns, self_ns;
+    bool late;
+};
+
+struct exported_node {
+    struct tree_node tree;      /* its `parent` is an index in the process's `nodes` */
+    int64_t modules, memory_kb; /* its own */
+    bool late;
 };
 
 struct exported_process {
@@ -21,11 +55,21 @@ struct exported_process {
     const char *problem; /* why it is not, as a clause; or NULL */
     const struct label *labels;
     size_t label_count;
-    const char *label_text; /* "service=shop,version=7" */
+    const char *label_text;               /* "service=shop,version=7" */
+    const char *service, *version, *host; /* the values of those labels, or NULL */
     struct member member;
     bool has_clock;  /* a log has none */
     int64_t unix_ns; /* when it started, to the millisecond */
     struct profile profile;
+
+    struct exported_module *modules;
+    size_t module_count;
+    struct exported_load *loads;
+    size_t load_count;
+    int64_t loads_end_unix_ns; /* when the last of those ended, or else when the process started */
+    struct exported_node *nodes; /* of one track after another */
+    size_t node_count;
+
     struct arena *arena; /* lasts as long as this does */
 };
 
@@ -42,17 +86,11 @@ void family_free(struct family *family);
 
 /* Calls `take` with each process of the trace. One that `family` lacks is judged by its trace. */
 void exported_processes(const struct trace *trace, const struct family *family,
+                        enum export_list list,
                         void (*take)(void *context, const struct exported_process *exported),
                         void *context);
 
-/* Whether it ran in this process. One that was in mid-import at a fork counts for the parent. */
-bool module_is_exported(const struct module *module);
-bool span_is_exported(const struct span *span);
-
-/* The value, or NULL. */
-const char *exported_label(const struct exported_process *exported, const char *key);
-
-/* A time on the trace's clock, in nanoseconds since 1970. */
-int64_t exported_time(const struct exported_process *exported, int64_t time_ns);
+/* Part of exported_processes. */
+void exported_add_list(struct exported_process *exported, enum export_list list);
 
 #endif

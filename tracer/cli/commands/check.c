@@ -21,7 +21,7 @@ static int judge(const struct arguments *arguments, const struct run_set *run_se
     struct check check;
     check_build(&check, run_set, rules);
     if (arguments_flag(arguments, &option_json))
-        json_check(&out, &check);
+        json_check(&(struct json){.stream = out.stream}, NULL, &check);
     else if (check.count)
         print_check(&out, &check, arguments_count(arguments, &option_top));
     int status = check.failures ? STATUS_CHECK_FAILED : STATUS_OK;

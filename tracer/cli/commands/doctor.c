@@ -58,8 +58,7 @@ static int answer(struct request *request)
     else if (request->json)
         json_doctor(&(struct json){.stream = request->out.stream}, NULL, &doctor);
     else
-        print_doctor(&request->out, analysis, &findings, doctor.count,
-                     all && !request->rows ? doctor.count : request->rows);
+        print_doctor(&request->out, &doctor, all && !request->rows ? doctor.count : request->rows);
     int status = status_of(&findings, arguments_value(request->arguments, &option_fail_on));
     findings_free(&findings);
     return status;

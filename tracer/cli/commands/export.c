@@ -84,7 +84,7 @@ static void export_group(struct exporting *exporting, const struct trace_group *
     for (size_t i = 0; i < group->count && !exporting->stopped; i++) {
         struct trace *trace = listed_file_read(&group->files[i], &error);
         if (trace)
-            exported_processes(trace, &family, take, exporting);
+            exported_processes(trace, &family, exporting->exporter->list, take, exporting);
         else if (*error.message)
             exporting->damaged += fail("%s", error.message) != STATUS_OK;
         trace_free(trace);

@@ -8,6 +8,7 @@
 struct exporter {
     const char *name;
     bool binary;
+    enum export_list list;
     void *(*start)(struct output *out); /* returns the state; if it is NULL, `out` is that */
     void (*add)(void *state, const struct exported_process *exported);
     void (*finish)(void *state); /* or NULL */

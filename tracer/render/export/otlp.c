@@ -22,10 +22,6 @@ struct request {
     size_t span_count;
 };
 
-/* The names that OpenTelemetry's conventions have for the usual labels. */
-static const struct label conventions[] = {
-    {"service", "service.name"}, {"version", "service.version"}, {"host", "host.name"}};
-
 /* 64-bit numbers are strings in this encoding. */
 static void put_integer(struct json *json, const char *key, int64_t value)
 {
@@ -81,10 +77,10 @@ static void put_resource(struct json *json, const struct exported_process *expor
 {
     json_object(json, "resource");
     json_array(json, "attributes");
-    for (size_t i = 0; i < COUNT_OF(conventions); i++)
-        text_attribute(json, conventions[i].value,
-                       exported_label(exported, conventions[i].key)
-                           ?: (i == 0 ? "unknown_service:python" : NULL));
+    /* The names that OpenTelemetry's conventions have for the usual labels. */
+    text_attribute(json, "service.name", exported->service ?: "unknown_service:python");
+    text_attribute(json, "service.version", exported->version);
+    text_attribute(json, "host.name", exported->host);
     for (const struct label *label = exported->labels;
          label < exported->labels + exported->label_count; label++)
         text_attribute(json, arena_printf(exported->arena, "importtrace.label.%s", label->key),
@@ -139,8 +135,8 @@ static void open_span(struct request *request, const char *name, const char *id,
         put_id(json, "parentSpanId", parent, SHORT_ID_DIGITS);
     json_string(json, "name", name);
     json_integer(json, "kind", SPAN_KIND_INTERNAL);
-    put_integer(json, "startTimeUnixNano", exported_time(request->exported, start_ns));
-    put_integer(json, "endTimeUnixNano", exported_time(request->exported, end_ns));
+    put_integer(json, "startTimeUnixNano", start_ns);
+    put_integer(json, "endTimeUnixNano", end_ns);
     if (error) {
         json_object(json, "status");
         json_integer(json, "code", STATUS_CODE_ERROR);
@@ -149,26 +145,21 @@ static void open_span(struct request *request, const char *name, const char *id,
     }
 }
 
-static void put_module(struct request *request, const struct span *span)
+static void put_module(struct request *request, const struct exported_load *load)
 {
     const struct exported_process *exported = request->exported;
     struct json *json = &request->json;
-    const struct span *outer = span->module;
-    while (outer && !span_is_exported(outer))
-        outer = outer->module;
-    struct id id = id_of_span(&exported->id, span);
-    struct id parent = outer ? id_of_span(&exported->id, outer) : exported->id;
-    open_span(request, span->name, id.text, parent.text, span->start_ns, span->end_ns,
-              words_problem(exported->arena, span));
-    struct import_site site = site_of_module(span);
+    const struct span *span = load->span;
+    open_span(request, span->name, load->id.text, load->parent.text, load->start_unix_ns,
+              load->end_unix_ns, words_problem(exported->arena, span));
     json_array(json, "attributes");
-    text_attribute(json, "importtrace.state", module_state_names[module_state_of(span)]);
-    integer_attribute(json, "importtrace.self_us", module_self_ns(span) / 1000);
-    flag_attribute(json, "importtrace.late", member_is_late(&exported->member, span));
-    text_attribute(json, "importtrace.importer", site.importer);
-    text_attribute(json, "code.file.path", site.file);
-    if (site.line)
-        integer_attribute(json, "code.line.number", site.line);
+    text_attribute(json, "importtrace.state", module_state_names[load->state]);
+    integer_attribute(json, "importtrace.self_us", load->self_ns / 1000);
+    flag_attribute(json, "importtrace.late", load->late);
+    text_attribute(json, "importtrace.importer", load->site.importer);
+    text_attribute(json, "code.file.path", load->site.file);
+    if (load->site.line)
+        integer_attribute(json, "code.line.number", load->site.line);
     integer_attribute(json, "thread.id", span->track->id);
     close_several(json, 2);
 }
@@ -182,20 +173,15 @@ static void add(void *state, const struct exported_process *exported)
     struct request request = {.exported = exported,
                               .trace_id =
                                   joins ? traceparent + TRACEPARENT_TRACE_AT : exported->id.text};
-    /* A server lives long after its last import, and would dwarf them all. */
-    int64_t end_ns = process->start_ns;
-    for (size_t i = 0; i < process->span_count; i++)
-        if (span_is_exported(process->spans[i]) && process->spans[i]->end_ns > end_ns)
-            end_ns = process->spans[i]->end_ns;
     open_request(&request, out->stream);
+    /* A server lives long after its last import, and would dwarf them all. */
     open_span(&request, "python imports", exported->id.text,
-              joins ? traceparent + TRACEPARENT_SPAN_AT : NULL, process->start_ns, end_ns,
-              exported->problem);
+              joins ? traceparent + TRACEPARENT_SPAN_AT : NULL, exported->unix_ns,
+              exported->loads_end_unix_ns, exported->problem);
     json_end(&request.json);
-    for (size_t i = 0; i < process->span_count; i++)
-        if (span_is_exported(process->spans[i]))
-            put_module(&request, process->spans[i]);
+    for (size_t i = 0; i < exported->load_count; i++)
+        put_module(&request, &exported->loads[i]);
     close_request(&request);
 }
 
-const struct exporter exporter_otlp = {.name = "otlp", .add = add};
+const struct exporter exporter_otlp = {.name = "otlp", .list = EXPORT_LOADS, .add = add};

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "analysis/flame.h"
 #include "render/export/exporter.h"
 
 enum field {
@@ -151,24 +150,20 @@ static uintptr_t frame_id(struct pprof *pprof, const char *name, const char *fil
 
 /* `leaf` is a frame below the node's own, or NULL. */
 static void put_sample(struct pprof *pprof, const struct exported_process *exported,
-                       const struct tree_node *nodes, size_t index, const char *leaf,
-                       struct values values)
+                       const struct exported_node *node, const char *leaf, struct values values)
 {
     if (!values.modules && !values.time_ns)
         return;
-    const struct span *span = nodes[index].span;
     struct message sample = {0};
     if (leaf)
         put_number(&sample, SAMPLE_LOCATION_ID, frame_id(pprof, leaf, ""));
-    for (const struct tree_node *node = &nodes[index]; node->span; node = &nodes[node->parent])
-        put_number(
-            &sample, SAMPLE_LOCATION_ID,
-            frame_id(pprof, node->span->name, arg_text_or(node->span->args, KEY_ORIGIN, "")));
+    for (const struct tree_node *at = &node->tree; at->span; at = &exported->nodes[at->parent].tree)
+        put_number(&sample, SAMPLE_LOCATION_ID,
+                   frame_id(pprof, at->span->name, arg_text_or(at->span->args, KEY_ORIGIN, "")));
     put_number(&sample, SAMPLE_VALUE, values.modules);
     put_number(&sample, SAMPLE_VALUE, values.memory_bytes);
     put_number(&sample, SAMPLE_VALUE, values.time_ns);
-    bool late = span && member_is_late(&exported->member, span);
-    put_texts(pprof, &sample, SAMPLE_LABEL, "import.late", late ? "true" : "false");
+    put_texts(pprof, &sample, SAMPLE_LABEL, "import.late", node->late ? "true" : "false");
     put_texts(pprof, &sample, SAMPLE_LABEL, "process.role", exported->role);
     put_texts(pprof, &sample, SAMPLE_LABEL, "process.ending", exported->ending);
     put_texts(pprof, &sample, SAMPLE_LABEL, "process.complete",
@@ -179,24 +174,13 @@ static void put_sample(struct pprof *pprof, const struct exported_process *expor
     compress_pending(pprof, Z_NO_FLUSH);
 }
 
-static void put_track(struct pprof *pprof, const struct exported_process *exported,
-                      const struct track *track)
+static void put_node(struct pprof *pprof, const struct exported_process *exported,
+                     const struct exported_node *node)
 {
-    size_t count;
-    struct tree_node *nodes = nesting_of(track, &count);
-    for (size_t i = 0; i < count; i++) {
-        const struct span *span = nodes[i].span;
-        struct values own = {.time_ns = nodes[i].self_ns};
-        if (span && span_is_exported(span)) {
-            own.modules = 1;
-            own.memory_bytes = module_own_share(span, KEY_MEMORY_KB) * 1024;
-        }
-        put_sample(pprof, exported, nodes, i, span ? NULL : "[importlib]", own);
-        put_sample(pprof, exported, nodes, i, "[gc]", (struct values){.time_ns = nodes[i].gc_ns});
-        put_sample(pprof, exported, nodes, i, "[lock]",
-                   (struct values){.time_ns = nodes[i].lock_ns});
-    }
-    free(nodes);
+    put_sample(pprof, exported, node, node->tree.span ? NULL : "[importlib]",
+               (struct values){node->modules, node->memory_kb * 1024, node->tree.self_ns});
+    put_sample(pprof, exported, node, "[gc]", (struct values){.time_ns = node->tree.gc_ns});
+    put_sample(pprof, exported, node, "[lock]", (struct values){.time_ns = node->tree.lock_ns});
 }
 
 static void *start(struct output *out)
@@ -224,9 +208,9 @@ static void add(void *state, const struct exported_process *exported)
     if (exported->has_clock && (!pprof->earliest_ns || exported->unix_ns < pprof->earliest_ns))
         pprof->earliest_ns = exported->unix_ns;
     pprof->incomplete += !exported->complete;
-    for (size_t i = 0; i < exported->process->track_count; i++)
-        put_track(pprof, exported, exported->process->tracks[i]);
-    put_sample(pprof, exported, &(struct tree_node){0}, 0, "[repeated]",
+    for (size_t i = 0; i < exported->node_count; i++)
+        put_node(pprof, exported, &exported->nodes[i]);
+    put_sample(pprof, exported, &(struct exported_node){0}, "[repeated]",
                (struct values){.time_ns = process_counted_ns(exported->process)});
 }
 
@@ -245,5 +229,9 @@ static void finish(void *state)
     lookup_free(&pprof->frame_ids);
 }
 
-const struct exporter exporter_pprof = {
-    .name = "pprof", .binary = true, .start = start, .add = add, .finish = finish};
+const struct exporter exporter_pprof = {.name = "pprof",
+                                        .binary = true,
+                                        .list = EXPORT_NODES,
+                                        .start = start,
+                                        .add = add,
+                                        .finish = finish};

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "analysis/chain.h"
 #include "base/json.h"
 #include "render/export/exporter.h"
 
@@ -24,11 +23,11 @@ struct cell {
 
 /* The labels come last, since each format spells them in its own way. */
 #define COLUMNS(X)                                                                                 \
-    X(id, TEXT, text_cell(id.text))                                                                \
-    X(time, TEXT, text_cell(time_of(exported, span)))                                              \
-    X(service, TEXT, text_cell(exported_label(exported, "service")))                               \
-    X(version, TEXT, text_cell(exported_label(exported, "version")))                               \
-    X(host, TEXT, text_cell(exported_label(exported, "host")))                                     \
+    X(id, TEXT, text_cell(row->id.text))                                                           \
+    X(time, TEXT, text_cell(time_of(exported, row->unix_ns)))                                      \
+    X(service, TEXT, text_cell(exported->service))                                                 \
+    X(version, TEXT, text_cell(exported->version))                                                 \
+    X(host, TEXT, text_cell(exported->host))                                                       \
     X(process_id, TEXT, text_cell(exported->id.text))                                              \
     X(pid, INTEGER, NUMBER_CELL(process->pid, !process_is_log(process)))                           \
     X(process, TEXT, text_cell(exported->name))                                                    \
@@ -40,14 +39,14 @@ struct cell {
     X(package, TEXT, text_cell(module->package->name))                                             \
     X(owner, TEXT, text_cell(owner_names[module->owner]))                                          \
     X(state, TEXT, text_cell(module_state_names[module->state]))                                   \
-    X(late, FLAG, NUMBER_CELL(member_is_late(&exported->member, span), true))                      \
+    X(late, FLAG, NUMBER_CELL(row->late, true))                                                    \
     X(self_us, MICROSECONDS, NUMBER_CELL(module->self_ns, true))                                   \
     X(total_us, MICROSECONDS, NUMBER_CELL(module->total_ns, true))                                 \
     X(cpu_us, INTEGER, NUMBER_CELL(module->cpu_us, arg_find(span->args, KEY_CPU_US)))              \
     X(memory_kb, INTEGER, NUMBER_CELL(module->memory_kb, arg_find(span->args, KEY_CPU_US)))        \
-    X(importer, TEXT, text_cell(site.importer))                                                    \
-    X(file, TEXT, text_cell(site.file))                                                            \
-    X(line, INTEGER, NUMBER_CELL(site.line, site.line))
+    X(importer, TEXT, text_cell(row->site.importer))                                               \
+    X(file, TEXT, text_cell(row->site.file))                                                       \
+    X(line, INTEGER, NUMBER_CELL(row->site.line, row->site.line))
 
 #define AS_COLUMN(name, type, cell) {#name, COLUMN_##type},
 #define AS_CELL(name, type, cell) cell,
@@ -65,11 +64,11 @@ static struct cell text_cell(const char *text)
     return (struct cell){.text = text, .known = text};
 }
 
-static const char *time_of(const struct exported_process *exported, const struct span *span)
+static const char *time_of(const struct exported_process *exported, int64_t unix_ns)
 {
     if (!exported->has_clock)
         return NULL;
-    int64_t milliseconds = exported_time(exported, span->start_ns) / 1000000;
+    int64_t milliseconds = unix_ns / 1000000;
     char text[32];
     strftime(text, sizeof text, "%FT%T", gmtime(&(time_t){milliseconds / 1000}));
     return arena_printf(exported->arena, "%s.%03dZ", text, (int)(milliseconds % 1000));
@@ -79,13 +78,10 @@ static void write_rows(struct output *out, const struct exported_process *export
                        row_writer *write_row)
 {
     const struct process *process = exported->process;
-    for (size_t i = 0; i < exported->profile.module_count; i++) {
-        const struct module *module = exported->profile.modules[i];
-        if (!module_is_exported(module))
-            continue;
+    for (size_t i = 0; i < exported->module_count; i++) {
+        const struct exported_module *row = &exported->modules[i];
+        const struct module *module = row->module;
         const struct span *span = module->span;
-        struct id id = id_of_module(&exported->id, module->name);
-        struct import_site site = site_of_module(span);
         write_row(out, exported, (const struct cell[]){COLUMNS(AS_CELL)});
     }
 }
@@ -170,5 +166,7 @@ static void add_csv(void *out, const struct exported_process *exported)
     write_rows(out, exported, write_csv_row);
 }
 
-const struct exporter exporter_ndjson = {.name = "ndjson", .add = add_ndjson};
-const struct exporter exporter_csv = {.name = "csv", .start = start_csv, .add = add_csv};
+const struct exporter exporter_ndjson = {
+    .name = "ndjson", .list = EXPORT_MODULES, .add = add_ndjson};
+const struct exporter exporter_csv = {
+    .name = "csv", .list = EXPORT_MODULES, .start = start_csv, .add = add_csv};

@@ -9,7 +9,6 @@
 #include "analysis/compare/check.h"
 #include "analysis/compare/diff.h"
 #include "analysis/graph/why.h"
-#include "base/output.h"
 #include "render/json/evidence.h"
 #include "render/json/parts.h"
 
@@ -17,7 +16,7 @@
 void json_report(struct json *json, const char *key, const struct report_answer *answer);
 void json_why(struct json *json, const char *key, const struct why_answer *answer);
 void json_diff(struct json *json, const char *key, const struct diff *diff);
-void json_check(struct output *out, const struct check *check);
+void json_check(struct json *json, const char *key, const struct check *check);
 void json_doctor(struct json *json, const char *key, const struct doctor_answer *answer);
 
 /* With up to `rows` items of the ranking. */

@@ -139,10 +139,9 @@ void json_diff(struct json *json, const char *key, const struct diff *diff)
     json_finish(json, &diff->notes);
 }
 
-void json_check(struct output *out, const struct check *check)
+void json_check(struct json *json, const char *key, const struct check *check)
 {
-    struct json *json = &(struct json){.stream = out->stream};
-    json_object(json, NULL);
+    json_object(json, key);
     json_boolean(json, "passed", !check->failures);
     json_evidence(json, "evidence", &check->run_set->typical->evidence);
     json_run_set(json, "trace", check->run_set);

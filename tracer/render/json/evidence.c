@@ -48,8 +48,8 @@ static void json_ending(struct json *json, const struct process_ending *ending)
 void json_evidence(struct json *json, const char *key, const struct evidence *evidence)
 {
     json_object(json, key);
-    json_boolean(json, "complete", !alerts_why_incomplete(&evidence->alerts));
-    json_boolean(json, "troubled", evidence_shows_trouble(evidence));
+    json_boolean(json, "complete", !evidence->why_incomplete);
+    json_boolean(json, "troubled", evidence->troubled);
     json_alerts(json, "alerts", &evidence->alerts);
     json_array(json, "processes");
     for (size_t i = 0; i < evidence->process_count; i++)

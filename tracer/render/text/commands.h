@@ -21,9 +21,7 @@ void print_check(struct output *out, const struct check *check, size_t rows);
 /* Which findings are in the patch, and why the others are not. */
 void print_patch_account(struct output *out, const struct findings *findings);
 
-/* Of the first `count` of them. */
-void print_doctor(struct output *out, const struct analysis *analysis,
-                  const struct findings *findings, size_t count, size_t rows);
+void print_doctor(struct output *out, const struct doctor_answer *answer, size_t rows);
 
 /* These two have no default for `rows`. */
 void print_ranking(struct output *out, const struct savings_answer *answer, size_t rows);

@@ -60,9 +60,10 @@ void print_finding(struct output *out, const struct finding *finding)
                    ": a trace does not keep them.");
 }
 
-static void print_tally(struct output *out, const struct analysis *analysis,
-                        const struct findings *findings, bool all)
+static void print_tally(struct output *out, const struct doctor_answer *answer)
 {
+    const struct analysis *analysis = answer->overview.analysis;
+    const struct findings *findings = answer->findings;
     const char *tally = NULL;
     for (enum severity severity = 0; severity < SEVERITY_BENIGN; severity++) {
         const char *words =
@@ -72,22 +73,24 @@ static void print_tally(struct output *out, const struct analysis *analysis,
     }
     if (tally)
         print(out, STYLE_HEADING, "%s.", tally);
-    else if (analysis_is_log(analysis))
+    else if (answer->overview.is_log)
         print(out, STYLE_HEADING, "Nothing could be examined.");
-    else if (evidence_shows_trouble(&analysis->evidence))
+    else if (analysis->evidence.troubled)
         print(out, STYLE_WARNING, "The run did not go cleanly, and no diagnosis explains why.");
     else
         print(out, STYLE_GOOD, "No problems found in %s.",
               words_count(&out->arena, analysis->profile.loaded_count, "module"));
-    if (!all && findings->counts[SEVERITY_BENIGN])
+    if (answer->count < findings->count)
         print(out, STYLE_DIM, " --all adds %s.",
               words_count(&out->arena, findings->counts[SEVERITY_BENIGN], "benign finding"));
     print_newline(out);
 }
 
-void print_doctor(struct output *out, const struct analysis *analysis,
-                  const struct findings *findings, size_t count, size_t rows)
+void print_doctor(struct output *out, const struct doctor_answer *answer, size_t rows)
 {
+    const struct analysis *analysis = answer->overview.analysis;
+    const struct findings *findings = answer->findings;
+    size_t count = answer->count;
     rows = rows ? rows : DEFAULT_ROWS;
     print_alerts(out, &analysis->evidence.alerts);
     for (size_t i = 0; i < count && i < rows; i++) {
@@ -100,7 +103,7 @@ void print_doctor(struct output *out, const struct analysis *analysis,
     }
     if (count > rows)
         print_line(out, STYLE_DIM, "... and %zu more; --top %zu shows them.", count - rows, count);
-    print_tally(out, analysis, findings, count == findings->count);
+    print_tally(out, answer);
     for (size_t i = 0; i < count; i++) {
         if (findings->items[i]->patch && !findings->items[i]->unpatched) {
             print_line(out, STYLE_DIM, "--patch writes the fixes to source as a patch.");

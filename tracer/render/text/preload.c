@@ -56,7 +56,7 @@ static void print_comment(struct output *out, const char *text)
 static void print_caveats(struct output *out, const struct analysis *analysis,
                           const struct preload *preload)
 {
-    const char *gap = alerts_gap(&analysis->evidence.alerts);
+    const char *gap = analysis->evidence.why_incomplete;
     if (gap)
         print_line(out, STYLE_WARNING, "# Imports may be missing: %s.", gap);
     if (!analysis->fleet.start_up_ends) {
