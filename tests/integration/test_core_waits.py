@@ -1,6 +1,7 @@
 """Waiting for a core is told from sleeping, and left out of every figure."""
 
 import re
+import textwrap
 
 import pytest
 
@@ -139,3 +140,25 @@ def test_a_wait_is_charged_to_the_module_that_it_held_up(python, tmp_path):
     waits = [(span["queued_us"], span.end - span.start) for span in modules if span["queued_us"]]
     impossible = [queued for queued, duration in waits if queued > 2 * duration]
     assert len(impossible) < len(waits) / 4
+
+
+def test_failed_imports_that_are_only_counted_hold_no_waits(python, tmp_path):
+    loop = """
+        def clocks():
+            with open("/proc/thread-self/schedstat") as file:
+                return time.monotonic_ns(), int(file.read().split()[1])
+        start, queued = clocks()
+        while clocks()[1] - queued < 200e6:
+            for _ in range(100):
+                try:
+                    import absent
+                except ImportError:
+                    pass
+        end, queued_at_end = clocks()
+        with open("worked", "w") as file:
+            file.write(str((end - start - (queued_at_end - queued)) / 1000))
+    """
+    main = textwrap.dedent(WITH_A_RIVAL).replace("import worker", textwrap.dedent(loop))
+    report = ask("report", record(python, tmp_path, {"main.py": main, "sleeper.py": ""}))
+    [failure] = [item for item in report["failures"] if item["module"] == "absent"]
+    assert 0 < failure["total_us"] < float((tmp_path / "worked").read_text()) + 50_000

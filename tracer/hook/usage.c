@@ -14,7 +14,9 @@
 enum {
     LEAST_ABSENCE_NS = 200000,
     /* Too short a time for much memory to be touched, or for another process to have a turn. */
-    READING_LASTS_NS = 100000
+    READING_LASTS_NS = 100000,
+    /* Another process's turn on the core is seldom shorter. */
+    LEAST_WAIT_NS = 500000
 };
 
 static struct descriptor statm;
@@ -22,6 +24,7 @@ static struct descriptor statm;
 /* This thread's, at its latest reading. */
 static _Thread_local struct {
     uint64_t read_at_ns, absent_ns, queued_ns;
+    uint64_t asked_at_ns; /* by usage_queued_at */
 } schedule;
 
 static _Thread_local struct {
@@ -81,13 +84,20 @@ struct usage usage_now(void)
 }
 
 /* Asking for the CPU time is where the kernel most often finds that a turn is up. So a wait since
- * the event is common, and must not be charged to what came before it. */
+ * the event is common, and must not be charged to what came before it. `known_ns` is the reading
+ * before the latest. */
+static uint64_t queued_before(uint64_t event_ns, uint64_t known_ns)
+{
+    if (schedule.queued_ns <= known_ns || schedule.read_at_ns <= event_ns)
+        return schedule.queued_ns;
+    return schedule.queued_ns - MIN(schedule.queued_ns - known_ns, schedule.read_at_ns - event_ns);
+}
+
 struct usage usage_at(uint64_t event_ns)
 {
     uint64_t known_ns = schedule.queued_ns;
     struct usage usage = usage_now();
-    if (usage.queued_ns > known_ns && schedule.read_at_ns > event_ns)
-        usage.queued_ns -= MIN(usage.queued_ns - known_ns, schedule.read_at_ns - event_ns);
+    usage.queued_ns = queued_before(event_ns, known_ns);
     latest.usage = usage;
     latest.event_ns = event_ns;
     return usage;
@@ -111,8 +121,18 @@ uint64_t usage_queued_ns(void)
     return time_ns;
 }
 
+uint64_t usage_queued_at(uint64_t event_ns)
+{
+    uint64_t known_ns = schedule.queued_ns;
+    if (event_ns - schedule.asked_at_ns < LEAST_WAIT_NS)
+        return known_ns;
+    schedule.asked_at_ns = event_ns;
+    usage_queued_ns();
+    return queued_before(event_ns, known_ns);
+}
+
 void usage_close(void)
 {
     descriptor_close(&statm);
-    schedule.absent_ns = schedule.queued_ns = latest.event_ns = 0;
+    schedule.absent_ns = schedule.queued_ns = schedule.asked_at_ns = latest.event_ns = 0;
 }

@@ -24,4 +24,8 @@ void usage_close(void);
 /* This thread's waits alone. It needs no lock, and keeps errno. */
 uint64_t usage_queued_ns(void);
 
+/* The same as of an event that has just been timed. It is cheap enough for every import, since it
+ * asks the kernel only if there was time for a wait since it last did. */
+uint64_t usage_queued_at(uint64_t event_ns);
+
 #endif

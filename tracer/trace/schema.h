@@ -123,7 +123,7 @@
     X(PORTION, "portion", FLAG(FINDER))                                                            \
     X(PRELOADED, "preloaded", LIST(HEADER))                                                        \
     X(PYTHON, "python", TEXT(HEADER))                                                              \
-    X(QUEUED_US, "queued_us", NUMBER(MODULE))                                                      \
+    X(QUEUED_US, "queued_us", NUMBER(IMPORT, MODULE, STARTUP))                                     \
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
     X(REASON, "reason", TEXT(CHILD, RESOLVE, END))                                                 \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \

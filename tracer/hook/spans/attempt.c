@@ -72,7 +72,7 @@ void attempt_begin(struct span *span, uint64_t fingerprint)
         drafts++;
         draft.span = span;
         draft.expects_a_run = ran;
-        span->start_ns = writer_now_ns();
+        span_start_at(span, writer_now_ns());
     }
     recorder_release();
 }
@@ -89,8 +89,9 @@ void attempt_close_fruitless(struct span *span, uint64_t fingerprint, uint64_t o
         if (!hits_seem_known(key)) {
             hits_count(writer, key);
         } else if (draft.span == span && attempt_is_drafted() && !draft.writer->is_kept) {
+            uint64_t end_ns = writer_now_ns(), queued_ns = span_queued_until(span, end_ns);
             struct repeat more = {.error = peek_type_name(failure.type),
-                                  .total_ns = writer_now_ns() - span->start_ns + 1,
+                                  .total_ns = end_ns - span->start_ns - queued_ns + 1,
                                   .ran = ran};
             hits_add_time(key, more.total_ns);
             counted = hits_count(writer, key) == HIT_COUNTED || describe(span, key, more);

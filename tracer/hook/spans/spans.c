@@ -4,6 +4,7 @@
 
 #include "hook/metadata.h"
 #include "hook/recorder.h"
+#include "hook/usage.h"
 
 struct span_stack {
     struct span_stack *next;
@@ -119,6 +120,7 @@ INLINED struct span *span_open_untimed(struct span *parent, const struct span_ki
     span->stack = stack;
     span->anchor = anchor;
     span->start_ns = 0;
+    span->queued_at_start_ns = UINT64_MAX;
     span->in_compiler = parent && parent->in_compiler;
     span->opened_in = recorder_generation();
     span->written_in = 0;
@@ -128,6 +130,14 @@ INLINED struct span *span_open_untimed(struct span *parent, const struct span_ki
     return span;
 }
 
+void span_start_at(struct span *span, uint64_t time_ns)
+{
+    span->start_ns = time_ns;
+    enum category category = span->kind->category;
+    if (!span->module && (category == CATEGORY_IMPORT || category == CATEGORY_STARTUP))
+        span->queued_at_start_ns = usage_queued_at(time_ns);
+}
+
 static struct span *open_anchored(struct span *parent, const struct span_kind *kind,
                                   struct text name, struct frame *anchor)
 {
@@ -135,9 +145,9 @@ static struct span *open_anchored(struct span *parent, const struct span_kind *k
     span->name = name;
     if (span->is_scope)
         return span;
-    span->start_ns = writer_now_ns();
+    span_start_at(span, writer_now_ns());
     for (; parent && !parent->start_ns; parent = parent->parent)
-        parent->start_ns = span->start_ns;
+        span_start_at(parent, span->start_ns);
     return span;
 }
 
@@ -159,6 +169,15 @@ static bool span_is_written(const struct span *span)
 static bool span_is_inherited(const struct span *span)
 {
     return span->opened_in != recorder_generation();
+}
+
+uint64_t span_queued_until(const struct span *span, uint64_t time_ns)
+{
+    if (span->queued_at_start_ns == UINT64_MAX || span_is_inherited(span))
+        return 0;
+    uint64_t queued_ns = usage_queued_at(time_ns);
+    return Py_MIN(queued_ns - Py_MIN(span->queued_at_start_ns, queued_ns),
+                  time_ns - span->start_ns);
 }
 
 struct track_clock *span_track(struct span *span)
@@ -295,6 +314,7 @@ static void tell_parent(const struct span *span, uint64_t end_ns)
 static void write_end(struct span *span, struct failure failure)
 {
     uint64_t end_ns = writer_now_ns();
+    uint64_t queued_ns = span->parent ? 0 : span_queued_until(span, end_ns);
     struct writer *writer = acquire_writer(span->stack);
     if (!writer)
         return;
@@ -303,6 +323,8 @@ static void write_end(struct span *span, struct failure failure)
         writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
     if (span->kind->write_outcome)
         span->kind->write_outcome(writer, span, failure);
+    if (queued_ns)
+        writer_microseconds(writer, KEY_QUEUED_US, queued_ns);
     writer_done(writer);
     tell_parent(span, end_ns);
     if (span->flush_at_close)

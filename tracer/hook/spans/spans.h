@@ -43,7 +43,8 @@ struct span {
     struct span_stack *stack;
     struct frame *anchor;
     struct text name;
-    uint64_t start_ns;              /* 0 until needed, for a span opened untimed */
+    uint64_t start_ns;           /* 0 until needed, for a span opened untimed */
+    uint64_t queued_at_start_ns; /* the thread's waits for a core by then, outside modules only */
     unsigned opened_in, written_in; /* generations of the recorder */
     bool is_scope;                  /* by its kind, or as a step that the detail leaves out */
     bool in_compiler;               /* it is a `compile` step, or inside one */
@@ -69,6 +70,12 @@ struct span *span_open_untimed(struct span *parent, const struct span_kind *kind
                                struct frame *anchor);
 /* For a span that stays open after the hook that opens it has returned. */
 struct span *span_leave_open(struct span *parent, const struct span_kind *kind, struct text name);
+
+/* Sets the start of a span that was opened untimed, or moves it. */
+void span_start_at(struct span *span, uint64_t time_ns);
+
+/* How long a span outside all modules has waited for a core. A module measures its own waits. */
+uint64_t span_queued_until(const struct span *span, uint64_t time_ns);
 
 /* Writes the span's start now and flushes it, for code that may hang or kill the process. */
 void span_publish(struct span *span);
