@@ -85,8 +85,8 @@ def runs_of(folder, work_ms, queued_ms, sleep_ms=0):
     [
         (100, 300, 0, "noise"),
         (100, 8, 0, "noise"),
-        (130, 300, 0, "slower"),
-        (100, 300, 30, "slower"),
+        (160, 300, 0, "slower"),
+        (100, 300, 50, "slower"),
         (70, 300, 0, "faster"),
     ],
 )
@@ -96,6 +96,15 @@ def test_verdicts_rest_on_work_and_sleeps(tmp_path, work_ms, queued_ms, sleep_ms
     assert ask("diff", quiet, busy)["total"]["verdict"] == verdict
     checked = importtrace("check", busy, "--max-ms", "105")
     assert checked.returncode == (verdict == "slower")
+
+
+def test_diff_allows_for_cold_caches_only_on_the_busier_side(tmp_path):
+    quiet, busy = runs_of(tmp_path / "quiet", 100, 0), runs_of(tmp_path / "busy", 120, 360)
+    answer = ask("diff", quiet, busy)
+    assert {item["verdict"] for item in [answer["total"], *answer["packages"]]} == {"noise"}
+    assert ask("diff", busy, quiet)["total"]["verdict"] == "noise"
+    as_busy = runs_of(tmp_path / "as-busy", 100, 300)
+    assert ask("diff", as_busy, busy)["total"]["verdict"] == "slower"
 
 
 WITH_A_RIVAL = """
@@ -138,7 +147,8 @@ def test_a_wait_is_charged_to_the_module_that_it_held_up(python, tmp_path):
     files |= {f"{name}.py": "" for name in names}
     modules = read_all(record(python, tmp_path, files))[0].find("module")
     waits = [(span["queued_us"], span.end - span.start) for span in modules if span["queued_us"]]
-    impossible = [queued for queued, duration in waits if queued > 2 * duration]
+    # The recorder asks the kernel only after 200 us off the core, so it may be that late.
+    impossible = [queued for queued, duration in waits if queued > 2 * duration + 200]
     assert len(impossible) < len(waits) / 4
 
 

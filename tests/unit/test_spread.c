@@ -64,6 +64,7 @@ static void only_the_cpu_time_of_the_busier_side_gets_an_allowance(void **state)
     struct machine_load busy_and_sleepy = {5000, 1000, 3000}, unmeasured = {1000, 0, 0};
     assert_int_equal(allowance(busy, quiet), 300);
     assert_int_equal(allowance(busy_and_sleepy, quiet), 300);
+    assert_int_equal(allowance(busy, (struct machine_load){1000, 1000, 1000}), 200);
     assert_int_equal(allowance(quiet, busy), 0);
     assert_int_equal(allowance(busy, busy), 0);
     assert_int_equal(allowance(unmeasured, quiet), 0);

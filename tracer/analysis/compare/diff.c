@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Among hundreds of modules, a few small changes always pass for real ones. */
+/* Among hundreds of modules, a few exceed their noise by chance. So a change is shown only if it is
+ * also at least 1 ms and 1% of the total. */
 enum {
     LEAST_NOTABLE_NS = 1000000,
     PARTS_OF_TOTAL = 100
@@ -11,8 +12,19 @@ enum {
 
 const char *const trend_names[] = {"same", "slower", "faster", "added", "removed"};
 
-struct change change_of(const char *name, struct spread old, struct spread new)
+static struct machine_load load_of(const struct run_set *run_set)
 {
+    const struct profile *profile = &run_set->typical->profile;
+    return (struct machine_load){profile->total_ns, 1000 * profile->cpu_us, profile->queued_ns};
+}
+
+struct change change_of(const struct diff *diff, const char *name, struct spread old,
+                        struct spread new)
+{
+    if (new.median_ns > old.median_ns)
+        spread_allow_for_load(&new, load_of(diff->new), load_of(diff->old));
+    else
+        spread_allow_for_load(&old, load_of(diff->old), load_of(diff->new));
     return (struct change){
         name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new), TREND_SAME};
 }
@@ -35,7 +47,8 @@ bool change_is_notable_in(const struct diff *diff, const struct role_change *rol
     return diff->comparable && stands_out(change, &role->total);
 }
 
-/* A log lists an import that failed as if it had loaded, and so too one whose package did. */
+/* Whether the module or one of its packages failed to load. An -X importtime log lists such an
+ * import as if it had loaded, which must not read as a difference. */
 static bool failed_in(const struct run_set *run_set, const char *name)
 {
     for (const char *end = name;; end++) {
@@ -50,9 +63,10 @@ static bool failed_in(const struct run_set *run_set, const char *name)
     }
 }
 
-static struct one_sided only_in(struct arena *arena, const struct run_set *run_set,
+static struct one_sided only_in(struct diff *diff, const struct run_set *run_set,
                                 const struct run_set *other, enum trend trend)
 {
+    struct arena *arena = &diff->arena;
     struct one_sided side = {0};
     for (size_t i = 0; i < run_set->modules.count; i++) {
         const struct measured *module = run_set->modules.items[i];
@@ -66,8 +80,8 @@ static struct one_sided only_in(struct arena *arena, const struct run_set *run_s
     side.changes = arena_array(arena, side.count, sizeof *side.changes);
     for (size_t i = 0; i < side.count; i++) {
         struct spread self = side.modules[i]->self, none = {0};
-        side.changes[i] = trend == TREND_ADDED ? change_of(side.modules[i]->name, none, self)
-                                               : change_of(side.modules[i]->name, self, none);
+        side.changes[i] = trend == TREND_ADDED ? change_of(diff, side.modules[i]->name, none, self)
+                                               : change_of(diff, side.modules[i]->name, self, none);
         side.changes[i].trend = trend;
     }
     side.causes = causes_by_import(arena, run_set, side.modules, side.count);
@@ -100,8 +114,9 @@ static void add_package(struct diff *diff, const struct measured *old, const str
 {
     if (!(old && old->loaded_runs) && !(new &&new->loaded_runs))
         return;
-    struct change change = change_of((new ? new : old)->name, old ? old->self : spread_exact(0),
-                                     new ? new->self : spread_exact(0));
+    struct change change =
+        change_of(diff, (new ? new : old)->name, old ? old->self : spread_exact(0),
+                  new ? new->self : spread_exact(0));
     change.trend = !has_package(diff->old, change.name)   ? TREND_ADDED
                    : !has_package(diff->new, change.name) ? TREND_REMOVED
                    : change_is_notable(diff, &change)     ? direction_of(&change)
@@ -120,7 +135,8 @@ static void compare_packages(struct diff *diff)
     SORT(diff->packages.items, diff->packages.count, changes_by_size);
 }
 
-/* A package can change much although none of its modules does. Those that took part show it. */
+/* A package can change notably through many small changes. Its modules that moved the same way are
+ * then marked too, so that the change can be found. */
 static bool follows_its_package(const struct diff *diff, const struct change *module)
 {
     if (module->verdict == SHIFT_NOISE || llabs(module->change_ns) <= module->old.median_ns / 10)
@@ -142,7 +158,7 @@ static void compare_modules(struct diff *diff)
         const struct measured *old = run_set_find(diff->old, &diff->old->modules, new->name);
         if (!new->loaded_runs || !old || !old->loaded_runs)
             continue;
-        struct change change = change_of(new->name, old->self, new->self);
+        struct change change = change_of(diff, new->name, old->self, new->self);
         if (change_is_notable(diff, &change) || follows_its_package(diff, &change))
             change.trend = direction_of(&change);
         ARENA_APPEND(&diff->arena, diff->modules.items, diff->modules.count, change);
@@ -160,7 +176,7 @@ static const struct role_module *module_in(const struct run_set *run_set, enum p
 static struct change change_per_process(const struct diff *diff, const char *name,
                                         const struct samples *old, const struct samples *new)
 {
-    struct change change = change_of(name, old ? spread_of_samples(*old) : spread_exact(0),
+    struct change change = change_of(diff, name, old ? spread_of_samples(*old) : spread_exact(0),
                                      new ? spread_of_samples(*new) : spread_exact(0));
     change.verdict = diff->comparable ? change.verdict : SHIFT_UNKNOWN;
     change.trend = !old ? TREND_ADDED : !new ? TREND_REMOVED : TREND_SAME;
@@ -209,7 +225,7 @@ static void compare_roles(struct diff *diff)
                                           change.old.count ? &diff->old->roles[role].totals : NULL,
                                           change.new.count ? &diff->new->roles[role].totals : NULL);
         compare_role_modules(diff, role, &change);
-        /* A program that runs one more child does more. More servers or workers do the same. */
+        /* One more child is more work, so the sums can be compared. More workers only repeat it. */
         diff->alike &= role == PROCESS_CHILD || change.old.count == change.new.count;
         diff->many_processes |= diff->role_count || change.old.count > 1 || change.new.count > 1;
         diff->roles[diff->role_count++] = change;
@@ -268,14 +284,14 @@ static void withdraw_verdicts(struct diff *diff)
 
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
 {
-    *diff =
-        (struct diff){.old = old, .new = new, .total = change_of("total", old->total, new->total)};
+    *diff = (struct diff){.old = old, .new = new};
+    diff->total = change_of(diff, "total", old->total, new->total);
     alerts_merge_named(&diff->alerts, &old->alerts, old->path);
     alerts_merge_named(&diff->alerts, &new->alerts, new->path);
     diff->comparable = !alerts_gap(&old->alerts) && !alerts_gap(&new->alerts) &&
                        alerts_agree(&old->alerts, &new->alerts);
-    diff->added = only_in(&diff->arena, new, old, TREND_ADDED);
-    diff->removed = only_in(&diff->arena, old, new, TREND_REMOVED);
+    diff->added = only_in(diff, new, old, TREND_ADDED);
+    diff->removed = only_in(diff, old, new, TREND_REMOVED);
     compare_roles(diff);
     compare_packages(diff);
     compare_modules(diff);

@@ -88,7 +88,8 @@ bool change_is_notable_in(const struct diff *diff, const struct role_change *rol
 void diff_free(struct diff *diff);
 
 /* Parts of diff_build. */
-struct change change_of(const char *name, struct spread old, struct spread new);
+struct change change_of(const struct diff *diff, const char *name, struct spread old,
+                        struct spread new);
 int changes_by_size(const void *left, const void *right);
 void diff_bodies(struct diff *diff);
 

@@ -34,7 +34,7 @@ static void add_new(struct sums *sums, const struct diff *diff, const int64_t *t
 /* False if it is too quick to list. */
 static bool compare(const struct diff *diff, const struct sums *sums, struct change *change)
 {
-    *change = change_of(NULL, spread_of(sums->old_ns, diff->old->run_count),
+    *change = change_of(diff, NULL, spread_of(sums->old_ns, diff->old->run_count),
                         spread_of(sums->new_ns, diff->new->run_count));
     if (!diff->comparable || !diff->alike)
         change->verdict = SHIFT_UNKNOWN;

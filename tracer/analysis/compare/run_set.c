@@ -25,8 +25,8 @@ bool measured_is_present(const struct measured *module)
     return module && (module->loaded_runs || module->preloaded);
 }
 
-static struct measured *measure(struct run_set *run_set, struct measured_list *list,
-                                const char *name, struct cost self)
+static struct measured *add_measurement(struct run_set *run_set, struct measured_list *list,
+                                        const char *name, struct cost self)
 {
     name = strings_intern(&run_set->strings, name, strlen(name));
     struct lookup_key key = lookup_key_of(name);
@@ -43,7 +43,7 @@ static struct measured *measure(struct run_set *run_set, struct measured_list *l
     return item;
 }
 
-/* The typical run stands for them all, so its account must too. */
+/* Answers show only the typical run, so its evidence must carry the alerts of every run. */
 static void choose_typical(struct run_set *run_set)
 {
     struct analysis *typical = run_set->runs[run_set->typical_run].analysis;
@@ -61,9 +61,9 @@ static bool is_for_compiler(const struct span *span)
     return false;
 }
 
-/* By module: it loaded while source was compiled, as unicodedata does for a \N escape, and the
- * program never asked for it. With cached bytecode it would not be there. */
-static bool *find_compilers_own(const struct profile *profile)
+/* Tells for each module whether only the compiler imported it, as it imports unicodedata for a \N
+ * escape. With cached bytecode such a module would not load. */
+static bool *find_compiler_only(const struct profile *profile)
 {
     bool *own = memory_array(profile->module_count, sizeof *own), any = false;
     for (size_t i = 0; i < profile->module_count; i++)
@@ -82,12 +82,12 @@ static bool *find_compilers_own(const struct profile *profile)
 /* Returns whether the run set now points into the profile's trace. */
 static bool add_modules(struct run_set *run_set, const struct profile *profile)
 {
-    bool needed = false, *compilers_own = find_compilers_own(profile);
+    bool needed = false, *compiler_only = find_compiler_only(profile);
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
         struct cost self = {.time_ns = module->self_ns, .modules = module_is_loaded(module)};
-        struct measured *item = measure(run_set, &run_set->modules, module->name, self);
-        item->wanted |= !compilers_own[i];
+        struct measured *item = add_measurement(run_set, &run_set->modules, module->name, self);
+        item->wanted |= !compiler_only[i];
         item->preloaded |= module->state == MODULE_PRELOADED;
         if (module->state > item->state) {
             item->state = module->state;
@@ -95,7 +95,7 @@ static bool add_modules(struct run_set *run_set, const struct profile *profile)
             needed = true;
         }
     }
-    free(compilers_own);
+    free(compiler_only);
     return needed;
 }
 
@@ -183,8 +183,8 @@ void run_set_add(struct run_set *run_set, struct trace *trace)
     for (size_t i = 0; i < trace->process_count; i++)
         add_folders(run_set, trace->processes[i]);
     for (size_t i = 0; i < profile->package_count; i++)
-        measure(run_set, &run_set->packages, profile->packages[i]->name,
-                profile->packages[i]->self);
+        add_measurement(run_set, &run_set->packages, profile->packages[i]->name,
+                        profile->packages[i]->self);
     role_sets_add(run_set->roles, analysis, &run_set->strings, &run_set->arena);
     bool has_new_late = add_late(run_set, &analysis->fleet);
     bool has_new_module = add_modules(run_set, profile);

@@ -1,4 +1,11 @@
-/* One or more runs of a program, reduced to the modules that they loaded and to median times. */
+/* One or more runs of a program, reduced to the modules that they loaded and to median times.
+ *
+ *              run 1   run 2   run 3     result
+ *     app      10 ms   12 ms   14 ms     12 ms
+ *     extra    -        9 ms   -          0 ms, but present: it loaded in one run
+ *     total    10 ms   21 ms   14 ms     14 ms, so run 3 is the typical one
+ *
+ * Runs are added one at a time, and a trace is freed unless it showed something new. */
 #ifndef IMPORTTRACE_ANALYSIS_COMPARE_RUN_SET_H
 #define IMPORTTRACE_ANALYSIS_COMPARE_RUN_SET_H
 

@@ -39,16 +39,16 @@ struct spread spread_exact(int64_t time_ns)
     return (struct spread){time_ns, time_ns, time_ns, .noise_known = true};
 }
 
-/* How much of the time that it wanted a core it had none. */
-static double waiting_share(struct machine_load load)
+/* How much of the time that it wanted a core it had one. */
+static double core_share(struct machine_load load)
 {
-    return load.cpu_ns > 0 ? (double)load.queued_ns / (double)(load.queued_ns + load.cpu_ns) : 0;
+    return load.cpu_ns > 0 ? (double)load.cpu_ns / (double)(load.queued_ns + load.cpu_ns) : 1;
 }
 
 void spread_allow_for_load(struct spread *slower, struct machine_load own,
                            struct machine_load other)
 {
-    double more_waiting = waiting_share(own) - waiting_share(other);
+    double more_waiting = 1 - core_share(own) / core_share(other);
     if (more_waiting <= 0 || own.time_ns <= 0)
         return;
     double cpu_ns = (double)slower->median_ns * fmin((double)own.cpu_ns / (double)own.time_ns, 1);
