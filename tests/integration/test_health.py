@@ -69,7 +69,7 @@ def test_a_pool_may_end_a_worker_that_is_importing(each_python, tmp_path, method
     files = {"main.py": POOL.format(method), "slow.py": SLOW}
     status, summary = record(tmp_path, files, each_python.executable)
     assert status == 0
-    for words in ("Warning", "Incomplete", "Still importing"):
+    for words in ("Warning", "Incomplete", "Still importing", "has no ending"):
         assert words not in summary
     doctor = importtrace("doctor", "t", cwd=tmp_path).stdout
     assert "cleanly" not in doctor

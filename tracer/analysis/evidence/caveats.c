@@ -50,7 +50,9 @@ static void note_gaps(struct notes *notes, const struct evidence *evidence,
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         const struct process_ending *ending = &evidence->endings[i];
-        cut_short += ending->kind == ENDING_UNKNOWN && !ending->dismissed &&
+        /* The helpers of multiprocessing outlive every healthy program. */
+        bool is_helper = process->parent && process->is_running && !ending->children.running_pid;
+        cut_short += ending->kind == ENDING_UNKNOWN && !ending->dismissed && !is_helper &&
                      !ending->unwatched[UNWATCHED_LOG];
         at_limit += ending->kind == ENDING_CUT_SHORT && !ending->write_problem &&
                     !ending->unwatched[UNWATCHED_PROBES];
