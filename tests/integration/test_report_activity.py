@@ -1,5 +1,6 @@
 """`report`, on real traces of processes, threads and all else that goes on around imports."""
 
+import re
 import signal
 
 import pytest
@@ -153,3 +154,31 @@ def test_lazy_imports_say_what_reified_them(each_python, tmp_path):
     assert "main.py:1 lazy import unused never" in text
     assert "main.py:3 first use of lazy import used" in show("why", "used", tmp_path / "trace")
     assert "main.py:1 declares it lazy" in importtrace("why", "unused", tmp_path / "trace").stderr
+
+
+def test_a_short_list_keeps_the_costliest_threads_in_the_order_of_the_whole(python, tmp_path):
+    files = {
+        "main.py": """
+            import threading
+            for name in ("slow", "quick", "slowest"):
+                thread = threading.Thread(target=__import__, args=[name], name=f"for-{name}")
+                thread.start()
+                thread.join()
+        """,
+        "slow.py": "import time; time.sleep(0.02)",
+        "quick.py": "",
+        "slowest.py": "import time; time.sleep(0.1)",
+    }
+    write_files(tmp_path, files)
+    trace = tmp_path / "trace"
+    assert python.run("main.py", cwd=tmp_path, env={"IMPORTTRACE": f"{trace}/"}).returncode == 0
+    threads = ask("report", trace)["threads"]
+    assert len(threads) == 4
+    for top in range(1, 5):
+        costliest = sorted(threads, key=lambda thread: -thread["total_us"])[:top]
+        text = show("report", trace, "--show=threads", f"--top={top}")
+        assert re.findall(r"main thread|for-\w+", text) == [
+            thread["name"] if thread is not threads[0] else "main thread"
+            for thread in threads
+            if thread in costliest
+        ]
