@@ -45,7 +45,7 @@ static void write_everything(struct output *out, const struct run_set *run_set)
     diff_free(&diff);
 
     struct check check;
-    struct rules strictest = {.forbidden = {(const char *[]){"*"}, 1},
+    struct rules strictest = {.forbidden = {&(struct pattern){.text = "*"}, 1},
                               .baseline = &(struct baseline){.path = "empty"}};
     check_build(&check, run_set, &strictest);
     assert(check.failures);
