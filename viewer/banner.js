@@ -1,5 +1,5 @@
 // The crashes and gaps that come before any figure, whichever view is open.
-import { data } from "./data.js";
+import { data, report } from "./data.js";
 import { el, shortList } from "./dom.js";
 import { prose } from "./highlight.js";
 import { noteAlert } from "./links.js";
@@ -10,8 +10,8 @@ const FIRST_NOTES = 3;
 /** @param {boolean} ofBothSides of a diff; its other views show only the second */
 export function bannerContents(ofBothSides) {
   const { diff } = data;
-  const { alerts } = diff ? (ofBothSides ? diff : diff.after) : data.evidence;
-  const { notes } = diff && ofBothSides ? diff : data;
+  const { alerts } = diff ? (ofBothSides ? diff : diff.new) : report.evidence;
+  const { notes } = diff && ofBothSides ? diff : report;
   return [
     alerts.length &&
       shortList("div", alerts, FIRST_ALERTS, ({ incomplete, headline, detail }) =>

@@ -1,6 +1,6 @@
 // Inside modules' bodies: the slow lines, and what they called.
 /** @import {Callee, Line} from "./data.js" */
-import { data } from "./data.js";
+import { modulesByName, report } from "./data.js";
 import { el, link, shortList, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
 import { moduleLink } from "./links.js";
@@ -10,8 +10,8 @@ import { countText, millisecondsText, timeText } from "./words.js";
 const NOT_RECORDED = "Lines and callees were not recorded. `importtrace run --lines` records them.";
 
 /** @param {Line} line */
-function placeOf({ module, line, lastLine }) {
-  return `${module}:${line}${lastLine > line ? `–${lastLine}` : ""}`;
+function placeOf({ module, line, last_line: last }) {
+  return `${module}:${line}${last > line ? `–${last}` : ""}`;
 }
 
 /** @param {Line} line */
@@ -21,16 +21,16 @@ function sourceOf({ source }) {
 
 /** @param {string} help */
 function timeColumn(help) {
-  const value = (/** @type {{time: number}} */ { time }) => time;
+  const value = (/** @type {{self_us: number}} */ row) => row.self_us;
   return { key: "self", title: "Self", help, value, write: millisecondsText };
 }
 
 export function lineTable() {
   return new RowTable({
-    items: data.bodies.lines,
+    items: report.lines,
     titles: ["Line", "Where"],
     columns: [timeColumn("With the functions that it called, without the modules it imported")],
-    whenEmpty: data.bodies.recorded ? "No line was slow enough to be recorded." : NOT_RECORDED,
+    whenEmpty: report.lines_recorded ? "No line was slow enough to be recorded." : NOT_RECORDED,
     name: (/** @type {Line} */ line) => `${placeOf(line)} ${line.source ?? ""}`,
     describe: (line) => ({
       choices: { module: line.module },
@@ -47,14 +47,14 @@ export function calleeTable() {
     ["modules", "Modules", "That called it"],
   ];
   return new RowTable({
-    items: data.bodies.callees,
+    items: report.callees,
     columns: [
       timeColumn("In all its calls, without the modules it imported"),
       ...counts.map(([key, title, help]) => {
         return { key, title, help, value: (/** @type {Callee} */ c) => c[key], write: countText };
       }),
     ],
-    whenEmpty: data.bodies.recorded
+    whenEmpty: report.lines_recorded
       ? "The trace has no call that took long enough to list."
       : NOT_RECORDED,
     name: (callee) => callee.name,
@@ -77,10 +77,10 @@ function lineList(lines, ofOneModule) {
         titled(el("span", `line ${line.line}`), line.file),
         ofOneModule && callee && [", calls ", link("a", { callee }, callee)],
       ),
-      el("b.number", timeText(line.time)),
+      el("b.number", timeText(line.self_us)),
       sourceOf(line),
     );
-    item.style.setProperty("--share", String(line.time / (lines[0].time || 1)));
+    item.style.setProperty("--share", String(line.self_us / (lines[0].self_us || 1)));
     return item;
   };
   return lines.length ? shortList("ul.lines", lines, 5, render) : [];
@@ -88,27 +88,28 @@ function lineList(lines, ofOneModule) {
 
 /** @param {string} name of a module */
 export function slowLinesOf(name) {
-  const lines = data.bodies.lines.filter(({ module }) => module === name);
-  const rest = data.bodies.rest.find(({ module }) => module === name);
-  const others = lines.length && rest && el("p.faint", `${timeText(rest.time)} in other lines`);
+  const lines = report.lines.filter(({ module }) => module === name);
+  const body = modulesByName.get(name)?.phases_us.body ?? 0;
+  const rest = lines.reduce((left, line) => left - line.self_us, body);
+  const others = lines.length && el("p.faint", `${timeText(Math.max(rest, 0))} in other lines`);
   return [...lineList(lines, true), ...(others ? [others] : [])];
 }
 
 /** @param {Callee} callee */
 export function callersOf(callee) {
   return lineList(
-    callee.lines.map((index) => data.bodies.lines[index]),
+    report.lines.filter(({ calls }) => calls.includes(callee.name)),
     false,
   );
 }
 
 /** The slowest line, or else how to find it where one body takes much of the time. */
 export function bodiesAlert() {
-  const { hint, lines } = data.bodies;
+  const { lines_hint: hint, lines } = report;
   if (!lines.length) return hint && el("p.alert.info", el("b", "Lines"), el("span", prose(hint)));
   return el(
     "p.alert.info",
     el("b", link("a", { view: "table", rows: "lines", sort: "" }, "Slowest line")),
-    el("span.clip", `${timeText(lines[0].time)} at ${placeOf(lines[0])}: `, sourceOf(lines[0])),
+    el("span.clip", `${timeText(lines[0].self_us)} at ${placeOf(lines[0])}: `, sourceOf(lines[0])),
   );
 }

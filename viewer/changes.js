@@ -2,7 +2,7 @@
 /** @import {Change, Diff} from "./data.js" */
 /** @import {Column} from "./rows.js" */
 import { swatch } from "./colours.js";
-import { data } from "./data.js";
+import { causes, data, moduleChanges } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { marked, pickedModules } from "./highlight.js";
 import { RowTable } from "./rows.js";
@@ -11,12 +11,7 @@ import { millisecondsText, signedTimeText, timeText } from "./words.js";
 
 const TRENDS_BY_WEIGHT = [["added", "removed"], ["slower", "faster"], ["same"]];
 
-/** @type {Map<string, Change> | undefined} */
-let moduleChanges;
-
-export function changesByName() {
-  return (moduleChanges ??= new Map(data.diff?.modules.map((change) => [change.name, change])));
-}
+export const changesByName = new Map(moduleChanges.map((change) => [change.name, change]));
 
 /**
  * What an incomplete run lacks, it may only not have reached.
@@ -35,7 +30,7 @@ function doubtText({ trend, verdict }) {
 
 /** @param {Change} change */
 export function changeText(change) {
-  const { trend, before, after } = change;
+  const { trend, old_us: before, new_us: after } = change;
   const word = trendText(trend).replace(/./, (first) => first.toUpperCase());
   if (trend === "added" || trend === "removed")
     return `${word}, with ${timeText(before + after)} of its own`;
@@ -45,16 +40,16 @@ export function changeText(change) {
 
 /** @param {string} name of a module */
 function causeOf(name) {
-  return data.diff?.causes.find(({ modules }) => modules.includes(name));
+  return causes.find(({ modules }) => modules.includes(name));
 }
 
 /** @param {string} name of a module */
 export function changeOf(name) {
-  const change = changesByName().get(name);
+  const change = changesByName.get(name);
   if (!change) return [];
   // A module that is gone has no other details to say how it came.
   const cause = change.trend === "removed" && causeOf(name);
-  const steps = (cause ? cause.chain : []).map(([place, source]) =>
+  const steps = (cause ? cause.chain : []).map(({ place, source }) =>
     el("li", el("div.faint", place), el("code", source)),
   );
   return [el("p", changeText(change)), ...(cause ? [el("ol.chain", steps)] : [])];
@@ -64,15 +59,15 @@ export function changeOf(name) {
 function changeColumns({ comparable }) {
   /** @type {Column<Change>[]} */
   const columns = [
-    { key: "before", title: "Before", value: (/** @type {Change} */ row) => row.before },
-    { key: "after", title: "After", value: (/** @type {Change} */ row) => row.after },
+    { key: "before", title: "Before", value: (/** @type {Change} */ row) => row.old_us },
+    { key: "after", title: "After", value: (/** @type {Change} */ row) => row.new_us },
   ].map((column) => ({ ...column, help: "Self time", write: millisecondsText }));
   if (comparable)
     columns.push({
       key: "change",
       title: "Difference",
       help: "Of self time",
-      value: (row) => row.change,
+      value: (row) => row.change_us,
       write: (time) => signedTimeText(time, millisecondsText),
     });
   return columns;
@@ -81,18 +76,19 @@ function changeColumns({ comparable }) {
 /** @param {Change} change */
 function remarkOn(change) {
   const link = !state.rows && change.trend !== "same" && causeOf(change.name)?.chain.at(-1);
-  if (link) return [el("code", link[1]), ` at ${link[0]}`];
+  if (link) return [el("code", link.source), ` at ${link.place}`];
   return [change.source && el("code", `${change.source} `), doubtText(change)];
 }
 
 /** @param {Diff} diff */
 export function changesTable(diff) {
-  const { packages, lines, callees } = diff;
+  const { packages } = diff;
+  const [lines, callees] = [diff.lines, diff.callees].map((all) => all.filter((c) => c.notable));
   const other = new Map(Object.entries({ packages, lines, callees })).get(state.rows);
   const weight = (/** @type {Change} */ { trend }) =>
     TRENDS_BY_WEIGHT.findIndex((trends) => trends.includes(trend));
-  const items = (other ?? diff.modules).toSorted(
-    (a, b) => weight(a) - weight(b) || Math.abs(b.change) - Math.abs(a.change),
+  const items = (other ?? moduleChanges).toSorted(
+    (a, b) => weight(a) - weight(b) || Math.abs(b.change_us) - Math.abs(a.change_us),
   );
   const key = { packages: "package", callees: "callee" }[state.rows] ?? "module";
   /** @type {[string, string, string][]} */
@@ -115,7 +111,7 @@ export function changesTable(diff) {
       label: [swatch(`trend-${change.trend}`), ...marked(change.name)],
       badge:
         change.trend !== "same" &&
-        el(change.change > 0 ? "span.badge.grew" : "span.badge.shrank", trendText(change.trend)),
+        el(change.change_us > 0 ? "span.badge.grew" : "span.badge.shrank", trendText(change.trend)),
       remark: remarkOn(change),
     }),
   }).panel(switcher("rows", kinds));

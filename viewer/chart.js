@@ -7,7 +7,7 @@ import { Painter } from "./painter.js";
 import { gesture, go, remember, state } from "./state.js";
 
 const GLIDE_MS = 180;
-const NARROWEST = { time: 200, memory: 8 };
+const NARROWEST = { time: 0.2, memory: 8 };
 /** Around a box that is zoomed to unasked, so that its statement shows too. */
 const LEAST_CONTEXT = { time: 20_000, memory: 32 };
 
@@ -162,7 +162,8 @@ export class Chart {
 
   /** @param {{start: number, end: number}} range */
   zoomText({ start, end }) {
-    return end - start < this.scene.extent ? `${Math.round(start)}_${Math.round(end)}` : "";
+    const ends = [start, end].map((position) => Number(position.toFixed(3)));
+    return end - start < this.scene.extent ? ends.join("_") : "";
   }
 
   /** @param {number} x */

@@ -1,5 +1,5 @@
 // Reads palette.css, for the canvas and for swatches.
-import { data } from "./data.js";
+import { drawing } from "./data.js";
 import { el } from "./dom.js";
 
 /** @type {Map<string, {fill: string, ink: string}>} */
@@ -45,5 +45,7 @@ export function legendEntry(names, text) {
 }
 
 export function unfinishedEntry() {
-  return data.inProgress.length > 0 && el("span.entry", el("i.swatch.striped"), "unfinished");
+  return (
+    drawing.links.in_progress.length > 0 && el("span.entry", el("i.swatch.striped"), "unfinished")
+  );
 }

@@ -4,7 +4,7 @@
 /** @import {Span} from "./spans.js" */
 import { callersOf, slowLinesOf } from "./bodies.js";
 import { changeOf, changeText, changesByName } from "./changes.js";
-import { data, modulesByName } from "./data.js";
+import { data, modulesByName, neverUsedNames, report } from "./data.js";
 import {
   chainTo,
   effectsOf,
@@ -59,9 +59,9 @@ function factList(facts) {
 /** @param {Row} row */
 function costFigures(row) {
   return figureRow([
-    ["self", timeText(row.self)],
-    ["total", timeText(row.total)],
-    ["retained", timeText(row.retained)],
+    ["self", timeText(row.self_us)],
+    ["total", timeText(row.total_us)],
+    ["retained", timeText(row.retained_us)],
   ]);
 }
 
@@ -75,20 +75,21 @@ function extentText(modules, memory) {
 
 /** @param {Module} module */
 function moduleCosts(module) {
-  const spread = data.fleet.modules[data.modules.indexOf(module)];
+  const spread = module.per_process;
+  const ran = report.modules.includes(module);
   return [
     costFigures(module),
     factList([
       ["Summed over", module.runs > 1 && countText(module.runs, "load")],
       [
         "Self in each",
-        spread?.count > 1 && `${spreadText(spread)}, of ${countText(spread.count, "process")}`,
+        spread.count > 1 && `${spreadText(spread)}, of ${countText(spread.count, "process")}`,
       ],
-      ["Retains", module.ran && extentText(module.modules, module.retainedMemory)],
-      ["Goes with", module.retainer && moduleLink(module.retainer)],
-      ["Own memory", module.memory > 0 && memoryText(module.memory)],
+      ["Retains", ran && extentText(module.retained_modules, module.retained_memory_kb)],
+      ["Goes with", module.retained_by && moduleLink(module.retained_by)],
+      ["Own memory", module.memory_kb > 0 && memoryText(module.memory_kb)],
       ["Hits", countText(module.hits)],
-      ["Used", data.neverUsed && module.ran && (module.neverUsed ? "never" : "yes")],
+      ["Used", report.never_used && ran && (neverUsedNames.has(module.name) ? "never" : "yes")],
     ]),
   ];
 }
@@ -101,21 +102,21 @@ function moduleCosts(module) {
 function loadCosts(span, cost) {
   return [
     figureRow([
-      ["self", timeText(cost.self)],
-      ["total", timeText(cost.total)],
+      ["self", timeText(cost.self_us)],
+      ["total", timeText(cost.total_us)],
       ["began at", timeText(span.start)],
     ]),
     factList([
       ["This load", threadText(span)],
-      ["Own memory", cost.memory > 0 && memoryText(cost.memory)],
+      ["Own memory", cost.memory_kb > 0 && memoryText(cost.memory_kb)],
       ["All loads", moduleLink(span.name)],
     ]),
   ];
 }
 
 /** @param {Span} span */
-function threadText({ thread: { process, member, track } }) {
-  const role = data.processes.length > 1 ? member.role : "process";
+function threadText({ thread: { process, track } }) {
+  const role = report.processes.length > 1 ? process.role : "process";
   return `${role} ${process.pid}, ${track.name}`;
 }
 
@@ -150,7 +151,7 @@ function moduleDetails(module, chosen) {
     detailSection("Change", changeOf(module.name)),
     detailSection("Findings", findingsAbout(module.name).slice(0, 5)),
     detailSection(cost ? "Slow lines, in all loads" : "Slow lines", slowLinesOf(module.name)),
-    detailSection("Phases", phaseSplit((cost ?? module).phases)),
+    detailSection("Phases", phaseSplit((cost ?? module).phases_us)),
     !cost && module.runs > 1 && detailSection("Each load", loadList(module, threadText)),
     span && detailSection("Chain from the entry point", chainTo(span)),
     detailSection("Importers", importersOf(module)),
@@ -194,19 +195,19 @@ function spanDetails(span) {
 
 /** @param {string} name */
 function packageDetails(name) {
-  const row = data.packages.find((each) => each.name === name);
+  const row = report.packages.find((each) => each.name === name);
   const change = data.diff?.packages.find((each) => each.name === name);
   if (!row && !change) return undefined;
-  const modules = data.modules.filter((module) => module.ran && module.name.split(".")[0] === name);
+  const modules = report.modules.filter((module) => module.name.split(".")[0] === name);
   return [
     el("h2", swatch(row?.paint ?? "trend-removed"), name),
     el("p.faint", dotted("package", row && OWNER_LABELS[row.owner])),
     row && costFigures(row),
     row &&
       factList([
-        ["Holds", extentText(row.modules, row.memory)],
-        ["Retains", extentText(row.retainedModules, row.retainedMemory)],
-        ["CPU", row.cpu && timeText(row.cpu * 1000)],
+        ["Holds", extentText(row.module_count, row.memory_kb)],
+        ["Retains", extentText(row.retained_modules, row.retained_memory_kb)],
+        ["CPU", row.cpu_us && timeText(row.cpu_us)],
         ["Hits", countText(row.hits)],
       ]),
     change && detailSection("Change", [el("p", changeText(change))]),
@@ -216,13 +217,13 @@ function packageDetails(name) {
 
 /** @param {string} name */
 function calleeDetails(name) {
-  const callee = data.bodies.callees.find((each) => each.name === name);
+  const callee = report.callees.find((each) => each.name === name);
   return (
     callee && [
       el("h2", name),
       el("p.faint", "called by modules' bodies"),
       figureRow([
-        ["self", timeText(callee.time)],
+        ["self", timeText(callee.self_us)],
         ["calls", countText(callee.count)],
         ["modules", countText(callee.modules)],
       ]),
@@ -239,7 +240,7 @@ function selectedDetails() {
   const module = modulesByName.get(span?.name ?? state.module);
   if (module) return moduleDetails(module, span);
   return (
-    changesByName().has(state.module) && [
+    changesByName.has(state.module) && [
       el("h2", swatch("trend-removed"), state.module),
       detailSection("Change", changeOf(state.module)),
     ]

@@ -1,8 +1,8 @@
 // The lists in the side panel. Each is no elements at all if it has no items.
-/** @import {Importer, Module} from "./data.js" */
+/** @import {Module} from "./data.js" */
 /** @import {Content} from "./dom.js" */
 /** @import {Span} from "./spans.js" */
-import { data } from "./data.js";
+import { drawing, report } from "./data.js";
 import { el, shortList, titled } from "./dom.js";
 import { moduleLink, spanLink, statementOf } from "./links.js";
 import { loadOf, loadsOf, spanById } from "./spans.js";
@@ -47,11 +47,15 @@ export function chainTo(target) {
 
 /** @param {Module} module */
 export function importersOf(module) {
-  return detailList(module.importers, (/** @type {Importer} */ [id, kind, place]) => {
-    const span = spanById(id);
+  const { importers } = module;
+  const starts = [...importers.keys()].filter((index) => index % 3 === 0);
+  return detailList(starts, (start) => {
+    const span = spanById(importers[start]);
+    const kind = drawing.edgeKinds[importers[start + 1]];
+    const place = drawing.edgePlaces[importers[start + 2]];
     if (kind === "reference") return el("li", moduleLink(span.name), " holds it, as an extension");
     if (kind === "direct")
-      return siteItem(span, data.isLog ? "imports it" : "runs it without an import");
+      return siteItem(span, report.from_log ? "imports it" : "runs it without an import");
     const badge = place && el("span.badge", place === "own" ? "your code" : "its own submodule");
     return siteItem(span, statementOf(span), badge);
   });
@@ -108,17 +112,17 @@ export function loadList(module, describe) {
     el(
       "li",
       spanLink(span, describe(span)),
-      el("span.number", timeText((loadOf(span).cost ?? module).total), " total"),
+      el("span.number", timeText((loadOf(span).cost ?? module).total_us), " total"),
     );
   return detailList(loadsOf(module.name), render, "ul.pairs");
 }
 
 /** @param {Module[]} modules */
 export function moduleList(modules) {
-  const render = (/** @type {Module} */ { name, self }) =>
+  const render = (/** @type {Module} */ { name, self_us: self }) =>
     el("li", moduleLink(name), el("span.number", timeText(self)));
   return detailList(
-    modules.toSorted((a, b) => b.self - a.self),
+    modules.toSorted((a, b) => b.self_us - a.self_us),
     render,
     "ul.pairs",
     12,
@@ -137,11 +141,11 @@ export function effectsOf(module) {
  * @param {Module} module
  */
 export function lazyHistoryOf(module) {
-  const history = data.lazy.filter(({ declaration }) => {
+  const history = drawing.links.lazy.filter(([declaration]) => {
     const span = spanById(declaration);
     return span.name === module.name || span.text("importer") === module.name;
   });
-  return detailList(history, ({ declaration, reification }) => {
+  return detailList(history, ([declaration, reification]) => {
     const use = reification !== null && spanById(reification);
     return siteItem(
       spanById(declaration),

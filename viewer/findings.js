@@ -1,6 +1,6 @@
 // What `importtrace doctor` found. Picking a finding shows its place in the timeline below.
 /** @import {Finding, Remark} from "./data.js" */
-import { data } from "./data.js";
+import { doctor, report } from "./data.js";
 import { copyable, el, link, selecting, shortList, titled } from "./dom.js";
 import { isSearching, marked, matchesSearch, prose } from "./highlight.js";
 import { emptyNote, noteAlert } from "./links.js";
@@ -13,7 +13,7 @@ const SEVERITY_TONES = { error: ".bad", warning: ".warn", note: "", benign: "" }
 
 /** @param {Finding["severity"][]} severities */
 export function findingsOf(...severities) {
-  return data.findings.filter(({ severity }) => severities.includes(severity));
+  return doctor.findings.filter(({ severity }) => severities.includes(severity));
 }
 
 /** @param {Finding} finding */
@@ -27,7 +27,7 @@ export function findingChoices({ span }) {
  * @param {Remark[]} remarks
  */
 function remarkList(selector, remarks) {
-  const cells = remarks.flatMap(([place, text]) =>
+  const cells = remarks.flatMap(({ place, text }) =>
     place ? [el("dt", marked(place)), el("dd", prose(text))] : [el("dd.whole", prose(text))],
   );
   return remarks.length > 0 && el(selector, cells);
@@ -35,12 +35,12 @@ function remarkList(selector, remarks) {
 
 /** @param {Remark[]} remarks */
 function anyMatches(remarks) {
-  return remarks.some((remark) => matchesSearch(remark.join(" ")));
+  return remarks.some(({ place, text }) => matchesSearch(`${place} ${text}`));
 }
 
 /** By anything that their cards show. */
 export function matchingFindings() {
-  return data.findings.filter(
+  return doctor.findings.filter(
     ({ kind, module, message, evidence, fix, edits, command, patch }) =>
       matchesSearch(
         [`${kind} ${module}`, message, fix, command, patch].join("\n").replaceAll("`", ""),
@@ -86,7 +86,8 @@ function findingCard(finding) {
       el(
         "div.fix",
         fix && el("p", el("b.good", "Fix "), prose(fix)),
-        remarkList("dl.remarks", finding.edits) || (patch && patchBlock(patch)),
+        (!finding.prefer_patch && remarkList("dl.remarks", finding.edits)) ||
+          (patch && patchBlock(patch)),
         command && copyable(command),
       ),
   );
@@ -108,7 +109,7 @@ export function findingsPanel() {
     isSearching() || benign.some(({ span }) => String(span) === state.span),
   );
   return [
-    data.findingNotes.map(noteAlert),
+    doctor.notes.filter((note) => !report.notes.includes(note)).map(noteAlert),
     shown.length
       ? shortList("div", shown, 50, findingCard)
       : !(isSearching() && benign.length) &&
@@ -118,8 +119,8 @@ export function findingsPanel() {
 }
 
 function noFindingsText() {
-  if (data.isLog) return "Nothing could be examined.";
-  return data.evidence.troubled
+  if (report.from_log) return "Nothing could be examined.";
+  return report.evidence.troubled
     ? "The run did not go cleanly, and no diagnosis explains why."
     : "No problems found.";
 }

@@ -2,7 +2,7 @@
 /** @import {Box, Lane, Scene} from "./boxes.js" */
 /** @import {Frame} from "./data.js" */
 import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
-import { data, modulesByName } from "./data.js";
+import { drawing, modulesByName, neverUsedNames, report } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { matchesSearch, prose } from "./highlight.js";
 import { legendEntry, unfinishedEntry } from "./colours.js";
@@ -83,19 +83,19 @@ function frameDescriber(frames) {
     const module = moduleState ? modulesByName.get(name) : undefined;
     const isRetained = chosenTree() === "retained";
     const verb = isRetained && module ? "retained" : "in total";
-    const status = STATE_LABELS[moduleState ?? ""] ?? (module?.neverUsed && "never used");
+    const status = STATE_LABELS[moduleState ?? ""] ?? (neverUsedNames.has(name) && "never used");
     const [whole, own, retained, other] =
       chosenUnit() === "memory"
         ? [
             `${memoryText(memory)} ${verb} · ${shareText(memory, frames[0][4])}`,
-            module && memoryText(module.memory),
-            module && memoryText(module.retainedMemory),
+            module && memoryText(module.memory_kb),
+            module && memoryText(module.retained_memory_kb),
             timeText(time),
           ]
         : [
             `${timeText(time)} ${verb} · ${shareText(time, frames[0][2])}`,
             timeText(self),
-            module && timeText(module.retained),
+            module && timeText(module.retained_us),
             memory && memoryText(memory),
           ];
     return [
@@ -121,7 +121,7 @@ function chosenTree() {
 }
 
 function showsUse() {
-  return state.colour === "use" && data.neverUsed;
+  return state.colour === "use" && report.never_used;
 }
 
 export function flameKey() {
@@ -130,10 +130,10 @@ export function flameKey() {
 
 /** @returns {Frame[]} */
 function chosenFrames() {
-  const frames = data.flames[chosenTree()];
+  const frames = drawing.flames[chosenTree()];
   if (!showsUse()) return frames;
   return frames.map(([name, depth, time, self, memory, paint, moduleState]) => {
-    const use = modulesByName.get(name)?.neverUsed ? "use-never" : "use-used";
+    const use = neverUsedNames.has(name) ? "use-never" : "use-used";
     const colour = moduleState && paint !== "failed" ? use : paint;
     return [name, depth, time, self, memory, colour, moduleState];
   });
@@ -167,13 +167,13 @@ export function flameControls() {
       {},
     ),
     state.colour === "use" &&
-      !data.neverUsed &&
+      !report.never_used &&
       el("span.warn", prose("Uses were not recorded. `importtrace run --uses` records them.")),
   ];
 }
 
 export function flameLegend() {
-  const named = data.packages.filter((row) => row.paint.startsWith("installed"));
+  const named = report.packages.filter((row) => row.paint.startsWith("installed"));
   const unused = showsUse();
   const colours = new Set(chosenFrames().map((frame) => frame[5]));
   /**
@@ -188,7 +188,7 @@ export function flameLegend() {
     unused &&
       legendEntry(
         ["use-never"],
-        `never used: ${timeText(unused.time)} in ${countText(unused.modules, "module")}`,
+        `never used: ${timeText(unused.total_us)} in ${countText(unused.module_count, "module")}`,
       ),
     ifUsed(["other-0", "other-1"], "other packages"),
     ifUsed(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),

@@ -1,7 +1,7 @@
 // Figures for each run and each process, and the imports that came after start-up.
-/** @import {Late, Member, Role, Run, Spread} from "./data.js" */
+/** @import {Late, Process, Role, Run, Spread} from "./data.js" */
 /** @import {Content} from "./dom.js" */
-import { data } from "./data.js";
+import { drawing, report } from "./data.js";
 import { el, link, shortList, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
 import { spanLink, statementOf } from "./links.js";
@@ -24,15 +24,15 @@ const ENDING_LABELS = {
 
 /** The indexes of the processes, role by role. */
 export function processesByRole() {
-  const { roles, members } = data.fleet;
+  const { roles, processes } = report;
   return roles.map((role) => ({
     role,
-    indexes: [...members.keys()].filter((index) => members[index].role === role.name),
+    indexes: [...processes.keys()].filter((index) => processes[index].role === role.role),
   }));
 }
 
 /** @param {Spread} spread */
-export function spreadText({ count, p50, p95 }) {
+export function spreadText({ count, p50_us: p50, p95_us: p95 }) {
   return count > 1 ? `median ${timeText(p50)}, p95 ${timeText(p95)}` : timeText(p50);
 }
 
@@ -65,24 +65,24 @@ function figureList(headings, items, cells) {
   ];
 }
 
-/** @param {{time: number}[]} items */
-function longestOf(items) {
-  return items.reduce((most, { time }) => Math.max(most, time), 0);
+/** @param {number[]} times */
+function longestOf(times) {
+  return times.reduce((most, time) => Math.max(most, time), 0);
 }
 
 /** @param {Run[]} runs */
 function runsSection(runs) {
-  const longest = longestOf(runs);
+  const longest = longestOf(runs.map((run) => run.total_us));
   return el(
     "section.runs",
     el("h2", countText(runs.length, "run")),
     figureList(["Run", "Importing", "Modules", "Processes", ""], runs, (run) => [
       run.name,
-      timeCell(run.time, longest),
-      countText(run.modules),
+      timeCell(run.total_us, longest),
+      countText(run.module_count),
       countText(run.processes),
       [
-        run.typical && el("span", "The median, which the other views show. "),
+        run.median && el("span", "The median, which the other views show. "),
         run.gap && el("span.bad", `Incomplete: ${run.gap}.`),
       ],
     ]),
@@ -91,35 +91,35 @@ function runsSection(runs) {
 
 /** @param {number} index */
 function processLink(index) {
-  const { pid, tracks } = data.processes[index];
-  const first = tracks[0]?.spans[0];
+  const { pid } = report.processes[index];
+  const first = drawing.timelines[index].tracks[0]?.spans[0];
   return first ? spanLink(spanById(first[0]), `Process ${pid}`) : `Process ${pid}`;
 }
 
 /** @param {{role: Role, indexes: number[]}} group */
 function roleSection({ role, indexes }) {
-  const { members } = data.fleet;
-  const longest = longestOf(members);
-  const late = role.late.p95 && `late: ${spreadText(role.late)}`;
+  const longest = longestOf(report.processes.map((process) => process.total_us));
+  const late = role.late.p95_us && `late: ${spreadText(role.late)}`;
   return el(
     "section.role",
     el(
       "h2",
-      countText(indexes.length, `${role.name} process`),
-      el("span.faint", dotted(spreadText(role.time), late)),
+      countText(indexes.length, `${role.role} process`),
+      el("span.faint", dotted(spreadText(role.per_process), late)),
     ),
     figureList(["Process", "Importing", "Modules", "Memory", "Command"], indexes, (index) => {
-      const { ending } = data.evidence.processes[index];
+      const process = report.processes[index];
+      const { ending } = report.evidence.processes[index];
       const tone = ending === "exception" || ending === "signal" ? ".bad" : "";
       return [
         el("span", processLink(index)),
-        timeCell(members[index].time, longest),
-        countText(members[index].modules),
-        members[index].memory ? memoryText(members[index].memory) : "–",
+        timeCell(process.total_us, longest),
+        countText(process.module_count),
+        process.memory_kb ? memoryText(process.memory_kb) : "–",
         [
-          el("code", data.processes[index].command),
-          members[index].queued > members[index].time / 10 &&
-            el("span.badge", `also waited ${timeText(members[index].queued)} for a core`),
+          el("code", process.command),
+          process.queued_us > process.total_us / 10 &&
+            el("span.badge", `also waited ${timeText(process.queued_us)} for a core`),
           ending !== "finished" && el(`span.badge${tone}`, ENDING_LABELS[ending] ?? ending),
         ],
       ];
@@ -129,7 +129,7 @@ function roleSection({ role, indexes }) {
 
 /** @param {Late[]} late */
 function lateSection(late) {
-  const longest = longestOf(late.map(({ perProcess }) => ({ time: perProcess.p50 })));
+  const longest = longestOf(late.map((each) => each.per_process.p50_us));
   const headings = ["Where", "Median", "Modules", "Processes", "Statement"];
   return el(
     "section.late",
@@ -141,13 +141,13 @@ function lateSection(late) {
         prose("After start-up. `importtrace preload TRACE` loads them ahead of time."),
       ),
     ),
-    figureList(headings, late, ({ span: id, modules, perProcess }) => {
+    figureList(headings, late, ({ span: id, module_count: modules, per_process: spread }) => {
       const span = spanById(id);
       return [
         spanLink(span, span.place()),
-        titled(timeCell(perProcess.p50, longest), spreadText(perProcess)),
+        titled(timeCell(spread.p50_us, longest), spreadText(spread)),
         countText(modules),
-        countText(perProcess.count),
+        countText(spread.count),
         span.category === "import" ? statementOf(span) : marked(`runs ${span.name}`),
       ];
     }),
@@ -155,13 +155,13 @@ function lateSection(late) {
 }
 
 export function fleetTitle() {
-  const { runs, late } = data.fleet;
-  if (data.processes.length > 1) return "Processes";
+  const { runs, late } = report;
+  if (report.processes.length > 1) return "Processes";
   return runs.length ? "Runs" : late.length ? "Late imports" : undefined;
 }
 
 export function fleetPanel() {
-  const { runs, late } = data.fleet;
+  const { runs, late } = report;
   return [
     runs.length && runsSection(runs),
     late.length && lateSection(late),
@@ -190,29 +190,32 @@ function figuresAlert(title, figures) {
 
 /** For the overview. Where the processes are many, their roles stand for them. */
 export function fleetAlerts() {
-  const { runs, members, roles, late } = data.fleet;
-  const ofMember = (/** @type {Member} */ { role, time }, /** @type {number} */ index) =>
-    /** @type {[string, string]} */ ([`${role} ${data.processes[index].pid}`, timeText(time)]);
+  const { runs, processes, roles, late } = report;
+  const ofProcess = (/** @type {Process} */ { role, pid, total_us: time }) =>
+    /** @type {[string, string]} */ ([`${role} ${pid}`, timeText(time)]);
   return [
     runs.length &&
       figuresAlert(
         countText(runs.length, "run"),
-        runs.map(({ name, time, typical, gap }) => [
+        runs.map(({ name, total_us: time, median, gap }) => [
           name,
-          timeText(time) + (gap ? " (incomplete)" : typical ? " (shown)" : ""),
+          timeText(time) + (gap ? " (incomplete)" : median ? " (shown)" : ""),
         ]),
       ),
-    members.length > 1 &&
+    processes.length > 1 &&
       figuresAlert(
-        countText(members.length, "process"),
-        members.length <= MOST_IN_OVERVIEW
-          ? members.map(ofMember)
-          : roles.map(({ name, time }) => [`${time.count} × ${name}`, spreadText(time)]),
+        countText(processes.length, "process"),
+        processes.length <= MOST_IN_OVERVIEW
+          ? processes.map(ofProcess)
+          : roles.map(({ role, per_process: each }) => [
+              `${each.count} × ${role}`,
+              spreadText(each),
+            ]),
       ),
     late.length &&
       figuresAlert(
         countText(late.length, "late import"),
-        late.map(({ span, perProcess }) => [spanById(span).name, timeText(perProcess.p50)]),
+        late.map((each) => [each.module, timeText(each.per_process.p50_us)]),
       ),
   ];
 }

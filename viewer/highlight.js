@@ -1,5 +1,5 @@
 // What the search and the picked saving bring forward, in every view.
-import { causeByKey, data, savingByKey } from "./data.js";
+import { causeByKey, plan, savingByKey } from "./data.js";
 import { el } from "./dom.js";
 import { state } from "./state.js";
 import { jointSaving, tickedStatements } from "./ticks.js";
@@ -26,11 +26,8 @@ export function isSearching() {
 
 /** The names of the modules of the ticked statements, or the picked saving or cause. */
 export function pickedModules() {
-  if (state.view === "plan" && data.plan.steps.length)
-    return jointSaving(tickedStatements()).modules;
-  const names =
-    savingByKey(state.pick)?.modules.map((index) => data.modules[index].name) ??
-    causeByKey(state.pick)?.modules;
+  if (state.view === "plan" && plan.steps.length) return jointSaving(tickedStatements()).modules;
+  const names = savingByKey(state.pick)?.modules ?? causeByKey(state.pick)?.modules;
   return names && new Set(names);
 }
 

@@ -2,7 +2,7 @@
 // buttons step through them.
 /** @import {Lane} from "./boxes.js" */
 /** @import {Span} from "./spans.js" */
-import { data } from "./data.js";
+import { report } from "./data.js";
 import { button, el, titled } from "./dom.js";
 import { spanById } from "./spans.js";
 import { go, state } from "./state.js";
@@ -20,7 +20,7 @@ export const LANDMARK_NOUNS = {
 /** @param {Span} span one that did not fail */
 export function landmarkKind(span) {
   if (span.category in LANDMARK_NOUNS) return span.category;
-  return data.fleet.late.length && span.text("@late");
+  return report.late.length && span.text("@late");
 }
 
 /** @param {Lane[]} lanes */

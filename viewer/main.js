@@ -1,6 +1,6 @@
 // Starts the page, and handles the keys.
 import { pressInChart } from "./chart_input.js";
-import { data } from "./data.js";
+import { data, report } from "./data.js";
 import { diffHeadline } from "./diff.js";
 import { Display } from "./display.js";
 import { part } from "./dom.js";
@@ -54,7 +54,7 @@ watchTheme(() => {
   display.built.clear();
   render(true);
 });
-const total = data.evidence.complete ? timeText(data.total.time) : "Incomplete";
+const total = report.evidence.complete ? timeText(report.total_us) : "Incomplete";
 const headline = data.diff ? diffHeadline(data.diff) : total;
-document.title = visible(`${headline} · ${data.processes[0].command} · importtrace`);
+document.title = visible(`${headline} · ${report.processes[0].command} · importtrace`);
 watchState(render);

@@ -1,6 +1,6 @@
 // The answer: how long, in which phases, what to change, and what went wrong.
 import { bodiesAlert } from "./bodies.js";
-import { data } from "./data.js";
+import { data, drawing, plan, ranking, report } from "./data.js";
 import { el, link, titled } from "./dom.js";
 import { findingAlerts } from "./findings.js";
 import { fleetAlerts } from "./fleet.js";
@@ -13,19 +13,19 @@ import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
 const MOST_ALERTS = 3;
 
 function totalCard() {
-  const { total, processes } = data;
+  const { processes } = report;
   const [{ command, python, recorder }] = processes;
   const setting = dotted(python && `Python ${python}`, recorder === "ebpf" && "eBPF");
   const extras = dotted(
-    total.cpu && `${timeText(total.cpu * 1000)} CPU`,
-    total.memory && memoryText(total.memory),
+    report.cpu_us && `${timeText(report.cpu_us)} CPU`,
+    report.memory_kb && memoryText(report.memory_kb),
   );
   const scope = [
     processes.length > 1
       ? `summed over ${processes.length} processes`
-      : total.threads > 1 && `summed over ${total.threads} threads`,
-    data.fleet.runs.length && `in the median of ${data.fleet.runs.length} runs`,
-    data.diff && data.diff.after.runs > 1 && `in the median of ${data.diff.after.runs} runs`,
+      : report.thread_count > 1 && `summed over ${report.thread_count} threads`,
+    report.runs.length && `in the median of ${report.runs.length} runs`,
+    data.diff && data.diff.new.runs > 1 && `in the median of ${data.diff.new.runs} runs`,
   ].filter(Boolean);
   return el(
     "div.card",
@@ -34,12 +34,12 @@ function totalCard() {
       "h1",
       el(
         "span",
-        el("b", timeText(total.time)),
-        [` importing ${countText(total.modules, "module")}`, ...scope].join(", "),
+        el("b", timeText(report.total_us)),
+        [` importing ${countText(report.module_count, "module")}`, ...scope].join(", "),
       ),
       el("span.faint", extras),
     ),
-    phaseSplit(total.phases),
+    phaseSplit(report.phases_us),
   );
 }
 
@@ -51,17 +51,17 @@ function suggestionsCard() {
       "Best imports to defer",
       el(
         "span.places",
-        data.plan.steps.length && link("a", { view: "plan" }, "The plan"),
-        data.savings.length && link("a", { view: "savings" }, "All savings"),
+        plan.steps.length && link("a", { view: "plan" }, "The plan"),
+        ranking.length && link("a", { view: "savings" }, "All savings"),
       ),
     ),
-    data.suggestions.length ? data.suggestions.map(suggestionCard) : emptyNote(noSavingsText()),
+    report.suggestions.length ? report.suggestions.map(suggestionCard) : emptyNote(noSavingsText()),
   );
 }
 
 function unfinishedAlerts() {
-  const more = data.inProgress.length - MOST_ALERTS;
-  return data.inProgress
+  const more = drawing.links.in_progress.length - MOST_ALERTS;
+  return drawing.links.in_progress
     .slice(0, MOST_ALERTS)
     .map(spanById)
     .map((span, index) =>
@@ -80,13 +80,12 @@ function unfinishedAlerts() {
 }
 
 function neverUsedAlert() {
-  const { neverUsed, total } = data;
-  if (!neverUsed?.modules) return undefined;
-  const { time, modules } = neverUsed;
+  if (!report.never_used?.module_count) return undefined;
+  const { total_us: time, module_count: modules } = report.never_used;
   return el(
     "p.alert.info",
     el("b", link("a", { colour: "use" }, "Never used")),
-    `${timeText(time)} in ${countText(modules, "module")}, ${shareText(time, total.time)} of the total`,
+    `${timeText(time)} in ${countText(modules, "module")}, ${shareText(time, report.total_us)} of the total`,
   );
 }
 

@@ -269,9 +269,9 @@ export class Painter {
     const units =
       this.scene.unit === "time"
         ? [
-            [1e9, "s"],
-            [1e6, "ms"],
-            [1e3, "µs"],
+            [1e6, "s"],
+            [1e3, "ms"],
+            [1, "µs"],
           ]
         : [
             [1024, "MB"],

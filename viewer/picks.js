@@ -22,12 +22,12 @@ function pickedWords() {
   if (cause)
     return [
       `${countText(cause.modules.length, "module")} ${cause.trend} with `,
-      cause.chain.at(-1)?.[1] ?? cause.modules[0],
+      cause.chain.at(-1)?.source ?? cause.modules[0],
     ];
   return (
     saving && [
       `${countText(saving.modules.length, "module")} would go without `,
-      saving.statements.map((id) => spanById(id).text("@label")).join("; "),
+      saving.spans.map((id) => spanById(id).text("@label")).join("; "),
     ]
   );
 }

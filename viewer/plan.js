@@ -1,13 +1,19 @@
 // The plan: statements to tick, their joint saving, and the command that makes the edits.
 /** @import {Step} from "./data.js" */
-import { data } from "./data.js";
+import { plan, report } from "./data.js";
 import { button, copyable, el, fill, part, shortList, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
 import { emptyNote, statementOf, verdictBadge } from "./links.js";
 import { effectsBadge, noSavingsText } from "./savings.js";
 import { spanById } from "./spans.js";
 import { go } from "./state.js";
-import { jointSaving, statementsOfPlan, tickedStatements, ticksText } from "./ticks.js";
+import {
+  jointSaving,
+  statementsOfPlan,
+  statementsOfStep,
+  tickedStatements,
+  ticksText,
+} from "./ticks.js";
 import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
 
 /** @type {WeakMap<Element, number[]>} */
@@ -36,8 +42,8 @@ function tickBox(statements) {
 
 /** @param {number} index */
 function statementRow(index) {
-  const { span: id, verdict, reason } = data.plan.statements[index];
-  const span = spanById(id);
+  const { verdict, reason } = plan.statements[index];
+  const span = spanById(plan.spans[index]);
   return el(
     "label.statement",
     tickBox([index]),
@@ -56,20 +62,20 @@ function statementRow(index) {
  * @param {number} index
  */
 function stepBlock(step, index) {
-  const { statements } = step;
+  const statements = statementsOfStep(step);
   return el(
     "div.step",
     el(
       "label",
       tickBox(statements),
       el("b", `Step ${index + 1}`),
-      el("b.good", `−${timeText(step.time)}`),
+      el("b.good", `−${timeText(step.saved_us)}`),
       el(
         "span.faint",
         dotted(
-          countText(step.modules, "module"),
+          countText(step.saved_modules, "module"),
           statements.length > 1 && `${statements.length} statements, which pay together`,
-          `${timeText(step.totalTime)} so far`,
+          `${timeText(step.total_saved_us)} so far`,
         ),
       ),
       !step.own && el("span.badge", "edits a library"),
@@ -81,7 +87,7 @@ function stepBlock(step, index) {
 
 /** @param {Set<string>} dropped modules */
 function fixAdvice(dropped) {
-  const { statements, command, folder } = data.plan;
+  const { statements, command, folder } = plan;
   const own = statementsOfPlan(true);
   if (!command) return [];
   if (!own.some((index) => ticked.has(index)))
@@ -103,9 +109,8 @@ function fixAdvice(dropped) {
 }
 
 function summary() {
-  const { verdict, statements } = data.plan;
+  const { upper_bound: isBound, statements } = plan;
   const { time, memory, modules } = jointSaving(ticked);
-  const isBound = verdict !== "deferrable";
   return [
     el("h2", `Deferring ${ticked.size} of ${countText(statements.length, "statement")} saves`),
     el(
@@ -114,7 +119,7 @@ function summary() {
       el(
         "span.faint",
         dotted(
-          shareText(time, data.total.time),
+          shareText(time, report.total_us),
           countText(modules.size, "module"),
           memory && memoryText(memory),
         ),
@@ -123,7 +128,7 @@ function summary() {
     isBound &&
       el(
         "p.warn",
-        data.neverUsed
+        report.never_used
           ? "The trace does not settle every verdict."
           : prose("Start-up may use these names. `importtrace run --uses` finds out."),
       ),
@@ -141,7 +146,7 @@ export function refreshPlan() {
 }
 
 export function planPanel() {
-  const { steps } = data.plan;
+  const { steps } = plan;
   if (!steps.length) return [emptyNote(noSavingsText())];
   ticked = tickedStatements();
   const joint = Object.assign(el("div"), { id: "joint", ariaLive: "polite" });

@@ -1,6 +1,6 @@
 // What deferring an import would save. Picking one highlights the modules that would go.
 /** @import {Saving} from "./data.js" */
-import { data, savingKey } from "./data.js";
+import { data, plan, ranking, report, savingKey } from "./data.js";
 import { el, link, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
 import { emptyNote, statementOf, verdictBadge } from "./links.js";
@@ -8,30 +8,29 @@ import { pickLink } from "./picks.js";
 import { spanById } from "./spans.js";
 import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
 
-/** @param {{effects: string[]}} saving */
+/** @param {Saving} saving */
 export function effectsBadge({ effects }) {
   const badge = el("span.badge.warn", countText(effects.length, "side effect"));
-  return (
-    effects.length > 0 && titled(badge, `These would move too: ${effects.slice(0, 8).join(", ")}`)
-  );
+  const first = effects.slice(0, 8).map(({ text }) => text);
+  return effects.length > 0 && titled(badge, `These would move too: ${first.join(", ")}`);
 }
 
 /** @param {Saving} saving */
 export function suggestionCard(saving) {
-  const [first, ...others] = saving.statements.map(spanById);
+  const [first, ...others] = saving.spans.map(spanById);
   const extent = dotted(
-    countText(saving.modules.length, "module"),
-    saving.memory && memoryText(saving.memory),
+    countText(saving.saved_modules, "module"),
+    saving.saved_memory_kb && memoryText(saving.saved_memory_kb),
   );
   return pickLink("a.suggestion", savingKey(saving), [
-    el("b.good.number", `−${timeText(saving.time)}`),
+    el("b.good.number", `−${timeText(saving.saved_us)}`),
     el(
       "span.together",
       el("span.clip", statementOf(first)),
       others.length && el("span.badge", `with ${others.length} more`),
     ),
     el("span.faint.number", extent),
-    el("span.faint.number", shareText(saving.time, data.total.time)),
+    el("span.faint.number", shareText(saving.saved_us, report.total_us)),
     el(
       "span.together",
       el("span.faint.clip", marked([first, ...others].map((span) => span.place()).join(", "))),
@@ -43,13 +42,13 @@ export function suggestionCard(saving) {
 
 /** @param {Saving} saving */
 function savingRow(saving) {
-  const spans = saving.statements.map(spanById);
-  const pays = saving.time && saving.verdict !== "needed";
+  const spans = saving.spans.map(spanById);
+  const pays = saving.saved_us && saving.verdict !== "needed";
   return pickLink("a.saving", savingKey(saving), [
-    el(pays ? "b.good.number" : "span.faint.number", timeText(saving.time)),
-    el("span.number", countText(saving.modules.length)),
-    el("span.number", saving.memory && memoryText(saving.memory)),
-    el("span.number.faint", timeText(saving.cumulative)),
+    el(pays ? "b.good.number" : "span.faint.number", timeText(saving.saved_us)),
+    el("span.number", countText(saving.saved_modules)),
+    el("span.number", saving.saved_memory_kb && memoryText(saving.saved_memory_kb)),
+    el("span.number.faint", timeText(saving.cumulative_us)),
     el(
       "span.statements",
       spans.map((span, index) =>
@@ -90,19 +89,19 @@ function savingGroup(title, savings) {
 }
 
 export function noSavingsText() {
-  return data.isLog
+  return report.from_log
     ? "An `-X importtime` log has no statements to rank. `importtrace run --uses` records them."
     : "No import would save much if it were deferred.";
 }
 
 export function savingsPanel() {
-  if (!data.savings.length) return [emptyNote(noSavingsText())];
-  const unlisted = data.savingCount - data.savings.length;
+  if (!ranking.length) return [emptyNote(noSavingsText())];
+  const unlisted = data.savings.saving_count - ranking.length;
   return [
     el(
       "p.preface",
       "Pick one to see which modules would go. A deferred import is still paid at its first use. ",
-      data.plan.steps.length
+      plan.steps.length
         ? [
             "Savings do not add up: ",
             link("a", { view: "plan" }, "the plan"),
@@ -112,11 +111,11 @@ export function savingsPanel() {
     ),
     savingGroup(
       "In your code",
-      data.savings.filter(({ own }) => own),
+      ranking.filter(({ own }) => own),
     ),
     savingGroup(
       "In libraries",
-      data.savings.filter(({ own }) => !own),
+      ranking.filter(({ own }) => !own),
     ),
     unlisted > 0 &&
       el("p.preface", el("code", "importtrace savings"), ` has ${countText(unlisted)} more.`),

@@ -2,7 +2,7 @@
 /** @import {Content} from "./dom.js" */
 /** @import {Choices} from "./state.js" */
 import { swatch } from "./colours.js";
-import { data } from "./data.js";
+import { allModules, data } from "./data.js";
 import { el, fill, part } from "./dom.js";
 import { findingChoices, matchingFindings } from "./findings.js";
 import { isSearching, marked, matchRank, matchesSearch } from "./highlight.js";
@@ -25,9 +25,9 @@ let cursorWasTaken = false;
 
 /** @returns {Match[]} the exact name first, then the nearest ones, each kind by its total */
 function moduleMatches() {
-  const gone = data.diff?.modules.filter(({ trend }) => trend === "removed") ?? [];
+  const gone = data.diff?.removed ?? [];
   const all = new Map([
-    ...data.modules.map(({ name, total, paint }) => entry(name, total, paint)),
+    ...allModules.map(({ name, total_us: total, paint }) => entry(name, total, paint)),
     ...gone.map(({ name }) => entry(name, 0, "trend-removed")),
   ]);
   return [...all.values()]

@@ -1,8 +1,11 @@
 // The timeline's spans. Their facts stay packed until one is asked for.
-/** @import {Member, Process, Track, Value} from "./data.js" */
-import { data } from "./data.js";
+/** @import {Process, Timeline, Track, Value} from "./data.js" */
+import { drawing, report } from "./data.js";
 
 const FIRST_FACT = 6;
+
+/** A row has whole nanoseconds, which take fewer digits. */
+const PER_MICROSECOND = 1000;
 
 export class Span {
   /**
@@ -13,12 +16,12 @@ export class Span {
   constructor(row, parent, thread) {
     this.row = row;
     this.id = row[0];
-    this.category = data.categories[row[2]];
+    this.category = drawing.categories[row[2]];
     this.phase = row[3];
     /** @type {number} */
-    this.start = (parent?.start ?? 0) + row[4];
-    this.duration = row[5];
-    this.name = String(data.facts[row[FIRST_FACT]][1]);
+    this.start = (parent?.start ?? 0) + row[4] / PER_MICROSECOND;
+    this.duration = row[5] / PER_MICROSECOND;
+    this.name = String(drawing.facts[row[FIRST_FACT]][1]);
     this.parent = parent;
     /** @type {Span | undefined} The nearest module around it. */
     this.during = parent?.category === "module" ? parent : parent?.during;
@@ -30,13 +33,13 @@ export class Span {
 
   /** @returns {[string, Value][]} Keys that start with @ are not in the trace. */
   facts() {
-    return this.row.slice(FIRST_FACT).map((index) => data.facts[index]);
+    return this.row.slice(FIRST_FACT).map((index) => drawing.facts[index]);
   }
 
   /** @param {string} key */
   text(key) {
     for (let i = FIRST_FACT; i < this.row.length; i++) {
-      const fact = data.facts[this.row[i]];
+      const fact = drawing.facts[this.row[i]];
       if (fact[0] === key) return fact[1] === false ? "" : String(fact[1]);
     }
     return "";
@@ -55,7 +58,7 @@ export class Span {
   }
 }
 
-/** @typedef {{process: Process, member: Member, track: Track, spans: Span[]}} Thread Parents come first. */
+/** @typedef {{process: Process, timeline: Timeline, track: Track, spans: Span[]}} Thread Parents come first. */
 
 /** @type {{threads: Thread[], byId: Span[]} | undefined} */
 let unpacked;
@@ -63,10 +66,10 @@ let unpacked;
 function unpackSpans() {
   /** @type {Span[]} */
   const byId = [];
-  const threads = data.processes.flatMap((process, index) =>
-    process.tracks.map((track) => {
+  const threads = drawing.timelines.flatMap((timeline, index) =>
+    timeline.tracks.map((track) => {
       /** @type {Thread} */
-      const thread = { process, member: data.fleet.members[index], track, spans: [] };
+      const thread = { process: report.processes[index], timeline, track, spans: [] };
       for (const row of track.spans) {
         const span = new Span(row, row[1] ? byId[row[0] - row[1]] : undefined, thread);
         thread.spans.push((byId[span.id] = span));
@@ -91,14 +94,15 @@ export function spanById(id) {
  * @param {Span} module
  */
 export function loadOf(module) {
-  const [, search, resolutions, effects, cost] = data.loads.find(([id]) => id === module.id) ?? [];
+  const [, search, resolutions, effects, cost] =
+    drawing.loads.find(([id]) => id === module.id) ?? [];
   const spans = (/** @type {number[]} */ ids = []) => ids.map(spanById);
   return { search: spans(search), resolutions: spans(resolutions), effects: spans(effects), cost };
 }
 
 /** @param {string} name of a module */
 export function loadsOf(name) {
-  return data.loads.map(([id]) => spanById(id)).filter((span) => span.name === name);
+  return drawing.loads.map(([id]) => spanById(id)).filter((span) => span.name === name);
 }
 
 /**

@@ -1,10 +1,10 @@
 // The Table tab: modules and packages by any measure, slow lines, callees and level resolutions.
-/** @import {Module, Row} from "./data.js" */
+/** @import {Module, Package, Row} from "./data.js" */
 /** @import {Column} from "./rows.js" */
 /** @import {Span} from "./spans.js" */
 import { calleeTable, lineTable } from "./bodies.js";
 import { swatch } from "./colours.js";
-import { data, modulesByName } from "./data.js";
+import { allModules, modulesByName, neverUsedNames, report } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { marked, pickedModules } from "./highlight.js";
 import { spanChoices, statementOf } from "./links.js";
@@ -15,27 +15,35 @@ import { leftOutWarning } from "./timeline.js";
 import { OWNER_LABELS, STATE_LABELS, countText, memoryText, millisecondsText } from "./words.js";
 
 /**
+ * @param {Row | Package} row
+ * @returns {number} that a package holds, or that a module retains
+ */
+function moduleCount(row) {
+  return "module_count" in row ? row.module_count : row.retained_modules;
+}
+
+/**
  * @param {string} counted what the count of modules means
  * @returns {Column<Row>[]}
  */
 function costColumns(counted) {
-  /** @type {[Exclude<keyof Row, "name" | "owner" | "paint">, string, typeof memoryText, string][]} */
+  /** @type {[string, (row: Row) => number, typeof memoryText, string][]} */
   const columns = [
-    ["self", "Self", millisecondsText, "Without its imports, collections and lock waits"],
-    ["total", "Total", millisecondsText, "With all that it happened to import first"],
-    ["retained", "Retained", millisecondsText, "What dropping it would save"],
-    ["modules", "Modules", countText, counted],
-    ["memory", "Memory", memoryText, "Its own growth of the resident set"],
-    ["hits", "Hits", countText, "Imports that found it in sys.modules"],
+    ["Self", (r) => r.self_us, millisecondsText, "Without its imports, collections and lock waits"],
+    ["Total", (r) => r.total_us, millisecondsText, "With all that it happened to import first"],
+    ["Retained", (r) => r.retained_us, millisecondsText, "What dropping it would save"],
+    ["Modules", moduleCount, countText, counted],
+    ["Memory", (r) => r.memory_kb, memoryText, "Its own growth of the resident set"],
+    ["Hits", (r) => r.hits, countText, "Imports that found it in sys.modules"],
   ];
-  return columns.map(([key, title, write, help]) => {
-    return { key, title, write, help, value: (row) => row[key] };
+  return columns.map(([title, value, write, help]) => {
+    return { key: title.toLowerCase(), title, write, help, value };
   });
 }
 
 /** @param {Module} module */
-function moduleBadge({ state: outcome, neverUsed }) {
-  const status = STATE_LABELS[outcome] ?? (neverUsed && "never used");
+function moduleBadge({ state: outcome, name }) {
+  const status = STATE_LABELS[outcome] ?? (neverUsedNames.has(name) && "never used");
   const isBad = !["loaded", "preloaded", "unseen"].includes(outcome);
   return status && el(isBad ? "span.badge.bad" : "span.badge", status);
 }
@@ -44,8 +52,8 @@ function moduleBadge({ state: outcome, neverUsed }) {
 function costTable(ofPackages) {
   /** @type {(Row | Module)[]} */
   const items = ofPackages
-    ? data.packages
-    : data.modules.filter((module) => module.span !== null || module.hits);
+    ? report.packages
+    : allModules.filter((module) => module.span !== null || module.hits);
   return new RowTable({
     items,
     columns: costColumns(ofPackages ? "Modules in it" : "Modules that it retains"),
@@ -86,7 +94,7 @@ function resolutionTable() {
         write: countText,
       },
     ],
-    whenEmpty: data.isLog
+    whenEmpty: report.from_log
       ? "An `-X importtime` log does not show relative imports."
       : "No relative import was recorded.",
     name: (span) => `${span.name} ${span.text("result")} ${span.parent?.place()}`,

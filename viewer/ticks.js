@@ -1,12 +1,23 @@
 // Which statements of the plan are ticked, and what they save together. This is the one figure that
 // the page works out, from the graph that the analysis cut down for it.
-import { data } from "./data.js";
+/** @import {Step} from "./data.js" */
+import { drawing, plan } from "./data.js";
 import { state } from "./state.js";
+
+const statementsBySpan = new Map(plan.spans.map((span, index) => [span, index]));
+
+/**
+ * As indexes in the plan's statements.
+ * @param {Step} step
+ */
+export function statementsOfStep(step) {
+  return step.spans.flatMap((span) => statementsBySpan.get(span) ?? []);
+}
 
 /** @param {boolean} onlyOwn */
 export function statementsOfPlan(onlyOwn) {
-  const all = data.plan.steps.flatMap((step) => step.statements);
-  return all.filter((index) => !onlyOwn || data.plan.statements[index].keep.length);
+  const all = plan.steps.flatMap(statementsOfStep);
+  return all.filter((index) => !onlyOwn || plan.statements[index].keep.length);
 }
 
 /** The address holds a digit for each four statements, in the order of the plan. */
@@ -28,7 +39,7 @@ export function ticksText(ticked) {
 
 /** @param {Set<number>} ticked */
 export function jointSaving(ticked) {
-  const { nodes, arcs } = data.plan;
+  const { nodes, arcs } = drawing.planGraph;
   const waiting = nodes.map(() => /** @type {number[][]} */ ([]));
   for (const arc of arcs)
     if (!arc.slice(3).some((statement) => ticked.has(statement)))
@@ -43,7 +54,7 @@ export function jointSaving(ticked) {
     if (loaded.has(index)) return;
     saving.time += time;
     saving.memory += memory;
-    if (module >= 0) saving.modules.add(data.modules[module].name);
+    if (module !== null) saving.modules.add(module);
   });
   return saving;
 }

@@ -2,7 +2,7 @@
 /** @import {Box, Lane, Scene} from "./boxes.js" */
 /** @import {Span, Thread} from "./spans.js" */
 import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
-import { data, modulesByName } from "./data.js";
+import { drawing, modulesByName, report } from "./data.js";
 import { el, part } from "./dom.js";
 import { matchesSearch } from "./highlight.js";
 import { legendEntry, unfinishedEntry } from "./colours.js";
@@ -51,20 +51,20 @@ function spanColour(span, wraps) {
   if (wraps) return "wrapper";
   if (span.category === "resolve") return "pin";
   if (["effect", "lazy", "syscall", "mark"].includes(span.category)) return "event";
-  return `phase-${data.phaseNames[span.phase]}`;
+  return `phase-${drawing.phaseNames[span.phase]}`;
 }
 
 /**
  * @param {Lane[]} lanes
  * @param {Thread} thread
  */
-function addThread(lanes, { process, member, track, spans }) {
+function addThread(lanes, { process, timeline, track, spans }) {
   const lane = addLane(
     lanes,
-    dotted(data.processes.length > 1 && `${member.role} ${process.pid}`, track.name),
-    data.processes.length > 1 ? dotted(process.forked && "forked", process.command) : "",
+    dotted(report.processes.length > 1 && `${process.role} ${process.pid}`, track.name),
+    report.processes.length > 1 ? dotted(process.forked && "forked", process.command) : "",
   );
-  lane.lateFrom = member.start + (member.lateAfter ?? Infinity);
+  lane.lateFrom = timeline.start + (timeline.lateAfter ?? Infinity);
   const wrappers = new Set();
   for (const span of spans)
     if (span.category === "module")
@@ -88,7 +88,7 @@ function addThread(lanes, { process, member, track, spans }) {
       source: span.id,
     });
     const failed = outcome === "failed" && span.category === "import";
-    if (failed || (outcome && data.inProgress.includes(span.id))) lane.flags.push(parent);
+    if (failed || (outcome && drawing.links.in_progress.includes(span.id))) lane.flags.push(parent);
     const kind = failed ? "failed" : landmarkKind(span);
     if (kind && !lane.landmarks.has(kind)) lane.landmarks.set(kind, []);
     if (kind) lane.landmarks.get(kind)?.push(parent);
@@ -118,8 +118,8 @@ function describeSpan(box) {
 export function timelineScene() {
   /** @type {Lane[]} */
   const lanes = [];
-  for (const { name } of data.fleet.roles)
-    for (const thread of allThreads()) if (thread.member.role === name) addThread(lanes, thread);
+  for (const { role } of report.roles)
+    for (const thread of allThreads()) if (thread.process.role === role) addThread(lanes, thread);
   return {
     lanes,
     extent: lanes.reduce((extent, { roots }) => Math.max(extent, roots.at(-1)?.end ?? 0), 0),
@@ -152,9 +152,9 @@ function laneMenu(lanes) {
 }
 
 export function leftOutWarning() {
-  const leftOut = `${countText(data.spansLeftOut, "span")} under ${timeText(data.shortestSpan)}`;
+  const leftOut = `${countText(drawing.spansLeftOut, "span")} under ${timeText(drawing.shortestSpan)}`;
   return (
-    data.spansLeftOut &&
+    drawing.spansLeftOut &&
     el("span.warn", `${leftOut} are left out, to keep the page quick. The totals include them.`)
   );
 }
@@ -166,15 +166,15 @@ export function timelineControls({ lanes }) {
 
 /** @param {Scene} scene */
 export function timelineLegend({ lanes }) {
-  const steps = data.phaseNames.map(
+  const steps = drawing.phaseNames.map(
     (name, phase) =>
-      data.total.phases[phase] && legendEntry([`phase-${name}`], data.phaseLabels[phase]),
+      report.phases_us[name] && legendEntry([`phase-${name}`], drawing.phaseLabels[phase]),
   );
   const pinned = pinnedKind(lanes);
   return [
     pinned && legendEntry(["pin"], LANDMARK_NOUNS[pinned]),
     lanes.some(({ lateFrom }) => lateFrom < Infinity) && legendEntry(["late"], "after start-up"),
-    !data.isLog && legendEntry(["failed"], "failed"),
+    !report.from_log && legendEntry(["failed"], "failed"),
     unfinishedEntry(),
     ...steps,
   ];

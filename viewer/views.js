@@ -47,7 +47,7 @@ function tableChoices() {
 function diffViews(diff) {
   const graph = {
     key: () => "diff",
-    scene: () => diffScene(diff),
+    scene: diffScene,
     controls: () => [el("span.faint.clip", "Both runs, on one scale.")],
     legend: diffLegend,
   };

@@ -18,25 +18,25 @@ export const STATE_LABELS = {
 
 const GROUPED = new Intl.NumberFormat("en");
 
-/** @param {number} nanoseconds */
-export function timeText(nanoseconds) {
-  const size = Math.abs(nanoseconds);
-  if (size >= 1e10) return `${(nanoseconds / 1e9).toFixed(1)} s`;
-  if (size >= 1e6 || size === 0) return `${(nanoseconds / 1e6).toFixed(1)} ms`;
-  return `${(nanoseconds / 1e3).toFixed(size >= 1e4 ? 0 : 1)} µs`;
+/** @param {number} microseconds */
+export function timeText(microseconds) {
+  const size = Math.abs(microseconds);
+  if (size >= 1e7) return `${(microseconds / 1e6).toFixed(1)} s`;
+  if (size >= 1e3 || size === 0) return `${(microseconds / 1e3).toFixed(1)} ms`;
+  return `${microseconds.toFixed(size >= 10 ? 0 : 1)} µs`;
 }
 
 /**
  * In one unit, for a column.
- * @param {number} nanoseconds
+ * @param {number} microseconds
  */
-export function millisecondsText(nanoseconds) {
-  return `${(nanoseconds / 1e6).toFixed(2)} ms`;
+export function millisecondsText(microseconds) {
+  return `${(microseconds / 1e3).toFixed(2)} ms`;
 }
 
-/** @param {number} nanoseconds */
-export function signedTimeText(nanoseconds, write = timeText) {
-  return (nanoseconds > 0 ? "+" : nanoseconds < 0 ? "−" : "") + write(Math.abs(nanoseconds));
+/** @param {number} microseconds */
+export function signedTimeText(microseconds, write = timeText) {
+  return (microseconds > 0 ? "+" : microseconds < 0 ? "−" : "") + write(Math.abs(microseconds));
 }
 
 /** @param {number} kilobytes */

@@ -66,7 +66,7 @@ def test_double_click_wheel_and_drag(report):
     mouse = report.page.mouse
     report.tab("Flame graph")
     report.double_click(90, 1)
-    report.await_address("zoom=80000000_100000000")
+    report.await_address("zoom=80000_100000")
     report.expect_box(2, 1, "json")
     mouse.down()
     mouse.move(*report.point(52, 1), steps=3)
@@ -90,9 +90,9 @@ def test_keys(report):
     expect(report.heading).to_have_text("json")
     expect(report.page.locator("#spoken")).to_contain_text("20.0 ms in total")
     report.press("ArrowLeft", "ArrowDown", "ArrowDown", "ArrowUp", "Enter")
-    assert report.choices() == {"view": "flame", "module": "libframe", "zoom": "0_70000000"}
+    assert report.choices() == {"view": "flame", "module": "libframe", "zoom": "0_70000"}
     report.press("0", "Escape", "+")
-    report.await_address("zoom=25000000_75000000")
+    report.await_address("zoom=25000_75000")
     expect(report.details).to_be_hidden()
     report.press("?")
     expect(report.page.get_by_role("dialog")).to_contain_text("Retained")

@@ -58,7 +58,10 @@ static void write_everything(struct output *out, struct analysis *analysis)
     print_tree(out, &tree);
     tree_answer_free(&tree);
     /* The html format itself would open whatever source files the input names. */
-    page_write(out, analysis, &(struct findings){0}, NULL);
+    struct findings findings = {0};
+    struct page_answer page = page_answer(analysis, &findings, NULL);
+    page_write(out, &page);
+    page_answer_free(&page);
     struct flame_answer flame = flame_answer(analysis, MEASURE_SELF);
     export_svg(out, &flame);
     flame_answer_free(&flame);

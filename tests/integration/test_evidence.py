@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from support.installs import importtrace, write_files
-from support.scripted import Script, ask
+from support.scripted import Script, ask, page_data
 
 DEADLOCK = """
 import importlib, os, pathlib, threading, time
@@ -161,10 +161,6 @@ COMMANDS = [
 ]
 
 
-def data_of(page):
-    return json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', page, re.DOTALL)[1])
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_every_answer_leads_with_the_ending(name, tmp_path):
     case, folder = CASES[name], tmp_path / "case"
@@ -192,8 +188,8 @@ def test_every_answer_leads_with_the_ending(name, tmp_path):
         check(answer["evidence"].get("new", answer["evidence"]))
         assert answer.get("comparable", not case.lead) == (not case.lead)
 
-    check(data_of(importtrace("report", "t", "--format", "html", cwd=folder).stdout)["evidence"])
-    diff = data_of(importtrace(*COMMANDS[-1], "--format", "html", cwd=folder).stdout)["diff"]
+    check(page_data("report", "t", cwd=folder)["report"]["evidence"])
+    diff = page_data(*COMMANDS[-1], cwd=folder)["diff"]
     assert (diff["comparable"], bool(diff["alerts"])) == (not case.lead, bool(case.lead))
 
 

@@ -1,13 +1,12 @@
 """The plan of `savings`, held to what really stays unloaded when it is followed."""
 
 import itertools
-import json
 import re
 
 import pytest
 
-from support.installs import importtrace, write_files
-from support.scripted import ask, show
+from support.installs import write_files
+from support.scripted import ask, page_data, show
 
 SITE = "env/site-packages"
 START = f"import sys\nsys.path.append({SITE!r})\nimport app\napp.main()\n"
@@ -67,24 +66,25 @@ def test_a_group_of_any_size_comes_first_and_libraries_last(trace):
 
 
 def test_the_page_can_value_any_part_of_the_plan(trace):
-    page = importtrace("report", trace, "--format", "html").stdout
-    start = page.index('"plan":') + len('"plan":')
-    plan = json.JSONDecoder().raw_decode(page, start)[0]
+    data = page_data("report", trace)
+    graph, links = data["drawing"]["planGraph"], data["drawing"]["links"]
+    steps = data["savings"]["plan"]["steps"]
 
     def saving(ticked):
         loads, before = {0}, None
         while loads != before:
             before = set(loads)
-            for source, also, target, *statements in plan["arcs"]:
+            for source, also, target, *statements in graph["arcs"]:
                 if {source, also} <= loads and not ticked & set(statements):
                     loads.add(target)
-        return sum(node[1] for index, node in enumerate(plan["nodes"]) if index not in loads)
+        gone = [node for index, node in enumerate(graph["nodes"]) if index not in loads]
+        return pytest.approx(sum(time for _, time, _ in gone))
 
-    group, _, library = (set(step["statements"]) for step in plan["steps"])
-    assert saving(group) == plan["steps"][0]["time"]
-    assert saving(library) == plan["steps"][2]["time"]
+    group, _, library = ({*map(links["plan"].index, spans)} for spans in links["steps"])
+    assert saving(group) == steps[0]["saved_us"]
+    assert saving(library) == steps[2]["saved_us"]
     all_but_one = ask("savings", trace, *(f"--without=app.py:{line}" for line in range(1, 6)))
-    assert saving(group - {max(group)}) == round(all_but_one["saved_us"] * 1000)
+    assert saving(group - {max(group)}) == all_but_one["saved_us"]
 
 
 def test_a_name_that_is_passed_on_needs_both_statements(python, tmp_path):

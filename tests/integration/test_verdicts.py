@@ -12,6 +12,7 @@ import pytest
 
 from support.installs import COMMAND, importtrace, write_files
 from support.probes import wait_until
+from support.scripted import page_data
 
 HEAVY = """
 import time
@@ -105,10 +106,9 @@ def test_never_used_in_text_json_and_page(python, tmp_path):
         own = [each["source"] for each in never_used["statements"] if each["owner"] == "user"]
         assert own == ["import unused"]
         assert re.search(r"never used.* 1 module\b", importtrace(command, trace).stdout)
-    page = importtrace("report", trace, "--format", "html").stdout
-    data, _ = json.JSONDecoder().raw_decode(page, page.index('{"version"'))
-    assert [module["name"] for module in data["modules"] if module["neverUsed"]] == ["unused"]
-    assert data["neverUsed"]["modules"] == 1
+    data = page_data("report", trace)["report"]
+    assert data["never_used"] == never_used
+    assert never_used["module_count"] == 1
     assert [item["verdict"] for item in data["suggestions"]] == ["deferrable"]
 
 

@@ -1,6 +1,7 @@
 """Makes traces, real ones or ones with exact times, and asks the commands about them."""
 
 import json
+import re
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +20,12 @@ def show(*arguments):
     result = importtrace(*arguments)
     assert (result.returncode, result.stderr) == (0, "")
     return "\n".join(" ".join(line.split()) for line in result.stdout.splitlines())
+
+
+def page_data(*arguments, **options):
+    """What the page of `report` or `diff` holds."""
+    page = importtrace(*arguments, "--format", "html", **options).stdout
+    return json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', page, re.DOTALL)[1])
 
 
 def record(python, folder, files, status=0):

@@ -32,6 +32,8 @@ void write_html(struct output *out, const struct input *input)
 {
     uses_read_for_ranking(input->analysis, source_uses_read);
     struct findings findings = diagnose_for_page(input->analysis, input->path);
-    page_write(out, input->analysis, &findings, NULL);
+    struct page_answer answer = page_answer(input->analysis, &findings, NULL);
+    page_write(out, &answer);
+    page_answer_free(&answer);
     findings_free(&findings);
 }

@@ -52,15 +52,25 @@ static void add_packages(struct report_answer *answer, const struct analysis *an
     }
 }
 
+static struct module_row module_row_of(const struct analysis *analysis, const struct module *module)
+{
+    return (struct module_row){module, module_measures(module),
+                               fleet_module(&analysis->fleet, module),
+                               module_ran(module) && module_mostly_compiled(module)};
+}
+
 static void add_modules(struct report_answer *answer, const struct analysis *analysis)
 {
     const struct module **modules =
         rank_modules(&answer->arena, &analysis->profile, answer->order, &answer->module_count);
-    answer->modules = arena_array(&answer->arena, answer->module_count, sizeof *answer->modules);
+    const struct profile *profile = &analysis->profile;
+    answer->modules = arena_array(&answer->arena, profile->module_count, sizeof *answer->modules);
     for (size_t i = 0; i < answer->module_count; i++)
-        answer->modules[i] = (struct module_row){modules[i], module_measures(modules[i]),
-                                                 fleet_module(&analysis->fleet, modules[i]),
-                                                 module_mostly_compiled(modules[i])};
+        answer->modules[i] = module_row_of(analysis, modules[i]);
+    struct module_row *others = answer->modules + answer->module_count;
+    for (size_t i = 0; i < profile->module_count; i++)
+        if (!module_ran(profile->modules[i]))
+            others[answer->other_module_count++] = module_row_of(analysis, profile->modules[i]);
 }
 
 struct contender {

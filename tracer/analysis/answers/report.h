@@ -64,9 +64,9 @@ struct report_answer {
     size_t phase_count;
     struct package_row *packages;
     size_t package_count;
-    bool has_submodules; /* else the packages only repeat the modules */
-    struct module_row *modules;
-    size_t module_count;
+    bool has_submodules;        /* else the packages only repeat the modules */
+    struct module_row *modules; /* those that ran, and after them the others that were asked for */
+    size_t module_count, other_module_count;
     struct lines_answer lines;
 
     struct process_row *processes;

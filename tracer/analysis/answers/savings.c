@@ -1,6 +1,57 @@
 #include "analysis/answers/savings.h"
 
+#include <string.h>
 #include <sys/param.h>
+
+#include "analysis/describe.h"
+
+/* `--keep pkg` holds all of pkg, so `from pkg import sub` is named by its submodules. */
+static void add_names_to_keep(struct arena *arena, struct plan_row *row,
+                              const struct statement *statement)
+{
+    /* An installed program counts as the user's own, but `fix` leaves its files alone. */
+    if (statement->owner != OWNER_USER || below_site_packages(statement->file))
+        return;
+    const struct string_list *submodules = arg_list(statement->span->args, KEY_SUBMODULES);
+    for (size_t i = 0; i < MAX(submodules->count, 1); i++) {
+        const char *name = submodules->count ? arena_printf(arena, "%s.%s", statement->target,
+                                                            submodules->items[i])
+                                             : statement->target;
+        ARENA_APPEND(arena, row->keep, row->keep_count, words_shell_quoted(arena, name));
+    }
+}
+
+/* Whole, unlike the one for display. `fix` turns tracing on itself. */
+static const char *command_to_fix(struct arena *arena, const struct process *process)
+{
+    const struct string_list *argv = arg_list(process->header, KEY_ARGV);
+    const char *text = NULL;
+    for (size_t i = 0; i < argv->count; i++) {
+        const char *word = words_shell_quoted(arena, argv->items[i]);
+        if (strcmp(word, "-X") == 0 && i + 1 < argv->count &&
+            strstr(argv->items[i + 1], "importtrace") == argv->items[i + 1])
+            i++;
+        else
+            text = text ? arena_printf(arena, "%s %s", text, word) : word;
+    }
+    return text;
+}
+
+static void describe_plan(struct savings_answer *answer, const struct analysis *analysis)
+{
+    struct arena *arena = &answer->ranking.arena;
+    const struct saving *whole = &answer->plan.whole;
+    const struct judgement *judgements =
+        uses_judge_each(analysis, (struct indexes){whole->labels, whole->statement_count}, arena);
+    answer->plan_rows = arena_array(arena, whole->statement_count, sizeof *answer->plan_rows);
+    for (size_t i = 0; i < whole->statement_count; i++) {
+        answer->plan_rows[i].judgement = judgements[i];
+        add_names_to_keep(arena, &answer->plan_rows[i], whole->statements[i]);
+    }
+    const struct process *process = analysis->profile.processes[0];
+    answer->command = command_to_fix(arena, process);
+    answer->folder = arg_text(process->header, KEY_CWD);
+}
 
 struct savings_answer savings_answer(const struct analysis *analysis, size_t most)
 {
@@ -17,6 +68,7 @@ struct savings_answer savings_answer(const struct analysis *analysis, size_t mos
         }
     }
     ranking->count = kept;
+    describe_plan(&answer, analysis);
     answer.own_count = MIN(answer.own_total, most);
     answer.never_used = answer.overview.has_uses ? uses_never_used(analysis) : NULL;
     return answer;

@@ -5,12 +5,21 @@
 #include "analysis/answers/overview.h"
 #include "analysis/plan/plan.h"
 
+/* A statement of the plan. */
+struct plan_row {
+    struct judgement judgement; /* when it is deferred with the rest of the plan */
+    const char **keep; /* for a shell: the names with which `fix --keep` leaves it as it is */
+    size_t keep_count; /* 0 where `fix` edits nothing */
+};
+
 struct savings_answer {
     struct overview overview;
     struct savings ranking; /* described: `own_count` of the user's own, then those of libraries */
     size_t own_count;
     size_t own_total, library_total; /* with those that the ranking leaves out */
     struct plan plan;
+    struct plan_row *plan_rows;   /* one for each of plan.whole.statements */
+    const char *command, *folder; /* that was traced, ready for a shell, and where; or NULL */
     const struct never_used *never_used; /* NULL unless uses were recorded */
 };
 

@@ -24,7 +24,9 @@ static void write_page(struct output *out, const struct diff *diff)
     entry_point_adopt(&diff->new->typical->profile);
     uses_read_for_ranking(diff->new->typical, source_uses_read);
     struct findings findings = diagnose_for_page(diff->new->typical, diff->new->path);
-    page_write(out, diff->new->typical, &findings, diff);
+    struct page_answer answer = page_answer(diff->new->typical, &findings, diff);
+    page_write(out, &answer);
+    page_answer_free(&answer);
     findings_free(&findings);
 }
 

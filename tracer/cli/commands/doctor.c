@@ -49,7 +49,8 @@ static int answer(struct request *request)
     struct analysis *analysis = request->input.analysis;
     struct findings findings =
         diagnose_for_patch(analysis, request->input.path, patch ? "." : NULL);
-    for (size_t i = 0; i < findings.notes.count; i++)
+    /* The text has one list of notes. The JSON joins the two by itself. */
+    for (size_t i = 0; !request->json && i < findings.notes.count; i++)
         notes_add(&analysis->notes, "%s", findings.notes.items[i]);
     bool all = arguments_flag(request->arguments, &option_all);
     struct doctor_answer doctor = doctor_answer(analysis, &findings, all);

@@ -11,6 +11,10 @@ static void json_line(struct json *json, const struct line_row *row)
     json_microseconds(json, "self_us", line->self_ns);
     json_string(json, "source", line->source);
     json_string(json, "callee", row->main_callee);
+    json_array(json, "calls");
+    for (size_t i = 0; i < line->call_count; i++)
+        json_string(json, NULL, line->calls[i].callee->name);
+    json_end(json);
     json_end(json);
 }
 
@@ -26,6 +30,7 @@ static void json_callee(struct json *json, const struct callee *callee)
 
 void json_bodies(struct json *json, const struct lines_answer *answer)
 {
+    json_boolean(json, "lines_recorded", answer->recorded);
     json_array(json, "lines");
     for (size_t i = 0; i < answer->line_count; i++)
         json_line(json, &answer->lines[i]);

@@ -4,7 +4,7 @@
 #include "analysis/answers/lines.h"
 #include "base/json.h"
 
-/* The members lines, callees, without_lines and lines_hint. */
+/* The members lines_recorded, lines, callees, without_lines and lines_hint. */
 void json_bodies(struct json *json, const struct lines_answer *answer);
 
 #endif

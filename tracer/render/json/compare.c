@@ -16,7 +16,19 @@ static void json_run_set(struct json *json, const char *key, const struct run_se
         json_microseconds(json, "noise_us", run_set->total.noise_ns);
     else
         json_null(json, "noise_us");
+    json_array(json, "times_us");
+    for (size_t i = 0; i < run_set->run_count; i++)
+        json_microseconds(json, NULL, run_set->runs[i].total_ns);
     json_end(json);
+    json_alerts(json, "alerts", &run_set->alerts);
+    json_end(json);
+}
+
+static void json_measured_module(struct json *json, const struct measured *module)
+{
+    json_string(json, "name", module->name);
+    json_microseconds(json, "self_us", module->self.median_ns);
+    json_integer(json, "runs", module->loaded_runs);
 }
 
 static void json_measured(struct json *json, const char *key, const struct measured *const *modules,
@@ -25,9 +37,7 @@ static void json_measured(struct json *json, const char *key, const struct measu
     json_array(json, key);
     for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
-        json_string(json, "name", modules[i]->name);
-        json_microseconds(json, "self_us", modules[i]->self.median_ns);
-        json_integer(json, "runs", modules[i]->loaded_runs);
+        json_measured_module(json, modules[i]);
         json_end(json);
     }
     json_end(json);
@@ -56,6 +66,7 @@ static void json_change(struct json *json, const struct change *change)
     json_microseconds(json, "new_us", change->new.median_ns);
     json_microseconds(json, "change_us", change->change_ns);
     json_string(json, "verdict", shift_names[change->verdict]);
+    json_string(json, "trend", trend_names[change->trend]);
 }
 
 static void json_changes(struct json *json, const char *key, const struct changes *changes)
@@ -65,6 +76,18 @@ static void json_changes(struct json *json, const char *key, const struct change
         json_object(json, NULL);
         json_string(json, "name", changes->items[i].name);
         json_change(json, &changes->items[i]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_one_sided(struct json *json, const char *key, const struct one_sided *side)
+{
+    json_array(json, key);
+    for (size_t i = 0; i < side->count; i++) {
+        json_object(json, NULL);
+        json_measured_module(json, side->modules[i]);
+        json_change(json, &side->changes[i]);
         json_end(json);
     }
     json_end(json);
@@ -84,6 +107,8 @@ static void json_line_changes(struct json *json, const struct diff *diff)
     for (size_t i = 0; i < diff->line_count; i++) {
         const struct line_change *line = &diff->lines[i];
         json_object(json, NULL);
+        json_string(json, "name", line->change.name);
+        json_boolean(json, "notable", change_is_notable(diff, &line->change));
         json_string(json, "module", line->body->module);
         json_string(json, "file", line->body->file);
         json_line_number(json, "line", line->new_line);
@@ -91,6 +116,20 @@ static void json_line_changes(struct json *json, const struct diff *diff)
         json_string(json, "source", line->source);
         json_string(json, "callee", line->callee);
         json_change(json, &line->change);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_callee_changes(struct json *json, const struct diff *diff)
+{
+    json_array(json, "callees");
+    for (size_t i = 0; i < diff->callees.count; i++) {
+        const struct change *change = &diff->callees.items[i];
+        json_object(json, NULL);
+        json_string(json, "name", change->name);
+        json_boolean(json, "notable", change_is_notable(diff, change));
+        json_change(json, change);
         json_end(json);
     }
     json_end(json);
@@ -122,20 +161,22 @@ void json_diff(struct json *json, const char *key, const struct diff *diff)
     json_evidence(json, "new", &diff->new->typical->evidence);
     json_end(json);
     json_boolean(json, "alike", diff->alike);
+    json_boolean(json, "many_processes", diff->many_processes);
+    json_integer(json, "least_runs", LEAST_RUNS_FOR_NOISE);
     json_roles(json, diff);
     json_run_set(json, "old", diff->old);
     json_run_set(json, "new", diff->new);
     json_object(json, "total");
     json_change(json, &diff->total);
     json_end(json);
-    json_measured(json, "added", diff->added.modules, diff->added.count);
-    json_measured(json, "removed", diff->removed.modules, diff->removed.count);
+    json_one_sided(json, "added", &diff->added);
+    json_one_sided(json, "removed", &diff->removed);
     json_causes(json, "added_by", &diff->added.causes);
     json_causes(json, "removed_by", &diff->removed.causes);
     json_changes(json, "packages", &diff->packages);
     json_changes(json, "modules", &diff->modules);
     json_line_changes(json, diff);
-    json_changes(json, "callees", &diff->callees);
+    json_callee_changes(json, diff);
     json_finish(json, &diff->notes);
 }
 

@@ -12,6 +12,7 @@ static void json_finding_lines(struct json *json, const char *key,
             json_integer(json, "line", item->line);
         else
             json_null(json, "line");
+        json_string(json, "place", item->location);
         json_string(json, "text", item->text);
         json_end(json);
     }
@@ -37,6 +38,7 @@ static void json_finding(struct json *json, const struct finding *finding)
     json_string(json, "fix", finding->fix);
     json_finding_lines(json, "edits", &finding->edits);
     json_string(json, "patch", finding->patch);
+    json_boolean(json, "prefer_patch", finding->shows_patch);
     json_string(json, "command", finding->command);
 }
 
@@ -52,5 +54,11 @@ void json_doctor(struct json *json, const char *key, const struct doctor_answer 
         json_end(json);
     }
     json_end(json);
-    json_finish(json, &analysis->notes);
+    json_array(json, "notes");
+    const struct notes *lists[] = {&analysis->notes, &answer->findings->notes};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++)
+            json_string(json, NULL, lists[i]->items[j]);
+    json_end(json);
+    json_end(json);
 }

@@ -20,6 +20,15 @@ void json_arg(struct json *json, const struct args *args, enum key key)
         json_strings(json, key_names[key], arg->list->items, arg->list->count);
 }
 
+void json_phases(struct json *json, const int64_t *phase_ns)
+{
+    json_object(json, "phases_us");
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (phase_ns[phase])
+            json_microseconds(json, phase_names[phase], phase_ns[phase]);
+    json_end(json);
+}
+
 void json_site(struct json *json, const struct span *import)
 {
     struct import_site site = site_of_import(import);
@@ -45,6 +54,7 @@ static void json_asker(struct json *json, const struct span *span)
 
 void json_chain(struct json *json, const char *key, const struct span *span)
 {
+    struct arena arena = {0};
     size_t count;
     struct link *links = chain_to(span, &count);
     json_array(json, key);
@@ -52,11 +62,14 @@ void json_chain(struct json *json, const char *key, const struct span *span)
         json_object(json, NULL);
         json_string(json, "module", (links[i].module ? links[i].module : links[i].import)->name);
         json_site(json, links[i].import ? links[i].import : links[i].module);
+        json_string(json, "place", place_of_link(&arena, &links[i]));
+        json_string(json, "source", words_link(&arena, &links[i]));
         json_asker(json, links[i].import ? links[i].import : links[i].module);
         json_end(json);
     }
     json_end(json);
     free(links);
+    arena_free(&arena);
 }
 
 void json_finish(struct json *json, const struct notes *notes)
@@ -68,6 +81,7 @@ void json_finish(struct json *json, const struct notes *notes)
 void json_effects(struct json *json, const char *key, const struct span *const *effects,
                   size_t count)
 {
+    struct arena arena = {0};
     json_array(json, key);
     for (size_t i = 0; i < count; i++) {
         const struct span *effect = effects[i];
@@ -75,6 +89,7 @@ void json_effects(struct json *json, const char *key, const struct span *const *
         json_arg(json, effect->args, KEY_KIND);
         json_string(json, "event", effect->name);
         json_arg(json, effect->args, KEY_TARGET);
+        json_string(json, "text", words_effect(&arena, effect));
         json_string(json, "module", effect->module ? effect->module->name : NULL);
         json_arg(json, effect->args, KEY_FILE);
         json_arg(json, effect->args, KEY_LINE);
@@ -82,24 +97,30 @@ void json_effects(struct json *json, const char *key, const struct span *const *
         json_end(json);
     }
     json_end(json);
+    arena_free(&arena);
+}
+
+void json_statement(struct json *json, const struct statement *statement)
+{
+    struct arena arena = {0};
+    json_site(json, statement->span);
+    json_arg(json, statement->span->args, KEY_FUNCTION);
+    json_string(json, "module", statement->target);
+    json_string(json, "source", words_import(&arena, statement->span));
+    json_string(json, "owner", owner_names[statement->owner]);
+    arena_free(&arena);
 }
 
 void json_statements(struct json *json, const char *key, const struct statement *const *statements,
                      size_t count)
 {
-    struct arena arena = {0};
     json_array(json, key);
     for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
-        json_site(json, statements[i]->span);
-        json_arg(json, statements[i]->span->args, KEY_FUNCTION);
-        json_string(json, "module", statements[i]->target);
-        json_string(json, "source", words_import(&arena, statements[i]->span));
-        json_string(json, "owner", owner_names[statements[i]->owner]);
+        json_statement(json, statements[i]);
         json_end(json);
     }
     json_end(json);
-    arena_free(&arena);
 }
 
 void json_judgement(struct json *json, const struct judgement *judgement)
@@ -117,18 +138,25 @@ void json_judgement(struct json *json, const struct judgement *judgement)
     json_end(json);
 }
 
-void json_saving(struct json *json, const struct saving *saving)
+void json_saving_figures(struct json *json, const struct saving *saving)
 {
     json_microseconds(json, "saved_us", saving->saved.time_ns);
+    json_integer(json, "saved_modules", saving->saved.modules);
     json_integer(json, "saved_memory_kb", saving->saved.memory_kb);
     json_microseconds(json, "cumulative_us", saving->cumulative_ns);
     json_judgement(json, &saving->judgement);
-    json_statements(json, "statements", saving->statements, saving->statement_count);
     json_array(json, "modules");
     for (size_t i = 0; i < saving->module_count; i++)
         json_string(json, NULL, saving->modules[i]->name);
     json_end(json);
     json_effects(json, "effects", saving->effects, saving->effect_count);
+}
+
+void json_saving(struct json *json, const struct saving *saving)
+{
+    json_saving_figures(json, saving);
+    json_boolean(json, "own", saving->own);
+    json_statements(json, "statements", saving->statements, saving->statement_count);
 }
 
 void json_savings(struct json *json, const char *key, const struct saving *items, size_t count)

@@ -2,14 +2,36 @@
 
 #include "render/json/parts.h"
 
-void json_plan(struct json *json, const struct plan *plan)
+static void write_statements(struct json *json, const struct savings_answer *answer)
 {
+    json_array(json, "statements");
+    for (size_t i = 0; i < answer->plan.whole.statement_count; i++) {
+        const struct plan_row *row = &answer->plan_rows[i];
+        json_object(json, NULL);
+        json_statement(json, answer->plan.whole.statements[i]);
+        json_judgement(json, &row->judgement);
+        json_strings(json, "keep", row->keep, row->keep_count);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void json_plan(struct json *json, const struct savings_answer *answer)
+{
+    const struct plan *plan = &answer->plan;
     json_object(json, "plan");
-    json_saving(json, &plan->whole);
+    json_saving_figures(json, &plan->whole);
+    json_boolean(json, "own", plan->own_step_count == plan->step_count);
+    json_boolean(json, "upper_bound", plan->verdict != VERDICT_DEFERRABLE);
+    json_string(json, "command", answer->command);
+    json_string(json, "folder", answer->folder);
+    write_statements(json, answer);
     json_array(json, "steps");
     for (size_t i = 0; i < plan->step_count; i++) {
         json_object(json, NULL);
-        json_saving(json, &plan->steps[i].saving);
+        const struct saving *saving = &plan->steps[i].saving;
+        json_saving_figures(json, saving);
+        json_statements(json, "statements", saving->statements, saving->statement_count);
         json_microseconds(json, "total_saved_us", plan->steps[i].total.time_ns);
         json_boolean(json, "own", i < plan->own_step_count);
         json_end(json);

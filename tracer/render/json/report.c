@@ -1,17 +1,9 @@
 #include "render/json/commands.h"
 #include "render/json/uses.h"
 
+#include "analysis/describe.h"
 #include "render/json/bodies.h"
 #include "render/json/fleet.h"
-
-static void write_phases(struct json *json, const int64_t *phase_ns)
-{
-    json_object(json, "phases_us");
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        if (phase_ns[phase])
-            json_microseconds(json, phase_names[phase], phase_ns[phase]);
-    json_end(json);
-}
 
 static void write_costs(struct json *json, const char *name, struct measures measures,
                         struct cost retained, enum owner owner)
@@ -58,22 +50,24 @@ static void write_packages(struct json *json, const struct report_answer *answer
     json_end(json);
 }
 
-static void write_modules(struct json *json, const struct report_answer *answer)
+static void write_modules(struct json *json, const char *key, const struct module_row *rows,
+                          size_t count)
 {
-    json_array(json, "modules");
-    for (size_t i = 0; i < answer->module_count; i++) {
-        const struct module_row *row = &answer->modules[i];
+    json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const struct module_row *row = &rows[i];
         const struct module *module = row->module;
+        const struct args *args = module->span ? module->span->args : NULL;
         json_object(json, NULL);
         write_costs(json, module->name, row->measures, module->retained, module->owner);
         json_string(json, "state", module_state_names[module->state]);
         json_integer(json, "runs", module->runs);
         json_per_process(json, "per_process", row->per_process);
         json_string(json, "retained_by", module->dominator ? module->dominator->name : NULL);
-        json_arg(json, module->span->args, KEY_KIND);
-        json_arg(json, module->span->args, KEY_ORIGIN);
-        json_arg(json, module->span->args, KEY_BYTECODE);
-        write_phases(json, module->phase_ns);
+        json_arg(json, args, KEY_KIND);
+        json_arg(json, args, KEY_ORIGIN);
+        json_arg(json, args, KEY_BYTECODE);
+        json_phases(json, module->phase_ns);
         json_microseconds(json, "queued_us", module->queued_ns);
         json_end(json);
     }
@@ -109,6 +103,7 @@ static void write_threads(struct json *json, const struct report_answer *answer)
 static void write_processes(struct json *json, const struct report_answer *answer)
 {
     static const enum key from_header[] = {KEY_PARENT_PID, KEY_ARGV, KEY_PYTHON, KEY_RECORDER};
+    struct arena arena = {0};
     json_array(json, "processes");
     for (size_t i = 0; i < answer->process_count; i++) {
         const struct process_row *row = &answer->processes[i];
@@ -118,6 +113,7 @@ static void write_processes(struct json *json, const struct report_answer *answe
         for (size_t j = 0; j < COUNT_OF(from_header); j++)
             json_arg(json, process->header, from_header[j]);
         json_string(json, "name", process->name);
+        json_string(json, "command", words_command_line(&arena, process));
         json_arg(json, process->header, KEY_HOST_PID);
         json_arg(json, process->header, KEY_NAMESPACE_PID);
         json_labels(json, process);
@@ -128,9 +124,11 @@ static void write_processes(struct json *json, const struct report_answer *answe
         json_string(json, "trace", process->file);
         json_string(json, "end", process->end_reason);
         write_totals(json, row->totals);
+        json_microseconds(json, "queued_us", process->queued_ns);
         json_end(json);
     }
     json_end(json);
+    arena_free(&arena);
 }
 
 static void write_failures(struct json *json, const struct activity *activity)
@@ -228,6 +226,8 @@ void json_report(struct json *json, const char *key, const struct report_answer 
     const struct activity *activity = answer->activity;
     json_object(json, key);
     json_evidence(json, "evidence", &analysis->evidence);
+    json_boolean(json, "from_log", answer->overview.is_log);
+    json_integer(json, "thread_count", (int64_t)answer->overview.threads.threads);
     json_microseconds(json, "total_us", profile->total_ns);
     json_integer(json, "module_count", profile->loaded_count);
     json_integer(json, "cpu_us", profile->cpu_us);
@@ -242,7 +242,9 @@ void json_report(struct json *json, const char *key, const struct report_answer 
     json_fleet(json, answer);
     write_threads(json, answer);
     write_packages(json, answer);
-    write_modules(json, answer);
+    write_modules(json, "modules", answer->modules, answer->module_count);
+    write_modules(json, "other_modules", answer->modules + answer->module_count,
+                  answer->other_module_count);
     json_bodies(json, &answer->lines);
     json_savings(json, "suggestions", answer->suggestions.items, answer->suggestions.count);
     json_never_used(json, answer->never_used);

@@ -12,7 +12,8 @@ void json_ranking(struct json *json, const char *key, const struct savings_answe
     json_evidence(json, "evidence", &analysis->evidence);
     json_microseconds(json, "total_us", analysis->profile.total_ns);
     json_savings(json, "savings", answer->ranking.items, MIN(answer->ranking.count, rows));
-    json_plan(json, &answer->plan);
+    json_integer(json, "saving_count", (int64_t)(answer->own_total + answer->library_total));
+    json_plan(json, answer);
     json_never_used(json, answer->never_used);
     json_finish(json, &analysis->notes);
 }

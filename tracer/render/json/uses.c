@@ -10,6 +10,7 @@ void json_never_used(struct json *json, const struct never_used *never_used)
     }
     json_object(json, "never_used");
     json_microseconds(json, "total_us", never_used->cost.time_ns);
+    json_integer(json, "module_count", never_used->cost.modules);
     json_integer(json, "memory_kb", never_used->cost.memory_kb);
     json_array(json, "modules");
     for (size_t i = 0; i < never_used->module_count; i++) {

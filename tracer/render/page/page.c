@@ -3,33 +3,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/json/evidence.h"
-#include "render/json/parts.h"
+#include "render/json/commands.h"
 #include "render/page/assets.h"
 #include "render/page/parts.h"
 
-static void write_data(FILE *stream, const struct analysis *analysis,
-                       const struct findings *findings, const struct diff *diff)
+static void write_data(FILE *stream, const struct page_answer *answer)
 {
-    struct page page = {.analysis = analysis,
+    const struct analysis *analysis = answer->report.overview.analysis;
+    struct page page = {.answer = answer,
+                        .analysis = analysis,
                         .json = {.stream = stream, .embedded = true},
-                        .colours = colours_choose(&analysis->profile),
                         .wanted = memory_array(analysis->trace->span_count, sizeof(bool))};
-    json_object(&page.json, NULL);
-    json_string(&page.json, "version", IMPORTTRACE_VERSION);
-    json_evidence(&page.json, "evidence", &analysis->evidence);
-    json_strings(&page.json, "notes", analysis->notes.items, analysis->notes.count);
-    page_costs(&page);
-    page_savings(&page);
-    page_plan(&page);
-    page_bodies(&page);
-    page_fleet(&page);
-    page_findings(&page, findings);
-    if (diff)
-        page_diff(&page, diff);
+    struct json *json = &page.json;
+    json_object(json, NULL);
+    json_string(json, "version", IMPORTTRACE_VERSION);
+    json_report(json, "report", &answer->report);
+    json_ranking(json, "savings", &answer->savings, SIZE_MAX);
+    json_doctor(json, "doctor", &answer->doctor);
+    if (answer->diff)
+        json_diff(json, "diff", answer->diff);
+
+    json_object(json, "drawing");
+    json_strings(json, "phaseNames", phase_names, PHASE_COUNT);
+    json_strings(json, "phaseLabels", phase_labels, PHASE_COUNT);
+    page_links(&page);
+    page_graphs(&page);
     page_timeline(&page);
-    json_end(&page.json);
-    colours_free(&page.colours);
+    json_end(json);
+
+    json_end(json);
     free(page.wanted);
     arena_free(&page.arena);
 }
@@ -42,14 +44,13 @@ static const char *copy_until(FILE *stream, const char *rest, const char *slot)
     return found + strlen(slot);
 }
 
-void page_write(struct output *out, const struct analysis *analysis,
-                const struct findings *findings, const struct diff *diff)
+void page_write(struct output *out, const struct page_answer *answer)
 {
     const char *rest = copy_until(out->stream, viewer_page, "/* style */");
     fputs(viewer_palette, out->stream);
     fputs(viewer_style, out->stream);
     rest = copy_until(out->stream, rest, "\"data goes here\"");
-    write_data(out->stream, analysis, findings, diff);
+    write_data(out->stream, answer);
     rest = copy_until(out->stream, rest, "/* script */");
     fputs(viewer_script, out->stream);
     fputs(rest, out->stream);

@@ -2,12 +2,9 @@
 #ifndef IMPORTTRACE_RENDER_PAGE_PAGE_H
 #define IMPORTTRACE_RENDER_PAGE_PAGE_H
 
-#include "analysis/compare/diff.h"
-#include "analysis/doctor/findings.h"
+#include "analysis/answers/page.h"
 #include "base/output.h"
 
-/* With a `diff`, the page opens on what changed, and `analysis` is its new side's typical run. */
-void page_write(struct output *out, const struct analysis *analysis,
-                const struct findings *findings, const struct diff *diff);
+void page_write(struct output *out, const struct page_answer *answer);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "render/json/parts.h"
 #include "render/page/parts.h"
 
 enum {
@@ -20,7 +21,6 @@ struct timeline {
     struct page *page;
     int64_t shortest_ns; /* an unwanted span below this is left out */
     size_t left_out;
-    bool *late; /* by span index: it is one of the fleet's late imports */
     struct fact **facts;
     size_t fact_count;
     struct lookup facts_by_value;
@@ -28,19 +28,10 @@ struct timeline {
     struct arena scratch;
 };
 
-static void want(struct page *page, const struct span *span)
+void page_want(struct page *page, const struct span *span)
 {
     for (; span && !page->wanted[span->index]; span = span->parent)
         page->wanted[span->index] = true;
-}
-
-void page_span(struct page *page, const char *key, const struct span *span)
-{
-    want(page, span);
-    if (span)
-        json_integer(&page->json, key, span->index);
-    else
-        json_null(&page->json, key);
 }
 
 static int by_length(const void *left, const void *right)
@@ -58,8 +49,8 @@ static int64_t choose_shortest(struct page *page)
     for (size_t i = 0; i < profile->process_count; i++) {
         for (size_t j = 0; j < profile->processes[i]->span_count; j++) {
             const struct span *span = profile->processes[i]->spans[j];
-            if (span->category == CATEGORY_EFFECT)
-                want(page, span);
+            if (span->category == CATEGORY_EFFECT || span->category == CATEGORY_MARK)
+                page_want(page, span);
             APPEND(lengths, count, span_elapsed(span));
         }
     }
@@ -130,11 +121,14 @@ static void refer_to_answers(struct timeline *timeline, const struct span *span)
     if (span->unfinished || span_failed(span))
         refer_to_text(timeline, "@outcome", span->unfinished ? "unfinished" : "failed");
     refer_to_text(timeline, "@problem", words_problem(arena, span));
-    if (timeline->late[span->index])
+    struct span_row row = timeline->page->answer->spans[span->index];
+    if (row.late)
         refer_to_text(timeline, "@late", "late");
-    struct link link = link_ending_at(span);
-    if (link.import || link.module)
-        refer_to_text(timeline, "@link", !link.module ? "import" : link.import ? "both" : "module");
+    if (row.imports || row.runs_code)
+        refer_to_text(timeline, "@link",
+                      !row.runs_code ? "import"
+                      : row.imports  ? "both"
+                                     : "module");
     if (span->category == CATEGORY_FINDER) {
         refer_to_text(timeline, "@answer", words_finder_outcome(span));
         refer_to_text(timeline, "@entry", words_finder_entry(span));
@@ -149,7 +143,7 @@ static void write_span(struct timeline *timeline, const struct span *span, int64
     json_integer(json, NULL, span->index);
     json_integer(json, NULL, span->parent ? span->index - span->parent->index : 0);
     json_integer(json, NULL, span->category);
-    json_integer(json, NULL, phase_of(span));
+    json_integer(json, NULL, timeline->page->answer->spans[span->index].phase);
     json_integer(json, NULL, span->start_ns - outer_start_ns);
     json_integer(json, NULL, span_elapsed(span));
     refer_to_text(timeline, "@name", span->name);
@@ -183,11 +177,12 @@ static void write_process(struct timeline *timeline, const struct process *proce
 {
     struct json *json = &timeline->page->json;
     json_object(json, NULL);
-    json_integer(json, "pid", process->pid);
-    json_string(json, "command", words_command_line(&timeline->page->arena, process));
-    json_string(json, "python", arg_text(process->header, KEY_PYTHON));
-    json_string(json, "recorder", arg_text(process->header, KEY_RECORDER));
-    json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
+    const struct analysis *analysis = timeline->page->analysis;
+    int64_t late_from_ns = analysis->fleet.members[process->index].late_from_ns;
+    json_microseconds(json, "start", process->start_ns - analysis->profile.processes[0]->start_ns);
+    if (late_from_ns != NEVER_LATE)
+        json_microseconds(json, "lateAfter",
+                          late_from_ns > process->start_ns ? late_from_ns - process->start_ns : 0);
     json_array(json, "tracks");
     for (size_t i = 0; i < process->track_count; i++)
         if (process->tracks[i]->first_span)
@@ -196,50 +191,46 @@ static void write_process(struct timeline *timeline, const struct process *proce
     json_end(json);
 }
 
-/* Of a module that has one span, the page has these already. */
-static void write_load_cost(struct page *page, const struct span *span)
+static void write_load_cost(struct json *json, const struct load_row *load)
 {
-    const struct profile *profile = &page->analysis->profile;
-    if (profile_module_of(profile, span)->total_ns == span_duration(span))
-        return;
-    json_object(&page->json, NULL);
-    json_integer(&page->json, "self", module_self_ns(span));
-    json_integer(&page->json, "total", span_duration(span));
-    json_integer(&page->json, "memory", module_own_share(span, KEY_MEMORY_KB));
-    struct phases phases = module_phases(span);
-    page_phases(page, phases.ns);
-    json_end(&page->json);
+    json_object(json, NULL);
+    json_microseconds(json, "self_us", load->self_ns);
+    json_microseconds(json, "total_us", span_duration(load->span));
+    json_integer(json, "memory_kb", load->memory_kb);
+    json_phases(json, load->phases.ns);
+    json_end(json);
+}
+
+static void write_kept(const struct timeline *timeline, struct span_list spans)
+{
+    struct json *json = &timeline->page->json;
+    json_array(json, NULL);
+    for (size_t i = 0; i < spans.count; i++)
+        if (is_kept(timeline, spans.items[i]))
+            json_integer(json, NULL, spans.items[i]->index);
+    json_end(json);
 }
 
 /* A row for each module span: its id, then its search, resolutions, side effects and cost. */
 static void write_loads(const struct timeline *timeline)
 {
-    static const struct span **(*const lists[])(const struct span *, size_t *) = {
-        load_search, load_resolutions, load_effects};
     struct json *json = &timeline->page->json;
-    size_t module_count, count;
-    const struct span **modules =
-        profile_spans(&timeline->page->analysis->profile, CATEGORY_MODULE, &module_count);
+    const struct page_answer *answer = timeline->page->answer;
     json_array(json, "loads");
-    for (size_t i = 0; i < module_count; i++) {
-        if (!is_kept(timeline, modules[i]))
+    for (size_t i = 0; i < answer->load_count; i++) {
+        const struct load_row *load = &answer->loads[i];
+        if (!is_kept(timeline, load->span))
             continue;
         json_array(json, NULL);
-        json_integer(json, NULL, modules[i]->index);
-        for (size_t list = 0; list < COUNT_OF(lists); list++) {
-            const struct span **spans = lists[list](modules[i], &count);
-            json_array(json, NULL);
-            for (size_t j = 0; j < count; j++)
-                if (is_kept(timeline, spans[j]))
-                    json_integer(json, NULL, spans[j]->index);
-            json_end(json);
-            free(spans);
-        }
-        write_load_cost(timeline->page, modules[i]);
+        json_integer(json, NULL, load->span->index);
+        write_kept(timeline, load->search);
+        write_kept(timeline, load->resolutions);
+        write_kept(timeline, load->effects);
+        if (!load->is_whole)
+            write_load_cost(json, load);
         json_end(json);
     }
     json_end(json);
-    free(modules);
 }
 
 static void write_facts(const struct timeline *timeline)
@@ -263,30 +254,19 @@ static void write_facts(const struct timeline *timeline)
     json_end(json);
 }
 
-static bool *find_late(struct page *page)
-{
-    const struct fleet *fleet = &page->analysis->fleet;
-    bool *late = arena_array(&page->arena, page->analysis->trace->span_count, sizeof *late);
-    for (size_t i = 0; i < fleet->late_count; i++)
-        for (size_t j = 0; j < fleet->late[i]->span_count; j++)
-            late[fleet->late[i]->spans[j]->index] = true;
-    return late;
-}
-
 void page_timeline(struct page *page)
 {
     const struct profile *profile = &page->analysis->profile;
-    struct timeline timeline = {
-        .page = page, .shortest_ns = choose_shortest(page), .late = find_late(page)};
+    struct timeline timeline = {.page = page, .shortest_ns = choose_shortest(page)};
     json_strings(&page->json, "categories", category_names, CATEGORY_COUNT);
-    json_array(&page->json, "processes");
+    json_array(&page->json, "timelines");
     for (size_t i = 0; i < profile->process_count; i++)
         write_process(&timeline, profile->processes[i]);
     json_end(&page->json);
     write_loads(&timeline);
     write_facts(&timeline);
     json_integer(&page->json, "spansLeftOut", timeline.left_out);
-    json_integer(&page->json, "shortestSpan", timeline.shortest_ns);
+    json_microseconds(&page->json, "shortestSpan", timeline.shortest_ns);
     free(timeline.facts);
     lookup_free(&timeline.facts_by_value);
     strings_free(&timeline.texts);
