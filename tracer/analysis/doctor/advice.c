@@ -46,6 +46,20 @@ static bool is_only_code(const char *text)
     return !strpbrk(text, "\"'#");
 }
 
+/* A comment on an added line of its own is the fix's. One that was moved is on a removed line too.
+ */
+static bool patch_is_only_code(const char *patch)
+{
+    for (const char *line = patch; *line; line += strspn(line, "\n")) {
+        size_t length = strcspn(line, "\n");
+        bool is_our_comment = line[0] == '+' && line[1] == '#';
+        if (!is_our_comment && strcspn(line, "\"'#\n") < length)
+            return false;
+        line += length;
+    }
+    return true;
+}
+
 void findings_withhold_literals(struct findings *findings)
 {
     for (size_t index = 0; index < findings->count; index++) {
@@ -55,7 +69,7 @@ void findings_withhold_literals(struct findings *findings)
         for (size_t i = 0; i < finding->edits.count; i++)
             if (!is_only_code(finding->edits.items[i].text))
                 finding->edits.count = 0;
-        if (!is_only_code(finding->patch))
+        if (!patch_is_only_code(finding->patch))
             finding->patch = NULL;
         finding->shows_patch = finding->patch && (finding->shows_patch || !finding->edits.count);
         if (!finding->patch && !finding->edits.count)
