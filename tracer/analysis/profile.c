@@ -22,7 +22,9 @@ struct lookup_key span_site_key(const struct span *span)
 
 struct module *profile_module_interned(const struct profile *profile, const char *name)
 {
-    return name && strings_number(name) < profile->name_count ? profile->modules_by_name[strings_number(name)] : NULL;
+    return name && strings_number(name) < profile->name_count
+               ? profile->modules_by_name[strings_number(name)]
+               : NULL;
 }
 
 struct module *profile_module(const struct profile *profile, const char *name)

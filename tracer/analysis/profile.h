@@ -89,7 +89,7 @@ struct profile {
     size_t statement_count;
 
     size_t span_counts[CATEGORY_COUNT];
-    uint32_t *statement_numbers; /* by span: one more than its statement's index, or 0 */
+    uint32_t *statement_numbers;     /* by span: one more than its statement's index, or 0 */
     struct module **modules_by_name; /* by strings_number */
     size_t name_count;
     struct lookup packages_by_name;

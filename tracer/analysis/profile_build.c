@@ -172,13 +172,13 @@ static void add_up(struct profile *profile)
 
 void profile_build(struct profile *profile, const struct trace *trace, const struct process *only)
 {
-    *profile =
-        (struct profile){.trace = trace,
-                         .processes = trace->processes + (only ? only->index : 0),
-                         .process_count = only ? 1 : trace->process_count,
-                         .modules_by_name = memory_array(trace->strings.count, sizeof(struct module *)),
-.name_count = trace->strings.count,
-.statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
+    *profile = (struct profile){
+        .trace = trace,
+        .processes = trace->processes + (only ? only->index : 0),
+        .process_count = only ? 1 : trace->process_count,
+        .modules_by_name = memory_array(trace->strings.count, sizeof(struct module *)),
+        .name_count = trace->strings.count,
+        .statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);

@@ -35,7 +35,8 @@ void sort_modules(const struct module **modules, size_t count, enum measure meas
 {
     struct ranked *rows = memory_array(count, sizeof *rows);
     for (size_t i = 0; i < count; i++)
-        rows[i] = (struct ranked){module_measures(modules[i]).of[measure], modules[i]->name, modules[i]};
+        rows[i] =
+            (struct ranked){module_measures(modules[i]).of[measure], modules[i]->name, modules[i]};
     SORT(rows, count, by_figure);
     for (size_t i = 0; i < count; i++)
         modules[i] = rows[i].item;
@@ -46,7 +47,8 @@ void sort_packages(const struct package **packages, size_t count, enum measure m
 {
     struct ranked *rows = memory_array(count, sizeof *rows);
     for (size_t i = 0; i < count; i++)
-        rows[i] = (struct ranked){package_measures(packages[i]).of[measure], packages[i]->name, packages[i]};
+        rows[i] = (struct ranked){package_measures(packages[i]).of[measure], packages[i]->name,
+                                  packages[i]};
     SORT(rows, count, by_figure);
     for (size_t i = 0; i < count; i++)
         packages[i] = rows[i].item;

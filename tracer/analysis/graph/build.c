@@ -187,7 +187,8 @@ static void connect_parents(struct builder *builder, struct edge edge, const cha
          dot = strchr(dot + 1, '.')) {
         const char *parent =
             strings_find(&builder->profile->trace->strings, name, (size_t)(dot - name));
-        edge.to = node_for(builder, profile_module_interned(builder->profile, parent), builder->interpreter);
+        edge.to = node_for(builder, profile_module_interned(builder->profile, parent),
+                           builder->interpreter);
         connect(builder, edge, trigger);
     }
 }

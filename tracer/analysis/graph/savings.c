@@ -114,7 +114,8 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
 bool scope_has(const struct profile *profile, enum scope scope, const struct statement *statement)
 {
     bool own = statement->owner == OWNER_USER;
-    if ((scope != SCOPE_ANY && own == (scope == SCOPE_LIBRARY)) || !statement_is_editable(statement))
+    if ((scope != SCOPE_ANY && own == (scope == SCOPE_LIBRARY)) ||
+        !statement_is_editable(statement))
         return false;
     if (scope != SCOPE_OWN_OF_LIBRARY)
         return true;
