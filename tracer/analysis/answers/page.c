@@ -8,7 +8,8 @@
 enum {
     MOST_SAVINGS = 40, /* of the user's own, and as many again in libraries */
     MOST_LINES = 5000,
-    MOST_CALLEES = 500
+    MOST_CALLEES = 500,
+    MOST_SPANS = 300000
 };
 
 static void keep_the_slowest(struct lines_answer *answer)
@@ -81,6 +82,7 @@ static void add_spans(struct page_answer *answer, const struct analysis *analysi
             const struct span *span = profile->processes[i]->spans[j];
             struct link link = link_ending_at(span);
             answer->spans[span->index] = (struct span_row){.phase = (uint8_t)phase_of(span),
+                                                           .failed = span_failed(span),
                                                            .imports = link.import != NULL,
                                                            .runs_code = link.module != NULL};
         }
@@ -91,6 +93,35 @@ static void add_spans(struct page_answer *answer, const struct analysis *analysi
             answer->spans[fleet->late[i]->spans[j]->index].late = true;
 }
 
+static int by_length(const void *left, const void *right)
+{
+    return ORDER(*(const int64_t *)right, *(const int64_t *)left);
+}
+
+/* A parent is at least as long as its child, so the spans that stay still nest. */
+static int64_t choose_shortest(const struct profile *profile)
+{
+    int64_t *lengths = NULL, shortest_ns = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        for (size_t j = 0; j < profile->processes[i]->span_count; j++)
+            APPEND(lengths, count, span_elapsed(profile->processes[i]->spans[j]));
+    if (count > MOST_SPANS) {
+        SORT(lengths, count, by_length);
+        shortest_ns = lengths[MOST_SPANS] + 1;
+    }
+    free(lengths);
+    return shortest_ns;
+}
+
+static struct flame depth_first(struct flame flame)
+{
+    flame.count = 0;
+    for (const struct frame *frame = flame.frames[0]; frame; frame = frame_next(frame))
+        flame.frames[flame.count++] = (struct frame *)frame;
+    return flame;
+}
+
 struct page_answer page_answer(const struct analysis *analysis, const struct findings *findings,
                                const struct diff *diff)
 {
@@ -98,10 +129,11 @@ struct page_answer page_answer(const struct analysis *analysis, const struct fin
                                  .savings = savings_answer(analysis, MOST_SAVINGS),
                                  .doctor = doctor_answer(analysis, findings, true),
                                  .diff = diff,
-                                 .nesting = flame_of_nesting(analysis),
-                                 .retention = flame_of_retention(analysis)};
+                                 .shortest_span_ns = choose_shortest(&analysis->profile),
+                                 .nesting = depth_first(flame_of_nesting(analysis)),
+                                 .retention = depth_first(flame_of_retention(analysis))};
     if (diff)
-        answer.old_nesting = flame_of_nesting(diff->old->typical);
+        answer.old_nesting = depth_first(flame_of_nesting(diff->old->typical));
     keep_the_slowest(&answer.report.lines);
     add_importers(&answer, analysis);
     add_loads(&answer, &analysis->profile);

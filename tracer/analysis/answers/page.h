@@ -41,6 +41,7 @@ struct load_row {
 
 struct span_row {
     uint8_t phase;           /* an enum phase */
+    bool failed;             /* see span_failed */
     bool late;               /* it is one of the late imports */
     bool imports, runs_code; /* the step of a chain that ends here has an `import`; a `module` */
 };
@@ -51,12 +52,13 @@ struct page_answer {
     struct doctor_answer doctor;
     const struct diff *diff; /* or NULL */
 
-    struct flame nesting, retention;
-    struct flame old_nesting;    /* only with a diff */
-    struct importers *importers; /* by module index */
+    struct flame nesting, retention; /* with their frames in depth-first order */
+    struct flame old_nesting;        /* only with a diff */
+    struct importers *importers;     /* by module index */
     struct load_row *loads;
     size_t load_count;
-    struct span_row *spans; /* by span index */
+    struct span_row *spans;   /* by span index */
+    int64_t shortest_span_ns; /* the timeline has a shorter one only if something refers to it */
     struct arena arena;
 };
 

@@ -21,7 +21,8 @@ static void write_flame(struct json *json, const char *key, const struct colours
                         const struct flame *flame)
 {
     json_array(json, key);
-    for (const struct frame *frame = flame->frames[0]; frame; frame = frame_next(frame)) {
+    for (size_t i = 0; i < flame->count; i++) {
+        const struct frame *frame = flame->frames[i];
         json_array(json, NULL);
         json_string(json, NULL, frame->name);
         json_integer(json, NULL, frame->depth);

@@ -7,10 +7,6 @@
 #include "render/json/parts.h"
 #include "render/page/parts.h"
 
-enum {
-    MOST_SPANS = 300000 /* beside the wanted ones; a page with more is slow to open */
-};
-
 struct fact {
     const char *key;
     struct arg arg;
@@ -34,33 +30,16 @@ void page_want(struct page *page, const struct span *span)
         page->wanted[span->index] = true;
 }
 
-static int by_length(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return ORDER(b, a);
-}
-
-/* A parent is at least as long as its child, so the spans that stay still nest. */
-static int64_t choose_shortest(struct page *page)
+static void want_effects_and_marks(struct page *page)
 {
     const struct profile *profile = &page->analysis->profile;
-    int64_t *lengths = NULL;
-    size_t count = 0;
     for (size_t i = 0; i < profile->process_count; i++) {
         for (size_t j = 0; j < profile->processes[i]->span_count; j++) {
             const struct span *span = profile->processes[i]->spans[j];
             if (span->category == CATEGORY_EFFECT || span->category == CATEGORY_MARK)
                 page_want(page, span);
-            APPEND(lengths, count, span_elapsed(span));
         }
     }
-    int64_t shortest_ns = 0;
-    if (count > MOST_SPANS) {
-        SORT(lengths, count, by_length);
-        shortest_ns = lengths[MOST_SPANS] + 1;
-    }
-    free(lengths);
-    return shortest_ns;
 }
 
 static bool is_kept(const struct timeline *timeline, const struct span *span)
@@ -118,10 +97,10 @@ static void refer_to_answers(struct timeline *timeline, const struct span *span)
     struct arena *arena = &timeline->scratch;
     const char *site = words_site(arena, span);
     refer_to_text(timeline, site ? "@site" : "@place", site ? site : place_of_span(arena, span));
-    if (span->unfinished || span_failed(span))
+    struct span_row row = timeline->page->answer->spans[span->index];
+    if (span->unfinished || row.failed)
         refer_to_text(timeline, "@outcome", span->unfinished ? "unfinished" : "failed");
     refer_to_text(timeline, "@problem", words_problem(arena, span));
-    struct span_row row = timeline->page->answer->spans[span->index];
     if (row.late)
         refer_to_text(timeline, "@late", "late");
     if (row.imports || row.runs_code)
@@ -257,7 +236,8 @@ static void write_facts(const struct timeline *timeline)
 void page_timeline(struct page *page)
 {
     const struct profile *profile = &page->analysis->profile;
-    struct timeline timeline = {.page = page, .shortest_ns = choose_shortest(page)};
+    want_effects_and_marks(page);
+    struct timeline timeline = {.page = page, .shortest_ns = page->answer->shortest_span_ns};
     json_strings(&page->json, "categories", category_names, CATEGORY_COUNT);
     json_array(&page->json, "timelines");
     for (size_t i = 0; i < profile->process_count; i++)
