@@ -52,6 +52,7 @@
  * @property {number} total_us
  * @property {number} module_count
  * @property {number} thread_count
+ * @property {string | null} basis
  * @property {number} cpu_us
  * @property {number} memory_kb
  * @property {Phases} phases_us

@@ -22,7 +22,7 @@ function totalCard() {
   );
   const scope = [
     processes.length > 1
-      ? `summed over ${processes.length} processes`
+      ? report.basis
       : report.thread_count > 1 && `summed over ${report.thread_count} threads`,
     report.runs.length && `in the median of ${report.runs.length} runs`,
     data.diff && data.diff.new.runs > 1 && `in the median of ${data.diff.new.runs} runs`,

@@ -164,7 +164,7 @@ def test_one_span_has_its_own_details(open_page, traces):
     report = open_page("report", traces / "server", at="#module=job")
     numbers = ask("report", traces / "server")
     assert by_name(numbers["modules"])["job"]["self_us"] == microseconds(report.figures()["self"])
-    expect(report.details).to_contain_text("Summed over2 loads")
+    expect(report.details).not_to_contain_text("Summed over")
     for pid in (process["pid"] for process in numbers["processes"][1:]):
         report.section("Each load").get_by_role("link", name=f"worker {pid}").click()
         expect(report.details).to_contain_text(f"This loadworker {pid}")

@@ -105,7 +105,7 @@ def test_each_process_has_a_track(python, open_page, tmp_path):
     processes.sort(key=lambda process: ["master", "worker", "child"].index(process["role"]))
     pids = [f"{process['role']} {process['pid']} " for process in processes]
     report = open_page("report", trace)
-    expect(report.panel).to_contain_text(f"summed over {len(pids)} processes")
+    expect(report.panel).to_contain_text(ask("report", trace)["basis"])
     report.tab("Timeline")
     menu = report.page.get_by_label("Track")
     expect(menu.locator("option")).to_contain_text(pids)

@@ -83,8 +83,8 @@ def test_negative_times(log):
 
 
 def test_several_processes(log):
-    assert read(log(LINES * 2))[0]["pkg"] == (100, 8700)
-    assert "summed over 2 processes" in show("report", log(LINES * 2))
+    assert read(log(LINES * 2))[0]["pkg"] == (50, 4350)
+    assert "the median of 2 like processes" in show("report", log(LINES * 2))
 
 
 def test_every_command_says_what_a_log_cannot_tell(log):

@@ -23,13 +23,15 @@ def test_the_figures_of_each_case_add_up(each_python, name, tmp_path):
     report = ask("report", folder)
     total = pytest.approx(report["total_us"], abs=0.01)
     assert sum(report["phases_us"].values()) == total
-    assert sum(process["total_us"] for process in report["processes"]) == total
+    medians = {p["pid"] for p in report["processes"] if p["median"]}
+    assert sum(p["total_us"] for p in report["processes"] if p["median"]) == total
     stacks = [
         line.split() for line in importtrace("report", folder, "-f", "folded").stdout.splitlines()
     ]
     assert sum(int(stack[-1]) for stack in stacks) == int(report["total_us"])
     counted_us = sum(int(stack[-1]) for stack in stacks if stack[-2].endswith("[repeated]"))
-    assert sum(thread["total_us"] for thread in report["threads"]) + counted_us == total
+    threads = [thread for thread in report["threads"] if thread["pid"] in medians]
+    assert sum(thread["total_us"] for thread in threads) + counted_us == total
     for module in report["modules"]:
         assert 0 <= module["self_us"] <= min(module["total_us"], module["retained_us"])
     assert not any(thread["greenlet"] for thread in report["threads"])

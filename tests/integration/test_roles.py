@@ -18,7 +18,7 @@ def test_a_module_has_a_median_and_a_95th_percentile(tmp_path):
     report = ask("report", pool(tmp_path, *range(1, 41)))
     session = by_name(report["modules"])["session"]
     figures = {"count": 40, "p50_us": 20500, "p95_us": 38000}
-    assert (session["self_us"], session["per_process"]) == (820000, figures)
+    assert (session["self_us"], session["per_process"]) == (20000, figures)
     assert [(role["role"], role["per_process"]) for role in report["roles"]] == [
         ("master", {"count": 1, "p50_us": 100000, "p95_us": 100000}),
         ("worker", figures),
@@ -32,7 +32,7 @@ def test_more_workers_is_not_slower(tmp_path):
     assert "of 12 +0.0 ms within the noise" in text
     assert "%" not in text and "session" not in text
     answer = ask("diff", *sides)
-    assert (answer["total"]["change_us"], answer["alike"]) == (240000, False)
+    assert (answer["total"]["change_us"], answer["alike"]) == (0, False)
     assert [role["change_us"] for role in answer["per_process"]] == [0, 0]
 
 

@@ -110,13 +110,14 @@ static void add_processes(struct activity *found, struct arena *arena,
         for (size_t j = 0; j < process->track_count && ends_where_it_was(&endings[process->index]);
              j++)
             add_in_progress(found, arena, process->tracks[j]);
+        bool counts = profile_counts(profile, process);
         for (size_t j = 0; j < process->span_count; j++) {
             const struct span *span = process->spans[j];
-            if (span->category == CATEGORY_GC || span->category == CATEGORY_LOCK)
+            if (counts && (span->category == CATEGORY_GC || span->category == CATEGORY_LOCK))
                 ARENA_APPEND(arena, found->pauses, found->pause_count, span);
             else if (span->category == CATEGORY_EFFECT)
                 ARENA_APPEND(arena, found->effects, found->effect_count, span);
-            else if (is_startup(span))
+            else if (counts && is_startup(span))
                 add_startup(found, arena, &startup_by_path, span);
         }
     }

@@ -12,6 +12,25 @@ bool analysis_has_hits(const struct analysis *analysis)
     return !analysis->evidence.unwatched[UNWATCHED_HITS];
 }
 
+static void note_groups(struct notes *notes, const struct profile *profile)
+{
+    if (profile->process_count == 1)
+        return;
+    bool adds_up = profile->groups.count > 1;
+    notes_add(notes, "The figures are %s%s.", profile->basis,
+              adds_up ? ", since processes that do different work add up" : "");
+    const struct module *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->module_count; i++)
+        if (module_is_uncounted(profile->modules[i]) && !count++)
+            first = profile->modules[i];
+    if (first)
+        notes_add(notes,
+                  "Modules that some processes loaded but the median one did not, and that are "
+                  "therefore listed with no cost: %zu, starting with %s.",
+                  count, first->name);
+}
+
 struct analysis *analysis_build(const struct trace *trace, const struct process *only)
 {
     struct analysis *analysis = memory_array(1, sizeof *analysis);
@@ -21,6 +40,7 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     graph_find_retained(&analysis->graph, &analysis->profile);
     fleet_build(&analysis->fleet, &analysis->profile);
     evidence_build(&analysis->evidence, &analysis->profile);
+    note_groups(&analysis->notes, &analysis->profile);
     caveats_add(&analysis->notes, &analysis->evidence, &analysis->profile);
     return analysis;
 }

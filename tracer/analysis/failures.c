@@ -93,7 +93,7 @@ static struct failure failure_at(const struct span *import, const struct process
 static void add_repeats(const struct profile *profile, const struct lookup *by_site)
 {
     size_t count;
-    const struct span **repeats = profile_spans(profile, CATEGORY_REPEAT, &count);
+    const struct span **repeats = profile_counted_spans(profile, CATEGORY_REPEAT, &count);
     for (size_t i = 0; i < count; i++) {
         const struct args *args = repeats[i]->args;
         struct failure *failure = lookup_get(by_site, span_site_key(repeats[i]));
@@ -149,14 +149,17 @@ struct failure *failures_find(struct arena *arena, const struct profile *profile
         if (!failure)
             lookup_put(&by_site, key, failure = &failures[(*count)++]);
         struct failure latest = failure_at(import, &endings[import->track->process->index]);
-        latest.count = ++failure->count;
-        latest.total_ns = failure->total_ns += span_duration(import);
+        bool counts = profile_counts(profile, import->track->process);
+        latest.count = failure->count += counts;
+        latest.total_ns = failure->total_ns += counts ? span_duration(import) : 0;
         if (!failure->import || latest.kind < failure->kind)
             *failure = latest;
         for (const struct span *outer = import; outer; outer = import_passed_on_to(outer))
             lookup_put(&by_outer_site, span_site_key(outer), failure);
     }
     add_repeats(profile, &by_outer_site);
+    for (size_t i = 0; i < *count; i++)
+        failures[i].count = failures[i].count ?: 1; /* it failed only outside the medians */
     lookup_free(&by_outer_site);
     SORT(failures, *count, by_seriousness);
     lookup_free(&by_site);

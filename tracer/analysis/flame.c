@@ -114,8 +114,9 @@ struct flame flame_of_nesting(const struct analysis *analysis)
     struct flame flame = {0};
     struct frame *root = frame_for(&flame, NULL, "all imports", NULL, PHASE_MACHINERY);
     for (size_t i = 0; i < profile->process_count; i++)
-        for (size_t j = 0; j < profile->processes[i]->track_count; j++)
-            add_track(&flame, root, profile, profile->processes[i]->tracks[j]);
+        if (profile_counts(profile, profile->processes[i]))
+            for (size_t j = 0; j < profile->processes[i]->track_count; j++)
+                add_track(&flame, root, profile, profile->processes[i]->tracks[j]);
     add_up_and_link(&flame);
     return flame;
 }

@@ -57,7 +57,7 @@ static void add_module(struct arena *arena, const struct graph *graph, struct pa
 static void add_totals(const struct profile *profile, const struct lookup *by_name)
 {
     size_t count;
-    const struct span **spans = profile_spans(profile, CATEGORY_MODULE, &count);
+    const struct span **spans = profile_counted_spans(profile, CATEGORY_MODULE, &count);
     for (size_t i = 0; i < count; i++) {
         struct part *part = lookup_get(by_name, lookup_key_of(spans[i]->name));
         const struct span *outer = part ? spans[i]->module : NULL;

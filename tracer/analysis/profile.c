@@ -56,6 +56,28 @@ const struct span **profile_spans(const struct profile *profile, enum category c
     return found;
 }
 
+const struct span **profile_counted_spans(const struct profile *profile, enum category category,
+                                          size_t *count)
+{
+    size_t all;
+    const struct span **spans = profile_spans(profile, category, &all);
+    *count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (profile_counts(profile, spans[i]->track->process))
+            spans[(*count)++] = spans[i];
+    return spans;
+}
+
+bool profile_counts(const struct profile *profile, const struct process *process)
+{
+    return !profile->groups.count || profile->groups.of_process[process->index]->median == process;
+}
+
+bool module_is_uncounted(const struct module *module)
+{
+    return module_ran(module) && !module->runs && !module->span->inherited;
+}
+
 bool time_is_notable(const struct profile *profile, int64_t time_ns)
 {
     return time_ns >= LEAST_NOTABLE_NS && time_ns >= profile->total_ns / NOTABLE_SHARE;

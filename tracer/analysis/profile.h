@@ -1,7 +1,10 @@
-/* Where the time went: by phase, module, package and statement. Processes are merged by name. */
+/* Where the time went: by phase, module, package and statement. Figures are added up over the
+ * median process of each group of like ones. The other processes only add what they alone show: a
+ * module or statement that no median process has is listed, and costs nothing. */
 #ifndef IMPORTTRACE_ANALYSIS_PROFILE_H
 #define IMPORTTRACE_ANALYSIS_PROFILE_H
 
+#include "analysis/fleet/groups.h"
 #include "analysis/owner.h"
 #include "analysis/phase.h"
 #include "base/near_names.h"
@@ -44,7 +47,7 @@ struct module {
     enum module_state state;
     enum owner owner;
     const struct span *span; /* the first `module` span that reached `state`, or NULL */
-    size_t runs;             /* more than 1 after a reload, or in several processes */
+    size_t runs;             /* more than 1 after a reload, or in unlike processes */
 
     int64_t self_ns;               /* without nested modules, collections and lock waits */
     int64_t total_ns;              /* with them: the cumulative time of -X importtime */
@@ -74,8 +77,10 @@ struct profile {
     const struct trace *trace;
     struct process *const *processes; /* the ones that were analysed */
     size_t process_count;
+    struct process_groups groups; /* none if there is one process */
+    const char *basis;            /* such as "the median of 3 like processes"; NULL for one */
 
-    int64_t total_ns; /* inside imports, summed over threads and processes */
+    int64_t total_ns; /* inside imports, summed over threads and unlike processes */
     int64_t phase_ns[PHASE_COUNT];
     int64_t cpu_us, memory_kb, hits;
     int64_t queued_ns;   /* waits for a core, which every other time leaves out */
@@ -116,6 +121,16 @@ struct module *profile_module_interned(const struct profile *profile, const char
 /* The spans of one category, process by process. The caller frees the array. */
 const struct span **profile_spans(const struct profile *profile, enum category category,
                                   size_t *count);
+
+/* The same, of the processes that count. */
+const struct span **profile_counted_spans(const struct profile *profile, enum category category,
+                                          size_t *count);
+
+/* Whether its times are part of the figures: it is the median of its group. */
+bool profile_counts(const struct profile *profile, const struct process *process);
+
+/* It ran, but in no process that counts. */
+bool module_is_uncounted(const struct module *module);
 
 /* Whether it is a large enough part of the total to tell anyone about. */
 bool time_is_notable(const struct profile *profile, int64_t time_ns);

@@ -47,7 +47,7 @@ static int64_t time_not_yet_counted(struct lookup *outermost, const void *whose,
     return span_duration(span);
 }
 
-static void add_module(struct profile *profile, const struct span *span, struct lookup *outermost)
+static struct module *note_module(struct profile *profile, const struct span *span)
 {
     struct module *module = module_for(profile, span->name);
     enum module_state state = module_state_of(span);
@@ -58,7 +58,13 @@ static void add_module(struct profile *profile, const struct span *span, struct 
         module->state = state;
         module->span = span;
     }
-    module->runs += state != MODULE_NOT_FOUND && !span->inherited;
+    return module;
+}
+
+static void add_module(struct profile *profile, const struct span *span, struct lookup *outermost)
+{
+    struct module *module = note_module(profile, span);
+    module->runs += module_state_of(span) != MODULE_NOT_FOUND && !span->inherited;
     module->cpu_us += module_own_share(span, KEY_CPU_US);
     module->memory_kb += module_own_share(span, KEY_MEMORY_KB);
     profile->memory_kb += module_net_memory_kb(span);
@@ -90,13 +96,22 @@ static struct statement *statement_for(struct profile *profile, const struct spa
     return statement;
 }
 
+static bool is_import(const struct span *span)
+{
+    return (span->category == CATEGORY_IMPORT || span->category == CATEGORY_REPEAT) &&
+           span->name[0] && !import_is_internal(span) && !arg_flag(span->args, KEY_SEARCH_ONLY);
+}
+
+static int64_t hits_of(const struct span *span)
+{
+    bool counts_hits = span->category == CATEGORY_REPEAT && !arg_find(span->args, KEY_TOTAL_US);
+    return counts_hits ? arg_number(span->args, KEY_COUNT)
+                       : arg_is(span->args, KEY_RESULT, RESULT_HIT);
+}
+
 static void add_import(struct profile *profile, const struct span *span)
 {
-    if (!span->name[0] || import_is_internal(span) || arg_flag(span->args, KEY_SEARCH_ONLY))
-        return;
-    bool counts_hits = span->category == CATEGORY_REPEAT && !arg_find(span->args, KEY_TOTAL_US);
-    int64_t hits = counts_hits ? arg_number(span->args, KEY_COUNT)
-                               : arg_is(span->args, KEY_RESULT, RESULT_HIT);
+    int64_t hits = hits_of(span);
     if (hits > 0)
         module_for(profile, span->name)->hits += hits;
     struct statement *statement = statement_for(profile, span);
@@ -106,12 +121,36 @@ static void add_import(struct profile *profile, const struct span *span)
     }
 }
 
+static const char *basis_of(struct arena *arena, const struct profile *profile)
+{
+    size_t groups = profile->groups.count, processes = profile->process_count;
+    if (groups == 1)
+        return arena_printf(arena, "the median of %zu like processes", processes);
+    if (groups == processes)
+        return arena_printf(arena, "summed over %zu processes", processes);
+    return arena_printf(arena, "summed over the medians of %zu kinds of process (%zu in all)",
+                        groups, processes);
+}
+
+/* For a process that does not count: what it imported and where, with no figures. */
+static void note_span(struct profile *profile, const struct span *span)
+{
+    profile->span_counts[span->category]++;
+    if (span->category == CATEGORY_MODULE) {
+        note_module(profile, span);
+    } else if (is_import(span)) {
+        if (hits_of(span) > 0)
+            module_for(profile, span->name);
+        statement_for(profile, span);
+    }
+}
+
 static void add_span(struct profile *profile, const struct span *span, struct lookup *outermost)
 {
     profile->span_counts[span->category]++;
     if (span->category == CATEGORY_MODULE)
         add_module(profile, span, outermost);
-    else if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_REPEAT)
+    else if (is_import(span))
         add_import(profile, span);
 
     enum phase phase = phase_of(span);
@@ -179,6 +218,10 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
         .modules_by_name = memory_array(trace->strings.count, sizeof(struct module *)),
         .name_count = trace->strings.count,
         .statement_numbers = memory_array(trace->span_count, sizeof(uint32_t))};
+    if (profile->process_count > 1) {
+        profile->groups = groups_find(&profile->arena, trace);
+        profile->basis = basis_of(&profile->arena, profile);
+    }
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct process *process = profile->processes[i];
         const struct string_list *preloaded = arg_list(process->header, KEY_PRELOADED);
@@ -187,6 +230,8 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
             if (module->state < MODULE_PRELOADED)
                 module->state = MODULE_PRELOADED;
         }
+        if (!profile_counts(profile, process))
+            continue;
         struct lookup outermost = {0};
         for (size_t j = 0; j < process->span_count; j++)
             add_span(profile, process->spans[j], &outermost);
@@ -194,6 +239,11 @@ void profile_build(struct profile *profile, const struct trace *trace, const str
         profile->total_ns += process->import_ns;
         profile->queued_ns += process->queued_ns;
     }
+    /* These come last, so that a module's `span` is one that counts wherever there is one. */
+    for (size_t i = 0; i < profile->process_count; i++)
+        if (!profile_counts(profile, profile->processes[i]))
+            for (size_t j = 0; j < profile->processes[i]->span_count; j++)
+                note_span(profile, profile->processes[i]->spans[j]);
     lookup_free(&profile->statements_by_site);
     profile->memory_kb = MAX(profile->memory_kb, 0);
     add_up(profile);

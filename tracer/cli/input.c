@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/describe.h"
+#include "analysis/fleet/folded.h"
 #include "base/near_names.h"
 #include "cli/command.h"
 #include "cli/entry_point.h"
@@ -16,13 +17,43 @@ struct run_total {
     size_t index;
 };
 
+/* Unfolds what the analysis needs. A file that has grown since can move a median, hence the loop.
+ */
+static bool unfold_needed(struct trace *trace, struct read_error *error)
+{
+    bool read = true;
+    for (size_t count = 1; read && count;) {
+        const struct process **needed = processes_to_unfold(trace, &count);
+        for (size_t i = 0; read && i < count; i++)
+            read = trace_unfold(trace, needed[i], error);
+        free(needed);
+    }
+    return read;
+}
+
 static struct trace *read_or_fail(const char *path)
 {
     struct read_error error;
-    struct trace *trace = trace_read(path, &error);
-    if (!trace)
-        fail("%s", error.message);
-    return trace;
+    struct trace *trace = trace_read_folded(path, figures_of, &error);
+    if (trace && unfold_needed(trace, &error))
+        return trace;
+    fail("%s", error.message);
+    trace_free(trace);
+    return NULL;
+}
+
+/* Gives the process whole, with its ancestors, or NULL after an error. */
+static const struct process *unfolded(struct trace *trace, const struct process *process)
+{
+    struct read_error error;
+    size_t index = process->index;
+    for (const struct process *next = process; next; next = next->parent) {
+        if (next->twin && !trace_unfold(trace, next, &error)) {
+            fail("%s", error.message);
+            return NULL;
+        }
+    }
+    return trace->processes[index];
 }
 
 static int by_total(const void *left, const void *right)
@@ -60,7 +91,7 @@ static const struct process *find_process(const struct input *input, const char 
     long long number = strtoll(pid, &end, 10);
     for (size_t i = input->trace->process_count; i-- > 0 && end != pid && !*end;)
         if (input->trace->processes[i]->pid == number)
-            return input->trace->processes[i];
+            return unfolded(input->trace, input->trace->processes[i]);
     fail("%s: there is no process '%s'; 'importtrace report --show processes' lists them",
          input->path, pid);
     return NULL;
@@ -122,6 +153,10 @@ const struct module *input_module(const struct input *input, const char *name)
     const struct module *module = profile_module(profile, name);
     if (!module)
         fail("%s: nothing imported '%s'%s", input->path, name, hint_for(profile, name));
+    else if (module_is_uncounted(module))
+        notes_add(&input->analysis->notes,
+                  "The median process did not load %s. For its cost, add --process %lld.", name,
+                  (long long)module->span->track->process->pid);
     return module;
 }
 

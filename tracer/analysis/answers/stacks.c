@@ -68,8 +68,10 @@ struct stacks_answer stacks_answer(const struct analysis *analysis)
 {
     const struct profile *profile = &analysis->profile;
     struct stacks_answer answer = {.analysis = analysis};
-    unsigned base = profile->process_count > 1;
+    unsigned base = profile->groups.count > 1;
     for (size_t i = 0; i < profile->process_count; i++) {
+        if (!profile_counts(profile, profile->processes[i]))
+            continue;
         const struct process *process = profile->processes[i];
         if (base)
             add_frame(&answer, arena_printf(&answer.arena, "[process %" PRId64 "]", process->pid),

@@ -87,7 +87,7 @@ static void add_runs(struct bodies *bodies, const struct profile *profile, struc
     size_t count;
     struct arena scratch = {0};
     bool *is_short = memory_array(profile->module_count, sizeof *is_short);
-    const struct span **steps = profile_spans(profile, CATEGORY_LOADER, &count);
+    const struct span **steps = profile_counted_spans(profile, CATEGORY_LOADER, &count);
     for (size_t i = 0; i < count; i++) {
         if (!span_is_body(steps[i]))
             continue;

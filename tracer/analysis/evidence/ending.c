@@ -144,13 +144,14 @@ static enum ending_kind kind_of(const struct process_ending *ending, bool has_su
 
 static struct process_ending ending_of(const struct process *process, bool has_successor)
 {
+    const struct process *whole = process_with_spans(process);
     struct process_ending ending = {.process = process,
                                     .status = -1,
                                     .error = arg_text(process->uncaught, KEY_ERROR),
-                                    .fatal = import_that_raised_uncaught(process),
+                                    .fatal = import_that_raised_uncaught(whole),
                                     .exec_target = arg_text(process->end, KEY_TARGET),
-                                    .last_failed = import_that_failed_last(process),
-                                    .importing = last_importing(process)};
+                                    .last_failed = import_that_failed_last(whole),
+                                    .importing = last_importing(whole)};
     find_unwatched(process, ending.unwatched);
     measure_embedded_load(&ending);
     ending.write_problem = arg_text(process->end, KEY_MESSAGE);
@@ -167,7 +168,7 @@ static struct process_ending ending_of(const struct process *process, bool has_s
         ending.error = import_error_type(ending.fatal);
     ending.kind = kind_of(&ending, has_successor);
     ending.never_ran =
-        ending.kind == ENDING_FINISHED && ending.status == 1 && found_nothing_to_run(process);
+        ending.kind == ENDING_FINISHED && ending.status == 1 && found_nothing_to_run(whole);
     return ending;
 }
 

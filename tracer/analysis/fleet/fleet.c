@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/fleet/folded.h"
+
 void samples_add(struct arena *arena, struct samples *samples, int64_t time_ns)
 {
     ARENA_APPEND(arena, samples->times_ns, samples->count, time_ns);
@@ -44,8 +46,8 @@ static void sample_modules(struct fleet *fleet, const struct profile *profile,
                            const struct process *process, const struct process **sampled_in)
 {
     struct samples *modules = fleet->roles[fleet->members[process->index].role].modules;
-    for (size_t i = 0; i < process->span_count; i++) {
-        const struct span *span = process->spans[i];
+    for (struct load_walk walk = {.process = process}; load_walk_next(&walk);) {
+        const struct span *span = walk.span;
         if (span->category != CATEGORY_MODULE || span->inherited || span->unfinished ||
             module_state_of(span) < MODULE_RAISED)
             continue;
@@ -53,7 +55,7 @@ static void sample_modules(struct fleet *fleet, const struct profile *profile,
         if (sampled_in[index] != process)
             samples_add(&fleet->arena, &modules[index], 0);
         sampled_in[index] = process;
-        modules[index].times_ns[modules[index].count - 1] += module_self_ns(span);
+        modules[index].times_ns[modules[index].count - 1] += load_walk_self_ns(&walk);
     }
 }
 

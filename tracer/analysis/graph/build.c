@@ -271,9 +271,11 @@ static void add_module(struct builder *builder, const struct span *span)
     struct node *node = node_of(builder, span);
     if (!node->span)
         node->span = span;
-    node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
-    node->self.time_ns += module_self_ns(span);
-    node->freed_kb += freed_by(span);
+    if (profile_counts(builder->profile, span->track->process)) {
+        node->self.memory_kb += module_own_share(span, KEY_MEMORY_KB);
+        node->self.time_ns += module_self_ns(span);
+        node->freed_kb += freed_by(span);
+    }
     node->self.modules |= module_state_of(span) >= MODULE_UNFINISHED;
     if (!span->parent || !needs_a_module(span->parent))
         connect(builder,
@@ -296,11 +298,14 @@ static void add_span(struct builder *builder, const struct span *span)
         add_import(builder, span);
     else if (span->category == CATEGORY_MODULE)
         add_module(builder, span);
-    if (span->category == CATEGORY_EFFECT) {
+    bool counts = profile_counts(builder->profile, span->track->process);
+    const struct module *running = profile_module_of(builder->profile, span->module);
+    if (span->category == CATEGORY_EFFECT && (counts || (running && !running->effects))) {
         struct node *node = node_of(builder, span->module);
         ARENA_APPEND(&builder->graph->arena, node->effects, node->effect_count, span);
     }
-    if (!span->module && span->category != CATEGORY_MODULE && phase_is_self_time(phase_of(span)))
+    if (counts && !span->module && span->category != CATEGORY_MODULE &&
+        phase_is_self_time(phase_of(span)))
         builder->graph->nodes[0]->self.time_ns += span_exclusive(span);
 }
 

@@ -227,8 +227,7 @@ static void write_heading(struct drawing *drawing, int height)
                                         : words_time(&out->arena, profile->total_ns),
                      words_count(&out->arena, profile->loaded_count, "module"));
     if (profile->process_count > 1)
-        total = arena_printf(&out->arena, "%s, summed over %zu processes", total,
-                             profile->process_count);
+        total = arena_printf(&out->arena, "%s, %s", total, profile->basis);
     fprintf(out->stream,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\">\n<style>\n%s"

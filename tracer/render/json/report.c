@@ -118,6 +118,11 @@ static void write_processes(struct json *json, const struct report_answer *answe
         json_arg(json, process->header, KEY_NAMESPACE_PID);
         json_labels(json, process);
         json_string(json, "role", row->role);
+        const struct process_groups *groups = &answer->overview.analysis->profile.groups;
+        const struct process_group *group =
+            groups->count ? groups->of_process[process->index] : NULL;
+        json_integer(json, "like_count", group ? (int64_t)group->count : 1);
+        json_boolean(json, "median", !group || group->median == process);
         json_boolean(json, "forked", arg_flag(process->header, KEY_FORKED));
         json_integer(json, "preloaded_count",
                      (int64_t)arg_list(process->header, KEY_PRELOADED)->count);
@@ -233,6 +238,7 @@ void json_report(struct json *json, const char *key, const struct report_answer 
     json_integer(json, "cpu_us", profile->cpu_us);
     json_integer(json, "memory_kb", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
+    json_string(json, "basis", profile->basis);
     json_object(json, "phases_us");
     for (size_t i = 0; i < answer->phase_count; i++)
         json_microseconds(json, phase_names[answer->phases[i].phase], answer->phases[i].time_ns);

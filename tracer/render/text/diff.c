@@ -128,7 +128,7 @@ static void print_roles(struct output *out, const struct diff *diff)
                                         remarks[role->total.verdict]}});
     print_line(out, STYLE_HEADING, "Median import time per process");
     table_print(out, &table, 0);
-    print_heading(out, "Summed over all processes");
+    print_heading(out, "Total, with like processes counted once");
 }
 
 static void print_comparison(struct output *out, const struct diff *diff, size_t rows)

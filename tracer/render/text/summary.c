@@ -20,7 +20,7 @@ static void print_sum(struct output *out, const struct profile *profile,
                       struct thread_counts counts)
 {
     if (profile->process_count > 1)
-        print(out, STYLE_PLAIN, ", summed over %zu processes", profile->process_count);
+        print(out, STYLE_PLAIN, ", %s", profile->basis);
     else if (counts.threads + counts.greenlets > 1)
         print(out, STYLE_PLAIN, ", summed over %zu %s", counts.threads + counts.greenlets,
               !counts.greenlets    ? "threads"

@@ -43,6 +43,8 @@ static struct searchers searchers_of(struct doctor *doctor)
     struct lookup known = {0};
     for (size_t i = 0; i < doctor->finder_count; i++) {
         const struct span *call = doctor->finders[i];
+        if (!profile_counts(doctor->profile, process_of(call)))
+            continue;
         bool meta = arg_is(call->args, KEY_ROLE, ROLE_META);
         const char *entry = meta ? NULL : arg_text_or(call->args, KEY_ENTRY, "");
         /* Submodules are looked for in their package, and PathFinder's time is its entries'. */

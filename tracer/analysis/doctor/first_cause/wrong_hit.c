@@ -76,7 +76,8 @@ static void scan(struct doctor *doctor)
             module->end_ns > import->start_ns || span_is_registered(module) ||
             origin_owner(module) == OWNER_STDLIB ||
             lookup_get(&doctor->reported, hit_key(module)) ||
-            profile_module(doctor->profile, module->name)->runs > doctor->profile->process_count)
+            profile_module(doctor->profile, module->name)->runs >
+                (doctor->profile->groups.count ?: 1))
             continue;
         const char *meant = file_meant(doctor, import, module);
         if (meant)
