@@ -1,7 +1,5 @@
 #include "render/colours.h"
 
-#include "analysis/ranking.h"
-
 enum {
     OTHER_COLOURS = 2
 };
@@ -15,11 +13,10 @@ static enum owner family_of(const struct package *package)
     return package->owner == OWNER_UNKNOWN ? OWNER_INSTALLED : package->owner;
 }
 
-struct colours colours_choose(const struct profile *profile)
+struct colours colours_choose(const struct package *const *packages, size_t count)
 {
     struct colours colours = {0};
-    size_t count, used[OWNER_COUNT] = {0};
-    const struct package **packages = rank_packages(&colours.arena, profile, MEASURE_TOTAL, &count);
+    size_t used[OWNER_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
         enum owner family = family_of(packages[i]);
         size_t place = used[family]++, size = family_sizes[family];

@@ -9,8 +9,8 @@ struct colours {
     struct arena arena;
 };
 
-/* The owner picks the family of colours. Its costliest packages get the most distinct ones. */
-struct colours colours_choose(const struct profile *profile);
+/* The owner picks the family of colours. The first packages get the most distinct ones. */
+struct colours colours_choose(const struct package *const *packages, size_t count);
 
 const char *colour_of_package(const struct colours *colours, const struct package *package);
 const char *colour_of_frame(const struct colours *colours, const struct frame *frame);

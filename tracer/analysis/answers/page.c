@@ -134,6 +134,8 @@ struct page_answer page_answer(const struct analysis *analysis, const struct fin
                                  .retention = depth_first(flame_of_retention(analysis))};
     if (diff)
         answer.old_nesting = depth_first(flame_of_nesting(diff->old->typical));
+    answer.packages =
+        rank_packages(&answer.arena, &analysis->profile, MEASURE_TOTAL, &answer.package_count);
     keep_the_slowest(&answer.report.lines);
     add_importers(&answer, analysis);
     add_loads(&answer, &analysis->profile);

@@ -54,7 +54,9 @@ struct page_answer {
 
     struct flame nesting, retention; /* with their frames in depth-first order */
     struct flame old_nesting;        /* only with a diff */
-    struct importers *importers;     /* by module index */
+    const struct package **packages; /* by total time, which decides their colours */
+    size_t package_count;
+    struct importers *importers; /* by module index */
     struct load_row *loads;
     size_t load_count;
     struct span_row *spans;   /* by span index */

@@ -25,8 +25,16 @@ struct change change_of(const struct diff *diff, const char *name, struct spread
         spread_allow_for_load(&new, load_of(diff->new), load_of(diff->old));
     else
         spread_allow_for_load(&old, load_of(diff->old), load_of(diff->new));
-    return (struct change){
-        name, old, new, new.median_ns - old.median_ns, spread_verdict(old, new), TREND_SAME};
+    return (struct change){name,
+                           old,
+                           new,
+                           new.median_ns - old.median_ns,
+                           spread_verdict(old, new),
+                           TREND_SAME,
+                           .noise_ns = old.noise_ns + new.noise_ns,
+                           .share = old.median_ns ? (double)(new.median_ns - old.median_ns) /
+                                                        (double)old.median_ns
+                                                  : 0};
 }
 
 static bool stands_out(const struct change *change, const struct change *total)
@@ -41,8 +49,8 @@ bool change_is_notable(const struct diff *diff, const struct change *change)
     return diff->comparable && diff->alike && stands_out(change, &diff->total);
 }
 
-bool change_is_notable_in(const struct diff *diff, const struct role_change *role,
-                          const struct change *change)
+static bool change_is_notable_in(const struct diff *diff, const struct role_change *role,
+                                 const struct change *change)
 {
     return diff->comparable && stands_out(change, &role->total);
 }
@@ -282,6 +290,20 @@ static void withdraw_verdicts(struct diff *diff)
         }
 }
 
+static void mark_notable(struct diff *diff)
+{
+    struct changes *lists[] = {&diff->packages, &diff->modules, &diff->callees};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++)
+            lists[i]->items[j].notable = change_is_notable(diff, &lists[i]->items[j]);
+    for (size_t i = 0; i < diff->line_count; i++)
+        diff->lines[i].change.notable = change_is_notable(diff, &diff->lines[i].change);
+    for (struct role_change *role = diff->roles; role < diff->roles + diff->role_count; role++)
+        for (size_t i = 0; i < role->modules.count; i++)
+            role->modules.items[i].notable =
+                change_is_notable_in(diff, role, &role->modules.items[i]);
+}
+
 void diff_build(struct diff *diff, const struct run_set *old, const struct run_set *new)
 {
     *diff = (struct diff){.old = old, .new = new};
@@ -298,6 +320,7 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
     if (!diff->comparable || !diff->alike)
         withdraw_verdicts(diff);
     diff_bodies(diff);
+    mark_notable(diff);
     add_notes(diff);
 }
 

@@ -23,6 +23,9 @@ struct change {
     int64_t change_ns; /* between the medians */
     enum shift verdict;
     enum trend trend;
+    int64_t noise_ns; /* of both sides together */
+    double share;     /* of the old median, or 0 if that is 0 */
+    bool notable;     /* large enough to show, and not known to be noise */
 };
 
 /* The largest change first, whichever its direction. */
@@ -80,10 +83,6 @@ void diff_build(struct diff *diff, const struct run_set *old, const struct run_s
 
 /* Whether it is large enough to show, and not known to be noise. */
 bool change_is_notable(const struct diff *diff, const struct change *change);
-
-/* The same, for a change within a role. */
-bool change_is_notable_in(const struct diff *diff, const struct role_change *role,
-                          const struct change *change);
 
 void diff_free(struct diff *diff);
 

@@ -259,7 +259,8 @@ void export_svg(struct output *out, const struct flame_answer *answer)
 {
     const struct analysis *analysis = answer->analysis;
     struct arena *arena = &out->arena;
-    struct drawing drawing = {out, analysis, colours_choose(&analysis->profile),
+    struct drawing drawing = {out, analysis,
+                              colours_choose(answer->packages, answer->package_count),
                               .retained = answer->retained, .by_memory = answer->by_memory};
     const struct flame *flame = &answer->flame;
     int64_t whole = size_of(&drawing, flame->frames[0]);

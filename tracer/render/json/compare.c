@@ -108,7 +108,7 @@ static void json_line_changes(struct json *json, const struct diff *diff)
         const struct line_change *line = &diff->lines[i];
         json_object(json, NULL);
         json_string(json, "name", line->change.name);
-        json_boolean(json, "notable", change_is_notable(diff, &line->change));
+        json_boolean(json, "notable", line->change.notable);
         json_string(json, "module", line->body->module);
         json_string(json, "file", line->body->file);
         json_line_number(json, "line", line->new_line);
@@ -128,7 +128,7 @@ static void json_callee_changes(struct json *json, const struct diff *diff)
         const struct change *change = &diff->callees.items[i];
         json_object(json, NULL);
         json_string(json, "name", change->name);
-        json_boolean(json, "notable", change_is_notable(diff, change));
+        json_boolean(json, "notable", change->notable);
         json_change(json, change);
         json_end(json);
     }

@@ -71,7 +71,7 @@ void page_graphs(struct page *page)
 {
     struct json *json = &page->json;
     const struct page_answer *answer = page->answer;
-    struct colours colours = colours_choose(&page->analysis->profile);
+    struct colours colours = colours_choose(answer->packages, answer->package_count);
     write_paints(json, &colours, &answer->report);
     json_object(json, "flames");
     write_flame(json, "first", &colours, &answer->nesting);

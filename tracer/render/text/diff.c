@@ -23,11 +23,10 @@ static void print_total(struct output *out, const struct change *total)
                                         [SHIFT_SLOWER] = STYLE_ERROR,
                                         [SHIFT_FASTER] = STYLE_GOOD};
     enum style style = styles[total->verdict];
-    const char *noise = words_time(&out->arena, total->old.noise_ns + total->new.noise_ns);
+    const char *noise = words_time(&out->arena, total->noise_ns);
     print(out, style, "%s", words_change(&out->arena, total->change_ns));
     if (total->old.median_ns)
-        print(out, style, " (%+.0f%%)",
-              100.0 * (double)total->change_ns / (double)total->old.median_ns);
+        print(out, style, " (%+.0f%%)", 100 * total->share);
     if (total->verdict == SHIFT_UNKNOWN)
         print_line(out, STYLE_PLAIN,
                    ", which may be noise: record both with 'run --repeat %d' or more to tell",
@@ -50,10 +49,8 @@ static void print_side(struct output *out, const char *title, enum style style,
     print_causes(out, run_set, &side->causes, rows);
 }
 
-/* Of sums, for a NULL `role`. */
-static void print_changes(struct output *out, const struct diff *diff,
-                          const struct role_change *role, const char *heading,
-                          const struct changes *changes, size_t rows)
+static void print_changes(struct output *out, const char *heading, const struct changes *changes,
+                          size_t rows)
 {
     struct arena *arena = &out->arena;
     struct table table = {.columns = {{.heading = "change"},
@@ -63,8 +60,7 @@ static void print_changes(struct output *out, const struct diff *diff,
     size_t notable = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = &changes->items[i];
-        if ((role ? change_is_notable_in(diff, role, change) : change_is_notable(diff, change)) &&
-            notable++ < rows)
+        if (change->notable && notable++ < rows)
             table_add(&table,
                       (struct row){{words_change(arena, change->change_ns),
                                     words_time(arena, change->old.median_ns),
@@ -87,7 +83,7 @@ static void print_line_changes(struct output *out, const struct diff *diff, size
     for (size_t i = 0; i < diff->line_count; i++) {
         const struct line_change *line = &diff->lines[i];
         const struct change *change = &line->change;
-        if (change_is_notable(diff, change) && notable++ < rows)
+        if (change->notable && notable++ < rows)
             table_add(
                 &table,
                 (struct row){{words_change(arena, change->change_ns),
@@ -142,15 +138,15 @@ static void print_comparison(struct output *out, const struct diff *diff, size_t
         print_line(out, STYLE_GOOD, "The same modules load in both.");
     print_side(out, "Added", STYLE_ERROR, diff->new, &diff->added, rows);
     print_side(out, "Removed", STYLE_GOOD, diff->old, &diff->removed, rows);
-    print_changes(out, diff, NULL, "self time of package", &diff->packages, rows);
+    print_changes(out, "self time of package", &diff->packages, rows);
     if (!diff->many_processes)
-        print_changes(out, diff, NULL, "self time of module", &diff->modules, rows);
+        print_changes(out, "self time of module", &diff->modules, rows);
     for (size_t i = 0; diff->many_processes && i < diff->role_count; i++)
-        print_changes(out, diff, &diff->roles[i],
+        print_changes(out,
                       arena_printf(&out->arena, "self time of module, per %s", diff->roles[i].name),
                       &diff->roles[i].modules, rows);
     print_line_changes(out, diff, rows);
-    print_changes(out, diff, NULL, "callee", &diff->callees, rows);
+    print_changes(out, "callee", &diff->callees, rows);
 }
 
 /* A module that one side lacks may only not have been reached. */
