@@ -50,7 +50,50 @@ REFUSED = [
         r'"ebpf/commands/',
         "only main.c may use the commands",
     ),
+    (
+        ("tracer/render/",),
+        (),
+        r"\b(SORT|qsort)\(",
+        "the order of an answer is the analysis's",
+    ),
 ]
+
+
+# The only headers of the analysis whose functions a renderer may use. They follow a span's links,
+# or put one thing in words. From the others it takes types and tables of names.
+RENDER_MAY_CALL = (
+    "tracer/analysis/callers.h",
+    "tracer/analysis/chain.h",
+    "tracer/analysis/describe.h",
+    "tracer/analysis/evidence/alert.h",
+)
+
+
+def code_of(text: str) -> str:
+    """Without comments, literals and the names of included files."""
+    return re.sub(r"""/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'""", " ", text, flags=re.S)
+
+
+def functions_of(header: str) -> list[str]:
+    """What it declares or defines. Only those start a line, in formatted code."""
+    return re.findall(r"^(?!typedef\b)(?:\w[\w *]*?[ *])?(\w+)\(", code_of(header), re.MULTILINE)
+
+
+def analysis_in_renderers(sources: dict[str, str]) -> Iterator[str]:
+    """A function counts wherever it is named, so that passing it on is no way around the rule."""
+    header_of = {
+        function: path
+        for path, text in sources.items()
+        if re.fullmatch(r"tracer/analysis/.*\.h", path) and path not in RENDER_MAY_CALL
+        for function in functions_of(text)
+    }
+    for path, text in sources.items():
+        if not path.startswith("tracer/render/"):
+            continue
+        code = re.sub(r"(\b(struct|enum)\s+|\.|->)\w+", " ", code_of(text))
+        own = re.findall(r"^static [\w *]*?(\w+)\(", code, re.MULTILINE)
+        for name in sorted((header_of.keys() & re.findall(r"\w+", code)).difference(own)):
+            yield f"{path}: uses {name} of {header_of[name]}, but a renderer works out no answer"
 
 
 def unit_of(path: str) -> str:
@@ -84,6 +127,8 @@ def problems_in(sources: dict[str, str]) -> Iterator[str]:
             found = re.search(pattern, text)
             if found and path.startswith(within) and not path.startswith(unless):
                 yield f"{path}: has {found[0]}, but {rule}"
+
+    yield from analysis_in_renderers(sources)
 
     while True:
         try:

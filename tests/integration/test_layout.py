@@ -11,6 +11,13 @@ SOUND = {
     "tracer/base/output.h": "",
     "tracer/trace/model.h": '#include "base/text.h"',
     "tracer/analysis/profile.h": '#include "trace/model.h"',
+    "tracer/analysis/plan.h": "struct plan {\n    int steps;\n};\nconst struct plan *plan(int);",
+    "tracer/analysis/describe.h": "const char *words_site(int);",
+    "tracer/render/svg.c": "static struct box *plan(void);",
+    "tracer/render/text.c": (
+        '#include "analysis/plan.h"\n/* plan(1) */\n'
+        'void show(struct plan *p) { print("plan(2)", words_site(answer->plan)); }'
+    ),
     "tracer/analysis/profile.c": '#include "analysis/profile.h"',
     "tracer/hook/compat/frames.c": "#if PY_VERSION_HEX > 0",
     "tracer/cli/command.h": '#include "analysis/profile.h"',
@@ -37,6 +44,16 @@ def test_a_sound_tree_passes(tmp_path):
         ({"tracer/analysis/a.c": '#include "profile.h"'}, "from tracer/"),
         ({"tracer/analysis/a.c": '#include "base/output.h"'}, "no input or output"),
         ({"tracer/analysis/a.c": 'fopen(path, "r");'}, "no input or output"),
+        ({"tracer/render/a.c": "show(plan(1));"}, "uses plan of tracer/analysis/plan.h"),
+        ({"tracer/render/a.h": "#define BUILD (plan)"}, "a renderer works out no answer"),
+        (
+            {
+                "tracer/analysis/new/new.h": "static inline int total(void)\n{\n}",
+                "tracer/render/page/a.c": "total();",
+            },
+            "uses total of tracer/analysis/new/new.h",
+        ),
+        ({"tracer/render/a.c": "SORT(rows, count, by_time);"}, "the order of an answer"),
         ({"tracer/hook/a.c": "#ifdef Py_GIL_DISABLED"}, "belong in tracer/hook/compat"),
         (
             {
