@@ -158,4 +158,8 @@ include tests/checks.mk
 include tools/wheels.mk
 include tests/systems.mk
 
+# The wheel carries some of the build's dependencies, which the test environment lacks.
+$(VENV)/installed: $(BACKEND)/requirements
+$(VENV)/installed: private export PYTHONPATH := $(abspath $(BACKEND))
+
 -include $(shell find $(BUILD)/objects $(HOOK_BUILD) $(GENERATED) -name '*.d' 2>/dev/null)

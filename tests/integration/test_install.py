@@ -14,7 +14,9 @@ from support.wheels import LICENCES, licences_of
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
 UV = (Path(sys.executable).with_name("uv"), "--offline", "--no-cache", "pip")
 BUILD_WHEEL = (*PIP, "wheel", "--no-index", "--no-build-isolation", "--no-cache-dir")
-PLAIN_MAKE = {"MAKEFLAGS": "", "CFLAGS": "-O0"}
+# The Makefile keeps the build dependencies beside the test environment.
+BACKEND = Path(sys.prefix).with_name("backend")
+PLAIN_MAKE = {"MAKEFLAGS": "", "CFLAGS": "-O0", "PYTHONPATH": str(BACKEND)}
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +65,9 @@ def check_install(venv, folder):
     report = run(command, "report", trace, "--json")
     assert "json.decoder" in report.stdout
     assert venv.run("-m", "importtrace", "report", trace, "--json").stdout == report.stdout
+
+    assert (venv.site_packages / "importtrace/_source/carried/tomli/LICENSE").exists()
+    assert venv.run("-c", "import tomli").returncode == 1
 
     bundle = venv.site_packages.resolve() / "importtrace" / "libraries"
     for executable in command.parent.glob("importtrace*"):

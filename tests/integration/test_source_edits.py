@@ -532,7 +532,7 @@ def test_pep_810(tmp_path, each_python, style, requires, start):
 @pytest.mark.parametrize("requires", [">=3.10", ">=3.15"])
 def test_pep_810_reaches_into_an_if(tmp_path, each_python, requires):
     branches = "if True:\n    import os, slow\nelse:\n    import other as slow\n\n\n"
-    files = {"app.py": branches + WORK, "setup.cfg": f"python_requires = {requires}\n"}
+    files = {"app.py": branches + WORK, "setup.cfg": f"[options]\npython_requires = {requires}\n"}
     sample = Sample(tmp_path, files)
     targets = [{"file": str(sample.root / "app.py"), "line": 2, "module": "slow"}]
     reply = sample.edit(style="lazy", targets=targets)

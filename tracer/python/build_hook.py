@@ -4,10 +4,26 @@ import os
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+# Build dependencies that _source imports. It has its own copy, so installing us installs no other.
+CARRIED = ["tomli"]
+CARRIED_FOLDER = "importtrace/_source/carried"
+
+
+def carried_files(name: str) -> dict[str, str]:
+    """A library's licences and its source, which unlike its compiled modules suits any Python."""
+    found = {}
+    for file in distribution(name).files or []:
+        if file.suffix == ".py" and file.parts[0] == name:
+            found[str(file.locate())] = f"{CARRIED_FOLDER}/{file}"
+        elif file.name.startswith("LICENSE"):
+            found[str(file.locate())] = f"{CARRIED_FOLDER}/{name}/{file.name}"
+    return found
 
 
 def files_in(folder: Path) -> dict[str, str]:
@@ -29,9 +45,12 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
             sys.exit("importtrace needs make and a C compiler: apt install build-essential")
         if make.returncode:
             sys.exit("importtrace did not build: the lines above give the cause")
+        site = files_in(stage / "site")
+        for name in CARRIED:
+            site |= carried_files(name)
         build_data.update(
             pure_python=False,
             infer_tag=True,
-            force_include=files_in(stage / "site"),
+            force_include=site,
             shared_scripts=files_in(stage / "bin"),
         )

@@ -25,6 +25,8 @@ static const struct command_option option_style = {
     .name = "style", .value = "STYLE", .help = "auto by default", .choice = style_choice};
 static const struct command_option option_keep = {
     .name = "keep", .value = "MODULE", .help = "go on importing MODULE at start-up; repeatable"};
+static const struct command_option option_accept = {
+    .name = "accept", .value = "MODULE", .help = "defer MODULE despite its effects; repeatable"};
 static const struct command_option option_until = {
     .name = "until", .value = "TEXT", .help = "for a server: start-up ends when it prints TEXT"};
 static const struct command_option option_timeout = {
@@ -61,6 +63,9 @@ static bool read_options(struct session *session, const struct arguments *argume
     session->style = session->style ? session->style : "auto";
     for (const char *kept; (kept = arguments_nth(arguments, &option_keep, session->kept_count));)
         ARENA_APPEND(command_arena, session->kept, session->kept_count, kept);
+    for (const char *name;
+         (name = arguments_nth(arguments, &option_accept, session->accepted_count));)
+        ARENA_APPEND(command_arena, session->accepted, session->accepted_count, name);
     if ((session->until && !*session->until) || (session->test && !*session->test)) {
         usage_error(arguments->command, "--until and --test cannot be empty");
         return false;
@@ -141,8 +146,8 @@ const struct command command_fix = {
     .examples = "importtrace fix -- python -m shop --help > faster.diff\n"
                 "importtrace fix --write --test 'pytest -q' -- shop --version\n"
                 "importtrace fix --until 'Listening at' -- gunicorn --preload shop.wsgi\n",
-    .options = OPTIONS(&option_write, &option_test, &option_style, &option_keep, &option_until,
-                       &option_timeout, &option_patch, &option_json),
+    .options = OPTIONS(&option_write, &option_test, &option_style, &option_keep, &option_accept,
+                       &option_until, &option_timeout, &option_patch, &option_json),
     .parsing = PARSE_UNTIL_OPERAND,
     .run = run_fix,
 };

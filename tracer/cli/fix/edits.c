@@ -40,6 +40,21 @@ static cJSON *add_site(cJSON *object, const struct statement *statement)
     return object;
 }
 
+/* The statements that were running when this one did: a `try` around any of them covers it too. */
+static void add_importers(const struct session *session, cJSON *target,
+                          const struct statement *statement)
+{
+    cJSON *through = cJSON_AddArrayToObject(target, "through");
+    for (const struct span *span = statement->span->parent; span; span = span->parent) {
+        const struct statement *outer =
+            span->category == CATEGORY_IMPORT
+                ? profile_statement_of(&session->analysis->profile, span)
+                : NULL;
+        if (outer)
+            cJSON_AddItemToArray(through, add_site(cJSON_CreateObject(), outer));
+    }
+}
+
 /* A survey is of all the names of the statements. */
 static cJSON *ask(struct session *session, struct candidate *const *statements, size_t count,
                   bool is_survey)
@@ -53,6 +68,9 @@ static cJSON *ask(struct session *session, struct candidate *const *statements, 
                             arena_printf(command_arena, "%sreaders.json", session->folder));
     cJSON_AddBoolToObject(request, "typing_loaded",
                           typing && !session->candidates.gone[typing->index + 1]);
+    cJSON *accepted = cJSON_AddArrayToObject(request, "accepted");
+    for (size_t i = 0; i < session->accepted_count; i++)
+        cJSON_AddItemToArray(accepted, cJSON_CreateString(session->accepted[i]));
     cJSON *scripts = cJSON_AddArrayToObject(request, "scripts");
     cJSON *targets = cJSON_AddArrayToObject(request, "targets");
     for (size_t i = 0; i < count; i++) {
@@ -60,6 +78,7 @@ static cJSON *ask(struct session *session, struct candidate *const *statements, 
         const char *importer = arg_text_or(statement->span->args, KEY_IMPORTER, "");
         cJSON *target = add_site(cJSON_CreateObject(), statement);
         cJSON_AddStringToObject(target, "importer", importer);
+        add_importers(session, target, statement);
         if (!is_survey)
             add_chosen_names(session, target, statements[i]);
         cJSON_AddItemToArray(targets, target);

@@ -16,6 +16,8 @@ struct session {
     const char *style;        /* that is being tried */
     const char **kept;
     size_t kept_count;
+    const char **accepted; /* modules that may be deferred despite an effect */
+    size_t accepted_count;
     int64_t limit_ns;
     const char *root;
     struct timespec started;

@@ -18,6 +18,7 @@ class Deferral:
 
     def add(self, target: Json) -> list[Binding]:
         bindings, around = find_statement(self.planner.module.tree, target)
+        self.planner.hazards.through = target.get("through", [])
         for binding in bindings:
             try:
                 guarded = guard(binding, around)

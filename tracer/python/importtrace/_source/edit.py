@@ -35,7 +35,9 @@ def _target_reply(names: list[Json]) -> Json:
 class Editor:
     def __init__(self, request: Json) -> None:
         self._request = request
-        self._project = Project(request["root"], request.get("requires_python") or "")
+        self._project = Project(
+            request["root"], request.get("requires_python") or "", request.get("accepted", [])
+        )
         self._scripts = set(map(os.path.realpath, request.get("scripts", [])))
         self.readers = Readers(self._project, request.get("cache") or "")
         self.targets: dict[int, Json] = {}

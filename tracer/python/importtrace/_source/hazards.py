@@ -14,7 +14,7 @@ from .placement import holders_of
 from .project import Project
 from .readers import Readers
 from .scopes import Function, Use, dotted_name
-from .source_file import Refusal
+from .source_file import Json, Refusal
 from .statements import Binding, absolute, imports_in, is_within, prefixes
 
 SPECIAL = {"__all__", "__getattr__", "__dir__", "__path__", *vars(types.ModuleType("")), "__file__"}
@@ -27,6 +27,8 @@ class Hazards:
     def __init__(self, module: Module, package: str, project: Project, readers: Readers) -> None:
         self._module, self._package, self._project = module, package, project
         self._readers, self._path = readers, os.path.realpath(module.file.path)
+        # The import statements that were running when the one in hand did: each a file and line.
+        self.through: list[Json] = []
 
     def check_statement(self, binding: Binding) -> None:
         source, node = self._module.source, binding.node

@@ -98,7 +98,7 @@ def _member_order(member: Member, style: Style) -> tuple[int, Natural, str, str]
 def _order(statement: Statement, style: Style) -> tuple[object, ...]:
     module, is_from = statement.module, bool(statement.origin)
     name = module.lstrip(".")
-    by_form = is_from and not style.project.has_setting("force-sort-within-sections")
+    by_form = is_from and not style.project.setting("force-sort-within-sections")
     place = style.section(module), by_form, len(name) - len(module), _natural(name), is_from
     return *place, _member_order(statement.members[0], style)
 
@@ -113,7 +113,7 @@ def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
         return None
     members = *old.members, *new.members
     aliased = any(member.asname for member in members)
-    if aliased and not style.project.has_setting("combine-as-imports"):
+    if aliased and not style.project.setting("combine-as-imports"):
         return None
     if style.one_name_a_line or new.above or old.members[0].name == "*":
         return None

@@ -13,6 +13,7 @@ Strings are raw bytes in both directions, so paths and source need not be UTF-8.
 
 import gc
 import json
+import os
 import sys
 from importlib import import_module
 
@@ -28,6 +29,8 @@ MODULES = {
 def main() -> None:
     # Syntax trees are large and live to the end: collecting would only walk them again and again.
     gc.disable()
+    # The libraries that the wheel carries: see build_hook.py.
+    sys.path.append(os.path.join(os.path.dirname(__file__), "carried"))
     request = json.loads(sys.stdin.buffer.read().decode("utf-8", "surrogateescape"))
     if request.get("request") not in MODULES:
         sys.exit(f"unknown request {request.get('request')!r}")

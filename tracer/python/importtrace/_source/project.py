@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
+from .configuration import read_ini, read_keywords, read_toml, table_at, value_at
 from .layout import import_root, module_file
-from .source_file import Refusal, read_bytes
+from .source_file import Json, Refusal
 
 FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
 
@@ -18,9 +19,13 @@ def _is_foreign(folder: str) -> bool:
 
 
 class Project:
-    def __init__(self, root: str, requires_python: str = "") -> None:
+    def __init__(self, root: str, requires_python: str = "", accepted: Sequence[str] = ()) -> None:
         self.root = os.path.realpath(root)
-        self._requires_python = requires_python
+        self._requires_python, self._accepted = requires_python, accepted
+
+    def accepts(self, module: str) -> bool:
+        """Whether the user has said that what the module does as it loads may come late."""
+        return any(f"{module}.".startswith(f"{name}.") for name in self._accepted)
 
     def own_path(self, path: str) -> str:
         """Relative to the root and through no link, as a patch must name it."""
@@ -46,47 +51,54 @@ class Project:
         stems = (os.path.join(folder, *name.split(".")) for folder in folders)
         return next(filter(None, map(module_file, stems)), "")
 
-    def _text(self, *names: str) -> str:
-        """Searched as text, since Python 3.10 has no TOML parser."""
-        text = ""
-        for name in names:
-            with suppress(Refusal):
-                text += read_bytes(f"{self.root}/{name}").decode(errors="replace") + "\n"
-        return re.sub(r"(?m)(^|\s)#.*", "", text)
+    @cached_property
+    def _pyproject(self) -> Json:
+        return read_toml(f"{self.root}/pyproject.toml")
 
     @cached_property
     def oldest_python(self) -> int:
         """The minor version, or 0 if the project does not say."""
-        setting = r"""(?m)(?:requires-python|python_requires|^python)\s*=\s*["']?([^"'\n]*)"""
-        found = re.search(setting, self._text("pyproject.toml", "setup.cfg", "setup.py"))
-        specifier = self._requires_python or (found[1] if found else "")
-        floors = re.findall(r"(?:^|,)\s*(?:>=?|[=~]=|\^|~)?\s*3\.(\d+)", specifier)
-        return max(map(int, floors), default=0)
+        specifier = (
+            self._requires_python
+            or value_at(self._pyproject, "project", "requires-python")
+            or value_at(self._pyproject, "tool", "poetry", "dependencies", "python")
+            or value_at(read_ini(f"{self.root}/setup.cfg"), "options", "python_requires")
+            or read_keywords(f"{self.root}/setup.py").get("python_requires")
+        )
+        floor = r"(?:^|,)\s*(?:>=?|[=~]=|\^|~)?\s*3\.(\d+)"
+        # Poetry separates alternatives with `||`.
+        choices = str(specifier).split("||")
+        return min(max(map(int, re.findall(floor, choice)), default=0) for choice in choices)
 
     @cached_property
-    def _lint_settings(self) -> str:
-        return self._text("ruff.toml", ".ruff.toml", "pyproject.toml")
+    def _lint_tables(self) -> list[Json]:
+        """Ruff's, then those of the tools that it stands in for."""
+        ruff = read_toml(f"{self.root}/.ruff.toml") or read_toml(f"{self.root}/ruff.toml")
+        ruff = ruff or table_at(self._pyproject, "tool", "ruff")
+        tables = [table_at(ruff, *keys) for keys in (["lint", "isort"], ["isort"], ["lint"], [])]
+        return tables + [table_at(self._pyproject, "tool", name) for name in ("black", "isort")]
+
+    def setting(self, name: str) -> Any:
+        """A linter's or formatter's, by ruff's name for it; or None."""
+        keys = name, name.replace("-", "_")
+        return next((t[key] for t in self._lint_tables for key in keys if key in t), None)
 
     @cached_property
     def line_length(self) -> int:
-        found = re.search(r"(?m)^line-length\s*=\s*(\d+)", self._lint_settings)
-        return int(found[1]) if found else 88
-
-    def has_setting(self, name: str, value: str = "true") -> bool:
-        return bool(re.search(rf"{name}\s*=\s*{value}", self._lint_settings))
+        found = self.setting("line-length")
+        return found if isinstance(found, int) else 88
 
     def listed(self, name: str) -> list[str]:
-        found = re.search(rf"{name}\s*=\s*\[([^\]]*)", self._lint_settings)
-        return re.findall(r"[\w.]+", found[1]) if found else []
+        found = self.setting(name)
+        return list(map(str, found)) if isinstance(found, list) else []
 
     def selects(self, rule: str) -> bool:
         """Whether ruff checks the rule. The longest prefix that names it decides."""
         letters = rule.rstrip("0123456789")
 
         def longest(key: str) -> int:
-            pattern = rf"(?m)^\s*(?:lint\.)?(?:extend-)?{key}\s*=\s*\[([^\]]*)"
-            listed = " ".join(re.findall(pattern, self._lint_settings)).replace("TCH", "TC")
-            codes = [code.removeprefix("ALL") for code in re.findall(r"\w+", listed)]
+            listed = self.listed(key) + self.listed(f"extend-{key}")
+            codes = [code.replace("TCH", "TC").removeprefix("ALL") for code in listed]
             fitting = (c for c in codes if c in ("", "PL") or c.startswith(letters))
             return max((len(code) for code in fitting if rule.startswith(code)), default=-1)
 

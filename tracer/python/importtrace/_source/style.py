@@ -32,20 +32,20 @@ class Style:
 
     @cached_property
     def one_name_a_line(self) -> bool:
-        return self.project.has_setting("force-single-line")
+        return bool(self.project.setting("force-single-line"))
 
     @cached_property
     def orders_by_type(self) -> bool:
-        return not self.project.has_setting("order-by-type", "false")
+        return self.project.setting("order-by-type") is not False
 
     @cached_property
     def parts_forms(self) -> bool:
         """Whether a blank line stands between `import` and `from`."""
-        return self.project.has_setting("lines[-_]between[-_]types", "1")
+        return bool(self.project.setting("lines-between-types"))
 
     @cached_property
     def _known_sections(self) -> list[tuple[str, int]]:
-        settings = {"known[-_]third[-_]party": 2, "known[-_]first[-_]party": 3}
+        settings = {"known-third-party": 2, "known-first-party": 3}
         return [(name, settings[key]) for key in settings for name in self.project.listed(key)]
 
     def section(self, module: str) -> int:
