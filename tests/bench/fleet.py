@@ -16,7 +16,10 @@ from pathlib import Path
 
 COMMAND = Path(sys.executable).with_name("importtrace")
 PROGRAM = "import flask, importtrace; importtrace.mark('ready'); import csv, fractions"
-SMALL_PROGRAM = "import argparse, json, logging, subprocess, tempfile"
+SMALL_PROGRAM = (
+    "import argparse, json, logging, subprocess, tempfile, csv, decimal, datetime, pathlib, "
+    "socket, typing"
+)
 MOST_MB = 100
 RECORDED = 50
 RUNS = 3

@@ -210,12 +210,21 @@ static void report(struct doctor *doctor, enum cause cause, struct tally tally)
 static void check(struct doctor *doctor)
 {
     struct tally tallies[CAUSE_COUNT] = {0};
-    struct lookup by_path = {0}, compiled_again = {0};
+    struct lookup by_path = {0}, compiled_again = {0}, tallied = {0};
     for (size_t i = 0; i < doctor->module_count; i++) {
         const struct span *module = doctor->modules[i];
         if (!was_compiled(module) || module->inherited)
             continue;
         enum cause cause = cause_of(doctor, module, &compiled_again);
+        /* Like processes count once, as in every other figure. */
+        const struct process_groups *groups = &doctor->profile->groups;
+        if (groups->count) {
+            struct lookup_key once = {cause, (uintptr_t)module->name,
+                                      (uintptr_t)groups->of_process[process_of(module)->index]};
+            if (lookup_get(&tallied, once))
+                continue;
+            lookup_put(&tallied, once, doctor);
+        }
         struct tally *tally = &tallies[cause];
         const char *path = top_level_path(doctor, module);
         struct lookup_key key = {.first = cause, .second = doctor_key(doctor, path)};
@@ -238,6 +247,7 @@ static void check(struct doctor *doctor)
             report(doctor, cause, tallies[cause]);
     lookup_free(&by_path);
     lookup_free(&compiled_again);
+    lookup_free(&tallied);
 }
 
 const struct diagnosis bytecode_diagnosis = {.check = check};
