@@ -171,9 +171,9 @@ bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in te
 		else PYTHONPATH=tests $(VENV)/bin/python tests/bench/$$name.py; fi || status=1; \
 	done; exit $$status
 
-bench-fix: venv $(BUILD)/matrix/3.12/installed $(BUILD)/matrix/3.15/installed
-	MATRIX_VENVS="$(abspath $(BUILD)/matrix/3.12 $(BUILD)/matrix/3.15)" \
-		BENCH_FOLDER=$(BUILD)/bench/fix $(VENV)/bin/python tests/bench/fix.py
+bench-fix: venv $(BUILD)/matrix/3.12/installed
+	BENCH_VENV=$(BUILD)/matrix/3.12 BENCH_FOLDER=$(BUILD)/bench/fix \
+		$(VENV)/bin/python tests/bench/fix.py $(BENCH_OPTIONS)
 
 # The truth comes from the lazy imports of 3.15.
 ACCURACY_PYTHON := $(BUILD)/matrix/3.15/bin/python

@@ -1,14 +1,14 @@
-"""Measures `importtrace fix` on real projects, beside importcost and flake8-lazy.
+"""Measures `importtrace fix` on real projects, on Python 3.12.
 
-    make bench BENCH=fix
+    make bench BENCH=fix [BENCH_OPTIONS="--quick llm pgcli"]
 
-Arguments select projects by name. Each tool edits a copy of the source release. Prints Markdown
-tables, and fails below a target. The patches and the tests' logs stay in build/bench/fix.
+It edits copies of the projects' source releases, prints Markdown tables, and fails below a target.
+The patches, the reports and the tests' logs stay in build/bench/fix.
 """
 
-import filecmp
+import argparse
 import json
-import os
+import re
 import resource
 import shutil
 import statistics
@@ -19,114 +19,86 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fix_projects import FOLDER, PROJECTS, VENVS, Project, tool
+from fix_projects import COMMANDS, OTHERS, VENV, Project
 from fix_quality import mypy_findings, passing_tests, ruff_findings
 
-ROUNDS = 19
-PEERS = {"flake8-lazy": "0.10.1", "importcost": "0.1.1"}
-PEER_SECONDS = 600
-LEAST_SHARE, MOST_FILES, MOST_SECONDS = 0.8, 0.25, 60
+ROUNDS, QUICK_ROUNDS = 20, 5
+LEAST_SAVED, LEAST_SAVED_WITH_FAST_EXIT, MOST_ERROR = 0.35, 0.5, 0.2
+IMPORTTRACE = VENV / "bin/importtrace"
 
 
 @dataclass
 class Result:
-    name: str
+    project: Project
     fix: Any  # its JSON
     seconds: float
-    files: dict[str, int | None]  # None where a peer failed
-    times: dict[str, float | None]  # in ms; None where the program fails
+    predicted_ms: float
+    times_ms: dict[str, float]  # by tree
 
-    def saved(self, side: str) -> float | None:
-        before, after = self.times["3.12" if side == "fix" else "3.15"], self.times[side]
-        return before - after if before and after else None
+    def saved_ms(self, tree: str) -> float:
+        return self.times_ms["original"] - self.times_ms[tree]
+
+    def saved(self, tree: str) -> float:
+        return self.saved_ms(tree) / self.times_ms["original"]
 
     @property
-    def share(self) -> float | None:
-        ours, lazy = self.saved("fix"), self.saved("lazy")
-        return ours / lazy if ours is not None and lazy else None
+    def error(self) -> float:
+        """Of the prediction. An empty patch gains nothing, whatever the noise says."""
+        if not self.fix["files"] or self.saved_ms("fix") <= 0:
+            return float(self.predicted_ms > 0)
+        return abs(self.predicted_ms / self.saved_ms("fix") - 1)
 
 
-def run(project: Project, tree: Path, words: list[Any], **options: Any) -> Any:
+def run(project: Project, tree: Path, words: list[Any], check: bool = True) -> bytes:
     env = project.settings(tree)
-    return subprocess.run(words, cwd=tree, env=env, capture_output=True, check=False, **options)
+    done = subprocess.run(words, cwd=tree, env=env, capture_output=True, check=False)
+    if check and done.returncode:
+        sys.exit(f"{project.name} fails in {tree}: {done.stderr.decode(errors='replace')}")
+    return done.stdout
 
 
-def run_fix(project: Project, again: bool = False) -> tuple[Any, float]:
-    tree, command = (
-        project.folder / "fix" if again else project.unpack("fix"),
-        project.command("3.12"),
-    )
-    options = ["-o", "../again.diff"] if again else ["-o", "../fix.diff", "--write"]
-    words = [VENVS["3.12"] / "bin/importtrace", "fix", "--json", *options, "--", *command]
-    run(project, tree, command)  # as in a checkout that is in use, the bytecode is there
+def fresh_tree(project: Project, name: str) -> Path:
+    tree = project.unpack(name)
+    run(project, tree, project.command)  # as in a checkout that is in use, the bytecode is there
+    return tree
+
+
+def run_fix(project: Project, name: str, *options: str) -> tuple[Any, float]:
+    tree = fresh_tree(project, name)
+    words = [IMPORTTRACE, "fix", "--json", "--write", "-o", f"../{name}.diff", *options]
     start = time.monotonic()
-    result = json.loads(run(project, tree, words).stdout)
+    answer = run(project, tree, [*words, "--", *project.command], check=False)
+    seconds = time.monotonic() - start
+    tree.with_suffix(".json").write_bytes(answer)
+    result = json.loads(answer)
     if not result["verified"]:
         sys.exit(f"{project.name}: {result['error']}")
-    return result, time.monotonic() - start
+    return result, seconds
 
 
-def changed_files(project: Project, name: str) -> int:
-    original = project.folder / "original"
-    files = [path.relative_to(original) for path in (original / project.package).rglob("*.py")]
-    return len(filecmp.cmpfiles(original, project.folder / name, files, shallow=False)[1])
+def predict(project: Project) -> float:
+    """What the plan of `savings` promises for the project's own files, from a plain trace."""
+    tree, trace = fresh_tree(project, "original"), project.folder / "trace"
+    shutil.rmtree(trace, ignore_errors=True)
+    run(project, tree, [IMPORTTRACE, "run", "-o", f"{trace}/", "--", *project.command])
+    plan = json.loads(run(project, tree, [IMPORTTRACE, "savings", "--json", trace]))["plan"]
+    return sum(step["saved_us"] for step in (plan or {}).get("steps", []) if step["own"]) / 1000
 
 
-def run_peer(project: Project, name: str) -> int | None:
-    """importcost runs the program, on 3.15. flake8-lazy only reads it."""
-    tree = project.unpack(name)
-    if name == "importcost" and not project.runs_on_3_15:
-        return None
-    python = project.python("3.15" if project.runs_on_3_15 else "tests")
-    install = [tool("uv"), "--quiet", "--no-config", "pip", "install", "--python", python]
-    subprocess.run([*install, f"{name}=={PEERS[name]}"], check=True)
-    options = {
-        "flake8-lazy": ["--apply", "list"],
-        "importcost": ["apply", "--write", "--style", "lazy-modules", "--target", project.code],
-    }[name]
-    words = [shutil.which("timeout"), str(PEER_SECONDS), python.with_name(name), *options]
-    done = run(project, tree, [*words, project.package])
-    tree.with_suffix(".log").write_bytes(done.stdout + done.stderr)
-    return changed_files(project, name) or (None if done.returncode else 0)
-
-
-def measure(project: Project) -> dict[str, float | None]:
-    """The least CPU time of each side, from rounds in which each runs once."""
-    sides = {
-        "3.12": ("original", project.command("3.12")),
-        "fix": ("fix", project.command("3.12")),
-    }
-    if project.runs_on_3_15:
-        sides["3.15"] = "original", project.command("3.15")
-        sides["lazy"] = "original", project.command("3.15", "-X", "lazy_imports=all")
-        sides |= {name: (name, project.command("3.15")) for name in PEERS}
-    times: dict[str, list[float]] = {side: [] for side in [*sides, "3.15", "lazy", *PEERS]}
-    for _ in range(ROUNDS + 1):
-        for side, (tree, words) in list(sides.items()):
+def measure(project: Project, trees: list[str], rounds: int) -> dict[str, float]:
+    """The least CPU time in each tree, from rounds in which each runs once. The first compiles."""
+    times: dict[str, list[float]] = {tree: [] for tree in trees}
+    for _ in range(rounds + 1):
+        for tree in trees:
             start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            if run(project, project.folder / tree, words).returncode:
-                del sides[side]
-            times[side].append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
-    return {side: min(times[side]) * 1000 if side in sides else None for side in times}
-
-
-def check_quality(project: Project, files: list[str]) -> tuple[int, list[list[str]]]:
-    """How many tests passed before, and what is new among failures, ruff's and mypy's findings."""
-    before, after = project.folder / "original", project.folder / "fix"
-    ruff = mypy = []
-    if files:
-        ruff = list((ruff_findings(after, files) - ruff_findings(before, files)).elements())
-        old = mypy_findings(project, before, files)
-        mypy = list((mypy_findings(project, after, files) - old).elements())
-    passed = passing_tests(project, before)
-    if not passed:
-        sys.exit(f"{project.name}: no test passes unedited; see {before}.log")
-    return len(passed), [sorted(passed - passing_tests(project, after)), ruff, mypy]
+            run(project, project.folder / tree, project.command)
+            times[tree].append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
+    return {tree: min(times[tree]) * 1000 for tree in trees}
 
 
 def row(*cells: object) -> None:
-    words = ("fails" if c is None else f"{c:.0f}" if isinstance(c, float) else c for c in cells)
-    print("|", " | ".join(map(str, words)), "|", flush=True)
+    words = (f"{cell:.0f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("|", " | ".join(words), "|", flush=True)
 
 
 def heading(*names: str) -> None:
@@ -135,44 +107,84 @@ def heading(*names: str) -> None:
     row("---", *["--:"] * (len(names) - 1))
 
 
-def compare(project: Project) -> Result:
-    project.unpack("original")
-    fix, seconds = run_fix(project)
-    files = {"fix": len(fix["files"]), **{name: run_peer(project, name) for name in PEERS}}
-    result = Result(project.name, fix, seconds, files, measure(project))
-    share = "" if result.share is None else f"{result.share:.0%}"
-    tools = [cell for name in PEERS for cell in (result.saved(name), files[name])]
-    ours = result.times["3.12"], result.saved("fix"), files["fix"], seconds
-    row(project.name, *ours, result.times["3.15"], result.saved("lazy"), share, *tools)
+def patch_size(patch: str) -> str:
+    added, removed = (len(re.findall(rf"(?m)^[{sign}](?![{sign}]{{2}} )", patch)) for sign in "+-")
+    return f"+{added} -{removed}"
+
+
+def speed_up(project: Project, rounds: int, fast_exit: bool) -> Result:
+    predicted = predict(project)
+    fix, seconds = run_fix(project, "fix")
+    trees = ["original", "fix"]
+    if fast_exit:
+        run_fix(project, "fast-exit", "--fast-exit")
+        trees.append("fast-exit")
+    result = Result(project, fix, seconds, predicted, measure(project, trees, rounds))
+    shares = [f"{result.saved(tree):.0%}" if tree in trees else "" for tree in ("fix", "fast-exit")]
+    gains = result.saved_ms("fix"), predicted
+    size = len(fix["files"]), patch_size(fix["patch"])
+    row(project.name, result.times_ms["original"], *shares, *gains, *size, seconds)
     return result
 
 
+def check_quality(result: Result, quick: bool) -> int:
+    """Of the tree with the most edits. Returns how many failures and ruff findings are new."""
+    project, name = result.project, list(result.times_ms)[-1]
+    before, after = project.folder / "original", project.folder / name
+    files = json.loads(after.with_suffix(".json").read_text())["files"]
+    new: dict[str, list[str]] = {}
+    passed = None
+    if files:
+        new["ruff"] = list((ruff_findings(after, files) - ruff_findings(before, files)).elements())
+    if files and not quick:
+        old = mypy_findings(project, before, files)
+        new["mypy"] = list((mypy_findings(project, after, files) - old).elements())
+    if files and not quick and project.tests:
+        passed = passing_tests(project, before)
+        if not passed:
+            sys.exit(f"{project.name}: no test passes unedited; see {before}.log")
+        new["tests"] = sorted(passed - passing_tests(project, after))
+    counts = (len(new[kind]) if kind in new else "not run" for kind in ("tests", "ruff", "mypy"))
+    row(project.name, len(passed) if passed else "not run", *counts)
+    print(*(f"  {item}\n" for kind in new for item in new[kind]), sep="", end="", file=sys.stderr)
+    return len(new.get("tests", [])) + len(new.get("ruff", []))
+
+
+def meets_targets(results: list[Result], new_faults: int) -> bool:
+    error = statistics.median(result.error for result in results)
+    print(f"\nThe prediction is off by {error:.0%} at the median; the target is {MOST_ERROR:.0%}.")
+    print(f"New test failures and ruff findings: {new_faults}; the target is none.")
+    met = error <= MOST_ERROR and not new_faults
+    for tree, least in ("fix", LEAST_SAVED), ("fast-exit", LEAST_SAVED_WITH_FAST_EXIT):
+        shares = [r.saved(tree) for r in results if r.project in COMMANDS and tree in r.times_ms]
+        if shares:
+            saved = statistics.median(shares)
+            print(f"{tree}: {len(shares)} commands save a median of {saved:.0%}", end="")
+            print(f"; the target is {least:.0%}.")
+            met &= saved >= least
+    return met
+
+
 def main() -> int:
-    projects = [project for project in PROJECTS if project.name in (sys.argv[1:] or [project.name])]
-    os.makedirs(FOLDER, exist_ok=True)
-    ours = "3.12, ms", "`fix` saves", "files", "takes, s"
-    peers = (cell for name in PEERS for cell in (f"{name} saves", "files"))
-    heading("project", *ours, "3.15, ms", "all lazy saves", "share", *peers)
-    results = [compare(project) for project in projects]
+    projects = {project.name: project for project in COMMANDS + OTHERS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PROJECT", help="all of them by default")
+    parser.add_argument("--quick", action="store_true", help="few rounds, no tests and no mypy")
+    parser.add_argument("--no-fast-exit", action="store_true", help="try only the default edits")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(projects):
+        parser.error(f"no such project: {', '.join(sorted(unknown))}")
+    rounds = QUICK_ROUNDS if options.quick else ROUNDS
 
-    heading("project", "tests that passed", "now fail", "new in ruff", "new in mypy", "edits again")
-    failures = 0
-    for project, result in zip(projects, results, strict=True):
-        count, new = check_quality(project, result.fix["files"])
-        row(project.name, count, *map(len, new), len(run_fix(project, again=True)[0]["edits"]))
-        print(*(f"  {item}\n" for items in new for item in items), sep="", end="", file=sys.stderr)
-        failures += len(new[0])
-
-    share = statistics.median(result.share for result in results if result.share is not None)
-    files = [sum(r.files[name] or 0 for r in results) for name in ("fix", "flake8-lazy")]
-    seconds = next((result.seconds for result in results if result.name == "cookiecutter"), 0)
-    print(
-        f"\nThe median share is {share:.0%}, against a target of {LEAST_SHARE:.0%}. fix changed "
-        f"{files[0]} files and flake8-lazy {files[1]}: {files[0] / files[1]:.0%}, against "
-        f"{MOST_FILES:.0%}. {failures} tests newly fail."
-    )
-    is_small = files[0] <= files[1] * MOST_FILES
-    return 0 if share >= LEAST_SHARE and is_small and seconds < MOST_SECONDS and not failures else 1
+    gains = "`fix` saves", "with `--fast-exit`", "saved, ms", "predicted, ms"
+    heading("project", "CPU, ms", *gains, "files", "lines", "takes, s")
+    results = [
+        speed_up(projects[name], rounds, not options.no_fast_exit)
+        for name in options.names or projects
+    ]
+    heading("project", "tests that passed", "now fail", "new in ruff", "new in mypy")
+    new_faults = sum(check_quality(result, options.quick) for result in results)
+    return 0 if meets_targets(results, new_faults) else 1
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(os.environ.get("BENCH_FOLDER", "build/bench/fix")).absolute()
-# The interpreters, each with importtrace installed.
-VENVS = {Path(path).name: Path(path) for path in os.environ["MATRIX_VENVS"].split()}
+# Python 3.12, with importtrace installed.
+VENV = Path(os.environ.get("BENCH_VENV", "build/matrix/3.12")).absolute()
 
 
 def tool(name: str) -> str:
@@ -24,23 +24,22 @@ class Project:
     version: str
     package: str  # its folder in the release
     program: str  # the start-up that is measured
-    tests: str  # pytest's arguments
+    tests: str  # pytest's arguments; empty if the release has no tests
     test_needs: str = ""
-    runs_on_3_15: bool = True
 
     @property
     def folder(self) -> Path:
         return FOLDER / self.name
 
-    def python(self, version: str) -> Path:
+    def python(self, purpose: str = "program") -> Path:
         """Of an environment with the release's wheel, which a tree on PYTHONPATH then hides.
 
         "tests" is one apart, since libraries load optional packages that they find.
         """
-        venv = self.folder / version
+        venv = self.folder / purpose
         if not (venv / "ready").exists():
-            needs = ["pytest", "mypy", *self.test_needs.split()] if version == "tests" else []
-            base = VENVS.get(version, VENVS["3.12"]) / "bin/python"
+            needs = ["pytest", "mypy", *self.test_needs.split()] if purpose == "tests" else []
+            base = VENV / "bin/python"
             uv = [tool("uv"), "--quiet", "--no-config"]
             subprocess.run([*uv, "venv", "--clear", "--python", base, venv], check=True)
             install = [*uv, "pip", "install", "--python", venv, f"{self.name}=={self.version}"]
@@ -70,22 +69,84 @@ class Project:
         source = str((tree / self.package).parent)
         return {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "PYTHONPATH": source}
 
-    def command(self, version: str, *options: str) -> list[str]:
-        return [str(self.python(version)), *options, *shlex.split(self.program)]
-
     @property
-    def code(self) -> str:
-        """The program as Python source."""
-        option, operand, *rest = shlex.split(self.program)
-        if option == "-c":
-            return operand
-        run = f"runpy.run_module({operand!r}, run_name='__main__', alter_sys=True)"
-        start = f"import runpy, sys\nsys.argv[1:] = {rest}\n"
-        return f"{start}try:\n    {run}\nexcept SystemExit:\n    pass\n"
+    def command(self) -> list[str]:
+        return [str(self.python()), *shlex.split(self.program)]
 
 
-# A library is put to its first use: under lazy imports, a bare import would run nothing.
-PROJECTS = [
+# The targets are set on these.
+COMMANDS = [
+    Project(
+        "alembic",
+        "1.20.1",
+        "alembic",
+        "-m alembic --help",
+        "tests/test_command.py tests/test_config.py tests/test_op.py tests/test_plugin.py "
+        "tests/test_autogen_render.py tests/test_environment.py tests/test_postgresql.py",
+        "black tzdata",
+    ),
+    Project(
+        "copier",
+        "9.19.1",
+        "copier",
+        "-m copier --help",
+        "-n0 tests/test_cli.py tests/test_config.py tests/test_settings.py tests/test_tools.py "
+        "tests/test_imports.py tests/test_output.py",
+        "pytest-cov pytest-gitconfig pytest-xdist pexpect inline-snapshot",
+    ),
+    Project(
+        "datasette",
+        "0.65.7",
+        "datasette",
+        "-m datasette --help",
+        "tests/test_cli.py tests/test_cli_serve_get.py tests/test_utils.py tests/test_csv.py "
+        "tests/test_publish_heroku.py tests/test_filters.py tests/test_auth.py",
+        "pytest-asyncio pytest-timeout beautifulsoup4 trustme",
+    ),
+    Project("llm", "0.36", "llm", "-m llm --help", ""),
+    Project(
+        "pdm",
+        "2.29.4",
+        "src/pdm",
+        "-m pdm --help",
+        "tests/cli/test_config.py tests/cli/test_info.py tests/cli/test_list.py "
+        "tests/cli/test_completion.py tests/test_plugin.py tests/test_utils.py "
+        "tests/models/test_requirements.py tests/models/test_session.py",
+        "pytest-mock pytest-httpserver pytest-httpx pytest-rerunfailures",
+    ),
+    Project(
+        "pgcli",
+        "4.7.1",
+        "pgcli",
+        "-m pgcli --help",
+        "tests --ignore tests/features",
+        "psycopg-binary",
+    ),
+    Project("locust", "2.49.0", "locust", "-m locust --version", ""),
+    Project(
+        "nox",
+        "2026.12.24",
+        "nox",
+        "-m nox --version",
+        "tests/test__cli.py tests/test__option_set.py tests/test_main.py tests/test_tasks.py "
+        "tests/test_manifest.py tests/test_project.py tests/test_sessions.py",
+        "pytest-cov",
+    ),
+    Project("sqlfluff", "4.5.0", "src/sqlfluff", "-m sqlfluff --version", ""),
+    Project(
+        "scrapy",
+        "2.20.0",
+        "scrapy",
+        "-m scrapy version",
+        "tests/test_command_version.py tests/test_command_startproject.py tests/test_toplevel.py "
+        "tests/test_http_request.py tests/test_http_response.py tests/test_spider.py "
+        "tests/test_linkextractors.py tests/test_utils_conf.py tests/test_middleware.py",
+        "pytest-twisted pytest-cov pytest-xdist sybil testfixtures pexpect pyftpdlib",
+    ),
+]
+
+# A library is put to its first use, since a bare import could put off all its work.
+OTHERS = [
     Project(
         "cookiecutter",
         "2.7.1",
@@ -141,7 +202,6 @@ PROJECTS = [
         "-m pretalx check --no-pretalx-information",
         "src/tests/agenda/test_commands.py src/tests/agenda/test_tasks.py",
         "pytest-django pytest-mock factory-boy responses jsonschema lxml drf-spectacular",
-        runs_on_3_15=False,  # minify-html does not build there
     ),
     Project("twine", "7.0.0", "twine", "-m twine --help", "tests", "pytest-socket pretend build"),
     Project(

@@ -47,8 +47,12 @@ def _output(tree: Path, *words: str | Path) -> str:
 
 def ruff_findings(tree: Path, files: list[str]) -> Counter[str]:
     ruff = [tool("ruff"), "--quiet"]
-    found = json.loads(_output(tree, *ruff, "check", "--no-fix", "--output-format=json", *files))
-    lines = [f"{Path(item['filename']).relative_to(tree)}: {item['code']}" for item in found]
+    lines = []
+    # Under the project's settings, and under ruff's defaults.
+    for settings in [], ["--isolated"]:
+        check = [*ruff, "check", *settings, "--no-fix", "--output-format=json"]
+        found = json.loads(_output(tree, *check, *files))
+        lines += [f"{Path(item['filename']).relative_to(tree)}: {item['code']}" for item in found]
     changes = _output(tree, *ruff, "format", "--diff", *files)
     return Counter(lines + [f"{file}: format" for file in re.findall(r"(?m)^--- (\S+)$", changes)])
 
