@@ -57,6 +57,7 @@
     X(AUDIT, "audit", FLAG(HEADER))                                                                \
     X(BASE, "base", TEXT(RESOLVE))                                                                 \
     X(BINDING, "binding", NUMBER(IMPORT, USE))                                                     \
+    X(BINDS, "binds", LIST(IMPORT))                                                                \
     X(BYTECODE, "bytecode", TEXT(MODULE))                                                          \
     X(BYTECODE_SAVED, "bytecode_saved", FLAG(MODULE))                                              \
     X(CALLEES, "callees", LIST(LOADER, LINES))                                                     \
@@ -109,6 +110,7 @@
     X(MADE_SOCKET, "made_socket", FLAG(MODULE))                                                    \
     X(MAIN, "main", TEXT(CHILD, PATH))                                                             \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
+    X(MENTIONS, "mentions", LIST(USE))                                                             \
     X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT, REPORTED))                          \
     X(MISSING, "missing", LIST(IMPORT))                                                            \
     X(MODULE, "module", TEXT(CHILD, FINDER, LOADER, USE))                                          \
@@ -125,7 +127,8 @@
     X(PYTHON, "python", TEXT(HEADER))                                                              \
     X(QUEUED_US, "queued_us", NUMBER(IMPORT, MODULE, STARTUP))                                     \
     X(RAN, "ran", FLAG(REPEAT))                                                                    \
-    X(REASON, "reason", TEXT(CHILD, RESOLVE, END))                                                 \
+    X(READS, "reads", LIST(USE))                                                                   \
+    X(REASON, "reason", TEXT(CHILD, RESOLVE, END, USE))                                            \
     X(RECORDER, "recorder", TEXT(HEADER))                                                          \
     X(REDACTED, "redacted", FLAG(HEADER))                                                          \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
@@ -147,6 +150,7 @@
     X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
     X(UNPICKLING, "unpickling", TEXT(IMPORT))                                                      \
     X(UNPICKLING_FAILS, "unpickling_fails", FLAG(IMPORT))                                          \
+    X(UNSURE, "unsure", LIST(USE))                                                                 \
     X(USES, "uses", FLAG(HEADER))                                                                  \
     X(VERSION, "version", TEXT(HEADER))                                                            \
     X(VIA, "via", TEXT(IMPORT, REPEAT))                                                            \
