@@ -209,6 +209,13 @@ static void add_up(struct profile *profile)
     }
 }
 
+/* Each span's exclusive time goes to one phase, and to the innermost module around it:
+ *
+ *     module a    |-- 5 ms --|----------------------------|    self 5 ms, total 10 ms
+ *     module b               |-- 3 ms --|-- gc, 2 ms -----|    self 3 ms, total 5 ms
+ *
+ * The profile's total is 10 ms: 8 ms of running modules, and 2 ms of garbage collection. The
+ * collection is in no module's self time, since any allocation could have set it off. */
 void profile_build(struct profile *profile, const struct trace *trace, const struct process *only)
 {
     *profile = (struct profile){

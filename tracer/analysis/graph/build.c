@@ -80,7 +80,8 @@ static uint32_t label_of(const struct statement *statement)
 
 /* `from pkg import name` can run pkg.__getattr__, which imports: without the outer statement, the
  * inner one would not run. */
-static const struct statement *trigger_of(const struct builder *builder, const struct span *import)
+static const struct statement *enclosing_statement(const struct builder *builder,
+                                                   const struct span *import)
 {
     const struct span *outermost = NULL;
     for (const struct span *outer = import->parent; outer && outer != import->module;
@@ -90,8 +91,9 @@ static const struct statement *trigger_of(const struct builder *builder, const s
     return outermost ? profile_statement_of(builder->profile, outermost) : NULL;
 }
 
-/* The interpreter then fetches the name itself, which runs __getattr__ again, after the span of the
- * statement. For a module that is no package, only then. */
+/* Whether `import` is made by a __getattr__ on behalf of the statement `before`. After the span of
+ * `from pkg import name` has ended, the interpreter fetches the name, which runs __getattr__ a
+ * second time. For a module that is not a package, that is the only time. */
 static bool fetches_name_for(const struct builder *builder, const struct span *import,
                              const struct span *before)
 {
@@ -111,7 +113,7 @@ static bool fetches_name_for(const struct builder *builder, const struct span *i
 
 static const struct statement *trigger_of_import(struct builder *builder, const struct span *import)
 {
-    const struct statement *trigger = trigger_of(builder, import);
+    const struct statement *trigger = enclosing_statement(builder, import);
     if (trigger)
         return trigger;
     struct lookup_key key = {(uintptr_t)import->track, (uintptr_t)import->parent, 0};
@@ -122,7 +124,8 @@ static const struct statement *trigger_of_import(struct builder *builder, const 
     return NULL;
 }
 
-/* Only a module that was seen to run: code can go by any name. */
+/* The module whose function made this import, if it is not the one that is running. It must be a
+ * module that the trace saw run, because code can set __name__ to anything. */
 static struct node *holder_of(const struct builder *builder, const struct span *import)
 {
     const char *name = arg_text(import->args, KEY_IMPORTER);
@@ -134,7 +137,9 @@ static struct node *holder_of(const struct builder *builder, const struct span *
     return node && node->self.modules ? node : NULL;
 }
 
-/* Cuts are sought on the way to `from`, so that is the holder where it is the likelier reason. */
+/* An import inside a function needs two modules: the running one and the function's holder. The
+ * search for cuts follows only `from`, so the holder goes there when it is the likelier reason for
+ * the import: when the program itself is the caller, or the target is in the holder's package. */
 static struct arc arc_of(const struct edge *edge, const struct statement *trigger)
 {
     struct arc arc = {.from = edge->from->index,
@@ -148,7 +153,8 @@ static struct arc arc_of(const struct edge *edge, const struct statement *trigge
     return arc;
 }
 
-/* Most statements run once, and those need no place in the table. */
+/* Whether the graph has this edge already. Most statements run only once, so the edges of a
+ * statement's first run are not put in the table. */
 static bool is_repeated(struct builder *builder, const struct edge *edge,
                         const struct statement *trigger)
 {
@@ -193,7 +199,8 @@ static void connect_parents(struct builder *builder, struct edge edge, const cha
     }
 }
 
-/* To all that `import` needs. */
+/* Adds an edge to every module that `import` needs: its target, the target's parents, and the
+ * submodules that it names or loads. */
 static void connect_targets(struct builder *builder, struct edge edge, const struct span *import,
                             const struct statement *trigger)
 {
@@ -280,7 +287,7 @@ static void add_module(struct builder *builder, const struct span *span)
     if (!span->parent || !needs_a_module(span->parent))
         connect(builder,
                 (struct edge){node_of(builder, span->module), node, EDGE_DIRECT, .span = span},
-                trigger_of(builder, span));
+                enclosing_statement(builder, span));
 
     const struct string_list *references = arg_list(span->args, KEY_REFERENCES);
     for (size_t i = 0; i < references->count; i++) {
