@@ -51,7 +51,7 @@ EFFECTS = {
 def with_plugins(folder, bodies, main="import app\n", **options):
     """The plugins are plugin0, plugin1... Each hides its effect from a reader of the source."""
     start = textwrap.dedent(SLOW).replace("0.04", "0.01") + "import registry\n"
-    files = {f"plugin{i}.py": f"{start}exec({body!r})\n" for i, body in enumerate(bodies)}
+    files = {f"plugin{i}.py": f"{start}_ = exec({body!r})\n" for i, body in enumerate(bodies)}
     app = user_of("slow", *(name.removesuffix(".py") for name in files))
     files |= {"app.py": app, "registry.py": REGISTRY, "main.py": main}
     return Project(folder, files, **options)

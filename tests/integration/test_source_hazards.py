@@ -21,3 +21,84 @@ FLOORS = [
 def test_only_the_projects_own_floor_allows_the_keyword(tmp_path, name, text, is_lazy):
     reply = Sample(tmp_path, {"app.py": user_of("slow"), name: text}).edit()
     assert ("lazy import" in reply["files"][0]["source"]) == is_lazy
+
+
+def refusal(folder, files, word="slow", request=None, **target):
+    """Why app.py's import is left, or ""."""
+    sample = Sample(folder, {"app.py": user_of(word), **files})
+    if "through" in target:
+        target["through"] = [{"file": str(sample.root / "main.py"), "line": target["through"]}]
+    targets = [{**sample.targets("app.py", word)[0], **target}]
+    return sample.edit(targets=targets, **request or {})["targets"][0].get("reason", "")
+
+
+# The importer of app.py, and the words of the refusal.
+IMPORTERS = {
+    "try:\n    import app\nexcept ImportError:\n    app = None": "`try`",
+    "try:\n    import app\nexcept (OSError, ModuleNotFoundError):\n    sys.exit('pip')": "`try`",
+    "def f(n):\n    try:\n        return load(app)\n    except Exception:\n        pass": "`try`",
+    "if __name__ == '__main__':\n    try:\n        import app\n    except:\n        pass": "`try`",
+    "with suppress(ImportError):\n    import app\n    x = 1": "`with`",
+    "with catch_warnings():\n    import app": "`with`",
+    "sys.path.insert(0, 'lib')\nimport app\nsys.path.pop(0)": "line 3 then changes sys.path",
+    "try:\n    import app\nfinally:\n    sys.path[:] = old": "changes sys.path",
+    "os.environ['A'] = '1'\nimport app\ndel os.environ['A']": "changes os.environ",
+    "sys.modules['x'] = None\nimport app\nsys.modules.pop('x')": "changes sys.modules",
+    "os.chdir('lib')\nimport app\nos.chdir('..')": "changes the working directory",
+    "try:\n    import app\nexcept KeyboardInterrupt:\n    pass": "",
+    "try:\n    import app\nexcept Exception:\n    sys.exit(1)": "",
+    "try:\n    import app\nexcept ImportError:\n    raise": "",
+    "try:\n    import other\nexcept ImportError:\n    import app": "",
+    "import app\nsys.path.append('lib')\nos.environ['A'] = '1'": "",
+}
+
+
+@pytest.mark.parametrize(("main", "words"), IMPORTERS.items())
+def test_what_an_importer_does_around_the_import(tmp_path, main, words):
+    line = main[: main.index("app")].count("\n") + 1
+    reason = refusal(tmp_path, {"main.py": main + "\n"}, through=line)
+    assert words in reason if words else not reason
+
+
+def test_an_import_stays_before_its_own_file_restores_the_path(tmp_path):
+    source = "import sys\nsys.path.insert(0, 'lib')\n" + user_of("slow") + "sys.path.pop(0)\n"
+    assert "then changes sys.path" in refusal(tmp_path, {"app.py": source})
+
+
+# The body of one of the project's modules, and what it is said to act on.
+BODIES = {
+    "import os\nos.umask(0o77)": "os.umask",
+    "from decimal import getcontext\ngetcontext().prec = 3": "decimal.getcontext.prec",
+    "import decimal\nmine = decimal.getcontext()\nmine.prec = 3": "decimal.getcontext.prec",
+    "from pathlib import Path\nD = Path('.') / 'a'\nif not D.exists():\n    D.mkdir()": "mkdir",
+    "import random\ndef start():\n    random.seed(1)\nstart()": "random.seed",
+    "import gc\nclass A:\n    def go(self):\n        gc.disable()\nA().go()": "gc.disable",
+    "with open('a', 'w') as file:\n    file.write('')": "open.write",
+    "try:\n    import readline\nexcept ImportError:\n    pass": "readline",
+    "import json\nsetattr(json, 'dumps', repr)": "json",
+    "import time\ntime.sleep(0)\nTABLE = {}\nTABLE['a'] = 1\nTABLE.update(b=2)": "",
+    "import logging\nlog = logging.getLogger(__name__)\nlog.setLevel(1)": "",
+    "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('a')": "",
+    "def fill(table):\n    table['a'] = 1\nTABLE = {}\nfill(TABLE)": "",
+    "import os\nif __name__ == '__main__':\n    os.umask(0)": "",
+}
+
+
+@pytest.mark.parametrize(("body", "target"), BODIES.items())
+def test_a_statement_run_only_for_its_effect(tmp_path, body, target):
+    files = {"mine.py": "import deep\n", "deep.py": body + "\n"}
+    reason = refusal(tmp_path, files, "mine", unloads=["mine", "deep"])
+    assert f"{target} as it loads" in reason if target else not reason
+    assert not refusal(tmp_path, files, "mine", {"accepted": ["deep"]}, unloads=["mine", "deep"])
+
+
+def test_line_editing_stays_where_it_may_be_used(tmp_path):
+    assert "line editing" in refusal(tmp_path, {}, "readline")
+    assert not refusal(tmp_path, {}, unloads=["slow", "readline"])
+    asking = {"ask.py": "answer = input()\n"}
+    assert "line editing" in refusal(tmp_path, asking, unloads=["slow", "readline"])
+
+
+def test_the_lazy_list_does_not_reach_into_a_with(tmp_path):
+    source = user_of("slow") + "with suppress(ImportError):\n    from slow import fast\nfast\n"
+    assert "out of its `with`" in refusal(tmp_path, {"app.py": source}, request={"style": "lazy"})

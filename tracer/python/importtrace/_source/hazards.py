@@ -7,7 +7,7 @@ import types
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from .effects import effects_of
+from .effects import LINE_EDITORS, Effect, effects_of
 from .layout import module_file
 from .module import Module, strings_in
 from .placement import holders_of
@@ -43,8 +43,23 @@ class Hazards:
             raise Refusal("it shares its line with another statement")
         above = node.lineno - 1
         lines = [node.lineno, binding.alias.lineno, above * source.line(above).startswith("#")]
-        if any(FOR_EFFECT.search(source.line(line)) for line in lines):
+        is_said = any(FOR_EFFECT.search(source.line(line)) for line in lines)
+        if is_said and not self._project.accepts(absolute(binding.module, self._package)):
             raise Refusal("a comment says that it is there for its effect")
+        self._check_surroundings(node.lineno)
+
+    def _check_surroundings(self, line: int) -> None:
+        """A later import is out of reach of all that its importers do around this one."""
+        project = self._project
+        if undoing := project.surroundings(self._path).undoing(line):
+            raise Refusal(f"{undoing}, which a later import would see")
+        for outer in self.through:
+            around = project.surroundings(outer["file"])
+            place = f"{os.path.relpath(outer['file'], project.root)}:{outer['line']}"
+            if block := around.block(outer["line"]):
+                raise Refusal(f"{place} loads this module inside {block}")
+            if undoing := around.undoing(outer["line"]):
+                raise Refusal(f"{place} loads this module, and {undoing}")
 
     def check_name(self, binding: Binding) -> None:
         """For a name that will no longer be a global from the start."""
@@ -63,18 +78,46 @@ class Hazards:
                     raise Refusal(f"a doctest uses {name}")
 
     def check_effects(self, binding: Binding, unloads: list[str] | None) -> None:
-        """A module of the project's that registers something with another must load on time."""
-        module = absolute(binding.module, self._package)
+        """A module that acts on something that stays loaded must load on time."""
+        module, project = absolute(binding.module, self._package), self._project
         member = f"{module}.{binding.alias.name}".lstrip(".")
-        name = member if binding.origin and self._find(member) else module
-        if not self._find(name) or (unloads is not None and name not in unloads):
-            return
-        for line, target in effects_of(self._find(name)):
-            owners = [target.partition(".")[0], *prefixes(target)]
-            owner = next(filter(self._find, reversed(owners)), "")
-            if owner and owner not in (unloads or []):
-                place = f"{os.path.relpath(self._find(name), self._project.root)}:{line}"
-                raise Refusal(f"it has an effect: {place} acts on {target} as it loads")
+        direct = member if binding.origin and self._find(member) else module
+        gone = set(unloads or ())
+        for name in [direct] if unloads is None else unloads:
+            if project.accepts(name):
+                continue
+            if name in LINE_EDITORS and (name == direct or project.asks_for_input):
+                raise Refusal(f"it has an effect: {name} gives line editing to every input()")
+            file = self._find(name)
+            for effect in effects_of(file) if file else ():
+                if self._may_be_missed(effect, gone):
+                    place = f"{os.path.relpath(file, project.root)}:{effect.line}"
+                    raise Refusal(f"it has an effect: {place} acts on {effect.target} as it loads")
+
+    def _may_be_missed(self, effect: Effect, gone: set[str]) -> bool:
+        owners = [effect.target.partition(".")[0], *prefixes(effect.target)]
+        owner = next(filter(self._find, reversed(owners)), "")
+        if not owner:
+            # Most of a library's decorators only wrap. The trial sees those that do more.
+            return effect.kind != "decorator"
+        # An object goes with its module, but a function may do anything.
+        is_function = effect.kind == "call" and effect.target.rpartition(".")[0] == owner
+        return is_function or owner not in gone
+
+    def lost_attributes(self, unloads: Sequence[str]) -> dict[str, list[str]]:
+        """The public submodules that `import package` has loaded, and no longer would.
+
+        Its users may read them as attributes. They are listed under the package's `__init__.py`.
+        """
+        loading = {self._path, *(os.path.realpath(outer["file"]) for outer in self.through)}
+        gone, lost = set(unloads), dict[str, list[str]]()
+        for name in unloads:
+            parent, _, child = name.rpartition(".")
+            if parent and parent not in gone and "._" not in f".{name}":
+                file = self._find(parent)
+                if file and os.path.realpath(file) in loading:
+                    lost.setdefault(file, []).append(child)
+        return lost
 
     def _find(self, module: str) -> str:
         return self._project.find_module(module, self._path)

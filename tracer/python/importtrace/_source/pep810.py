@@ -3,10 +3,11 @@
 import ast
 
 from .import_text import read_statement, write_statement
+from .layout import package_of
 from .module import Module, assignment_to, strings_in
 from .scopes import is_type_checking
 from .source_file import Change, Refusal, Source, last_line
-from .statements import Binding, bindings_of, imports_in
+from .statements import Binding, absolute, bindings_of, imports_in
 from .style import Style
 
 LIST = "__lazy_modules__"
@@ -32,11 +33,16 @@ def check_list(module: Module, binding: Binding) -> None:
             raise Refusal(f"{LIST} is not a plain list of names")
         if found.lineno > binding.node.lineno:
             raise Refusal(f"{LIST} is set only after the import")
-    movable = (n for n, around in imports_in(module.tree) if not _is_spared(around))
-    for other in (other for node in movable for other in bindings_of(node)):
-        unused = not module.uses(other) and not module.is_exported(other)
-        if other.module == binding.module and unused and other.node is not binding.node:
-            raise Refusal(f"{LIST} would also defer line {other.node.lineno}, which nothing uses")
+    package = package_of(module.file.path)
+    listed = absolute(binding.module, package)
+    for node, around in imports_in(module.tree):
+        for other in () if _is_spared(around) or node is binding.node else bindings_of(node):
+            if absolute(other.module, package) != listed:
+                continue
+            if any(isinstance(block, ast.With) for block in around):
+                raise Refusal(f"{LIST} would also take line {node.lineno} out of its `with`")
+            if not module.uses(other) and not module.is_exported(other):
+                raise Refusal(f"{LIST} would also defer line {node.lineno}, which nothing uses")
 
 
 def add_keywords(source: Source, bindings: list[Binding], style: Style) -> Source:

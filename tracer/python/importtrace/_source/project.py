@@ -3,14 +3,18 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import Any
 
 from .configuration import read_ini, read_keywords, read_toml, table_at, value_at
 from .layout import import_root, module_file
-from .source_file import Json, Refusal
+from .source_file import Json, Refusal, read_bytes
+from .surroundings import Surroundings
 
 FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
+# Of the rules that an edit can break, those that ruff checks unless it is told otherwise.
+DEFAULT_RULES = {"F401", "F811", "I001", "RUF100", "TC004", "UP006", "UP037"}
 
 
 def _is_foreign(folder: str) -> bool:
@@ -22,6 +26,7 @@ class Project:
     def __init__(self, root: str, requires_python: str = "", accepted: Sequence[str] = ()) -> None:
         self.root = os.path.realpath(root)
         self._requires_python, self._accepted = requires_python, accepted
+        self.surroundings = cache(lambda path: Surroundings(path, self.is_own(path)))
 
     def accepts(self, module: str) -> bool:
         """Whether the user has said that what the module does as it loads may come late."""
@@ -39,11 +44,25 @@ class Project:
             raise Refusal("the file is not Python source")
         return relative
 
+    def is_own(self, path: str) -> bool:
+        try:
+            return bool(self.own_path(path))
+        except Refusal:
+            return False
+
     def files(self) -> Iterator[str]:
         for folder, folders, names in os.walk(self.root):
             visible = (name for name in sorted(folders) if not name.startswith("."))
             folders[:] = [name for name in visible if not _is_foreign(f"{folder}/{name}")]
             yield from (f"{folder}/{name}" for name in sorted(names))
+
+    @cached_property
+    def asks_for_input(self) -> bool:
+        for path in (path for path in self.files() if path.endswith(".py")):
+            with suppress(Refusal):
+                if re.search(rb"input\((?<![\w.]input\()", read_bytes(path)):
+                    return True
+        return False
 
     def find_module(self, name: str, near: str) -> str:
         """The file of one of the project's modules, as the file `near` would import it; or ""."""
@@ -102,4 +121,5 @@ class Project:
             fitting = (c for c in codes if c in ("", "PL") or c.startswith(letters))
             return max((len(code) for code in fitting if rule.startswith(code)), default=-1)
 
-        return longest("select") > longest("ignore")
+        by_default = self.setting("select") is None and rule in DEFAULT_RULES
+        return max(longest("select"), by_default - 1) > longest("ignore")

@@ -1,0 +1,115 @@
+"""Finds what the code around an import statement does for it, and could not do for a later one.
+
+    try:                       # main.py
+        import pretty          # pretty.py imports `rich` at its top
+    except ImportError:
+        pretty = None
+
+If pretty.py imported `rich` in a function, the error would come there, where nothing catches it.
+The same goes for a folder that is on sys.path only for the moment.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from .effects import chain_of, statements_run, stores_of
+from .scopes import Function, last_name
+from .source_file import Refusal, last_line, parse, read_bytes
+from .statements import Import
+
+IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+ANY_ERROR = {"Exception", "BaseException"}
+SEARCH_LISTS = "sys.path", "sys.meta_path", "sys.path_hooks"
+ADDING, REMOVING = ("insert", "append", "extend"), ("pop", "remove", "clear")
+
+
+def _names_in(nodes: list[ast.expr]) -> set[str]:
+    return {last_name(inner) for node in nodes for inner in ast.walk(node)}
+
+
+def _ends_program(node: ast.stmt) -> bool:
+    value = node.exc if isinstance(node, ast.Raise) else getattr(node, "value", None)
+    if isinstance(node, ast.Return):
+        return isinstance(value, ast.Constant) and type(value.value) is int
+    return bool(value and chain_of(value).lower().endswith("exit"))
+
+
+def _recovers(handler: ast.ExceptHandler, is_own: bool) -> bool:
+    """Whether it is there for a failed import. One that reports any error and stops is not."""
+    names, last = _names_in([handler.type]) if handler.type else ANY_ERROR, handler.body[-1]
+    if names & IMPORT_ERRORS:
+        return not isinstance(last, ast.Raise) or _ends_program(last)
+    stops = isinstance(last, ast.Raise) or _ends_program(last)
+    return is_own and bool(names & ANY_ERROR) and not stops
+
+
+def _state_changed(node: ast.stmt) -> Iterator[tuple[str, str, bool]]:
+    """What imports depend on, the key in it if there is one, and whether it is only added to."""
+    acts = [(chain_of(t), "", getattr(t, "slice", None)) for t in stores_of(node)]
+    call = getattr(node, "value", None)
+    if isinstance(call, ast.Call):
+        owner, _, method = chain_of(call).rpartition(".")
+        if method == "chdir":
+            yield "the working directory", "", False
+        elif method in (*ADDING, *REMOVING, "update", "setdefault"):
+            acts.append((owner, method, next(iter(call.args), None)))
+    for state, method, key in acts:
+        if state in SEARCH_LISTS:
+            yield state, "", method in ADDING or isinstance(node, ast.AugAssign)
+        elif state in ("sys.modules", "os.environ"):
+            yield state, ast.unparse(key) if key else "", False
+
+
+class Surroundings:
+    """Of the imports in one file. A library's handlers count only if they name ImportError."""
+
+    def __init__(self, path: str, is_own: bool) -> None:
+        self._path, self._is_own = path, is_own
+        self.block, self.undoing = cache(self._block), cache(self._undoing)
+
+    @cached_property
+    def _tree(self) -> ast.Module:
+        try:
+            data = read_bytes(self._path)
+            names_error = any(name.encode() in data for name in IMPORT_ERRORS)
+            return parse(data if self._is_own or names_error else "")
+        except Refusal:
+            return parse("")
+
+    def _blocks(self, line: int) -> tuple[list[ast.stmt], list[ast.stmt]]:
+        """The body of the function or module that holds the line, and its blocks around that."""
+        body, blocks = self._tree.body, []
+        for node in (nodes := list(statements_run(body, as_main=True))):
+            if node.lineno <= line <= last_line(node):
+                blocks.append(node)
+                if isinstance(node, Function | ast.ClassDef):
+                    body, blocks = node.body, []
+                    nodes += statements_run(body)
+        return body, blocks
+
+    def _block(self, line: int) -> str:
+        """The `try` or `with` that is there for the import on that line, as a phrase; or ""."""
+        for node in self._blocks(line)[1]:
+            inside = getattr(node, "body", [])
+            if not inside or not inside[0].lineno <= line <= last_line(inside[-1]):
+                continue
+            if any(_recovers(handler, self._is_own) for handler in getattr(node, "handlers", [])):
+                return "a `try` that catches its failure"
+            if isinstance(node, ast.With):
+                names = _names_in([item.context_expr for item in node.items])
+                errors = IMPORT_ERRORS | (ANY_ERROR if self._is_own else set())
+                if names & errors or (self._is_own and all(isinstance(n, Import) for n in inside)):
+                    return "a `with` that would no longer cover it"
+        return ""
+
+    def _undoing(self, line: int) -> str:
+        """What takes away, after that line, something that the import may depend on; or ""."""
+        before = set()
+        for node in statements_run(self._blocks(line)[0], as_main=True) if self._is_own else ():
+            for state, key, only_adds in _state_changed(node):
+                if node.lineno < line:
+                    before.add((state, key))
+                elif not only_adds and (state in SEARCH_LISTS or (state, key) in before):
+                    return f"line {node.lineno} then changes {state}"
+        return ""
