@@ -16,10 +16,17 @@ static inline struct lookup_key lookup_key_of(const void *pointer)
     return (struct lookup_key){.first = (uintptr_t)pointer};
 }
 
+/* Both tables keep their items in an array, in order of arrival, and find them through this. */
+struct hash_index {
+    struct hash_slot *slots;
+    size_t capacity;
+};
+
 /* Starts as {0}. */
 struct lookup {
+    struct hash_index index;
     struct lookup_entry *entries;
-    size_t capacity, count;
+    size_t count;
 };
 
 void *lookup_get(const struct lookup *lookup, struct lookup_key key);
@@ -33,8 +40,9 @@ uint32_t hash_of_text(const char *text, size_t length);
 
 /* Equal texts get the same pointer. Starts as {0}. */
 struct strings {
-    struct interned *entries;
-    size_t capacity, count;
+    struct hash_index index;
+    const char **texts; /* by strings_number */
+    size_t count;
     struct arena arena;
 };
 

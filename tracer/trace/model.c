@@ -22,6 +22,7 @@ void trace_free(struct trace *trace)
         process_free(trace->processes[i]);
     free(trace->processes);
     strings_free(&trace->strings);
+    arg_layouts_free(&trace->layouts);
     arena_free(&trace->arena);
     arena_free(&trace->folded);
     free(trace);

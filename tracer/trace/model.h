@@ -94,6 +94,7 @@ struct trace {
     size_t skipped_files; /* in a directory: named like a trace, but with no event yet */
     bool has_siblings;    /* the files of a run were read together, and not one alone */
     struct strings strings;
+    struct arg_layouts layouts;
     struct arena arena;
     struct arena folded; /* what is left of the folded processes */
 };

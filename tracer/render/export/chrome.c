@@ -34,9 +34,9 @@ static void open_event(struct chrome *chrome, const char *phase, const char *cat
 
 static void close_event(struct json *json, const struct args *args)
 {
-    for (size_t i = 0; args && i < args->count; i++)
-        if (args->items[i].key != KEY_STDLIB_MODULES)
-            json_arg(json, args, args->items[i].key);
+    for (size_t i = 0; i < args_count(args); i++)
+        if (args_at(args, i).key != KEY_STDLIB_MODULES)
+            json_arg(json, args, args_at(args, i).key);
     json_end(json);
     json_end(json);
 }

@@ -128,8 +128,10 @@ static void write_span(struct timeline *timeline, const struct span *span, int64
     refer_to_text(timeline, "@name", span->name);
     refer_to_text(timeline, "@label", label_of(&timeline->scratch, span));
     refer_to_answers(timeline, span);
-    for (size_t i = 0; span->args && i < span->args->count; i++)
-        refer_to_fact(timeline, key_names[span->args->items[i].key], span->args->items[i]);
+    for (size_t i = 0; i < args_count(span->args); i++) {
+        struct arg arg = args_at(span->args, i);
+        refer_to_fact(timeline, key_names[arg.key], arg);
+    }
     json_end(json);
 }
 

@@ -49,9 +49,11 @@ void builder_share_args(struct builder *builder, const struct args *args)
 
 static void add_missing(struct builder *builder, const struct args *args)
 {
-    for (size_t i = 0; args && i < args->count; i++)
-        if (!find_pending(builder, args->items[i].key))
-            builder->pending[builder->pending_count++] = args->items[i];
+    for (size_t i = 0, count = args_count(args); i < count; i++) {
+        struct arg arg = args_at(args, i);
+        if (!find_pending(builder, arg.key))
+            builder->pending[builder->pending_count++] = arg;
+    }
 }
 
 const struct args *builder_take_args(struct builder *builder)
@@ -61,10 +63,9 @@ const struct args *builder_take_args(struct builder *builder)
     if (!builder->pending_count)
         return shared;
     add_missing(builder, shared);
-    size_t size = builder->pending_count * sizeof *builder->pending;
-    struct args *args = arena_bytes(&builder->trace->arena, sizeof *args + size);
-    args->count = (uint8_t)builder->pending_count;
-    memcpy(args->items, builder->pending, size);
+    struct trace *trace = builder->trace;
+    const struct args *args = args_pack(&trace->arena, &trace->layouts, &trace->strings,
+                                        builder->pending, builder->pending_count);
     builder->pending_count = 0;
     return args;
 }

@@ -22,8 +22,8 @@ static void copy_arg(struct builder *builder, struct arg arg)
 
 static void add_child(struct builder *builder, struct process *copy, struct child child)
 {
-    for (size_t i = 0; child.args && i < child.args->count; i++)
-        copy_arg(builder, child.args->items[i]);
+    for (size_t i = 0; i < args_count(child.args); i++)
+        copy_arg(builder, args_at(child.args, i));
     child.args = builder_take_args(builder);
     APPEND(copy->children, copy->child_count, child);
 }

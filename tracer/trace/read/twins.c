@@ -42,8 +42,8 @@ static bool tells_apart(const struct arg *arg)
 /* Texts are interned, so their addresses stand for them. */
 static uint64_t mix_args(uint64_t hash, const struct args *args)
 {
-    for (size_t i = 0; args && i < args->count; i++) {
-        const struct arg *arg = &args->items[i];
+    for (size_t i = 0; i < args_count(args); i++) {
+        const struct arg item = args_at(args, i), *arg = &item;
         if (!tells_apart(arg))
             continue;
         hash = mix(mix(hash, arg->key), arg->type == ARG_TEXT   ? (uintptr_t)arg->text
@@ -94,21 +94,9 @@ static struct lookup_key shape_of(const struct process *process)
     return (struct lookup_key){ordered, unordered, loads};
 }
 
-static void *copy_of(struct arena *arena, const void *source, size_t size)
-{
-    return memcpy(arena_bytes(arena, size), source, size);
-}
-
 static void move_args(struct arena *arena, const struct args **args)
 {
-    if (!*args)
-        return;
-    struct args *copy = copy_of(arena, *args, sizeof *copy + (*args)->count * sizeof *copy->items);
-    for (struct arg *arg = copy->items; arg < copy->items + copy->count; arg++)
-        if (arg->type == ARG_LIST)
-            arg->list = copy_of(arena, arg->list,
-                                sizeof *arg->list + arg->list->count * sizeof *arg->list->items);
-    *args = copy;
+    *args = args_copy(arena, *args);
 }
 
 static void move_events(struct arena *arena, struct metadata *events, size_t count)
@@ -120,7 +108,8 @@ static void move_events(struct arena *arena, struct metadata *events, size_t cou
 /* The copy points to nothing in the arena that the process was read into. */
 static struct process *folded_copy(struct arena *arena, const struct process *whole)
 {
-    struct process *process = copy_of(arena, whole, sizeof *process);
+    struct process *process = arena_bytes(arena, sizeof *process);
+    *process = *whole;
     const struct args **single[] = {&process->header, &process->end, &process->run,
                                     &process->uncaught};
     for (size_t i = 0; i < COUNT_OF(single); i++)

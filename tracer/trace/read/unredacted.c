@@ -44,14 +44,15 @@ static const char *clean_text(struct cleaning *cleaning, const struct args *args
 /* The args are the trace's own. Events may share them, and a second cleaning changes nothing. */
 static void clean_args(struct cleaning *cleaning, const struct args *args)
 {
-    for (size_t i = 0; args && i < args->count; i++) {
-        struct arg *arg = (struct arg *)&args->items[i];
-        if (arg->type == ARG_TEXT)
-            arg->text = clean_text(cleaning, args, arg->key, arg->text);
-        struct string_list *list = arg->type == ARG_LIST ? (struct string_list *)arg->list : NULL;
+    for (size_t i = 0; i < args_count(args); i++) {
+        struct arg arg = args_at(args, i);
+        if (arg.type == ARG_TEXT)
+            arg_replace_text((struct args *)args, arg.key,
+                             clean_text(cleaning, args, arg.key, arg.text));
+        struct string_list *list = arg.type == ARG_LIST ? (struct string_list *)arg.list : NULL;
         struct command_words words = {.process = &cleaning->process, .is_python = true};
-        for (size_t j = 0; list && arg->key != KEY_LABELS && j < list->count; j++)
-            list->items[j] = arg->key == KEY_ARGV
+        for (size_t j = 0; list && arg.key != KEY_LABELS && j < list->count; j++)
+            list->items[j] = arg.key == KEY_ARGV
                                  ? keep(cleaning, redact_word(&words, list->items[j]))
                                  : without_urls(cleaning, list->items[j]);
     }
