@@ -180,8 +180,10 @@ def test_a_rules_file():
         (b"# Only a comment", "there is nothing to check"),
         ("forbid x".encode("utf-16"), "save it as UTF-8"),
         (b"#\n" * 600_000, "larger than 1 MiB"),
+        (("x" + "é" * 100).encode(), "unknown rule 'x" + "é" * 79 + "';"),
+        (("max-ms x" + "é" * 100).encode(), "not 'x" + "é" * 79 + "'"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_rules(content, message):
     Path("r").write_bytes(content)

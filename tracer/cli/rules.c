@@ -10,6 +10,11 @@
 #include "base/lines.h"
 #include "base/near_names.h"
 #include "base/output.h"
+#include "base/words.h"
+
+enum {
+    MOST_QUOTED = 80 /* characters of a bad line that an error repeats */
+};
 
 /* Quotes and brackets let a list be written as in TOML or Python. */
 #define SEPARATORS " \t,;\"'[]"
@@ -141,16 +146,17 @@ static const char *read_line(struct rule_set *rule_set, char *text, const char *
         if (!near.count || near.distances[0])
             continue;
         const char *wanted = apply_rule(rule_set, rule_options[i], value, folder);
-        return wanted ? arena_printf(command_arena, "%s takes %s, not '%.80s'", name, wanted, value)
+        return wanted ? arena_printf(command_arena, "%s takes %s, not '%.*s'", name, wanted,
+                                     utf8_prefix_length(value, MOST_QUOTED), value)
                       : NULL;
     }
     if (near.count)
         return arena_printf(command_arena, "unknown rule '%s'; did you mean %s?", name,
                             near.names[0]);
     return arena_printf(command_arena,
-                        "unknown rule '%.80s'; a line starts with forbid, allow, baseline, "
+                        "unknown rule '%.*s'; a line starts with forbid, allow, baseline, "
                         "max-modules, max-ms, forbid-late, max-late-ms or allow-incomplete",
-                        name);
+                        utf8_prefix_length(name, MOST_QUOTED), name);
 }
 
 static bool read_file(struct rule_set *rule_set, const char *path)
