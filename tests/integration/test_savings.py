@@ -46,6 +46,14 @@ def test_savings_do_not_add_up(shared):
     assert "libshared would still load" in show("savings", shared, "--without", "libfirst.py:1")
 
 
+def test_top_gives_the_same_rows_in_text_and_json(shared):
+    ranking = ask("savings", shared, "--top=1")["savings"]
+    assert [saving["own"] for saving in ranking] == [True, False]
+    own, libraries = show("savings", shared, "--top=1").split("In libraries")
+    assert all(site in own for site in sites(ranking[0]))
+    assert all(site in libraries for site in sites(ranking[1]))
+
+
 def test_the_ranking_has_own_code_first_and_finds_groups(shared):
     ranking = ask("savings", shared)["savings"]
     assert [(sites(item), item["saved_us"] / 1000) for item in ranking] == [

@@ -22,7 +22,7 @@ static void write_ranking(struct request *request)
     size_t rows = request->rows ? request->rows : request->json ? SIZE_MAX : RANKING_ROWS;
     struct savings_answer answer = savings_answer(analysis, rows);
     if (request->json)
-        json_ranking(&(struct json){.stream = request->out.stream}, NULL, &answer, rows);
+        json_ranking(&(struct json){.stream = request->out.stream}, NULL, &answer);
     else
         print_ranking(&request->out, &answer, rows);
     savings_answer_free(&answer);

@@ -18,10 +18,7 @@ void json_why(struct json *json, const char *key, const struct why_answer *answe
 void json_diff(struct json *json, const char *key, const struct diff *diff);
 void json_check(struct json *json, const char *key, const struct check *check);
 void json_doctor(struct json *json, const char *key, const struct doctor_answer *answer);
-
-/* With up to `rows` items of the ranking. */
-void json_ranking(struct json *json, const char *key, const struct savings_answer *answer,
-                  size_t rows);
+void json_ranking(struct json *json, const char *key, const struct savings_answer *answer);
 void json_what_if(struct json *json, const char *key, const struct what_if_answer *answer);
 
 #endif

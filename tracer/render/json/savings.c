@@ -1,17 +1,14 @@
-#include <sys/param.h>
-
 #include "render/json/commands.h"
 #include "render/json/plan.h"
 #include "render/json/uses.h"
 
-void json_ranking(struct json *json, const char *key, const struct savings_answer *answer,
-                  size_t rows)
+void json_ranking(struct json *json, const char *key, const struct savings_answer *answer)
 {
     const struct analysis *analysis = answer->overview.analysis;
     json_object(json, key);
     json_evidence(json, "evidence", &analysis->evidence);
     json_microseconds(json, "total_us", analysis->profile.total_ns);
-    json_savings(json, "savings", answer->ranking.items, MIN(answer->ranking.count, rows));
+    json_savings(json, "savings", answer->ranking.items, answer->ranking.count);
     json_integer(json, "saving_count", (int64_t)(answer->own_total + answer->library_total));
     json_plan(json, answer);
     json_never_used(json, answer->never_used);

@@ -18,7 +18,7 @@ static void write_data(FILE *stream, const struct page_answer *answer)
     json_object(json, NULL);
     json_string(json, "version", IMPORTTRACE_VERSION);
     json_report(json, "report", &answer->report);
-    json_ranking(json, "savings", &answer->savings, SIZE_MAX);
+    json_ranking(json, "savings", &answer->savings);
     json_doctor(json, "doctor", &answer->doctor);
     if (answer->diff)
         json_diff(json, "diff", answer->diff);
