@@ -175,6 +175,19 @@ static void add_lazy(struct activity *found, struct arena *arena, const struct p
     free(declarations);
 }
 
+/* Nearly all statements run once, and those are in order already. */
+static void add_hits(struct activity *found, struct arena *arena, const struct profile *profile)
+{
+    found->hits = arena_array(arena, profile->statement_count, sizeof *found->hits);
+    for (size_t i = 0; i < profile->statement_count; i++)
+        if (profile->statements[i]->hits > 1)
+            found->hits[found->hit_count++] = profile->statements[i];
+    SORT(found->hits, found->hit_count, by_hits);
+    for (size_t i = 0; i < profile->statement_count; i++)
+        if (profile->statements[i]->hits == 1)
+            found->hits[found->hit_count++] = profile->statements[i];
+}
+
 const struct activity *activity_of(const struct profile *profile)
 {
     if (profile->activity)
@@ -186,10 +199,7 @@ const struct activity *activity_of(const struct profile *profile)
     add_lazy(found, arena, profile);
     for (size_t i = 0; i < profile->module_count; i++)
         add_compiled(found, arena, profile->modules[i]);
-    found->hits = arena_array(arena, profile->statement_count, sizeof *found->hits);
-    for (size_t i = 0; i < profile->statement_count; i++)
-        if (profile->statements[i]->hits)
-            found->hits[found->hit_count++] = profile->statements[i];
+    add_hits(found, arena, profile);
     found->failures = failures_find(arena, profile, &found->failure_count);
     for (size_t i = 0; i < found->failure_count; i++)
         add_optional(found, arena, &found->failures[i]);
@@ -197,7 +207,6 @@ const struct activity *activity_of(const struct profile *profile)
     SORT(found->startup, found->startup_count, by_total);
     SORT(found->pauses, found->pause_count, by_duration);
     SORT(found->compiled, found->compiled_count, by_compile_time);
-    SORT(found->hits, found->hit_count, by_hits);
     SORT(found->lazy, found->lazy_count, by_cost);
     found->threads = threads_count(profile);
     found->startup_is_notable = time_is_notable(profile, found->startup_ns);

@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "base/near_names.h"
@@ -26,6 +27,11 @@ int main(int argc, char **argv)
 {
     /* Traces are UTF-8 whatever the user's locale is. */
     setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef M_MMAP_THRESHOLD
+    /* Left to itself, glibc comes to keep large arrays in the heap, where growing one copies it
+     * and freeing one gives nothing back. */
+    mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
+#endif
     if (argc < 2) {
         help_print_overview(stderr);
         return STATUS_BAD_INPUT;

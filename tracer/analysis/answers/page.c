@@ -39,11 +39,10 @@ static void add_importers(struct page_answer *answer, const struct analysis *ana
         arena_array(&answer->arena, profile->module_count, sizeof *answer->importers);
     for (size_t i = 0; i < profile->module_count; i++) {
         struct importers *list = &answer->importers[i];
-        const struct edge **edges =
-            why_importers(&analysis->graph, profile->modules[i], &list->count);
+        struct edge *edges = why_importers(&analysis->graph, profile->modules[i], &list->count);
         list->rows = arena_array(&answer->arena, list->count, sizeof *list->rows);
         for (size_t j = 0; j < list->count; j++)
-            list->rows[j] = (struct importer_row){edges[j], place_of_importer(edges[j])};
+            list->rows[j] = (struct importer_row){edges[j], place_of_importer(&edges[j])};
         free(edges);
     }
 }

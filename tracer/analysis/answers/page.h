@@ -16,7 +16,7 @@ enum importer_place {
 };
 
 struct importer_row {
-    const struct edge *edge;
+    struct edge edge;
     enum importer_place place;
 };
 

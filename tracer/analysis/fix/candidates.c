@@ -128,8 +128,10 @@ void candidates_build(struct candidates *candidates, const struct analysis *anal
         arena_array(arena, profile->statement_count, sizeof *candidates->first_of);
     for (size_t i = candidates->count; i-- > 0;)
         candidates->first_of[candidates->items[i].statement->index] = &candidates->items[i];
-    for (size_t i = 0; i < analysis->graph.edge_count; i++)
-        add_edge(candidates, &analysis->graph.edges[i]);
+    for (size_t i = 0; i < analysis->graph.edge_count; i++) {
+        struct edge edge = graph_edge(&analysis->graph, i);
+        add_edge(candidates, &edge);
+    }
     const struct uses *uses = uses_of(analysis);
     for (size_t i = 0; i < uses->count; i++)
         add_use(candidates, uses->all[i]);

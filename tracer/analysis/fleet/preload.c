@@ -66,9 +66,10 @@ static void spread_hazards(struct builder *builder)
     const struct graph *graph = &builder->analysis->graph;
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = graph->edge_count; i-- > 0;)
-            changed |=
-                inherit_hazard(builder, graph->edges[i].from->module, graph->edges[i].to->module);
+        for (size_t i = graph->edge_count; i-- > 0;) {
+            struct edge edge = graph_edge(graph, i);
+            changed |= inherit_hazard(builder, edge.from->module, edge.to->module);
+        }
         for (size_t i = 0; i < profile->module_count; i++) {
             const char *name = profile->modules[i]->name, *dot = strrchr(name, '.');
             const char *parent =

@@ -177,12 +177,13 @@ static void connect(struct builder *builder, struct edge edge, const struct stat
     if (!edge.from || !edge.to || edge.to == edge.from)
         return;
     struct graph *graph = builder->graph;
-    struct arc arc = arc_of(&edge, trigger);
     if (is_repeated(builder, &edge, trigger))
         return;
+    struct arc arc = arc_of(&edge, trigger);
     graph->arcs = memory_grow(graph->arcs, graph->edge_count, sizeof arc);
     graph->arcs[graph->edge_count] = arc;
-    APPEND(graph->edges, graph->edge_count, edge);
+    APPEND(graph->origins, graph->edge_count,
+           (struct edge_origin){edge.span, edge.kind, arc.from != edge.from->index});
 }
 
 static void connect_parents(struct builder *builder, struct edge edge, const char *name,
@@ -329,7 +330,7 @@ static void add_preloaded(struct builder *builder, const struct process *process
 
 void graph_build(struct graph *graph, const struct profile *profile)
 {
-    *graph = (struct graph){0};
+    *graph = (struct graph){.statements = profile->statements};
     struct builder builder = {.graph = graph, .profile = profile};
     const struct process **fork_roots =
         memory_array(profile->trace->process_count, sizeof *fork_roots);

@@ -7,6 +7,21 @@
 
 const char *const edge_kind_names[] = {"import", "parent", "direct", "reference", "present"};
 
+struct edge graph_edge(const struct graph *graph, size_t index)
+{
+    const struct arc *arc = &graph->arcs[index];
+    struct edge_origin origin = graph->origins[index];
+    uint32_t holder = origin.from_holder ? arc->from : arc->also;
+    return (struct edge){.from = graph->nodes[origin.from_holder ? arc->also : arc->from],
+                         .to = graph->nodes[arc->to],
+                         .kind = origin.kind,
+                         .index = (uint32_t)index,
+                         .statement =
+                             arc->labels[0] == NO_INDEX ? NULL : graph->statements[arc->labels[0]],
+                         .span = origin.span,
+                         .holder = holder ? graph->nodes[holder] : NULL};
+}
+
 struct cost graph_cost(const struct graph *graph, struct indexes nodes)
 {
     struct cost cost = {0};
@@ -111,7 +126,7 @@ void graph_find_retained(struct graph *graph, struct profile *profile)
 
 void graph_free(struct graph *graph)
 {
-    free(graph->edges);
+    free(graph->origins);
     free(graph->arcs);
     digraph_free(&graph->digraph);
     arena_free(&graph->arena);

@@ -31,21 +31,31 @@ enum edge_kind {
 
 extern const char *const edge_kind_names[];
 
+/* As graph_edge gives it. */
 struct edge {
     struct node *from, *to;
     enum edge_kind kind;
+    uint32_t index;
     const struct statement *statement; /* NULL for C code, and where the site is not known */
     const struct span *span; /* the first `import`, else the `module`; NULL for EDGE_PRESENT */
     struct node *holder; /* the module whose function made the import, if not `from`; else NULL */
 };
 
+/* What an edge's arc does not say. Packed, since a graph has about as many edges as spans. */
+struct __attribute__((packed)) edge_origin {
+    const struct span *span;
+    uint8_t kind : 7;     /* an enum edge_kind */
+    bool from_holder : 1; /* the arc leaves the holder, and its `also` is the edge's `from` */
+};
+
 struct graph {
     struct node **nodes;
     size_t node_count;
-    struct node **first_node_of; /* by module index; may be NULL */
-    struct edge *edges;          /* in order of appearance */
+    struct node **first_node_of;         /* by module index; may be NULL */
+    struct statement *const *statements; /* the profile's */
+    struct arc *arcs; /* one for each edge, in order of appearance; labels are statement indexes */
+    struct edge_origin *origins; /* likewise */
     size_t edge_count;
-    struct arc *arcs; /* the same edges, labelled with statement indexes */
     struct digraph digraph;
     struct arena arena;
 };
@@ -56,6 +66,9 @@ void graph_build(struct graph *graph, const struct profile *profile);
 void graph_find_retained(struct graph *graph, struct profile *profile);
 
 void graph_free(struct graph *graph);
+
+/* The edge whose arc has this number. */
+struct edge graph_edge(const struct graph *graph, size_t index);
 
 /* The summed self cost of these nodes. A module counts once, however many processes load it. */
 struct cost graph_cost(const struct graph *graph, struct indexes nodes);

@@ -90,21 +90,20 @@ void savings_add_groups(const struct analysis *analysis, struct savings *savings
                         const int64_t *alone_ns)
 {
     const struct profile *profile = &analysis->profile;
-    bool *is_entry = entry_statements(analysis);
+    bool *stays = entry_statements(analysis);
+    for (size_t i = 0; i < profile->statement_count; i++)
+        stays[i] |= !statement_can_be_deferred(profile->statements[i]) ||
+                    arg_text(profile->statements[i]->span->args, KEY_FUNCTION);
     bool *removable = memory_array(profile->statement_count, sizeof *removable);
     struct search search = {analysis, savings, alone_ns,
                             .network = min_cut_new(&analysis->graph.digraph, removable)};
     for (enum scope scope = SCOPE_OWN; scope <= SCOPE_LIBRARY; scope++) {
-        for (size_t i = 0; i < profile->statement_count; i++) {
-            const struct statement *statement = profile->statements[i];
-            removable[i] = !is_entry[i] && scope_has(profile, scope, statement) &&
-                           statement_can_be_deferred(statement) &&
-                           !arg_text(statement->span->args, KEY_FUNCTION);
-        }
+        for (size_t i = 0; i < profile->statement_count; i++)
+            removable[i] = !stays[i] && scope_has(profile, scope, profile->statements[i]);
         search.most_work = min_cut_work(search.network) + MOST_WORK;
         seek_in_scope(&search);
     }
     min_cut_free(search.network);
     free(removable);
-    free(is_entry);
+    free(stays);
 }

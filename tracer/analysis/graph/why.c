@@ -75,26 +75,25 @@ static int interest_of(const struct edge *edge)
 
 static int by_interest(const void *left, const void *right)
 {
-    const struct edge *a = *(struct edge *const *)left, *b = *(struct edge *const *)right;
+    const struct edge *a = left, *b = right;
     int order = interest_of(a) - interest_of(b);
-    return order ? order : ORDER(a, b);
+    return order ? order : ORDER(a->index, b->index);
 }
 
-const struct edge **why_importers(const struct graph *graph, const struct module *module,
-                                  size_t *count)
+struct edge *why_importers(const struct graph *graph, const struct module *module, size_t *count)
 {
-    const struct edge **edges = NULL;
+    struct edge *edges = NULL;
     struct lookup seen = {0};
     *count = 0;
     for (const struct node *node = graph->first_node_of[module->index]; node;
          node = node->next_of_module) {
         struct indexes entering = arcs_in_group(&graph->digraph.entering, node->index);
         for (size_t i = 0; i < entering.count; i++) {
-            struct edge *edge = &graph->edges[entering.items[i]];
-            struct lookup_key key = {.first = edge->statement ? (uintptr_t)edge->statement
-                                                              : (uintptr_t)edge->from->module};
-            if (edge->kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
-                lookup_put(&seen, key, edge);
+            struct edge edge = graph_edge(graph, entering.items[i]);
+            struct lookup_key key = {.first = edge.statement ? (uintptr_t)edge.statement
+                                                             : (uintptr_t)edge.from->module};
+            if (edge.kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
+                lookup_put(&seen, key, edge.to);
                 APPEND(edges, *count, edge);
             }
         }
@@ -113,7 +112,7 @@ struct why_answer why_answer(const struct analysis *analysis, const struct modul
                                 .loaded = module_is_loaded(module)};
     answer.importers = why_importers(&analysis->graph, module, &answer.importer_count);
     for (size_t i = 0; i < answer.importer_count; i++)
-        answer.outside_count += !why_is_inside(answer.importers[i]);
+        answer.outside_count += !why_is_inside(&answer.importers[i]);
     answer.lines = lines_answer(&answer.arena, analysis, module);
     answer.finders = load_search(module->span, &answer.finder_count);
     struct savings whole = savings_without(analysis, &module, 1, NULL, 0);

@@ -13,8 +13,8 @@ enum {
 struct why_answer {
     struct overview overview;
     const struct module *module;
-    bool ran, loaded;              /* see module_ran and module_is_loaded */
-    const struct edge **importers; /* as why_importers gives them */
+    bool ran, loaded;       /* see module_ran and module_is_loaded */
+    struct edge *importers; /* as why_importers gives them */
     size_t importer_count;
     size_t outside_count;        /* the rest are its own submodules */
     const struct span **finders; /* the calls of the search that module->span made */
@@ -38,8 +38,7 @@ void why_answer_free(struct why_answer *answer);
 
 /* The edges into a module, one for each statement or, where there is none, for each importing
  * module. The user's own come first, and those from inside last. The caller frees the array. */
-const struct edge **why_importers(const struct graph *graph, const struct module *module,
-                                  size_t *count);
+struct edge *why_importers(const struct graph *graph, const struct module *module, size_t *count);
 
 /* Whether the edge comes from the module's own submodules, which cannot be why it loads. */
 bool why_is_inside(const struct edge *edge);

@@ -62,6 +62,17 @@ static const struct statement *cause_of(const struct analysis *analysis, const s
     return cause ? cause : deferred_above(&analysis->profile, edge->to, deferred);
 }
 
+static struct reordering reordering_at(const struct analysis *analysis, struct edge edge,
+                                       const bool *deferred)
+{
+    const struct statement *cause = cause_of(analysis, &edge, deferred);
+    if (!cause)
+        return (struct reordering){0};
+    struct edge *kept = arena_bytes(uses_of(analysis)->arena, sizeof *kept);
+    *kept = edge;
+    return (struct reordering){kept, cause};
+}
+
 /* With nothing deferred, it fills in order->traced. */
 static struct reordering replay(const struct analysis *analysis, const struct order *order,
                                 const bool *deferred)
@@ -75,19 +86,20 @@ static struct reordering replay(const struct analysis *analysis, const struct or
         uint32_t at = progress[node] ? order->next_edge[progress[node]] : order->first_edge[node];
         progress[node] = at ? at : FINISHED;
         depth -= !at;
-        const struct edge *edge = at ? &graph->edges[at - 1] : NULL;
-        if (!edge || is_deferred(&graph->arcs[at - 1], deferred) ||
-            (edge->holder && progress[edge->holder->index] == NOT_STARTED))
+        if (!at || is_deferred(&graph->arcs[at - 1], deferred))
             continue;
-        uint32_t reached = progress[edge->to->index];
+        struct edge edge = graph_edge(graph, at - 1);
+        if (edge.holder && progress[edge.holder->index] == NOT_STARTED)
+            continue;
+        uint32_t reached = progress[edge.to->index];
         if (reached == NOT_STARTED) {
-            stack[depth++] = edge->to->index;
+            stack[depth++] = edge.to->index;
             reached = FINISHED;
         }
         if (!deferred)
             order->traced[at] = reached;
         else if (reached < order->traced[at])
-            found = (struct reordering){edge, cause_of(analysis, edge, deferred)};
+            found = reordering_at(analysis, edge, deferred);
     }
     free(progress);
     free(stack);
@@ -105,7 +117,7 @@ static const struct order *order_of(const struct analysis *analysis)
                             arena_array(uses->arena, graph->edge_count + 1, sizeof(uint32_t)),
                             arena_array(uses->arena, graph->edge_count + 1, sizeof(uint32_t))};
     for (uint32_t at = (uint32_t)graph->edge_count; at > 0; at--) {
-        uint32_t *first = &order->first_edge[graph->edges[at - 1].from->index];
+        uint32_t *first = &order->first_edge[graph_edge(graph, at - 1).from->index];
         order->next_edge[at] = *first;
         *first = at;
     }

@@ -6,7 +6,7 @@ static void json_importers(struct json *json, const struct why_answer *answer)
 {
     json_array(json, "importers");
     for (size_t i = 0; i < answer->importer_count; i++) {
-        const struct edge *edge = answer->importers[i];
+        const struct edge *edge = &answer->importers[i];
         const char *running = edge->from->module ? edge->from->module->name : NULL;
         const struct args *site = edge->statement ? edge->span->args : NULL;
         json_object(json, NULL);

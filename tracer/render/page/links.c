@@ -62,8 +62,8 @@ static void link_modules(struct page *page)
         struct importers importers = page->answer->importers[report->modules[i].module->index];
         json_array(json, NULL);
         for (size_t j = 0; j < importers.count; j++) {
-            link_to(page, importers.rows[j].edge->span);
-            json_integer(json, NULL, importers.rows[j].edge->kind);
+            link_to(page, importers.rows[j].edge.span);
+            json_integer(json, NULL, importers.rows[j].edge.kind);
             json_integer(json, NULL, importers.rows[j].place);
         }
         json_end(json);

@@ -71,7 +71,7 @@ static void print_importers(struct output *out, const struct why_answer *answer,
     const struct span *first = answer->module->span;
     size_t others = 0, inside = 0;
     for (size_t i = 0; i < answer->importer_count; i++) {
-        const struct edge *edge = answer->importers[i];
+        const struct edge *edge = &answer->importers[i];
         if (first && (edge->span == first || edge->span == first->parent))
             continue;
         if (i >= answer->outside_count)
