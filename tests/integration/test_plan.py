@@ -1,7 +1,6 @@
 """The plan of `savings`, held to what really stays unloaded when it is followed."""
 
 import itertools
-import re
 
 import pytest
 
@@ -100,19 +99,15 @@ def test_a_name_that_is_passed_on_needs_both_statements(python, tmp_path):
     ]
 
 
-def test_no_step_comes_before_the_one_that_removes_its_use(python, tmp_path):
+def test_a_function_that_ran_keeps_its_import_whoever_called_it(python, tmp_path):
     files = {
         "app.py": "import tools\nimport caller\ntools.main()\n"
         "def main():\n    pass\ndef later():\n    return caller\n",
         "tools.py": user_of("heavy"),
-        "caller.py": "import tools\nvalue = tools.later()\n",
+        "caller.py": sleeper(50) + "\nimport tools\nvalue = tools.later()\n",
         "heavy.py": sleeper(200),
     }
-    deferred = set()
-    for step in ask("savings", trace_of(python, tmp_path, files))["plan"]["steps"]:
-        deferred |= sites(step)
-        assert "app.py:2" in deferred
-    assert deferred == {"app.py:2", "tools.py:1"}
+    assert sites(ask("savings", trace_of(python, tmp_path, files))["plan"]) == {"app.py:2"}
 
 
 @pytest.mark.parametrize(
@@ -145,14 +140,13 @@ def test_the_running_total_sums_the_steps(trace):
     assert steps[-1]["total_saved_us"] == pytest.approx(total, abs=1)
 
 
-def test_without_uses_it_leaves_out_what_the_source_rules_out(python, tmp_path):
+def test_a_plain_trace_settles_the_users_own_statements(python, tmp_path):
     trace = trace_of(python, tmp_path, FILES, uses=False)
     plan = ask("savings", trace)["plan"]
-    assert plan["verdict"] == "unknown"
+    assert plan["verdict"] == "deferrable"
     assert {site for site in sites(plan) if site.startswith(("app", "main"))} == {
         f"app.py:{line}" for line in range(1, 8)
     }
-    assert re.search(r"saves up to .*\s+--uses", show("savings", trace), re.DOTALL)
 
 
 def test_a_long_group_is_counted_in_the_summary_and_whole_in_savings(python, tmp_path):

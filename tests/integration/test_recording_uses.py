@@ -1,6 +1,7 @@
-"""What `uses` records, and that the program behaves as it would without."""
+"""What the recorder reads from the interpreter's counters, and that the program cannot see it."""
 
 import json
+import signal
 
 import pytest
 
@@ -10,153 +11,197 @@ from support.traces import read_all
 USES = ("-X", "importtrace_uses")
 
 
-def uses_in(*traces):
-    """{(file of the statement, its line, name, line of the use, running module)}"""
-    statements, found = {}, set()
-    for trace in traces:
-        for span in trace.find("import"):
-            for i in range(len(span["fromlist"] or "a") if span["binding"] else 0):
-                statements[span["binding"] + i] = span["file"].rpartition("/")[2], span["line"]
-    for trace in traces:
-        for event in trace.events:
-            use = event["args"]
-            if event["name"] == "importtrace_use" and "binding" in use:
-                file, line = statements[use["binding"]]
-                if (trace.path.parent / file).exists():
-                    found.add((file, line, use["name"], use.get("line"), use.get("during")))
-    return found
+def events_in(*traces):
+    return [e["args"] for t in traces for e in t.events if e["name"] == "importtrace_use"]
 
 
-def test_every_way_to_read_a_name(each_python, tmp_path):
+def rows_in(file, *traces, key="reads"):
+    mine = [event for event in events_in(*traces) if event.get("file", "").endswith(f"/{file}")]
+    return {row for event in mine for row in event.get(key, [])}
+
+
+def names_in(file, *traces, key="reads"):
+    return {row.split()[2].partition(".")[0] for row in rows_in(file, *traces, key=key)}
+
+
+def record_all(python, folder, files, *arguments, status=0):
+    write_files(folder, {"m.py": "x = 1", **files})
+    assert python.record(f"{folder}/", *arguments, cwd=folder).returncode == status
+    return read_all(folder)
+
+
+def test_reads_have_their_line_function_and_attributes(each_python, tmp_path):
+    lib = """
+        import m as a, m as b, m as c
+        from m import x as unread, x as in_class
+        def call():
+            return a.x.real
+        def idle():
+            return unread
+        class Kind:
+            field = in_class
+            def method(self): return [c for _ in "1"]
+        b
+    """
+    main = "import lib\nlib.call(), lib.Kind().method()\nlist(vars(lib).values())"
+    trace = each_python.trace(tmp_path, main, lib=lib, m="x = 1")
+    rows = {row.replace("<listcomp>", "method") for row in rows_in("lib.py", trace)}
+    assert rows == {"4 call a.x.real", "8 <module> in_class", "9 method c", "10 <module> b"}
+    assert rows_in("lib.py", trace, key="mentions") == {"a", "c", "unread", "in_class"}
+    binds = [span["binds"] for span in trace.find("import", "m")]
+    assert binds == [["a"], ["b"], ["c"], ["unread", "in_class"]]
+
+
+@pytest.mark.versions(oldest=12)
+def test_a_branch_that_did_not_run_and_code_that_ran_any_number_of_times(each_python, tmp_path):
+    main = "import m as never\n"
+    for times in range(1, 140):
+        main += f"""
+import m as m{times}
+def f(): return m{times} if m{times} else never
+for i in range({times}):
+    f()
+    globals()[f"new{times}_{{i}}"] = None
+"""
+    trace = each_python.trace(tmp_path, main, m="")
+    assert names_in("main.py", trace) == {"globals", *(f"m{times}" for times in range(1, 140))}
+
+
+def test_code_dies_when_it_would_have_and_its_reads_are_kept(each_python, tmp_path):
     main = """
-        import lib
-        lib.call()
-        lib.b
-        vars(lib)["c"]
-        [getattr(lib, name) for name in dir(lib) if name.startswith("d")]
-        sorted(dir(lib)), list(vars(lib).items())
+        import gc, lib, sys, weakref
+        lib.once()
+        print(sys.getrefcount(lib.stays.__code__), {type(name) for name in vars(lib)})
+        code = weakref.ref(lib.once.__code__)
+        del lib.once
+        gc.collect(), gc.collect()
+        print(code(), lib.body())
     """
     lib = """
-        import m as a, m as b, m as c, m as d
-        import m as unread
-        def call():
-            return a
+        import m, sys, weakref
+        body = weakref.ref(sys._getframe().f_code)
+        def once(): m
+        def stays(): pass
     """
     trace = each_python.trace(tmp_path, main, *USES, lib=lib, m="")
-    assert {use for use in uses_in(trace) if use[0] == "lib.py"} == {
-        ("lib.py", 1, "a", 4, None),
-        ("lib.py", 1, "b", 3, None),
-        ("lib.py", 1, "c", 4, None),
-        ("lib.py", 1, "d", 5, None),
-    }
+    assert trace.stdout == each_python.run("main.py", cwd=tmp_path).stdout
+    assert trace.stdout.endswith("{<class 'str'>}\nNone None\n")
+    assert "3 once m" in rows_in("lib.py", trace)
 
 
-def test_a_use_is_recorded_for_each_running_module_even_in_hot_code(each_python, tmp_path):
-    lib = "import m\ndef call():\n    return m"
-    warm = "import lib\nfor _ in range(5000):\n    lib.call()"
-    main = "import warm\nimport lib\nlib.call()\nlib.call()\nimport late"
-    trace = each_python.trace(tmp_path, main, *USES, lib=lib, warm=warm, late=warm, m="")
-    assert {use[4] for use in uses_in(trace) if use[0] == "lib.py"} == {"warm", None}
-    names = [event["args"].get("name") for event in trace.events if event["ph"] == "M"]
-    assert names.count("m") == 2
+@pytest.mark.parametrize(
+    "end, reason, status",
+    [
+        ("pass", "exit", 0),
+        ("os._exit(0)", "exit", 0),
+        ("os.execv('/bin/true', ['true'])", "exit", 0),
+        ("importtrace.stop()", "stop", 0),
+        ("importtrace.mark('ready'); os.kill(os.getpid(), 9)", "ready", -signal.SIGKILL),
+    ],
+)
+@pytest.mark.parametrize("launch", [["main.py"], ["-m", "main"]])
+def test_every_ending(each_python, tmp_path, launch, end, reason, status):
+    main = f"import importtrace, m, os\ndef f(): m\nf()\n{end}"
+    traces = record_all(each_python, tmp_path, {"main.py": main}, *launch, status=status)
+    assert "2 f m" in rows_in("main.py", *traces)
+    assert events_in(*traces)[-1] == {"reason": reason}
 
 
-def test_rebinding_and_shared_names(each_python, tmp_path):
-    write_files(tmp_path, {"p/__init__.py": "", "p/a.py": "", "p/b.py": ""})
+def test_threads_and_forks(each_python, tmp_path):
     main = """
-        import p.a
-        import p.b
-        from m import x
-        from n import x
-        import m as rebound
-        import m as deleted
-        rebound = 1
-        del deleted
-        print(p.a.__name__, x, rebound, "deleted" in globals())
-    """
-    trace = each_python.trace(tmp_path, main, *USES, m="x = 1", n="x = 2")
-    assert trace.stdout == "p.a 2 1 False\n"
-    assert {use[1:3] for use in uses_in(trace)} == {(1, "p"), (2, "p"), (4, "x")}
-
-
-def test_guarded_and_starred_names_are_not_watched(each_python, tmp_path):
-    main = """
-        try:
-            from m import missing
-        except ImportError:
-            print("missing" in dir())
-        from m import *
-        import m
-    """
-    trace = each_python.trace(tmp_path, main, *USES, m="x = 1")
-    assert trace.stdout == "False\n"
-    found = [(bool(s["guarded"]), bool(s["binding"])) for s in trace.find("import", "m")]
-    assert found == [(True, False), (False, False), (False, True)]
-
-
-def test_a_name_is_unbound_until_its_import_stores_it(each_python, tmp_path):
-    lazy = """
-        import sys
-        def __getattr__(name):
-            if name != "x":
-                raise AttributeError(name)
-            importer = sys.modules["__main__"]
-            print(hasattr(importer, "x"))
-            importer.x = "early"
-            return "late"
-    """
-    main = "from lazy import x\nprint(x, list(globals()).count('x'))"
-    assert each_python.trace(tmp_path, main, *USES, lazy=lazy).stdout == "False\nlate 1\n"
-
-
-def test_namespaces_keep_their_order_and_pickle_as_plain_strings(each_python, tmp_path):
-    main = """
-        import copy, json, pickle, lib
-        names = [name for name in vars(lib) if not name.startswith("_")]
-        print(json.dumps(names), b"importtrace" in pickle.dumps(names))
-        print({type(name) for name in copy.deepcopy(names) + [str(name) for name in names]})
-    """
-    lib = "m = None\nz = 1\nimport m\nimport n"
-    trace = each_python.trace(tmp_path, main, *USES, lib=lib, m="", n="")
-    assert trace.stdout == """["m", "z", "n"] False\n{<class 'str'>}\n"""
-
-
-def test_threads_and_forks_that_never_flush(each_python, tmp_path):
-    main = """
-        import m as in_thread, m as in_fork
+        import m as in_thread, m as in_fork, m as unread
         import os, threading
+        def child(): in_fork
+        def idle(): unread
         if not os.fork():
-            in_fork
+            child()
             os._exit(0)
         os.wait()
         threads = [threading.Thread(target=lambda: in_thread) for _ in range(8)]
         [thread.start() for thread in threads], [thread.join() for thread in threads]
-        os._exit(0)
     """
-    write_files(tmp_path, {"main.py": main, "m.py": ""})
-    assert each_python.record(f"{tmp_path}/", *USES, "main.py", cwd=tmp_path).returncode == 0
-    assert {use[2] for use in uses_in(*read_all(tmp_path)) if use[1] == 1} == {
-        "in_thread",
-        "in_fork",
+    traces = record_all(each_python, tmp_path, {"main.py": main}, *USES, "main.py")
+    assert names_in("main.py", *traces) == {"in_thread", "in_fork", "os", "threading"}
+
+
+@pytest.mark.parametrize("switch", [(), USES])
+def test_libraries_are_watched_only_when_asked_for(python, tmp_path, switch):
+    files = {
+        "main.py": "import sys\nsys.path.append('site-packages')\nimport json, lib",
+        "site-packages/lib.py": "import m\nm",
     }
+    traces = record_all(python, tmp_path, files, *switch, "main.py")
+    assert bool(rows_in("lib.py", *traces)) == bool(switch)
+    assert bool(rows_in("json/decoder.py", *traces)) == bool(switch)
 
 
-def test_stop_puts_the_plain_keys_back(each_python, tmp_path):
+def test_a_debugger_hides_no_read(each_python, tmp_path):
     main = """
-        import importtrace
-        with importtrace.trace("trace.json", uses=True):
-            import lib
-            print(all(type(name) is str for name in vars(lib)))
-        print(all(type(name) is str for name in vars(lib)), lib.m.__name__)
+        import m, sys
+        def trace(*_): return trace
+        def f():
+            m
+        sys.settrace(trace)
+        f()
+        sys.settrace(None)
     """
-    write_files(tmp_path, {"main.py": main, "lib.py": "import m", "m.py": ""})
-    assert each_python.run("main.py", cwd=tmp_path).stdout == "False\nTrue m\n"
-    assert json.loads((tmp_path / "trace.json").read_text())[0]["args"]["uses"]
+    trace = each_python.trace(tmp_path, main, m="")
+    assert "4 f m" in rows_in("main.py", trace) | rows_in("main.py", trace, key="unsure")
 
 
-@pytest.mark.parametrize("value", ["", "0"])
-def test_it_is_off_unless_asked_for(python, tmp_path, value):
-    main = "import json\nprint({type(name) for name in vars(json)})"
-    trace = python.trace(tmp_path, main, env={"IMPORTTRACE_USES": value})
-    assert trace.stdout == "{<class 'str'>}\n"
-    assert not [event for event in trace.events if event["name"] == "importtrace_use"]
+# Logs the globals that functions read: by instruction, or before 3.12 by function.
+WITNESS = """
+import dis, json, runpy, sys
+ran = set()
+if sys.version_info >= (3, 12):
+    def on_instruction(code, offset):
+        ran.add((code, code.co_filename, offset))
+        return sys.monitoring.DISABLE
+    sys.monitoring.use_tool_id(3, "witness")
+    sys.monitoring.register_callback(3, sys.monitoring.events.INSTRUCTION, on_instruction)
+    sys.monitoring.set_events(3, sys.monitoring.events.INSTRUCTION)
+else:
+    sys.setprofile(lambda frame, *_: ran.add((frame.f_code, frame.f_code.co_filename, None)))
+runpy.run_path("main.py", run_name="__main__")
+sys.setprofile(None)
+if sys.version_info >= (3, 12):
+    sys.monitoring.set_events(3, 0)
+reads = {
+    (file, each.argval)
+    for code, file in {entry[:2] for entry in ran}
+    for each in dis.get_instructions(code)
+    if each.opname in ("LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS") and code.co_flags & 1
+    and {(code, file, each.offset), (code, file, None)} & ran
+}
+print(json.dumps(sorted(reads)))
+"""
+REAL_PROGRAMS = """
+import asyncio, email.message, io, unittest
+message = email.message.EmailMessage()
+message["To"] = "Zo\\xeb <zoe@example.org>"
+message.set_content("text")
+email.message_from_bytes(bytes(message))
+asyncio.run(asyncio.wait_for(asyncio.sleep(0), 60))
+class Case(unittest.TestCase):
+    def test(self): self.assertEqual([1], [2])
+unittest.TextTestRunner(io.StringIO()).run(Case("test"))
+"""
+
+
+def test_the_counters_agree_with_a_witness_on_real_code(each_python, tmp_path):
+    trace = each_python.trace(tmp_path, REAL_PROGRAMS, *USES, witness=WITNESS)
+    imported = {
+        (span["file"], name)
+        for span in trace.find("import")
+        for name in span["binds"] or []
+        if any(f"/{package}/" in span["file"] for package in ("asyncio", "email", "unittest"))
+    }
+    counted = {
+        (event["file"], row.split()[-1].partition(".")[0])
+        for event in events_in(trace)
+        for row in event.get("reads", [])
+        if row.split()[1] != "<module>"
+    }
+    witnessed = set(map(tuple, json.loads(each_python.run("witness.py", cwd=tmp_path).stdout)))
+    assert len(counted & imported) > 50
+    assert counted & imported == witnessed & imported

@@ -36,6 +36,10 @@ FOUR_WAYS = {
 }
 
 
+# No counter is read in a program that is killed.
+KILLED = {**FOUR_WAYS, "main.py": "import app, os\nos.kill(os.getpid(), 9)"}
+
+
 def record(python, folder, files, *options):
     write_files(folder, files)
     importtrace("run", *options, "-o", "t/", python.executable, "main.py", cwd=folder)
@@ -57,8 +61,9 @@ def suggested(trace):
     return [statement["module"] for item in found for statement in item["statements"]]
 
 
-def test_only_the_unused_import_is_deferrable(each_python, tmp_path):
-    trace = record(each_python, tmp_path, FOUR_WAYS, "--uses")
+@pytest.mark.parametrize("options", [(), ("--uses",)])
+def test_only_the_unused_import_is_deferrable(each_python, tmp_path, options):
+    trace = record(each_python, tmp_path, FOUR_WAYS, *options)
     found = items(trace)
     assert found["unused"]["verdict"] == "deferrable"
     for name, line in [("parent", 5), ("decorating", 6), ("called", 7)]:
@@ -68,32 +73,70 @@ def test_only_the_unused_import_is_deferrable(each_python, tmp_path):
     assert suggested(trace) == ["unused"]
 
 
-def test_the_source_rules_out_base_classes_and_decorators(python, tmp_path):
-    trace = record(python, tmp_path, FOUR_WAYS)
-    found = items(trace)
+def test_a_killed_program_settles_only_what_module_bodies_used(python, tmp_path):
+    found = items(record(python, tmp_path, KILLED))
     assert [found[name]["verdict"] for name in ("called", "unused")] == ["unknown", "unknown"]
     assert found["parent"]["verdict"] == found["decorating"]["verdict"] == "needed"
-    assert "base class" in found["parent"]["reason"]
     assert found["parent"]["use"]["line"] == 5
-    assert set(suggested(trace)) == {"called", "unused"}
-    assert answer("savings", trace)["never_used"] is None
-    for command in ("report", "savings"):
-        assert "--uses" in importtrace(command, trace).stdout
 
 
-def test_the_summary_of_a_run_reads_the_source_too(python, tmp_path):
+def test_the_ready_mark_settles_a_program_that_is_killed_later(python, tmp_path):
+    main = "import app, importtrace, os\napp.main()\nimporttrace.mark('ready')\n"
+    main += "os.kill(os.getpid(), 9)"
+    found = items(record(python, tmp_path, {**FOUR_WAYS, "main.py": main}))
+    assert [found[name]["verdict"] for name in ("called", "unused")] == ["needed", "deferrable"]
+
+
+def test_the_summary_of_a_run_suggests_only_what_went_unused(python, tmp_path):
     write_files(tmp_path, FOUR_WAYS)
     summary = importtrace("run", "-o", "t/", python.executable, "main.py", cwd=tmp_path).stderr
-    assert set(re.findall(r"app\.py:\d +import (\w+)", summary)) == {"called", "unused"}
+    assert set(re.findall(r"app\.py:\d +import (\w+)", summary)) == {"unused"}
 
 
 def test_source_that_has_changed_settles_nothing(python, tmp_path):
-    trace = record(python, tmp_path, FOUR_WAYS)
-    later = (tmp_path / "app.py").stat().st_mtime + 3600
-    os.utime(tmp_path / "app.py", (later, later))
-    parent = items(trace)["parent"]
-    assert parent["verdict"] == "unknown"
-    assert "changed" in parent["reason"]
+    trace = record(python, tmp_path, WITH_A_LIBRARY)
+    library = tmp_path / "site-packages/lib.py"
+    later = library.stat().st_mtime + 3600
+    os.utime(library, (later, later))
+    assert answer("savings", trace, "--without", "lib.py:1")["verdict"] == "unknown"
+
+
+def test_a_stored_trace_with_an_event_for_each_use_gives_its_verdicts():
+    found = items(Path(__file__).parents[1] / "fixtures" / "format-1-uses.json")
+    assert [found[name]["verdict"] for name in ("called", "unused")] == ["needed", "deferrable"]
+    assert found["called"]["use"] == {"file": "/srv/app/app.py", "line": 3}
+
+
+@pytest.mark.parametrize(
+    "main, lib, verdict",
+    [
+        ("import lib\nlib.call", "", "deferrable"),
+        ("import lib as other\ndef f(): other.heavy\nf()", "", "needed"),
+        ("import lib\ndef f(): lib.heavy\nlib.call", "", "deferrable"),
+        ("from outer import lib\nlib.heavy.work", "", "needed"),
+        ("def f():\n  from lib import heavy\nf()", "", "needed"),
+        ("import lib\ngetattr(lib, 'hea' + 'vy')", "", "unknown"),
+        ("import lib\nlib.__dict__['heavy']", "", "unknown"),
+        ("import lib\nlib.get()", "def get(): globals()['heavy']", "unknown"),
+        ("import lib\nlib.get()", "def get(): eval('heavy')", "unknown"),
+        ("import lib\nlib.get", "def get(): eval('heavy')", "deferrable"),
+        ("import lib\nlib.call", "import sys\nsys.modules[__name__].heavy", "unknown"),
+        ("import importlib\nimportlib.import_module('lib').call", "", "deferrable"),
+        ("import importlib\nimportlib.import_module('bare').heavy", "", "unknown"),
+        ("import lib, os\nif not os.fork():\n  lib.call()\nelse:\n  os.wait()", "", "unknown"),
+    ],
+)
+def test_reads_from_outside_and_by_computed_name(python, tmp_path, main, lib, verdict):
+    files = {"main.py": main, "lib.py": f"{LIBRARY}\n{lib}", "heavy.py": HEAVY}
+    files |= {"outer.py": "import lib", "bare.py": "import heavy"}
+    assert items(record(python, tmp_path, files))["heavy"]["verdict"] == verdict
+
+
+@pytest.mark.versions(oldest=12)
+def test_a_debugger_makes_it_unknown(each_python, tmp_path):
+    main = "import sys\ndef trace(*_): return trace\nsys.settrace(trace)\nimport app\napp.main()"
+    called = items(record(each_python, tmp_path, {**FOUR_WAYS, "main.py": main}))["called"]
+    assert (called["verdict"], "debugger" in called["reason"]) == ("unknown", True)
 
 
 def test_never_used_in_text_json_and_page(python, tmp_path):
@@ -121,7 +164,7 @@ SUBMODULE = {"heavy/__init__.py": "", "heavy/sub.py": HEAVY}
 @pytest.mark.parametrize(
     "main, files, verdict, needs_others",
     [
-        ("import lib, plugin\nlib.call", {}, "deferrable", True),
+        ("import lib, plugin\nlib.call", {}, "needed", False),
         ("import lib, plugin\nlib.call()", {}, "needed", False),
         ("import lib, plugin\nlib, plugin", {}, "needed", False),
         ("import pkg\npkg.ready", EXPORT, "deferrable", False),
@@ -221,22 +264,6 @@ def test_a_cycle_that_works_from_one_end_only(python, tmp_path, back, verdict):
     assert item["verdict"] == verdict
     assert ("would find b half run" in item["reason"]) == (verdict == "unknown")
     assert ("heavy" in answer("savings", trace)["plan"]["modules"]) == (verdict == "deferrable")
-
-
-@pytest.mark.parametrize(
-    "otherwise, stays", [("importlib.import_module(name)", True), ("0", False)]
-)
-def test_code_that_imports_only_what_sys_modules_lacks(each_python, tmp_path, otherwise, stays):
-    main = f"""
-        import heavy, importlib, sys
-        def load(name):
-            module = sys.modules.get(name)
-            return module if getattr(module, "__spec__", None) else {otherwise}
-        load("heavy"), load("heavy"), load("json")
-        def later(): heavy.work()
-    """
-    trace = record(each_python, tmp_path, {"main.py": main, "heavy.py": HEAVY}, "--uses")
-    assert ("heavy" not in answer("savings", trace)["plan"]["modules"]) == stays
 
 
 def test_a_what_if_has_a_verdict_only_for_statements(python, tmp_path):

@@ -9,6 +9,7 @@
 #include "hook/registered.h"
 #include "hook/spans/failure.h"
 #include "hook/sub_interpreters.h"
+#include "hook/uses/uses.h"
 
 static const void *recorded;
 
@@ -123,6 +124,7 @@ void ending_record(void)
     if (!recorder_is_on())
         return;
     record_last_exception();
+    uses_record_all(END_EXIT);
     if (!recorder_has_file())
         return;
     sub_interpreters_note_untraced();

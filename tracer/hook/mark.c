@@ -1,7 +1,9 @@
 #include "hook/mark.h"
 
+#include "hook/peek.h"
 #include "hook/recorder.h"
 #include "hook/spans/spans.h"
+#include "hook/uses/uses.h"
 #include "trace/write/private_text.h"
 
 PyObject *mark_record(PyObject *Py_UNUSED(module), PyObject *name)
@@ -21,5 +23,7 @@ PyObject *mark_record(PyObject *Py_UNUSED(module), PyObject *name)
         writer_flush(writer);
         recorder_release();
     }
+    if (peek_equals(name, text_from_string(MARK_READY)))
+        uses_record_all(MARK_READY);
     Py_RETURN_NONE;
 }

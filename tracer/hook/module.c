@@ -119,7 +119,7 @@ static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
     switches_are_spent = true;
     hooks_remove();
-    uses_stop();
+    uses_record_all(END_STOP);
     lines_stop();
     sub_interpreters_note_untraced();
     if (recorder_has_file())

@@ -111,8 +111,12 @@ static void add_use(struct candidates *candidates, const struct use *use)
     /* A use outside any import, as at exit, happens only if the name's module has loaded. */
     uint32_t user = use->during ? vertex_of(use->during) : used->holder;
     add_need(candidates, fed ? fed->vertex : user, used->vertex, used->vertex);
+    const struct arg place[] = {{KEY_LINE, ARG_NUMBER, .number = (double)use->line},
+                                {KEY_FILE, ARG_TEXT, .text = use->file}};
     if (!used->use)
-        used->use = use->args;
+        used->use =
+            args_pack(&candidates->arena, &candidates->layouts,
+                      &candidates->analysis->profile.trace->strings, place, use->file ? 2 : 1);
 }
 
 void candidates_build(struct candidates *candidates, const struct analysis *analysis)
@@ -147,6 +151,7 @@ void candidates_free(struct candidates *candidates)
     digraph_free(&candidates->digraph);
     free(candidates->needs);
     free(candidates->arcs);
+    arg_layouts_free(&candidates->layouts);
     arena_free(&candidates->arena);
 }
 

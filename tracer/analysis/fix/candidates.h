@@ -36,6 +36,7 @@ struct candidates {
     struct arc *arcs;
     size_t arc_count;
     struct digraph digraph; /* labelled with the vertex that an arc is for */
+    struct arg_layouts layouts;
     struct arena arena;
 };
 

@@ -22,6 +22,14 @@ static void add_effect(const struct analysis *analysis, struct outside_effect wa
 }
 
 /* The standard library's callbacks, for exit, fork and the like, serve only its own users. */
+void effects_add_call(const struct analysis *analysis, const struct module *of,
+                      const struct module *on, const struct use *use)
+{
+    if (of->owner != OWNER_STDLIB)
+        add_effect(analysis, (struct outside_effect){of, on, use->file, use->line, NULL});
+}
+
+/* Only older traces tell which other module was loading at a use. */
 void effects_add_traced(const struct analysis *analysis)
 {
     const struct uses *uses = uses_of(analysis);
@@ -29,16 +37,15 @@ void effects_add_traced(const struct analysis *analysis)
     for (size_t i = 0; i < uses->count; i++) {
         const struct use *use = uses->all[i];
         const struct statement *statement = use->binding ? use->binding->statement : NULL;
-        if (!statement || statement->file != arg_text(use->args, KEY_FILE))
+        if (!statement || use->binding->name || statement->file != use->file)
             continue;
         const struct module *holder =
             profile_module_of(&analysis->profile, statement->span->module);
         struct lookup_key key = {(uintptr_t)holder, (uintptr_t)use->during, 0};
-        if (!holder || holder->owner == OWNER_STDLIB || lookup_get(&seen, key))
+        if (!holder || lookup_get(&seen, key))
             continue;
         lookup_put(&seen, key, &seen);
-        add_effect(analysis, (struct outside_effect){holder, use->during, statement->file,
-                                                     arg_number(use->args, KEY_LINE), NULL});
+        effects_add_call(analysis, holder, use->during, use);
     }
     lookup_free(&seen);
 }

@@ -7,12 +7,28 @@
 /* One name of a statement. */
 struct binding {
     const struct statement *statement;
-    bool is_used; /* after uses_never_used: even if all else is deferred */
+    const char *name;        /* the global that it binds; NULL in older traces */
+    const struct use **uses; /* its reads by code that ran */
+    size_t use_count;
+    const char *unknown; /* why another read cannot be ruled out, or NULL */
+    bool is_used;        /* after uses_never_used: even if all else is deferred */
 };
 
+enum name_state {
+    NAME_UNREAD,
+    NAME_UNKNOWN,
+    NAME_READ
+};
+
+enum name_state binding_state(const struct binding *binding);
+
 struct use {
-    const struct args *args;
-    const struct module *during;    /* that was running; NULL for the program itself */
+    const char *name, *file;
+    const char *function; /* NULL at module level, and in older traces */
+    int64_t line;
+    bool after_ready;
+    const struct module *reader;    /* whose code it is in; NULL for a script, or if not known */
+    const struct module *during;    /* that is known to have been loading, or NULL */
     struct binding *binding;        /* NULL for a submodule, or if it needs no statement */
     const struct binding *feeds;    /* where a `from` import copied it, or NULL */
     const struct module *submodule; /* that was read as an attribute of its package, or NULL */
@@ -39,7 +55,8 @@ struct statement_uses {
 };
 
 struct uses {
-    bool recorded;
+    bool recorded;     /* with --uses, so for libraries too */
+    bool has_evidence; /* some statement has bindings */
     struct statement_uses *of_statement;
     struct use **all;
     size_t count;
@@ -52,6 +69,19 @@ struct uses {
 /* Built at the first call. */
 struct uses *uses_of(const struct analysis *analysis);
 
+/* Needs the statements' bindings. Adds to `uses->all`, and sets each binding's `unknown`. */
+void reads_add_all(const struct analysis *analysis);
+
+/* Why the reads in this process may be incomplete, or NULL. */
+const char *reads_why_incomplete(const struct analysis *analysis, const struct process *process);
+
+/* Why the process may have stopped short of a use, or NULL. */
+const char *why_ended_early(const struct analysis *analysis, const struct process *process);
+
 void effects_add_traced(const struct analysis *analysis);
+
+/* Code of the module `of` made that use while `on`, or for NULL the program, was running. */
+void effects_add_call(const struct analysis *analysis, const struct module *of,
+                      const struct module *on, const struct use *use);
 
 #endif

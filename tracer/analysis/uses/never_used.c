@@ -160,6 +160,11 @@ const struct never_used *uses_never_used(const struct analysis *analysis)
 
     struct replay replay = {analysis, uses, memory_array(analysis->graph.node_count, sizeof(bool)),
                             memory_array(profile->module_count, sizeof(bool)), false};
+    for (size_t i = 0; i < profile->statement_count; i++) {
+        const struct statement_uses *own = &uses->of_statement[i];
+        for (size_t j = 0; j < own->binding_count; j++)
+            own->bindings[j].is_used = own->guarded || own->bindings[j].unknown;
+    }
     load(&replay, analysis->graph.nodes[0]);
     while (replay.changed) {
         replay.changed = false;

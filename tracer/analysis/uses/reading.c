@@ -49,7 +49,7 @@ void uses_read_statements(const struct analysis *analysis, source_reader *reader
             is_asked[statements[i]->index] = true;
             lookup_put(&files, file, &files);
             APPEND(request.statements, request.statement_count, statements[i]);
-            if (uses_recorded(analysis))
+            if (uses_of(analysis)->has_evidence)
                 add_bodies(&request, analysis, statements[i]->span);
         }
     }

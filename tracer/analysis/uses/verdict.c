@@ -143,8 +143,11 @@ static struct grounds grounds_for(const struct premise *premise, const struct st
         return (struct grounds){VERDICT_NEEDED, .use = use};
     if (grounds.reason)
         return grounds;
-    if (!own->bindings || own->unwatched)
+    if (!own->bindings || own->unwatched || own->guarded)
         return grounds_in_source(premise->analysis, statement);
+    for (size_t i = 0; i < own->binding_count; i++)
+        if (own->bindings[i].unknown)
+            return (struct grounds){VERDICT_UNKNOWN, .reason = own->bindings[i].unknown};
     const struct outside_effect *effect = effect_that_counts(premise, own);
     if (effect)
         return (struct grounds){VERDICT_UNKNOWN, .effect = effect};
@@ -163,7 +166,7 @@ static struct grounds grounds_for(const struct premise *premise, const struct st
 static struct grounds grounds_with_others(struct premise premise, const struct statement *statement)
 {
     struct grounds alone = grounds_for(&premise, statement);
-    if (!alone.use)
+    if (!alone.use || !uses_recorded(premise.analysis))
         return alone;
     premise.others = uses_never_used(premise.analysis);
     const struct module *holder =
@@ -186,12 +189,11 @@ static const char *describe_place(struct arena *arena, const struct process *pro
 static const char *describe_use(struct arena *arena, const struct process *process,
                                 const struct use *use)
 {
-    const char *place = describe_place(arena, process, arg_text(use->args, KEY_FILE),
-                                       arg_number(use->args, KEY_LINE));
+    const char *place = describe_place(arena, process, use->file, use->line);
     if (use->submodule)
         return arena_printf(arena, "`%s` is read at %s, which relies on this import to load it",
                             use->submodule->name, place);
-    const char *name = arg_text_or(use->args, KEY_NAME, "?");
+    const char *name = use->name;
     if (use->feeds)
         return arena_printf(arena, "`%s` is imported from this module at %s", name, place);
     return arena_printf(arena, "`%s` is used at %s%s%s%s", name, place,
@@ -253,8 +255,8 @@ static struct judgement judgement_on(const struct statement *statement, struct g
                               statement,
                               needs_others ? arena_printf(arena, "%s: defer that too", reason)
                                            : reason,
-                              arg_text(grounds.use->args, KEY_FILE),
-                              arg_number(grounds.use->args, KEY_LINE),
+                              grounds.use->file,
+                              grounds.use->line,
                               needs_others};
 }
 
@@ -266,12 +268,12 @@ static struct grounds *grounds_together(const struct analysis *analysis, struct 
     bool *unloaded = memory_array(profile->module_count, sizeof *unloaded);
     for (size_t i = 0; i < statements.count; i++)
         deferred[statements.items[i]] = true;
-    if (uses_recorded(analysis))
+    if (uses_of(analysis)->has_evidence)
         find_unloaded(analysis, statements, unloaded);
 
     struct premise premise = {analysis, deferred, unloaded, false, NULL};
     struct grounds *all = memory_array(statements.count, sizeof *all);
-    bool stands = uses_recorded(analysis);
+    bool stands = uses_of(analysis)->has_evidence;
     for (size_t i = 0; i < statements.count; i++) {
         all[i] = grounds_with_others(premise, profile->statements[statements.items[i]]);
         stands &= all[i].verdict == VERDICT_DEFERRABLE && !all[i].use;

@@ -66,7 +66,7 @@ static PyObject *on_dunder_import(const struct call *call)
         identify_caller(call, &import);
 
     if (statement)
-        uses_number(&import);
+        uses_before_statement(&import);
     struct reification reification = reification_suspend();
     struct span *span = import_open(&import, span_current(), frame);
     /* This is what a statement would have done itself. Calling the builtin costs a recursion level
@@ -75,11 +75,8 @@ static PyObject *on_dunder_import(const struct call *call)
         statement ? PyImport_ImportModuleLevelObject(call->args[0], call->args[1], call->args[2],
                                                      call->args[3], import.request.level)
                   : call_through(call);
-    uint64_t body = span->module ? span->module->start_ns : 0;
     import_close(span, result);
     reification_resume(reification, import.request.name);
-    if (result && import.binding)
-        uses_watch(&import, body);
     return result;
 }
 
@@ -151,9 +148,7 @@ static PyObject *on_find_and_load(const struct call *call)
     PyObject *name = call_argument(call, 0, TEXT("name"));
     if (reification.is_plain || !import_around(parent))
         parent = own_import = open_direct_import(name, parent, reification.is_plain);
-    uses_before_load();
     PyObject *result = find_and_load_inside(call, parent);
-    uses_after_load(name, result);
     if (own_import)
         import_close(own_import, result);
     reification_resume(reification, name);

@@ -10,6 +10,7 @@
 #include "hook/peek.h"
 #include "hook/spans/failure.h"
 #include "hook/spans/module_span.h"
+#include "hook/uses/uses.h"
 
 static const struct span_kind step_kind = {
     CATEGORY_LOADER,
@@ -89,11 +90,12 @@ static PyObject *on_write_atomic(const struct call *call)
 static PyObject *run_body(struct body_run run, struct span *parent)
 {
     PyObject *result;
-    if (lines_run_body(run, parent, &result))
-        return result;
-    struct span *body = span_open(parent, &module_code_kind, text_from_string(LOADER_BODY));
-    result = run.start(run.context);
-    span_close(body);
+    if (!lines_run_body(run, parent, &result)) {
+        struct span *body = span_open(parent, &module_code_kind, text_from_string(LOADER_BODY));
+        result = run.start(run.context);
+        span_close(body);
+    }
+    uses_record_body(run.code, parent->module ? parent->module->name : NO_TEXT);
     return result;
 }
 

@@ -1,6 +1,7 @@
 #include "hook/spans/import_span.h"
 
 #include "hook/callers.h"
+#include "hook/compat/bindings.h"
 #include "hook/hits.h"
 #include "hook/metadata.h"
 #include "hook/peek.h"
@@ -88,6 +89,16 @@ INLINED static bool unpickling_fails(const struct span *span)
     return UNPICKLING(span) && lacks_unpickled_name(span);
 }
 
+static void write_bound_names(struct writer *writer, const struct import *import)
+{
+    struct store store = {.position = frame_position(import->site)};
+    writer_list(writer, KEY_BINDS);
+    for (Py_ssize_t left = Py_MAX(peek_length(import->fromlist), 1);
+         left && frame_next_store(import->site, &store); left--)
+        writer_item(writer, peek_text(store.name));
+    writer_list_done(writer);
+}
+
 static void write_start(struct writer *writer, struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
@@ -98,8 +109,8 @@ static void write_start(struct writer *writer, struct span *span)
     site_write(writer, &site);
     site_release(&site);
     writer_string(writer, KEY_VIA, via_names[import->via]);
-    if (import->binding)
-        writer_integer(writer, KEY_BINDING, (int64_t)import->binding);
+    if (import->is_watched)
+        write_bound_names(writer, import);
     writer_flag(writer, KEY_GUARDED, import->guarded);
     writer_flag(writer, KEY_FOR_COMPILER, span->in_compiler);
     if (import->declaration) {
@@ -203,7 +214,7 @@ static uint64_t fingerprint_of(const struct import *import, const struct span *p
 
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
 {
-    bool counted = !recorder_settings()->list_all_hits && !import->declaration && !import->binding;
+    bool counted = !recorder_settings()->list_all_hits && !import->declaration;
     uint64_t fingerprint = counted && !attempt_is_drafted() ? fingerprint_of(import, parent) : 0;
     bool known = fingerprint && hits_seem_known(fingerprint);
     if (!known && !(parent && parent->kind->is_importlib_step))

@@ -13,8 +13,7 @@ struct import {
     struct frame *site;
     const struct site *declaration; /* of a lazy import */
     enum via via;
-    bool guarded;     /* these two only if uses are recorded */
-    uint64_t binding; /* the number of its first name, or 0 */
+    bool is_watched, guarded; /* see uses/uses.h */
 };
 
 /* `frame` is the current one. */

@@ -1,20 +1,18 @@
-/* Records who uses the names that module-level imports bind. Only with the `uses` setting. */
+/* Records which imported names were read by code that ran. It watches the program's own modules,
+ * and with the `uses` setting, libraries too. Nothing here runs while their functions do. */
 #ifndef IMPORTTRACE_HOOK_USES_USES_H
 #define IMPORTTRACE_HOOK_USES_USES_H
 
 #include "hook/spans/import_span.h"
 
-/* Before a statement runs: sets its `binding`, or `guarded`, or neither. */
-void uses_number(struct import *import);
+/* Before an import statement runs. If it is at the top level of a module to be watched, this starts
+ * to watch that, and sets the import's `is_watched` and `guarded`. */
+void uses_before_statement(struct import *import);
 
-/* Once it has its module, and is about to store the names. `body` is the start of the module span
- * around it, or 0. */
-void uses_watch(const struct import *import, uint64_t body);
+/* Writes what has run in one module, whose body has just ended. `code` may be any object. */
+void uses_record_body(PyObject *code, struct text module);
 
-/* Around importlib's load of a module, which is NULL if that failed. */
-void uses_before_load(void);
-void uses_after_load(PyObject *name, PyObject *module);
-
-void uses_stop(void);
+/* Writes what has run in all of them. `reason` is MARK_READY, END_EXIT or END_STOP. */
+void uses_record_all(const char *reason);
 
 #endif

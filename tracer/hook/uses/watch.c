@@ -1,23 +1,204 @@
-/* Sets the tripwires. */
+/* Each code object of a watched module carries a pointer to its entry here. We hold no reference,
+ * so it dies when it would have, and its counters are read for the last time as it does. */
+#include "hook/compat/bindings.h"
+#include "hook/compat/counters.h"
 #include "hook/compat/handlers.h"
+#include "hook/hits.h"
+#include "hook/peek.h"
 #include "hook/recorder.h"
-#include "hook/uses/tripwire.h"
+#include "hook/uses/own_code.h"
 #include "hook/uses/uses.h"
 
-static _Atomic uint64_t next_number = 1;
+/* Strings that wait to be written, each after the other's NUL. */
+struct rows {
+    char *bytes;
+    size_t size, capacity;
+};
 
-/* The interpreter and the recorder read these in passing, which would not show as a use. */
-static bool is_read_in_passing(PyObject *name)
+struct imported_name {
+    uint64_t hash;
+    bool is_mentioned;
+};
+
+struct watched_code {
+    PyCodeObject *code;
+    struct watched_file *file;
+    struct watched_code *next, **link;
+    bool is_body;      /* a module's, or a class's outside any function */
+    bool is_top_level; /* a module's */
+    size_t reads;      /* at the last look */
+};
+
+struct watched_file {
+    struct watched_file *next;
+    char *path;
+    struct watched_code *codes;
+    struct imported_name *names;
+    size_t name_count;
+    struct rows reads, unsure, mentions;
+};
+
+static struct watched_file *files;
+static bool lost_a_row;
+
+static void add_bytes(struct rows *rows, const char *bytes, size_t size)
 {
-    const struct text names[] = {
-        TEXT("__all__"),     TEXT("__builtins__"), TEXT("__dir__"),    TEXT("__doc__"),
-        TEXT("__file__"),    TEXT("__getattr__"),  TEXT("__loader__"), TEXT("__name__"),
-        TEXT("__package__"), TEXT("__path__"),     TEXT("__spec__"),
-    };
-    for (size_t i = 0; PyUnicode_READ_CHAR(name, 0) == '_' && i < Py_ARRAY_LENGTH(names); i++)
-        if (peek_equals(name, names[i]))
-            return true;
-    return false;
+    if (rows->size + size > rows->capacity) {
+        size_t capacity = 2 * (rows->size + size);
+        char *grown = realloc(rows->bytes, capacity);
+        lost_a_row |= !grown;
+        if (!grown)
+            return;
+        rows->bytes = grown;
+        rows->capacity = capacity;
+    }
+    memcpy(rows->bytes + rows->size, bytes, size);
+    rows->size += size;
+}
+
+static void add_name(struct rows *rows, PyObject *name, char end)
+{
+    char *text = text_to_string(peek_text(name));
+    lost_a_row |= !text;
+    if (text)
+        add_bytes(rows, text, strlen(text));
+    add_bytes(rows, &end, 1);
+    free(text);
+}
+
+static struct imported_name *imported_name(const struct watched_file *file, PyObject *name)
+{
+    uint64_t hash = peek_hash(name);
+    for (size_t i = 0; i < file->name_count; i++)
+        if (file->names[i].hash == hash)
+            return &file->names[i];
+    return NULL;
+}
+
+/* The builtins through which code can read any of its globals. */
+static bool reads_any_name(PyObject *name)
+{
+    return name == NAME("globals") || name == NAME("eval") || name == NAME("exec");
+}
+
+static bool is_of_interest(const struct watched_code *watched, PyObject *name)
+{
+    return imported_name(watched->file, name) || reads_any_name(name) ||
+           (watched->is_top_level && (name == NAME("vars") || name == NAME("locals")));
+}
+
+struct look {
+    struct watched_code *watched;
+    size_t reads;
+    uint64_t seen[64]; /* recent chains: one line is enough for each */
+};
+
+static void add_read(const struct global_read *read, void *context)
+{
+    struct look *look = context;
+    struct watched_code *watched = look->watched;
+    if (!is_of_interest(watched, read->names[0]))
+        return;
+    look->reads += 1 + !read->is_sure;
+    uint64_t hash = 1;
+    for (size_t i = 0; i < read->count; i++)
+        hash = hits_mix(hash, peek_hash(read->names[i]));
+    uint64_t *seen = &look->seen[hash % Py_ARRAY_LENGTH(look->seen)];
+    if (*seen == hash)
+        return;
+    *seen = hash;
+    struct rows *rows = read->is_sure ? &watched->file->reads : &watched->file->unsure;
+    char line[16];
+    add_bytes(rows, line, (size_t)snprintf(line, sizeof line, "%d ", Py_MAX(read->line, 0)));
+    add_name(rows, watched->is_body ? NAME("<module>") : watched->code->co_name, ' ');
+    for (size_t i = 0; i < read->count; i++)
+        add_name(rows, read->names[i], i + 1 < read->count ? '.' : '\0');
+}
+
+/* Gives whether its names include any that are of interest. */
+static bool add_mentions(const struct watched_code *watched)
+{
+    bool any = false;
+    PyObject *names = watched->code->co_names;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *name = PyTuple_GET_ITEM(names, i);
+        struct imported_name *imported = imported_name(watched->file, name);
+        any = any || imported || reads_any_name(name);
+        if (imported && !imported->is_mentioned && !watched->is_top_level) {
+            imported->is_mentioned = true;
+            add_name(&watched->file->mentions, name, '\0');
+        }
+    }
+    return any;
+}
+
+/* The rows are kept only if more has run since the last look. */
+static void look_at(struct watched_code *watched)
+{
+    if (!add_mentions(watched))
+        return;
+    struct watched_file *file = watched->file;
+    size_t reads_size = file->reads.size, unsure_size = file->unsure.size;
+    struct look look = {.watched = watched};
+    counters_visit_reads(watched->code, watched->is_body, add_read, &look);
+    if (look.reads == watched->reads) {
+        file->reads.size = reads_size;
+        file->unsure.size = unsure_size;
+    }
+    watched->reads = look.reads;
+}
+
+static void on_code_freed(void *data)
+{
+    struct watched_code *watched = data;
+    if (!watched)
+        return;
+    SET_EXCEPTION_ASIDE(pending);
+    attachments_lock();
+    if (recorder_is_on() && Py_IsInitialized())
+        look_at(watched);
+    *watched->link = watched->next;
+    if (watched->next)
+        watched->next->link = watched->link;
+    attachments_unlock();
+    free(watched);
+}
+
+/* The compiler limits how deeply code nests. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static struct watched_code *watch_code(struct watched_file *file, PyCodeObject *code, bool is_body)
+{
+    struct watched_code *watched = code_attached(code) ? NULL : malloc(sizeof *watched);
+    if (!watched || !code_attach(code, watched, on_code_freed)) {
+        free(watched);
+        return NULL;
+    }
+    is_body &= !(code->co_flags & CO_OPTIMIZED);
+    *watched = (struct watched_code){code, file, file->codes, &file->codes, .is_body = is_body};
+    if (file->codes)
+        file->codes->link = &watched->next;
+    file->codes = watched;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(code->co_consts); i++)
+        if (PyCode_Check(PyTuple_GET_ITEM(code->co_consts, i)))
+            watch_code(file, (PyCodeObject *)PyTuple_GET_ITEM(code->co_consts, i), is_body);
+    return watched;
+}
+
+static struct watched_code *watch_module(PyCodeObject *code)
+{
+    struct watched_file *file = calloc(1, sizeof *file);
+    char *path = text_to_string(peek_text(code->co_filename));
+    struct watched_code *watched = file && path ? watch_code(file, code, true) : NULL;
+    if (!watched) {
+        free(path);
+        free(file);
+        return NULL;
+    }
+    watched->is_top_level = true;
+    file->path = path;
+    file->next = files;
+    files = file;
+    return watched;
 }
 
 static Py_ssize_t name_count(const struct import *import)
@@ -25,92 +206,95 @@ static Py_ssize_t name_count(const struct import *import)
     return Py_MAX(peek_length(import->fromlist), 1);
 }
 
-void uses_number(struct import *import)
+static bool add_imported_names(struct watched_file *file, const struct import *import)
 {
-    struct frame *frame = import->site;
-    if (!recorder_settings()->uses || !frame_binds_globals(frame))
-        return;
-    import->guarded = frame_is_guarded(frame);
-    struct store store = {.position = frame_position(frame)};
-    for (Py_ssize_t i = 0; i < name_count(import); i++)
-        if (import->guarded || !frame_next_store(frame, &store) || is_read_in_passing(store.name))
-            return;
-    import->binding = atomic_fetch_add(&next_number, (uint64_t)name_count(import));
-}
-
-static void watch_name(PyObject *globals, struct store store, struct binding wanted)
-{
-    struct binding *binding = malloc(sizeof *binding);
-    struct tripwire *tripwire = binding ? tripwire_ahead_of(globals, store.name) : NULL;
-    if (!tripwire) {
-        free(binding);
-        return;
-    }
-    *binding = wanted;
-    binding->store = store.position;
-    binding->also = store.takes_attribute ? NULL : tripwire->current;
-    binding->earlier = tripwire->latest;
-    tripwire->latest = binding;
-    tripwire->armed = true;
-    Py_DECREF(tripwire);
-}
-
-void uses_watch(const struct import *import, uint64_t body)
-{
-    if (!recorder_is_on())
-        return;
-    struct binding binding = {import->binding, .body = body};
+    size_t most = file->name_count + (size_t)name_count(import);
+    struct imported_name *names = realloc(file->names, most * sizeof *names);
+    if (!names)
+        return false;
+    file->names = names;
     struct store store = {.position = frame_position(import->site)};
-    for (Py_ssize_t i = 0; i < name_count(import) && frame_next_store(import->site, &store); i++) {
-        watch_name(frame_globals(import->site), store, binding);
-        binding.number++;
+    for (Py_ssize_t i = 0; i < name_count(import); i++) {
+        if (!frame_next_store(import->site, &store))
+            return false;
+        if (!imported_name(file, store.name))
+            names[file->name_count++] = (struct imported_name){.hash = peek_hash(store.name)};
     }
+    return true;
 }
 
-/* `import a.b` anywhere is what makes `a.b` work everywhere. */
-static void watch_submodule(PyObject *name)
+void uses_before_statement(struct import *import)
 {
-    Py_ssize_t length = PyUnicode_GET_LENGTH(name);
-    Py_ssize_t dot = PyUnicode_FindChar(name, '.', 0, length, -1);
-    OWNED package_name = dot > 0 ? PyUnicode_Substring(name, 0, dot) : NULL;
-    OWNED attribute = package_name ? PyUnicode_Substring(name, dot + 1, length) : NULL;
-    PyErr_Clear();
-    OWNED package = attribute ? dict_item(PyImport_GetModuleDict(), package_name) : NULL;
-    PyObject *namespace = peek_namespace(package);
-    struct tripwire *tripwire =
-        namespace && PyDict_CheckExact(namespace) ? tripwire_over(namespace, attribute) : NULL;
-    if (!tripwire)
+    if (recorder_settings()->modules_only || !frame_binds_globals(import->site) ||
+        !is_in_code_to_watch(import))
         return;
-    if (!tripwire->submodule)
-        tripwire->submodule = Py_NewRef(name);
-    tripwire->holds_submodule = tripwire->armed = true;
-    Py_DECREF(tripwire);
+    PyCodeObject *code = frame_code(import->site);
+    attachments_lock();
+    struct watched_code *watched = code_attached(code) ?: watch_module(code);
+    import->is_watched = watched && add_imported_names(watched->file, import);
+    attachments_unlock();
+    import->guarded = watched && frame_is_guarded(import->site);
 }
 
-/* A use counts afresh for each running module. */
-void uses_before_load(void)
+static void write_rows(struct writer *writer, enum key key, struct rows *rows)
 {
-    if (recorder_settings()->uses)
-        globals_forget_cached();
-}
-
-void uses_after_load(PyObject *name, PyObject *module)
-{
-    if (!recorder_settings()->uses || !recorder_is_on())
-        return;
-    globals_forget_cached();
-    if (module && name && PyUnicode_CheckExact(name)) {
-        watch_submodule(name);
-        cached_import_watch(name, module);
+    if (rows->size && !lost_a_row) {
+        writer_list(writer, key);
+        for (size_t at = 0; at < rows->size; at += strlen(rows->bytes + at) + 1)
+            writer_item(writer, text_from_string(rows->bytes + at));
+        writer_list_done(writer);
     }
+    free(rows->bytes);
+    *rows = (struct rows){0};
 }
 
-void uses_stop(void)
+static void write_file(struct writer *writer, struct watched_file *file, struct text during)
 {
-    if (!recorder_settings()->uses)
+    for (struct watched_code *watched = file->codes; watched; watched = watched->next)
+        look_at(watched);
+    if (!file->reads.size && !file->unsure.size && !file->mentions.size)
         return;
-    OWNED modules = PyDict_Values(PyImport_GetModuleDict());
-    PyErr_Clear();
-    for (Py_ssize_t i = 0; i < peek_length(modules); i++)
-        tripwires_remove(peek_namespace(PyList_GET_ITEM(modules, i)));
+    writer_metadata(writer, METADATA_USE, &threadless_track, writer_now_ns());
+    writer_string(writer, KEY_FILE, file->path);
+    writer_text(writer, KEY_DURING, during);
+    write_rows(writer, KEY_READS, &file->reads);
+    write_rows(writer, KEY_UNSURE, &file->unsure);
+    write_rows(writer, KEY_MENTIONS, &file->mentions);
+    writer_done(writer);
+}
+
+void uses_record_body(PyObject *code, struct text module)
+{
+    struct watched_code *watched =
+        code && PyCode_Check(code) ? code_attached((PyCodeObject *)code) : NULL;
+    struct writer *writer = watched ? recorder_acquire() : NULL;
+    if (!writer)
+        return;
+    SET_EXCEPTION_ASIDE(pending);
+    attachments_lock();
+    write_file(writer, watched->file, module);
+    attachments_unlock();
+    recorder_release();
+}
+
+void uses_record_all(const char *reason)
+{
+    /* A fork that has imported nothing gets no file for this alone, unless uses were asked for. */
+    bool is_wanted = files && PyInterpreterState_Get() == PyInterpreterState_Main() &&
+                     (recorder_has_file() || recorder_settings()->uses);
+    struct writer *writer = is_wanted ? recorder_acquire() : NULL;
+    if (!writer)
+        return;
+    SET_EXCEPTION_ASIDE(pending);
+    attachments_lock();
+    for (struct watched_file *file = files; file; file = file->next)
+        write_file(writer, file, NO_TEXT);
+    attachments_unlock();
+    if (!lost_a_row) {
+        writer_metadata(writer, METADATA_USE, &threadless_track, writer_now_ns());
+        writer_string(writer, KEY_REASON, reason);
+        writer_done(writer);
+    }
+    writer_flush(writer);
+    recorder_release();
 }

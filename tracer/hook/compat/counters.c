@@ -1,0 +1,254 @@
+#include "hook/compat/internals.h"
+
+#include "hook/compat/counters.h"
+
+#if PYTHON(11)
+#include <internal/pycore_code.h>
+#endif
+
+#if !PYTHON(12)
+#define PyUnstable_Eval_RequestCodeExtraIndex _PyEval_RequestCodeExtraIndex
+#define PyUnstable_Code_GetExtra _PyCode_GetExtra
+#define PyUnstable_Code_SetExtra _PyCode_SetExtra
+#define LOAD_FROM_DICT_OR_GLOBALS LOAD_NAME
+#endif
+
+enum ran {
+    RAN_NO,
+    RAN_MAYBE,
+    RAN_YES
+};
+
+/* Steps through bytecode as the compiler made it, in which inline caches are zeros. */
+struct cursor {
+    const uint8_t *bytes;
+    int size; /* these three count code units */
+    int index, next;
+    int opcode, argument;
+};
+
+static bool advance(struct cursor *at)
+{
+    for (at->argument = 0; at->next < at->size; at->argument <<= 8) {
+        at->index = at->next++;
+        at->opcode = at->bytes[2 * (size_t)at->index];
+        at->argument |= at->bytes[2 * (size_t)at->index + 1];
+        if (at->opcode == EXTENDED_ARG)
+            continue;
+        while (at->next < at->size && !at->bytes[2 * (size_t)at->next])
+            at->next++;
+        return true;
+    }
+    return false;
+}
+
+#if PYTHON(12)
+
+static uint16_t fresh_counter(void)
+{
+    __auto_type counter = adaptive_counter_warmup();
+    uint16_t bits;
+    memcpy(&bits, &counter, sizeof bits);
+    return bits;
+}
+
+/* A counter can come back to its first value, but only after the rest of the cache was filled. */
+static bool has_moved_in(const void *bytecode, const struct cursor *at)
+{
+    const uint16_t *units = bytecode;
+    bool moved = units[at->index + 1] != fresh_counter();
+    for (int i = at->index + 2; !moved && i < at->next; i++)
+        moved = units[i];
+    return moved;
+}
+
+static bool has_moved(PyCodeObject *code, const struct cursor *at)
+{
+#ifdef Py_GIL_DISABLED
+    /* Each thread runs its own copy, which lasts as long as the code. */
+    _PyCodeArray *copies = _PyCode_GetTLBCArray(code);
+    for (Py_ssize_t i = 0; i < copies->size; i++)
+        if (copies->entries[i] && has_moved_in(copies->entries[i], at))
+            return true;
+    return false;
+#else
+    return has_moved_in(_PyCode_CODE(code), at);
+#endif
+}
+
+/* Events for lines or instructions, which debuggers and coverage tools ask for, hold counters back
+ * and reset them. With specialisation turned off, they never start. */
+static bool stands_still(PyCodeObject *code)
+{
+#ifdef Py_GIL_DISABLED
+    if (!PyInterpreterState_Get()->config.tlbc_enabled)
+        return true;
+#endif
+#if PYTHON(15)
+    if (!PyInterpreterState_Get()->opt_config.specialization_enabled)
+        return true;
+#endif
+    return code->_co_monitoring &&
+           (code->_co_monitoring->lines || code->_co_monitoring->per_instruction_opcodes);
+}
+
+static bool is_counted(int opcode)
+{
+    return opcode == LOAD_GLOBAL || opcode == LOAD_ATTR || opcode == CALL || opcode == COMPARE_OP;
+}
+
+static enum ran code_ran(PyCodeObject *code, struct cursor at)
+{
+    enum ran ran = RAN_MAYBE;
+    while (ran != RAN_YES && advance(&at))
+        if (is_counted(at.opcode))
+            ran = has_moved(code, &at) ? RAN_YES : RAN_NO;
+    return ran;
+}
+
+/* Only LOAD_GLOBAL has a counter. A read in a class or an annotation goes by the code around it. */
+static enum ran read_ran(PyCodeObject *code, const struct cursor *at, struct cursor start)
+{
+    enum ran ran = at->opcode != LOAD_GLOBAL ? code_ran(code, start)
+                   : has_moved(code, at)     ? RAN_YES
+                                             : RAN_NO;
+    return stands_still(code) ? RAN_MAYBE : ran;
+}
+
+static bool is_known_idle(PyCodeObject *Py_UNUSED(code))
+{
+    return false;
+}
+
+#else
+
+static enum ran read_ran(PyCodeObject *Py_UNUSED(code), const struct cursor *Py_UNUSED(at),
+                         struct cursor Py_UNUSED(start))
+{
+    return RAN_YES;
+}
+
+static bool is_known_idle(PyCodeObject *code)
+{
+#if PYTHON(11)
+    return code->co_warmup == QUICKENING_INITIAL_WARMUP_VALUE;
+#else
+    /* Dying code has had its counter cleared, but still has the frame that it kept for reuse. */
+    return !code->co_opcache_flag && !code->co_zombieframe;
+#endif
+}
+
+#endif
+
+/* Some instructions keep a flag in their argument's lowest bit. */
+static PyObject *name_at(PyCodeObject *code, const struct cursor *at)
+{
+    bool has_flag =
+        (PYTHON(11) && at->opcode == LOAD_GLOBAL) || (PYTHON(12) && at->opcode == LOAD_ATTR);
+    int index = at->argument >> has_flag;
+    return index >= 0 && index < PyTuple_GET_SIZE(code->co_names)
+               ? PyTuple_GET_ITEM(code->co_names, index)
+               : NULL;
+}
+
+static bool reads_attribute(int opcode)
+{
+#if !PYTHON(12)
+    if (opcode == LOAD_METHOD)
+        return true;
+#endif
+    return opcode == LOAD_ATTR;
+}
+
+static bool reads_global(int opcode)
+{
+    if (opcode == LOAD_FROM_DICT_OR_GLOBALS)
+        return true;
+    return opcode == LOAD_GLOBAL || opcode == LOAD_NAME;
+}
+
+static void read_chain(PyCodeObject *code, struct cursor at, struct global_read *read)
+{
+    do {
+        read->names[read->count] = name_at(code, &at);
+    } while (read->names[read->count] && ++read->count < MOST_CHAINED_NAMES && advance(&at) &&
+             reads_attribute(at.opcode));
+}
+
+void counters_visit_reads(PyCodeObject *code, bool is_body, read_visitor *visit, void *context)
+{
+    if (is_known_idle(code))
+        return;
+#if PYTHON(11)
+    OWNED bytecode = PyCode_GetCode(code);
+    PyErr_Clear();
+#else
+    OWNED bytecode = Py_NewRef(code->co_code);
+#endif
+    if (!bytecode)
+        return;
+    const struct cursor start = {.bytes = (const uint8_t *)PyBytes_AS_STRING(bytecode),
+                                 .size = (int)(PyBytes_GET_SIZE(bytecode) / 2)};
+    PyCodeAddressRange lines = line_table_start(code);
+    for (struct cursor at = start; advance(&at);) {
+        enum ran ran = !reads_global(at.opcode) ? RAN_NO
+                       : is_body                ? RAN_YES
+                                                : read_ran(code, &at, start);
+        if (ran == RAN_NO)
+            continue;
+        struct global_read read = {.line = _PyCode_CheckLineNumber(2 * at.index, &lines),
+                                   .is_sure = ran == RAN_YES};
+        read_chain(code, at, &read);
+        if (read.count)
+            visit(&read, context);
+    }
+}
+
+/* An embedding program may initialise Python again, which then has no such slot. */
+static Py_ssize_t slot = -1;
+static freefunc slot_owner;
+
+static bool has_slot(void)
+{
+    const PyInterpreterState *interpreter = PyInterpreterState_Get();
+    return interpreter == PyInterpreterState_Main() && slot >= 0 &&
+           slot < interpreter->co_extra_user_count &&
+           interpreter->co_extra_freefuncs[slot] == slot_owner;
+}
+
+bool code_attach(PyCodeObject *code, void *data, freefunc on_free)
+{
+    if (!has_slot() && PyInterpreterState_Get() == PyInterpreterState_Main()) {
+        slot_owner = on_free;
+        slot = PyUnstable_Eval_RequestCodeExtraIndex(on_free);
+    }
+    bool attached = has_slot() && PyUnstable_Code_SetExtra((PyObject *)code, slot, data) == 0;
+    PyErr_Clear();
+    return attached;
+}
+
+void *code_attached(PyCodeObject *code)
+{
+    void *data = NULL;
+    if (has_slot())
+        PyUnstable_Code_GetExtra((PyObject *)code, slot, &data);
+    return data;
+}
+
+#ifdef Py_GIL_DISABLED
+static PyMutex mutex;
+#endif
+
+void attachments_lock(void)
+{
+#ifdef Py_GIL_DISABLED
+    PyMutex_Lock(&mutex);
+#endif
+}
+
+void attachments_unlock(void)
+{
+#ifdef Py_GIL_DISABLED
+    PyMutex_Unlock(&mutex);
+#endif
+}
