@@ -20,6 +20,12 @@ except ModuleNotFoundError as error:
 WORK = "def run():\n    return slow.work()\n"
 USER = "import slow\n\n\n" + WORK
 FROM_USER = "from slow import work\n\n\ndef run():\n    return work()\n"
+OPTIONAL = "try:\n    import slow\nexcept ImportError:\n    slow = None\n\n\n"
+FLAGGED = "try:\n    import slow\n\n    HAS_SLOW = True\n"
+FLAGGED += "except ImportError:\n    HAS_SLOW = False\n\n\n"
+ASKS = "def run():\n    return slow.work() if HAS_SLOW else 0\n"
+OBJECT = "import slow\n\nthing = slow.Base()\n\n\ndef run():\n    return thing is again()\n\n\n"
+OBJECT += "def again():\n    return thing\n"
 
 
 def function(body, head="import slow"):
@@ -118,6 +124,35 @@ EDITED = {
         function("return x", "from typing import TYPE_CHECKING\n\nimport slow")
         + "\n\nif TYPE_CHECKING:\n    Bases = list[slow.Base]\n",
     ),
+    "optional": ("optional", OPTIONAL + "def run():\n    return slow and slow.work()\n"),
+    "optional with a flag": ("optional", FLAGGED + ASKS),
+    "optional in two functions": (
+        "optional",
+        "import os\n\n" + FLAGGED + ASKS + "\n\ndef has():\n    return HAS_SLOW, os\n",
+    ),
+    "optional with a default": (
+        "optional",
+        "HAS_SLOW = False\n" + FLAGGED.replace("HAS_SLOW = False", "pass") + ASKS,
+    ),
+    "optional with a stand-in": (
+        "optional",
+        OPTIONAL.replace("slow = None", "import other as slow") + WORK,
+    ),
+    "optional in an annotation": (
+        "optional",
+        OPTIONAL + 'def run() -> "slow.Base":\n    return slow and slow.work()\n',
+    ),
+    "optional read from outside": (
+        "optional",
+        {"app.py": FLAGGED + ASKS, "later.py": "from app import HAS_SLOW\n\nprint(HAS_SLOW)\n"},
+    ),
+    "object": ("object", OBJECT),
+    "typed object": ("object", OBJECT.replace("run()", "run() -> bool")),
+    "table of classes": ("object", OBJECT.replace("slow.Base()", '{\n    "a": slow.Base,\n}')),
+    "object read from outside": (
+        "object",
+        {"app.py": OBJECT, "later.py": "import app\n\nprint(app.thing is app.again())\n"},
+    ),
     "mock.patch": (
         "helper",
         patched('with mock.patch("app.work", int):\n    print(app.run())\nprint(app.run())'),
@@ -138,17 +173,25 @@ EDITED = {
         "helper",
         patched("app.work = mock.Mock(return_value=7)\nprint(app.run())"),
     ),
+    "attribute patched": (
+        "getattr",
+        {
+            "app.py": USER,
+            "later.py": "from unittest import mock\n\nimport app\n\n"
+            'with mock.patch("app.slow.work", int):\n    print(app.run())\n',
+        },
+    ),
     "imported from outside": (
-        "helper",
+        "getattr",
         {"app.py": FROM_USER, "later.py": "from app import work\n\nprint(work())\n"},
     ),
     "read through a star": (
-        "helper",
+        "getattr",
         {"app.py": FROM_USER, "later.py": "from app import *  # noqa\n\nprint(work())  # noqa\n"},
     ),
-    "computed name": ("helper", patched('print(getattr(app, "WORK".lower())(), mock.ANY)')),
+    "computed name": ("getattr", patched('print(getattr(app, "WORK".lower())(), mock.ANY)')),
     "computed __all__": (
-        "helper",
+        "getattr",
         {
             "app.py": FROM_USER + '\n\nNAMES = ["work"]\n__all__ = [*NAMES]\n',
             "later.py": 'exec("from app import *; print(work())")\n',
@@ -241,7 +284,24 @@ LEFT = {
             "registry.py": "",
         },
     ),
-    "try": ("inside `try`", "try:\n    import slow\nexcept ImportError:\n    slow = None\n" + WORK),
+    "try": ("inside `try`", "try:\n    import slow\nexcept KeyError:\n    slow = None\n" + WORK),
+    "try that warns": ("line 4 does more", OPTIONAL.replace("slow = None", "print(1)") + WORK),
+    "flag read at once": ("line 11, as the module loads", FLAGGED + "X = 1\n\nY = HAS_SLOW\n"),
+    "flag rebound": ("line 9 also binds", FLAGGED + "HAS_SLOW = 0\n" + WORK),
+    "flag patched": (
+        "patched by later.py",
+        {"app.py": FLAGGED + WORK, "later.py": "import app\napp.HAS_SLOW = False\n"},
+    ),
+    "object that nothing uses": ("nothing uses thing", "import slow\nthing = slow.Base()\n"),
+    "object used at once": ("module-level call", OBJECT + "thing.x = 1\n"),
+    "object rebound": ("declares thing global", OBJECT + "def f():\n    global thing\n"),
+    "object as a type": ("module-level call", OBJECT + "def f():\n    x: thing = 1\n"),
+    "result of a function": ("module-level call", OBJECT.replace("Base", "work")),
+    "object of the moment": (
+        "module-level call",
+        "import sys\n" + OBJECT.replace("Base()", "Error(sys.stdout)"),
+    ),
+    "object of a list": ("module-level call", "A = []\n" + OBJECT.replace("Base()", "Error(A)")),
     "star": ("import *", "from slow import *\n"),
     "later star": (
         "may bind work",
@@ -358,7 +418,11 @@ def test_ruff_passes_after_as_before(tmp_path):
         for number, (_, files) in enumerate(EDITED.values())
     }
     for sample in samples:
-        (sample.root / "ruff.toml").write_text('lint.select = ["E4", "F", "I"]\n')
+        # What the samples break on purpose.
+        ignored = ["B006", "B018", "BLE001", "PLC3002", "PLE0604", "RUF013", "S102", "UP"]
+        settings = f'lint.extend-select = ["E4", "I"]\nlint.ignore = {ignored}\n'
+        settings += 'exclude = ["later.py"]\n'
+        (sample.root / "ruff.toml").write_text(settings)
     roots = [sample.root for sample in samples]
     for edited in False, True:
         for sample, name in samples.items() if edited else ():
@@ -374,9 +438,78 @@ def test_mypy_passes_and_still_knows_the_names(tmp_path):
     slow = "class Base: ...\ndef work() -> int:\n    return 1\n"
     sample = Sample(tmp_path, package(init, later, slow=slow))
     reply = sample.edit("app/__init__.py")
-    assert [item["kind"] for item in reply["targets"][0]["names"]] == ["type_checking", "helper"]
+    assert [item["kind"] for item in reply["targets"][0]["names"]] == ["type_checking", "getattr"]
     sample.write(reply)
     tool("mypy", "--strict", "--cache-dir=/dev/null", "--no-site-packages", ".", cwd=sample.root)
+
+
+@pytest.mark.parametrize("name", [name for name in EDITED if name.startswith("optional")])
+def test_optional_import_still_copes_without_the_library(tmp_path, name):
+    sample = Sample(tmp_path, EDITED[name][1])
+    (sample.site / "slow.py").write_text("raise ImportError\n")
+    before = sample.output(PROGRAM)
+    sample.write(sample.edit())
+    assert sample.output(PROGRAM) == before
+
+
+def test_mypy_passes_on_accessors_and_patched_names(tmp_path):
+    typed = "def work() -> int:\n    return 1\nclass Base:\n    size = 1\n"
+    files = {"app/__init__.py": "", "app/slow.py": typed}
+    files["app/a.py"] = "from . import slow\nthing = slow.Base()\ndef f() -> int:\n"
+    files["app/a.py"] += "    return thing.size\n"
+    files["app/b.py"] = "from .slow import work\ndef f() -> int:\n    return work()\n"
+    files["app/c.py"] = FLAGGED.replace("import slow", "from . import slow")
+    files["app/c.py"] += (
+        "def f() -> None:\n    slow.work()\ndef g() -> None:\n    print(HAS_SLOW)\n"
+    )
+    files["later.py"] = "from unittest.mock import patch\nfrom app.a import thing\n"
+    files["later.py"] += "patch('app.b.work')\nx: int = thing.size\n"
+    sample = Sample(tmp_path, files)
+    reply = sample.edit(
+        targets=[t for name in "abc" for t in sample.targets(f"app/{name}.py")], name="app/a.py"
+    )
+    assert [t["names"][0]["kind"] for t in reply["targets"]] == ["object", "helper", "optional"]
+    assert reply["diff"].count("def lazy_imports") == 1
+    assert "# Patched by later.py:" in reply["diff"]
+    sample.write(reply)
+    tool("mypy", "--strict", "--cache-dir=/dev/null", "--no-site-packages", ".", cwd=sample.root)
+
+
+def test_packaged_top_level_module_holds_its_own_helper(tmp_path):
+    files = {**EDITED["mock.patch"][1], "pyproject.toml": '[project]\nname = "app"\n'}
+    sample = Sample(tmp_path, files)
+    reply = sample.edit()
+    assert [file["path"] for file in reply["files"]] == ["app.py"]
+    sample.write(reply)
+    assert sample.output(PROGRAM) == "False\n0\n1\n"
+    tool("ruff", "format", "--no-cache", "--diff", cwd=sample.root)
+
+
+def test_a_scan_of_the_module_does_not_load_what_only_tests_read(tmp_path):
+    sample = Sample(tmp_path, EDITED["mock.patch"][1])
+    sample.write(sample.edit())
+    scan = (
+        "import app, sys; [getattr(app, name) for name in dir(app)]; print('slow' in sys.modules)"
+    )
+    assert sample.output(scan) == "False\n"
+
+
+def test_a_package_keeps_the_submodules_that_it_loaded(tmp_path):
+    env = "from .slow import work\n\n\ndef run():\n    return work()\n"
+    sample = Sample(tmp_path, package("from .env import run\n", "", env=env))
+    through = [{"file": str(sample.root / "app/__init__.py"), "line": 1}]
+    target = {**sample.targets("app/env.py")[0], "unloads": ["app.slow"], "through": through}
+    sample.write(sample.edit("app/env.py", targets=[target]))
+    program = "import app, sys; print('app.slow' in sys.modules, app.slow.work())"
+    assert sample.output(program) == "False 1\n"
+
+
+def test_a_sibling_without_other_users_moves_too(tmp_path):
+    head = "import lib.quick\nimport lib.slow"
+    sample = Sample(tmp_path, function("return lib.quick.work() + lib.slow.work()", head))
+    sample.write(sample.edit())
+    assert (sample.root / "app.py").read_text().startswith("def run(x=0):\n    import lib.quick\n")
+    assert sample.output(PROGRAM) == "False\n2\n"
 
 
 def test_function_that_runs_at_start_up_still_gains(tmp_path):
@@ -408,7 +541,7 @@ def test_any_subset_can_be_edited_and_the_rest_later(tmp_path):
     assert "\nfrom slow import Error\n" in (sample.root / "app.py").read_text()
     sample.write(sample.edit(word="Error"))
     sample.write(sample.edit(word="other"))
-    assert (sample.root / "app.py").read_text().count("def __getattr__") == 1
+    assert {path.name for path in sample.root.iterdir()} == {"app.py", "_lazy.py"}
     program = "import sys, app; print({'slow', 'other'} & {*sys.modules}); from app import *; "
     program += "Base, Error, work"
     assert sample.output(program) == "set()\n"

@@ -18,10 +18,14 @@ static bool same_statement(const struct fix_edit *a, const struct fix_edit *b)
 
 static const char *words_kind(const char *kind)
 {
-    static const char *const words[][2] = {
-        {"local", "into functions"},       {"type_checking", "under TYPE_CHECKING"},
-        {"getattr", "behind __getattr__"}, {"helper", "bound on first use"},
-        {"lazy", "marked lazy"},           {"lazy_modules", "in __lazy_modules__"}};
+    static const char *const words[][2] = {{"local", "into functions"},
+                                           {"type_checking", "under TYPE_CHECKING"},
+                                           {"getattr", "behind __getattr__"},
+                                           {"helper", "bound on first use"},
+                                           {"optional", "tried on first use"},
+                                           {"object", "built on first use"},
+                                           {"lazy", "marked lazy"},
+                                           {"lazy_modules", "in __lazy_modules__"}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcmp(kind, words[i][0]) == 0)
             return words[i][1];

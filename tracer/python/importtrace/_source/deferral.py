@@ -2,17 +2,22 @@
 
 import ast
 
+from .module_getattr import Entries, Entry, check_room
+from .movable import optional_import
 from .placement import holders_of
-from .plan import Plan, Planner
+from .plan import PUBLIC, Plan, Planner
 from .rewrite import rewrite
 from .source_file import Json, Refusal, Source
 from .statements import Binding, find_statement
+from .style import Style
 from .uses import guard
 
 
 class Deferral:
     def __init__(self, planner: Planner, style: str = "auto", typing_loaded: bool = True) -> None:
-        self.planner, self._style, self._typing_loaded = planner, style, typing_loaded
+        self.planner, self._style, module = planner, style, planner.module
+        self.look = Style(planner.project, module.file.path, module.source, typing_loaded)
+        self.extra: Entries = {}
         self.plans: dict[Binding, Plan] = {}
         self.left: dict[Binding, str] = {}
 
@@ -21,6 +26,11 @@ class Deferral:
         self.planner.hazards.through = target.get("through", [])
         for binding in bindings:
             try:
+                moves_blocks = self._style != "local" and not self.planner.is_lazy(self._style)
+                if moves_blocks and (movable := optional_import(self.planner.module, around)):
+                    unloads = target.get("unloads")
+                    self.plans[binding] = self.planner.plan_optional(binding, movable, unloads)
+                    continue
                 guarded = guard(binding, around)
                 # PEP 810 leaves the statement where it is, but does not reach into `try`.
                 is_in_ifs = binding.name != "*" and all(isinstance(a, ast.If) for a in around)
@@ -31,6 +41,21 @@ class Deferral:
             except Refusal as refusal:
                 self.leave(binding, str(refusal))
         return bindings
+
+    def keep_submodules(self, children: list[str]) -> None:
+        """Has a package's `__getattr__` load these. PEP 810 needs none."""
+        module = self.planner.module
+        missing = [child for child in children if child not in module.names.top.bound]
+        if missing and module.is_package and not self.planner.is_lazy(self._style):
+            if self._style == "local":
+                raise Refusal(f"the package would lose its attribute {missing[0]}")
+            check_room(module, self.planner.home)
+            module.file.encode(module.source)
+            self.extra |= {child: Entry(f".{child}", PUBLIC) for child in missing}
+
+    @property
+    def needs_helper(self) -> bool:
+        return bool(self.extra) or any(plan.entries for plan in self.plans.values())
 
     def leave(self, binding: Binding, reason: str) -> None:
         self.plans.pop(binding, None)
@@ -46,41 +71,59 @@ class Deferral:
                     self.leave(binding, f"line {use.node.lineno} reads {name} without importing it")
                     break
 
-    def _leave_stranded(self) -> None:
-        """Of `import a.b` and `import a.c`, the one that stays must still have a user."""
+    def _move_stranded(self) -> None:
+        """Of `import a.b` and `import a.c`, one that would stay without a user moves too."""
         module = self.planner.module
-        for binding, plan in self.plans.items():
-            if not all(other in self.plans for other in module.siblings(binding)):
-                self.plans[binding] = self.planner.narrowed(plan)
-        for binding, plan in list(self.plans.items()):
-            siblings = module.siblings(binding) if plan.places or plan.for_types else []
+        firsts = (
+            module.siblings(b)[0] for b, plan in self.plans.items() if plan.kind != "optional"
+        )
+        for siblings in map(module.siblings, dict.fromkeys(firsts)):
             staying = [other for other in siblings if other not in self.plans]
-            holders = {h for s in siblings if s in self.plans for h in self.plans[s].places}
-            for other in staying:
+            moving = [other for other in siblings if other in self.plans and staying]
+            for binding in moving:
+                self.plans[binding] = self.planner.narrowed(self.plans[binding])
+            plans = [self.plans[binding] for binding in moving]
+            holders = {holder for plan in plans for holder in plan.places}
+            is_shared = any(plan.binding.name in plan.entries for plan in plans)
+            for other in staying if plans else ():
                 uses = module.uses(other)
-                if plan.entries or (uses and all(holders & {*holders_of(use)} for use in uses)):
-                    line = other.node.lineno
-                    self.leave(binding, f"line {line} binds {binding.name} too, and must move too")
+                is_stranded = uses and all(holders & {*holders_of(use)} for use in uses)
+                if (is_shared or is_stranded) and not self._take_along(other):
+                    reason = f"line {other.node.lineno} binds {other.name} too, and cannot move"
+                    for binding in moving:
+                        self.leave(binding, f"{reason}: {self.left[other]}")
+                    break
+
+    def _take_along(self, binding: Binding) -> bool:
+        if binding not in self.left:
+            try:
+                self.plans[binding] = self.planner.plan(binding, self._style, None)
+            except Refusal as refusal:
+                self.leave(binding, str(refusal))
+        return binding in self.plans
 
     def _rewrite(self, plans: list[Plan]) -> Source:
         module = self.planner.module
-        source = rewrite(self.planner, plans, self._typing_loaded)
+        source = rewrite(self.planner, plans, self.extra, self.look)
         module.file.encode(source)
         # The keyword may be newer than this parser.
-        if plans[0].kind != "lazy":
+        if not plans or plans[0].kind != "lazy":
             _ = source.tree
         return source
 
     def result(self) -> Source | None:
         """The edited source, or None if every name is left."""
-        count = None
-        while count != len(self.plans):
-            count = len(self.plans)
-            self._leave_stranded()
+        state = None
+        while state != (len(self.plans), len(self.left)):
+            state = len(self.plans), len(self.left)
+            self._move_stranded()
             self._leave_counted_on()
+        count = len(self.plans)
         try:
-            return self._rewrite(list(self.plans.values())) if self.plans else None
+            return self._rewrite(list(self.plans.values())) if count or self.extra else None
         except Refusal as together:
+            if not count:
+                raise
             for binding, plan in list(self.plans.items()):
                 try:
                     self._rewrite([plan])
@@ -103,4 +146,8 @@ class Deferral:
             if holder in module.names.scopes
         ]
         found |= {"kind": plan.kind, "places": plan.size, "functions": functions}
+        if plan.entries:
+            found |= {"table": True, "why": next(iter(plan.entries.values())).why}
+        if provided := [name for accessor in plan.accessors for name, _ in accessor.shared]:
+            found["provides"] = provided
         return {**found, "attributes": sorted({use.dotted for use in running})}

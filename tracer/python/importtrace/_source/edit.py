@@ -3,8 +3,10 @@
 import os
 
 from .deferral import Deferral
+from .layout import module_name
 from .module import Module
-from .patch import file_reply, files_reply
+from .module_getattr import helper_module
+from .patch import file_reply, files_reply, new_file_reply
 from .plan import Planner
 from .project import Project
 from .readers import Readers
@@ -42,38 +44,79 @@ class Editor:
         self.readers = Readers(self._project, request.get("cache") or "")
         self.targets: dict[int, Json] = {}
         self.files: list[Json] = []
+        self._deferrals: dict[str, Deferral] = {}
+        self._found: dict[Deferral, dict[int, list[Binding]]] = {}
 
-    def edit_file(self, targets: dict[int, Json]) -> None:
-        request, project, first = self._request, self._project, next(iter(targets.values()))
-        path = project.own_path(first["file"])
-        is_script = os.path.realpath(first["file"]) in self._scripts
-        module = Module(first["file"], is_script, project.oldest_python >= 14)
-        planner = Planner(module, first.get("importer") or "", project, self.readers)
-        deferral = Deferral(
-            planner, request.get("style", "auto"), request.get("typing_loaded", True)
-        )
-        found: dict[int, list[Binding]] = {}
+    def _deferral(self, file: str, importer: str) -> Deferral:
+        request, project, path = self._request, self._project, os.path.realpath(file)
+        if path not in self._deferrals:
+            project.own_path(file)
+            module = Module(file, path in self._scripts, project.oldest_python >= 14)
+            planner = Planner(module, importer, project, self.readers)
+            style, typing_loaded = request.get("style", "auto"), request.get("typing_loaded", True)
+            self._deferrals[path] = Deferral(planner, style, typing_loaded)
+        return self._deferrals[path]
+
+    def add_file(self, targets: dict[int, Json]) -> None:
+        first = next(iter(targets.values()))
+        deferral = self._deferral(first["file"], first.get("importer") or "")
         for index, target in targets.items():
             try:
-                found[index] = deferral.add(target)
+                bindings = deferral.add(target)
             except Refusal as refusal:
                 self.targets[index] = _left(refusal)
-        source = deferral.result()
-        for index, bindings in found.items():
-            self.targets[index] = _target_reply(list(map(deferral.account, bindings)))
-        if source:
-            places = sum(self.targets[index]["places"] for index in targets)
-            reply = file_reply(module.file, path, module.file.encode(source))
-            self.files.append({**reply, "module": planner.name, "places": places})
+                continue
+            self._found.setdefault(deferral, {})[index] = bindings
+            try:
+                if any(binding in deferral.plans for binding in bindings):
+                    self._keep_attributes(deferral, target.get("unloads") or [])
+            except Refusal as refusal:
+                for binding in bindings:
+                    deferral.leave(binding, str(refusal))
+
+    def _keep_attributes(self, deferral: Deferral, unloads: list[str]) -> None:
+        """`import shop; shop.web` must still work when `shop.web` no longer loads with `shop`."""
+        for file, children in deferral.planner.hazards.lost_attributes(unloads).items():
+            owners = (name.rpartition(".") for name in unloads)
+            name = next(parent for parent, _, child in owners if child == children[0])
+            self._deferral(file, name).keep_submodules(children)
+
+    def finish(self) -> None:
+        for deferral in self._deferrals.values():
+            found, module = self._found.get(deferral, {}), deferral.planner.module
+            try:
+                source = deferral.result()
+            except Refusal as refusal:
+                self.targets.update(dict.fromkeys(found, _left(refusal)))
+                continue
+            for index, bindings in found.items():
+                self.targets[index] = _target_reply(list(map(deferral.account, bindings)))
+            if source:
+                places = sum(self.targets[index]["places"] for index in found)
+                path = self._project.own_path(module.file.path)
+                reply = file_reply(module.file, path, module.file.encode(source))
+                self.files.append({**reply, "module": deferral.planner.name, "places": places})
+                self.files += helper_files(deferral)
+
+
+def helper_files(deferral: Deferral) -> list[Json]:
+    """The helper's module, if the edits need it and the project lacks it."""
+    file = deferral.planner.home.path if deferral.needs_helper else ""
+    if not file or os.path.exists(file):
+        return []
+    path = deferral.planner.project.own_path(file)
+    reply = new_file_reply(file, path, helper_module(deferral.look))
+    return [{**reply, "module": module_name(file), "places": 0}]
 
 
 def answer(request: Json) -> Json:
     editor = Editor(request)
     for targets in by_file(request["targets"]):
         try:
-            editor.edit_file(targets)
+            editor.add_file(targets)
         except Refusal as refusal:
             editor.targets.update(dict.fromkeys(targets, _left(refusal)))
+    editor.finish()
     editor.readers.save()
     replies = [editor.targets[index] for index in sorted(editor.targets)]
     return {

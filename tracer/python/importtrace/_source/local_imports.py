@@ -1,9 +1,8 @@
-"""Writes imports, or calls of the helper that binds them, into functions."""
+"""Writes imports, or the lines that stand in for them, into functions."""
 
 import ast
 
 from .import_text import Statement, import_run, merge_into, write_block
-from .module import HELPER
 from .placement import Place, is_docstring
 from .source_file import Change, Refusal, Source, last_line
 from .style import Style
@@ -27,14 +26,14 @@ def insert_at(
     inline = not source.starts_line(node)
     indent = source.indent(node.lineno) + style.indent * inline
     lines = write_block(statements, indent, style) + [""] * bool(statements)
-    lines += [f"{indent}{HELPER}({style.quote}{name}{style.quote})" for name in helped]
+    lines += [indent + line if line else "" for line in helped]
     if inline:
         return [_open_body(source, place, [*lines, indent])]
-    if helped and isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if lines[-1] and isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         lines.append("")
     top = source.top_line(node, previous)
     follows_code = previous and not is_docstring(previous) and not source.is_blank(top - 1)
-    lines = [""] * bool(statements and follows_code) + lines
+    lines = [""] * bool((statements or not lines[-1]) and follows_code) + lines
     # Formatters allow a blank line below `def` only if a nested definition follows.
     above = top
     while not previous and source.is_blank(above - 1):

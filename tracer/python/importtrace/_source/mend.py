@@ -6,6 +6,7 @@ from . import relocation, reorder, respell
 from .deferral import Deferral
 from .edit import by_file
 from .module import Module
+from .module_getattr import Home
 from .patch import file_reply, files_reply
 from .plan import Planner
 from .project import Project
@@ -37,6 +38,7 @@ SUMMARIES = {
     "guard": 'put the code from line {line} on under `if __name__ == "__main__":`',
 }
 DESTINATIONS = {"type_checking": "under `if TYPE_CHECKING:`", "getattr": "behind a __getattr__"}
+DESTINATIONS |= dict.fromkeys(["optional", "object"], "to its first use")
 
 
 def _refused(reason: object) -> Json:
@@ -114,6 +116,8 @@ def _mend_file(
     # As a script, since a cycle through its `__main__` block would run it a second time.
     module = Module(file, script=True, lazy_annotations=project.oldest_python >= 14)
     planner = Planner(module, "", project, readers)
+    # A cure is one file's edit, so a helper goes into that file.
+    planner.home = Home("")
     deferred = {index: fix for index, fix in fixes.items() if fix["action"] == "defer"}
     others = {index: fix for index, fix in fixes.items() if index not in deferred}
     source = _respell(planner, others, replies)

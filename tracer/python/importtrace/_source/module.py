@@ -7,11 +7,11 @@ from functools import cached_property
 
 from .annotations import AnnotationReaders
 from .scopes import Function, Names, Use, dotted_name, in_order
-from .source_file import SourceFile
+from .source_file import SourceFile, last_line
 from .statements import Binding, bindings_of, imports_in, prefixes
 
 # The names of what module_getattr.py writes.
-TABLE, HELPER = "_LAZY_IMPORTS", "_lazy_import"
+HELPER, BIND = "lazy_imports", "_import_now"
 
 
 def strings_in(node: ast.AST) -> list[str]:
@@ -43,6 +43,12 @@ class Module:
         self.annotation_readers = AnnotationReaders(self.file, self.names)
         self._sorted_uses: dict[str, dict[str, list[Use]]] = {}
         self._other_lines: dict[Binding, int] = {}
+
+    @cached_property
+    def has_helper(self) -> bool:
+        """Whether an earlier patch gave it a `__getattr__`."""
+        calls = (call for call, _ in self.names.calls if dotted_name(call.func) == HELPER)
+        return any(call.args and ast.unparse(call.args[0]).endswith("globals()") for call in calls)
 
     @cached_property
     def _plain_imports(self) -> dict[str, list[Binding]]:
@@ -142,7 +148,8 @@ class Module:
         if first not in self._other_lines:
             own = {sibling.text: sibling.node.lineno for sibling in siblings}.values()
             others = Counter(self.names.top.bound.get(first.name, [])) - Counter(own)
-            self._other_lines[first] = min(others, default=0)
+            inside = range(first.node.lineno + 1, last_line(first.node) + 1)
+            self._other_lines[first] = min((n for n in others if n not in inside), default=0)
         return self._other_lines[first]
 
     def why_dynamic(self, binding: Binding, with_stars: bool = True) -> str:
@@ -168,12 +175,14 @@ class Module:
     def reflection(self) -> list[tuple[int, str, object]]:
         """Where globals are read by name: the line, the means, and the name or None for any."""
         found: dict[ast.AST, tuple[int, str, object]] = {}
-        harmless = {"__dir__", *([HELPER, "__getattr__"] if HELPER in self.names.top.bound else [])}
+        helped = {
+            c.args[0] for c, _ in self.names.calls if c.args and dotted_name(c.func) == HELPER
+        }
         for call, context in self.names.calls:
             name = dotted_name(call.func)
             at_top = context.scope is self.names.top and name in ("locals", "vars", "dir")
             reads = len(call.args) == 1 if name in ("eval", "exec") else not call.args
-            reads = reads and context.scope.name not in harmless
+            reads = reads and context.scope.name != "__dir__" and call not in helped
             if reads and (at_top or name in ("globals", "eval", "exec")):
                 found[call] = call.lineno, f"{name}()", None
         if not found and "modules[__name__]" not in self.source.text:

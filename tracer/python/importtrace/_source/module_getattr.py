@@ -1,163 +1,209 @@
-"""Writes the table, the helper and the module `__getattr__` that import a global on first use."""
+"""Writes the module `__getattr__` that imports a global on first use, and the helper behind it.
+
+The helper is written once in a project, as a module of its own.
+"""
 
 import ast
 import os
 import re
-import textwrap
+from itertools import groupby
+from typing import NamedTuple
 
-from .import_text import Member, Statement
-from .module import HELPER, TABLE, Module, assignment_to
-from .placement import Placer
-from .scopes import is_type_checking, last_name
-from .source_file import Refusal, Source, last_line
+from .import_text import Member, Statement, write_block
+from .layout import package_of
+from .module import BIND, HELPER, Module
+from .project import Project
+from .source_file import Refusal, Source, read_bytes
 from .style import Style
-from .type_checking import add_import, end_of_imports, find_guard, insert_after
+from .type_checking import add_guarded, add_import, end_of_imports, insert_after, with_guard
 
-# A global's name, its module, and its name there or "" for the module itself.
-Entries = dict[str, tuple[str, str]]
 
-BUILTINS = "globals", "getattr", "hasattr", "sorted", "list", "str", "object"
+class Entry(NamedTuple):
+    """One name that `__getattr__` supplies."""
 
+    target: str  # "module", "module:attribute", or the call of an accessor
+    why: str  # who needs it, such as "read by tests/test_cart.py"
+    is_listed: bool = True  # whether dir() shows it
+
+
+Entries = dict[str, Entry]
+
+HEADING = '"""Imports the globals of a module on first use, to keep start-up fast (PEP 562)."""'
+CALLABLE = Statement("collections.abc", (Member("Callable"),))
 HELPER_TEXT = f'''\
-def {HELPER}(name: str) -> object:
-    """Bind a global on first use, unless it has been set already."""
-    if name not in globals():
+def {HELPER}(
+    scope: dict[str, object], /, *, in_dir: bool = True, **names: object
+) -> "Callable[[str], object]":
+    """Make a `__getattr__`. A name is "module", "module:attribute" or a function."""
+    own_getattr, own_dir = scope.get("__getattr__"), scope.get("__dir__")
+
+    def load(target: object) -> object:
         from importlib import import_module
 
-        source, attribute = {TABLE}[name]
-        module = import_module(source, __package__)
+        if callable(target):
+            return target()
+        source, _, attribute = str(target).partition(":")
+        module = import_module(source, str(scope["__package__"]))
         if attribute and not hasattr(module, attribute):
-            import_module(f"{{module.__name__}}.{{attribute}}")
-        globals()[name] = getattr(module, attribute) if attribute else module
-    return globals()[name]'''
-# Type checkers must not see __getattr__, or they would accept any name.
-GETATTR_TEXT = """\
-if not {guard}:
+            return import_module(f"{{module.__name__}}.{{attribute}}")
+        return getattr(module, attribute) if attribute else module
 
-    def __getattr__(name: str) -> object:
-{dispatch}
-        message = f"module {{__name__!r}} has no attribute {{name!r}}"
-        raise AttributeError(message)"""
+    def get(name: str) -> object:
+        if name in names:  # A global that is set already, as by a test, stays.
+            if name not in scope:
+                scope[name] = load(names[name])
+            return scope[name]
+        if name == "__all__":  # for `import *`
+            return [key for key in {{**scope, **names}} if not key.startswith("_")]
+        if callable(own_getattr):
+            return own_getattr(name)
+        message = f"module {{scope['__name__']!r}} has no attribute {{name!r}}"
+        raise AttributeError(message)
 
-
-def _own_getattr(tree: ast.Module) -> ast.FunctionDef | None:
-    """At the top, or in a branch that type checkers skip."""
-    body = list(tree.body)
-    for node in tree.body:
-        if isinstance(node, ast.If) and is_type_checking(node):
-            body += node.orelse
-        elif isinstance(node, ast.If) and isinstance(node.test, ast.UnaryOp):
-            body += node.body if last_name(node.test.operand) == "TYPE_CHECKING" else []
-    found = (node for node in body if isinstance(node, ast.FunctionDef))
-    return next((node for node in found if node.name == "__getattr__"), None)
+    if in_dir:
+        listed = own_dir if callable(own_dir) else scope.keys
+        scope["__dir__"] = lambda: {{*listed(), *names}}
+    return get'''
+BUILTINS = {"globals", "getattr", "hasattr", "callable", "dict", "str", "bool", "object"}
+PACKAGED = re.compile(rb"(?m)^\[(build-system|project|tool\.poetry|metadata)\]|setup\(")
 
 
-def _table(tree: ast.Module) -> ast.Dict | None:
-    """The one that an earlier run wrote."""
-    ours = any(getattr(node, "name", "") == HELPER for node in tree.body)
-    found = assignment_to(TABLE, tree.body)
-    if not ours or not found or not isinstance(found.value, ast.Dict) or not found.value.values:
-        return None
-    values = found.value.values
-    fits = isinstance(values[0], ast.Tuple) and last_line(values[-1]) < last_line(found)
-    return found.value if fits else None
+class Home(NamedTuple):
+    """Where the helper is, for one module."""
+
+    path: str  # "" if in the module itself
+    origin: str = ""
 
 
-def check_room(module: Module) -> None:
-    """Refuses a module in which the new code would not work."""
-    if _table(module.tree):
-        return
-    bound = module.names.top.bound
-    for name in TABLE, HELPER:
-        if name in bound:
-            raise Refusal(f"it needs a module __getattr__, for which the name {name} is taken")
-    if "__dir__" in bound and module.all_names is None:
-        raise Refusal("the module has a __dir__ but no __all__, so `import *` would lose the name")
-    if "__getattr__" not in bound:
-        return
-    own = _own_getattr(module.tree)
-    if (
-        not own
-        or len(bound["__getattr__"]) > 1
-        or not own.args.args
-        or not module.source.starts_line(own.body[0])
-    ):
-        raise Refusal(f"the __getattr__ on line {bound['__getattr__'][0]} cannot be extended")
+def _is_packaged(project: Project) -> bool:
+    paths = (f"{project.root}/{name}" for name in ("pyproject.toml", "setup.cfg", "setup.py"))
+    return any(PACKAGED.search(read_bytes(path)) for path in paths if os.path.isfile(path))
 
 
-def _hidden_builtins(module: Module) -> list[str]:
+def home_of(module: Module, package: str, project: Project) -> Home:
+    """In the top package. A packaged project would not ship a new module beside its own."""
+    path = os.path.realpath(module.file.path)
+    folder, parts = os.path.dirname(path), package.split(".") if package else []
+    is_run_by_path = module.is_script and not path.endswith("/__main__.py")
+    if (is_run_by_path and package_of(path)) or (not parts and _is_packaged(project)):
+        return Home("")
+    level = 1
+    while level < min(len(parts), package_of(path).count(".") + 1) and folder != project.root:
+        folder, level = os.path.dirname(folder), level + 1
+    is_relative = parts and any(binding.origin.startswith(".") for binding in module.bindings)
+    is_relative = is_relative and (level == 1 or not project.selects("TID252"))
+    prefix = (
+        "." * level if is_relative else "".join(f"{p}." for p in parts[: len(parts) + 1 - level])
+    )
+    for name in "_lazy", "_lazy_imports":
+        file = f"{folder}/{name}.py"
+        is_ours = os.path.isfile(file) and f"def {HELPER}(".encode() in read_bytes(file)
+        if is_ours or not (os.path.lexists(file) or os.path.lexists(file[:-3])):
+            return Home(file, prefix + name)
+    return Home("")
+
+
+def _hidden_builtins(module: Module) -> set[str]:
     """A submodule is a global of its package too, once it is loaded: flask has a `globals`."""
     folder = os.path.dirname(os.path.abspath(module.file.path))
     beside = {name.partition(".")[0] for name in os.listdir(folder)} if module.is_package else ()
-    return [name for name in BUILTINS if name in module.names.top.bound or name in beside]
+    return BUILTINS & {*module.names.top.bound, *beside}
 
 
-def _styled(text: str, style: Style, indent: str = "") -> list[str]:
+def check_room(module: Module, home: Home) -> None:
+    """Refuses a module in which the new code would not work."""
+    bound = module.names.top.bound
+    taken = set() if module.has_helper else {HELPER, BIND} & bound.keys()
+    if not home.path and not module.has_helper:
+        taken |= _hidden_builtins(module)
+    if taken:
+        raise Refusal(f"it needs a module __getattr__, for which the name {min(taken)} is taken")
+    for name in {"__getattr__", "__dir__"} & module.names.declared_global.keys():
+        raise Refusal(f"a function replaces the module's {name}")
+
+
+def _styled(text: str, style: Style) -> list[str]:
+    swapped = str.maketrans("\"'", "'\"" if style.quote == "'" else "\"'")
     lines = []
     for line in text.split("\n"):
         code = line.lstrip()
         depth = (len(line) - len(code)) // 4
-        code = code if code.startswith('"""') else code.replace('"', style.quote)
-        if code.startswith("from importlib"):
-            code = f"{code}  {style.comment('', 'PLC0415')}".rstrip()
-        lines.append(indent + style.indent * depth + code if code else "")
+        code = code if code.startswith(('"""', "#")) else code.translate(swapped)
+        lines.append(style.indent * depth + code if code else "")
     return lines
 
 
-def _rows(entries: Entries, style: Style) -> list[str]:
-    rows = []
-    for name, (source, attribute) in entries.items():
-        row = f'    "{name}": ("{source}", "{attribute}"),'
-        if len(row) > style.width:
-            row = f'    "{name}": (\n        "{source}",\n        "{attribute}",\n    ),'
-        rows += _styled(row, style)
-    return rows
+def _helper_lines(style: Style, lazy_annotations: bool) -> list[str]:
+    text, oldest = HELPER_TEXT, style.project.oldest_python
+    if lazy_annotations or oldest >= 14:
+        text = re.sub(r'"(Callable.*)"', r"\1", text)
+    elif 0 < oldest < 9:
+        text = text.replace("dict[str, object]", '"dict[str, object]"')
+    noqa = f"import import_module  {style.comment('', 'PLC0415')}".rstrip()
+    text = text.replace("import import_module", noqa)
+    return _styled(text.replace(" /,", "") if 0 < oldest < 8 else text, style)
 
 
-def _dispatch(module: Module, name: str, comment: str = "") -> str:
-    """The start of `__getattr__`. Without `__all__`, `import *` would take only what is bound."""
-    lines = [f"if {name} in {TABLE}:", f"    return {HELPER}({name}){comment}"]
-    if module.all_names is None:
-        lines.append(f'if {name} == "__all__":  # for `import *`')
-        lines.append(f'    return [key for key in __dir__() if key[0] != "_"]{comment}')
-    return "\n".join(lines)
+def helper_module(style: Style) -> str:
+    """It imports nothing as it loads, not even `typing`."""
+    guard = [
+        "TYPE_CHECKING = False",
+        "if TYPE_CHECKING:",
+        *write_block([CALLABLE], style.indent, style),
+    ]
+    return "\n".join([HEADING, "", *guard, "", "", *_helper_lines(style, False), ""])
 
 
-def _dispatch_in(module: Module, own: ast.FunctionDef, tree: ast.Module) -> str:
-    is_checked = own in tree.body and own.returns is not None
-    is_narrow = own.returns and last_name(own.returns) not in ("Any", "object")
-    comment = "  # type: ignore[return-value]" if is_checked and is_narrow else ""
-    return _dispatch(module, own.args.args[0].arg, comment)
+def _argument(name: str, target: str) -> str:
+    if not target.endswith((")", "]")):
+        return f'{name}="{target}",'
+    return f"{name}={target[:-2]}," if target.endswith("()") else f"{name}=lambda: {target},"
 
 
-def add_entries(source: Source, module: Module, entries: Entries, style: Style) -> Source:
-    if table := _table(source.tree):
-        known = {key.value for key in table.keys if isinstance(key, ast.Constant)}
-        rows = _rows({name: entries[name] for name in entries if name not in known}, style)
-        return source.changed([source.insert_lines(last_line(table), rows)])
+def _call(module: Module, entries: Entries, result: str) -> list[str]:
+    is_hidden = "globals" in _hidden_builtins(module)
+    arguments = ['__import__("builtins").globals(),' if is_hidden else "globals(),"]
+    # A plugin manager gets every name that dir() shows, which would load them all.
+    if not any(entry.is_listed for entry in entries.values()):
+        arguments.append("in_dir=False,")
+    ordered = sorted(entries, key=lambda name: entries[name].why)
+    for why, names in groupby(ordered, key=lambda name: entries[name].why):
+        arguments.append(f"# {ascii(why[0].upper() + why[1:])[1:-1]}:")
+        arguments += [_argument(name, entries[name].target) for name in names]
+    return [f"{result} = {HELPER}(", *(f"    {argument}" for argument in arguments), ")"]
 
-    parts = [HELPER_TEXT]
-    if own := _own_getattr(source.tree):
-        first = Placer(source, own).top()
-        text = _dispatch_in(module, own, source.tree)
-        lines = _styled(text, style, source.indent(first.before.lineno))
-        top = source.top_line(first.before, own.body[0] if first.before != own.body[0] else None)
-        source = source.changed([source.insert_lines(top, lines)])
+
+def _place(source: Source, entries: Entries) -> ast.stmt:
+    """After the imports, and after whatever the call extends or names."""
+    accessors = {
+        entry.target.partition("(")[0] for entry in entries.values() if "(" in entry.target
+    }
+    needed, last = {"__getattr__", "__dir__", HELPER, *accessors}, end_of_imports(source)
+    for node in source.tree.body:
+        is_plain = isinstance(node, ast.FunctionDef | ast.ClassDef)
+        inner = [node] if is_plain else ast.walk(node)
+        names = {
+            getattr(i, "asname", "") or getattr(i, "name", getattr(i, "id", "")) for i in inner
+        }
+        last = node if names & needed and node.lineno > last.lineno else last
+    return last
+
+
+def add_entries(
+    source: Source, module: Module, entries: Entries, home: Home, is_called: bool, style: Style
+) -> Source:
+    """`is_called` is whether functions call the `__getattr__`, to see what a test has patched."""
+    if home.path and not module.has_helper:
+        source = add_import(source, Statement(home.origin, (Member(HELPER),)), style)
+    elif not module.has_helper and "Callable" not in module.names.top.bound:
+        source = add_guarded(source, [CALLABLE], style)
+    source, guard = with_guard(source, style)
+    # Type checkers must not see __getattr__, or they would accept any name.
+    if is_called:
+        lines = [*_call(module, entries, BIND), f"if not {guard}:", f"    __getattr__ = {BIND}"]
     else:
-        guard = find_guard(source)
-        assert guard
-        dispatch = textwrap.indent(_dispatch(module, "name"), 8 * " ")
-        parts.append(GETATTR_TEXT.format(guard=guard[0], dispatch=dispatch))
-    if "__dir__" not in module.names.top.bound:
-        old = 0 < style.project.oldest_python < 9 and not module.lazy_annotations
-        names = '"list[str]"' if old else "list[str]"
-        parts.append(f"def __dir__() -> {names}:\n    return sorted({{*globals(), *{TABLE}}})")
-    heading = ["# Imported on first use, to keep start-up fast.", f"{TABLE} = {{"]
-    lines = [*heading, *_rows(entries, style), "}", "", ""]
-    text = "\n\n\n".join(parts)
-    if hidden := _hidden_builtins(module):
-        text = re.sub(rf"\b({'|'.join(hidden)})\b", r"builtins.\1", text)
-        if "builtins" not in module.names.top.bound:
-            source = add_import(source, Statement("", (Member("builtins"),)), style)
-    lines += _styled(text, style)
-    return insert_after(source, end_of_imports(source), lines, below=2)
+        lines = [f"if not {guard}:", *(f"    {x}" for x in _call(module, entries, "__getattr__"))]
+    lines = _styled("\n".join(lines), style)
+    if not home.path and not module.has_helper:
+        lines = ["", *_helper_lines(style, module.lazy_annotations), "", "", *lines]
+    return insert_after(source, _place(source, entries), lines)

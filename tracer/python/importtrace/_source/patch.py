@@ -21,10 +21,12 @@ def _text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
-def unified_diff(path: str, old: bytes, new: bytes) -> bytes:
+def unified_diff(path: str, old: bytes | None, new: bytes) -> bytes:
+    """`old` is None for a new file."""
     # Only a line feed ends a line here, as for patch.
-    before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
+    before, after = io.BytesIO(old or b"").readlines(), io.BytesIO(new).readlines()
     labels = _label(b"a/" + os.fsencode(path)), _label(b"b/" + os.fsencode(path))
+    labels = (b"/dev/null", labels[1]) if old is None else labels
     lines = difflib.diff_bytes(difflib.unified_diff, before, after, *labels, n=CONTEXT)
     unended = b"\n\\ No newline at end of file\n"
     return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
@@ -39,6 +41,13 @@ def file_reply(file: SourceFile, path: str, new: bytes) -> Json:
     }
 
 
+def new_file_reply(file: str, path: str, source: str) -> Json:
+    diff = _text(unified_diff(path, None, source.encode()))
+    return {"file": file, "path": path, "source": source, "diff": diff, "is_new": True}
+
+
 def files_reply(files: list[Json]) -> Json:
-    files = sorted(files, key=lambda file: file["path"])
+    """Many files may each have asked for the same new one."""
+    by_path = {file["path"]: file for file in reversed(files)}
+    files = [by_path[path] for path in sorted(by_path)]
     return {"files": files, "diff": "".join(file["diff"] for file in files)}

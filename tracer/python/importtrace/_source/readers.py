@@ -23,6 +23,7 @@ SIGNS = {
     "implied": [r"{tail}\.{name}\b(?![\w.]* import)", "{tail} as "],
     "assigned": [r"\.{name} *(,|\W?\W?=)", "global .*{name}"],
 }
+SIGNS["replaced"] = SIGNS["read"][:2]
 
 
 class Readers:
@@ -119,6 +120,10 @@ class Readers:
                 if place := self.reader(other, name, True, (*seen, other)):
                     return place
         return ""
+
+    def replacer(self, path: str, name: str) -> str:
+        """Who sets or patches a global, rather than an attribute of its value."""
+        return next(self._places("replaced", self.spellings(path), name), "")
 
     def searcher(self, path: str) -> str:
         """Who looks up the module's globals by names that the source does not show."""

@@ -9,6 +9,7 @@ from .statements import absolute, bindings_of, imports_in, is_within, prefixes
 
 # For each kind, the line of each name:
 #   read      an attribute that is imported, read, set or patched; "*.x" if only the end is known
+#   replaced  those of them that may be set or patched
 #   implied   a dotted name that is reached as an attribute, and that the file never imports
 #   imported  a module that the file imports
 #   star      a module from which it imports everything
@@ -17,7 +18,7 @@ from .statements import absolute, bindings_of, imports_in, is_within, prefixes
 #   hinted    an object whose annotations it reads
 #   assigned  an attribute that it sets, or a global of its own that a function sets
 References = dict[str, dict[str, int]]
-KINDS = "read", "implied", "imported", "star", "word", "searched", "hinted", "assigned"
+KINDS = "read", "replaced", "implied", "imported", "star", "word", "searched", "hinted", "assigned"
 
 DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 SEARCHES = "getattr", "getmembers", "dir", "vars"
@@ -40,6 +41,7 @@ def references_in(data: bytes, module: str, package: str) -> References:
         text = data.decode(errors="replace")
         found = references_in_text(text)
         found["read"].update({f"*.{word}": 1 for word in re.findall(r"\w+", text)})
+        found["replaced"] = found["read"]
         return found
 
 
@@ -96,6 +98,8 @@ class _Finder:
             imported = self.found["imported"]
             implied = [n for n in names if n not in imported and not is_within(n, "os.path")]
             self._add("implied", implied, node.lineno)
+            if not isinstance(node.ctx, ast.Load):
+                self._add("replaced", names, node.lineno)
             if isinstance(node.ctx, ast.Store):
                 self._add("assigned", names, node.lineno)
             if kind := {"__annotations__": "hinted", "__dict__": "searched"}.get(node.attr):
@@ -103,6 +107,7 @@ class _Finder:
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             if DOTTED.fullmatch(node.value):
                 self._add("read", prefixes(node.value.replace(":", ".")), node.lineno)
+                self._add("replaced", [node.value.replace(":", ".")], node.lineno)
         elif isinstance(node, ast.JoinedStr | ast.BinOp) and self._patches:
             for part in ast.iter_child_nodes(node):
                 self._visit_ending(part)
@@ -119,6 +124,7 @@ class _Finder:
         if isinstance(text, str) and re.fullmatch(r"(%s|\{\w*\})?(\.\w+)+", text):
             line = getattr(node, "lineno", 1)
             self._add("read", [f"*.{part}" for part in text.split(".")[1:]], line)
+            self._add("replaced", [f"*.{text.rpartition('.')[2]}"], line)
 
     def _visit_call(self, node: ast.Call) -> None:
         """As in patch.object(cart, "requests") and patch.multiple("shop.cart", requests=...)."""
@@ -135,3 +141,4 @@ class _Finder:
             words += [keyword.arg for keyword in node.keywords]
         names = [f"{owner}.{word}" for owner in owners for word in words if isinstance(word, str)]
         self._add("read", names, node.lineno)
+        self._add("replaced", [] if function in ("getattr", "hasattr") else names, node.lineno)

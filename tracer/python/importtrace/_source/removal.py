@@ -90,22 +90,26 @@ class Removal:
                 shortened.add(rest.origin)
                 lines = write_statement(rest, "", style)
                 changes.append(source.replace_lines(node.lineno, last_line(node) + 1, lines))
-        return resort(source.changed([*changes, *self._delete(deleted)]), shortened - {""}, style)
+        return resort(
+            source.changed([*changes, *delete_lines(source, deleted)]), shortened - {""}, style
+        )
 
-    def _delete(self, deleted: set[int]) -> Iterator[Change]:
-        """Where the lines were, the widest of the gaps around them is left."""
-        source = self._source
-        while deleted:
-            first = after = min(deleted)
-            while source.is_blank(first - 1):
-                first -= 1
-            while after in deleted or source.is_blank(after):
-                after += 1
-            shape = "".join("x" if line in deleted else " " for line in range(first, after))
-            inside = first > 1 and after <= len(source.lines)
-            gap = max(map(len, shape.split("x"))) if inside else 0
-            yield source.replace_lines(first, after, [""] * gap)
-            deleted -= set(range(first, after))
+
+def delete_lines(source: Source, deleted: set[int]) -> Iterator[Change]:
+    """Where the lines were, the widest of the gaps around them is left."""
+    after = 0
+    for first in sorted(deleted):
+        if first < after:
+            continue
+        start = after = first
+        while source.is_blank(start - 1):
+            start -= 1
+        while after in deleted or source.is_blank(after):
+            after += 1
+        shape = "".join("x" if line in deleted else " " for line in range(start, after))
+        inside = start > 1 and after <= len(source.lines)
+        gap = max(map(len, shape.split("x"))) if inside else 0
+        yield source.replace_lines(start, after, [""] * gap)
 
 
 def _top_package(node: ast.stmt) -> list[str]:

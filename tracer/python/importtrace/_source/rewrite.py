@@ -5,65 +5,141 @@ find their places by them.
 """
 
 from . import module_getattr, pep810, type_checking
-from .import_text import Statement
+from .accessors import AccessorWriter
+from .import_text import Statement, read_statement, write_block
 from .local_imports import for_function, insert_at
+from .module import BIND, Module, assignment_to, strings_in
+from .module_getattr import Entries
+from .movable import imports_of
 from .placement import Place
 from .plan import Plan, Planner
-from .removal import Removal
+from .removal import Removal, delete_lines
 from .source_file import Change, Source
 from .statements import absolute
 from .style import Style
 
 
-def rewrite(planner: Planner, plans: list[Plan], typing_loaded: bool = True) -> Source:
-    module = planner.module
-    source, style = module.source, Style(planner.project, module.file.path, module.source)
-    if plans[0].kind == "lazy":
-        return pep810.add_keywords(source, [plan.binding for plan in plans], style)
-    if plans[0].kind == "lazy_modules":
+def rewrite(planner: Planner, plans: list[Plan], extra: Entries, style: Style) -> Source:
+    """`extra` are names for the module's `__getattr__` that other files' edits call for."""
+    module, kind = planner.module, plans[0].kind if plans else ""
+    if kind == "lazy":
+        return pep810.add_keywords(module.source, [plan.binding for plan in plans], style)
+    if kind == "lazy_modules":
         names = [absolute(plan.binding.module, planner.package) for plan in plans]
         return pep810.add_to_list(module, names, style)
 
-    texts = {plan.binding.text for plan in plans}
-    removal = Removal(source, texts)
-    evaluated = {node for plan in plans for node in plan.evaluated}
-    use_future = type_checking.prefers_future(module, evaluated, style)
-    quotes = [] if use_future else [type_checking.quote(source, node, style) for node in evaluated]
-    source = source.changed(_in_functions(source, plans, removal, style) + quotes)
-    if guarded := removal.moved({plan.binding.text for plan in plans if plan.for_types}):
-        helped = {plan.binding.module for plan in plans if plan.kind == "helper"}
-        guarded = [_for_types(item, item.module in helped, style) for item in guarded]
-        source = type_checking.add_guarded(source, guarded, typing_loaded, style)
-    if entries := {name: entry for plan in plans for name, entry in plan.entries.items()}:
-        source = module_getattr.add_entries(source, module, entries, style)
-    if use_future:
-        source = type_checking.add_import(source, type_checking.FUTURE, style)
-    return Removal(source, texts).apply(style)
+    rewriter = _Rewriter(module, plans, style)
+    source = rewriter.moved()
+    if entries := {**extra, **{name: e for plan in plans for name, e in plan.entries.items()}}:
+        is_called = any(plan.kind == "helper" for plan in plans)
+        source = module_getattr.add_entries(source, module, entries, planner.home, is_called, style)
+    return Removal(source, rewriter.texts).apply(style)
 
 
-def _for_types(statement: Statement, is_used: bool, style: Style) -> Statement:
-    comment = style.comment(statement.comment, "TC004" if is_used else "", drop="E402")
-    return statement._replace(comment=comment)
+class _Rewriter:
+    def __init__(self, module: Module, plans: list[Plan], style: Style) -> None:
+        self._module, self._plans, self._style = module, plans, style
+        self.texts = {plan.binding.text for plan in plans if plan.kind != "optional"}
+        self._removal = Removal(module.source, self.texts)
+        accessors = (accessor for plan in plans for accessor in plan.accessors)
+        self._writers = {item: AccessorWriter(module, item, style) for item in accessors}
+        self._guarded = self._for_types()
+        # A comment above an import is written once: under TYPE_CHECKING, or at the first place.
+        self._written = {statement.above for statement in self._guarded}
 
+    def moved(self) -> Source:
+        module, style = self._module, self._style
+        replaced = {line for accessor in self._writers for line in accessor.movable.lines}
+        evaluated = {n for plan in self._plans for n in plan.evaluated if n.lineno not in replaced}
+        use_future = type_checking.prefers_future(module, evaluated, style)
+        changes = [*self._in_functions(), *self._at_top_level()]
+        if not use_future:
+            changes += [type_checking.quote(module.source, node, style) for node in evaluated]
+        source = module.source.changed(changes)
+        definitions = [
+            writer.optional_definition()
+            for accessor, writer in self._writers.items()
+            if accessor.movable.kind == "optional" and not writer.is_inline
+        ]
+        for statement in dict.fromkeys(s for w in self._writers.values() for s in w.imports):
+            source = type_checking.add_import(source, statement, style)
+        if self._guarded:
+            source = type_checking.add_guarded(source, self._guarded, style)
+        for lines in reversed(definitions):
+            source = type_checking.insert_after(source, type_checking.end_of_imports(source), lines)
+        if use_future:
+            source = type_checking.add_import(source, type_checking.FUTURE, style)
+        return source
 
-def _in_functions(
-    source: Source, plans: list[Plan], removal: Removal, style: Style
-) -> list[Change]:
-    wanted: dict[Place, list[Plan]] = {}
-    for plan in plans:
-        for places in plan.places.values():
-            for place in places:
-                wanted.setdefault(place, []).append(plan)
-    # A comment above an import is written once: under TYPE_CHECKING, or else at the first place.
-    guarded = removal.moved({plan.binding.text for plan in plans if plan.for_types})
-    written = {statement.above for statement in guarded}
-    changes = []
-    for place in sorted(wanted, key=lambda place: place.before.lineno):
+    def _rule_for_types(self, plan: Plan) -> str:
+        """What a linter will say of the import under TYPE_CHECKING, which is there for others."""
+        module, binding = self._module, plan.binding
+        if plan.kind == "helper":
+            return "TC004"
+        listed = assignment_to("__all__", module.tree.body)
+        is_named = any(use.context.annotation for use in module.uses(binding))
+        is_public = binding.name in strings_in(listed) if listed else False
+        is_public |= binding.alias.asname == binding.name
+        was_used = binding.name in plan.entries and module.uses(binding)
+        return "F401" if was_used and not is_named and not is_public else ""
+
+    def _for_types(self) -> list[Statement]:
+        plans = [plan for plan in self._plans if plan.for_types]
+        rules: dict[str, dict[str, None]] = {}
+        for plan in plans:
+            rules.setdefault(plan.binding.module, {})[self._rule_for_types(plan)] = None
         statements = []
-        for moved in removal.moved({p.binding.text for p in wanted[place] if not p.entries}):
-            above = () if moved.above in written else moved.above
-            statements.append(for_function(moved._replace(above=above), style))
-            written.add(above)
-        helped = [plan.binding.name for plan in wanted[place] if plan.entries]
-        changes += insert_at(source, place, statements, helped, style)
-    return changes
+        for statement in self._removal.moved({plan.binding.text for plan in plans}):
+            for rule in rules[statement.module]:
+                comment = self._style.comment(statement.comment, rule, drop="E402")
+                statement = statement._replace(comment=comment)
+            statements.append(statement)
+        optional = (plan.accessors[0].movable for plan in plans if plan.kind == "optional")
+        for binding in (b for movable in dict.fromkeys(optional) for b in imports_of(movable)):
+            if any(use.context.annotation for use in self._module.uses(binding)):
+                whole = read_statement(self._module.source, binding.node)
+                member = whole.members[binding.node.names.index(binding.alias)]
+                statements.append(whole._replace(members=(member,), exploded=False))
+        return statements
+
+    def _local(self, plans: list[Plan]) -> list[Statement]:
+        statements = []
+        for moved in self._removal.moved({plan.binding.text for plan in plans}) if plans else ():
+            above = () if moved.above in self._written else moved.above
+            statements.append(for_function(moved._replace(above=above), self._style))
+            self._written.add(above)
+        return statements
+
+    def _in_functions(self) -> list[Change]:
+        imports: dict[Place, list[Plan]] = {}
+        others: dict[Place, list[str]] = {}
+        quote = self._style.quote
+        for plan in self._plans:
+            for place in (place for places in plan.places.values() for place in places):
+                if plan.kind == "helper":
+                    call = f"{BIND}({quote}{plan.binding.name}{quote})"
+                    others.setdefault(place, []).append(call)
+                else:
+                    imports.setdefault(place, []).append(plan)
+        for accessor, writer in self._writers.items():
+            for place, names in accessor.places:
+                others.setdefault(place, []).extend(writer.at_place(names))
+        changes = []
+        for place in sorted({**imports, **others}, key=lambda place: place.before.lineno):
+            statements, lines = self._local(imports.get(place, [])), others.get(place, [])
+            changes += insert_at(self._module.source, place, statements, lines, self._style)
+        return changes
+
+    def _at_top_level(self) -> list[Change]:
+        """An object gives way to its accessor, and an optional import goes."""
+        source, style = self._module.source, self._style
+        changes, deleted = [], set[int]()
+        for accessor, writer in self._writers.items():
+            lines = accessor.movable.lines
+            if accessor.movable.kind == "optional":
+                deleted.update(lines)
+                continue
+            statements = self._local([plan for plan in self._plans if accessor in plan.accessors])
+            text = writer.object_definition(write_block(statements, style.indent * 2, style))
+            changes.append(type_checking.paragraph(source, lines.start, lines.stop, text))
+        return [*changes, *delete_lines(source, deleted)]

@@ -12,8 +12,11 @@ from .statements import is_within
 
 
 class Style:
-    def __init__(self, project: Project, path: str, source: Source) -> None:
+    def __init__(
+        self, project: Project, path: str, source: Source, typing_loaded: bool = True
+    ) -> None:
         self.project, self._path, self._source = project, path, source
+        self.typing_loaded = typing_loaded
         self.width = project.line_length
 
     @cached_property

@@ -1,17 +1,28 @@
 """Writes imports under `if TYPE_CHECKING:`, and keeps annotations from being evaluated."""
 
 import ast
+import re
+from itertools import takewhile
 
-from .import_text import Member, Statement, import_run, merge_into, write_block, write_statement
+from .import_text import (
+    Member,
+    Statement,
+    import_run,
+    merge_into,
+    read_statement,
+    write_block,
+    write_statement,
+)
 from .module import Module
 from .placement import is_docstring
-from .scopes import dotted_name, is_type_checking
-from .source_file import Change, Refusal, Source, last_line
+from .scopes import Function, dotted_name, is_type_checking
+from .source_file import Change, Refusal, Source, first_line, last_line
 from .statements import Import, bindings_of
 from .style import Style
 
 # For more annotations than this, one `from __future__ import annotations` is the smaller edit.
 MOST_QUOTED = 4
+OLD_FASHIONED = re.compile(r"^'|\b(List|Dict|Set|FrozenSet|Tuple|Type|Optional|Union)\[")
 FUTURE = Statement("__future__", (Member("annotations"),))
 
 
@@ -37,8 +48,9 @@ def prefers_future(module: Module, nodes: set[ast.expr], style: Style) -> bool:
         len(module.source.line(line)) + 2 * lines.count(line) > style.width for line in lines
     ):
         return True
-    # With it, these rules would ask for the other annotations to be rewritten.
-    upsets = any(map(style.project.selects, ["UP006", "UP037", "TC002"]))
+    # With it, linters would ask for other annotations, or the imports for them, to be rewritten.
+    texts = (ast.unparse(annotation.node) for annotation in module.names.annotations)
+    upsets = style.project.selects("TC002") or any(map(OLD_FASHIONED.search, texts))
     return len(nodes) > MOST_QUOTED and not upsets
 
 
@@ -54,7 +66,7 @@ def _is_prelude(node: ast.stmt) -> bool:
 def end_of_imports(source: Source) -> ast.stmt:
     """The last of the first group of imports, or what defines TYPE_CHECKING if that is later."""
     body = source.tree.body
-    first = last = next(index for index, node in enumerate(body) if isinstance(node, Import))
+    first = last = next((i for i, node in enumerate(body) if isinstance(node, Import)), 0)
     for index, node in enumerate(body[first:], first):
         if not _is_prelude(node):
             break
@@ -82,35 +94,61 @@ def find_guard(source: Source) -> tuple[str, ast.stmt] | None:
     return qualified
 
 
-def insert_after(source: Source, node: ast.stmt, lines: list[str], below: int = 1) -> Source:
-    """Adds a paragraph, with at least `below` blank lines under it."""
+def _gap(node: ast.stmt | str) -> int:
+    """The blank lines that formatters want beside a statement, or beside a line of code."""
+    if isinstance(node, str):
+        return 1 + node.startswith(("def ", "@"))
+    return 1 + isinstance(node, Function | ast.ClassDef)
+
+
+def insert_after(source: Source, node: ast.stmt, lines: list[str]) -> Source:
+    """Adds a paragraph at the top level."""
     after = last_line(node) + 1
     # A comment inside the end of a block belongs to it.
     while source.indent(after) and source.line(after).lstrip().startswith("#"):
         after += 1
+    above = [""] * (_gap(node) if lines[0] else 1)
+    return source.changed([paragraph(source, after, after, [*above, *lines])])
+
+
+def paragraph(source: Source, first: int, after: int, lines: list[str]) -> Change:
+    """Replaces lines with top-level code, and leaves enough blank lines below."""
     blanks = 0
     while source.is_blank(after + blanks):
         blanks += 1
-    more = max(0, below - blanks) if after + blanks <= len(source.lines) else 0
-    return source.changed([source.insert_lines(after, ["", *lines, *[""] * more])])
+    last = next(line for line in reversed(lines) if line[:1].strip(") \t"))
+    following = next((node for node in source.tree.body if node.lineno >= after), None)
+    wanted = max(_gap(last), _gap(following)) if following else 0
+    return source.replace_lines(first, after, [*lines, *[""] * (wanted - blanks)])
 
 
 def add_import(source: Source, statement: Statement, style: Style) -> Source:
     """Adds one to the top of the file."""
     body = source.tree.body
-    first = next(index for index, node in enumerate(body) if isinstance(node, Import))
-    if statement is FUTURE:
-        first = int(is_docstring(body[0]))
+    first = start = int(is_docstring(body[0]))
+    if statement is not FUTURE:
+        prelude = takewhile(lambda node: not isinstance(node, Function | ast.ClassDef), body)
+        first = next((i for i, node in enumerate(prelude) if isinstance(node, Import)), start)
     if run := import_run(source, body[first:]):
+        if any(read_statement(source, node)[:2] == statement[:2] for node in run):
+            return source
         return source.changed([merge_into(source, run, [statement], style)])
-    lines = [*write_statement(statement, "", style), ""]
-    top = source.top_line(body[first], body[first - 1]) if first else body[first].lineno
-    return source.changed([source.insert_lines(top, lines)])
+    if first == len(body):
+        return insert_after(source, body[-1], write_statement(statement, "", style))
+    top = source.top_line(body[first], body[first - 1]) if first else first_line(body[first])
+    return source.changed([paragraph(source, top, top, write_statement(statement, "", style))])
 
 
-def add_guarded(
-    source: Source, statements: list[Statement], typing_loaded: bool, style: Style
-) -> Source:
+def with_guard(source: Source, style: Style) -> tuple[Source, str]:
+    """Makes sure that the file can spell TYPE_CHECKING, and gives that spelling."""
+    if not find_guard(source) and style.typing_loaded:
+        source = add_import(source, Statement("typing", (Member("TYPE_CHECKING"),)), style)
+    if guard := find_guard(source):
+        return source, guard[0]
+    return insert_after(source, end_of_imports(source), ["TYPE_CHECKING = False"]), "TYPE_CHECKING"
+
+
+def add_guarded(source: Source, statements: list[Statement], style: Style) -> Source:
     for node in source.tree.body:
         if isinstance(node, ast.If) and is_type_checking(node) and source.starts_line(node.body[0]):
             first = node.body[0]
@@ -118,9 +156,6 @@ def add_guarded(
                 return source.changed([merge_into(source, run, statements, style)])
             lines = [*write_block(statements, source.indent(first.lineno), style), ""]
             return source.changed([source.insert_lines(source.top_line(first, None), lines)])
-    if not find_guard(source) and typing_loaded:
-        source = add_import(source, Statement("typing", (Member("TYPE_CHECKING"),)), style)
-    guard = find_guard(source)
-    lines = [f"if {guard[0]}:"] if guard else ["TYPE_CHECKING = False", "if TYPE_CHECKING:"]
-    lines += write_block(statements, style.indent, style)
+    source, guard = with_guard(source, style)
+    lines = [f"if {guard}:", *write_block(statements, style.indent, style)]
     return insert_after(source, end_of_imports(source), lines)

@@ -3,9 +3,11 @@
 import ast
 import os
 import re
+from contextlib import suppress
 
 from .effects import effects_of
 from .module import Module
+from .movable import built_object, optional_import
 from .scopes import Function
 from .source_file import Json, Refusal
 from .statements import Binding, find_statement
@@ -31,9 +33,13 @@ def _verdict(use: str, reason: str, kind: str = "", line: int = 0) -> Json:
     return {key: value for key, value in verdict.items() if value}
 
 
-def need_at_import(module: Module, binding: Binding, called: set[ast.AST]) -> Json | None:
+def need_at_import(
+    module: Module, binding: Binding, called: set[ast.AST], objects_wait: bool = False
+) -> Json | None:
     """The first use that the module's body cannot do without."""
     for use in module.uses(binding):
+        if module.runs_at_import(use) and objects_wait and built_object(module, binding, use):
+            continue
         line, start = use.node.lineno, f"{binding.name} is used on line {use.node.lineno}"
         if module.runs_at_import(use) and not module.is_quotable(use):
             annotation = use.context.annotation
@@ -102,12 +108,25 @@ def _classify(
     return _verdict("typing", reason, line=uses[0].node.lineno)
 
 
+def _can_wait(
+    module: Module, binding: Binding, around: tuple[ast.AST, ...], called: set[ast.AST]
+) -> bool:
+    """Whether it is needed only by an optional import or an object, which an edit can move."""
+    with suppress(Refusal):
+        if not around or optional_import(module, around):
+            return not need_at_import(module, binding, called, objects_wait=True)
+    return False
+
+
 def _statement(module: Module, wanted: Json, called: set[ast.AST]) -> Json:
     try:
         bindings, around = find_statement(module.tree, wanted)
     except Refusal as refusal:
         return {"use": "unknown", "reason": str(refusal)}
-    names = ({"name": one.name, **_classify(module, one, around, called)} for one in bindings)
+    names = [{"name": one.name, **_classify(module, one, around, called)} for one in bindings]
+    for name, binding in zip(names, bindings, strict=True):
+        if name["use"] in ("module", "guarded") and _can_wait(module, binding, around, called):
+            name["can_wait"] = True
     return min(names, key=lambda item: (WORST_FIRST.index(item["use"]), item.get("line", 0)))
 
 

@@ -143,6 +143,31 @@ def serve_imports(edits: Edits) -> None:
     loader.get_code = get_code
 
 
+def serve_new_files(edits: Edits) -> None:
+    """A module that the patch adds is in no folder yet, so the usual finders miss it."""
+    external = sys.modules["_frozen_importlib_external"]
+    new = [path for path in edits.copies if not os.path.exists(path)]
+
+    class Loader(external.SourceFileLoader):  # type: ignore[misc, name-defined]
+        copy: str
+
+        def get_code(self, name: str) -> object:
+            edits.note_load(self.copy)
+            return self.source_to_code(read_bytes(self.copy), self.path)
+
+    class Finder:
+        def find_spec(self, name: str, *_: object) -> object:
+            for path in new:
+                if path.endswith(f"/{name.replace('.', '/')}.py"):
+                    loader = Loader(name, path)
+                    loader.copy = edits.copies[path]
+                    return external.spec_from_file_location(name, path, loader=loader)
+            return None
+
+    if new:
+        sys.meta_path.append(Finder())  # type: ignore[arg-type]
+
+
 def run_instead(edits: Edits, copy: str) -> None:
     """Python reads a script in C, but tells audit hooks first, and obeys their exception."""
 
@@ -282,6 +307,7 @@ def start() -> None:
     if not edits.copies:
         return
     serve_imports(edits)
+    serve_new_files(edits)
     vars(builtins)["open"] = vars(io)["open"] = Redirected(real_open, edits)
     vars(io)["open_code"] = Redirected(io.open_code, edits)
     script = edits.copies.get(os.path.realpath(sys.argv[0]))
