@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from support.fixing import SLOW, Project, checks, deferred, reasons, user_of
+from support.installs import write_files
 
 REGISTRY = """
     import functools
@@ -44,6 +45,9 @@ EFFECTS = {
     "import sys; sys.path.append('plugins')": "sys.path",
     "import logging; logging.basicConfig()": "logging.root",
     "import json; json.dumps = repr": "json.dumps",
+    "import os; os.umask(0o71)": "umask",
+    "import decimal; decimal.getcontext().prec = 3": "decimal",
+    "import os; os.makedirs('state', exist_ok=True)": "writes state",
     "import threading; threading.Thread(target=int).start()": "thread",
 }
 
@@ -71,6 +75,96 @@ def test_bookkeeping_is_no_effect(tmp_path):
     project = with_plugins(tmp_path, [body, "class Own(registry.Table): pass"], main)
     (project.root / "registry.py").write_text("class Table: pass\n")
     assert deferred(project.fix()) == {"slow", "plugin0", "plugin1"}
+
+
+LIBRARY = """
+    _squares, _options, CACHES = {}, {}, {}
+    made, table, mode, is_strict = 0, None, "plain", False
+
+    def square(n):
+        if n not in _squares:
+            _squares[n] = [n, n]
+        return _squares[n]
+
+    def load():
+        global table
+        table = {"a": 1}
+
+    def look_up(key):
+        if table is None:
+            load()
+        return table.get(key)
+
+    class Field:
+        def __init__(self):
+            global made
+            made += 1
+
+    def define(name):
+        _options[name] = Field()
+        return name
+
+    def option(name):
+        return _options[name]
+
+    def add(name):
+        CACHES[name] = Field()
+
+    def set_mode(new):
+        global mode
+        old, mode = mode, new
+        return old
+
+    def be_strict():
+        global is_strict
+        is_strict = True
+"""
+OWN_BUSINESS = [
+    "A = kit.square('a')",
+    "A = kit.Field()",
+    "A = kit.look_up('a')",
+    "kit.load()",
+    "import socket; A = socket.AI_PASSIVE | socket.AI_CANONNAME | socket.AI_NUMERICHOST",
+    "import mimetypes; A = mimetypes.MimeTypes()",
+]
+ORDERS = {
+    "A = kit.define('a')": "kit._options",
+    "kit.add('a')": "kit.CACHES",
+    "A = kit.set_mode('fancy')": "kit.mode",
+    "A = kit.be_strict()": "kit.is_strict",
+    "A = kit.square(2); kit._squares[3] = 0": "kit._squares",
+}
+
+
+def with_libraries(folder, bodies, **options):
+    names = [f"lib{number}" for number in range(len(bodies))]
+    files = {"app.py": user_of(*names), "main.py": "import app, kit, mimetypes, socket\n"}
+    project = Project(folder, files, [], **options)
+    start = textwrap.dedent(SLOW).replace("0.04", "0.01") + "import kit\n"
+    texts = {f"{name}.py": f"{start}{body}\n" for name, body in zip(names, bodies, strict=True)}
+    write_files(project.site, {"kit.py": LIBRARY, **texts})
+    return project
+
+
+def test_a_librarys_own_business_is_no_effect_but_an_order_is(each_python, tmp_path):
+    result = with_libraries(tmp_path, [*OWN_BUSINESS, *ORDERS], python=each_python.executable).fix()
+    assert deferred(result) == {f"lib{number}" for number in range(len(OWN_BUSINESS))}
+    for number, words in enumerate(ORDERS.values(), len(OWN_BUSINESS)):
+        assert words in reasons(result)[f"lib{number}"]
+
+
+def test_an_order_that_causes_a_first_use_stays_unless_it_is_accepted(tmp_path):
+    project = with_libraries(tmp_path, ["import mimetypes; mimetypes.add_type('a/b', '.ab')"])
+    assert "changes mimetypes" in reasons(project.fix())["lib0"]
+    assert deferred(project.fix("--accept", "lib0")) == {"lib0"}
+
+
+def test_a_later_import_must_find_the_same_file(tmp_path):
+    main = "import app, sys\n\nsys.path.insert(0, sys.path[0] + '/extra')\n"
+    files = {"main.py": main, "app.py": user_of("slow", "other"), "extra/other.py": SLOW}
+    result = Project(tmp_path, files, ["slow", "other"]).fix()
+    assert deferred(result) == {"slow"}
+    assert "extra/other.py" in reasons(result)["other"]
 
 
 def test_being_first_to_load_socket_or_locale_is_no_effect(tmp_path):

@@ -1,4 +1,9 @@
-/* The checks that run in the program's interpreter: see tracer/python/importtrace/_trial. */
+/* Two checks need the program's own interpreter, so this file only asks for them. It writes a JSON
+ * request, runs the user's command, and reads the reply that the Python code in _trial has left.
+ *
+ *   imports   Does each edited module still import by itself, and does each moved import work?
+ *             What fails is tried again without the edits, and counts only if it then works.
+ *   effects   Does a deferred module, as it loads, change something that the program could miss? */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -6,6 +11,7 @@
 #include "cli/fix/checks.h"
 #include "cli/fix/trial.h"
 
+/* Adds a module to the request, and returns its list of moved statements, which is empty. */
 static cJSON *add_module(cJSON *modules, const char *name, const char *file, bool is_script)
 {
     cJSON *item = cJSON_CreateObject();
@@ -24,6 +30,7 @@ static const struct statement *statement_of(const struct session *session, const
     return session->analysis->profile.statements[(size_t)index];
 }
 
+/* Adds an edited file's module, with each import that moved and the attributes read through it. */
 static void add_edited(const struct session *session, cJSON *modules, const cJSON *file)
 {
     cJSON *statements = NULL;
@@ -59,7 +66,9 @@ static const char *own_file(const struct module *module)
                : NULL;
 }
 
-/* A cycle may work from one side only, and the old order chose the side. */
+/* If a and b import each other, `import a` may work while `import b` fails. Start-up used to fix
+ * which came first, and once they are deferred either may. So the request also gets each deferred
+ * module that imported one that was still loading. */
 static void add_cycles(const struct session *session, cJSON *modules)
 {
     const struct profile *profile = &session->analysis->profile;
@@ -90,7 +99,7 @@ static cJSON *request_for(const struct session *session)
     return request;
 }
 
-static void print_entries(FILE *list, const cJSON *modules)
+static void print_starts(FILE *list, const cJSON *modules)
 {
     const cJSON *item;
     cJSON_ArrayForEach(item, modules)
@@ -98,28 +107,29 @@ static void print_entries(FILE *list, const cJSON *modules)
                 text_of(item, "file"), 0);
 }
 
-/* The packages and files at whose loading the imports check starts. It is a plain list, because
- * loading json for it would change the program. */
-static bool write_entries(const struct session *session, const cJSON *request)
+/* The imports check must begin before any edited code has run. This lists the top-level packages
+ * and the files that hold such code, so that the program can stop at the first. The list is not
+ * JSON, because importing json to read it would change what the program has loaded. */
+static bool write_starts(const struct session *session, const cJSON *request)
 {
     FILE *list = fopen(arena_printf(command_arena, "%sentries", session->folder), "we");
     if (!list)
         return false;
-    print_entries(list, cJSON_GetObjectItem(request, "modules"));
-    print_entries(list, cJSON_GetObjectItem(session->patch, "files"));
+    print_starts(list, cJSON_GetObjectItem(request, "modules"));
+    print_starts(list, cJSON_GetObjectItem(session->patch, "files"));
     return fclose(list) == 0;
 }
 
-/* Has a check made inside the user's command, the only place where modules may be imported: they
- * may act on its arguments, environment and directory. Gives the lines of the reply as an array, or
- * NULL unless it is complete. */
+/* Runs the user's command with a check inside it. Importing the modules in a Python of our own
+ * would be unsafe: one may act as it loads, and would then not see an argument such as --dry-run.
+ * Returns the reply's lines as an array, or NULL if the check did not finish. */
 static cJSON *ask(struct session *session, enum side side, const char *check, const cJSON *request)
 {
     const char *path = arena_printf(command_arena, "%srequest", session->folder);
     const char *reply = arena_printf(command_arena, "%s.reply", path);
     char *text = memory_checked(cJSON_PrintUnformatted(request));
     unlink(reply);
-    if (!write_text(path, text) || !write_entries(session, request))
+    if (!write_text(path, text) || !write_starts(session, request))
         session_fail(session, "cannot write %s: %s", path, strerror(errno));
     cJSON_free(text);
     trial_run(session, (struct trial){.side = side, .check = check});
@@ -136,6 +146,7 @@ static cJSON *ask(struct session *session, enum side side, const char *check, co
     return NULL;
 }
 
+/* Whether one of the failures has the same text as `wanted` under each of the keys. */
 static bool has_failure(const cJSON *failures, const cJSON *wanted, const char *const *keys)
 {
     const cJSON *failure;
@@ -150,7 +161,8 @@ static bool has_failure(const cJSON *failures, const cJSON *wanted, const char *
     return false;
 }
 
-/* A module that could not be imported at all may now fail later, at one of its names. */
+/* Whether the unedited program had this failure too. If the module did not import at all then,
+ * none of its failures is new: an edit has only moved the error to one of its statements. */
 static bool failed_before(const cJSON *before, const cJSON *failure)
 {
     static const char *const keys[] = {"module", "code", "attribute", NULL};
@@ -171,8 +183,8 @@ static const char *words_failure(const cJSON *failure)
                         *attribute ? attribute : code, module, error);
 }
 
-/* Takes the modules that have none of these failures out of the request. */
-static bool narrow(cJSON *request, const cJSON *failures)
+/* Keeps in the request only the modules that these failures are of. Returns whether any is left. */
+static bool keep_failed(cJSON *request, const cJSON *failures)
 {
     cJSON *modules = cJSON_GetObjectItem(request, "modules");
     for (cJSON *item = modules->child, *next; item; item = next) {
@@ -183,12 +195,13 @@ static bool narrow(cJSON *request, const cJSON *failures)
     return modules->child;
 }
 
-/* Leaves in the request only the module that it returns a failure of. */
+/* Describes the first failure that the edits cause, or returns NULL. The request is cut down to
+ * that module, so that the search for the edit at fault can repeat it quickly. */
 static const char *first_new_failure(struct session *session, cJSON *request)
 {
     cJSON *after = ask(session, AFTER, "imports", request);
     session->imports_checked = after;
-    cJSON *before = narrow(request, after) ? ask(session, BEFORE, "imports", request) : NULL;
+    cJSON *before = keep_failed(request, after) ? ask(session, BEFORE, "imports", request) : NULL;
     cJSON *found = cJSON_CreateArray();
     const cJSON *failure;
     cJSON_ArrayForEach(failure, after) if (!found->child && cJSON_HasObjectItem(failure, "error") &&
@@ -197,7 +210,7 @@ static const char *first_new_failure(struct session *session, cJSON *request)
     session->not_alone = 0;
     cJSON_ArrayForEach(failure, before) session->not_alone +=
         cJSON_HasObjectItem(failure, "error") && !*text_of(failure, "code");
-    const char *words = narrow(request, found) ? words_failure(found->child) : NULL;
+    const char *words = keep_failed(request, found) ? words_failure(found->child) : NULL;
     cJSON_Delete(found);
     cJSON_Delete(after);
     cJSON_Delete(before);
@@ -220,10 +233,13 @@ const char *check_failed_import(struct session *session)
     return words;
 }
 
+/* Tells the effects check which modules no longer load and from which files they came, which are
+ * the user's own, and which packages some other library imports too. */
 static void add_deferred(const struct session *session, cJSON *request)
 {
     const struct profile *profile = &session->analysis->profile;
     cJSON *deferred = cJSON_AddArrayToObject(request, "deferred");
+    cJSON *origins = cJSON_AddObjectToObject(request, "origins");
     cJSON *own = cJSON_AddObjectToObject(request, "own");
     cJSON_AddStringToObject(request, "root", session->root);
     cJSON *shared = cJSON_AddArrayToObject(request, "shared");
@@ -231,6 +247,9 @@ static void add_deferred(const struct session *session, cJSON *request)
         const struct module *module = profile->modules[i];
         if (session->candidates.gone[i + 1] && module_is_loaded(module))
             cJSON_AddItemToArray(deferred, cJSON_CreateString(module->name));
+        if (module->span && arg_is(module->span->args, KEY_KIND, KIND_SOURCE))
+            cJSON_AddStringToObject(origins, module->name,
+                                    arg_text_or(module->span->args, KEY_ORIGIN, ""));
         if (own_file(module))
             cJSON_AddStringToObject(own, module->name, own_file(module));
     }
@@ -241,6 +260,14 @@ static void add_deferred(const struct session *session, cJSON *request)
             !name_is_within(arg_text_or(statement->span->args, KEY_IMPORTER, ""), package))
             cJSON_AddItemToArray(shared, cJSON_CreateString(package));
     }
+}
+
+static bool is_accepted(const struct session *session, const struct module *module)
+{
+    for (size_t i = 0; i < session->accepted_count; i++)
+        if (name_is_within(module->name, session->accepted[i]))
+            return true;
+    return false;
 }
 
 bool leave_effects(struct session *session)
@@ -259,7 +286,7 @@ bool leave_effects(struct session *session)
             any |= candidates_leave(
                 &session->candidates, statement_of(session, line),
                 arena_printf(command_arena, "when it is deferred, %s", words_failure(line)));
-        if (!module || !cJSON_HasObjectItem(line, "effect"))
+        if (!module || !cJSON_HasObjectItem(line, "effect") || is_accepted(session, module))
             continue;
         const char *why =
             arena_printf(command_arena, "importing %s %s", module->name, text_of(line, "effect"));

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import sys
 import types
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -98,8 +99,10 @@ class Hazards:
         owners = [effect.target.partition(".")[0], *prefixes(effect.target)]
         owner = next(filter(self._find, reversed(owners)), "")
         if not owner:
-            # Most of a library's decorators only wrap. The trial sees those that do more.
-            return effect.kind != "decorator"
+            # Only the trial can tell whether a library's decorator does more than wrap, and
+            # whether a library whose objects are changed has any other user.
+            is_standard = owners[0] in sys.stdlib_module_names
+            return effect.kind in ("call", "import") or (effect.kind == "store" and is_standard)
         # An object goes with its module, but a function may do anything.
         is_function = effect.kind == "call" and effect.target.rpartition(".")[0] == owner
         return is_function or owner not in gone

@@ -7,6 +7,7 @@ and `modules`, as for imports.py. Lines of JSON go to the same path plus ".reply
 
 import atexit
 import codecs
+import gc
 import os
 import re
 import signal
@@ -16,12 +17,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from typing import Any
 
+from .calls import Calls
 from .harm import is_bookkeeping, is_stdlib, matters
 from .imports import failures_of, read_request, reply
 from .state import Change, Place, State, attributes_of
 from .users import users_of_packages
+
+FILE_EVENTS = {"os.mkdir", "os.rename", "os.symlink", "os.link"}
 
 
 def _settings() -> dict[str, object]:
@@ -32,6 +37,12 @@ def _settings() -> dict[str, object]:
     }
     found["the working directory"] = os.getcwd()
     found["the recursion limit"] = sys.getrecursionlimit()
+    found["the garbage collector"] = gc.isenabled(), gc.get_threshold()
+    os.umask(mask := os.umask(0o77))
+    found["the umask"] = mask
+    if decimal := sys.modules.get("_decimal"):
+        context = decimal.getcontext()
+        found["decimal's context"] = context.prec, context.rounding, dict(context.traps)
     if locale := sys.modules.get("_locale"):
         found["the locale"] = locale.setlocale(locale.LC_ALL)
     if socket := sys.modules.get("_socket"):
@@ -54,6 +65,9 @@ class Inspection:
         self._waiting: list[str] = []  # loaded, inside a package that is still loading
         self._subclasses: list[tuple[str, type]] = []
         self._state, self._settings = State(is_bookkeeping), _settings()
+        self._calls = Calls(self._state.modules.__contains__)
+        self._root: str = request["root"]
+        self._origins: dict[str, str] = request["origins"]
         self.effects: dict[str, str] = {}
 
     def _blame(self, what: str) -> None:
@@ -62,17 +76,32 @@ class Inspection:
 
     def _look(self) -> None:
         """Puts all that has changed since the last look down to the running module."""
+        sys.settrace(None)
         changes, settings = self._state.changes(), _settings()
         for change in changes if self._running else ():
             if matters(change, self._running[-1], self._own, self._deferred):
-                if self._is_private(change.place.module):
-                    continue
                 label = change.label.removesuffix("._data").lstrip("_")
-                self._blame(f"changes {label.replace('posix.environ', 'os.environ')}")
+                label = label.replace("posix.environ", "os.environ")
+                is_spared = label != "os.environ" and self._calls.is_own_business(change)
+                if not is_spared and not self._is_private(change.place.module):
+                    self._blame(f"changes {label}")
         for name, value in settings.items():
             if self._settings.get(name, value) != value:
                 self._blame(f"sets {name}")
         self._settings = settings
+        self._calls.start()
+
+    def _on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """An earlier run has left its files behind, so only the attempt shows who makes them."""
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if not (writes or event in FILE_EVENTS) or not self._running or type(arguments[0]) is int:
+            return
+        path, caller = os.path.abspath(os.fsdecode(arguments[0])), sys._getframe(1)
+        is_passing = caller.f_code.co_filename.endswith(("_external>", "/tempfile.py"))
+        # A library looks after its own files, which are elsewhere.
+        is_ours = self._running[-1] in self._own or path.startswith(f"{self._root}/")
+        if is_ours and not is_passing and not path.startswith("/dev/"):
+            self._blame(f"writes {path.removeprefix(f'{self._root}/')}")
 
     def _is_private(self, victim: str) -> bool:
         """Whether it is a deferred library that nobody can reach without the running module."""
@@ -131,6 +160,7 @@ class Inspection:
             self._blame("registers a codec")
             register_codec(search)
 
+        sys.addaudithook(self._on_audit)
         importlib = vars(sys.modules["_frozen_importlib"])
         load = importlib["_load_unlocked"]
         importlib["_load_unlocked"] = lambda spec: self._load(load, spec)
@@ -158,6 +188,14 @@ class Inspection:
             if any(re.search(rf"\b{re.escape(base.__name__)}{asked}", text) for text in texts):
                 self.effects.setdefault(name, f"adds to {base.__name__}.__subclasses__()")
 
+    def _check_origin(self, name: str) -> None:
+        """The program may have changed sys.path since the time when it used to import this."""
+        if "." in name or name in sys.modules or not (old := self._origins.get(name)):
+            return
+        file = getattr(find_spec(name), "origin", None)
+        if not file or os.path.realpath(file) != os.path.realpath(old):
+            self.effects[name] = f"later would find {file or 'nothing'}, as the path has changed"
+
     def run(self) -> None:
         self._intercept()
         self._state.ignore(sys.modules)
@@ -168,7 +206,9 @@ class Inspection:
         for name in self._order:
             # imports.py tells whether the ones that the edits name can be imported.
             with suppress(BaseException):
+                self._check_origin(name)
                 import_module(name)
+        sys.settrace(None)
         self._blame_subclasses()
 
 

@@ -6,13 +6,13 @@ import types
 
 from .state import ABSENT, Change, attributes_of
 
-# Filled on demand, so nothing is missing if they are filled later.
+# The interpreter's own records, which every import and class changes. They are not watched.
 BOOKKEEPING = re.compile(
-    r"(?i:cache|\bmemo|_memo|counter)|\.manager\.loggerDict\b"
+    r"\.manager\.loggerDict\b"
     r"|^(_?cython_\w+|re|sre_\w+|typing|typing_extensions|abc|enum|linecache|importlib|_frozen_importlib\w*"
     r"|zipimport|weakref|threading|_?sysconfig\w*|platform|tempfile|_strptime|ctypes|gettext"
     r"|inspect|concurrent|multiprocessing\.(util|process)|pygments\.token)(\.|$)"
-    r"|^sys\.(modules|lazy_modules|last_\w+)|^logging\.(_handler|_at_fork|.*\b(manager|loggerDict))"
+    r"|^sys\.(modules|path_importer_cache|lazy_modules|last_\w+)|^logging\.(_handler|_at_fork|.*\b(manager|loggerDict))"
 )
 # A library uses these for its own types, warnings and submodules.
 SELF_SERVICE = re.compile(
@@ -36,7 +36,8 @@ def _is_filled_on_demand(change: Change, is_own: bool) -> bool:
     if change.old is not ABSENT:
         counts = type(change.old) is type(change.new) is int and key.startswith("_")
         return not is_own and (counts or (change.old is None and key.startswith("_")))
-    if key.startswith("__") or issubclass(type(change.new), types.ModuleType):
+    is_module = sys.modules.get(change.label) is change.new
+    if key.startswith("__") or is_module or issubclass(type(change.new), types.ModuleType):
         return True
     if issubclass(type(holder), types.ModuleType) and "__getattr__" in vars(holder):
         return True

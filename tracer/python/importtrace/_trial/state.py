@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 DEPTH = 3
 ABSENT = object()
@@ -49,6 +50,13 @@ def attributes_of(value: object) -> dict[str, Any] | None:
     return found if type(found) is dict else None
 
 
+def _is_same(old: object, new: object) -> bool:
+    """An equal copy is no change: by itself, it would not have been noticed either."""
+    with suppress(Exception):
+        return old is new or (type(old) is type(new) and type(old) in COPIERS and old == new)
+    return False
+
+
 class Containers:
     """Those of one built-in type. The type's own comparison is quick, and starts with identity."""
 
@@ -85,7 +93,7 @@ class Containers:
                 yield Change(place)
                 continue
             for key in {**old, **new}:
-                if old.get(key, ABSENT) is not new.get(key, ABSENT):
+                if not _is_same(old.get(key, ABSENT), new.get(key, ABSENT)):
                     yield Change(place, key, old.get(key, ABSENT), new.get(key, ABSENT))
 
 
@@ -94,6 +102,7 @@ class State:
         self._is_ignored = is_ignored
         self._kinds = {kind: Containers(kind) for kind in COPIERS}
         self._seen: dict[int, object] = {}
+        self.modules: set[str] = set()
 
     def changes(self) -> list[Change]:
         """Since the last call."""
@@ -103,6 +112,7 @@ class State:
         self._seen[id(value)] = value
 
     def watch(self, name: str, module: object) -> None:
+        self.modules.add(name)
         queue = deque(self._watch_attributes(name, name, module, 0))
         while queue:
             label, value, depth = queue.popleft()
@@ -130,6 +140,8 @@ class State:
     def _watch_value(
         self, module: str, label: str, value: Any, depth: int
     ) -> Iterator[tuple[str, Any, int]]:
+        if type(value) in (WeakKeyDictionary, WeakValueDictionary):
+            value = value.data
         kind = next((kind for kind in COPIERS if issubclass(type(value), kind)), None)
         if kind:
             self._kinds[kind].add(Place(module, label, None), value)
@@ -139,8 +151,9 @@ class State:
             yield label, gc.get_referents(value)[0], depth
         elif type(value) is types.FunctionType:
             # Decorators keep their registries in closures and attributes.
-            for cell in value.__closure__ or () if depth == 1 else ():
-                yield from ((label, item, DEPTH) for item in gc.get_referents(cell))
+            cells = value.__closure__ or () if depth == 1 else ()
+            for name, cell in zip(value.__code__.co_freevars, cells, strict=False):
+                yield from ((f"{label}.{name}", item, DEPTH) for item in gc.get_referents(cell))
             if not value.__dict__:
                 return
         yield from self._watch_attributes(module, label, value, depth)
