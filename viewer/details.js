@@ -23,7 +23,7 @@ import { prose } from "./highlight.js";
 import { moduleLink, spanLink } from "./links.js";
 import { swatch } from "./colours.js";
 import { phaseSplit } from "./phases.js";
-import { loadOf, spanById, spanInAddress } from "./spans.js";
+import { loadOf, loadsOf, spanById, spanInAddress } from "./spans.js";
 import { state } from "./state.js";
 import { spanKind, spanTitle } from "./timeline.js";
 import { OWNER_LABELS, STATE_LABELS, countText, dotted, memoryText, timeText } from "./words.js";
@@ -152,7 +152,9 @@ function moduleDetails(module, chosen) {
     detailSection("Findings", findingsAbout(module.name).slice(0, 5)),
     detailSection(cost ? "Slow lines, in all loads" : "Slow lines", slowLinesOf(module.name)),
     detailSection("Phases", phaseSplit((cost ?? module).phases_us)),
-    !cost && module.runs > 1 && detailSection("Each load", loadList(module, threadText)),
+    !cost &&
+      loadsOf(module.name).length > 1 &&
+      detailSection("Each load", loadList(module, threadText)),
     span && detailSection("Chain from the entry point", chainTo(span)),
     detailSection("Importers", importersOf(module)),
     span && detailSection("Search", searchOf(span)),

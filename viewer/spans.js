@@ -2,7 +2,7 @@
 /** @import {Process, Timeline, Track, Value} from "./data.js" */
 import { drawing, report } from "./data.js";
 
-const FIRST_FACT = 6;
+const FIRST_FACT = 7;
 
 /** A row has whole nanoseconds, which take fewer digits. */
 const PER_MICROSECOND = 1000;
@@ -20,7 +20,9 @@ export class Span {
     this.phase = row[3];
     /** @type {number} */
     this.start = (parent?.start ?? 0) + row[4] / PER_MICROSECOND;
-    this.duration = row[5] / PER_MICROSECOND;
+    this.end = this.start + row[5] / PER_MICROSECOND;
+    /** Without waits for a core, like every other figure. */
+    this.duration = (row[5] - row[6]) / PER_MICROSECOND;
     this.name = String(drawing.facts[row[FIRST_FACT]][1]);
     this.parent = parent;
     /** @type {Span | undefined} The nearest module around it. */

@@ -78,7 +78,7 @@ function addThread(lanes, { process, timeline, track, spans }) {
     const wraps = wrappers.has(span) && span.category !== "startup";
     parent = addBox(lane, parent, {
       start: span.start,
-      end: span.start + span.duration,
+      end: span.end,
       height: wraps ? WRAPPER_HEIGHT : ROW_HEIGHT,
       label: spanTitle(span),
       module: span.category === "module" ? span.name : "",

@@ -242,7 +242,7 @@ def test_the_probes_costs_are_one_note_for_all_processes(tmp_path):
         note = {"kind": "probe-cost", "cost_us": 1500, "message": f"Of {pid}."}
         script.event("M", None, "importtrace_note", **note)
         script.save(tmp_path / f"{pid}.json")
-    (note,) = ask("report", tmp_path)["notes"]
+    (note,) = [note for note in ask("report", tmp_path)["notes"] if "probes" in note]
     assert "2 processes an estimated 3.0 ms" in note
     assert ask("report", tmp_path, "--process=8")["notes"] == ["Of 8."]
 

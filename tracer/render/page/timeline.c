@@ -125,6 +125,7 @@ static void write_span(struct timeline *timeline, const struct span *span, int64
     json_integer(json, NULL, timeline->page->answer->spans[span->index].phase);
     json_integer(json, NULL, span->start_ns - outer_start_ns);
     json_integer(json, NULL, span_elapsed(span));
+    json_integer(json, NULL, span_elapsed(span) - span_duration(span));
     refer_to_text(timeline, "@name", span->name);
     refer_to_text(timeline, "@label", label_of(&timeline->scratch, span));
     refer_to_answers(timeline, span);
