@@ -127,7 +127,8 @@ function threadText({ thread: { process, track } }) {
  */
 function moduleDetails(module, chosen) {
   const span = chosen ?? (module.span === null ? undefined : spanById(module.span));
-  const cost = chosen && loadOf(chosen).cost;
+  const several = loadsOf(module.name).length > 1;
+  const cost = chosen && (loadOf(chosen).cost ?? (several ? module : undefined));
   const costs = chosen && cost ? loadCosts(chosen, cost) : moduleCosts(module);
   const outcome = span?.text("@problem");
   const bytecode = span?.text("bytecode");
@@ -152,9 +153,7 @@ function moduleDetails(module, chosen) {
     detailSection("Findings", findingsAbout(module.name).slice(0, 5)),
     detailSection(cost ? "Slow lines, in all loads" : "Slow lines", slowLinesOf(module.name)),
     detailSection("Phases", phaseSplit((cost ?? module).phases_us)),
-    !cost &&
-      loadsOf(module.name).length > 1 &&
-      detailSection("Each load", loadList(module, threadText)),
+    !cost && several && detailSection("Each load", loadList(module, threadText)),
     span && detailSection("Chain from the entry point", chainTo(span)),
     detailSection("Importers", importersOf(module)),
     span && detailSection("Search", searchOf(span)),
