@@ -30,7 +30,7 @@ struct watched_code {
 };
 
 struct watched_file {
-    struct watched_file *next;
+    struct watched_file *next, **link;
     char *path;
     struct watched_code *codes;
     struct imported_name *names;
@@ -39,7 +39,7 @@ struct watched_file {
 };
 
 static struct watched_file *files;
-static bool lost_a_row;
+static bool has_watched, lost_a_row;
 
 static void add_bytes(struct rows *rows, const char *bytes, size_t size)
 {
@@ -148,6 +148,34 @@ static void look_at(struct watched_code *watched)
     watched->reads = look.reads;
 }
 
+static bool are_equal(const struct rows *one, const struct rows *other)
+{
+    return one->size == other->size && (!one->size || !memcmp(one->bytes, other->bytes, one->size));
+}
+
+/* A program may run one piece of source over and over. One entry then speaks for all the runs. */
+static bool has_news(const struct watched_file *file)
+{
+    const struct watched_file *last = file->next;
+    if (last && strcmp(last->path, file->path) == 0 && are_equal(&last->reads, &file->reads) &&
+        are_equal(&last->unsure, &file->unsure) && are_equal(&last->mentions, &file->mentions))
+        return false;
+    return file->reads.size || file->unsure.size || file->mentions.size;
+}
+
+static void forget_file(struct watched_file *file)
+{
+    *file->link = file->next;
+    if (file->next)
+        file->next->link = file->link;
+    free(file->reads.bytes);
+    free(file->unsure.bytes);
+    free(file->mentions.bytes);
+    free(file->names);
+    free(file->path);
+    free(file);
+}
+
 static void on_code_freed(void *data)
 {
     struct watched_code *watched = data;
@@ -160,6 +188,8 @@ static void on_code_freed(void *data)
     *watched->link = watched->next;
     if (watched->next)
         watched->next->link = watched->link;
+    if (!watched->file->codes && !has_news(watched->file))
+        forget_file(watched->file);
     attachments_unlock();
     free(watched);
 }
@@ -197,7 +227,11 @@ static struct watched_code *watch_module(PyCodeObject *code)
     watched->is_top_level = true;
     file->path = path;
     file->next = files;
+    file->link = &files;
+    if (files)
+        files->link = &file->next;
     files = file;
+    has_watched = true;
     return watched;
 }
 
@@ -280,7 +314,7 @@ void uses_record_body(PyObject *code, struct text module)
 void uses_record_all(const char *reason)
 {
     /* A fork that has imported nothing gets no file for this alone, unless uses were asked for. */
-    bool is_wanted = files && PyInterpreterState_Get() == PyInterpreterState_Main() &&
+    bool is_wanted = has_watched && PyInterpreterState_Get() == PyInterpreterState_Main() &&
                      (recorder_has_file() || recorder_settings()->uses);
     struct writer *writer = is_wanted ? recorder_acquire() : NULL;
     if (!writer)
