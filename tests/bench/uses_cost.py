@@ -19,7 +19,7 @@ from support.installs import write_files
 PLAIN = recorder.TOOLS[recorder.OURS]
 TOOLS = {"plain": PLAIN, "uses": [*PLAIN, "-X", "importtrace_uses"]}
 LIMIT = 1.1
-# A module with a watched name loses the interpreter's cache of its globals.
+# Hot code must keep the interpreter's cache of its globals.
 GLOBALS_LOOP = workloads.LOOP.format("sys.maxsize + len(json.__name__)")
 
 

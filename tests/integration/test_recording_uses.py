@@ -109,7 +109,9 @@ def test_every_ending(each_python, tmp_path, launch, end, reason, status):
 
 def test_source_that_runs_over_and_over_is_not_kept_each_time(python, tmp_path):
     trace = python.trace(tmp_path, "for _ in range(500): exec('import m; m.x')", m="x = 1")
-    assert [event["reads"] for event in events_in(trace) if "reads" in event] == [["1 <module> m.x"]]
+    assert [event["reads"] for event in events_in(trace) if "reads" in event] == [
+        ["1 <module> m.x"]
+    ]
 
 
 def test_threads_and_forks(each_python, tmp_path):
