@@ -38,10 +38,11 @@ struct order {
     const char *script, *statement, *answer;
 };
 
-/* Takes further arguments. An audit hook cannot be removed, so it would cost the process for the
- * rest of its life. The process is past its start-up, and may have a release that has no marks. */
+/* Takes further arguments. The process is past its start-up. It may have a release that has no
+ * marks, or one whose audit hook would slow it for the rest of its life. */
 #define START                                                                                      \
-    "importtrace.start(folder + '/trace.json', audit=False%s) and "                                \
+    "importtrace.start(folder + '/trace.json', "                                                   \
+    "audit=None if hasattr(importtrace, '_AUDIT_HOOK_LEAVES') else False%s) and "                  \
     "not (hasattr(importtrace, 'mark') and importtrace.mark('ready'))"
 
 static const struct order stop_order = {"stop.py", "importtrace.stop()", "stopped"};

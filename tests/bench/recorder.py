@@ -29,7 +29,7 @@ ROUNDS = int(os.environ.get("BENCH_ROUNDS", "40"))
 # Fixed hashes and no BLAS threads make instruction counts repeat.
 ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
-UNTRACED, OURS, NO_AUDIT = "untraced", "importtrace", "importtrace, no audit hook"
+UNTRACED, OURS = "untraced", "importtrace"
 MODULES = "importtrace, detail=modules"
 TOOLS = {
     UNTRACED: [],
@@ -198,7 +198,7 @@ def loop(name, source, tools, limit, steps=200_000):
 def loops():
     table("Loops, times untraced", "program", "tool", "wall time", "instructions", "target")
     loop("a cached import in a hot function", workloads.HOT_IMPORT, TOOLS, 1.6)
-    tools = {UNTRACED: [], OURS: TOOLS[OURS], NO_AUDIT: [*TOOLS[OURS], "-X", "importtrace_audit=0"]}
+    tools = {UNTRACED: [], OURS: TOOLS[OURS]}
     for name, source in workloads.NO_IMPORTS.items():
         loop(name, source, tools, None)
 

@@ -32,10 +32,12 @@ def test_it_records_between_start_and_stop_and_leaves_nothing(each_python, stage
     tracer = stage.attach(target.pid, "--inject")
     opened = Path(f"/proc/{target.pid}/fd").iterdir()
     (temporary,) = [file.readlink() for file in opened if file.readlink().name == "trace.json"]
-    target.do("import colorsys")
+    (stage.folder / "opens.py").write_text("open('/dev/null').close()")
+    target.do(f"import sys; sys.path.append({str(stage.folder)!r}); import colorsys, opens")
     trace = tracer.interrupt()
 
-    assert (trace.header["recorder"], trace.header["audit"]) == ("hook", False)
+    assert (trace.header["recorder"], trace.header["audit"]) == ("hook", True)
+    assert trace.one("effect", "open")["target"] == "/dev/null"
     assert trace.complete and trace.one("module", "colorsys")["cpu_us"] > 0
     assert "colorsys" in tracer.printed
     assert target.do("print(id(__import__))") == original

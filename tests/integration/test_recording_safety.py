@@ -79,7 +79,7 @@ def test_full_disk_costs_one_warning(python, tmp_path):
     if run(*command, "true").returncode:
         pytest.skip("this user may not mount a small file system in a namespace")
     traced = [python.executable, "-X", f"importtrace={tmp_path}", "-c", PROGRAM]
-    assert_one_warning(run(*command, *traced), "No space left on device")
+    assert_one_warning(run(*command, *traced), "the disk is nearly full")
 
 
 REUSE = """

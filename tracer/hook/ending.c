@@ -1,9 +1,8 @@
 #include "hook/ending.h"
 
-#include <frameobject.h>
-
 #include "hook/callers.h"
 #include "hook/intercept/hooks.h"
+#include "hook/intercept/uncaught.h"
 #include "hook/process_name.h"
 #include "hook/recorder.h"
 #include "hook/registered.h"
@@ -89,31 +88,14 @@ static PyObject *on_thread_exception(const struct call *call)
 
 HOOK(thread_exception, on_thread_exception, "_thread", "_excepthook", .optional = true);
 
-/* Consoles and test runners set sys.last_value too, but catch the exception below the top. */
-static bool reached_the_top(PyObject *traceback)
-{
-    if (!traceback || !PyTraceBack_Check(traceback))
-        return false;
-    PyFrameObject *frame = ((PyTracebackObject *)traceback)->tb_frame;
-    OWNED caller = (PyObject *)PyFrame_GetBack(frame);
-    OWNED code = (PyObject *)PyFrame_GetCode(frame);
-    PyErr_Clear();
-    return !caller &&
-           !(((PyCodeObject *)code)->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
-}
-
-/* The interpreter keeps it in sys before it calls sys.excepthook, whatever that has become. */
+/* Consoles and test runners leave in sys the exception that they have shown. */
 static void record_last_exception(void)
 {
+    uncaught_look();
     OWNED exception = Py_XNewRef(PySys_GetObject("last_value"));
     OWNED traceback = Py_XNewRef(PySys_GetObject("last_traceback"));
-    bool never_compiled = traceback == Py_None && exception &&
-                          PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_SyntaxError);
-    if (!exception || exception == recorded)
-        return;
-    if (!recorder_settings()->audit && (never_compiled || reached_the_top(traceback))) {
-        ending_record_uncaught(exception, traceback);
-    } else if (PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_ImportError)) {
+    if (exception && exception != recorded &&
+        PyObject_TypeCheck(exception, (PyTypeObject *)PyExc_ImportError)) {
         recorded = exception;
         record(METADATA_REPORTED, exception, traceback);
     }

@@ -1,5 +1,6 @@
 #include "hook/forks.h"
 
+#include "hook/children/quota.h"
 #include "hook/hits.h"
 #include "trace/write/turns.h"
 
@@ -49,7 +50,7 @@ void forks_count_unnamed(void)
     unnamed_forks++;
 }
 
-void forks_write(struct writer *writer, pid_t child)
+static void write_fork(struct writer *writer, pid_t child)
 {
     writer_metadata(writer, METADATA_FORK, &threadless_track, writer_now_ns());
     if (child) {
@@ -57,6 +58,24 @@ void forks_write(struct writer *writer, pid_t child)
         writer_integer(writer, KEY_CHILD_PID, child);
         writer_string(writer, KEY_IDENTITY, *identity.own ? identity.own : NULL);
     }
+    writer_done(writer);
+}
+
+void forks_write(struct writer *writer, pid_t child)
+{
+    if (quota_lists_fork(child))
+        write_fork(writer, child);
+}
+
+void forks_write_unlisted(struct writer *writer)
+{
+    for (pid_t child; (child = quota_next_running_fork());)
+        write_fork(writer, child);
+    uint64_t count = quota_take_unlisted_forks();
+    if (!count)
+        return;
+    writer_metadata(writer, METADATA_FORK, &threadless_track, writer_now_ns());
+    writer_integer(writer, KEY_COUNT, (int64_t)count);
     writer_done(writer);
 }
 

@@ -21,6 +21,9 @@ void forks_count_unnamed(void);
 
 void forks_write(struct writer *writer, pid_t child);
 
+/* For the end of the trace: the forks beyond the quota that still run, and a count of the rest. */
+void forks_write_unlisted(struct writer *writer);
+
 /* Writes the unnamed forks and the lost children that have not been written. */
 void forks_write_news(struct writer *writer);
 

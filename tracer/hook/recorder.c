@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include "hook/children/quota.h"
 #include "hook/forks.h"
 #include "hook/hits.h"
 #include "hook/known_modules.h"
@@ -80,6 +81,7 @@ INLINED static void unlock(void)
 static void begin_generation(void)
 {
     generation++;
+    quota_restart();
     exit_status = 0;
     generation_start_ns = writer_now_ns();
     file_was_named = false;
@@ -169,6 +171,7 @@ void recorder_set_status(int status)
 
 static void start_seal(const char *reason)
 {
+    forks_write_unlisted(&writer);
     writer_start_seal(&writer, reason);
     if (exit_status)
         writer_integer(&writer, KEY_STATUS, exit_status);

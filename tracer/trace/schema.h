@@ -67,7 +67,7 @@
     X(COMMAND, "command", TEXT(RUN))                                                               \
     X(COMPILE_US, "compile_us", NUMBER(MODULE))                                                    \
     X(COST_US, "cost_us", NUMBER(NOTE))                                                            \
-    X(COUNT, "count", NUMBER(REPEAT, NOTE, RUN))                                                   \
+    X(COUNT, "count", NUMBER(REPEAT, NOTE, RUN, FORK))                                             \
     X(CPU_US, "cpu_us", NUMBER(MODULE))                                                            \
     X(CWD, "cwd", TEXT(HEADER, PATH))                                                              \
     X(DECLARED_FILE, "declared_file", TEXT(IMPORT))                                                \

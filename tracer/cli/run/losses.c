@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "cli/command.h"
+#include "trace/write/disk_room.h"
 
 struct losses losses_collect(int listener)
 {
@@ -27,7 +28,7 @@ const char *loss_advice(const struct unrecorded *loss)
 {
     if (TEXT_IS_ONE_OF(loss->problem, strerror(EACCES), strerror(EPERM)))
         return "If it runs as another user, give -o a folder that this user can write to.";
-    if (TEXT_IS_ONE_OF(loss->problem, strerror(ENOSPC), strerror(EDQUOT)))
+    if (TEXT_IS_ONE_OF(loss->problem, strerror(ENOSPC), strerror(EDQUOT), PROBLEM_DISK_NEARLY_FULL))
         return "Free some space, or give -o a folder on another disk.";
     if (strcmp(loss->problem, strerror(EFBIG)) == 0)
         return "Raise the limit on the size of files (ulimit -f).";

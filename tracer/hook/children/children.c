@@ -5,8 +5,10 @@
 
 #include "hook/children/arguments.h"
 #include "hook/children/handover.h"
+#include "hook/children/quota.h"
 #include "hook/hits.h"
 #include "hook/intercept/hooks.h"
+#include "hook/intercept/uncaught.h"
 #include "hook/peek.h"
 #include "trace/write/launch/start.h"
 
@@ -40,6 +42,10 @@ static void write_start(const struct python_start *start, void *context)
     struct writer *writer = identity.died_before_exec ? NULL : recorder_acquire();
     if (!writer)
         return;
+    if (!quota_lists_python(start, reason, child->pid)) {
+        recorder_release();
+        return;
+    }
     writer_metadata(writer, METADATA_CHILD, &threadless_track, child->time_ns);
     if (child->pid)
         writer_integer(writer, KEY_CHILD_PID, child->pid);
@@ -186,6 +192,8 @@ static PyObject *on_kill(const struct call *call)
     pid_t pid = target < -1 && target > INT_MIN ? -target : target;
     bool ends = signal == SIGTERM || signal == SIGKILL || signal == SIGINT || signal == SIGQUIT ||
                 signal == SIGHUP;
+    if (pid == 0 || pid == getpid())
+        uncaught_look();
     if (!ends || pid <= 0 || pid == getpid() || !recorder_has_file() || has_died(pid))
         return call_through(call);
     uint64_t time_ns = writer_now_ns();
@@ -193,11 +201,13 @@ static PyObject *on_kill(const struct call *call)
     struct writer *writer = result ? recorder_acquire() : NULL;
     if (!writer)
         return result;
-    writer_metadata(writer, METADATA_CHILD, &threadless_track, time_ns);
-    writer_integer(writer, KEY_CHILD_PID, pid);
-    writer_integer(writer, KEY_SIGNAL, signal);
-    writer_done(writer);
-    writer_flush(writer);
+    if (quota_lists_signal(pid, recorder_settings()->destination)) {
+        writer_metadata(writer, METADATA_CHILD, &threadless_track, time_ns);
+        writer_integer(writer, KEY_CHILD_PID, pid);
+        writer_integer(writer, KEY_SIGNAL, signal);
+        writer_done(writer);
+        writer_flush(writer);
+    }
     recorder_release();
     return result;
 }

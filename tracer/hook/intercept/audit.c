@@ -1,11 +1,10 @@
 #include "hook/intercept/audit.h"
 
-#include "hook/ending.h"
+#include "hook/compat/audit_list.h"
 #include "hook/intercept/exits.h"
 #include "hook/intercept/hooks.h"
 #include "hook/peek.h"
 #include "hook/site.h"
-#include "hook/spans/import_span.h"
 #include "hook/spans/module_span.h"
 #include "trace/write/private_text.h"
 
@@ -44,8 +43,6 @@ static const struct effect effects[] = {
     {"ctypes.dlopen", EFFECT_DLOPEN, TARGET_NAME, 0},
     {"sqlite3.connect", EFFECT_FILE, TARGET_NAME, 0},
 };
-
-static bool installed;
 
 static struct text text_of_name(PyObject *name)
 {
@@ -115,20 +112,15 @@ static void note_new_socket(void)
         module_note(around->module, LOAD_MADE_SOCKET);
 }
 
-static void record_uncaught(PyObject *arguments)
-{
-    OWNED value = peek_item(arguments, 2);
-    OWNED traceback = peek_item(arguments, 3);
-    ending_record_uncaught(value, traceback);
-}
-
-/* This runs for every audit event in the process, id() and sys._getframe() among them. */
+/* During an import this runs for every audit event of every thread, id() among them. */
 static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSED(data))
 {
     if (event[0] == 'c' && strcmp(event, "cpython._PySys_ClearAuditHooks") == 0)
-        installed = false;
-    if (event[0] == 'b' || !recorder_is_on() || !recorder_settings()->audit)
+        audit_list_close();
+    if (!recorder_is_on() || !recorder_settings()->audit) {
+        audit_list_leave();
         return 0;
+    }
     for (size_t i = 0; i < Py_ARRAY_LENGTH(effects); i++) {
         const char *name = effects[i].event;
         if (name[0] == event[0] && name[1] == event[1] && strcmp(name, event) == 0) {
@@ -138,19 +130,12 @@ static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSE
     }
     if (event[0] == 's' && strcmp(event, "socket.__new__") == 0)
         note_new_socket();
-    if (event[0] == 's' && strcmp(event, "sys.excepthook") == 0)
-        record_uncaught(arguments);
-    if (event[0] == 'p' && strcmp(event, "pickle.find_class") == 0) {
-        OWNED module = peek_item(arguments, 0);
-        OWNED name = peek_item(arguments, 1);
-        import_expect_unpickling(module, name);
-    }
     return 0;
 }
 
 static PyObject *on_start_thread(const struct call *call)
 {
-    if (!interpreter_audits_new_threads)
+    if (!interpreter_audits_new_threads && recorder_settings()->audit)
         on_audit_event("_thread.start_new_thread", NULL, NULL);
     return call_through(call);
 }
@@ -159,8 +144,5 @@ HOOK(start_thread, on_start_thread, "_thread", "start_new_thread", .optional = t
 
 bool audit_install(void)
 {
-    if (!installed)
-        installed = PySys_AddAuditHook(on_audit_event, NULL) == 0;
-    PyErr_Clear();
-    return installed;
+    return audit_list_prepare(on_audit_event);
 }

@@ -1,10 +1,10 @@
-/* The audit hook: side effects of imports, and the exception that ends the program. */
+/* The audit hook: side effects of imports. Each module's load holds it (compat/audit_list.h). */
 #ifndef IMPORTTRACE_HOOK_INTERCEPT_AUDIT_H
 #define IMPORTTRACE_HOOK_INTERCEPT_AUDIT_H
 
 #include <stdbool.h>
 
-/* Gives false if one of the program's own audit hooks refuses ours. CPython cannot remove one. */
+/* Gives false if one of the program's own audit hooks refuses ours. */
 bool audit_install(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "hook/children/arguments.h"
 #include "hook/children/children.h"
+#include "hook/children/quota.h"
 #include "hook/ending.h"
 #include "hook/forks.h"
 #include "hook/intercept/hooks.h"
@@ -14,14 +15,19 @@ static _Thread_local struct {
 static PyObject *on_fork(const struct call *call)
 {
     /* Even a fork that has imported nothing gets its trace now, or its child would be unknown. */
-    if (recorder_acquire())
+    struct writer *writer = recorder_acquire();
+    if (writer) {
+        /* If the disk is nearly full, this process says so, and not each of its workers. */
+        writer_check_room(writer);
+        quota_prepare_fork();
         recorder_release();
+    }
     recorder_expect_fork(true);
     PyObject *result = call_through(call);
     recorder_expect_fork(false);
     OWNED pid = peek_length(result) ? peek_item(result, 0) : Py_XNewRef(result);
     pid_t child = pid ? (pid_t)PyLong_AsLong(pid) : 0;
-    struct writer *writer = child > 0 ? recorder_acquire() : NULL;
+    writer = child > 0 ? recorder_acquire() : NULL;
     if (writer) {
         forks_write(writer, child);
         writer_flush(writer);

@@ -11,6 +11,7 @@ struct hook {
     const char *module;
     /* "function", "Class.method", or "list[]function" for the function of that name in a list */
     const char *path;
+    const char *own_name; /* the function's, if the path ends in another */
     bool optional; /* no import goes unseen without it, or programs replace it as a matter of course
                     */
     bool for_lines;   /* it is set only while bodies are split */

@@ -3,6 +3,7 @@
 #include "hook/compat/fast_path.h"
 #include "hook/intercept/gc.h"
 #include "hook/intercept/reification.h"
+#include "hook/intercept/unpickling.h"
 #include "hook/metadata.h"
 #include "hook/peek.h"
 #include "hook/warnings.h"
@@ -67,6 +68,7 @@ static void patch(struct hook *hook, PyObject *function)
     const char *name = hook->path + strlen(hook->path);
     while (name > hook->path && !strchr(".]", name[-1]))
         name--;
+    name = hook->own_name ?: name;
     if (PyCFunction_CheckExact(function)) {
         PyCFunctionObject *builtin = (PyCFunctionObject *)function;
         if (strcmp(builtin->m_ml->ml_name, name) == 0)
@@ -150,6 +152,8 @@ void hooks_install(const struct settings *settings)
     without_finders = settings->modules_only;
     for_each_function(install, NULL, NULL);
     gc_spans_install();
+    OWNED pickle = peek_module("_pickle");
+    unpickling_install(peek_namespace(pickle));
 }
 
 void hooks_remove(void)
@@ -189,8 +193,11 @@ void hooks_report_failures(void)
 
 void hooks_install_in_new_module(PyObject *name, PyObject *namespace)
 {
+    if (peek_equals(name, TEXT("_pickle")))
+        unpickling_install(namespace);
     if (recorder_is_on() &&
-        (peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport")) ||
+        (peek_equals(name, TEXT("pickle")) || peek_equals(name, TEXT("threading")) ||
+         peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport")) ||
          peek_equals(name, TEXT("_posixsubprocess")))) {
         for_each_function(install, name, namespace);
         hooks_report_failures();

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "hook/compat/audit_list.h"
 #include "hook/metadata.h"
 #include "hook/recorder.h"
 #include "hook/usage.h"
@@ -125,6 +126,9 @@ INLINED struct span *span_open_untimed(struct span *parent, const struct span_ki
     span->opened_in = recorder_generation();
     span->written_in = 0;
     span->flush_at_close = span->ran_module = false;
+    span->holds_audit_hook = stack && span->module == span && recorder_settings()->audit;
+    if (span->holds_audit_hook)
+        audit_list_hold();
     if (stack && parent && parent->kind->on_child)
         parent->kind->on_child(parent, 1);
     return span;
@@ -193,6 +197,9 @@ void span_write_path(struct writer *writer, struct span *span)
 static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
 {
     if (stack->named_in == recorder_generation())
+        return;
+    /* A name would keep the draft, and a server may start a thread for each request. */
+    if (writer->draft_of && !writer->is_kept && (pid_t)stack->track.id != writer->pid)
         return;
     stack->named_in = recorder_generation();
     /* The header and any note after it have used this track's clock without its stack. */
@@ -274,7 +281,9 @@ struct writer *span_acquire_inside(struct span *around, struct track_clock **tra
 
 struct writer *span_acquire_before(struct span *span)
 {
-    return acquire(span->stack, span->parent);
+    /* A thread is named only once it has an event of its own. */
+    bool is_first = span->stack && !span->parent && (pid_t)span->stack->track.id != getpid();
+    return is_first ? acquire_writer(span->stack) : acquire(span->stack, span->parent);
 }
 
 void span_publish(struct span *span)
@@ -291,6 +300,8 @@ void span_discard(struct span *span)
 {
     if (span->stack)
         span->stack->top = span->parent;
+    if (span->holds_audit_hook)
+        audit_list_release();
     struct span *parent = span->stack ? span->parent : NULL;
     if (parent && parent->kind->on_child)
         parent->kind->on_child(parent, -1);
@@ -326,6 +337,7 @@ static void write_end(struct span *span, struct failure failure)
     if (queued_ns)
         writer_microseconds(writer, KEY_QUEUED_US, queued_ns);
     writer_done(writer);
+    name_stack(writer, span->stack, end_ns);
     tell_parent(span, end_ns);
     if (span->flush_at_close)
         writer_flush(writer);

@@ -48,7 +48,7 @@ struct span {
     unsigned opened_in, written_in; /* generations of the recorder */
     bool is_scope;                  /* by its kind, or as a step that the detail leaves out */
     bool in_compiler;               /* it is a `compile` step, or inside one */
-    bool flush_at_close;
+    bool flush_at_close, holds_audit_hook;
     bool ran_module;                   /* for an import: it was no hit */
     PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
     struct span *spare_child;

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 __all__ = ["mark", "start", "stop", "trace"]
 
+# `attach --inject` asks for side effects only where it finds this name.
+_AUDIT_HOOK_LEAVES = True
+
 
 def _switch(value: object) -> bool | None:
     return None if value is None else bool(value)

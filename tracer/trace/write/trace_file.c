@@ -38,12 +38,18 @@ static void create_parents(const char *path)
     }
 }
 
-/* Creates STEM-PID.json, or STEM-PID-2.json and so on, where `base` is STEM or STEM.json. */
-static int create_numbered(int folder, char path[PATH_MAX], const char *base, pid_t pid)
+static size_t stem_length(const char *base)
 {
     size_t stem = strlen(base);
     if (stem > strlen(".json") && strcmp(base + stem - strlen(".json"), ".json") == 0)
         stem -= strlen(".json");
+    return stem;
+}
+
+/* Creates STEM-PID.json, or STEM-PID-2.json and so on, where `base` is STEM or STEM.json. */
+static int create_numbered(int folder, char path[PATH_MAX], const char *base, pid_t pid)
+{
+    size_t stem = stem_length(base);
     for (int attempt = 1; attempt <= MOST_NAME_ATTEMPTS; attempt++) {
         char suffix[16] = "";
         if (attempt > 1)
@@ -172,6 +178,16 @@ static bool names_directory(const char *destination, enum claim claim)
     return destination[strlen(destination) - 1] == '/' ||
            (claim != CLAIM_DEFAULT_NAME && stat(destination, &status) == 0 &&
             S_ISDIR(status.st_mode));
+}
+
+bool trace_file_exists_for(const char *destination, pid_t pid)
+{
+    char path[PATH_MAX];
+    int length = names_directory(destination, CLAIM_SIBLING_ONLY)
+                     ? snprintf(path, sizeof path, "%s/importtrace-%d.json", destination, pid)
+                     : snprintf(path, sizeof path, "%.*s-%d.json", (int)stem_length(destination),
+                                destination, pid);
+    return length < PATH_MAX && access(path, F_OK) == 0;
 }
 
 const char *trace_file_create(struct trace_file *file, const char *destination, pid_t pid,

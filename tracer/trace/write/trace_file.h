@@ -33,6 +33,9 @@ enum claim {
 const char *trace_file_create(struct trace_file *file, const char *destination, pid_t pid,
                               enum claim claim);
 
+/* Whether a child with that pid has made a file for this destination. */
+bool trace_file_exists_for(const char *destination, pid_t pid);
+
 /* Why what is at `path` can never be a trace, found without opening it. */
 const char *trace_file_refusal(const char *path);
 

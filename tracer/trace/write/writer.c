@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "trace/write/disk_room.h"
 #include "trace/write/redact.h"
 #include "trace/write/turns.h"
 
@@ -11,6 +13,8 @@
 
 enum {
     FLUSH_BYTES = 32 * 1024,
+    /* Other processes write to the disk too, so its room is not taken on trust for long. */
+    MOST_UNCHECKED_BYTES = 128 * 1024,
     /* Room for any one piece of an event: a string with its key, or the fixed fields. */
     PIECE_BYTES = TEXT_MOST_SPELLED_BYTES + 256
 };
@@ -320,6 +324,22 @@ void writer_list_done(struct writer *writer)
     writer->cursor = PUT(end_of_items(writer), "]");
 }
 
+void writer_check_room(struct writer *writer)
+{
+    if (!writer->recording || !trace_file_keep_open(&writer->file))
+        return;
+    uint64_t room = disk_room(writer->file.descriptor.number);
+    writer->check_room_at =
+        (uint64_t)writer->file.size + (room < MOST_UNCHECKED_BYTES ? room : MOST_UNCHECKED_BYTES);
+    if (room > (uint64_t)(writer->cursor - writer->buffer))
+        return;
+    writer_start_seal(writer, END_SIZE_LIMIT);
+    writer_string(writer, KEY_MESSAGE, PROBLEM_DISK_NEARLY_FULL);
+    writer_finish_seal(writer);
+    writer_abandon(writer);
+    writer->problem = writer->problem ?: PROBLEM_DISK_NEARLY_FULL;
+}
+
 void writer_done(struct writer *writer)
 {
     writer->cursor = PUT(end_of_items(writer), "}}\n");
@@ -331,9 +351,12 @@ void writer_done(struct writer *writer)
     if (writer->recording && (uint64_t)writer->file.size + buffered >= writer->limit_bytes) {
         writer->reached_limit = true;
         writer_close(writer, END_SIZE_LIMIT);
-    } else if (buffered >= FLUSH_BYTES || writer->file.has_turn) {
-        writer_flush(writer);
+        return;
     }
+    if ((uint64_t)writer->file.size + buffered >= writer->check_room_at)
+        writer_check_room(writer);
+    if (buffered >= FLUSH_BYTES || writer->file.has_turn)
+        writer_flush(writer);
 }
 
 bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum claim claim,
@@ -344,6 +367,13 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
     writer->limit_bytes = limit_bytes;
     writer->cursor = writer->buffer;
     writer->problem = trace_file_create(&writer->file, destination, pid, claim);
+    if (!writer->problem && !disk_room(writer->file.descriptor.number)) {
+        writer->problem = PROBLEM_DISK_NEARLY_FULL;
+        trace_file_close(&writer->file);
+        /* Even empty files would add up. The name that the user gave may be a link. */
+        if (strcmp(writer->file.path, destination) != 0)
+            unlink(writer->file.path);
+    }
     writer->recording = !writer->problem;
 
     writer_metadata(writer, METADATA_HEADER, &(struct track_clock){.id = (uint32_t)pid}, now_ns);

@@ -34,6 +34,7 @@ struct writer {
     const char *problem; /* why writing failed, if it did */
     pid_t pid;
     uint64_t limit_bytes;
+    uint64_t check_room_at; /* a size of the file */
     uint64_t latest_ns;
     off_t unsealed_size; /* where writer_seal's provisional ending starts, or 0 */
     char separator;      /* what precedes the next member or list item: a comma or a bracket */
@@ -89,8 +90,12 @@ void writer_item(struct writer *writer, struct text value);
 void writer_item_verbatim(struct writer *writer, struct text value); /* even if it is a URL */
 void writer_list_done(struct writer *writer);
 
-/* Completes the event. Ends the trace with a marker if it has reached its size limit. */
+/* Completes the event. Ends the trace with a marker if it has reached its size limit, or the
+ * disk is nearly full. */
 void writer_done(struct writer *writer);
+
+/* Between events: ends the trace now if the disk is nearly full. */
+void writer_check_room(struct writer *writer);
 
 /* Hands the buffered events to the kernel, where they survive the process. */
 void writer_flush(struct writer *writer);
