@@ -102,3 +102,26 @@ def test_line_editing_stays_where_it_may_be_used(tmp_path):
 def test_the_lazy_list_does_not_reach_into_a_with(tmp_path):
     source = user_of("slow") + "with suppress(ImportError):\n    from slow import fast\nfast\n"
     assert "out of its `with`" in refusal(tmp_path, {"app.py": source}, request={"style": "lazy"})
+
+
+def test_a_librarys_name_that_the_program_replaces_is_taken_on_time(tmp_path):
+    files = {"app.py": "from slow import work\ndef twice():\n    return 2 * work()\n"}
+    files["latest.py"] = "import app, slow\nslow.work = app.twice\n"
+    assert "latest.py:2 changes slow.work" in refusal(tmp_path, files)
+
+
+def test_a_name_stays_reachable_for_a_loader_of_computed_names(tmp_path):
+    loader = "import importlib\ndef run(name):\n    return importlib.import_module(name).work()\n"
+    app = "from slow import work\ndef twice():\n    return 2 * work()\n"
+    sample = Sample(tmp_path, {"app.py": app, "loader.py": loader})
+    reply = sample.edit()
+    assert reply["files"]
+    sample.write(reply)
+    assert sample.output("import loader; print(loader.run('app'))") == "1\n"
+
+
+@pytest.mark.parametrize(("use", "is_left"), [("wire(app.run)", True), ("app.run(1)", False)])
+def test_a_function_that_is_passed_around_may_have_its_hints_read(tmp_path, use, is_left):
+    files = {"app.py": "import slow\ndef run(x: slow.Base): pass\n", "main.py": use}
+    files["wiring.py"] = "import typing\ndef wire(f):\n    return typing.get_type_hints(f)\n"
+    assert ("wiring.py:3 may read" in refusal(tmp_path, files)) == is_left

@@ -128,8 +128,7 @@ class Hazards:
     def check_value(self, binding: Binding) -> None:
         """A later import could see a later value."""
         origin = absolute(binding.origin, self._package)
-        is_own = origin and self._find(origin)
-        if is_own and (place := self._readers.assigner(origin, binding.alias.name)):
+        if origin and (place := self._readers.assigner(origin, binding.alias.name)):
             raise Refusal(f"{place} changes {origin}.{binding.alias.name} after it is imported")
 
     def check_use(self, use: Use) -> None:

@@ -10,11 +10,12 @@ from functools import cached_property
 
 from .layout import module_name, package_of
 from .project import Project
-from .references import SEARCHES, References, references_in, references_in_text
+from .references import LOADERS, SEARCHES, UNKNOWN, References, references_in, references_in_text
 from .source_file import Refusal, read_bytes
 
 SOURCE = ".py", ".pyi"
 CONFIGURATION = ".toml", ".cfg", ".ini", ".yaml", ".yml"
+TEST = re.compile(r"(?:^|[/_])(?:conf)?test")
 IMPORTS = r"[\s\\]+import\b(\s*\(([^)#]|#.*\n)*?|(\\\r?\n|[^\n])*?)\b{name}"
 # A file with a reference of each kind has one of these in its text. Parsing takes far longer than
 # a search, so long as the pattern begins with a literal.
@@ -35,6 +36,7 @@ class Readers:
         self._known: dict[str, References] = {}
         self._holders: dict[tuple[str, str], list[str]] = {}
         self._impliers: dict[str, list[str]] = {}
+        self._unknown: dict[str, dict[str, str]] = {}
         self._is_saved = True
         with suppress(Refusal, ValueError):
             self._parsed = json.loads(read_bytes(cache))
@@ -107,10 +109,25 @@ class Readers:
     def _place(self, path: str, line: int) -> str:
         return f"{os.path.relpath(path, self._project.root)}:{line}"
 
+    def _of_unknown(self, kind: str, words: tuple[str, ...]) -> dict[str, str]:
+        """Where code other than a test does this to something that the source does not name."""
+        if kind not in self._unknown:
+            self._unknown[kind] = {
+                name: self._place(path, line)
+                for path, text in self._contents.items()
+                if any(word.encode() in text for word in words)
+                and not TEST.search(self._place(path, 0))
+                for name, line in self.references(path)[kind].items()
+                if name.startswith(UNKNOWN)
+            }
+        return self._unknown[kind]
+
     def reader(self, path: str, name: str, by_star: bool, seen: tuple[str, ...] = ()) -> str:
         """Who reads or patches a global. `by_star` is whether `import *` hands it out."""
         modules = self.spellings(path)
         if place := next(self._places("read", modules, name), ""):
+            return place
+        if place := self._of_unknown("read", LOADERS).get(f"{UNKNOWN}.{name}", ""):
             return place
         for other in self._mentioning(modules[0], "import *") if by_star else ():
             found = self.references(other)
@@ -145,12 +162,17 @@ class Readers:
                 for name, line in self.references(other)["hinted"].items():
                     if name in names or name.rpartition(".")[2] == qualified_name:
                         return self._place(other, line)
-        return ""
+        # A function that reads the hints of its argument may get any that is passed around.
+        place = self._of_unknown("hinted", ("get_type_hints",)).get(UNKNOWN, "")
+        last = qualified_name.removesuffix(".__init__").rpartition(".")[2]
+        passed = re.compile(os.fsencode(rf"[(\[,=:]\s*(\w+\.)*{re.escape(last)}\s*[,)\]}}]"))
+        texts = (self._contents[other] for other in self._mentioning(last)) if place else ()
+        return place if any(map(passed.search, texts)) else ""
 
     def assigner(self, module: str, name: str) -> str:
         """What, other than a test, gives a global of the module a new value."""
         places = self._places("assigned", [module], name)
-        return next((place for place in places if "test" not in place), "")
+        return next((place for place in places if not TEST.search(place)), "")
 
     def implier(self, module: str, skip: str) -> str:
         """Who reaches a submodule as an attribute, counting on someone else to import it."""

@@ -22,6 +22,9 @@ KINDS = "read", "replaced", "implied", "imported", "star", "word", "searched", "
 
 DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 SEARCHES = "getattr", "getmembers", "dir", "vars"
+LOADERS = "import_module", "__import__"
+# Stands for a module whose name is computed, or for whatever a function is given.
+UNKNOWN = "?"
 HINT_READERS = {"get_type_hints", "get_annotations", "signature"}
 
 
@@ -82,6 +85,8 @@ class _Finder:
     def _named(self, node: ast.expr) -> list[str]:
         """The dotted names that an expression may stand for."""
         if isinstance(node, ast.Call) and node.args and "import" in last_name(node.func):
+            if last_name(node.func) in LOADERS and not isinstance(node.args[0], ast.Constant):
+                return [UNKNOWN]
             node = node.args[0]
         elif isinstance(node, ast.Subscript) and last_name(node.value) == "modules":
             node = node.slice
@@ -133,6 +138,8 @@ class _Finder:
             self._visit_ending(node.func.value)
         if function in HINT_READERS:
             self._add("hinted", owners, node.lineno)
+        if function == "get_type_hints" and not owners:
+            self._add("hinted", [UNKNOWN], node.lineno)
         if function in SEARCHES and not any(isinstance(a, ast.Constant) for a in node.args[1:2]):
             self._add("searched", owners, node.lineno)
         values = [*node.args[1:2], *(keyword.value for keyword in node.keywords)]
