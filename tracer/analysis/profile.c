@@ -85,8 +85,7 @@ bool time_is_notable(const struct profile *profile, int64_t time_ns)
 
 bool statement_is_editable(const struct statement *statement)
 {
-    return (statement->file[0] != '<' || statement->owner == OWNER_USER) &&
-           !import_is_native(statement->span);
+    return (statement->file[0] != '<' || statement->owner == OWNER_USER) && !statement->is_native;
 }
 
 bool module_ran(const struct module *module)

@@ -64,7 +64,10 @@ struct module {
 /* An import statement or call, for one target: `import a, b` is two. */
 struct statement {
     uint32_t index; /* in profile.statements */
-    enum owner owner;
+    enum owner owner : 8;
+    bool is_native : 1;   /* see import_is_native */
+    bool in_function : 1; /* its first run was in one */
+    bool is_indirect : 1; /* C code or a lazy import made it, and no statement that ran there */
     const char *file;
     int64_t line;
     const char *target;

@@ -88,6 +88,10 @@ static struct statement *statement_for(struct profile *profile, const struct spa
             .line = arg_number(span->args, KEY_LINE),
             .target = span->name,
             .span = span,
+            .is_native = import_is_native(span),
+            .in_function = arg_text(span->args, KEY_FUNCTION) != NULL,
+            .is_indirect = arg_is(span->args, KEY_VIA, via_names[VIA_C]) ||
+                           arg_is(span->args, KEY_VIA, via_names[VIA_LAZY]),
             .owner = owner_of(span->track->process, arg_text(span->args, KEY_IMPORTER), file)};
         lookup_put(&profile->statements_by_site, site, statement);
         APPEND(profile->statements, profile->statement_count, statement);

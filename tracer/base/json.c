@@ -1,6 +1,5 @@
 #include "base/json.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +39,9 @@ static void start_value(struct json *json, const char *key)
     json->has_members = true;
     if (key) {
         write_string(json, key);
-        fputs(json->embedded ? ":" : ": ", json->stream);
+        putc_unlocked(':', json->stream);
+        if (!json->embedded)
+            putc_unlocked(' ', json->stream);
     }
 }
 
@@ -104,14 +105,38 @@ void json_strings(struct json *json, const char *key, const char *const *items, 
     json_end(json);
 }
 
+/* Numbers are most of a large page or export, and printf takes several times as long. */
+static void write_digits(FILE *stream, uint64_t value, int fewest)
+{
+    char digits[20];
+    int count = 0;
+    for (; value || count < fewest; value /= 10)
+        digits[count++] = (char)('0' + value % 10);
+    while (count)
+        putc_unlocked(digits[--count], stream);
+}
+
+/* Returns the magnitude. */
+static uint64_t write_sign(FILE *stream, int64_t value)
+{
+    if (value >= 0)
+        return (uint64_t)value;
+    putc_unlocked('-', stream);
+    return -(uint64_t)value;
+}
+
 void json_integer(struct json *json, const char *key, int64_t value)
 {
     start_value(json, key);
-    fprintf(json->stream, "%" PRId64, value);
+    write_digits(json->stream, write_sign(json->stream, value), 1);
 }
 
 void json_number(struct json *json, const char *key, double value)
 {
+    if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
+        json_integer(json, key, (int64_t)value);
+        return;
+    }
     start_value(json, key);
     if (isfinite(value))
         fprintf(json->stream, "%.15g", value);
@@ -128,7 +153,10 @@ void json_boolean(struct json *json, const char *key, bool value)
 void json_microseconds(struct json *json, const char *key, int64_t nanoseconds)
 {
     start_value(json, key);
-    imaxdiv_t parts = imaxdiv(imaxabs(nanoseconds), 1000);
-    fprintf(json->stream, parts.rem ? "%s%jd.%03jd" : "%s%jd", nanoseconds < 0 ? "-" : "",
-            parts.quot, parts.rem);
+    uint64_t magnitude = write_sign(json->stream, nanoseconds);
+    write_digits(json->stream, magnitude / 1000, 1);
+    if (magnitude % 1000) {
+        putc_unlocked('.', json->stream);
+        write_digits(json->stream, magnitude % 1000, 3);
+    }
 }

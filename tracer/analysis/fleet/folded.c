@@ -48,12 +48,14 @@ const struct process_figures *figures_of(struct arena *arena, const struct proce
 
 const struct process **processes_to_unfold(const struct trace *trace, size_t *count)
 {
+    *count = 0;
+    if (!trace->folded.block)
+        return NULL;
     struct arena arena = {0};
     struct process_groups groups = groups_find(&arena, trace);
     const struct member *members = members_find(&arena, trace);
     bool *has_whole_child = arena_array(&arena, trace->process_count, sizeof *has_whole_child);
     const struct process **needed = NULL;
-    *count = 0;
     for (size_t i = trace->process_count; i-- > 0;) {
         const struct process *process = trace->processes[i], *twin = process->twin;
         bool all_late = members[i].late_from_ns == INT64_MIN;

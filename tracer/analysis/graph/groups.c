@@ -93,7 +93,7 @@ void savings_add_groups(const struct analysis *analysis, struct savings *savings
     bool *stays = entry_statements(analysis);
     for (size_t i = 0; i < profile->statement_count; i++)
         stays[i] |= !statement_can_be_deferred(profile->statements[i]) ||
-                    arg_text(profile->statements[i]->span->args, KEY_FUNCTION);
+                    profile->statements[i]->in_function;
     bool *removable = memory_array(profile->statement_count, sizeof *removable);
     struct search search = {analysis, savings, alone_ns,
                             .network = min_cut_new(&analysis->graph.digraph, removable)};

@@ -34,7 +34,7 @@ static struct saving not_yet_valued(const struct analysis *analysis, struct savi
         saving.statements[i] = statement;
         saving.cumulative_ns += statement->total_ns;
         saving.own &= statement->owner == OWNER_USER;
-        saving.in_function |= arg_text(statement->span->args, KEY_FUNCTION) != NULL;
+        saving.in_function |= statement->in_function;
     }
     return saving;
 }
@@ -125,9 +125,7 @@ bool scope_has(const struct profile *profile, enum scope scope, const struct sta
 
 bool statement_can_be_deferred(const struct statement *statement)
 {
-    return statement_is_editable(statement) &&
-           !arg_is(statement->span->args, KEY_VIA, via_names[VIA_C]) &&
-           !arg_is(statement->span->args, KEY_VIA, via_names[VIA_LAZY]) &&
+    return statement_is_editable(statement) && !statement->is_indirect &&
            strcmp(statement->target, "__future__") != 0;
 }
 

@@ -73,16 +73,21 @@ static int interest_of(const struct edge *edge)
     return edge->statement && edge->statement->owner ? (int)edge->statement->owner : OWNER_COUNT;
 }
 
+/* With its interest at hand, a comparison need not visit the edge. */
+struct importer {
+    int interest;
+    uint32_t edge;
+};
+
 static int by_interest(const void *left, const void *right)
 {
-    const struct edge *a = left, *b = right;
-    int order = interest_of(a) - interest_of(b);
-    return order ? order : ORDER(a->index, b->index);
+    const struct importer *a = left, *b = right;
+    return a->interest != b->interest ? ORDER(a->interest, b->interest) : ORDER(a->edge, b->edge);
 }
 
 struct edge *why_importers(const struct graph *graph, const struct module *module, size_t *count)
 {
-    struct edge *edges = NULL;
+    struct importer *importers = NULL;
     struct lookup seen = {0};
     *count = 0;
     for (const struct node *node = graph->first_node_of[module->index]; node;
@@ -94,12 +99,16 @@ struct edge *why_importers(const struct graph *graph, const struct module *modul
                                                              : (uintptr_t)edge.from->module};
             if (edge.kind != EDGE_PRESENT && !lookup_get(&seen, key)) {
                 lookup_put(&seen, key, edge.to);
-                APPEND(edges, *count, edge);
+                APPEND(importers, *count, (struct importer){interest_of(&edge), edge.index});
             }
         }
     }
     lookup_free(&seen);
-    SORT(edges, *count, by_interest);
+    SORT(importers, *count, by_interest);
+    struct edge *edges = memory_array(*count, sizeof *edges);
+    for (size_t i = 0; i < *count; i++)
+        edges[i] = graph_edge(graph, importers[i].edge);
+    free(importers);
     return edges;
 }
 
