@@ -92,9 +92,12 @@ static void add_spans(struct page_answer *answer, const struct analysis *analysi
             answer->spans[fleet->late[i]->spans[j]->index].late = true;
 }
 
-static int by_length(const void *left, const void *right)
+static size_t count_at_least(const int64_t *lengths, size_t count, int64_t least_ns)
 {
-    return ORDER(*(const int64_t *)right, *(const int64_t *)left);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += lengths[i] >= least_ns;
+    return found;
 }
 
 /* A parent is at least as long as its child, so the spans that stay still nest. */
@@ -105,9 +108,17 @@ static int64_t choose_shortest(const struct profile *profile)
     for (size_t i = 0; i < profile->process_count; i++)
         for (size_t j = 0; j < profile->processes[i]->span_count; j++)
             APPEND(lengths, count, span_elapsed(profile->processes[i]->spans[j]));
-    if (count > MOST_SPANS) {
-        SORT(lengths, count, by_length);
-        shortest_ns = lengths[MOST_SPANS] + 1;
+    /* Doubling and then halving finds the least length that few enough spans reach. */
+    int64_t too_short_ns = -1;
+    for (; count_at_least(lengths, count, shortest_ns) > MOST_SPANS;
+         shortest_ns = 2 * shortest_ns + 1)
+        too_short_ns = shortest_ns;
+    while (shortest_ns - too_short_ns > 1) {
+        int64_t middle_ns = too_short_ns + (shortest_ns - too_short_ns) / 2;
+        if (count_at_least(lengths, count, middle_ns) > MOST_SPANS)
+            too_short_ns = middle_ns;
+        else
+            shortest_ns = middle_ns;
     }
     free(lengths);
     return shortest_ns;
