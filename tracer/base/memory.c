@@ -4,17 +4,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     FIRST_CAPACITY = 8,
     BLOCK_BYTES = 256 * 1024,
+    HUGE_PAGE_BYTES = 2 * 1024 * 1024,
+    LARGE_ARENA_BYTES = 4 * HUGE_PAGE_BYTES,
     ALIGNMENT = 8
 };
 
 struct arena_block {
     struct arena_block *previous;
     size_t size;
+    size_t total; /* of the blocks since the last large array, which ends a block early */
     char bytes[];
 };
 
@@ -42,15 +46,31 @@ void *memory_grow(void *items, size_t count, size_t size)
     return memory_checked(reallocarray(items, 2 * count, size));
 }
 
+/* One page fault then does for 512, and a walk over a large trace misses the TLB far less. */
+static struct arena_block *huge_block(void)
+{
+    struct arena_block *block = memory_checked(aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES));
+    madvise(block, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return block;
+}
+
 /* Kept out of line, so that the usual path saves no registers. */
 __attribute__((noinline)) static void *start_block(struct arena *arena, size_t size)
 {
-    size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-    struct arena_block *block = size > BLOCK_BYTES
-                                    ? memory_array(1, sizeof *block + size)
-                                    : memory_checked(malloc(sizeof *block + capacity));
-    block->previous = arena->block;
-    block->size = capacity;
+    size_t total = arena->block ? arena->block->total : 0, capacity;
+    struct arena_block *block;
+    if (size > BLOCK_BYTES) {
+        capacity = size;
+        block = memory_array(1, sizeof *block + capacity);
+    } else if (total >= LARGE_ARENA_BYTES) {
+        capacity = HUGE_PAGE_BYTES - sizeof *block;
+        block = huge_block();
+    } else {
+        capacity = BLOCK_BYTES;
+        block = memory_checked(malloc(sizeof *block + capacity));
+    }
+    *block =
+        (struct arena_block){arena->block, capacity, size > BLOCK_BYTES ? 0 : total + capacity};
     *arena = (struct arena){block, size};
     return block->bytes;
 }
