@@ -41,9 +41,12 @@ static void add_import(struct indexer *indexer, const struct span *import)
     if (!statement)
         return;
     struct statement_uses *own = &indexer->uses->of_statement[statement->index];
-    own->guarded |= arg_flag(import->args, KEY_GUARDED);
-    if (!own->unwatched)
-        own->unwatched = why_unwatched(indexer, import, own);
+    /* The table takes memory only where it is written to, even with a zero. */
+    if (arg_flag(import->args, KEY_GUARDED))
+        own->guarded = true;
+    const char *unwatched = why_unwatched(indexer, import, own);
+    if (unwatched && !own->unwatched)
+        own->unwatched = unwatched;
     int64_t first = arg_number(import->args, KEY_BINDING);
     const struct string_list *names = arg_list(import->args, KEY_BINDS);
     if (!first && !names->count)
