@@ -189,12 +189,29 @@ def test_the_uncaught_exception_precedes_a_kill(each_python, tmp_path, setup):
     assert uncaught["error"] == "ZeroDivisionError"
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "fail()",
+        "try: fail()\nfinally: print()",
+        "try: fail()\nexcept KeyError: pass",
+        "try: fail()\nexcept Exception: raise",
+        "with open('main.py'): fail()",
+    ],
+)
+def test_the_uncaught_exception_is_seen_past_handlers(each_python, tmp_path, body):
+    source = f"import sys\nsys.excepthook = lambda *_: None\ndef fail(): 1/0\n{body}"
+    (uncaught,) = each_python.trace(tmp_path, source, status=1).metadata("importtrace_uncaught")
+    assert uncaught["error"] == "ZeroDivisionError"
+
+
 def test_an_exception_that_the_program_prints_is_not_uncaught(each_python, tmp_path):
     source = """
         import code, sys
         try:
             1/0
         except ZeroDivisionError:
+            sys.last_type, sys.last_value, sys.last_traceback = sys.exc_info()
             sys.excepthook(*sys.exc_info())
         code.InteractiveInterpreter().runsource("1 +* 2")
     """

@@ -6,6 +6,7 @@
 #include "hook/intercept/hooks.h"
 
 #include <frameobject.h>
+#include <opcode.h>
 
 static const void *_Atomic recorded;
 
@@ -15,7 +16,20 @@ static void record(PyObject *exception, PyObject *traceback)
     ending_record_uncaught(exception, traceback);
 }
 
-/* Consoles and test runners set sys.last_value too, but catch the exception below the top. */
+/* Whether the frame stopped where the exception reached it, or where a handler passed it on. */
+static bool ended_its_frame(const PyTracebackObject *entry, PyObject *code)
+{
+    OWNED position = PyObject_GetAttr((PyObject *)entry->tb_frame, NAME("f_lasti"));
+    OWNED bytes = position ? PyObject_GetAttr(code, NAME("co_code")) : NULL;
+    long at = bytes ? PyLong_AsLong(position) : -1;
+    PyErr_Clear();
+    if (at < 0 || at + 1 >= PyBytes_GET_SIZE(bytes))
+        return false;
+    const uint8_t *last = (const uint8_t *)PyBytes_AS_STRING(bytes) + at;
+    return at == entry->tb_lasti || last[0] == RERAISE || (last[0] == RAISE_VARARGS && !last[1]);
+}
+
+/* Consoles and test runners set sys.last_value too, but they catch the exception. */
 static bool reached_the_top(PyObject *traceback)
 {
     if (!traceback || !PyTraceBack_Check(traceback))
@@ -24,7 +38,7 @@ static bool reached_the_top(PyObject *traceback)
     OWNED caller = (PyObject *)PyFrame_GetBack(frame);
     OWNED code = (PyObject *)PyFrame_GetCode(frame);
     PyErr_Clear();
-    return !caller &&
+    return !caller && ended_its_frame((PyTracebackObject *)traceback, code) &&
            !(((PyCodeObject *)code)->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
 }
 
