@@ -115,18 +115,36 @@ static enum ran read_ran(PyCodeObject *code, const struct cursor *at, struct cur
     return stands_still(code) ? RAN_MAYBE : ran;
 }
 
-static bool is_known_idle(PyCodeObject *Py_UNUSED(code))
+static uint64_t digest_of(uint64_t digest, const char *bytecode, size_t size)
 {
-    return false;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, bytecode + at, sizeof word);
+        digest = (digest ^ word) * 0x9E3779B97F4A7C15;
+        digest ^= digest >> 29;
+    }
+    for (; at < size; at++)
+        digest = digest * 257 + (uint8_t)bytecode[at];
+    return digest;
+}
+
+uint64_t counters_digest(PyCodeObject *code)
+{
+    if (stands_still(code))
+        return DIGEST_UNKNOWN;
+    uint64_t digest = 1;
+#ifdef Py_GIL_DISABLED
+    _PyCodeArray *copies = _PyCode_GetTLBCArray(code);
+    for (Py_ssize_t i = 0; i < copies->size; i++)
+        if (copies->entries[i])
+            digest = digest_of(digest, copies->entries[i], (size_t)_PyCode_NBYTES(code));
+#else
+    digest = digest_of(digest, code->co_code_adaptive, (size_t)_PyCode_NBYTES(code));
+#endif
+    return digest;
 }
 
 #else
-
-static enum ran read_ran(PyCodeObject *Py_UNUSED(code), const struct cursor *Py_UNUSED(at),
-                         struct cursor Py_UNUSED(start))
-{
-    return RAN_YES;
-}
 
 static bool is_known_idle(PyCodeObject *code)
 {
@@ -136,6 +154,17 @@ static bool is_known_idle(PyCodeObject *code)
     /* Dying code has had its counter cleared, but still has the frame that it kept for reuse. */
     return !code->co_opcache_flag && !code->co_zombieframe;
 #endif
+}
+
+static enum ran read_ran(PyCodeObject *Py_UNUSED(code), const struct cursor *Py_UNUSED(at),
+                         struct cursor Py_UNUSED(start))
+{
+    return RAN_YES;
+}
+
+uint64_t counters_digest(PyCodeObject *code)
+{
+    return is_known_idle(code) ? 1 : DIGEST_UNKNOWN;
 }
 
 #endif
@@ -177,8 +206,10 @@ static void read_chain(PyCodeObject *code, struct cursor at, struct global_read 
 
 void counters_visit_reads(PyCodeObject *code, bool is_body, read_visitor *visit, void *context)
 {
+#if !PYTHON(12)
     if (is_known_idle(code))
         return;
+#endif
 #if PYTHON(11)
     OWNED bytecode = PyCode_GetCode(code);
     PyErr_Clear();

@@ -23,6 +23,14 @@ typedef void read_visitor(const struct global_read *read, void *context);
  * `is_body` is for code that runs when its module does. */
 void counters_visit_reads(PyCodeObject *code, bool is_body, read_visitor *visit, void *context);
 
+enum {
+    DIGEST_UNKNOWN
+};
+
+/* Changes when more of the code runs, unless it is DIGEST_UNKNOWN. It is much quicker than a visit.
+ */
+uint64_t counters_digest(PyCodeObject *code);
+
 /* Attaches a pointer to a code object, without keeping the object alive. `on_free` gets the pointer
  * while the dying object is still whole, and may also get NULL. It must always be the same
  * function. Only the main interpreter's code can have one. */

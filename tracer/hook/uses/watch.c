@@ -26,7 +26,9 @@ struct watched_code {
     struct watched_code *next, **link;
     bool is_body;      /* a module's, or a class's outside any function */
     bool is_top_level; /* a module's */
-    size_t reads;      /* at the last look */
+    bool has_names_of_interest;
+    size_t name_count, reads; /* these and the digest are of the last look */
+    uint64_t digest;
 };
 
 struct watched_file {
@@ -78,7 +80,9 @@ static struct imported_name *imported_name(const struct watched_file *file, PyOb
 /* The builtins through which code can read any of its globals. */
 static bool reads_any_name(PyObject *name)
 {
-    return name == NAME("globals") || name == NAME("eval") || name == NAME("exec");
+    return PyUnicode_GET_LENGTH(name) == 4
+               ? peek_equals(name, TEXT("eval")) || peek_equals(name, TEXT("exec"))
+               : peek_equals(name, TEXT("globals"));
 }
 
 static bool is_of_interest(const struct watched_code *watched, PyObject *name)
@@ -135,9 +139,18 @@ static bool add_mentions(const struct watched_code *watched)
 /* The rows are kept only if more has run since the last look. */
 static void look_at(struct watched_code *watched)
 {
-    if (!add_mentions(watched))
-        return;
     struct watched_file *file = watched->file;
+    if (watched->name_count != file->name_count)
+        watched->has_names_of_interest = add_mentions(watched);
+    else if (watched->is_body && watched->reads)
+        return;
+    watched->name_count = file->name_count;
+    if (!watched->has_names_of_interest)
+        return;
+    uint64_t digest = counters_digest(watched->code);
+    if (!watched->is_body && digest != DIGEST_UNKNOWN && digest == watched->digest)
+        return;
+    watched->digest = digest;
     size_t reads_size = file->reads.size, unsure_size = file->unsure.size;
     struct look look = {.watched = watched};
     counters_visit_reads(watched->code, watched->is_body, add_read, &look);
@@ -205,6 +218,8 @@ static struct watched_code *watch_code(struct watched_file *file, PyCodeObject *
     }
     is_body &= !(code->co_flags & CO_OPTIMIZED);
     *watched = (struct watched_code){code, file, file->codes, &file->codes, .is_body = is_body};
+    if (code->co_flags & CO_OPTIMIZED)
+        watched->digest = counters_digest(code);
     if (file->codes)
         file->codes->link = &watched->next;
     file->codes = watched;
@@ -259,8 +274,7 @@ static bool add_imported_names(struct watched_file *file, const struct import *i
 
 void uses_before_statement(struct import *import)
 {
-    if (recorder_settings()->modules_only || !frame_binds_globals(import->site) ||
-        !is_in_code_to_watch(import))
+    if (!frame_binds_globals(import->site) || !is_in_code_to_watch(import))
         return;
     PyCodeObject *code = frame_code(import->site);
     attachments_lock();
