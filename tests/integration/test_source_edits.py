@@ -153,6 +153,32 @@ EDITED = {
         "object",
         {"app.py": OBJECT, "later.py": "import app\n\nprint(app.thing is app.again())\n"},
     ),
+    "code that does not name it": (
+        "local",
+        USER + '\n\ndef profile(p):\n    p.runctx("run()", globals(), locals())\n',
+    ),
+    "search for other things": (
+        "local",
+        {"app.py": USER, "later.py": 'import app\n\nprint(getattr(app, "RUN".lower())())\n'},
+    ),
+    **{
+        f"forwarded {name}": (
+            kind,
+            {
+                "app.py": FROM_USER,
+                "old.py": "import app\n\n\ndef __getattr__(name):\n    return getattr(app, name)\n",
+                "later.py": f"import old\n\nprint(old.{name}())\n",
+            },
+        )
+        for name, kind in [("run", "local"), ("work", "getattr")]
+    },
+    "own __getattr__ uses the submodule": (
+        "getattr",
+        package(
+            "from . import slow\n\n\ndef __getattr__(name):\n    return getattr(slow, name)\n",
+            "import app\n\nprint(app.work())",
+        ),
+    ),
     "mock.patch": (
         "helper",
         patched('with mock.patch("app.work", int):\n    print(app.run())\nprint(app.run())'),
@@ -315,6 +341,7 @@ LEFT = {
     "class binds it": ("also binds it", function("class A:\n    slow = slow")),
     "globals": ("globals()", USER + 'def get():\n    return globals()["slow"]\n'),
     "eval": ("eval()", USER + "def get(text):\n    return eval(text)\n"),
+    "code that names it": ("globals()", USER + 'def f():\n    exec("slow.x", globals())\n'),
     "locals": ("locals()", function("return slow.work(**locals())")),
     "__del__": ("at exit", "import slow\nclass A:\n    def __del__(self):\n        slow.work()\n"),
     "doctest": ("doctest", function('""">>> slow.work()"""\nslow.work()')),
@@ -502,6 +529,19 @@ def test_a_package_keeps_the_submodules_that_it_loaded(tmp_path):
     sample.write(sample.edit("app/env.py", targets=[target]))
     program = "import app, sys; print('app.slow' in sys.modules, app.slow.work())"
     assert sample.output(program) == "False 1\n"
+
+
+def test_a_star_for_type_checkers_binds_nothing(tmp_path):
+    guarded = "\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from other import *\n"
+    assert Sample(tmp_path, FROM_USER.replace("\n", guarded, 1)).edit()["diff"]
+
+
+def test_types_do_not_stay_behind_where_ruff_would_mind(tmp_path):
+    source = "from __future__ import annotations\n\nfrom slow import Base, work\n\n\n"
+    source += "def run(x: Base):\n    return work(x)\n"
+    sample = Sample(tmp_path, {"app.py": source, "ruff.toml": 'lint.select = ["TC", "F"]\n'})
+    sample.write(sample.edit(targets=[{**sample.targets("app.py")[0], "names": ["work"]}]))
+    tool("ruff", "check", "--no-cache", cwd=sample.root)
 
 
 def test_a_sibling_without_other_users_moves_too(tmp_path):

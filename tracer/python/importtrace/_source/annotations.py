@@ -13,6 +13,7 @@ READERS = re.compile("get_type_hints|get_annotations|__annotations__|eval_str|be
 SIGNS = re.compile(r"\.(return_)?annotation\b|pydantic|typeguard|beartype|singledispatch|dataclass")
 PLAIN = {"Protocol", "Generic", "setter", "getter", "deleter", "overload", "override", "final"}
 PLAIN |= {"deprecated", "cached_property", "runtime_checkable", *dir(builtins)}
+PLAIN |= {"hookimpl", "hookspec"}
 STANDARD_READERS = {
     "dataclass",
     "NamedTuple",

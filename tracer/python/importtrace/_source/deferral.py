@@ -94,6 +94,21 @@ class Deferral:
                         self.leave(binding, f"{reason}: {self.left[other]}")
                     break
 
+    def _move_types(self) -> None:
+        """Ruff lets a module's types stay at the top only beside a name that runs."""
+        module, selects = self.planner.module, self.planner.project.selects
+        if not (selects("TC001") or selects("TC002")) or self.planner.is_lazy(self._style):
+            return
+        origins = {binding.origin for binding in self.plans} - {""}
+        staying: dict[str, list[Binding]] = {}
+        for binding in module.bindings:
+            if binding.origin in origins and binding not in self.plans:
+                staying.setdefault(binding.origin, []).append(binding)
+        for bindings in staying.values():
+            if not any(use.context.evaluated for b in bindings for use in module.uses(b)):
+                for binding in (b for b in bindings if not module.is_exported(b)):
+                    self._take_along(binding)
+
     def _take_along(self, binding: Binding) -> bool:
         if binding not in self.left:
             try:
@@ -117,6 +132,7 @@ class Deferral:
         while state != (len(self.plans), len(self.left)):
             state = len(self.plans), len(self.left)
             self._move_stranded()
+            self._move_types()
             self._leave_counted_on()
         count = len(self.plans)
         try:

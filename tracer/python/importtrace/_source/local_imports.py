@@ -9,7 +9,10 @@ from .style import Style
 
 
 def for_function(statement: Statement, style: Style) -> Statement:
-    return statement._replace(comment=style.comment(statement.comment, "PLC0415", drop="E402"))
+    """`a as a` marks a re-export, and means nothing there."""
+    members = (m._replace(asname=None) if m.asname == m.name else m for m in statement.members)
+    comment = style.comment(statement.comment, "PLC0415", drop="E402")
+    return statement._replace(members=(*members,), comment=comment)
 
 
 def insert_at(

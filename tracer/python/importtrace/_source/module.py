@@ -2,16 +2,19 @@
 
 import ast
 import os
+import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 from .annotations import AnnotationReaders
-from .scopes import Function, Names, Use, dotted_name, in_order
+from .scopes import Function, Names, Use, dotted_name, in_order, is_type_checking, last_name
 from .source_file import SourceFile, last_line
 from .statements import Binding, bindings_of, imports_in, prefixes
 
 # The names of what module_getattr.py writes.
 HELPER, BIND = "lazy_imports", "_import_now"
+RUNS_CODE = {"eval", "exec", "runctx"}
 
 
 def strings_in(node: ast.AST) -> list[str]:
@@ -26,6 +29,20 @@ def assignment_to(name: str, body: list[ast.stmt]) -> ast.Assign | ast.AnnAssign
         if isinstance(node, ast.AnnAssign) and dotted_name(node.target) == name:
             return node
     return None
+
+
+def _is_for_types(node: ast.AST, around: tuple[ast.AST, ...]) -> bool:
+    steps = pairwise((*around, node))
+    return any(is_type_checking(a) and b in getattr(a, "body", ()) for a, b in steps)
+
+
+def _words_run(call: ast.Call) -> list[str] | None:
+    """The words of the code that a call runs, if that is written out and looks nothing up."""
+    code = call.args[0] if call.args and last_name(call.func) in RUNS_CODE else None
+    if not isinstance(code, ast.Constant) or not isinstance(code.value, str):
+        return None
+    words = re.findall(r"\w+", code.value)
+    return None if {*words} & {"globals", "locals", "vars", "import", *RUNS_CODE} else words
 
 
 class Module:
@@ -168,7 +185,8 @@ class Module:
 
     @cached_property
     def last_star(self) -> int:
-        stars = (node for node, _ in imports_in(self.tree) if node.names[0].name == "*")
+        running = (n for n, around in imports_in(self.tree) if not _is_for_types(n, around))
+        stars = (node for node in running if node.names[0].name == "*")
         return max((node.lineno for node in stars), default=0)
 
     @cached_property
@@ -187,8 +205,13 @@ class Module:
                 found[call] = call.lineno, f"{name}()", None
         if not found and "modules[__name__]" not in self.source.text:
             return []
+        named: list[tuple[int, str, object]] = []
         for node in ast.walk(self.tree):
-            if isinstance(node, ast.Attribute) and node.attr in ("update", "setdefault"):
+            if isinstance(node, ast.Call) and (words := _words_run(node)) is not None:
+                for inner in filter(found.__contains__, [node, *node.args]):
+                    line, reader, _ = found.pop(inner)
+                    named += [(line, reader, word) for word in words]
+            elif isinstance(node, ast.Attribute) and node.attr in ("update", "setdefault"):
                 found.pop(node.value, None)
             elif isinstance(node, ast.Subscript) and node.value in found:
                 line, reader, _ = found.pop(node.value)
@@ -197,7 +220,7 @@ class Module:
                     found[node] = line, reader, key
             elif isinstance(node, ast.Subscript) and dotted_name(node.slice) == "__name__":
                 found[node] = node.lineno, "sys.modules[__name__]", None
-        return sorted(found.values(), key=lambda item: item[0])
+        return sorted([*found.values(), *named], key=lambda item: item[0])
 
     def called_at_import(self, certainly: bool) -> set[ast.AST]:
         """The top-level functions that the body calls by name, directly or through each other."""

@@ -139,6 +139,9 @@ def _helper_lines(style: Style, lazy_annotations: bool) -> list[str]:
         text = re.sub(r'"(Callable.*)"', r"\1", text)
     elif 0 < oldest < 9:
         text = text.replace("dict[str, object]", '"dict[str, object]"')
+    signature = "\n".join(text.split("\n")[:3])
+    if len(joined := re.sub(r"\n *", "", signature)) <= style.width:
+        text = text.replace(signature, joined)
     noqa = f"import import_module  {style.comment('', 'PLC0415')}".rstrip()
     text = text.replace("import import_module", noqa)
     return _styled(text.replace(" /,", "") if 0 < oldest < 8 else text, style)

@@ -15,7 +15,7 @@ from .statements import Binding, bindings_of
 MISSING = {"ImportError", "ModuleNotFoundError", "Exception"}
 CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
 BUILDER = re.compile(
-    rf"{CLASS_NAME.pattern}|compile|(create|make|build|new)(_\w+)?|dict|list|tuple|(frozen)?set"
+    rf"{CLASS_NAME.pattern}|cast|compile|(create|make|build|new)(_\w+)?|dict|list|tuple|(frozen)?set"
 )
 # What these hold depends on when it is asked for.
 CHANGING = {"sys", "os", "time", "datetime", "random", "tempfile", "threading", "socket", "asyncio"}

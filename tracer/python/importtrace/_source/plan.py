@@ -79,7 +79,11 @@ class Planner:
                 accessors[movable] = self._accessor(movable)
             else:
                 uses.append(use)
-        plan = self._plan_move(binding, uses, self._outsider(binding.name, exported), unloads)
+        # A search of the module's globals is for functions and classes, not for a library.
+        outsider = self._outsider(binding.name, exported, may_be_sought=bool(binding.origin))
+        if not outsider and self._would_recurse(binding):
+            outsider = Entry("", "read by the package's own __getattr__")
+        plan = self._plan_move(binding, uses, outsider, unloads)
         if accessors:
             if plan.kind == "helper":
                 raise Refusal(f"{binding.name} is patched, and the module builds an object from it")
@@ -117,13 +121,18 @@ class Planner:
         )
         return self._with_accessors(plan, [accessor])
 
+    def _would_recurse(self, binding: Binding) -> bool:
+        """`from . import x` asks the package's `__getattr__` for `x` before it loads it."""
+        is_own = binding.origin and absolute(binding.origin, self.package) == self.name
+        return bool(is_own) and "__getattr__" in self.module.names.top.bound
+
     def _reader(self, name: str) -> str:
         public = not name.startswith("_") and self.module.all_names is None
         return self._readers.reader(self._path, name, public)
 
-    def _outsider(self, name: str, is_public: bool) -> Entry | None:
+    def _outsider(self, name: str, is_public: bool, may_be_sought: bool = True) -> Entry | None:
         """Why other code needs a global, if it does. The caller fills in the target."""
-        searcher = self._readers.searcher(self._path)
+        searcher = self._readers.searcher(self._path) if may_be_sought else ""
         is_listed = is_public or bool(searcher) or self.module.is_package
         if place := self._readers.replacer(self._path, name):
             return Entry("", f"patched by {place.rpartition(':')[0]}", is_listed)
@@ -247,12 +256,15 @@ class Planner:
         else:
             target = f"{binding.origin}:{name}" if binding.origin else name
         entries = {binding.name: outsider._replace(target=target)}
+        if self._would_recurse(binding):
+            entries[name] = entries[binding.name]
         # The package had these submodules as attributes, for nothing.
         for loaded in [absolute(binding.module, self.package), *unloads] * module.is_package:
             child = loaded.removeprefix(f"{self.package}.").partition(".")[0]
             inside = loaded.startswith(f"{self.package}.") and module_file(f"{folder}/{child}")
-            if inside and child not in module.names.top.bound:
-                entries[child] = Entry(f".{child}", PUBLIC)
+            is_new = inside and child not in module.names.top.bound
+            if is_new and (entry := self._outsider(child, not child.startswith("_"), False)):
+                entries[child] = entry._replace(target=f".{child}")
         return entries
 
 

@@ -136,6 +136,13 @@ class Readers:
                     return self._place(other, found["word"][name])
                 if place := self.reader(other, name, True, (*seen, other)):
                     return place
+        for other in self._mentioning(modules[0], "def __getattr__"):
+            lines = map(self.references(other)["forwarded"].get, modules)
+            if other not in seen and (line := next(filter(None, lines), 0)):
+                if re.search(rf"\b{name}\b".encode(), self._contents[other]):
+                    return self._place(other, line)
+                if place := self.reader(other, name, by_star, (*seen, other)):
+                    return place
         return ""
 
     def replacer(self, path: str, name: str) -> str:

@@ -15,10 +15,12 @@ from .statements import absolute, bindings_of, imports_in, is_within, prefixes
 #   star      a module from which it imports everything
 #   word      where it has `import *`, each name that it mentions
 #   searched  a module whose attributes it lists, or looks up by a computed name
+#   forwarded those of them that it looks up in a module `__getattr__`, as it is asked
 #   hinted    an object whose annotations it reads
 #   assigned  an attribute that it sets, or a global of its own that a function sets
 References = dict[str, dict[str, int]]
-KINDS = "read", "replaced", "implied", "imported", "star", "word", "searched", "hinted", "assigned"
+KINDS = ["read", "replaced", "implied", "imported", "star", "word", "searched", "forwarded"]
+KINDS += ["hinted", "assigned"]
 
 DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 SEARCHES = "getattr", "getmembers", "dir", "vars"
@@ -62,6 +64,8 @@ class _Finder:
         for node in nodes:
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 self._aliases.setdefault(node.targets[0].id, set()).update(self._named(node.value))
+        own = (node for node in tree.body if getattr(node, "name", "") == "__getattr__")
+        self._forwarding = {inner for node in own for inner in ast.walk(node)}
         for node in nodes:
             self._visit(node)
 
@@ -112,7 +116,7 @@ class _Finder:
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             if DOTTED.fullmatch(node.value):
                 self._add("read", prefixes(node.value.replace(":", ".")), node.lineno)
-                self._add("replaced", [node.value.replace(":", ".")], node.lineno)
+                self._add("replaced", [node.value] * self._patches, node.lineno)
         elif isinstance(node, ast.JoinedStr | ast.BinOp) and self._patches:
             for part in ast.iter_child_nodes(node):
                 self._visit_ending(part)
@@ -141,7 +145,8 @@ class _Finder:
         if function == "get_type_hints" and not owners:
             self._add("hinted", [UNKNOWN], node.lineno)
         if function in SEARCHES and not any(isinstance(a, ast.Constant) for a in node.args[1:2]):
-            self._add("searched", owners, node.lineno)
+            forwards = function == "getattr" and node in self._forwarding
+            self._add("forwarded" if forwards else "searched", owners, node.lineno)
         values = [*node.args[1:2], *(keyword.value for keyword in node.keywords)]
         words = [value.value for value in values if isinstance(value, ast.Constant)]
         if function == "multiple":

@@ -11,7 +11,7 @@ from .local_imports import for_function, insert_at
 from .module import BIND, Module, assignment_to, strings_in
 from .module_getattr import Entries
 from .movable import imports_of
-from .placement import Place
+from .placement import Place, holders_of
 from .plan import Plan, Planner
 from .removal import Removal, delete_lines
 from .source_file import Change, Source
@@ -77,7 +77,8 @@ class _Rewriter:
         if plan.kind == "helper":
             return "TC004"
         listed = assignment_to("__all__", module.tree.body)
-        is_named = any(use.context.annotation for use in module.uses(binding))
+        typed = (use for use in module.uses(binding) if use.context.annotation)
+        is_named = any(not plan.places.keys() & holders_of(use) for use in typed)
         is_public = binding.name in strings_in(listed) if listed else False
         is_public |= binding.alias.asname == binding.name
         was_used = binding.name in plan.entries and module.uses(binding)

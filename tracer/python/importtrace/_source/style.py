@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from functools import cached_property
 
-from .project import Project
+from .project import DEFAULT_RULES, Project
 from .source_file import Source
 from .statements import is_within
 
@@ -35,7 +35,11 @@ class Style:
 
     @cached_property
     def one_name_a_line(self) -> bool:
-        return bool(self.project.setting("force-single-line"))
+        """By the project's setting, or by the file's habit."""
+        nodes = [node for node in self._source.tree.body if isinstance(node, ast.ImportFrom)]
+        origins = Counter((n.level, n.module) for n in nodes if not n.names[0].asname)
+        is_habit = max(origins.values(), default=0) > 2 and all(len(n.names) == 1 for n in nodes)
+        return is_habit or bool(self.project.setting("force-single-line"))
 
     @cached_property
     def orders_by_type(self) -> bool:
@@ -70,7 +74,9 @@ class Style:
             return comment
         old = re.findall(r"\w+", found[1]) if found else []
         new = [rule for rule in old if rule != drop or not self.project.selects("RUF100")]
-        new += [add] if add and add not in new and self.project.selects(add) else []
+        # For ruff's defaults too, unless the project would call the comment needless.
+        is_default = add in DEFAULT_RULES and not self.project.selects("RUF100")
+        new += [add] if add and add not in new and (is_default or self.project.selects(add)) else []
         if new == old:
             return comment
         noqa = f"# noqa: {', '.join(new)}" if new else ""

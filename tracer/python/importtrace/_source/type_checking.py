@@ -94,10 +94,12 @@ def find_guard(source: Source) -> tuple[str, ast.stmt] | None:
     return qualified
 
 
-def _gap(node: ast.stmt | str) -> int:
+def _gap(node: ast.stmt | str, is_above: bool = False) -> int:
     """The blank lines that formatters want beside a statement, or beside a line of code."""
     if isinstance(node, str):
         return 1 + node.startswith(("def ", "@"))
+    while is_above and isinstance(node, ast.If):
+        node = (node.orelse or node.body)[-1]
     return 1 + isinstance(node, Function | ast.ClassDef)
 
 
@@ -107,7 +109,7 @@ def insert_after(source: Source, node: ast.stmt, lines: list[str]) -> Source:
     # A comment inside the end of a block belongs to it.
     while source.indent(after) and source.line(after).lstrip().startswith("#"):
         after += 1
-    above = [""] * (_gap(node) if lines[0] else 1)
+    above = [""] * (_gap(node, is_above=True) if lines[0] else 1)
     return source.changed([paragraph(source, after, after, [*above, *lines])])
 
 
