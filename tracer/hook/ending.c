@@ -1,8 +1,8 @@
 #include "hook/ending.h"
 
 #include "hook/callers.h"
+#include "hook/fatal_exception.h"
 #include "hook/intercept/hooks.h"
-#include "hook/intercept/uncaught.h"
 #include "hook/process_name.h"
 #include "hook/recorder.h"
 #include "hook/registered.h"
@@ -88,10 +88,19 @@ static PyObject *on_thread_exception(const struct call *call)
 
 HOOK(thread_exception, on_thread_exception, "_thread", "_excepthook", .optional = true);
 
+/* The interpreter keeps it in sys before it calls sys.excepthook, whatever that has become. */
+void ending_look_for_uncaught(void)
+{
+    OWNED exception = Py_XNewRef(PySys_GetObject("last_value"));
+    OWNED traceback = Py_XNewRef(PySys_GetObject("last_traceback"));
+    if (exception && exception != recorded && exception_was_fatal(exception, traceback))
+        ending_record_uncaught(exception, traceback);
+}
+
 /* Consoles and test runners leave in sys the exception that they have shown. */
 static void record_last_exception(void)
 {
-    uncaught_look();
+    ending_look_for_uncaught();
     OWNED exception = Py_XNewRef(PySys_GetObject("last_value"));
     OWNED traceback = Py_XNewRef(PySys_GetObject("last_traceback"));
     if (exception && exception != recorded &&

@@ -6,9 +6,9 @@
 #include "hook/children/arguments.h"
 #include "hook/children/handover.h"
 #include "hook/children/quota.h"
+#include "hook/ending.h"
 #include "hook/hits.h"
 #include "hook/intercept/hooks.h"
-#include "hook/intercept/uncaught.h"
 #include "hook/peek.h"
 #include "trace/write/launch/start.h"
 
@@ -193,7 +193,7 @@ static PyObject *on_kill(const struct call *call)
     bool ends = signal == SIGTERM || signal == SIGKILL || signal == SIGINT || signal == SIGQUIT ||
                 signal == SIGHUP;
     if (pid == 0 || pid == getpid())
-        uncaught_look();
+        ending_look_for_uncaught();
     if (!ends || pid <= 0 || pid == getpid() || !recorder_has_file() || has_died(pid))
         return call_through(call);
     uint64_t time_ns = writer_now_ns();
