@@ -77,16 +77,31 @@ static void add_binding(struct reader *reader, struct binding *binding)
     ARENA_APPEND(&reader->scratch, global->bindings, global->count, binding);
 }
 
+static const struct module *if_loaded(const struct module *module)
+{
+    return module && module_is_loaded(module) ? module : NULL;
+}
+
 static const struct module *loaded(const struct reader *reader, const char *name)
 {
-    const struct module *module = profile_module(&reader->analysis->profile, name);
-    return module && module_is_loaded(module) ? module : NULL;
+    return if_loaded(profile_module(&reader->analysis->profile, name));
+}
+
+static const struct module *target_of(const struct reader *reader,
+                                      const struct statement *statement)
+{
+    return if_loaded(profile_module_interned(&reader->analysis->profile, statement->target));
 }
 
 static const struct module *submodule_of(struct reader *reader, const char *package,
                                          const char *name)
 {
-    return loaded(reader, arena_printf(&reader->scratch, "%s.%s", package, name));
+    struct arena before = reader->scratch;
+    char *whole = arena_bytes(&reader->scratch, strlen(package) + strlen(name) + 2);
+    stpcpy(stpcpy(stpcpy(whole, package), "."), name);
+    const struct module *module = loaded(reader, whole);
+    arena_rewind(&reader->scratch, before);
+    return module;
 }
 
 /* The module that the binding holds, or NULL for any other value. Marks the modules on the way. */
@@ -95,7 +110,7 @@ static const struct module *follow(struct reader *reader, const struct binding *
     for (int step = 0; step < MOST_RE_EXPORTS; step++) {
         const struct statement *statement = binding->statement;
         const struct string_list *names = arg_list(statement->span->args, KEY_FROMLIST);
-        const struct module *target = loaded(reader, statement->target);
+        const struct module *target = target_of(reader, statement);
         size_t index = (size_t)(binding - reader->uses->of_statement[statement->index].bindings);
         if (index >= names->count)
             return name_is_within(statement->target, binding->name) ? loaded(reader, binding->name)
@@ -235,7 +250,7 @@ static void add_import(struct reader *reader, const struct span *import)
 {
     const struct profile *profile = &reader->analysis->profile;
     const struct statement *statement = profile_statement_of(profile, import);
-    const struct module *target = statement ? loaded(reader, statement->target) : NULL;
+    const struct module *target = statement ? target_of(reader, statement) : NULL;
     if (!target)
         return;
     const struct statement_uses *own = &reader->uses->of_statement[statement->index];
