@@ -78,7 +78,7 @@ def test_bookkeeping_is_no_effect(tmp_path):
 
 
 LIBRARY = """
-    _squares, _options, CACHES = {}, {}, {}
+    _squares, _boxes, _options, CACHES = {}, {}, {}, {}
     made, table, mode, is_strict = 0, None, "plain", False
 
     def square(n):
@@ -99,6 +99,15 @@ LIBRARY = """
         def __init__(self):
             global made
             made += 1
+
+    class Table:
+        pass
+
+    class Box:
+        def __class_getitem__(cls, item):
+            if item not in _boxes:
+                _boxes[item] = type("Box", (), {"__module__": item.__module__})
+            return _boxes[item]
 
     def define(name):
         _options[name] = Field()
@@ -124,6 +133,8 @@ OWN_BUSINESS = [
     "A = kit.Field()",
     "A = kit.look_up('a')",
     "kit.load()",
+    "kit.Table.__module__ = __name__",
+    "A = kit.Box[Base]",
     "import socket; A = socket.AI_PASSIVE | socket.AI_CANONNAME | socket.AI_NUMERICHOST",
     "import mimetypes; A = mimetypes.MimeTypes()",
 ]

@@ -20,6 +20,8 @@ from .state import ABSENT, Change, attributes_of
 
 STORES = {code for name, code in dis.opmap.items() if name.startswith(("STORE_", "DELETE_"))}
 CACHE, POP_TOP = dis.opmap.get("CACHE"), dis.opmap["POP_TOP"]
+# `Model[Item]` only asks for a type, although it names one of the caller's classes.
+LOOKUPS = "__class_getitem__", "__getitem__"
 
 
 class Call(NamedTuple):
@@ -141,7 +143,8 @@ class Calls:
         package, call = module.partition(".")[0], self._running.get(id(caller))
         if not call:
             arguments = tuple(_flat(frame.f_locals.values()))
-            is_order = _drops_result(caller) or any(map(self._is_loading_code, arguments))
+            hands_code = code.co_name not in LOOKUPS and any(map(self._is_loading_code, arguments))
+            is_order = hands_code or _drops_result(caller)
             call = Call(package, is_order, code, arguments)
         elif call.package != package:
             call = Call(package, call.is_order and _drops_result(caller), *call[2:])
@@ -161,7 +164,7 @@ class Calls:
             if name in code.co_names + code.co_freevars
             and (name in _steps(code).sets if is_attribute else _steps(code).changes_items)
         ]
-        if not writers or self._is_loading_code(change.new):
+        if not writers:
             return False
         for code in self._loading.values():
             if name in code.co_names and (name in _steps(code).sets or not is_attribute):
@@ -181,6 +184,8 @@ class Calls:
         if call.is_order and not (is_aside and _is_cache(name, writer)):
             is_bare = all(value is None for value in call.arguments)
             return not (is_bare and _is_initialiser(call.entry))
+        if self._is_loading_code(change.new) and call.entry.co_name not in LOOKUPS:
+            return True
         # An answer may be used although the call is made to set something.
         is_plain = change.new is None or type(change.new) is bool
         is_given = any(value is change.new for value in call.arguments)

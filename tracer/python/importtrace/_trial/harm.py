@@ -19,6 +19,8 @@ SELF_SERVICE = re.compile(
     r"(copyreg|_?(py_)?warnings|atexit|urllib\.parse|pprint|pickle|pkgutil|multiprocessing"
     r"|xml\.etree|sys\.(meta_path|path_hooks))\b"
 )
+# A library that re-exports another's class may put its own name on it, for its documentation.
+DESCRIPTIONS = "__module__", "__doc__"
 
 
 def is_bookkeeping(label: str) -> bool:
@@ -52,6 +54,8 @@ def matters(change: Change, actor: str, own: set[str], deferred: set[str]) -> bo
     """Whether the program may miss what the module `actor` did while it loaded."""
     victim = change.place.module
     if is_bookkeeping(change.label):
+        return False
+    if change.place.holder is not None and change.key in DESCRIPTIONS:
         return False
     if change.place.holder is not None and _is_filled_on_demand(change, victim in own):
         return False
