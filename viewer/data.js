@@ -75,6 +75,7 @@
 /**
  * @typedef {object} Saving
  * @property {number} saved_us
+ * @property {number} self_us
  * @property {number} saved_modules
  * @property {number} saved_memory_kb
  * @property {number} cumulative_us

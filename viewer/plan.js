@@ -130,7 +130,7 @@ function summary() {
         "p.warn",
         report.never_used
           ? "The trace does not settle every verdict."
-          : prose("Start-up may use these names. `importtrace run --uses` finds out."),
+          : prose("Start-up may use some of these names. `importtrace fix` finds out."),
       ),
     fixAdvice(modules),
   ];

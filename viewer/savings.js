@@ -30,7 +30,7 @@ export function suggestionCard(saving) {
       others.length && el("span.badge", `with ${others.length} more`),
     ),
     el("span.faint.number", extent),
-    el("span.faint.number", shareText(saving.saved_us, report.total_us)),
+    el("span.faint.number", shareText(saving.self_us, report.total_us)),
     el(
       "span.together",
       el("span.faint.clip", marked([first, ...others].map((span) => span.place()).join(", "))),

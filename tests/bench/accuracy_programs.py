@@ -128,7 +128,7 @@ class Program:
         return Outcome(behaviour, result.stderr, cpu_ms, set(modules))
 
     def trace(self, folder: str) -> None:
-        result = self.call(self.python, f"-Ximporttrace={folder}/", "-Ximporttrace_uses", "main.py")
+        result = self.call(self.python, f"-Ximporttrace={folder}/", "main.py")
         result.check_returncode()
 
     def savings(self, folder: str) -> Any:
@@ -145,7 +145,7 @@ class Program:
         """This copy's places for the statements that were traced in `origin`."""
         return [
             {
-                **{key: statement[key] for key in ("line", "module", "importer")},
+                **{key: statement[key] for key in ("line", "module", "importer", "names")},
                 "file": str(self.folder / Path(statement["file"]).relative_to(origin)),
                 "unloads": step["modules"],
             }

@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from support import fixing
 from support.installs import write_files
 from support.scripted import ask, page_data, show
 
@@ -34,7 +35,7 @@ def sites(item):
 SHARERS = [f"sharer{number}" for number in range(6)]
 FILES = {
     "app.py": user_of(*SHARERS, "small", "needed") + "needed.value\n",
-    "small.py": "",
+    "small.py": sleeper(20),
     **{f"{name}.py": "import heavy\nheavy.value\n" for name in SHARERS},
     f"{SITE}/heavy.py": sleeper(300),
     f"{SITE}/needed.py": user_of("extra") + "value = 1\n",
@@ -91,7 +92,7 @@ def test_a_name_that_is_passed_on_needs_both_statements(python, tmp_path):
         "app.py": "import kit\nfrom kit import value\nkit.NAILS\n"
         "def main():\n    pass\ndef later():\n    return value\n",
         "kit/__init__.py": "from kit.drill import value\nNAILS = 1\n",
-        "kit/drill.py": "value = 1\n",
+        "kit/drill.py": sleeper(20),
     }
     steps = ask("savings", trace_of(python, tmp_path, files))["plan"]["steps"]
     assert [(sites(step), step["modules"]) for step in steps] == [
@@ -155,3 +156,44 @@ def test_a_long_group_is_counted_in_the_summary_and_whole_in_savings(python, tmp
     trace = trace_of(python, tmp_path, {**files, "heavy.py": sleeper(50), "small.py": sleeper(90)})
     assert "along with 5 more" in show("report", trace)
     assert show("savings", trace).count("along with sharer") == 5
+
+
+def test_a_statement_can_keep_the_names_that_start_up_reads(python, tmp_path):
+    files = {
+        "app.py": "from kit import near, far\ndef main():\n    near\ndef later():\n    far\n",
+        "kit/__init__.py": "",
+        "kit/near.py": sleeper(20),
+        "kit/far.py": sleeper(20),
+    }
+    trace = trace_of(python, tmp_path, files, uses=False)
+    plan = ask("savings", trace)["plan"]
+    assert (plan["modules"], plan["verdict"]) == (["kit.far"], "deferrable")
+    assert [statement["names"] for statement in plan["statements"]] == [["far"]]
+    assert "[only far]" in show("savings", trace)
+
+
+def test_a_saving_includes_the_clean_up_at_exit(python, tmp_path):
+    files = {"app.py": user_of("many"), "many.py": "table = [[n] for n in range(200_000)]\n"}
+    plan = ask("savings", trace_of(python, tmp_path, files, uses=False))["plan"]
+    assert plan["saved_us"] > plan["self_us"] > 0
+
+
+def test_fix_defers_what_the_plan_offers_or_says_what_its_trial_found(tmp_path):
+    files = {
+        "app.py": "import one, two, noisy\nfrom kit import near, far\n\n"
+        "near(), one.total, two.total\n\n\ndef total():\n    return far(), noisy.work()\n",
+        "one.py": fixing.user_of("slow"),
+        "two.py": fixing.user_of("slow"),
+        "kit/__init__.py": "from .a import near\nfrom .b import far\n",
+        "kit/a.py": "def near():\n    pass\n",
+        "kit/b.py": "import other\n\nfar = other.work\n",
+    }
+    project = fixing.Project(tmp_path, files, ["slow", "other", "noisy"])
+    with next(tmp_path.rglob("noisy.py")).open("a") as noisy:
+        noisy.write("\nprint('loaded')\n")
+    project.run(project.python, "-X", f"importtrace={tmp_path}/trace/", "main.py")
+    plan = ask("savings", tmp_path / "trace")["plan"]
+    assert set(plan["modules"]) == {"slow", "other", "kit.b", "noisy"}
+    result = project.fix("--write")
+    assert set(plan["modules"]) & project.loaded() == {"noisy"}
+    assert "when it is deferred" in fixing.reasons(result)["noisy"]

@@ -22,6 +22,21 @@ void sample_flag(struct sample *sample, enum key key)
     builder_set(builder_of(sample), (struct arg){key, ARG_FLAG, .flag = true});
 }
 
+void sample_list(struct sample *sample, enum key key, const char *only_item)
+{
+    struct builder *builder = builder_of(sample);
+    struct string_list *list = arena_bytes(&builder->trace->arena, sizeof *list + sizeof only_item);
+    list->count = 1;
+    list->items[0] = builder_intern(builder, only_item);
+    builder_set(builder, (struct arg){key, ARG_LIST, .list = list});
+}
+
+void sample_use(struct sample *sample)
+{
+    APPEND(sample->process->uses, sample->process->use_count,
+           (struct metadata){sample->now_ns, builder_take_args(&sample->builder)});
+}
+
 void sample_process(struct sample *sample, int64_t pid)
 {
     sample_text(sample, KEY_RECORDER, RECORDER_HOOK);

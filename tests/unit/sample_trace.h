@@ -28,6 +28,10 @@ struct sample {
 void sample_text(struct sample *sample, enum key key, const char *text);
 void sample_number(struct sample *sample, enum key key, int64_t number);
 void sample_flag(struct sample *sample, enum key key);
+void sample_list(struct sample *sample, enum key key, const char *only_item);
+
+/* Adds an importtrace_use to the current process, with the arguments that were set. */
+void sample_use(struct sample *sample);
 
 /* Starts a process that will exit normally, and moves to its main thread. */
 void sample_process(struct sample *sample, int64_t pid);

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "analysis/plan/steps.h"
+#include "analysis/graph/digraph.h"
 
 enum {
     GRAPHS = 2000,
@@ -140,54 +140,55 @@ static void lost_nodes_are_those_no_longer_reachable(void **state)
     assert_true(losses > GRAPHS);
 }
 
-static uint32_t taken_by(const uint32_t *step_of, size_t count, size_t steps)
+static int64_t sum_over(const int64_t *values, size_t count, uint32_t set)
 {
-    uint32_t set = 0;
+    int64_t sum = 0;
     for (uint32_t i = 0; i < count; i++)
-        set |= step_of[i] < steps ? only(i) : 0;
-    return set;
+        sum += has(set, i) ? values[i] : 0;
+    return sum;
 }
 
-static void check_steps(const struct digraph *graph, const struct steps *steps)
+/* What cutting these nodes off gains, less the prices of the labels that lead to them. */
+static int64_t profit_of(const struct digraph *graph, const int64_t *prices, const int64_t *gains,
+                         uint32_t cut_off)
 {
-    uint32_t *lost_at = steps_of_nodes(steps, graph);
-    for (size_t count = 1; count <= steps->count; count++)
-        assert_int_equal(taken_by(lost_at, graph->node_count, count),
-                         reachable(graph, 0, 0) &
-                             ~reachable(graph, 0, taken_by(steps->of_label, MOST_LABELS, count)));
-    free(lost_at);
+    uint32_t labels = 0;
+    for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
+        if (has(cut_off, arc->from) || !has(cut_off, arc->to))
+            continue;
+        if (arc->labels[0] == NO_INDEX)
+            return -1;
+        labels |= only(arc->labels[0]);
+    }
+    return sum_over(gains, graph->node_count, cut_off) - sum_over(prices, MOST_LABELS, labels);
 }
 
-static void steps_cut_off_all_that_their_candidates_could(void **state)
+static void a_cut_with_prices_is_the_most_profitable(void **state)
 {
     (void)state;
-    size_t step_count = 0;
+    size_t profitable = 0;
     for (int number = 0; number < GRAPHS; number++) {
         struct random_graph random;
-        make_any_graph(&random, number);
+        make_import_graph(&random, number);
         const struct digraph *graph = &random.graph;
-        int64_t weights[MOST_NODES];
+        int64_t gains[MOST_NODES], prices[MOST_LABELS], best = 0;
         for (size_t i = 0; i < MOST_NODES; i++)
-            weights[i] = 1 + below(&random, 100);
-        uint32_t of_label[MOST_LABELS], allowed = 0;
+            gains[i] = below(&random, 100);
         for (size_t i = 0; i < MOST_LABELS; i++)
-            of_label[i] = NO_INDEX;
-        struct steps steps = {of_label, 0};
-        for (int round = 0; round < 3; round++) {
-            allowed |= sparse_set(&random, MOST_LABELS);
-            bool flags[MOST_LABELS];
-            for (uint32_t label = 0; label < MOST_LABELS; label++)
-                flags[label] = has(allowed, label);
-            steps_extend(&steps, graph, weights, flags);
-            uint32_t taken = taken_by(of_label, MOST_LABELS, steps.count);
-            assert_int_equal(taken & ~allowed, 0);
-            assert_int_equal(reachable(graph, 0, taken), reachable(graph, 0, allowed));
-        }
-        check_steps(graph, &steps);
-        step_count += steps.count;
+            prices[i] = 1 + below(&random, 60);
+        for (uint32_t set = 0; set < 1U << graph->node_count; set += 2)
+            if (profit_of(graph, prices, gains, set) > best)
+                best = profit_of(graph, prices, gains, set);
+        bool cut_off[MOST_NODES];
+        assert_int_equal(min_cut_best(graph, prices, gains, cut_off), best);
+        uint32_t found = 0;
+        for (uint32_t node = 0; node < graph->node_count; node++)
+            found |= cut_off[node] ? only(node) : 0;
+        assert_int_equal(profit_of(graph, prices, gains, found), best);
+        profitable += best > 0;
         digraph_free(&random.graph);
     }
-    assert_true(step_count > GRAPHS / 2);
+    assert_true(profitable > GRAPHS / 10);
 }
 
 /* 0 if there is none. */
@@ -263,7 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lost_nodes_are_those_no_longer_reachable),
-        cmocka_unit_test(steps_cut_off_all_that_their_candidates_could),
+        cmocka_unit_test(a_cut_with_prices_is_the_most_profitable),
         cmocka_unit_test(a_cut_of_statements_is_the_smallest),
         cmocka_unit_test(a_cut_of_any_graph_works),
         cmocka_unit_test(a_long_chain_does_not_overflow_the_stack),

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/deferral/gain.h"
+
 bool analysis_is_log(const struct analysis *analysis)
 {
     return process_is_log(analysis->profile.processes[0]);
@@ -38,6 +40,7 @@ struct analysis *analysis_build(const struct trace *trace, const struct process 
     profile_build(&analysis->profile, trace, only);
     graph_build(&analysis->graph, &analysis->profile);
     graph_find_retained(&analysis->graph, &analysis->profile);
+    analysis->overhead = gain_overhead(&analysis->profile);
     fleet_build(&analysis->fleet, &analysis->profile);
     evidence_build(&analysis->evidence, &analysis->profile);
     note_groups(&analysis->notes, &analysis->profile);
@@ -57,6 +60,8 @@ void analysis_free(struct analysis *analysis)
     bodies_free(&analysis->bodies);
     evidence_free(&analysis->evidence);
     fleet_free(&analysis->fleet);
+    if (analysis->deferral)
+        analysis->free_deferral(analysis->deferral);
     graph_free(&analysis->graph);
     profile_free(&analysis->profile);
     notes_free(&analysis->notes);

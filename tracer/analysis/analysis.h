@@ -15,6 +15,9 @@ struct analysis {
     const struct trace *trace;
     struct profile profile;
     struct graph graph;
+    struct deferral *deferral; /* NULL until deferral_of */
+    void (*free_deferral)(struct deferral *deferral);
+    double overhead; /* see gain_overhead */
     struct fleet fleet;
     struct bodies bodies; /* empty until analysis_split_bodies */
     struct evidence evidence;

@@ -134,7 +134,7 @@ static void add_advice(struct report_answer *answer, const struct analysis *anal
     answer->suggestions = savings_suggest(analysis);
     for (size_t i = 0; i < answer->suggestions.count; i++)
         answer->unsettled |= answer->suggestions.items[i].judgement.verdict == VERDICT_UNKNOWN;
-    answer->never_used = answer->overview.has_uses ? uses_never_used(analysis) : NULL;
+    answer->never_used = answer->overview.has_uses ? never_used_of(analysis) : NULL;
 }
 
 struct report_answer report_answer(const struct analysis *analysis, enum measure order,

@@ -6,6 +6,7 @@
 #include "analysis/activity.h"
 #include "analysis/answers/lines.h"
 #include "analysis/answers/overview.h"
+#include "analysis/deferral/never_used.h"
 #include "analysis/graph/savings.h"
 #include "analysis/ranking.h"
 

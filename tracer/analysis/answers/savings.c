@@ -41,13 +41,9 @@ static void describe_plan(struct savings_answer *answer, const struct analysis *
 {
     struct arena *arena = &answer->ranking.arena;
     const struct saving *whole = &answer->plan.whole;
-    const struct judgement *judgements =
-        uses_judge_each(analysis, (struct indexes){whole->labels, whole->statement_count}, arena);
     answer->plan_rows = arena_array(arena, whole->statement_count, sizeof *answer->plan_rows);
-    for (size_t i = 0; i < whole->statement_count; i++) {
-        answer->plan_rows[i].judgement = judgements[i];
+    for (size_t i = 0; i < whole->statement_count; i++)
         add_names_to_keep(arena, &answer->plan_rows[i], whole->statements[i]);
-    }
     const struct process *process = analysis->profile.processes[0];
     answer->command = command_to_fix(arena, process);
     answer->folder = arg_text(process->header, KEY_CWD);
@@ -70,7 +66,7 @@ struct savings_answer savings_answer(const struct analysis *analysis, size_t mos
     ranking->count = kept;
     describe_plan(&answer, analysis);
     answer.own_count = MIN(answer.own_total, most);
-    answer.never_used = answer.overview.has_uses ? uses_never_used(analysis) : NULL;
+    answer.never_used = answer.overview.has_uses ? never_used_of(analysis) : NULL;
     return answer;
 }
 
@@ -94,7 +90,7 @@ struct what_if_answer what_if_answer(const struct analysis *analysis,
     struct saving *saving = answer.storage.items;
     if (!module_count)
         saving->judgement =
-            uses_judge(analysis, (struct indexes){saving->labels, saving->statement_count}, arena);
+            verdict_on(analysis, (struct indexes){saving->labels, saving->statement_count}, arena);
     for (size_t i = 0; i < saving->statement_count; i++) {
         const struct module *kept = saving_leaves_loaded(analysis, saving, i);
         if (kept)

@@ -3,11 +3,11 @@
 #define IMPORTTRACE_ANALYSIS_ANSWERS_SAVINGS_H
 
 #include "analysis/answers/overview.h"
-#include "analysis/plan/plan.h"
+#include "analysis/deferral/never_used.h"
+#include "analysis/deferral/plan.h"
 
 /* A statement of the plan. */
 struct plan_row {
-    struct judgement judgement; /* when it is deferred with the rest of the plan */
     const char **keep; /* for a shell: the names with which `fix --keep` leaves it as it is */
     size_t keep_count; /* 0 where `fix` edits nothing */
 };

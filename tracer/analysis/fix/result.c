@@ -8,20 +8,21 @@ enum {
     MOST_FORBIDDEN = 8
 };
 
-static bool stays(const struct candidates *candidates, const struct candidate *candidate)
-{
-    return !candidate->chosen && !candidates->gone[candidate->holder];
-}
+/* The names that stay and are about one module. */
+struct subject {
+    uint32_t *vertices;
+    size_t vertex_count, statement_count;
+    const struct name *shown, *last;
+};
 
 /* `from pkg import submodule` is about the submodule. */
-static const struct module *subject_of(struct candidates *candidates,
-                                       const struct candidate *candidate)
+static const struct module *module_named_by(struct deferral *deferral, const struct name *name)
 {
-    const struct profile *profile = &candidates->analysis->profile;
-    const char *target = candidate->statement->target;
+    const struct profile *profile = &deferral->analysis->profile;
+    const char *target = name->statement->target;
     const struct module *inner =
-        candidate->imported
-            ? profile_module(profile, name_join(&candidates->arena, target, candidate->imported))
+        name->imported
+            ? profile_module(profile, name_join(&deferral->arena, target, name->imported))
             : NULL;
     return inner && module_ran(inner) ? inner : profile_module(profile, target);
 }
@@ -31,41 +32,38 @@ static const char *shortened(const char *root, const char *file)
     return path_below(root, file) ? path_below(root, file) : file;
 }
 
-static int rank_of(const struct candidate *candidate)
+static int rank_of(const struct name *name)
 {
-    return candidate->left ? 2 : candidate->use != NULL;
+    return name->left ? 2 : name->use != NULL;
 }
 
-static struct fix_left left_of(struct candidates *candidates, const struct module *const *subjects,
-                               size_t first, const char *root)
+/* `after` is the graph of the edited program. */
+static struct fix_left left_of(struct deferral *deferral, const struct digraph *after,
+                               const struct module *module, const struct subject *subject,
+                               const char *root)
 {
-    const struct module *module = subjects[first];
-    uint32_t vertex = (uint32_t)module->index + 1, *labels = NULL;
-    size_t count = 0;
-    APPEND(labels, count, vertex);
-    struct fix_left left = {.module = module->name};
-    const struct candidate *shown = &candidates->items[first], *previous = NULL;
-    for (size_t i = first; i < candidates->count; i++) {
-        const struct candidate *candidate = &candidates->items[i];
-        if (subjects[i] != module)
-            continue;
-        APPEND(labels, count, candidate->vertex);
-        left.statements += !previous || previous->statement != candidate->statement;
-        shown = rank_of(candidate) > rank_of(shown) ? candidate : shown;
-        previous = candidate;
+    const struct name *shown = subject->shown;
+    const struct node *node = deferral->analysis->graph.first_node_of[module->index];
+    uint32_t learned = deferral_label(deferral, node ? node->index : 0);
+    struct indexes lost =
+        digraph_lost(after, (struct indexes){subject->vertices, subject->vertex_count},
+                     (struct indexes){&learned, 1});
+    struct fix_left left = {.file = shortened(root, shown->statement->file),
+                            .module = module->name,
+                            .reason = shown->left,
+                            .line = shown->statement->line,
+                            .statements = subject->statement_count};
+    for (size_t i = 0; i < lost.count; i++) {
+        const struct module *each = deferral_module(deferral, lost.items[i]);
+        left.cost.time_ns += deferral->gain_ns[lost.items[i]];
+        left.cost.modules += each && module_is_loaded(each);
     }
-    left.cost = candidates_cost(candidates, digraph_lost(&candidates->digraph, (struct indexes){0},
-                                                         (struct indexes){labels, count}));
-    free(labels);
-    left.file = shortened(root, shown->statement->file);
-    left.line = shown->statement->line;
-    left.reason = shown->left;
     if (!left.reason && shown->use)
-        left.reason = arena_printf(&candidates->arena, "start-up uses %s, at %s:%lld", shown->name,
-                                   shortened(root, arg_text_or(shown->use, KEY_FILE, "?")),
-                                   (long long)arg_number(shown->use, KEY_LINE));
+        left.reason = arena_printf(&deferral->arena, "start-up uses %s, at %s:%lld", shown->bound,
+                                   shortened(root, shown->use->file ? shown->use->file : "?"),
+                                   (long long)shown->use->line);
     if (!left.reason)
-        left.reason = arcs_in_group(&candidates->digraph.labelled, vertex).count
+        left.reason = arcs_in_group(&after->labelled, learned).count
                           ? "start-up loads it anyway when it is deferred"
                           : "it would win too little for the size of its edit";
     return left;
@@ -77,43 +75,61 @@ static int by_cost(const void *left, const void *right)
     return ORDER(b->cost.time_ns, a->cost.time_ns);
 }
 
-static void list_left(struct fix_result *result, struct arena *arena, struct candidates *candidates,
+static void list_left(struct fix_result *result, struct arena *arena, struct deferral *deferral,
                       const char *root)
 {
-    const struct module **subjects = arena_array(arena, candidates->count, sizeof *subjects);
-    bool *listed = arena_array(arena, candidates->vertex_count, sizeof *listed);
-    for (size_t i = 0; i < candidates->count; i++)
-        if (stays(candidates, &candidates->items[i]))
-            subjects[i] = subject_of(candidates, &candidates->items[i]);
-    for (size_t i = 0; i < candidates->count; i++) {
-        if (!subjects[i] || listed[subjects[i]->index])
+    const struct profile *profile = &deferral->analysis->profile;
+    struct subject *subjects = arena_array(arena, profile->module_count, sizeof *subjects);
+    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+         name++) {
+        const struct module *module =
+            deferral->gone[name->vertex] ? NULL : module_named_by(deferral, name);
+        if (!module)
             continue;
-        listed[subjects[i]->index] = true;
-        struct fix_left left = left_of(candidates, subjects, i, root);
+        struct subject *subject = &subjects[module->index];
+        ARENA_APPEND(arena, subject->vertices, subject->vertex_count, name->vertex);
+        subject->statement_count += !subject->last || subject->last->statement != name->statement;
+        if (!subject->shown || rank_of(name) > rank_of(subject->shown))
+            subject->shown = name;
+        subject->last = name;
+    }
+    struct arc *arcs = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < deferral->arc_count; i++)
+        if (!deferral->gone[deferral->arcs[i].to])
+            ARENA_APPEND(arena, arcs, count, deferral->arcs[i]);
+    struct digraph after;
+    digraph_build(&after, deferral->vertex_count, deferral->digraph.label_count, arcs, count);
+    for (size_t i = 0; i < profile->module_count; i++) {
+        if (!subjects[i].shown)
+            continue;
+        struct fix_left left = left_of(deferral, &after, profile->modules[i], &subjects[i], root);
         if (left.cost.time_ns >= LEAST_LEFT_NS)
             ARENA_APPEND(arena, result->left, result->left_count, left);
     }
+    digraph_free(&after);
     SORT(result->left, result->left_count, by_cost);
 }
 
 /* The costliest of what went, each as the outermost package that went whole. */
 static void list_forbidden(struct fix_result *result, struct arena *arena,
-                           const struct candidates *candidates)
+                           const struct deferral *deferral)
 {
-    const struct profile *profile = &candidates->analysis->profile;
+    const struct profile *profile = &deferral->analysis->profile;
     struct fix_left *tops = arena_array(arena, profile->module_count, sizeof *tops);
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *top = profile->modules[i];
-        if (!candidates->gone[i + 1] || !module_is_loaded(top))
+        if (!deferral_unloads(deferral, top) || !module_is_loaded(top))
             continue;
+        int64_t gain_ns = deferral->gain_ns[deferral->analysis->graph.first_node_of[i]->index];
         for (const struct module *parent;
              (parent = profile_module(profile, name_parent(arena, top->name))) &&
-             candidates->gone[parent->index + 1];)
+             deferral_unloads(deferral, parent);)
             top = parent;
         /* What the standard library imports changes with its version. */
         tops[top->index].module = top->owner == OWNER_STDLIB ? NULL : top->name;
-        tops[top->index].cost.time_ns += candidates->time_ns[i + 1];
-        result->deferred.time_ns += candidates->time_ns[i + 1];
+        tops[top->index].cost.time_ns += gain_ns;
+        result->deferred.time_ns += gain_ns;
         result->deferred.modules++;
     }
     SORT(tops, profile->module_count, by_cost);
@@ -122,11 +138,11 @@ static void list_forbidden(struct fix_result *result, struct arena *arena,
             ARENA_APPEND(arena, result->forbidden, result->forbidden_count, tops[i].module);
 }
 
-void fix_result_account(struct fix_result *result, struct arena *arena,
-                        struct candidates *candidates, const char *root)
+void fix_result_account(struct fix_result *result, struct arena *arena, struct deferral *deferral,
+                        const char *root)
 {
-    list_left(result, arena, candidates, root);
-    list_forbidden(result, arena, candidates);
+    list_left(result, arena, deferral, root);
+    list_forbidden(result, arena, deferral);
 }
 
 static int by_size(const void *left, const void *right)

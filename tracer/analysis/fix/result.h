@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_FIX_RESULT_H
 #define IMPORTTRACE_ANALYSIS_FIX_RESULT_H
 
-#include "analysis/fix/candidates.h"
+#include "analysis/deferral/deferral.h"
 
 struct fix_edit {
     const char *file, *module, *name, *kind;
@@ -53,8 +53,8 @@ struct fix_result {
 };
 
 /* Fills in `left`, `deferred` and `forbidden`. Files are named from `root`. */
-void fix_result_account(struct fix_result *result, struct arena *arena,
-                        struct candidates *candidates, const char *root);
+void fix_result_account(struct fix_result *result, struct arena *arena, struct deferral *deferral,
+                        const char *root);
 
 /* Fills in the times from `count` pairs of runs. It sorts the arrays, which are before and after.
  */

@@ -10,13 +10,18 @@
  * entrance and an exit, joined by an edge with room for one unit; all other edges are unlimited.
  * Units are sent along shortest paths until none gets through (Edmonds-Karp). The cut is then the
  * labels whose entrance can still be reached, but not their exit. The searches run backwards from
- * the targets and build the network as they go, so they touch only what leads there. */
+ * the targets and build the network as they go, so they touch only what leads there.
+ *
+ * With prices, a label's edge has its price as room, and a target sends no more than its gain. The
+ * gains that find no way to the root are then worth more than the labels that hold them back. */
 #include "analysis/graph/digraph.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+
+#define UNLIMITED (INT64_MAX / 4)
 
 enum {
-    UNLIMITED = INT32_MAX / 2,
     FEW_UNITS = 4, /* past this flow, one search that finds many paths beats many short searches */
     /* Edges 0 and 1 are unused, so that 0 can mean no edge. A new vertex is then all zeros, and its
      * memory is not touched until a search comes to it. */
@@ -27,7 +32,7 @@ enum {
 /* Edges come in pairs, so number ^ 1 is the reverse. They point from target to root. */
 struct flow_edge {
     uint32_t to, next;
-    int32_t capacity;
+    int64_t capacity;
 };
 
 struct flow_vertex {
@@ -39,7 +44,9 @@ struct flow_vertex {
 
 struct min_cut {
     const struct digraph *graph;
-    const bool *removable;
+    const bool *removable; /* NULL if all labels are, at their `prices` */
+    const int64_t *prices;
+    int64_t *unsent; /* by node: what is left of its gain; NULL if targets have no limit */
     struct flow_vertex *vertices; /* the nodes, then two for each label */
     struct flow_edge *edges;
     size_t edge_count;
@@ -49,7 +56,7 @@ struct min_cut {
     uint32_t *cut;
 };
 
-static void add_edge(struct min_cut *network, uint32_t from, uint32_t to, int32_t capacity)
+static void add_edge(struct min_cut *network, uint32_t from, uint32_t to, int64_t capacity)
 {
     struct flow_vertex *vertices = network->vertices;
     APPEND(network->edges, network->edge_count,
@@ -69,7 +76,7 @@ static uint32_t entrance_of(const struct min_cut *network, uint32_t label)
 static uint32_t removable_label(const struct arc *arc, const bool *removable)
 {
     for (size_t i = COUNT_OF(arc->labels); i-- > 0;)
-        if (arc->labels[i] != NO_INDEX && removable[arc->labels[i]])
+        if (arc->labels[i] != NO_INDEX && (!removable || removable[arc->labels[i]]))
             return arc->labels[i];
     return NO_INDEX;
 }
@@ -111,7 +118,7 @@ static void expand(struct min_cut *network, uint32_t node)
         }
         uint32_t entrance = entrance_of(network, label), exit = entrance + 1;
         if (!network->vertices[entrance].expanded)
-            add_edge(network, entrance, exit, 1);
+            add_edge(network, entrance, exit, network->prices ? network->prices[label] : 1);
         network->vertices[entrance].expanded = true;
         add_edge(network, node, entrance, UNLIMITED);
         add_edge(network, exit, arc->from, UNLIMITED);
@@ -129,7 +136,8 @@ static bool reaches_root(struct min_cut *network, struct indexes targets, bool t
     network->search++;
     network->reached = 0;
     for (size_t i = 0; i < targets.count; i++)
-        reach(network, targets.items[i], NO_EDGE);
+        if (!network->unsent || network->unsent[targets.items[i]])
+            reach(network, targets.items[i], NO_EDGE);
     for (size_t i = 0; i < network->reached && (thorough || root->search != network->search); i++) {
         uint32_t index = network->queue[i];
         if (index == 0)
@@ -150,32 +158,40 @@ static uint32_t source_of(const struct min_cut *network, uint32_t edge)
     return network->edges[edge ^ 1].to;
 }
 
-/* Sends a unit along the search's path that ends in `last`, and returns the room that it found. */
-static int32_t augment(struct min_cut *network, uint32_t last)
+/* Sends what fits along the search's path that ends in `last`, and returns how much that is. */
+static int64_t augment(struct min_cut *network, uint32_t last)
 {
-    int32_t room = UNLIMITED;
+    int64_t room = UNLIMITED;
+    uint32_t start = 0;
     for (uint32_t edge = last; edge != NO_EDGE && room;
-         edge = network->vertices[source_of(network, edge)].arrived_by)
-        room = network->edges[edge].capacity < room ? network->edges[edge].capacity : room;
+         edge = network->vertices[start].arrived_by) {
+        room = MIN(room, network->edges[edge].capacity);
+        start = source_of(network, edge);
+    }
+    if (room && network->unsent) {
+        room = MIN(room, network->unsent[start]);
+        network->unsent[start] -= room;
+    }
     for (uint32_t edge = last; edge != NO_EDGE && room;
          edge = network->vertices[source_of(network, edge)].arrived_by) {
-        network->edges[edge].capacity--;
-        network->edges[edge ^ 1].capacity++;
+        network->edges[edge].capacity -= room;
+        network->edges[edge ^ 1].capacity += room;
     }
     return room;
 }
 
-/* False if the flow would exceed `most`. A search can yield a path for each edge into the root. */
+/* False if it would take over `most` paths. A search can yield a path for each edge into the root.
+ */
 static bool saturate(struct min_cut *network, struct indexes targets, size_t most)
 {
     size_t flow = 0;
-    while (reaches_root(network, targets, flow > FEW_UNITS)) {
+    while (reaches_root(network, targets, network->unsent || flow > FEW_UNITS)) {
         for (uint32_t back = network->vertices[0].first_edge; back != NO_EDGE;
              back = network->edges[back].next) {
             uint32_t source = network->edges[back].to;
             if (source == 0 || network->vertices[source].search != network->search)
                 continue;
-            int32_t room = augment(network, back ^ 1);
+            int64_t room = augment(network, back ^ 1);
             if (room > UNLIMITED / 2 || (room && ++flow > most))
                 return false;
         }
@@ -199,6 +215,28 @@ struct indexes min_cut_find(struct min_cut *network, struct indexes targets, siz
     return cut;
 }
 
+int64_t min_cut_best(const struct digraph *graph, const int64_t *prices, const int64_t *gains,
+                     bool *cut_off)
+{
+    struct min_cut *network = min_cut_new(graph, NULL);
+    network->prices = prices;
+    network->unsent = memory_array(graph->node_count, sizeof *network->unsent);
+    uint32_t *targets = NULL;
+    size_t count = 0;
+    for (uint32_t node = 1; node < graph->node_count; node++)
+        if ((network->unsent[node] = MAX(gains[node], 0)))
+            APPEND(targets, count, node);
+    saturate(network, (struct indexes){targets, count}, SIZE_MAX);
+    int64_t profit = 0;
+    for (size_t node = 0; node < graph->node_count; node++) {
+        cut_off[node] = network->vertices[node].search == network->search;
+        profit += network->unsent[node];
+    }
+    free(targets);
+    min_cut_free(network);
+    return profit;
+}
+
 size_t min_cut_work(const struct min_cut *network)
 {
     return network->work;
@@ -210,5 +248,6 @@ void min_cut_free(struct min_cut *network)
     free(network->edges);
     free(network->queue);
     free(network->cut);
+    free(network->unsent);
     free(network);
 }

@@ -54,9 +54,15 @@ struct indexes arcs_in_group(const struct arc_groups *groups, uint32_t group);
 struct indexes digraph_lost(const struct digraph *graph, struct indexes nodes,
                             struct indexes labels);
 
-/* The fewest labels whose removal cuts nodes off from the root. */
+/* Minimum cuts: the labels to remove, so as to cut nodes off from the root. */
 
-/* A flow network in which each removable label has a capacity of one. */
+/* Each label has a price, and each node a gain if it is cut off. Flags in `cut_off` the fewest
+ * nodes for which the gains exceed the prices by the most, and returns by how much. It ignores
+ * `also`. */
+int64_t min_cut_best(const struct digraph *graph, const int64_t *prices, const int64_t *gains,
+                     bool *cut_off);
+
+/* A flow network in which each removable label has a price of one. */
 struct min_cut;
 
 /* `removable` has a flag for each label. It is not copied, and may change between searches. */

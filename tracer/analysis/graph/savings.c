@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/deferral/gain.h"
 #include "analysis/graph/digraph.h"
 #include "analysis/ranking.h"
 
@@ -43,8 +44,8 @@ struct saving saving_of_labels(const struct analysis *analysis, struct savings *
                                struct indexes labels)
 {
     struct saving saving = not_yet_valued(analysis, savings, labels);
-    saving.saved =
-        graph_cost(&analysis->graph, lost_without(analysis, (struct indexes){0}, &saving));
+    saving.saved = gain_of_nodes(&analysis->graph, analysis->overhead,
+                                 lost_without(analysis, (struct indexes){0}, &saving));
     return saving;
 }
 
@@ -54,6 +55,7 @@ static void describe(const struct graph *graph, struct savings *savings, struct 
     size_t modules = 0;
     saving->modules = arena_array(&savings->arena, lost.count, sizeof *saving->modules);
     saving->effect_count = saving->module_count = 0;
+    saving->self_ns = graph_cost(graph, lost).time_ns;
     for (size_t i = 0; i < lost.count; i++) {
         const struct node *node = graph->nodes[lost.items[i]];
         if (node->self.modules)
@@ -72,7 +74,7 @@ void saving_describe(const struct analysis *analysis, struct savings *savings,
 {
     describe(&analysis->graph, savings, saving,
              lost_without(analysis, (struct indexes){0}, saving));
-    saving->judgement = uses_judge(
+    saving->judgement = verdict_on(
         analysis, (struct indexes){saving->labels, saving->statement_count}, &savings->arena);
 }
 
@@ -80,7 +82,7 @@ struct saving saving_of_loss(const struct analysis *analysis, struct savings *sa
                              struct indexes labels, struct indexes lost)
 {
     struct saving saving = not_yet_valued(analysis, savings, labels);
-    saving.saved = graph_cost(&analysis->graph, lost);
+    saving.saved = gain_of_nodes(&analysis->graph, analysis->overhead, lost);
     describe(&analysis->graph, savings, &saving, lost);
     return saving;
 }
@@ -105,7 +107,7 @@ struct savings savings_without(const struct analysis *analysis, const struct mod
                 APPEND(nodes, node_count, (uint32_t)i);
     struct indexes lost = lost_without(analysis, (struct indexes){nodes, node_count}, &saving);
     free(nodes);
-    saving.saved = graph_cost(graph, lost);
+    saving.saved = gain_of_nodes(&analysis->graph, analysis->overhead, lost);
     describe(graph, &savings, &saving, lost);
     APPEND(savings.items, savings.count, saving);
     return savings;
@@ -140,7 +142,7 @@ static void add_singles(const struct analysis *analysis, struct savings *savings
         if ((!lost.count && !looks_costly) || !statement_can_be_deferred(statement))
             continue;
         struct saving saving = not_yet_valued(analysis, savings, label);
-        saving.saved = graph_cost(&analysis->graph, lost);
+        saving.saved = gain_of_nodes(&analysis->graph, analysis->overhead, lost);
         alone_ns[i] = saving.saved.time_ns;
         if (saving.saved.modules || looks_costly)
             APPEND(savings->items, savings->count, saving);

@@ -2,13 +2,13 @@
 #ifndef IMPORTTRACE_ANALYSIS_GRAPH_SAVINGS_H
 #define IMPORTTRACE_ANALYSIS_GRAPH_SAVINGS_H
 
-#include "analysis/uses/uses.h"
+#include "analysis/deferral/verdict.h"
 
 struct saving {
     const struct statement **statements; /* several if they pay only together */
     uint32_t *labels;                    /* their indexes, which label the arcs of the graph */
     size_t statement_count;
-    struct cost saved;
+    struct cost saved;     /* its time is the whole gain: see deferral/gain.h */
     int64_t cumulative_ns; /* what -X importtime would charge to the statements */
     int64_t apart_ns;      /* for a group in the ranking: the sum of what each saves alone */
     bool own;              /* all of them are in the user's code */
@@ -17,6 +17,7 @@ struct saving {
     /* Only after saving_describe. */
     const struct module **modules; /* that would no longer load, costliest first */
     size_t module_count;
+    int64_t self_ns;             /* the part of the gain that is their self time */
     const struct span **effects; /* side effects that would move with them */
     size_t effect_count;
     struct judgement judgement;

@@ -1,4 +1,5 @@
 #include "analysis/graph/savings.h"
+#include "analysis/uses/uses.h"
 
 enum {
     MOST_SUGGESTIONS = 3
@@ -11,7 +12,7 @@ static bool only_leads_to_others(const struct analysis *analysis, const struct s
     const struct statement *statement = saving->statements[0];
     const struct module *target = profile_module_of(&analysis->profile, statement->span);
     if (!target || target->owner != statement->owner ||
-        saving->saved.time_ns < analysis->profile.total_ns / 2)
+        saving->self_ns < analysis->profile.total_ns / 2)
         return false;
     if (target->owner != OWNER_USER) {
         const struct module *running =
@@ -21,7 +22,7 @@ static bool only_leads_to_others(const struct analysis *analysis, const struct s
     int64_t own_ns = 0;
     for (size_t i = 0; i < saving->module_count; i++)
         own_ns += saving->modules[i]->owner == OWNER_USER ? saving->modules[i]->self_ns : 0;
-    return own_ns < saving->saved.time_ns / 2;
+    return own_ns < saving->self_ns / 2;
 }
 
 /* Nobody edits the standard library or `-c`'s text, and a function's import is deferred already. */

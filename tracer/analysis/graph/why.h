@@ -5,6 +5,7 @@
 #include "analysis/answers/lines.h"
 #include "analysis/answers/overview.h"
 #include "analysis/graph/savings.h"
+#include "analysis/uses/uses.h"
 
 enum {
     WHY_MOST_STATEMENTS = 500

@@ -1,4 +1,4 @@
-/* The recorded uses, sorted by the statement that bound the name. Only this folder includes it. */
+/* The recorded uses, sorted by the statement that bound the name. */
 #ifndef IMPORTTRACE_ANALYSIS_USES_INDEX_H
 #define IMPORTTRACE_ANALYSIS_USES_INDEX_H
 
@@ -11,7 +11,6 @@ struct binding {
     const struct use **uses; /* its reads by code that ran */
     size_t use_count;
     const char *unknown; /* why another read cannot be ruled out, or NULL */
-    bool is_used;        /* after uses_never_used: even if all else is deferred */
 };
 
 enum name_state {
@@ -60,8 +59,6 @@ struct uses {
     struct statement_uses *of_statement;
     struct use **all;
     size_t count;
-    struct never_used *never_used;
-    struct order *order;
     bool *body_was_read; /* by module */
     struct arena *arena; /* the profile's */
 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/plan/plan.h"
+#include "analysis/deferral/plan.h"
 #include "analysis/uses/index.h"
 
 enum {
@@ -16,6 +16,37 @@ void uses_add_source(const struct analysis *analysis, const struct statement *st
     struct uses *uses = uses_of(analysis);
     reading.reason = arena_printf(uses->arena, "%s", reading.reason);
     uses->of_statement[statement->index].source = reading;
+}
+
+bool uses_may_read(const struct analysis *analysis, const struct statement *statement)
+{
+    return statement->owner == OWNER_USER || uses_recorded(analysis);
+}
+
+/* By code that runs whenever the statement does. */
+static bool is_surely_read(const struct binding *binding, const struct module *holder)
+{
+    for (size_t i = 0; i < binding->use_count; i++) {
+        const struct use *use = binding->uses[i];
+        if (!use->feeds && (!use->during || use->during == holder))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the parser has not been asked about it, and could change the advice on one of its names.
+ */
+static bool wants_source(const struct analysis *analysis, const struct statement *statement)
+{
+    const struct statement_uses *own = &uses_of(analysis)->of_statement[statement->index];
+    if (own->source.use != SOURCE_USE_UNREAD || !statement_is_editable(statement) ||
+        statement->file[0] == '<' || verdict_is_in_form(statement))
+        return false;
+    const struct module *holder = profile_module_of(&analysis->profile, statement->span->module);
+    for (size_t i = 0; i < own->binding_count; i++)
+        if (!is_surely_read(&own->bindings[i], holder))
+            return true;
+    return !own->bindings;
 }
 
 /* The user's own modules that the statement loaded. A library's effects are on itself, as a rule.
@@ -44,7 +75,7 @@ void uses_read_statements(const struct analysis *analysis, source_reader *reader
     bool *is_asked = memory_array(analysis->profile.statement_count, sizeof *is_asked);
     for (size_t i = 0; i < count; i++) {
         struct lookup_key file = lookup_key_of(statements[i]->file);
-        if (!is_asked[statements[i]->index] && uses_wants_source(analysis, statements[i]) &&
+        if (!is_asked[statements[i]->index] && wants_source(analysis, statements[i]) &&
             (files.count < MOST_FILES || lookup_get(&files, file))) {
             is_asked[statements[i]->index] = true;
             lookup_put(&files, file, &files);
@@ -69,7 +100,7 @@ struct batch {
 
 static bool is_worth_reading(const struct analysis *analysis, const struct statement *statement)
 {
-    return uses_may_read(analysis, statement) && uses_wants_source(analysis, statement);
+    return uses_may_read(analysis, statement) && wants_source(analysis, statement);
 }
 
 static bool any_is_worth_reading(const struct analysis *analysis)
@@ -153,13 +184,13 @@ void uses_read_for_ranking(const struct analysis *analysis, source_reader *reade
     struct savings ranking = savings_rank(analysis);
     /* These go first, so that MOST_FILES leaves the same ones as it does for the suggestions. */
     add_notable(&batch, &ranking);
-    if (uses_recorded(analysis))
+    if (uses_of(analysis)->has_evidence)
         add_plan(&batch);
     for (size_t i = 0; i < ranking.count; i++)
         add_item(&batch, &ranking.items[i]);
     savings_free(&ranking);
     /* What the source rules out of a plan makes way for other statements. */
     for (size_t round = 1; read_batch(&batch, reader) && round < MOST_ROUNDS; round++)
-        if (uses_recorded(analysis))
+        if (uses_of(analysis)->has_evidence)
             add_plan(&batch);
 }

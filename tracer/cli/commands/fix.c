@@ -125,7 +125,7 @@ static int run_fix(const struct arguments *arguments)
     int status = report(&session.result, json);
     cJSON_Delete(session.patch);
     cJSON_Delete(session.failed_import);
-    candidates_free(&session.candidates);
+    deferral_free(&session.deferral);
     trial_forget(session.analysis);
     notes_free(&session.result.notes);
     return status;

@@ -74,7 +74,7 @@ const struct command command_savings = {
                    "else would load. Each statement has a verdict:\n\n"
                    "  deferrable   start-up does not use the names that it binds\n"
                    "  needed       start-up does, and would pay for the import all the same\n"
-                   "  unknown      the evidence is short; 'importtrace run --uses' settles most\n",
+                   "  unknown      the evidence is short; 'importtrace fix' tries your own\n",
     .examples = "importtrace savings trace/\n"
                 "importtrace savings trace/ --without pandas\n"
                 "importtrace savings trace/ --without app/cli.py:12 --without app/plots.py:3\n",

@@ -61,8 +61,8 @@ static void find_main_process(struct session *session)
 {
     const struct trace *trace = session->analysis->trace;
     size_t *counts = arena_array(command_arena, trace->process_count, sizeof *counts), best = 0;
-    for (size_t i = 0; i < session->candidates.count; i++) {
-        size_t index = session->candidates.items[i].statement->span->track->process->index;
+    for (size_t i = 0; i < session->deferral.name_count; i++) {
+        size_t index = session->deferral.names[i].statement->span->track->process->index;
         best = ++counts[index] > counts[best] ? index : best;
     }
     session->process = trace->processes[best];
@@ -71,33 +71,33 @@ static void find_main_process(struct session *session)
 
 static void keep_named(struct session *session, const char *kept)
 {
-    struct candidates *candidates = &session->candidates;
+    struct deferral *deferral = &session->deferral;
     const char *why = arena_printf(command_arena, "--keep names %s", kept);
     const struct module *module = profile_module(&session->analysis->profile, kept);
     if (!module)
         notes_add(&session->result.notes, "--keep %s: the command does not import it.", kept);
-    for (size_t i = 0; i < candidates->count; i++) {
-        struct candidate *candidate = &candidates->items[i];
-        const char *name = name_join(command_arena, candidate->statement->target,
-                                     candidate->imported ? candidate->imported : "");
-        if (name_is_within(name, kept))
-            candidate->left = why;
+    for (size_t i = 0; i < deferral->name_count; i++) {
+        struct name *name = &deferral->names[i];
+        const char *dotted =
+            name_join(command_arena, name->statement->target, name->imported ? name->imported : "");
+        if (name_is_within(dotted, kept))
+            name->left = why;
     }
     if (module)
-        candidates_keep_loaded(candidates, module, why);
+        deferral_keep_loaded(deferral, module, why);
 }
 
 static void leave_foreign(struct session *session)
 {
     size_t own = 0;
-    for (size_t i = 0; i < session->candidates.count; i++) {
-        struct candidate *candidate = &session->candidates.items[i];
-        char *real = realpath(candidate->statement->file, NULL);
+    for (size_t i = 0; i < session->deferral.name_count; i++) {
+        struct name *name = &session->deferral.names[i];
+        char *real = realpath(name->statement->file, NULL);
         if (real && path_below(session->root, real))
             own++;
         else
-            candidate->left = real ? "the file is outside the working directory"
-                                   : "it is in no file that could be edited";
+            name->left = real ? "the file is outside the working directory"
+                              : "it is in no file that could be edited";
         free(real);
     }
     if (!own)
@@ -117,12 +117,12 @@ static bool trace(struct session *session)
     if (!trial_succeeded(session, &outcome))
         return session_fail(session, "the command works untraced, but when traced with uses it %s",
                             outcome_words(&outcome));
-    candidates_build(&session->candidates, session->analysis);
+    deferral_build(&session->deferral, session->analysis, true);
     session->result.before.modules = session->analysis->profile.loaded_count;
     for (size_t i = 0; i < EXTRA_TRACES; i++) {
         struct analysis *again = trial_trace(session, (struct trial){0}, &outcome);
         if (again)
-            candidates_add_times(&session->candidates, &again->profile);
+            deferral_add_times(&session->deferral, &again->profile);
         trial_forget(again);
     }
     find_main_process(session);

@@ -5,31 +5,28 @@
 #include "cli/fix/trial.h"
 #include "cli/source_call.h"
 
-#define EACH_NAME(candidate, first, candidates)                                                    \
-    for (struct candidate * (candidate) = (first);                                                 \
-         (candidate) < (candidates)->items + (candidates)->count &&                                \
-         (candidate)->statement == (first)->statement;                                             \
-         (candidate)++)
-
-static void add_chosen_names(struct session *session, cJSON *target, struct candidate *first)
+static void add_chosen_names(struct session *session, cJSON *target,
+                             const struct statement *statement)
 {
+    const struct deferral *deferral = &session->deferral;
     cJSON *names = cJSON_AddArrayToObject(target, "names");
     cJSON *unloads = cJSON_AddArrayToObject(target, "unloads");
-    struct lookup listed = {0};
-    EACH_NAME(candidate, first, &session->candidates)
+    uint32_t *vertices = NULL;
+    size_t count = 0;
+    EACH_NAME(name, deferral, statement)
     {
-        if (!candidate->chosen)
+        if (!name->chosen)
             continue;
-        cJSON_AddItemToArray(names, cJSON_CreateString(candidate->name));
-        size_t count;
-        const char **modules = candidate_unloads(&session->candidates, candidate, &count);
-        for (size_t i = 0; i < count; i++) {
-            if (!lookup_get(&listed, lookup_key_of(modules[i])))
-                cJSON_AddItemToArray(unloads, cJSON_CreateString(modules[i]));
-            lookup_put(&listed, lookup_key_of(modules[i]), first);
-        }
+        cJSON_AddItemToArray(names, cJSON_CreateString(name->bound));
+        APPEND(vertices, count, name->vertex);
     }
-    lookup_free(&listed);
+    struct indexes gone = deferral_connected(deferral, (struct indexes){vertices, count}, false);
+    for (size_t i = 0; i < gone.count; i++) {
+        const struct module *module = deferral_module(deferral, gone.items[i]);
+        if (module && module_is_loaded(module))
+            cJSON_AddItemToArray(unloads, cJSON_CreateString(module->name));
+    }
+    free(vertices);
 }
 
 static cJSON *add_site(cJSON *object, const struct statement *statement)
@@ -56,7 +53,7 @@ static void add_importers(const struct session *session, cJSON *target,
 }
 
 /* A survey is of all the names of the statements. */
-static cJSON *ask(struct session *session, struct candidate *const *statements, size_t count,
+static cJSON *ask(struct session *session, struct name *const *statements, size_t count,
                   bool is_survey)
 {
     const struct module *typing = profile_module(&session->analysis->profile, "typing");
@@ -67,7 +64,7 @@ static cJSON *ask(struct session *session, struct candidate *const *statements, 
     cJSON_AddStringToObject(request, "cache",
                             arena_printf(command_arena, "%sreaders.json", session->folder));
     cJSON_AddBoolToObject(request, "typing_loaded",
-                          typing && !session->candidates.gone[typing->index + 1]);
+                          typing && !deferral_unloads(&session->deferral, typing));
     cJSON *accepted = cJSON_AddArrayToObject(request, "accepted");
     for (size_t i = 0; i < session->accepted_count; i++)
         cJSON_AddItemToArray(accepted, cJSON_CreateString(session->accepted[i]));
@@ -80,7 +77,7 @@ static cJSON *ask(struct session *session, struct candidate *const *statements, 
         cJSON_AddStringToObject(target, "importer", importer);
         add_importers(session, target, statement);
         if (!is_survey)
-            add_chosen_names(session, target, statements[i]);
+            add_chosen_names(session, target, statement);
         cJSON_AddItemToArray(targets, target);
         if (strcmp(importer, "__main__") == 0)
             cJSON_AddItemToArray(scripts, cJSON_CreateString(statement->file));
@@ -95,68 +92,81 @@ static cJSON *ask(struct session *session, struct candidate *const *statements, 
 }
 
 /* The names come in the order of the fromlist. */
-static void take_survey(struct session *session, struct candidate *first, const cJSON *target)
+static void take_survey(struct deferral *deferral, const struct statement *statement,
+                        const cJSON *target)
 {
-    const cJSON *names = cJSON_GetObjectItem(target, "names"), *name = names->child;
-    EACH_NAME(candidate, first, &session->candidates)
+    const cJSON *answer = cJSON_GetObjectItem(target, "names")->child, *provided;
+    EACH_NAME(name, deferral, statement)
     {
-        const char *kind = name ? text_of(name, "kind") : "left";
-        candidate->surveyed = true;
-        if (!candidate->left && strcmp(kind, "left") == 0)
-            candidate->left = text_of(name ? name : target, "reason");
-        if (!name)
+        const char *kind = answer ? text_of(answer, "kind") : "left";
+        name->surveyed = true;
+        if (!name->left && strcmp(kind, "left") == 0)
+            name->left = text_of(answer ? answer : target, "reason");
+        if (!answer)
             continue;
-        int places = (int)cJSON_GetNumberValue(cJSON_GetObjectItem(name, "places"));
-        candidate->name = text_of(name, "name");
-        candidate->needs_table = TEXT_IS_ONE_OF(kind, "getattr", "helper");
-        candidate->places = places > 1 ? (unsigned)(places - 1 - candidate->needs_table) : 0;
-        name = name->next;
+        int places = (int)cJSON_GetNumberValue(cJSON_GetObjectItem(answer, "places"));
+        name->bound = text_of(answer, "name");
+        name->needs_table = cJSON_IsTrue(cJSON_GetObjectItem(answer, "table")) ||
+                            TEXT_IS_ONE_OF(kind, "getattr", "helper");
+        name->places = places > 1 ? (unsigned)(places - 1 - name->needs_table) : 0;
+        cJSON_ArrayForEach(provided, cJSON_GetObjectItem(answer, "provides"))
+            deferral_provide(deferral, name, provided->valuestring);
+        answer = answer->next;
     }
+}
+
+/* Whether it imports a module that the chosen edits unload. */
+static bool leads_to_gone(const struct deferral *deferral, const struct name *name)
+{
+    struct indexes leaving = arcs_in_group(&deferral->digraph.leaving, name->vertex);
+    for (size_t i = 0; i < leaving.count; i++)
+        if (deferral->gone[deferral->arcs[leaving.items[i]].to])
+            return true;
+    return false;
 }
 
 /* Parsing is slow, so it asks only about the files that would still load. That may load more. */
 static bool survey(struct session *session, bool *is_complete)
 {
-    struct candidates *candidates = &session->candidates;
-    struct candidate **statements = NULL;
+    struct deferral *deferral = &session->deferral;
+    struct name **statements = NULL;
     size_t count = 0;
     *is_complete = true;
-    for (size_t i = 0; i < candidates->count; i++) {
-        struct candidate *candidate = &candidates->items[i];
-        struct candidate *first = candidates->first_of[candidate->statement->index];
-        size_t unloads = 0;
-        if (candidate->surveyed || candidate->left || candidates->gone[candidate->holder] ||
-            (count && statements[count - 1] == first))
+    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+         name++) {
+        struct name *first = deferral->first_of[name->statement->index];
+        if (name->surveyed || name->left || deferral_unloads(deferral, name->holder))
             continue;
-        *is_complete &= !candidate->chosen;
-        candidate_unloads(candidates, candidate, &unloads);
-        if (candidate->chosen || unloads)
+        *is_complete &= !name->chosen;
+        if ((name->chosen || leads_to_gone(deferral, name)) &&
+            (!count || statements[count - 1] != first))
             ARENA_APPEND(command_arena, statements, count, first);
     }
     if (*is_complete)
         return true;
     cJSON *reply = ask(session, statements, count, true), *target;
     cJSON_ArrayForEach(target, cJSON_GetObjectItem(reply, "targets"))
-        take_survey(session, *statements++, target);
+        take_survey(deferral, (*statements++)->statement, target);
     cJSON_Delete(reply);
+    deferral_index(deferral);
     return !session->result.error;
 }
 
-struct candidate **edits_statements(const struct session *session, size_t *count)
+struct name **edits_statements(const struct session *session, size_t *count)
 {
-    struct candidate **statements = NULL;
+    const struct deferral *deferral = &session->deferral;
+    struct name **statements = NULL;
     *count = 0;
-    for (size_t i = 0; i < session->candidates.count; i++) {
-        const struct candidate *candidate = &session->candidates.items[i];
-        struct candidate *first = session->candidates.first_of[candidate->statement->index];
-        if (candidate->chosen && (!*count || statements[*count - 1] != first))
+    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+         name++) {
+        struct name *first = deferral->first_of[name->statement->index];
+        if (name->chosen && (!*count || statements[*count - 1] != first))
             ARENA_APPEND(command_arena, statements, *count, first);
     }
     return statements;
 }
 
-static cJSON *ask_for_patch(struct session *session, struct candidate *const *statements,
-                            size_t count)
+static cJSON *ask_for_patch(struct session *session, struct name *const *statements, size_t count)
 {
     cJSON *reply = ask(session, statements, count, false);
     cJSON *target = reply ? cJSON_GetObjectItem(reply, "targets")->child : NULL;
@@ -167,30 +177,29 @@ static cJSON *ask_for_patch(struct session *session, struct candidate *const *st
     return reply;
 }
 
-bool edits_try(struct session *session, struct candidate *const *statements, size_t count)
+bool edits_try(struct session *session, struct name *const *statements, size_t count)
 {
     cJSON *patch = ask_for_patch(session, statements, count);
     return patch && trial_apply(session, patch);
 }
 
 /* Some obstacles show only when the editor knows all that goes. Returns whether there were any. */
-static bool take_refusals(struct session *session, struct candidate *const *statements,
-                          size_t count, const cJSON *patch)
+static bool take_refusals(struct session *session, struct name *const *statements, size_t count,
+                          const cJSON *patch)
 {
     bool any = false;
     const cJSON *target = cJSON_GetObjectItem(patch, "targets")->child;
     for (size_t i = 0; target && i < count; i++, target = target->next) {
-        struct candidate *first = statements[i];
-        const cJSON *name = cJSON_GetObjectItem(target, "names")->child;
-        EACH_NAME(candidate, first, &session->candidates)
+        const cJSON *answer = cJSON_GetObjectItem(target, "names")->child;
+        EACH_NAME(name, &session->deferral, statements[i]->statement)
         {
-            if (!candidate->chosen)
+            if (!name->chosen)
                 continue;
-            if (!name || cJSON_HasObjectItem(name, "reason")) {
-                candidate->left = text_of(name ? name : target, "reason");
+            if (!answer || cJSON_HasObjectItem(answer, "reason")) {
+                name->left = text_of(answer ? answer : target, "reason");
                 any = true;
             }
-            name = name ? name->next : NULL;
+            answer = answer ? answer->next : NULL;
         }
     }
     return any;
@@ -198,14 +207,14 @@ static bool take_refusals(struct session *session, struct candidate *const *stat
 
 bool edits_plan(struct session *session)
 {
-    while (candidates_choose(&session->candidates)) {
+    while (deferral_choose(&session->deferral)) {
         bool is_complete;
         if (!survey(session, &is_complete))
             return false;
         if (!is_complete)
             continue;
         size_t count;
-        struct candidate **statements = edits_statements(session, &count);
+        struct name **statements = edits_statements(session, &count);
         cJSON *patch = ask_for_patch(session, statements, count);
         if (!patch || !take_refusals(session, statements, count, patch))
             return patch && trial_apply(session, patch);

@@ -1,4 +1,4 @@
-/* Has the source editor make the edits that the candidates call for. */
+/* Has the source editor make the edits that the model calls for. */
 #ifndef IMPORTTRACE_CLI_FIX_EDITS_H
 #define IMPORTTRACE_CLI_FIX_EDITS_H
 
@@ -8,11 +8,11 @@
  * session's patch is NULL. */
 bool edits_plan(struct session *session);
 
-/* The first candidate of each statement that has a chosen one. */
-struct candidate **edits_statements(const struct session *session, size_t *count);
+/* The first name of each statement that has a chosen one. */
+struct name **edits_statements(const struct session *session, size_t *count);
 
 /* Puts the chosen names of these statements on trial. Each of the patch's `targets` gains `file`,
  * `line` and `module` as they were asked for, and the `statement`'s index. */
-bool edits_try(struct session *session, struct candidate *const *statements, size_t count);
+bool edits_try(struct session *session, struct name *const *statements, size_t count);
 
 #endif

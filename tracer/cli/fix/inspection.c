@@ -79,7 +79,7 @@ static void add_cycles(const struct session *session, cJSON *modules)
             name_is_within(import->module->name, import->name))
             continue;
         const struct module *module = profile_module_of(profile, import->module);
-        if (own_file(module) && session->candidates.gone[module->index + 1] &&
+        if (own_file(module) && deferral_unloads(&session->deferral, module) &&
             !added[module->index])
             add_module(modules, module->name, own_file(module), false);
         added[module->index] = true;
@@ -245,7 +245,7 @@ static void add_deferred(const struct session *session, cJSON *request)
     cJSON *shared = cJSON_AddArrayToObject(request, "shared");
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
-        if (session->candidates.gone[i + 1] && module_is_loaded(module))
+        if (deferral_unloads(&session->deferral, module) && module_is_loaded(module))
             cJSON_AddItemToArray(deferred, cJSON_CreateString(module->name));
         if (module->span && arg_is(module->span->args, KEY_KIND, KIND_SOURCE))
             cJSON_AddStringToObject(origins, module->name,
@@ -283,14 +283,14 @@ bool leave_effects(struct session *session)
         const struct module *module =
             profile_module(&session->analysis->profile, text_of(line, "module"));
         if (cJSON_HasObjectItem(line, "statement"))
-            any |= candidates_leave(
-                &session->candidates, statement_of(session, line),
+            any |= deferral_leave(
+                &session->deferral, statement_of(session, line),
                 arena_printf(command_arena, "when it is deferred, %s", words_failure(line)));
         if (!module || !cJSON_HasObjectItem(line, "effect") || is_accepted(session, module))
             continue;
         const char *why =
             arena_printf(command_arena, "importing %s %s", module->name, text_of(line, "effect"));
-        if (candidates_keep_loaded(&session->candidates, module, why)) {
+        if (deferral_keep_loaded(&session->deferral, module, why)) {
             session_progress("  keeping an import: %s", why);
             any = true;
         }

@@ -16,7 +16,7 @@ typedef const char *check_function(struct session *session);
 static void bisect(struct session *session, check_function *check, const char *failure)
 {
     size_t passing = 0, failing;
-    struct candidate **statements = edits_statements(session, &failing);
+    struct name **statements = edits_statements(session, &failing);
     session_progress("  %s; looking for the edit at fault", failure);
     while (failing - passing > 1) {
         size_t middle = passing + (failing - passing) / 2;
@@ -29,8 +29,8 @@ static void bisect(struct session *session, check_function *check, const char *f
     const struct statement *guilty = statements[passing]->statement;
     session_progress("  keeping the import of %s at %s:%lld", guilty->target,
                      session_path(session, guilty->file), (long long)guilty->line);
-    candidates_leave(&session->candidates, guilty,
-                     arena_printf(command_arena, "when it is deferred, %s", failure));
+    deferral_leave(&session->deferral, guilty,
+                   arena_printf(command_arena, "when it is deferred, %s", failure));
 }
 
 static bool passes(struct session *session, check_function *check)
@@ -41,7 +41,7 @@ static bool passes(struct session *session, check_function *check)
     return !failure && !session->result.error;
 }
 
-/* Whether all that was expected to go really goes. If not, the candidates now know better. */
+/* Whether all that was expected to go really goes. If not, the model now knows better. */
 static bool loads_as_planned(struct session *session)
 {
     struct outcome outcome;
@@ -49,7 +49,7 @@ static bool loads_as_planned(struct session *session)
     bool as_planned = false;
     if (trial && trial_succeeded(session, &outcome)) {
         session->result.after.modules = trial->profile.loaded_count;
-        as_planned = !candidates_learn(&session->candidates, &trial->profile);
+        as_planned = !deferral_learn(&session->deferral, &trial->profile);
     } else if (passes(session, check_status)) {
         session_fail(session, "the edited command works untraced, but when traced it %s",
                      outcome_words(&outcome));
@@ -108,7 +108,7 @@ bool fix_search(struct session *session)
         return !session->result.error;
     session->style = "lazy";
     size_t count;
-    struct candidate **statements = edits_statements(session, &count);
+    struct name **statements = edits_statements(session, &count);
     const char *failure = edits_try(session, statements, count) ? check_output(session) : NULL;
     failure = failure || session->result.error ? failure : check_test(session);
     if (failure)

@@ -40,7 +40,7 @@ struct session {
     const char **untested; /* edited files that the last run of the tests did not load */
     size_t untested_count;
 
-    struct candidates candidates;
+    struct deferral deferral;
     cJSON *patch;         /* the editor's reply for the edits on trial, or NULL */
     cJSON *failed_import; /* the request that repeats the last failure of check_imports */
     size_t not_alone;     /* edited modules that could not be imported by themselves before */

@@ -169,7 +169,7 @@ static void list_checks(struct session *session)
 
 bool fix_summarise(struct session *session)
 {
-    fix_result_account(&session->result, command_arena, &session->candidates, session->root);
+    fix_result_account(&session->result, command_arena, &session->deferral, session->root);
     if (!session->patch)
         return true;
     if (!measure(session) || !fix_files_are_unchanged(session))

@@ -141,6 +141,7 @@ void json_judgement(struct json *json, const struct judgement *judgement)
 void json_saving_figures(struct json *json, const struct saving *saving)
 {
     json_microseconds(json, "saved_us", saving->saved.time_ns);
+    json_microseconds(json, "self_us", saving->self_ns);
     json_integer(json, "saved_modules", saving->saved.modules);
     json_integer(json, "saved_memory_kb", saving->saved.memory_kb);
     json_microseconds(json, "cumulative_us", saving->cumulative_ns);

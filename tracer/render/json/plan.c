@@ -7,9 +7,11 @@ static void write_statements(struct json *json, const struct savings_answer *ans
     json_array(json, "statements");
     for (size_t i = 0; i < answer->plan.whole.statement_count; i++) {
         const struct plan_row *row = &answer->plan_rows[i];
+        const struct plan_edit *edit = answer->plan.edits[answer->plan.whole.labels[i]];
         json_object(json, NULL);
         json_statement(json, answer->plan.whole.statements[i]);
-        json_judgement(json, &row->judgement);
+        json_judgement(json, &edit->judgement);
+        json_strings(json, "names", edit->names, edit->name_count);
         json_strings(json, "keep", row->keep, row->keep_count);
         json_end(json);
     }
@@ -22,7 +24,7 @@ void json_plan(struct json *json, const struct savings_answer *answer)
     json_object(json, "plan");
     json_saving_figures(json, &plan->whole);
     json_boolean(json, "own", plan->own_step_count == plan->step_count);
-    json_boolean(json, "upper_bound", plan->verdict != VERDICT_DEFERRABLE);
+    json_boolean(json, "upper_bound", plan->whole.judgement.verdict != VERDICT_DEFERRABLE);
     json_string(json, "command", answer->command);
     json_string(json, "folder", answer->folder);
     write_statements(json, answer);

@@ -2,7 +2,7 @@
 #ifndef IMPORTTRACE_RENDER_JSON_USES_H
 #define IMPORTTRACE_RENDER_JSON_USES_H
 
-#include "analysis/uses/uses.h"
+#include "analysis/deferral/never_used.h"
 #include "base/json.h"
 
 /* The member never_used, which is null unless uses were recorded. */

@@ -46,7 +46,7 @@ static void write_plan_graph(struct json *json, const struct plan_graph *graph)
         const struct node *node = graph->nodes[i];
         json_array(json, NULL);
         json_string(json, NULL, node && node->self.modules ? node->module->name : NULL);
-        json_microseconds(json, NULL, node ? node->self.time_ns : 0);
+        json_microseconds(json, NULL, graph->gain_ns[i]);
         json_integer(json, NULL, node ? node->self.memory_kb : 0);
         json_end(json);
     }

@@ -5,13 +5,26 @@
 #include "analysis/describe.h"
 #include "base/table.h"
 
-static void add_step(struct arena *arena, struct table *table, const struct plan_step *step,
-                     size_t rows)
+static const char *words_edit(struct arena *arena, const struct plan *plan,
+                              const struct statement *statement)
+{
+    const struct plan_edit *edit = plan->edits[statement->index];
+    const char *text = words_statement(arena, statement->span);
+    for (size_t i = 0; edit->is_partial && i < edit->name_count; i++)
+        text = arena_printf(arena, "%s%s%s%s", text, i ? ", " : "  [only ", edit->names[i],
+                            i + 1 == edit->name_count ? "]" : "");
+    return text;
+}
+
+static void add_step(struct arena *arena, struct table *table, const struct plan *plan,
+                     const struct plan_step *step, size_t rows)
 {
     const struct saving *saving = &step->saving;
     for (size_t i = 0; i < MIN(saving->statement_count, rows); i++) {
         const struct span *span = saving->statements[i]->span;
-        struct row row = {{[2] = "with", place_of_span(arena, span), words_statement(arena, span)}};
+        struct row row = {{[2] = "with",
+                           place_of_span(arena, span),
+                           words_edit(arena, plan, saving->statements[i])}};
         if (i == 0) {
             row.cells[0] = words_time(arena, saving->saved.time_ns);
             row.cells[1] = words_time(arena, step->total.time_ns);
@@ -40,7 +53,7 @@ static void print_steps(struct output *out, const struct plan *plan, const char 
                                       {NULL, true, STYLE_WARNING}}};
     size_t shown = start + MIN(end - start, rows);
     for (size_t i = start; i < shown; i++)
-        add_step(arena, &table, &plan->steps[i], rows);
+        add_step(arena, &table, plan, &plan->steps[i], rows);
     print_heading(out, "%s", title);
     table_print(out, &table, 0);
     if (shown < end)
@@ -53,7 +66,7 @@ void print_plan(struct output *out, const struct plan *plan, size_t rows)
 {
     struct arena *arena = &out->arena;
     size_t own = plan->own_step_count;
-    bool sure = plan->verdict == VERDICT_DEFERRABLE;
+    bool sure = plan->whole.judgement.verdict == VERDICT_DEFERRABLE;
     print_steps(out, plan, "The plan, in your code", 0, own, rows);
     print_steps(out, plan, own ? "Then in libraries" : "The plan, in libraries", own,
                 plan->step_count, rows);
@@ -64,6 +77,6 @@ void print_plan(struct output *out, const struct plan *plan, size_t rows)
                          words_count(arena, (int64_t)plan->whole.statement_count, "statement"),
                          sure ? "" : "up to ", words_cost(arena, plan->whole.saved),
                          sure ? ""
-                              : " Start-up may call the functions that use them: record with "
-                                "--uses to find out."));
+                              : " The trace cannot rule out that start-up uses some of them: "
+                                "'importtrace fix' tries each, and keeps what works."));
 }

@@ -1,7 +1,7 @@
 #ifndef IMPORTTRACE_RENDER_TEXT_PLAN_H
 #define IMPORTTRACE_RENDER_TEXT_PLAN_H
 
-#include "analysis/plan/plan.h"
+#include "analysis/deferral/plan.h"
 #include "base/output.h"
 
 /* Up to `rows` steps in the user's code, and as many in libraries. Nothing for an empty plan. */

@@ -57,8 +57,9 @@ void print_what_if(struct output *out, const struct what_if_answer *answer, size
     print_statements(out, saving->statements, saving->statement_count, SIZE_MAX);
     print_newline(out);
     print(out, STYLE_GOOD, "Saves %s", words_cost(arena, saving->saved));
-    print_line(out, STYLE_PLAIN, ", out of %s. Cumulative time would promise %s.",
-               words_time(arena, analysis->profile.total_ns),
+    print_line(out, STYLE_PLAIN,
+               ". Their self time is %s, out of %s. Cumulative time would promise %s.",
+               words_time(arena, saving->self_ns), words_time(arena, analysis->profile.total_ns),
                words_time(arena, saving->cumulative_ns));
     if (saving->judgement.statement)
         print_line(out, STYLE_PLAIN, "Verdict: %s; %s.", verdict_names[saving->judgement.verdict],

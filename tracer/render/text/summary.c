@@ -112,12 +112,8 @@ static void print_suggestions(struct output *out, const struct report_answer *an
         print_line(out, STYLE_DIM, "  'importtrace savings' has more");
         print_savings(out, savings->items, savings->count, savings->count, LONGEST_GROUP);
     }
-    if (answer->unsettled && answer->overview.has_uses)
+    if (answer->unsettled)
         print_reasons(out, savings->items, savings->count);
-    else if (answer->unsettled)
-        print_line(
-            out, STYLE_DIM,
-            "  Start-up may call these all the same: 'importtrace run --uses' would settle it.");
 }
 
 void print_summary(struct output *out, const struct report *report)

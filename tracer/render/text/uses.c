@@ -63,6 +63,7 @@ void print_verdict_limits(struct output *out, const struct overview *overview)
                       ? "Verdicts hold for this run: other arguments may use other names. An "
                         "import that registers something may be needed though nothing uses its "
                         "name, so run your tests."
-                      : "The source shows uses at module level, but not which functions start-up "
-                        "calls. 'importtrace run --uses' would settle what is unknown.");
+                      : "Verdicts hold for this run: other arguments may use other names. "
+                        "'importtrace fix' settles what is unknown in your code, and "
+                        "'importtrace run --uses' gives verdicts in libraries too.");
 }

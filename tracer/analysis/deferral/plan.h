@@ -1,19 +1,27 @@
-/* The statements to defer together, in steps, the most time for each edit first. */
-#ifndef IMPORTTRACE_ANALYSIS_PLAN_PLAN_H
-#define IMPORTTRACE_ANALYSIS_PLAN_PLAN_H
+/* The model's choice as advice: the statements to defer, in steps. */
+#ifndef IMPORTTRACE_ANALYSIS_DEFERRAL_PLAN_H
+#define IMPORTTRACE_ANALYSIS_DEFERRAL_PLAN_H
 
 #include "analysis/graph/savings.h"
-#include "analysis/uses/uses.h"
 
 struct plan_step {
     struct saving saving; /* described: what it adds to the steps before it */
     struct cost total;    /* of it and the steps before it */
 };
 
+/* What the plan does with one statement. */
+struct plan_edit {
+    struct judgement judgement; /* when it is deferred with the rest of the plan */
+    const char **names;         /* that it defers */
+    size_t name_count;
+    bool is_partial; /* the statement has other names, which stay */
+};
+
 /* What loads each of the modules that the plan drops, for working out any part of it. Node 0 is
  * all that stays, and a label is a place in plan.whole.statements. */
 struct plan_graph {
-    const struct node **nodes; /* NULL for node 0, and for one that only joins arcs */
+    const struct node **nodes; /* NULL for node 0, and for a name */
+    int64_t *gain_ns;          /* by node */
     size_t node_count;
     struct arc *arcs;
     size_t arc_count;
@@ -22,17 +30,13 @@ struct plan_graph {
 struct plan {
     struct plan_step *steps; /* in the user's code, then those that need an edit to a library */
     size_t step_count, own_step_count;
-    struct saving whole;  /* described */
-    enum verdict verdict; /* unknown if only the source was there to go by */
+    struct saving whole;      /* described, with the worst verdict of its edits */
+    struct plan_edit **edits; /* by statement index; NULL for one that is not in the plan */
     struct plan_graph graph;
     struct savings storage;
 };
 
-/* Of all that someone could edit. Without recorded uses, of what the source does not rule out. */
 struct plan plan_build(const struct analysis *analysis);
-
-/* Of the statements whose flag, by index, is set, and whose verdict is `worst` or better. */
-struct plan plan_among(const struct analysis *analysis, const bool *allowed, enum verdict worst);
 
 void plan_free(struct plan *plan);
 
