@@ -544,6 +544,13 @@ def test_types_do_not_stay_behind_where_ruff_would_mind(tmp_path):
     tool("ruff", "check", "--no-cache", cwd=sample.root)
 
 
+@pytest.mark.parametrize(("name", "is_edited"), [("json.decoder", True), ("json.tool", False)])
+def test_a_submodule_that_its_library_imports_is_not_missed(tmp_path, name, is_edited):
+    files = {"app.py": function(f"return {name}", f"import {name}")}
+    sample = Sample(tmp_path, {**files, "later.py": f"import json\n{name}\n"})
+    assert sample.edit(word="json")["targets"][0]["edited"] == is_edited
+
+
 def test_a_sibling_without_other_users_moves_too(tmp_path):
     head = "import lib.quick\nimport lib.slow"
     sample = Sample(tmp_path, function("return lib.quick.work() + lib.slow.work()", head))

@@ -6,17 +6,17 @@ import re
 import sys
 import types
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from .effects import LINE_EDITORS, Effect, effects_of
-from .layout import module_file
+from .layout import library_file, module_file
 from .module import Module, strings_in
 from .placement import holders_of
 from .project import Project
 from .readers import Readers
 from .scopes import Function, Use, dotted_name
-from .source_file import Json, Refusal
-from .statements import Binding, absolute, imports_in, is_within, prefixes
+from .source_file import Json, Refusal, parse, read_bytes
+from .statements import Binding, absolute, bindings_of, imports_in, is_within, prefixes
 
 SPECIAL = {"__all__", "__getattr__", "__dir__", "__path__", *vars(types.ModuleType("")), "__file__"}
 FOR_EFFECT = re.compile(
@@ -62,6 +62,11 @@ class Hazards:
             if undoing := around.undoing(outer["line"]):
                 raise Refusal(f"{place} loads this module, and {undoing}")
 
+    @cached_property
+    def _in_type_comments(self) -> set[str]:
+        comments = re.findall(r"#\s*type:(?!\s*ignore)(.*)", self._module.source.text)
+        return set(re.findall(r"\w+", " ".join(comments)))
+
     def check_name(self, binding: Binding) -> None:
         """For a name that will no longer be a global from the start."""
         name, text = binding.name, self._module.source.text
@@ -70,7 +75,7 @@ class Hazards:
         self._check_stars(name, binding.node.lineno)
         if name in SPECIAL or (name.startswith("__") and not name.endswith("__")):
             raise Refusal(f"Python gives a meaning of its own to names like {name}")
-        if re.search(rf"#\s*type:(?!\s*ignore).*\b{name}\b", text):
+        if name in self._in_type_comments:
             raise Refusal(f"a type comment names {name}")
         used, imported = rf"(>>>|\.\.\.) .*(?<![.\w]){name}\b", rf">>> .*import .*\b{name}\b"
         if ">>>" in text and re.search(used, text):
@@ -173,7 +178,7 @@ class Hazards:
         for name in self._submodules(binding, unloads):
             parent, _, child = name.rpartition(".")
             if self._module.is_package and parent == self._package:
-                self._check_child(binding, child)
+                self._check_child(child)
                 if child in served:
                     continue
             elif self._parent_imports(parent, name):
@@ -183,14 +188,30 @@ class Hazards:
 
     def _parent_imports(self, parent: str, name: str) -> bool:
         file = self._find(parent)
-        return is_within(name, "os.path") or bool(
-            file and name in self._readers.references(file)["imported"]
-        )
+        if file:
+            return name in self._readers.references(file)["imported"]
+        return is_within(name, "os.path") or name in _always_imported(parent)
+
+    @cached_property
+    def _plain_imports(self) -> dict[str, list[Binding]]:
+        """By the name that they bind. Those whose name nothing uses are left out."""
+        found: dict[str, list[Binding]] = {}
+        for binding in self._module.bindings:
+            if not binding.origin and binding.name in self._module.names.uses:
+                found.setdefault(binding.name, []).append(binding)
+        return found
+
+    @cached_property
+    def _imported_children(self) -> set[str]:
+        bindings = self._module.bindings
+        return {item.name for item in bindings if is_submodule(item, item.name, self._package)}
 
     def own_impliers(self, binding: Binding, unloads: Sequence[str]) -> Iterator[tuple[str, Use]]:
         """This module's reads of such a submodule, through another import's name."""
         module = self._module
-        others = [b for b in module.bindings if not b.origin and b not in module.siblings(binding)]
+        own = "" if binding.origin or binding.alias.asname else binding.name
+        groups = (group for name, group in self._plain_imports.items() if name != own)
+        others = [other for group in groups for other in group]
         for name in self._submodules(binding, unloads):
             parent = name.rpartition(".")[0]
             is_child = module.is_package and parent == self._package
@@ -203,13 +224,10 @@ class Hazards:
                     if is_read and is_within(target + use.dotted.removeprefix(other.name), name):
                         yield name, use
 
-    def _check_child(self, binding: Binding, child: str) -> None:
+    def _check_child(self, child: str) -> None:
         """In a package's `__init__`, that attribute is a global."""
         names = self._module.names
-        if is_submodule(binding, child, self._package):
-            return
-        others = [other for other in self._module.bindings if other != binding]
-        if any(is_submodule(other, child, self._package) for other in others):
+        if child in self._imported_children:
             return
         if child in names.top.bound:
             raise Refusal(f"importing the submodule {child} later would replace the name {child}")
@@ -240,6 +258,25 @@ class Hazards:
         for line, names in self._stars:
             if line > after and (names is None or name in names):
                 raise Refusal(f"the `import *` on line {line} may bind {name} too")
+
+
+@cache
+def _always_imported(package: str) -> set[str]:
+    """What a library's `__init__.py` imports outside any block, as psycopg's does its `errors`."""
+    try:
+        body = parse(read_bytes(library_file(package))).body
+    except Refusal:
+        return set()
+    eager = (node for node in body if not getattr(node, "is_lazy", False))
+    if any("__lazy_modules__" in map(dotted_name, getattr(node, "targets", [])) for node in body):
+        return set()
+    return {
+        name
+        for binding in (binding for node in eager for binding in bindings_of(node))
+        for name in prefixes(
+            f"{absolute(binding.origin, package)}.{binding.alias.name}".lstrip(".")
+        )
+    }
 
 
 def is_submodule(binding: Binding, child: str, package: str) -> bool:

@@ -1,6 +1,8 @@
 """How paths and module names correspond."""
 
 import os
+import sys
+import sysconfig
 
 
 def package_of(path: str) -> str:
@@ -23,6 +25,14 @@ def module_name(path: str) -> str:
 def module_file(stem: str) -> str:
     """The source of the module whose path, without a suffix, is `stem`; or ""."""
     return next(filter(os.path.isfile, [f"{stem}/__init__.py", f"{stem}.py"]), "")
+
+
+def library_file(name: str) -> str:
+    """The source of a module that is installed for this interpreter, which runs without `site`."""
+    prefix = os.path.dirname(os.path.dirname(sys.executable))
+    folders = [*sys.path, sysconfig.get_path("purelib", "posix_prefix", {"base": prefix})]
+    stems = (os.path.join(folder, *name.split(".")) for folder in folders)
+    return next(filter(None, map(module_file, stems)), "")
 
 
 def import_root(path: str) -> str:

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from .import_text import Member, Statement, write_block
-from .layout import package_of
+from .layout import module_file, package_of
 from .module import BIND, HELPER, Module
 from .project import Project
 from .source_file import Refusal, Source, read_bytes
@@ -106,8 +106,8 @@ def home_of(module: Module, package: str, project: Project) -> Home:
 def _hidden_builtins(module: Module) -> set[str]:
     """A submodule is a global of its package too, once it is loaded: flask has a `globals`."""
     folder = os.path.dirname(os.path.abspath(module.file.path))
-    beside = {name.partition(".")[0] for name in os.listdir(folder)} if module.is_package else ()
-    return BUILTINS & {*module.names.top.bound, *beside}
+    beside = {name for name in BUILTINS if module.is_package and module_file(f"{folder}/{name}")}
+    return beside | (module.names.top.bound.keys() & BUILTINS)
 
 
 def check_room(module: Module, home: Home) -> None:

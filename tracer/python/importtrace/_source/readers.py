@@ -16,6 +16,7 @@ from .source_file import Refusal, read_bytes
 SOURCE = ".py", ".pyi"
 CONFIGURATION = ".toml", ".cfg", ".ini", ".yaml", ".yml"
 TEST = re.compile(r"(?:^|[/_])(?:conf)?test")
+WORD = re.compile(rb"[\w\x80-\xff]+")
 IMPORTS = r"[\s\\]+import\b(\s*\(([^)#]|#.*\n)*?|(\\\r?\n|[^\n])*?)\b{name}"
 # A file with a reference of each kind has one of these in its text. Parsing takes far longer than
 # a search, so long as the pattern begins with a literal.
@@ -81,25 +82,36 @@ class Readers:
             self._parsed[path], self._is_saved = (checksum, found), False
         return self._parsed[path][1]
 
-    def _mentioning(self, module: str, word: str = "") -> list[str]:
-        tail, contents = module.rpartition(".")[2], self._contents
-        if (tail, word) not in self._holders:
-            needle = os.fsencode(word or tail)
-            # The module itself, and what lies inside it, need not name it.
-            self._holders[tail, word] = [
+    @cached_property
+    def _by_word(self) -> dict[bytes, dict[str, None]]:
+        """The files that hold each word. A module, and what lies inside it, need not name it."""
+        index: dict[bytes, dict[str, None]] = {}
+        for path, data in self._contents.items():
+            own = os.fsencode(path.removeprefix(os.path.dirname(self._project.root)))
+            for word in {*WORD.findall(data), *WORD.findall(own)}:
+                index.setdefault(word, {})[path] = None
+        return index
+
+    def _mentioning(self, module: str, text: str = "") -> list[str]:
+        """The files that hold the module's last name, and the text, which is of whole words."""
+        tail, needle = module.rpartition(".")[2], os.fsencode(text)
+        if (tail, text) not in self._holders:
+            words = WORD.findall(os.fsencode(f"{tail} {text}"))
+            holders = sorted((self._by_word.get(word, {}) for word in words), key=len)
+            self._holders[tail, text] = [
                 path
-                for path in (self._mentioning(module) if word else contents)
-                if needle in contents[path] or (not word and f"/{tail}" in path)
+                for path in (holders[0] if holders else self._contents)
+                if all(path in others for others in holders) and needle in self._contents[path]
             ]
-        return self._holders[tail, word]
+        return self._holders[tail, text]
 
     def _places(self, kind: str, modules: list[str], name: str) -> Iterator[str]:
         keys = [f"{module}.{name}" for module in modules]
         tail = modules[0].rpartition(".")[2]
         words = {"name": re.escape(name), "tail": re.escape(tail)}
-        signs = [re.compile(os.fsencode(sign.format_map(words))) for sign in SIGNS[kind]]
         for path in self._mentioning(modules[0], name):
-            if any(sign.search(self._contents[path]) for sign in signs):
+            signs = (os.fsencode(sign.format_map(words)) for sign in SIGNS[kind])
+            if path in self._known or any(re.search(sign, self._contents[path]) for sign in signs):
                 found = self.references(path)[kind]
                 loose = os.fsencode(tail) in self._contents[path]
                 lines = [found[key] for key in keys + [f"*.{name}"] * loose if key in found]
@@ -152,8 +164,7 @@ class Readers:
     def searcher(self, path: str) -> str:
         """Who looks up the module's globals by names that the source does not show."""
         modules = self.spellings(path)
-        tail = modules[0].rpartition(".")[2]
-        for word in *(f"{function}({tail}" for function in SEARCHES), f"{tail}.__dict__":
+        for word in *(f"{function}(" for function in SEARCHES), ".__dict__":
             for other in self._mentioning(modules[0], word):
                 found = self.references(other)["searched"]
                 for module in found.keys() & modules:
@@ -164,7 +175,7 @@ class Readers:
         """Who reads the annotations of a function or class of the module."""
         names = {f"{module}.{qualified_name}" for module in self.spellings(path)}
         names |= {name.removesuffix(".__init__") for name in names}
-        for word in "get_type_hints", "annotations__", "get_annotations", "signature(":
+        for word in "get_type_hints", "__annotations__", "get_annotations", "signature(":
             for other in self._mentioning(qualified_name.partition(".")[0], word):
                 for name, line in self.references(other)["hinted"].items():
                     if name in names or name.rpartition(".")[2] == qualified_name:

@@ -3,7 +3,8 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 from .import_text import Statement, read_statement, resort, write_statement
 from .source_file import Change, Source, last_line
@@ -59,24 +60,30 @@ class Removal:
                 comment=whole.comment if keeps_comment else "",
                 above=(*above,),
                 exploded=whole.exploded and len(members) == len(whole.members),
-                run=sum(not isinstance(other, Import) for other in self._body[:index]),
-                paragraph=self._paragraph(index),
+                run=self._runs[index],
+                paragraph=self._paragraphs[index],
             )
             groups = [members] if whole.origin else [[member] for member in members]
             statements += [statement._replace(members=(*group,)) for group in groups if group]
         return statements
 
-    def _paragraph(self, index: int) -> int:
+    @cached_property
+    def _runs(self) -> list[int]:
+        return [0, *accumulate(not isinstance(node, Import) for node in self._body)]
+
+    @cached_property
+    def _paragraphs(self) -> list[int]:
         """Counts the blank lines that part groups. The one above a comment does not."""
         source, body = self._source, self._body
-        return sum(
+        gaps = (
             source.is_blank(last_line(before) + 1)
             and (
                 not source.line(node.lineno - 1).startswith("#")
                 or _top_package(before) != _top_package(node)
             )
-            for before, node in pairwise(body[: index + 1])
+            for before, node in pairwise(body)
         )
+        return [0, *accumulate(gaps)]
 
     def apply(self, style: Style) -> Source:
         source, changes = self._source, []

@@ -43,6 +43,8 @@ class _Rewriter:
         self._removal = Removal(module.source, self.texts)
         accessors = (accessor for plan in plans for accessor in plan.accessors)
         self._writers = {item: AccessorWriter(module, item, style) for item in accessors}
+        listed = assignment_to("__all__", module.tree.body)
+        self._in_all = set(strings_in(listed) if listed else ())
         self._guarded = self._for_types()
         # A comment above an import is written once: under TYPE_CHECKING, or at the first place.
         self._written = {statement.above for statement in self._guarded}
@@ -76,11 +78,9 @@ class _Rewriter:
         module, binding = self._module, plan.binding
         if plan.kind == "helper":
             return "TC004"
-        listed = assignment_to("__all__", module.tree.body)
         typed = (use for use in module.uses(binding) if use.context.annotation)
         is_named = any(not plan.places.keys() & holders_of(use) for use in typed)
-        is_public = binding.name in strings_in(listed) if listed else False
-        is_public |= binding.alias.asname == binding.name
+        is_public = binding.name in self._in_all or binding.alias.asname == binding.name
         was_used = binding.name in plan.entries and module.uses(binding)
         return "F401" if was_used and not is_named and not is_public else ""
 

@@ -67,6 +67,7 @@ class Surroundings:
     def __init__(self, path: str, is_own: bool) -> None:
         self._path, self._is_own = path, is_own
         self.block, self.undoing = cache(self._block), cache(self._undoing)
+        self._changes: dict[int, list[tuple[int, str, str, bool]]] = {}
 
     @cached_property
     def _tree(self) -> ast.Module:
@@ -77,10 +78,16 @@ class Surroundings:
         except Refusal:
             return parse("")
 
+    @cached_property
+    def _compound(self) -> list[ast.stmt]:
+        """The module's statements that may hold an import."""
+        statements = statements_run(self._tree.body, as_main=True)
+        return [node for node in statements if hasattr(node, "body") or hasattr(node, "cases")]
+
     def _blocks(self, line: int) -> tuple[list[ast.stmt], list[ast.stmt]]:
         """The body of the function or module that holds the line, and its blocks around that."""
         body, blocks = self._tree.body, []
-        for node in (nodes := list(statements_run(body, as_main=True))):
+        for node in (nodes := list(self._compound)):
             if node.lineno <= line <= last_line(node):
                 blocks.append(node)
                 if isinstance(node, Function | ast.ClassDef):
@@ -105,11 +112,13 @@ class Surroundings:
 
     def _undoing(self, line: int) -> str:
         """What takes away, after that line, something that the import may depend on; or ""."""
-        before = set()
-        for node in statements_run(self._blocks(line)[0], as_main=True) if self._is_own else ():
-            for state, key, only_adds in _state_changed(node):
-                if node.lineno < line:
-                    before.add((state, key))
-                elif not only_adds and (state in SEARCH_LISTS or (state, key) in before):
-                    return f"line {node.lineno} then changes {state}"
+        body, before = self._blocks(line)[0] if self._is_own else [], set()
+        if body and id(body) not in self._changes:
+            nodes = statements_run(body, as_main=True)
+            self._changes[id(body)] = [(n.lineno, *one) for n in nodes for one in _state_changed(n)]
+        for number, state, key, only_adds in self._changes[id(body)] if body else ():
+            if number < line:
+                before.add((state, key))
+            elif not only_adds and (state in SEARCH_LISTS or (state, key) in before):
+                return f"line {number} then changes {state}"
         return ""
