@@ -175,3 +175,59 @@ def test_extension_that_checks_its_python(python, tmp_path):
     extension(tmp_path, "fast", f'return PyErr_Format(PyExc_ImportError, "{said}")')
     patient = Patient(python, tmp_path, {"main.py": "import fast"})
     assert "built for Python 3.9," in patient.only("error foreign-extension fast")["message"]
+
+
+@pytest.mark.parametrize(
+    ("contents", "words"),
+    [(b"\xcf\xfa\xed\xfe" * 40, "built for macOS"), (b"/* GNU ld script */" * 9, "libwork.so.6")],
+    ids=["macos", "linker-script"],
+)
+def test_ctypes_opens_what_is_no_library(python, tmp_path, contents, words):
+    (tmp_path / "libwork.so").write_bytes(contents)
+    files = {"main.py": "import wrap", "wrap.py": "import ctypes\nctypes.CDLL('./libwork.so')"}
+    patient = Patient(python, tmp_path, {**files, "libwork.so.6": ""})
+    patient.only("error foreign-extension wrap")
+    assert words in patient.text
+
+
+def test_library_of_the_other_word_size_on_the_search_path(python, tmp_path):
+    path, _ = runtime(tmp_path / "elsewhere", "work")
+    extension(tmp_path, "fast", "work()", path)
+    path.write_bytes(b"\x7fELF\x01" + path.read_bytes()[5:])
+    env = {"LD_LIBRARY_PATH": str(path.parent)}
+    patient = Patient(python, tmp_path, {"main.py": "import fast"}, env=env)
+    assert "libwork.so" in patient.only("error refused-library fast")["message"]
+    assert "32-bit" in patient.text
+
+
+def test_plugin_built_for_another_release_of_its_host(python, tmp_path):
+    env = Environment(python, tmp_path)
+    loads = "import ctypes\nctypes.CDLL(__path__[0] + '/{}')"
+    for version, functions in (("1.8.0", ["work", "more_work"]), ("1.8.1", ["work"])):
+        path, _ = runtime(tmp_path / version, *functions, versioned=False)
+        files = {
+            "host/__init__.py": loads.format("libwork.so"),
+            "host/libwork.so": path.read_bytes(),
+        }
+        env.install("host", version, files)
+    source = "void more_work(void); void go(void) { more_work(); }"
+    plugin = library(tmp_path / "grid.so", source, tmp_path / "1.8.0/libwork.so").read_bytes()
+    init = "import host\n" + loads.format("grid.so")
+    env.install("grid", "1.5", {"grid/__init__.py": init, "grid/grid.so": plugin})
+    patient = env.patient("import grid")
+    fix = patient.only("error undefined-symbol grid")["fix"]
+    assert "host 1.8.1" in fix and "grid 1.5" in fix
+    env.uv("install", "host==1.8.0")
+    patient.assert_cured()
+
+
+def test_extension_imported_before_its_host(python, tmp_path):
+    env, (path, _) = Environment(python, tmp_path), runtime(tmp_path, "work", versioned=False)
+    init = "import ctypes\nctypes.CDLL(__path__[0] + '/libwork.so', ctypes.RTLD_GLOBAL)"
+    env.install("host", "0.4", {"host/__init__.py": init, "host/libwork.so": path.read_bytes()})
+    extension(tmp_path / "app", "cell", "work()")
+    patient = env.patient("import cell, host\nprint(1)")
+    finding = patient.only("error undefined-symbol cell")
+    assert "Importing host first" in finding["fix"] and patient.run_command(finding) == "1\n"
+    write_files(patient.folder, {"main.py": "import host, cell"})
+    patient.assert_cured()

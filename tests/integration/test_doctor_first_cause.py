@@ -1,6 +1,9 @@
 """Failures whose cause is earlier than the error that the program shows."""
 
+import shutil
+
 import pytest
+from test_doctor_binaries import extension, runtime
 
 from support.installs import write_files
 from support.patients import Patient
@@ -117,3 +120,68 @@ def test_stand_in_left_in_sys_modules(python, tmp_path):
     main = "import sys\nsys.modules['kit'] = type(sys)('kit')\nfrom kit import saw"
     patient = Patient(python, tmp_path, {"main.py": main, "kit.py": "saw = 1"})
     assert "kit.py would supply kit.saw" in patient.only("error already-imported kit")["message"]
+
+
+def test_handler_that_calls_a_broken_module_missing(python, tmp_path):
+    extension(tmp_path, "fast", "work()", *runtime(tmp_path / "gone", "work"))
+    shutil.rmtree(tmp_path / "gone")
+    lib = "try:\n    import fast\nexcept ImportError:\n    raise ImportError('install fast')"
+    patient = Patient(python, tmp_path, {"main.py": "import lib", "lib.py": lib})
+    assert "libwork.so" in patient.only("error missing-library fast")["fix"]
+    runtime(tmp_path / "gone", "work")
+    patient.assert_cured()
+
+
+BROKEN = {"fast.py": "import zq_absent\n"}
+LOAD = "import sys\ndef load():\n    import fast\ndef slow():\n    import zq_slow\n"
+TRY_LOAD = LOAD + "def main():\n    try:\n        load()\n    except Exception:\n        {}\n"
+OPTIONAL = "try:\n    import fast\n    FOUND = True\nexcept ImportError:\n    FOUND = False\n"
+GETATTR = """
+import importlib
+def __getattr__(name):
+    try:
+        return importlib.import_module("{}")
+    except ImportError:
+        raise AttributeError(name)
+"""
+FIRST_CAUSES = {
+    "caller wraps it": {"main.py": TRY_LOAD.format("raise OSError") + "main()"},
+    "caller exits": {"main.py": TRY_LOAD.format("sys.exit(3)") + "main()"},
+    "caller falls back": {"main.py": TRY_LOAD.format("slow()") + "main()"},
+    "flag": {"main.py": OPTIONAL + "def go():\n    if not FOUND:\n        raise OSError\ngo()"},
+    "None that is passed on": {
+        "main.py": "from compat import fast\nfast.go()",
+        "compat.py": "try:\n    import fast\nexcept ImportError:\n    fast = None",
+    },
+    "loop in the script": {
+        "main.py": "for name in ['fast', 'zq_slow']:\n    try:\n        __import__(name)\n"
+        "    except ImportError:\n        pass\nraise OSError"
+    },
+    "wrapped twice": {
+        "main.py": "import logging.config as c\n"
+        "c.dictConfig({'version': 1, 'formatters': {'a': {'()': 'fast.Json'}}})"
+    },
+    "name of a submodule, as for mock.patch": {
+        "main.py": "import pkgutil\npkgutil.resolve_name('kit.part.go')",
+        "kit/__init__.py": "",
+        "kit/part.py": "import fast",
+    },
+    "__getattr__": {"main.py": "from kit import tool", "kit/__init__.py": GETATTR.format("fast")},
+}
+
+
+@pytest.mark.parametrize("name", FIRST_CAUSES)
+def test_first_cause_comes_alone(python, tmp_path, name):
+    patient = Patient(python, tmp_path, {**BROKEN, **FIRST_CAUSES[name]})
+    assert patient.only("error not-found zq_absent")["fatal"]
+
+
+@pytest.mark.parametrize("rest", ["raise OSError", "if FOUND or __name__:\n    raise OSError"])
+def test_optional_import_is_not_blamed_for_a_later_error(python, tmp_path, rest):
+    Patient(python, tmp_path, {"main.py": OPTIONAL + rest}).only("error unexplained ")
+
+
+def test_hidden_submodule_in_a_test(python, tmp_path):
+    files = {"kit/__init__.py": "from .saw import saw", "kit/saw.py": "def saw(): 1\nTEETH = 1"}
+    files["test_saw.py"] = "import kit.saw as tool\nCOUNT = tool.TEETH"
+    Patient(python, tmp_path, files, "-m", "unittest").only("error hidden-submodule kit.saw")

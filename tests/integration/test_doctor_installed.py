@@ -220,3 +220,37 @@ def test_copy_installed_with_target_is_no_mistake(env, tmp_path):
     env.install("lens", "4.0", {"lens.py": ""})
     env.uv("install", "--target", tmp_path / "app", "lens")
     assert env.patient("import lens").summary == []
+
+
+def test_one_distributions_package_hides_anothers_module(python, tmp_path):
+    env = Environment(python, tmp_path)
+    env.install("parts", "1.1", {"parts.py": "def parse(): pass"})
+    env.install("python-parts", "0.9", {"parts/__init__.py": ""})
+    patient = env.patient("from parts import parse")
+    finding = patient.only("error shared-files parts")
+    assert "python-parts 0.9" in finding["message"] and "parts 1.1" in finding["message"]
+    patient.run_command(finding)
+    patient.assert_cured()
+
+
+def test_script_of_one_install_runs_another(python, tmp_path):
+    env = Environment(python, tmp_path)
+    env.install("tool", "9.0", {"tool/__init__.py": "def main(): pass"})
+    metadata = "Name: tool\nVersion: 18.0"
+    newer = {"tool-18.0.dist-info/METADATA": metadata, "tool/__init__.py": ""}
+    newer["tool-18.0.dist-info/RECORD"] = "tool/__init__.py,,"
+    write_files(tmp_path / "user/site-packages", newer)
+    env.env["PYTHONPATH"] = str(tmp_path / "user/site-packages")
+    patient = env.patient("from tool import main")
+    finding = patient.only("error version-mismatch tool")
+    assert "tool 18.0" in finding["message"] and "tool 9.0" in finding["message"]
+    patient.env["PYTHONPATH"] = ""
+    patient.assert_cured()
+
+
+def test_thread_that_uses_a_mixed_package(python, tmp_path):
+    env = Environment(python, tmp_path)
+    env.install("magic-one", "1.0", {"magic/__init__.py": "def guess(): pass"})
+    env.install("magic-two", "2.0", {"magic/__init__.py": ""})
+    main = "import magic, threading\nthreading.Thread(target=lambda: magic.guess()).start()"
+    assert not env.patient(main).only("error shared-files magic")["fatal"]

@@ -14,19 +14,19 @@ static void add_reversed(cJSON *object, const char *key, const char **texts, siz
         cJSON_AddItemToArray(list, cJSON_CreateString(texts[count]));
 }
 
-static cJSON *fix_of(const struct mend *mend)
+static cJSON *fix_of(const struct source_change *change)
 {
     cJSON *fix = cJSON_CreateObject();
-    const char *const texts[][2] = {{"action", mend->action}, {"file", mend->file},
-                                    {"module", mend->module}, {"from", mend->from},
-                                    {"to", mend->to},         {"package", mend->package}};
+    const char *const texts[][2] = {{"action", change->action}, {"file", change->file},
+                                    {"module", change->module}, {"from", change->from},
+                                    {"to", change->to},         {"package", change->package}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i][1])
             cJSON_AddStringToObject(fix, texts[i][0], texts[i][1]);
-    cJSON_AddNumberToObject(fix, "line", (double)mend->line);
-    cJSON_AddNumberToObject(fix, "depth", (double)mend->depth);
-    add_reversed(fix, "running", mend->running, mend->running_count);
-    add_reversed(fix, "folders", mend->folders, mend->folder_count);
+    cJSON_AddNumberToObject(fix, "line", (double)change->line);
+    cJSON_AddNumberToObject(fix, "depth", (double)change->depth);
+    add_reversed(fix, "running", change->running, change->running_count);
+    add_reversed(fix, "folders", change->folders, change->folder_count);
     return fix;
 }
 
@@ -37,8 +37,8 @@ static cJSON *question_of(const struct finding *finding)
     cJSON_AddStringToObject(question, "root", arg_text_or(process->header, KEY_CWD, "/"));
     cJSON_AddBoolToObject(question, "for_patch", !finding->unpatched);
     cJSON *fixes = cJSON_AddArrayToObject(question, "fixes");
-    for (size_t i = 0; i < finding->mend_count; i++)
-        cJSON_AddItemToArray(fixes, fix_of(&finding->mends[i]));
+    for (size_t i = 0; i < finding->change_count; i++)
+        cJSON_AddItemToArray(fixes, fix_of(&finding->changes[i]));
     return question;
 }
 
@@ -68,7 +68,7 @@ void source_advice_add(struct findings *findings, const char *patch_root)
     size_t count = 0;
     for (size_t i = 0; i < findings->count; i++) {
         struct finding *finding = findings->items[i];
-        if (!finding->mend_count || finding->severity == SEVERITY_BENIGN)
+        if (!finding->change_count || finding->severity == SEVERITY_BENIGN)
             continue;
         if (count < COUNT_OF(asking))
             asking[count++] = finding;

@@ -24,7 +24,7 @@ void finding_set_patch(struct findings *findings, struct finding *finding, const
                        const char *patch)
 {
     finding->patch = keep(findings, patch);
-    if (finding->mends[0].summary_is_fix)
+    if (finding->changes[0].summary_is_fix)
         finding->fix = keep(findings, summary);
 }
 

@@ -10,27 +10,27 @@ static bool is_statement(const struct span *import)
            !arg_text(import->args, KEY_VIA);
 }
 
-void suggest_mend(struct doctor *doctor, struct finding *finding, struct mend mend)
+void suggest_change(struct doctor *doctor, struct finding *finding, struct source_change change)
 {
-    mend.file = absolute_at(doctor, finding->span, mend.file);
-    if (mend.file)
-        ARENA_APPEND(doctor->arena, finding->mends, finding->mend_count, mend);
+    change.file = absolute_at(doctor, finding->span, change.file);
+    if (change.file)
+        ARENA_APPEND(doctor->arena, finding->changes, finding->change_count, change);
 }
 
 void suggest_at(struct doctor *doctor, struct finding *finding, const struct span *import,
-                struct mend mend)
+                struct source_change change)
 {
-    mend.file = absolute_at(doctor, import, file_of(import));
-    mend.line = arg_number(import->args, KEY_LINE);
-    mend.module = import->name;
+    change.file = absolute_at(doctor, import, file_of(import));
+    change.line = arg_number(import->args, KEY_LINE);
+    change.module = import->name;
     if (is_statement(import))
-        suggest_mend(doctor, finding, mend);
+        suggest_change(doctor, finding, change);
 }
 
 void suggest_import(struct doctor *doctor, struct finding *finding, const struct span *import,
                     const char *module)
 {
-    suggest_at(doctor, finding, import, (struct mend){"module", .to = module});
+    suggest_at(doctor, finding, import, (struct source_change){"module", .to = module});
 }
 
 const char *spelled_like(struct doctor *doctor, const struct span *import, const char *module)
@@ -44,7 +44,7 @@ const char *spelled_like(struct doctor *doctor, const struct span *import, const
 void suggest_name(struct doctor *doctor, struct finding *finding, const struct span *import,
                   const char *wrong, const char *right)
 {
-    suggest_at(doctor, finding, import, (struct mend){"name", .from = wrong, .to = right});
+    suggest_at(doctor, finding, import, (struct source_change){"name", .from = wrong, .to = right});
 }
 
 void suggest_attribute(struct doctor *doctor, struct finding *finding, const struct span *import,
@@ -61,5 +61,5 @@ void suggest_attribute(struct doctor *doctor, struct finding *finding, const str
                !is_statement(import) ? " with getattr"
                : strchr(used, '.')   ? FORMAT(doctor, ", and write %s where it is used", used)
                                      : "");
-    suggest_at(doctor, finding, import, (struct mend){"attribute", .to = module});
+    suggest_at(doctor, finding, import, (struct source_change){"attribute", .to = module});
 }

@@ -4,12 +4,12 @@
 
 #include "analysis/doctor/doctor.h"
 
-/* At `mend.file` as the trace names it. A finding's changes are made together or not at all. */
-void suggest_mend(struct doctor *doctor, struct finding *finding, struct mend mend);
+/* At `change.file` as the trace names it. A finding's changes are made together or not at all. */
+void suggest_change(struct doctor *doctor, struct finding *finding, struct source_change change);
 
 /* The rest change an import, unless it is a call and no statement. */
 void suggest_at(struct doctor *doctor, struct finding *finding, const struct span *import,
-                struct mend mend);
+                struct source_change change);
 
 /* Has the statement take the same things from `module`. */
 void suggest_import(struct doctor *doctor, struct finding *finding, const struct span *import,

@@ -39,7 +39,7 @@ struct finding_lines {
 };
 
 /* A change to source, as a request to importtrace._source.advice. */
-struct mend {
+struct source_change {
     const char *action;
     const char *file; /* absolute */
     int64_t line;
@@ -62,10 +62,10 @@ struct finding {
     const struct span *span; /* where a timeline shows it; never NULL */
     const struct span *site; /* the span whose `file` and `line` to look at first, or NULL */
     struct finding_lines evidence;
-    const char *fix;            /* in words; NULL if there is nothing to mend */
-    struct finding_lines edits; /* statements to write instead, without their indentation */
-    struct mend *mends;         /* from which the parser makes `edits` and `patch` */
-    size_t mend_count;
+    const char *fix;               /* in words; NULL if there is nothing to fix */
+    struct finding_lines edits;    /* statements to write instead, without their indentation */
+    struct source_change *changes; /* from which the parser makes `edits` and `patch` */
+    size_t change_count;
     const char *patch;     /* the whole change as a diff, or NULL */
     bool shows_patch;      /* people read that better, as `edits` do more than respell imports */
     const char *unpatched; /* why the patch of all findings leaves it out, or NULL */
@@ -88,7 +88,7 @@ struct findings {
  * result. */
 struct findings findings_find(const struct analysis *analysis, struct file_system *file_system);
 
-/* For the parser's answer to a finding's `mends`. The texts are copied. */
+/* For the parser's answer to a finding's `changes`. The texts are copied. */
 void finding_add_edit(struct findings *findings, struct finding *finding, const char *file,
                       int64_t line, const char *text);
 void finding_set_patch(struct findings *findings, struct finding *finding, const char *summary,

@@ -26,7 +26,7 @@ const char *error_message(const struct import_error *error)
             arg_is(process->reported[i].args, KEY_ERROR, error->type))
             return arg_text(process->reported[i].args, KEY_MESSAGE);
     const struct args *uncaught = process->uncaught;
-    bool is_uncaught = error->outcome == OUTCOME_FATAL && !error->sequel_words && error->type &&
+    bool is_uncaught = error->outcome == OUTCOME_FATAL && !error->later_exception && error->type &&
                        arg_is(uncaught, KEY_ERROR, error->type);
     return error->message || !is_uncaught ? error->message : arg_text(uncaught, KEY_MESSAGE);
 }
@@ -104,11 +104,12 @@ static void add_exception(struct doctor *doctor, struct finding *finding,
     if (error->type)
         add_evidence_at(doctor, finding, line ? arg_text(args, KEY_ERROR_PATH) : NULL, line,
                         exception_words(doctor, error->type, message));
-    if (error->sequel)
-        add_import(doctor, finding, error->sequel, "the fallback fails too");
-    if (error->sequel_words)
-        ADD_EVIDENCE(doctor, finding, "%s%s",
-                     error->sequel ? "" : "That was caught, and led to: ", error->sequel_words);
+    if (error->failed_fallback)
+        add_import(doctor, finding, error->failed_fallback, "the fallback fails too");
+    if (error->later_exception)
+        ADD_EVIDENCE(
+            doctor, finding, "%s%s",
+            error->failed_fallback ? "" : "That was caught, and led to: ", error->later_exception);
     add_outcome(doctor, finding, error);
 }
 

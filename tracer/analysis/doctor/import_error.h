@@ -24,8 +24,8 @@ struct import_error {
     enum outcome outcome;
 
     /* If it was caught and led to a later error, `outcome` is that error's. */
-    const char *sequel_words;  /* the later exception, or NULL */
-    const struct span *sequel; /* the fallback's `import`, if that is what raised it */
+    const char *later_exception;        /* the later exception, or NULL */
+    const struct span *failed_fallback; /* the fallback's `import`, if that is what raised it */
 };
 
 bool error_is(const struct import_error *error, const char *type);
@@ -60,7 +60,7 @@ void error_blame(struct doctor *doctor, const struct import_error *error, struct
 struct import_error *errors_find(struct doctor *doctor, size_t *count);
 
 /* Folds each error into the caught one that led to it. Returns how many are left. */
-size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, size_t count);
+size_t errors_join_consequences(struct doctor *doctor, struct import_error *errors, size_t count);
 
 /* Marks the finding as a swallowed error, if the error broke a module and was then caught. */
 void mark_if_swallowed(struct doctor *doctor, struct finding *finding,

@@ -66,7 +66,7 @@ static void explain_errors(struct doctor *doctor)
     qsort(memcpy(ranked, rows, sizeof rows), COUNT_OF(rows), sizeof *rows, by_rank);
     size_t count;
     struct import_error *errors = errors_find(doctor, &count);
-    count = errors_join_sequels(doctor, errors, count);
+    count = errors_join_consequences(doctor, errors, count);
     struct absence absence;
     for (size_t i = 0; i < count; i++) {
         bool is_absence = absence_in_error(doctor, &errors[i], &absence);

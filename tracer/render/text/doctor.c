@@ -117,7 +117,7 @@ void print_patch_account(struct output *out, const struct findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = findings->items[i];
-        const char *why = finding->mend_count ? finding->unpatched : "its fix is no edit";
+        const char *why = finding->change_count ? finding->unpatched : "its fix is no edit";
         if (finding->severity <= SEVERITY_WARNING || finding->patch)
             print_line(out, STYLE_PLAIN, "%s: %s %s%s%s", why ? "Left out" : "In the patch",
                        finding_kind_names[finding->kind], finding->module, why ? ", since " : "",

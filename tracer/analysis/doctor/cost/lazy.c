@@ -65,7 +65,7 @@ static void check_declaration(struct doctor *doctor, struct lazy_import lazy)
     if (site_owner(cause) == OWNER_USER) {
         finding->fix = "Make that import lazy too, or move it into a function.";
         finding->unpatched = "the import may be there for its effect";
-        suggest_at(doctor, finding, cause, (struct mend){.action = "lazy"});
+        suggest_at(doctor, finding, cause, (struct source_change){.action = "lazy"});
     } else {
         finding->fix =
             FORMAT(doctor, "`importtrace why %s` shows which of your imports to defer as well.",

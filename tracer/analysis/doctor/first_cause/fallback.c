@@ -24,7 +24,7 @@ static bool is_fallback(struct doctor *doctor, const struct import_error *first,
            handler_leads_to(doctor, first->top, later->top);
 }
 
-/* A fallback that is there and broken is the thing to mend, if the first choice is only optional.
+/* A fallback that is there and broken is the thing to fix, if the first choice is only optional.
  */
 static bool matters_more(const struct import_error *first, const struct import_error *later)
 {
@@ -141,8 +141,8 @@ static bool is_raised_for(struct doctor *doctor, const struct import_error *firs
 static void take_over(struct doctor *doctor, struct import_error *first, struct import_error *later)
 {
     const char *exception = exception_words(doctor, later->type, error_message(later));
-    first->sequel = later->sequel ? later->sequel : later->import;
-    first->sequel_words = later->sequel ? later->sequel_words : exception;
+    first->failed_fallback = later->failed_fallback ? later->failed_fallback : later->import;
+    first->later_exception = later->failed_fallback ? later->later_exception : exception;
     first->outcome = later->outcome;
     first->top = later->top;
     first->broken = later->broken ? later->broken : first->broken;
@@ -174,9 +174,9 @@ static void join_uncaught(struct doctor *doctor, struct import_error *errors, si
     if (fatal)
         fatal->root = NULL;
     first->outcome = OUTCOME_FATAL;
-    first->sequel = NULL;
-    first->sequel_words = exception_words(doctor, arg_text(process->uncaught, KEY_ERROR),
-                                          arg_text(process->uncaught, KEY_MESSAGE));
+    first->failed_fallback = NULL;
+    first->later_exception = exception_words(doctor, arg_text(process->uncaught, KEY_ERROR),
+                                             arg_text(process->uncaught, KEY_MESSAGE));
 }
 
 /* A command's main function often prints what it catches, and exits with no exception. */
@@ -202,7 +202,7 @@ static void join_exit(struct doctor *doctor, struct import_error *errors, size_t
         last->outcome = OUTCOME_FATAL;
 }
 
-size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, size_t count)
+size_t errors_join_consequences(struct doctor *doctor, struct import_error *errors, size_t count)
 {
     /* An outer failure is listed before those inside it, so the first cause may be on either side.
      */
@@ -218,7 +218,7 @@ size_t errors_join_sequels(struct doctor *doctor, struct import_error *errors, s
             bool is_hidden = is_hidden_by_getattr(first, later);
             if (is_hidden || (is_fallback(doctor, first, later) && matters_more(first, later))) {
                 take_over(doctor, first, later);
-                first->sequel = is_hidden ? NULL : first->sequel;
+                first->failed_fallback = is_hidden ? NULL : first->failed_fallback;
                 later = first;
             }
         }

@@ -49,7 +49,8 @@ static void report_script(struct doctor *doctor, const struct span *span, struct
     finding->fix =
         FORMAT(doctor, "Put that line, and the code that depends on it, under `if __name__ == "
                        "\"__main__\":`.");
-    suggest_mend(doctor, finding, (struct mend){"guard", .file = caller.file, .line = caller.line});
+    suggest_change(doctor, finding,
+                   (struct source_change){"guard", .file = caller.file, .line = caller.line});
 }
 
 /* Any line that works only once fails there: it binds a port, say, or sets the start method. */
@@ -114,7 +115,7 @@ static void scan(struct doctor *doctor)
                 report_second_run(doctor, last, caller);
             continue;
         }
-        /* Where the script only imports the module that starts it, that is the thing to mend. */
+        /* Where the script only imports the module that starts it, that is the thing to fix. */
         if (!evidence_of(doctor->evidence, process)->fatal)
             report_script(doctor, last, caller);
         doctor_account_for(doctor, process->uncaught);

@@ -29,15 +29,15 @@ void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
 {
     add_binding(doctor, finding, error->root, start, name);
     finding->fix = FORMAT(doctor, "Move %s into a module that imports neither side.", name);
-    struct mend mend = {"cycle", .file = file_of(error->import), .summary_is_fix = true};
+    struct source_change change = {"cycle", .file = file_of(error->import), .summary_is_fix = true};
     const struct span *inner = error->raised ? error->raised : error->root->module;
     const struct span *again = NULL;
     for (const struct span *module = inner; module; module = module->module) {
         const char *file = absolute_at(doctor, module, origin_of(module));
         again = runs_script_again(doctor, module) ? module : again;
         if (file && origin_owner(module) == OWNER_USER) {
-            ARENA_APPEND(doctor->arena, mend.running, mend.running_count, file);
-            ARENA_APPEND(doctor->arena, mend.folders, mend.folder_count,
+            ARENA_APPEND(doctor->arena, change.running, change.running_count, file);
+            ARENA_APPEND(doctor->arena, change.folders, change.folder_count,
                          module_root(doctor, module));
         }
     }
@@ -49,13 +49,13 @@ void suggest_for_cycle(struct doctor *doctor, struct finding *finding,
         const struct span *import = again ? import_of(again) : NULL;
         if (import && import->module)
             suggest_at(doctor, finding, import,
-                       (struct mend){"relocate",
-                                     .from = absolute_at(doctor, again, origin_of(again)),
-                                     .to = import->module->name, .summary_is_fix = true});
+                       (struct source_change){"relocate",
+                                              .from = absolute_at(doctor, again, origin_of(again)),
+                                              .to = import->module->name, .summary_is_fix = true});
     } else if (origin_owner(start) == OWNER_USER) {
-        mend.file = error->raised ? origin_of(error->raised) : mend.file;
-        mend.line = arg_number(error->root->args, error->raised ? KEY_ERROR_LINE : KEY_LINE);
-        suggest_mend(doctor, finding, mend);
+        change.file = error->raised ? origin_of(error->raised) : change.file;
+        change.line = arg_number(error->root->args, error->raised ? KEY_ERROR_LINE : KEY_LINE);
+        suggest_change(doctor, finding, change);
     } else {
         finding->fix = FORMAT(doctor,
                               "The cycle is inside %s, which counts on another order of imports. "

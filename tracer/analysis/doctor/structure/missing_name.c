@@ -38,8 +38,8 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     if (home) {
         finding->fix = FORMAT(doctor, "Import %s from %s.", error->missing, home);
         suggest_at(doctor, finding, error->import,
-                   (struct mend){"module", .from = error->missing,
-                                 .to = spelled_like(doctor, error->import, home)});
+                   (struct source_change){"module", .from = error->missing,
+                                          .to = spelled_like(doctor, error->import, home)});
         return;
     }
     struct near_names near = {.wanted = error->missing};

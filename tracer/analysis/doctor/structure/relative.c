@@ -92,9 +92,9 @@ static void suggest_absolute(struct doctor *doctor, struct finding *finding,
                                                         path_folder(doctor->arena, relative->file))
                                          : NULL;
     if (package)
-        suggest_at(
-            doctor, finding, relative->import,
-            (struct mend){"absolute", .package = package, .depth = depth_of(relative->package)});
+        suggest_at(doctor, finding, relative->import,
+                   (struct source_change){"absolute", .package = package,
+                                          .depth = depth_of(relative->package)});
 }
 
 /* Under -m, the script's own folder is no longer on sys.path. */

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from test_doctor_processes import cure
 
 from support.installs import importtrace, write_files
 from support.patients import Patient, evidence
@@ -180,3 +181,23 @@ def test_failure_is_never_no_problems(python, tmp_path, main):
     text = show("doctor", tmp_path / "t")
     assert "No problems found" not in text
     assert "Checked: " in text or "That ended the worker process" in text
+
+
+# benjaminp/six#99
+INSPECTED = {
+    "main.py": "import inspect, compat\ninspect.getmembers(compat.moves)",
+    "compat.py": """
+class Moved:
+    def __get__(self, instance, owner):
+        return __import__("winreg")
+class Moves:
+    registry = Moved()
+moves = Moves()
+""",
+}
+
+
+def test_inspection_sets_off_an_import_for_another_system(python, tmp_path):
+    patient = Patient(python, tmp_path, INSPECTED)
+    assert "Use vars()" in patient.only("error woken-by-inspection winreg")["fix"]
+    cure(patient, "main.py", "inspect.getmembers", "vars")

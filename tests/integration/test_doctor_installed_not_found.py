@@ -124,37 +124,6 @@ def test_package_without_a_main_file(each_python, tmp_path):
     assert "Add a __main__.py" in patient.only("error not-found shop.__main__")["fix"]
 
 
-@pytest.mark.parametrize(
-    ("main", "module", "edit"),
-    [
-        ("import shop.cart.Cart as C", "shop.cart", "from shop.cart import Cart as C"),
-        ("from shop.cart.Cart import SIZE", "shop.cart", "from shop.cart import Cart"),
-        ("import shop.cart.py", "shop.cart", "import shop.cart"),
-        ("import os.getcwd", "os", "from os import getcwd"),
-    ],
-)
-def test_dotted_name_that_goes_past_a_module(each_python, tmp_path, main, module, edit):
-    patient = Patient(each_python, tmp_path, {**SHOP, "main.py": main})
-    finding = patient.only(f"error not-a-package {module}")
-    assert edits(finding) == [edit]
-    patient.apply_edits(finding)
-    patient.assert_cured()
-
-
-def test_script_named_after_its_package(each_python, tmp_path):
-    files = {**SHOP, "shop/shop.py": "from shop.cart import Cart\nprint(Cart.SIZE)"}
-    patient = Patient(each_python, tmp_path, files, "shop/shop.py")
-    assert patient.summary[0] == "error not-a-package shop"
-    assert patient.run_command(patient.findings[0]) == "3\n"
-
-
-def test_file_beside_a_folder_of_the_same_name(python, tmp_path):
-    files = {"main.py": "import shop.cart", "shop.py": "", "shop/cart.py": ""}
-    patient = Patient(python, tmp_path, files)
-    patient.run_command(patient.only("error not-a-package shop"))
-    patient.assert_cured()
-
-
 def guarded(statement, handler="pass"):
     return f"try:\n    {statement}\nexcept Exception:\n    {handler}\n"
 
@@ -231,3 +200,8 @@ def test_module_that_raises(each_python, tmp_path, body, line):
     finding = patient.only("error raised a")
     assert finding["fatal"]
     assert evidence(finding)[1].startswith(f"a.py:2 {line}")
+
+
+def test_path_without_the_standard_library(python, tmp_path):
+    patient = Patient(python, tmp_path, {"main.py": "import sys\ndel sys.path[1:]\nimport wave"})
+    assert "is not on sys.path" in patient.only("error not-found wave")["fix"]

@@ -1,10 +1,11 @@
-"""Cycles, hidden modules, and files that run twice."""
+"""Cycles, dotted names, and files that run twice."""
 
 import pytest
 
 from support.installs import write_files
 from support.patients import Patient, edits, evidence
 
+SHOP = {"shop/__init__.py": "OPEN = True", "shop/cart.py": "class Cart:\n    SIZE = 3"}
 HEN = "from egg import hatch\ndef lay(): return 'egg'"
 
 
@@ -150,74 +151,6 @@ def test_harmless_cycle_is_benign(each_python, tmp_path):
     assert any("hen -> egg -> hen" in finding["message"] for finding in patient.everything)
 
 
-@pytest.mark.parametrize(
-    ("main", "files", "summary"),
-    [
-        ("import random\nrandom.seed(1)", {"random.py": ""}, "error shadowed random"),
-        ("import tempfile", {"random.py": ""}, "error shadowed random"),
-        ("import email.errors", {"email.py": ""}, "error shadowed email"),
-        ("import shlex", {"shlex/__init__.py": ""}, "warning shadowed shlex"),
-        ("import lib\nlib.get", {"lib.py": "", "site-packages/lib.py": "get = 1"}, None),
-    ],
-)
-def test_local_file_hides_a_module(each_python, tmp_path, main, files, summary):
-    env = {"PYTHONPATH": "site-packages"}
-    patient = Patient(each_python, tmp_path, {**files, "main.py": main}, env=env)
-    finding = patient.only(summary or "error shadowed lib")
-    assert f"is found first, through sys.path[0], {tmp_path}" in evidence(finding)
-    patient.run_command(finding)
-    patient.assert_cured()
-
-
-def test_local_file_silently_turns_off_an_accelerator(each_python, tmp_path):
-    if each_python.run("-c", "import _json; _json.__file__").returncode:
-        pytest.skip("_json is built into this Python, so no file can hide it")
-    main = "import json\nprint(bool(json.scanner.c_make_scanner))"
-    patient = Patient(each_python, tmp_path, {"main.py": main, "_json.py": ""})
-    assert patient.result.stdout == "False\n"
-    patient.run_command(patient.only("warning shadowed _json"))
-    assert patient.assert_cured() == "True\n"
-
-
-def test_script_that_hides_what_it_imports(each_python, tmp_path):
-    files = {"random.py": "import random\nrandom.seed(1)"}
-    Patient(each_python, tmp_path, files, "random.py").only("error shadowed random")
-
-
-@pytest.mark.parametrize(
-    ("main", "files", "reason"),
-    [
-        ("from time import mine", {"time.py": "mine = 1"}, "before the program began"),
-        ("from errno import mine", {"errno.py": "mine = 1"}, "is never imported"),
-        ("import email.mine", {"email/mine.py": ""}, "without __init__.py gives way"),
-    ],
-)
-def test_local_file_that_is_never_reached(each_python, tmp_path, main, files, reason):
-    patient = Patient(each_python, tmp_path, {**files, "main.py": main})
-    (finding,) = patient.findings
-    assert finding["kind"] == "shadowed" and reason in finding["message"]
-    patient.run_command(finding)
-    write_files(tmp_path, {"main.py": main.replace(" ", " my_", 1)})
-    patient.assert_cured()
-
-
-def test_standard_name_inside_a_package_hides_nothing(python, tmp_path):
-    files = {"main.py": "import shop.json", "shop/json.py": "import json", "random.py": ""}
-    assert Patient(python, tmp_path, files).summary == []
-
-
-def test_stand_in_for_a_module_of_another_system_hides_nothing(python, tmp_path):
-    assert Patient(python, tmp_path, {"main.py": "import winreg", "winreg.py": ""}).summary == []
-
-
-def test_checkout_before_its_installed_copy_is_only_a_note(python, tmp_path):
-    files = {"main.py": "import shop", "pyproject.toml": ""}
-    for root in (".", "site-packages"):
-        files |= {f"{root}/shop/__init__.py": "", f"{root}/shop/cart.py": ""}
-    patient = Patient(python, tmp_path, files, env={"PYTHONPATH": "site-packages"})
-    patient.only("note shadowed shop")
-
-
 @pytest.mark.parametrize("arguments", [["shop/cli.py"], ["-m", "shop.cli"]], ids=" ".join)
 def test_main_file_is_imported_again(each_python, tmp_path, arguments):
     files = {"shop/cli.py": "import shop.plugin", "shop/plugin.py": "import shop.cli"}
@@ -267,3 +200,34 @@ def test_reloads_and_workers_are_not_second_copies(each_python, tmp_path):
     """
     patient = Patient(each_python, tmp_path, {"main.py": main, "task.py": "def work(): pass"})
     assert (patient.result.stderr, patient.summary) == ("", [])
+
+
+@pytest.mark.parametrize(
+    ("main", "module", "edit"),
+    [
+        ("import shop.cart.Cart as C", "shop.cart", "from shop.cart import Cart as C"),
+        ("from shop.cart.Cart import SIZE", "shop.cart", "from shop.cart import Cart"),
+        ("import shop.cart.py", "shop.cart", "import shop.cart"),
+        ("import os.getcwd", "os", "from os import getcwd"),
+    ],
+)
+def test_dotted_name_that_goes_past_a_module(each_python, tmp_path, main, module, edit):
+    patient = Patient(each_python, tmp_path, {**SHOP, "main.py": main})
+    finding = patient.only(f"error not-a-package {module}")
+    assert edits(finding) == [edit]
+    patient.apply_edits(finding)
+    patient.assert_cured()
+
+
+def test_script_named_after_its_package(each_python, tmp_path):
+    files = {**SHOP, "shop/shop.py": "from shop.cart import Cart\nprint(Cart.SIZE)"}
+    patient = Patient(each_python, tmp_path, files, "shop/shop.py")
+    assert patient.summary[0] == "error not-a-package shop"
+    assert patient.run_command(patient.findings[0]) == "3\n"
+
+
+def test_file_beside_a_folder_of_the_same_name(python, tmp_path):
+    files = {"main.py": "import shop.cart", "shop.py": "", "shop/cart.py": ""}
+    patient = Patient(python, tmp_path, files)
+    patient.run_command(patient.only("error not-a-package shop"))
+    patient.assert_cured()

@@ -63,3 +63,10 @@ def test_edit_that_keeps_the_size_and_time(python, tmp_path):
 def test_fresh_cache_is_not_blamed(python, tmp_path, source):
     patient = Patient(python, tmp_path, {"main.py": "from part import B", "part.py": source})
     patient.examine().only("error not-found part")
+
+
+@pytest.mark.parametrize("arguments", [["app.pyc"], ["-m", "app"]])
+def test_program_compiled_by_another_python(python, tmp_path, arguments):
+    (tmp_path / "app.pyc").write_bytes(b"\x55\x0d\r\n" + bytes(20))
+    finding = Patient(python, tmp_path, {}, *arguments).only("error bad-bytecode __main__")
+    assert "bytecode for Python 3.8" in finding["message"]

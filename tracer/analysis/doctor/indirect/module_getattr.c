@@ -30,8 +30,8 @@ static bool explain_recursion(struct doctor *doctor, const struct import_error *
     const char *name = names->items[0];
     if (names->count == 1)
         suggest_at(doctor, finding, import,
-                   (struct mend){"replace", .to = FORMAT(doctor, "import %s.%s as %s", import->name,
-                                                         name, name)});
+                   (struct source_change){"replace", .to = FORMAT(doctor, "import %s.%s as %s",
+                                                                  import->name, name, name)});
     return true;
 }
 
