@@ -2,6 +2,7 @@
 
 import pytest
 
+from importtrace._source import uses
 from support.fixing import user_of
 from support.sources import Sample
 
@@ -58,6 +59,11 @@ def test_what_an_importer_does_around_the_import(tmp_path, main, words):
     line = main[: main.index("app")].count("\n") + 1
     reason = refusal(tmp_path, {"main.py": main + "\n"}, through=line)
     assert words in reason if words else not reason
+    root = tmp_path / "project"
+    wanted = {"file": str(root / "app.py"), "line": 1}
+    wanted["through"] = [{"file": str(root / "main.py"), "line": line}]
+    (advice,) = uses.answer({"root": str(root), "statements": [wanted]})["statements"]
+    assert advice["reason"] == reason if words else advice["use"] == "function"
 
 
 def test_an_import_stays_before_its_own_file_restores_the_path(tmp_path):

@@ -78,9 +78,11 @@ void uses_add_effect(const struct analysis *analysis, const struct module *modul
 {
     struct arena *arena = uses_of(analysis)->arena;
     const struct module *on = module_holding(&analysis->profile, arena, target);
-    if (changes_the_process(target))
+    bool is_general = !on || on->owner == OWNER_STDLIB;
+    /* In the user's own modules, any statement that is run only for its effect counts. */
+    if (changes_the_process(target) || (is_general && module->owner == OWNER_USER))
         on = NULL;
-    else if (!on || on->owner == OWNER_STDLIB)
+    else if (is_general)
         return;
     add_effect(analysis, (struct outside_effect){module, on, uses_file_of(module), line,
                                                  arena_printf(arena, "%s", target)});

@@ -47,20 +47,8 @@ class Hazards:
         is_said = any(FOR_EFFECT.search(source.line(line)) for line in lines)
         if is_said and not self._project.accepts(absolute(binding.module, self._package)):
             raise Refusal("a comment says that it is there for its effect")
-        self._check_surroundings(node.lineno)
-
-    def _check_surroundings(self, line: int) -> None:
-        """A later import is out of reach of all that its importers do around this one."""
-        project = self._project
-        if undoing := project.surroundings(self._path).undoing(line):
-            raise Refusal(f"{undoing}, which a later import would see")
-        for outer in self.through:
-            around = project.surroundings(outer["file"])
-            place = f"{os.path.relpath(outer['file'], project.root)}:{outer['line']}"
-            if block := around.block(outer["line"]):
-                raise Refusal(f"{place} loads this module inside {block}")
-            if undoing := around.undoing(outer["line"]):
-                raise Refusal(f"{place} loads this module, and {undoing}")
+        if reason := self._project.why_surrounded(self._path, node.lineno, self.through):
+            raise Refusal(reason)
 
     @cached_property
     def _in_type_comments(self) -> set[str]:

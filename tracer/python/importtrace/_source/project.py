@@ -26,7 +26,7 @@ class Project:
     def __init__(self, root: str, requires_python: str = "", accepted: Sequence[str] = ()) -> None:
         self.root = os.path.realpath(root)
         self._requires_python, self._accepted = requires_python, accepted
-        self.surroundings = cache(lambda path: Surroundings(path, self.is_own(path)))
+        self._surroundings = cache(lambda path: Surroundings(path, self.is_own(path)))
 
     def accepts(self, module: str) -> bool:
         """Whether the user has said that what the module does as it loads may come late."""
@@ -49,6 +49,19 @@ class Project:
             return bool(self.own_path(path))
         except Refusal:
             return False
+
+    def why_surrounded(self, path: str, line: int, through: list[Json]) -> str:
+        """What an import would lose by running later, given the imports `through` which it ran."""
+        if undoing := self._surroundings(path).undoing(line):
+            return f"{undoing}, which a later import would see"
+        for outer in through:
+            around = self._surroundings(outer["file"])
+            place = f"{os.path.relpath(outer['file'], self.root)}:{outer['line']}"
+            if block := around.block(outer["line"]):
+                return f"{place} loads this module inside {block}"
+            if undoing := around.undoing(outer["line"]):
+                return f"{place} loads this module, and {undoing}"
+        return ""
 
     def files(self) -> Iterator[str]:
         for folder, folders, names in os.walk(self.root):

@@ -5,9 +5,10 @@ import os
 import re
 from contextlib import suppress
 
-from .effects import effects_of
+from .effects import LINE_EDITORS, effects_of
 from .module import Module
 from .movable import built_object, optional_import
+from .project import Project
 from .scopes import Function
 from .source_file import Json, Refusal
 from .statements import Binding, find_statement
@@ -118,7 +119,7 @@ def _can_wait(
     return False
 
 
-def _statement(module: Module, wanted: Json, called: set[ast.AST]) -> Json:
+def _statement(project: Project, module: Module, wanted: Json, called: set[ast.AST]) -> Json:
     try:
         bindings, around = find_statement(module.tree, wanted)
     except Refusal as refusal:
@@ -127,12 +128,19 @@ def _statement(module: Module, wanted: Json, called: set[ast.AST]) -> Json:
     for name, binding in zip(names, bindings, strict=True):
         if name["use"] in ("module", "guarded") and _can_wait(module, binding, around, called):
             name["can_wait"] = True
-    return min(names, key=lambda item: (WORST_FIRST.index(item["use"]), item.get("line", 0)))
+    worst = min(names, key=lambda item: (WORST_FIRST.index(item["use"]), item.get("line", 0)))
+    if worst["use"] in ("module", "local") and not worst.get("can_wait"):
+        return worst
+    reason = project.why_surrounded(wanted["file"], wanted["line"], wanted.get("through", []))
+    if bindings[0].module in LINE_EDITORS:
+        reason = f"{bindings[0].module} gives line editing to every input()"
+    return {"name": worst["name"], **_verdict("guarded", reason)} if reason else worst
 
 
 def answer(request: Json) -> Json:
     version = [int(number) for number in re.findall(r"\d+", request.get("python") or "")]
     scripts = set(map(os.path.realpath, request.get("scripts", [])))
+    project = Project(request.get("root", "."))
     by_file: dict[str, list[int]] = {}
     for index, wanted in enumerate(request["statements"]):
         by_file.setdefault(wanted["file"], []).append(index)
@@ -144,7 +152,7 @@ def answer(request: Json) -> Json:
                 raise Refusal("the source has changed since the trace")
             called = module.called_at_import(certainly=True)
             for index in indexes:
-                results[index] = _statement(module, request["statements"][index], called)
+                results[index] = _statement(project, module, request["statements"][index], called)
         except Refusal as refusal:
             unknown = {"use": "unknown", "reason": str(refusal)}
             results.update(dict.fromkeys(indexes, unknown))
