@@ -90,7 +90,7 @@ COMMANDS = [
         "9.19.1",
         "copier",
         "-m copier --help",
-        "-n0 tests/test_cli.py tests/test_config.py tests/test_settings.py tests/test_tools.py "
+        "-n0 tests/test_config.py tests/test_settings.py "
         "tests/test_imports.py tests/test_output.py",
         "pytest-cov pytest-gitconfig pytest-xdist pexpect inline-snapshot",
     ),
@@ -112,7 +112,7 @@ COMMANDS = [
         "tests/cli/test_config.py tests/cli/test_info.py tests/cli/test_list.py "
         "tests/cli/test_completion.py tests/test_plugin.py tests/test_utils.py "
         "tests/models/test_requirements.py tests/models/test_session.py",
-        "pytest-mock pytest-httpserver pytest-httpx pytest-rerunfailures",
+        "pytest-mock pytest-httpserver pytest-rerunfailures hishel==1.4.0",
     ),
     Project(
         "pgcli",

@@ -86,3 +86,60 @@ void source_uses_read(const struct analysis *analysis, const struct source_reque
     cJSON_Delete(reply);
     arena_free(&arena);
 }
+
+static const char *copy_of(struct arena *arena, const cJSON *object, const char *key)
+{
+    return arena_printf(arena, "%s", source_text(object, key, ""));
+}
+
+static void read_holders(struct remaining_readings *readings, struct arena *arena)
+{
+    struct source_request wanted = {0};
+    for (size_t i = 0; i < readings->holder_count; i++)
+        ARENA_APPEND(arena, wanted.statements, wanted.statement_count,
+                     readings->holders[i].statement);
+    const char *why;
+    cJSON *request = request_for(arena, &wanted), *reply = source_call(arena, NULL, request, &why);
+    const cJSON *answer = cJSON_GetArrayItem(cJSON_GetObjectItem(reply, "statements"), 0);
+    for (size_t i = 0; answer && i < readings->holder_count; i++, answer = answer->next)
+        readings->holders[i] = (struct holder_reading){
+            wanted.statements[i], copy_of(arena, answer, "use"), copy_of(arena, answer, "kind"),
+            copy_of(arena, answer, "reason")};
+    cJSON_Delete(request);
+    cJSON_Delete(reply);
+}
+
+static void add_file(struct arena *arena, cJSON *files, const struct span *span, const char *file)
+{
+    cJSON_AddItemToArray(
+        files, cJSON_CreateString(file ? absolute(arena, span->track->process, file) : ""));
+}
+
+static void read_commands(struct remaining_readings *readings, struct arena *arena)
+{
+    cJSON *request = cJSON_CreateObject();
+    cJSON_AddStringToObject(request, "request", "commands");
+    cJSON *files = cJSON_AddArrayToObject(request, "files");
+    for (size_t i = 0; i < readings->file_count; i++)
+        add_file(arena, files, readings->files[i].span, readings->files[i].file);
+    const char *why;
+    cJSON *reply = source_call(arena, NULL, request, &why);
+    const cJSON *answer = cJSON_GetArrayItem(cJSON_GetObjectItem(reply, "files"), 0);
+    for (size_t i = 0; answer && i < readings->file_count; i++, answer = answer->next) {
+        const char *framework = copy_of(arena, answer, "framework");
+        readings->files[i].framework = *framework ? framework : NULL;
+        readings->files[i].has_subcommands =
+            cJSON_IsTrue(cJSON_GetObjectItem(answer, "has_subcommands"));
+    }
+    cJSON_Delete(request);
+    cJSON_Delete(reply);
+}
+
+void source_remaining_read(struct remaining_readings *readings, struct arena *arena)
+{
+    if (readings->holder_count)
+        read_holders(readings, arena);
+    /* It takes a registry and two commands. */
+    if (readings->file_count > 2)
+        read_commands(readings, arena);
+}

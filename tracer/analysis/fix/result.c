@@ -150,22 +150,21 @@ static int by_size(const void *left, const void *right)
     return ORDER(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-void fix_result_time(struct fix_result *result, int64_t *time_ns[2], int64_t *cpu_ns[2],
-                     size_t count)
+void fix_times_set(struct fix_times *times, int64_t *time_ns, int64_t *cpu_ns, size_t count)
 {
-    struct fix_times *sides[] = {&result->before, &result->after};
-    for (size_t side = 0; side < 2; side++) {
-        SORT(time_ns[side], count, by_size);
-        SORT(cpu_ns[side], count, by_size);
-        sides[side]->median_ns = time_ns[side][count / 2];
-        sides[side]->least_ns = time_ns[side][0];
-        sides[side]->most_ns = time_ns[side][count - 1];
-        sides[side]->cpu_ns = cpu_ns[side][count / 2];
-    }
-    /* The Mann-Whitney test, one-sided at 5%. */
+    SORT(time_ns, count, by_size);
+    SORT(cpu_ns, count, by_size);
+    times->median_ns = time_ns[count / 2];
+    times->least_ns = time_ns[0];
+    times->most_ns = time_ns[count - 1];
+    times->cpu_ns = cpu_ns[count / 2];
+}
+
+/* The Mann-Whitney test, one-sided at 5%. */
+bool runs_are_faster(const int64_t *before_ns, const int64_t *after_ns, size_t count)
+{
     double wins = 0, n = (double)count;
     for (size_t i = 0; i < count * count; i++)
-        wins += time_ns[1][i / count] < time_ns[0][i % count];
-    result->faster = wins - n * n / 2 > 1.645 * n * sqrt((2 * n + 1) / 12);
-    result->runs = count;
+        wins += after_ns[i / count] < before_ns[i % count];
+    return wins - n * n / 2 > 1.645 * n * sqrt((2 * n + 1) / 12);
 }

@@ -3,6 +3,7 @@
 #define IMPORTTRACE_ANALYSIS_FIX_RESULT_H
 
 #include "analysis/deferral/deferral.h"
+#include "analysis/remaining/remaining.h"
 
 struct fix_edit {
     const char *file, *module, *name, *kind;
@@ -29,9 +30,18 @@ struct fix_times {
     size_t modules;
 };
 
+struct fix_fast_exit {
+    bool is_wanted, is_made;
+    const char *file;               /* that its edit changes; NULL if it is refused */
+    const char *refusal;            /* why, as a clause */
+    struct fix_times before, after; /* with the deferrals alone, and with its edit too */
+    bool faster;
+};
+
 struct fix_result {
-    const char *error; /* why nothing was verified, or NULL */
-    const char *patch; /* "" if nothing is worth changing */
+    const char *command; /* of --also; NULL for the main one */
+    const char *error;   /* why nothing was verified, or NULL */
+    const char *patch;   /* "" if nothing is worth changing */
     const char *patch_path;
     bool written;
     const char **files;
@@ -49,6 +59,10 @@ struct fix_result {
     const char **forbidden; /* for `check`: modules that no longer load */
     size_t forbidden_count;
     size_t most_modules; /* for `check`, or 0 if there are no rules to offer */
+    struct remaining remaining;
+    struct fix_fast_exit fast_exit;
+    const struct fix_result **also; /* each has only its command, times and what remains */
+    size_t also_count;
     struct notes notes;
 };
 
@@ -56,9 +70,10 @@ struct fix_result {
 void fix_result_account(struct fix_result *result, struct arena *arena, struct deferral *deferral,
                         const char *root);
 
-/* Fills in the times from `count` pairs of runs. It sorts the arrays, which are before and after.
- */
-void fix_result_time(struct fix_result *result, int64_t *time_ns[2], int64_t *cpu_ns[2],
-                     size_t count);
+/* From `count` runs. It sorts the arrays. */
+void fix_times_set(struct fix_times *times, int64_t *time_ns, int64_t *cpu_ns, size_t count);
+
+/* By more than chance would give. */
+bool runs_are_faster(const int64_t *before_ns, const int64_t *after_ns, size_t count);
 
 #endif

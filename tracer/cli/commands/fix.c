@@ -21,6 +21,10 @@ static const struct command_option option_write = {.name = "write",
                                                    .help = "make the edits in your files"};
 static const struct command_option option_test = {
     .name = "test", .value = "COMMAND", .help = "a shell command that must still pass"};
+static const struct command_option option_also = {
+    .name = "also", .value = "COMMAND", .help = "another shell command to speed up; repeatable"};
+static const struct command_option option_fast_exit = {
+    .name = "fast-exit", .help = "also skip garbage collections at start and exit"};
 static const struct command_option option_style = {
     .name = "style", .value = "STYLE", .help = "auto by default", .choice = style_choice};
 static const struct command_option option_keep = {
@@ -58,6 +62,7 @@ static bool read_options(struct session *session, const struct arguments *argume
     session->limit_ns = (int64_t)((seconds < 1e6 ? seconds : 1e6) * 1e9);
     session->command = (const char *const *)arguments->operands;
     session->test = arguments_value(arguments, &option_test);
+    session->wants_fast_exit = arguments_flag(arguments, &option_fast_exit);
     session->until = arguments_value(arguments, &option_until);
     session->style = arguments_value(arguments, &option_style);
     session->style = session->style ? session->style : "auto";
@@ -88,9 +93,58 @@ static bool write_patch(struct session *session)
            session_fail(session, "the patch could not be written");
 }
 
-static void clean_up(void *session)
+/* Each starts as a copy of the first, which has not begun. */
+static bool add_also(struct session *first, const struct arguments *arguments)
 {
-    trial_close(session);
+    struct session *last = first;
+    const char *command;
+    for (size_t i = 0; (command = arguments_nth(arguments, &option_also, i)); i++) {
+        if (!*command) {
+            usage_error(arguments->command, "--also cannot be empty");
+            return false;
+        }
+        const char **words = arena_array(command_arena, 4, sizeof *words);
+        memcpy((void *)words, (const char *[]){"/bin/sh", "-c", command}, 3 * sizeof *words);
+        struct session *added = arena_array(command_arena, 1, sizeof *added);
+        *added = *first;
+        added->next = NULL;
+        added->command = words;
+        added->test = added->until = NULL;
+        added->result.command = command;
+        last = last->next = added;
+    }
+    return true;
+}
+
+static void clean_up(void *first)
+{
+    for (struct session *each = first; each; each = each->next)
+        trial_close(each);
+}
+
+/* All the baselines come first, so that a command that cannot be used is refused at once. */
+static bool search_each(struct session *first)
+{
+    for (struct session *each = first; each && !first->result.error; each = each->next)
+        if (!trial_open(each) || !fix_baseline(each))
+            session_failure(first, each, NULL);
+    for (struct session *each = first; each && !first->result.error; each = each->next) {
+        if (each != first)
+            session_progress("Speeding up `%s`", each->result.command);
+        if (!fix_search(each))
+            session_failure(first, each, NULL);
+    }
+    return !first->result.error;
+}
+
+static void free_session(struct session *session)
+{
+    cJSON_Delete(session->patch);
+    cJSON_Delete(session->fast_patch);
+    cJSON_Delete(session->failed_import);
+    deferral_free(&session->deferral);
+    trial_forget(session->analysis);
+    notes_free(&session->result.notes);
 }
 
 static int report(const struct fix_result *result, bool json)
@@ -109,25 +163,22 @@ static int report(const struct fix_result *result, bool json)
 static int run_fix(const struct arguments *arguments)
 {
     struct session session = {.result.patch = ""};
-    if (!read_options(&session, arguments))
+    clock_gettime(CLOCK_REALTIME, &session.started);
+    if (!read_options(&session, arguments) || !add_also(&session, arguments))
         return STATUS_BAD_INPUT;
     bool json = arguments_flag(arguments, &option_json);
-    clock_gettime(CLOCK_REALTIME, &session.started);
     process_hold_interrupts(clean_up, &session);
     session_progress("The command will be run several times, 20 or more, with and without edits%s.",
                      session.test ? "; the tests, at least twice" : "");
-    if (trial_open(&session) && fix_baseline(&session) && fix_search(&session) &&
-        fix_summarise(&session) &&
+    if (search_each(&session) && fix_join(&session) && fix_try_fast_exit(&session) &&
+        fix_time(&session) && fix_summarise(&session) &&
         ((json && !session.result.patch_path) || write_patch(&session)) &&
         arguments_flag(arguments, &option_write))
         fix_write(&session);
-    trial_close(&session);
+    clean_up(&session);
     int status = report(&session.result, json);
-    cJSON_Delete(session.patch);
-    cJSON_Delete(session.failed_import);
-    deferral_free(&session.deferral);
-    trial_forget(session.analysis);
-    notes_free(&session.result.notes);
+    for (struct session *each = &session; each; each = each->next)
+        free_session(each);
     return status;
 }
 
@@ -145,9 +196,11 @@ const struct command command_fix = {
         "changing; 1 if it could not verify; 2 for bad usage.\n",
     .examples = "importtrace fix -- python -m shop --help > faster.diff\n"
                 "importtrace fix --write --test 'pytest -q' -- shop --version\n"
+                "importtrace fix --fast-exit --also 'shop list' -- shop --help\n"
                 "importtrace fix --until 'Listening at' -- gunicorn --preload shop.wsgi\n",
-    .options = OPTIONS(&option_write, &option_test, &option_style, &option_keep, &option_accept,
-                       &option_until, &option_timeout, &option_patch, &option_json),
+    .options = OPTIONS(&option_write, &option_test, &option_also, &option_fast_exit, &option_style,
+                       &option_keep, &option_accept, &option_until, &option_timeout, &option_patch,
+                       &option_json),
     .parsing = PARSE_UNTIL_OPERAND,
     .run = run_fix,
 };

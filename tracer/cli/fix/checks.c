@@ -43,19 +43,24 @@ const char *check_status(struct session *session)
     return status_difference(session, &outcome);
 }
 
-const char *check_output(struct session *session)
+const char *check_side_output(struct session *session, enum side side)
 {
-    struct outcome outcome = trial_run(session, (struct trial){.side = AFTER});
+    struct outcome outcome = trial_run(session, (struct trial){.side = side});
     if (!difference(session, &outcome))
         return NULL;
     /* A clock may have moved on since the samples, and that run may have warned as it compiled. */
-    outcome = trial_run(session, (struct trial){.side = AFTER});
+    outcome = trial_run(session, (struct trial){.side = side});
     struct outcome fresh = trial_run(session, (struct trial){.side = BEFORE});
     if (!trial_succeeded(session, &fresh))
         session_fail(session, "the command worked at first, but now without any edit it %s",
                      outcome_words(&fresh));
     add_sample(session, &fresh);
     return difference(session, &outcome);
+}
+
+const char *check_output(struct session *session)
+{
+    return check_side_output(session, AFTER);
 }
 
 static void list_untested(struct session *session)

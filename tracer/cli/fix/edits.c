@@ -84,7 +84,9 @@ static cJSON *ask(struct session *session, struct name *const *statements, size_
     }
     const char *why;
     cJSON *reply = source_call(command_arena, session->python, request, &why);
-    cJSON_Delete(request);
+    /* For joining the patches of several commands. */
+    if (!reply || !cJSON_AddItemToObject(reply, "request", request))
+        cJSON_Delete(request);
     process_obey_interrupt();
     if (!reply)
         session_fail(session, "%s", why);

@@ -179,7 +179,7 @@ static bool has_added_line(const char *bytes, size_t size, const char *edited, c
     return false;
 }
 
-static void undo_copy(struct session *session, const char *path)
+static void undo_copy(struct session *session, const cJSON *patch, const char *path)
 {
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MOST_SEARCHED)
@@ -188,7 +188,7 @@ static void undo_copy(struct session *session, const char *path)
     size_t size = 0;
     const char *bytes = read_bytes(&arena, path, &size);
     bool is_suspect = bytes && (text_after(bytes, "PK\3\4") || text_after(bytes, "\x1f\x8b"));
-    const cJSON *file, *files = bytes ? cJSON_GetObjectItem(session->patch, "files") : NULL;
+    const cJSON *file, *files = bytes ? cJSON_GetObjectItem(patch, "files") : NULL;
     cJSON_ArrayForEach(file, files)
     {
         const char *edited = cJSON_GetStringValue(cJSON_GetObjectItem(file, "source"));
@@ -216,7 +216,7 @@ void guard_finish(struct guard *guard, bool has_read_edits)
             restore_source(guard->session, guard->files[i]);
     for (size_t i = 0; has_read_edits && i < guard->count; i++)
         if (!guard->files[i]->source)
-            undo_copy(guard->session, guard->files[i]->path);
+            undo_copy(guard->session, guard->patch, guard->files[i]->path);
     lookup_free(&guard->by_path);
     strings_free(&guard->paths);
 }

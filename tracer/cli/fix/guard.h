@@ -5,9 +5,10 @@
 
 #include "cli/fix/session.h"
 
-/* Starts with only `session` set. */
+/* Starts with only `session` and `patch` set. */
 struct guard {
     struct session *session;
+    const cJSON *patch;   /* whose edits the run may see, or NULL */
     struct strings paths; /* its arena holds the rest too */
     struct lookup by_path;
     struct written_file **files;

@@ -37,6 +37,8 @@ static void add_edited(const struct session *session, cJSON *modules, const cJSO
     const cJSON *target, *name;
     cJSON_ArrayForEach(target, cJSON_GetObjectItem(session->patch, "targets"))
     {
+        if (!cJSON_HasObjectItem(target, "statement"))
+            continue; /* only another command runs it */
         const struct statement *statement = statement_of(session, target);
         if (strcmp(path_from(command_arena, session->root, statement->file),
                    text_of(file, "file")) != 0)
@@ -235,7 +237,7 @@ const char *check_failed_import(struct session *session)
 
 /* Tells the effects check which modules no longer load and from which files they came, which are
  * the user's own, and which packages some other library imports too. */
-static void add_deferred(const struct session *session, cJSON *request)
+static void add_deferred(const struct session *session, const bool *gone, cJSON *request)
 {
     const struct profile *profile = &session->analysis->profile;
     cJSON *deferred = cJSON_AddArrayToObject(request, "deferred");
@@ -245,7 +247,8 @@ static void add_deferred(const struct session *session, cJSON *request)
     cJSON *shared = cJSON_AddArrayToObject(request, "shared");
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
-        if (deferral_unloads(&session->deferral, module) && module_is_loaded(module))
+        if ((gone ? gone[i] : deferral_unloads(&session->deferral, module)) &&
+            module_is_loaded(module))
             cJSON_AddItemToArray(deferred, cJSON_CreateString(module->name));
         if (module->span && arg_is(module->span->args, KEY_KIND, KIND_SOURCE))
             cJSON_AddStringToObject(origins, module->name,
@@ -270,12 +273,37 @@ static bool is_accepted(const struct session *session, const struct module *modu
     return false;
 }
 
-bool leave_effects(struct session *session)
+/* `gone` is by module, or NULL for what the model expects to go. */
+static cJSON *ask_for_effects(struct session *session, const bool *gone)
 {
     cJSON *request = request_for(session);
-    add_deferred(session, request);
+    add_deferred(session, gone, request);
     cJSON *lines = ask(session, AFTER, "effects", request);
     session->effects_checked = lines;
+    cJSON_Delete(request);
+    return lines;
+}
+
+const char *check_effects(struct session *session, const struct profile *edited)
+{
+    cJSON *lines = ask_for_effects(session, session_gone(session, edited));
+    const char *failure = NULL;
+    for (const cJSON *line = lines ? lines->child : NULL; line && !failure; line = line->next) {
+        const struct module *module =
+            profile_module(&session->analysis->profile, text_of(line, "module"));
+        if (cJSON_HasObjectItem(line, "statement"))
+            failure = words_failure(line);
+        else if (module && cJSON_HasObjectItem(line, "effect") && !is_accepted(session, module))
+            failure = arena_printf(command_arena, "%s no longer loads, and importing it %s",
+                                   module->name, text_of(line, "effect"));
+    }
+    cJSON_Delete(lines);
+    return failure;
+}
+
+bool leave_effects(struct session *session)
+{
+    cJSON *lines = ask_for_effects(session, NULL);
     bool any = false;
     const cJSON *line;
     cJSON_ArrayForEach(line, lines)
@@ -295,7 +323,6 @@ bool leave_effects(struct session *session)
             any = true;
         }
     }
-    cJSON_Delete(request);
     cJSON_Delete(lines);
     return any;
 }

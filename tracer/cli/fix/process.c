@@ -93,8 +93,7 @@ static bool collect(struct child *child, int wait_ms)
     poll(child->polled, COUNT_OF(child->polled), wait_ms);
     take_signals();
     if (child->polled[WATCH].revents & POLLIN)
-        write_watch_answer(child->polled[WATCH].fd, child->launch->before_write,
-                           child->launch->context);
+        write_watch_answer(child->polled[WATCH].fd, &child->launch->listeners);
     bool any = false;
     for (size_t i = 0; i < 2; i++) {
         char block[1 << 16];
@@ -170,11 +169,13 @@ static void become(const struct launch *launch, const int streams[3], int errors
     sigprocmask(SIG_SETMASK, &interrupts.original, NULL);
     for (int i = 0; i < 3; i++)
         dup2(streams[i], i);
-    launch->prepare(launch->context);
-    write_watch_send(errors);
+    launch->prepare(launch->listeners.context);
+    write_watch_send(errors, &launch->listeners);
     execvp(launch->words[0], (char *const *)launch->words);
     int cause = errno;
-    _exit(write(errors, &cause, sizeof cause) > 0);
+    /* The watch may stop a write, and nobody answers it yet. */
+    struct iovec bytes = {&cause, sizeof cause};
+    _exit(sendmsg(errors, &(struct msghdr){.msg_iov = &bytes, .msg_iovlen = 1}, 0) > 0);
 }
 
 /* Returns errno. */

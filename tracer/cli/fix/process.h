@@ -10,10 +10,9 @@
 struct launch {
     const char *const *words;
     void (*prepare)(const void *context); /* in the child, to set its environment */
-    write_listener *before_write;
-    void *context;       /* for both */
-    int64_t limit_ns;    /* or 0 */
-    const char *until;   /* stop it when its output shows this; or NULL */
+    struct watch_listeners listeners;     /* `prepare` gets their context too */
+    int64_t limit_ns;                     /* or 0 */
+    const char *until;                    /* stop it when its output shows this; or NULL */
     const char *awaited; /* before that, send SIGURG and wait for this file to be written */
 };
 

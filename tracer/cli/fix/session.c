@@ -20,6 +20,27 @@ bool session_fail(struct session *session, const char *format, ...)
     return false;
 }
 
+const char *session_failure(struct session *first, const struct session *each, const char *failure)
+{
+    if (each == first)
+        return failure;
+    if (each->result.error)
+        session_fail(first, "for `%s`, %s", each->result.command, each->result.error);
+    return failure ? arena_printf(command_arena, "for `%s`, %s", each->result.command, failure)
+                   : NULL;
+}
+
+bool *session_gone(const struct session *session, const struct profile *edited)
+{
+    const struct profile *profile = &session->analysis->profile;
+    bool *gone = arena_array(command_arena, profile->module_count, sizeof *gone);
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const struct module *same = profile_module(edited, profile->modules[i]->name);
+        gone[i] = module_ran(profile->modules[i]) && !(same && module_ran(same));
+    }
+    return gone;
+}
+
 void session_progress(const char *format, ...)
 {
     va_list values;

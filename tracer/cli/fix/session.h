@@ -10,7 +10,9 @@
 #include "cli/fix/process.h"
 #include "cli/run/site_shim.h"
 
+/* Each command has one. The first has the user's main command, and the result of them all. */
 struct session {
+    struct session *next; /* of an --also command, or NULL */
     const char *const *command;
     const char *test, *until; /* or NULL */
     const char *style;        /* that is being tried */
@@ -18,6 +20,7 @@ struct session {
     size_t kept_count;
     const char **accepted; /* modules that may be deferred despite an effect */
     size_t accepted_count;
+    bool wants_fast_exit;
     int64_t limit_ns;
     const char *root;
     struct timespec started;
@@ -46,12 +49,20 @@ struct session {
     size_t not_alone;     /* edited modules that could not be imported by themselves before */
     bool effects_checked, imports_checked; /* they could be, inside the command */
     bool lazy_is_ignored;                  /* the patch uses PEP 810, which this Python lacks */
+    cJSON *fast_patch;                     /* the patch with the edit of --fast-exit, or NULL */
     struct fix_result result;
 };
 
 /* Keeps the first error. */
 bool session_fail(struct session *session, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Passes the error of `each`, if any, to the first session. Gives `failure`, which may be NULL.
+ * Both gain the name of an --also command. */
+const char *session_failure(struct session *first, const struct session *each, const char *failure);
+
+/* By module of the unedited run: whether it is missing from a run with edits. */
+bool *session_gone(const struct session *session, const struct profile *edited);
 
 void session_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

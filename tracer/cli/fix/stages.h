@@ -10,7 +10,17 @@ bool fix_baseline(struct session *session);
 /* Chooses, tries and drops edits until all the checks pass. The patch is NULL if none is left. */
 bool fix_search(struct session *session);
 
-/* Times both sides, and fills in the result. */
+/* The stages from here on take the first session, and act for all the commands. */
+
+/* Gives each session the same patch, with the edits of all that every command's checks allow. */
+bool fix_join(struct session *first);
+
+/* Sets `fast_patch` if the edit of --fast-exit loses nothing, and otherwise says why not. */
+bool fix_try_fast_exit(struct session *session);
+
+bool fix_time(struct session *session);
+
+/* Fills in the rest of the result. */
 bool fix_summarise(struct session *session);
 
 /* Replaces every edited file, or none. */

@@ -3,48 +3,7 @@
 #include "base/words.h"
 #include "cli/fix/stages.h"
 #include "cli/fix/trial.h"
-
-enum {
-    LEAST_RUNS = 5,
-    MOST_RUNS = 15,
-    TIMING_SECONDS = 10
-};
-
-/* Whether every edited run beat every other, so that more runs would add little. */
-static bool are_apart(int64_t time_ns[2][MOST_RUNS], size_t count)
-{
-    for (size_t i = 0; i < count * count; i++)
-        if (time_ns[AFTER][i / count] >= time_ns[BEFORE][i % count])
-            return false;
-    return true;
-}
-
-static bool measure(struct session *session)
-{
-    session_progress("Timing before and after");
-    int64_t time_ns[2][MOST_RUNS], cpu_ns[2][MOST_RUNS], spent_ns = 0;
-    size_t count = 0;
-    while (count < LEAST_RUNS ||
-           (count < MOST_RUNS && !are_apart(time_ns, count) &&
-            spent_ns / 1000000000 < TIMING_SECONDS) ||
-           count % 2 == 0) {
-        for (size_t turn = 0; turn < 2; turn++) {
-            enum side side = (turn + count) % 2 ? AFTER : BEFORE;
-            struct outcome outcome = trial_run(session, (struct trial){.side = side});
-            if (!trial_succeeded(session, &outcome))
-                return session_fail(session,
-                                    "the command is not reliable: in one run %s the edits it %s",
-                                    side == AFTER ? "with" : "without", outcome_words(&outcome));
-            time_ns[side][count] = outcome.time_ns;
-            cpu_ns[side][count] = outcome.cpu_ns;
-            spent_ns += outcome.wall_ns;
-        }
-        count++;
-    }
-    fix_result_time(&session->result, (int64_t *[]){time_ns[BEFORE], time_ns[AFTER]},
-                    (int64_t *[]){cpu_ns[BEFORE], cpu_ns[AFTER]}, count);
-    return true;
-}
+#include "cli/source_uses.h"
 
 static int by_place(const void *left, const void *right)
 {
@@ -54,13 +13,19 @@ static int by_place(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
+static void list_files(struct session *session)
+{
+    struct fix_result *result = &session->result;
+    const cJSON *file;
+    result->patch = text_of(session->patch, "diff");
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
+        ARENA_APPEND(command_arena, result->files, result->file_count, text_of(file, "path"));
+}
+
 static void list_edits(struct session *session)
 {
     struct fix_result *result = &session->result;
     const cJSON *item, *name;
-    result->patch = text_of(session->patch, "diff");
-    cJSON_ArrayForEach(item, cJSON_GetObjectItem(session->patch, "files"))
-        ARENA_APPEND(command_arena, result->files, result->file_count, text_of(item, "path"));
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(session->patch, "targets"))
     {
         cJSON_ArrayForEach(name, cJSON_GetObjectItem(item, "names"))
@@ -130,16 +95,8 @@ static void add_unreached(struct session *session, const char *name, const char 
                            question));
 }
 
-static void list_checks(struct session *session)
+static void list_deferral_checks(struct session *session)
 {
-    bool varies = false;
-    for (size_t i = 0; i < 2 * session->sample_count; i++)
-        varies |= strcmp(session->samples[i % 2][i / 2], session->samples[i % 2][0]) != 0;
-    add_check(session, "output", true,
-              arena_printf(command_arena, "%s the same%s",
-                           session->until ? "the output up to the --until text is"
-                                          : "the exit status and the output are",
-                           varies ? ", but for what varies between unedited runs" : ""));
     if (!session->imports_checked)
         add_unreached(session, "imports", "whether each edited module and moved name imports");
     else
@@ -158,23 +115,75 @@ static void list_checks(struct session *session)
     else
         add_check(session, "effects", true,
                   "no deferred module changes a registry, class, handler or setting of the others");
+}
+
+static void list_exit_checks(struct session *session)
+{
+    add_check(session, "finalizers", true,
+              "no finalizer that the faster exit skips writes, removes or closes a file, or "
+              "reaches another process");
+    add_check(session, "other finalizers", false,
+              "finalizers that act only with other arguments: pass those commands with --also");
+}
+
+static void list_checks(struct session *session)
+{
+    bool varies = false;
+    for (size_t i = 0; i < 2 * session->sample_count; i++)
+        varies |= strcmp(session->samples[i % 2][i / 2], session->samples[i % 2][0]) != 0;
+    add_check(session, "output", true,
+              arena_printf(command_arena, "%s the same%s",
+                           session->until ? "the output up to the --until text is"
+                                          : "the exit status and the output are",
+                           varies ? ", but for what varies between unedited runs" : ""));
+    if (session->next)
+        add_check(session, "also", true, "each --also command passes the same checks");
+    if (session->result.edit_count)
+        list_deferral_checks(session);
+    if (session->result.fast_exit.is_made)
+        list_exit_checks(session);
     add_test(session);
-    add_check(session, "other effects", false,
-              "what the deferred modules do to files, or to state that C code holds");
+    if (session->result.edit_count)
+        add_check(session, "other effects", false,
+                  "what the deferred modules do to files, or to state that C code holds");
     if (session->lazy_is_ignored)
         add_check(session, "lazy", false,
                   "the gain, which needs Python 3.15. This one ignores PEP 810, so the checks were "
                   "made with the same imports deferred by other edits");
 }
 
+/* From a trace, since another command's edits may unload more than this one's search expected. */
+static void find_remaining(struct session *session)
+{
+    struct outcome outcome;
+    struct analysis *edited =
+        session->patch ? trial_trace(session, (struct trial){.side = AFTER}, &outcome) : NULL;
+    const struct profile *profile = edited ? &edited->profile : &session->analysis->profile;
+    struct remaining_input input = {&session->deferral, session_gone(session, profile),
+                                    session->root, source_remaining_read};
+    session->result.remaining = remaining_find(&input, command_arena);
+    trial_forget(edited);
+}
+
 bool fix_summarise(struct session *session)
 {
     fix_result_account(&session->result, command_arena, &session->deferral, session->root);
+    for (struct session *each = session; each; each = each->next)
+        find_remaining(each);
+    for (struct session *each = session->next; each; each = each->next)
+        ARENA_APPEND(command_arena, session->result.also, session->result.also_count,
+                     &each->result);
+    list_edits(session);
+    if (session->fast_patch && session->wants_fast_exit) {
+        cJSON_Delete(session->patch);
+        session->patch = cJSON_Duplicate(session->fast_patch, true);
+        session->result.fast_exit.is_made = true;
+    }
     if (!session->patch)
         return true;
-    if (!measure(session) || !fix_files_are_unchanged(session))
+    if (!fix_files_are_unchanged(session))
         return false;
-    list_edits(session);
+    list_files(session);
     list_checks(session);
     /* With some room, since an environment's own start-up varies. */
     const struct fix_result *result = &session->result;

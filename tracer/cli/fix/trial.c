@@ -13,7 +13,7 @@
 #include "cli/source_call.h"
 #include "trace/read/reader.h"
 
-static const char *const side_names[] = {"before", "after"};
+static const char *const side_names[] = {"before", "after", "fast"};
 
 /* For nftw, whose callback has no context. */
 static const char *sharing_from, *sharing_to;
@@ -35,7 +35,7 @@ bool trial_open(struct session *session)
     bool made =
         session->folder &&
         symlink(startup, arena_printf(command_arena, "%ssitecustomize.py", session->folder)) == 0;
-    for (enum side side = BEFORE; made && side <= AFTER; side++)
+    for (enum side side = BEFORE; made && side < SIDE_COUNT; side++)
         made = mkdir(inside(session, side, ""), S_IRWXU) == 0 &&
                write_text(inside(session, side, "edited"), "");
     return made || session_fail(session, "cannot make a temporary folder: %s", strerror(errno));
@@ -54,11 +54,16 @@ static int share_entry(const char *path, const struct stat *status, int type, st
     return type == FTW_D ? mkdir(twin, S_IRWXU) : link(path, twin);
 }
 
-void trial_share_bytecode(const struct session *session)
+static void share_bytecode(const struct session *session, enum side side)
 {
     sharing_from = inside(session, BEFORE, "bytecode");
-    sharing_to = inside(session, AFTER, "bytecode");
+    sharing_to = inside(session, side, "bytecode");
     nftw(sharing_from, share_entry, 8, FTW_PHYS);
+}
+
+void trial_share_bytecode(const struct session *session)
+{
+    share_bytecode(session, AFTER);
 }
 
 /* As the program's import spelled it, and as it really is. */
@@ -69,7 +74,7 @@ static void spell(const struct session *session, const cJSON *file, const char *
 }
 
 /* All of it: pytest keeps rewritten modules there too, by the time of the unedited source. */
-static void remove_bytecode(const struct session *session, const cJSON *patch)
+static void remove_bytecode(const struct session *session, enum side side, const cJSON *patch)
 {
     const cJSON *file;
     cJSON_ArrayForEach(file, cJSON_GetObjectItem(patch, "files"))
@@ -79,7 +84,7 @@ static void remove_bytecode(const struct session *session, const cJSON *patch)
         for (size_t i = 0; i < 2; i++) {
             const char *dot = strrchr(basename(spellings[i]), '.');
             const char *stem =
-                arena_printf(command_arena, "%s%.*s", inside(session, AFTER, "bytecode"),
+                arena_printf(command_arena, "%s%.*s", inside(session, side, "bytecode"),
                              dot ? (int)(dot - spellings[i]) : INT_MAX, spellings[i]);
             glob_t found = {0};
             glob(arena_printf(command_arena, "%s.*pyc", backslashed(command_arena, stem, "*?[\\")),
@@ -92,16 +97,17 @@ static void remove_bytecode(const struct session *session, const cJSON *patch)
 }
 
 /* Writes the copies and their list, and adds each file to those that must be compiled. */
-static bool write_copies(const struct session *session, cJSON *compiled)
+static bool write_copies(const struct session *session, enum side side, const cJSON *patch,
+                         cJSON *compiled)
 {
-    FILE *list = fopen(inside(session, AFTER, "edited"), "we");
+    FILE *list = fopen(inside(session, side, "edited"), "we");
     bool written = list;
     size_t number = 0;
     const cJSON *file;
-    cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(patch, "files"))
     {
         const char *spellings[2], *source = text_of(file, "source");
-        const char *copy = inside(session, AFTER, arena_printf(command_arena, "%zu.py", number++));
+        const char *copy = inside(session, side, arena_printf(command_arena, "%zu.py", number++));
         spell(session, file, spellings);
         written = written && fprintf(list, "%s%c", spellings[1], 0) > 0 && write_text(copy, source);
         for (size_t i = strcmp(spellings[0], spellings[1]) == 0; i < 2; i++) {
@@ -114,18 +120,14 @@ static bool write_copies(const struct session *session, cJSON *compiled)
     return list && fclose(list) == 0 && written;
 }
 
-bool trial_apply(struct session *session, cJSON *patch)
+static bool compile(struct session *session, enum side side, const cJSON *patch)
 {
-    remove_bytecode(session, session->patch);
-    remove_bytecode(session, patch);
-    cJSON_Delete(session->patch);
-    session->patch = patch;
-
+    remove_bytecode(session, side, patch);
     cJSON *request = cJSON_CreateObject(), *reply = NULL;
     cJSON_AddStringToObject(request, "request", "compile");
-    cJSON_AddStringToObject(request, "prefix", inside(session, AFTER, "bytecode"));
+    cJSON_AddStringToObject(request, "prefix", inside(session, side, "bytecode"));
     const char *why = NULL;
-    if (write_copies(session, cJSON_AddArrayToObject(request, "files")))
+    if (write_copies(session, side, patch, cJSON_AddArrayToObject(request, "files")))
         reply = source_call(command_arena, session->python, request, &why);
     else
         why = strerror(errno);
@@ -133,6 +135,21 @@ bool trial_apply(struct session *session, cJSON *patch)
     cJSON_Delete(request);
     cJSON_Delete(reply);
     return applied;
+}
+
+bool trial_apply(struct session *session, cJSON *patch)
+{
+    remove_bytecode(session, AFTER, session->patch);
+    cJSON_Delete(session->patch);
+    session->patch = patch;
+    return compile(session, AFTER, patch);
+}
+
+bool trial_apply_fast(struct session *session, const cJSON *patch)
+{
+    share_bytecode(session, FAST);
+    session->fast_patch = cJSON_Duplicate(patch, true);
+    return compile(session, FAST, patch);
 }
 
 struct setting {
@@ -143,6 +160,11 @@ struct setting {
 static void before_write(void *setting, const char *path)
 {
     guard_before_write(&((struct setting *)setting)->guard, path);
+}
+
+static void before_act(void *setting, const struct act *act)
+{
+    exit_acts_add(((struct setting *)setting)->trial.acts, act);
 }
 
 static void set_environment(const void *context)
@@ -170,12 +192,13 @@ static void set_environment(const void *context)
 
 struct outcome trial_run(struct session *session, struct trial trial)
 {
-    struct setting setting = {{.session = session}, trial};
+    struct setting setting = {
+        {.session = session, .patch = trial.side == FAST ? session->fast_patch : session->patch},
+        trial};
     const char *test[] = {"/bin/sh", "-c", session->test, NULL};
     struct launch launch = {.words = test,
                             .prepare = set_environment,
-                            .before_write = before_write,
-                            .context = &setting,
+                            .listeners = {before_write, trial.acts ? before_act : NULL, &setting},
                             .limit_ns = trial.limit_ns};
     if (!trial.is_test) {
         launch.words = session->command;

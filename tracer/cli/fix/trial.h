@@ -3,11 +3,14 @@
 #ifndef IMPORTTRACE_CLI_FIX_TRIAL_H
 #define IMPORTTRACE_CLI_FIX_TRIAL_H
 
+#include "cli/fix/exit_acts.h"
 #include "cli/fix/session.h"
 
 enum side {
     BEFORE,
-    AFTER
+    AFTER,
+    FAST, /* as AFTER, with the edit of --fast-exit */
+    SIDE_COUNT
 };
 
 struct trial {
@@ -16,7 +19,8 @@ struct trial {
     int64_t limit_ns;  /* for the test; 0 for none */
     const char *trace; /* a folder, or NULL */
     bool uses;
-    const char *check; /* "effects" or "imports", to be made inside the command; or NULL */
+    const char *check;      /* to be made inside the command: see _trial/startup.py. Or NULL */
+    struct exit_acts *acts; /* to fill in, or NULL */
 };
 
 bool trial_open(struct session *session);
@@ -27,6 +31,9 @@ void trial_share_bytecode(const struct session *session);
 
 /* Makes `patch`, which it takes over, the edited side's. */
 bool trial_apply(struct session *session, cJSON *patch);
+
+/* Gives the side FAST a copy of the patch, once. */
+bool trial_apply_fast(struct session *session, const cJSON *patch);
 
 struct outcome trial_run(struct session *session, struct trial trial);
 

@@ -12,6 +12,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -44,14 +45,47 @@ static const struct call {
 #endif
 };
 
+/* The other calls that act outside a process. sendmsg is not among them, since the watch itself is
+ * sent with it before anyone can answer. */
+static const struct other_call {
+    unsigned number;
+    bool has_descriptor; /* as its first argument */
+    const char *verb;
+} other_calls[] = {
+    {SYS_write, true, "writes to"},
+    {SYS_writev, true, "writes to"},
+    {SYS_pwrite64, true, "writes to"},
+    {SYS_pwritev, true, "writes to"},
+    {SYS_pwritev2, true, "writes to"},
+    {SYS_sendto, true, "writes to"},
+    {SYS_ftruncate, true, "truncates"},
+    {SYS_fsync, true, "syncs"},
+    {SYS_fdatasync, true, "syncs"},
+    {SYS_connect, true, "connects"},
+    {SYS_close, true, "closes"},
+    {SYS_msync, false, "syncs mapped memory"},
+    {SYS_kill, false, "signals a process"},
+    {SYS_clone, false, "starts a process"},
+    {SYS_mkdirat, false, "makes a folder"},
+    {SYS_fchmodat, false, "changes a file's mode"},
+    {SYS_shmctl, false, "controls shared memory"},
+    {SYS_semctl, false, "controls a semaphore"},
+#ifdef SYS_open
+    {SYS_vfork, false, "starts a process"},
+    {SYS_mkdir, false, "makes a folder"},
+    {SYS_rmdir, false, "removes a folder"},
+    {SYS_chmod, false, "changes a file's mode"},
+#endif
+};
+
 #define LOAD(offset) ((struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset))
 #define SKIP(test, value, if_so, if_not)                                                           \
     ((struct sock_filter)BPF_JUMP(BPF_JMP | (test) | BPF_K, value, if_so, if_not))
 #define RETURN(action) ((struct sock_filter)BPF_STMT(BPF_RET | BPF_K, action))
 
-static int install_filter(void)
+static int install_filter(bool has_other_calls)
 {
-    struct sock_filter code[5 + 5 * COUNT_OF(calls)], *next = code;
+    struct sock_filter code[5 + 5 * COUNT_OF(calls) + 2 * COUNT_OF(other_calls)], *next = code;
     *next++ = LOAD(offsetof(struct seccomp_data, arch));
     *next++ = SKIP(BPF_JEQ, ARCHITECTURE, 1, 0);
     *next++ = RETURN(SECCOMP_RET_ALLOW);
@@ -63,6 +97,10 @@ static int install_filter(void)
             *next++ = SKIP(BPF_JSET, O_WRONLY | O_RDWR | O_TRUNC, 1, 0);
             *next++ = RETURN(SECCOMP_RET_ALLOW);
         }
+        *next++ = RETURN(SECCOMP_RET_USER_NOTIF);
+    }
+    for (size_t i = 0; has_other_calls && i < COUNT_OF(other_calls); i++) {
+        *next++ = SKIP(BPF_JEQ, other_calls[i].number, 0, 1);
         *next++ = RETURN(SECCOMP_RET_USER_NOTIF);
     }
     *next++ = RETURN(SECCOMP_RET_ALLOW);
@@ -87,9 +125,9 @@ union parcel {
                       .msg_control = (parcel),                                                     \
                       .msg_controllen = sizeof *(parcel)})
 
-void write_watch_send(int socket)
+void write_watch_send(int socket, const struct watch_listeners *listeners)
 {
-    int watch = ARCHITECTURE ? install_filter() : -1;
+    int watch = ARCHITECTURE ? install_filter(listeners->before_act) : -1;
     union parcel parcel = {.header = {.cmsg_len = CMSG_LEN(sizeof watch),
                                       .cmsg_level = SOL_SOCKET,
                                       .cmsg_type = SCM_RIGHTS}};
@@ -133,19 +171,55 @@ static const char *path_of(struct arena *arena, const struct seccomp_notif *requ
                                                     : NULL;
 }
 
-void write_watch_answer(int watch, write_listener *listener, void *context)
+/* NULL if the call does nothing that the end of the process would not do. Closing a file that is
+ * open for writing does: with other arguments, the program might have left text in its buffer. */
+static const char *target_of(struct arena *arena, const struct seccomp_notif *request)
+{
+    const char *link =
+        arena_printf(arena, "/proc/%u/fd/%d", request->pid, (int)request->data.args[0]);
+    struct stat file, descriptor;
+    char real[PATH_MAX];
+    if (stat(link, &file) != 0 || lstat(link, &descriptor) != 0)
+        return NULL;
+    if (request->data.nr == SYS_close && !(S_ISREG(file.st_mode) && descriptor.st_mode & S_IWUSR))
+        return NULL;
+    return S_ISFIFO(file.st_mode)   ? "a pipe"
+           : S_ISSOCK(file.st_mode) ? "a socket"
+           : realpath(link, real)   ? arena_printf(arena, "%s", real)
+                                    : "a file with no name";
+}
+
+static void tell(struct arena *arena, const struct seccomp_notif *request,
+                 const struct watch_listeners *listeners)
+{
+    for (const struct call *call = calls; call < calls + COUNT_OF(calls); call++) {
+        for (size_t i = 0; (int)call->number == request->data.nr && i < 2 && call->paths[i]; i++) {
+            const char *path = path_of(arena, request, call, call->paths[i]);
+            if (path)
+                listeners->before_write(listeners->context, path);
+            if (path && listeners->before_act)
+                listeners->before_act(listeners->context,
+                                      &(struct act){(int)request->pid, "writes or removes", path});
+        }
+    }
+    for (size_t i = 0; listeners->before_act && i < COUNT_OF(other_calls); i++) {
+        if ((int)other_calls[i].number != request->data.nr)
+            continue;
+        struct act act = {(int)request->pid, other_calls[i].verb,
+                          other_calls[i].has_descriptor ? target_of(arena, request) : ""};
+        if (act.target)
+            listeners->before_act(listeners->context, &act);
+    }
+}
+
+void write_watch_answer(int watch, const struct watch_listeners *listeners)
 {
     struct seccomp_notif request = {0};
     if (ioctl(watch, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
         return;
     struct arena arena = {0};
-    for (const struct call *call = calls; listener && call < calls + COUNT_OF(calls); call++) {
-        for (size_t i = 0; (int)call->number == request.data.nr && i < 2 && call->paths[i]; i++) {
-            const char *path = path_of(&arena, &request, call, call->paths[i]);
-            if (path)
-                listener(context, path);
-        }
-    }
+    if (listeners)
+        tell(&arena, &request, listeners);
     arena_free(&arena);
     struct seccomp_notif_resp go_on = {.id = request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     ioctl(watch, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
@@ -164,7 +238,7 @@ void write_watch_close(int watch)
         for (long i = 1; i <= watch + 64; i++)
             close((int)i);
         while (poll(&polled, 1, -1) < 0 || polled.revents == POLLIN)
-            write_watch_answer(polled.fd, NULL, NULL);
+            write_watch_answer(polled.fd, NULL);
         _exit(0);
     }
     close(watch);

@@ -1,5 +1,6 @@
 #include "render/fix.h"
 #include "render/json/parts.h"
+#include "render/remaining.h"
 
 static void json_edits(struct json *json, const struct fix_result *result)
 {
@@ -59,7 +60,27 @@ static void json_times(struct json *json, const char *key, const struct fix_time
     json_microseconds(json, "least_us", times->least_ns);
     json_microseconds(json, "most_us", times->most_ns);
     json_microseconds(json, "cpu_us", times->cpu_ns);
-    json_integer(json, "modules", (int64_t)times->modules);
+    if (times->modules)
+        json_integer(json, "modules", (int64_t)times->modules);
+    json_end(json);
+}
+
+static void json_gain(struct json *json, const struct fix_result *result)
+{
+    json_times(json, "before", &result->before);
+    json_times(json, "after", &result->after);
+    json_integer(json, "runs", (int64_t)result->runs);
+    json_boolean(json, "faster", result->faster);
+    const struct fix_fast_exit *fast_exit = &result->fast_exit;
+    json_object(json, "fast_exit");
+    if (!result->command) {
+        json_boolean(json, "made", fast_exit->is_made);
+        json_string(json, "file", fast_exit->file);
+        json_string(json, "refusal", fast_exit->refusal);
+    }
+    json_times(json, "before", &fast_exit->before);
+    json_times(json, "after", &fast_exit->after);
+    json_boolean(json, "faster", fast_exit->faster);
     json_end(json);
 }
 
@@ -72,11 +93,18 @@ void json_fix(struct output *out, const struct fix_result *result)
     json_strings(&json, "files", result->files, result->file_count);
     json_edits(&json, result);
     json_left(&json, result);
+    json_remaining(&json, &result->remaining);
     json_checks(&json, result);
-    json_times(&json, "before", &result->before);
-    json_times(&json, "after", &result->after);
-    json_integer(&json, "runs", (int64_t)result->runs);
-    json_boolean(&json, "faster", result->faster);
+    json_gain(&json, result);
+    json_array(&json, "also");
+    for (size_t i = 0; i < result->also_count; i++) {
+        json_object(&json, NULL);
+        json_string(&json, "command", result->also[i]->command);
+        json_gain(&json, result->also[i]);
+        json_remaining(&json, &result->also[i]->remaining);
+        json_end(&json);
+    }
+    json_end(&json);
     json_microseconds(&json, "deferred_us", result->deferred.time_ns);
     json_object(&json, "rules");
     json_strings(&json, "forbid", result->forbidden, result->forbidden_count);

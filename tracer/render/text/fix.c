@@ -1,14 +1,15 @@
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/table.h"
 #include "base/words.h"
 #include "render/fix.h"
+#include "render/remaining.h"
 #include "render/text/parts.h"
 
 enum {
     MOST_EDITS = 20,
-    MOST_LEFT = 8
+    MOST_COSTS = 6,
+    MOST_ALSO_COSTS = 3
 };
 
 static bool same_statement(const struct fix_edit *a, const struct fix_edit *b)
@@ -38,37 +39,18 @@ static void print_edits(struct output *out, const struct fix_result *result)
     struct table table = {.columns = {{.left_aligned = true},
                                       {.left_aligned = true, .style = STYLE_NAME},
                                       {.left_aligned = true, .style = STYLE_DIM}}};
-    size_t statements = 0;
+    size_t statements = 0, files = 0;
     for (size_t i = 0; i < result->edit_count; i++) {
         const struct fix_edit *edit = &result->edits[i];
+        files += !i || strcmp(edit->file, edit[-1].file) != 0;
         if ((i && same_statement(edit, edit - 1)) || statements++ >= MOST_EDITS)
             continue;
         const char *site = arena_printf(arena, "%s:%lld", edit->file, (long long)edit->line);
         table_add(&table, (struct row){{site, edit->module, words_kind(edit->kind)}});
     }
     print_heading(out, "Deferred: %s in %s", words_count(arena, (int64_t)statements, "import"),
-                  words_count(arena, (int64_t)result->file_count, "file"));
+                  words_count(arena, (int64_t)files, "file"));
     table_print(out, &table, statements);
-}
-
-static void print_left(struct output *out, const struct fix_result *result)
-{
-    if (result->left_count)
-        print_heading(out, "Left alone, with what each would have saved");
-    for (size_t i = 0; i < MIN(result->left_count, MOST_LEFT); i++) {
-        const struct fix_left *left = &result->left[i];
-        print(out, STYLE_PLAIN, "%10s  ", words_time(&out->arena, left->cost.time_ns));
-        print(out, STYLE_NAME, "%s", left->module);
-        print(out, STYLE_PLAIN, " at %s:%lld", left->file, (long long)left->line);
-        if (left->statements > 1)
-            print(out, STYLE_PLAIN, " and %s",
-                  words_count(&out->arena, (int64_t)left->statements - 1, "other place"));
-        print_newline(out);
-        print_wrapped(out, STYLE_DIM, "            ", left->reason);
-    }
-    if (result->left_count > MOST_LEFT)
-        print_line(out, STYLE_DIM, "  and %zu more, which --json lists",
-                   result->left_count - MOST_LEFT);
 }
 
 static void print_checks(struct output *out, const struct fix_result *result, bool passed)
@@ -91,7 +73,10 @@ static struct row row_of(struct arena *arena, const char *side, const struct fix
 static void print_times(struct output *out, const struct fix_result *result)
 {
     struct arena *arena = &out->arena;
-    print_heading(out, "Medians of %zu warm runs each, taken in turn", result->runs);
+    if (result->command)
+        print_heading(out, "Also `%s`: medians of %zu runs each", result->command, result->runs);
+    else
+        print_heading(out, "Medians of %zu warm runs each, taken in turn", result->runs);
     struct table table = {.columns = {{.heading = "", .left_aligned = true},
                                       {.heading = "time"},
                                       {.heading = "range", .style = STYLE_DIM},
@@ -104,11 +89,46 @@ static void print_times(struct output *out, const struct fix_result *result)
     if (result->faster)
         print_line(out, STYLE_GOOD, "It takes %s less (%.0f%%).", words_time(arena, saved_ns),
                    100.0 * (double)saved_ns / (double)result->before.median_ns);
+    else if (!result->deferred.time_ns)
+        print_line(out, STYLE_WARNING, "These runs show no gain beyond noise.");
     else
         print_line(
             out, STYLE_WARNING,
             "These runs show no gain beyond noise. In the traces, what was deferred took %s.",
             words_time(arena, result->deferred.time_ns));
+}
+
+static void print_exit_gain(struct output *out, const struct fix_result *result)
+{
+    const struct fix_fast_exit *fast_exit = &result->fast_exit;
+    int64_t saved_ns = fast_exit->before.median_ns - fast_exit->after.median_ns;
+    print(out, STYLE_PLAIN, "  ");
+    if (result->command)
+        print(out, STYLE_PLAIN, "`%s`: ", result->command);
+    print_line(out, fast_exit->faster ? STYLE_GOOD : STYLE_DIM, "%s without it and %s with it: %s.",
+               words_time(&out->arena, fast_exit->before.median_ns),
+               words_time(&out->arena, fast_exit->after.median_ns),
+               fast_exit->faster
+                   ? arena_printf(&out->arena, "%.0f%% less",
+                                  100.0 * (double)saved_ns / (double)fast_exit->before.median_ns)
+                   : "no gain beyond noise");
+}
+
+static void print_fast_exit(struct output *out, const struct fix_result *result)
+{
+    const struct fix_fast_exit *fast_exit = &result->fast_exit;
+    if (fast_exit->refusal) {
+        print_heading(out, "--fast-exit %s",
+                      fast_exit->is_wanted ? "was refused" : "is not offered");
+        print_wrapped(out, fast_exit->is_wanted ? STYLE_WARNING : STYLE_DIM, "  ",
+                      fast_exit->refusal);
+        return;
+    }
+    print_heading(out, "--fast-exit %s %s to skip garbage collections at start and exit",
+                  fast_exit->is_made ? "edits" : "would edit", fast_exit->file);
+    print_exit_gain(out, result);
+    for (size_t i = 0; i < result->also_count; i++)
+        print_exit_gain(out, result->also[i]);
 }
 
 static void print_next_steps(struct output *out, const struct fix_result *result)
@@ -138,13 +158,26 @@ void print_fix(struct output *out, const struct fix_result *result)
     if (result->edit_count)
         print_edits(out, result);
     else
-        print_heading(out, "Nothing is worth changing.");
-    print_left(out, result);
-    if (result->edit_count) {
+        print_heading(out, "No import is both safe and worthwhile to defer.");
+    print_remaining(out, &result->remaining, "The largest costs that remain", MOST_COSTS);
+    for (size_t i = 0; i < result->also_count; i++) {
+        const struct fix_result *also = result->also[i];
+        const char *heading =
+            arena_printf(&out->arena, "The largest that remain in `%s`", also->command);
+        print_remaining(
+            out,
+            &(struct remaining){.costs = also->remaining.costs, .count = also->remaining.count},
+            heading, MOST_ALSO_COSTS);
+    }
+    if (result->file_count) {
         print_checks(out, result, true);
         print_checks(out, result, false);
         print_times(out, result);
-        print_next_steps(out, result);
+        for (size_t i = 0; i < result->also_count; i++)
+            print_times(out, result->also[i]);
     }
+    print_fast_exit(out, result);
+    if (result->file_count)
+        print_next_steps(out, result);
     print_notes(out, &result->notes);
 }

@@ -4,6 +4,8 @@
 | --- | --- | --- |
 | uses | uses.py | when the names of an import statement are used |
 | edit | edit.py | deferring imports |
+| fast_exit | fast_exit.py | skipping garbage collections |
+| commands | commands.py | which files declare subcommands |
 | advice | advice.py | the doctor's fixes |
 | compile | bytecode.py | running edited source without writing it |
 | projects | projects.py | the modules of an installed project |
@@ -20,6 +22,8 @@ from importlib import import_module
 MODULES = {
     "uses": "uses",
     "edit": "edit",
+    "fast_exit": "fast_exit",
+    "commands": "commands",
     "advice": "advice",
     "compile": "bytecode",
     "projects": "projects",

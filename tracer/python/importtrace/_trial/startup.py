@@ -252,6 +252,19 @@ def check_effects_at_end(edits: Edits) -> None:
     signal.signal(signal.SIGURG, inspect)
 
 
+def mark_exit() -> None:
+    """Shows fix where --fast-exit takes effect. For the check "exit", it then takes none."""
+    gc = __import__("gc")
+    real_freeze = gc.freeze
+
+    def freeze() -> None:
+        touch(f"{TRIAL}importtrace-exiting", os.O_WRONLY)
+        if CHECK == "fast-exit":
+            real_freeze()
+
+    vars(gc)["freeze"] = freeze
+
+
 def borrow_bytecode() -> None:
     """A new prefix hides every __pycache__, and compiling all the libraries would take long."""
     loader, prefix = sys.modules["_frozen_importlib_external"].SourceFileLoader, f"{TRIAL}bytecode/"
@@ -303,6 +316,8 @@ def start() -> None:
         follow_children()
     elif CHECK == "imports":
         check_imports_on_entry()
+    elif CHECK in ("exit", "fast-exit"):
+        mark_exit()
     edits = Edits(read_list(f"{TRIAL}edited"))
     if not edits.copies:
         return
