@@ -4,7 +4,6 @@
 #include <string.h>
 
 enum {
-    MOST_DOTS = 256,
     /* Room for a package's name and a module's, even if every character has to be escaped. */
     NAME_BYTES = 16 * PIECE_MOST_BYTES
 };
@@ -22,40 +21,32 @@ static const char *parent_of(struct strings *strings, const char *name)
     return dot ? strings_intern(strings, name, (size_t)(dot - name)) : NULL;
 }
 
-static struct resolution resolve(struct strings *strings, const struct event *event, int level)
+static struct resolution find_package(struct strings *strings, const struct event *event)
 {
-    struct resolution resolution = {event->fields[FIELD_PACKAGE], SOURCE_PACKAGE, NULL, NULL};
-    if (event_has(event, FLAG_BAD_PACKAGE))
-        resolution.reason = REASON_BAD_PACKAGE;
+    struct resolution resolution = {event->fields[FIELD_PACKAGE], SOURCE_PACKAGE,
+                                    event_has(event, FLAG_BAD_PACKAGE)};
+    if (!resolution.package)
+        return (struct resolution){.is_bad = resolution.is_bad};
     if (event_has(event, FLAG_DUNDER_NAME | FLAG_DUNDER_SPEC)) {
         resolution.source = event_has(event, FLAG_DUNDER_NAME) ? SOURCE_NAME : SOURCE_SPEC;
-        if (resolution.package && !event_has(event, FLAG_PACKAGE))
+        if (!event_has(event, FLAG_PACKAGE))
             resolution.package = parent_of(strings, resolution.package) ?: "";
     }
-    if (!resolution.package)
-        return (struct resolution){.reason = resolution.reason};
-    resolution.base = *resolution.package ? resolution.package : NULL;
-    for (; level > 1 && resolution.base; level--)
-        resolution.base = parent_of(strings, resolution.base);
-    if (!resolution.base)
-        resolution.reason = *resolution.package ? REASON_BEYOND_TOP_LEVEL : REASON_NO_PARENT;
     return resolution;
 }
 
+/* Later records are matched to the import by its absolute name. */
 static void name_relative(struct strings *strings, struct open_span *span,
                           const struct event *event)
 {
-    struct import_details *import = &span->import;
-    const char *name = span->name;
+    span->import.resolution = find_package(strings, event);
+    const char *base = span->import.resolution.package;
+    for (int level = span->import.level; level > 1 && base; level--)
+        base = parent_of(strings, base);
     char text[NAME_BYTES];
-    size_t dots = import->level < MOST_DOTS ? (size_t)import->level : MOST_DOTS;
-    memset(text, '.', dots);
-    snprintf(text + dots, sizeof text - dots, "%s", name);
-    import->written = intern_string(strings, text);
-    import->resolution = resolve(strings, event, import->level);
     *text = '\0';
-    if (import->resolution.base)
-        snprintf(text, sizeof text, "%s%s%s", import->resolution.base, *name ? "." : "", name);
+    if (base && *base)
+        snprintf(text, sizeof text, "%s%s%s", base, *span->name ? "." : "", span->name);
     span->name = intern_string(strings, text);
 }
 
@@ -176,9 +167,10 @@ static bool is_cause(const struct open_span *span, const char *asked, const stru
 static void take_import_module_arguments(struct strings *strings, struct import_details *import,
                                          const struct event *event)
 {
-    import->written = event->fields[FIELD_WRITTEN];
-    import->level = (int)strspn(import->written, ".");
-    import->resolution = resolve(strings, event, import->level);
+    const char *written = event->fields[FIELD_WRITTEN];
+    import->level = (int)strspn(written, ".");
+    import->written = intern_string(strings, written + import->level);
+    import->resolution = find_package(strings, event);
     import->resolution.source = SOURCE_ARGUMENT;
 }
 

@@ -4,6 +4,7 @@
 
 #include "ebpf/spans/event.h"
 #include "trace/write/private_text.h"
+#include "trace/write/rows.h"
 
 static const char *kind_of(const struct module_details *module)
 {
@@ -32,26 +33,50 @@ void write_site(struct writer *writer, const struct site *site)
     writer_string(writer, KEY_VIA, via_names[site->via]);
 }
 
-static void write_start(const struct open_span *span, struct writer *writer)
+static void start_import(const struct open_span *span, struct writer *writer,
+                         struct row_times times)
 {
     const struct import_details *import = &span->import;
+    struct import_row row = {
+        .name = text_from_string(import->written),
+        .importer = text_from_string(import->site.importer),
+        .file = text_from_string(import->site.file),
+        .line = import->site.line,
+        .level = import->level,
+        .via = import->site.via,
+        .package = text_from_string(import->resolution.package),
+        .package_is_bad = import->resolution.is_bad,
+        .source = import->resolution.source,
+        /* Its call was not seen, so the name comes from the search that it caused. */
+        .absolute = import->inferred ? text_from_string(span->name) : NO_TEXT,
+    };
+    rows_import(writer, times, &row);
+    if (import->fromlist_count) {
+        rows_fromlist(writer);
+        for (size_t i = 0; i < import->fromlist_count; i++)
+            writer_item(writer, text_from_string(import->fromlist[i]));
+        rows_fromlist_done(writer);
+    }
+    writer_string(writer, KEY_FUNCTION, import->site.function);
+}
+
+static void write_start(const struct open_span *span, struct writer *writer, struct row_times times)
+{
+    struct text name = text_from_string(span->name), module = text_from_string(span->module_name);
+    if (span->category == CATEGORY_IMPORT)
+        start_import(span, writer, times);
+    else if (span->category == CATEGORY_MODULE)
+        writer_event(writer, times.end_ns ? 'X' : 'B', CATEGORY_MODULE, name, times.track,
+                     times.start_ns, times.end_ns);
+    else if (span->category == CATEGORY_FINDER)
+        rows_finder(writer, times, name, ROLE_META, module, NO_TEXT);
+    else if (span->module_name || span->module.loader)
+        rows_loader_call(writer, times, name, module, text_from_string(span->module.loader));
+    else
+        rows_loader_step(writer, times, name, text_from_string(span->path));
     writer_flag(writer, KEY_INHERITED, span->inherited);
     if (span->interpreter)
         writer_integer(writer, KEY_INTERPRETER, span->interpreter);
-    if (span->category == CATEGORY_IMPORT) {
-        writer_string(writer, KEY_WRITTEN, import->written);
-        if (import->level)
-            writer_integer(writer, KEY_LEVEL, import->level);
-        write_names(writer, KEY_FROMLIST, import->fromlist, import->fromlist_count);
-        write_site(writer, &import->site);
-    } else if (span->category == CATEGORY_MODULE) {
-        writer_string(writer, KEY_STEP, span->module.part);
-    } else {
-        writer_string(writer, KEY_ROLE, span->category == CATEGORY_FINDER ? ROLE_META : NULL);
-        writer_string(writer, KEY_MODULE, span->module_name);
-        writer_string(writer, KEY_LOADER, span->module.loader);
-        writer_string(writer, KEY_PATH, span->path);
-    }
 }
 
 static void write_module_outcome(const struct module_details *module, struct writer *writer)
@@ -68,7 +93,8 @@ static void write_module_outcome(const struct module_details *module, struct wri
 
 static void write_outcome(const struct open_span *span, struct writer *writer)
 {
-    writer_string(writer, KEY_RESULT, span->result);
+    if (span->begun || span->result != RESULT_HIT)
+        writer_string(writer, KEY_RESULT, span->result);
     writer_string(writer, KEY_ERROR, span->failure.error);
     if (span->category == CATEGORY_IMPORT || span->category == CATEGORY_MODULE) {
         private_text_write(writer, KEY_MESSAGE, redact_message,
@@ -82,51 +108,27 @@ static void write_outcome(const struct open_span *span, struct writer *writer)
         write_module_outcome(&span->module, writer);
 }
 
-static void write_resolution(const struct open_span *span, struct writer *writer,
-                             struct track_clock *clock)
-{
-    const struct resolution *resolution = &span->import.resolution;
-    writer_event(writer, 'X', CATEGORY_RESOLVE, text_from_string(span->import.written), clock,
-                 span->start_ns, span->start_ns);
-    writer_integer(writer, KEY_LEVEL, span->import.level);
-    writer_string(writer, KEY_PACKAGE, resolution->package);
-    writer_string(writer, KEY_SOURCE, resolution->source);
-    writer_string(writer, KEY_BASE, resolution->base);
-    writer_string(writer, KEY_RESULT, resolution->base ? span->name : NULL);
-    writer_string(writer, KEY_REASON, resolution->reason);
-    writer_done(writer);
-}
-
-static bool is_relative(const struct open_span *span)
-{
-    return span->import.level > 0 && span->import.written && !span->inherited;
-}
-
 void open_span_begin(struct open_span *span, struct writer *writer, struct track_clock *clock)
 {
     if (span->begun)
         return;
     span->begun = true;
-    writer_event(writer, 'B', span->category, text_from_string(span->name), clock, span->start_ns,
-                 0);
-    write_start(span, writer);
+    write_start(span, writer, (struct row_times){clock, span->start_ns, 0});
     writer_done(writer);
-    if (is_relative(span))
-        write_resolution(span, writer, clock);
 }
 
 void open_span_end(struct open_span *span, struct writer *writer, struct track_clock *clock,
                    uint64_t end_ns)
 {
-    struct text name = text_from_string(span->name);
-    if (is_relative(span))
+    /* In a single row, an import without a result would pass for a hit. */
+    if (span->category == CATEGORY_IMPORT && !span->result)
         open_span_begin(span, writer, clock);
-    if (span->begun) {
-        writer_event(writer, 'E', span->category, name, clock, end_ns, 0);
-    } else {
-        writer_event(writer, 'X', span->category, name, clock, span->start_ns, end_ns);
-        write_start(span, writer);
-    }
+    if (!span->begun)
+        write_start(span, writer, (struct row_times){clock, span->start_ns, end_ns});
+    else if (span->category == CATEGORY_MODULE)
+        writer_event(writer, 'E', CATEGORY_MODULE, text_from_string(span->name), clock, end_ns, 0);
+    else
+        rows_end(writer, clock, end_ns);
     write_outcome(span, writer);
     writer_done(writer);
 }
@@ -144,7 +146,7 @@ struct open_span open_span_inherit(const struct open_span *span, struct strings 
                             &copy.failure.error,    &copy.failure.message,
                             &copy.failure.name,     &import->written,
                             &import->site.importer, &import->site.file,
-                            &import->site.function};
+                            &import->site.function, &import->resolution.package};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = intern_string(strings, *texts[i]);
     if (span->category != CATEGORY_LOADER) /* a step's name stays the schema's */

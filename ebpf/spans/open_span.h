@@ -13,8 +13,10 @@ struct site {
     enum via via;
 };
 
+/* What a relative import took as its package. */
 struct resolution {
-    const char *package, *source, *base, *reason;
+    const char *package, *source;
+    bool is_bad;
 };
 
 struct error_details {
@@ -24,7 +26,7 @@ struct error_details {
 struct import_details {
     struct site site;
     uint64_t site_frame, site_instruction;
-    const char *written;
+    const char *written; /* without the dots of its level */
     int level;
     struct resolution resolution;
     const char **fromlist, **submodules; /* owned */
@@ -49,7 +51,7 @@ struct open_span {
     enum category category;
     const char *name;
     uint64_t start_ns;
-    bool begun; /* its B event has been written */
+    bool begun; /* its start has been written */
     bool inherited;
     uint32_t interpreter;          /* import, module */
     uint64_t stack_pointer, frame; /* of the call, if a probe watches for its return */
@@ -65,10 +67,10 @@ struct open_span {
     struct module_details module; /* for a loader's own call too, which names the loader */
 };
 
-/* Writes its B event, unless that is done. */
+/* Writes its start, unless that is done. */
 void open_span_begin(struct open_span *span, struct writer *writer, struct track_clock *clock);
 
-/* Writes its E event, or one X. */
+/* Writes its end, or the whole of it. */
 void open_span_end(struct open_span *span, struct writer *writer, struct track_clock *clock,
                    uint64_t end_ns);
 

@@ -1,6 +1,6 @@
 """Times the commands that read a trace: on `import pandas`, and on traces many times its size.
 
-    build/venv/bin/python tests/bench/commands.py
+    make bench BENCH=commands
 
 A larger trace is one process that imports renamed copies of everything that pandas loads, so its
 modules, statements and strings all grow with its events. One row is many processes that each import
@@ -18,6 +18,8 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from support.rows import unpack
 
 COMMAND = Path(sys.executable).with_name("importtrace")
 COMMANDS = [["report"], ["savings"], ["view", "-o", os.devnull], ["why", "json"], ["doctor"]]
@@ -93,7 +95,7 @@ def write_project(folder: Path) -> None:
 
 def record(trace: Path, *arguments: str) -> list[Event]:
     subprocess.run([sys.executable, "-B", "-X", f"importtrace={trace}", *arguments], check=True)
-    events: list[Event] = json.loads(trace.read_bytes())
+    events: list[Event] = unpack(json.loads(trace.read_bytes()))
     return events
 
 

@@ -113,7 +113,7 @@ BAD_FILES = {
     "binary": (bytes(range(256)), "not a trace"),
     "other json": (b'{"name": "package"}', "header"),
     "other chrome trace": (json.dumps(EVENTS[2:]).encode(), "header"),
-    "newer": (TEXT.replace('"format":1', '"format":2').encode(), "format 2, newer"),
+    "newer": (TEXT.replace('"format":1', '"format":3').encode(), "format 3, newer"),
     "compressed": (gzip.compress(gzip.compress(TEXT.encode())), "gunzip"),
     "utf-16": (TEXT.encode("utf-16"), "UTF-16"),
     "mixed output": (TEXT.replace("\n", "\nhello\n", 1).encode(), "line 2: text that is not"),

@@ -17,7 +17,7 @@ def test_default_name_is_announced_at_exit(each_python, tmp_path, options, env):
     path = tmp_path / f"importtrace-{result.stdout.strip()}.json"
     assert result.stderr == f"importtrace: wrote {path}\n"
     header = Trace(path).header
-    assert header["format"] == 1 and header["recorder"] == "hook"
+    assert header["format"] == 2 and header["recorder"] == "hook"
     assert header["python"].startswith(f"3.{each_python.version[1]}.")
     assert header["argv"][-1] == "import os; …" and "site" in header["preloaded"]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.installs import ROOT, Python, run
+from support.rows import IMPORT, RELATIVE_IMPORT
 from support.scripted import ask, by_name
 from support.traces import Trace, read_all
 
@@ -114,6 +115,9 @@ def test_100_000_imports_leak_no_references(tmp_path):
     result = debug_python.record(trace, *settings, "main.py", cwd=tmp_path / "program", timeout=600)
     assert result.returncode == 0, result.stderr
     with trace.open() as lines:
-        assert sum('"cat":"import"' in line and '"via"' in line for line in lines) > 100_000
+        rows = (
+            json.loads(line[1:])["args"]["rows"] for line in lines if "importtrace_rows" in line
+        )
+        assert sum(row[0] in (IMPORT, RELATIVE_IMPORT) for each in rows for row in each) > 100_000
     # One reference lost in any round would show as a thousand.
     assert abs(int(result.stdout)) < 50

@@ -36,7 +36,7 @@ def test_hung_import_is_in_the_live_file(each_python, tmp_path):
     assert live.one("import", "hangs")["line"] == 1
 
 
-PROGRAM = "import json, decimal; print('fine')"
+PROGRAM = "import asyncio, json, decimal; print('fine')"
 
 
 def assert_one_warning(result, cause):
@@ -110,7 +110,7 @@ def test_closed_descriptor_of_a_moved_file_costs_one_warning(each_python, tmp_pa
 
 def test_warning_never_goes_into_a_file_that_replaced_stderr(each_python, tmp_path):
     main = "import os; os.close(2); mine = open('mine.txt', 'w'); import unittest"
-    trace = each_python.trace(tmp_path, main, "-X", "importtrace_max_mb=0.1")
+    trace = each_python.trace(tmp_path, main, "-X", "importtrace_max_mb=0.02")
     assert trace.metadata("importtrace_end") == [{"reason": "size-limit"}]
     assert (tmp_path / "mine.txt").read_text() == ""
 

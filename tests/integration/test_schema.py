@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.installs import CASES
-from support.traces import read_all
+from support.traces import Trace, read_all
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = (ROOT / "tracer/trace/schema.h").read_text().replace("META_HEADER)", '"importtrace")')
@@ -15,7 +15,19 @@ DOCS = (ROOT / "docs/trace-format.md").read_text(encoding="utf-8")
 TYPES = {"TEXT": (str,), "NUMBER": (int, float), "FLAG": (bool,), "LIST": (list,)}
 
 # Lower-case words that the docs set as code, though they are not of the schema.
-ENVELOPE = {"args", "cat", "dur", "i", "ph", "pid", "tid", "ts"}
+ENVELOPE = {
+    "args",
+    "cat",
+    "dur",
+    "i",
+    "ph",
+    "pid",
+    "tid",
+    "ts",
+    "importtrace_rows",
+    "rows",
+    "false",
+}
 PYTHON_AND_C = {"__all__", "__main__", "errno", "find_module", "find_spec", "_io"}
 EXAMPLE_MODULES = {"a"}
 
@@ -129,3 +141,7 @@ def test_recorded_events_follow_the_schema(each_python, name, tmp_path):
 
 def test_released_format_follows_the_schema():
     check_events(json.loads((ROOT / "tests/fixtures/format-1.json").read_text(encoding="utf-8")))
+
+
+def test_format_2_follows_the_schema():
+    check_events(Trace(ROOT / "tests/fixtures/format-2.json").events)

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from support.rows import unpack
+
 
 @dataclass(eq=False)
 class Span:
@@ -28,9 +30,11 @@ class Span:
 class Trace:
     def __init__(self, path):
         self.path = Path(path)
-        text = self.path.read_text(encoding="utf-8").rstrip()
+        data = self.path.read_bytes()
+        # A process that is killed, or still writing, may leave a torn line.
+        text = data[: data.rfind(b"\n") + 1].decode().rstrip()
         self.complete = text.endswith("\n]")
-        self.events = json.loads(text if self.complete else text + "]")
+        self.events = unpack(json.loads(text if self.complete else text + "]"))
         assert self.events[0]["name"] == "importtrace"
         self.header = self.events[0]["args"]
         self.spans = []
@@ -78,4 +82,6 @@ class Trace:
 
 
 def read_all(folder):
-    return [Trace(path) for path in sorted(Path(folder).glob("*.json"))]
+    """Leaves out the file of a process that was killed before its header was written."""
+    paths = sorted(Path(folder).glob("*.json"))
+    return [Trace(path) for path in paths if b"\n" in path.read_bytes()]

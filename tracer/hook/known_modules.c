@@ -49,8 +49,8 @@ static bool set_known(PyObject *name, bool known)
 
 PyObject *known_modules_dict(void)
 {
-    PyObject *modules =
-        PyInterpreterState_Get() == PyInterpreterState_Main() ? PySys_GetObject("modules") : NULL;
+    OWNED modules =
+        PyInterpreterState_Get() == PyInterpreterState_Main() ? peek_sys(NAME("modules")) : NULL;
     return modules && PyDict_Check(modules) ? Py_NewRef(modules) : NULL;
 }
 
@@ -73,6 +73,7 @@ void known_modules_start(void)
     slots = NULL;
     slot_count = used = 0;
     cursor = (struct dict_cursor){0};
+    peek_remember_sys();
     OWNED modules = known_modules_dict();
     for (PyObject *name, *module; known_modules_next_new(modules, &name, &module);) {
         Py_DECREF(name);

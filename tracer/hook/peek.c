@@ -65,9 +65,16 @@ PyObject *peek_attribute(PyObject *object, PyObject *name)
     return value;
 }
 
+/* A subtype inherits the place of its dict, so most other types need no walk of their bases. */
+bool is_module_object(PyObject *object)
+{
+    return object && Py_TYPE(object)->tp_dictoffset == PyModule_Type.tp_dictoffset &&
+           PyModule_Check(object);
+}
+
 PyObject *peek_namespace(PyObject *module)
 {
-    return module && PyModule_Check(module) ? PyModule_GetDict(module) : NULL;
+    return is_module_object(module) ? PyModule_GetDict(module) : NULL;
 }
 
 bool peek_is_initializing(PyObject *namespace)
@@ -75,6 +82,34 @@ bool peek_is_initializing(PyObject *namespace)
     OWNED spec = dict_item(namespace, NAME("__spec__"));
     OWNED initializing = peek_attribute(spec, NAME("_initializing"));
     return initializing == Py_True;
+}
+
+static PyObject *_Atomic main_sys; /* its dict */
+
+static void forget_sys(PyObject *capsule)
+{
+    free(PyCapsule_GetPointer(capsule, NULL));
+    PyObject *namespace = atomic_exchange(&main_sys, NULL);
+    Py_XDECREF(namespace);
+}
+
+void peek_remember_sys(void)
+{
+    if (main_sys || PyInterpreterState_Get() != PyInterpreterState_Main())
+        return;
+    OWNED sys = peek_module("sys");
+    OWNED modules = dict_item(peek_namespace(sys), NAME("modules"));
+    if (modules && modules == PySys_GetObject("modules") &&
+        interpreter_add_data("importtrace.sys", 1, forget_sys))
+        main_sys = Py_NewRef(peek_namespace(sys));
+    PyErr_Clear();
+}
+
+PyObject *peek_sys(PyObject *name)
+{
+    if (main_sys && PyInterpreterState_Get() == PyInterpreterState_Main())
+        return dict_item(main_sys, name);
+    return name ? Py_XNewRef(PySys_GetObject(PyUnicode_DATA(name))) : NULL;
 }
 
 PyObject *peek_module(const char *name)

@@ -38,9 +38,16 @@ uint64_t peek_hash(PyObject *string);
 /* What an instance stores under `name`. Properties and __getattr__ are not consulted. */
 PyObject *peek_attribute(PyObject *object, PyObject *name);
 
+bool is_module_object(PyObject *object);
+
 /* A module's dict, borrowed. This does not wake a LazyLoader's module. */
 PyObject *peek_namespace(PyObject *module);
 bool peek_is_initializing(PyObject *namespace);
+
+/* An attribute of sys. PySys_GetObject makes and hashes a string each time, which this avoids in
+ * the main interpreter once peek_remember_sys has run there. */
+PyObject *peek_sys(PyObject *name);
+void peek_remember_sys(void);
 
 /* sys.modules[name]. */
 PyObject *peek_module(const char *name);

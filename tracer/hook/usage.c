@@ -14,9 +14,7 @@
 enum {
     LEAST_ABSENCE_NS = 200000,
     /* Too short a time for much memory to be touched, or for another process to have a turn. */
-    READING_LASTS_NS = 100000,
-    /* Another process's turn on the core is seldom shorter. */
-    LEAST_WAIT_NS = 500000
+    READING_LASTS_NS = 500000
 };
 
 static struct descriptor statm;
@@ -30,6 +28,7 @@ static _Thread_local struct {
 static _Thread_local struct {
     struct usage usage;
     uint64_t event_ns;
+    uint64_t given_cpu_ns; /* the highest figure so far, estimates included */
 } latest;
 
 /* The kernel is asked only once the thread has been off its core for a while, so a quiet run pays
@@ -77,12 +76,6 @@ static uint64_t thread_cpu_ns(void)
     return (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
 }
 
-struct usage usage_now(void)
-{
-    uint64_t cpu_ns = thread_cpu_ns();
-    return (struct usage){cpu_ns, queued_ns(cpu_ns), resident_kb()};
-}
-
 /* Asking for the CPU time is where the kernel most often finds that a turn is up. So a wait since
  * the event is common, and must not be charged to what came before it. `known_ns` is the reading
  * before the latest. */
@@ -93,23 +86,21 @@ static uint64_t queued_before(uint64_t event_ns, uint64_t known_ns)
     return schedule.queued_ns - MIN(schedule.queued_ns - known_ns, schedule.read_at_ns - event_ns);
 }
 
-struct usage usage_at(uint64_t event_ns)
+__attribute__((noinline)) static void take_reading(uint64_t event_ns)
 {
-    uint64_t known_ns = schedule.queued_ns;
-    struct usage usage = usage_now();
-    usage.queued_ns = queued_before(event_ns, known_ns);
-    latest.usage = usage;
+    uint64_t known_ns = schedule.queued_ns, cpu_ns = thread_cpu_ns();
+    queued_ns(cpu_ns);
+    latest.usage = (struct usage){cpu_ns, queued_before(event_ns, known_ns), resident_kb()};
     latest.event_ns = event_ns;
-    return usage;
 }
 
-struct usage usage_at_start(uint64_t event_ns)
+struct usage usage_at(uint64_t event_ns, bool must_read)
 {
-    uint64_t age_ns = event_ns - latest.event_ns;
-    if (age_ns >= READING_LASTS_NS)
-        return usage_at(event_ns);
+    if (must_read || event_ns - latest.event_ns >= READING_LASTS_NS)
+        take_reading(event_ns);
     struct usage usage = latest.usage;
-    usage.thread_cpu_ns += age_ns;
+    usage.thread_cpu_ns += event_ns - latest.event_ns;
+    usage.thread_cpu_ns = latest.given_cpu_ns = MAX(usage.thread_cpu_ns, latest.given_cpu_ns);
     return usage;
 }
 
@@ -124,7 +115,7 @@ uint64_t usage_queued_ns(void)
 uint64_t usage_queued_at(uint64_t event_ns)
 {
     uint64_t known_ns = schedule.queued_ns;
-    if (event_ns - schedule.asked_at_ns < LEAST_WAIT_NS)
+    if (event_ns - schedule.asked_at_ns < READING_LASTS_NS)
         return known_ns;
     schedule.asked_at_ns = event_ns;
     usage_queued_ns();
@@ -134,5 +125,6 @@ uint64_t usage_queued_at(uint64_t event_ns)
 void usage_close(void)
 {
     descriptor_close(&statm);
+    latest.given_cpu_ns = 0;
     schedule.absent_ns = schedule.queued_ns = schedule.asked_at_ns = latest.event_ns = 0;
 }

@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_USAGE_H
 #define IMPORTTRACE_HOOK_USAGE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct usage {
@@ -10,14 +11,9 @@ struct usage {
     int64_t resident_kb; /* negative without /proc */
 };
 
-/* Both need the trace's lock. */
-struct usage usage_now(void);
-
-/* The same, with the waits as they were at an event that has just been timed. */
-struct usage usage_at(uint64_t event_ns);
-
-/* The same for the start of a module. One that ended just before it lends its reading. */
-struct usage usage_at_start(uint64_t event_ns);
+/* As of an event that has just been timed. A reading serves for half a millisecond, in which the
+ * thread is taken to be running. The CPU time never falls. It needs the trace's lock. */
+struct usage usage_at(uint64_t event_ns, bool must_read);
 
 void usage_close(void);
 

@@ -5,7 +5,7 @@
 #ifndef IMPORTTRACE_TRACE_SCHEMA_H
 #define IMPORTTRACE_TRACE_SCHEMA_H
 
-#define TRACE_FORMAT 1
+#define TRACE_FORMAT 2
 
 /* The header's name, as a literal for those who tell a trace by its first bytes. */
 #define META_HEADER "importtrace"
@@ -182,6 +182,7 @@
     X(END_EXEC, "exec")                                                                            \
     X(END_STOP, "stop")                                                                            \
     X(END_DETACH, "detach")                                                                        \
+    X(END_WRITE_FAILED, "write-failed")                                                            \
     X(END_SIZE_LIMIT, "size-limit")                                                                \
     /* `result` of an import or a module */                                                        \
     X(RESULT_HIT, "hit")                                                                           \

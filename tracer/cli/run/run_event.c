@@ -124,7 +124,7 @@ static const char *end_text(const struct header *header, const struct unrecorded
                         ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"
                         "\"args\":{\"%s\":\"%s\",\"%s\":\"%s\"}}\n]\n",
                         metadata_names[METADATA_END], header->start_us, header->pid,
-                        key_names[KEY_REASON], END_SIZE_LIMIT, key_names[KEY_MESSAGE],
+                        key_names[KEY_REASON], END_WRITE_FAILED, key_names[KEY_MESSAGE],
                         loss->problem);
 }
 

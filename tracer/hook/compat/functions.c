@@ -112,7 +112,8 @@ static bool attach_plain_copy(PyFunctionObject *function)
 
 bool is_python_function(PyObject *object)
 {
-    return PyObject_TypeCheck(object, &PyFunction_Type);
+    /* The only subtype that there can be is ours. */
+    return PyFunction_Check(object) || Py_TYPE(object)->tp_base == &PyFunction_Type;
 }
 
 static void set_vectorcall(PyObject *function, vectorcallfunc entry)

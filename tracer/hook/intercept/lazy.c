@@ -116,6 +116,17 @@ static void remember(struct declaration declaration)
     declarations++;
 }
 
+static PyObject *name_with_dots(const struct request *request)
+{
+    OWNED dots = PyUnicode_New(Py_MIN(request->level, TEXT_MOST_CHARACTERS + 1), '.');
+    if (dots)
+        memset(PyUnicode_DATA(dots), '.', (size_t)PyUnicode_GET_LENGTH(dots));
+    PyObject *name =
+        dots && is_string(request->name) ? PyUnicode_Concat(dots, request->name) : NULL;
+    PyErr_Clear();
+    return name;
+}
+
 static void record_declaration(const struct request *request, PyObject *fromlist,
                                const void *placeholder)
 {
@@ -124,13 +135,14 @@ static void record_declaration(const struct request *request, PyObject *fromlist
     struct writer *writer = span_acquire_inside(around, &track);
     if (!writer)
         return;
-    struct resolution resolution = resolve(request);
+    OWNED absolute = resolve(request);
+    OWNED written = name_with_dots(request);
     struct site site = site_of_frame(frame_current(), module_line_cursor(around));
-    struct text name = resolution.absolute ? peek_text(resolution.absolute) : TEXT("");
-    OWNED loaded = dict_item(PySys_GetObject("modules"), resolution.absolute);
+    struct text name = absolute ? peek_text(absolute) : TEXT("");
+    OWNED loaded = dict_item(PySys_GetObject("modules"), absolute);
 
     writer_event(writer, 'i', CATEGORY_LAZY, name, track, writer_now_ns(), 0);
-    writer_text(writer, KEY_WRITTEN, peek_text(resolution.written));
+    writer_text(writer, KEY_WRITTEN, peek_text(written));
     writer_integer(writer, KEY_LEVEL, request->level);
     write_strings(writer, KEY_FROMLIST, fromlist);
     site_write(writer, &site);
@@ -140,14 +152,13 @@ static void record_declaration(const struct request *request, PyObject *fromlist
     if (!around)
         writer_flush(writer);
 
-    if (resolution.absolute)
+    if (absolute)
         remember((struct declaration){.site = site,
                                       .name = name,
                                       .names = bits_of(fromlist),
                                       .globals = request->context,
                                       .placeholder = placeholder});
     site_release(&site);
-    resolution_release(&resolution);
     recorder_release();
 }
 

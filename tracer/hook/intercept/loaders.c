@@ -9,15 +9,14 @@
 
 #define LOADER(span) ((span)->held[0])
 
-static void write_start(struct writer *writer, struct span *span)
+static void start_row(struct writer *writer, struct span *span, struct row_times times)
 {
-    writer_text(writer, KEY_MODULE, span->module->name);
-    writer_text(writer, KEY_LOADER, peek_type_name(LOADER(span)));
+    rows_loader_call(writer, times, span->name, span->module->name, peek_type_name(LOADER(span)));
 }
 
 const struct span_kind loader_call_kind = {
     CATEGORY_LOADER,
-    .write_start = write_start,
+    .start_row = start_row,
     .write_outcome = failure_write_type,
 };
 

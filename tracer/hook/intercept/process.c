@@ -2,7 +2,12 @@
 
 #include "hook/peek.h"
 
-static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = span_write_path};
+static void write_path(struct writer *writer, struct span *span)
+{
+    writer_text(writer, KEY_PATH, peek_text(span->held[0]));
+}
+
+static const struct span_kind startup_kind = {CATEGORY_STARTUP, .write_start = write_path};
 
 static PyObject *file_name_of(PyObject *path)
 {

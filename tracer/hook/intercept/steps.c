@@ -15,11 +15,12 @@
 static const struct span_kind step_kind = {
     CATEGORY_LOADER,
     .is_importlib_step = true,
-    .write_start = span_write_path,
+    .start_row = span_start_step,
     .write_outcome = failure_write_type,
 };
 
 static const struct span_kind module_code_kind = {CATEGORY_LOADER, .runs_module_code = true,
+                                                  .start_row = span_start_step,
                                                   .write_outcome = failure_write_type};
 
 static PyObject *call_as_step(const struct call *call, struct text step, PyObject *path,

@@ -191,8 +191,11 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         write_tally(writer, body_of(span));
 }
 
-static const struct span_kind body_kind = {CATEGORY_LOADER, .runs_module_code = true,
-                                           .write_outcome = write_outcome, .on_child = on_child,
+static const struct span_kind body_kind = {CATEGORY_LOADER,
+                                           .runs_module_code = true,
+                                           .start_row = span_start_step,
+                                           .write_outcome = write_outcome,
+                                           .on_child = on_child,
                                            .on_child_written = on_child_written};
 
 static void finish(struct body *body)

@@ -8,15 +8,13 @@
 #define MODULE_NAME(span) ((span)->held[1])
 #define ENTRY(span) ((span)->held[2])
 
-static void write_start(struct writer *writer, struct span *span)
+static void start_row(struct writer *writer, struct span *span, struct row_times times)
 {
+    static const char *const roles[] = {
+        [FINDER_META] = ROLE_META, [FINDER_HOOK] = ROLE_HOOK, [FINDER_ENTRY] = ROLE_ENTRY};
     enum finder_role role = CALL(span)->role;
-    writer_text(writer, KEY_ROLE,
-                role == FINDER_META   ? text_from_string(ROLE_META)
-                : role == FINDER_HOOK ? text_from_string(ROLE_HOOK)
-                                      : text_from_string(ROLE_ENTRY));
-    writer_text(writer, KEY_MODULE, peek_text(MODULE_NAME(span)));
-    writer_text(writer, KEY_ENTRY, peek_text(ENTRY(span)));
+    rows_finder(writer, times, span->name, roles[role], peek_text(MODULE_NAME(span)),
+                peek_text(ENTRY(span)));
     if (role != FINDER_HOOK && !peek_has_method(FINDER(span), NAME("find_spec")))
         writer_flag(writer, KEY_LEGACY, peek_has_method(FINDER(span), NAME("find_module")));
 }
@@ -34,7 +32,7 @@ static void write_sharers(struct writer *writer, const struct finder_call *call)
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     const struct finder_call *call = CALL(span);
-    writer_boolean(writer, KEY_FOUND, call->found);
+    writer_flag(writer, KEY_FOUND, call->found);
     writer_flag(writer, KEY_PORTION, call->portion);
     if (call->shared_until > call->position + 1)
         write_sharers(writer, call);
@@ -48,7 +46,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 
 static const struct span_kind finder_kind = {
     CATEGORY_FINDER,
-    .write_start = write_start,
+    .start_row = start_row,
     .write_outcome = write_outcome,
 };
 

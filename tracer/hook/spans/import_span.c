@@ -15,22 +15,11 @@
 struct import_detail {
     struct import import;
     uint64_t fingerprint; /* 0 if its hits are always listed */
+    PyObject *result;     /* borrowed, while it closes */
 };
 
 #define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
-#define ABSOLUTE(span) ((span)->held[0])
-#define UNPICKLING(span) ((span)->held[1])
-
-/* Lives from prepare to the last write of the start, which share one hold of the trace's lock. */
-static struct resolution resolution;
-
-static bool prepare(struct span *span)
-{
-    resolution = resolve(&DETAIL(span)->import.request);
-    Py_XSETREF(ABSOLUTE(span), Py_XNewRef(resolution.absolute));
-    span->name = resolution.absolute ? peek_text(resolution.absolute) : TEXT("");
-    return resolution.source != NULL;
-}
+#define UNPICKLING(span) ((span)->held[0])
 
 /* An extension that imports while it initialises has no frame, and is itself the importer. */
 static struct site site_of(struct span *span)
@@ -99,16 +88,34 @@ static void write_bound_names(struct writer *writer, const struct import *import
     writer_list_done(writer);
 }
 
-static void write_start(struct writer *writer, struct span *span)
+static void write_fromlist(struct writer *writer, PyObject *fromlist)
+{
+    rows_fromlist(writer);
+    for (Py_ssize_t i = 0; i < peek_length(fromlist); i++) {
+        OWNED name = peek_item(fromlist, i);
+        writer_item(writer, peek_text(name));
+    }
+    rows_fromlist_done(writer);
+}
+
+static void start_row(struct writer *writer, struct span *span, struct row_times times)
 {
     const struct import *import = &DETAIL(span)->import;
-    writer_text(writer, KEY_WRITTEN, peek_text(resolution.written));
-    writer_integer(writer, KEY_LEVEL, import->request.level);
-    write_strings(writer, KEY_FROMLIST, import->fromlist);
     struct site site = site_of(span);
-    site_write(writer, &site);
+    struct import_row row = {.name = request_name(&import->request),
+                             .importer = site.importer,
+                             .file = site.file,
+                             .line = site.line,
+                             .level = import->request.level,
+                             .via = import->via};
+    OWNED package = row.level ? request_package(&import->request, &row.source) : NULL;
+    row.package = peek_text(package);
+    row.package_is_bad = is_something(package) && !row.package.data;
+    rows_import(writer, times, &row);
+    if (peek_length(import->fromlist))
+        write_fromlist(writer, import->fromlist);
+    writer_text(writer, KEY_FUNCTION, site.function);
     site_release(&site);
-    writer_string(writer, KEY_VIA, via_names[import->via]);
     if (import->is_watched)
         write_bound_names(writer, import);
     writer_flag(writer, KEY_GUARDED, import->guarded);
@@ -120,18 +127,6 @@ static void write_start(struct writer *writer, struct span *span)
     }
     write_interpreter(writer);
     writer_text(writer, KEY_UNPICKLING, peek_text(UNPICKLING(span)));
-    if (!resolution.source)
-        resolution_release(&resolution);
-}
-
-static void write_resolution(struct writer *writer, struct span *span)
-{
-    struct text written = resolution.written ? peek_text(resolution.written) : TEXT("");
-    writer_event(writer, 'X', CATEGORY_RESOLVE, written, span_track(span), span->start_ns,
-                 span->start_ns);
-    resolution_write(writer, &resolution, DETAIL(span)->import.request.level);
-    writer_done(writer);
-    resolution_release(&resolution);
 }
 
 /* A module's body needs no callers: the spans around it say who asked. Nor, for the sake of the
@@ -146,6 +141,16 @@ static void write_callers(struct writer *writer, struct span *span, bool failed)
         callers_write(writer, import->site, failed);
 }
 
+/* Without a fromlist, the call gives the top package. It succeeded, so sys.modules is still there.
+ */
+static PyObject *imported_module(const struct import_detail *detail)
+{
+    if (detail->result && peek_length(detail->import.fromlist))
+        return Py_NewRef(detail->result);
+    OWNED absolute = resolve(&detail->import.request);
+    return dict_item(PyImport_GetModuleDict(), absolute);
+}
+
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     const struct import_detail *detail = DETAIL(span);
@@ -155,15 +160,14 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         write_callers(writer, span, true);
         return;
     }
-    writer_text(writer, KEY_RESULT,
-                span->ran_module ? text_from_string(RESULT_LOADED) : text_from_string(RESULT_HIT));
-    /* The import succeeded, so sys.modules has not been torn down. */
-    OWNED module = dict_item(PyImport_GetModuleDict(), ABSOLUTE(span));
+    if (span->ran_module || !span->is_whole)
+        writer_string(writer, KEY_RESULT, span->ran_module ? RESULT_LOADED : RESULT_HIT);
+    OWNED module = imported_module(detail);
     bool partial = peek_is_initializing(peek_namespace(module));
     writer_flag(writer, KEY_PARTIAL, partial);
     bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
-    bool lacks = fromlist_write_outcome(writer, module, ABSOLUTE(span), detail->import.fromlist,
-                                        binds_names);
+    bool lacks = fromlist_write_outcome(writer, module, &detail->import.request,
+                                        detail->import.fromlist, binds_names);
     bool unpickles_nothing = unpickling_fails(span);
     writer_flag(writer, KEY_UNPICKLING_FAILS, unpickles_nothing);
     write_callers(writer, span, lacks || unpickles_nothing);
@@ -171,9 +175,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 
 static const struct span_kind import_kind = {
     CATEGORY_IMPORT,
-    .prepare = prepare,
-    .write_start = write_start,
-    .write_first_child = write_resolution,
+    .start_row = start_row,
     .write_outcome = write_outcome,
 };
 
@@ -221,7 +223,7 @@ struct span *import_open(const struct import *import, struct span *parent, struc
         registered_look(parent);
     struct span *span = known ? span_open_untimed(parent, &import_kind, frame)
                               : span_open(parent, &import_kind, NO_TEXT);
-    *DETAIL(span) = (struct import_detail){*import, fingerprint};
+    *DETAIL(span) = (struct import_detail){*import, fingerprint, NULL};
     UNPICKLING(span) = take_unpickling(import);
     if (fingerprint && !known)
         attempt_begin(span, fingerprint);
@@ -231,15 +233,14 @@ struct span *import_open(const struct import *import, struct span *parent, struc
 static bool describe_for_counting(struct span *span, uint64_t key, struct repeat repeat)
 {
     const struct import_detail *detail = DETAIL(span);
-    struct resolution resolved = resolve(&detail->import.request);
+    OWNED absolute = resolve(&detail->import.request);
     const struct span *module = module_that_depends(&detail->import, span->parent);
-    repeat.name = resolved.absolute ? peek_text(resolved.absolute) : TEXT("");
+    repeat.name = absolute ? peek_text(absolute) : TEXT("");
     repeat.during = module ? module->name : NO_TEXT;
     repeat.site = site_of(span);
     repeat.via = via_names[detail->import.via];
     bool kept = hits_describe(key, repeat);
     site_release(&repeat.site);
-    resolution_release(&resolved);
     return kept;
 }
 
@@ -268,7 +269,8 @@ static void write_path_before_hit(struct span *span)
 
 PyObject *import_close(struct span *span, PyObject *result)
 {
-    const struct import_detail *detail = DETAIL(span);
+    struct import_detail *detail = DETAIL(span);
+    detail->result = result;
     bool fruitless = detail->fingerprint && (!result || attempt_has_seen(span, SAW_MISS)) &&
                      !attempt_has_seen(span, SAW_LOAD);
     if (!fruitless)

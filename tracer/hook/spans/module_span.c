@@ -31,26 +31,12 @@ void write_interpreter(struct writer *writer)
         writer_integer(writer, KEY_INTERPRETER, PyInterpreterState_GetID(interpreter));
 }
 
-/* The part that the module `name` plays in an import whose start is written. */
-static const char *import_step(struct span *span, PyObject *name)
-{
-    if (!is_string(name) || !span->name.length)
-        return NULL;
-    Py_ssize_t length = PyUnicode_GET_LENGTH(name);
-    if (length > span->name.length)
-        return STEP_FROMLIST;
-    return PyUnicode_FindChar(name, '.', 0, length, 1) < 0 ? STEP_HEAD : STEP_TAIL;
-}
-
 static void write_start(struct writer *writer, struct span *span)
 {
-    struct span *import = import_around(span->parent);
-    if (import)
-        writer_string(writer, KEY_STEP, import_step(import, MODULE_NAME(span)));
-    else if (!span->parent || span->parent->kind->runs_module_code)
+    if (!span->parent || span->parent->kind->runs_module_code)
         callers_write_past_importlib(writer);
     write_interpreter(writer);
-    DETAIL(span)->at_start = usage_at_start(span_track(span)->latest_ns);
+    DETAIL(span)->at_start = usage_at(span_track(span)->latest_ns, false);
 }
 
 /* By the loader's nearest standard base class. */
@@ -136,7 +122,10 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         write_references(writer, peek_namespace(NATIVE_OBJECT(span)));
     writer_flag(writer, KEY_MADE_SOCKET, module_has(span, LOAD_MADE_SOCKET));
 
-    struct usage start = DETAIL(span)->at_start, end = usage_at(span_track(span)->latest_ns);
+    /* No later reading would make up for an estimate at the end of an outermost module. */
+    bool is_outermost = !span->parent || !span->parent->module;
+    struct usage start = DETAIL(span)->at_start;
+    struct usage end = usage_at(span_track(span)->latest_ns, is_outermost);
     writer_microseconds(writer, KEY_CPU_US,
                         end.thread_cpu_ns - Py_MIN(start.thread_cpu_ns, end.thread_cpu_ns));
     if (DETAIL(span)->compile_ns)

@@ -14,7 +14,7 @@ static PyObject *package_of(PyObject *name, bool is_package)
     return PyUnicode_Substring(name, 0, Py_MAX(last_dot(name, PyUnicode_GET_LENGTH(name)), 0));
 }
 
-static PyObject *find_package(PyObject *globals, const char **source)
+static PyObject *package_in(PyObject *globals, const char **source)
 {
     *source = SOURCE_PACKAGE;
     OWNED package = dict_item(globals, NAME("__package__"));
@@ -36,77 +36,51 @@ static PyObject *find_package(PyObject *globals, const char **source)
     return package_of(name, path != NULL);
 }
 
-static const char *climb(struct resolution *resolution, PyObject *tail, int level)
+PyObject *request_package(const struct request *request, const char **source)
 {
-    if (!is_string(resolution->package))
-        return resolution->package && resolution->package != Py_None ? REASON_BAD_PACKAGE
-                                                                     : REASON_NO_PARENT;
-    Py_ssize_t end = PyUnicode_GET_LENGTH(resolution->package);
+    *source = SOURCE_ARGUMENT;
+    PyObject *package = request->name_has_dots ? Py_XNewRef(request->context)
+                                               : package_in(request->context, source);
+    if (!package)
+        PyErr_Clear();
+    return package;
+}
+
+struct text request_name(const struct request *request)
+{
+    struct text name = peek_text(request->name);
+    if (name.data && request->name_has_dots) {
+        name.data = (const char *)name.data + (size_t)request->level * name.layout;
+        name.length -= (unsigned)request->level;
+    }
+    return name;
+}
+
+static PyObject *join(PyObject *package, PyObject *name, int level, Py_ssize_t dots)
+{
+    Py_ssize_t end = is_string(package) ? PyUnicode_GET_LENGTH(package) : 0;
     if (end == 0)
-        return REASON_NO_PARENT;
-    for (int climbed = 1; climbed < level; climbed++) {
-        end = last_dot(resolution->package, end);
-        if (end < 0)
-            return REASON_BEYOND_TOP_LEVEL;
-    }
-    resolution->base = PyUnicode_Substring(resolution->package, 0, end);
-    if (resolution->base)
-        resolution->absolute = PyUnicode_GET_LENGTH(tail)
-                                   ? PyUnicode_FromFormat("%U.%U", resolution->base, tail)
-                                   : Py_NewRef(resolution->base);
-    return NULL;
-}
-
-static PyObject *with_dots(PyObject *name, int level)
-{
-    OWNED dots = PyUnicode_New(Py_MIN(level, TEXT_MOST_CHARACTERS + 1), '.');
-    if (!dots)
         return NULL;
-    memset(PyUnicode_DATA(dots), '.', (size_t)PyUnicode_GET_LENGTH(dots));
-    return PyUnicode_Concat(dots, name);
+    for (int climbed = 1; end >= 0 && climbed < level; climbed++)
+        end = last_dot(package, end);
+    OWNED base = end < 0 ? NULL : PyUnicode_Substring(package, 0, end);
+    if (!base || PyUnicode_GET_LENGTH(name) == dots)
+        return Py_XNewRef(base);
+    OWNED tail = PyUnicode_Substring(name, dots, PyUnicode_GET_LENGTH(name));
+    return tail ? PyUnicode_FromFormat("%U.%U", base, tail) : NULL;
 }
 
-struct resolution resolve(const struct request *request)
+PyObject *resolve(const struct request *request)
 {
-    struct resolution resolution = {0};
     if (!is_string(request->name))
-        return resolution;
+        return NULL;
+    const char *source;
+    OWNED package = request->level ? request_package(request, &source) : NULL;
     /* An exact str, so that using it as a key runs none of a subclass's code. */
-    OWNED name = PyUnicode_FromObject(request->name);
-    if (name && request->level == 0) {
-        resolution.written = Py_NewRef(name);
-        resolution.absolute = Py_NewRef(name);
-        return resolution;
-    }
-    OWNED tail = name && request->name_has_dots
-                     ? PyUnicode_Substring(name, request->level, PyUnicode_GET_LENGTH(name))
-                     : Py_XNewRef(name);
-    if (tail) {
-        resolution.source = SOURCE_ARGUMENT;
-        resolution.written = with_dots(tail, request->level);
-        resolution.package = request->name_has_dots
-                                 ? Py_XNewRef(request->context)
-                                 : find_package(request->context, &resolution.source);
-        resolution.reason = climb(&resolution, tail, request->level);
-    }
-    PyErr_Clear();
-    return resolution;
-}
-
-void resolution_release(struct resolution *resolution)
-{
-    Py_CLEAR(resolution->written);
-    Py_CLEAR(resolution->package);
-    Py_CLEAR(resolution->base);
-    Py_CLEAR(resolution->absolute);
-}
-
-void resolution_write(struct writer *writer, const struct resolution *resolution, int level)
-{
-    writer_integer(writer, KEY_LEVEL, level);
-    writer_text(writer, KEY_PACKAGE, peek_text(resolution->package));
-    writer_string(writer, KEY_SOURCE, resolution->source);
-    writer_text(writer, KEY_BASE, peek_text(resolution->base));
-    writer_text(writer, KEY_RESULT, peek_text(resolution->absolute));
-    writer_string(writer, KEY_REASON, resolution->reason);
+    PyObject *absolute = request->level ? join(package, request->name, request->level,
+                                               request->name_has_dots ? request->level : 0)
+                                        : PyUnicode_FromObject(request->name);
+    if (!absolute)
+        PyErr_Clear();
+    return absolute;
 }

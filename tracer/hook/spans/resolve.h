@@ -11,16 +11,14 @@ struct request {
     PyObject *context;  /* that package, or else the importer's globals */
 };
 
-/* The objects are owned, and NULL where resolving did not get that far. */
-struct resolution {
-    PyObject *written, *package, *base, *absolute;
-    const char *source, *reason;
-};
+/* Without the dots of its level. */
+struct text request_name(const struct request *request);
 
-struct resolution resolve(const struct request *request);
-void resolution_release(struct resolution *resolution);
+/* A new reference to what a relative import takes as its package, or NULL. */
+PyObject *request_package(const struct request *request, const char **source);
 
-/* Writes the members of a `resolve` event. */
-void resolution_write(struct writer *writer, const struct resolution *resolution, int level);
+/* A new reference to the absolute name, or NULL. The reader works that out for each import, so this
+ * is for the few that need it in the process. */
+PyObject *resolve(const struct request *request);
 
 #endif

@@ -189,9 +189,9 @@ struct track_clock *span_track(struct span *span)
     return &span->stack->track;
 }
 
-void span_write_path(struct writer *writer, struct span *span)
+void span_start_step(struct writer *writer, struct span *span, struct row_times times)
 {
-    writer_text(writer, KEY_PATH, peek_text(span->held[0]));
+    rows_loader_step(writer, times, span->name, peek_text(span->held[0]));
 }
 
 static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
@@ -208,8 +208,8 @@ static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t
     metadata_name_track(writer, &stack->track, time_ns);
 }
 
-/* Writes a B, or starts an X if `end_ns` is set and the span is empty. True for an X. */
-static bool write_start(struct writer *writer, struct span *span, uint64_t end_ns)
+/* With an `end_ns` it writes the whole span, and leaves that open for the outcome. */
+static void write_start(struct writer *writer, struct span *span, uint64_t end_ns)
 {
     if (span_is_inherited(span))
         span->start_ns = recorder_generation_start_ns();
@@ -219,20 +219,19 @@ static bool write_start(struct writer *writer, struct span *span, uint64_t end_n
     span->written_in = recorder_generation();
     const struct span_kind *kind = span->kind;
     if (span->is_scope)
-        return false;
+        return;
 
-    bool has_child = kind->prepare && kind->prepare(span);
-    bool whole = end_ns && !has_child;
-    writer_event(writer, whole ? 'X' : 'B', kind->category, span->name, &span->stack->track,
-                 span->start_ns, end_ns);
+    struct track_clock *track = &span->stack->track;
+    if (kind->start_row)
+        kind->start_row(writer, span, (struct row_times){track, span->start_ns, end_ns});
+    else
+        writer_event(writer, end_ns ? 'X' : 'B', kind->category, span->name, track, span->start_ns,
+                     end_ns);
     writer_flag(writer, KEY_INHERITED, span_is_inherited(span));
     if (kind->write_start)
         kind->write_start(writer, span);
-    if (!whole)
+    if (!end_ns)
         writer_done(writer);
-    if (has_child)
-        kind->write_first_child(writer, span);
-    return whole;
 }
 
 static void write_starts(struct writer *writer, struct span *innermost)
@@ -330,7 +329,12 @@ static void write_end(struct span *span, struct failure failure)
     if (!writer)
         return;
     write_starts(writer, span->parent);
-    if (span_is_written(span) || !write_start(writer, span, end_ns))
+    span->is_whole = !span_is_written(span);
+    if (span->is_whole)
+        write_start(writer, span, end_ns);
+    else if (span->kind->start_row)
+        rows_end(writer, &span->stack->track, end_ns);
+    else
         writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
     if (span->kind->write_outcome)
         span->kind->write_outcome(writer, span, failure);

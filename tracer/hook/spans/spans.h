@@ -4,12 +4,13 @@
  * the middle of an import. A span is anchored to a Python frame, and the current stack is the one
  * whose top span is anchored to a frame of the running code.
  *
- * A span's B is written only once something inside it is, so an empty one becomes a single X. */
+ * A span's start is written only once something inside it is, so an empty one is a single row or
+ * event. */
 #ifndef IMPORTTRACE_HOOK_SPANS_SPANS_H
 #define IMPORTTRACE_HOOK_SPANS_SPANS_H
 
 #include "hook/peek.h"
-#include "trace/write/writer.h"
+#include "trace/write/rows.h"
 
 struct span;
 
@@ -20,10 +21,9 @@ struct span_kind {
     /* Of a loader's steps, `extension` and `body` run the module's code. The rest are importlib's.
      */
     bool runs_module_code, is_importlib_step;
-    /* Sets the name, if that was too costly to do early. True if write_first_child must follow. */
-    bool (*prepare)(struct span *span);
+    /* Starts the row of an import, a finder or a loader. Other spans are ordinary events. */
+    void (*start_row)(struct writer *writer, struct span *span, struct row_times times);
     void (*write_start)(struct writer *writer, struct span *span);
-    void (*write_first_child)(struct writer *writer, struct span *span);
     void (*write_outcome)(struct writer *writer, struct span *span, struct failure failure);
     /* For a span that times its own parts. The first gets 1 as a child opens and -1 as it closes,
      * and runs without the lock. The second is for the children that reach the trace. */
@@ -49,7 +49,8 @@ struct span {
     bool is_scope;                  /* by its kind, or as a step that the detail leaves out */
     bool in_compiler;               /* it is a `compile` step, or inside one */
     bool flush_at_close, holds_audit_hook;
-    bool ran_module;                   /* for an import: it was no hit */
+    bool is_whole;   /* for write_outcome: its start is in the same row or event */
+    bool ran_module; /* for an import: it was no hit */
     PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
     struct span *spare_child;
     _Alignas(8) char detail[SPAN_DETAIL_BYTES]; /* the kind's own struct, which it initialises */
@@ -86,8 +87,8 @@ void span_close(struct span *span);
 /* Closes the innermost span without writing it. Only for one with nothing written inside. */
 void span_discard(struct span *span);
 
-/* A write_start for a kind whose first held object is a path. */
-void span_write_path(struct writer *writer, struct span *span);
+/* A start_row for a loader's step. Its first held object is its path, if it has one. */
+void span_start_step(struct writer *writer, struct span *span, struct row_times times);
 
 /* Locks the trace and writes the starts of `around`, if any, and of its ancestors. Gives NULL if
  * nothing can be written. Otherwise add events on `*track` and call recorder_release. */

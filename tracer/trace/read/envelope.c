@@ -87,7 +87,8 @@ const char *envelope_from_line(const char *line, struct envelope *envelope, stru
         return NULL;
     *envelope = (struct envelope){.phase = *phase};
     const char *category = literal(phase + 1, "\",\"cat\":\""), *category_end = unescaped(category);
-    const char *name = literal(category_end, "\",\"name\":\""), *name_end = unescaped(name);
+    const char *name = literal(category ? category_end : phase + 1, "\",\"name\":\""),
+               *name_end = unescaped(name);
     const char *rest = microseconds(literal(name_end, "\",\"ts\":"), &envelope->time_ns);
     if (*phase == 'X')
         rest = microseconds(literal(rest, ",\"dur\":"), &envelope->duration_ns);
@@ -96,8 +97,9 @@ const char *envelope_from_line(const char *line, struct envelope *envelope, stru
     rest = literal(rest, ",\"args\":");
     if (!rest || *rest != '{')
         return NULL;
-    envelope->category =
-        schema_find(category_names, CATEGORY_COUNT, category, (unsigned)(category_end - category));
+    envelope->category = category ? schema_find(category_names, CATEGORY_COUNT, category,
+                                                (unsigned)(category_end - category))
+                                  : CATEGORY_COUNT;
     size_t length = (size_t)(name_end - name);
     envelope->name = memcpy(arena_array(arena, length + 1, 1), name, length);
     return rest;

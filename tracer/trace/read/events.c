@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "trace/read/envelope.h"
+#include "trace/read/import_names.h"
 #include "trace/read/json_args.h"
+#include "trace/read/rows.h"
 #include "trace/read/splitter.h"
+#include "trace/rows.h"
 #include "trace/write/identity.h"
 
 enum {
@@ -21,6 +24,7 @@ struct reading {
     struct lookup processes; /* by pid: files can be joined into one */
     struct splitter splitter;
     struct args_reader args;
+    struct rows_reader rows;
     struct arena scratch; /* for one event */
 };
 
@@ -47,7 +51,7 @@ static const char *add_header(struct reading *reading, const struct envelope *ev
                             "the trace has format %lld, newer than the format %d that importtrace "
                             "%s reads; upgrade importtrace",
                             (long long)format, TRACE_FORMAT, IMPORTTRACE_VERSION);
-    return format == TRACE_FORMAT ? NULL : "the header has no valid format number";
+    return format >= 1 ? NULL : "the header has no valid format number";
 }
 
 /* A fork counts as running only until it calls exec. After that it either is not Python, or has a
@@ -56,7 +60,9 @@ static void add_child(struct process *process, struct metadata metadata, bool is
 {
     enum liveness liveness = identity_liveness(arg_text(metadata.args, KEY_IDENTITY));
     bool is_running = is_fork ? liveness == LIVENESS_FORKED : liveness != LIVENESS_GONE;
-    process->fork_count += is_fork;
+    int64_t count = arg_number(metadata.args, KEY_COUNT);
+    if (is_fork)
+        process->fork_count += count > 0 && count <= INT32_MAX ? (size_t)count : 1;
     APPEND(process->children, process->child_count,
            (struct child){metadata.time_ns, metadata.args, is_running});
 }
@@ -138,10 +144,36 @@ static const char *add_span(struct reading *reading, const struct envelope *even
         builder_text(builder, KEY_RESULT, RESULT_LOADED);
         category = CATEGORY_MODULE;
     }
-    builder_begin(builder, track, category, event->name ? event->name : "", event->time_ns);
+    const char *name = event->name ? event->name : "";
+    if (event->category == CATEGORY_MODULE && track->open &&
+        track->open->category == CATEGORY_IMPORT &&
+        arg_number(reading->process->header, KEY_FORMAT) > 1)
+        import_set_step(builder, track->open, name);
+    builder_begin(builder, track, category, name, event->time_ns);
     if (event->phase != 'B')
         builder_end(builder, track, event->time_ns + (event->phase == 'X') * event->duration_ns);
     return builder->problem;
+}
+
+static void choose_process(struct reading *reading, const struct envelope *event)
+{
+    if (reading->process->pid != event->pid) {
+        struct lookup_key pid = {.first = event->pid};
+        reading->process = lookup_get(&reading->processes, pid) ?: reading->process;
+    }
+}
+
+static bool holds_rows(const struct envelope *event)
+{
+    return event->phase == 'M' && event->name && strcmp(event->name, META_ROWS) == 0;
+}
+
+/* `list` is the text of the rows from its opening bracket. */
+static const char *add_rows(struct reading *reading, const struct envelope *event, const char *list,
+                            const char *end)
+{
+    choose_process(reading, event);
+    return rows_read(&reading->rows, track_of(reading, event), event->time_ns, list, end);
 }
 
 /* Its args are set on the builder already. */
@@ -151,10 +183,7 @@ static const char *add_event(struct reading *reading, const struct envelope *eve
         return add_header(reading, event);
     if (!reading->process)
         return "it is JSON, but does not start with importtrace's header event";
-    if (reading->process->pid != event->pid) {
-        struct lookup_key pid = {.first = event->pid};
-        reading->process = lookup_get(&reading->processes, pid) ?: reading->process;
-    }
+    choose_process(reading, event);
     const char *cause = NULL;
     if (event->phase == 'M')
         add_metadata(reading, event);
@@ -174,6 +203,11 @@ static const char *add_json_event(struct reading *reading)
         return reading->process ? "an event is not valid JSON"
                                 : "its first event is not valid JSON";
     struct envelope event = envelope_from_json(object, &args);
+    if (reading->process && holds_rows(&event)) {
+        const cJSON *rows = cJSON_GetObjectItemCaseSensitive(args, "rows");
+        const char *list = cJSON_PrintUnformatted(rows) ?: "";
+        return add_rows(reading, &event, list, list + strlen(list));
+    }
     args_from_json(&reading->args, args);
     return add_event(reading, &event);
 }
@@ -190,16 +224,23 @@ static const char *add_torn_event(struct reading *reading)
     return reading->process ? NULL : "it ends inside its first event";
 }
 
-/* Takes the next line if it is one event as the writer lays it out. */
-static bool take_written_line(struct reading *reading, struct envelope *event)
+/* Adds the next line if it is one event as the writer lays it out. */
+static bool add_written_line(struct reading *reading, const char **cause)
 {
+    struct envelope event;
     size_t length;
     const char *line = reading->process ? splitter_peek_line(&reading->splitter, &length) : NULL;
-    const char *args = line ? envelope_from_line(line, event, &reading->scratch) : NULL;
-    if (!args || line[length - 1] != '}' ||
-        !args_from_text(&reading->args, args, (size_t)(line + length - 1 - args)))
+    const char *args = line ? envelope_from_line(line, &event, &reading->scratch) : NULL;
+    if (!args || line[length - 1] != '}')
+        return false;
+    size_t args_length = (size_t)(line + length - 1 - args);
+    bool is_rows = holds_rows(&event);
+    if (is_rows ? !rows_are_plain(args, args_length)
+                : !args_from_text(&reading->args, args, args_length))
         return false;
     splitter_take_line(&reading->splitter, length);
+    *cause = is_rows ? add_rows(reading, &event, strchr(args, '['), args + args_length - 1)
+                     : add_event(reading, &event);
     return true;
 }
 
@@ -208,11 +249,8 @@ static const char *add_events(struct reading *reading)
     const char *cause = NULL;
     while (!cause) {
         arena_reset(&reading->scratch);
-        struct envelope event;
-        if (take_written_line(reading, &event)) {
-            cause = add_event(reading, &event);
+        if (add_written_line(reading, &cause))
             continue;
-        }
         switch (splitter_next(&reading->splitter)) {
         case SPLIT_EVENT:
             cause = add_json_event(reading);
@@ -237,6 +275,7 @@ enum events_result events_read(struct builder *builder, FILE *stream, const char
                                size_t cause_size)
 {
     struct reading reading = {.builder = builder, .path = path, .args.builder = builder};
+    reading.rows = (struct rows_reader){.args = &reading.args, .scratch = &reading.scratch};
     splitter_start(&reading.splitter, stream);
     cjson_use_arena(&reading.scratch);
     const char *problem = add_events(&reading);
@@ -246,6 +285,7 @@ enum events_result events_read(struct builder *builder, FILE *stream, const char
         snprintf(cause, cause_size, "%s", problem);
     cjson_use_arena(NULL);
     arena_free(&reading.scratch);
+    rows_reader_free(&reading.rows);
     lookup_free(&reading.processes);
     splitter_free(&reading.splitter);
     return !problem ? EVENTS_READ : reading.process ? EVENTS_REFUSED : EVENTS_FOREIGN;

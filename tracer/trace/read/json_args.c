@@ -72,14 +72,22 @@ static bool args_from_any_text(struct args_reader *reader, const char *text, siz
     return true;
 }
 
+bool args_add_text(struct args_reader *reader, const char *text, size_t length)
+{
+    if (plain_args_read(&reader->plain, reader->builder, text, length) ||
+        args_from_any_text(reader, text, length))
+        return true;
+    builder_share_args(reader->builder, NULL);
+    return false;
+}
+
 bool args_from_text(struct args_reader *reader, const char *text, size_t length)
 {
     bool fits = length <= RECENT_BYTES;
     struct recent_args *recent =
         &reader->recent[fits ? hash_of_text(text, length) % RECENT_COUNT : 0];
     if (!fits || recent->length != length || memcmp(recent->text, text, length) != 0) {
-        if (!plain_args_read(&reader->plain, reader->builder, text, length) &&
-            !args_from_any_text(reader, text, length))
+        if (!args_add_text(reader, text, length))
             return false;
         if (!fits)
             return true;

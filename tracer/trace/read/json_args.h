@@ -30,8 +30,11 @@ void cjson_use_arena(struct arena *scratch);
 /* Sets the members of `object`, which may be NULL, as args on the builder. */
 void args_from_json(struct args_reader *reader, const cJSON *object);
 
-/* The same, unless `text` is not exactly one object. Neighbouring events often have the same args,
- * so recent ones are remembered and shared. */
+/* The same from text. If that is not exactly one object, gives false and leaves no args set. */
+bool args_add_text(struct args_reader *reader, const char *text, size_t length);
+
+/* The same, for all of an event's args. Neighbouring events often have the same ones, so recent
+ * ones are remembered and shared. */
 bool args_from_text(struct args_reader *reader, const char *text, size_t length);
 
 #endif

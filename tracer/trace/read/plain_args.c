@@ -130,8 +130,5 @@ bool plain_args_read(struct plain_args *reader, struct builder *builder, const c
         if (text)
             builder_set(builder, arg);
     } while (text && *text == ',');
-    if (text == last && *last == '}')
-        return true;
-    builder_share_args(builder, NULL);
-    return false;
+    return text == last && *last == '}';
 }

@@ -14,8 +14,8 @@ struct plain_args {
     } latest[KNOWN_KEYS];
 };
 
-/* Sets the args on the builder. If the text is not plain, returns false and sets none. The text
- * must end in a newline. */
+/* Sets the args on the builder. If the text is not plain, returns false, and may have set some.
+ * A newline or NUL must come somewhere after the text. */
 bool plain_args_read(struct plain_args *reader, struct builder *builder, const char *text,
                      size_t length);
 

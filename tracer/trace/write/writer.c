@@ -5,7 +5,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "trace/rows.h"
 #include "trace/write/disk_room.h"
+#include "trace/write/pieces.h"
 #include "trace/write/redact.h"
 #include "trace/write/turns.h"
 
@@ -15,11 +17,9 @@ enum {
     FLUSH_BYTES = 32 * 1024,
     /* Other processes write to the disk too, so its room is not taken on trust for long. */
     MOST_UNCHECKED_BYTES = 128 * 1024,
-    /* Room for any one piece of an event: a string with its key, or the fixed fields. */
-    PIECE_BYTES = TEXT_MOST_SPELLED_BYTES + 256
+    /* Room for any one piece of an event: a string with its key, and the fixed fields. */
+    PIECE_BYTES = TEXT_MOST_SPELLED_BYTES + 512
 };
-
-#define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
 static uint64_t read_clock_ns(clockid_t clock)
 {
@@ -35,7 +35,7 @@ uint64_t writer_now_ns(void)
 
 void writer_abandon(struct writer *writer)
 {
-    writer->recording = false;
+    writer->recording = writer->rows_open = false;
     writer->cursor = writer->buffer;
     trace_file_close(&writer->file);
 }
@@ -71,7 +71,15 @@ static void write_out(struct writer *writer, const char *bytes, size_t length, b
         writer_abandon(writer);
 }
 
-void writer_flush(struct writer *writer)
+static void end_line_of_rows(struct writer *writer)
+{
+    if (writer->rows_open)
+        writer->cursor = PUT(writer->cursor, "]}}\n");
+    writer->rows_open = false;
+}
+
+/* Unlike writer_flush, this may be in the middle of an event. */
+__attribute__((noinline)) static void empty_buffer(struct writer *writer)
 {
     struct writer *target = writer->draft_of;
     if (target && !writer->is_kept)
@@ -83,6 +91,12 @@ void writer_flush(struct writer *writer)
     if (target && target->latest_ns < writer->latest_ns)
         target->latest_ns = writer->latest_ns;
     write_out(target ? target : writer, writer->buffer, length, false);
+}
+
+void writer_flush(struct writer *writer)
+{
+    end_line_of_rows(writer);
+    empty_buffer(writer);
 }
 
 void writer_start_draft(struct writer *draft, struct writer *writer)
@@ -100,10 +114,12 @@ void writer_keep_draft(struct writer *draft)
     writer_flush(draft);
 }
 
-INLINED static char *room_for_piece(struct writer *writer)
+INLINED char *room_for_piece(struct writer *writer)
 {
-    if (writer->cursor > writer->buffer + sizeof writer->buffer - PIECE_BYTES)
-        writer_keep_draft(writer);
+    if (writer->cursor > writer->buffer + sizeof writer->buffer - PIECE_BYTES) {
+        writer->is_kept = true;
+        empty_buffer(writer);
+    }
     return writer->cursor;
 }
 
@@ -122,7 +138,7 @@ static char *put_three_digits(char *out, unsigned value)
     return (char *)memcpy(out, digits[value], sizeof *digits) + 3;
 }
 
-static char *put_digits(char *out, uint64_t value)
+char *put_digits(char *out, uint64_t value)
 {
     if (value >= 1000)
         return put_three_digits(put_digits(out, value / 1000), value % 1000);
@@ -130,6 +146,13 @@ static char *put_digits(char *out, uint64_t value)
     put_three_digits(padded, (unsigned)value);
     unsigned zeros = (value < 10) + (value < 100);
     return (char *)memcpy(out, padded + zeros, 4) + 3 - zeros;
+}
+
+char *put_integer(char *out, int64_t value)
+{
+    if (value < 0)
+        *out++ = '-';
+    return put_digits(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 static char *put_microseconds(char *out, uint64_t nanoseconds)
@@ -152,7 +175,7 @@ __attribute__((cold)) static char *put_without_urls(char *out, struct text text)
 }
 
 /* With an importer for URLs, any entry of sys.path, origin or file name may be one. */
-INLINED static char *put_quoted(char *out, struct text text)
+char *put_quoted(char *out, struct text text)
 {
     return text.layout > TEXT_LATIN1 || redact_may_be_url(text.data, text.length)
                ? put_without_urls(out, text)
@@ -193,9 +216,9 @@ static char *put_track(struct writer *writer, char *out, uint32_t id)
     return put_fragment(out, track);
 }
 
-/* Gives a time later than the track's previous one. Readers keep times as doubles, whose precision
- * falls as the machine's uptime grows, so the smallest step grows with it. */
-static uint64_t advance_clock(struct writer *writer, struct track_clock *track, uint64_t time_ns)
+/* Readers keep times as doubles, whose precision falls as the machine's uptime grows, so the
+ * smallest step grows with it. */
+uint64_t advance_clock(struct writer *writer, struct track_clock *track, uint64_t time_ns)
 {
     uint64_t earliest = track->latest_ns + 1 + (track->latest_ns >> 50);
     track->latest_ns = time_ns > earliest ? time_ns : earliest;
@@ -217,6 +240,7 @@ static void start_event(struct writer *writer, char phase, const struct fragment
                         struct text name, struct track_clock *track, uint64_t time_ns,
                         uint64_t end_ns)
 {
+    end_line_of_rows(writer);
     char *out = PUT(room_for_piece(writer), ",{\"ph\":\"");
     *out++ = phase;
     out = put_quoted(put_fragment(out, opening), name);
@@ -241,6 +265,15 @@ void writer_metadata(struct writer *writer, enum metadata_kind kind, struct trac
     writer->is_kept = true;
     start_event(writer, 'M', &metadata_opening, text_from_string(metadata_names[kind]), track,
                 time_ns, 0);
+}
+
+char *start_line_of_rows(struct writer *writer, struct track_clock *track, uint64_t time_ns)
+{
+    start_event(writer, 'M', &metadata_opening, TEXT(META_ROWS), track, time_ns, 0);
+    writer->rows_open = true;
+    writer->rows_track = track->id;
+    writer->rows_latest_ns = track->latest_ns;
+    return PUT(writer->cursor, ROWS_START);
 }
 
 INLINED static char *start_item(struct writer *writer)
@@ -279,10 +312,7 @@ INLINED void writer_string(struct writer *writer, enum key key, const char *valu
 
 INLINED void writer_integer(struct writer *writer, enum key key, int64_t value)
 {
-    char *out = start_member(writer, key);
-    if (value < 0)
-        *out++ = '-';
-    writer->cursor = put_digits(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    writer->cursor = put_integer(start_member(writer, key), value);
 }
 
 void writer_microseconds(struct writer *writer, enum key key, uint64_t nanoseconds)
@@ -342,9 +372,15 @@ void writer_check_room(struct writer *writer)
 
 void writer_done(struct writer *writer)
 {
-    writer->cursor = PUT(end_of_items(writer), "}}\n");
+    if (!writer->rows_open)
+        writer->cursor = PUT(end_of_items(writer), "}}\n");
+    else if (writer->separator == ',')
+        writer->cursor = PUT(writer->cursor, "}]");
+    else
+        writer->cursor[-1] = ']';
     if (writer->draft_of) {
-        writer_flush(writer);
+        if (writer->is_kept)
+            writer_flush(writer);
         writer = writer->draft_of;
     }
     size_t buffered = (size_t)(writer->cursor - writer->buffer);

@@ -19,6 +19,7 @@
 
 enum {
     WRITER_BUFFER_BYTES = 128 * 1024,
+    WRITER_NAME_SLOTS = 4096,
     WRITER_DEFAULT_LIMIT_MB = 256
 };
 
@@ -31,6 +32,7 @@ struct fragment {
 struct writer {
     bool recording;
     bool reached_limit;
+    bool rows_open;      /* the last line is one of rows, and more may join it */
     const char *problem; /* why writing failed, if it did */
     pid_t pid;
     uint64_t limit_bytes;
@@ -39,6 +41,8 @@ struct writer {
     off_t unsealed_size; /* where writer_seal's provisional ending starts, or 0 */
     char separator;      /* what precedes the next member or list item: a comma or a bracket */
     char *cursor;
+    uint32_t rows_track, name_count;
+    uint64_t rows_latest_ns; /* the time of its last row */
     struct fragment millisecond, track;
     struct identity identity;
     const struct redaction *process; /* for private_text.h; set it after writer_open */
@@ -46,6 +50,7 @@ struct writer {
     bool is_kept;                    /* a draft passes its events on from now */
     bool has_joined;                 /* the file is an ancestor's */
     struct trace_file file;
+    uint64_t names[WRITER_NAME_SLOTS]; /* those that rows have numbered */
     char buffer[WRITER_BUFFER_BYTES];
 };
 
@@ -90,7 +95,7 @@ void writer_item(struct writer *writer, struct text value);
 void writer_item_verbatim(struct writer *writer, struct text value); /* even if it is a URL */
 void writer_list_done(struct writer *writer);
 
-/* Completes the event. Ends the trace with a marker if it has reached its size limit, or the
+/* Completes the event or row. Ends the trace with a marker if it has reached its size limit, or the
  * disk is nearly full. */
 void writer_done(struct writer *writer);
 
