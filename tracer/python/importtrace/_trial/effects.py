@@ -62,7 +62,7 @@ class Inspection:
         self._order = [name for name in request["deferred"] if name not in sys.modules]
         self._deferred = set(self._order)
         self._running: list[str] = []
-        self._waiting: list[str] = []  # loaded, inside a package that is still loading
+        self._waiting: dict[str, list[str]] = {}  # by a package that is loading: its loaded modules
         self._subclasses: list[tuple[str, type]] = []
         self._state, self._settings = State(is_bookkeeping), _settings()
         self._calls = Calls(self._state.modules.__contains__)
@@ -140,12 +140,11 @@ class Inspection:
                 self._look()
             if name in self._own or outer in self._own or _top(name) in self._users:
                 self._note_subclasses(name)
-                self._waiting.append(name)
+                package = next(each for each in self._running if f"{name}.".startswith(f"{each}."))
+                self._waiting.setdefault(package, []).append(name)
             self._running.pop()
-            ready = [name for name in self._waiting if not self._is_loading(name)]
-            for name in ready:
-                self._waiting.remove(name)
-                self._state.watch(name, sys.modules.get(name))
+            for ready in self._waiting.pop(name, []):
+                self._state.watch(ready, sys.modules.get(ready))
 
     def _intercept(self) -> None:
         register_codec = codecs.register
