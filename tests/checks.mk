@@ -85,7 +85,7 @@ BACKEND := $(BUILD)/backend
 
 $(BACKEND)/requirements: | $(VENV)/requirements
 	$(VENV)/bin/python $(PIP_INSTALL) --upgrade --target $(@D) --python-version 3.10 \
-		--only-binary :all: hatchling tomli
+		--only-binary :all: hatchling packaging tomli
 	@touch $@
 
 # Makes the target's folder an environment of the interpreter $(1), with only this checkout in it.

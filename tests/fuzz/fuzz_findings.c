@@ -35,6 +35,14 @@ static const struct trace *no_other_run(struct file_system *self)
     return NULL;
 }
 
+static cJSON *no_helper(struct file_system *self, const cJSON *request, const char **why)
+{
+    (void)self;
+    (void)request;
+    *why = "there is no Python here";
+    return NULL;
+}
+
 /* Each line is an allocation of its own, so that ASan sees a read past its end. */
 static void split(char *text)
 {
@@ -48,7 +56,7 @@ static void split(char *text)
 
 static void examine(const struct trace *trace)
 {
-    struct file_system file_system = {any_path, any_head, no_other_run};
+    struct file_system file_system = {any_path, any_head, no_other_run, no_helper};
     struct analysis *analysis = analysis_build(trace, NULL);
     struct findings findings = findings_find(analysis, &file_system);
     struct output out;

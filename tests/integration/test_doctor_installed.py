@@ -126,7 +126,10 @@ def test_name_that_a_newer_version_dropped(env):
     env.install("base", "3.0", {"base.py": ""})
     env.install("top", "1", {"top.py": "import base\nbase.OLD"}, "Requires-Dist: base>=2")
     finding = env.patient("import top").only("error version-mismatch base")
-    assert finding["message"] == "top 1 needs base.OLD, which base 3.0 does not have."
+    assert finding["message"] == (
+        "top 1 needs base.OLD, which base 3.0 does not have. "
+        "It requires base>=2, which that version meets."
+    )
     assert finding["command"] is None
 
 

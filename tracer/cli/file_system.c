@@ -7,8 +7,9 @@
 #include <sys/stat.h>
 
 #include "base/lines.h"
+#include "cli/shared_library.h"
 #include "cli/source_advice.h"
-#include "cli/zip_names.h"
+#include "cli/source_call.h"
 #include "trace/read/reader.h"
 
 enum {
@@ -107,8 +108,7 @@ static const struct string_list *read_binary(struct arena *arena, enum path_quer
     if (image == MAP_FAILED)
         return NULL;
     struct found_names found;
-    bool readable = query == QUERY_MEMBERS ? zip_names_read(image, size, arena, &found)
-                                           : shared_library_read(image, size, query, arena, &found);
+    bool readable = shared_library_read(image, size, query, arena, &found);
     munmap(image, size);
     SORT(found.names, found.count, by_text);
     return readable ? list_of(arena, found.names, found.count) : NULL;
@@ -124,11 +124,29 @@ static const struct string_list *read_real_path(struct arena *arena, const char 
     return count ? list_of(arena, items, count) : NULL;
 }
 
+static const struct string_list *read_members(struct arena *arena, const char *path)
+{
+    cJSON *request = cJSON_CreateObject();
+    cJSON_AddStringToObject(request, "request", "archive");
+    cJSON_AddStringToObject(request, "archive", path);
+    const char *why, **names = NULL;
+    size_t count = 0;
+    cJSON *member, *reply = source_call(arena, NULL, request, &why);
+    cJSON_ArrayForEach(member, cJSON_GetObjectItem(reply, "members"))
+        APPEND(names, count, arena_printf(arena, "%s", member->valuestring));
+    cJSON_Delete(request);
+    cJSON_Delete(reply);
+    return list_of(arena, names, count);
+}
+
 static const struct string_list *read_cached(struct file_system *self, enum path_query query,
                                              const char *path)
 {
     static const struct string_list *(*const readers[])(struct arena *, const char *) = {
-        [QUERY_NAMES] = read_names, [QUERY_LINES] = read_lines, [QUERY_REAL_PATH] = read_real_path};
+        [QUERY_NAMES] = read_names,
+        [QUERY_LINES] = read_lines,
+        [QUERY_REAL_PATH] = read_real_path,
+        [QUERY_MEMBERS] = read_members};
     static const char unreadable;
     struct disk *disk = (struct disk *)self;
     struct lookup_key key = {.first = query,
@@ -174,6 +192,11 @@ static const struct trace *other_run(struct file_system *self)
     return disk->other_run;
 }
 
+static cJSON *ask(struct file_system *self, const cJSON *request, const char **why)
+{
+    return source_call(&((struct disk *)self)->arena, NULL, request, why);
+}
+
 struct findings diagnose_for_page(const struct analysis *analysis, const char *runs_path)
 {
     struct findings findings = diagnose_for_patch(analysis, runs_path, NULL);
@@ -185,7 +208,7 @@ struct findings diagnose_for_patch(const struct analysis *analysis, const char *
                                    const char *root)
 {
     struct disk disk = {
-        .file_system = {read_cached, read_head, other_run},
+        .file_system = {read_cached, read_head, other_run, ask},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };

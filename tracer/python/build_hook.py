@@ -11,7 +11,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # Build dependencies that _source imports. It has its own copy, so installing us installs no other.
-CARRIED = ["tomli"]
+CARRIED = ["packaging", "tomli"]
 CARRIED_FOLDER = "importtrace/_source/carried"
 
 

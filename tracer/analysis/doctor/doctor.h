@@ -22,11 +22,12 @@ struct doctor {
     struct lookup legacy_types; /* the name of a legacy finder or loader: its finding */
     struct lookup invocations, main_files; /* by process */
     struct lookup folder_owners;           /* by listing */
-    struct lookup distributions;           /* by search path */
+    struct lookup distributions;           /* by search path, and by request */
     struct lookup reported, accounted;
 
     struct strings strings;
     size_t searches;
+    bool helper_failed;
     size_t files_scanned; /* for the class of a legacy finder */
 };
 

@@ -3,15 +3,17 @@
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_FILE_SYSTEM_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_FILE_SYSTEM_H
 
+#include <cjson/cJSON.h>
+
 #include "trace/model.h"
 
 enum path_query {
     QUERY_NAMES, /* in a folder, in strcmp order; those of folders end in "/" */
     QUERY_LINES,
     QUERY_REAL_PATH, /* one item, with symbolic links resolved */
-    QUERY_MEMBERS,   /* of a zip file, in strcmp order, as are the rest */
+    QUERY_MEMBERS,   /* of a zip file */
 
-    /* Of a shared library. */
+    /* Of a shared library, in strcmp order. */
     QUERY_EXPORTS,
     QUERY_INIT_FUNCTIONS, /* the exports that look like one */
     QUERY_NEEDED,         /* libraries */
@@ -33,6 +35,9 @@ struct file_system {
 
     /* Another run of the same command. */
     const struct trace *(*other_run)(struct file_system *self);
+
+    /* The reply of _source, which the caller deletes; or NULL, with the reason in `why`. */
+    cJSON *(*ask)(struct file_system *self, const cJSON *request, const char **why);
 };
 
 #endif

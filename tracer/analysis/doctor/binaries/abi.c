@@ -44,12 +44,13 @@ static void suggest(struct doctor *doctor, struct finding *finding, const char *
     const char *name = user ? user->name : name_head(doctor->arena, extension->name),
                *other = used ? used->name : package->name;
     bool is_numpy = strcmp(package->name, "numpy") == 0;
-    bool on_numpy_2 = is_numpy && used && !version_is_excluded(used->version, ">=2");
+    bool on_numpy_2 = is_numpy && used && !text_after(used->version, "1.");
     if (strstr(message, "against API version") || strstr(message, "C-API version")) {
         finding->fix = FORMAT(
             doctor, "It was built for a newer %s. Upgrade that, or build %s against this one.",
             other, name);
-        finding->command = used ? command_install(doctor, package, used, "--upgrade numpy") : NULL;
+        finding->command =
+            is_numpy ? command_change_version(doctor, package, used, "--upgrade numpy") : NULL;
     } else if (on_numpy_2 &&
                (strstr(message, "dtype size changed") || strstr(message, "NumPy 1.x") ||
                 strstr(message, "numpy.core.") || strstr(message, "_ARRAY_API"))) {
@@ -57,7 +58,7 @@ static void suggest(struct doctor *doctor, struct finding *finding, const char *
                               "It was built for NumPy 1. Upgrade %s to a version built for "
                               "NumPy 2, or go back to NumPy 1.",
                               name);
-        finding->command = command_install(doctor, package, used, "'numpy<2'");
+        finding->command = command_change_version(doctor, package, used, "'numpy<2'");
     } else {
         finding->fix =
             FORMAT(doctor,

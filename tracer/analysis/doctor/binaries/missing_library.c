@@ -30,14 +30,12 @@ static const char *copy_of(struct doctor *doctor, const struct link_error *link,
 {
     const struct span *span = link->error->root;
     const struct distributions *all = distributions_at(doctor, span);
-    const char *ending = FORMAT(doctor, "/%s,", name);
     for (size_t i = 0; i < all->count; i++) {
-        const struct string_list *record = distribution_file(doctor, &all->items[i], "RECORD");
-        for (size_t k = 0; k < record->count; k++) {
-            if (!strstr(record->items[k], ending))
+        const struct distribution *owner = &all->items[i];
+        for (size_t k = 0; k < owner->file_count; k++) {
+            if (strcmp(basename(owner->files[k].path), name) != 0)
                 continue;
-            const char *file = path_from(doctor->arena, all->items[i].root,
-                                         text_before(doctor->arena, record->items[k], ","));
+            const char *file = path_from(doctor->arena, owner->root, owner->files[k].path);
             if (folder_has(doctor, path_folder(doctor->arena, file), name) == present)
                 return file;
         }

@@ -18,13 +18,10 @@ static const struct distribution *supplier(struct doctor *doctor, const struct s
 {
     const struct distributions *all = distributions_at(doctor, module);
     const struct distribution *own = distribution_of_module(doctor, module);
-    const char *ending = FORMAT(doctor, "/%s,", library->name);
-    for (size_t i = 0; i < all->count; i++) {
-        const struct string_list *record = distribution_file(doctor, &all->items[i], "RECORD");
-        for (size_t k = 0; &all->items[i] != own && k < record->count; k++)
-            if (strstr(record->items[k], ending))
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t k = 0; &all->items[i] != own && k < all->items[i].file_count; k++)
+            if (strcmp(basename(all->items[i].files[k].path), library->name) == 0)
                 return &all->items[i];
-    }
     return NULL;
 }
 
@@ -35,16 +32,15 @@ static bool suggest_definer(struct doctor *doctor, struct finding *finding, cons
     size_t left = finding->fatal ? MOST_LIBRARIES_READ : 0;
     for (size_t i = 0; i < all->count; i++) {
         const struct distribution *owner = &all->items[i];
-        const struct string_list *record = distribution_file(doctor, owner, "RECORD");
-        for (size_t k = 0; left && k < record->count; k++) {
-            if (!strstr(record->items[k], ".so,") && !strstr(record->items[k], ".so."))
+        for (size_t k = 0; left && k < owner->file_count; k++) {
+            const char *path = owner->files[k].path;
+            if (strcmp(name_tail(path), "so") != 0 && !strstr(path, ".so."))
                 continue;
             left--;
-            const char *file = path_from(doctor->arena, owner->root,
-                                         text_before(doctor->arena, record->items[k], ","));
+            const char *file = path_from(doctor->arena, owner->root, path);
             if (!string_list_has(library_table(doctor, file, QUERY_EXPORTS), symbol))
                 continue;
-            const char *package = text_before(doctor->arena, record->items[k], "/.");
+            const char *package = text_before(doctor->arena, path, "/.");
             EXTEND(doctor, finding->message,
                    "%s, of %s, has it, but had not been loaded for all "
                    "to use.",

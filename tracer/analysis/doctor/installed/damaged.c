@@ -8,15 +8,13 @@ static const char *lost_file(struct doctor *doctor, const struct distribution *d
                              const char *folder, const char *name)
 {
     const char *stem = path_below(distribution->root, FORMAT(doctor, "%s/%s", folder, name));
-    const struct string_list *record =
-        stem ? distribution_file(doctor, distribution, "RECORD") : NULL;
-    for (size_t i = 0; record && i < record->count; i++) {
-        const char *rest = text_after(record->items[i], stem);
-        if (!rest || !(text_after(rest, ".py,") || text_after(rest, "/__init__.py,") ||
-                       (*rest == '.' && !text_after(rest, ".libs/") && strstr(rest, ".so,"))))
+    for (size_t i = 0; stem && i < distribution->file_count; i++) {
+        const char *rest = text_after(distribution->files[i].path, stem);
+        if (!rest || !(TEXT_IS_ONE_OF(rest, ".py", "/__init__.py") ||
+                       (*rest == '.' && !strchr(rest, '/') && strcmp(name_tail(rest), "so") == 0)))
             continue;
-        const char *file = path_from(doctor->arena, distribution->root,
-                                     text_before(doctor->arena, record->items[i], ","));
+        const char *file =
+            path_from(doctor->arena, distribution->root, distribution->files[i].path);
         struct file_head head;
         if (!doctor->file_system->head(file, &head))
             return file;
@@ -30,6 +28,7 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     add_evidence_at(doctor, finding, FORMAT(doctor, "%s/RECORD", distribution->info), 0,
                     "lists what was installed");
     finding->fix = FORMAT(doctor, "Install %s again.", distribution->title);
+    add_source_to_fix(doctor, finding, distribution);
     finding->command = command_reinstall(doctor, finding->span, distribution);
 }
 
@@ -39,7 +38,7 @@ static const char *alteration_of(struct doctor *doctor, const struct span *modul
 {
     struct file_head head;
     const char *file = owner && module ? absolute_at(doctor, module, origin_of(module)) : NULL;
-    const char *entry = file ? record_entry(doctor, owner, file) : NULL;
+    const struct installed_file *entry = file ? record_entry(owner, file) : NULL;
     if (!entry || !doctor->file_system->head(file, &head))
         return NULL;
     if (head.size && !head.bytes[0])
@@ -47,13 +46,13 @@ static const char *alteration_of(struct doctor *doctor, const struct span *modul
                       short_path(module, file), owner->title);
     /* Packagers strip and patch files without renewing RECORD, so only a cut is telling. */
     const char *message = arg_text_or(module->args, KEY_MESSAGE, "");
-    if (head.size >= record_size(entry) || !command_reinstall(doctor, module, owner) ||
+    if (head.size >= entry->size || !TEXT_IS_ONE_OF(owner->installer, "pip", "uv") ||
         (head.size && !arg_is(module->args, KEY_KIND, KIND_SOURCE) &&
          !strstr(message, "cannot read file data")))
         return NULL;
     return FORMAT(doctor, "%s has %s, but %s installed it with %" PRId64 ".",
                   short_path(module, file), words_count(doctor->arena, head.size, "byte"),
-                  owner->title, record_size(entry));
+                  owner->title, entry->size);
 }
 
 static struct finding *explain_absence(struct doctor *doctor, const struct absence *absence)

@@ -2,48 +2,89 @@
 
 #include <ctype.h>
 
-static const struct string_list *lines_in(struct doctor *doctor, const char *folder,
-                                          const char *name)
-{
-    static const struct string_list none;
-    const struct string_list *lines = doctor->file_system->read(
-        doctor->file_system, QUERY_LINES, FORMAT(doctor, "%s/%s", folder, name));
-    return lines ? lines : &none;
-}
+#include "analysis/doctor/helper.h"
 
-const struct string_list *
-distribution_file(struct doctor *doctor, const struct distribution *distribution, const char *name)
+static void read_lists(struct doctor *doctor, const cJSON *reply, struct distribution *into)
 {
-    return lines_in(doctor, distribution->info, name);
-}
-
-const char *metadata_field(const struct string_list *metadata, const char *header)
-{
-    for (size_t i = 0; i < metadata->count && *metadata->items[i]; i++) {
-        const char *value = text_after(metadata->items[i], header);
-        if (value)
-            return value + strspn(value, " ");
+    const cJSON *item;
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(reply, "requirements"))
+    {
+        struct requirement requirement = {.name = reply_text(doctor, item, "name"),
+                                          .text = reply_text(doctor, item, "text"),
+                                          .argument = reply_text(doctor, item, "argument"),
+                                          .extra = reply_text(doctor, item, "extra"),
+                                          .is_direct = reply_flag(item, "is_direct"),
+                                          .is_unmet = reply_flag(item, "is_unmet")};
+        ARENA_APPEND(doctor->arena, into->requirements, into->requirement_count, requirement);
     }
-    return NULL;
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(reply, "entry_points"))
+    {
+        struct declared_entry_point entry = {.group = reply_text(doctor, item, "group"),
+                                             .name = reply_text(doctor, item, "name"),
+                                             .value = reply_text(doctor, item, "value"),
+                                             .module = reply_text(doctor, item, "module")};
+        ARENA_APPEND(doctor->arena, into->entry_points, into->entry_point_count, entry);
+    }
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(reply, "files"))
+    {
+        struct installed_file file = {.path = reply_text(doctor, item, "path"),
+                                      .hash = reply_text(doctor, item, "hash"),
+                                      .size = reply_number(item, "size")};
+        ARENA_APPEND(doctor->arena, into->files, into->file_count, file);
+    }
 }
 
-static void add_from(struct doctor *doctor, struct distributions *found, struct path_entry entry)
+static struct distribution read_distribution(struct doctor *doctor, const cJSON *reply)
+{
+    struct distribution found = {.name = reply_text(doctor, reply, "name"),
+                                 .version = reply_text(doctor, reply, "version"),
+                                 .info = reply_text(doctor, reply, "info"),
+                                 .installer = reply_text(doctor, reply, "installer"),
+                                 .other_python = reply_text(doctor, reply, "other_python"),
+                                 .from_index = reply_flag(reply, "from_index"),
+                                 .source = reply_text(doctor, reply, "source"),
+                                 .folder = reply_text(doctor, reply, "folder"),
+                                 .reinstall = reply_text(doctor, reply, "reinstall"),
+                                 .editable = reply_flag(reply, "editable"),
+                                 .top_level = reply_texts(doctor, reply, "top_level")};
+    found.title = FORMAT(doctor, "%s %s", found.name, found.version);
+    found.root = path_folder(doctor->arena, found.info);
+    read_lists(doctor, reply, &found);
+    return found;
+}
+
+static void add_metadata_in(struct doctor *doctor, cJSON *metadata, struct path_entry entry)
 {
     for (size_t i = 0; entry.names && i < entry.names->count; i++) {
-        const char *kind = name_tail(entry.names->items[i]);
-        if (!TEXT_IS_ONE_OF(kind, "dist-info/", "egg-info/") || *entry.names->items[i] == '~')
-            continue;
-        struct distribution item = {
-            .root = entry.folder,
-            .info = path_from(doctor->arena, entry.folder, entry.names->items[i])};
-        item.metadata = lines_in(doctor, item.info, *kind == 'd' ? "METADATA" : "PKG-INFO");
-        item.name = metadata_field(item.metadata, "Name:");
-        item.version = metadata_field(item.metadata, "Version:");
-        if (!item.name || !item.version || !isalnum((unsigned char)*item.name))
-            continue;
-        item.title = FORMAT(doctor, "%s %s", item.name, item.version);
-        ARENA_APPEND(doctor->arena, found->items, found->count, item);
+        const char *name = entry.names->items[i];
+        /* pip puts a tilde on what it is about to remove. */
+        if (TEXT_IS_ONE_OF(name_tail(name), "dist-info/", "egg-info/") && *name != '~')
+            cJSON_AddItemToArray(metadata,
+                                 cJSON_CreateString(path_from(doctor->arena, entry.folder, name)));
     }
+}
+
+/* Most changes to sys.path bring no metadata, so equal requests share an answer. */
+static struct distributions *ask_about(struct doctor *doctor, cJSON *request)
+{
+    char *text = memory_checked(cJSON_PrintUnformatted(request));
+    struct lookup_key key = {.second = doctor_key(doctor, text)};
+    cJSON_free(text);
+    struct distributions *found = lookup_get(&doctor->distributions, key);
+    if (found || !cJSON_GetObjectItem(request, "metadata")->child) {
+        cJSON_Delete(request);
+        return found ? found : arena_array(doctor->arena, 1, sizeof *found);
+    }
+    found = arena_array(doctor->arena, 1, sizeof *found);
+    cJSON *item, *reply = helper_ask(doctor, request);
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(reply, "distributions"))
+    {
+        struct distribution distribution = read_distribution(doctor, item);
+        ARENA_APPEND(doctor->arena, found->items, found->count, distribution);
+    }
+    cJSON_Delete(reply);
+    lookup_put(&doctor->distributions, key, found);
+    return found;
 }
 
 const struct distributions *distributions_at(struct doctor *doctor, const struct span *span)
@@ -52,10 +93,14 @@ const struct distributions *distributions_at(struct doctor *doctor, const struct
     struct distributions *found = lookup_get(&doctor->distributions, lookup_key_of(path));
     if (found)
         return found;
-    found = arena_array(doctor->arena, 1, sizeof *found);
+    cJSON *request = helper_request("distributions");
+    cJSON_AddStringToObject(request, "python",
+                            arg_text_or(process_of(span)->header, KEY_PYTHON, ""));
+    cJSON *metadata = cJSON_AddArrayToObject(request, "metadata");
     for (size_t i = 0; i < path->count; i++)
         if (search_path_index(path, path->entries[i].folder) == i)
-            add_from(doctor, found, path->entries[i]);
+            add_metadata_in(doctor, metadata, path->entries[i]);
+    found = ask_about(doctor, request);
     lookup_put(&doctor->distributions, lookup_key_of(path), found);
     return found;
 }
@@ -82,24 +127,15 @@ const struct distribution *distribution_named(struct doctor *doctor, const struc
     return NULL;
 }
 
-const char *record_entry(struct doctor *doctor, const struct distribution *distribution,
-                         const char *file)
+const struct installed_file *record_entry(const struct distribution *distribution, const char *file)
 {
     const char *below = file ? path_below(distribution->root, file) : NULL;
-    const struct string_list *record =
-        below ? distribution_file(doctor, distribution, "RECORD") : NULL;
-    for (size_t i = 0; record && i < record->count; i++) {
-        const char *rest = text_after(record->items[i], below);
-        if (rest && (*rest == ',' || *rest == '/'))
-            return rest;
+    for (size_t i = 0; below && i < distribution->file_count; i++) {
+        const char *rest = text_after(distribution->files[i].path, below);
+        if (rest && (!*rest || *rest == '/'))
+            return &distribution->files[i];
     }
     return NULL;
-}
-
-int64_t record_size(const char *entry)
-{
-    const char *comma = strrchr(entry, ',');
-    return comma && isdigit((unsigned char)comma[1]) ? strtoll(comma + 1, NULL, 10) : -1;
 }
 
 const struct distribution *distribution_of(struct doctor *doctor, const struct span *span,
@@ -107,7 +143,7 @@ const struct distribution *distribution_of(struct doctor *doctor, const struct s
 {
     const struct distributions *all = distributions_at(doctor, span);
     for (size_t i = 0; i < all->count; i++)
-        if (record_entry(doctor, &all->items[i], file))
+        if (record_entry(&all->items[i], file))
             return &all->items[i];
     return NULL;
 }
@@ -126,43 +162,29 @@ const struct distribution *distribution_of_module(struct doctor *doctor, const s
                      FORMAT(doctor, "%s/__init__.py", path_folder(doctor->arena, file)));
 }
 
-static const char *command_for(struct doctor *doctor, const struct span *span,
-                               const struct distribution *distribution, bool installs,
-                               const char *arguments)
+const struct distribution *distribution_declaring(struct doctor *doctor, const struct span *span,
+                                                  const char *module,
+                                                  const struct declared_entry_point **entry_point)
 {
-    const struct string_list *installer = distribution_file(doctor, distribution, "INSTALLER");
-    struct invocation invocation = invocation_of(doctor, process_of(span));
-    /* What --target put elsewhere is not where the installer would look. */
-    if (!installer->count || !below_site_packages(distribution->info))
-        return NULL;
-    if (strcmp(installer->items[0], "uv") == 0)
-        return FORMAT(doctor, "uv pip %s --python %s %s", installs ? "install" : "uninstall",
-                      invocation.python, arguments);
-    return strcmp(installer->items[0], "pip") == 0
-               ? FORMAT(doctor, "%s -m pip %s %s", invocation.python,
-                        installs ? "install" : "uninstall -y", arguments)
-               : NULL;
+    const struct distributions *all = distributions_at(doctor, span);
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t k = 0; k < all->items[i].entry_point_count; k++)
+            if (strcmp(all->items[i].entry_points[k].module, module) == 0) {
+                *entry_point = &all->items[i].entry_points[k];
+                return &all->items[i];
+            }
+    return NULL;
 }
 
-const char *command_install(struct doctor *doctor, const struct span *span,
-                            const struct distribution *distribution, const char *arguments)
+const struct requirement *requirement_on(const struct distribution *asker,
+                                         const struct distribution *provider)
 {
-    return command_for(doctor, span, distribution, true, arguments);
-}
-
-const char *command_uninstall(struct doctor *doctor, const struct span *span,
-                              const struct distribution *distribution, const char *names)
-{
-    return command_for(doctor, span, distribution, false, names);
-}
-
-const char *command_reinstall(struct doctor *doctor, const struct span *span,
-                              const struct distribution *distribution)
-{
-    if (!distribution || folder_has(doctor, distribution->info, "direct_url.json"))
-        return NULL;
-    const char *pinned = FORMAT(doctor, "%s==%s", distribution->name, distribution->version);
-    return command_install(doctor, span, distribution,
-                           FORMAT(doctor, "--force-reinstall --no-deps %s",
-                                  words_shell_quoted(doctor->arena, pinned)));
+    const struct requirement *found = NULL;
+    for (size_t i = 0; i < asker->requirement_count; i++) {
+        const struct requirement *wanted = &asker->requirements[i];
+        if (!wanted->extra && is_same_project(wanted->name, provider->name) &&
+            (!found || (wanted->is_unmet && !found->is_unmet)))
+            found = wanted;
+    }
+    return found;
 }

@@ -9,17 +9,9 @@ struct editable {
 };
 
 /* The folder that it was installed from, or NULL. */
-static const char *project_of(struct doctor *doctor, const struct distribution *distribution)
+static const char *project_of(const struct distribution *distribution)
 {
-    const struct string_list *lines =
-        distribution ? distribution_file(doctor, distribution, "direct_url.json") : NULL;
-    for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *url = strstr(lines->items[i], "\"file:///");
-        if (url && !strchr(url, '%'))
-            return path_from(doctor->arena, "/",
-                             text_before(doctor->arena, url + strlen("\"file://"), "\""));
-    }
-    return NULL;
+    return distribution ? distribution->folder : NULL;
 }
 
 static bool holds(struct doctor *doctor, const char *project, const char *top)
@@ -64,14 +56,13 @@ static bool read_pointer(struct doctor *doctor, const struct span *span, const c
         doctor->file_system->read(doctor->file_system, QUERY_LINES, editable->pointer);
     const struct distribution *owner = editable->distribution =
         distribution_of(doctor, span, editable->pointer);
-    bool is_its =
-        is_named_for(basename(editable->pointer), top) ||
-        (owner && string_list_has(distribution_file(doctor, owner, "top_level.txt"), top));
+    bool is_its = is_named_for(basename(editable->pointer), top) ||
+                  (owner && string_list_has(owner->top_level, top));
     for (size_t i = 0; lines && i < lines->count; i++) {
         const char *line = lines->items[i];
         if (editable->is_finder && text_after(line, "MAPPING")) {
             editable->target = text_quoted(doctor->arena, line, FORMAT(doctor, "'%s': '", top));
-            return editable->target || holds(doctor, project_of(doctor, owner), top);
+            return editable->target || holds(doctor, project_of(owner), top);
         }
         if (editable->is_finder || !*line || *line == '#' || text_after(line, "import"))
             continue;
@@ -79,7 +70,7 @@ static bool read_pointer(struct doctor *doctor, const struct span *span, const c
             path_from(doctor->arena, path_folder(doctor->arena, editable->pointer), line);
         if (names_in(doctor, editable->target)
                 ? module_file_in(doctor, editable->target, top) ||
-                      holds(doctor, project_of(doctor, owner), top)
+                      holds(doctor, project_of(owner), top)
                 : is_its || is_named_for(basename(editable->target), top) ||
                       has_egg_link(doctor, editable->pointer, top, line))
             return true;
@@ -125,7 +116,7 @@ static struct finding *explain_out_of_date(struct doctor *doctor, const struct a
                                            const struct editable *editable, bool moved)
 {
     const char *top = name_head(doctor->arena, absence->whole);
-    const char *project = project_of(doctor, editable->distribution);
+    const char *project = project_of(editable->distribution);
     struct finding *finding = report(
         doctor, absence, editable, top,
         moved ? FORMAT(doctor, "from %s, which no longer exists", editable->target)
@@ -134,14 +125,11 @@ static struct finding *explain_out_of_date(struct doctor *doctor, const struct a
         finding->fix = "Install it again from where the project is now, with `pip install -e`.";
         return finding;
     }
-    struct invocation invocation = invocation_of(doctor, process_of(absence->span));
     finding->fix = FORMAT(doctor,
                           "An editable install keeps the layout that it found. Check that the "
                           "project's build settings include %s, and install it again.",
                           top);
-    finding->command = command_install(doctor, absence->span, editable->distribution,
-                                       FORMAT(doctor, "--force-reinstall --no-deps -e %s",
-                                              invocation_path(doctor, &invocation, project)));
+    finding->command = command_reinstall(doctor, absence->span, editable->distribution);
     return finding;
 }
 

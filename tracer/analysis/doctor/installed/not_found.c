@@ -64,17 +64,15 @@ static void add_search_path(struct doctor *doctor, struct finding *finding, cons
 }
 
 /* Python drops these without a word. Nothing shows which modules they held. */
-static void add_dead_pointers(struct doctor *doctor, struct finding *finding)
+static void add_dead_pth_files(struct doctor *doctor, struct finding *finding)
 {
     const struct distributions *all = distributions_at(doctor, finding->span);
     for (size_t i = 0; i < all->count; i++) {
         const struct distribution *owner = &all->items[i];
-        const struct string_list *record = distribution_file(doctor, owner, "RECORD");
-        for (size_t k = 0; k < record->count; k++) {
-            if (!strstr(record->items[k], ".pth,"))
+        for (size_t k = 0; k < owner->file_count; k++) {
+            if (strcmp(name_tail(owner->files[k].path), "pth") != 0)
                 continue;
-            const char *file = path_from(doctor->arena, owner->root,
-                                         text_before(doctor->arena, record->items[k], ","));
+            const char *file = path_from(doctor->arena, owner->root, owner->files[k].path);
             const struct string_list *lines =
                 doctor->file_system->read(doctor->file_system, QUERY_LINES, file);
             struct file_head head;
@@ -130,7 +128,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         return true;
     suggest_for_missing_module(doctor, finding, error, name);
     if (!*parent && finding->fatal)
-        add_dead_pointers(doctor, finding);
+        add_dead_pth_files(doctor, finding);
     mark_if_swallowed(doctor, finding, error, true);
     return true;
 }

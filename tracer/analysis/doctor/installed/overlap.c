@@ -12,13 +12,13 @@ static bool find_overlap(struct doctor *doctor, const struct span *module, struc
     *overlap =
         (struct overlap){.file = module ? absolute_at(doctor, module, origin_of(module)) : NULL};
     const struct distributions *all = overlap->file ? distributions_at(doctor, module) : NULL;
-    const char *first_entry = NULL;
+    const struct installed_file *first_entry = NULL;
     for (size_t i = 0; all && i < all->count && !overlap->second; i++) {
-        const char *entry = record_entry(doctor, &all->items[i], overlap->file);
+        const struct installed_file *entry = record_entry(&all->items[i], overlap->file);
         if (entry && !first_entry) {
             first_entry = entry;
             overlap->first = &all->items[i];
-        } else if (entry && (strcmp(entry, first_entry) != 0 || strcmp(entry, ",,") == 0)) {
+        } else if (entry && (!*entry->hash || strcmp(entry->hash, first_entry->hash) != 0)) {
             overlap->second = &all->items[i];
         }
     }
@@ -34,8 +34,8 @@ static const struct distribution *winner_of(struct doctor *doctor, const struct 
     struct file_head head;
     if (!doctor->file_system->head(overlap->file, &head))
         return NULL;
-    bool first = record_size(record_entry(doctor, overlap->first, overlap->file)) == head.size,
-         second = record_size(record_entry(doctor, overlap->second, overlap->file)) == head.size;
+    bool first = record_entry(overlap->first, overlap->file)->size == head.size,
+         second = record_entry(overlap->second, overlap->file)->size == head.size;
     return first == second ? NULL : first ? overlap->first : overlap->second;
 }
 

@@ -1,4 +1,5 @@
 /* The name that a project is installed by, used as the name of its module. */
+#include "analysis/doctor/helper.h"
 #include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
 
@@ -6,50 +7,29 @@ enum {
     MOST_NAMED = 6
 };
 
-/* The outermost module on a path in RECORD that is more than a namespace, or "". */
-static const char *module_on(struct doctor *doctor, const char *root, const char *path)
-{
-    for (const char *name = ""; *path;) {
-        const char *part = text_before(doctor->arena, path, "/.,");
-        name = name_join(doctor->arena, name, part);
-        path += strlen(part);
-        if (*part == '_' || !name_is_importable(part))
-            break;
-        const char *file = module_file_in(doctor, root, name);
-        if (file && (*path != '/' || !names_in(doctor, file)))
-            return name;
-        if (*path++ != '/')
-            break;
-    }
-    return "";
-}
-
 /* Its public modules that are there. */
 static size_t modules_of(struct doctor *doctor, const struct distribution *distribution,
                          const char *names[MOST_NAMED])
 {
-    const struct string_list *lines = distribution_file(doctor, distribution, "RECORD");
-    lines = lines->count ? lines : distribution_file(doctor, distribution, "top_level.txt");
+    cJSON *request = helper_request("projects");
+    cJSON_AddItemToObject(request, "metadata", cJSON_CreateStringArray(&distribution->info, 1));
+    cJSON *reply = helper_ask(doctor, request);
+    const struct string_list *modules = reply_texts(doctor, reply, "modules");
+    cJSON_Delete(reply);
     size_t count = 0;
-    for (size_t i = 0; i < lines->count && count < MOST_NAMED; i++) {
-        const char *name = module_on(doctor, distribution->root, lines->items[i]);
-        bool skip = !*name || TEXT_IS_ONE_OF(name, "test", "tests", "docs", "examples");
-        for (size_t k = 0; k < count; k++)
-            skip |= strcmp(names[k], name) == 0;
-        if (!skip)
-            names[count++] = name;
-    }
+    for (size_t i = 0; i < modules->count && count < MOST_NAMED; i++)
+        if (*modules->items[i] != '_' &&
+            module_file_in(doctor, distribution->root, modules->items[i]))
+            names[count++] = modules->items[i];
     return count;
 }
 
-static bool has_code(struct doctor *doctor, const struct distribution *distribution)
+static bool has_code(const struct distribution *distribution)
 {
-    const struct string_list *record = distribution_file(doctor, distribution, "RECORD");
-    for (size_t i = 0; i < record->count; i++)
-        if (TEXT_IS_ONE_OF(name_tail(text_before(doctor->arena, record->items[i], ",")), "py",
-                           "pyc", "so", "pyd", "pth"))
+    for (size_t i = 0; i < distribution->file_count; i++)
+        if (TEXT_IS_ONE_OF(name_tail(distribution->files[i].path), "py", "pyc", "so", "pyd", "pth"))
             return true;
-    return !record->count;
+    return !distribution->file_count;
 }
 
 static struct finding *explain_empty(struct doctor *doctor, const struct absence *absence,
@@ -70,7 +50,7 @@ static struct finding *explain(struct doctor *doctor, const struct absence *abse
     if (absence->kind != ABSENT_MODULE || *absence->parent)
         return NULL;
     const struct distribution *installed = distribution_named(doctor, absence->span, absence->tail);
-    if (installed && !has_code(doctor, installed))
+    if (installed && !has_code(installed))
         return explain_empty(doctor, absence, installed);
     const char *names[MOST_NAMED] = {installed ? NULL : module_of_project(absence->tail)};
     size_t count = installed ? modules_of(doctor, installed, names) : names[0] != NULL;

@@ -7,22 +7,39 @@ static struct finding *explain_unmet(struct doctor *doctor, const struct absence
                                      const struct distribution *asker,
                                      const struct distribution *provider)
 {
-    struct requirement wanted;
-    for (size_t line = 0; next_requirement(doctor, asker, &line, &wanted);) {
-        if (wanted.conditional || !is_same_project(wanted.name, provider->name) ||
-            !version_is_excluded(provider->version, wanted.specifier))
-            continue;
-        struct finding *finding =
-            absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
-        const char *text = FORMAT(doctor, "%s%s", provider->name, wanted.specifier);
-        finding->message = FORMAT(doctor, "%s requires %s, but %s is installed, and has no %s.",
-                                  asker->title, text, provider->title, absence->whole);
-        finding->fix = FORMAT(doctor, "Install a version of %s that it accepts.", provider->name);
-        finding->command = command_install(doctor, absence->span, provider,
-                                           words_shell_quoted(doctor->arena, text));
-        return finding;
-    }
-    return NULL;
+    const struct requirement *wanted = requirement_on(asker, provider);
+    if (!wanted || !wanted->is_unmet)
+        return NULL;
+    struct finding *finding = absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
+    finding->message = FORMAT(doctor, "%s requires %s, but %s is installed, and has no %s.",
+                              asker->title, wanted->text, provider->title, absence->whole);
+    finding->fix = FORMAT(doctor, "Install a version of %s that it accepts.", provider->name);
+    add_source_to_fix(doctor, finding, provider);
+    if (!wanted->is_direct)
+        finding->command = command_change_version(
+            doctor, absence->span, provider, words_shell_quoted(doctor->arena, wanted->argument));
+    return finding;
+}
+
+/* The asker names a URL for the provider, but what is installed under that name is from an index.
+ */
+static struct finding *explain_other_source(struct doctor *doctor, const struct absence *absence,
+                                            const struct distribution *asker,
+                                            const struct distribution *provider)
+{
+    const struct requirement *wanted = requirement_on(asker, provider);
+    if (!wanted || !wanted->is_direct || !provider->from_index)
+        return NULL;
+    struct finding *finding = absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
+    finding->message = FORMAT(doctor, "%s requires %s, but %s is from an index, and has no %s.",
+                              asker->title, wanted->text, provider->title, absence->whole);
+    finding->fix = "Install it from the URL. The one from the index may be another project.";
+    if (wanted->argument)
+        finding->command =
+            command_install(doctor, absence->span, provider,
+                            FORMAT(doctor, "--force-reinstall %s",
+                                   words_shell_quoted(doctor->arena, wanted->argument)));
+    return finding;
 }
 
 static bool could_provide(struct doctor *doctor, const char *project, const char *module)
@@ -39,25 +56,33 @@ static bool could_provide(struct doctor *doctor, const char *project, const char
 static struct finding *explain_uninstalled(struct doctor *doctor, const struct absence *absence,
                                            const struct distribution *asker)
 {
-    struct requirement wanted, best = {0};
-    for (size_t line = 0; next_requirement(doctor, asker, &line, &wanted);)
-        if (could_provide(doctor, wanted.name, absence->whole) &&
-            !distribution_named(doctor, absence->span, wanted.name) &&
-            (!best.name || (best.extra && (!wanted.extra || TEXT_IS_ONE_OF(best.extra, "all", "dev",
-                                                                           "test", "tests")))))
+    const struct requirement *best = NULL;
+    for (size_t i = 0; i < asker->requirement_count; i++) {
+        const struct requirement *wanted = &asker->requirements[i];
+        bool is_narrower =
+            !best || (best->extra && (!wanted->extra ||
+                                      TEXT_IS_ONE_OF(best->extra, "all", "dev", "test", "tests")));
+        if (is_narrower && could_provide(doctor, wanted->name, absence->whole) &&
+            !distribution_named(doctor, absence->span, wanted->name))
             best = wanted;
-    if (!best.name)
+    }
+    if (!best)
         return NULL;
     struct finding *finding = absence_report(doctor, absence, FINDING_REQUIREMENT, absence->whole);
-    const char *text = FORMAT(doctor, "%s%s", best.name, best.conditional ? "" : best.specifier);
     finding->message =
-        FORMAT(doctor, "%s requires %s%s, which is not installed.", asker->title, text,
-               best.extra ? FORMAT(doctor, " for its extra `%s`", best.extra) : "");
-    finding->fix = best.extra ? FORMAT(doctor, "Install it, and depend on %s[%s] from now on.",
-                                       asker->name, best.extra)
-                              : "Install it.";
-    finding->command =
-        command_install(doctor, absence->span, asker, words_shell_quoted(doctor->arena, text));
+        FORMAT(doctor, "%s requires %s%s, which is not installed.", asker->title, best->text,
+               best->extra ? FORMAT(doctor, " for its extra `%s`", best->extra) : "");
+    finding->fix = best->extra ? FORMAT(doctor, "Install it, and depend on %s[%s] from now on.",
+                                        asker->name, best->extra)
+                               : "Install it.";
+    finding->command = command_add_requirement(doctor, absence->span, asker, best);
+    if (best->is_direct)
+        EXTEND(doctor, finding->fix,
+               "Use its URL: on an index, the name may be another project's.");
+    else if (!finding->command && !asker->from_index)
+        EXTEND(doctor, finding->fix,
+               "%s is not from the public index, so check where %s is published.", asker->name,
+               best->name);
     return finding;
 }
 
@@ -92,17 +117,20 @@ static struct finding *explain_absence(struct doctor *doctor, const struct absen
         return explain_unshipped(doctor, absence, asker);
     if (module_running(absence->span, absence->parent))
         return NULL;
-    struct finding *finding = explain_unmet(doctor, absence, asker, provider);
+    struct finding *finding = explain_other_source(doctor, absence, asker, provider);
+    finding = finding ? finding : explain_unmet(doctor, absence, asker, provider);
     if (finding)
         return finding;
     finding = absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
     finding->message = FORMAT(doctor, "%s needs %s, which %s does not have.", asker->title,
                               absence->whole, provider->title);
-    finding->fix =
-        FORMAT(doctor,
-               "Its requirements do not exclude that version, so most likely %s has "
-               "since dropped the name. Upgrade %s, or else go back to a %s that has it.",
-               provider->name, asker->name, provider->name);
+    const struct requirement *wanted = requirement_on(asker, provider);
+    EXTEND(doctor, finding->message, "%s",
+           wanted ? FORMAT(doctor, "It requires %s, which that version meets.", wanted->text)
+                  : FORMAT(doctor, "It sets no bounds on %s.", provider->name));
+    finding->fix = FORMAT(doctor, "Upgrade %s, or install a version of %s that has the name.",
+                          asker->name, provider->name);
+    add_source_to_fix(doctor, finding, provider);
     return finding;
 }
 
@@ -110,10 +138,9 @@ static const char *python_required(struct doctor *doctor, const struct import_er
                                    const struct distribution *owner)
 {
     const char *version = arg_text(process_of(error->root)->header, KEY_PYTHON);
-    const char *specifier = owner ? metadata_field(owner->metadata, "Requires-Python:") : NULL;
-    return version && specifier && version_is_excluded(version, specifier)
-               ? FORMAT(doctor, "%s requires Python %s, and this is %s.", owner->title, specifier,
-                        version)
+    return version && owner && owner->other_python
+               ? FORMAT(doctor, "%s requires Python %s, and this is %s.", owner->title,
+                        owner->other_python, version)
                : NULL;
 }
 
@@ -148,7 +175,8 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
                           "Use such a Python, or install %s again with this one, which picks a "
                           "version that supports it.",
                           owner->name);
-    finding->command = command_install(
+    add_source_to_fix(doctor, finding, owner);
+    finding->command = command_change_version(
         doctor, module, owner,
         FORMAT(doctor, "--force-reinstall %s", words_shell_quoted(doctor->arena, owner->name)));
     return true;

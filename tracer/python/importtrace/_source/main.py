@@ -9,6 +9,8 @@
 | advice | advice.py | the doctor's fixes |
 | compile | bytecode.py | running edited source without writing it |
 | projects | projects.py | the modules of an installed project |
+| distributions | distributions.py | what is installed, and what it requires |
+| archive | archive.py | the members of a zip file |
 
 Strings are raw bytes in both directions, so paths and source need not be UTF-8.
 """
@@ -27,6 +29,8 @@ MODULES = {
     "advice": "advice",
     "compile": "bytecode",
     "projects": "projects",
+    "distributions": "distributions",
+    "archive": "archive",
 }
 
 
