@@ -22,7 +22,8 @@ def taking(milliseconds):
 
 
 FILES = {
-    "main.py": "import kit\nimport charts\nimport mail\nimport noisy\nkit.used()\n",
+    "main.py": "import kit\nimport charts\nimport mail\nimport noisy\nkit.used()\n"
+    "def later(): charts.draw(), mail.send()\n",
     "server.py": """
         import os, importtrace
         import kit
