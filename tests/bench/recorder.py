@@ -2,9 +2,9 @@
 
     make bench BENCH=recorder
 
-Each round runs every tool once, in a shuffled order, and each ratio compares runs of one round.
-A figure is the median, with the quartiles in brackets. Instructions are counted by Valgrind, which
-does not see the kernel. BENCH_ROUNDS sets the number of rounds.
+Each round runs every tool once, in a shuffled order. The machine drifts, so a figure is the mean of
+a tool's fastest quarter of rounds, over that of the untraced program. Instructions are counted by
+Valgrind, which does not see the kernel. BENCH_ROUNDS sets the number of rounds.
 """
 
 import os
@@ -16,16 +16,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import textwrap
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import recorder_workloads as workloads
 
 from support.installs import Python, write_files
 
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "40"))
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "60"))
 # Fixed hashes and no BLAS threads make instruction counts repeat.
 ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -56,13 +54,6 @@ def execute(*command):
         return time.perf_counter() - start, done.stdout
 
 
-class StartUp(NamedTuple):
-    """In seconds."""
-
-    wall: float
-    cpu: float
-
-
 def children_cpu():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -70,8 +61,8 @@ def children_cpu():
 
 def start_up(arguments):
     before = children_cpu()
-    wall, _ = execute(sys.executable, *arguments)
-    return StartUp(wall, children_cpu() - before)
+    execute(sys.executable, *arguments)
+    return children_cpu() - before
 
 
 def loop_seconds(arguments):
@@ -107,8 +98,13 @@ def interleaved(measure, tools, program):
     return figures
 
 
-def ratios(figures, tool):
-    return [figure / figures[UNTRACED][number] for number, figure in figures[tool].items()]
+def fastest_quarter(rounds):
+    times = sorted(rounds.values())
+    return statistics.mean(times[: max(len(times) // 4, 1)])
+
+
+def ratio(figures, tool):
+    return fastest_quarter(figures[tool]) / fastest_quarter(figures[UNTRACED])
 
 
 def spread(values, digits=3):
@@ -132,39 +128,22 @@ def row(*cells):
 
 def compare(name, figures, counts, baseline, limit):
     for tool in list(figures)[1:]:
-        wall = ratios(figures, tool)
-        count = counts[tool] / counts[UNTRACED] if tool in counts else None
-        judged = (
-            verdict(max(statistics.median(wall), count), limit) if tool == OURS and limit else ""
-        )
+        cpu = ratio(figures, tool)
+        count = f"{counts[tool] / counts[UNTRACED]:.3f}" if tool in counts else ""
         first = f"{name}, {baseline}" if tool == OURS else ""
-        row(first, tool, spread(wall), f"{count:.3f}" if count else "", judged)
-
-
-def judge_start_up(name, tool, cpu):
-    limits = {OURS: 1.2} if "generated" in name else {OURS: 1.07, MODULES: 1.03}
-    return verdict(statistics.median(cpu), limits[tool]) if tool in limits else ""
+        row(first, tool, f"{cpu:.3f}", count, verdict(cpu, limit) if tool == OURS else "")
 
 
 def start_ups():
-    table("Times untraced", "program", "tool", "CPU time", "wall time", "target")
-    for name, source in workloads.START_UPS.items():
-        write_files(".", {"main.py": workloads.TIMED.format(textwrap.dedent(source))})
-        runs = interleaved(start_up, TOOLS, ["main.py"])
-        plain = StartUp(*map(statistics.median, zip(*runs[UNTRACED].values(), strict=True)))
-        row(
-            name,
-            UNTRACED,
-            *(f"{s * 1e3:,.0f} ms" for s in (plain.cpu, plain.wall)),
-            "",
-        )
+    table("Start-ups, times untraced", "program", "tool", "CPU time", "target")
+    for name, source in (workloads.START_UPS | workloads.NOT_TUNED_TO).items():
+        write_files(".", {"main.py": source})
+        figures = interleaved(start_up, TOOLS, ["main.py"])
+        row(name, UNTRACED, f"{fastest_quarter(figures[UNTRACED]) * 1e3:,.0f} ms", "")
+        limits = {OURS: 1.12} if "generated" in name else {OURS: 1.05, MODULES: 1.03}
         for tool in list(TOOLS)[1:]:
-            wall, cpu = (
-                [run[i] / runs[UNTRACED][number][i] for number, run in runs[tool].items()]
-                for i in range(len(plain))
-            )
-            figures = (spread(each) for each in (cpu, wall))
-            row("", tool, *figures, judge_start_up(name, tool, cpu))
+            cpu = ratio(figures, tool)
+            row("", tool, f"{cpu:.3f}", verdict(cpu, limits[tool]) if tool in limits else "")
 
 
 def system_calls(arguments):
@@ -173,13 +152,14 @@ def system_calls(arguments):
 
 
 def volume():
-    table("`import pandas`", "tool", "system calls added", "bytes written")
+    table("`import pandas`", "tool", "system calls added", "bytes written", "target")
     program = ["-c", "import pandas"]
     plain = system_calls(program)
     for tool in OURS, MODULES, "-X importtime":
         added = system_calls([*TOOLS[tool], *program]) - plain
         written = [*Path("out").glob("*.json"), Path("out/stderr")]
-        row(tool, f"{added:,}", f"{sum(path.stat().st_size for path in written):,}")
+        size = sum(path.stat().st_size for path in written)
+        row(tool, f"{added:,}", f"{size:,}", f"{verdict(size / 1e6, 1)} MB" if tool == OURS else "")
 
 
 def loop(name, source, tools, limit, steps=200_000):
@@ -191,16 +171,16 @@ def loop(name, source, tools, limit, steps=200_000):
         for tool, options in tools.items()
         if tool not in PROFILERS
     }
-    baseline = f"{statistics.median(figures[UNTRACED].values()) / steps * 1e9:.0f} ns"
+    baseline = f"{fastest_quarter(figures[UNTRACED]) / steps * 1e9:.0f} ns"
     compare(name, figures, counts, baseline, limit)
 
 
 def loops():
-    table("Loops, times untraced", "program", "tool", "wall time", "instructions", "target")
-    loop("a cached import in a hot function", workloads.HOT_IMPORT, TOOLS, 1.6)
+    table("Loops, times untraced", "program", "tool", "CPU time", "instructions", "target")
+    loop("a cached import in a hot function", workloads.HOT_IMPORT, TOOLS, 1.3)
     tools = {UNTRACED: [], OURS: TOOLS[OURS]}
     for name, source in workloads.NO_IMPORTS.items():
-        loop(name, source, tools, None)
+        loop(name, source, tools, 1.005)
 
 
 def switched_off():

@@ -15,15 +15,13 @@ START_UPS = {
     "10,000 generated modules": "import generated",
 }
 
-# With warm caches a start-up waits for nothing but a core, so CPU time is its undisturbed time.
-TIMED = """
-import time
-start = time.process_time()
-{}
-print(time.process_time() - start)
-"""
+# The recorder was never profiled on these, so they show whether its figures carry over.
+NOT_TUNED_TO = {
+    "import sqlalchemy.orm": "import sqlalchemy.orm",
+    "import boto3, flask": "import boto3, flask",
+}
 
-# Each prints the seconds that its loop took, which leaves the start-up out.
+# Each prints the CPU seconds that its loop took, which leaves the start-up out.
 LOOP = """
     import copy, json, sys, time
     def step():
@@ -31,9 +29,9 @@ LOOP = """
     def loop(rounds):
         for _ in range(rounds):
             step()
-    start = time.perf_counter()
+    start = time.process_time()
     loop(int(sys.argv[1]))
-    print(time.perf_counter() - start)
+    print(time.process_time() - start)
 """
 HOT_IMPORT = LOOP.format("import json")
 NO_IMPORTS = {
