@@ -238,6 +238,7 @@ SERVER = """
         thread.join()
     def fork():
         if os.fork() == 0:
+            import subprocess
             os._exit(0)
         os.wait()
     def killed():

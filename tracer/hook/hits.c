@@ -20,10 +20,14 @@ INLINED uint64_t hits_mix(uint64_t digest, uint64_t value)
     return digest ^ digest >> 29;
 }
 
+static size_t first_slot_of(uint64_t fingerprint)
+{
+    return fingerprint >> 32 & (SLOTS - 1);
+}
+
 static size_t slot_of(uint64_t fingerprint)
 {
-    size_t slot = fingerprint >> 32 & (SLOTS - 1);
-    for (;; slot = (slot + 1) & (SLOTS - 1)) {
+    for (size_t slot = first_slot_of(fingerprint);; slot = (slot + 1) & (SLOTS - 1)) {
         uint64_t found = atomic_load_explicit(&fingerprints[slot], memory_order_relaxed);
         if (found == fingerprint || !found)
             return slot;
@@ -33,6 +37,22 @@ static size_t slot_of(uint64_t fingerprint)
 bool hits_seem_known(uint64_t fingerprint)
 {
     return atomic_load_explicit(&fingerprints[slot_of(fingerprint)], memory_order_relaxed);
+}
+
+void hits_prefetch(uint64_t fingerprint)
+{
+    __builtin_prefetch((const void *)&fingerprints[first_slot_of(fingerprint)]);
+}
+
+INLINED bool hits_count_quickly(uint64_t fingerprint)
+{
+    size_t slot = slot_of(fingerprint);
+    bool is_known = atomic_load_explicit(&fingerprints[slot], memory_order_relaxed);
+    struct repeat *repeat = is_known && one_gil_covers_all() ? repeats[slot] : NULL;
+    if (!repeat || repeat->count + 1 == repeat->write_at)
+        return false;
+    repeat->count++;
+    return true;
 }
 
 __attribute__((noinline)) static void write_count(struct writer *writer, struct repeat *repeat)

@@ -1,5 +1,5 @@
 /* Counts the repeated hits of each import site, in a table of fixed size. A site is known by a
- * 64-bit fingerprint, which is never 0. All but hits_seem_known need the trace's lock. */
+ * 64-bit fingerprint, which is never 0. What writes or describes needs the trace's lock. */
 #ifndef IMPORTTRACE_HOOK_HITS_H
 #define IMPORTTRACE_HOOK_HITS_H
 
@@ -24,6 +24,12 @@ uint64_t hits_mix(uint64_t digest, uint64_t value);
 
 /* A hint that the site's next hit will be counted, and so needs no timing. */
 bool hits_seem_known(uint64_t fingerprint);
+
+/* For a site whose slot will soon be needed. */
+void hits_prefetch(uint64_t fingerprint);
+
+/* Counts a hit without the trace's lock, if that is safe and nothing is due to be written. */
+bool hits_count_quickly(uint64_t fingerprint);
 
 enum hit_verdict {
     HIT_FIRST,            /* list it */

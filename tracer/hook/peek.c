@@ -50,9 +50,9 @@ bool peek_same_text(PyObject *one, PyObject *other)
     return is_string(one) && is_string(other) && PyUnicode_Compare(one, other) == 0;
 }
 
-uint64_t peek_hash(PyObject *string)
+INLINED uint64_t peek_hash(PyObject *string)
 {
-    return is_string(string) ? (uint64_t)PyUnicode_Type.tp_hash(string) : 0;
+    return is_string(string) ? (uint64_t)string_hash(string) : 0;
 }
 
 PyObject *peek_attribute(PyObject *object, PyObject *name)

@@ -100,6 +100,12 @@ PyObject *identifier_string(struct identifier *identifier);
 PyObject *dict_item(PyObject *dict, PyObject *key);
 PyObject *list_item(PyObject *list, Py_ssize_t index);
 
+/* Whether the GIL that this thread holds keeps every other thread out of Python. */
+bool one_gil_covers_all(void);
+
+/* A str's own hash, even for a subclass. */
+Py_hash_t string_hash(PyObject *string);
+
 /* For a holder that never blocks. Only without a GIL can it wait. */
 void spin_lock(atomic_flag *lock);
 

@@ -66,6 +66,26 @@ void trace_mutex_reset(void)
     memset(&trace_mutex, 0, sizeof trace_mutex);
 }
 
+INLINED bool one_gil_covers_all(void)
+{
+#ifdef Py_GIL_DISABLED
+    return false;
+#elif PYTHON(12)
+    return interpreters_created() == 1;
+#else
+    return true;
+#endif
+}
+
+INLINED Py_hash_t string_hash(PyObject *string)
+{
+#ifndef Py_GIL_DISABLED
+    if (((PyASCIIObject *)string)->hash != -1)
+        return ((PyASCIIObject *)string)->hash;
+#endif
+    return PyUnicode_Type.tp_hash(string);
+}
+
 void spin_lock(atomic_flag *lock)
 {
     while (atomic_flag_test_and_set(lock))

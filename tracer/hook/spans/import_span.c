@@ -1,6 +1,7 @@
 #include "hook/spans/import_span.h"
 
 #include "hook/callers.h"
+#include "hook/children/quota.h"
 #include "hook/compat/bindings.h"
 #include "hook/hits.h"
 #include "hook/metadata.h"
@@ -25,8 +26,8 @@ struct import_detail {
 static struct site site_of(struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
-    if (import->via == VIA_C && span->module && span->parent->anchor == span->anchor &&
-        module_is_native(span->module))
+    if (import->via == VIA_C && span->module && span->parent &&
+        span->parent->anchor == span->anchor && module_is_native(span->module))
         return module_as_site(span->module);
     return site_of_frame(import->site, module_line_cursor(span));
 }
@@ -214,18 +215,37 @@ static uint64_t fingerprint_of(const struct import *import, const struct span *p
     return digest | 1;
 }
 
+/* Most imports are statements that a module's body runs once each, in order. Looking each up in the
+ * table of hits would wait for memory, only to learn that it is new. */
+static bool is_first_run_in_body(const struct import *import, struct span *parent)
+{
+    if (!parent || !parent->kind->runs_module_code || import->via != VIA_STATEMENT ||
+        frame_caller(import->site) != parent->anchor ||
+        frame_position(import->site) <= parent->furthest_site)
+        return false;
+    parent->furthest_site = frame_position(import->site);
+    return true;
+}
+
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
 {
     bool counted = !recorder_settings()->list_all_hits && !import->declaration;
     uint64_t fingerprint = counted && !attempt_is_drafted() ? fingerprint_of(import, parent) : 0;
-    bool known = fingerprint && hits_seem_known(fingerprint);
+    bool is_new = is_first_run_in_body(import, parent);
+    if (is_new)
+        hits_prefetch(fingerprint);
+    bool known = fingerprint && !is_new && hits_seem_known(fingerprint);
+    if (fingerprint && !known && !parent)
+        known = quota_sibling_listed(fingerprint) && !recorder_has_file();
     if (!known && !(parent && parent->kind->is_importlib_step))
         registered_look(parent);
     struct span *span = known ? span_open_untimed(parent, &import_kind, frame)
                               : span_open(parent, &import_kind, NO_TEXT);
-    *DETAIL(span) = (struct import_detail){*import, fingerprint, NULL};
+    DETAIL(span)->import = *import;
+    DETAIL(span)->fingerprint = fingerprint;
+    DETAIL(span)->result = NULL;
     UNPICKLING(span) = take_unpickling(import);
-    if (fingerprint && !known)
+    if (fingerprint && !known && !is_new)
         attempt_begin(span, fingerprint);
     return span;
 }
@@ -246,6 +266,9 @@ static bool describe_for_counting(struct span *span, uint64_t key, struct repeat
 
 static bool count_hit(struct span *span)
 {
+    /* Enough other forks have listed it, or this one would have a file by now. */
+    if (!span->start_ns && !span->parent && !recorder_has_file())
+        return true;
     struct writer *writer = recorder_acquire();
     if (!writer)
         return false;
@@ -270,6 +293,12 @@ static void write_path_before_hit(struct span *span)
 PyObject *import_close(struct span *span, PyObject *result)
 {
     struct import_detail *detail = DETAIL(span);
+    /* It was opened as a repeat, and nothing has happened inside it. */
+    if (result && !span->start_ns && !span->written_in && !UNPICKLING(span) &&
+        hits_count_quickly(detail->fingerprint)) {
+        span_discard(span);
+        return result;
+    }
     detail->result = result;
     bool fruitless = detail->fingerprint && (!result || attempt_has_seen(span, SAW_MISS)) &&
                      !attempt_has_seen(span, SAW_LOAD);

@@ -22,7 +22,7 @@ struct span *import_open(const struct import *import, struct span *parent, struc
 /* Closes the span, or only counts it if it is a repeated hit. Gives `result` back. */
 PyObject *import_close(struct span *span, PyObject *result);
 
-/* For the audit event with which pickle announces the import of a class's module. */
+/* Pickle is about to import a class's module. */
 void import_expect_unpickling(PyObject *module, PyObject *name);
 
 #endif

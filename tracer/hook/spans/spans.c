@@ -120,7 +120,7 @@ INLINED struct span *span_open_untimed(struct span *parent, const struct span_ki
     span->module = kind->category == CATEGORY_MODULE ? span : parent ? parent->module : NULL;
     span->stack = stack;
     span->anchor = anchor;
-    span->start_ns = 0;
+    span->start_ns = span->furthest_site = 0;
     span->queued_at_start_ns = UINT64_MAX;
     span->in_compiler = parent && parent->in_compiler;
     span->opened_in = recorder_generation();
@@ -295,7 +295,7 @@ void span_publish(struct span *span)
     }
 }
 
-void span_discard(struct span *span)
+INLINED void span_discard(struct span *span)
 {
     if (span->stack)
         span->stack->top = span->parent;

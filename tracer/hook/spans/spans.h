@@ -45,6 +45,7 @@ struct span {
     struct text name;
     uint64_t start_ns;           /* 0 until needed, for a span opened untimed */
     uint64_t queued_at_start_ns; /* the thread's waits for a core by then, outside modules only */
+    uintptr_t furthest_site;     /* for a body: the position of its last import statement so far */
     unsigned opened_in, written_in; /* generations of the recorder */
     bool is_scope;                  /* by its kind, or as a step that the detail leaves out */
     bool in_compiler;               /* it is a `compile` step, or inside one */

@@ -123,29 +123,28 @@ INLINED char *room_for_piece(struct writer *writer)
     return writer->cursor;
 }
 
-/* printf would be most of the recorder's cost. */
+/* printf would be most of the recorder's cost, and a table of digits would be out of the
+ * processor's cache each time. */
 static char *put_three_digits(char *out, unsigned value)
 {
-#define TEN(start)                                                                                 \
-    start "0", start "1", start "2", start "3", start "4", start "5", start "6", start "7",        \
-        start "8", start "9"
-#define HUNDRED(start)                                                                             \
-    TEN(start "0"), TEN(start "1"), TEN(start "2"), TEN(start "3"), TEN(start "4"),                \
-        TEN(start "5"), TEN(start "6"), TEN(start "7"), TEN(start "8"), TEN(start "9")
-    static const char digits[1000][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
-                                         HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
-                                         HUNDRED("8"), HUNDRED("9")};
-    return (char *)memcpy(out, digits[value], sizeof *digits) + 3;
+    out[0] = (char)('0' + value / 100);
+    out[1] = (char)('0' + value / 10 % 10);
+    out[2] = (char)('0' + value % 10);
+    return out + 3;
 }
 
 char *put_digits(char *out, uint64_t value)
 {
     if (value >= 1000)
         return put_three_digits(put_digits(out, value / 1000), value % 1000);
-    char padded[8] = "";
-    put_three_digits(padded, (unsigned)value);
-    unsigned zeros = (value < 10) + (value < 100);
-    return (char *)memcpy(out, padded + zeros, 4) + 3 - zeros;
+    /* A leading zero is written over, which needs no branch. */
+    unsigned rest = (unsigned)value;
+    *out = (char)('0' + rest / 100);
+    out += rest >= 100;
+    *out = (char)('0' + rest / 10 % 10);
+    out += rest >= 10;
+    *out = (char)('0' + rest % 10);
+    return out + 1;
 }
 
 char *put_integer(char *out, int64_t value)
