@@ -89,7 +89,9 @@ static int parse_options(struct arguments *arguments, int argc, char **argv)
     }
     table[count] = (struct option){"help", no_argument, NULL, 'h'};
 
-    int status = GO_ON, code;
+    int status = GO_ON, code, dashes = 1;
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
     optind = 0;
     while (status == GO_ON && (code = getopt_long(argc, argv, letters, table, NULL)) != -1) {
         if (code == 'h')
@@ -108,6 +110,7 @@ static int parse_options(struct arguments *arguments, int argc, char **argv)
     }
     arguments->operands = argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
+    arguments->is_command = command->may_take_command && optind == dashes + 1;
     return status;
 }
 
@@ -116,7 +119,8 @@ static int check_operands(const struct arguments *arguments)
     const struct command *command = arguments->command;
     if (arguments->operand_count < command->least_operands)
         return usage_error(command, "%s needs %s", command->name, command->operands);
-    if (arguments->operand_count > command->least_operands && !strstr(command->operands, "..."))
+    if (arguments->operand_count > command->least_operands && !arguments->is_command &&
+        !strstr(command->operands, "..."))
         return usage_error(command, "unexpected argument '%s'",
                            arguments->operands[command->least_operands]);
     return GO_ON;
@@ -124,7 +128,7 @@ static int check_operands(const struct arguments *arguments)
 
 int command_main(const struct command *command, int argc, char **argv)
 {
-    struct arguments arguments = {command, argv + 1, (size_t)argc - 1, NULL, 0};
+    struct arguments arguments = {command, argv + 1, (size_t)argc - 1, NULL, 0, false};
     int status = GO_ON;
     if (command->parsing != PARSE_ONLY_HELP) {
         status = parse_options(&arguments, argc, argv);

@@ -10,6 +10,7 @@ struct arguments {
     size_t operand_count;
     struct given_option *options;
     size_t option_count;
+    bool is_command; /* the operands are a command: see may_take_command */
 };
 
 /* Parses argv, whose first item is the command's name, and runs the command. */

@@ -40,6 +40,7 @@ struct command {
     const char *summary;     /* a line for the list of commands */
     const char *operands;    /* "MODULE TRACE"; with "..." in it, any number may follow */
     size_t least_operands;   /* without "...", also the most */
+    bool may_take_command;   /* "-- COMMAND..." may stand in place of the operands */
     const char *description; /* lines of up to 80 columns, each ending in a newline */
     const char *examples;    /* the same */
     const struct command_option *const *options; /* OPTIONS(...); --help is implied */

@@ -46,6 +46,8 @@ void help_print_usage(FILE *stream, const struct command *command)
 {
     fprintf(stream, "Usage: importtrace %s %s%s\n", command->name,
             command->options ? "[OPTION]... " : "", command->operands);
+    if (command->may_take_command)
+        fprintf(stream, "       importtrace %s [OPTION]... -- COMMAND...\n", command->name);
 }
 
 int help_command(const struct command *command)

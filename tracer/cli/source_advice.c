@@ -62,6 +62,22 @@ static void read_answer(struct findings *findings, struct finding *finding, cons
         !finding->edits.count || !cJSON_IsTrue(cJSON_GetObjectItem(answer, "only_respells"));
 }
 
+cJSON *source_advice_edit(const char *root, const struct source_change *changes, size_t count)
+{
+    cJSON *request = cJSON_CreateObject();
+    cJSON_AddStringToObject(request, "request", "advice");
+    cJSON *question = cJSON_AddObjectToObject(request, "trial");
+    cJSON_AddStringToObject(question, "root", root);
+    cJSON *fixes = cJSON_AddArrayToObject(question, "fixes");
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddItemToArray(fixes, fix_of(&changes[i]));
+    struct arena arena = {0};
+    cJSON *reply = source_call(&arena, NULL, request, &(const char *){NULL});
+    arena_free(&arena);
+    cJSON_Delete(request);
+    return reply;
+}
+
 void source_advice_add(struct findings *findings, const char *patch_root)
 {
     struct finding *asking[MOST_FINDINGS_EDITED];

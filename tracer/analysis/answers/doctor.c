@@ -4,5 +4,6 @@ struct doctor_answer doctor_answer(const struct analysis *analysis, const struct
                                    bool all)
 {
     return (struct doctor_answer){overview_of(analysis), findings,
-                                  findings->count - (all ? 0 : findings->counts[SEVERITY_BENIGN])};
+                                  findings->count - (all ? 0 : findings->counts[SEVERITY_BENIGN]),
+                                  NULL};
 }

@@ -42,10 +42,46 @@ static void json_finding(struct json *json, const struct finding *finding)
     json_string(json, "command", finding->command);
 }
 
+static void json_cure(struct json *json, const char *key, const struct cure *cure)
+{
+    json_object(json, key);
+    json_string(json, "kind", cure_kind_names[cure->kind]);
+    json_boolean(json, "tried", cure->result != CURE_UNTRIED);
+    json_string(json, "result", cure_result_names[cure->result]);
+    json_string(json, "change", cure->change);
+    json_string(json, "detail", cure->detail);
+    json_string(json, "command", cure->command);
+    json_string(json, "patch", cure->patch);
+    json_end(json);
+}
+
+static void json_reruns(struct json *json, const struct cure_search *search)
+{
+    if (search->cure)
+        json_cure(json, "cure", search->cure);
+    else
+        json_null(json, "cure");
+    json_object(json, "reruns");
+    json_boolean(json, "failed", search->failed);
+    if (search->status < 0)
+        json_null(json, "status");
+    else
+        json_integer(json, "status", search->status);
+    json_integer(json, "runs", (int64_t)search->runs);
+    json_string(json, "summary", search->summary);
+    json_array(json, "changes");
+    for (size_t i = 0; i < search->tried.count; i++)
+        json_cure(json, NULL, &search->tried.items[i]);
+    json_end(json);
+    json_end(json);
+}
+
 void json_doctor(struct json *json, const char *key, const struct doctor_answer *answer)
 {
     const struct analysis *analysis = answer->overview.analysis;
     json_object(json, key);
+    if (answer->reruns)
+        json_reruns(json, answer->reruns);
     json_evidence(json, "evidence", &analysis->evidence);
     json_array(json, "findings");
     for (size_t i = 0; i < answer->count; i++) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "render/text/crash.h"
+#include "render/text/cure.h"
 #include "trace/write/redact.h"
 
 enum {
@@ -27,16 +28,6 @@ static void print_finding_lines(struct output *out, int indent, const struct fin
     }
 }
 
-static void print_patch(struct output *out, const char *patch)
-{
-    for (size_t length; *patch; patch += length + (patch[length] == '\n')) {
-        length = strcspn(patch, "\n");
-        int shown = (int)length - (length && patch[length - 1] == '\r');
-        enum style style = *patch == '+' ? STYLE_GOOD : *patch == '-' ? STYLE_ERROR : STYLE_DIM;
-        print_line(out, style, "    %.*s", shown, patch);
-    }
-}
-
 void print_finding(struct output *out, const struct finding *finding)
 {
     static const enum style styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_HEADING,
@@ -49,7 +40,7 @@ void print_finding(struct output *out, const struct finding *finding)
     if (finding->fix)
         print_wrapped(out, STYLE_PLAIN, "  Fix: ", finding->fix);
     if (finding->shows_patch)
-        print_patch(out, finding->patch);
+        print_diff_lines(out, finding->patch);
     else
         print_finding_lines(out, 4, &finding->edits, STYLE_GOOD);
     if (finding->command)
@@ -92,6 +83,8 @@ void print_doctor(struct output *out, const struct doctor_answer *answer, size_t
     const struct findings *findings = answer->findings;
     size_t count = answer->count;
     rows = rows ? rows : DEFAULT_ROWS;
+    if (answer->reruns)
+        print_cure(out, answer->reruns);
     print_alerts(out, &analysis->evidence.alerts);
     for (size_t i = 0; i < count && i < rows; i++) {
         const struct process *process = findings->items[i]->span->track->process;
@@ -103,6 +96,8 @@ void print_doctor(struct output *out, const struct doctor_answer *answer, size_t
     }
     if (count > rows)
         print_line(out, STYLE_DIM, "... and %zu more; --top %zu shows them.", count - rows, count);
+    if (answer->reruns)
+        print_other_changes(out, answer->reruns);
     print_tally(out, answer);
     for (size_t i = 0; i < count; i++) {
         if (findings->items[i]->patch && !findings->items[i]->unpatched) {

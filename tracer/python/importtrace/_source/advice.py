@@ -53,8 +53,9 @@ def _statements(fixes: list[Json], files: list[Json]) -> list[Json]:
     return found
 
 
-def _advise(finding: Json) -> tuple[list[Json], Json]:
-    root, fixes = _root_of(finding), finding["fixes"]
+def _advise(finding: Json, on_trial: bool = False) -> tuple[list[Json], Json]:
+    """Edits `on_trial` stay inside the finding's root, and come with the files' new text."""
+    root, fixes = finding["root"] if on_trial else _root_of(finding), finding["fixes"]
     try:
         if fixes[0]["action"] == "cycle":
             fixes = Search(Project(root), fixes[0], lambda some: _whole(root, some)).fixes()
@@ -75,10 +76,13 @@ def _advise(finding: Json) -> tuple[list[Json], Json]:
         "statements": statements,
         "only_respells": all(statement["respells"] for statement in statements),
         "diff": reply["diff"],
+        "files": reply["files"] if on_trial else [],
     }
 
 
 def answer(request: Json) -> Json:
+    if "trial" in request:
+        return _advise(request["trial"], on_trial=True)[1]
     replies, chosen, diff = [], list[Json](), ""
     for finding in request["findings"]:
         fixes, reply = _advise(finding)

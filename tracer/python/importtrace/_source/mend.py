@@ -23,6 +23,8 @@ ACTIONS = {
     "attribute": respell.take_attribute,
     "lazy": respell.make_lazy,
     "below": reorder.move_below,
+    "later": reorder.move_later,
+    "first": reorder.import_first,
     "guard": reorder.guard_main,
     "rewrite": relocation.rewrite,
 }
@@ -35,6 +37,8 @@ SUMMARIES = {
     "attribute": "import from {to} on line {line}",
     "lazy": "make line {line} lazy",
     "below": "move the import on line {line} below {name}, to after line {after}",
+    "later": "move the import of {module} on line {line} down to its first use",
+    "first": "import {to} before anything else",
     "guard": 'put the code from line {line} on under `if __name__ == "__main__":`',
 }
 DESTINATIONS = {"type_checking": "under `if TYPE_CHECKING:`", "getattr": "behind a __getattr__"}
