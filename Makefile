@@ -23,7 +23,7 @@ has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help dependencies recorder stage demo clean FORCE
+.PHONY: all help dependencies recorder only-recorder other-recorders stage demo clean FORCE
 
 all: stage
 
@@ -35,6 +35,8 @@ dependencies:
 	$(call require,$(call has_header,stdio.h),a C compiler,build-essential)
 	$(call require,$(call has_header,cjson/cJSON.h),cJSON's headers,libcjson-dev)
 	$(call require,$(call has_header,zlib.h),zlib's headers,zlib1g-dev)
+	$(if $(PYTHON_VERSION),,$(error cannot run $(PYTHON): give an absolute path, or a name on PATH))
+	$(if $(filter $(TRACED),$(PYTHON_VERSION)),,$(error $(PYTHON) is $(PYTHON_VERSION), not one of $(TRACED)))
 	$(call require,$(wildcard $(PYTHON_INCLUDE)/Python.h),the headers of $(PYTHON),python3-dev)
 
 $(BUILD)/objects/%.o: %.c | dependencies $(GENERATED)/commands.inc
@@ -71,14 +73,23 @@ $(COMMAND): $(call objects,tracer/cli/main.c) $(LIBRARY)
 
 # The recorder, built once for each interpreter
 
-python_setting = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))' 2>/dev/null)
-PYTHON_INCLUDE := $(call python_setting,get_path("include"))
-HOOK_NAME := _importtrace$(call python_setting,get_config_var("EXT_SUFFIX"))
+TRACED := 2.7 3.9 3.10 3.11 3.12 3.13 3.14 3.15
+# -E, since an installer's PYTHONPATH is for the interpreter that builds.
+python_says = $(shell $(PYTHON) -E -c 'import sys, sysconfig; print($(1))' 2>/dev/null)
+PYTHON_VERSION := $(call python_says,sysconfig.get_python_version())
+PYTHON_INCLUDE := $(call python_says,sysconfig.get_path("include"))
+ifeq ($(PYTHON_VERSION),2.7)
+# Python 3 would load a plain _importtrace.so too. _site_shim.py loads this one by its path.
+HOOK_NAME := _importtrace.cpython-27$(call python_says,"mu" if sys.maxunicode > 65535 else "m").so
+HOOK_SOURCES := $(call c_files_in,tracer/hook2)
+else
+HOOK_NAME := _importtrace$(call python_says,sysconfig.get_config_var("EXT_SUFFIX"))
+HOOK_SOURCES := $(call c_files_in,tracer/hook)
+endif
 # Internal structs may differ between two builds of one version, so the headers name the folder.
 HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_INCLUDE)/pyconfig.h \
 	2>/dev/null | cksum | cut -d' ' -f1)-$(notdir $(PYTHON_INCLUDE))
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
-HOOK_SOURCES := $(call c_files_in,tracer/hook)
 # Debian's debug headers are links to the ordinary ones, beside which GCC would find the wrong pyconfig.h.
 HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
 	-include $(PYTHON_INCLUDE)/pyconfig.h
@@ -131,7 +142,17 @@ $(BUILD)/bin/importtrace-ebpf: $(call objects,ebpf/main.c) $(EBPF_LIBRARY) $(LIB
 
 SITE ?= $(STAGE)/site
 
-recorder: $(HOOK) ## Build only the recorder, for PYTHON, into the site-packages folder SITE
+only-recorder: $(HOOK)
+	@mkdir -p $(SITE)
+	cp $(HOOK) $(SITE)
+
+# After $(HOOK), which one of them may be. Each name carries its ABI, so they share a folder.
+other-recorders: $(HOOK)
+	@IFS=:; for python in $$IMPORTTRACE_PYTHONS; do \
+		[ -z "$$python" ] || $(MAKE) only-recorder PYTHON="'$$python'" || exit; done
+
+recorder: ## Build only the recorders, for PYTHON and IMPORTTRACE_PYTHONS, into the folder SITE
+recorder: $(HOOK) other-recorders
 	@mkdir -p $(SITE)
 	cp -r tracer/python/importtrace tracer/python/*.pth $(HOOK) $(SITE)
 

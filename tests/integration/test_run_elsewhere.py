@@ -98,7 +98,7 @@ def test_the_loan_is_never_where_others_could_write(python):
 
 def test_an_unsupported_python_runs_untraced(python):
     bare = bare_venv(python)
-    write_files(bare.site_packages, {"old.pth": "import sys; sys.version_info = (3, 9, 0)"})
+    write_files(bare.site_packages, {"old.pth": "import sys; sys.version_info = (3, 8, 0)"})
     result = traced(COMMAND, bare.executable, "-c", "print('ran')")
     assert (result.returncode, result.stdout) == (0, "ran\n")
-    assert "the recorder needs CPython 3.10 to 3.15" in result.summary
+    assert "the recorder needs CPython 2.7, or 3.9 to 3.15" in result.summary

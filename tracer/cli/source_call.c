@@ -31,9 +31,13 @@ static const char *first_match(struct arena *arena, const char *folder, const ch
     return path;
 }
 
-/* "python3.14t", from the recorder's _importtrace.cpython-314t-x86_64-linux-gnu.so. */
+/* "python3.14t", from the site folder's path, or else from a recorder's name, such as
+ * _importtrace.cpython-314t-x86_64-linux-gnu.so. */
 static const char *versioned_name(struct arena *arena, const char *package)
 {
+    const char *library = basename(path_folder(arena, path_folder(arena, package)));
+    if (text_after(library, "python3."))
+        return library;
     const char *recorder = first_match(arena, package, GLOBS("../"), "_importtrace.cpython-3*.so");
     const char *minor = recorder ? text_after(basename(recorder), "_importtrace.cpython-3") : NULL;
     return minor ? arena_printf(arena, "python3.%s", text_before(arena, minor, "-.")) : "python3";

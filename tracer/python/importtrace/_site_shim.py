@@ -20,30 +20,54 @@ def forget(folder):
     sys.path_importer_cache.pop(folder, None)
 
 
+def load_recorder():
+    # type: () -> object
+    builds = os.path.join(HERE, "builds")
+    if sys.version_info[0] == 2:
+        width = "mu" if sys.maxunicode > 0xFFFF else "m"
+        path = os.path.join(builds, "_importtrace.cpython-27" + width + ".so")
+        if not os.path.exists(path):
+            return None
+        known = "imp" in sys.modules
+        imp = __import__("imp")
+        if not known:
+            del sys.modules["imp"]
+        return imp.load_dynamic("_importtrace", path)
+    sys.path.insert(0, builds)
+    try:
+        return __import__("_importtrace")
+    except ModuleNotFoundError:
+        return None
+    finally:
+        forget(builds)
+
+
+def implementation():
+    # type: () -> str
+    name = sys.implementation.name if sys.version_info[0] > 2 else vars(sys)["subversion"][0]
+    return "Python" if name.lower() == "cpython" else name
+
+
 def borrow():
     # type: () -> tuple[str, str]
     """Return the outcome and a detail, which tracer/cli/run/site_shim.c puts into words."""
-    if not (3, 10) <= sys.version_info[:2] <= (3, 15) or sys.implementation.name != "cpython":
-        return "unsupported", "CPython 3.10 to 3.15"
-    builds = os.path.join(HERE, "builds")
-    sys.path.insert(0, builds)
+    version = sys.version_info[:2]
+    if implementation() != "Python" or not (version == (2, 7) or (3, 9) <= version <= (3, 15)):
+        return "unsupported", "CPython 2.7, or 3.9 to 3.15"
     try:
-        recorder = __import__("_importtrace")
-    except ModuleNotFoundError:
-        return "unbuilt", "there is no recorder here for that version"
+        recorder = load_recorder()
     except ImportError as error:
         return "unbuilt", "the recorder here does not load in it (" + str(error) + ")"
-    finally:
-        forget(builds)
-    recorder.boot()
+    if recorder is None:
+        return "unbuilt", "there is no recorder here for that version"
+    vars(recorder)["boot"]()
     return "borrowed", ""
 
 
 def report(outcome, detail):
     # type: (str, str) -> None
     """Tell `run`, which prints it later: this process's stderr may be some program's input."""
-    name = sys.implementation.name if sys.version_info[0] > 2 else "Python"
-    version = name.replace("cpython", "Python") + " " + sys.version.split()[0]
+    version = implementation() + " " + sys.version.split()[0]
     if "t" in getattr(sys, "abiflags", ""):
         version += " free-threaded"
     line = "\t".join([outcome, sys.executable or "Python", version, detail]) + "\n"
