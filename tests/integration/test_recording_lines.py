@@ -321,3 +321,50 @@ def test_only_a_free_tool_id_is_taken(each_python, tmp_path, taken):
     report = ask("report", tmp_path / "trace")
     assert bool(report["lines"]) == (taken == [4])
     assert any("no tool id to spare" in note for note in report["notes"]) == (taken != [4])
+
+
+CLASSES = """
+import time
+def checked(function):
+    time.sleep(0.01)
+    return function
+def field():
+    time.sleep(0.005)
+class Meta(type):
+    @classmethod
+    def __prepare__(cls, *_):
+        return {}
+    def __init__(self, *_):
+        time.sleep(0.02)
+for _ in range(2):
+    class Speller(metaclass=Meta):
+        size = field()
+        import slow
+        class Inner:
+            @checked
+            def one(self): pass
+        @checked
+        def two(self): pass
+try:
+    class Broken:
+        size = field()
+        raise ValueError
+except ValueError:
+    field()
+"""
+
+
+def test_calls_in_a_class_body_are_callees_and_the_rest_is_the_metaclass(each_python, tmp_path):
+    report = report_of(each_python, tmp_path, "import app", app=CLASSES, slow=SLOW)
+    callees = by_name(report["callees"])
+    for name, count, least_ms in [
+        ("app.checked", 4, 40),
+        ("app.field", 4, 20),
+        ("app.Meta", 2, 40),
+    ]:
+        assert callees[name]["count"] == count
+        assert callees[name]["self_us"] >= least_ms * 1000
+    assert not [name for name in callees if "__init__" in name or "__prepare__" in name]
+    own = [callee for name, callee in callees.items() if name != "time.sleep"]
+    assert sum(callee["self_us"] for callee in own) <= sum(times_ms(report, "app").values()) * 1000
+    assert_adds_up(report)

@@ -9,6 +9,7 @@
 
 /* The members of sys.monitoring.events. */
 enum {
+    EVENT_PY_RETURN = 1 << 2,
     EVENT_CALL = 1 << 4,
     EVENT_LINE = 1 << 5,
     EVENT_INSTRUCTION = 1 << 6,
@@ -62,7 +63,7 @@ static PyObject *on_call(PyObject *self, PyObject *const *args, Py_ssize_t count
 }
 
 /* No local event tells that a Python function has returned. The next one of any kind does, and a
- * loop within a line has only its jump. */
+ * loop within a line has only its jump, as the last line has only its own return. */
 static PyObject *on_jump(PyObject *self, PyObject *const *args, Py_ssize_t count)
 {
     struct watch *watch = watch_of(args, count);
@@ -82,11 +83,9 @@ static PyObject *on_builtin_end(PyObject *Py_UNUSED(self), PyObject *const *args
 static struct {
     const char *event;
     PyMethodDef definition;
-} callbacks[] = {{"LINE", CALLBACK(on_line)},
-                 {"INSTRUCTION", CALLBACK(on_instruction)},
-                 {"CALL", CALLBACK(on_call)},
-                 {"JUMP", CALLBACK(on_jump)},
-                 {"C_RETURN", CALLBACK(on_builtin_end)},
+} callbacks[] = {{"LINE", CALLBACK(on_line)},          {"INSTRUCTION", CALLBACK(on_instruction)},
+                 {"CALL", CALLBACK(on_call)},          {"JUMP", CALLBACK(on_jump)},
+                 {"PY_RETURN", CALLBACK(on_jump)},     {"C_RETURN", CALLBACK(on_builtin_end)},
                  {"C_RAISE", CALLBACK(on_builtin_end)}};
 
 /* Calls a function of sys.monitoring, unless the program has replaced it. */
@@ -207,7 +206,8 @@ const char *watch_begin(struct watch *watch)
     if (tool && watch->is_rerun)
         set_events(tool, code, 0);
     if (!tool || !set_events(tool, code,
-                             EVENT_CALL | EVENT_JUMP | (by_line ? EVENT_LINE : EVENT_INSTRUCTION)))
+                             EVENT_CALL | EVENT_JUMP | EVENT_PY_RETURN |
+                                 (by_line ? EVENT_LINE : EVENT_INSTRUCTION)))
         return "Some modules have no lines: sys.monitoring had no tool id to spare.";
     watch->range = line_table_start(code);
     keep_line_starts(code, watch->range);

@@ -132,6 +132,9 @@ static void enter_frame(struct watch *watch, PyFrameObject *object)
 #endif
     if (!watch->frame) {
         watch->frame = frame->f_code == watch->code ? object : NULL;
+        /* A metaclass's __prepare__ has made the evaluator step aside. */
+        if (watch->frame)
+            update_thread();
     } else if (watch->in_builtin || !is_comprehension(frame->f_code)) {
         watch->inner_frame = object;
         begin_call(watch, frame);
@@ -162,6 +165,10 @@ static int on_trace(PyObject *Py_UNUSED(self), PyFrameObject *frame, int what,
             enter_frame(watch, frame);
         } else if (what == PyTrace_RETURN && frame == watch->inner_frame) {
             leave_inner_frame(watch);
+        } else if (what == PyTrace_RETURN && frame == watch->frame) {
+            /* After a class's body comes its metaclass, which is no call of the body's. */
+            watch->pauses++;
+            update_thread();
         }
     }
     return 0;

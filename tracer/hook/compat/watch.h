@@ -1,5 +1,5 @@
-/* Follows the lines and calls of one run of a module's code: with sys.monitoring from 3.12, and
- * with a trace function before. It displaces no other tool. */
+/* Follows the lines and calls of one run of a module's or a class's code: with sys.monitoring
+ * from 3.12, and with a trace function before. It displaces no other tool. */
 #ifndef IMPORTTRACE_HOOK_COMPAT_WATCH_H
 #define IMPORTTRACE_HOOK_COMPAT_WATCH_H
 

@@ -65,3 +65,8 @@ struct elapsed elapsed_between(struct elapsed start, struct elapsed end)
     uint64_t time_ns = end.time_ns - MIN(start.time_ns, end.time_ns);
     return (struct elapsed){time_ns, MIN(end.queued_ns - start.queued_ns, time_ns)};
 }
+
+struct elapsed elapsed_sum(struct elapsed one, struct elapsed other)
+{
+    return (struct elapsed){one.time_ns + other.time_ns, one.queued_ns + other.queued_ns};
+}

@@ -26,5 +26,6 @@ void body_clock_enter_child(struct body_clock *clock);
 void body_clock_leave_child(struct body_clock *clock);
 
 struct elapsed elapsed_between(struct elapsed start, struct elapsed end);
+struct elapsed elapsed_sum(struct elapsed one, struct elapsed other);
 
 #endif

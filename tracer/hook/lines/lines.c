@@ -16,13 +16,20 @@ enum {
     LOOP_NS = LOOP_EVENTS * 1000
 };
 
-struct body {
+/* The code of a module, or of a class in it. */
+struct scope {
     struct watch watch; /* first, so that one is the other */
+    struct body *body;
+};
+
+struct body {
+    struct scope module, *innermost;
     struct span *span;
     struct tally tally;
     unsigned generation;
     struct body_clock clock;
     struct elapsed counted_until, call_start;
+    struct elapsed in_calls; /* all that callees have been given */
     uint64_t loop_start_ns;
     unsigned loop_events;
     struct callee_name callee; /* empty between calls */
@@ -34,6 +41,11 @@ static const struct span_kind body_kind;
 static struct body *body_of(struct span *span)
 {
     return span_is(span, &body_kind) ? *SPAN_DETAIL(struct body *, span) : NULL;
+}
+
+static struct body *body_watched_by(struct watch *watch)
+{
+    return ((struct scope *)watch)->body;
 }
 
 /* A forked child starts from the fork, as its spans do. */
@@ -55,7 +67,7 @@ static struct elapsed clock_of(struct body *body)
 
 static void write_tally(struct writer *writer, struct body *body)
 {
-    writer_text(writer, KEY_FILE, peek_text(body->watch.code->co_filename));
+    writer_text(writer, KEY_FILE, peek_text(body->module.watch.code->co_filename));
     tally_write(&body->tally, writer);
 }
 
@@ -78,7 +90,7 @@ static void write_batch(struct body *body)
 
 static void on_lost(struct watch *watch, const char *why)
 {
-    struct body *body = (struct body *)watch;
+    struct body *body = body_watched_by(watch);
     if (body->is_lost)
         return;
     body->is_lost = true;
@@ -91,7 +103,7 @@ static void on_lost(struct watch *watch, const char *why)
 static void require_memory(struct body *body, bool had_it)
 {
     if (!had_it)
-        on_lost(&body->watch, "Some modules have only their first lines: memory ran out.");
+        on_lost(&body->module.watch, "Some modules have only their first lines: memory ran out.");
 }
 
 /* Gives the time up to now to the running statement, and ends its call. */
@@ -100,9 +112,11 @@ static void count_time(struct body *body)
     struct elapsed now = clock_of(body);
     tally_add_time(&body->tally, elapsed_between(body->counted_until, now));
     body->counted_until = now;
-    if (body->callee.length)
-        require_memory(body, tally_add_call(&body->tally, &body->callee,
-                                            elapsed_between(body->call_start, now)));
+    if (!body->callee.length)
+        return;
+    struct elapsed call = elapsed_between(body->call_start, now);
+    body->in_calls = elapsed_sum(body->in_calls, call);
+    require_memory(body, tally_add_call(&body->tally, &body->callee, call));
     body->callee.length = 0;
 }
 
@@ -123,7 +137,7 @@ static bool wants_events(struct body *body)
 
 static bool on_call_ended(struct watch *watch)
 {
-    struct body *body = (struct body *)watch;
+    struct body *body = body_watched_by(watch);
     if (body->callee.length && !body->is_lost)
         count_time(body);
     return wants_events(body);
@@ -131,7 +145,7 @@ static bool on_call_ended(struct watch *watch)
 
 static bool on_call(struct watch *watch, PyObject *callable, PyObject *globals)
 {
-    struct body *body = (struct body *)watch;
+    struct body *body = body_watched_by(watch);
     if (!on_call_ended(watch))
         return false;
     if (body->tally.callee_count >= BATCH_CALLEES)
@@ -145,10 +159,13 @@ static bool on_call(struct watch *watch, PyObject *callable, PyObject *globals)
 
 static bool on_line(struct watch *watch, int line)
 {
-    struct body *body = (struct body *)watch;
+    struct body *body = body_watched_by(watch);
     const struct timed_statement *running = tally_running(&body->tally);
     if (line <= 0 || body->is_lost)
         return false;
+    /* A class is one statement, so a line of its body only ends a call. */
+    if (watch != &body->module.watch)
+        return !body->callee.length || on_call_ended(watch);
     if (running && line >= running->first && line <= running->last)
         return on_call_ended(watch);
     if (running)
@@ -163,7 +180,8 @@ static bool on_line(struct watch *watch, int line)
 
 static struct watch *current_watch(void)
 {
-    return (struct watch *)body_of(span_current());
+    struct body *body = body_of(span_current());
+    return body ? &body->innermost->watch : NULL;
 }
 
 static void on_child(struct span *span, int change)
@@ -174,7 +192,7 @@ static void on_child(struct span *span, int change)
         body_clock_enter_child(&body->clock);
     else
         body_clock_leave_child(&body->clock);
-    watch_pause(&body->watch, change);
+    watch_pause(&body->innermost->watch, change);
 }
 
 static void on_child_written(struct span *span, uint64_t duration_ns)
@@ -200,7 +218,7 @@ static const struct span_kind body_kind = {CATEGORY_LOADER,
 
 static void finish(struct body *body)
 {
-    watch_end(&body->watch);
+    watch_end(&body->module.watch);
     /* An empty module has no line. */
     if (!body->tally.count && !body->is_lost)
         require_memory(body, tally_enter_line(&body->tally, 1));
@@ -215,8 +233,9 @@ bool lines_run_body(struct body_run run, struct span *parent, PyObject **result)
     struct body *body = code && PyCode_Check(code) ? calloc(1, sizeof *body) : NULL;
     if (!body)
         return false;
-    body->watch.code = (PyCodeObject *)code;
-    const char *problem = watch_begin(&body->watch);
+    body->module = (struct scope){{.code = (PyCodeObject *)code}, body};
+    body->innermost = &body->module;
+    const char *problem = watch_begin(&body->module.watch);
     if (problem) {
         hooks_note_blind_spot(problem);
     } else {
@@ -236,24 +255,53 @@ bool lines_run_body(struct body_run run, struct span *parent, PyObject **result)
 /* A generic class is built one frame further in. */
 static bool is_class_statement_of(const struct body *body, struct frame *frame)
 {
-    if (frame && frame_code(frame) != body->watch.code && !body->callee.length)
+    const PyCodeObject *code = body->innermost->watch.code;
+    if (frame && frame_code(frame) != code && !body->callee.length)
         frame = frame_caller(frame);
-    return frame && frame_code(frame) == body->watch.code;
+    return frame && frame_code(frame) == code;
 }
 
-/* Only its result tells which metaclass did the work. */
+/* Builds a class while its body is watched in place of the code around it. The scope is on the
+ * heap, because other greenlets read it. */
+static PyObject *build_class_watched(struct body *body, const struct call *call)
+{
+    struct scope *outer = body->innermost;
+    PyObject *function = PyVectorcall_NARGS(call->nargsf) ? call->args[0] : NULL;
+    struct scope *inner = function && is_python_function(function) && !body->is_lost
+                              ? calloc(1, sizeof *inner)
+                              : NULL;
+    watch_pause(&outer->watch, 1);
+    if (inner) {
+        *inner = (struct scope){{.code = (PyCodeObject *)PyFunction_GET_CODE(function)}, body};
+        body->innermost = watch_begin(&inner->watch) ? outer : inner;
+    }
+    PyObject *class = call_through(call);
+    if (body->innermost != outer)
+        watch_end(&body->innermost->watch);
+    body->innermost = outer;
+    watch_pause(&outer->watch, -1);
+    free(inner);
+    return class;
+}
+
+/* The calls in a class's body are callees of their own, and the rest of its time goes to what built
+ * it. Only the result tells which metaclass that was. */
 static PyObject *on_build_class(const struct call *call)
 {
     struct body *body = body_of(span_current());
     if (!body || !body->tally.count || !is_class_statement_of(body, frame_current()))
         return call_through(call);
     body->callee.length = 0;
-    body->call_start = clock_of(body);
-    watch_pause(&body->watch, 1);
-    PyObject *class = call_through(call);
-    watch_pause(&body->watch, -1);
+    struct elapsed start = clock_of(body), earlier_calls = body->in_calls;
+    unsigned generation = body->generation;
+    PyObject *class = build_class_watched(body, call);
+    if (body->callee.length && !body->is_lost)
+        count_time(body);
+    body->call_start = generation == body->generation
+                           ? elapsed_sum(start, elapsed_between(earlier_calls, body->in_calls))
+                           : body->counted_until;
     callee_name_of_builder(&body->callee, class);
-    on_call_ended(&body->watch);
+    on_call_ended(&body->innermost->watch);
     return class;
 }
 

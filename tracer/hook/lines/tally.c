@@ -22,8 +22,7 @@ static void *with_room(void *items, size_t count, size_t *capacity, size_t size)
 
 static void add(struct elapsed *sum, struct elapsed more)
 {
-    sum->time_ns += more.time_ns;
-    sum->queued_ns += more.queued_ns;
+    *sum = elapsed_sum(*sum, more);
 }
 
 struct timed_statement *tally_running(const struct tally *tally)
