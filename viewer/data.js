@@ -98,8 +98,9 @@
 /**
  * @typedef {{place: string, text: string}} Remark
  * @typedef {{kind: string, severity: "error" | "warning" | "note" | "benign", module: string,
- *   message: string, fatal: boolean, evidence: Remark[], fix: string | null, edits: Remark[],
- *   command: string | null, patch: string | null, prefer_patch: boolean, span: number}} Finding
+ *   message: string, fatal: boolean, evidence: Remark[], facts: Remark[], fix: string | null,
+ *   edits: Remark[], command: string | null, patch: string | null, prefer_patch: boolean,
+ *   span: number}} Finding
  */
 
 /**

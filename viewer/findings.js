@@ -41,10 +41,10 @@ function anyMatches(remarks) {
 /** By anything that their cards show. */
 export function matchingFindings() {
   return doctor.findings.filter(
-    ({ kind, module, message, evidence, fix, edits, command, patch }) =>
+    ({ kind, module, message, evidence, facts, fix, edits, command, patch }) =>
       matchesSearch(
         [`${kind} ${module}`, message, fix, command, patch].join("\n").replaceAll("`", ""),
-      ) || anyMatches([...evidence, ...edits]),
+      ) || anyMatches([...evidence, ...facts, ...edits]),
   );
 }
 
@@ -61,15 +61,11 @@ function patchBlock(patch) {
 /** @param {Finding} finding */
 function findingCard(finding) {
   const { severity, kind, module, fix, command, patch } = finding;
-  const evidence = el(
-    "details",
-    el("summary.faint", "Evidence"),
-    remarkList("dl.remarks", finding.evidence),
-  );
-  evidence.toggleAttribute(
-    "open",
-    severity === "error" || (isSearching() && anyMatches(finding.evidence)),
-  );
+  const section = (/** @type {string} */ title, /** @type {Remark[]} */ remarks) => {
+    const details = el("details", el("summary.faint", title), remarkList("dl.remarks", remarks));
+    details.toggleAttribute("open", severity === "error" || (isSearching() && anyMatches(remarks)));
+    return remarks.length > 0 && details;
+  };
   const card = el(
     "article.finding",
     el(
@@ -81,7 +77,7 @@ function findingCard(finding) {
       ),
       finding.fatal && el("span.faint", "ended the program"),
     ),
-    el("div", el("p", prose(finding.message)), finding.evidence.length && evidence),
+    el("div", el("p", prose(finding.message)), section("Evidence", finding.evidence), section("Facts", finding.facts)),
     (fix || command) &&
       el(
         "div.fix",

@@ -56,7 +56,7 @@ static void split(char *text)
 
 static void examine(const struct trace *trace)
 {
-    struct file_system file_system = {any_path, any_head, no_other_run, no_helper};
+    struct file_system file_system = {any_path, any_head, no_other_run, no_helper, "/bin"};
     struct analysis *analysis = analysis_build(trace, NULL);
     struct findings findings = findings_find(analysis, &file_system);
     struct output out;
@@ -68,8 +68,9 @@ static void examine(const struct trace *trace)
             (!finding->fix && finding->severity != SEVERITY_BENIGN))
             abort();
     }
-    print_doctor(&out, analysis, &findings, findings.count, findings.count);
-    json_doctor(&out, analysis, &findings, findings.count);
+    struct doctor_answer answer = doctor_answer(analysis, &findings, true);
+    print_doctor(&out, &answer, findings.count);
+    json_doctor(&(struct json){.stream = out.stream}, NULL, &answer);
     output_close(&out, 0);
     findings_free(&findings);
     analysis_free(analysis);

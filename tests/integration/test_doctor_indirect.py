@@ -162,7 +162,8 @@ def test_exception_that_no_diagnosis_explains(each_python, tmp_path):
     assert "ValueError: invalid literal for int() with base 10: 'secret'" in finding["message"]
     lines = evidence(finding)
     assert lines[:2] == ["main.py:2 in <module>", "cart.py:2 in total, raises ValueError"]
-    assert "main.py:1 import cart" in lines and lines[-1].startswith("Checked: ")
+    assert lines[-1].startswith("Checked: ")
+    assert finding["fix"].startswith("No cause is known. Start at cart.py:2,")
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,6 @@ PATCHED = {
     "one name of two has moved": {
         "main.py": "from collections import Mapping, deque\nprint(len(deque([Mapping])))\n"
     },
-    "misspelt name and its use": {"main.py": "from shop import carts\nprint(carts.N)\n", **SHOP},
     "dotted name past a module": {"main.py": "import shop.cart.N\nprint(shop.cart.N)\n", **SHOP},
     "file under two names": {
         "main.py": "import sys\nsys.path.append('shop')\nimport cart\nimport shop.cart\n"

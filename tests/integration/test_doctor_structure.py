@@ -131,8 +131,7 @@ def test_cycle_through_the_script(each_python, tmp_path):
 def test_misspelling_is_not_a_cycle_whatever_python_says(each_python, tmp_path):
     files = {"main.py": "import farm", "farm/__init__.py": "from . import hens", "farm/hen.py": ""}
     patient = Patient(each_python, tmp_path, files)
-    patient.apply_edits(patient.only("error not-found farm"))
-    patient.assert_cured()
+    assert patient.only("error not-found farm")["fix"] == "Did you mean hen?"
 
 
 def test_optional_submodule_is_not_a_cycle(python, tmp_path):

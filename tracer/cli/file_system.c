@@ -208,7 +208,7 @@ struct findings diagnose_for_patch(const struct analysis *analysis, const char *
                                    const char *root)
 {
     struct disk disk = {
-        .file_system = {read_cached, read_head, other_run, ask},
+        .file_system = {read_cached, read_head, other_run, ask, getenv("PATH")},
         .trace = analysis->trace,
         .runs_path = runs_path,
     };

@@ -11,6 +11,7 @@ void process_free(struct process *process)
     free(process->notes);
     free(process->uses);
     free(process->reported);
+    free(process->warnings);
     free(process->children);
 }
 

@@ -79,6 +79,8 @@ struct process {
     size_t use_count;
     struct metadata *reported; /* importtrace_reported */
     size_t reported_count;
+    struct metadata *warnings; /* importtrace_warning */
+    size_t warning_count;
     struct child *children;
     size_t child_count;
 

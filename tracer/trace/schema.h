@@ -38,6 +38,7 @@
     X(NOTE, "importtrace_note")                                                                    \
     X(UNCAUGHT, "importtrace_uncaught")                                                            \
     X(REPORTED, "importtrace_reported")                                                            \
+    X(WARNING, "importtrace_warning")                                                              \
     X(FORK, "importtrace_fork")                                                                    \
     X(CHILD, "importtrace_child")                                                                  \
     X(USE, "importtrace_use")                                                                      \
@@ -76,13 +77,13 @@
     X(DETAIL, "detail", TEXT(HEADER))                                                              \
     X(DURING, "during", TEXT(REPEAT, USE))                                                         \
     X(ENTRY, "entry", TEXT(FINDER, MODULE))                                                        \
-    X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPORTED, REPEAT))            \
+    X(ERROR, "error", TEXT(IMPORT, MODULE, FINDER, LOADER, UNCAUGHT, REPORTED, REPEAT, WARNING))   \
     X(ERROR_LINE, "error_line", NUMBER(IMPORT, MODULE, UNCAUGHT, REPORTED))                        \
     X(ERROR_NAME, "error_name", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
     X(ERROR_PATH, "error_path", TEXT(IMPORT, MODULE, UNCAUGHT, REPORTED))                          \
     X(EXECUTABLE, "executable", TEXT(CHILD, HEADER))                                               \
     X(FEEDS, "feeds", NUMBER(USE))                                                                 \
-    X(FILE, "file", TEXT(LOADER, LINES, IMPORT, EFFECT, LAZY, REPEAT, USE))                        \
+    X(FILE, "file", TEXT(LOADER, LINES, IMPORT, EFFECT, LAZY, REPEAT, USE, WARNING))               \
     X(FORKED, "forked", FLAG(HEADER))                                                              \
     X(FORMAT, "format", NUMBER(HEADER))                                                            \
     X(FOR_COMPILER, "for_compiler", FLAG(IMPORT))                                                  \
@@ -104,14 +105,14 @@
     X(LEGACY, "legacy", FLAG(FINDER))                                                              \
     X(LEVEL, "level", NUMBER(IMPORT, RESOLVE, LAZY))                                               \
     X(LIFETIME_US, "lifetime_us", NUMBER(RUN))                                                     \
-    X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT, USE))                                     \
+    X(LINE, "line", NUMBER(IMPORT, EFFECT, LAZY, REPEAT, USE, WARNING))                            \
     X(LINES, "lines", LIST(LOADER, LINES), FLAG(HEADER))                                           \
     X(LOADER, "loader", TEXT(MODULE, LOADER))                                                      \
     X(MADE_SOCKET, "made_socket", FLAG(MODULE))                                                    \
     X(MAIN, "main", TEXT(CHILD, PATH))                                                             \
     X(MEMORY_KB, "memory_kb", NUMBER(MODULE))                                                      \
     X(MENTIONS, "mentions", LIST(USE))                                                             \
-    X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT, REPORTED))                          \
+    X(MESSAGE, "message", TEXT(IMPORT, MODULE, NOTE, UNCAUGHT, REPORTED, WARNING))                 \
     X(MISSING, "missing", LIST(IMPORT))                                                            \
     X(MODULE, "module", TEXT(CHILD, FINDER, LOADER, USE))                                          \
     X(NAME, "name", TEXT(THREAD_NAME, PROCESS_NAME, USE))                                          \

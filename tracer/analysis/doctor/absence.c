@@ -77,6 +77,7 @@ const char *absence_met_in(struct doctor *doctor, const struct absence *absence,
 void absence_add_exception(struct doctor *doctor, struct finding *finding,
                            const struct absence *absence)
 {
+    finding->exception = absence->exception;
     if (absence->exception == process_of(absence->span)->uncaught) {
         add_uncaught(doctor, finding, process_of(absence->span));
         return;

@@ -41,12 +41,6 @@ const char *spelled_like(struct doctor *doctor, const struct span *import, const
     return rest ? FORMAT(doctor, "%.*s%s", (int)strspn(written, "."), written, rest) : module;
 }
 
-void suggest_name(struct doctor *doctor, struct finding *finding, const struct span *import,
-                  const char *wrong, const char *right)
-{
-    suggest_at(doctor, finding, import, (struct source_change){"name", .from = wrong, .to = right});
-}
-
 void suggest_attribute(struct doctor *doctor, struct finding *finding, const struct span *import,
                        const char *module)
 {

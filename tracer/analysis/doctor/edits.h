@@ -18,10 +18,6 @@ void suggest_import(struct doctor *doctor, struct finding *finding, const struct
 /* `module`, relative if the import is and the same dots reach it. */
 const char *spelled_like(struct doctor *doctor, const struct span *import, const char *module);
 
-/* Has a from-import take `right` where it took `wrong`. */
-void suggest_name(struct doctor *doctor, struct finding *finding, const struct span *import,
-                  const char *wrong, const char *right);
-
 /* The fix for an import whose dotted name goes on to an attribute of `module`. */
 void suggest_attribute(struct doctor *doctor, struct finding *finding, const struct span *import,
                        const char *module);

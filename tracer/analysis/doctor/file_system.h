@@ -38,6 +38,8 @@ struct file_system {
 
     /* The reply of _source, which the caller deletes; or NULL, with the reason in `why`. */
     cJSON *(*ask)(struct file_system *self, const cJSON *request, const char **why);
+
+    const char *command_path; /* the PATH of the user who asks, or NULL */
 };
 
 #endif

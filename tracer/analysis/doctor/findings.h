@@ -38,6 +38,26 @@ struct finding_lines {
     size_t count;
 };
 
+/* In the order in which they are shown. */
+enum fact_topic {
+    FACT_ASKED,
+    FACT_DISTRIBUTION,
+    FACT_ELSEWHERE,
+    FACT_PATH,
+    FACT_HISTORY,
+    FACT_WARNING,
+    FACT_TOPIC_COUNT
+};
+
+extern const char *const fact_topic_names[FACT_TOPIC_COUNT];
+
+/* Something that is known about a failure, whatever its cause. */
+struct finding_fact {
+    enum fact_topic topic;
+    size_t order; /* in which it was found */
+    struct finding_line line;
+};
+
 /* A change to source, as a request to importtrace._source.advice. */
 struct source_change {
     const char *action;
@@ -62,6 +82,13 @@ struct finding {
     const struct span *span; /* where a timeline shows it; never NULL */
     const struct span *site; /* the span whose `file` and `line` to look at first, or NULL */
     struct finding_lines evidence;
+
+    /* The worst failure that it explains: of an import, or outside any. Both may be NULL. */
+    const struct import_error *error;
+    const struct args *exception;
+    struct finding_fact *facts; /* about that failure, by topic */
+    size_t fact_count;
+
     const char *fix;               /* in words; NULL if there is nothing to fix */
     struct finding_lines edits;    /* statements to write instead, without their indentation */
     struct source_change *changes; /* from which the parser makes `edits` and `patch` */

@@ -47,7 +47,7 @@ bool error_has_fallback(const struct import_error *error, const char *name)
 
 enum severity error_severity(const struct import_error *error)
 {
-    if (error->outcome == OUTCOME_FATAL || error->outcome == OUTCOME_REPORTED)
+    if (error->outcome == OUTCOME_FATAL || error->outcome == OUTCOME_REPORTED || error->exit_status)
         return SEVERITY_ERROR;
     if (error->broken)
         return error->outcome == OUTCOME_UNKNOWN || origin_owner(error->broken) == OWNER_USER
@@ -83,6 +83,13 @@ static void add_outcome(struct doctor *doctor, struct finding *finding,
     const char *where = site                 ? FORMAT(doctor, " at %s", site)
                         : error->top->module ? FORMAT(doctor, " in %s", error->top->module->name)
                                              : "";
+    if (error->exit_status) {
+        ADD_EVIDENCE(doctor, finding,
+                     "It was caught, and the program exited with status %d before it loaded more "
+                     "than standard modules. That makes it the first suspect.",
+                     error->exit_status);
+        return;
+    }
     ADD_EVIDENCE(doctor, finding, "%s",
                  error->outcome == OUTCOME_FATAL      ? "That ended the program."
                  : error->outcome == OUTCOME_REPORTED ? reported_fate(error)
@@ -119,6 +126,7 @@ struct finding *error_report(struct doctor *doctor, const struct import_error *e
     struct finding *finding =
         doctor_report(doctor, kind, error_severity(error), module, error->root);
     finding->fatal = error->outcome == OUTCOME_FATAL;
+    finding->error = error;
     if (error->import || error->raised)
         add_chain(doctor, finding, error->root);
     else
@@ -132,6 +140,8 @@ void error_blame(struct doctor *doctor, const struct import_error *error, struct
 {
     if (!finding_escalate(finding, error_severity(error), error->outcome == OUTCOME_FATAL))
         return;
+    if (!finding->error || error->outcome < finding->error->outcome)
+        finding->error = error;
     if (error->import && error->import != finding->site)
         add_import(doctor, finding, error->import, "fails because of it");
     add_exception(doctor, finding, error);

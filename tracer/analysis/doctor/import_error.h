@@ -22,6 +22,7 @@ struct import_error {
     const char *message;       /* or NULL */
     const char *missing;       /* the name that a from-import did not get, or NULL */
     enum outcome outcome;
+    int exit_status; /* with which the process ended just after it was caught; or 0 */
 
     /* If it was caught and led to a later error, `outcome` is that error's. */
     const char *later_exception;        /* the later exception, or NULL */
@@ -61,6 +62,9 @@ struct import_error *errors_find(struct doctor *doctor, size_t *count);
 
 /* Folds each error into the caught one that led to it. Returns how many are left. */
 size_t errors_join_consequences(struct doctor *doctor, struct import_error *errors, size_t count);
+
+/* Whether a healthy program may catch this error, which broke a module. */
+bool error_is_expected(struct doctor *doctor, const struct import_error *error, bool lacks_module);
 
 /* Marks the finding as a swallowed error, if the error broke a module and was then caught. */
 void mark_if_swallowed(struct doctor *doctor, struct finding *finding,

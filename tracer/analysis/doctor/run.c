@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/callers.h"
-#include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/facts/facts.h"
 
 #define SKIP(kind, name)
 #define NAME(kind, name) [kind] = (name),
@@ -14,6 +14,8 @@ DIAGNOSES(DECLARE, SKIP)
 
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {DIAGNOSES(ROW_NAME, NAME)};
 const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note", "benign"};
+const char *const fact_topic_names[FACT_TOPIC_COUNT] = {"asked", "distribution", "elsewhere",
+                                                        "path",  "history",      "warning"};
 
 static const struct row {
     const struct diagnosis *diagnosis;
@@ -104,6 +106,7 @@ struct findings findings_find(const struct analysis *analysis, struct file_syste
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (rows[i].diagnosis->check)
             rows[i].diagnosis->check(&doctor);
+    facts_add(&doctor);
     note_limits(&doctor);
     doctor_close(&doctor);
 

@@ -42,6 +42,7 @@
     ROW(FINDING_VERSIONS, "version-mismatch", versions, 870)                                       \
     ROW(FINDING_STANDARD_LIBRARY, "not-found", standard_library, 860)                              \
     ROW(FINDING_BAD_BYTECODE, "bad-bytecode", bad_bytecode, 650)                                   \
+    ROW(FINDING_EVICTED, "loaded-twice", evicted, 175)                                             \
     ROW(FINDING_REBOUND, "hidden-submodule", rebound, 660)                                         \
     ROW(FINDING_WRONG_HIT, "already-imported", wrong_hit, 180)                                     \
     KIND(FINDING_REQUIREMENT, "missing-requirement")                                               \

@@ -198,7 +198,7 @@ void hooks_install_in_new_module(PyObject *name, PyObject *namespace)
     if (recorder_is_on() &&
         (peek_equals(name, TEXT("pickle")) || peek_equals(name, TEXT("threading")) ||
          peek_equals(name, TEXT("importlib")) || peek_equals(name, TEXT("zipimport")) ||
-         peek_equals(name, TEXT("_posixsubprocess")))) {
+         peek_equals(name, TEXT("_posixsubprocess")) || peek_equals(name, TEXT("warnings")))) {
         for_each_function(install, name, namespace);
         hooks_report_failures();
     }

@@ -1,19 +1,35 @@
 #include "render/json/commands.h"
 
+static void json_line_members(struct json *json, const struct finding_line *item)
+{
+    json_string(json, "file", item->file);
+    if (item->line)
+        json_integer(json, "line", item->line);
+    else
+        json_null(json, "line");
+    json_string(json, "place", item->location);
+    json_string(json, "text", item->text);
+}
+
 static void json_finding_lines(struct json *json, const char *key,
                                const struct finding_lines *lines)
 {
     json_array(json, key);
     for (size_t i = 0; i < lines->count; i++) {
-        const struct finding_line *item = &lines->items[i];
         json_object(json, NULL);
-        json_string(json, "file", item->file);
-        if (item->line)
-            json_integer(json, "line", item->line);
-        else
-            json_null(json, "line");
-        json_string(json, "place", item->location);
-        json_string(json, "text", item->text);
+        json_line_members(json, &lines->items[i]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_facts(struct json *json, const struct finding *finding)
+{
+    json_array(json, "facts");
+    for (size_t i = 0; i < finding->fact_count; i++) {
+        json_object(json, NULL);
+        json_string(json, "topic", fact_topic_names[finding->facts[i].topic]);
+        json_line_members(json, &finding->facts[i].line);
         json_end(json);
     }
     json_end(json);
@@ -35,6 +51,7 @@ static void json_finding(struct json *json, const struct finding *finding)
     else
         json_null(json, "cost_us");
     json_finding_lines(json, "evidence", &finding->evidence);
+    json_facts(json, finding);
     json_string(json, "fix", finding->fix);
     json_finding_lines(json, "edits", &finding->edits);
     json_string(json, "patch", finding->patch);

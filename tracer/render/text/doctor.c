@@ -28,6 +28,17 @@ static void print_finding_lines(struct output *out, int indent, const struct fin
     }
 }
 
+static void print_facts(struct output *out, const struct finding *finding)
+{
+    if (finding->fact_count)
+        print_line(out, STYLE_PLAIN, "  Facts:");
+    for (size_t i = 0; i < finding->fact_count; i++) {
+        const struct finding_line *line = &finding->facts[i].line;
+        print(out, STYLE_NAME, "    %s%s", line->location, *line->location ? "  " : "");
+        print_line(out, STYLE_PLAIN, "%s", line->text);
+    }
+}
+
 void print_finding(struct output *out, const struct finding *finding)
 {
     static const enum style styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_HEADING,
@@ -37,6 +48,7 @@ void print_finding(struct output *out, const struct finding *finding)
     print_line(out, STYLE_HEADING, "%s%s", *finding->module ? "  " : "", finding->module);
     print_wrapped(out, STYLE_PLAIN, "  ", finding->message);
     print_finding_lines(out, 4, &finding->evidence, STYLE_PLAIN);
+    print_facts(out, finding);
     if (finding->fix)
         print_wrapped(out, STYLE_PLAIN, "  Fix: ", finding->fix);
     if (finding->shows_patch)

@@ -82,6 +82,8 @@ static void add_metadata(struct reading *reading, const struct envelope *event)
         APPEND(process->uses, process->use_count, metadata);
     } else if (kind == METADATA_REPORTED) {
         APPEND(process->reported, process->reported_count, metadata);
+    } else if (kind == METADATA_WARNING) {
+        APPEND(process->warnings, process->warning_count, metadata);
     } else if (kind == METADATA_UNCAUGHT) {
         process->uncaught = metadata.args;
         process->uncaught_ns = metadata.time_ns;

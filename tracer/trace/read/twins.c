@@ -117,6 +117,7 @@ static struct process *folded_copy(struct arena *arena, const struct process *wh
     move_events(arena, process->paths, process->path_count);
     move_events(arena, process->notes, process->note_count);
     move_events(arena, process->reported, process->reported_count);
+    move_events(arena, process->warnings, process->warning_count);
     for (size_t i = 0; i < process->child_count; i++)
         move_args(arena, &process->children[i].args);
     free(process->spans);

@@ -87,6 +87,7 @@ void unredacted_clean(struct trace *trace, struct process *process)
     clean_metadata(&cleaning, process->notes, process->note_count);
     clean_metadata(&cleaning, process->uses, process->use_count);
     clean_metadata(&cleaning, process->reported, process->reported_count);
+    clean_metadata(&cleaning, process->warnings, process->warning_count);
     const struct args *single[] = {process->header, process->end, process->run, process->uncaught};
     for (size_t i = 0; i < COUNT_OF(single); i++)
         clean_args(&cleaning, single[i]);

@@ -1,6 +1,7 @@
 /* An error that was caught, and is the first cause of a later one that was not. */
 #include "analysis/doctor/first_cause/handlers.h"
 #include "analysis/doctor/installed/installed.h"
+#include "analysis/evidence/benign.h"
 
 enum {
     MOST_ERRORS_BACK = 8
@@ -179,6 +180,33 @@ static void join_uncaught(struct doctor *doctor, struct import_error *errors, si
                                              arg_text(process->uncaught, KEY_MESSAGE));
 }
 
+/* Printing an error loads standard modules, but a program that recovers goes on to load others. */
+static bool is_last_attempt(const struct span *top)
+{
+    const struct process *process = process_of(top);
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        if (span->category == CATEGORY_MODULE && span->end_ns > top->end_ns &&
+            module_state_of(span) == MODULE_LOADED && origin_owner(span) != OWNER_STDLIB)
+            return false;
+    }
+    return true;
+}
+
+/* An optional import is spelled out in the code that can do without it. A name that was computed
+ * came from settings or from the command line. */
+static bool is_suspect(struct doctor *doctor, const struct import_error *error)
+{
+    if (error->outcome < OUTCOME_UNKNOWN || error_skips_tests(error->type))
+        return false;
+    bool matters =
+        error->broken
+            ? !error_is_expected(doctor, error, error_is(error, "ModuleNotFoundError"))
+            : arg_is(error->top->args, KEY_VIA, via_names[VIA_IMPORT_MODULE]) &&
+                  error->top == evidence_of(doctor->evidence, process_of(error->top))->last_failed;
+    return matters && is_last_attempt(error->top);
+}
+
 /* A command's main function often prints what it catches, and exits with no exception. */
 static void join_exit(struct doctor *doctor, struct import_error *errors, size_t count,
                       const struct process *process)
@@ -186,7 +214,7 @@ static void join_exit(struct doctor *doctor, struct import_error *errors, size_t
     const struct process_ending *ending = evidence_of(doctor->evidence, process);
     if (ending->kind != ENDING_FINISHED || !ending->status)
         return;
-    struct import_error *last = NULL;
+    struct import_error *last = NULL, *latest = NULL;
     for (size_t i = 0; i < count; i++) {
         if (!errors[i].root || process_of(errors[i].root) != process)
             continue;
@@ -197,9 +225,17 @@ static void join_exit(struct doctor *doctor, struct import_error *errors, size_t
              error_is(&errors[i], "ModuleNotFoundError")) &&
             handler_exits(doctor, errors[i].top, ending->status))
             last = &errors[i];
+        if (errors[i].top->track->id == process->pid && !errors[i].top->module &&
+            (errors[i].broken || site_owner(errors[i].top) != OWNER_STDLIB))
+            latest = &errors[i];
     }
-    if (last)
+    int status = ending->status > 0 ? ending->status : ending->own_status;
+    if (last) {
         last->outcome = OUTCOME_FATAL;
+    } else if (status && latest && is_suspect(doctor, latest)) {
+        latest->outcome = OUTCOME_UNKNOWN;
+        latest->exit_status = status;
+    }
 }
 
 size_t errors_join_consequences(struct doctor *doctor, struct import_error *errors, size_t count)

@@ -2,7 +2,7 @@
 #include "analysis/doctor/diagnosis.h"
 #include "analysis/evidence/benign.h"
 
-static bool is_expected(struct doctor *doctor, const struct import_error *error, bool lacks_module)
+bool error_is_expected(struct doctor *doctor, const struct import_error *error, bool lacks_module)
 {
     return caught_error_is_benign(
         &(struct caught_error){error->top, error->broken, owner_on_disk(doctor, error->broken),
@@ -21,8 +21,9 @@ void mark_if_swallowed(struct doctor *doctor, struct finding *finding,
     finding->kind = FINDING_SWALLOWED_ERROR;
     finding->module = error->broken->name;
     finding->severity =
-        is_expected(doctor, error, lacks_module) ? SEVERITY_BENIGN : SEVERITY_WARNING;
+        error_is_expected(doctor, error, lacks_module) ? SEVERITY_BENIGN : SEVERITY_WARNING;
+    bool failed = ending_is_failure(evidence_of(doctor->evidence, process_of(error->root)));
     finding->message = FORMAT(
-        doctor, "%s is there, but importing it failed, and the program went on without it. %s",
-        finding->module, finding->message);
+        doctor, "%s is there, but importing it failed, and %s. %s", finding->module,
+        failed ? "the error was caught" : "the program went on without it", finding->message);
 }

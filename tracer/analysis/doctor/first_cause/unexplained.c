@@ -1,6 +1,7 @@
 /* An exception that nothing caught and no diagnosis explains. Its row comes last. */
 #include "analysis/callers.h"
 #include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/ownership.h"
 
 #define CHECKED                                                                                    \
     "Checked: failed and swallowed imports, cycles, hidden and doubled modules, what is "          \
@@ -35,23 +36,19 @@ static bool came_from_import(struct doctor *doctor, const struct process *proces
     return false;
 }
 
-/* The last import of the code that raised, and failing that the last outside any module. */
-static const struct span *last_import(const struct process *process, const struct args *exception,
-                                      int64_t time_ns)
+/* The last import that failed in the code that raised an ImportError, or NULL. */
+static const struct span *failed_import(const struct process *process, const struct args *exception,
+                                        int64_t time_ns)
 {
-    const char *file = caller_at(exception, 0).file;
-    const struct span *own = NULL, *failed = NULL;
-    for (size_t i = 0; i < process->span_count; i++) {
+    const char *file = is_import_error(exception) ? caller_at(exception, 0).file : NULL;
+    const struct span *failed = NULL;
+    for (size_t i = 0; file && i < process->span_count; i++) {
         const struct span *span = process->spans[i];
-        if (span->category != CATEGORY_IMPORT || span->start_ns > time_ns)
-            continue;
-        if (has_failed(span) && file && file_of(span) == file)
+        if (span->category == CATEGORY_IMPORT && span->start_ns <= time_ns && has_failed(span) &&
+            file_of(span) == file)
             failed = span;
-        if (!span->parent && site_owner(span) == OWNER_USER &&
-            !arg_is(span->args, KEY_VIA, via_names[VIA_C]))
-            own = span;
     }
-    return failed && is_import_error(exception) ? failed : own;
+    return failed;
 }
 
 /* A warning on something that makes later code fail, or NULL. */
@@ -81,39 +78,45 @@ static void report(struct doctor *doctor, const struct process *process,
         came_from_import(doctor, process, exception))
         return;
     bool fatal = exception == process->uncaught;
-    const struct span *import = last_import(process, exception, time_ns);
+    const struct span *import = failed_import(process, exception, time_ns);
     bool is_error = is_import_error(exception) || (fatal && !process->parent);
     struct finding *finding =
         doctor_report(doctor, FINDING_UNEXPLAINED, is_error ? SEVERITY_ERROR : SEVERITY_WARNING, "",
                       import ? import : process->spans[process->span_count - 1]);
     finding->fatal = fatal;
-    bool has_cause = import && has_failed(import) && is_import_error(exception);
-    finding->site = has_cause ? import : NULL;
+    finding->exception = exception;
+    finding->site = import;
     finding->message =
         FORMAT(doctor, "%s in an exception that %s: %s",
                !fatal            ? "A thread, cell or test ended"
                : process->parent ? "A child process ended"
                                  : "The program ended",
-               has_cause ? "no diagnosis explains" : "the trace ties to no import", words);
+               import ? "no diagnosis explains" : "the trace ties to no import", words);
     add_exception_calls(doctor, finding, exception);
     if (import) {
-        ADD_EVIDENCE(doctor, finding, "%s",
-                     has_cause ? "Before that, the code that raised it had an import fail:"
-                               : "The last import of the program's own code was:");
+        ADD_EVIDENCE(doctor, finding, "Before that, the code that raised it had an import fail:");
         add_chain(doctor, finding, import);
-        if (has_failed(import))
-            ADD_EVIDENCE(doctor, finding, "%s", words_problem(doctor->arena, import));
+        ADD_EVIDENCE(doctor, finding, "%s", words_problem(doctor->arena, import));
     }
     ADD_EVIDENCE(doctor, finding, CHECKED);
     finding->fix =
-        has_cause ? FORMAT(doctor, "Start from that failure: see that `%s -c 'import %s'` works.",
-                           invocation_of(doctor, process).python, import->name)
-                  : "None is known. Start from the traceback; --all shows the imports that failed "
-                    "and were caught.";
-    const struct finding *suspect = has_cause ? NULL : suspect_in(doctor, process);
+        import ? FORMAT(doctor, "Start from that failure: see that `%s -c 'import %s'` works.",
+                        invocation_of(doctor, process).python, import->name)
+               : fix_without_cause(doctor, finding);
+    const struct finding *suspect = import ? NULL : suspect_in(doctor, process);
     if (suspect)
         finding->fix = FORMAT(doctor, "Start with the %s finding on %s, which may be the cause.",
                               finding_kind_names[suspect->kind], suspect->module);
+}
+
+static const char *last_failure_words(struct doctor *doctor)
+{
+    const struct span *import =
+        evidence_of(doctor->evidence, doctor->profile->processes[0])->last_failed;
+    return import
+               ? FORMAT(doctor, "Its last import failed and was caught: `%s`, at %s. ",
+                        words_import(doctor->arena, import), place_of_span(doctor->arena, import))
+               : "";
 }
 
 static void check(struct doctor *doctor)
@@ -124,7 +127,7 @@ static void check(struct doctor *doctor)
     bool ended_badly = false;
     for (size_t p = 0; p < doctor->profile->process_count; p++) {
         const struct process *process = doctor->profile->processes[p];
-        enum ending_kind kind = evidence_of(doctor->evidence, process)->kind;
+        const struct process_ending *ending = evidence_of(doctor->evidence, process);
         /* A parent's exception most often only says that its worker failed. */
         bool child_explains = false;
         for (size_t i = 0; process->uncaught && i < doctor->findings->count; i++) {
@@ -133,16 +136,17 @@ static void check(struct doctor *doctor)
                               process_of(finding->span) != process &&
                               process_of(finding->span)->start_ns > process->start_ns;
         }
-        if (kind == ENDING_EXCEPTION && process->uncaught && !child_explains &&
+        if (ending->kind == ENDING_EXCEPTION && process->uncaught && !child_explains &&
             !has_fatal_finding(doctor, process))
             report(doctor, process, process->uncaught, process->uncaught_ns);
         for (size_t i = 0; i < process->reported_count; i++)
             report(doctor, process, process->reported[i].args, process->reported[i].time_ns);
-        ended_badly |= !process->uncaught && evidence_of(doctor->evidence, process)->command_status;
+        ended_badly |= !process->uncaught && (ending->command_status || (!p && ending->own_status));
     }
     if (ended_badly && !errors)
         notes_add(&doctor->findings->notes,
-                  "The command failed, and no import is known to be the cause. " CHECKED);
+                  "The command failed, and no import is known to be the cause. %s" CHECKED,
+                  last_failure_words(doctor));
 }
 
 const struct diagnosis unexplained_diagnosis = {.check = check};

@@ -1,5 +1,6 @@
 /* The other side of shadowing: the user's file has what an import wants, but is never reached. */
 #include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/ownership.h"
 
 static bool would_satisfy(struct doctor *doctor, const struct import_error *error,
                           const char *folder)
@@ -60,7 +61,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
             i < path->count ? path->entries[i].folder : path_folder(doctor->arena, own);
         const char *file = module_file_in(doctor, folder, top);
         if (file && owner_of(process, NULL, file) == OWNER_USER &&
-            would_satisfy(doctor, error, folder) &&
+            would_satisfy(doctor, error, folder) && is_project_file(doctor, error->root, file) &&
             !(origin && (strcmp(canonical_path(doctor, error->root, file), origin) == 0 ||
                          strcmp(path_folder(doctor->arena, origin), folder) == 0))) {
             report(doctor, error, winner, top, file);

@@ -30,9 +30,8 @@ struct missing_module {
 /* Adds the edit, or for -m the command, that asks for `name`. */
 void import_instead(struct doctor *doctor, const struct missing_module *missing, const char *name);
 
-/* Each sets the fix and returns true, or leaves it to the next. */
+/* Sets the fix and returns true, or leaves it to the next. */
 bool by_folder_nearby(struct doctor *doctor, const struct missing_module *missing);
-bool by_other_environment(struct doctor *doctor, const struct missing_module *missing);
 
 /* Modules whose absence has a well-known cause. */
 enum name_change {

@@ -99,26 +99,3 @@ bool by_folder_nearby(struct doctor *doctor, const struct missing_module *missin
     }
     return false;
 }
-
-bool by_other_environment(struct doctor *doctor, const struct missing_module *missing)
-{
-    static const char *const usual_names[] = {".venv", "venv", "env"};
-    for (size_t i = 0; !*missing->parent && i < COUNT_OF(usual_names); i++) {
-        const char *root = absolute_at(doctor, missing->span, usual_names[i]);
-        const char *version =
-            names_starting(names_in(doctor, FORMAT(doctor, "%s/lib", root)), "python3");
-        if (!version ||
-            !supplied_by(doctor, missing, FORMAT(doctor, "%s/lib/%ssite-packages", root, version)))
-            continue;
-        struct invocation invocation = invocation_of(doctor, process_of(missing->span));
-        invocation.python =
-            invocation_path(doctor, &invocation, FORMAT(doctor, "%s/bin/python", root));
-        missing->finding->command = invocation_command(doctor, &invocation);
-        missing->finding->fix = FORMAT(doctor,
-                                       "It is installed in the virtual environment %s, which "
-                                       "this Python does not use. Activate that.",
-                                       usual_names[i]);
-        return true;
-    }
-    return false;
-}

@@ -1,5 +1,8 @@
 /* What to do about a module that was not found. */
+#include "analysis/doctor/facts/facts.h"
+#include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
+#include "analysis/doctor/ownership.h"
 
 static bool by_main_file(struct doctor *doctor, const struct missing_module *missing)
 {
@@ -35,26 +38,44 @@ static bool by_python_2_name(struct doctor *doctor, const struct missing_module 
     return true;
 }
 
-/* After an upgrade of Python, the old version's site-packages is still beside the new one. */
-static bool by_other_version(struct doctor *doctor, const struct missing_module *missing)
+static bool by_other_python(struct doctor *doctor, const struct missing_module *missing)
 {
-    const char *python = arg_text_or(process_of(missing->span)->header, KEY_EXECUTABLE, "/");
-    const char *lib = path_from(doctor->arena, python, "../../lib");
-    const char *own = FORMAT(doctor, "python3.%ld", python_minor(process_of(missing->span)));
-    const struct string_list *names = *missing->parent ? NULL : names_in(doctor, lib);
-    for (size_t i = 0; names && i < names->count; i++) {
-        if (!text_after(names->items[i], "python3.") || text_after(names->items[i], own))
-            continue;
-        const char *folder = FORMAT(doctor, "%s/%ssite-packages", lib, names->items[i]);
-        if (module_file_in(doctor, folder, missing->tail)) {
-            missing->finding->fix = FORMAT(doctor,
-                                           "It is installed in %s, for another version of Python. "
-                                           "Install it for this one, or run that one.",
-                                           folder);
-            return true;
-        }
+    struct other_python other = *missing->parent
+                                    ? (struct other_python){0}
+                                    : other_python_with(doctor, missing->span, missing->tail);
+    if (!other.file)
+        return false;
+    missing->finding->fix = FORMAT(doctor,
+                                   "It is installed for %s. Use that, or install it for the "
+                                   "Python that ran.",
+                                   other.words);
+    struct invocation invocation = invocation_of(doctor, process_of(missing->span));
+    if (other.executable) {
+        invocation.python = invocation_path(doctor, &invocation, other.executable);
+        missing->finding->command = invocation_command(doctor, &invocation);
     }
-    return false;
+    return true;
+}
+
+/* Another module of its package has all that the import takes from it. */
+static bool by_new_home(struct doctor *doctor, const struct missing_module *missing)
+{
+    const struct span *import = missing->error->import;
+    if (!*missing->parent || !import)
+        return false;
+    const char *package = name_head(doctor->arena, missing->parent);
+    const struct string_list *names = arg_list(import->args, KEY_FROMLIST);
+    const char *home = NULL;
+    for (size_t i = 0; i < names->count && (home || !i); i++) {
+        const char *its = home_of_name(doctor, import, package, names->items[i]).module;
+        home = its && (!i || strcmp(its, home) == 0) ? its : NULL;
+    }
+    if (!home || !is_own_file(doctor, import, file_of(import)))
+        return false;
+    missing->finding->fix =
+        FORMAT(doctor, "%s has what the import names. Take it from there.", home);
+    suggest_import(doctor, missing->finding, import, spelled_like(doctor, import, home));
+    return true;
 }
 
 /* It is in a folder that was searched. */
@@ -146,9 +167,9 @@ static bool by_near_name(struct doctor *doctor, const struct missing_module *mis
     }
     missing->finding->fix = FORMAT(doctor, "Did you mean %s?%s", name,
                                    *missing->parent ? "" : " If not, install what provides it.");
-    if (!*missing->parent && strcasecmp(name, missing->tail) != 0)
-        missing->finding->unpatched = "the name is a guess: the module may only need installing";
-    import_instead(doctor, missing, name);
+    /* A near name may be another thing, so source is edited only for a difference of case. */
+    if (!missing->error->import || strcasecmp(near.names[0], missing->tail) == 0)
+        import_instead(doctor, missing, name);
     return true;
 }
 
@@ -162,10 +183,14 @@ static bool by_installing(struct doctor *doctor, const struct missing_module *mi
             FORMAT(doctor, "Install %s, which provides it, for this Python.", known->instead);
         missing->finding->command = FORMAT(doctor, "%s -m pip install %s", python, known->instead);
     } else if (*missing->parent) {
-        missing->finding->fix = FORMAT(doctor,
-                                       "Check that this copy of %s is the one you mean, and that "
-                                       "its version has %s.",
-                                       missing->parent, missing->tail);
+        const struct distribution *owner = distribution_of_module(
+            doctor, find_module_span(doctor, process_of(missing->span), missing->parent));
+        missing->finding->fix =
+            owner ? FORMAT(doctor,
+                           "%s does not have it. Use a release or an add-on that does, or what "
+                           "has replaced it.",
+                           owner->title)
+                  : fix_without_cause(doctor, missing->finding);
     } else {
         missing->finding->fix =
             FORMAT(doctor,
@@ -181,9 +206,9 @@ void suggest_for_missing_module(struct doctor *doctor, struct finding *finding,
                                 const struct import_error *error, const char *name)
 {
     static bool (*const fixes[])(struct doctor *, const struct missing_module *) = {
-        by_main_file,       by_path_for_name, by_file_passed_over,  by_attribute,
-        by_standard_folder, by_folder_nearby, by_other_environment, by_other_version,
-        by_python_2_name,   by_standard_name, by_near_name,         by_installing};
+        by_main_file,       by_path_for_name, by_file_passed_over, by_attribute,
+        by_standard_folder, by_folder_nearby, by_other_python,     by_python_2_name,
+        by_standard_name,   by_new_home,      by_near_name,        by_installing};
     const char *asked =
         error->import ? error->name : invocation_of(doctor, process_of(error->root)).module;
     struct missing_module missing = {

@@ -1,6 +1,8 @@
 /* A file that is found before the standard or installed module of the same name. */
+#include "analysis/doctor/facts/facts.h"
 #include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
+#include "analysis/doctor/ownership.h"
 
 struct hidden {
     const char *file; /* NULL if only its name is known */
@@ -46,14 +48,42 @@ static struct hidden hidden_by(struct doctor *doctor, const struct span *module,
     return hidden;
 }
 
-/* A project's own source before its installed copy is how people develop. */
+static bool has_build_file(struct doctor *doctor, const char *folder)
+{
+    return folder_has(doctor, folder, "pyproject.toml") || folder_has(doctor, folder, "setup.py");
+}
+
+static bool declares_name(struct doctor *doctor, const char *project, const char *name)
+{
+    static const char *const build_files[] = {"pyproject.toml", "setup.cfg", "setup.py"};
+    for (size_t i = 0; i < COUNT_OF(build_files); i++) {
+        const struct string_list *lines = doctor->file_system->read(
+            doctor->file_system, QUERY_LINES, path_from(doctor->arena, project, build_files[i]));
+        for (size_t k = 0; lines && k < lines->count; k++) {
+            const char *value = strstr(lines->items[k], "name");
+            value = value ? value + strlen("name") : "";
+            if (is_same_project(text_before(doctor->arena, value + strspn(value, " =\"'"), "\"'"),
+                                name))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A project's own source before its installed copy is how people develop. Its build file names it,
+ * or most of its modules are in that copy too. */
 static bool is_checkout(struct doctor *doctor, const struct span *module, const char *entry,
                         struct hidden hidden)
 {
-    const char *project =
-        strcmp(basename(entry), "src") == 0 ? path_folder(doctor->arena, entry) : entry;
-    if (hidden.owner != OWNER_INSTALLED || !arg_flag(module->args, KEY_PACKAGE) ||
-        !(folder_has(doctor, project, "pyproject.toml") || folder_has(doctor, project, "setup.py")))
+    const char *project = strcmp(basename(entry), "src") == 0 && !has_build_file(doctor, entry)
+                              ? path_folder(doctor->arena, entry)
+                              : entry;
+    if (hidden.owner != OWNER_INSTALLED)
+        return false;
+    const struct distribution *copy = distribution_of(doctor, module, hidden.file);
+    if (declares_name(doctor, project, copy ? copy->name : module->name))
+        return true;
+    if (!arg_flag(module->args, KEY_PACKAGE) || !has_build_file(doctor, project))
         return false;
     const struct string_list *own = names_in(
         doctor, path_folder(doctor->arena, absolute_at(doctor, module, origin_of(module))));
@@ -63,7 +93,9 @@ static bool is_checkout(struct doctor *doctor, const struct span *module, const 
         if (text_after(own->items[i], "__"))
             continue;
         count++;
-        shared += folder_has(doctor, installed, own->items[i]);
+        shared +=
+            folder_has(doctor, installed, own->items[i]) ||
+            module_file_in(doctor, installed, text_before(doctor->arena, own->items[i], "./"));
     }
     return shared * 2 > count;
 }
@@ -125,10 +157,20 @@ static void describe(struct doctor *doctor, struct finding *finding, const char 
                               short_path(module, archive));
         return;
     }
-    if (!is_users(doctor, module)) {
+    if (!is_project_file(doctor, module, origin)) {
         const struct distribution *owner = distribution_of_module(doctor, module);
-        finding->fix = FORMAT(doctor, "Uninstall %s, or take %s off PYTHONPATH.",
-                              owner ? owner->title : "it", entry);
+        const char *source = path_entry_source(doctor, module, entry);
+        finding->fix = source
+                           ? FORMAT(doctor,
+                                    "It lies outside your project. %s is on sys.path %s: take it "
+                                    "off, or put it last.",
+                                    entry, source)
+                           : "It lies outside your project. Remove it, unless something needs it.";
+        if (owner)
+            finding->fix = FORMAT(
+                doctor, "Uninstall %s%s.", owner->title,
+                source ? FORMAT(doctor, ", or keep %s off sys.path, where it is %s", entry, source)
+                       : "");
         return;
     }
     finding->fix = "Rename it, and change any import that means your own module.";

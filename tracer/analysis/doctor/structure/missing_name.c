@@ -1,29 +1,15 @@
 /* `from module import name`, where the module has finished and has no such name. */
-#include "analysis/doctor/installed/distributions.h"
+#include "analysis/doctor/facts/facts.h"
 #include "analysis/doctor/installed/installed.h"
+#include "analysis/doctor/ownership.h"
 #include "analysis/doctor/structure/structure.h"
 
-enum {
-    MOST_FILES_READ = 200
-};
-
-/* The submodule that defines the name, or NULL. */
-static const char *home_of(struct doctor *doctor, const struct import_error *error,
-                           const struct search_path *path)
+/* The module that has the name, or NULL. */
+static const char *home_of(struct doctor *doctor, const struct import_error *error)
 {
     if (strcmp(error->name, "collections") == 0 && is_collection_class(error->missing))
         return "collections.abc";
-    const struct string_list *files = path->count ? path->entries[0].names : NULL;
-    for (size_t i = 0; files && i < files->count && i < MOST_FILES_READ; i++) {
-        const char *file = FORMAT(doctor, "%s/%s", path->entries[0].folder, files->items[i]);
-        const char *stem = name_head(doctor->arena, files->items[i]);
-        const struct string_list *lines =
-            *stem == '_' ? NULL : source_lines(doctor, error->root, file);
-        size_t line = source_binding(lines, error->missing, 0);
-        if (lines && line && !text_after(lines->items[line - 1], "from "))
-            return name_join(doctor->arena, error->name, stem);
-    }
-    return NULL;
+    return home_of_name(doctor, error->root, error->name, error->missing).module;
 }
 
 static void suggest(struct doctor *doctor, struct finding *finding,
@@ -34,7 +20,7 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     const struct search_path *path =
         thorough ? package_path(doctor, error->root, error->name) : &nowhere;
     const struct string_list *lines = source_lines(doctor, error->root, thorough ? origin : NULL);
-    const char *home = home_of(doctor, error, path);
+    const char *home = thorough ? home_of(doctor, error) : NULL;
     if (home) {
         finding->fix = FORMAT(doctor, "Import %s from %s.", error->missing, home);
         suggest_at(doctor, finding, error->import,
@@ -57,7 +43,6 @@ static void suggest(struct doctor *doctor, struct finding *finding,
             FORMAT(doctor, "Bind %s at the top level of %s.", error->missing, error->name);
     } else if (near.count && strcmp(near.names[0], error->missing) != 0) {
         finding->fix = FORMAT(doctor, "Did you mean %s?", near.names[0]);
-        suggest_name(doctor, finding, error->import, error->missing, near.names[0]);
     } else if (!origin && path->count) {
         finding->fix = FORMAT(
             doctor,
@@ -75,10 +60,10 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     } else if (owner == OWNER_STDLIB) {
         finding->fix = FORMAT(doctor, "Python %s does not have it: look up which versions do.",
                               arg_text_or(process_of(error->root)->header, KEY_PYTHON, "here"));
+    } else if (is_own_file(doctor, error->root, origin)) {
+        finding->fix = FORMAT(doctor, "Define it in %s, or stop importing it.", error->name);
     } else {
-        finding->fix =
-            FORMAT(doctor, "Define it in %s, or check that this is the %s that you mean.",
-                   error->name, error->name);
+        finding->fix = fix_without_cause(doctor, finding);
     }
 }
 
@@ -103,9 +88,6 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     else if (path->count && !origin)
         EXTEND(doctor, finding->message, "It is only the folder %s, which has no __init__.py.",
                short_path(error->root, path->entries[0].folder));
-    const struct distribution *provider = distribution_of_module(doctor, module);
-    if (provider)
-        EXTEND(doctor, finding->message, "It is from %s.", provider->title);
     suggest(doctor, finding, error, origin, owner_of(process, error->name, origin));
     mark_if_swallowed(doctor, finding, error, false);
     return true;
