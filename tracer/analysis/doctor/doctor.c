@@ -63,6 +63,7 @@ void doctor_close(struct doctor *doctor)
     lookup_free(&doctor->main_files);
     lookup_free(&doctor->folder_owners);
     lookup_free(&doctor->distributions);
+    lookup_free(&doctor->syntaxes);
     lookup_free(&doctor->reported);
     lookup_free(&doctor->accounted);
     strings_free(&doctor->strings);

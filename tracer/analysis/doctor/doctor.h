@@ -23,7 +23,11 @@ struct doctor {
     struct lookup invocations, main_files; /* by process */
     struct lookup folder_owners;           /* by listing */
     struct lookup distributions;           /* by search path, and by request */
+    struct lookup syntaxes;                /* by the lines of a source */
     struct lookup reported, accounted;
+
+    const struct string_list **unparsed; /* sources for the next question to _source */
+    size_t unparsed_count;
 
     struct strings strings;
     size_t searches;

@@ -4,11 +4,8 @@
 #include <string.h>
 
 #include "analysis/bodies/outline.h"
+#include "analysis/callers.h"
 #include "analysis/doctor/module_files.h"
-
-enum {
-    MOST_STATEMENT_LINES = 200
-};
 
 const struct string_list *source_lines(struct doctor *doctor, const struct span *span,
                                        const char *file)
@@ -87,26 +84,11 @@ const char *source_find_word(const char *text, const char *word)
 
 const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number)
 {
-    char *text = FORMAT(doctor, "%s", "");
-    bool open = false, continued = true;
-    for (size_t i = number - 1;
-         (open || continued) && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
-        const char *line = text_before(doctor->arena, lines->items[i], "#");
-        open = (open || strchr(line, '(')) && !strchr(line, ')');
-        continued = strchr(line, '\\');
-        text = FORMAT(doctor, "%s %s", text, line);
-    }
-    char *end = text;
-    for (const char *letter = text; *letter; letter++) {
-        if (!strchr(" \t()\\", *letter))
-            *end++ = *letter;
-        else if (end > text && end[-1] != ' ')
-            *end++ = ' ';
-    }
-    while (end > text && strchr(" ,", end[-1]))
-        end--;
-    *end = '\0';
-    return text;
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->import_count; i++)
+        if (syntax->imports[i].line == number)
+            return syntax->imports[i].text;
+    return "";
 }
 
 const char *source_statement_at(struct doctor *doctor, const struct span *span)
@@ -116,64 +98,59 @@ const char *source_statement_at(struct doctor *doctor, const struct span *span)
     return lines ? source_statement(doctor, lines, number) : "";
 }
 
+/* Of all the user's imports that failed, so that one question serves for them. */
+static void expect_failed_sites(struct doctor *doctor)
+{
+    for (size_t i = 0; i < doctor->import_count; i++) {
+        const struct span *import = doctor->imports[i];
+        if (arg_text(import->args, KEY_ERROR) && site_owner(import) == OWNER_USER)
+            syntax_expect(doctor, source_lines(doctor, import, file_of(import)));
+    }
+}
+
 enum guard source_guard(struct doctor *doctor, const struct span *import)
 {
     size_t number;
     const struct string_list *lines = lines_at(doctor, import, &number);
     if (!lines || !strstr(lines->items[number - 1], "import"))
         return GUARD_UNKNOWN;
-    size_t limit = source_indent(lines->items[number - 1]) + 1;
-    for (size_t i = number; i-- > 0 && limit > 0;) {
-        size_t indent = source_indent(lines->items[i]);
-        if (indent >= limit)
-            continue;
-        const char *text = lines->items[i] + indent;
-        char keyword[sizeof "finally"] = "";
-        if (source_word(text) < sizeof keyword)
-            memcpy(keyword, text, source_word(text));
-        if (TEXT_IS_ONE_OF(keyword, "try", "with"))
-            return GUARD_TRY;
-        if (TEXT_IS_ONE_OF(keyword, "def", "async"))
-            return GUARD_NONE;
-        if (i + 1 == number || TEXT_IS_ONE_OF(keyword, "if", "elif", "else", "for", "while",
-                                              "class", "except", "match", "case", "finally"))
-            limit = indent;
-    }
-    return GUARD_NONE;
+    /* No block holds a statement that starts its line. */
+    if (source_imported(lines->items[number - 1]))
+        return GUARD_NONE;
+    /* If the program ended well and no caller can have caught the failure, this frame did. */
+    const struct process_ending *ending = evidence_of(doctor->evidence, process_of(import));
+    bool ended_well = ending->kind == ENDING_FINISHED && ending->status <= 0 &&
+                      !ending->own_status && !ending->unwatched[UNWATCHED_UNCAUGHT] &&
+                      !arg_is(import->args, KEY_ERROR, "SystemExit");
+    struct caller innermost = caller_at(import->args, 0);
+    if (ended_well && (!arg_text(import->args, KEY_FUNCTION) ||
+                       (innermost.may_catch && innermost.file == file_of(import) &&
+                        innermost.line == (int64_t)number)))
+        return GUARD_UNKNOWN;
+    if (syntax_expect(doctor, lines))
+        expect_failed_sites(doctor);
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    if (!syntax->is_parsed)
+        return GUARD_UNKNOWN;
+    return syntax_block_around(syntax, number, NULL) ? GUARD_TRY : GUARD_NONE;
 }
 
-bool source_toggles_string(const char *line)
+const struct syntax_block *source_try_around(struct doctor *doctor, const struct string_list *lines,
+                                             size_t number)
 {
-    bool toggles = false;
-    for (; *line; line++)
-        toggles ^= text_after(line, "\"\"\"") || text_after(line, "'''");
-    return toggles;
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    const struct syntax_block *block = syntax_block_around(syntax, number, NULL);
+    while (block && block->kind != BLOCK_TRY && block->kind != BLOCK_SUPPRESS)
+        block = syntax_block_around(syntax, number, block);
+    return block && block->kind == BLOCK_TRY ? block : NULL;
 }
 
 bool source_handler_raises(struct doctor *doctor, const struct span *import)
 {
     size_t number;
     const struct string_list *lines = lines_at(doctor, import, &number);
-    size_t depth = lines ? source_indent(lines->items[number - 1]) : 0;
-    bool in_handler = false, in_string = false;
-    for (size_t i = number; depth && i < lines->count && i < number + MOST_STATEMENT_LINES; i++) {
-        size_t indent = source_indent(lines->items[i]);
-        const char *text = lines->items[i] + indent;
-        bool is_code = !in_string;
-        in_string ^= source_toggles_string(text);
-        if (!is_code)
-            continue;
-        if (indent < depth && *text && *text != '#') {
-            if (in_handler || !starts_with_word(text, "except"))
-                return false;
-            in_handler = true;
-        } else if (in_handler && indent == depth &&
-                   (starts_with_word(text, "raise") || text_after(text, "sys.exit(") ||
-                    text_after(text, "exit("))) {
-            return true;
-        }
-    }
-    return false;
+    const struct syntax_block *block = source_try_around(doctor, lines, number);
+    return block && block->never_goes_on;
 }
 
 const char *source_imported(const char *line)
@@ -181,15 +158,44 @@ const char *source_imported(const char *line)
     return text_after(line, text_after(line, "from ") ? "from " : "import ");
 }
 
-bool source_imports(const struct string_list *lines, const char *module)
+bool source_imports(struct doctor *doctor, const struct string_list *lines, const char *module)
 {
-    for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *name = source_imported(lines->items[i] + source_indent(lines->items[i]));
-        name = name ? text_after(name, module) : NULL;
-        if (name && !source_word(name))
+    if (!source_mentions(lines, name_head(doctor->arena, module)))
+        return false;
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->import_count; i++)
+        if (name_is_within(syntax->imports[i].module, module))
             return true;
-    }
     return false;
+}
+
+/* Most files that are searched for a name do not hold the word, and need no parsing. */
+static const struct syntax *syntax_if_mentioned(struct doctor *doctor,
+                                                const struct string_list *lines, const char *name)
+{
+    return syntax_of(doctor, source_mentions(lines, name) ? lines : NULL);
+}
+
+size_t source_binding_line(struct doctor *doctor, const struct string_list *lines, const char *name,
+                           size_t after)
+{
+    const struct syntax *syntax = syntax_if_mentioned(doctor, lines, name);
+    for (size_t i = 0; i < syntax->binding_count; i++) {
+        const struct syntax_binding *binding = &syntax->bindings[i];
+        if (binding->is_top && binding->line > after && strcmp(binding->name, name) == 0)
+            return binding->line;
+    }
+    return 0;
+}
+
+size_t source_definition_line(struct doctor *doctor, const struct string_list *lines,
+                              const char *name)
+{
+    const struct syntax *syntax = syntax_if_mentioned(doctor, lines, name);
+    for (size_t i = 0; i < syntax->binding_count; i++)
+        if (!syntax->bindings[i].is_import && strcmp(syntax->bindings[i].name, name) == 0)
+            return syntax->bindings[i].line;
+    return 0;
 }
 
 /* Where the name starts that this line defines or assigns, or NULL. */
@@ -221,11 +227,10 @@ size_t source_inner_binding(const struct string_list *lines, const char *name)
 void source_offer_bindings(struct doctor *doctor, const struct string_list *lines,
                            struct near_names *near)
 {
-    for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *name = bound_by(lines->items[i]);
-        if (name)
-            near_names_offer(near, FORMAT(doctor, "%.*s", (int)source_word(name), name));
-    }
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->binding_count; i++)
+        if (syntax->bindings[i].is_top && !syntax->bindings[i].is_import)
+            near_names_offer(near, syntax->bindings[i].name);
 }
 
 size_t source_binding(const struct string_list *lines, const char *name, size_t after)

@@ -1,8 +1,9 @@
-/* What a glance at the program's source adds. It may be absent or changed, and makes no edit. */
+/* Questions about the program's source, which may be absent or changed. Those about words search
+ * its text. Those about structure go to Python's parser, through syntax.h. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_SOURCE_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_SOURCE_H
 
-#include "analysis/doctor/doctor.h"
+#include "analysis/doctor/syntax.h"
 #include "base/near_names.h"
 
 /* Of a .py file as a trace names it; NULL for NULL, and if it cannot be read. */
@@ -19,10 +20,10 @@ const char *source_quote(struct doctor *doctor, const struct string_list *lines,
 /* The same for the line that a span names, or NULL. */
 const char *source_quote_at(struct doctor *doctor, const struct span *span);
 
-/* The statement that starts on a line, as one line without comments or parentheses. */
+/* The import statement that starts on a line, written as one line; or "". */
 const char *source_statement(struct doctor *doctor, const struct string_list *lines, size_t number);
 
-/* The same for the statement that a span names; "" if it cannot be read. */
+/* The same for the statement that a span names. */
 const char *source_statement_at(struct doctor *doctor, const struct span *span);
 
 enum guard {
@@ -33,6 +34,10 @@ enum guard {
 
 enum guard source_guard(struct doctor *doctor, const struct span *import);
 
+/* The innermost `try` of the line's function that could catch what it raises, or NULL. */
+const struct syntax_block *source_try_around(struct doctor *doctor, const struct string_list *lines,
+                                             size_t number);
+
 /* Whether the handler of the `try` around it always raises an error of its own, or exits. */
 bool source_handler_raises(struct doctor *doctor, const struct span *import);
 
@@ -40,7 +45,16 @@ bool source_handler_raises(struct doctor *doctor, const struct span *import);
 const char *source_imported(const char *line);
 
 /* Whether any line imports the module by that absolute name. */
-bool source_imports(const struct string_list *lines, const char *module);
+bool source_imports(struct doctor *doctor, const struct string_list *lines, const char *module);
+
+/* The first line after `after` of a top-level statement that defines, assigns or from-imports
+ * `name`; or 0. */
+size_t source_binding_line(struct doctor *doctor, const struct string_list *lines, const char *name,
+                           size_t after);
+
+/* The first line that defines or assigns `name` at any depth, or 0. */
+size_t source_definition_line(struct doctor *doctor, const struct string_list *lines,
+                              const char *name);
 
 /* The number of the first line after `after` that seems to bind `name` in its module, or 0. */
 size_t source_binding(const struct string_list *lines, const char *name, size_t after);
@@ -59,9 +73,6 @@ bool source_may_bind(const struct string_list *lines, const char *name);
 
 /* Where that identifier stands in the line, outside its comment; or NULL. */
 const char *source_find_word(const char *text, const char *word);
-
-/* Whether an odd number of triple quotes is on the line, so that a string starts or ends. */
-bool source_toggles_string(const char *line);
 
 size_t source_indent(const char *line);
 

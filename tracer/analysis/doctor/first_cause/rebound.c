@@ -1,5 +1,4 @@
 /* A package's attribute and its submodule that share a name, so that one replaces the other. */
-#include "analysis/bodies/outline.h"
 #include "analysis/doctor/diagnosis.h"
 
 /* The first line of the package that binds the name to something that is not the submodule. */
@@ -8,18 +7,18 @@ static size_t rebinding_in(struct doctor *doctor, const struct string_list *line
 {
     const char *tail = name_tail(module->name), *package = name_parent(doctor->arena, module->name);
     const struct string_list *own = source_lines(doctor, module, origin_of(module));
-    for (size_t line = 1; lines && line <= lines->count; line++) {
-        const char *text = lines->items[line - 1];
-        if (!text_after(text, "from ") || text_after(text, "from . import") ||
-            text_after(text, FORMAT(doctor, "from %s import", package)))
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->import_count; i++) {
+        const struct syntax_import *import = &syntax->imports[i];
+        const char *names = strstr(import->text, " import ");
+        if (!names || !import->is_top || TEXT_IS_ONE_OF(import->module, ".", package))
             continue;
-        const char *names = strstr(source_statement(doctor, lines, line), " import ");
-        if (names &&
-            (source_find_word(names, tail) ||
-             (strchr(names, '*') && source_find_word(text, tail) && source_binding(own, tail, 0))))
-            return line;
+        if (source_find_word(names, tail) ||
+            (strchr(names, '*') && source_find_word(import->module, tail) &&
+             source_binding_line(doctor, own, tail, 0)))
+            return import->line;
     }
-    size_t line = source_binding(lines, tail, 0);
+    size_t line = source_binding_line(doctor, lines, tail, 0);
     return lines && line && !source_imported(lines->items[line - 1]) ? line : 0;
 }
 
@@ -43,9 +42,10 @@ static bool goes_through(struct doctor *doctor, const struct span *module, const
         start--;
     const char *name = FORMAT(doctor, "%.*s", (int)(use - start), start);
     const struct string_list *lines = source_lines(doctor, module, arg_text(error, KEY_ERROR_PATH));
-    for (size_t i = 0; lines && i < lines->count; i++)
-        if (source_imported(lines->items[i]) && source_find_word(lines->items[i], tail) &&
-            source_find_word(lines->items[i], name))
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->import_count; i++)
+        if (source_find_word(syntax->imports[i].text, tail) &&
+            source_find_word(syntax->imports[i].text, name))
             return true;
     return strcmp(name, tail) == 0;
 }
@@ -81,8 +81,8 @@ static bool find_mixup(struct doctor *doctor, const struct process *process,
                                 .attribute = patched ? patched : attribute};
         mixup->line = rebinding_in(doctor, source_lines(doctor, module, mixup->init), module);
         if (mixup->line &&
-            (called ||
-             source_binding(source_lines(doctor, module, origin_of(module)), mixup->attribute, 0)))
+            (called || source_binding_line(doctor, source_lines(doctor, module, origin_of(module)),
+                                           mixup->attribute, 0)))
             return true;
     }
     return false;
@@ -94,9 +94,9 @@ static void describe(struct doctor *doctor, struct finding *finding, const struc
     const char *place =
         FORMAT(doctor, "%s:%zu", short_path(mixup->module, mixup->init), mixup->line);
     const struct string_list *lines = source_lines(doctor, mixup->module, mixup->init);
-    const struct string_list *shapes = outline_shapes(doctor->arena, lines, 1, lines->count);
+    const char *statement = source_statement(doctor, lines, mixup->line);
     add_evidence_at(doctor, finding, mixup->init, (int64_t)mixup->line,
-                    source_statement(doctor, shapes, mixup->line));
+                    *statement ? statement : source_quote(doctor, lines, mixup->line));
     if (mixup->attribute) {
         finding->message = FORMAT(doctor,
                                   "%s binds %s to something else, which hides the submodule %s. "

@@ -19,7 +19,7 @@ struct search {
 static void search_file(struct doctor *doctor, struct search *search, const char *file)
 {
     const struct string_list *lines = source_lines(doctor, search->import, file);
-    size_t line = *search->name ? source_binding(lines, search->name, 0) : 0;
+    size_t line = *search->name ? source_binding_line(doctor, lines, search->name, 0) : 0;
     const char *stem = name_head(doctor->arena, basename(file));
     if (*search->name ? !line || source_imported(lines->items[line - 1])
                       : !lines || strcmp(stem, name_tail(search->import->name)) != 0)

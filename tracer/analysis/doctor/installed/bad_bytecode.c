@@ -86,19 +86,16 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     return true;
 }
 
-/* Whether the line is sure to have bound the name, if this source is what ran. */
-static bool surely_binds(const struct string_list *lines, size_t line, const char *name)
+/* Whether the module's own code could have taken the name away again. */
+static bool may_unbind(const struct string_list *lines, const char *name)
 {
-    bool in_string = false;
     for (size_t i = 0; i < lines->count; i++) {
         const char *text = lines->items[i];
         if (strstr(text, "sys.modules") || strstr(text, "globals()") ||
             (source_find_word(text, "del") && source_find_word(text, name)))
-            return false;
-        in_string ^= i + 1 < line && source_toggles_string(text);
+            return true;
     }
-    const char *text = lines->items[line - 1];
-    return !in_string && (!text_after(text, name) || strchr(text, '='));
+    return false;
 }
 
 static uint32_t word_at(const struct file_head *head, size_t offset)
@@ -138,8 +135,8 @@ static struct finding *explain_outdated(struct doctor *doctor, const struct abse
         (process_of(module)->track_count > 1 || !passes_for_fresh(doctor, module, &head)))
         return NULL;
     const struct string_list *lines = source_lines(doctor, module, origin_of(module));
-    size_t line = source_binding(lines, absence->tail, 0);
-    if (!line || source_indent(lines->items[line - 1]) || !surely_binds(lines, line, absence->tail))
+    size_t line = source_binding_line(doctor, lines, absence->tail, 0);
+    if (!line || may_unbind(lines, absence->tail))
         return NULL;
     struct finding *finding =
         absence_report(doctor, absence, FINDING_BAD_BYTECODE, absence->parent);

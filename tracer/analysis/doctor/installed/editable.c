@@ -167,7 +167,7 @@ static struct finding *explain_hidden(struct doctor *doctor, const struct absenc
     if (!winner || !file || origin_owner(top) == OWNER_STDLIB ||
         strcmp(path_folder(doctor->arena, winner), root) == 0 ||
         !(module_file_in(doctor, root, absence->whole) ||
-          source_binding(source_lines(doctor, top, file), absence->tail, 0)))
+          source_binding_line(doctor, source_lines(doctor, top, file), absence->tail, 0)))
         return NULL;
     struct finding *finding =
         report(doctor, absence, editable, top->name,

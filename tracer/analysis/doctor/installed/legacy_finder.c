@@ -14,7 +14,8 @@ bool is_skipped_finder(const struct span *finder)
 
 static bool add_definition_in(struct doctor *doctor, struct finding *finding, const char *file)
 {
-    size_t line = source_inner_binding(source_lines(doctor, finding->span, file), finding->module);
+    size_t line =
+        source_definition_line(doctor, source_lines(doctor, finding->span, file), finding->module);
     if (line)
         add_evidence_at(doctor, finding, file, (int64_t)line,
                         FORMAT(doctor, "%s is defined here", finding->module));

@@ -1,15 +1,9 @@
 /* An __init__.py in one part of a namespace package, which cuts the other parts off. */
 #include "analysis/doctor/installed/distributions.h"
 
-/* Whether it has nothing but comments, and docstrings that take one line. */
-static bool is_empty(const struct string_list *lines)
+static bool is_empty(struct doctor *doctor, const struct string_list *lines)
 {
-    for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *text = lines->items[i] + source_indent(lines->items[i]);
-        if (*text && *text != '#' && *text != '"')
-            return false;
-    }
-    return lines;
+    return lines && (!lines->count || syntax_of(doctor, lines)->is_empty);
 }
 
 static void suggest(struct doctor *doctor, struct finding *finding, const char *init,
@@ -18,8 +12,8 @@ static void suggest(struct doctor *doctor, struct finding *finding, const char *
     const struct distribution *owner = distribution_of(doctor, finding->span, init);
     const char *other_init = FORMAT(doctor, "%s/__init__.py", other);
     bool both = folder_has(doctor, other, "__init__.py");
-    bool empty = is_empty(source_lines(doctor, finding->span, init)) &&
-                 (!both || is_empty(source_lines(doctor, finding->span, other_init)));
+    bool empty = is_empty(doctor, source_lines(doctor, finding->span, init)) &&
+                 (!both || is_empty(doctor, source_lines(doctor, finding->span, other_init)));
     if (owner)
         add_evidence_at(doctor, finding, init, 0, FORMAT(doctor, "comes from %s", owner->title));
     finding->fix =
@@ -62,9 +56,10 @@ static struct finding *explain_at(struct doctor *doctor, const struct absence *a
         /* Otherwise they are two packages that happen to share a name, and one hides the other. */
         bool is_users = owner_of(process_of(package), NULL, other) == OWNER_USER;
         if (folder_has(doctor, other, "__init__.py")
-                ? !is_empty(lines) || !is_empty(source_lines(
-                                          doctor, package, FORMAT(doctor, "%s/__init__.py", other)))
-                : is_users && !is_empty(lines) &&
+                ? !is_empty(doctor, lines) ||
+                      !is_empty(doctor, source_lines(doctor, package,
+                                                     FORMAT(doctor, "%s/__init__.py", other)))
+                : is_users && !is_empty(doctor, lines) &&
                       strcmp(root, absolute_at(doctor, package, ".")) == 0)
             continue;
         struct finding *finding = absence_report(doctor, absence, FINDING_NAMESPACE, package->name);

@@ -72,7 +72,7 @@ static struct finding *explain_hidden_module(struct doctor *doctor, const struct
     const char *file = first ? FORMAT(doctor, "%s/%s.py", first->root, absence->parent) : NULL;
     const struct distribution *second = distribution_of(doctor, absence->span, file);
     if (!first || !second || second == first || !arg_flag(absence->holder->args, KEY_PACKAGE) ||
-        !source_binding(source_lines(doctor, absence->span, file), absence->tail, 0))
+        !source_binding_line(doctor, source_lines(doctor, absence->span, file), absence->tail, 0))
         return NULL;
     struct finding *finding = absence_report(doctor, absence, FINDING_OVERLAP, absence->parent);
     finding->message =
@@ -122,7 +122,7 @@ static void check(struct doctor *doctor)
         const struct string_list *lines = source_lines(doctor, module, file);
         struct overlap overlap;
         if (!(strstr(file, FORMAT(doctor, "-packages/%s/", module->name)) ||
-              (lines && source_imports(lines, module->name))) ||
+              (lines && source_imports(doctor, lines, module->name))) ||
             has_fatal_finding(doctor, process_of(module)) ||
             !doctor_is_new(doctor, FINDING_OVERLAP, module->name) ||
             !find_overlap(doctor, module, &overlap))

@@ -42,18 +42,13 @@ static bool is_pickling(const struct span *wait)
 /* The line of a `with` on some lock that encloses the import in its function, or 0. */
 static size_t own_lock_line(struct doctor *doctor, const struct span *import)
 {
-    const char *line = import ? source_at(doctor, import) : NULL;
-    const struct string_list *lines = line ? source_lines(doctor, import, file_of(import)) : NULL;
-    size_t depth = line ? source_indent(line) : 0;
-    for (size_t i = lines ? (size_t)arg_number(import->args, KEY_LINE) : 0; depth && i-- > 0;) {
-        size_t indent = source_indent(lines->items[i]);
-        const char *text = lines->items[i] + indent;
-        if (indent >= depth || !*text || *text == '#')
-            continue;
-        if (text_after(text, "with ") && strcasestr(text, "lock"))
-            return i + 1;
-        depth = text_after(text, "def ") ? 0 : indent;
-    }
+    const struct syntax *syntax =
+        syntax_of(doctor, import ? source_lines(doctor, import, file_of(import)) : NULL);
+    size_t line = import ? (size_t)arg_number(import->args, KEY_LINE) : 0;
+    for (const struct syntax_block *block = NULL;
+         (block = syntax_block_around(syntax, line, block));)
+        if (block->kind == BLOCK_LOCK)
+            return block->line;
     return 0;
 }
 

@@ -10,7 +10,8 @@ static void add_binding(struct doctor *doctor, struct finding *finding, const st
             held = span;
     size_t line = held ? (size_t)arg_number(held->args, KEY_LINE) : 0;
     size_t binding =
-        line ? source_binding(source_lines(doctor, held, file_of(held)), name, line) : 0;
+        line ? source_binding_line(doctor, source_lines(doctor, held, file_of(held)), name, line)
+             : 0;
     if (binding)
         add_evidence_at(
             doctor, finding, file_of(held), (int64_t)binding,

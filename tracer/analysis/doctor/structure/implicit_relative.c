@@ -33,10 +33,11 @@ bool explain_implicit_relative(struct doctor *doctor, const struct import_error 
         *package ? module_file_in(doctor, path_folder(doctor->arena, file), error->name) : NULL;
     if (!sibling || strcmp(sibling, file) == 0 ||
         (error->missing &&
-         !source_binding(source_lines(doctor, import, sibling), error->missing, 0)))
+         !source_binding_line(doctor, source_lines(doctor, import, sibling), error->missing, 0)))
         return false;
     /* pkg/yaml.py that adapts yaml imports it, and so would its neighbours. */
-    if (!error->missing && source_imports(source_lines(doctor, import, sibling), error->name))
+    if (!error->missing &&
+        source_imports(doctor, source_lines(doctor, import, sibling), error->name))
         return false;
 
     const char *whole = name_join(doctor->arena, package, error->name);

@@ -98,7 +98,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
         return true;
     const char *attribute = name_head(doctor->arena, below);
     const struct string_list *lines = source_lines(doctor, error->root, origin);
-    size_t line = source_binding(lines, attribute, 0);
+    size_t line = source_binding_line(doctor, lines, attribute, 0);
     if (line)
         add_evidence_at(doctor, finding, origin, (int64_t)line,
                         FORMAT(doctor, "%s is bound here", attribute));

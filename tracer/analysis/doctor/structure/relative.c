@@ -102,9 +102,9 @@ static bool imports_neighbours(struct doctor *doctor, const struct relative *rel
                                const char *folder)
 {
     const struct string_list *lines = source_lines(doctor, relative->import, relative->file);
-    for (size_t i = 0; lines && i < lines->count; i++) {
-        const char *name = source_imported(lines->items[i]);
-        name = name ? FORMAT(doctor, "%.*s", (int)source_word(name), name) : "";
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->import_count; i++) {
+        const char *name = name_head(doctor->arena, syntax->imports[i].module);
         if (module_file_in(doctor, folder, name) &&
             owner_of(process_of(relative->import), name, NULL) != OWNER_STDLIB)
             return true;

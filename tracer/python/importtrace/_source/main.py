@@ -11,6 +11,7 @@
 | projects | projects.py | the modules of an installed project |
 | distributions | distributions.py | what is installed, and what it requires |
 | archive | archive.py | the members of a zip file |
+| outline | outline.py | what source binds and imports, and what its handlers do |
 
 Strings are raw bytes in both directions, so paths and source need not be UTF-8.
 """
@@ -31,6 +32,7 @@ MODULES = {
     "projects": "projects",
     "distributions": "distributions",
     "archive": "archive",
+    "outline": "outline",
 }
 
 
