@@ -1,5 +1,6 @@
 /* A shared library that lacks the function which Python derives from the module's name. */
 #include "analysis/doctor/diagnosis.h"
+#include "analysis/doctor/ownership.h"
 
 enum {
     MOST_EXPORTS_NAMED = 6
@@ -42,7 +43,7 @@ static void suggest(struct doctor *doctor, struct finding *finding, const char *
     const char *suffix = basename(library) + strcspn(basename(library), ".");
     bool hides_source = folder_has(doctor, folder, FORMAT(doctor, "%s.py", tail));
     const char *renamed = served ? served : hides_source ? FORMAT(doctor, "lib%s", tail) : NULL;
-    if (renamed)
+    if (renamed && is_own_file(doctor, finding->span, library))
         finding->command = invocation_rename(doctor, finding->span, library,
                                              FORMAT(doctor, "%s/%s%s", folder, renamed, suffix));
     if (hides_source) {

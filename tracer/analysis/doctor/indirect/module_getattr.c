@@ -67,7 +67,7 @@ static bool explain_disguise(struct doctor *doctor, const struct import_error *e
                     arg_number(module->args, KEY_ERROR_LINE),
                     exception_words(doctor, "AttributeError", arg_text(module->args, KEY_MESSAGE)));
     finding->fix =
-        FORMAT(doctor, "Mend that line. `import %s` shows the real traceback.", module->name);
+        FORMAT(doctor, "Correct that line. `import %s` shows the real traceback.", module->name);
     return true;
 }
 

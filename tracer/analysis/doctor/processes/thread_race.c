@@ -177,7 +177,7 @@ static void check_removals(struct doctor *doctor)
             doctor_report(doctor, FINDING_THREAD_RACE, SEVERITY_WARNING, parent->name, module);
         finding->message = words;
         add_chain(doctor, finding, module);
-        finding->fix = FORMAT(doctor, "Mend the failure of %s.", parent->name);
+        finding->fix = FORMAT(doctor, "Fix the failure of %s.", parent->name);
     }
 }
 

@@ -4,7 +4,7 @@ import ast
 import os
 from functools import cache
 
-from . import mend, relocation
+from . import relocation, source_changes
 from .cycle import Search
 from .layout import import_root
 from .project import Project
@@ -20,7 +20,7 @@ def _readers(root: str) -> Readers:
 
 
 def _whole(root: str, fixes: list[Json]) -> Json:
-    reply = mend.mend_all(Project(root), _readers(root), fixes)
+    reply = source_changes.make_all(Project(root), _readers(root), fixes)
     if reasons := [fix["reason"] for fix in reply["fixes"] if not fix["edited"]]:
         raise Refusal(reasons[0])
     return reply

@@ -1,4 +1,4 @@
-"""Changes what an import statement says: its module, one of its names, or its dots."""
+"""Changes what an import statement says: its module or its dots."""
 
 import ast
 import os
@@ -93,18 +93,6 @@ def change_module(module: Module, fix: Json, style: Style) -> list[Change]:
     if renames is None:
         raise Refusal(f"the uses of {binding.module} cannot all be renamed")
     return [_split(source, found, [text], style), *renames]
-
-
-def change_name(module: Module, fix: Json, style: Style) -> list[Change]:
-    wrong, right = fix["from"], fix["to"]
-    found, _ = find_statement(module.tree, fix)
-    binding = next((item for item in found if item.origin and item.alias.name == wrong), None)
-    if not binding:
-        raise Refusal(f"line {fix['line']} does not import the name {wrong}")
-    start = module.source.offset(binding.alias.lineno, binding.alias.col_offset)
-    renames = [] if binding.alias.asname else _renames(module, binding, wrong, right)
-    text = f"{right} as {wrong}" if renames is None else right
-    return [Change(start, start + len(wrong), text), *(renames or [])]
 
 
 def replace_statement(module: Module, fix: Json, style: Style) -> list[Change]:

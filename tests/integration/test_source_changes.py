@@ -2,7 +2,7 @@
 
 import pytest
 
-from importtrace._source import mend
+from importtrace._source import source_changes
 from importtrace._source.project import Project
 from importtrace._source.readers import Readers
 from support.sources import Sample
@@ -24,7 +24,7 @@ def script(source):
 
 
 # The files, the first of which is fixed on line 1, and the fix. The program prints 1.
-MENDED = {
+CHANGED = {
     "two names": (
         cycle(
             "from orders import Order, total\nclass User:\n  def f(self):\n"
@@ -57,14 +57,6 @@ MENDED = {
     "dotted module": (
         script("import lib.gone\nprint(lib.gone.work())\n"),
         {"action": "module", "to": "lib.slow"},
-    ),
-    "name": (
-        script("from slow import Base, wrok\nprint(wrok(), end='\\n' * bool(Base))\n"),
-        {"action": "name", "from": "wrok", "to": "work"},
-    ),
-    "name that is taken": (
-        script("from slow import wrok\nwork = 1\nprint(wrok(work))\n"),
-        {"action": "name", "from": "wrok", "to": "work"},
     ),
     "replace": (
         script("import slow.work as w\nprint(w())\n"),
@@ -115,12 +107,12 @@ REFUSED = {
 def ask(sample, files, fix):
     fix = {"file": str(sample.root / next(iter(files))), "line": 1, **fix}
     project = Project(str(sample.root))
-    return mend.mend_all(project, Readers(project), [fix])
+    return source_changes.make_all(project, Readers(project), [fix])
 
 
-@pytest.mark.parametrize("name", MENDED)
+@pytest.mark.parametrize("name", CHANGED)
 def test_fix_works(tmp_path, name):
-    files, fix = MENDED[name]
+    files, fix = CHANGED[name]
     sample, main = Sample(tmp_path, files), next(f for f in files if f.endswith("main.py"))
     assert "Error" in sample.run(main).stderr
     reply = ask(sample, files, fix)

@@ -17,7 +17,6 @@ from .style import Style
 
 ACTIONS = {
     "module": respell.change_module,
-    "name": respell.change_name,
     "replace": respell.replace_statement,
     "absolute": respell.make_absolute,
     "attribute": respell.take_attribute,
@@ -31,7 +30,6 @@ ACTIONS = {
 SUMMARIES = {
     "rewrite": "{summary}",
     "module": "import from {to} on line {line}",
-    "name": "import {to} in place of {from}",
     "replace": "write `{to}` on line {line}",
     "absolute": "make the relative imports absolute",
     "attribute": "import from {to} on line {line}",
@@ -112,7 +110,7 @@ def _respell(planner: Planner, fixes: dict[int, Json], replies: dict[int, Json])
     return source.changed(changes)
 
 
-def _mend_file(
+def _change_file(
     project: Project, readers: Readers, fixes: dict[int, Json], replies: dict[int, Json]
 ) -> list[Json]:
     file = next(iter(fixes.values()))["file"]
@@ -135,12 +133,12 @@ def _mend_file(
     return [{**file_reply(module.file, path, module.file.encode(source)), "module": planner.name}]
 
 
-def mend_all(project: Project, readers: Readers, wanted: list[Json]) -> Json:
+def make_all(project: Project, readers: Readers, wanted: list[Json]) -> Json:
     replies: dict[int, Json] = {}
     files = []
     for fixes in by_file(wanted):
         try:
-            files += _mend_file(project, readers, fixes, replies)
+            files += _change_file(project, readers, fixes, replies)
         except Refusal as refusal:
             replies.update(dict.fromkeys(fixes, _refused(refusal)))
     return {"fixes": [replies[index] for index in sorted(replies)], **files_reply(files)}
