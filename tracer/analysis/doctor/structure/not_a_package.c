@@ -1,4 +1,5 @@
 /* A dotted name that goes on after reaching a plain module. */
+#include "analysis/doctor/ownership.h"
 #include "analysis/doctor/structure/structure.h"
 
 /* The part of the name that is a module and no package, or NULL. */
@@ -57,6 +58,10 @@ static bool blame_same_name(struct doctor *doctor, struct finding *finding, cons
     EXTEND(doctor, finding->message,
            "It wins over the folder %s beside it, which has no __init__.py.",
            short_path(finding->span, folder));
+    if (!is_own_file(doctor, finding->span, origin)) {
+        finding->fix = "The file is not yours to rename: report this to whoever ships it.";
+        return true;
+    }
     finding->fix = "Rename one of the two, or make the file the package's __init__.py.";
     finding->command =
         invocation_rename(doctor, finding->span, origin, FORMAT(doctor, "%s/__init__.py", folder));
