@@ -118,6 +118,49 @@ def test_side_effect_of_a_library_points_at_the_users_import(python, tmp_path):
     assert "`import lib` at main.py:1" in patient.only("note side-effect lib")["fix"]
 
 
+# The audit hook stands in for a slow name server, and ends the call before anything is sent.
+SLOW_DNS = """
+import socket, sys, time
+def stall(event, _):
+    if event == "socket.gethostbyname":
+        time.sleep(0.3)
+        raise OSError
+sys.addaudithook(stall)
+import lib
+"""
+
+
+def test_side_effect_has_its_cost(each_python, tmp_path):
+    lib = "import socket\ntry:\n    socket.gethostbyname('localhost')\nexcept OSError:\n    pass"
+    files = {"main.py": SLOW_DNS, "site-packages/lib.py": lib}
+    patient = Patient(each_python, tmp_path, files, env={"PYTHONPATH": "site-packages"})
+    finding = patient.only("note side-effect lib")
+    assert finding["cost_us"] > 200_000 and "It then waits for" in finding["message"]
+
+
+def test_body_that_dominates_start_up(python, tmp_path):
+    app = "import time\ndef checked(f):\n    time.sleep(0.15)\n"
+    app += "class Speller:\n    @checked\n    def a(): pass\n    @checked\n    def b(): pass"
+    patient = Patient(python, tmp_path, {"main.py": "import app", "app.py": app})
+    assert "run --lines" in patient.only("note slow-body app")["fix"]
+    patient.arguments = ["-X", "importtrace_lines", "main.py"]
+    finding = patient.examine().only("note slow-body app")
+    assert "goes to app.checked, in 2 calls" in finding["message"]
+    assert evidence(finding)[1].startswith("app.py:4 class Speller:")
+
+
+@pytest.mark.parametrize(
+    ("times_ms", "reported"),
+    [([90], []), ([150, 90], ["m0"]), ([150] * 6, []), ([600] + [90] * 40, ["m0"])],
+)
+def test_which_bodies_are_slow(tmp_path, times_ms, reported):
+    script = Script()
+    for number, ms in enumerate(times_ms):
+        script.load(f"m{number}", number + 1, ms)
+    findings = ask("doctor", script.save(tmp_path / "trace.json"))["findings"]
+    assert [found["module"] for found in findings if found["kind"] == "slow-body"] == reported
+
+
 HEAVY = {"heavy/__init__.py": "", "heavy/base.py": "class Base: pass"}
 
 

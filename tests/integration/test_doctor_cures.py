@@ -101,6 +101,14 @@ def test_a_python_that_cannot_be_traced_must_still_load_the_module(python, tmp_p
     assert results(case.ask())["other-python"] == ("works" if has_it else "does-less")
 
 
+def test_an_installed_script_named_like_a_folder(python, tmp_path):
+    script = f"#!{python.executable}\nfrom colorsys import rgb_to_hls\n"
+    case = Case(python, tmp_path, {"bin/tool": script, "bin/colorsys.py": "", "tool/x.py": ""})
+    (tmp_path / "bin/tool").chmod(0o755)
+    result = importtrace("doctor", "--json", "--", "tool", cwd=tmp_path, env=case.env)
+    assert json.loads(result.stdout)["cure"]["command"] == "env PYTHONSAFEPATH=1 tool"
+
+
 FRAME = {
     f"{LIBRARY}/frame/__init__.py": "ready = False\n"
     "def setup(*apps):\n    global ready\n    [*map(__import__, apps)]\n    ready = True\n",

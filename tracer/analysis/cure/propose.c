@@ -163,7 +163,7 @@ struct cures cures_propose(struct arena *arena, const struct analysis *analysis,
     struct proposal proposal = {arena, analysis, .process = cure_process(analysis, findings)};
     for (size_t i = 0; i < findings->count && proposal.cures.count < MOST_FINDINGS; i++) {
         const struct finding *finding = findings->items[i];
-        if (finding->severity <= SEVERITY_WARNING && finding->patch && !finding->unpatched)
+        if (finding->severity <= SEVERITY_WARNING && finding->patch)
             add(&proposal, (struct cure){CURE_FINDING, true, finding, .changes = finding->changes,
                                          .change_count = finding->change_count});
     }

@@ -36,6 +36,7 @@ void doctor_open(struct doctor *doctor, const struct analysis *analysis,
 {
     *doctor = (struct doctor){.profile = without_folded(&findings->arena, &analysis->profile),
                               .evidence = &analysis->evidence,
+                              .bodies = &analysis->bodies,
                               .file_system = file_system,
                               .findings = findings,
                               .arena = &findings->arena};

@@ -9,6 +9,7 @@
 struct doctor {
     const struct profile *profile;
     const struct evidence *evidence;
+    const struct bodies *bodies;
     struct file_system *file_system;
     struct findings *findings;
     struct arena *arena; /* the findings' own */

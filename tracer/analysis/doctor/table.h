@@ -62,6 +62,7 @@
     ROW(FINDING_STALE_BYTECODE, "stale-bytecode", bytecode, 0)                                     \
     ROW(FINDING_SLOW_SEARCH, "slow-search", slow_search, 0)                                        \
     ROW(FINDING_SIDE_EFFECT, "side-effect", side_effects, 0)                                       \
+    ROW(FINDING_SLOW_BODY, "slow-body", slow_body, 0)                                              \
     ROW(FINDING_LAZY_DEFEATED, "lazy-defeated", lazy, 0)                                           \
     ROW(FINDING_UNEXPLAINED, "unexplained", unexplained, 0)
 

@@ -4,6 +4,7 @@
 #include "cli/cure/reruns.h"
 #include "cli/file_system.h"
 #include "cli/request.h"
+#include "cli/run/launch_line.h"
 #include "render/json/commands.h"
 #include "render/text/commands.h"
 #include "render/text/cure.h"
@@ -112,12 +113,13 @@ static int examine_command(const struct arguments *arguments)
     return request.out.stream ? output_close(&request.out, status) : status;
 }
 
-/* "--" may also stand before a trace, which is a folder or a file that is not executable. */
+/* "--" may also stand before a trace. A program on PATH wins over a folder of the same name. */
 static bool is_command(const struct arguments *arguments)
 {
     struct stat status;
     return arguments->is_command &&
-           (arguments->operand_count > 1 || stat(arguments->operands[0], &status) != 0 ||
+           (arguments->operand_count > 1 ||
+            stat(launch_line_read(arguments->operands).program, &status) != 0 ||
             (S_ISREG(status.st_mode) && status.st_mode & S_IXUSR));
 }
 

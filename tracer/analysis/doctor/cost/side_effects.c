@@ -1,10 +1,12 @@
 /* Network calls and subprocesses at import. */
 #include <stdlib.h>
 
+#include "analysis/doctor/cost/put_off.h"
 #include "analysis/doctor/diagnosis.h"
 
 enum {
-    MOST_EFFECTS_LISTED = 5
+    MOST_EFFECTS_LISTED = 5,
+    LEAST_COST_NS = 10000000
 };
 
 /* NULL for the effects that are an ordinary part of loading. */
@@ -27,20 +29,40 @@ static enum severity severity_of(struct doctor *doctor, const struct span *effec
     return strcmp(effect->name, "socket.bind") == 0 ? SEVERITY_BENIGN : SEVERITY_NOTE;
 }
 
-static const char *fix_for(struct doctor *doctor, const struct span *effect)
+/* An effect is only an instant. This is the time from it to the next event of another line, or of
+ * another effect, without the spans in between. */
+static int64_t time_after(const struct span *effect)
 {
-    if (origin_owner(effect->module) == OWNER_USER)
-        return "Move the call into a function that runs when its result is first needed.";
-    for (const struct span *import = effect; (import = span_enclosing(import, CATEGORY_IMPORT));)
-        if (site_owner(import) == OWNER_USER && words_site(doctor->arena, import))
-            return FORMAT(doctor, "To put it off, move `%s` at %s into the function that needs it.",
-                          words_import(doctor->arena, import), words_site(doctor->arena, import));
-    return "Only the library can avoid it.";
+    int64_t time_ns = 0;
+    for (const struct span *last = effect, *next;; last = next) {
+        next = last->next_sibling;
+        time_ns += (next ? next->start_ns : effect->parent->end_ns) - last->end_ns;
+        bool is_same_file = next && file_of(next) == file_of(effect);
+        if (!next || (next->category == CATEGORY_EFFECT && action_of(next)) ||
+            (is_same_file &&
+             arg_number(next->args, KEY_LINE) != arg_number(effect->args, KEY_LINE)))
+            return time_ns;
+    }
+}
+
+/* Only waiting is counted, so that what the module computes afterwards is not blamed on the call.
+ */
+static void add_cost(struct doctor *doctor, struct finding *finding)
+{
+    const struct module *module = profile_module_of(doctor->profile, finding->span->module);
+    int64_t waiting_ns = module ? module->phase_ns[PHASE_BODY] - module->cpu_us * 1000 : 0;
+    if (waiting_ns < finding->cost_ns)
+        finding->cost_ns = waiting_ns;
+    if (finding->cost_ns < LEAST_COST_NS)
+        finding->cost_ns = 0;
+    else
+        EXTEND(doctor, finding->message, "It then waits for %s.",
+               words_time(doctor->arena, finding->cost_ns));
 }
 
 static void check(struct doctor *doctor)
 {
-    size_t count;
+    size_t count, first_finding = doctor->findings->count;
     const struct span **effects = profile_spans(doctor->profile, CATEGORY_EFFECT, &count);
     struct lookup by_module = {0}, listed = {0};
     for (size_t i = 0; i < count; i++) {
@@ -54,10 +76,12 @@ static void check(struct doctor *doctor)
             finding = doctor_report(doctor, FINDING_SIDE_EFFECT, severity_of(doctor, effect),
                                     module->name, effect);
             finding->message = FORMAT(doctor, "%s %s while it is imported.", module->name, action);
-            finding->fix = fix_for(doctor, effect);
+            finding->fix = advice_to_put_off(doctor, module, "call");
             add_chain(doctor, finding, module);
             lookup_put(&by_module, key, finding);
         }
+        if (profile_counts(doctor->profile, process_of(effect)))
+            finding->cost_ns += time_after(effect);
 
         /* One call raises several events, such as a look-up and then a connection. */
         const char *target = arg_text_or(effect->args, KEY_TARGET, "");
@@ -75,6 +99,8 @@ static void check(struct doctor *doctor)
             add_site(doctor, finding, effect,
                      FORMAT(doctor, "%s%s%s", effect->name, *target ? " " : "", target));
     }
+    for (size_t i = first_finding; i < doctor->findings->count; i++)
+        add_cost(doctor, doctor->findings->items[i]);
     lookup_free(&listed);
     lookup_free(&by_module);
     free(effects);
