@@ -112,9 +112,13 @@ enum split splitter_next(struct splitter *splitter)
     return SPLIT_END;
 }
 
-const char *splitter_peek_line(const struct splitter *splitter, size_t *length)
+const char *splitter_peek_line(struct splitter *splitter, size_t *length)
 {
-    const char *line = splitter->buffer + splitter->position + splitter->length;
+    splitter->position += splitter->length;
+    splitter->length = 0;
+    if (splitter->filled - splitter->position < CHUNK_BYTES / 2 && !feof(splitter->stream))
+        refill(splitter);
+    const char *line = splitter->buffer + splitter->position;
     if (*line++ != '\n')
         return NULL;
     const char *end = memchr(line, '\n', (size_t)(splitter->buffer + splitter->filled - line));
@@ -124,7 +128,7 @@ const char *splitter_peek_line(const struct splitter *splitter, size_t *length)
 
 void splitter_take_line(struct splitter *splitter, size_t length)
 {
-    splitter->position += splitter->length + 1;
+    splitter->position++;
     splitter->length = length;
 }
 

@@ -34,8 +34,8 @@ void splitter_start(struct splitter *splitter, FILE *stream);
 
 enum split splitter_next(struct splitter *splitter);
 
-/* The line after the latest event, if all of it is at hand, or else NULL. */
-const char *splitter_peek_line(const struct splitter *splitter, size_t *length);
+/* The line after the latest event, or NULL if it is torn or very long. That event is then gone. */
+const char *splitter_peek_line(struct splitter *splitter, size_t *length);
 
 /* Makes that line the latest event. */
 void splitter_take_line(struct splitter *splitter, size_t length);
