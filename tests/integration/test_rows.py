@@ -164,3 +164,12 @@ def test_more_names_and_longer_rows_than_the_writer_holds(each_python, tmp_path)
     assert [span.name for span in imports[:7000]] == [f'm{n}"\\é模' for n in range(7000)]
     assert len(imports[7000]["fromlist"]) == 200
     assert_both_readers_agree(tmp_path / "t.json")
+
+
+@pytest.mark.versions(oldest=13)
+def test_the_export_has_the_imports_that_printed_a_traceback(each_python, tmp_path):
+    trace = each_python.trace(tmp_path, "import broken", status=1, broken="1 / 0")
+    modules = [event for event in exported(trace.path) if event["cat"] == "module"]
+    marks = {event["name"]: event["args"].get("for_traceback") for event in modules}
+    assert (marks["broken"], marks["traceback"]) == (None, True)
+    assert len(modules) == len(trace.find("module")) + len(trace.find("registered"))

@@ -68,6 +68,7 @@ struct process {
 
     struct span **spans; /* in the order they began on each track, so parents come first */
     size_t span_count;
+    size_t traceback_span_count; /* these follow them: see read/traceback_imports.h */
     struct track **tracks;
     size_t track_count;
     struct track counts;    /* of the `repeat` instants: no thread, so it is not among `tracks` */

@@ -95,12 +95,14 @@ static void add(void *state, const struct exported_process *exported)
     const struct process *process = exported->process;
     choose_pid(chrome, process->pid);
     put_process(chrome, exported);
-    for (size_t i = 0; i < process->span_count; i++) {
+    for (size_t i = 0; i < process->span_count + process->traceback_span_count; i++) {
         const struct span *span = process->spans[i];
         bool lasts = span_elapsed(span) || span->first_child || span->unfinished;
         open_event(chrome, lasts ? "X" : "i", category_names[span->category], span->name,
                    span->track == &process->counts ? process->pid : span->track->id, span->start_ns,
                    span->end_ns);
+        if (i >= process->span_count)
+            json_boolean(&chrome->json, "for_traceback", true);
         if (span->unfinished)
             json_boolean(&chrome->json, "unfinished", true);
         close_event(&chrome->json, span->args);

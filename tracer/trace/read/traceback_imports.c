@@ -80,15 +80,22 @@ void traceback_imports_drop(struct process *process)
     struct printing printing = {.start_ns = start_of_printing(process, main_thread)};
     unlink_from_thread(&printing, main_thread);
     unlink_repeats(&printing, &process->counts);
-    size_t kept = 0;
+    struct span **dropped = NULL;
+    size_t kept = 0, count = 0;
     for (size_t i = 0; i < process->span_count; i++) {
         const struct span *outermost = process->spans[i];
         while (outermost->parent)
             outermost = outermost->parent;
         if (!lookup_get(&printing.spans, lookup_key_of(outermost)))
             process->spans[kept++] = process->spans[i];
+        else
+            APPEND(dropped, count, process->spans[i]);
     }
+    for (size_t i = 0; i < count; i++)
+        process->spans[kept + i] = dropped[i];
+    free(dropped);
     process->span_count = kept;
+    process->traceback_span_count = count;
     lookup_free(&printing.modules);
     lookup_free(&printing.spans);
 }

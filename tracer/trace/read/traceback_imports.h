@@ -5,7 +5,8 @@
 
 #include "trace/model.h"
 
-/* Takes their spans out of the process. What its `atexit` handlers and threads import stays. */
+/* Takes their spans off the tracks and moves them past `span_count`, where only the export of every
+ * event looks. What its `atexit` handlers and threads import stays. */
 void traceback_imports_drop(struct process *process);
 
 #endif

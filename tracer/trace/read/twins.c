@@ -126,6 +126,7 @@ static struct process *folded_copy(struct arena *arena, const struct process *wh
     process->spans = NULL;
     process->tracks = NULL;
     process->uses = NULL;
+    process->traceback_span_count = 0;
     process->span_count = process->track_count = process->use_count = 0;
     process->counts = (struct track){.process = process};
     return process;
