@@ -53,6 +53,13 @@ def test_the_requirement_that_is_broken(env, installed, requirements, broken):
     cure(env.patient("import shop"), "error version-mismatch base", f"requires {broken}, but")
 
 
+def test_module_that_raises_over_an_excluded_version(env):
+    env.publish("base", "2", {"base.py": "def make(new): pass"})
+    env.install("base", "1", {"base.py": "def make(): pass"})
+    env.install("shop", "1", {"shop.py": "import base\nbase.make(new=1)"}, "Requires-Dist: base>=2")
+    cure(env.patient("import shop"), "error version-mismatch shop", "requires base>=2, but")
+
+
 def test_an_extra_binds_once_something_asks_for_it(env):
     env.publish("base", "1.5", {"base.py": "NEW = 1"})
     env.install("base", "1.0", {"base.py": ""})
@@ -114,7 +121,10 @@ def test_reinstall_keeps_the_source(env, source, installer):
     (env.site / "shop.py").unlink()
     patient = env.patient("from shop import NEW")
     command = patient.only("error damaged-install shop")["command"]
-    assert (" -e " in command, command.startswith("uv")) == (source == "editable", installer == "uv")
+    assert (" -e " in command, command.startswith("uv")) == (
+        source == "editable",
+        installer == "uv",
+    )
     cure(patient, "error damaged-install shop", "not from an index")
 
 

@@ -70,8 +70,9 @@ const char *absence_met_in(struct doctor *doctor, const struct absence *absence,
     if (file || absence->kind == ABSENT_MODULE)
         return absence->kind == ABSENT_ATTRIBUTE ? NULL : file;
     file = module_file_in(doctor, root, absence->parent);
-    return source_binding(source_lines(doctor, absence->span, file), absence->tail, 0) ? file
-                                                                                       : NULL;
+    return source_binding_line(doctor, source_lines(doctor, absence->span, file), absence->tail, 0)
+               ? file
+               : NULL;
 }
 
 void absence_add_exception(struct doctor *doctor, struct finding *finding,

@@ -62,6 +62,14 @@ static void offer_exception(struct doctor *doctor, const struct row *ranked,
             break;
 }
 
+/* Most healthy programs have one, and it is not worth reading every project's metadata for. */
+static bool is_optional_dependency(struct doctor *doctor, const struct import_error *error,
+                                   const struct absence *absence)
+{
+    return error->outcome == OUTCOME_CAUGHT && absence->kind == ABSENT_MODULE &&
+           site_owner(error->top) != OWNER_USER && error_is_expected(doctor, error, true);
+}
+
 static void explain_errors(struct doctor *doctor)
 {
     struct row ranked[COUNT_OF(rows)];
@@ -71,7 +79,8 @@ static void explain_errors(struct doctor *doctor)
     count = errors_join_consequences(doctor, errors, count);
     struct absence absence;
     for (size_t i = 0; i < count; i++) {
-        bool is_absence = absence_in_error(doctor, &errors[i], &absence);
+        bool is_absence = absence_in_error(doctor, &errors[i], &absence) &&
+                          !is_optional_dependency(doctor, &errors[i], &absence);
         for (size_t k = 0; k < COUNT_OF(rows); k++)
             if (offer(doctor, ranked[k].diagnosis, &errors[i], is_absence ? &absence : NULL))
                 break;

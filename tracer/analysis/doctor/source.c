@@ -198,32 +198,6 @@ size_t source_definition_line(struct doctor *doctor, const struct string_list *l
     return 0;
 }
 
-/* Where the name starts that this line defines or assigns, or NULL. */
-static const char *bound_by(const char *line)
-{
-    static const char *const keywords[] = {"def ", "async def ", "class "};
-    for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        if (text_after(line, keywords[i]))
-            return text_after(line, keywords[i]);
-    const char *rest = line + source_word(line);
-    rest += source_indent(rest);
-    return source_word(line) && strspn(rest, "=:,") && rest[1] ? line : NULL;
-}
-
-static bool binds(const char *line, const char *name)
-{
-    const char *bound = bound_by(line);
-    return bound && starts_with_word(bound, name);
-}
-
-size_t source_inner_binding(const struct string_list *lines, const char *name)
-{
-    for (size_t i = 0; lines && i < lines->count; i++)
-        if (binds(lines->items[i] + source_indent(lines->items[i]), name))
-            return i + 1;
-    return 0;
-}
-
 void source_offer_bindings(struct doctor *doctor, const struct string_list *lines,
                            struct near_names *near)
 {
@@ -231,23 +205,6 @@ void source_offer_bindings(struct doctor *doctor, const struct string_list *line
     for (size_t i = 0; i < syntax->binding_count; i++)
         if (syntax->bindings[i].is_top && !syntax->bindings[i].is_import)
             near_names_offer(near, syntax->bindings[i].name);
-}
-
-size_t source_binding(const struct string_list *lines, const char *name, size_t after)
-{
-    size_t list_start = 0;
-    for (size_t i = after; lines && i < lines->count; i++) {
-        const char *line = lines->items[i];
-        const char *names = text_after(line, "from ") ? strstr(line, " import") : NULL;
-        if (names && source_find_word(names, name))
-            return i + 1;
-        if (list_start && source_find_word(line, name))
-            return list_start;
-        list_start = strchr(line, ')') ? 0 : names && strchr(line, '(') ? i + 1 : list_start;
-        if (binds(line, name))
-            return i + 1;
-    }
-    return 0;
 }
 
 bool source_mentions(const struct string_list *lines, const char *word)

@@ -56,12 +56,6 @@ size_t source_binding_line(struct doctor *doctor, const struct string_list *line
 size_t source_definition_line(struct doctor *doctor, const struct string_list *lines,
                               const char *name);
 
-/* The number of the first line after `after` that seems to bind `name` in its module, or 0. */
-size_t source_binding(const struct string_list *lines, const char *name, size_t after);
-
-/* The number of the first line that defines or assigns `name` at any indentation, or 0. */
-size_t source_inner_binding(const struct string_list *lines, const char *name);
-
 /* Offers the names that are defined or assigned without indentation. */
 void source_offer_bindings(struct doctor *doctor, const struct string_list *lines,
                            struct near_names *near);

@@ -44,13 +44,18 @@ struct home home_of_name(struct doctor *doctor, const struct span *span, const c
 {
     struct homes homes = modules_of(doctor, span, package);
     for (size_t i = 0; i < homes.count; i++) {
+        const struct string_list *lines = source_lines(doctor, span, homes.items[i].file);
+        if (source_mentions(lines, name))
+            syntax_expect(doctor, lines);
+    }
+    for (size_t i = 0; i < homes.count; i++) {
         const struct home *home = &homes.items[i];
         /* That is the module that lacked it, whatever its source seems to say. */
         if (strcmp(home->module, span->name) == 0)
             continue;
         const struct string_list *lines = source_lines(doctor, span, home->file);
-        size_t line = lines && source_mentions(lines, name) ? source_binding(lines, name, 0) : 0;
-        if (line && (!i || !source_imported(lines->items[line - 1])))
+        size_t line = source_binding_line(doctor, lines, name, 0);
+        if (lines && line && (!i || !source_imported(lines->items[line - 1])))
             return *home;
     }
     return (struct home){0};

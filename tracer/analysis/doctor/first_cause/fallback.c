@@ -66,7 +66,7 @@ static bool misses_name(struct doctor *doctor, const struct import_error *first,
     size_t line = (size_t)arg_number(exception, KEY_ERROR_LINE);
     if (!*name || !lines || !line || line > lines->count)
         return false;
-    size_t binding = is_elsewhere ? source_binding(lines, name, 0) : 0;
+    size_t binding = is_elsewhere ? source_binding_line(doctor, lines, name, 0) : 0;
     if (is_elsewhere && !(binding && source_imported(lines->items[binding - 1])))
         return false;
     return attribute

@@ -9,7 +9,8 @@ static bool would_satisfy(struct doctor *doctor, const struct import_error *erro
     return file &&
            (!error->missing ||
             module_file_in(doctor, folder, name_join(doctor->arena, error->name, error->missing)) ||
-            source_binding(source_lines(doctor, error->root, file), error->missing, 0));
+            source_binding_line(doctor, source_lines(doctor, error->root, file), error->missing,
+                                0));
 }
 
 static const char *reason_for(struct doctor *doctor, const struct span *winner, const char *loser)

@@ -102,7 +102,7 @@ static bool by_attribute(struct doctor *doctor, const struct missing_module *mis
         find_module_span(doctor, process_of(missing->span), missing->parent);
     const char *origin = origin_of(package);
     if (!missing->error->import ||
-        !source_binding(source_lines(doctor, missing->span, origin), missing->tail, 0))
+        !source_binding_line(doctor, source_lines(doctor, missing->span, origin), missing->tail, 0))
         return false;
     suggest_attribute(doctor, missing->finding, missing->error->import, missing->parent);
     return true;

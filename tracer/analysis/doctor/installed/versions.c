@@ -2,6 +2,16 @@
 #include "analysis/doctor/installed/distributions.h"
 #include "analysis/doctor/installed/installed.h"
 
+static void suggest_version(struct doctor *doctor, struct finding *finding,
+                            const struct distribution *provider, const struct requirement *wanted)
+{
+    finding->fix = FORMAT(doctor, "Install a version of %s that it accepts.", provider->name);
+    add_source_to_fix(doctor, finding, provider);
+    if (!wanted->is_direct)
+        finding->command = command_change_version(
+            doctor, finding->span, provider, words_shell_quoted(doctor->arena, wanted->argument));
+}
+
 /* Reports a requirement on `provider` that its version does not meet. */
 static struct finding *explain_unmet(struct doctor *doctor, const struct absence *absence,
                                      const struct distribution *asker,
@@ -13,11 +23,7 @@ static struct finding *explain_unmet(struct doctor *doctor, const struct absence
     struct finding *finding = absence_report(doctor, absence, FINDING_VERSIONS, absence->parent);
     finding->message = FORMAT(doctor, "%s requires %s, but %s is installed, and has no %s.",
                               asker->title, wanted->text, provider->title, absence->whole);
-    finding->fix = FORMAT(doctor, "Install a version of %s that it accepts.", provider->name);
-    add_source_to_fix(doctor, finding, provider);
-    if (!wanted->is_direct)
-        finding->command = command_change_version(
-            doctor, absence->span, provider, words_shell_quoted(doctor->arena, wanted->argument));
+    suggest_version(doctor, finding, provider, wanted);
     return finding;
 }
 
@@ -153,6 +159,30 @@ static bool is_python_2(const struct import_error *error)
            strstr(error->message, "Missing parentheses in call to");
 }
 
+/* A module raised, and it had imported from a distribution whose version its own excludes. */
+static bool explain_raised(struct doctor *doctor, const struct import_error *error,
+                           const struct distribution *owner)
+{
+    for (size_t i = 0; owner && error->raised && i < doctor->import_count; i++) {
+        const struct span *import = doctor->imports[i];
+        if (import->module != error->raised)
+            continue;
+        const struct distribution *provider = distribution_of_module(
+            doctor, find_module_span(doctor, process_of(import), import->name));
+        const struct requirement *wanted = provider ? requirement_on(owner, provider) : NULL;
+        if (!wanted || !wanted->is_unmet)
+            continue;
+        struct finding *finding = error_report(doctor, error, FINDING_VERSIONS, error->name);
+        finding->message = FORMAT(
+            doctor, "%s requires %s, but %s is installed. %s imported it, and then raised %s.",
+            owner->title, wanted->text, provider->title, error->name,
+            error->type ? error->type : "an exception");
+        suggest_version(doctor, finding, provider, wanted);
+        return true;
+    }
+    return false;
+}
+
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     if (!error->broken || error->outcome == OUTCOME_CAUGHT)
@@ -161,7 +191,7 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     const struct distribution *owner = distribution_of_module(doctor, module);
     const char *message = python_required(doctor, error, owner);
     if (!message && !(owner && is_python_2(error)))
-        return false;
+        return explain_raised(doctor, error, owner);
     struct finding *finding = error_report(doctor, error, FINDING_VERSIONS, module->name);
     if (!message) {
         finding->message =

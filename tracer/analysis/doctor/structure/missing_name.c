@@ -32,7 +32,7 @@ static void suggest(struct doctor *doctor, struct finding *finding,
     source_offer_bindings(doctor, lines, &near);
     for (size_t i = 0; i < path->count; i++)
         offer_modules_in(doctor, &near, path->entries[i].folder);
-    size_t hidden = source_inner_binding(lines, error->missing);
+    size_t hidden = source_definition_line(doctor, lines, error->missing);
     if (hidden) {
         add_evidence_at(
             doctor, finding, origin, (int64_t)hidden,
