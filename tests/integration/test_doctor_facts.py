@@ -131,12 +131,23 @@ def test_optional_import_before_a_failing_exit_is_only_mentioned(python, tmp_pat
     assert "Its last import failed and was caught: `import zq_absent`" in patient.text
 
 
+CLIPS = {"reel/__init__.py": "", "reel/v2/__init__.py": "", "reel/v2/clips.py": "class Clip: 1"}
+EXPORT = {"reel/v2/__init__.py": "from .clips import Clip"}
+
+
+@pytest.mark.parametrize("more", [{}, {**EXPORT, "reel/audio.py": "Clip = 1"}])
+def test_namesake_elsewhere_in_the_package_is_only_a_fact(env, more):
+    env.install("reel", "2.3", {**CLIPS, **more})
+    finding = env.patient("from reel.studio import Clip").only("error not-found reel.studio")
+    assert "has something called Clip" in facts(finding, "elsewhere")[0]
+    assert finding["patch"] is None
+
+
 def test_name_that_moved_out_of_a_dropped_module(env):
-    files = {"reel/__init__.py": "", "reel/v2/__init__.py": "", "reel/v2/clips.py": "class Clip: 1"}
-    env.install("reel", "2.3", files)
+    env.install("reel", "2.3", {**CLIPS, **EXPORT})
     patient = env.patient("from reel.studio import Clip")
     finding = patient.only("error not-found reel.studio")
-    assert edits(finding) == ["from reel.v2.clips import Clip"]
+    assert edits(finding) == ["from reel.v2 import Clip"]
     assert facts(finding, "distribution") == ["reel is from reel 2.3."]
     patient.apply_patch()
     patient.assert_cured()

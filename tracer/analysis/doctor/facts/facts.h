@@ -25,11 +25,16 @@ struct other_python other_python_with(struct doctor *doctor, const struct span *
 /* Where a package has something of a given name. Both are NULL if it has none. */
 struct home {
     const char *module, *file;
+    bool is_only; /* no other module defines the name */
 };
 
-/* The module nearest the top of `package` that defines `name`, or that the top takes it from. */
+/* The first module in `package` that defines `name`, or the outermost package that exports that. */
 struct home home_of_name(struct doctor *doctor, const struct span *span, const char *package,
                          const char *name);
+
+/* Whether an import that looked in `package` surely meant it: nothing else has the name, and a
+ * package exports it or it is in that very package. Any other is only a namesake. */
+bool home_is_meant(struct doctor *doctor, struct home home, const char *package);
 
 /* A module in another folder of its top-level package, whose name ends as `name` does. */
 struct home home_of_module(struct doctor *doctor, const struct span *span, const char *name);

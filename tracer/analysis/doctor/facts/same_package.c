@@ -17,7 +17,7 @@ static void add_children(struct doctor *doctor, struct homes *homes, struct home
     for (size_t i = 0; names && i < names->count && homes->count < MOST_MODULES; i++) {
         const char *stem = text_before(doctor->arena, names->items[i], "./");
         const char *file = module_file_in(doctor, folder, stem);
-        struct home home = {name_join(doctor->arena, package.module, stem), file};
+        struct home home = {name_join(doctor->arena, package.module, stem), file, false};
         if (file && *stem != '_' && !TEXT_IS_ONE_OF(stem, "test", "tests") &&
             text_after(basename(file),
                        strchr(names->items[i], '/') ? "__init__." : names->items[i]))
@@ -30,13 +30,25 @@ static struct homes modules_of(struct doctor *doctor, const struct span *span, c
 {
     struct homes homes = {0};
     const struct span *module = find_module_span(doctor, process_of(span), package);
-    struct home top = {package, module ? absolute_at(doctor, module, origin_of(module)) : NULL};
+    struct home top = {package, module ? absolute_at(doctor, module, origin_of(module)) : NULL,
+                       false};
     if (top.file)
         ARENA_APPEND(doctor->arena, homes.items, homes.count, top);
     for (size_t i = 0; i < homes.count; i++)
         if (text_after(basename(homes.items[i].file), "__init__."))
             add_children(doctor, &homes, homes.items[i]);
     return homes;
+}
+
+/* The line that binds the name, or NULL. The module that lacked it has none, whatever its source
+ * seems to say. */
+static const char *binding_in(struct doctor *doctor, const struct span *span,
+                              const struct home *home, const char *name)
+{
+    const struct string_list *lines =
+        strcmp(home->module, span->name) != 0 ? source_lines(doctor, span, home->file) : NULL;
+    size_t line = source_binding_line(doctor, lines, name, 0);
+    return lines && line ? lines->items[line - 1] : NULL;
 }
 
 struct home home_of_name(struct doctor *doctor, const struct span *span, const char *package,
@@ -48,17 +60,32 @@ struct home home_of_name(struct doctor *doctor, const struct span *span, const c
         if (source_mentions(lines, name))
             syntax_expect(doctor, lines);
     }
+    struct home found = {0};
     for (size_t i = 0; i < homes.count; i++) {
         const struct home *home = &homes.items[i];
-        /* That is the module that lacked it, whatever its source seems to say. */
-        if (strcmp(home->module, span->name) == 0)
+        const char *line = binding_in(doctor, span, home, name);
+        /* The top may take it from a private module, which is not looked in. */
+        if (!line || (i && source_imported(line)))
             continue;
-        const struct string_list *lines = source_lines(doctor, span, home->file);
-        size_t line = source_binding_line(doctor, lines, name, 0);
-        if (lines && line && (!i || !source_imported(lines->items[line - 1])))
-            return *home;
+        if (found.module) {
+            found.is_only = false;
+            break;
+        }
+        found = (struct home){home->module, home->file, true};
+        if (!i)
+            break;
     }
-    return (struct home){0};
+    for (size_t i = 0; found.module && i < homes.count; i++)
+        if (name_is_within(found.module, homes.items[i].module) &&
+            binding_in(doctor, span, &homes.items[i], name))
+            return (struct home){homes.items[i].module, homes.items[i].file, found.is_only};
+    return found;
+}
+
+bool home_is_meant(struct doctor *doctor, struct home home, const char *package)
+{
+    return home.is_only && (text_after(basename(home.file), "__init__.") ||
+                            strcmp(name_parent(doctor->arena, home.module), package) == 0);
 }
 
 struct home home_of_module(struct doctor *doctor, const struct span *span, const char *name)

@@ -67,8 +67,10 @@ static bool by_new_home(struct doctor *doctor, const struct missing_module *miss
     const struct string_list *names = arg_list(import->args, KEY_FROMLIST);
     const char *home = NULL;
     for (size_t i = 0; i < names->count && (home || !i); i++) {
-        const char *its = home_of_name(doctor, import, package, names->items[i]).module;
-        home = its && (!i || strcmp(its, home) == 0) ? its : NULL;
+        struct home its = home_of_name(doctor, import, package, names->items[i]);
+        home = home_is_meant(doctor, its, missing->parent) && (!i || strcmp(its.module, home) == 0)
+                   ? its.module
+                   : NULL;
     }
     if (!home || !is_own_file(doctor, import, file_of(import)))
         return false;

@@ -9,7 +9,8 @@ static const char *home_of(struct doctor *doctor, const struct import_error *err
 {
     if (strcmp(error->name, "collections") == 0 && is_collection_class(error->missing))
         return "collections.abc";
-    return home_of_name(doctor, error->root, error->name, error->missing).module;
+    struct home home = home_of_name(doctor, error->root, error->name, error->missing);
+    return home_is_meant(doctor, home, error->name) ? home.module : NULL;
 }
 
 static void suggest(struct doctor *doctor, struct finding *finding,
