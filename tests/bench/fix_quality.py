@@ -45,11 +45,18 @@ def _output(tree: Path, *words: str | Path) -> str:
     return done.stdout
 
 
+def _existing(tree: Path, files: list[str]) -> list[str]:
+    """A patch may add a file, which the unedited tree lacks."""
+    return [file for file in files if (tree / file).exists()]
+
+
 def ruff_findings(tree: Path, files: list[str]) -> Counter[str]:
+    files = _existing(tree, files)
     ruff = [tool("ruff"), "--quiet"]
     lines = []
-    # Under the project's settings, and under ruff's defaults.
-    for settings in [], ["--isolated"]:
+    # Under the project's settings, and under ruff's defaults. The defaults would call a `noqa`
+    # needless that a project which forbids imports in functions asks for.
+    for settings in [], ["--isolated", "--config", "lint.external = ['PLC0415']"]:
         check = [*ruff, "check", *settings, "--no-fix", "--output-format=json"]
         found = json.loads(_output(tree, *check, *files))
         lines += [f"{Path(item['filename']).relative_to(tree)}: {item['code']}" for item in found]
@@ -60,5 +67,5 @@ def ruff_findings(tree: Path, files: list[str]) -> Counter[str]:
 def mypy_findings(project: Project, tree: Path, files: list[str]) -> Counter[str]:
     options = ["--python-version", "3.12"]
     options += ["--cache-dir", str(project.folder / "mypy"), "--no-pretty"]
-    text = _output(tree, project.python("tests"), "-m", "mypy", *options, *files)
+    text = _output(tree, project.python("tests"), "-m", "mypy", *options, *_existing(tree, files))
     return Counter(re.sub(r":\d+|line \d+", "", line) for line in re.findall(".*: error: .*", text))

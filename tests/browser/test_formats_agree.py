@@ -124,7 +124,9 @@ def test_the_page_holds_the_json_of_the_commands(trace):
     for key in ("lines", "callees"):
         report[key] = [item for item in report[key] if item["self_us"] >= 20]
     assert data["report"] == report
-    assert data["savings"] == ask("savings", trace)
+    savings = ask("savings", trace)
+    del savings["remaining"], savings["subcommands"]  # the page does not show them
+    assert data["savings"] == savings
     assert data["doctor"] == ask("doctor", trace, "--all")
     assert page_data("diff", trace, trace)["diff"] == ask("diff", trace, trace)
     assert set(data) == {"version", "report", "savings", "doctor", "drawing"}

@@ -197,3 +197,25 @@ def test_fix_defers_what_the_plan_offers_or_says_what_its_trial_found(tmp_path):
     result = project.fix("--write")
     assert set(plan["modules"]) & project.loaded() == {"noisy"}
     assert "when it is deferred" in fixing.reasons(result)["noisy"]
+
+
+def test_an_import_under_an_importers_try_is_not_offered(python, tmp_path):
+    app = "try:\n    import plugin\nexcept ImportError:\n    plugin = None\n"
+    app += "def main():\n    return plugin\n"
+    files = {"app.py": app, "plugin.py": user_of("heavy"), f"{SITE}/heavy.py": sleeper(100)}
+    answer = ask("savings", trace_of(python, tmp_path, files, uses=False))
+    (row,) = (item for item in answer["savings"] if sites(item) == {"plugin.py:1"})
+    assert row["verdict"] == "unknown"
+    assert row["reason"].startswith("app.py:2 loads this module inside")
+    assert not answer["plan"] or "plugin.py:1" not in sites(answer["plan"])
+
+
+def test_what_the_plan_leaves_is_listed_with_its_line(python, tmp_path):
+    files = {f"{SITE}/base.py": sleeper(80, "class Base: pass"), f"{SITE}/heavy.py": sleeper(100)}
+    files["app.py"] = user_of("heavy", "base") + "class Mine(base.Base):\n    pass\n"
+    trace = trace_of(python, tmp_path, files, uses=False)
+    costs = {cost["name"]: cost for cost in ask("savings", trace)["remaining"]}
+    assert "heavy" not in costs
+    assert (costs["base"]["file"], costs["base"]["line"]) == ("app.py", 2)
+    assert "as a base class" in costs["base"]["reason"]
+    assert "base at app.py:2" in show("savings", trace).partition("What remains")[2]

@@ -3,11 +3,24 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "cli/source_call.h"
 
 static const char *absolute(struct arena *arena, const struct process *process, const char *file)
 {
     return path_from(arena, arg_text_or(process->header, KEY_CWD, "."), file);
+}
+
+void source_add_importers(struct arena *arena, cJSON *object, const struct statement *statement)
+{
+    cJSON *through = cJSON_AddArrayToObject(object, "through");
+    for (const struct span *span = statement->span->parent; span; span = span->parent) {
+        const char *file = arg_text(span->args, KEY_FILE);
+        if (span->category != CATEGORY_IMPORT || !file || file[0] == '<')
+            continue;
+        cJSON *site = cJSON_CreateObject();
+        cJSON_AddStringToObject(site, "file", absolute(arena, span->track->process, file));
+        cJSON_AddNumberToObject(site, "line", (double)arg_number(span->args, KEY_LINE));
+        cJSON_AddItemToArray(through, site);
+    }
 }
 
 static cJSON *request_for(struct arena *arena, const struct source_request *wanted)
@@ -17,6 +30,7 @@ static cJSON *request_for(struct arena *arena, const struct source_request *want
     cJSON *request = cJSON_CreateObject();
     cJSON_AddStringToObject(request, "request", "uses");
     cJSON_AddStringToObject(request, "python", arg_text_or(header, KEY_PYTHON, ""));
+    cJSON_AddStringToObject(request, "root", arg_text_or(header, KEY_CWD, "."));
     /* The number is rounded to a second. */
     if (arg_number(header, KEY_START_TIME))
         cJSON_AddNumberToObject(request, "traced_at",
@@ -32,6 +46,7 @@ static cJSON *request_for(struct arena *arena, const struct source_request *want
         cJSON_AddStringToObject(item, "file", file);
         cJSON_AddNumberToObject(item, "line", (double)statements[i]->line);
         cJSON_AddStringToObject(item, "module", statements[i]->target);
+        source_add_importers(arena, item, statements[i]);
         cJSON_AddItemToArray(list, item);
     }
     cJSON *bodies = cJSON_AddArrayToObject(request, "bodies");
@@ -53,6 +68,16 @@ static enum source_use use_named(const char *name)
                                                                         : SOURCE_USE_UNCLEAR;
 }
 
+static enum source_obstacle obstacle_in(const cJSON *answer)
+{
+    if (cJSON_IsTrue(cJSON_GetObjectItem(answer, "may_harm")))
+        return OBSTACLE_HARM;
+    bool can_wait = cJSON_IsTrue(cJSON_GetObjectItem(answer, "can_wait"));
+    return !can_wait && TEXT_IS_ONE_OF(source_text(answer, "use", ""), "guarded", "dynamic")
+               ? OBSTACLE_TO_EDIT
+               : OBSTACLE_NONE;
+}
+
 static int line_of(const cJSON *object)
 {
     const cJSON *line = cJSON_GetObjectItem(object, "line");
@@ -66,7 +91,8 @@ static void add_effects(const struct analysis *analysis, const struct source_req
     for (size_t i = 0; body && i < wanted->module_count; i++, body = body->next)
         for (const cJSON *effect = body->child; effect; effect = effect->next)
             uses_add_effect(analysis, wanted->modules[i], source_text(effect, "target", ""),
-                            line_of(effect));
+                            line_of(effect),
+ strcmp(source_text(effect, "kind", ""), "decorator") == 0);
 }
 
 void source_uses_read(const struct analysis *analysis, const struct source_request *wanted)
@@ -80,7 +106,7 @@ void source_uses_read(const struct analysis *analysis, const struct source_reque
         uses_add_source(analysis, wanted->statements[i],
                         (struct source_reading){use_named(source_text(answer, "use", "")),
                                                 source_text(answer, "reason", why),
-                                                line_of(answer)});
+                                                line_of(answer), obstacle_in(answer)});
     add_effects(analysis, wanted, reply);
     cJSON_Delete(request);
     cJSON_Delete(reply);

@@ -4,8 +4,13 @@
 
 #include "analysis/remaining/remaining.h"
 #include "analysis/uses/reading.h"
+#include "cli/source_call.h"
 
 source_reader source_uses_read;
+
+/* Adds `through`: the statements that were running when this one did. A `try` around any of them
+ * covers it too. */
+void source_add_importers(struct arena *arena, cJSON *object, const struct statement *statement);
 
 /* The `read` of a remaining_input. What cannot be read stays unknown. */
 void source_remaining_read(struct remaining_readings *readings, struct arena *arena);

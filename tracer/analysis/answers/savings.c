@@ -70,6 +70,20 @@ struct savings_answer savings_answer(const struct analysis *analysis, size_t mos
     return answer;
 }
 
+void savings_find_remaining(struct savings_answer *answer,
+                            void (*read)(struct remaining_readings *, struct arena *))
+{
+    const struct analysis *analysis = answer->overview.analysis;
+    struct arena *arena = &answer->ranking.arena;
+    bool *gone = arena_array(arena, analysis->profile.module_count, sizeof *gone);
+    for (size_t i = 0; i < answer->plan.whole.module_count; i++)
+        gone[answer->plan.whole.modules[i]->index] = true;
+    struct remaining_input input = {deferral_of(analysis), gone, answer->folder, read};
+    struct remaining *remaining = arena_array(arena, 1, sizeof *remaining);
+    *remaining = remaining_find(&input, arena);
+    answer->remaining = remaining;
+}
+
 void savings_answer_free(struct savings_answer *answer)
 {
     savings_free(&answer->ranking);

@@ -5,6 +5,7 @@
 #include "analysis/answers/overview.h"
 #include "analysis/deferral/never_used.h"
 #include "analysis/deferral/plan.h"
+#include "analysis/remaining/remaining.h"
 
 /* A statement of the plan. */
 struct plan_row {
@@ -21,11 +22,16 @@ struct savings_answer {
     struct plan_row *plan_rows;   /* one for each of plan.whole.statements */
     const char *command, *folder; /* that was traced, ready for a shell, and where; or NULL */
     const struct never_used *never_used; /* NULL unless uses were recorded */
+    const struct remaining *remaining;   /* NULL until savings_find_remaining */
 };
 
 /* The ranking keeps the best `most` of the user's own, and as many in libraries. That changes
  * nothing about the items that are kept. */
 struct savings_answer savings_answer(const struct analysis *analysis, size_t most);
+
+/* Adds what start-up would still cost once the whole plan is carried out. */
+void savings_find_remaining(struct savings_answer *answer,
+                            void (*read)(struct remaining_readings *, struct arena *));
 
 void savings_answer_free(struct savings_answer *answer);
 

@@ -18,7 +18,8 @@ static bool is_offered(const struct uses *uses, const struct name *name, const b
     const struct statement_uses *own = &uses->of_statement[statement->index];
     if (!statement_is_editable(statement) || statement->file[0] == '<' || own->guarded ||
         statement->owner == OWNER_STDLIB || verdict_is_in_form(statement) ||
-        own->source.use == SOURCE_USE_NONE)
+        own->source.use == SOURCE_USE_NONE || own->source.obstacle == OBSTACLE_HARM ||
+        (own->source.obstacle && statement->owner == OWNER_USER))
         return false;
     if (name->binding && !own->unwatched && !name->binding->unknown && !is_entry[statement->index])
         return true;

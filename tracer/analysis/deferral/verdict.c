@@ -223,6 +223,8 @@ static struct judgement judge(const struct question *question)
         return judge_source(question);
     if (uses->guarded)
         return because(question, VERDICT_UNKNOWN, "it is in a try or with block");
+    if (uses->source.obstacle == OBSTACLE_HARM)
+        return judge_source(question);
     struct judgement effect = judge_effects(question);
     if (effect.reason)
         return effect;

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/deferral/verdict.h"
 #include "analysis/remaining/rest.h"
 
 enum {
@@ -206,16 +207,28 @@ static const char *remedy_for(const struct holder_reading *holder)
     return NULL;
 }
 
+/* Why the name may not be deferred, or NULL. Without a trial, that is for the verdict to say. */
+static const char *obstacle_to(const struct rest *rest, const struct name *name)
+{
+    const struct deferral *deferral = rest->input->deferral;
+    if (deferral->on_trial)
+        return name->left;
+    uint32_t statement = (uint32_t)name->statement->index;
+    struct judgement judgement =
+        verdict_on(deferral->analysis, (struct indexes){&statement, 1}, rest->arena);
+    return judgement.verdict == VERDICT_UNKNOWN ? judgement.reason : NULL;
+}
+
 static struct explanation explain_name(const struct rest *rest, const struct holder_reading *holder,
                                        const struct name *name)
 {
-    const char *remedy = remedy_for(holder);
+    const char *remedy = remedy_for(holder), *left = obstacle_to(rest, name);
     bool is_used_at_import = strcmp(holder->use, "module") == 0;
     if (name->chosen)
         return (struct explanation){HOLD_NONE, "start-up loads it even with this import deferred",
                                     call_later};
-    if (remedy && (name->left || is_used_at_import))
-        return (struct explanation){HOLD_SOURCE, is_used_at_import ? holder->reason : name->left,
+    if (remedy && (left || is_used_at_import))
+        return (struct explanation){HOLD_SOURCE, is_used_at_import ? holder->reason : left,
                                     remedy};
     if (name->use)
         return (struct explanation){
@@ -224,8 +237,8 @@ static struct explanation explain_name(const struct rest *rest, const struct hol
                          rest_path(rest, name->use->file ? name->use->file : "?"),
                          (long long)name->use->line),
             call_later};
-    if (name->left)
-        return (struct explanation){HOLD_REFUSED, name->left,
+    if (left)
+        return (struct explanation){HOLD_REFUSED, left,
                                     "If that does no harm here, move the import to where it is "
                                     "used. For an effect, fix --accept does so."};
     return (struct explanation){HOLD_TOO_SMALL,

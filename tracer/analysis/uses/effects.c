@@ -74,13 +74,15 @@ static bool changes_the_process(const char *target)
 }
 
 void uses_add_effect(const struct analysis *analysis, const struct module *module,
-                     const char *target, int64_t line)
+                     const char *target, int64_t line, bool is_decorator)
 {
     struct arena *arena = uses_of(analysis)->arena;
     const struct module *on = module_holding(&analysis->profile, arena, target);
     bool is_general = !on || on->owner == OWNER_STDLIB;
-    /* In the user's own modules, any statement that is run only for its effect counts. */
-    if (changes_the_process(target) || (is_general && module->owner == OWNER_USER))
+    /* In the user's own modules, any statement that is run only for its effect counts. One that
+     * acts on a library counts even if that is deferred too, since others may load it first. */
+    bool is_outside = is_general || (on->owner != OWNER_USER && !is_decorator);
+    if (changes_the_process(target) || (is_outside && module->owner == OWNER_USER))
         on = NULL;
     else if (is_general)
         return;

@@ -18,10 +18,18 @@ enum source_use {
     SOURCE_USE_NONE       /* it is there for its effect, or dead */
 };
 
+/* What stands in the way of deferring it, although the run may not have used it. */
+enum source_obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_TO_EDIT, /* `fix` would not edit it */
+    OBSTACLE_HARM     /* deferring it by any means may change what the program does */
+};
+
 struct source_reading {
     enum source_use use;
     const char *reason; /* is copied */
     int64_t line;
+    enum source_obstacle obstacle;
 };
 
 void uses_add_source(const struct analysis *analysis, const struct statement *statement,
@@ -29,7 +37,7 @@ void uses_add_source(const struct analysis *analysis, const struct statement *st
 
 /* The body of `module` calls or assigns to `target`, a dotted name, which is copied. */
 void uses_add_effect(const struct analysis *analysis, const struct module *module,
-                     const char *target, int64_t line);
+                     const char *target, int64_t line, bool is_decorator);
 
 /* Its source file, or NULL. */
 const char *uses_file_of(const struct module *module);

@@ -21,6 +21,7 @@ static void write_ranking(struct request *request)
     uses_read_for_ranking(analysis, source_uses_read);
     size_t rows = request->rows ? request->rows : request->json ? SIZE_MAX : RANKING_ROWS;
     struct savings_answer answer = savings_answer(analysis, rows);
+    savings_find_remaining(&answer, source_remaining_read);
     if (request->json)
         json_ranking(&(struct json){.stream = request->out.stream}, NULL, &answer);
     else

@@ -4,6 +4,7 @@
 
 #include "cli/fix/trial.h"
 #include "cli/source_call.h"
+#include "cli/source_uses.h"
 
 static void add_chosen_names(struct session *session, cJSON *target,
                              const struct statement *statement)
@@ -37,21 +38,6 @@ static cJSON *add_site(cJSON *object, const struct statement *statement)
     return object;
 }
 
-/* The statements that were running when this one did: a `try` around any of them covers it too. */
-static void add_importers(const struct session *session, cJSON *target,
-                          const struct statement *statement)
-{
-    cJSON *through = cJSON_AddArrayToObject(target, "through");
-    for (const struct span *span = statement->span->parent; span; span = span->parent) {
-        const struct statement *outer =
-            span->category == CATEGORY_IMPORT
-                ? profile_statement_of(&session->analysis->profile, span)
-                : NULL;
-        if (outer)
-            cJSON_AddItemToArray(through, add_site(cJSON_CreateObject(), outer));
-    }
-}
-
 /* A survey is of all the names of the statements. */
 static cJSON *ask(struct session *session, struct name *const *statements, size_t count,
                   bool is_survey)
@@ -75,7 +61,7 @@ static cJSON *ask(struct session *session, struct name *const *statements, size_
         const char *importer = arg_text_or(statement->span->args, KEY_IMPORTER, "");
         cJSON *target = add_site(cJSON_CreateObject(), statement);
         cJSON_AddStringToObject(target, "importer", importer);
-        add_importers(session, target, statement);
+        source_add_importers(command_arena, target, statement);
         if (!is_survey)
             add_chosen_names(session, target, statement);
         cJSON_AddItemToArray(targets, target);

@@ -234,6 +234,9 @@ struct analysis *trial_trace(struct session *session, struct trial trial, struct
     trial.trace =
         arena_printf(command_arena, "%strace-%zu/", session->folder, session->trace_count++);
     mkdir(trial.trace, S_IRWXU);
+    /* A server is killed, so its uses must be recorded before that. */
+    if (trial.uses && session->until)
+        trial.check = "ready";
     *outcome = trial_run(session, trial);
     struct read_error error;
     struct trace *trace = trace_read(trial.trace, &error);

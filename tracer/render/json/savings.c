@@ -1,6 +1,7 @@
 #include "render/json/commands.h"
 #include "render/json/plan.h"
 #include "render/json/uses.h"
+#include "render/remaining.h"
 
 void json_ranking(struct json *json, const char *key, const struct savings_answer *answer)
 {
@@ -11,6 +12,8 @@ void json_ranking(struct json *json, const char *key, const struct savings_answe
     json_savings(json, "savings", answer->ranking.items, answer->ranking.count);
     json_integer(json, "saving_count", (int64_t)(answer->own_total + answer->library_total));
     json_plan(json, answer);
+    if (answer->remaining)
+        json_remaining(json, answer->remaining);
     json_never_used(json, answer->never_used);
     json_finish(json, &analysis->notes);
 }

@@ -1,10 +1,15 @@
 #include "render/text/commands.h"
 
 #include "base/table.h"
+#include "render/remaining.h"
 #include "render/text/parts.h"
 #include "render/text/plan.h"
 #include "render/text/sections.h"
 #include "render/text/uses.h"
+
+enum {
+    REMAINING_ROWS = 5
+};
 
 static void print_part(struct output *out, const char *title, const struct saving *items,
                        size_t count, size_t total)
@@ -26,6 +31,9 @@ void print_ranking(struct output *out, const struct savings_answer *answer, size
     if (own < savings->count)
         print_part(out, "In libraries", savings->items + own, savings->count - own,
                    answer->library_total);
+    print_remaining(out, answer->remaining,
+                    answer->plan.step_count ? "What remains after the plan" : "What start-up costs",
+                    rows < REMAINING_ROWS ? rows : REMAINING_ROWS);
     print_never_used(out, answer->never_used, rows);
     print_newline(out);
     if (savings->count) {

@@ -105,7 +105,7 @@ def helper_files(deferral: Deferral) -> list[Json]:
     if not file or os.path.exists(file):
         return []
     path = deferral.planner.project.own_path(file)
-    reply = new_file_reply(file, path, helper_module(deferral.look))
+    reply = new_file_reply(file, path, helper_module(deferral.look, deferral.planner.module.source))
     return [{**reply, "module": module_name(file), "places": 0}]
 
 

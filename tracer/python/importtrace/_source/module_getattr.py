@@ -6,7 +6,7 @@ The helper is written once in a project, as a module of its own.
 import ast
 import os
 import re
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from .import_text import Member, Statement, write_block
@@ -147,14 +147,21 @@ def _helper_lines(style: Style, lazy_annotations: bool) -> list[str]:
     return _styled(text.replace(" /,", "") if 0 < oldest < 8 else text, style)
 
 
-def helper_module(style: Style) -> str:
-    """It imports nothing as it loads, not even `typing`."""
+def _notice_in(source: Source) -> list[str]:
+    """The comment that heads a file, if it is a legal notice, and a blank line."""
+    comments = [*takewhile(lambda line: line.startswith("#"), source.text.splitlines())]
+    lines = [line for line in comments if not re.match(r"#!|#.*(coding[:=]|noqa)", line)]
+    return [*lines, ""] if re.search(r"(?i)copyright|licen[cs]e", "".join(lines)) else []
+
+
+def helper_module(style: Style, beside: Source) -> str:
+    """It imports nothing as it loads, not even `typing`. It is headed as the file `beside` is."""
     guard = [
         "TYPE_CHECKING = False",
         "if TYPE_CHECKING:",
         *write_block([CALLABLE], style.indent, style),
     ]
-    return "\n".join([HEADING, "", *guard, "", "", *_helper_lines(style, False), ""])
+    return "\n".join([*_notice_in(beside), HEADING, "", *guard, "", "", *_helper_lines(style, False), ""])
 
 
 def _argument(name: str, target: str) -> str:

@@ -76,7 +76,9 @@ class _Rewriter:
     def _rule_for_types(self, plan: Plan) -> str:
         """What a linter will say of the import under TYPE_CHECKING, which is there for others."""
         module, binding = self._module, plan.binding
-        if plan.kind == "helper":
+        # Ruff takes a use of `a.c`, whose import stays, for one of `import a.b`.
+        stays = any(other.text not in self.texts for other in module.siblings(binding))
+        if plan.kind == "helper" or stays:
             return "TC004"
         typed = (use for use in module.uses(binding) if use.context.annotation)
         is_named = any(not plan.places.keys() & holders_of(use) for use in typed)

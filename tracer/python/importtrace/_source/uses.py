@@ -93,7 +93,7 @@ def _classify(
     for use in filter(module.reader, uses):
         place = f"{name} is used on line {use.node.lineno}"
         reason = f"{place}, in an annotation that {module.reader(use)} may read"
-        return _verdict("dynamic", reason, line=use.node.lineno)
+        return {**_verdict("dynamic", reason, line=use.node.lineno), "may_harm": True}
     for use in filter(module.runs_at_import, uses):
         reason = f"{name} is used on line {use.node.lineno}, in an annotation that could be quoted"
         return _verdict("annotation", reason, line=use.node.lineno)
@@ -134,7 +134,9 @@ def _statement(project: Project, module: Module, wanted: Json, called: set[ast.A
     reason = project.why_surrounded(wanted["file"], wanted["line"], wanted.get("through", []))
     if bindings[0].module in LINE_EDITORS:
         reason = f"{bindings[0].module} gives line editing to every input()"
-    return {"name": worst["name"], **_verdict("guarded", reason)} if reason else worst
+    if reason:
+        return {"name": worst["name"], **_verdict("guarded", reason), "may_harm": True}
+    return worst
 
 
 def answer(request: Json) -> Json:

@@ -252,6 +252,19 @@ def check_effects_at_end(edits: Edits) -> None:
     signal.signal(signal.SIGURG, inspect)
 
 
+def mark_ready_when_told() -> None:
+    """Has the recorder write a server's uses, which it would otherwise do only at exit."""
+
+    def mark(*_: object) -> None:
+        if recorder := sys.modules.get("_importtrace"):
+            recorder.mark("ready")
+        with real_open(f"{REQUEST}.reply", "w") as reply:
+            reply.write("ready")
+
+    signal = __import__("_signal")
+    signal.signal(signal.SIGURG, mark)
+
+
 def mark_exit() -> None:
     """Shows fix where --fast-exit takes effect. For the check "exit", it then takes none."""
     gc = __import__("gc")
@@ -318,6 +331,8 @@ def start() -> None:
         check_imports_on_entry()
     elif CHECK in ("exit", "fast-exit"):
         mark_exit()
+    elif CHECK == "ready":
+        mark_ready_when_told()
     edits = Edits(read_list(f"{TRIAL}edited"))
     if not edits.copies:
         return
