@@ -179,7 +179,9 @@ def test_a_server_is_stopped_at_the_text(tmp_path):
 
 
 def test_what_a_server_used_while_it_started_is_known_without_a_trial(tmp_path):
-    main = "import app, signal\n\napp.start()\nprint('Listening')\nwhile True:\n    signal.pause()\n"
+    main = (
+        "import app, signal\n\napp.start()\nprint('Listening')\nwhile True:\n    signal.pause()\n"
+    )
     files = {"main.py": main, "app.py": "import slow\n\n\ndef start():\n    return slow.work\n"}
     result = Project(tmp_path, files).fix("--until", "Listening")
     assert result["remaining"][0]["reason"] == "start-up uses slow, at app.py:5"

@@ -252,3 +252,24 @@ def test_a_test_that_proves_nothing_is_not_called_a_pass(tmp_path, test):
     result = Project(tmp_path, {"app.py": user_of("slow")}).fix("--test", test)
     assert deferred(result) == {"slow"}
     assert checks(result)["test"] == "not checked"
+
+
+def program_with_settings(tmp_path, editor_head):
+    main = "from editor import Editor\nimport os\n\nprint(os.umask(0o22))\n\n\n"
+    files = {"main.py": main + "def edit():\n    return Editor()\n"}
+    files["editor.py"] = f"{editor_head}\nimport slow\n\n\nclass Editor:\n    work = slow.work\n"
+    files["settings.py"] = "import os\n\nos.umask(0o77)\n"
+    return Project(tmp_path, files)
+
+
+def test_a_module_with_an_effect_stays_while_its_importer_goes(tmp_path):
+    project = program_with_settings(tmp_path, "import settings")
+    assert deferred(project.fix("--write")) == {"editor"}
+    loaded = project.loaded()
+    assert {"settings", str(0o77)} <= loaded and not {"editor", "slow"} & loaded
+    assert not project.fix()["files"]
+
+
+def test_a_module_with_an_effect_is_not_taken_out_of_its_condition(tmp_path):
+    project = program_with_settings(tmp_path, "import sys\nif sys.argv:\n    import settings")
+    assert not project.fix()["files"]

@@ -172,3 +172,13 @@ def test_bytecode_stands_in_for_the_source(tmp_path, each_python):
         options = {"PYTHONPYCACHEPREFIX": prefix, "PYTHONOPTIMIZE": level}
         assert sample.output(program, python=each_python.executable, **options) == "False é\n"
     assert (sample.root / "app.py").read_text() == USER
+
+
+def test_the_helper_module_has_the_projects_legal_notice(tmp_path):
+    sample = Sample(tmp_path, "")
+    (sample.root / "shop").mkdir()
+    text = "# Copyright Shop\n\nfrom slow import work\n\n__all__ = ['work']\n"
+    (sample.root / "shop/__init__.py").write_text(text)
+    files = sample.edit(targets=sample.targets("shop/__init__.py"))["files"]
+    (helper,) = (file for file in files if file.get("is_new"))
+    assert helper["source"].startswith('# Copyright Shop\n\n"""')

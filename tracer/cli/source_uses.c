@@ -92,7 +92,7 @@ static void add_effects(const struct analysis *analysis, const struct source_req
         for (const cJSON *effect = body->child; effect; effect = effect->next)
             uses_add_effect(analysis, wanted->modules[i], source_text(effect, "target", ""),
                             line_of(effect),
- strcmp(source_text(effect, "kind", ""), "decorator") == 0);
+                            strcmp(source_text(effect, "kind", ""), "decorator") == 0);
 }
 
 void source_uses_read(const struct analysis *analysis, const struct source_request *wanted)
@@ -105,8 +105,8 @@ void source_uses_read(const struct analysis *analysis, const struct source_reque
     for (size_t i = 0; i < wanted->statement_count; i++, answer = answer ? answer->next : NULL)
         uses_add_source(analysis, wanted->statements[i],
                         (struct source_reading){use_named(source_text(answer, "use", "")),
-                                                source_text(answer, "reason", why),
-                                                line_of(answer), obstacle_in(answer)});
+                                                source_text(answer, "reason", why), line_of(answer),
+                                                obstacle_in(answer)});
     add_effects(analysis, wanted, reply);
     cJSON_Delete(request);
     cJSON_Delete(reply);

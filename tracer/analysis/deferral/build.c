@@ -206,6 +206,18 @@ void deferral_build(struct deferral *deferral, const struct analysis *analysis, 
         deferral->gain_ns[i] = gain_of_time(analysis->overhead, graph->nodes[i]->self.time_ns);
 }
 
+void deferral_require(struct deferral *deferral, const struct module *module)
+{
+    const struct analysis *analysis = deferral->analysis;
+    for (; module;
+         module = profile_module(&analysis->profile, name_parent(&deferral->arena, module->name)))
+        for (const struct node *node = analysis->graph.first_node_of[module->index]; node;
+             node = node->next_of_module)
+            add_arc(deferral, arc_between(0, node->index, deferral_label(deferral, node->index)),
+                    NULL);
+    deferral_index(deferral);
+}
+
 /* The span may be from another run. */
 static const struct module *module_running_at(const struct profile *profile,
                                               const struct span *span)

@@ -109,6 +109,9 @@ bool deferral_leave(struct deferral *deferral, const struct statement *statement
 /* Leaves the statements through which the module loaded, with the same result. */
 bool deferral_keep_loaded(struct deferral *deferral, const struct module *module, const char *why);
 
+/* Says that the program imports the module whatever is deferred. */
+void deferral_require(struct deferral *deferral, const struct module *module);
+
 /* Says that `from holder import global` needs the name. Call deferral_index after the last. */
 void deferral_provide(struct deferral *deferral, const struct name *name, const char *global);
 void deferral_index(struct deferral *deferral);

@@ -52,6 +52,7 @@ struct subcommands {
     int64_t line;
     struct cost saved;  /* when none of them loads */
     int64_t typical_ns; /* the median of what is saved when one does */
+    int64_t least_ns;   /* when the costliest does */
 };
 
 struct remaining {

@@ -224,12 +224,12 @@ static struct explanation explain_name(const struct rest *rest, const struct hol
 {
     const char *remedy = remedy_for(holder), *left = obstacle_to(rest, name);
     bool is_used_at_import = strcmp(holder->use, "module") == 0;
-    if (name->chosen)
+    /* A plan commits its names, since a verdict on other statements chooses anew. */
+    if (rest->input->deferral->on_trial ? name->chosen : name->committed)
         return (struct explanation){HOLD_NONE, "start-up loads it even with this import deferred",
                                     call_later};
     if (remedy && (left || is_used_at_import))
-        return (struct explanation){HOLD_SOURCE, is_used_at_import ? holder->reason : left,
-                                    remedy};
+        return (struct explanation){HOLD_SOURCE, is_used_at_import ? holder->reason : left, remedy};
     if (name->use)
         return (struct explanation){
             HOLD_USED,

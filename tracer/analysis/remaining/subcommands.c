@@ -170,6 +170,7 @@ struct subcommands subcommands_find(const struct rest *rest,
     if (found.count < 2 || found.saved.time_ns < LEAST_SAVED_NS)
         return (struct subcommands){0};
     SORT(saved_ns, found.count, by_size);
+    found.least_ns = saved_ns[0];
     found.typical_ns = saved_ns[(found.count - 1) / 2];
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
         if (strcmp(remedies[i].framework, found.framework) == 0)

@@ -123,6 +123,9 @@ static bool trace(struct session *session)
         struct analysis *again = trial_trace(session, (struct trial){0}, &outcome);
         if (again)
             deferral_add_times(&session->deferral, &again->profile);
+        /* The first trace of a server also holds the module that marks it ready. */
+        if (again && session->until)
+            session->result.before.modules = again->profile.loaded_count;
         trial_forget(again);
     }
     find_main_process(session);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/fix/hoist.h"
 #include "cli/fix/trial.h"
 #include "cli/source_call.h"
 #include "cli/source_uses.h"
@@ -28,6 +29,7 @@ static void add_chosen_names(struct session *session, cJSON *target,
             cJSON_AddItemToArray(unloads, cJSON_CreateString(module->name));
     }
     free(vertices);
+    hoist_add_to_target(session, target, statement);
 }
 
 static cJSON *add_site(cJSON *object, const struct statement *statement)
@@ -176,7 +178,11 @@ static bool take_refusals(struct session *session, struct name *const *statement
                           const cJSON *patch)
 {
     bool any = false;
-    const cJSON *target = cJSON_GetObjectItem(patch, "targets")->child;
+    const cJSON *effect, *target = cJSON_GetObjectItem(patch, "targets")->child;
+    cJSON_ArrayForEach(effect, cJSON_GetObjectItem(patch, "effects")) any |=
+        hoist(session, profile_module(&session->analysis->profile, effect->valuestring));
+    if (any)
+        return true;
     for (size_t i = 0; target && i < count; i++, target = target->next) {
         const cJSON *answer = cJSON_GetObjectItem(target, "names")->child;
         EACH_NAME(name, &session->deferral, statements[i]->statement)

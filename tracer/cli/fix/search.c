@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "cli/fix/checks.h"
 #include "cli/fix/edits.h"
+#include "cli/fix/hoist.h"
 #include "cli/fix/stages.h"
 #include "cli/fix/trial.h"
 
@@ -50,6 +51,7 @@ static bool loads_as_planned(struct session *session)
     if (trial && trial_succeeded(session, &outcome)) {
         session->result.after.modules = trial->profile.loaded_count;
         as_planned = !deferral_learn(&session->deferral, &trial->profile);
+        as_planned &= !hoist_leave_missing(session, &trial->profile);
     } else if (passes(session, check_status)) {
         session_fail(session, "the edited command works untraced, but when traced it %s",
                      outcome_words(&outcome));

@@ -14,6 +14,7 @@ static void json_subcommands(struct json *json, const struct subcommands *found)
     json_strings(json, "modules", found->modules, found->count);
     json_microseconds(json, "saved_us", found->saved.time_ns);
     json_microseconds(json, "typical_saved_us", found->typical_ns);
+    json_microseconds(json, "least_saved_us", found->least_ns);
     json_string(json, "advice", found->advice);
     json_end(json);
 }

@@ -15,8 +15,9 @@ static void print_subcommands(struct output *out, const struct subcommands *foun
     print_wrapped(
         out, STYLE_DIM, indent,
         arena_printf(arena,
-                     "that is saved when none of them is needed, and typically %s when one is",
-                     words_time(arena, found->typical_ns)));
+                     "that is saved when none of them is needed, and typically %s when one is; "
+                     "the costliest of them saves only %s",
+                     words_time(arena, found->typical_ns), words_time(arena, found->least_ns)));
     print_wrapped(out, STYLE_PLAIN, indent, found->advice);
 }
 

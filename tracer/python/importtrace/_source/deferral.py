@@ -2,6 +2,7 @@
 
 import ast
 
+from .hoisting import check_hoisted
 from .module_getattr import Entries, Entry, check_room
 from .movable import optional_import
 from .placement import holders_of
@@ -19,6 +20,7 @@ class Deferral:
         self.look = Style(planner.project, module.file.path, module.source, typing_loaded)
         self.extra: Entries = {}
         self.plans: dict[Binding, Plan] = {}
+        self._hoisted: dict[Binding, list[str]] = {}
         self.left: dict[Binding, str] = {}
 
     def add(self, target: Json) -> list[Binding]:
@@ -26,6 +28,8 @@ class Deferral:
         self.planner.hazards.through = target.get("through", [])
         for binding in bindings:
             try:
+                check_hoisted(self.planner, binding, target.get("hoisted", []), self._style)
+                self._hoisted[binding] = [item["module"] for item in target.get("hoisted", [])]
                 moves_blocks = self._style != "local" and not self.planner.is_lazy(self._style)
                 if moves_blocks and (movable := optional_import(self.planner.module, around)):
                     unloads = target.get("unloads")
@@ -119,7 +123,8 @@ class Deferral:
 
     def _rewrite(self, plans: list[Plan]) -> Source:
         module = self.planner.module
-        source = rewrite(self.planner, plans, self.extra, self.look)
+        hoisted = {plan.binding.text: self._hoisted.get(plan.binding, []) for plan in plans}
+        source = rewrite(self.planner, plans, self.extra, hoisted, self.look)
         module.file.encode(source)
         # The keyword may be newer than this parser.
         if not plans or plans[0].kind != "lazy":

@@ -37,18 +37,18 @@ def _target_reply(names: list[Json]) -> Json:
 class Editor:
     def __init__(self, request: Json) -> None:
         self._request = request
-        self._project = Project(
+        self.project = Project(
             request["root"], request.get("requires_python") or "", request.get("accepted", [])
         )
         self._scripts = set(map(os.path.realpath, request.get("scripts", [])))
-        self.readers = Readers(self._project, request.get("cache") or "")
+        self.readers = Readers(self.project, request.get("cache") or "")
         self.targets: dict[int, Json] = {}
         self.files: list[Json] = []
         self._deferrals: dict[str, Deferral] = {}
         self._found: dict[Deferral, dict[int, list[Binding]]] = {}
 
     def _deferral(self, file: str, importer: str) -> Deferral:
-        request, project, path = self._request, self._project, os.path.realpath(file)
+        request, project, path = self._request, self.project, os.path.realpath(file)
         if path not in self._deferrals:
             project.own_path(file)
             module = Module(file, path in self._scripts, project.oldest_python >= 14)
@@ -93,7 +93,7 @@ class Editor:
                 self.targets[index] = _target_reply(list(map(deferral.account, bindings)))
             if source:
                 places = sum(self.targets[index]["places"] for index in found)
-                path = self._project.own_path(module.file.path)
+                path = self.project.own_path(module.file.path)
                 reply = file_reply(module.file, path, module.file.encode(source))
                 self.files.append({**reply, "module": deferral.planner.name, "places": places})
                 self.files += helper_files(deferral)
@@ -121,6 +121,7 @@ def answer(request: Json) -> Json:
     replies = [editor.targets[index] for index in sorted(editor.targets)]
     return {
         "targets": replies,
+        "effects": [*editor.project.effects_met],
         **files_reply(editor.files),
         "places": sum(file["places"] for file in editor.files),
         "pep810": any(name["kind"].startswith("lazy") for r in replies for name in r["names"]),

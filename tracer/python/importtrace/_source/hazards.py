@@ -85,6 +85,7 @@ class Hazards:
             file = self._find(name)
             for effect in effects_of(file) if file else ():
                 if self._may_be_missed(effect, gone):
+                    project.effects_met[name] = None
                     place = f"{os.path.relpath(file, project.root)}:{effect.line}"
                     raise Refusal(f"it has an effect: {place} acts on {effect.target} as it loads")
 

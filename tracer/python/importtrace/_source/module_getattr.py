@@ -161,7 +161,9 @@ def helper_module(style: Style, beside: Source) -> str:
         "if TYPE_CHECKING:",
         *write_block([CALLABLE], style.indent, style),
     ]
-    return "\n".join([*_notice_in(beside), HEADING, "", *guard, "", "", *_helper_lines(style, False), ""])
+    return "\n".join(
+        [*_notice_in(beside), HEADING, "", *guard, "", "", *_helper_lines(style, False), ""]
+    )
 
 
 def _argument(name: str, target: str) -> str:

@@ -26,6 +26,8 @@ class Project:
     def __init__(self, root: str, requires_python: str = "", accepted: Sequence[str] = ()) -> None:
         self.root = os.path.realpath(root)
         self._requires_python, self._accepted = requires_python, accepted
+        # The modules whose effects have stood in the way of an edit.
+        self.effects_met: dict[str, None] = {}
         self._surroundings = cache(lambda path: Surroundings(path, self.is_own(path)))
 
     def accepts(self, module: str) -> bool:

@@ -6,6 +6,7 @@ find their places by them.
 
 from . import module_getattr, pep810, type_checking
 from .accessors import AccessorWriter
+from .hoisting import add_hoisted
 from .import_text import Statement, read_statement, write_block
 from .local_imports import for_function, insert_at
 from .module import BIND, Module, assignment_to, strings_in
@@ -19,7 +20,9 @@ from .statements import absolute
 from .style import Style
 
 
-def rewrite(planner: Planner, plans: list[Plan], extra: Entries, style: Style) -> Source:
+def rewrite(
+    planner: Planner, plans: list[Plan], extra: Entries, hoisted: dict[str, list[str]], style: Style
+) -> Source:
     """`extra` are names for the module's `__getattr__` that other files' edits call for."""
     module, kind = planner.module, plans[0].kind if plans else ""
     if kind == "lazy":
@@ -33,6 +36,7 @@ def rewrite(planner: Planner, plans: list[Plan], extra: Entries, style: Style) -
     if entries := {**extra, **{name: e for plan in plans for name, e in plan.entries.items()}}:
         is_called = any(plan.kind == "helper" for plan in plans)
         source = module_getattr.add_entries(source, module, entries, planner.home, is_called, style)
+    source = add_hoisted(source, hoisted) if any(hoisted.values()) else source
     return Removal(source, rewriter.texts).apply(style)
 
 

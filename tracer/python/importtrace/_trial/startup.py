@@ -256,8 +256,10 @@ def mark_ready_when_told() -> None:
     """Has the recorder write a server's uses, which it would otherwise do only at exit."""
 
     def mark(*_: object) -> None:
-        if recorder := sys.modules.get("_importtrace"):
-            recorder.mark("ready")
+        try:  # noqa: SIM105, contextlib is not loaded
+            __import__("_importtrace").mark("ready")
+        except ImportError:
+            pass
         with real_open(f"{REQUEST}.reply", "w") as reply:
             reply.write("ready")
 
