@@ -80,6 +80,7 @@ def test_subcommands_that_could_load_on_demand(tmp_path, framework):
     assert (found["framework"], found["file"]) == (framework, "main.py")
     assert found["modules"] == ["parts.add", "parts.show"]
     assert found["saved_us"] - 40_000 >= found["typical_saved_us"] >= 40_000
+    assert found["typical_saved_us"] >= found["least_saved_us"] >= 40_000
 
 
 def test_modules_that_only_add_options_are_not_subcommands(tmp_path):
