@@ -168,7 +168,10 @@ export function flameControls() {
     ),
     state.colour === "use" &&
       !report.never_used &&
-      el("span.warn", prose("Uses were not recorded. `importtrace run --uses` records them.")),
+      el(
+        "span.warn",
+        prose("Uses in libraries were not recorded. `importtrace run --uses` records them."),
+      ),
   ];
 }
 

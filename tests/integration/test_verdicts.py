@@ -116,6 +116,10 @@ def test_a_stored_trace_with_an_event_for_each_use_gives_its_verdicts():
         ("from outer import lib\nlib.heavy.work", "", "needed"),
         ("def f():\n  from lib import heavy\nf()", "", "needed"),
         ("import lib\ngetattr(lib, 'hea' + 'vy')", "", "unknown"),
+        ("import lib", "globals()['other'] = 1", "deferrable"),
+        ("from lib import *", "", "needed"),
+        ("from lib import *", "__all__ = ['call']", "deferrable"),
+        ("from lib import *", "__all__ = ('heavy',)", "needed"),
         ("import lib\nlib.__dict__['heavy']", "", "unknown"),
         ("import lib\nlib.get()", "def get(): globals()['heavy']", "unknown"),
         ("import lib\nlib.get()", "def get(): eval('heavy')", "unknown"),
@@ -130,6 +134,52 @@ def test_reads_from_outside_and_by_computed_name(python, tmp_path, main, lib, ve
     files = {"main.py": main, "lib.py": f"{LIBRARY}\n{lib}", "heavy.py": HEAVY}
     files |= {"outer.py": "import lib", "bare.py": "import heavy"}
     assert items(record(python, tmp_path, files))["heavy"]["verdict"] == verdict
+
+
+LOCAL_IMPORTS = {
+    "import lib_0; lib_0.heavy.work": "unknown",
+    "import lib_1 as other; x = 1; print(x, other.heavy)": "unknown",
+    "import lib_2; x = 'heavy'; getattr(lib_2, x)": "unknown",
+    "import lib_3; return lambda: lib_3.heavy": "unknown",
+    "import pack.lib_4; pack.lib_4.heavy": "unknown",
+    "import pack.lib_5 as other; other.heavy": "unknown",
+    "from pack import lib_6 as other; other.heavy": "unknown",
+    "import lib_7; lib_7.call": "deferrable",
+    "from pack import lib_8; lib_8.call": "deferrable",
+}
+
+
+def test_reads_through_an_import_in_a_function(each_python, tmp_path):
+    files = {"main.py": "", "pack/__init__.py": ""}
+    for number, body in enumerate(LOCAL_IMPORTS):
+        folder = "pack/" if "pack" in body else ""
+        files["main.py"] += f"def f():\n    {body}\nf()\n"
+        files[f"{folder}lib_{number}.py"] = f"import heavy_{number} as heavy\ndef call(): heavy"
+        files[f"heavy_{number}.py"] = HEAVY
+    found = items(record(each_python, tmp_path, files))
+    verdicts = {body: found[f"heavy_{i}"]["verdict"] for i, body in enumerate(LOCAL_IMPORTS)}
+    assert verdicts == LOCAL_IMPORTS
+
+
+def test_reads_in_copied_code_and_in_a_function_that_imported_first(each_python, tmp_path):
+    lib = """
+        def early(again):
+            import os
+            return again and late.work()
+        early(False)
+        import copied, idle, late
+        def rename(function):
+            function.__code__ = function.__code__.replace(co_name="other")
+            return function
+        @rename
+        def call(): return copied.work()
+        def never(): return idle.work()
+    """
+    files = {"main.py": "import lib\nlib.call(), lib.early(True)", "lib.py": lib}
+    files |= {f"{name}.py": HEAVY for name in ("copied", "idle", "late")}
+    found = items(record(each_python, tmp_path, files))
+    verdicts = [found[name]["verdict"] for name in ("copied", "idle", "late")]
+    assert verdicts == ["unknown", "deferrable", "needed"]
 
 
 @pytest.mark.versions(oldest=12)

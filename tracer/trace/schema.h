@@ -149,6 +149,7 @@
     X(TARGET, "target", TEXT(CHILD, EFFECT, END))                                                  \
     X(TOTAL_US, "total_us", NUMBER(REPEAT))                                                        \
     X(TRACEPARENT, "traceparent", TEXT(HEADER))                                                    \
+    X(UNEXPORTED, "unexported", LIST(USE))                                                         \
     X(UNPICKLING, "unpickling", TEXT(IMPORT))                                                      \
     X(UNPICKLING_FAILS, "unpickling_fails", FLAG(IMPORT))                                          \
     X(UNSURE, "unsure", LIST(USE))                                                                 \

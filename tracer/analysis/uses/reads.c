@@ -15,7 +15,14 @@ enum {
 struct global {
     struct binding **bindings;
     size_t count;
-    bool is_mentioned; /* by a function or class of its own file */
+    bool is_mentioned;  /* by a function or class of its own file */
+    bool is_unexported; /* `import *` does not take it */
+};
+
+/* In a list of the modules that the functions of one file import under one name. */
+struct local_import {
+    const struct module *module;
+    const struct local_import *next;
 };
 
 struct file {
@@ -31,6 +38,8 @@ struct reader {
     struct uses *uses;
     const struct process *process; /* in hand */
     struct lookup files, globals, seen_rows;
+    struct lookup local_imports; /* by path and name */
+    struct lookup followed;      /* the paths whose functions' imports have rows */
     struct file **all_files;
     size_t file_count;
     struct file **file_of; /* by module */
@@ -145,7 +154,7 @@ static void read_global(struct reader *reader, const struct global *global, stru
             use.binding->unknown = arena_printf(
                 reader->uses->arena,
                 "`%s` may be used on line %lld of %s, where the interpreter's counters do not tell "
-                "what ran, as under a debugger or a coverage tool",
+                "what ran, as under a debugger, in copied code or after a function's own import",
                 use.name, (long long)use.line, words_path(reader->process, use.file));
         else if (use.binding != use.feeds)
             add_use(reader, use);
@@ -160,27 +169,17 @@ static void expose(struct reader *reader, struct file *file, const struct use *u
                          words_path(reader->process, use->file), (long long)use->line, how);
 }
 
-static void read_chain(struct reader *reader, struct file *file, char *chain, struct use use,
-                       bool is_sure)
+static void read_attributes(struct reader *reader, const struct module *module, char *chain,
+                            struct use use, bool is_sure)
 {
-    if (strcmp(chain, "sys.modules") == 0)
-        expose(reader, file, &use, "can reach this module through sys.modules");
-    const char *name = strsep(&chain, ".");
-    const struct global *global = global_of(reader, file, name);
-    if (!global && TEXT_IS_ONE_OF(name, "globals", "locals", "vars", "eval", "exec"))
-        expose(reader, file, &use,
-               arena_printf(&reader->scratch, "calls %s() in this module", name));
-    read_global(reader, global, use, is_sure);
-    const struct module *module =
-        global ? follow(reader, global->bindings[global->count - 1]) : NULL;
     while (module) {
         reader->is_named[module->index] = true;
-        name = strsep(&chain, ".");
+        const char *name = strsep(&chain, ".");
         if (!name || strcmp(name, "__dict__") == 0) {
             expose(reader, file_of(reader, module), &use, "passes this module on as a value");
             return;
         }
-        global = global_of(reader, file_of(reader, module), name);
+        const struct global *global = global_of(reader, file_of(reader, module), name);
         read_global(reader, global, use, is_sure);
         struct use of_submodule = use;
         of_submodule.submodule = submodule_of(reader, module->name, name);
@@ -193,12 +192,47 @@ static void read_chain(struct reader *reader, struct file *file, char *chain, st
     }
 }
 
+static struct lookup_key local_key(const struct reader *reader, const char *path, const char *name)
+{
+    return (struct lookup_key){(uintptr_t)path, (uintptr_t)interned(reader, name), 0};
+}
+
+static void read_local(struct reader *reader, char *chain, struct use use)
+{
+    const char *name = strsep(&chain, ".");
+    const struct local_import *each =
+        name ? lookup_get(&reader->local_imports, local_key(reader, use.file, name)) : NULL;
+    for (; each; each = each->next)
+        read_attributes(reader, each->module,
+                        chain ? arena_printf(&reader->scratch, "%s", chain) : NULL, use, false);
+}
+
+static void read_chain(struct reader *reader, struct file *file, char *chain, struct use use,
+                       bool is_sure)
+{
+    if (strcmp(chain, "sys.modules") == 0)
+        expose(reader, file, &use, "can reach this module through sys.modules");
+    const char *name = strsep(&chain, ".");
+    const struct global *global = global_of(reader, file, name);
+    if (strcmp(name, "import") == 0) {
+        read_local(reader, chain, use);
+    } else if (global) {
+        read_global(reader, global, use, is_sure);
+        read_attributes(reader, follow(reader, global->bindings[global->count - 1]), chain, use,
+                        is_sure);
+    } else if (TEXT_IS_ONE_OF(name, "globals", "locals", "vars", "eval", "exec")) {
+        expose(reader, file, &use,
+               arena_printf(&reader->scratch, "calls %s() in this module", name));
+    }
+}
+
 static void add_rows(struct reader *reader, struct file *file, const struct args *event,
                      enum key key, bool after_ready)
 {
     const struct string_list *rows = arg_list(event, key);
     for (size_t i = 0; i < rows->count; i++) {
-        struct lookup_key seen = {(uintptr_t)file, (uintptr_t)rows->items[i], key};
+        struct lookup_key seen = {(uintptr_t)arg_text(event, KEY_FILE), (uintptr_t)rows->items[i],
+                                  key};
         if (lookup_get(&reader->seen_rows, seen))
             continue;
         lookup_put(&reader->seen_rows, seen, file);
@@ -209,11 +243,12 @@ static void add_rows(struct reader *reader, struct file *file, const struct args
             continue;
         *chain++ = '\0';
         bool in_body = strcmp(rest, "<module>") == 0;
+        const struct module *module = file ? file->module : NULL;
         struct use use = {.file = arg_text(event, KEY_FILE),
                           .line = (int32_t)strtol(line, NULL, 10),
                           .function = in_body ? NULL : rest,
-                          .reader = file->module,
-                          .during = in_body || arg_text(event, KEY_DURING) ? file->module : NULL,
+                          .reader = module,
+                          .during = in_body || arg_text(event, KEY_DURING) ? module : NULL,
                           .after_ready = after_ready};
         read_chain(reader, file, chain, use, key == KEY_READS);
     }
@@ -226,23 +261,79 @@ static void add_events(struct reader *reader, const struct process *process)
         const struct args *event = process->uses[i].args;
         after_ready |= arg_is(event, KEY_REASON, MARK_READY);
         struct file *file = lookup_get(&reader->files, lookup_key_of(arg_text(event, KEY_FILE)));
-        if (!file || !arg_text(event, KEY_FILE))
+        if (!arg_text(event, KEY_FILE))
             continue;
         add_rows(reader, file, event, KEY_READS, after_ready);
         add_rows(reader, file, event, KEY_UNSURE, after_ready);
-        const struct string_list *mentions = arg_list(event, KEY_MENTIONS);
-        for (size_t j = 0; j < mentions->count; j++) {
-            struct global *global = global_of(reader, file, mentions->items[j]);
-            if (global)
-                global->is_mentioned = true;
-        }
     }
 }
 
-static void hand_to_unseen_code(const struct reader *reader, const struct module *module)
+/* Takes in what an event says of its file, which is needed before any read is followed. */
+static void describe_file(struct reader *reader, const struct args *event)
 {
-    if (file_of(reader, module))
+    struct lookup_key path = lookup_key_of(arg_text(event, KEY_FILE));
+    const struct file *file = lookup_get(&reader->files, path);
+    struct global *global;
+    const struct string_list *list = arg_list(event, KEY_MENTIONS);
+    for (size_t i = 0; i < list->count; i++)
+        if ((global = global_of(reader, file, list->items[i])))
+            global->is_mentioned = true;
+    list = arg_list(event, KEY_UNEXPORTED);
+    for (size_t i = 0; i < list->count; i++)
+        if ((global = global_of(reader, file, list->items[i])))
+            global->is_unexported = true;
+    list = arg_list(event, KEY_UNSURE);
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(strrchr(list->items[i], ' ') ?: "", " import") == 0)
+            lookup_put(&reader->followed, path, reader);
+}
+
+/* The import gives the module, under that name, to something other than a watched global. */
+static void hand_over(struct reader *reader, const struct span *import, const char *name,
+                      const struct module *module)
+{
+    const char *path = arg_text(import->args, KEY_FILE);
+    if (!module)
+        return;
+    if (arg_text(import->args, KEY_FUNCTION) &&
+        arg_is(import->args, KEY_VIA, via_names[VIA_STATEMENT]) &&
+        lookup_get(&reader->followed, lookup_key_of(path))) {
+        struct lookup_key key = local_key(reader, path, name);
+        const struct local_import *first = lookup_get(&reader->local_imports, key), *each = first;
+        while (each && each->module != module)
+            each = each->next;
+        if (each)
+            return;
+        struct local_import *added = arena_bytes(&reader->scratch, sizeof *added);
+        *added = (struct local_import){module, first};
+        lookup_put(&reader->local_imports, key, added);
+    } else if (file_of(reader, module)) {
         file_of(reader, module)->has_unseen_readers = true;
+    }
+}
+
+/* `import a.b` gives `a`, and `import a.b as c` gives `b`. */
+static void hand_over_whole(struct reader *reader, const struct span *import,
+                            const struct module *target)
+{
+    const char *dot = strrchr(target->name, '.');
+    hand_over(reader, import, dot ? dot + 1 : target->name, target);
+    if (dot && arg_text(import->args, KEY_FUNCTION)) {
+        const char *head = name_head(&reader->scratch, target->name);
+        hand_over(reader, import, head, loaded(reader, head));
+    }
+}
+
+/* In a cycle, a module may not have come to its __all__ yet. */
+static void read_star(struct reader *reader, const struct span *import, const struct file *file,
+                      struct use use)
+{
+    bool is_half_run = false;
+    for (const struct span *span = import->parent; span; span = span->parent)
+        is_half_run |= span == file->module->span;
+    for (size_t i = 0; i < file->global_count; i++)
+        if (is_half_run || !file->globals[i]->is_unexported)
+            read_global(reader, file->globals[i], use, true);
 }
 
 /* `from m import name` reads the name, whether or not the importer is watched. */
@@ -263,16 +354,19 @@ static void add_import(struct reader *reader, const struct span *import)
                       .during = running};
     use.reader = use.function ? NULL : running;
     if (!own->bindings && !names->count)
-        hand_to_unseen_code(reader, target);
+        hand_over_whole(reader, import, target);
     for (size_t i = 0; i < names->count; i++) {
-        bool is_star = strcmp(names->items[i], "*") == 0;
-        for (size_t j = 0; is_star && file && j < file->global_count; j++)
-            read_global(reader, file->globals[j], use, true);
+        if (file && strcmp(names->items[i], "*") == 0)
+            read_star(reader, import, file, use);
+        const struct global *global = global_of(reader, file, names->items[i]);
         use.feeds = i < own->binding_count && !own->guarded ? &own->bindings[i] : NULL;
-        read_global(reader, global_of(reader, file, names->items[i]), use, true);
+        read_global(reader, global, use, true);
         if (!own->bindings) {
             reader->is_named[target->index] = true;
-            hand_to_unseen_code(reader, submodule_of(reader, target->name, names->items[i]));
+            const struct module *given = submodule_of(reader, target->name, names->items[i]);
+            if (!given && global)
+                given = follow(reader, global->bindings[global->count - 1]);
+            hand_over(reader, import, names->items[i], given);
         }
     }
 }
@@ -317,6 +411,8 @@ void reads_add_all(const struct analysis *analysis)
     }
     for (size_t i = 0; reader.file_count && i < profile->process_count; i++) {
         const struct process *process = reader.process = profile->processes[i];
+        for (size_t j = 0; j < process->use_count; j++)
+            describe_file(&reader, process->uses[j].args);
         for (size_t j = 0; j < process->span_count; j++)
             if (process->spans[j]->category == CATEGORY_IMPORT)
                 add_import(&reader, process->spans[j]);
@@ -328,6 +424,8 @@ void reads_add_all(const struct analysis *analysis)
     lookup_free(&reader.files);
     lookup_free(&reader.globals);
     lookup_free(&reader.seen_rows);
+    lookup_free(&reader.local_imports);
+    lookup_free(&reader.followed);
     arena_free(&reader.scratch);
 }
 

@@ -169,12 +169,12 @@ uint64_t counters_digest(PyCodeObject *code)
 
 #endif
 
-/* Some instructions keep a flag in their argument's lowest bit. */
+/* Some instructions keep flags in their argument's lowest bits. */
 static PyObject *name_at(PyCodeObject *code, const struct cursor *at)
 {
     bool has_flag =
         (PYTHON(11) && at->opcode == LOAD_GLOBAL) || (PYTHON(12) && at->opcode == LOAD_ATTR);
-    int index = at->argument >> has_flag;
+    int index = at->argument >> (PYTHON(15) && at->opcode == IMPORT_NAME ? 2 : has_flag);
     return index >= 0 && index < PyTuple_GET_SIZE(code->co_names)
                ? PyTuple_GET_ITEM(code->co_names, index)
                : NULL;
@@ -196,43 +196,174 @@ static bool reads_global(int opcode)
     return opcode == LOAD_GLOBAL || opcode == LOAD_NAME;
 }
 
-static void read_chain(PyCodeObject *code, struct cursor at, struct global_read *read)
+/* Adds the attributes that are taken at once from what the instruction loads. */
+static void read_chain(PyCodeObject *code, struct cursor at, PyObject *first,
+                       struct global_read *read)
 {
-    do {
-        read->names[read->count] = name_at(code, &at);
-    } while (read->names[read->count] && ++read->count < MOST_CHAINED_NAMES && advance(&at) &&
-             reads_attribute(at.opcode));
+    for (PyObject *name = first; name && read->count < MOST_CHAINED_NAMES;) {
+        read->names[read->count++] = name;
+        name = advance(&at) && reads_attribute(at.opcode) ? name_at(code, &at) : NULL;
+    }
 }
 
-void counters_visit_reads(PyCodeObject *code, bool is_body, read_visitor *visit, void *context)
+/* The local variable that an instruction leaves on top of the stack, and one below that, or -1. */
+struct loads {
+    int top, below;
+};
+
+static struct loads loads_of(const struct cursor *at)
 {
-#if !PYTHON(12)
-    if (is_known_idle(code))
-        return;
+    switch (at->opcode) {
+#if PYTHON(14)
+    case LOAD_FAST_BORROW:
 #endif
+#if PYTHON(12)
+    case LOAD_FAST_CHECK:
+#endif
+    case LOAD_FAST:
+        return (struct loads){at->argument, -1};
+#if PYTHON(14)
+    case LOAD_FAST_BORROW_LOAD_FAST_BORROW:
+#endif
+#if PYTHON(13)
+    case LOAD_FAST_LOAD_FAST:
+        return (struct loads){at->argument & 15, at->argument >> 4};
+    case STORE_FAST_LOAD_FAST:
+        return (struct loads){at->argument & 15, -1};
+#endif
+    default:
+        return (struct loads){-1, -1};
+    }
+}
+
+static bool only_sets_item(struct cursor at)
+{
 #if PYTHON(11)
-    OWNED bytecode = PyCode_GetCode(code);
-    PyErr_Clear();
+    const int call = CALL;
 #else
-    OWNED bytecode = Py_NewRef(code->co_code);
+    const int call = CALL_FUNCTION;
 #endif
+    advance(&at);
+#if PYTHON(13)
+    if (at.opcode == PUSH_NULL)
+        advance(&at);
+#elif PYTHON(11) && !PYTHON(12)
+    if (at.opcode == PRECALL)
+        advance(&at);
+#endif
+    return at.opcode == call && !at.argument && advance(&at) &&
+           (reads_global(at.opcode) || at.opcode == LOAD_CONST || loads_of(&at).top >= 0) &&
+           loads_of(&at).below < 0 && advance(&at) && at.opcode == STORE_SUBSCR;
+}
+
+static PyObject *bytecode_of(PyCodeObject *code)
+{
+#if PYTHON(11)
+    PyObject *bytecode = PyCode_GetCode(code);
+    PyErr_Clear();
+    return bytecode;
+#else
+    return Py_NewRef(code->co_code);
+#endif
+}
+
+static struct cursor start_of(PyObject *bytecode)
+{
+    return (struct cursor){.bytes = (const uint8_t *)PyBytes_AS_STRING(bytecode),
+                           .size = (int)(PyBytes_GET_SIZE(bytecode) / 2)};
+}
+
+void counters_visit_reads(PyCodeObject *code, enum code_kind kind, read_visitor *visit,
+                          void *context)
+{
+#if PYTHON(12)
+    bool is_idle = false;
+#else
+    bool is_idle = is_known_idle(code);
+#endif
+    OWNED bytecode = is_idle && kind != CODE_COPIED ? NULL : bytecode_of(code);
     if (!bytecode)
         return;
-    const struct cursor start = {.bytes = (const uint8_t *)PyBytes_AS_STRING(bytecode),
-                                 .size = (int)(PyBytes_GET_SIZE(bytecode) / 2)};
+    const struct cursor start = start_of(bytecode);
     PyCodeAddressRange lines = line_table_start(code);
     for (struct cursor at = start; advance(&at);) {
-        enum ran ran = !reads_global(at.opcode) ? RAN_NO
-                       : is_body                ? RAN_YES
-                                                : read_ran(code, &at, start);
-        if (ran == RAN_NO)
+        if (!reads_global(at.opcode))
+            continue;
+        enum ran ran = is_idle ? RAN_NO : kind == CODE_BODY ? RAN_YES : read_ran(code, &at, start);
+        if (ran == RAN_NO && kind != CODE_COPIED)
             continue;
         struct global_read read = {.line = _PyCode_CheckLineNumber(2 * at.index, &lines),
-                                   .is_sure = ran == RAN_YES};
-        read_chain(code, at, &read);
+                                   .is_sure = ran == RAN_YES,
+                                   .only_sets_item = only_sets_item(at)};
+        read_chain(code, at, name_at(code, &at), &read);
         if (read.count)
             visit(&read, context);
     }
+}
+
+static void visit_loads(PyCodeObject *code, struct cursor at, int local, PyObject *name,
+                        read_visitor *visit, void *context)
+{
+    PyCodeAddressRange lines = line_table_start(code);
+    while (advance(&at)) {
+        struct loads loads = loads_of(&at);
+        if (loads.top != local && loads.below != local)
+            continue;
+        struct global_read read = {.names = {name},
+                                   .count = loads.below == local,
+                                   .line = _PyCode_CheckLineNumber(2 * at.index, &lines)};
+        if (!read.count)
+            read_chain(code, at, name, &read);
+        visit(&read, context);
+    }
+}
+
+/* `import a.b.c as d` takes `b` and then `c`, and drops the package between the two. */
+static bool continues_import(int opcode)
+{
+#if PYTHON(11)
+    return opcode == IMPORT_FROM || opcode == SWAP;
+#else
+    return opcode == IMPORT_FROM || opcode == ROT_TWO;
+#endif
+}
+
+/* The local variable that an instruction sets first, or -1. */
+static int local_stored(const struct cursor *at)
+{
+#if PYTHON(13)
+    if (at->opcode == STORE_FAST_LOAD_FAST)
+        return at->argument >> 4;
+#endif
+    return at->opcode == STORE_FAST ? at->argument : -1;
+}
+
+void counters_visit_local_reads(PyCodeObject *code, read_visitor *visit, void *context)
+{
+    OWNED bytecode = bytecode_of(code);
+    if (!bytecode)
+        return;
+    PyCodeAddressRange lines = line_table_start(code);
+    for (struct cursor at = start_of(bytecode); advance(&at);) {
+        struct cursor store = at;
+        PyObject *name =
+            at.opcode == IMPORT_NAME || at.opcode == IMPORT_FROM ? name_at(code, &at) : NULL;
+        if (!name || !advance(&store) || continues_import(store.opcode))
+            continue;
+        /* A global, a class's attribute or a closure's variable can be read from anywhere. */
+        if (local_stored(&store) >= 0)
+            visit_loads(code, start_of(bytecode), local_stored(&store), name, visit, context);
+        else
+            visit(&(struct global_read){{name},
+                                        1,
+                                        .line = _PyCode_CheckLineNumber(2 * at.index, &lines)},
+                  context);
+    }
+}
+
+struct code_shares code_shares(PyCodeObject *code)
+{
+    return (struct code_shares){Py_REFCNT(code->co_names), Py_REFCNT(code->co_linetable)};
 }
 
 /* An embedding program may initialise Python again, which then has no such slot. */

@@ -14,14 +14,33 @@ struct global_read {
     PyObject *names[MOST_CHAINED_NAMES]; /* borrowed */
     size_t count;
     int line;
-    bool is_sure; /* false if the counters cannot tell whether it ran */
+    bool is_sure;        /* false if the counters cannot tell whether it ran */
+    bool only_sets_item; /* as in `name()[key] = value` */
 };
 
 typedef void read_visitor(const struct global_read *read, void *context);
 
-/* Visits the reads that ran or may have run, in this code but not in the code nested in it.
- * `is_body` is for code that runs when its module does. */
-void counters_visit_reads(PyCodeObject *code, bool is_body, read_visitor *visit, void *context);
+enum code_kind {
+    CODE_FUNCTION,
+    CODE_BODY,  /* runs when its module does */
+    CODE_COPIED /* a function of which a copy may have run, with counters of its own */
+};
+
+/* Visits the reads that ran or may have run, in this code but not in the code nested in it. */
+void counters_visit_reads(PyCodeObject *code, enum code_kind kind, read_visitor *visit,
+                          void *context);
+
+/* Visits the reads of what a function's own imports bind, whether or not they ran. Each starts with
+ * the name that was imported, and not its alias. That name alone means that the value is passed on.
+ */
+void counters_visit_local_reads(PyCodeObject *code, read_visitor *visit, void *context);
+
+/* Grows when the code is copied, as by `code.replace()`, since a copy shares these parts. */
+struct code_shares {
+    Py_ssize_t names, lines;
+};
+
+struct code_shares code_shares(PyCodeObject *code);
 
 enum {
     DIGEST_UNKNOWN

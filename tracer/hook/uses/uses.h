@@ -6,7 +6,8 @@
 #include "hook/spans/import_span.h"
 
 /* Before an import statement runs. If it is at the top level of a module to be watched, this starts
- * to watch that, and sets the import's `is_watched` and `guarded`. */
+ * to watch that, and sets the import's `is_watched` and `guarded`. In a function of such a module,
+ * it notes what the function may read from its imports. */
 void uses_before_statement(struct import *import);
 
 /* Writes what has run in one module, whose body has just ended. `code` may be any object. */

@@ -18,6 +18,7 @@ struct rows {
 struct imported_name {
     uint64_t hash;
     bool is_mentioned;
+    bool is_listed; /* in __all__ */
 };
 
 struct watched_code {
@@ -27,7 +28,9 @@ struct watched_code {
     bool is_body;      /* a module's, or a class's outside any function */
     bool is_top_level; /* a module's */
     bool has_names_of_interest;
-    size_t name_count, reads; /* these and the digest are of the last look */
+    bool was_copied, has_local_reads;
+    struct code_shares shares; /* when the watch began */
+    size_t name_count, reads;  /* these and the digest are of the last look */
     uint64_t digest;
 };
 
@@ -37,7 +40,7 @@ struct watched_file {
     struct watched_code *codes;
     struct imported_name *names;
     size_t name_count;
-    struct rows reads, unsure, mentions;
+    struct rows reads, unsure, mentions, unexported;
 };
 
 static struct watched_file *files;
@@ -97,11 +100,19 @@ struct look {
     uint64_t seen[64]; /* recent chains: one line is enough for each */
 };
 
+static void start_row(struct rows *rows, const struct watched_code *watched, int line)
+{
+    char digits[16];
+    add_bytes(rows, digits, (size_t)snprintf(digits, sizeof digits, "%d ", Py_MAX(line, 0)));
+    add_name(rows, watched->is_body ? NAME("<module>") : watched->code->co_name, ' ');
+}
+
 static void add_read(const struct global_read *read, void *context)
 {
     struct look *look = context;
     struct watched_code *watched = look->watched;
-    if (!is_of_interest(watched, read->names[0]))
+    if (!is_of_interest(watched, read->names[0]) ||
+        (read->only_sets_item && read->names[0] == NAME("globals")))
         return;
     look->reads += 1 + !read->is_sure;
     uint64_t hash = 1;
@@ -112,10 +123,25 @@ static void add_read(const struct global_read *read, void *context)
         return;
     *seen = hash;
     struct rows *rows = read->is_sure ? &watched->file->reads : &watched->file->unsure;
-    char line[16];
-    add_bytes(rows, line, (size_t)snprintf(line, sizeof line, "%d ", Py_MAX(read->line, 0)));
-    add_name(rows, watched->is_body ? NAME("<module>") : watched->code->co_name, ' ');
+    start_row(rows, watched, read->line);
     for (size_t i = 0; i < read->count; i++)
+        add_name(rows, read->names[i], i + 1 < read->count ? '.' : '\0');
+}
+
+/* Of `import a.b`, which binds `a`, the row has only that. */
+static void add_local_read(const struct global_read *read, void *context)
+{
+    struct watched_code *watched = context;
+    struct rows *rows = &watched->file->unsure;
+    start_row(rows, watched, read->line);
+    add_name(rows, NAME("import"), '.');
+    char *first = text_to_string(peek_text(read->names[0]));
+    lost_a_row |= !first;
+    if (first)
+        add_bytes(rows, first, strcspn(first, "."));
+    free(first);
+    add_bytes(rows, read->count > 1 ? "." : "", 1);
+    for (size_t i = 1; i < read->count; i++)
         add_name(rows, read->names[i], i + 1 < read->count ? '.' : '\0');
 }
 
@@ -147,13 +173,19 @@ static void look_at(struct watched_code *watched)
     watched->name_count = file->name_count;
     if (!watched->has_names_of_interest)
         return;
-    uint64_t digest = counters_digest(watched->code);
+    struct code_shares shares = code_shares(watched->code);
+    watched->was_copied |=
+        shares.names > watched->shares.names || shares.lines > watched->shares.lines;
+    enum code_kind kind = watched->is_body      ? CODE_BODY
+                          : watched->was_copied ? CODE_COPIED
+                                                : CODE_FUNCTION;
+    uint64_t digest = kind == CODE_COPIED ? DIGEST_UNKNOWN : counters_digest(watched->code);
     if (!watched->is_body && digest != DIGEST_UNKNOWN && digest == watched->digest)
         return;
     watched->digest = digest;
     size_t reads_size = file->reads.size, unsure_size = file->unsure.size;
     struct look look = {.watched = watched};
-    counters_visit_reads(watched->code, watched->is_body, add_read, &look);
+    counters_visit_reads(watched->code, kind, add_read, &look);
     if (look.reads == watched->reads) {
         file->reads.size = reads_size;
         file->unsure.size = unsure_size;
@@ -184,9 +216,17 @@ static void forget_file(struct watched_file *file)
     free(file->reads.bytes);
     free(file->unsure.bytes);
     free(file->mentions.bytes);
+    free(file->unexported.bytes);
     free(file->names);
     free(file->path);
     free(file);
+}
+
+static void unlink_code(const struct watched_code *watched)
+{
+    *watched->link = watched->next;
+    if (watched->next)
+        watched->next->link = watched->link;
 }
 
 static void on_code_freed(void *data)
@@ -198,9 +238,7 @@ static void on_code_freed(void *data)
     attachments_lock();
     if (recorder_is_on() && Py_IsInitialized())
         look_at(watched);
-    *watched->link = watched->next;
-    if (watched->next)
-        watched->next->link = watched->link;
+    unlink_code(watched);
     if (!watched->file->codes && !has_news(watched->file))
         forget_file(watched->file);
     attachments_unlock();
@@ -211,14 +249,21 @@ static void on_code_freed(void *data)
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static struct watched_code *watch_code(struct watched_file *file, PyCodeObject *code, bool is_body)
 {
-    struct watched_code *watched = code_attached(code) ? NULL : malloc(sizeof *watched);
-    if (!watched || !code_attach(code, watched, on_code_freed)) {
+    /* A function that imported something before its module did is already watched, on its own. */
+    struct watched_code *watched = code_attached(code);
+    bool is_new = !watched;
+    if (watched && (watched->file->name_count || watched->file == file))
+        return NULL;
+    if (watched) {
+        unlink_code(watched);
+    } else if (!(watched = malloc(sizeof *watched)) || !code_attach(code, watched, on_code_freed)) {
         free(watched);
         return NULL;
     }
     is_body &= !(code->co_flags & CO_OPTIMIZED);
     *watched = (struct watched_code){code, file, file->codes, &file->codes, .is_body = is_body};
-    if (code->co_flags & CO_OPTIMIZED)
+    watched->shares = code_shares(code);
+    if (is_new && code->co_flags & CO_OPTIMIZED)
         watched->digest = counters_digest(code);
     if (file->codes)
         file->codes->link = &watched->next;
@@ -239,7 +284,7 @@ static struct watched_code *watch_module(PyCodeObject *code)
         free(file);
         return NULL;
     }
-    watched->is_top_level = true;
+    watched->is_top_level = watched->is_body;
     file->path = path;
     file->next = files;
     file->link = &files;
@@ -272,9 +317,37 @@ static bool add_imported_names(struct watched_file *file, const struct import *i
     return true;
 }
 
+/* A function may import on every call, so the files that are not watched are remembered. */
+static void before_local_import(const struct import *import)
+{
+    static _Atomic uint64_t unwatched[256];
+    PyCodeObject *code = frame_code(import->site);
+    uint64_t file = peek_hash(code->co_filename);
+    _Atomic uint64_t *known = &unwatched[file % Py_ARRAY_LENGTH(unwatched)];
+    if (*known == file && !recorder_settings()->uses)
+        return;
+    if (!code_attached(code) && !is_in_code_to_watch(import)) {
+        *known = file;
+        return;
+    }
+    attachments_lock();
+    struct watched_code *watched = code_attached(code) ?: watch_module(code);
+    if (watched && !watched->has_local_reads) {
+        watched->has_local_reads = true;
+        start_row(&watched->file->unsure, watched, code->co_firstlineno);
+        add_name(&watched->file->unsure, NAME("import"), '\0');
+        counters_visit_local_reads(code, add_local_read, watched);
+    }
+    attachments_unlock();
+}
+
 void uses_before_statement(struct import *import)
 {
-    if (!frame_binds_globals(import->site) || !is_in_code_to_watch(import))
+    if (!frame_binds_globals(import->site)) {
+        before_local_import(import);
+        return;
+    }
+    if (!is_in_code_to_watch(import))
         return;
     PyCodeObject *code = frame_code(import->site);
     attachments_lock();
@@ -300,7 +373,7 @@ static void write_file(struct writer *writer, struct watched_file *file, struct 
 {
     for (struct watched_code *watched = file->codes; watched; watched = watched->next)
         look_at(watched);
-    if (!file->reads.size && !file->unsure.size && !file->mentions.size)
+    if (!file->reads.size && !file->unsure.size && !file->mentions.size && !file->unexported.size)
         return;
     writer_metadata(writer, METADATA_USE, &threadless_track, writer_now_ns());
     writer_string(writer, KEY_FILE, file->path);
@@ -308,7 +381,34 @@ static void write_file(struct writer *writer, struct watched_file *file, struct 
     write_rows(writer, KEY_READS, &file->reads);
     write_rows(writer, KEY_UNSURE, &file->unsure);
     write_rows(writer, KEY_MENTIONS, &file->mentions);
+    write_rows(writer, KEY_UNEXPORTED, &file->unexported);
     writer_done(writer);
+}
+
+/* The imported names that `from module import *` does not take. */
+static void add_unexported(const struct watched_code *body, struct text module_name)
+{
+    char *name = text_to_string(module_name);
+    OWNED module = name ? peek_module(name) : NULL;
+    free(name);
+    if (!is_module_object(module))
+        return;
+    OWNED all = dict_item(peek_namespace(module), NAME("__all__"));
+    if (all && !PyList_CheckExact(all) && !PyTuple_CheckExact(all))
+        return;
+    for (Py_ssize_t i = 0; i < peek_length(all); i++) {
+        OWNED item = peek_item(all, i);
+        struct imported_name *imported = imported_name(body->file, item);
+        if (imported)
+            imported->is_listed = true;
+    }
+    PyObject *names = body->code->co_names;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *each = PyTuple_GET_ITEM(names, i);
+        const struct imported_name *imported = imported_name(body->file, each);
+        if (imported && (all ? !imported->is_listed : PyUnicode_READ_CHAR(each, 0) == '_'))
+            add_name(&body->file->unexported, each, '\0');
+    }
 }
 
 void uses_record_body(PyObject *code, struct text module)
@@ -320,6 +420,7 @@ void uses_record_body(PyObject *code, struct text module)
         return;
     SET_EXCEPTION_ASIDE(pending);
     attachments_lock();
+    add_unexported(watched, module);
     write_file(writer, watched->file, module);
     attachments_unlock();
     recorder_release();
