@@ -187,3 +187,9 @@ def test_projects_own_package_is_not_offered_for_renaming(env):
     }
     finding = env.patient("import near", files).only("error shadowed near")
     assert finding["command"] is None and "Build the source in place" in finding["fix"]
+
+
+def test_name_that_a_package_only_borrows_is_not_the_missing_module(python, tmp_path):
+    files = {"main.py": "from kit.path import url", "kit/__init__.py": "from os import path"}
+    finding = Patient(python, tmp_path, files).only("error not-found kit.path")
+    assert finding["fix"].startswith("No cause is known") and finding["edits"] == []

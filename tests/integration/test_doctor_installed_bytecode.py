@@ -70,3 +70,11 @@ def test_program_compiled_by_another_python(python, tmp_path, arguments):
     (tmp_path / "app.pyc").write_bytes(b"\x55\x0d\r\n" + bytes(20))
     finding = Patient(python, tmp_path, {}, *arguments).only("error bad-bytecode __main__")
     assert "bytecode for Python 3.8" in finding["message"]
+
+
+def test_cache_is_not_blamed_for_a_missing_submodule(python, tmp_path):
+    write_files(tmp_path, {"kit/__init__.py": "saw = 1"})
+    source = tmp_path / "kit/__init__.py"
+    os.utime(source, (1000, 1000))
+    os.utime(py_compile.compile(str(source)), (2000, 2000))
+    Patient(python, tmp_path, {"main.py": "import kit.saw"}).only("error not-found kit.saw")

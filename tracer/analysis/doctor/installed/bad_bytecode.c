@@ -121,7 +121,8 @@ static bool passes_for_fresh(struct doctor *doctor, const struct span *module,
 static struct finding *explain_outdated(struct doctor *doctor, const struct absence *absence)
 {
     struct file_head head;
-    const struct span *module = absence->holder;
+    /* No name in a package's source can supply a submodule. */
+    const struct span *module = absence->kind == ABSENT_MODULE ? NULL : absence->holder;
     const char *cache = module && module_state_of(module) == MODULE_LOADED &&
                                 arg_is(module->args, KEY_BYTECODE, BYTECODE_FRESH)
                             ? cache_of(doctor, module)

@@ -102,9 +102,14 @@ static bool by_attribute(struct doctor *doctor, const struct missing_module *mis
 {
     const struct span *package =
         find_module_span(doctor, process_of(missing->span), missing->parent);
-    const char *origin = origin_of(package);
-    if (!missing->error->import ||
-        !source_binding_line(doctor, source_lines(doctor, missing->span, origin), missing->tail, 0))
+    const struct string_list *lines = source_lines(doctor, missing->span, origin_of(package));
+    size_t line = source_binding_line(doctor, lines, missing->tail, 0);
+    if (!missing->error->import || !lines || !line)
+        return false;
+    /* What the package takes from elsewhere for its own use is only a namesake. */
+    const char *from = source_imported(lines->items[line - 1]);
+    if (from && *from != '.' &&
+        !name_is_within(text_before(doctor->arena, from, " "), missing->parent))
         return false;
     suggest_attribute(doctor, missing->finding, missing->error->import, missing->parent);
     return true;
