@@ -77,7 +77,12 @@ function findingCard(finding) {
       ),
       finding.fatal && el("span.faint", "ended the program"),
     ),
-    el("div", el("p", prose(finding.message)), section("Evidence", finding.evidence), section("Facts", finding.facts)),
+    el(
+      "div",
+      el("p", prose(finding.message)),
+      section("Evidence", finding.evidence),
+      section("Facts", finding.facts),
+    ),
     (fix || command) &&
       el(
         "div.fix",
