@@ -17,10 +17,11 @@ static bool explain_recursion(struct doctor *doctor, const struct import_error *
     const struct string_list *names = arg_list(import ? import->args : NULL, KEY_FROMLIST);
     if (!import || !names->count || !arg_is(import->args, KEY_IMPORTER, import->name))
         return false;
-    struct import_error outermost = *error;
-    outermost.root = outermost.import = import;
-    struct finding *finding =
-        error_report(doctor, &outermost, FINDING_MODULE_GETATTR, import->name);
+    /* The finding keeps it. */
+    struct import_error *outermost = arena_bytes(doctor->arena, sizeof *outermost);
+    *outermost = *error;
+    outermost->root = outermost->import = import;
+    struct finding *finding = error_report(doctor, outermost, FINDING_MODULE_GETATTR, import->name);
     finding->message = FORMAT(doctor,
                               "`%s` first asks %s for the attribute, which calls the __getattr__ "
                               "that holds this statement, without end.",
