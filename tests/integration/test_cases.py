@@ -12,7 +12,13 @@ def is_spelled_verbatim(name):
     return 0 < len(name) < 1000 and name.isprintable()
 
 
-@pytest.mark.parametrize("name", all_cases())
+def with_sanitizer_mark(case):
+    """A child with an empty environment is traced too, but lacks the preloaded sanitizer."""
+    marks = [pytest.mark.unsanitized] if case.values == ("subprocess-children",) else []
+    return pytest.param(*case.values, marks=[*case.marks, *marks])
+
+
+@pytest.mark.parametrize("name", [with_sanitizer_mark(case) for case in all_cases()])
 def test_case(each_python, name, tmp_path):
     case = read_case(name)
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <internal/pycore_runtime.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #if PYTHON(14)
 #include <internal/pycore_audit.h>
 #endif
@@ -68,10 +69,11 @@ static int marker(const char *Py_UNUSED(event), PyObject *Py_UNUSED(arguments),
     return 0;
 }
 
-/* Through a pipe, a bad address gives an error instead of a crash. */
+/* Through a pipe, a bad address gives an error instead of a crash. The call goes straight to the
+ * kernel, since a preloaded write(), such as a sanitizer's, may read the address itself. */
 static bool copy_if_readable(const int ends[2], void *copy, const void *address, size_t size)
 {
-    return address && write(ends[1], address, size) == (ssize_t)size &&
+    return address && syscall(SYS_write, ends[1], address, size) == (ssize_t)size &&
            read(ends[0], copy, size) == (ssize_t)size;
 }
 

@@ -3,9 +3,13 @@
 #ifndef IMPORTTRACE_TRACE_WRITE_PIECES_H
 #define IMPORTTRACE_TRACE_WRITE_PIECES_H
 
+#include <stdint.h>
 #include <string.h>
 
-#include "trace/write/writer.h"
+#include "base/text.h"
+
+struct track_clock;
+struct writer;
 
 #define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
