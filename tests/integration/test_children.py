@@ -170,9 +170,9 @@ subprocess.run(["other/bin/python", "-c", "import wave"], env=passed)
     write_files(tmp_path, {"main.py": main})
     said = importtrace("run", "-o", "t/", sys.executable, "main.py", cwd=tmp_path).stderr
     assert "left no trace here: other/bin/python" in said
-    assert "--other-pythons" in said
-    command = (sys.executable, "main.py", "IMPORTTRACE", "PYTHONPATH")
-    importtrace("run", "-o", "u/", "--other-pythons", *command, cwd=tmp_path)
+    assert "pass IMPORTTRACE on to it" in " ".join(said.split())
+    command = (sys.executable, "main.py", "IMPORTTRACE")
+    importtrace("run", "-o", "u/", *command, cwd=tmp_path)
     assert gaps(tmp_path, "u/") == []
 
 

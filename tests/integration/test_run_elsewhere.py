@@ -1,5 +1,6 @@
 """`run` on interpreters that do not have importtrace installed."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -68,17 +69,58 @@ def test_an_installed_recorder_starts_as_early_as_ever(each_python):
     assert "does not have" not in result.summary
 
 
-def test_it_says_what_to_install_and_takes_a_build(each_python, python):
-    bare = bare_venv(each_python)
-    command = copy_of_command("tool/bin", "tool", python)
+@pytest.mark.parametrize(
+    "files, installer",
+    [
+        ({"importtrace-1.dist-info/INSTALLER": "uv"}, "uv pip install --reinstall --python "),
+        ({"../../../pipx_metadata.json": "{}"}, "pipx install --force "),
+        ({"../../../bin/pip": ""}, "/tool/bin/pip install --force-reinstall "),
+    ],
+)
+def test_it_says_how_to_add_a_recorder_and_keep_the_others(python, files, installer):
+    bare, site = bare_venv(python), "tool/lib/python3.99/site-packages"
+    command = copy_of_command("tool/bin", site, python)
+    source = {"importtrace-1.dist-info/direct_url.json": '{"url": "file:///my%20checkout"}'}
+    write_files(site, {**files, **source, "importtrace/pythons.txt": "/bin/sh:/gone/python"})
     result = traced(command, bare.executable, "-c", "print('ran')")
     assert (result.returncode, result.stdout) == (0, "ran\n")
     assert f"it is another interpreter, Python 3.{bare.version[1]}." in result.summary
-    assert f"{bare.executable} -m pip install " in result.summary
+    [advice] = (line for line in result.stderr.splitlines() if "IMPORTTRACE_PYTHONS" in line)
+    words = shlex.split(advice)
+    assert words[0] == f"IMPORTTRACE_PYTHONS={bare.executable}:/bin/sh"
+    assert installer in advice
+    assert words[-1] == "file:///my%20checkout"
 
-    builds = {"IMPORTTRACE_BUILDS": f"/nowhere:{each_python.site_packages}"}
-    traced(command, bare.executable, "-c", "import colorsys", env=builds)
-    assert read_all("t")[0].one("module", "colorsys")
+
+def test_one_install_lends_to_a_child_of_any_version(each_python, python):
+    bare = bare_venv(each_python)
+    command = copy_of_command("tool/bin", "tool", python)
+    for recorder in each_python.site_packages.glob("_importtrace.*.so"):
+        shutil.copy(recorder, "tool")
+    write_files("own", {"mine.py": ""})
+    main = f"""
+import os, subprocess, sys
+print(os.environ.get("PYTHONPATH"), flush=True)
+subprocess.run([sys.executable, "-c", "import os; print(os.environ.get('PYTHONPATH'))"])
+child = "import subprocess; subprocess.run(['{bare.executable}', '-c', 'import colorsys'])"
+subprocess.run([sys.executable, "-c", child])
+subprocess.run("{bare.executable} -c 'import mine'", shell=True,
+               env=dict(os.environ, PYTHONPATH="own"), check=True)
+"""
+    result = traced(command, python.executable, "-c", main, env={"PYTHONPATH": "kept"})
+    assert (result.returncode, result.stdout) == (0, "kept\nkept\n")
+    for name in "colorsys", "mine":
+        assert sum(len(trace.find("module", name)) for trace in read_all("t")) == 1
+
+
+def test_an_install_without_a_recorder_for_its_python_runs_untraced(python):
+    bare = bare_venv(python)
+    shutil.copy(python.site_packages / "000-importtrace.pth", bare.site_packages)
+    command = copy_of_command("tool/bin", "tool", python)
+    result = traced(command, "--other-pythons", bare.executable, "-c", "print('ran')")
+    assert (result.returncode, result.stdout) == (0, "ran\n")
+    assert "Traceback" not in result.stderr
+    assert "IMPORTTRACE_PYTHONS=" in result.stderr
 
 
 def test_the_layout_of_pip_install_target(python):

@@ -1,5 +1,6 @@
 /* The _importtrace extension: what the .pth file and the importtrace package call. */
 #include "hook/children/handover.h"
+#include "hook/children/loan.h"
 #include "hook/compat/exit_callback.h"
 #include "hook/ending.h"
 #include "hook/intercept/audit.h"
@@ -42,6 +43,7 @@ static PyObject *boot(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
     if (PyDict_DelItemString(PyImport_GetModuleDict(), MODULE_NAME) < 0)
         PyErr_Clear();
+    loan_take();
     struct settings settings = {0};
     if (recorder_is_started()) {
         settings = *recorder_settings();

@@ -1,6 +1,7 @@
 """Builds the wheel's contents with make, which is the only description of the build."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,6 +31,11 @@ def files_in(folder: Path) -> dict[str, str]:
     return {str(p): str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file()}
 
 
+def other_pythons() -> str:
+    names = filter(None, os.environ.get("IMPORTTRACE_PYTHONS", "").split(":"))
+    return ":".join(dict.fromkeys(os.path.realpath(shutil.which(name) or name) for name in names))
+
+
 class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
@@ -45,6 +51,8 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
             sys.exit("importtrace needs make and a C compiler: apt install build-essential")
         if make.returncode:
             sys.exit("importtrace did not build: the lines above give the cause")
+        # For the command that `run` prints to add a recorder, which has to keep these.
+        (stage / "site/importtrace/pythons.txt").write_bytes(os.fsencode(other_pythons()))
         site = files_in(stage / "site")
         for name in CARRIED:
             site |= carried_files(name)

@@ -18,8 +18,8 @@ static const char *advice_for(struct arena *arena, const struct args *start)
     const char *reason = arg_text(start, KEY_REASON);
     if (!reason)
         return "If this is one file of several, record into a directory and give that. If that "
-               "Python lacks importtrace, install it there; for one of the same version, "
-               "'importtrace run --other-pythons' lends it, through PYTHONPATH.";
+               "Python lacks importtrace, 'importtrace run --other-pythons' lends it a recorder, "
+               "through PYTHONPATH.";
     if (arg_is(start, KEY_REASON, REASON_NO_SITE))
         return "It has -S, which skips the recorder. Leave that out, or use 'importtrace run "
                "--ebpf'.";
@@ -29,9 +29,8 @@ static const char *advice_for(struct arena *arena, const struct args *start)
     if (arg_is(start, KEY_REASON, REASON_SWITCHED_OFF))
         return "It was started with tracing switched off. Leave IMPORTTRACE as it is.";
     if (arg_is(start, KEY_REASON, REASON_NO_SWITCH))
-        return "Its environment has no IMPORTTRACE. Record with 'importtrace run --other-pythons', "
-               "and pass IMPORTTRACE and PYTHONPATH on to it (pass_env, in tox). If it is another "
-               "version of Python, install importtrace there.";
+        return "Its environment has no IMPORTTRACE. Record with 'importtrace run', and pass "
+               "IMPORTTRACE on to it (pass_env, in tox).";
     return arena_printf(arena,
                         "It has%s, which ignores IMPORTTRACE. Leave that out (in tox: "
                         "install_command and list_dependencies_command), or install importtrace "

@@ -37,7 +37,7 @@ static const struct command_option option_detail = {
     .value = "LEVEL",
     .help = "full, or modules: cheaper, with no finder or loader steps"};
 static const struct command_option option_other_pythons = {
-    .name = "other-pythons", .help = "follow this Python into other environments"};
+    .name = "other-pythons", .help = "lend recorders even through this Python's scripts"};
 static const struct command_option option_ebpf = {.name = "ebpf",
                                                   .help = "record from outside, with eBPF probes"};
 
@@ -48,6 +48,7 @@ struct session {
     const char *digest; /* of the command */
     long repeat;        /* 0 for a plain run */
     bool ebpf;
+    bool borrows; /* the command itself is lent the recorders */
     struct launch_line line;
     struct site_shim site_shim;
     struct destination destination; /* of the latest run */
@@ -66,7 +67,9 @@ static int become_command(const void *context)
         setenv("IMPORTTRACE_LINES", "1", 1);
     if (session->detail)
         setenv("IMPORTTRACE_DETAIL", session->detail, 1);
-    site_shim_export(&session->site_shim);
+    site_shim_offer(&session->site_shim);
+    if (session->borrows)
+        site_shim_export(&session->site_shim);
     execvp(command[0], command);
     int cause = errno;
     bool script = cause == EACCES && strstr(command[0], ".py");
@@ -239,9 +242,10 @@ static bool prepare(struct session *session)
     session->digest = command_digest(arguments->operands);
     session->line = launch_line_read(arguments->operands);
     /* Where it can, the command keeps the PYTHONPATH that it would have had. */
-    bool needless = session->line.direct && site_shim_is_needless(session->line.direct) &&
-                    !arguments_flag(arguments, &option_other_pythons);
-    return session->ebpf || needless || site_shim_open(&session->site_shim);
+    session->borrows = !session->line.direct || !site_shim_is_needless(session->line.direct) ||
+                       arguments_flag(arguments, &option_other_pythons);
+    /* A command that has its own recorder can go on without the loan. */
+    return session->ebpf || site_shim_open(&session->site_shim) || !session->borrows;
 }
 
 static int run_run(const struct arguments *arguments)
@@ -273,8 +277,7 @@ const struct command command_run = {
         "  IMPORTTRACE_HITS=all    list every cached import, rather than count repeats\n"
         "  IMPORTTRACE_AUDIT=0     do not watch for side effects\n"
         "  IMPORTTRACE_MAX_MB=N    stop a process's trace at this size\n\n"
-        "A Python that lacks importtrace borrows this install's recorder, or one for its\n"
-        "version from the directories in IMPORTTRACE_BUILDS.\n",
+        "A Python that lacks importtrace borrows this install's recorder for its version.\n",
     .examples = "importtrace run -- python -c 'import pandas'\n"
                 "importtrace run -o trace/ -- pytest --collect-only\n"
                 "importtrace run -o trace/ --repeat 7 -- python manage.py check\n"

@@ -1,6 +1,5 @@
 #include "cli/run/site_shim.h"
 
-#include <cjson/cJSON.h>
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
@@ -10,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/output.h"
-#include "base/words.h"
 #include "cli/globs.h"
 #include "cli/run/destination.h"
+#include "cli/run/rebuild.h"
 
 #define SHIM_SOURCE "importtrace/_site_shim.py"
 
@@ -55,9 +54,9 @@ static bool link_to(struct site_shim *site_shim, const char *target, const char 
            (symlink(absolute, path_in_shim(site_shim, name)) == 0 || errno == EEXIST);
 }
 
-static bool link_builds(struct site_shim *site_shim, const char *folder, const char *const *middles)
+static bool link_builds(struct site_shim *site_shim, const char *folder)
 {
-    glob_t builds = globs_find(command_arena, folder, middles, "_importtrace.*.so");
+    glob_t builds = globs_find(command_arena, folder, SITE_GLOBS, "_importtrace.*.so");
     bool linked = true;
     for (size_t i = 0; linked && i < builds.gl_pathc; i++)
         linked = link_to(site_shim, builds.gl_pathv[i],
@@ -70,15 +69,9 @@ static bool link_builds(struct site_shim *site_shim, const char *folder, const c
 static bool link_recorder_files(struct site_shim *site_shim, const char *own)
 {
     const char *borrower = arena_printf(command_arena, "%s" SHIM_SOURCE, site_shim->site);
-    bool filled = mkdir(path_in_shim(site_shim, "builds"), S_IRWXU) == 0 &&
-                  link_to(site_shim, borrower, "sitecustomize.py") &&
-                  link_to(site_shim, borrower, "_importtrace.py") &&
-                  link_builds(site_shim, own, SITE_GLOBS);
-    const char *more = getenv("IMPORTTRACE_BUILDS");
-    char *rest = arena_printf(command_arena, "%s", more ? more : "");
-    for (char *folder; filled && (folder = strtok_r(rest, ":", &rest));)
-        filled = link_builds(site_shim, folder, GLOBS("/"));
-    return filled;
+    return mkdir(path_in_shim(site_shim, "builds"), S_IRWXU) == 0 &&
+           link_to(site_shim, borrower, "sitecustomize.py") &&
+           link_to(site_shim, borrower, "_importtrace.py") && link_builds(site_shim, own);
 }
 
 /* A descendant that outlives us keeps the shim's name on its PYTHONPATH. Directly in /tmp, another
@@ -122,6 +115,15 @@ bool site_shim_open(struct site_shim *site_shim)
     return site_shim->directory != NULL;
 }
 
+void site_shim_offer(const struct site_shim *site_shim)
+{
+    if (site_shim->directory)
+        setenv("IMPORTTRACE_LOAN",
+               arena_printf(command_arena, "%.*s", (int)strlen(site_shim->directory) - 1,
+                            site_shim->directory),
+               1);
+}
+
 void site_shim_export(const struct site_shim *site_shim)
 {
     if (!site_shim->directory)
@@ -132,26 +134,6 @@ void site_shim_export(const struct site_shim *site_shim)
            arena_printf(command_arena, "%.*s%s%s", (int)strlen(site_shim->directory) - 1,
                         site_shim->directory, more ? ":" : "", more ? theirs : ""),
            1);
-}
-
-/* The checkout or git URL that this copy came from, as installers record it (PEP 610). */
-static const char *own_source(struct site_shim *site_shim)
-{
-    glob_t found = globs_find(command_arena, site_shim->site, GLOBS("importtrace-*.dist-info/"),
-                              "direct_url.json");
-    FILE *file = found.gl_pathc ? fopen(found.gl_pathv[0], "re") : NULL;
-    globfree(&found);
-    char text[2 * PATH_MAX];
-    cJSON *record = file ? cJSON_ParseWithLength(text, fread(text, 1, sizeof text, file)) : NULL;
-    const char *url = cJSON_GetStringValue(cJSON_GetObjectItem(record, "url"));
-    const char *source = "PATH-OF-THE-IMPORTTRACE-CHECKOUT";
-    if (url && !strstr(url, ".whl"))
-        source = arena_printf(command_arena, "%s%s",
-                              cJSON_HasObjectItem(record, "vcs_info") ? "git+" : "", url);
-    cJSON_Delete(record);
-    if (file)
-        fclose(file);
-    return words_shell_quoted(command_arena, source);
 }
 
 /* A line is the outcome, the interpreter, its version and a detail, with tabs between. */
@@ -171,10 +153,8 @@ static const char *sentence_for(struct site_shim *site_shim, char *line)
                             "%s was not traced: it is %s, and the recorder needs %s.", python,
                             version, detail);
     return arena_printf(command_arena,
-                        "%s was not traced: it is another interpreter, %s, and %s. Install "
-                        "importtrace there:\n%s -m pip install %s",
-                        python, version, detail, words_shell_quoted(command_arena, python),
-                        own_source(site_shim));
+                        "%s was not traced: it is another interpreter, %s, and %s. %s", python,
+                        version, detail, rebuild_advice(own_folder(), site_shim->site, python));
 }
 
 void site_shim_collect(struct site_shim *site_shim)

@@ -24,7 +24,9 @@ bool site_shim_is_needless(const char *python);
 /* Creates the shim's folder. On failure, prints the error and returns false. */
 bool site_shim_open(struct site_shim *site_shim);
 
-/* Sets the variable, in the process that is about to become the command. */
+/* These two are for the process that is about to become the command. The first lets its recorder
+ * lend to the Pythons that it starts, and the second sets PYTHONPATH. */
+void site_shim_offer(const struct site_shim *site_shim);
 void site_shim_export(const struct site_shim *site_shim);
 
 void site_shim_collect(struct site_shim *site_shim);

@@ -86,3 +86,39 @@ const char **copy_environment(struct copies *copies, PyObject *environment)
     }
     return settings;
 }
+
+static bool add(PyObject *environment, const char *setting)
+{
+    const char *equals = strchr(setting, '=');
+    if (PyList_Check(environment)) {
+        OWNED item = PyBytes_FromString(setting);
+        return item && PyList_Append(environment, item) == 0;
+    }
+    OWNED name = equals ? PyBytes_FromStringAndSize(setting, equals - setting) : NULL;
+    OWNED value = name ? PyBytes_FromString(equals + 1) : NULL;
+    return value && PyDict_SetDefault(environment, name, value);
+}
+
+PyObject *environment_with(const char **environment, const char *setting, bool as_list)
+{
+    size_t name = strcspn(setting, "=") + 1;
+    OWNED result = as_list ? PyList_New(0) : PyDict_New();
+    bool whole = result != NULL;
+    for (; whole && environment && *environment; environment++)
+        whole = strncmp(*environment, setting, name) == 0 || add(result, *environment);
+    whole = whole && add(result, setting);
+    PyErr_Clear();
+    return whole ? Py_NewRef(result) : NULL;
+}
+
+void environment_remove(const char *variable)
+{
+    unsetenv(variable);
+    /* os.environ keeps its items in this dict. */
+    OWNED posix = peek_module("posix");
+    OWNED variables = dict_item(peek_namespace(posix), NAME("environ"));
+    OWNED name = PyBytes_FromString(variable);
+    if (variables && name && PyDict_Check(variables))
+        PyDict_DelItem(variables, name);
+    PyErr_Clear();
+}

@@ -25,4 +25,10 @@ PyObject *environment_dict(PyObject *mapping);
 /* NAME=VALUE for each variable of a list or a mapping. Anything else gives this process's own. */
 const char **copy_environment(struct copies *copies, PyObject *environment);
 
+/* A new list of NAME=VALUE, or else a new dict, with one variable set. NULL if that fails. */
+PyObject *environment_with(const char **environment, const char *setting, bool as_list);
+
+/* From this process, and from os.environ. */
+void environment_remove(const char *variable);
+
 #endif

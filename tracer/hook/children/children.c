@@ -5,6 +5,7 @@
 
 #include "hook/children/arguments.h"
 #include "hook/children/handover.h"
+#include "hook/children/loan.h"
 #include "hook/children/quota.h"
 #include "hook/ending.h"
 #include "hook/hits.h"
@@ -19,7 +20,7 @@ enum {
 struct child {
     pid_t pid; /* 0 if it is not known */
     uint64_t time_ns;
-    bool is_python, needs_handover, has_handover;
+    bool is_python, needs_handover, has_handover, needs_loan, takes_loan;
 };
 
 static void plan(const struct python_start *start, void *context)
@@ -29,6 +30,8 @@ static void plan(const struct python_start *start, void *context)
     child->is_python = true;
     child->needs_handover = reason && reason != REASON_SWITCHED_OFF && reason != REASON_ELSEWHERE &&
                             handover_is_safe(start);
+    child->needs_loan |= !reason && !start->ignore_flag && !child_has_this_recorder(start);
+    child->takes_loan = !reason && handover_is_safe(start);
 }
 
 static void write_start(const struct python_start *start, void *context)
@@ -108,6 +111,10 @@ static PyObject *spawn(const struct call *call, const struct spawner *spawner, b
                        ? handover_environment(launch.environment, spawner->takes_list)
                        : NULL;
     child.has_handover = handed != NULL;
+    if (child.needs_loan && may_hand_over && !handed)
+        handed = loan_lend(launch.environment, spawner->takes_list);
+    else if (child.takes_loan && may_hand_over)
+        handed = loan_pass_on(launch.environment, spawner->takes_list);
     PyObject *result = handed ? call_with(call, spawner->environment, handed) : call_through(call);
     child.pid = pid_in(result);
     /* The call has asked each pathlib path for its text. */

@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "hook/children/arguments.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
 
@@ -44,23 +45,16 @@ static bool is_this_python(const char *path)
            stat(own, &ours) == 0 && stat(path, &theirs) == 0 && ours.st_ino == theirs.st_ino;
 }
 
-bool handover_is_safe(const struct python_start *start)
+bool child_has_this_recorder(const struct python_start *start)
 {
-    return !start->is_launched && !start->wrapped && !start->has_home &&
-           start->ignore_flag != REASON_NO_SITE && is_this_python(start->python) &&
+    return !start->is_guessed && !start->has_home && is_this_python(start->python) &&
            recorder_is_installed();
 }
 
-static bool add(PyObject *environment, const char *setting)
+bool handover_is_safe(const struct python_start *start)
 {
-    const char *equals = strchr(setting, '=');
-    if (PyList_Check(environment)) {
-        OWNED item = PyBytes_FromString(setting);
-        return item && PyList_Append(environment, item) == 0;
-    }
-    OWNED name = equals ? PyBytes_FromStringAndSize(setting, equals - setting) : NULL;
-    OWNED value = name ? PyBytes_FromString(equals + 1) : NULL;
-    return value && PyDict_SetDefault(environment, name, value);
+    return !start->is_launched && !start->wrapped && start->ignore_flag != REASON_NO_SITE &&
+           child_has_this_recorder(start);
 }
 
 PyObject *handover_environment(const char **environment, bool as_list)
@@ -72,14 +66,9 @@ PyObject *handover_environment(const char **environment, bool as_list)
                  (unsigned long long)settings->limit_bytes, strlen(settings->labels),
                  settings->labels, settings->destination) < 0)
         return NULL;
-    OWNED result = as_list ? PyList_New(0) : PyDict_New();
-    bool whole = result != NULL;
-    for (; whole && environment && *environment; environment++)
-        whole = add(result, *environment);
-    whole = whole && add(result, setting);
+    PyObject *result = environment_with(environment, setting, as_list);
     free(setting);
-    PyErr_Clear();
-    return whole ? Py_NewRef(result) : NULL;
+    return result;
 }
 
 static bool parse(struct settings *settings, const char *value)
@@ -111,13 +100,6 @@ bool handover_take(struct settings *settings)
     if (!value)
         return false;
     bool taken = !getauxval(AT_SECURE) && parse(settings, value);
-    unsetenv(VARIABLE);
-    /* os.environ keeps its items in this dict. */
-    OWNED posix = peek_module("posix");
-    OWNED variables = dict_item(peek_namespace(posix), NAME("environ"));
-    OWNED name = PyBytes_FromString(VARIABLE);
-    if (variables && name && PyDict_Check(variables))
-        PyDict_DelItem(variables, name);
-    PyErr_Clear();
+    environment_remove(VARIABLE);
     return taken;
 }

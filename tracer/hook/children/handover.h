@@ -7,6 +7,9 @@
 #include "hook/settings.h"
 #include "trace/write/launch/launch.h"
 
+/* Whether it is this Python, with the recorder installed. */
+bool child_has_this_recorder(const struct python_start *start);
+
 bool handover_is_safe(const struct python_start *start);
 
 /* A new list of NAME=VALUE, or else a new dict, with the variable added. NULL if that fails. */

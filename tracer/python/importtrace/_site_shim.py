@@ -82,6 +82,11 @@ def report(outcome, detail):
         return
 
 
+def boot():
+    # type: () -> None
+    """What the .pth file calls where there is no recorder."""
+
+
 forget(HERE)
 # Python 2 clears the globals of a module that nothing holds.
 this_module = sys.modules.pop(__name__)
@@ -96,4 +101,9 @@ if __name__ == "sitecustomize":
         absent.name = __name__
         raise absent
 else:
-    __import__(__name__)
+    try:
+        __import__(__name__)
+    except ImportError:
+        # The package is installed here, but without a recorder for this Python.
+        report(*borrow())
+        sys.modules.setdefault(__name__, this_module)
