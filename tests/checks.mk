@@ -84,8 +84,8 @@ $(PYTHONS)/%/bin/python:
 BACKEND := $(BUILD)/backend
 
 $(BACKEND)/requirements: | $(VENV)/requirements
-	$(VENV)/bin/python $(PIP_INSTALL) --upgrade --target $(@D) --python-version 3.10 \
-		--only-binary :all: hatchling packaging tomli
+	$(VENV)/bin/python $(PIP_INSTALL) --upgrade --target $(@D) --python-version 3.9 \
+		--only-binary :all: hatchling 'packaging<26.4' tomli
 	@touch $@
 
 # Makes the target's folder an environment of the interpreter $(1), with only this checkout in it.
@@ -140,6 +140,15 @@ sanitized-%: $(BUILD)/runner/installed $(BUILD)/matrix/%/installed FORCE
 	$(HEADING)
 	MATRIX_VENVS=$(abspath $(BUILD)/matrix/$*) PYTHONMALLOC=$(if $(filter %t,$*),debug,malloc) \
 		$(SANITIZED_PYTEST) -m 'matrix and not unsanitized' $(RECORDER_TESTS) $(PYTEST_OPTIONS)
+
+.PHONY: oldest
+ci: oldest
+
+# The whole matrix would take CI too long. The last file shows that the source helper runs there.
+oldest: venv $(BUILD)/matrix/3.9/installed ## Run the recorder's tests, and those of `fix`, on 3.9
+	$(HEADING)
+	MATRIX_VENVS=$(abspath $(BUILD)/matrix/3.9) $(VENV)/bin/python $(PYTEST) -m matrix \
+		$(RECORDER_TESTS) tests/integration/test_fix.py $(PYTEST_OPTIONS)
 
 FUZZ_SECONDS ?= 60
 FUZZ_SOURCES := $(call sources_in,tests/fuzz,-name 'fuzz_*')

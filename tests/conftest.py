@@ -31,7 +31,7 @@ def each_python(request):
 
 def pytest_configure(config):
     config.addinivalue_line(
-        "markers", "versions(oldest=10, newest=99): collected only for these minor versions"
+        "markers", "versions(oldest=9, newest=99): collected only for these minor versions"
     )
     guard_skips(config)
 
@@ -44,7 +44,7 @@ def pytest_itemcollected(item):
 def applies(item):
     venv = item.callspec.params["each_python"] if "each_python" in item.fixturenames else None
 
-    def within(oldest=10, newest=99):
+    def within(oldest=9, newest=99):
         return oldest <= (python_of(venv).version if venv else sys.version_info)[1] <= newest
 
     return all(within(*mark.args, **mark.kwargs) for mark in item.iter_markers("versions"))

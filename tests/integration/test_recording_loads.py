@@ -82,7 +82,16 @@ def test_each_kind_of_module_has_its_steps(each_python, tmp_path):
         ("plain", "source", [*calls, "read", "read", "compile", "body"]),
         ("binary", "bytecode", [*calls, "read", "unmarshal", "body"]),
         ("space", "namespace", calls),
-        ("zipped", "zip", [*calls, "read", "compile", "body"]),
+        (
+            "zipped",
+            "zip",
+            [
+                *(calls if each_python.version > (3, 9) else ["load_module"]),
+                "read",
+                "compile",
+                "body",
+            ],
+        ),
         ("faulthandler", "builtin", ["create_module", "extension", "exec_module", "body"]),
         ("__hello__", "frozen", [*calls, "unmarshal", "body"]),
         ("_ctypes", "extension", ["create_module", "extension", "exec_module", "body"]),
@@ -205,7 +214,8 @@ def test_side_effects_have_targets_but_no_payloads(each_python, tmp_path):
         (5, "dns", "127.0.0.1"),
         (6, "socket", "127.0.0.1"),
         (7, "thread", None),
-        (8, "file", "main.py"),
+        # On 3.9 pathlib opens through os.open, and Python reports both calls.
+        *[(8, "file", "main.py")] * (2 if each_python.version == (3, 9) else 1),
     ]
     assert "hunter2" not in trace.path.read_text()
     assert not trace.find("effect", target="noisy.py")

@@ -40,7 +40,7 @@ def read_case(name):
 def case_versions(name):
     """The mark that keeps a test to the versions on which this case runs."""
     case = read_case(name)
-    return pytest.mark.versions(int(case.get("min", "3.10")[2:]), int(case.get("max", "3.99")[2:]))
+    return pytest.mark.versions(int(case.get("min", "3.9")[2:]), int(case.get("max", "3.99")[2:]))
 
 
 def all_cases():

@@ -51,7 +51,8 @@ static void write_standard_library(struct writer *writer)
         directory.length = slash > 0 ? (unsigned)slash : 0;
     }
     writer_text(writer, KEY_STDLIB, directory);
-    write_members(writer, KEY_STDLIB_MODULES, PySys_GetObject("stdlib_module_names"));
+    OWNED names = interpreter_standard_modules(directory);
+    write_members(writer, KEY_STDLIB_MODULES, names);
 }
 
 static void write_blind_spot(struct writer *writer, struct track_clock *track, const char *message)

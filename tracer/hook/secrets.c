@@ -11,7 +11,7 @@ static bool is_module(const char *name)
 
 static const char *const *copy_arguments(void)
 {
-    PyObject *words = PySys_GetObject("orig_argv");
+    OWNED words = interpreter_arguments();
     Py_ssize_t count = peek_length(words);
     const char **copy = calloc((size_t)count + 1, sizeof *copy);
     for (Py_ssize_t i = 0; copy && i < count; i++) {

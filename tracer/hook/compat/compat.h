@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "base/text.h"
+#include "hook/compat/python39.h"
 
 /* Frames are read in place. A frame object would cost time and show in the collector's counts. */
 struct frame;
@@ -74,6 +75,11 @@ extern const bool interpreter_spawns_with_none;
 /* False for a hooked function that only other versions have. */
 bool interpreter_has_function(const char *name);
 
+/* sys.orig_argv, and sys.stdlib_module_names, given the standard library's folder. New references,
+ * or NULL with no exception set. */
+PyObject *interpreter_arguments(void);
+PyObject *interpreter_standard_modules(struct text folder);
+
 /* The placeholders of lazy imports. The callback runs whenever one is hashed, for the rest of the
  * process. Watching gives false if it cannot be done; the other two need it. */
 bool placeholders_watch(void (*callback)(PyObject *placeholder));
@@ -88,12 +94,21 @@ const void *placeholder_source(PyObject *placeholder);
 struct identifier {
     _Py_Identifier id;
 };
+#if PY_MINOR_VERSION == 9
+#define IDENTIFIER(literal)                                                                        \
+    {                                                                                              \
+        {                                                                                          \
+            .string = (literal)                                                                    \
+        }                                                                                          \
+    }
+#else
 #define IDENTIFIER(literal)                                                                        \
     {                                                                                              \
         {                                                                                          \
             .string = (literal), .index = -1                                                       \
         }                                                                                          \
     }
+#endif
 PyObject *identifier_string(struct identifier *identifier);
 
 /* New references, or NULL with no exception set. */

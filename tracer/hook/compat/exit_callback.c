@@ -1,22 +1,30 @@
-#include "hook/compat/exit_callback.h"
+#include "hook/compat/internals.h"
 
-#include "hook/peek.h"
+#include "hook/compat/exit_callback.h"
 
 static void (*on_exit_callback)(void);
 static bool registered;
-static PyCFunction stock_count, stock_clear;
 
 static bool in_main_interpreter(void)
 {
     return PyInterpreterState_Get() == PyInterpreterState_Main();
 }
 
-static PyMethodDef *atexit_method(const char *name)
+static PyModuleDef *atexit_definition(void)
 {
     const struct _inittab *entry = PyImport_Inittab;
     while (entry->name && strcmp(entry->name, "atexit") != 0)
         entry++;
-    PyMethodDef *method = entry->name ? ((PyModuleDef *)entry->initfunc())->m_methods : NULL;
+    return entry->name ? (PyModuleDef *)entry->initfunc() : NULL;
+}
+
+#if PYTHON(10)
+static PyCFunction stock_count, stock_clear;
+
+static PyMethodDef *atexit_method(const char *name)
+{
+    PyModuleDef *definition = atexit_definition();
+    PyMethodDef *method = definition ? definition->m_methods : NULL;
     while (method && method->ml_name && strcmp(method->ml_name, name) != 0)
         method++;
     return method && method->ml_name ? method : NULL;
@@ -71,3 +79,48 @@ void exit_callback_register(void (*callback)(void))
     registered = result != NULL;
     PyErr_Clear();
 }
+#else
+/* The interpreter has one exit function, which atexit sets each time that it loads. */
+static void (*next_function)(PyObject *module);
+static int (*stock_exec)(PyObject *module);
+
+static void run(PyObject *module)
+{
+    if (next_function)
+        next_function(module);
+    PyErr_Clear();
+    registered = false;
+    on_exit_callback();
+}
+
+static void chain(void)
+{
+    PyInterpreterState *interpreter = PyInterpreterState_Get();
+    if (interpreter->pyexitfunc != run)
+        next_function = interpreter->pyexitfunc;
+    interpreter->pyexitfunc = run;
+}
+
+static int exec_and_chain(PyObject *module)
+{
+    int result = stock_exec(module);
+    if (registered && in_main_interpreter())
+        chain();
+    return result;
+}
+
+void exit_callback_register(void (*callback)(void))
+{
+    if (registered || !in_main_interpreter())
+        return;
+    on_exit_callback = callback;
+    registered = true;
+    chain();
+    PyModuleDef *definition = stock_exec ? NULL : atexit_definition();
+    PyModuleDef_Slot *slot = definition ? definition->m_slots : NULL;
+    if (slot && slot->slot == Py_mod_exec) {
+        stock_exec = slot->value;
+        slot->value = exec_and_chain;
+    }
+}
+#endif

@@ -12,6 +12,7 @@ static struct frame *first_complete(_PyInterpreterFrame *frame)
 }
 #else
 #define NATIVE(frame) ((PyFrameObject *)(frame))
+#define BYTES_PER_STEP (PYTHON(10) ? 2 : 1) /* of f_lasti */
 #endif
 
 INLINED struct frame *frame_current(void)
@@ -55,8 +56,8 @@ static const uint8_t *instruction_of(struct frame *frame)
 #elif PYTHON(11)
     return (const uint8_t *)NATIVE(frame)->prev_instr;
 #else
-    int index = NATIVE(frame)->f_lasti < 0 ? 0 : NATIVE(frame)->f_lasti;
-    const uint8_t *at = (const uint8_t *)PyBytes_AS_STRING(frame_code(frame)->co_code) + 2 * index;
+    int offset = NATIVE(frame)->f_lasti < 0 ? 0 : BYTES_PER_STEP * NATIVE(frame)->f_lasti;
+    const uint8_t *at = (const uint8_t *)PyBytes_AS_STRING(frame_code(frame)->co_code) + offset;
     while (*at == EXTENDED_ARG)
         at += 2;
     return at;
@@ -82,8 +83,12 @@ PyCodeAddressRange line_table_start(const PyCodeObject *code)
 {
     const char *table = PyBytes_AS_STRING(code->co_linetable);
     const void *end = table + PyBytes_GET_SIZE(code->co_linetable);
+#if PYTHON(10)
     return (PyCodeAddressRange){
         .ar_start = -1, .ar_line = -1, .opaque = {code->co_firstlineno, (const void *)table, end}};
+#else
+    return (PyCodeAddressRange){0, code->co_firstlineno, (const void *)table, end};
+#endif
 }
 
 int frame_line(struct frame *frame, struct line_cursor *cursor)
@@ -92,7 +97,7 @@ int frame_line(struct frame *frame, struct line_cursor *cursor)
 #if PYTHON(11)
     int offset = 2 * _PyInterpreterFrame_LASTI(NATIVE(frame));
 #else
-    int offset = 2 * NATIVE(frame)->f_lasti;
+    int offset = BYTES_PER_STEP * NATIVE(frame)->f_lasti;
 #endif
     if (!cursor || offset < 0)
         return PyCode_Addr2Line(code, offset);

@@ -109,7 +109,8 @@ bool frame_may_catch(struct frame *frame)
     const uint8_t *start = (const uint8_t *)PyBytes_AS_STRING(native->f_code->co_code);
     for (int i = 0; i < native->f_iblock; i++) {
         const PyTryBlock *block = &native->f_blockstack[i];
-        int first = block->b_type == SETUP_FINALLY ? start[2 * (size_t)block->b_handler] : 0;
+        size_t handler = (PYTHON(10) ? 2 : 1) * (size_t)block->b_handler;
+        int first = block->b_type == SETUP_FINALLY ? start[handler] : 0;
         if (first == DUP_TOP || first == POP_TOP ||
             (first == WITH_EXCEPT_START && names_suppression(native->f_code)))
             return true;

@@ -115,13 +115,23 @@ bool interpreter_is_collecting(void)
 
 bool collector_pause(void)
 {
+#if PYTHON(10)
     return !PYTHON(12) && PyGC_Disable();
+#else
+    bool was_enabled = thread_state()->interp->gc.enabled;
+    thread_state()->interp->gc.enabled = false;
+    return was_enabled;
+#endif
 }
 
 void collector_resume(bool was_enabled)
 {
+#if PYTHON(10)
     if (was_enabled)
         PyGC_Enable();
+#else
+    thread_state()->interp->gc.enabled |= was_enabled;
+#endif
 }
 
 #ifdef Py_GIL_DISABLED

@@ -49,13 +49,22 @@ static void update_thread(void)
         profile |= is_running(watch) && watch->may_profile && !watch->inner_frame;
     }
     set_evaluator(thread, in_own_frame);
-    if (!thread->c_tracefunc || thread->c_tracefunc == on_trace)
+    if (!thread->c_tracefunc || thread->c_tracefunc == on_trace) {
+#if !PYTHON(10)
+        /* There are no line events unless some thread is counted here. */
+        thread->interp->ceval.tracing_possible += trace - (thread->c_tracefunc != NULL);
+#endif
         thread->c_tracefunc = trace ? on_trace : NULL;
+    }
     if (!thread->c_profilefunc || thread->c_profilefunc == on_profile)
         thread->c_profilefunc = profile ? on_profile : NULL;
     is_tracing = thread->c_tracefunc == on_trace;
     bool either = !thread->tracing && (thread->c_tracefunc || thread->c_profilefunc);
+#if PYTHON(10)
     thread->cframe->use_tracing = !either ? 0 : PYTHON(11) ? 255 : 1;
+#else
+    thread->use_tracing = either;
+#endif
 }
 
 static void check_displacement(void)

@@ -71,7 +71,9 @@ static PyObject *on_path_hooks(const struct call *call)
 {
     struct span *scope = span_open(span_current(), &path_hooks_scope, NO_TEXT);
     MODULE_NAME(scope) = Py_XNewRef(frame_local(frame_caller(frame_current()), TEXT("fullname")));
-    ENTRY(scope) = Py_XNewRef(call_argument(call, 0, TEXT("path")));
+    /* On 3.9 the class comes first. */
+    Py_ssize_t position = PyVectorcall_NARGS(call->nargsf) > 1;
+    ENTRY(scope) = Py_XNewRef(call_argument(call, position, TEXT("path")));
     PATH_HOOKS(scope) = Py_XNewRef(PySys_GetObject("path_hooks"));
     open_hook(scope, 0);
     PyObject *finder = call_through(call);

@@ -141,7 +141,14 @@ static PyObject *on_create_native(const struct call *call)
                                 ? (struct module_run){.inner = parent}
                                 : run_enter(name, spec, text_from_string(LOADER_CREATE_MODULE));
     struct span *step = span_open(run.inner, &module_code_kind, text_from_string(LOADER_EXTENSION));
-    return run_leave(run, call_and_close(call, step));
+    /* On 3.9 this is when gc takes the collector's list of callbacks. */
+    bool is_gc = peek_equals(name, TEXT("gc"));
+    if (is_gc)
+        gc_spans_adjust(0, 1);
+    PyObject *module = call_and_close(call, step);
+    if (is_gc)
+        gc_spans_adjust(0, -1);
+    return run_leave(run, module);
 }
 
 static PyObject *on_exec_native(const struct call *call)

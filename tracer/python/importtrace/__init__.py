@@ -20,7 +20,7 @@ __all__ = ["mark", "start", "stop", "trace"]
 _AUDIT_HOOK_LEAVES = True
 
 
-def _switch(value: object) -> bool | None:
+def _switch(value: object) -> "bool | None":
     return None if value is None else bool(value)
 
 
@@ -28,13 +28,13 @@ def start(
     path: "str | PathLike[str]" = "",
     *,
     hits: "Literal['counted', 'all'] | None" = None,
-    audit: bool | None = None,
-    max_mb: float | None = None,
-    uses: bool | None = None,
-    lines: bool | None = None,
-    labels: str | None = None,
+    audit: "bool | None" = None,
+    max_mb: "float | None" = None,
+    uses: "bool | None" = None,
+    lines: "bool | None" = None,
+    labels: "str | None" = None,
     detail: "Literal['full', 'modules'] | None" = None,
-) -> str | None:
+) -> "str | None":
     """Start tracing every thread of this interpreter, and return the file's path.
 
     `path` is a file or a directory, by default the working one. A setting left as None comes from
@@ -52,7 +52,7 @@ def start(
     )
 
 
-def stop() -> str | None:
+def stop() -> "str | None":
     """Finish the trace, remove the hooks and return the file's path, or None if tracing was off."""
     return _importtrace.stop()
 
@@ -70,11 +70,11 @@ class trace:
         path: "str | PathLike[str]" = "",
         *,
         hits: "Literal['counted', 'all'] | None" = None,
-        audit: bool | None = None,
-        max_mb: float | None = None,
-        uses: bool | None = None,
-        lines: bool | None = None,
-        labels: str | None = None,
+        audit: "bool | None" = None,
+        max_mb: "float | None" = None,
+        uses: "bool | None" = None,
+        lines: "bool | None" = None,
+        labels: "str | None" = None,
         detail: "Literal['full', 'modules'] | None" = None,
     ) -> None:
         self._arguments = path, hits, audit, max_mb, uses, lines, labels, detail

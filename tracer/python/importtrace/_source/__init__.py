@@ -4,3 +4,10 @@ It never imports that source, and no traced program imports it. The command load
 package, perhaps in another version of Python, so it imports only itself, the standard library
 and the libraries that the build copies into its folder `carried`.
 """
+
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036
+    from .python39 import adapt
+
+    adapt(__path__[0])

@@ -1,5 +1,6 @@
 """Tells a change that a program may count on from the bookkeeping that any import causes."""
 
+import os
 import re
 import sys
 import types
@@ -23,12 +24,25 @@ SELF_SERVICE = re.compile(
 DESCRIPTIONS = "__module__", "__doc__"
 
 
+def _standard_modules() -> set[str]:
+    """For Python 3.9, which has no list of them."""
+    folder = os.path.dirname(os.__file__)
+    extensions = [
+        path for path in sys.path if path.endswith("/lib-dynload") and os.path.isdir(path)
+    ]
+    files = [file for path in (folder, *extensions) for file in os.listdir(path)]
+    return {*sys.builtin_module_names, *(file.partition(".")[0] for file in files)} - {"test"}
+
+
+STANDARD_MODULES = getattr(sys, "stdlib_module_names", None) or _standard_modules()
+
+
 def is_bookkeeping(label: str) -> bool:
     return bool(BOOKKEEPING.search(label))
 
 
 def is_stdlib(module: str) -> bool:
-    return module.partition(".")[0] in sys.stdlib_module_names
+    return module.partition(".")[0] in STANDARD_MODULES
 
 
 def _is_filled_on_demand(change: Change, is_own: bool) -> bool:

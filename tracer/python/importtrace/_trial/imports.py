@@ -28,7 +28,9 @@ def reply(path: str, lines: list[Json]) -> None:
         file.write("".join(dumps(line, ensure_ascii=False) + "\n" for line in lines))
 
 
-def _failure(item: Json, error: object, statement: Json | None = None, attribute: str = "") -> Json:
+def _failure(
+    item: Json, error: object, statement: "Json | None" = None, attribute: str = ""
+) -> Json:
     text = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
     failure = {"module": item["module"], "attribute": attribute, "error": text[:200]}
     return {**(statement or {}), **failure}

@@ -38,7 +38,7 @@ class Change(NamedTuple):
         return f"{self.place.label}.{self.key}" if is_attribute else self.place.label
 
 
-def attributes_of(value: object) -> dict[str, Any] | None:
+def attributes_of(value: object) -> "dict[str, Any] | None":
     if issubclass(type(value), type):
         proxy = type.__dict__["__dict__"].__get__(value)
         found = gc.get_referents(proxy)[0]
@@ -152,7 +152,7 @@ class State:
         elif type(value) is types.FunctionType:
             # Decorators keep their registries in closures and attributes.
             cells = value.__closure__ or () if depth == 1 else ()
-            for name, cell in zip(value.__code__.co_freevars, cells, strict=False):
+            for name, cell in zip(value.__code__.co_freevars, cells):
                 yield from ((f"{label}.{name}", item, DEPTH) for item in gc.get_referents(cell))
             if not value.__dict__:
                 return
