@@ -11,9 +11,9 @@ test_system = SYSTEM='$(1)' MATRIX_VENVS="$(abspath $(2))" $(VENV)/bin/python $(
 # The interpreter and the commands are pointed at the sysroot's loader and libraries.
 OLD_ROOT := $(TOOLCHAINS)/x86_64-glibc/sysroot
 ON_OLD_GLIBC := $(WHEEL_TOOLS)/patchelf --set-interpreter $(OLD_ROOT)/lib64/ld-linux-x86-64.so.2
-OLD_VENVS := $(WHEEL_VERSIONS_x86_64:%=$(SYSTEMS)/old-glibc/%)
+OLD_VENVS := $(patsubst %,$(SYSTEMS)/old-glibc/%,$(filter 3.%,$(WHEEL_VERSIONS_x86_64)))
 
-$(SYSTEMS)/old-glibc/%/installed: $(WHEELS)/x86_64/%/wheel | $(VENV)/requirements
+$(SYSTEMS)/old-glibc/%/installed: $(WHEELS)/x86_64/wheel | $(VENV)/requirements
 	$(PYTHONS)/$*/bin/python -m venv --clear --without-pip $(@D)
 	cp --remove-destination $(PYTHONS)/$*/bin/python $(@D)/bin
 	$(ON_OLD_GLIBC) --force-rpath --set-rpath $(OLD_ROOT)/lib64:$(PYTHONS)/$*/lib $(@D)/bin/python
@@ -22,32 +22,33 @@ $(SYSTEMS)/old-glibc/%/installed: $(WHEELS)/x86_64/%/wheel | $(VENV)/requirement
 		$(ON_OLD_GLIBC) --force-rpath --add-rpath $(OLD_ROOT)/lib64:$(OLD_ROOT)/../lib $$command; done
 	@touch $@
 
-old-glibc: $(OLD_VENVS:%=%/installed) ## Run each x86-64 wheel on glibc 2.28
+old-glibc: $(OLD_VENVS:%=%/installed) ## Run the x86-64 wheel on glibc 2.28
 	$(call test_system,x86_64 glibc 2.28,$(OLD_VENVS))
 
 ARM_ROOT := $(CACHE)/debian-arm64
-DEBIAN_PYTHON := $(patsubst python%,%,$(notdir $(realpath /usr/bin/python3)))
-ARM_VENVS := $(addprefix $(SYSTEMS)/aarch64/,debian $(WHEEL_VERSIONS_aarch64))
+ARM_VERSIONS := $(filter 3.%,$(WHEEL_VERSIONS_aarch64))
+ARM_VENVS := $(addprefix $(SYSTEMS)/aarch64/,debian $(ARM_VERSIONS))
 # Each is a kernel, and the environment whose Python and commands it runs.
-ARM_GUESTS ?= linux-image-cloud-arm64:debian $(WHEEL_VERSIONS_aarch64:%=linux-image-6.12-cloud-arm64:%)
+ARM_GUESTS ?= linux-image-cloud-arm64:debian \
+	$(patsubst %,linux-image-6.12-cloud-arm64:%,$(filter-out 3.9,$(ARM_VERSIONS)))
 
 $(ARM_ROOT)/ready:
 	tools/fetch-debian arm64 $(@D) python3 busybox-static
 	@touch $@
 
-$(SYSTEMS)/aarch64/debian/installed: $(WHEELS)/aarch64/$(DEBIAN_PYTHON)/wheel \
+$(SYSTEMS)/aarch64/debian/installed: $(WHEELS)/aarch64/wheel \
 	| $(ARM_ROOT)/ready $(VENV)/requirements
 	tools/make-emulated-venv $(ARM_ROOT) $(ARM_ROOT)/usr/bin/python3 $(@D)
 	$(install_wheel)
 	@touch $@
 
-$(SYSTEMS)/aarch64/%/installed: $(WHEELS)/aarch64/%/wheel | $(VENV)/requirements
+$(SYSTEMS)/aarch64/%/installed: $(WHEELS)/aarch64/wheel | $(VENV)/requirements
 	tools/make-emulated-venv $(TOOLCHAINS)/aarch64-glibc/sysroot $(PYTHONS)-aarch64/$*/bin/python $(@D)
 	$(install_wheel)
 	@touch $@
 
 aarch64: export ARM_ROOT := $(ARM_ROOT)
-aarch64: $(ARM_VENVS:%=%/installed) ## Run each aarch64 wheel under qemu, and its probes in arm64 guests
+aarch64: $(ARM_VENVS:%=%/installed) ## Run the aarch64 wheel under qemu, and its probes in arm64 guests
 	$(call test_system,aarch64 glibc,$(ARM_VENVS))
 	@tools/install-packages guests
 	GUESTS="$(subst :,:$(abspath $(SYSTEMS))/aarch64/,$(ARM_GUESTS))" $(VENV)/bin/python $(PYTEST) \

@@ -39,11 +39,13 @@ def libraries_of(binary: Path, toolchain: Path) -> set[Path]:
     return found
 
 
-def search_path(wheel: Path) -> str:
+def search_path(root: Path) -> str:
     """The ways from bin/ to the libraries, which are in site-packages since uv loses others."""
-    python = "python3." + wheel.name.split("-")[3].removeprefix("cp3")
-    sites = [f"lib/{python}/site-packages", f"lib/{python}/dist-packages"]
-    sites += [f"lib64/{python}/site-packages", "."]
+    sites = ["."]
+    for recorder in sorted(root.glob("_importtrace.cpython-3*.so")):
+        python = "python3." + recorder.name.split("-")[1].removeprefix("3")
+        sites += [f"lib/{python}/site-packages", f"lib/{python}/dist-packages"]
+        sites += [f"lib64/{python}/site-packages"]
     return ":".join(f"$ORIGIN/../{site}/{BUNDLE}" for site in sites)
 
 
@@ -68,11 +70,13 @@ def bundle(wheel: Path, toolchain: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as work:
         output_of(sys.executable, "-m", "wheel", "unpack", "--dest", work, wheel)
         (root,) = Path(work).iterdir()
+        # It names this machine's interpreters.
+        (root / "importtrace/pythons.txt").unlink()
         libraries = set()
         for command in root.glob("*.data/scripts/*"):
             libraries |= libraries_of(command, toolchain)
             # The old kind of path also reaches libbpf's own libelf.
-            output_of("patchelf", "--force-rpath", "--set-rpath", search_path(wheel), command)
+            output_of("patchelf", "--force-rpath", "--set-rpath", search_path(root), command)
         (root / BUNDLE).mkdir()
         for library in libraries:
             shutil.copy(library, root / BUNDLE)
