@@ -137,8 +137,12 @@ def check_quality(result: Result, quick: bool) -> int:
     if files:
         new["ruff"] = list((ruff_findings(after, files) - ruff_findings(before, files)).elements())
     if files and not quick:
-        old = mypy_findings(project, before, files)
-        new["mypy"] = list((mypy_findings(project, after, files) - old).elements())
+        try:
+            old = mypy_findings(project, before, files)
+        except RuntimeError as error:  # as for pgcli, which imports `.__init__`
+            print(f"Unedited, {error}", file=sys.stderr)
+        else:
+            new["mypy"] = list((mypy_findings(project, after, files) - old).elements())
     if files and not quick and project.tests:
         passed = passing_tests(project, before)
         if not passed:
