@@ -78,10 +78,11 @@ TRACED := 2.7 3.9 3.10 3.11 3.12 3.13 3.14 3.15
 python_says = $(shell $(PYTHON) -E -c 'import sys, sysconfig; print($(1))' 2>/dev/null)
 PYTHON_VERSION := $(call python_says,sysconfig.get_python_version())
 PYTHON_INCLUDE := $(call python_says,sysconfig.get_path("include"))
+include tracer/hook2/sources.mk
 ifeq ($(PYTHON_VERSION),2.7)
 # Python 3 would load a plain _importtrace.so too. _site_shim.py loads this one by its path.
 HOOK_NAME := _importtrace.cpython-27$(call python_says,"mu" if sys.maxunicode > 65535 else "m").so
-HOOK_SOURCES := $(call c_files_in,tracer/hook2)
+HOOK_SOURCES := $(HOOK2_SOURCES)
 else
 HOOK_NAME := _importtrace$(call python_says,sysconfig.get_config_var("EXT_SUFFIX"))
 HOOK_SOURCES := $(call c_files_in,tracer/hook)
@@ -92,7 +93,7 @@ HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
 # Debian's debug headers are links to the ordinary ones, beside which GCC would find the wrong pyconfig.h.
 HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
-	-include $(PYTHON_INCLUDE)/pyconfig.h
+	-include $(PYTHON_INCLUDE)/pyconfig.h $(if $(filter 2.7,$(PYTHON_VERSION)),$(HOOK2_OPTIONS))
 
 $(HOOK_BUILD)/%.o: %.c | dependencies
 	@mkdir -p $(@D)
@@ -176,6 +177,7 @@ clean: ## Remove everything that was built
 	rm -rf $(BUILD) dist node_modules
 
 include tests/checks.mk
+include tests/python2.mk
 include tools/wheels.mk
 include tests/systems.mk
 

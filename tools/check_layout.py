@@ -18,9 +18,15 @@ CLI = (*RENDER, "tracer/cli/")
 # What each part may include. The first prefix that matches a file counts.
 MAY_INCLUDE = {
     "tracer/base/": ("tracer/base/",),
-    "tracer/trace/write/": ("tracer/base/text.h", "tracer/trace/schema.h", "tracer/trace/write/"),
+    "tracer/trace/write/": (
+        "tracer/base/text.h",
+        "tracer/trace/rows.h",
+        "tracer/trace/schema.h",
+        "tracer/trace/write/",
+    ),
     "tracer/trace/": COMMON,
     "tracer/hook/": (*COMMON, "tracer/hook/"),
+    "tracer/hook2/": (*COMMON, "tracer/hook/", "tracer/hook2/"),
     "tracer/analysis/": ANALYSIS,
     "tracer/render/": RENDER,
     "tracer/cli/": CLI,

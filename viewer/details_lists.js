@@ -92,6 +92,7 @@ export function resolutionItem(span) {
     " → ",
     reason ? el("span.bad", reason) : moduleLink(span.text("result")),
     el("div.faint", `level ${span.text("level")}`, origin),
+    span.text("@attempts") && el("div.faint", span.text("@attempts")),
   );
 }
 

@@ -89,7 +89,7 @@ function resolutionTable() {
       {
         key: "level",
         title: "Level",
-        help: "The number of leading dots",
+        help: "The number of leading dots, or -1 where Python 2 tries the package first",
         value: (span) => Number(span.text("level")),
         write: countText,
       },

@@ -61,6 +61,23 @@ const struct span **load_resolutions(const struct span *module, size_t *count)
     return append_own(found, count, module, CATEGORY_RESOLVE);
 }
 
+bool import_is_relative(const struct span *import)
+{
+    return arg_number(import->args, KEY_LEVEL) > 0 ||
+           arg_is(import->args, KEY_RELATIVE, RELATIVE_FOUND);
+}
+
+const struct span *import_relative_miss(const struct span *import)
+{
+    if (!arg_is(import->args, KEY_RELATIVE, RELATIVE_MARKED) &&
+        !arg_is(import->args, KEY_RELATIVE, RELATIVE_MISSED))
+        return NULL;
+    const struct span *span = import->first_child;
+    while (span && span->category != CATEGORY_MODULE)
+        span = span->next_sibling;
+    return span && arg_is(span->args, KEY_RESULT, RESULT_NOT_FOUND) ? span : NULL;
+}
+
 const struct span **load_effects(const struct span *module, size_t *count)
 {
     *count = 0;

@@ -34,6 +34,12 @@ const struct span **load_search(const struct span *module, size_t *count);
 /* The `resolve` that led to a `module`, then those that its own code made. */
 const struct span **load_resolutions(const struct span *module, size_t *count);
 
+/* Whether an `import` was resolved against its package: by its dots, or by Python 2's level -1. */
+bool import_is_relative(const struct span *import);
+
+/* For level -1, the `module` span of the search in the package that found nothing; or NULL. */
+const struct span *import_relative_miss(const struct span *import);
+
 /* The side effects of a `module`, without those of the modules that it imported. */
 const struct span **load_effects(const struct span *module, size_t *count);
 

@@ -185,6 +185,30 @@ const char *words_effect(struct arena *arena, const struct span *effect)
                   : kind;
 }
 
+const char *words_attempts(struct arena *arena, const struct span *import)
+{
+    const char *relative = import ? arg_text(import->args, KEY_RELATIVE) : NULL;
+    const char *base =
+        relative && import->first_child ? arg_text(import->first_child->args, KEY_BASE) : NULL;
+    if (!base)
+        return NULL;
+    const char *head = name_head(arena, arg_text_or(import->args, KEY_WRITTEN, ""));
+    if (strcmp(relative, RELATIVE_FOUND) == 0)
+        return arena_printf(arena, "found %s.%s in the package, so the top-level %s was not tried",
+                            base, head, head);
+    if (strcmp(relative, RELATIVE_SKIPPED) == 0)
+        return arena_printf(arena, "skipped %s.%s, which is marked None, and took the top-level %s",
+                            base, head, head);
+    const struct span *miss = import_relative_miss(import);
+    const char *cost =
+        miss ? arena_printf(arena, " in %.0f us", (double)span_duration(miss) / 1000) : "";
+    if (strcmp(relative, RELATIVE_MARKED) == 0)
+        return arena_printf(arena, "missed %s.%s%s, took the top-level %s, and marked %s.%s None",
+                            base, head, cost, head, base, head);
+    return arena_printf(arena, "missed %s.%s%s, then tried the top-level %s", base, head, cost,
+                        head);
+}
+
 const char *words_asker(struct arena *arena, const struct span *span)
 {
     struct asker asker = asker_of(span);

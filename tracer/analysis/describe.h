@@ -48,6 +48,9 @@ const char *words_cost(struct arena *arena, struct cost cost);
 /* "subprocess git" */
 const char *words_effect(struct arena *arena, const struct span *effect);
 
+/* Both attempts of an import at Python 2's level -1, and what a miss cost. NULL for any other. */
+const char *words_attempts(struct arena *arena, const struct span *import);
+
 /* "asked for at main.py:6, through inspect.getmodule", or NULL. */
 const char *words_asker(struct arena *arena, const struct span *span);
 

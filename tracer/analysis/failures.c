@@ -16,6 +16,15 @@ bool span_failed(const struct span *span)
            arg_is(args, KEY_RESULT, RESULT_RAISED) || arg_is(args, KEY_RESULT, RESULT_NOT_FOUND);
 }
 
+bool exception_lacks_module(const struct args *exception)
+{
+    /* Python 3 puts the name in quotes. */
+    const char *name = text_after(arg_text_or(exception, KEY_MESSAGE, ""), "No module named ");
+    return arg_is(exception, KEY_ERROR, "ModuleNotFoundError") ||
+           (arg_is(exception, KEY_ERROR, "ImportError") && arg_text(exception, KEY_ERROR_NAME) &&
+            name && *name != '\'');
+}
+
 static bool sought_a_submodule(const struct span *import)
 {
     for (const struct span *child = import->first_child; child; child = child->next_sibling)
@@ -60,7 +69,7 @@ static bool is_benign(const struct failure *failure, const struct span *outermos
     const struct span *import = failure->import, *broken = module_broken_in(outermost);
     if (failure->catcher != CATCHER_IMPORTER)
         return failure->catcher == CATCHER_RUNNER && error_skips_tests(failure->error);
-    bool lacks_module = arg_is(import->args, KEY_ERROR, "ModuleNotFoundError");
+    bool lacks_module = exception_lacks_module(import->args);
     bool lacks_name = arg_list(import->args, KEY_MISSING)->count;
     if (!broken)
         return !failure->circular && (lacks_module || lacks_name || failure->owner != OWNER_USER);

@@ -28,6 +28,9 @@ struct failure {
 /* Whether a span of any category ended in an error, or found no module or name. */
 bool span_failed(const struct span *span);
 
+/* Whether the `error` keys say that a module was not found. Python 2 has no type for that. */
+bool exception_lacks_module(const struct args *exception);
+
 /* By kind, then the user's own first. Leaves out imports that only passed a failure on. */
 struct failure *failures_find(struct arena *arena, const struct profile *profile, size_t *count);
 

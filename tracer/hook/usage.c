@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "trace/write/descriptor.h"
-#include "trace/write/writer.h"
 
 enum {
     LEAST_ABSENCE_NS = 200000,
@@ -102,6 +101,17 @@ struct usage usage_at(uint64_t event_ns, bool must_read)
     usage.thread_cpu_ns += event_ns - latest.event_ns;
     usage.thread_cpu_ns = latest.given_cpu_ns = MAX(usage.thread_cpu_ns, latest.given_cpu_ns);
     return usage;
+}
+
+void usage_write_since(struct writer *writer, struct usage start, uint64_t event_ns, bool must_read)
+{
+    struct usage end = usage_at(event_ns, must_read);
+    writer_microseconds(writer, KEY_CPU_US,
+                        end.thread_cpu_ns - MIN(start.thread_cpu_ns, end.thread_cpu_ns));
+    if (end.queued_ns > start.queued_ns)
+        writer_microseconds(writer, KEY_QUEUED_US, end.queued_ns - start.queued_ns);
+    if (start.resident_kb >= 0 && end.resident_kb >= 0)
+        writer_integer(writer, KEY_MEMORY_KB, end.resident_kb - start.resident_kb);
 }
 
 uint64_t usage_queued_ns(void)

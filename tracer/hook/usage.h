@@ -2,8 +2,7 @@
 #ifndef IMPORTTRACE_HOOK_USAGE_H
 #define IMPORTTRACE_HOOK_USAGE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "trace/write/writer.h"
 
 struct usage {
     uint64_t thread_cpu_ns;
@@ -14,6 +13,10 @@ struct usage {
 /* As of an event that has just been timed. A reading serves for half a millisecond, in which the
  * thread is taken to be running. The CPU time never falls. It needs the trace's lock. */
 struct usage usage_at(uint64_t event_ns, bool must_read);
+
+/* Adds to a module's event what it has used since `start`. */
+void usage_write_since(struct writer *writer, struct usage start, uint64_t event_ns,
+                       bool must_read);
 
 void usage_close(void);
 

@@ -134,6 +134,7 @@
     X(REDACTED, "redacted", FLAG(HEADER))                                                          \
     X(REFERENCES, "references", LIST(MODULE))                                                      \
     X(REGISTERED_BY, "registered_by", TEXT(REGISTERED))                                            \
+    X(RELATIVE, "relative", TEXT(IMPORT))                                                          \
     X(RESULT, "result", TEXT(IMPORT, RESOLVE, MODULE), NUMBER(SYSCALL))                            \
     X(ROLE, "role", TEXT(FINDER))                                                                  \
     X(RUNS_PYTHON, "runs_python", FLAG(END))                                                       \
@@ -192,6 +193,11 @@
     X(RESULT_FAILED, "failed")                                                                     \
     X(RESULT_NOT_FOUND, "not_found")                                                               \
     X(RESULT_RAISED, "raised")                                                                     \
+    /* `relative` of an import */                                                                  \
+    X(RELATIVE_FOUND, "found")                                                                     \
+    X(RELATIVE_MISSED, "missed")                                                                   \
+    X(RELATIVE_MARKED, "marked")                                                                   \
+    X(RELATIVE_SKIPPED, "skipped")                                                                 \
     /* `source` of a resolve */                                                                    \
     X(SOURCE_PACKAGE, "__package__")                                                               \
     X(SOURCE_SPEC, "__spec__")                                                                     \

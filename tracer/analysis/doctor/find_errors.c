@@ -11,7 +11,7 @@
 /* Whether a failed import ran no module that failed, but lacked one. */
 static bool is_missing_module(const struct span *import)
 {
-    return arg_is(import->args, KEY_ERROR, "ModuleNotFoundError") && !last_in(import, has_failed);
+    return exception_lacks_module(import->args) && !last_in(import, has_failed);
 }
 
 static bool is_from_import(const struct span *span)

@@ -12,6 +12,9 @@ enum {
 
 bool error_is(const struct import_error *error, const char *type)
 {
+    if (strcmp(type, "ModuleNotFoundError") == 0 && error->type &&
+        strcmp(error->type, "ImportError") == 0)
+        return !error->missing && exception_lacks_module(error->root->args);
     return error->type && strcmp(error->type, type) == 0;
 }
 

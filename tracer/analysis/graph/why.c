@@ -112,6 +112,27 @@ struct edge *why_importers(const struct graph *graph, const struct module *modul
     return edges;
 }
 
+static void add_miss(struct relative_misses *misses, const struct span *miss)
+{
+    misses->count += miss != NULL;
+    misses->time_ns += miss ? span_duration(miss) : 0;
+}
+
+static void find_implicit_imports(struct why_answer *answer, const struct span *module)
+{
+    const struct process *process = module->track->process;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *import = process->spans[i];
+        if (import->category != CATEGORY_IMPORT || !arg_text(import->args, KEY_RELATIVE))
+            continue;
+        add_miss(&answer->process_misses, import_relative_miss(import));
+        if (!arg_is(import->args, KEY_IMPORTER, module->name))
+            continue;
+        add_miss(&answer->misses, import_relative_miss(import));
+        ARENA_APPEND(&answer->arena, answer->implicit, answer->implicit_count, import);
+    }
+}
+
 struct why_answer why_answer(const struct analysis *analysis, const struct module *module,
                              source_reader *reader)
 {
@@ -124,6 +145,8 @@ struct why_answer why_answer(const struct analysis *analysis, const struct modul
         answer.outside_count += !why_is_inside(&answer.importers[i]);
     answer.lines = lines_answer(&answer.arena, analysis, module);
     answer.finders = load_search(module->span, &answer.finder_count);
+    if (module->span)
+        find_implicit_imports(&answer, module->span);
     struct savings whole = savings_without(analysis, &module, 1, NULL, 0);
     answer.with_submodules = whole.items->saved;
     savings_free(&whole);

@@ -11,6 +11,12 @@ enum {
     WHY_MOST_STATEMENTS = 500
 };
 
+/* Searches inside a package that Python 2's level -1 made in vain. */
+struct relative_misses {
+    size_t count;
+    int64_t time_ns;
+};
+
 struct why_answer {
     struct overview overview;
     const struct module *module;
@@ -20,7 +26,10 @@ struct why_answer {
     size_t outside_count;        /* the rest are its own submodules */
     const struct span **finders; /* the calls of the search that module->span made */
     size_t finder_count;
-    struct cost with_submodules; /* what it and they retain together */
+    const struct span **implicit; /* its own imports at level -1 in a package, in order */
+    size_t implicit_count;
+    struct relative_misses misses, process_misses; /* of those, and of its whole process */
+    struct cost with_submodules;                   /* what it and they retain together */
 
     /* The smallest set of statements that drops the module: of the user's own, of those where the
      * user's code imports a library, and of any. Each is there only if it is smaller, or takes less

@@ -57,6 +57,14 @@ static bool explain_no_trace(struct session *session)
                         session->command[0]);
 }
 
+static bool is_all_python2(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->process_count; i++)
+        if (!text_after(arg_text_or(trace->processes[i]->header, KEY_PYTHON, ""), "2."))
+            return false;
+    return true;
+}
+
 static void find_main_process(struct session *session)
 {
     const struct trace *trace = session->analysis->trace;
@@ -114,6 +122,9 @@ static bool trace(struct session *session)
     session->analysis = trial_trace(session, (struct trial){.uses = true}, &outcome);
     if (!session->analysis)
         return explain_no_trace(session);
+    if (is_all_python2(session->analysis->trace))
+        return session_fail(session, "fix edits only Python 3, and the command runs Python 2.7. "
+                                     "`importtrace why MODULE` shows which imports to move");
     if (!trial_succeeded(session, &outcome))
         return session_fail(session, "the command works untraced, but when traced with uses it %s",
                             outcome_words(&outcome));

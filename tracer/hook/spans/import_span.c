@@ -17,6 +17,7 @@ struct import_detail {
     struct import import;
     uint64_t fingerprint; /* 0 if its hits are always listed */
     PyObject *result;     /* borrowed, while it closes */
+    const char *relative;
 };
 
 #define DETAIL(span) SPAN_DETAIL(struct import_detail, span)
@@ -155,6 +156,7 @@ static PyObject *imported_module(const struct import_detail *detail)
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     const struct import_detail *detail = DETAIL(span);
+    writer_string(writer, KEY_RELATIVE, detail->relative);
     if (failure.type) {
         writer_text(writer, KEY_RESULT, text_from_string(RESULT_FAILED));
         failure_write(writer, failure);
@@ -244,10 +246,16 @@ struct span *import_open(const struct import *import, struct span *parent, struc
     DETAIL(span)->import = *import;
     DETAIL(span)->fingerprint = fingerprint;
     DETAIL(span)->result = NULL;
+    DETAIL(span)->relative = NULL;
     UNPICKLING(span) = take_unpickling(import);
     if (fingerprint && !known && !is_new)
         attempt_begin(span, fingerprint);
     return span;
+}
+
+void import_set_relative(struct span *span, const char *outcome)
+{
+    DETAIL(span)->relative = outcome;
 }
 
 static bool describe_for_counting(struct span *span, uint64_t key, struct repeat repeat)
@@ -310,7 +318,7 @@ PyObject *import_close(struct span *span, PyObject *result)
         return result;
     }
     if (result && !fruitless && !span->written_in && span->stack && span->start_ns &&
-        !detail->import.request.level && !attempt_is_drafted())
+        detail->import.request.level <= 0 && !attempt_is_drafted())
         write_path_before_hit(span);
     /* Outside any import, nothing else may be written for a long time. */
     if (!span->parent && (detail->fingerprint || !result))

@@ -19,6 +19,9 @@ struct import {
 /* `frame` is the current one. */
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame);
 
+/* For Python 2's level -1: how its relative attempt ended, or NULL if there was none. */
+void import_set_relative(struct span *span, const char *outcome);
+
 /* Closes the span, or only counts it if it is a repeated hit. Gives `result` back. */
 PyObject *import_close(struct span *span, PyObject *result);
 

@@ -124,16 +124,9 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 
     /* No later reading would make up for an estimate at the end of an outermost module. */
     bool is_outermost = !span->parent || !span->parent->module;
-    struct usage start = DETAIL(span)->at_start;
-    struct usage end = usage_at(span_track(span)->latest_ns, is_outermost);
-    writer_microseconds(writer, KEY_CPU_US,
-                        end.thread_cpu_ns - Py_MIN(start.thread_cpu_ns, end.thread_cpu_ns));
+    usage_write_since(writer, DETAIL(span)->at_start, span_track(span)->latest_ns, is_outermost);
     if (DETAIL(span)->compile_ns)
         writer_microseconds(writer, KEY_COMPILE_US, DETAIL(span)->compile_ns);
-    if (end.queued_ns > start.queued_ns)
-        writer_microseconds(writer, KEY_QUEUED_US, end.queued_ns - start.queued_ns);
-    if (start.resident_kb >= 0 && end.resident_kb >= 0)
-        writer_integer(writer, KEY_MEMORY_KB, end.resident_kb - start.resident_kb);
 
     struct span *import = import_around(span->parent);
     if (import && found)

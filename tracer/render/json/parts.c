@@ -64,6 +64,9 @@ void json_chain(struct json *json, const char *key, const struct span *span)
         json_site(json, links[i].import ? links[i].import : links[i].module);
         json_string(json, "place", place_of_link(&arena, &links[i]));
         json_string(json, "source", words_link(&arena, &links[i]));
+        const char *attempts = words_attempts(&arena, links[i].import);
+        if (attempts)
+            json_string(json, "attempts", attempts);
         json_asker(json, links[i].import ? links[i].import : links[i].module);
         json_end(json);
     }

@@ -38,6 +38,24 @@ static void json_search(struct json *json, const struct why_answer *answer)
     json_end(json);
 }
 
+static void json_implicit_imports(struct json *json, const struct why_answer *answer)
+{
+    json_array(json, "implicit_imports");
+    for (size_t i = 0; i < answer->implicit_count; i++) {
+        const struct span *import = answer->implicit[i], *miss = import_relative_miss(import);
+        json_object(json, NULL);
+        json_string(json, "module", import->name);
+        json_arg(json, import->args, KEY_WRITTEN);
+        json_arg(json, import->args, KEY_FILE);
+        json_arg(json, import->args, KEY_LINE);
+        json_arg(json, import->args, KEY_RELATIVE);
+        json_microseconds(json, "missed_us", miss ? span_duration(miss) : 0);
+        json_end(json);
+    }
+    json_end(json);
+    json_microseconds(json, "process_missed_us", answer->process_misses.time_ns);
+}
+
 void json_why(struct json *json, const char *key, const struct why_answer *answer)
 {
     const struct module *module = answer->module;
@@ -60,5 +78,7 @@ void json_why(struct json *json, const char *key, const struct why_answer *answe
     json_savings(json, "other_cuts", cut + 1, other_count);
     json_bodies(json, &answer->lines);
     json_search(json, answer);
+    if (answer->implicit_count)
+        json_implicit_imports(json, answer);
     json_finish(json, &answer->overview.analysis->notes);
 }

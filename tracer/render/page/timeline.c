@@ -101,6 +101,8 @@ static void refer_to_answers(struct timeline *timeline, const struct span *span)
     if (span->unfinished || row.failed)
         refer_to_text(timeline, "@outcome", span->unfinished ? "unfinished" : "failed");
     refer_to_text(timeline, "@problem", words_problem(arena, span));
+    if (span->category == CATEGORY_RESOLVE)
+        refer_to_text(timeline, "@attempts", words_attempts(arena, span->parent));
     if (row.late)
         refer_to_text(timeline, "@late", "late");
     if (row.imports || row.runs_code)

@@ -26,6 +26,9 @@ void print_chain(struct output *out, int indent, const struct span *span)
             strcmp(module->name, arg_text_or(import->args, KEY_WRITTEN, import->name)) != 0)
             print(out, STYLE_DIM, "  -> %s", module->name);
         print_newline(out);
+        const char *attempts = words_attempts(&out->arena, import);
+        if (attempts)
+            print_line(out, STYLE_DIM, "%*s  %s", indent + width, "", attempts);
         const char *asker = words_asker(&out->arena, import ? import : module);
         if (asker)
             print_line(out, STYLE_DIM, "%*s  %s", indent + width, "", asker);

@@ -132,6 +132,28 @@ static void print_search(struct output *out, const struct why_answer *answer)
     table_print(out, &table, 0);
 }
 
+static void print_implicit_imports(struct output *out, const struct why_answer *answer, size_t rows)
+{
+    struct arena *arena = &out->arena;
+    struct table table = {
+        .columns = {{NULL, true, STYLE_NAME}, {.left_aligned = true}, {NULL, true, STYLE_DIM}}};
+    for (size_t i = 0; i < answer->implicit_count && i < rows; i++) {
+        const struct span *import = answer->implicit[i];
+        table_add(&table, (struct row){{place_of_span(arena, import), words_import(arena, import),
+                                        words_attempts(arena, import)}});
+    }
+    if (!answer->implicit_count)
+        return;
+    print_heading(out, "Its imports that look in the package first");
+    table_print(out, &table, answer->implicit_count);
+    if (answer->process_misses.count)
+        print_line(
+            out, STYLE_PLAIN,
+            "  Searches that missed there: %zu, in %.0f us. In the whole process: %zu, in %s.",
+            answer->misses.count, (double)answer->misses.time_ns / 1000,
+            answer->process_misses.count, words_time(arena, answer->process_misses.time_ns));
+}
+
 void print_why(struct output *out, const struct why_answer *answer, size_t rows)
 {
     size_t body_rows = rows ? rows : DEFAULT_BODY_ROWS;
@@ -147,5 +169,6 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
     print_cuts(out, answer, rows);
     print_body(out, &answer->lines, module, body_rows);
     print_search(out, answer);
+    print_implicit_imports(out, answer, rows);
     print_notes(out, &answer->overview.analysis->notes);
 }

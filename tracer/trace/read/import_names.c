@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "trace/rows.h"
 
@@ -19,7 +20,7 @@ static const char *cut_to_limit(struct builder *builder, struct arena *scratch, 
 static const char *with_dots(struct builder *builder, struct arena *scratch,
                              const struct logged_import *import)
 {
-    size_t dots = (size_t)MIN(import->level, TEXT_MOST_CHARACTERS + 1);
+    size_t dots = (size_t)MIN(MAX(import->level, 0), TEXT_MOST_CHARACTERS + 1);
     size_t size = strlen(import->name) + 1;
     char *text = memset(arena_bytes(scratch, dots + size), '.', dots);
     memcpy(text + dots, import->name, size);
@@ -57,11 +58,50 @@ static void set_level(struct builder *builder, int64_t level)
     builder_set(builder, (struct arg){KEY_LEVEL, ARG_NUMBER, .number = (double)level});
 }
 
+/* Level -1 means the module in the package or the absolute one, as the import goes on to show. */
+static void set_meaning(struct builder *builder, struct span *import, bool is_relative)
+{
+    struct span *resolve = import->first_child;
+    const char *written = arg_text(import->args, KEY_WRITTEN);
+    const char *base = arg_text(resolve->args, KEY_BASE);
+    if (!written || !base || !arg_text(resolve->args, KEY_RESULT))
+        return;
+    struct arena scratch = {0};
+    import->name = is_relative ? cut_to_limit(builder, &scratch,
+                                              arena_printf(&scratch, "%s.%s", base, written))
+                               : written;
+    arena_free(&scratch);
+    arg_replace_text((struct args *)resolve->args, KEY_RESULT, import->name);
+}
+
+static bool has_two_meanings(const struct span *import)
+{
+    return import && import->category == CATEGORY_IMPORT && import->first_child &&
+           import->first_child->category == CATEGORY_RESOLVE &&
+           arg_number(import->first_child->args, KEY_LEVEL) < 0;
+}
+
+void import_settle(struct builder *builder, struct span *span)
+{
+    if (has_two_meanings(span))
+        set_meaning(builder, span, arg_is(span->args, KEY_RELATIVE, RELATIVE_FOUND));
+}
+
+/* For an import that never ends, its latest search is all that there is to go by. */
+static void settle_by_search(struct builder *builder, struct span *import, const char *module)
+{
+    const char *written = arg_text_or(import->args, KEY_WRITTEN, "");
+    const char *rest = text_after(module, arg_text_or(import->first_child->args, KEY_BASE, ""));
+    set_meaning(builder, import,
+                rest && *rest == '.' && strncmp(rest + 1, written, strcspn(written, ".")) == 0);
+}
+
 void import_begin(struct builder *builder, struct track *track, const struct logged_import *import,
                   int64_t time_ns, struct arena *scratch)
 {
     set_level(builder, import->level);
-    if (import->level <= 0 || !import->name) {
+    bool is_implicit = import->level < 0 && import->package && *import->package;
+    if ((import->level <= 0 && !is_implicit) || !import->name) {
         set_text(builder, KEY_WRITTEN, import->name);
         builder_begin(builder, track, CATEGORY_IMPORT, import->absolute ?: import->name ?: "",
                       time_ns);
@@ -86,8 +126,10 @@ void import_begin(struct builder *builder, struct track *track, const struct log
     builder_end(builder, track, time_ns + RESOLVE_END_NS);
 }
 
-void import_set_step(struct builder *builder, const struct span *import, const char *module)
+void import_set_step(struct builder *builder, struct span *import, const char *module)
 {
+    if (has_two_meanings(import))
+        settle_by_search(builder, import, module);
     const struct args *given = builder_take_args(builder);
     builder_share_args(builder, given);
     if (!*import->name || arg_text(given, KEY_STEP))

@@ -18,6 +18,9 @@ void import_begin(struct builder *builder, struct track *track, const struct log
                   int64_t time_ns, struct arena *scratch);
 
 /* Adds `step` to the args set so far, for a module that is about to begin directly in `import`. */
-void import_set_step(struct builder *builder, const struct span *import, const char *module);
+void import_set_step(struct builder *builder, struct span *import, const char *module);
+
+/* After a row has ended a span: names an import of level -1 after the module that it meant. */
+void import_settle(struct builder *builder, struct span *span);
 
 #endif

@@ -227,6 +227,13 @@ static void begin_call(struct parser *parser, const struct layout *layout, int64
         builder_begin(parser->builder, parser->track, layout->category, name ?: "", time_ns);
 }
 
+static void end_open_span(struct parser *parser, int64_t time_ns)
+{
+    struct span *span = parser->track->open;
+    builder_end(parser->builder, parser->track, time_ns);
+    import_settle(parser->builder, span);
+}
+
 static void end_span(struct parser *parser, int64_t time_ns)
 {
     const struct span *span = parser->track->open;
@@ -237,7 +244,7 @@ static void end_span(struct parser *parser, int64_t time_ns)
     if (parser->problem)
         return;
     if (category == CATEGORY_IMPORT || category == CATEGORY_FINDER || category == CATEGORY_LOADER)
-        builder_end(parser->builder, parser->track, time_ns);
+        end_open_span(parser, time_ns);
     else
         parser->track->process->unmatched_ends++;
 }
@@ -264,7 +271,7 @@ static int64_t read_row(struct parser *parser, int64_t time_ns)
     else
         begin_call(parser, &layouts[kind], time_ns, duration_ns);
     if (duration_ns && !parser->problem)
-        builder_end(parser->builder, parser->track, time_ns + duration_ns);
+        end_open_span(parser, time_ns + duration_ns);
     return time_ns;
 }
 

@@ -65,7 +65,7 @@ static void scan(struct doctor *doctor)
 {
     for (size_t i = 0; i < doctor->import_count; i++) {
         const struct span *import = doctor->imports[i];
-        if (process_of(import)->path_count < 2 || arg_number(import->args, KEY_LEVEL) ||
+        if (process_of(import)->path_count < 2 || import_is_relative(import) ||
             (site_owner(import) != OWNER_USER &&
              !arg_is(import->args, KEY_VIA, via_names[VIA_IMPORT_MODULE])))
             continue;

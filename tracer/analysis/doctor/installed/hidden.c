@@ -44,7 +44,7 @@ static void report(struct doctor *doctor, const struct import_error *error,
 static bool explain(struct doctor *doctor, const struct import_error *error)
 {
     if (error->raised || !error->import || site_owner(error->import) != OWNER_USER ||
-        arg_number(error->import->args, KEY_LEVEL) || !(error->missing || strchr(error->name, '.')))
+        import_is_relative(error->import) || !(error->missing || strchr(error->name, '.')))
         return false;
     const struct process *process = process_of(error->root);
     const char *top = name_head(doctor->arena, error->name);
