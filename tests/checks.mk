@@ -169,7 +169,7 @@ fuzz: ## Run each libFuzzer target for FUZZ_SECONDS from its seeds; finds go to 
 	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 
 BENCH ?= recorder uses_cost lines lines_accuracy commands fleet preload ebpf viewer false_alarms \
-	savings_accuracy fix
+	savings_accuracy fix python2
 
 bench: venv ## Measure speed and accuracy; BENCH selects among the scripts in tests/bench
 	@tools/install-packages bench

@@ -11,7 +11,7 @@ from pathlib import Path
 import recorder
 
 PYTHON2 = os.environ["PYTHON2"]
-BUILD = next(Path(os.environ["PYTHON2_BUILDS"]).glob("_importtrace.*.so"))
+BUILD = next(Path(os.environ["PYTHON2_VENV"]).glob("lib/*/site-packages/_importtrace.*-27*.so"))
 PACKAGES = ("Django==1.11.29", "SQLAlchemy==1.3.24", "requests==2.27.1")
 PROGRAMS = {
     "Django 1.11": "from django.conf import settings; import django\n"

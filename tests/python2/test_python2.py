@@ -1,4 +1,4 @@
-"""Python 2.7, traced through `importtrace run`. `make python2` sets PYTHON2 and lends the build."""
+"""Python 2.7, traced through `importtrace run`. `make python2` installs its recorder."""
 
 import json
 import os

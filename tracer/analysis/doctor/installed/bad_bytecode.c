@@ -229,7 +229,7 @@ static void scan(struct doctor *doctor)
         const struct process *process = doctor->profile->processes[p];
         const struct span *last =
             process->span_count ? process->spans[process->span_count - 1] : NULL;
-        const char *file = last ? compiled_program(doctor, last) : NULL;
+        const char *file = last && python_minor(process) ? compiled_program(doctor, last) : NULL;
         struct file_head head;
         const char *writer =
             file && doctor->file_system->head(file, &head) ? written_by(doctor, &head) : NULL;

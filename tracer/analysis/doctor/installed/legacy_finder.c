@@ -78,7 +78,8 @@ static void check_finder(struct doctor *doctor, const struct span *finder)
 
 static void check_loader(struct doctor *doctor, const struct span *module, const char *consequence)
 {
-    const char *type = arg_text(module->args, KEY_LOADER);
+    /* Python 2 has no other kind of loader. */
+    const char *type = python_minor(process_of(module)) ? arg_text(module->args, KEY_LOADER) : NULL;
     struct finding *finding = type ? report(doctor, module, type, SEVERITY_NOTE) : NULL;
     if (!finding)
         return;
