@@ -1,6 +1,6 @@
 """Measures the recorder on Python 2.7, by the method of recorder.py. Prints a Markdown table.
 
-    make bench BENCH=python2
+Run it with `make bench BENCH=python2`.
 """
 
 import os

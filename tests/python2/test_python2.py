@@ -254,10 +254,29 @@ def test_a_killed_import_is_named_by_its_search(tmp_path):
     assert [each["importer"] for each in answer["importers"]] == ["pkg"]
 
 
-def test_doctor_explains_a_missing_module(tmp_path):
-    files = {"pkg/__init__.py": "import helpr", "helper.py": ""}
-    (finding,) = record(tmp_path, "import pkg", files, status=1).findings()
-    assert (finding["kind"], finding["module"], finding["fatal"]) == ("not-found", "helpr", True)
+@pytest.mark.parametrize(
+    ("main", "files", "kind"),
+    [
+        ("import pkg", {"pkg/__init__.py": "import nowhere"}, "not-found"),
+        ("import a", {"a.py": "import b\nX = 1", "b.py": "from a import X"}, "circular"),
+        ("import tempfile", {"random.py": ""}, "shadowed"),
+        ("from . import x", {}, "relative-in-main"),
+        ("import pkg", {"pkg/__init__.py": "from .. import x"}, "beyond-top-level"),
+    ],
+)
+def test_doctor_explains_a_failure(tmp_path, main, files, kind):
+    (finding,) = record(tmp_path, main, files, status=1).findings()
+    assert (finding["kind"], finding["fatal"]) == (kind, True)
+
+
+def test_a_module_that_does_not_compile_has_its_file(tmp_path):
+    trace = record(tmp_path, "import bad", {"bad.py": "print 'x"}, status=1).trace
+    module = trace.one("module", "bad")
+    assert (module["error"], Path(module["origin"]).name) == ("SyntaxError", "bad.py")
+
+
+def test_doctor_takes_python_2s_loaders_as_they_are(tmp_path):
+    assert sample("hooks-and-ihooks", tmp_path).findings() == []
 
 
 def test_secrets_stay_out(tmp_path):

@@ -41,6 +41,12 @@ bool failure_is_syntax(struct failure failure)
     return is_a(failure.type, PyExc_SyntaxError);
 }
 
+PyObject *failure_syntax_file(struct failure failure)
+{
+    OWNED place = argument_of(failure, 1);
+    return peek_item(place, 0);
+}
+
 void failure_note_absent(struct failure failure, PyObject *module)
 {
     if (!failure_is_absence(failure))

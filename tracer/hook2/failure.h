@@ -9,6 +9,9 @@
 bool failure_is_absence(struct failure failure);
 bool failure_is_syntax(struct failure failure);
 
+/* A new reference to the file of a SyntaxError, or NULL. */
+PyObject *failure_syntax_file(struct failure failure);
+
 /* Notes the module that such a failure is about, which its message gives only in part. */
 void failure_note_absent(struct failure failure, PyObject *module);
 

@@ -334,8 +334,10 @@ bool module_close(struct span *span, bool failed)
         struct span *top = found ? span_current() : NULL;
         if (top && top->module == module && !detail->began && !LOADER(module))
             top = begin_load(top);
-        if (top && top->kind == &reading_kind && failure_is_syntax(failure))
+        if (top && top->kind == &reading_kind && failure_is_syntax(failure)) {
             top->name = text_from_string(LOADER_COMPILE);
+            FILE_NAME(module) = FILE_NAME(module) ?: failure_syntax_file(failure);
+        }
         detail->is_found = found;
         if (!found)
             failure_note_absent(failure, MODULE_NAME(module));

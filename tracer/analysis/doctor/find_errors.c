@@ -24,8 +24,10 @@ static bool is_from_import(const struct span *span)
 static const char *name_refused(struct doctor *doctor, const struct span *import,
                                 const struct args *outer)
 {
+    /* Python 2 gives the name without quotes, and nothing after it. */
     const char *name =
-        text_quoted(doctor->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '");
+        text_quoted(doctor->arena, arg_text(outer, KEY_MESSAGE), "cannot import name '")
+            ?: text_after(arg_text_or(outer, KEY_MESSAGE, ""), "cannot import name ");
     bool refused = name && import && is_from_import(import) &&
                    !arg_is(import->args, KEY_RESULT, RESULT_FAILED) &&
                    string_list_has(arg_list(import->args, KEY_FROMLIST), name);

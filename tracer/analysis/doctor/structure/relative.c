@@ -190,7 +190,9 @@ static bool explain(struct doctor *doctor, const struct import_error *error)
     if (!resolve || resolve->category != CATEGORY_RESOLVE || !arg_text(resolve->args, KEY_REASON))
         return false;
     bool by_call = arg_is(resolve->args, KEY_SOURCE, SOURCE_ARGUMENT);
-    if (!by_call && error->type && !error_is(error, "ImportError"))
+    /* Python 2 raises ValueError. */
+    if (!by_call && error->type && !error_is(error, "ImportError") &&
+        !error_is(error, "ValueError"))
         return false;
     const char *written = arg_text_or(import->args, KEY_WRITTEN, resolve->name);
     struct relative relative = {.import = import,
