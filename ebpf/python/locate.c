@@ -58,8 +58,9 @@ struct located locate_python(struct binaries *binaries, pid_t pid, struct arena 
                                     .code_start = mapping->start,
                                     .code_end = mapping->end};
     }
+    /* No file could be opened. That also happens to a process that has just exited. */
     if (!best.binary && !best.error)
-        best.error = EACCES;
+        best.error = process_mappings(pid, arena) ? EACCES : ESRCH;
     return best;
 }
 

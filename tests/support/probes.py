@@ -41,7 +41,7 @@ def obstacle():
         return "the kernel has no uprobes"
     with tempfile.TemporaryDirectory() as folder:
         error = run(PROGRAM, "run", "-o", folder, "--", "true").stderr.strip()
-    causes = ("not permitted to", "has no BTF", "need Linux")
+    causes = ("not permitted to set", "has no BTF", "need Linux")
     return error if any(cause in error for cause in causes) else None
 
 
