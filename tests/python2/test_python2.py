@@ -269,6 +269,11 @@ def test_doctor_explains_a_failure(tmp_path, main, files, kind):
     assert (finding["kind"], finding["fatal"]) == (kind, True)
 
 
+def test_doctor_sees_a_folder_without_init(tmp_path):
+    (finding,) = record(tmp_path, "import pkg.part", {"pkg/part.py": ""}, status=1).findings()
+    assert finding["fix"] == "Add an empty pkg/__init__.py."
+
+
 def test_a_module_that_does_not_compile_has_its_file(tmp_path):
     trace = record(tmp_path, "import bad", {"bad.py": "print 'x"}, status=1).trace
     module = trace.one("module", "bad")

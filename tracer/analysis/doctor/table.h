@@ -64,6 +64,7 @@
     ROW(FINDING_SIDE_EFFECT, "side-effect", side_effects, 0)                                       \
     ROW(FINDING_SLOW_BODY, "slow-body", slow_body, 0)                                              \
     ROW(FINDING_LAZY_DEFEATED, "lazy-defeated", lazy, 0)                                           \
+    ROW(FINDING_MISSING_INIT, "not-found", missing_init, 185)                                      \
     ROW(FINDING_PORT_CHANGES, "port-changes-module", implicit_imports, 0)                          \
     KIND(FINDING_PORT_BREAKS, "port-breaks")                                                       \
     ROW(FINDING_UNEXPLAINED, "unexplained", unexplained, 0)
