@@ -83,7 +83,7 @@ def test_a_patched_name_still_takes_effect(each_python, tmp_path):
 
 
 def test_the_entry_script_is_tried_too(each_python, tmp_path):
-    main = user_of("slow") + "\n\nprint(__name__, __file__)\n"
+    main = user_of("slow") + '\n\nprint(__name__, __file__, __import__("colorsys").ONE_THIRD)\n'
     project = Project(tmp_path, {"main.py": main}, python=each_python.executable)
     result = project.fix()
     assert result["files"] == ["main.py"]
