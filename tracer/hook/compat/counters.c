@@ -64,7 +64,7 @@ static bool has_moved_in(const void *bytecode, const struct cursor *at)
 
 static bool has_moved(PyCodeObject *code, const struct cursor *at)
 {
-#ifdef Py_GIL_DISABLED
+#if defined(Py_GIL_DISABLED) && PYTHON(14)
     /* Each thread runs its own copy, which lasts as long as the code. */
     _PyCodeArray *copies = _PyCode_GetTLBCArray(code);
     for (Py_ssize_t i = 0; i < copies->size; i++)
@@ -80,9 +80,11 @@ static bool has_moved(PyCodeObject *code, const struct cursor *at)
  * and reset them. With specialisation turned off, they never start. */
 static bool stands_still(PyCodeObject *code)
 {
-#ifdef Py_GIL_DISABLED
+#if defined(Py_GIL_DISABLED) && PYTHON(14)
     if (!PyInterpreterState_Get()->config.tlbc_enabled)
         return true;
+#elif defined(Py_GIL_DISABLED)
+    return true;
 #endif
 #if PYTHON(15)
     if (!PyInterpreterState_Get()->opt_config.specialization_enabled)
@@ -133,7 +135,7 @@ uint64_t counters_digest(PyCodeObject *code)
     if (stands_still(code))
         return DIGEST_UNKNOWN;
     uint64_t digest = 1;
-#ifdef Py_GIL_DISABLED
+#if defined(Py_GIL_DISABLED) && PYTHON(14)
     _PyCodeArray *copies = _PyCode_GetTLBCArray(code);
     for (Py_ssize_t i = 0; i < copies->size; i++)
         if (copies->entries[i])
