@@ -3,7 +3,7 @@
 .PHONY: dist wheels
 
 WHEEL_MACHINES ?= x86_64 aarch64
-WHEEL_VERSIONS := 3.9 $(filter-out 3.9,$(SUPPORTED))
+WHEEL_VERSIONS := 3.9 3.13t $(SUPPORTED)
 WHEEL_VERSIONS_x86_64 ?= 2.7 $(WHEEL_VERSIONS)
 # Add 3.15 where conda-forge has it for aarch64.
 WHEEL_VERSIONS_aarch64 ?= $(filter-out 3.15,$(WHEEL_VERSIONS))
