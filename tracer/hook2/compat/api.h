@@ -4,6 +4,8 @@
 #ifndef IMPORTTRACE_HOOK2_COMPAT_API_H
 #define IMPORTTRACE_HOOK2_COMPAT_API_H
 
+/* Python.h would include crypt.h, which we do not use and the wheels' glibc lacks. */
+#undef HAVE_CRYPT_H
 #include <Python.h>
 
 #include <frameobject.h>
