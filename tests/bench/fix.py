@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fix_projects import COMMANDS, OTHERS, VENV, Project
+from fix_projects import COMMANDS, OTHERS, UNSEEN, VENV, Project
 from fix_quality import mypy_findings, passing_tests, ruff_findings
 
 ROUNDS, QUICK_ROUNDS = 20, 5
@@ -122,7 +122,7 @@ def speed_up(project: Project, rounds: int, fast_exit: bool) -> Result:
     result = Result(project, fix, seconds, predicted, measure(project, trees, rounds))
     shares = [f"{result.saved(tree):.0%}" if tree in trees else "" for tree in ("fix", "fast-exit")]
     gains = result.saved_ms("fix"), predicted
-    size = len(fix["files"]), patch_size(fix["patch"])
+    size = len(fix["files"]), patch_size((project.folder / "fix.diff").read_text())
     row(project.name, result.times_ms["original"], *shares, *gains, *size, seconds)
     return result
 
@@ -170,9 +170,9 @@ def meets_targets(results: list[Result], new_faults: int) -> bool:
 
 
 def main() -> int:
-    projects = {project.name: project for project in COMMANDS + OTHERS}
+    projects = {project.name: project for project in COMMANDS + OTHERS + UNSEEN}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="PROJECT", help="all of them by default")
+    parser.add_argument("names", nargs="*", metavar="PROJECT", help="by default, all but UNSEEN")
     parser.add_argument("--quick", action="store_true", help="few rounds, no tests and no mypy")
     parser.add_argument("--no-fast-exit", action="store_true", help="try only the default edits")
     options = parser.parse_args()
@@ -184,7 +184,7 @@ def main() -> int:
     heading("project", "CPU, ms", *gains, "files", "lines", "takes, s")
     results = [
         speed_up(projects[name], rounds, not options.no_fast_exit)
-        for name in options.names or projects
+        for name in options.names or [project.name for project in COMMANDS + OTHERS]
     ]
     heading("project", "tests that passed", "now fail", "new in ruff", "new in mypy")
     new_faults = sum(check_quality(result, options.quick) for result in results)

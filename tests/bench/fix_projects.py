@@ -223,3 +223,12 @@ OTHERS = [
         "pytest<9 asgiref python-dotenv",
     ),
 ]
+
+# `fix` was never tuned to these. A change made for the sake of one moves it to OTHERS.
+UNSEEN = [
+    Project("bugsink", "2.6.2", "bugsink", "manage.py check", ""),
+    Project("tipg", "1.6.1", "tipg", "-c 'from tipg.main import app'", ""),
+    Project("beets", "2.14.1", "beets", "-m beets --help", ""),
+    Project("streamlink", "8.6.3", "src/streamlink", "-m streamlink_cli --help", ""),
+    Project("commitizen", "4.21.3", "commitizen", "-m commitizen --help", ""),
+]
