@@ -181,6 +181,29 @@ def test_optional_import_is_not_blamed_for_a_later_error(python, tmp_path, rest)
     Patient(python, tmp_path, {"main.py": OPTIONAL + rest}).only("error unexplained ")
 
 
+CUT_SHORT = {
+    "kit/__init__.py": "try:\n    from .base import Base\n    from .saw import Saw, Blade as Edge\n"
+    "    SIZE = 1\nexcept ImportError:\n    pass",
+    "kit/base.py": "import zq_absent\nclass Base: pass",
+    "kit/saw.py": "class Saw: pass\nclass Blade: pass",
+}
+
+
+@pytest.mark.parametrize("name", ["Base", "Saw", "Edge", "SIZE"])
+@pytest.mark.parametrize("use", ["from kit import {}", "import kit\nkit.{}"])
+def test_name_that_a_caught_error_kept_a_module_from_binding(python, tmp_path, name, use):
+    patient = Patient(python, tmp_path, {**CUT_SHORT, "main.py": use.format(name)})
+    assert patient.only("error not-found zq_absent")["fatal"]
+    write_files(tmp_path, {"zq_absent.py": ""})
+    patient.assert_cured()
+
+
+@pytest.mark.parametrize("name", ["Drill", "Blade"])
+def test_caught_error_is_not_blamed_for_a_name_that_is_never_bound(python, tmp_path, name):
+    patient = Patient(python, tmp_path, {**CUT_SHORT, "main.py": f"from kit import {name}"})
+    assert patient.summary[0] == "error not-found kit"
+
+
 def test_hidden_submodule_in_a_test(python, tmp_path):
     files = {"kit/__init__.py": "from .saw import saw", "kit/saw.py": "def saw(): 1\nTEETH = 1"}
     files["test_saw.py"] = "import kit.saw as tool\nCOUNT = tool.TEETH"

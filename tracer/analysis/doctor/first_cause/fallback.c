@@ -35,12 +35,25 @@ static bool matters_more(const struct import_error *first, const struct import_e
     return first->broken || (!later->raised && later->root->module == first->top->module);
 }
 
+/* Whether a module lacks a name because it caught `first` before it got to bind it. */
+static bool left_unbound(struct doctor *doctor, const struct import_error *first,
+                         const char *module, const char *name)
+{
+    return module && name && first->outcome == OUTCOME_CAUGHT &&
+           arg_is(first->top->args, KEY_IMPORTER, module) &&
+           try_skipped_binding(doctor, first->top, name);
+}
+
 /* Whether the exception came from using a name that the failed import left unbound, or None. */
 static bool misses_name(struct doctor *doctor, const struct import_error *first,
                         const struct args *exception)
 {
     const char *file = arg_text(exception, KEY_ERROR_PATH);
     const char *message = arg_text(exception, KEY_MESSAGE);
+    if (arg_is(exception, KEY_ERROR, "AttributeError") &&
+        left_unbound(doctor, first, text_quoted(doctor->arena, message, "module '"),
+                     text_quoted(doctor->arena, message, "' has no attribute '")))
+        return true;
     /* None can be passed on to another module, but an unbound name cannot. */
     bool is_elsewhere = file != file_of(first->top);
     if (!file || !message || (is_elsewhere && !text_after(message, "'NoneType'")))
@@ -148,6 +161,21 @@ static void take_over(struct doctor *doctor, struct import_error *first, struct 
     first->top = later->top;
     first->broken = later->broken ? later->broken : first->broken;
     later->root = NULL;
+}
+
+/* The module may have been imported long before the name was asked for. */
+static void join_unbound(struct doctor *doctor, struct import_error *errors, size_t count,
+                         struct import_error *later)
+{
+    if (!later->root || !later->missing || later->outcome == OUTCOME_CAUGHT)
+        return;
+    for (struct import_error *first = errors; first < errors + count; first++)
+        if (first->root && process_of(first->root) == process_of(later->root) &&
+            left_unbound(doctor, first, later->name, later->missing)) {
+            take_over(doctor, first, later);
+            first->failed_fallback = NULL;
+            return;
+        }
 }
 
 static void join_uncaught(struct doctor *doctor, struct import_error *errors, size_t count,
@@ -259,6 +287,8 @@ size_t errors_join_consequences(struct doctor *doctor, struct import_error *erro
             }
         }
     }
+    for (size_t i = 0; i < count; i++)
+        join_unbound(doctor, errors, count, &errors[i]);
     for (size_t p = 0; p < doctor->profile->process_count; p++) {
         join_uncaught(doctor, errors, count, doctor->profile->processes[p]);
         join_exit(doctor, errors, count, doctor->profile->processes[p]);

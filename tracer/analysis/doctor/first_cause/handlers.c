@@ -1,5 +1,7 @@
 #include "analysis/doctor/first_cause/handlers.h"
 
+#include <string.h>
+
 #include "analysis/callers.h"
 #include "analysis/doctor/source.h"
 
@@ -77,6 +79,40 @@ bool loop_gave_up(struct doctor *doctor, const struct span *top, const struct ar
 {
     const struct syntax_block *block = try_beside(doctor, top, exception);
     return block && was_raised_on(block->after_loop_lines, exception);
+}
+
+static bool import_binds(const struct syntax_import *import, const char *name)
+{
+    const char *names = source_find_word(import->text, "import");
+    for (const char *at = names; at && (at = source_find_word(at, name)); at += strlen(name))
+        if (at[-1] != '.' && strncmp(at + strlen(name), " as ", 4) != 0)
+            return true;
+    return false;
+}
+
+bool try_skipped_binding(struct doctor *doctor, const struct span *top, const char *name)
+{
+    struct caller site = site_of(top);
+    const struct string_list *lines = source_lines(doctor, top, site.file);
+    if (arg_text(top->args, KEY_FUNCTION) || !source_mentions(lines, name))
+        return false;
+    size_t failed = (size_t)site.line;
+    const struct syntax_block *block = source_try_around(doctor, lines, failed);
+    if (!block)
+        return false;
+    const struct syntax *syntax = syntax_of(doctor, lines);
+    for (size_t i = 0; i < syntax->import_count; i++) {
+        const struct syntax_import *import = &syntax->imports[i];
+        if (import->line >= failed && import->line <= block->last && import_binds(import, name))
+            return true;
+    }
+    for (size_t i = 0; i < syntax->binding_count; i++) {
+        const struct syntax_binding *binding = &syntax->bindings[i];
+        if (binding->line >= failed && binding->line <= block->last &&
+            strcmp(binding->name, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* NULL for the standard library's, which has many optional imports and exits for none. */

@@ -17,6 +17,9 @@ bool handler_raised(struct doctor *doctor, const struct span *top, const struct 
 /* Whether it is from a `raise` that follows a loop around the `try`. */
 bool loop_gave_up(struct doctor *doctor, const struct span *top, const struct args *exception);
 
+/* Whether the `try` would have bound the name in its module, had it not been cut short. */
+bool try_skipped_binding(struct doctor *doctor, const struct span *top, const char *name);
+
 /* Whether a handler that takes an ImportError always exits, or returns this status. */
 bool handler_exits(struct doctor *doctor, const struct span *top, int status);
 
