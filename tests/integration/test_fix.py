@@ -203,3 +203,12 @@ def test_a_server_whose_worker_holds_the_app(tmp_path):
     )
     assert deferred(result) == {"slow"}
     assert checks(result)["effects"] == checks(result)["imports"] == "passed"
+
+
+def test_json_holds_a_long_patch_whole(tmp_path):
+    functions = "".join(f"\n\ndef é{n}():\n    return slow.work()\n" for n in range(20))
+    long_lines = functions.replace("work()", f"work()  # {'é' * 400}")
+    project = Project(tmp_path, {"app.py": "import slow\n" + long_lines})
+    patch = project.fix("-o", tmp_path / "fix.diff")["patch"]
+    assert len(patch) > 8000
+    assert patch == (tmp_path / "fix.diff").read_text(encoding="utf-8")

@@ -4,17 +4,17 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 /* The top object and its lists get a line for each member. Anything deeper stays on that line. */
 enum {
     DEEPEST_WITH_LINES = 2
 };
 
-static void write_string(const struct json *json, const char *value)
+static void write_piece(const struct json *json, struct text piece)
 {
     char spelled[TEXT_MOST_SPELLED_BYTES];
-    const char *end = text_spell(spelled, text_from_string(value));
-    putc_unlocked('"', json->stream);
+    const char *end = text_spell(spelled, piece);
     for (const char *next = spelled; next < end; next++) {
         unsigned char byte = (unsigned char)*next;
         /* JSON allows DEL and the C1 controls raw, but a terminal would act on them. */
@@ -24,6 +24,17 @@ static void write_string(const struct json *json, const char *value)
             fprintf(json->stream, "\\u%04x", byte);
         else
             putc_unlocked(byte, json->stream);
+    }
+}
+
+/* text_spell cuts a long text, and a patch must stay whole. So it goes in pieces. */
+static void write_string(const struct json *json, const char *value)
+{
+    putc_unlocked('"', json->stream);
+    while (*value) {
+        size_t length = utf8_prefix_length(value, TEXT_MOST_CHARACTERS / 4);
+        write_piece(json, (struct text){value, (unsigned)length, TEXT_UTF8});
+        value += length;
     }
     putc_unlocked('"', json->stream);
 }
