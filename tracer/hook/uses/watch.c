@@ -9,6 +9,10 @@
 #include "hook/uses/own_code.h"
 #include "hook/uses/uses.h"
 
+enum {
+    MOST_FINISHED_FILES = 256
+};
+
 /* Strings that wait to be written, each after the other's NUL. */
 struct rows {
     char *bytes;
@@ -45,6 +49,7 @@ struct watched_file {
 
 static struct watched_file *files;
 static bool has_watched, lost_a_row;
+static _Atomic unsigned finished_files; /* all their code has died, and their rows wait */
 
 static void add_bytes(struct rows *rows, const char *bytes, size_t size)
 {
@@ -241,6 +246,8 @@ static void on_code_freed(void *data)
     unlink_code(watched);
     if (!watched->file->codes && !has_news(watched->file))
         forget_file(watched->file);
+    else if (!watched->file->codes)
+        finished_files++;
     attachments_unlock();
     free(watched);
 }
@@ -341,22 +348,6 @@ static void before_local_import(const struct import *import)
     attachments_unlock();
 }
 
-void uses_before_statement(struct import *import)
-{
-    if (!frame_binds_globals(import->site)) {
-        before_local_import(import);
-        return;
-    }
-    if (!is_in_code_to_watch(import))
-        return;
-    PyCodeObject *code = frame_code(import->site);
-    attachments_lock();
-    struct watched_code *watched = code_attached(code) ?: watch_module(code);
-    import->is_watched = watched && add_imported_names(watched->file, import);
-    attachments_unlock();
-    import->guarded = watched && frame_is_guarded(import->site);
-}
-
 static void write_rows(struct writer *writer, enum key key, struct rows *rows)
 {
     if (rows->size && !lost_a_row) {
@@ -383,6 +374,44 @@ static void write_file(struct writer *writer, struct watched_file *file, struct 
     write_rows(writer, KEY_MENTIONS, &file->mentions);
     write_rows(writer, KEY_UNEXPORTED, &file->unexported);
     writer_done(writer);
+}
+
+/* A program may generate code without end, so what is known of dead code cannot wait for the exit.
+ * It is not written as the code dies, since that can happen while the writer is held. */
+static void write_finished_files(void)
+{
+    struct writer *writer = recorder_acquire();
+    if (!writer)
+        return;
+    attachments_lock();
+    for (struct watched_file *file = files, *next; file; file = next) {
+        next = file->next;
+        if (!file->codes) {
+            write_file(writer, file, NO_TEXT);
+            forget_file(file);
+        }
+    }
+    finished_files = 0;
+    attachments_unlock();
+    recorder_release();
+}
+
+void uses_before_statement(struct import *import)
+{
+    if (finished_files >= MOST_FINISHED_FILES)
+        write_finished_files();
+    if (!frame_binds_globals(import->site)) {
+        before_local_import(import);
+        return;
+    }
+    if (!is_in_code_to_watch(import))
+        return;
+    PyCodeObject *code = frame_code(import->site);
+    attachments_lock();
+    struct watched_code *watched = code_attached(code) ?: watch_module(code);
+    import->is_watched = watched && add_imported_names(watched->file, import);
+    attachments_unlock();
+    import->guarded = watched && frame_is_guarded(import->site);
 }
 
 /* The imported names that `from module import *` does not take. */
