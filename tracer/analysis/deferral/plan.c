@@ -125,13 +125,14 @@ static struct plan_edit *describe_edit(struct deferral *deferral, const struct s
 
 /* Of the steps from `first` up to `end`, together. */
 static struct saving describe_steps(struct plan *plan, struct deferral *deferral,
-                                    const struct step *first, const struct step *end)
+                                    const struct step *steps, size_t count)
 {
     const struct analysis *analysis = deferral->analysis;
     uint32_t *statements = NULL, *nodes = NULL;
     size_t statement_count = 0, node_count = 0;
     struct judgement worst = {VERDICT_UNKNOWN, .reason = "it names no statement"};
-    for (const struct step *step = first; step < end; step++) {
+    for (size_t number = 0; number < count; number++) {
+        const struct step *step = &steps[number];
         for (size_t i = 0; i < step->statement_count; i++) {
             const struct judgement *each = &plan->edits[step->statements[i]]->judgement;
             worst = !statement_count || each->verdict > worst.verdict ? *each : worst;
@@ -161,8 +162,7 @@ static void describe(struct plan *plan, struct deferral *deferral, const struct 
     bool *counted = arena_array(arena, profile->module_count, sizeof *counted);
     struct cost total = {0};
     for (size_t i = 0; i < steps->count; i++) {
-        struct saving saving =
-            describe_steps(plan, deferral, steps->items + i, steps->items + i + 1);
+        struct saving saving = describe_steps(plan, deferral, &steps->items[i], 1);
         total.time_ns += saving.saved.time_ns;
         total.memory_kb += saving.saved.memory_kb;
         for (size_t j = 0; j < saving.module_count; j++) {
@@ -171,7 +171,7 @@ static void describe(struct plan *plan, struct deferral *deferral, const struct 
         }
         ARENA_APPEND(arena, plan->steps, plan->step_count, (struct plan_step){saving, total});
     }
-    plan->whole = describe_steps(plan, deferral, steps->items, steps->items + steps->count);
+    plan->whole = describe_steps(plan, deferral, steps->items, steps->count);
 }
 
 static void keep_graph(struct plan *plan, const struct deferral *deferral)
