@@ -29,7 +29,7 @@ ENVELOPE = {
     "false",
 }
 PYTHON_AND_C = {"__all__", "__main__", "errno", "find_module", "find_spec", "_io"}
-EXAMPLE_MODULES = {"a"}
+EXAMPLE_MODULES = {"a", "json"}
 
 
 def rows(table):

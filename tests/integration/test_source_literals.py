@@ -101,7 +101,7 @@ def test_a_finding_quotes_a_blanked_line(python, tmp_path):
     }
     record(python, tmp_path, files)
     text = output(tmp_path, "doctor", "t/")
-    assert "client = connect '…', 2" in text
+    assert "client = connect('…', 2)" in text
     assert "SECRET" not in text + output(tmp_path, "report", "t/", "-f", "html")
 
 
