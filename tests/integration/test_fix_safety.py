@@ -26,7 +26,14 @@ def paused_in_the_test(project, first):
     os.mkfifo(pipe)
     test = f"if [ -p {pipe} ]; then {first}; cat {pipe}; rm {pipe}; fi"
     words, env = project.words("--json", "--write", "--test", test), {**os.environ, **project.env}
-    fix = subprocess.Popen(words, cwd=project.root, env=env, stdout=subprocess.PIPE)
+    fix = subprocess.Popen(
+        words,
+        cwd=project.root,
+        env=env,
+        stdout=subprocess.PIPE,
+        # A suite that a script starts in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     with open(pipe, "w"):
         yield fix
 
