@@ -21,7 +21,8 @@ SELF_SERVICE = re.compile(
     r"|xml\.etree|sys\.(meta_path|path_hooks))\b"
 )
 # A library that re-exports another's class may put its own name on it, for its documentation.
-DESCRIPTIONS = "__module__", "__doc__"
+# From 3.13, that also removes the class's line number.
+DESCRIPTIONS = "__module__", "__doc__", "__firstlineno__"
 
 
 def _standard_modules() -> set[str]:
