@@ -51,7 +51,7 @@ static void add_track(struct stacks_answer *answer, const struct track *track, u
 {
     size_t count;
     struct tree_node *nested = nesting_of(track, &count);
-    for (const struct tree_node *node = nested; node < nested + count; node++) {
+    for (const struct tree_node *node = nested; node && node < nested + count; node++) {
         unsigned inside = base + node->depth;
         if (node->span)
             add_statements(answer, add_frame(answer, node->span->name, inside - 1, node->self_ns),

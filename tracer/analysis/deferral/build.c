@@ -137,7 +137,7 @@ static struct lookup_key copy_key(struct deferral *deferral, const struct module
 static void list_copies(struct deferral *deferral)
 {
     const struct profile *profile = &deferral->analysis->profile;
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         const struct module *source = profile_module_of(profile, name->statement->span);
         if (!name->imported || !source || source->owner != OWNER_USER)
@@ -178,7 +178,8 @@ static void add_arcs(struct deferral *deferral)
         add_read(deferral, uses->all[i], &seen);
     /* Where reads may be missing, the statements themselves still show who copies a name. */
     list_copies(deferral);
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count; name++)
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
+         name++)
         if (!name->binding || uses->of_statement[name->statement->index].unwatched)
             deferral_provide(deferral, name, name->bound);
     lookup_free(&seen);

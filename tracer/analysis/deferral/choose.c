@@ -68,7 +68,8 @@ static void weigh(struct deferral *deferral, const bool *before)
     struct network network = {.vertex_count = count,
                               .files = memory_array(count, sizeof(uint32_t)),
                               .tables = memory_array(count, sizeof(uint32_t))};
-    for (const struct arc *arc = deferral->arcs; arc < deferral->arcs + deferral->arc_count; arc++)
+    for (const struct arc *arc = deferral->arcs; arc && arc < deferral->arcs + deferral->arc_count;
+         arc++)
         if (deferral->gone[arc->to] && !before[arc->from] && !before[arc->also] &&
             digraph_reaches(&deferral->digraph, arc->from))
             add_need(&network, deferral, arc);
@@ -83,7 +84,8 @@ static void weigh(struct deferral *deferral, const bool *before)
     bool *cut_off = memory_array(network.vertex_count, sizeof *cut_off);
     bool is_worth_it = min_cut_best(&graph, network.prices, gains, cut_off) >=
                        MAX(LEAST_NS, total_ns / 100 * LEAST_PERCENT);
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count; name++)
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
+         name++)
         name->chosen = name->committed || (name->chosen && is_worth_it && cut_off[name->vertex] &&
                                            !deferral_has_module(deferral, cut_off, name->holder));
     digraph_free(&graph);
@@ -107,7 +109,7 @@ static bool settle_and_object(struct deferral *deferral)
     deferral_settle(deferral);
     const struct statement *heard = NULL;
     bool any = false;
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         if (name->statement == heard || !is_edited(deferral, name))
             continue;
@@ -120,7 +122,8 @@ static bool settle_and_object(struct deferral *deferral)
 
 static void choose_all(struct deferral *deferral, bool with_new)
 {
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count; name++)
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
+         name++)
         name->chosen = name->committed || (with_new && !name->left);
 }
 
@@ -140,7 +143,7 @@ size_t deferral_choose(struct deferral *deferral)
     } while (settle_and_object(deferral));
     free(before);
     size_t count = 0;
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         name->chosen = name->committed || is_edited(deferral, name);
         count += name->chosen && !name->committed;

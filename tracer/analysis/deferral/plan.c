@@ -156,7 +156,8 @@ static void describe(struct plan *plan, struct deferral *deferral, const struct 
     const struct profile *profile = &deferral->analysis->profile;
     struct arena *arena = &plan->storage.arena;
     plan->edits = arena_array(arena, profile->statement_count, sizeof *plan->edits);
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count; name++)
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
+         name++)
         if (name->chosen && !plan->edits[name->statement->index])
             plan->edits[name->statement->index] = describe_edit(deferral, name->statement, arena);
     bool *counted = arena_array(arena, profile->module_count, sizeof *counted);
@@ -192,7 +193,7 @@ static void keep_graph(struct plan *plan, const struct deferral *deferral)
     }
     for (uint32_t i = 0; i < plan->whole.statement_count; i++)
         places[plan->whole.labels[i]] = i;
-    for (const struct arc *old = deferral->arcs; old < deferral->arcs + deferral->arc_count;
+    for (const struct arc *old = deferral->arcs; old && old < deferral->arcs + deferral->arc_count;
          old++) {
         const struct name *name = deferral_name_of_arc(deferral, old);
         uint32_t label = name && name->chosen ? places[name->statement->index] : NO_INDEX;

@@ -105,7 +105,8 @@ void steps_add(struct steps *steps, struct deferral *deferral)
     struct holders *holders = memory_array(deferral->vertex_count, sizeof *holders);
     struct group *groups = memory_array(deferral->vertex_count, sizeof *groups);
     const struct statement *counted = NULL;
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count; name++)
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
+         name++)
         if (name->chosen && !name->committed && name->statement != counted)
             count_holder(deferral, holders, counted = name->statement, 1);
     size_t first = steps->count;

@@ -80,7 +80,7 @@ static void list_left(struct fix_result *result, struct arena *arena, struct def
 {
     const struct profile *profile = &deferral->analysis->profile;
     struct subject *subjects = arena_array(arena, profile->module_count, sizeof *subjects);
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         const struct module *module =
             deferral->gone[name->vertex] ? NULL : module_named_by(deferral, name);

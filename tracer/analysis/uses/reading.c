@@ -124,7 +124,8 @@ static void add_statement(struct batch *batch, const struct statement *statement
 
 static void add_notable(struct batch *batch, const struct savings *ranking)
 {
-    for (const struct saving *item = ranking->items; item < ranking->items + ranking->count; item++)
+    for (const struct saving *item = ranking->items; item && item < ranking->items + ranking->count;
+         item++)
         for (size_t i = 0; is_notable(batch->analysis, item) && i < item->statement_count; i++)
             add_statement(batch, item->statements[i]);
 }

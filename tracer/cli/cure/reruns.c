@@ -241,7 +241,7 @@ static const struct cure *try_each(struct attempts *attempts)
     cures_add_pythons(&cures, session->command,
                       cure_missing_module(attempts->analysis, attempts->findings));
     for (int round = 0; round < 2 * CURE_KIND_COUNT; round++) {
-        for (struct cure *cure = cures.items; cure < cures.items + cures.count; cure++) {
+        for (struct cure *cure = cures.items; cure && cure < cures.items + cures.count; cure++) {
             if ((int)cure->kind + (cure->is_indicated ? 0 : CURE_KIND_COUNT) != round ||
                 attempts->reruns->search.runs >= 2 + MOST_CHANGES || session->result.error ||
                 !prepare(attempts, cure, process))

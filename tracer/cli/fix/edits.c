@@ -122,7 +122,7 @@ static bool survey(struct session *session, bool *is_complete)
     struct name **statements = NULL;
     size_t count = 0;
     *is_complete = true;
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         struct name *first = deferral->first_of[name->statement->index];
         if (name->surveyed || name->left || deferral_unloads(deferral, name->holder))
@@ -147,7 +147,7 @@ struct name **edits_statements(const struct session *session, size_t *count)
     const struct deferral *deferral = &session->deferral;
     struct name **statements = NULL;
     *count = 0;
-    for (struct name *name = deferral->names; name < deferral->names + deferral->name_count;
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         struct name *first = deferral->first_of[name->statement->index];
         if (name->chosen && (!*count || statements[*count - 1] != first))
