@@ -105,10 +105,11 @@ void steps_add(struct steps *steps, struct deferral *deferral)
     struct holders *holders = memory_array(deferral->vertex_count, sizeof *holders);
     struct group *groups = memory_array(deferral->vertex_count, sizeof *groups);
     const struct statement *counted = NULL;
-    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
-         name++)
+    for (size_t i = 0; i < deferral->name_count; i++) {
+        const struct name *name = &deferral->names[i];
         if (name->chosen && !name->committed && name->statement != counted)
             count_holder(deferral, holders, counted = name->statement, 1);
+    }
     size_t first = steps->count;
     for (size_t count; (count = find_groups(deferral, holders, groups));) {
         size_t batch = MIN(count, MAX(1, (steps->count - first) / STEPS_PER_EXTRA));
