@@ -62,19 +62,6 @@ void failure_write_type(struct writer *writer, struct span *Py_UNUSED(span), str
     writer_text(writer, KEY_ERROR, peek_type_name(failure.type));
 }
 
-static PyTracebackObject *as_entry(PyObject *traceback)
-{
-    return traceback && PyTraceBack_Check(traceback) ? (PyTracebackObject *)traceback : NULL;
-}
-
-PyObject *failure_innermost_entry(PyObject *traceback)
-{
-    PyTracebackObject *entry = as_entry(traceback);
-    while (entry && entry->tb_next)
-        entry = entry->tb_next;
-    return (PyObject *)entry;
-}
-
 static void write_syntax_place(struct writer *writer, struct failure failure)
 {
     OWNED place = argument_of(failure, 1);
@@ -93,7 +80,7 @@ static void write_failure(struct writer *writer, struct failure failure, bool wi
     if (with_any_message || is_import_error || failure_is_syntax(failure) ||
         (failure.type == PyExc_AttributeError && starts_with(message, "'module' object has no ")))
         private_text_write(writer, KEY_MESSAGE, redact_message, peek_text(message));
-    const PyTracebackObject *entry = as_entry(failure.traceback);
+    const PyTracebackObject *entry = failure_entry(failure.traceback);
     if (is_import_error) {
         if (message && message == absence_message)
             writer_text(writer, KEY_ERROR_NAME, peek_text(absent_module));

@@ -32,22 +32,9 @@ static bool starts_with(PyObject *string, const char *prefix)
     return has_at(string, 0, prefix);
 }
 
-static PyTracebackObject *as_entry(PyObject *traceback)
-{
-    return traceback && PyTraceBack_Check(traceback) ? (PyTracebackObject *)traceback : NULL;
-}
-
-PyObject *failure_innermost_entry(PyObject *traceback)
-{
-    PyTracebackObject *entry = as_entry(traceback);
-    while (entry && entry->tb_next)
-        entry = entry->tb_next;
-    return (PyObject *)entry;
-}
-
 static void write_place(struct writer *writer, PyObject *traceback)
 {
-    for (PyTracebackObject *entry = as_entry(traceback); entry; entry = entry->tb_next) {
+    for (PyTracebackObject *entry = failure_entry(traceback); entry; entry = entry->tb_next) {
         OWNED code = (PyObject *)PyFrame_GetCode(entry->tb_frame);
         PyObject *file = ((PyCodeObject *)code)->co_filename;
         if (!starts_with(file, "<frozen importlib") &&
@@ -87,7 +74,7 @@ static void write_message_about_type(struct writer *writer, PyObject *value)
 
 static bool is_from_popen(struct failure failure)
 {
-    PyTracebackObject *entry = as_entry(failure.traceback);
+    PyTracebackObject *entry = failure_entry(failure.traceback);
     OWNED code = entry ? (PyObject *)PyFrame_GetCode(entry->tb_frame) : NULL;
     return code && peek_equals(((PyCodeObject *)code)->co_name, TEXT("_execute_child"));
 }

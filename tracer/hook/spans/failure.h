@@ -14,7 +14,19 @@ void failure_write(struct writer *writer, struct failure failure);
 /* The same, with `message` for any other type. */
 void failure_write_with_message(struct writer *writer, struct failure failure, PyObject *message);
 
+/* NULL for anything but a traceback. */
+static inline PyTracebackObject *failure_entry(PyObject *traceback)
+{
+    return traceback && PyTraceBack_Check(traceback) ? (PyTracebackObject *)traceback : NULL;
+}
+
 /* Borrowed. */
-PyObject *failure_innermost_entry(PyObject *traceback);
+static inline PyObject *failure_innermost_entry(PyObject *traceback)
+{
+    PyTracebackObject *entry = failure_entry(traceback);
+    while (entry && entry->tb_next)
+        entry = entry->tb_next;
+    return (PyObject *)entry;
+}
 
 #endif
