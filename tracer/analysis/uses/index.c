@@ -207,11 +207,6 @@ struct uses *uses_of(const struct analysis *analysis)
     return uses;
 }
 
-enum name_state binding_state(const struct binding *binding)
-{
-    return binding->use_count ? NAME_READ : binding->unknown ? NAME_UNKNOWN : NAME_UNREAD;
-}
-
 bool uses_recorded(const struct analysis *analysis)
 {
     return uses_of(analysis)->recorded;

@@ -13,14 +13,6 @@ struct binding {
     const char *unknown; /* why another read cannot be ruled out, or NULL */
 };
 
-enum name_state {
-    NAME_UNREAD,
-    NAME_UNKNOWN,
-    NAME_READ
-};
-
-enum name_state binding_state(const struct binding *binding);
-
 struct use {
     const char *name, *file;
     const char *function; /* NULL at module level, and in older traces */
