@@ -164,14 +164,12 @@ stage: recorder $(COMMAND) $(EBPF_COMMAND) ## Build everything into build/stage
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 DEMO := $(BUILD)/demo
 
-demo: ## Install what is missing, trace `import pandas` and write its HTML report
+demo: ## Install what is missing, then trace, speed up and diagnose the application in demo/
 	@tools/install-packages build
 	$(PYTHON) -m venv $(DEMO)/venv
-	$(DEMO)/venv/bin/python $(PIP_INSTALL) pandas .
-	rm -rf $(DEMO)/trace
-	$(DEMO)/venv/bin/importtrace run -o $(DEMO)/trace/ -- $(DEMO)/venv/bin/python -c 'import pandas'
-	$(DEMO)/venv/bin/importtrace report $(DEMO)/trace --format html -o $(DEMO)/report.html
-	@echo "Open $(abspath $(DEMO))/report.html in a browser."
+	$(DEMO)/venv/bin/python $(PIP_INSTALL) -r demo/requirements.txt .
+	rm -rf $(DEMO)/shop
+	@tools/run-demo $(DEMO)/venv $(DEMO)/shop
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD) dist node_modules
