@@ -102,6 +102,10 @@ $(HOOK_BUILD)/%.o: %.c | dependencies
 $(HOOK): $(patsubst %.c,$(HOOK_BUILD)/%.o,$(HOOK_SOURCES) $(WRITER_SOURCES))
 	$(CC) $(CFLAGS) $(WERROR) $(HOOK_OPTIONS) $(LDFLAGS) -shared -pthread $^ -o $@
 
+# The version reaches these as a compiler option, which make does not watch.
+VERSIONED := $(shell grep -rl --include='*.c' IMPORTTRACE_VERSION tracer ebpf)
+$(call objects,$(VERSIONED)) $(VERSIONED:%.c=$(HOOK_BUILD)/%.o): pyproject.toml
+
 # The eBPF recorder, where its tools and libbpf 1.0 or later are installed
 
 LIBBPF_MAJOR := $(lastword $(shell echo LIBBPF_MAJOR_VERSION | \
