@@ -48,6 +48,9 @@ struct deferral {
     int64_t *gain_ns;       /* by vertex: what the run saves without it */
     bool *gone;             /* by vertex, with the chosen names deferred */
 
+    const struct module **hoisted; /* in the order in which they loaded: see hoist.h */
+    size_t hoisted_count;
+
     struct arc *arcs;
     const struct use **reads; /* by arc: the read that it stands for, or NULL */
     size_t arc_count;

@@ -1,4 +1,4 @@
-/* Has the source editor make the edits that the model calls for. */
+/* Puts the editor's patches on trial. */
 #ifndef IMPORTTRACE_CLI_FIX_EDITS_H
 #define IMPORTTRACE_CLI_FIX_EDITS_H
 
@@ -8,11 +8,7 @@
  * session's patch is NULL. */
 bool edits_plan(struct session *session);
 
-/* The first name of each statement that has a chosen one. */
-struct name **edits_statements(const struct session *session, size_t *count);
-
-/* Puts the chosen names of these statements on trial. Each of the patch's `targets` gains `file`,
- * `line` and `module` as they were asked for, and the `statement`'s index. */
+/* Puts the chosen names of these statements on trial. */
 bool edits_try(struct session *session, struct name *const *statements, size_t count);
 
 #endif

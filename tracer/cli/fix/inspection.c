@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/deferral/hoist.h"
 #include "cli/fix/checks.h"
-#include "cli/fix/hoist.h"
 #include "cli/fix/trial.h"
 
 /* Adds a module to the request, and returns its list of moved statements, which is empty. */
@@ -319,7 +319,8 @@ bool leave_effects(struct session *session)
             continue;
         const char *why =
             arena_printf(command_arena, "importing %s %s", module->name, text_of(line, "effect"));
-        if (hoist(session, module) || deferral_keep_loaded(&session->deferral, module, why)) {
+        if (hoist(&session->deferral, module) ||
+            deferral_keep_loaded(&session->deferral, module, why)) {
             session_progress("  keeping an import: %s", why);
             any = true;
         }

@@ -1,9 +1,9 @@
 #include <string.h>
 
+#include "analysis/deferral/hoist.h"
 #include "base/words.h"
 #include "cli/fix/checks.h"
 #include "cli/fix/edits.h"
-#include "cli/fix/hoist.h"
 #include "cli/fix/stages.h"
 #include "cli/fix/trial.h"
 
@@ -17,7 +17,7 @@ typedef const char *check_function(struct session *session);
 static void bisect(struct session *session, check_function *check, const char *failure)
 {
     size_t passing = 0, failing;
-    struct name **statements = edits_statements(session, &failing);
+    struct name **statements = editor_statements(&session->editor, &failing);
     session_progress("  %s; looking for the edit at fault", failure);
     while (failing - passing > 1) {
         size_t middle = passing + (failing - passing) / 2;
@@ -51,7 +51,7 @@ static bool loads_as_planned(struct session *session)
     if (trial && trial_succeeded(session, &outcome)) {
         session->result.after.modules = trial->profile.loaded_count;
         as_planned = !deferral_learn(&session->deferral, &trial->profile);
-        as_planned &= !hoist_leave_missing(session, &trial->profile);
+        as_planned &= !hoist_leave_missing(&session->deferral, &trial->profile);
     } else if (passes(session, check_status)) {
         session_fail(session, "the edited command works untraced, but when traced it %s",
                      outcome_words(&outcome));
@@ -64,7 +64,7 @@ static bool loads_as_planned(struct session *session)
 static bool is_verified(struct session *session)
 {
     size_t count;
-    edits_statements(session, &count);
+    editor_statements(&session->editor, &count);
     session_progress("Trying %s in %s", words_count(command_arena, (int64_t)count, "edit"),
                      words_count(command_arena,
                                  cJSON_GetArraySize(cJSON_GetObjectItem(session->patch, "files")),
@@ -110,7 +110,7 @@ bool fix_search(struct session *session)
         return !session->result.error;
     session->style = "lazy";
     size_t count;
-    struct name **statements = edits_statements(session, &count);
+    struct name **statements = editor_statements(&session->editor, &count);
     const char *failure = edits_try(session, statements, count) ? check_output(session) : NULL;
     failure = failure || session->result.error ? failure : check_test(session);
     if (failure)

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "analysis/fix/result.h"
+#include "cli/editor.h"
 #include "cli/fix/process.h"
 #include "cli/run/site_shim.h"
 
@@ -44,8 +45,7 @@ struct session {
     size_t untested_count;
 
     struct deferral deferral;
-    const struct module **hoisted; /* see hoist.h */
-    size_t hoisted_count;
+    struct editor editor;
     cJSON *patch;         /* the editor's reply for the edits on trial, or NULL */
     cJSON *failed_import; /* the request that repeats the last failure of check_imports */
     size_t not_alone;     /* edited modules that could not be imported by themselves before */
