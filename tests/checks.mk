@@ -95,6 +95,28 @@ PYTHONPATH=$(abspath $(BACKEND)) $(ONE_AT_A_TIME) $(VENV)/bin/uv --quiet --offli
 	pip install --python $(@D)/bin/python --no-build-isolation .
 endef
 
+site_packages = $$($(1)/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
+# Lets the target's environment import the test tools of the ordinary one.
+borrow_tools = echo $(call site_packages,$(VENV)) > $(call site_packages,$(@D))/tools.pth
+
+.PHONY: dev
+DEV := $(BUILD)/dev
+
+$(DEV)/created: $(BACKEND)/requirements
+	$(PYTHON) -m venv --clear --without-pip $(@D)
+	$(borrow_tools)
+	@touch $@
+
+# The Python files are links, so an edit to one needs no make. The backend has the carried libraries.
+# `python -m importtrace` finds the command in the site's bin, as after `pip install --target`.
+dev: $(DEV)/created $(HOOK) $(COMMAND) $(EBPF_COMMAND) ## Build into build/dev, to try a change without pip
+	@install $(COMMAND) $(EBPF_COMMAND) $(DEV)/bin
+	@site=$(call site_packages,$(DEV)) && rm -rf "$$site/importtrace" && \
+		install $(HOOK) tracer/python/*.pth "$$site" && \
+		cp -rs "$(CURDIR)/tracer/python/importtrace" "$$site" && \
+		ln -s "$(abspath $(BACKEND))" "$$site/importtrace/_source/carried" && \
+		ln -sfn "$(abspath $(DEV))/bin" "$$site/bin"
+
 $(BUILD)/matrix/%/installed: $(PRODUCT) $(BACKEND)/requirements | $(PYTHONS)/%/bin/python stage
 	$(call install_alone,$(PYTHONS)/$*/bin/python)
 	@touch $@
@@ -112,7 +134,6 @@ SANITIZED_VERSIONS ?= 3.14t 3.15
 tests_named = $(wildcard $(patsubst %,tests/integration/test_%*.py,$(1)))
 RECORDER_TESTS := $(call tests_named,cases recording)
 COMMAND_TESTS := $(call tests_named,report reading outputs savings why doctor diff check importtime)
-site_packages = $$($(1)/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 
 sanitize: ## Run the recorder and the commands under ASan and UBSan
 sanitize: $(BACKEND)/requirements | $(SANITIZED_VERSIONS:%=$(PYTHONS)/%/bin/python)
@@ -120,10 +141,9 @@ sanitize: $(BACKEND)/requirements | $(SANITIZED_VERSIONS:%=$(PYTHONS)/%/bin/pyth
 
 sanitized: unit sanitized-main $(SANITIZED_VERSIONS:%=sanitized-%)
 
-# It borrows the test tools of the ordinary environment.
 $(BUILD)/runner/installed: $(PRODUCT) $(BACKEND)/requirements | stage
 	$(call install_alone,$(PYTHON))
-	echo $(call site_packages,$(VENV)) > $(call site_packages,$(@D))/tools.pth
+	$(borrow_tools)
 	@touch $@
 
 # Python is not built with ASan, so it is preloaded; and Python leaks by design.
