@@ -1,11 +1,14 @@
-"""Times the commands that read a trace: on `import pandas`, and on traces many times its size.
+"""Times the commands: in every format on two real programs, and then on ever larger traces.
 
     make bench BENCH=commands
 
+Each round calls every command once, so that a drift in the machine's speed touches them all alike.
+The figures are medians, except for `fix`, which runs once.
+
 A larger trace is one process that imports renamed copies of everything that pandas loads, so its
 modules, statements and strings all grow with its events. One row is many processes that each import
-pandas, and one is a generated project, whose source is parsed. The time is CPU time, that of the
-Python which parses included. Memory is measured by GNU time. Prints Markdown tables.
+pandas, and one is a generated project, whose source is parsed. CPU time includes that of the
+Python which parses. Memory is measured by GNU time. Prints Markdown tables.
 """
 
 import json
@@ -16,8 +19,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import commands_programs as real
 
 from support.rows import unpack
 
@@ -35,6 +41,7 @@ Event = dict[str, Any]
 class Usage(NamedTuple):
     ms: float
     mb: float
+    elapsed_ms: float
 
 
 def marked(event: Event, shared: set[str]) -> Event:
@@ -104,24 +111,66 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(command: list[str], trace: Path, runs: int) -> Usage:
-    report = trace.with_suffix(".usage")
-    seconds = []
-    for _ in range(runs):
-        start = children_seconds()
-        subprocess.run(
-            ["time", "-f", "%M", "-o", report, COMMAND, *command, trace],
+def measure_once(command: list[Any], **options: Any) -> Usage:
+    with tempfile.NamedTemporaryFile("r") as report:
+        cpu, clock = children_seconds(), time.perf_counter()
+        done = subprocess.run(
+            ["time", "-f", "%M", "-o", report.name, *command],
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            check=True,
+            stderr=subprocess.PIPE,
+            **options,
         )
-        seconds.append(children_seconds() - start)
-    return Usage(statistics.median(seconds) * 1000, int(report.read_text()) / 1024)
+        cpu, clock = children_seconds() - cpu, time.perf_counter() - clock
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{done.stderr.decode()}")
+        return Usage(cpu * 1000, int(report.read()) / 1024, clock * 1000)
+
+
+def median(usages: list[Usage]) -> Usage:
+    return Usage(*map(statistics.median, zip(*usages, strict=True)))
+
+
+def measure(command: list[str], trace: Path, runs: int) -> Usage:
+    return median([measure_once([COMMAND, *command, trace]) for _ in range(runs)])
+
+
+def measure_program(program: real.Program) -> dict[str, Usage]:
+    project, environment = real.install(program)
+
+    def once(line: str) -> Usage:
+        return measure_once(real.words(line, program), cwd=project, env=environment)
+
+    lines = real.RECORDING | {
+        f"`{line.format(library='LIBRARY')}`": f"importtrace {line}" for line in real.READING
+    }
+    rounds = []
+    for _ in range(program.runs):
+        for trace in project.glob("*.json"):
+            trace.unlink()
+        rounds.append({label: once(line) for label, line in lines.items()})
+    events = unpack(json.loads((project / "trace.json").read_bytes()))
+    loads = sum(event.get("cat") == "module" and event["ph"] != "E" for event in events)
+    print(f"{program.name} {program.version}: {loads:,} modules, {len(events):,} events")
+    medians = {label: median([usages[label] for usages in rounds]) for label in lines}
+    return medians | {"`fix`": once(real.FIX)}
+
+
+def real_programs() -> None:
+    columns = [measure_program(program) for program in real.PROGRAMS]
+    headings = (f"{program.name}: elapsed | CPU | memory" for program in real.PROGRAMS)
+    print(f"\n| command | {' | '.join(headings)} |")
+    print("| --- |" + " --: |" * 3 * len(columns))
+    for label in columns[0]:
+        usages = [column[label] for column in columns]
+        cells = (f"{u.elapsed_ms:,.0f} ms | {u.ms:,.0f} ms | {u.mb:.0f} MB" for u in usages)
+        print(f"| {label} | {' | '.join(cells)} |")
+    print(flush=True)
 
 
 def measure_row(label: str, trace: Path, event_count: int, runs: int) -> list[Usage]:
     usages = [measure(command, trace, runs) for command in COMMANDS]
-    cells = [label, f"{event_count:,}", *(f"{ms:,.0f} ms, {mb:.0f} MB" for ms, mb in usages)]
+    cells = [label, f"{event_count:,}", *(f"{u.ms:,.0f} ms, {u.mb:.0f} MB" for u in usages)]
     print(f"| {' | '.join(cells)} |", flush=True)
     return usages
 
@@ -136,7 +185,7 @@ def write_children(pandas: Path, copies: int, folder: Path) -> None:
         (folder / f"{copy}.json").symlink_to(pandas)
 
 
-def main() -> None:
+def larger_traces() -> None:
     names = " | ".join(f"`{command[0]}`" for command in COMMANDS)
     print(f"| trace | events | {names} |")
     print("| --- | --: |" + " --: |" * len(COMMANDS))
@@ -167,4 +216,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    real_programs()
+    larger_traces()
