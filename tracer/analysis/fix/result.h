@@ -32,6 +32,9 @@ struct fix_times {
 
 struct fix_fast_exit {
     bool is_wanted, is_made;
+    bool is_start_only;    /* since the exit was not seen */
+    const char **commands; /* that its edit speeds up */
+    size_t command_count;
     const char *file;               /* that its edit changes; NULL if it is refused */
     const char *refusal;            /* why, as a clause */
     struct fix_times before, after; /* with the deferrals alone, and with its edit too */

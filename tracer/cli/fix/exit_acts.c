@@ -6,10 +6,13 @@
 
 void exit_acts_add(struct exit_acts *acts, const struct act *act)
 {
+    acts->is_over |= strcmp(basename(act->target), "request.reply") == 0;
+    if (acts->is_over)
+        return;
     bool is_exiting = false;
     for (size_t i = 0; i < acts->pid_count; i++)
         is_exiting |= acts->pids[i] == act->pid;
-    if (strcmp(basename(act->target), acts->mark) == 0)
+    if (strcmp(basename(act->target), "importtrace-exiting") == 0)
         ARENA_APPEND(command_arena, acts->pids, acts->pid_count, act->pid);
     else if (is_exiting)
         ARENA_APPEND(

@@ -1,4 +1,5 @@
-/* What a Python does to the world outside it, from the point where --fast-exit calls gc.freeze. */
+/* What a Python does to the world outside it, from the point where --fast-exit calls gc.freeze, or
+ * during a collection that a server is asked for. _trial/startup.py opens a file at each end. */
 #ifndef IMPORTTRACE_CLI_FIX_EXIT_ACTS_H
 #define IMPORTTRACE_CLI_FIX_EXIT_ACTS_H
 
@@ -8,8 +9,8 @@
 #include "cli/fix/write_watch.h"
 
 struct exit_acts {
-    const char *mark; /* the name of the file that a process opens at that point */
-    int *pids;        /* of those that have reached it */
+    bool is_over;
+    int *pids; /* of the processes that have reached that point */
     size_t pid_count;
     struct act *acts;
     size_t count;

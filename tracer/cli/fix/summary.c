@@ -120,8 +120,13 @@ static void list_deferral_checks(struct session *session)
 static void list_exit_checks(struct session *session)
 {
     add_check(session, "finalizers", true,
-              "no finalizer that the faster exit skips writes, removes or closes a file, or "
-              "reaches another process");
+              arena_printf(command_arena,
+                           "no finalizer that the faster %s writes, removes or closes a file, or "
+                           "reaches another process",
+                           session->until ? "start puts off" : "exit skips"));
+    if (session->until)
+        add_check(session, "later finalizers", false,
+                  "finalizers of the cycles that the server drops later, which now run less often");
     add_check(session, "other finalizers", false,
               "finalizers that act only with other arguments: pass those commands with --also");
 }

@@ -76,6 +76,8 @@ static void json_gain(struct json *json, const struct fix_result *result)
     if (!result->command) {
         json_boolean(json, "made", fast_exit->is_made);
         json_string(json, "file", fast_exit->file);
+        json_strings(json, "commands", fast_exit->commands, fast_exit->command_count);
+        json_boolean(json, "start_only", fast_exit->is_start_only);
         json_string(json, "refusal", fast_exit->refusal);
     }
     json_times(json, "before", &fast_exit->before);

@@ -124,8 +124,19 @@ static void print_fast_exit(struct output *out, const struct fix_result *result)
                       fast_exit->refusal);
         return;
     }
-    print_heading(out, "--fast-exit %s %s to skip garbage collections at start and exit",
-                  fast_exit->is_made ? "edits" : "would edit", fast_exit->file);
+    print_heading(out, "--fast-exit %s %s to skip garbage collections at start%s",
+                  fast_exit->is_made ? "edits" : "would edit", fast_exit->file,
+                  fast_exit->is_start_only ? "" : " and exit");
+    print(out, STYLE_PLAIN, "  It applies only to");
+    for (size_t i = 0; i < fast_exit->command_count; i++)
+        print(out, STYLE_PLAIN, "%s `%s`",
+              !i                                 ? ""
+              : i + 1 < fast_exit->command_count ? ","
+                                                 : " and",
+              fast_exit->commands[i]);
+    print_line(out, STYLE_PLAIN, ".");
+    if (fast_exit->is_start_only)
+        print_line(out, STYLE_DIM, "  The exit is left as it is, since --until does not show it.");
     print_exit_gain(out, result);
     for (size_t i = 0; i < result->also_count; i++)
         print_exit_gain(out, result->also[i]);

@@ -2,21 +2,29 @@
 
 The collector stays on, so a program that runs for days still frees its cycles. The lines are under
 an `if` that holds only in the program itself, and not for those who import the module.
+
+A package gets them as a module of its own, which it imports first: `__main__.py` would be too
+late for what `__init__.py` loads, and an installed script never runs it.
 """
 
 import ast
 import os
 import sys
 
-from .patch import file_reply, files_reply
+from .launches import KEEPS_ARGUMENTS, Finder, Launches
+from .layout import import_root, module_file, package_of
+from .module_getattr import notice_in
+from .patch import file_reply, files_reply, new_file_reply
 from .project import Project
 from .source_file import Json, Refusal, Source, SourceFile, first_line, last_line
+from .statements import imports_in
 from .style import Style
+from .type_checking import insert_after, paragraph
 
-SETTINGS = """
-# Start and exit sooner: collect garbage less often, and not at exit.
-gc.set_threshold(100_000)
-atexit.register(gc.freeze)"""
+MODULE = "_fast_exit"
+THRESHOLD, FREEZE = "gc.set_threshold(100_000)", "atexit.register(gc.freeze)"
+# Unlike sys.argv[0], it holds for a program that has emptied the list, or put a Path there.
+SCRIPT = "str(*sys.argv[:1])"
 
 
 def _is_standard_import(node: ast.stmt) -> bool:
@@ -77,58 +85,153 @@ def _with_sys(source: Source) -> Source:
     return source.changed([source.insert_lines(first_line(following), lines)])
 
 
-def edited(source: Source, launcher: str, style: Style) -> Source:
-    """`launcher` is the installed script that imports the module, or "" if it runs as __main__."""
-    if "gc.freeze" in source.text:
-        raise Refusal("it calls gc.freeze already")
-    if len(_head(source)) == len(source.tree.body):
-        raise Refusal("it has no code of its own")
-    _check_names(source, {"atexit", "gc", "sys"} if launcher else {"atexit", "gc"})
-    source = _with_sys(source) if launcher else source
+class Writer:
+    def __init__(self, launches: Launches, sees_exit: bool, style: Style) -> None:
+        self._launches, self._style = launches, style
+        self._imports = ["atexit", "gc"] if sees_exit else ["gc"]
+        self._settings = [THRESHOLD, FREEZE] if sees_exit else [THRESHOLD]
+        self._purpose = (
+            "Start and exit sooner: collect garbage less often, and not at exit."
+            if sees_exit
+            else "Start sooner: collect garbage less often."
+        )
+        is_old = style.project.oldest_python in range(1, 10) or not KEEPS_ARGUMENTS
+        quoted = style.literal("orig_argv")
+        self._words = f"getattr(sys, {quoted}, [])" if is_old else "sys.orig_argv"
+
+    def _script_test(self) -> list[str]:
+        """The start of the call, its items and its end."""
+        names = [self._style.literal(f"/{name}") for name in self._launches.scripts]
+        one = len(names) == 1
+        return [f"{SCRIPT}.endswith({'(' * (not one)}", ", ".join(names), ")" * (2 - one)]
+
+    def _option_test(self, words: str, option: str, value: str) -> list[str]:
+        return [
+            f"{words} == [",
+            f"{self._style.literal(option)}, {self._style.literal(value)}",
+            "]",
+        ]
+
+    def _wrapped(self, start: str, parts: list[str]) -> list[str]:
+        opening, items, closing = parts
+        if len(line := start + "".join(parts)) <= self._style.width:
+            return [line]
+        indent = self._style.indent
+        if opening.endswith("(("):
+            return [start + opening[:-1], f"{indent}({items})", closing[1:]]
+        items = items.replace(", ", f",\n{indent}", 1)
+        return f"{start}{opening}\n{indent}{items},\n{closing}".split("\n")
+
+    def module(self, beside: Source) -> str:
+        launches, indent = self._launches, self._style.indent
+        tests = {"is_script": self._script_test()} if launches.scripts else {}
+        for name, option, value in ("module", "-m", launches.module), ("code", "-c", launches.code):
+            tests |= {f"is_{name}": self._option_test("option", option, value)} if value else {}
+        lines = [*notice_in(beside), f'"""{self._purpose}', ""]
+        lines += ["Only the command is affected, not a program that imports this package.", '"""']
+        lines += ["", *(f"import {name}" for name in (*self._imports, "sys")), ""]
+        if launches.module or launches.code:
+            lines.append("# The two words that Python was given before the program's arguments.")
+            lines.append(f"option = {self._words}[-len(sys.argv) - 1 :][:2]")
+        for name, parts in tests.items():
+            lines += self._wrapped(f"{name} = ", parts)
+        lines += ["", f"if {' or '.join(tests)}:", *(indent + line for line in self._settings)]
+        return "\n".join([*lines, ""])
+
+    def _condition(self) -> list[str]:
+        launches, indent = self._launches, self._style.indent
+        tests = [self._script_test()] * bool(launches.scripts)
+        if launches.code:
+            tests.append(self._option_test(f"{self._words}[1:3]", "-c", launches.code))
+        tests.append([f"__name__ == {self._style.literal('__main__')}"])
+        if len(line := f"if {' or '.join(map(''.join, tests))}:") <= self._style.width:
+            return [line]
+        lines = (f"{indent}{'or ' * bool(i)}{''.join(test)}" for i, test in enumerate(tests))
+        return ["if (", *lines, "):"]
+
+    def inline(self, source: Source) -> Source:
+        """For a script, or a module outside any package."""
+        if len(_head(source)) == len(source.tree.body):
+            raise Refusal("it has no code of its own")
+        needs_sys = bool(self._launches.scripts or self._launches.code)
+        _check_names(source, {*self._imports, *["sys"] * needs_sys})
+        source = _with_sys(source) if needs_sys else source
+        head = _head(source)
+        body = [f"import {name}" for name in self._imports if not _imports(head, name)]
+        body += [*[""] * bool(body), f"# {self._purpose}", *self._settings]
+        lines = [*self._condition(), *(line and self._style.indent + line for line in body)]
+        return _insert(source, head, lines)
+
+
+def _insert(source: Source, head: list[ast.stmt], lines: list[str]) -> Source:
+    if head:
+        return insert_after(source, head[-1], lines)
+    # The comments at the top may be a `#!` line, an encoding or a licence.
+    top = first_line(source.tree.body[0])
+    return source.changed([paragraph(source, top, top, lines)])
+
+
+def _with_import(source: Source, path: str, style: Style) -> Source:
+    """Before all but the docstring and the future imports."""
     head = _head(source)
-    quote = style.quote
-    if launcher and not {quote, "\\"} & set(launcher) and launcher.isprintable():
-        condition = f"sys.argv[0].endswith({quote}/{launcher}{quote})"
-    elif launcher:
-        condition = f"sys.argv[0].endswith({f'/{launcher}'!a})"
-    else:
-        condition = f"__name__ == {quote}__main__{quote}"
-    imports = [f"import {name}" for name in ("atexit", "gc") if not _imports(head, name)]
-    body = "\n".join([*imports, SETTINGS]).strip().splitlines()
-    lines = [f"if {condition}:", *(line and style.indent + line for line in body)]
-    following = source.tree.body[len(head)]
-    is_definition = isinstance(following, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    lines += [""] * (1 + is_definition)
-    if not head:
-        # The comments at the top may be a `#!` line, an encoding or a licence.
-        return source.changed([source.insert_lines(first_line(following), lines)])
-    start = end = last_line(head[-1]) + 1
-    while source.is_blank(end):
-        end += 1
-    return source.changed([source.replace_lines(start, end, ["", *lines])])
+    head = [n for n in head if isinstance(n, ast.Expr) or getattr(n, "module", "") == "__future__"]
+    is_relative = any(getattr(node, "level", 0) for node, _ in imports_in(source.tree))
+    statement = f"from {'.' if is_relative else package_of(path)} import {MODULE}"
+    # Where `noqa` would itself be a finding, the alias tells linters that the import is meant.
+    noqa = style.comment("", "F401")
+    ending = f"  {noqa}" if noqa else f" as {MODULE}"
+    return _insert(source, head, [f"{statement}{ending}  # isort: skip"])
 
 
-def _edit_entry(project: Project, entry: Json, files: list[Json]) -> Json:
-    path, file = project.own_path(entry["file"]), SourceFile(entry["file"])
-    texts = (item["source"] for item in files if item["path"] == path)
-    text = next(texts, "").encode("utf-8", "surrogateescape").decode(file.encoding)
+def _first_to_run(launches: Launches, project: Project) -> str:
+    """The outermost `__init__.py` that imports anything, or else the entry's own file.
+
+    One without imports costs nothing, and a build may read its version by running it alone.
+    """
+    folder = import_root(launches.entry)
+    is_imported = KEEPS_ARGUMENTS if launches.is_module else launches.scripts or launches.code
+    for part in package_of(launches.entry).split(".") if is_imported else ():
+        folder = os.path.join(folder, part)
+        file = f"{folder}/__init__.py"
+        is_own = part and os.path.isfile(file) and project.is_own(file)
+        if is_own and any(imports_in(SourceFile(file).source.tree)):
+            return file
+    return launches.entry
+
+
+def _edit(project: Project, launches: Launches, request: Json) -> Json:
+    file = SourceFile(_first_to_run(launches, project))
+    path, files = project.own_path(file.path), request["files"]
+    old: Json = next((item for item in files if item["path"] == path), {})
+    text = old.get("source", "").encode("utf-8", "surrogateescape").decode(file.encoding)
     source = Source(text) if text else file.source
+    style = Style(project, file.path, source)
+    writer = Writer(launches, request["sees_exit"], style)
+    stem, added = f"{os.path.dirname(os.path.realpath(file.path))}/{MODULE}", []
+    is_main = launches.main and os.path.samefile(file.path, launches.main)
     try:
-        source = edited(source, entry["launcher"], Style(project, file.path, source))
+        if "gc.freeze" in source.text or THRESHOLD in source.text:
+            raise Refusal("it sets up the garbage collector already")
+        if is_main or not package_of(file.path):
+            source = writer.inline(source)
+        elif module_file(stem):
+            raise Refusal(f"its package has a module {MODULE} already")
+        else:
+            new = f"{stem}.py"
+            added = [new_file_reply(new, project.own_path(new), writer.module(source))]
+            source = _with_import(source, file.path, style)
     except Refusal as refusal:
-        return {"reason": f"{path} is where the program starts, and {refusal}"}
-    old = next((item for item in files if item["path"] == path), {})
-    new = {**old, **file_reply(file, path, file.encode(source))}
-    return {"path": path, **files_reply([*(item for item in files if item is not old), new])}
+        raise Refusal(f"{path} is where the program starts, and {refusal}") from None
+    edited = {**old, **file_reply(file, path, file.encode(source))}
+    files = [*(item for item in files if item is not old), edited, *added]
+    return {"path": path, "commands": launches.commands(project), **files_reply(files)}
 
 
 def answer(request: Json) -> Json:
-    """It edits the first of `entries` that is a file of the project."""
     project = Project(request["root"])
-    for entry in request["entries"]:
-        try:
-            if os.path.isfile(entry["file"]):
-                return _edit_entry(project, entry, request["files"])
-        except Refusal:
-            continue
-    return {"reason": "the program does not start in a file of yours that can be edited"}
+    try:
+        finder = Finder(project, request["loaded"])
+        launches = finder.find(request["argv"], request["cwd"], request["command"])
+        return _edit(project, launches, request)
+    except Refusal as refusal:
+        return {"reason": str(refusal)}

@@ -147,7 +147,7 @@ def _helper_lines(style: Style, lazy_annotations: bool) -> list[str]:
     return _styled(text.replace(" /,", "") if 0 < oldest < 8 else text, style)
 
 
-def _notice_in(source: Source) -> list[str]:
+def notice_in(source: Source) -> list[str]:
     """The comment that heads a file, if it is a legal notice, and a blank line."""
     comments = [*takewhile(lambda line: line.startswith("#"), source.text.splitlines())]
     lines = [line for line in comments if not re.match(r"#!|#.*(coding[:=]|noqa)", line)]
@@ -162,7 +162,7 @@ def helper_module(style: Style, beside: Source) -> str:
         *write_block([CALLABLE], style.indent, style),
     ]
     return "\n".join(
-        [*_notice_in(beside), HEADING, "", *guard, "", "", *_helper_lines(style, False), ""]
+        [*notice_in(beside), HEADING, "", *guard, "", "", *_helper_lines(style, False), ""]
     )
 
 

@@ -33,6 +33,10 @@ class Style:
         counts = Counter(found[0] for found in re.findall(r"""#.*|"[^"\n]*"|'[^'\n]*'""", code))
         return "'" if counts["'"] > counts['"'] else '"'
 
+    def literal(self, text: str) -> str:
+        is_plain = text.isascii() and text.isprintable() and not {self.quote, "\\"} & set(text)
+        return self.quote + text + self.quote if is_plain else ascii(text)
+
     @cached_property
     def one_name_a_line(self) -> bool:
         """By the project's setting, or by the file's habit."""

@@ -280,6 +280,22 @@ def mark_exit() -> None:
     vars(gc)["freeze"] = freeze
 
 
+def collect_when_told() -> None:
+    """Shows fix what the collections that --fast-exit puts off would do, in a server."""
+    gc = __import__("gc")
+    usual = gc.get_threshold()
+
+    def collect(*_: object) -> None:
+        if gc.get_threshold() != usual:
+            touch(f"{TRIAL}importtrace-exiting", os.O_WRONLY)
+            gc.collect()
+            with real_open(f"{REQUEST}.reply", "w") as reply:
+                reply.write("collected")
+
+    signal = __import__("_signal")
+    signal.signal(signal.SIGURG, collect)
+
+
 def borrow_bytecode() -> None:
     """A new prefix hides every __pycache__, and compiling all the libraries would take long."""
     loader, prefix = sys.modules["_frozen_importlib_external"].SourceFileLoader, f"{TRIAL}bytecode/"
@@ -333,6 +349,8 @@ def start() -> None:
         check_imports_on_entry()
     elif CHECK in ("exit", "fast-exit"):
         mark_exit()
+    elif CHECK == "garbage":
+        collect_when_told()
     elif CHECK == "ready":
         mark_ready_when_told()
     edits = Edits(read_list(f"{TRIAL}edited"))
