@@ -354,7 +354,7 @@ def test_a_verdict_does_not_depend_on_the_rows_shown(python, tmp_path):
         assert len(re.findall(r"needed +main\.py", text)) == rows
 
 
-@pytest.mark.parametrize("launch", [["-m", "tool"], ["bin/tool"]], ids=["module", "script"])
+@pytest.mark.parametrize("launch", [["-m", "tool"], ["bin/tool"], ['bin/a,"b"']], ids=" ".join)
 def test_the_distribution_of_the_entry_point_is_the_users_own(python, tmp_path, launch):
     own = {
         "../bin/tool": "import tool.__main__",
@@ -364,6 +364,8 @@ def test_the_distribution_of_the_entry_point_is_the_users_own(python, tmp_path, 
     }
     site = {**own, "lib.py": "import base", "base.py": HEAVY}
     site["tool-1.dist-info/RECORD"] = "".join(f"{path},,\n" for path in own)
+    site['../bin/a,"b"'] = own["../bin/tool"]
+    site["tool-1.dist-info/RECORD"] += '"../bin/a,""b""",,\n'
     site["lib-1.dist-info/RECORD"] = "lib.py,,\nbase.py,,\n"
     write_files(tmp_path, {os.path.normpath(f"site-packages/{p}"): t for p, t in site.items()})
     path = f"PYTHONPATH={tmp_path}/site-packages"

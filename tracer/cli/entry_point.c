@@ -53,13 +53,22 @@ static struct entry_point find_entry_point(struct arena *arena, const struct pro
     return entry;
 }
 
-static bool lists(const struct string_list *record, const char *path)
+/* The first field of a line of CSV. It is quoted if it holds a comma or a quote. */
+static const char *path_in(struct arena *arena, const char *line)
 {
-    for (size_t i = 0; record && i < record->count; i++) {
-        const char *rest = text_after(record->items[i], path);
-        if (rest && *rest == ',')
+    if (*line != '"')
+        return text_before(arena, line, ",");
+    char *path = arena_array(arena, strlen(line), 1), *end = path;
+    for (line++; *line && (*line != '"' || *++line == '"'); line++)
+        *end++ = *line;
+    return path;
+}
+
+static bool lists(struct arena *arena, const struct string_list *record, const char *path)
+{
+    for (size_t i = 0; record && i < record->count; i++)
+        if (strcmp(path_in(arena, record->items[i]), path) == 0)
             return true;
-    }
     return false;
 }
 
@@ -78,9 +87,11 @@ static void read_record(struct arena *arena, const struct entry_point *entry,
         arena_reset(&lines);
         const struct string_list *record =
             source_text_read(&lines, found.gl_pathv[i], &(double){0});
-        size_t count = lists(record, wanted) ? record->count : 0;
-        for (size_t j = 0; j < count; j++)
-            strings_intern(&files->paths, record->items[j], strcspn(record->items[j], ","));
+        size_t count = lists(&lines, record, wanted) ? record->count : 0;
+        for (size_t j = 0; j < count; j++) {
+            const char *path = path_in(&lines, record->items[j]);
+            strings_intern(&files->paths, path, strlen(path));
+        }
     }
     arena_free(&lines);
     globfree(&found);
