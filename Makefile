@@ -28,7 +28,7 @@ has_header = $(shell $(CC) $(CPPFLAGS) $(2) -E -include $(1) -xc /dev/null >/dev
 all: stage
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile */*.mk | expand -t 16
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile */*.mk | expand -t 16
 
 require = $(if $(1),,$(error importtrace needs $(2). On Debian or Ubuntu: sudo apt install $(3)))
 dependencies:
