@@ -1,4 +1,4 @@
-// What tracer/render/page wrote: the JSON of the commands, whose keys docs/commands describes, and
+// What tracer/render/page wrote: the JSON of the commands, whose keys docs/json.md describes, and
 // what only drawing needs. The types list the keys that the page reads. Times are microseconds.
 
 /**

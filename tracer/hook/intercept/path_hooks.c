@@ -1,5 +1,6 @@
 /* importlib does nothing between one path hook and the next. The standard hooks mark their own
- * start and end, and the gaps between them belong to the program's hooks. */
+ * start and end, and the gaps between them belong to the program's hooks. Several of those in
+ * a row therefore share one span. */
 #include "hook/intercept/hooks.h"
 #include "hook/peek.h"
 #include "hook/spans/finder_span.h"

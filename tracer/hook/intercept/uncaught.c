@@ -1,5 +1,6 @@
 /* The program may have replaced sys.excepthook, and may then wait for its threads for ever or kill
- * itself. So the exception is looked for on each way out, and not only at the exit. */
+ * itself. So the exception is looked for on each way out, and not only at the exit. It is
+ * missed if the program's hook hangs or crashes before it calls Python's. */
 #include "hook/ending.h"
 #include "hook/intercept/hooks.h"
 

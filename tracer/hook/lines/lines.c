@@ -1,3 +1,6 @@
+/* From 3.12, a call of a Python function is taken to last until the next call or line, so an
+ * operator after it counts as part of it. Before 3.12, a call of a class goes under its __init__ or
+ * __new__, and under no callee if those are in C. */
 #include "hook/lines/lines.h"
 
 #include "hook/compat/watch.h"

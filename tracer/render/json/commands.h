@@ -1,4 +1,4 @@
-/* What each command writes with --json. docs/commands has the keys. Each writes one object: the
+/* What each command writes with --json. docs/json.md has the keys. Each writes one object: the
  * member `key` of a larger one or, for NULL and a `json` that has only its stream, a document. */
 #ifndef IMPORTTRACE_RENDER_JSON_COMMANDS_H
 #define IMPORTTRACE_RENDER_JSON_COMMANDS_H
