@@ -16,6 +16,10 @@ SHOP = {"shop/__init__.py": "", "shop/cart.py": "N = 1\n", "shop/prices.py": "VA
 
 # Each program fails, and prints 1 once it is patched.
 PATCHED = {
+    "misspelt only in the import": {"main.py": "import jsno\nprint(json.dumps(1))\n"},
+    "misspelt in some places": {"main.py": "import jsno\nprint(json.loads(jsno.dumps(1)))\n"},
+    "misspelt with a submodule": {"main.py": "import jsno.tool\nprint(json.dumps(1))\n"},
+    "wrong case only in the import": {"main.py": "import JSON\nprint(json.dumps(1))\n"},
     "cycle through two names": {
         "main.py": "from shop.orders import Order\nprint(Order().owner().newest())\n",
         "shop/__init__.py": "",
@@ -101,6 +105,10 @@ REFUSED = {
             "orders.py": "from users import User\nFIRST = User().newest()\nclass Order: pass\n",
             "users.py": f"from orders import Order\n{USER}",
         },
+    ),
+    "guessed name that the file uses too": (
+        "shows that json was meant",
+        {"main.py": "import jsno\njsno.dumps(1)\n"},
     ),
     "guessed name": ("Did you mean json", {"main.py": "import jsno\n"}),
 }

@@ -174,9 +174,14 @@ static bool by_near_name(struct doctor *doctor, const struct missing_module *mis
     }
     missing->finding->fix = FORMAT(doctor, "Did you mean %s?%s", name,
                                    *missing->parent ? "" : " If not, install what provides it.");
-    /* A near name may be another thing, so source is edited only for a difference of case. */
+    /* A near name may be another thing. It takes a difference of case alone to edit the source,
+     * or the file's own use of that name. */
     if (!missing->error->import || strcasecmp(near.names[0], missing->tail) == 0)
         import_instead(doctor, missing, name);
+    else if (!*missing->parent && !arg_list(missing->error->import->args, KEY_FROMLIST)->count)
+        suggest_at(
+            doctor, missing->finding, missing->error->import,
+            (struct source_change){"misspelt", .to = FORMAT(doctor, "%s%s", name, missing->rest)});
     return true;
 }
 

@@ -1,6 +1,7 @@
 """Changes what an import statement says: its module or its dots."""
 
 import ast
+import builtins
 import os
 import re
 
@@ -55,7 +56,7 @@ def _renames(module: Module, binding: Binding, old: str, new: str) -> list[Chang
     taken = any(root in scope.bound for scope in [names.top, *names.scopes.values()])
     if binding not in module.bindings or module.is_exported(binding) or module.why_dynamic(binding):
         return None
-    if root != binding.name and (taken or root in names.uses):
+    if root != binding.name and (taken or (root in names.uses and not _lacks(module, root))):
         return None
     # `import a.b` binds `a`, whose other uses stay right.
     if root == binding.name and binding.binds_parent:
@@ -64,6 +65,13 @@ def _renames(module: Module, binding: Binding, old: str, new: str) -> list[Chang
     if not all(re.compile(rf"{re.escape(old)}\b").match(source.text, start) for start in starts):
         return None
     return [Change(start, start + len(old), new) for start in starts]
+
+
+def _lacks(module: Module, name: str) -> bool:
+    """Whether the file reads a global name that nothing gives it."""
+    names = module.names
+    given = name in names.top.bound or hasattr(builtins, name)
+    return not given and bool(names.global_uses(name))
 
 
 def change_module(module: Module, fix: Json, style: Style) -> list[Change]:
@@ -92,7 +100,20 @@ def change_module(module: Module, fix: Json, style: Style) -> list[Change]:
         text = f"import {new}" + f" as {binding.name}" * (new != binding.name)
     if renames is None:
         raise Refusal(f"the uses of {binding.module} cannot all be renamed")
-    return [_split(source, found, [text], style), *renames]
+    lines = [text]
+    # The rest of the file may spell the name rightly already.
+    if text != f"import {new}" and _lacks(module, new.partition(".")[0]):
+        keeps_name = module.names.global_uses(binding.name) or module.is_exported(binding)
+        lines = [f"import {new}", *([text] if keeps_name else [])]
+    return [_split(source, found, lines, style), *renames]
+
+
+def correct_spelling(module: Module, fix: Json, style: Style) -> list[Change]:
+    """`import jinja3` becomes `import jinja2` only in a file that goes on to use `jinja2`."""
+    root = fix["to"].partition(".")[0]
+    if not _lacks(module, root):
+        raise Refusal(f"nothing in the file shows that {root} was meant")
+    return change_module(module, fix, style)
 
 
 def replace_statement(module: Module, fix: Json, style: Style) -> list[Change]:

@@ -17,6 +17,7 @@ from .style import Style
 
 ACTIONS = {
     "module": respell.change_module,
+    "misspelt": respell.correct_spelling,
     "replace": respell.replace_statement,
     "absolute": respell.make_absolute,
     "attribute": respell.take_attribute,
@@ -30,6 +31,7 @@ ACTIONS = {
 SUMMARIES = {
     "rewrite": "{summary}",
     "module": "import from {to} on line {line}",
+    "misspelt": "import {to} on line {line}, as the rest of the file spells it",
     "replace": "write `{to}` on line {line}",
     "absolute": "make the relative imports absolute",
     "attribute": "import from {to} on line {line}",
