@@ -54,7 +54,7 @@ def test_a_log_says_what_it_cannot_show(python, open_page, tmp_path):
     log = tmp_path / "log.txt"
     log.write_text(python.run("-X", "importtime", "cycle.py", cwd=tmp_path).stderr)
     report = open_page("report", log, at="#view=findings")
-    expect(report.panel).to_contain_text("A log cannot show a crash, a cycle")
+    expect(report.panel).to_contain_text("A log cannot show the cause of a crash, a cycle")
     expect(report.panel.locator("code")).to_contain_text("importtrace run -o trace/")
     expect(report.panel).not_to_contain_text("No problems")
 

@@ -154,3 +154,42 @@ def test_line_that_encloses_its_namesake_is_one_load(python, tmp_path, log):
     text = python.run("-X", "importtime", "-c", "import kit.saw", cwd=tmp_path).stderr
     assert text.count(" kit.saw") == 2
     assert "2 times" not in show("report", log([text]), "--show", "modules", "-n", 200)
+
+
+THREAD = "import threading\nthreading.Thread(target=lambda: 1 / 0).start()"
+CAUGHT = "import traceback\ntry:\n    1 / 0\nexcept Exception:\n    traceback.print_exc()\n"
+ENDINGS = {
+    "import absent": "ModuleNotFoundError",
+    "try:\n    {}[1]\nexcept KeyError:\n    raise OSError('one\\ntwo')": "OSError",
+    "import json\njson.loads('')": "JSONDecodeError",
+    "import atexit\natexit.register(__import__, 'colorsys')\n1 / 0": "ZeroDivisionError",
+    "try:\n    1 / 0\nexcept Exception as e:\n    raise ExceptionGroup('', [e]) from None": (
+        "ExceptionGroup"
+    ),
+    THREAD: None,
+    CAUGHT + "import asyncio": None,
+}
+
+
+@pytest.mark.parametrize("main", ENDINGS)
+def test_a_log_that_ends_in_a_traceback_is_a_crash(python, log, tmp_path, main):
+    write_files(tmp_path, {"main.py": main})
+    lines = python.run("-X", "importtime", "main.py", cwd=tmp_path).stderr.splitlines()
+    error = ENDINGS[main]
+    if lines[-1].startswith("NameError"):  # before 3.11
+        error = "NameError"
+    for form in ("{}", "12:00:01 web | {}", "\033[35m{}\033[0m"):
+        shown = [line if "import time:" in line else form.format(line) for line in lines]
+        alerts = ask("report", log(shown))["evidence"]["alerts"]
+        expected = [f"Incomplete: the program died of {error}."] if error else []
+        assert [alert["headline"] for alert in alerts] == expected
+
+
+def test_a_log_gives_away_no_message_but_one_about_an_import(log):
+    frames = ["Traceback (most recent call last):", '  File "app.py", line 3, in <module>']
+    assert "app.py:3: No module named 'db'" in show(
+        "report", log([*LINES, *frames, "ModuleNotFoundError: No module named 'db'"])
+    )
+    text = show("report", log([*LINES, *frames, "KeyError: 'hunter2hunter2'"]))
+    assert "died of KeyError" in text
+    assert "hunter2" not in text

@@ -34,9 +34,10 @@ static void note_ebpf_limits(struct doctor *doctor)
 static void note_log_limits(struct doctor *doctor)
 {
     if (process_is_log(doctor->profile->processes[0]))
-        notes_add(&doctor->findings->notes,
-                  "A log cannot show a crash, a cycle, a hidden module or any failed import. To "
-                  "find those, record a trace: `importtrace run -o trace/ -- python app.py`.");
+        notes_add(
+            &doctor->findings->notes,
+            "A log cannot show the cause of a crash, a cycle, a hidden module or a failed "
+            "import. To find those, record a trace: `importtrace run -o trace/ -- python app.py`.");
 }
 
 static void note_missing_steps(struct doctor *doctor)

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/lines.h"
+#include "trace/read/importtime_crash.h"
 #include "trace/read/importtime_line.h"
 
 /* A module's line is written when it has loaded, and so comes after those of its imports. */
@@ -22,6 +23,7 @@ struct log {
     struct entry *entries; /* since the latest header */
     size_t count;
     struct process *process; /* the latest */
+    struct log_crash crash;
     size_t processes, damaged, negative, mismatched, orphans;
     int64_t sum_us;
     bool hits;
@@ -160,12 +162,15 @@ static void end_process(struct log *log)
     const struct entry *first = nest(log);
     find_repeats(log);
     add_spans(builder, builder_track(builder, log->process, number), first, start_ns);
+    if (!builder->problem)
+        log_crash_end(&log->crash, builder, log->process);
     log->count = 0;
 }
 
 static void add_line(struct log *log, struct log_line line)
 {
     log->damaged += line.kind == LOG_DAMAGED;
+    log->crash.loads_since += line.kind == LOG_LOAD && log->crash.error;
     log->hits |= line.kind == LOG_HIT;
     log->sum_us += MAX(line.self_us, 0);
     if (line.kind == LOG_HEADER)
@@ -227,6 +232,8 @@ enum events_result importtime_read(struct builder *builder, FILE *stream, const 
         struct log_line line = log_line_parse(text, lines.length);
         is_log |= log_line_is_evidence(line);
         add_line(&log, line);
+        if (line.kind == LOG_OTHER && log.count)
+            log_crash_read(&log.crash, builder, text);
         if (builder->trace->span_count + log.count > TRACE_MOST_SPANS)
             lines.problem = "the log has more than 20 million imports, which is the limit";
         if (log.sum_us > LOG_MOST_MICROSECONDS)
