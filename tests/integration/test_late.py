@@ -70,7 +70,9 @@ def test_following_preload_leaves_nothing_late(python, tmp_path):
     report = ask("report", trace)
     assert by_name(report["modules"])["shop.invoices"]["per_process"]["count"] == 2
     assert [item["role"] for item in report["processes"]] == ["master"] + ["worker"] * 4
-    assert "web.py:2 import session [in handle]" in show("report", trace)
+    assert "all 4 workers web.py:2 import session [in handle]" in show("report", trace)
+    paid_by = {item["module"]: item["paid_by"] for item in report["late"]}
+    assert paid_by["shop.invoices"] == "2 of 4 workers"
     assert importtrace("check", trace, "--forbid-late").returncode == 1
 
     again = tmp_path / "again"

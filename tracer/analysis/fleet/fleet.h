@@ -30,6 +30,9 @@ struct late_import {
     size_t span_count;
     struct samples samples;       /* cumulative time, for each process that paid it */
     const struct process *latest; /* that gave a sample */
+    size_t payers[PROCESS_ROLE_COUNT];
+    int64_t payer_pids[PROCESS_ROLE_COUNT]; /* of the last in each role */
+    const char *paid_by; /* such as "master 71 and 2 of 3 workers"; NULL if there is one process */
     struct per_process per_process;
     int64_t total_ns;
     size_t most_modules; /* that it loaded at one time */

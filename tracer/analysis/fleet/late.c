@@ -1,8 +1,10 @@
 /* Gathers what loaded after start-up under the outermost statements, which are what to change. */
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "analysis/fleet/fleet.h"
 #include "analysis/fleet/folded.h"
+#include "base/words.h"
 
 bool span_ran_module(const struct span *span)
 {
@@ -41,8 +43,12 @@ static void add_late(struct fleet *fleet, struct lookup *by_site, const struct l
         lookup_put(by_site, span_site_key(span), late);
         ARENA_APPEND(&fleet->arena, fleet->late, fleet->late_count, late);
     }
-    if (late->latest != walk->process)
+    if (late->latest != walk->process) {
+        enum process_role role = fleet->members[walk->process->index].role;
+        late->payers[role]++;
+        late->payer_pids[role] = walk->process->pid;
         samples_add(&fleet->arena, &late->samples, 0);
+    }
     late->latest = walk->process;
     if (!walk->process->twin)
         ARENA_APPEND(&fleet->arena, late->spans, late->span_count, span);
@@ -51,6 +57,33 @@ static void add_late(struct fleet *fleet, struct lookup *by_site, const struct l
     int64_t ready_ns = fleet->members[span->track->process->index].ready_ns;
     late->before_ready &= ready_ns != NEVER_LATE && span->start_ns < ready_ns;
     late->most_modules = MAX(late->most_modules, modules);
+}
+
+static const char *payer_words(struct fleet *fleet, const struct late_import *late,
+                               enum process_role role)
+{
+    struct arena *arena = &fleet->arena;
+    size_t paid = late->payers[role], all = fleet->roles[role].totals.count;
+    if (paid == 1)
+        return arena_printf(arena, "%s %" PRId64 "%s", fleet->roles[role].name,
+                            late->payer_pids[role],
+                            all > 1 ? arena_printf(arena, " (1 of %zu)", all) : "");
+    const char *name = fleet->roles[role].name;
+    const char *everyone =
+        words_count(arena, (int64_t)all,
+                    role == PROCESS_WORKER ? name : arena_printf(arena, "%s process", name));
+    return paid == all ? arena_printf(arena, "all %s", everyone)
+                       : arena_printf(arena, "%zu of %s", paid, everyone);
+}
+
+static const char *paid_by(struct fleet *fleet, const struct late_import *late)
+{
+    const char *payers[PROCESS_ROLE_COUNT];
+    size_t count = 0;
+    for (enum process_role role = 0; role < PROCESS_ROLE_COUNT; role++)
+        if (late->payers[role])
+            payers[count++] = payer_words(fleet, late, role);
+    return words_list(&fleet->arena, payers, count, "and");
 }
 
 static int by_cost(const void *left, const void *right)
@@ -81,7 +114,10 @@ void fleet_find_late(struct fleet *fleet, const struct profile *profile)
         fleet->most_late_ns = MAX(fleet->most_late_ns, late_ns);
     }
     lookup_free(&by_site);
-    for (size_t i = 0; i < fleet->late_count; i++)
-        fleet->late[i]->per_process = per_process_of(fleet->late[i]->samples);
+    for (size_t i = 0; i < fleet->late_count; i++) {
+        struct late_import *late = fleet->late[i];
+        late->per_process = per_process_of(late->samples);
+        late->paid_by = profile->process_count > 1 ? paid_by(fleet, late) : NULL;
+    }
     SORT(fleet->late, fleet->late_count, by_cost);
 }

@@ -42,6 +42,7 @@ void json_late(struct json *json, const char *key, struct late_import *const *la
         json_string(json, "source",
                     span->category == CATEGORY_IMPORT ? words_import(&arena, span) : NULL);
         json_integer(json, "processes", (int64_t)late[i]->per_process.count);
+        json_string(json, "paid_by", late[i]->paid_by);
         json_boolean(json, "before_ready", late[i]->before_ready);
         json_integer(json, "module_count", (int64_t)late[i]->most_modules);
         json_microseconds(json, "total_us", late[i]->total_ns);

@@ -23,8 +23,8 @@ void print_late(struct output *out, struct late_import *const *late, size_t coun
     struct arena *arena = &out->arena;
     struct table table = {.columns = {{.heading = "median"},
                                       {.heading = "p95"},
-                                      {.heading = "processes"},
                                       {.heading = "modules"},
+                                      {"paid by", true, STYLE_PLAIN},
                                       {"where", true, STYLE_NAME},
                                       {"statement", true, STYLE_PLAIN}}};
     for (size_t i = 0; i < count && i < rows; i++) {
@@ -36,8 +36,8 @@ void print_late(struct output *out, struct late_import *const *late, size_t coun
         table_add(&table, (struct row){{
                               words_time(arena, figures.p50_ns),
                               figures.count > 1 ? words_time(arena, figures.p95_ns) : NULL,
-                              words_count(arena, (int64_t)figures.count, ""),
                               words_count(arena, (int64_t)late[i]->most_modules, ""),
+                              late[i]->paid_by,
                               place_of_span(arena, span),
                               arena_printf(arena, "%s%s", what,
                                            late[i]->before_ready ? "  [before ready]" : ""),
