@@ -13,6 +13,9 @@
 /* Kernel thread ids stay below this, so tracks that are not threads start here. */
 #define FIRST_SYNTHETIC_TRACK (1 << 30)
 
+/* Stands for text that a trace does not keep. */
+#define REDACTED "…"
+
 /* The `cat` of a span or an instant: CATEGORY_IMPORT and so on. */
 #define TRACE_CATEGORIES(X)                                                                        \
     X(IMPORT, "import")                                                                            \
@@ -100,6 +103,7 @@
     X(IMPORTER, "importer", TEXT(IMPORT, EFFECT, LAZY, REPEAT))                                    \
     X(INHERITED, "inherited", FLAG(ANY_SPAN))                                                      \
     X(INTERPRETER, "interpreter", NUMBER(IMPORT, MODULE, REGISTERED))                              \
+    X(INTERRUPTED, "interrupted", FLAG(RUN))                                                       \
     X(KIND, "kind", TEXT(MODULE, EFFECT, NOTE))                                                    \
     X(LABELS, "labels", LIST(HEADER))                                                              \
     X(LEGACY, "legacy", FLAG(FINDER))                                                              \

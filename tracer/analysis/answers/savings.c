@@ -47,6 +47,9 @@ static void describe_plan(struct savings_answer *answer, const struct analysis *
     const struct process *process = analysis->profile.processes[0];
     answer->command = command_to_fix(arena, process);
     answer->folder = arg_text(process->header, KEY_CWD);
+    for (size_t i = 0; i < whole->statement_count && answer->command && !answer->fix.text; i++)
+        if (answer->plan_rows[i].keep_count)
+            answer->fix = fix_command_for(arena, analysis, answer->command);
 }
 
 struct savings_answer savings_answer(const struct analysis *analysis, size_t most)

@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_ANSWERS_SAVINGS_H
 #define IMPORTTRACE_ANALYSIS_ANSWERS_SAVINGS_H
 
+#include "analysis/answers/fix_command.h"
 #include "analysis/answers/overview.h"
 #include "analysis/deferral/never_used.h"
 #include "analysis/deferral/plan.h"
@@ -21,6 +22,7 @@ struct savings_answer {
     struct plan plan;
     struct plan_row *plan_rows;   /* one for each of plan.whole.statements */
     const char *command, *folder; /* that was traced, ready for a shell, and where; or NULL */
+    struct fix_command fix;       /* empty if `fix` would edit no statement of the plan */
     const struct never_used *never_used; /* NULL unless uses were recorded */
     const struct remaining *remaining;   /* NULL until savings_find_remaining */
 };

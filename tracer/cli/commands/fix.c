@@ -75,6 +75,12 @@ static bool read_options(struct session *session, const struct arguments *argume
         usage_error(arguments->command, "--until and --test cannot be empty");
         return false;
     }
+    if (session->until && strcmp(session->until, REDACTED) == 0) {
+        usage_error(arguments->command,
+                    "in place of " REDACTED
+                    ", give --until some text that the command prints once it has started");
+        return false;
+    }
     char root[PATH_MAX];
     if (!getcwd(root, sizeof root))
         return fail_false("cannot find the working directory: %s", strerror(errno));

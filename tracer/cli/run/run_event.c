@@ -90,10 +90,11 @@ static const char *event_text(const struct header *header, const char *shared,
     double death_us = ending ? (double)ending->time_ns / 1000 : header->start_us;
     const char *outcome =
         ending
-            ? arena_printf(command_arena, ",\"%s\":%d,\"%s\":%d,\"%s\":%.0f,\"%s\":%s",
+            ? arena_printf(command_arena, ",\"%s\":%d,\"%s\":%d,\"%s\":%.0f,\"%s\":%s,\"%s\":%s",
                            key_names[KEY_STATUS], ending->status, key_names[KEY_SIGNAL],
                            ending->signal, key_names[KEY_LIFETIME_US], death_us - header->start_us,
-                           key_names[KEY_WRAPPED], wrapped ? "true" : "false")
+                           key_names[KEY_WRAPPED], wrapped ? "true" : "false",
+                           key_names[KEY_INTERRUPTED], ending->interrupted ? "true" : "false")
             : "";
     return arena_printf(command_arena,
                         ",{\"ph\":\"M\",\"name\":\"%s\",\"ts\":%.3f,\"pid\":%d,\"tid\":0,"

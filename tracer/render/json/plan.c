@@ -27,6 +27,8 @@ void json_plan(struct json *json, const struct savings_answer *answer)
     json_boolean(json, "upper_bound", plan->whole.judgement.verdict != VERDICT_DEFERRABLE);
     json_string(json, "command", answer->command);
     json_string(json, "folder", answer->folder);
+    json_string(json, "fix_command", answer->fix.text);
+    json_strings(json, "fix_notes", answer->fix.notes, answer->fix.note_count);
     write_statements(json, answer);
     json_array(json, "steps");
     for (size_t i = 0; i < plan->step_count; i++) {

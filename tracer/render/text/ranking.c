@@ -19,6 +19,17 @@ static void print_part(struct output *out, const char *title, const struct savin
     print_reasons(out, items, count);
 }
 
+static void print_fix_command(struct output *out, const struct savings_answer *answer)
+{
+    if (!answer->fix.text)
+        return;
+    print_heading(out, "For a checked patch of your code, run this in %s",
+                  answer->folder ?: "the folder of the traced command");
+    print_line(out, STYLE_PLAIN, "  %s", answer->fix.text);
+    for (size_t i = 0; i < answer->fix.note_count; i++)
+        print_wrapped(out, STYLE_DIM, "  ", answer->fix.notes[i]);
+}
+
 void print_ranking(struct output *out, const struct savings_answer *answer, size_t rows)
 {
     const struct analysis *analysis = answer->overview.analysis;
@@ -26,6 +37,7 @@ void print_ranking(struct output *out, const struct savings_answer *answer, size
     size_t own = answer->own_count;
     print_headline(out, &answer->overview);
     print_plan(out, &answer->plan, rows);
+    print_fix_command(out, answer);
     if (own)
         print_part(out, "In your code", savings->items, own, answer->own_total);
     if (own < savings->count)

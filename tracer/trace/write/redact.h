@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define REDACTED "…"
+#include "trace/schema.h"
 
 /* What is known of the process that a text comes from. Any member may be NULL, and so may a pointer
  * to the whole. Lists end in NULL. */
