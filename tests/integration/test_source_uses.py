@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -131,3 +132,21 @@ def test_request_arrives_as_bytes_and_runs_nothing(tmp_path):
     result = run(sys.executable, "-Im", "importtrace._source", input=text, stdin=None, cwd=tmp_path)
     assert json.loads(result.stdout)["statements"][0]["kind"] == "base class"
     assert not (tmp_path / "ran").exists()
+
+
+def test_one_helper_answers_many_requests_and_sees_a_file_change(tmp_path):
+    path = tmp_path / "app.py"
+    request = json.dumps({"request": "uses", "statements": [{"file": str(path), "line": 1}]})
+    command = sys.executable, "-Im", "importtrace._source"
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as helper:
+
+        def use_in(source):
+            path.write_text(source)
+            os.utime(path, (1, 1))
+            helper.stdin.write(request.encode() + b"\n")
+            helper.stdin.flush()
+            return json.loads(helper.stdout.readline())["statements"][0]["use"]
+
+        sources = "import a\na.f()\n", "import a\na.f()\n", "import a\nb.f()\n"
+        assert list(map(use_in, sources)) == ["module", "module", "unused"]
+    assert helper.returncode == 0

@@ -4,7 +4,7 @@ import ast
 import re
 
 from .scopes import last_name
-from .source_file import Json, Refusal, parse, read_bytes
+from .source_file import Json, Refusal, SourceFile, read_bytes
 
 ADDS_SUBCOMMAND = {"add_command", "add_typer", "add_parser", "add_subparsers", "group", "Group"}
 DECLARES = {"command", "group", "Command", "Group", "Typer"}
@@ -16,7 +16,7 @@ MENTION = re.compile(rb"click|[Tt]yper|\.command\b|add_(argument|parser|subparse
 def _read(path: str) -> Json:
     try:
         data = read_bytes(path)
-        nodes = list(ast.walk(parse(data))) if MENTION.search(data) else []
+        nodes = list(ast.walk(SourceFile(path).source.tree)) if MENTION.search(data) else []
     except Refusal:
         return {}
     calls = [node.func for node in nodes if isinstance(node, ast.Call)]

@@ -1,19 +1,19 @@
 """Reads the files that configure a project. One that is missing or malformed says nothing."""
 
 import ast
-import configparser
 import sys
 from typing import Any
 
 from .source_file import Json, Refusal, parse, read_bytes
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
-
 
 def read_toml(path: str) -> Json:
+    # Most requests read no configuration, and the two parsers take 5 ms to load.
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
     try:
         return tomllib.loads(read_bytes(path).decode("utf-8-sig"))
     except (Refusal, ValueError):
@@ -21,6 +21,8 @@ def read_toml(path: str) -> Json:
 
 
 def read_ini(path: str) -> Json:
+    import configparser
+
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read_string(read_bytes(path).decode("utf-8-sig"))

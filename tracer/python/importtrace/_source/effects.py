@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .layout import package_of
 from .scopes import Function, dotted_name, is_main_block, is_type_checking, last_name
-from .source_file import Refusal, parse, read_bytes
+from .source_file import Refusal, SourceFile
 from .statements import absolute, bindings_of
 
 REGISTERS = re.compile(r"regist|route|receiver|connect|listen|hook|handler|command|task|plugin")
@@ -150,13 +150,12 @@ class Body:
 
 
 @cache
-def _effects_in(data: bytes, package: str) -> list[Effect]:
-    tree = parse(data)
+def _effects_in(tree: ast.Module, package: str) -> list[Effect]:
     return list(Body(tree, package).effects(tree.body, {}))
 
 
 def effects_of(path: str) -> list[Effect]:
     try:
-        return _effects_in(read_bytes(path), package_of(path))
+        return _effects_in(SourceFile(path).source.tree, package_of(path))
     except Refusal:
         return []

@@ -1,7 +1,7 @@
 """Writes, in place of a deferred import, a bare import of a module that it loaded for an effect."""
 
 from .plan import Planner
-from .source_file import Json, Refusal, Source, last_line, parse, read_bytes
+from .source_file import Json, Refusal, Source, SourceFile, last_line
 from .statements import Binding, Import, bindings_of
 
 # With more, the patch would be harder to read than the gain is worth.
@@ -10,7 +10,7 @@ COMMENT = "# noqa: F401 (side effect)  # isort: skip"
 
 
 def _always_runs(step: Json) -> bool:
-    body = parse(read_bytes(step["file"])).body
+    body = SourceFile(step["file"]).source.tree.body
     return any(isinstance(node, Import) and node.lineno == step["line"] for node in body)
 
 

@@ -1,4 +1,4 @@
-"""Answers one JSON request from standard input.
+"""Answers JSON requests from standard input. Each request and each reply is one line.
 
 | request | module | for |
 | --- | --- | --- |
@@ -41,9 +41,15 @@ def main() -> None:
     gc.disable()
     # The libraries that the wheel carries: see build_hook.py.
     sys.path.append(os.path.join(os.path.dirname(__file__), "carried"))
-    request = json.loads(sys.stdin.buffer.read().decode("utf-8", "surrogateescape"))
-    if request.get("request") not in MODULES:
-        sys.exit(f"unknown request {request.get('request')!r}")
-    reply = import_module(f".{MODULES[request['request']]}", __package__).answer(request)
-    text = json.dumps(reply, ensure_ascii=False)
-    sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape") + b"\n")
+    for number, line in enumerate(sys.stdin.buffer):
+        if number:
+            gc.collect(0)  # only what the last request made
+        request = json.loads(line.decode("utf-8", "surrogateescape"))
+        if request.get("request") not in MODULES:
+            sys.exit(f"unknown request {request.get('request')!r}")
+        reply = import_module(f".{MODULES[request['request']]}", __package__).answer(request)
+        text = json.dumps(reply, ensure_ascii=False)
+        sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape") + b"\n")
+        sys.stdout.buffer.flush()
+    # The command waits for this process, and freeing the trees one node at a time is slow.
+    os._exit(0)

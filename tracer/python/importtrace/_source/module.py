@@ -4,7 +4,7 @@ import ast
 import os
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from .annotations import AnnotationReaders
@@ -15,6 +15,8 @@ from .statements import Binding, bindings_of, imports_in, prefixes
 # The names of what module_getattr.py writes.
 HELPER, BIND = "lazy_imports", "_import_now"
 RUNS_CODE = {"eval", "exec", "runctx"}
+
+_names_in = cache(Names)
 
 
 def strings_in(node: ast.AST) -> list[str]:
@@ -54,9 +56,9 @@ class Module:
         self.is_script = script or os.path.basename(path) == "__main__.py"
         self.bindings = [binding for node in self.tree.body for binding in bindings_of(node)]
         self.lazy_annotations = lazy_annotations or any(
-            binding.text == "from __future__ import annotations" for binding in self.bindings
+            (one.origin, one.alias.name) == ("__future__", "annotations") for one in self.bindings
         )
-        self.names = Names(self.tree, self.lazy_annotations)
+        self.names = _names_in(self.tree, self.lazy_annotations)
         self.annotation_readers = AnnotationReaders(self.file, self.names)
         self._sorted_uses: dict[str, dict[str, list[Use]]] = {}
         self._other_lines: dict[Binding, int] = {}

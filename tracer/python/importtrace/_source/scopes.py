@@ -1,8 +1,8 @@
 """Finds every name that a module reads or binds, with its scope and what it is used for."""
 
 import ast
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from .source_file import Refusal, last_line, parse
 
@@ -76,7 +76,11 @@ def is_type_checking(node: ast.AST) -> bool:
 
 def is_main_block(node: ast.If) -> bool:
     tests = "__name__ == '__main__'", "'__main__' == __name__"
-    return isinstance(node.test, ast.Compare) and ast.unparse(node.test) in tests
+    test = node.test
+    if not isinstance(test, ast.Compare):
+        return False
+    sides = map(last_name, [test.left, *test.comparators])
+    return "__name__" in sides and ast.unparse(test) in tests
 
 
 class Names:
@@ -92,13 +96,16 @@ class Names:
         self._lazy_annotations = lazy_annotations
         self._stack: list[tuple[ast.AST, Context]] = [(tree, Context(self.top))]
         while self._stack:
-            self._visit(*self._stack.pop())
+            node, context = self._stack.pop()
+            VISITORS.get(type(node), Names._visit_children)(self, node, context)
 
     def global_uses(self, name: str) -> list[Use]:
         return in_order(use for use in self.uses.get(name, []) if _is_global(name, use))
 
     def _push(self, nodes: Iterable[ast.AST | None], context: Context) -> None:
-        self._stack += [(node, context) for node in nodes if node]
+        for node in nodes:
+            if node:
+                self._stack.append((node, context))
 
     def _bind(self, name: str | None, line: int, context: Context) -> None:
         if name:
@@ -110,7 +117,7 @@ class Names:
             use = Use(dotted, node, context, called)
             self.uses.setdefault(dotted.partition(".")[0], []).append(use)
         else:
-            self._push(ast.iter_child_nodes(node) if last_name(node) else [node], context)
+            self._stack.append((node.value if isinstance(node, ast.Attribute) else node, context))
 
     def _enter(self, node: ast.AST, context: Context, kind: str = "") -> Context:
         scope = self.scopes[node] = Scope(node, context.scope)
@@ -123,72 +130,78 @@ class Names:
     ) -> None:
         for node in filter(None, nodes):
             self.annotations.append(Annotation(node, owner, context.scope))
-            inner = context._replace(annotation=self.annotations[-1])
-            self._push([node], inner._replace(evaluated=evaluated and context.evaluated))
+            runs = evaluated and context.evaluated
+            self._push([node], context._replace(annotation=self.annotations[-1], evaluated=runs))
 
-    def _visit(self, node: ast.AST, context: Context) -> None:
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            self._bind(node.id, node.lineno, context)
-        elif isinstance(node, ast.Name | ast.Attribute):
+    def _visit_children(self, node: ast.AST, context: Context) -> None:
+        for field in node._fields:
+            value: Any = getattr(node, field, None)
+            for child in value if type(value) is list else (value,):
+                # Operators and the like have no fields, and so no names.
+                if getattr(child, "_fields", None):
+                    self._stack.append((child, context))
+
+    def _visit_name(self, node: ast.Name, context: Context) -> None:
+        if isinstance(node.ctx, ast.Load):
             self._read(node, context)
-        elif isinstance(node, ast.Constant):
-            if context.annotation and isinstance(node.value, str):
-                self._visit_quoted(node, node.value, context)
-        elif isinstance(node, ast.Call):
-            self._visit_call(node, context)
-        elif isinstance(node, ast.Subscript):
-            self._visit_subscript(node, context)
-        elif isinstance(node, Function | ast.Lambda):
-            self._visit_function(node, context)
-        elif isinstance(node, Comprehension):
-            self._visit_comprehension(node, context)
-        elif isinstance(node, ast.NamedExpr):
-            self._push([node.value], context)
-            while isinstance(context.scope.node, Comprehension) and context.scope.parent:
-                context = context._replace(scope=context.scope.parent)
-            self._push([node.target], context)
-        elif isinstance(node, ast.IfExp | ast.BoolOp):
-            first, *others = ast.iter_child_nodes(node)
-            self._push([first], context)
-            self._push(others, context._replace(conditional=True))
-        elif isinstance(node, ast.expr):
-            self._push(ast.iter_child_nodes(node), context)
         else:
-            self._visit_statement(node, context)
+            self._bind(node.id, node.lineno, context)
 
-    def _visit_statement(self, node: ast.AST, context: Context) -> None:
-        if isinstance(node, ast.ClassDef):
-            self._visit_class(node, context)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in node.names:
-                self._bind(alias.asname or alias.name.partition(".")[0], node.lineno, context)
-        elif isinstance(node, ast.Global):
-            context.scope.globals.update(node.names)
-            self.declared_global.update(dict.fromkeys(node.names, node.lineno))
-        elif isinstance(node, ast.AnnAssign):
-            self._visit_variable(node, context)
-        elif isinstance(node, ast.If):
-            branch = context._replace(conditional=True)
-            self._push([node.test], context)
-            self._push(node.orelse, branch)
-            if is_type_checking(node):
-                branch = branch._replace(evaluated=False)
-            elif context.scope is self.top and is_main_block(node):
-                branch = branch._replace(main_block=node)
-            self._push(node.body, branch)
-        elif type(node).__name__ == "TypeAlias":
-            self._push([vars(node)["name"]], context)
-            self._annotate([vars(node)["value"]], node, context, False)
-        else:
-            if isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar):
-                self._bind(node.name, node.lineno, context)
-            elif isinstance(node, ast.MatchMapping):
-                self._bind(node.rest, node.lineno, context)
-            elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-                self._read(node.target, context)
-            if isinstance(node, ast.ExceptHandler | ast.match_case | ast.For | ast.While):
-                context = context._replace(conditional=True)
-            self._push(ast.iter_child_nodes(node), context)
+    def _visit_constant(self, node: ast.Constant, context: Context) -> None:
+        if context.annotation and isinstance(node.value, str):
+            self._visit_quoted(node, node.value, context)
+
+    def _visit_walrus(self, node: ast.NamedExpr, context: Context) -> None:
+        self._push([node.value], context)
+        while isinstance(context.scope.node, Comprehension) and context.scope.parent:
+            context = context._replace(scope=context.scope.parent)
+        self._push([node.target], context)
+
+    def _visit_choice(self, node: ast.IfExp | ast.BoolOp, context: Context) -> None:
+        first, *others = ast.iter_child_nodes(node)
+        self._push([first], context)
+        self._push(others, context._replace(conditional=True))
+
+    def _visit_import(self, node: ast.Import | ast.ImportFrom, context: Context) -> None:
+        for alias in node.names:
+            self._bind(alias.asname or alias.name.partition(".")[0], node.lineno, context)
+
+    def _visit_global(self, node: ast.Global, context: Context) -> None:
+        context.scope.globals.update(node.names)
+        self.declared_global.update(dict.fromkeys(node.names, node.lineno))
+
+    def _visit_if(self, node: ast.If, context: Context) -> None:
+        branch = context._replace(conditional=True)
+        self._push([node.test], context)
+        self._push(node.orelse, branch)
+        if is_type_checking(node):
+            branch = branch._replace(evaluated=False)
+        elif context.scope is self.top and is_main_block(node):
+            branch = branch._replace(main_block=node)
+        self._push(node.body, branch)
+
+    def _visit_type_alias(self, node: Any, context: Context) -> None:
+        self._push([node.name], context)
+        self._annotate([node.value], node, context, False)
+
+    def _visit_branch(self, node: ast.AST, context: Context) -> None:
+        self._visit_children(node, context._replace(conditional=True))
+
+    def _visit_handler(self, node: ast.ExceptHandler, context: Context) -> None:
+        self._bind(node.name, node.lineno, context)
+        self._visit_branch(node, context)
+
+    def _visit_pattern(
+        self, node: ast.MatchAs | ast.MatchStar | ast.MatchMapping, context: Context
+    ) -> None:
+        name = node.rest if isinstance(node, ast.MatchMapping) else node.name
+        self._bind(name, node.lineno, context)
+        self._visit_children(node, context)
+
+    def _visit_augmented(self, node: ast.AugAssign, context: Context) -> None:
+        if isinstance(node.target, ast.Name):
+            self._read(node.target, context)
+        self._visit_children(node, context)
 
     def _visit_quoted(self, node: ast.Constant, text: str, context: Context) -> None:
         try:
@@ -201,15 +214,18 @@ class Names:
 
     def _visit_call(self, node: ast.Call, context: Context) -> None:
         self.calls.append((node, context))
-        context = context._replace(kind=context.kind or "call")
+        if not context.kind:
+            context = context._replace(kind="call")
         self._read(node.func, context, called=True)
-        arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-        name = last_name(node.func)
-        types = arguments[:1] if name == "cast" else arguments[1:] if name == "TypeVar" else []
-        types = [argument for argument in types if isinstance(argument, ast.Constant)]
-        self._annotate(types, node, context, False)
-        others = (argument for argument in arguments if argument not in types)
-        self._push(others, context._replace(annotation=None) if context.evaluated else context)
+        arguments = node.args + [keyword.value for keyword in node.keywords]
+        if (name := last_name(node.func)) in ("cast", "TypeVar"):
+            types = arguments[:1] if name == "cast" else arguments[1:]
+            types = [argument for argument in types if isinstance(argument, ast.Constant)]
+            self._annotate(types, node, context, False)
+            arguments = [argument for argument in arguments if argument not in types]
+        if context.annotation and context.evaluated:
+            context = context._replace(annotation=None)
+        self._push(arguments, context)
 
     def _visit_subscript(self, node: ast.Subscript, context: Context) -> None:
         self._push([node.value], context)
@@ -265,6 +281,32 @@ class Names:
         self._push([first.iter], context._replace(kind=context.kind or "comprehension"))
         others = (child for child in ast.iter_child_nodes(node) if child is not first)
         self._push([first.target, *first.ifs, *others], self._enter(node, context, "comprehension"))
+
+
+# Any other node is only a way to its children.
+VISITORS: dict[type | None, Callable[[Names, Any, Context], None]] = {
+    ast.Name: Names._visit_name,
+    ast.Attribute: Names._read,
+    ast.Constant: Names._visit_constant,
+    ast.Call: Names._visit_call,
+    ast.Subscript: Names._visit_subscript,
+    ast.NamedExpr: Names._visit_walrus,
+    ast.ClassDef: Names._visit_class,
+    ast.Global: Names._visit_global,
+    ast.AnnAssign: Names._visit_variable,
+    ast.AugAssign: Names._visit_augmented,
+    ast.If: Names._visit_if,
+    ast.ExceptHandler: Names._visit_handler,
+    getattr(ast, "TypeAlias", None): Names._visit_type_alias,
+    **dict.fromkeys([ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda], Names._visit_function),
+    **dict.fromkeys(
+        [ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp], Names._visit_comprehension
+    ),
+    **dict.fromkeys([ast.IfExp, ast.BoolOp], Names._visit_choice),
+    **dict.fromkeys([ast.Import, ast.ImportFrom], Names._visit_import),
+    **dict.fromkeys([ast.match_case, ast.For, ast.While], Names._visit_branch),
+    **dict.fromkeys([ast.MatchAs, ast.MatchStar, ast.MatchMapping], Names._visit_pattern),
+}
 
 
 def _is_global(name: str, use: Use) -> bool:

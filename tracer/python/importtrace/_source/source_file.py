@@ -8,7 +8,7 @@ import stat
 import tokenize
 import warnings
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -125,17 +125,23 @@ class Source:
         return Source("".join(pieces) + self.text[done:]) if pieces else self
 
 
+@cache
+def _decoded(_path: str, data: bytes) -> tuple[str, str, Source]:
+    """A file has one tree, for all requests, while its bytes stay the same. Never change a tree."""
+    try:
+        head = iter(data.splitlines(keepends=True)[:2])
+        encoding = tokenize.detect_encoding(head.__next__)[0]
+        text = data.decode(encoding)
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise Refusal(f"the source cannot be decoded ({error})") from None
+    return encoding, text, Source(text)
+
+
 class SourceFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.data = read_bytes(path)
-        try:
-            head = iter(self.data.splitlines(keepends=True)[:2])
-            self.encoding = tokenize.detect_encoding(head.__next__)[0]
-            self._text = self.data.decode(self.encoding)
-        except (SyntaxError, UnicodeError, LookupError) as error:
-            raise Refusal(f"the source cannot be decoded ({error})") from None
-        self.source = Source(self._text)
+        self.encoding, self._text, self.source = _decoded(path, self.data)
 
     def encode(self, source: Source) -> bytes:
         """An edited text, stored as this file is."""

@@ -71,11 +71,12 @@ def imports_in(
     node: ast.AST, around: tuple[ast.AST, ...] = ()
 ) -> Iterator[tuple[Import, tuple[ast.AST, ...]]]:
     """Every import statement, with the statements that hold it, outermost first."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, Import):
-            yield child, around
-        elif isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
-            yield from imports_in(child, (*around, child))
+    for block in "body", "handlers", "orelse", "finalbody", "cases":
+        for child in getattr(node, block, ()):
+            if isinstance(child, Import):
+                yield child, around
+            elif hasattr(child, "body") or hasattr(child, "cases"):
+                yield from imports_in(child, (*around, child))
 
 
 def _loads(binding: Binding, module: str) -> bool:

@@ -15,7 +15,7 @@ from functools import cache, cached_property
 
 from .effects import chain_of, statements_run, stores_of
 from .scopes import Function, last_name
-from .source_file import Refusal, last_line, parse, read_bytes
+from .source_file import Refusal, SourceFile, last_line, parse, read_bytes
 from .statements import Import
 
 IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
@@ -74,7 +74,7 @@ class Surroundings:
         try:
             data = read_bytes(self._path)
             names_error = any(name.encode() in data for name in IMPORT_ERRORS)
-            return parse(data if self._is_own or names_error else "")
+            return SourceFile(self._path).source.tree if self._is_own or names_error else parse("")
         except Refusal:
             return parse("")
 
