@@ -1,4 +1,4 @@
-/* Questions for _source, which has Python's own parsers. Each one starts a Python. */
+/* Questions for _source, which has Python's own parsers. The first starts a Python. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_HELPER_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_HELPER_H
 

@@ -1,5 +1,5 @@
-/* What Python's parser finds in a source file. Asking starts a Python, so do it only about
- * something that has gone wrong. */
+/* What Python's parser finds in a source file. Asking may start a Python, so do it only
+ * about something that has gone wrong. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_SYNTAX_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_SYNTAX_H
 

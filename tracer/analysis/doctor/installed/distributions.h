@@ -1,5 +1,5 @@
-/* What installers recorded in each .dist-info or .egg-info on sys.path. _source reads it, which
- * starts a Python: ask only about something that has gone wrong. */
+/* What installers recorded in each .dist-info or .egg-info on sys.path. _source reads it, which is
+ * slow: ask only about something that has gone wrong. */
 #ifndef IMPORTTRACE_ANALYSIS_DOCTOR_INSTALLED_DISTRIBUTIONS_H
 #define IMPORTTRACE_ANALYSIS_DOCTOR_INSTALLED_DISTRIBUTIONS_H
 
