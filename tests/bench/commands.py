@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 
 import commands_programs as real
 
-from support.rows import unpack
+from support.rows import Unpacker, unpack
 
 COMMAND = Path(sys.executable).with_name("importtrace")
 COMMANDS = [["report"], ["savings"], ["view", "-o", os.devnull], ["why", "json"], ["doctor"]]
@@ -34,6 +34,14 @@ PACKAGES, MODULES_IN_EACH = 400, 49
 MILLION = 1_000_000
 COPY = "@copy@"  # stands for the prefix of each copy's names
 MOST_GROWTH = 13  # for 10 times the events: linear, but for the processor's caches
+# The columns of each kind of row that hold a text, by their keys. The first column is number 3.
+ROW_TEXTS = {
+    1: "module importer file - via",
+    2: "written importer file - via - package source module",
+    3: "name role module entry",
+    4: "name module loader",
+    5: "name path",
+}
 
 Event = dict[str, Any]
 
@@ -44,36 +52,60 @@ class Usage(NamedTuple):
     elapsed_ms: float
 
 
-def marked(event: Event, shared: set[str]) -> Event:
+class Marker:
     """Puts COPY before each module name and file name that a copy must not share."""
 
-    def module(name: Any) -> Any:
-        return COPY + name if name and name.partition(".")[0] not in shared else name
+    def __init__(self, shared: set[str]) -> None:
+        self.shared, self.unpacker = shared, Unpacker()
+        self.numbers: dict[str, int] = {}
 
-    args = dict(event["args"])
-    for key in args.keys() & {"module", "importer", "during"}:
-        args[key] = module(args[key])
-    for key in args.keys() & {"file", "origin", "path"}:
-        folder, _, name = args[key].rpartition("/")
-        args[key] = f"{folder}/{COPY}{name}" if folder else name
-    if "references" in args:
-        args["references"] = [module(name) for name in args["references"]]
-    named = event["cat"] in ("import", "module", "repeat")
-    return {**event, "name": module(event["name"]) if named else event["name"], "args": args}
+    def value(self, key: str, value: Any) -> Any:
+        if key == "references":
+            return [self.value("module", name) for name in value]
+        if not value or not isinstance(value, str):
+            return value
+        if key in ("module", "importer", "during", "package"):
+            return value if value.partition(".")[0] in self.shared else COPY + value
+        folder, _, name = value.rpartition("/")
+        return f"{folder}/{COPY}{name}" if folder and key in ("file", "origin", "path") else value
+
+    def args(self, args: Event) -> Event:
+        return {key: self.value(key, value) for key, value in args.items()}
+
+    def row(self, row: list[Any]) -> list[Any]:
+        row = [self.args(item) if isinstance(item, dict) else item for item in row]
+        for column, key in enumerate(ROW_TEXTS.get(row[0], "").split(), 3):
+            if key == "-" or not row[column]:
+                continue
+            text = self.value(key, self.unpacker.text(0, row[column]))
+            is_new = text not in self.numbers
+            number = self.numbers.setdefault(text, len(self.numbers) + 1)
+            row[column] = [number, text] if is_new else number
+        return row
+
+    def event(self, event: Event) -> Event:
+        if event["name"] == "importtrace_rows":
+            return {**event, "args": {"rows": list(map(self.row, event["args"]["rows"]))}}
+        if event["ph"] == "M":
+            return event
+        key = "module" if event["cat"] in ("import", "module", "repeat") else "name"
+        return {**event, "name": self.value(key, event["name"]), "args": self.args(event["args"])}
 
 
 def line_of(event: Event) -> str:
     """The event as the recorder lays it out, with a slot for its time."""
-    text = json.dumps({**event, "ts": "@ts@", "dur": "@dur@"}, separators=(",", ":"))
-    text = text.replace(',"dur":"@dur@"', f',"dur":{event["dur"]:.3f}' if "dur" in event else "")
+    slots = {key: f"@{key}@" for key in ("ts", "dur") if key in event}
+    text = json.dumps(event | slots, separators=(",", ":"))
+    text = text.replace('"@dur@"', f"{event.get('dur', 0):.3f}")
     return text.replace("%", "%%").replace('"@ts@"', "%.3f") + "\n"
 
 
 def write_copies(events: list[Event], copies: int, path: Path) -> int:
-    """Returns the number of events written."""
+    """Returns the number of events written, counting those in rows."""
     header, *middle, ending = events
     shared = {name.partition(".")[0] for name in header["args"]["preloaded"]} | {"__main__"}
-    lines = [(line_of(e if e["ph"] == "M" else marked(e, shared)), e["ts"]) for e in middle]
+    marker = Marker(shared)
+    lines = [(line_of(marker.event(event)), event["ts"]) for event in middle]
     period = ending["ts"] - header["ts"]
     with path.open("w", encoding="utf-8") as file:
         file.write("[" + line_of(header) % header["ts"])
@@ -81,7 +113,7 @@ def write_copies(events: list[Event], copies: int, path: Path) -> int:
             text = "".join("," + line % (start + copy * period) for line, start in lines)
             file.write(text.replace(COPY, f"copy{copy}_" if copy else ""))
         file.write("," + line_of(ending) % (header["ts"] + copies * period) + "]\n")
-    return 2 + copies * len(lines)
+    return 2 + copies * (len(unpack(events)) - 2)
 
 
 def write_project(folder: Path) -> None:
@@ -102,7 +134,7 @@ def write_project(folder: Path) -> None:
 
 def record(trace: Path, *arguments: str) -> list[Event]:
     subprocess.run([sys.executable, "-B", "-X", f"importtrace={trace}", *arguments], check=True)
-    events: list[Event] = unpack(json.loads(trace.read_bytes()))
+    events: list[Event] = json.loads(trace.read_bytes())
     return events
 
 
@@ -192,16 +224,17 @@ def larger_traces() -> None:
     with tempfile.TemporaryDirectory() as folder:
         pandas, larger, many = (Path(folder, name) for name in ("pandas", "larger", "many"))
         events = record(pandas, "-c", "import pandas")
-        for_a_million = math.ceil(MILLION / (len(events) - 2))
-        once = measure_row("`import pandas`", pandas, len(events), runs=21)
+        count = len(unpack(events))
+        for_a_million = math.ceil(MILLION / (count - 2))
+        once = measure_row("`import pandas`", pandas, count, runs=21)
         ten, million, hundred = (
             measure_row(f"{copies} times", larger, write_copies(events, copies, larger), runs=3)
             for copies in (10, for_a_million, 100)
         )
         write_children(pandas, for_a_million, many)
-        million += measure_row(f"{for_a_million} processes", many, for_a_million * len(events), 3)
+        million += measure_row(f"{for_a_million} processes", many, for_a_million * count, 3)
         write_project(Path(folder))
-        count = len(record(larger, f"{folder}/main.py"))
+        count = len(unpack(record(larger, f"{folder}/main.py")))
         project = measure_row(f"{PACKAGES * (MODULES_IN_EACH + 1):,} modules", larger, count, 3)
 
     print("\n| worst command | target | measured | |\n| --- | --: | --: | --- |")
