@@ -73,6 +73,35 @@ LOOKS = {
         +
              return Base
     """,
+    "unsorted at the top": """
+        -from slow import work, Base
+        -import slow
+        -
+        -
+         def run():
+        +    import slow
+        +    from slow import Base, work
+        +
+             return work(Base, slow)
+    """,
+    "a signature that quotes make too long": """
+        -from slow import Base
+        +from typing import TYPE_CHECKING
+        +
+        +if TYPE_CHECKING:
+        +    from slow import Base
+
+
+         @checked
+         def other(x: int): ...
+
+
+        -def run(first_of_the_arguments: Base, second_of_the_arguments: dict[str, int] = {","}):
+        +def run(
+        +    first_of_the_arguments: "Base", second_of_the_arguments: dict[str, int] = {","}
+        +):
+             pass
+    """,
     "typing": """
          import os
         -from typing import Any
@@ -125,6 +154,33 @@ def test_groups_follow_the_projects_settings(tmp_path):
         settings = f'known-third-party = ["mine.core"]\nlines-between-types = {between}\n'
         reply = Sample(tmp_path, {**files, "ruff.toml": f"[lint.isort]\n{settings}"}).edit()
         assert f"    import slow\n{gap}    from mine.core" in reply["files"][0]["source"]
+
+
+def test_the_nearest_settings_and_those_for_the_file_decide(tmp_path):
+    base = '[lint]\nselect = ["PL"]\n[lint.per-file-ignores]\n"free*.py" = ["PLC"]\n'
+    files = {"app.py": USER, "base.toml": base, "shop/ruff.toml": 'extend = "../base.toml"\n'}
+    sample = Sample(tmp_path, {**files, "shop/free.py": USER, "shop/bound.py": USER})
+    for file, has_noqa in ("app.py", False), ("shop/free.py", False), ("shop/bound.py", True):
+        assert ("noqa: PLC0415" in sample.edit(targets=sample.targets(file))["diff"]) == has_noqa
+
+
+def test_names_of_one_module_share_the_first_import(tmp_path):
+    app = "from slow import a, b\n\n\ndef run():\n    if a():\n        return b()\n"
+    sample = Sample(tmp_path, {"app.py": app, "slow.py": "a = b = int\n"})
+    assert sample.edit()["files"][0]["source"].startswith("def run():\n    from slow import a, b\n")
+
+
+def test_a_namespace_package_with_modules_gets_one_helper(tmp_path):
+    public = "from slow import work\n\n__all__ = ['work']\n"
+    files = {f"shop/{name}/__init__.py": public for name in "ab"}
+    sample = Sample(tmp_path, {**files, "app.py": "", "shop/cli.py": ""})
+    targets = [
+        {**target, "importer": f"shop.{name}"}
+        for name in "ab"
+        for target in sample.targets(f"shop/{name}/__init__.py")
+    ]
+    new = [file["path"] for file in sample.edit(targets=targets)["files"] if file.get("is_new")]
+    assert new == ["shop/_lazy.py"]
 
 
 def test_typing_is_not_loaded_for_the_guard_alone(tmp_path):

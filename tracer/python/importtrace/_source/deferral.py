@@ -100,7 +100,7 @@ class Deferral:
 
     def _move_types(self) -> None:
         """Ruff lets a module's types stay at the top only beside a name that runs."""
-        module, selects = self.planner.module, self.planner.project.selects
+        module, selects = self.planner.module, self.look.linter.selects
         if not (selects("TC001") or selects("TC002")) or self.planner.is_lazy(self._style):
             return
         origins = {binding.origin for binding in self.plans} - {""}

@@ -12,7 +12,7 @@ import os
 import sys
 
 from .launches import KEEPS_ARGUMENTS, Finder, Launches
-from .layout import import_root, module_file, package_of
+from .layout import module_file
 from .module_getattr import notice_in
 from .patch import file_reply, files_reply, new_file_reply
 from .project import Project
@@ -80,6 +80,8 @@ def _with_sys(source: Source) -> Source:
     ]
     if earlier and isinstance(earlier[-1], ast.Import):
         return source.changed([source.insert_lines(last_line(earlier[-1]) + 1, ["import sys"])])
+    if earlier and earlier[-1] is head[-1]:
+        return insert_after(source, earlier[-1], ["import sys"])
     following = source.tree.body[source.tree.body.index(earlier[-1]) + 1 if earlier else 0]
     lines = ["import sys"] if following in head else ["import sys", ""]
     return source.changed([source.insert_lines(first_line(following), lines)])
@@ -127,15 +129,17 @@ class Writer:
         tests = {"is_script": self._script_test()} if launches.scripts else {}
         for name, option, value in ("module", "-m", launches.module), ("code", "-c", launches.code):
             tests |= {f"is_{name}": self._option_test("option", option, value)} if value else {}
-        lines = [*notice_in(beside), f'"""{self._purpose}', ""]
-        lines += ["Only the command is affected, not a program that imports this package.", '"""']
-        lines += ["", *(f"import {name}" for name in (*self._imports, "sys")), ""]
+        lines = [*notice_in(beside), f'"""{self._purpose}"""']
+        lines += ["", *self._style.future_lines]
+        lines += [f"import {name}" for name in (*self._imports, "sys")]
+        lines += [""] * (self._style.lines_after_imports or 1)
         if launches.module or launches.code:
             lines.append("# The two words that Python was given before the program's arguments.")
             lines.append(f"option = {self._words}[-len(sys.argv) - 1 :][:2]")
         for name, parts in tests.items():
             lines += self._wrapped(f"{name} = ", parts)
-        lines += ["", f"if {' or '.join(tests)}:", *(indent + line for line in self._settings)]
+        lines += ["", "# A program that only imports this package keeps its own settings."]
+        lines += [f"if {' or '.join(tests)}:", *(indent + line for line in self._settings)]
         return "\n".join([*lines, ""])
 
     def _condition(self) -> list[str]:
@@ -160,66 +164,68 @@ class Writer:
         body = [f"import {name}" for name in self._imports if not _imports(head, name)]
         body += [*[""] * bool(body), f"# {self._purpose}", *self._settings]
         lines = [*self._condition(), *(line and self._style.indent + line for line in body)]
-        return _insert(source, head, lines)
+        return _insert(source, head, lines, self._style)
 
 
-def _insert(source: Source, head: list[ast.stmt], lines: list[str]) -> Source:
+def _insert(source: Source, head: list[ast.stmt], lines: list[str], style: Style) -> Source:
     if head:
-        return insert_after(source, head[-1], lines)
+        return insert_after(source, head[-1], lines, style.lines_after_imports)
     # The comments at the top may be a `#!` line, an encoding or a licence.
     top = first_line(source.tree.body[0])
     return source.changed([paragraph(source, top, top, lines)])
 
 
-def _with_import(source: Source, path: str, style: Style) -> Source:
+def _with_import(source: Source, package: str, style: Style) -> Source:
     """Before all but the docstring and the future imports."""
     head = _head(source)
     head = [n for n in head if isinstance(n, ast.Expr) or getattr(n, "module", "") == "__future__"]
     is_relative = any(getattr(node, "level", 0) for node, _ in imports_in(source.tree))
-    statement = f"from {'.' if is_relative else package_of(path)} import {MODULE}"
+    statement = f"from {'.' if is_relative else package} import {MODULE}"
     # Where `noqa` would itself be a finding, the alias tells linters that the import is meant.
     noqa = style.comment("", "F401")
     ending = f"  {noqa}" if noqa else f" as {MODULE}"
-    return _insert(source, head, [f"{statement}{ending}  # isort: skip"])
+    return _insert(source, head, [f"{statement}{ending}  # isort: skip"], style)
 
 
-def _first_to_run(launches: Launches, project: Project) -> str:
-    """The outermost `__init__.py` that imports anything, or else the entry's own file.
+def _first_to_run(launches: Launches, project: Project) -> tuple[str, str]:
+    """The outermost `__init__.py` that imports anything, or else the entry's file; and its package.
 
     One without imports costs nothing, and a build may read its version by running it alone.
     """
-    folder = import_root(launches.entry)
-    is_imported = KEEPS_ARGUMENTS if launches.is_module else launches.scripts or launches.code
-    for part in package_of(launches.entry).split(".") if is_imported else ():
-        folder = os.path.join(folder, part)
+    first = launches.entry, launches.package
+    folder, package = os.path.dirname(launches.entry), launches.package
+    is_known = KEEPS_ARGUMENTS or not launches.module
+    while package and is_known:
         file = f"{folder}/__init__.py"
-        is_own = part and os.path.isfile(file) and project.is_own(file)
+        is_own = os.path.isfile(file) and project.is_own(file)
         if is_own and any(imports_in(SourceFile(file).source.tree)):
-            return file
-    return launches.entry
+            first = file, package
+        folder, package = os.path.dirname(folder), package.rpartition(".")[0]
+    return first
 
 
 def _edit(project: Project, launches: Launches, request: Json) -> Json:
-    file = SourceFile(_first_to_run(launches, project))
+    first, package = _first_to_run(launches, project)
+    file = SourceFile(first)
     path, files = project.own_path(file.path), request["files"]
     old: Json = next((item for item in files if item["path"] == path), {})
     text = old.get("source", "").encode("utf-8", "surrogateescape").decode(file.encoding)
     source = Source(text) if text else file.source
     style = Style(project, file.path, source)
-    writer = Writer(launches, request["sees_exit"], style)
     stem, added = f"{os.path.dirname(os.path.realpath(file.path))}/{MODULE}", []
     is_main = launches.main and os.path.samefile(file.path, launches.main)
     try:
         if "gc.freeze" in source.text or THRESHOLD in source.text:
             raise Refusal("it sets up the garbage collector already")
-        if is_main or not package_of(file.path):
-            source = writer.inline(source)
+        if is_main or not package:
+            source = Writer(launches, request["sees_exit"], style).inline(source)
         elif module_file(stem):
             raise Refusal(f"its package has a module {MODULE} already")
         else:
             new = f"{stem}.py"
+            writer = Writer(launches, request["sees_exit"], style.for_new_file(new))
             added = [new_file_reply(new, project.own_path(new), writer.module(source))]
-            source = _with_import(source, file.path, style)
+            source = _with_import(source, package, style)
     except Refusal as refusal:
         raise Refusal(f"{path} is where the program starts, and {refusal}") from None
     edited = {**old, **file_reply(file, path, file.encode(source))}

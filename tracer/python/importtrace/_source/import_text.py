@@ -74,7 +74,7 @@ def write_statement(statement: Statement, indent: str, style: Style) -> list[str
     notes = [note for member in members for note in (*member.above, member.comment) if note]
     # Formatters do not count a pragma in the width.
     counted = re.sub(r"#\s*(noqa|type:|pyright:|pylint:).*", "", statement.comment)
-    fits = len(line(code, counted).expandtabs(4)) <= style.width and not notes
+    fits = len(line(code, counted).expandtabs(4)) <= style.linter.import_width and not notes
     if not statement.origin or members[0].name == "*" or (fits and not statement.exploded):
         return [*above, line(code, statement.comment, *notes)]
     lines = [*above, line(f"{start} (", statement.comment)]
@@ -98,7 +98,7 @@ def _member_order(member: Member, style: Style) -> tuple[int, Natural, str, str]
 def _order(statement: Statement, style: Style) -> tuple[object, ...]:
     module, is_from = statement.module, bool(statement.origin)
     name = module.lstrip(".")
-    by_form = is_from and not style.project.setting("force-sort-within-sections")
+    by_form = is_from and not style.linter.setting("force-sort-within-sections")
     place = style.section(module), by_form, len(name) - len(module), _natural(name), is_from
     return *place, _member_order(statement.members[0], style)
 
@@ -113,7 +113,7 @@ def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
         return None
     members = *old.members, *new.members
     aliased = any(member.asname for member in members)
-    if aliased and not style.project.setting("combine-as-imports"):
+    if aliased and not style.linter.setting("combine-as-imports"):
         return None
     if style.one_name_a_line or new.above or old.members[0].name == "*":
         return None
@@ -122,11 +122,38 @@ def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
     return old._replace(members=(*ordered,), comment=comment)
 
 
+def _sorted(statements: list[Statement], style: Style) -> list[Statement]:
+    """As isort would leave them."""
+    result: list[Statement] = []
+    for statement in statements:
+        members = sorted(statement.members, key=lambda member: _member_order(member, style))
+        whole = statement._replace(members=(*members,), paragraph=_group(statement, style))
+        parts = [whole]
+        if any(m.asname for m in members) and not style.linter.setting("combine-as-imports"):
+            plain = [member for member in members if not member.asname]
+            groups = filter(None, [plain, *([member] for member in members if member.asname)])
+            parts = [whole._replace(members=(*group,), above=()) for group in groups]
+            parts[0] = parts[0]._replace(above=whole.above)
+        for part in parts:
+            for index, old in enumerate(result):
+                if joined := _joined(old, part, style):
+                    result[index] = joined
+                    break
+            else:
+                result.append(part)
+    return sorted(result, key=lambda statement: _order(statement, style))
+
+
+def is_sorted(source: Source, run: list[Import], style: Style) -> bool:
+    """Whether isort may be content with them, as far as their order shows."""
+    keys = [_order(read_statement(source, node), style) for node in run]
+    return style.linter.sorts_imports or keys == sorted(keys)
+
+
 def write_block(statements: list[Statement], indent: str, style: Style) -> list[str]:
-    """If they stood together, they keep their order and groups, which suit the project's isort."""
-    if len({statement.run for statement in statements}) > 1:
-        statements = sorted(statements, key=lambda statement: _order(statement, style))
-        statements = [s._replace(paragraph=_group(s, style)) for s in statements]
+    """Those that a project's own tool has sorted keep their order, which suits its settings."""
+    if not style.linter.sorts_imports or len({statement.run for statement in statements}) > 1:
+        statements = _sorted(statements, style)
     lines: list[str] = []
     previous = None
     for _, group in groupby(statements, key=lambda statement: (statement.origin, statement.module)):

@@ -14,7 +14,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .configuration import read_toml, table_at
-from .layout import import_root, module_file, module_name, package_of
+from .layout import import_root, module_file, module_name
 from .project import Project
 from .scopes import dotted_name
 from .source_file import Json, Refusal, parse, read_bytes
@@ -28,18 +28,15 @@ DECLARATION = re.compile(r"""(?m)(?:^|["'])\s*([\w.-]+)\s*=\s*([\w.]+:[\w.]+)"""
 
 class Launches(NamedTuple):
     entry: str  # the first file of the project's that all of them run
+    package: str  # that holds it; "" if there is none, or if it is run by its path
     scripts: tuple[str, ...] = ()  # the names of installed scripts
     main: str = ""  # the file that may run as __main__
-    is_module: bool = False  # whether it does so by -m
+    module: str = ""  # after -m, if that is how it does
     code: str = ""  # after -c
 
-    @property
-    def module(self) -> str:
-        return module_name(self.main).removesuffix(".__main__") if self.is_module else ""
-
     def commands(self, project: Project) -> list[str]:
-        options = [["-m", self.module]] * self.is_module + [["-c", self.code]] * bool(self.code)
-        options += [[project.own_path(self.main)]] if self.main and not self.is_module else []
+        options = [["-m", self.module]] * bool(self.module) + [["-c", self.code]] * bool(self.code)
+        options += [[project.own_path(self.main)]] if self.main and not self.module else []
         return [*self.scripts, *(shlex.join(["python", *words]) for words in options)]
 
 
@@ -120,36 +117,41 @@ class Finder:
         return file if file and self._project.is_own(file) else ""
 
     def _holder(self, function: str) -> str:
-        """The file of the module in which a dotted name ends."""
+        """The project's module in which a dotted name ends, or ""."""
         while function and not self._file(function):
             function = function.rpartition(".")[0]
-        return function and self._file(function)
+        return function
 
-    @staticmethod
-    def _runs(main: str, function: str) -> bool:
-        """Whether a file that runs as __main__ defines or imports the function."""
-        names = module_name(main), *_imported(parse(read_bytes(main)), package_of(main)).values()
-        return any(is_within(function, name) for name in names)
+    def _package(self, module: str) -> str:
+        return module if self._file(module).endswith("/__init__.py") else module.rpartition(".")[0]
 
-    def _from_main(self, main: str, is_module: bool) -> Launches:
+    def _runs(self, main: str, name: str, function: str) -> bool:
+        """Whether the file that runs as __main__, with that name, defines or imports a function."""
+        imported = _imported(parse(read_bytes(main)), name.rpartition(".")[0])
+        return any(is_within(function, other) for other in (name, *imported.values()))
+
+    def _from_main(self, main: str, name: str, module: str = "") -> Launches:
         """A script joins it if one file can serve both: `main` itself, or one of its package's."""
-        top = module_name(main).partition(".")[0] if is_module and KEEPS_ARGUMENTS else None
-        files = {
-            name: file
-            for name, function in self._declared.items()
-            if self._runs(main, function) and (file := self._holder(function))
-            if os.path.samefile(file, main) or package_of(file).partition(".")[0] == top
+        top = name.partition(".")[0] if module and KEEPS_ARGUMENTS else None
+        holders = {
+            script: holder
+            for script, function in self._declared.items()
+            if self._runs(main, name, function) and (holder := self._holder(function))
+            if holder == name or self._package(holder).partition(".")[0] == top
         }
-        entry = next(iter(files.values()), main)
-        return Launches(entry, (*(n for n in files if files[n] == entry),), main, is_module)
+        entry = next(iter(holders.values()), name)
+        scripts = (*(script for script in holders if holders[script] == entry),)
+        file = main if entry == name else self._file(entry)
+        return Launches(file, self._package(entry) if module else "", scripts, main, module)
 
     def _from_function(self, function: str, script: str = "", code: str = "") -> Launches:
-        entry = self._holder(function)
+        entry, top = self._holder(function), function.partition(".")[0]
         names = [script, *(name for name, other in self._declared.items() if other == function)]
         scripts = (*dict.fromkeys(filter(None, names)),)
-        main = self._file(f"{function.partition('.')[0]}.__main__") if package_of(entry) else ""
-        main = main if main and KEEPS_ARGUMENTS and self._runs(main, function) else ""
-        return Launches(entry, scripts, main, bool(main), code)
+        launches = Launches(self._file(entry), self._package(entry), scripts, code=code)
+        main = self._file(f"{top}.__main__") if KEEPS_ARGUMENTS else ""
+        is_same = main and self._runs(main, f"{top}.__main__", function)
+        return launches._replace(main=main, module=top) if is_same else launches
 
     def find(self, words: list[str], folder: str, command: list[str]) -> Launches:
         """`words` is the Python's command line as traced, without the code that `command` shows."""
@@ -158,8 +160,8 @@ class Finder:
         if option and option not in words:
             raise Refusal(f"the edit would know the program by {option}, as a word of its own")
         if option == "-m":
-            if main := self._file(f"{value}.__main__") or self._file(value):
-                return self._from_main(main, True)
+            for module in filter(self._file, [f"{value}.__main__", value]):
+                return self._from_main(self._file(module), module, value)
         elif option == "-c":
             name = "the code after -c"
             for before, code in pairwise(command):
@@ -171,7 +173,7 @@ class Finder:
             path, name = os.path.join(folder, value), os.path.basename(value)
             path = f"{path}/__main__.py" if os.path.isdir(path) else path
             if self._project.is_own(path):
-                return self._from_main(path, False)
+                return self._from_main(path, module_name(path))
             if self._holder(function := self._declared.get(name) or _launched(read_bytes(path))):
                 return self._from_function(function, script=name)
         raise Refusal(

@@ -15,7 +15,7 @@ from .statements import Import
 # What takes an import: a function, or the `if __name__ == "__main__":` block.
 Holder = Function | ast.If
 
-ENTRY_POINT = re.compile(r"(^|_)(main|cli)($|_)")
+ENTRY_POINT = re.compile(r"^(main|cli)($|_)|_(main|cli)$")
 MAY_EXIT = re.compile(r"exit|abort|parse_(known_|intermixed_)?args|docopt")
 # More imports than this in one function, other than an entry point, become one.
 MOST_PLACES = 2
@@ -39,15 +39,22 @@ def holders_of(use: Use) -> list[Holder]:
     return [context.main_block] if context.main_block else []
 
 
-def _holds(node: ast.stmt, use: ast.expr) -> bool:
+def _holds(node: ast.stmt, use: ast.expr | ast.stmt) -> bool:
     start = first_line(node), node.col_offset
     return start <= (use.lineno, use.col_offset) < (last_line(node), node.end_col_offset or 0)
+
+
+def _is_entry_point(function: Function) -> bool:
+    """A private method is none, whatever else its name says."""
+    is_method = function.col_offset and function.args.args and function.args.args[0].arg == "self"
+    is_private = is_method and function.name.startswith("_")
+    return not is_private and bool(ENTRY_POINT.search(function.name))
 
 
 class Placer:
     def __init__(self, source: Source, holder: Holder) -> None:
         self._source, self._holder = source, holder
-        self._is_entry = isinstance(holder, ast.If) or bool(ENTRY_POINT.search(holder.name))
+        self._is_entry = isinstance(holder, ast.If) or _is_entry_point(holder)
         # The blocks that always run. In an entry point's, any call may show --help and exit.
         blocks = [holder.body]
         for block in blocks:
@@ -131,3 +138,9 @@ def after_imports(place: Place) -> Place:
     """For a statement that is no import, and so should follow those that stand there."""
     rest = place.block[place.block.index(place.before) :]
     return Place(next(node for node in rest if not isinstance(node, Import)), place.block)
+
+
+def comes_before(first: Place, second: Place) -> bool:
+    """Whether every path to the second place passes the first."""
+    rest = first.block[first.block.index(first.before) :]
+    return first != second and any(_holds(node, second.before) for node in rest)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from . import module_getattr, pep810
 from .accessors import Accessor, function_name, has_types, names_its_type
 from .hazards import Hazards
-from .layout import module_file, module_name
+from .layout import library_file, module_file, module_name
 from .module import Module
 from .module_getattr import Entries, Entry
 from .movable import Movable, built_object, imports_of
 from .placement import Holder, Place, Placer, after_imports, holders_of
 from .project import Project
-from .readers import Readers
+from .readers import SOURCE, TEST, Readers
 from .scopes import Use
 from .source_file import Refusal
 from .statements import Binding, absolute, is_within
@@ -79,8 +79,7 @@ class Planner:
                 accessors[movable] = self._accessor(movable)
             else:
                 uses.append(use)
-        # A search of the module's globals is for functions and classes, not for a library.
-        outsider = self._outsider(binding.name, exported, may_be_sought=bool(binding.origin))
+        outsider = self._outsider(binding.name, exported, self._may_be_sought(binding))
         if not outsider and self._would_recurse(binding):
             outsider = Entry("", "read by the package's own __getattr__")
         plan = self._plan_move(binding, uses, outsider, unloads)
@@ -121,6 +120,12 @@ class Planner:
         )
         return self._with_accessors(plan, [accessor])
 
+    def takes_from_module(self, binding: Binding) -> bool:
+        """Whether it is `from` a module that is no package, whose names may load more."""
+        name = absolute(binding.origin, self.package)
+        file = name and (self.project.find_module(name, self._path) or library_file(name))
+        return bool(file) and not file.endswith("/__init__.py")
+
     def _would_recurse(self, binding: Binding) -> bool:
         """`from . import x` asks the package's `__getattr__` for `x` before it loads it."""
         is_own = binding.origin and absolute(binding.origin, self.package) == self.name
@@ -129,6 +134,12 @@ class Planner:
     def _reader(self, name: str) -> str:
         public = not name.startswith("_") and self.module.all_names is None
         return self._readers.reader(self._path, name, public)
+
+    def _may_be_sought(self, binding: Binding) -> bool:
+        """A search of the globals is for functions and classes, and a test's for the project's."""
+        if not binding.origin or not TEST.search(self._readers.searcher(self._path)):
+            return bool(binding.origin)
+        return bool(self.project.find_module(absolute(binding.origin, self.package), self._path))
 
     def _outsider(self, name: str, is_public: bool, may_be_sought: bool = True) -> Entry | None:
         """Why other code needs a global, if it does. The caller fills in the target."""
@@ -263,9 +274,17 @@ class Planner:
             child = loaded.removeprefix(f"{self.package}.").partition(".")[0]
             inside = loaded.startswith(f"{self.package}.") and module_file(f"{folder}/{child}")
             is_new = inside and child not in module.names.top.bound
-            if is_new and (entry := self._outsider(child, not child.startswith("_"), False)):
+            if is_new and (entry := self._child_reader(child)):
                 entries[child] = entry._replace(target=f".{child}")
         return entries
+
+    def _child_reader(self, child: str) -> Entry | None:
+        """An import of a private submodule loads it, unless a `__getattr__` answers first."""
+        entry = self._outsider(child, not child.startswith("_"), False)
+        if not entry or not entry.why.startswith("read"):
+            return entry
+        is_asked = "__getattr__" in self.module.names.top.bound and entry.why.endswith(SOURCE)
+        return entry if is_asked or self._readers.implier(f"{self.package}.{child}", "/") else None
 
 
 def _evaluated(typed: list[Use]) -> list[ast.expr]:

@@ -9,10 +9,10 @@ from .accessors import AccessorWriter
 from .hoisting import add_hoisted
 from .import_text import Statement, read_statement, write_block
 from .local_imports import for_function, insert_at
-from .module import BIND, Module, assignment_to, strings_in
+from .module import BIND, assignment_to, strings_in
 from .module_getattr import Entries
 from .movable import imports_of
-from .placement import Place, holders_of
+from .placement import Place, comes_before, holders_of
 from .plan import Plan, Planner
 from .removal import Removal, delete_lines
 from .source_file import Change, Source
@@ -31,17 +31,22 @@ def rewrite(
         names = [absolute(plan.binding.module, planner.package) for plan in plans]
         return pep810.add_to_list(module, names, style)
 
-    rewriter = _Rewriter(module, plans, style)
+    rewriter = _Rewriter(planner, plans, style)
     source = rewriter.moved()
     if entries := {**extra, **{name: e for plan in plans for name, e in plan.entries.items()}}:
         is_called = any(plan.kind == "helper" for plan in plans)
         source = module_getattr.add_entries(source, module, entries, planner.home, is_called, style)
-    source = add_hoisted(source, hoisted) if any(hoisted.values()) else source
+    source = add_hoisted(source, hoisted, style) if any(hoisted.values()) else source
     return Removal(source, rewriter.texts).apply(style)
 
 
 class _Rewriter:
-    def __init__(self, module: Module, plans: list[Plan], style: Style) -> None:
+    def __init__(self, planner: Planner, plans: list[Plan], style: Style) -> None:
+        module = planner.module
+        self._by_origin: dict[str, list[Plan]] = {}
+        for plan in plans:
+            if plan.kind != "helper" and plan.places and planner.takes_from_module(plan.binding):
+                self._by_origin.setdefault(plan.binding.origin, []).append(plan)
         self._module, self._plans, self._style = module, plans, style
         self.texts = {plan.binding.text for plan in plans if plan.kind != "optional"}
         self._removal = Removal(module.source, self.texts)
@@ -62,6 +67,8 @@ class _Rewriter:
         if not use_future:
             changes += [type_checking.quote(module.source, node, style) for node in evaluated]
         source = module.source.changed(changes)
+        if evaluated and not use_future:
+            source = type_checking.rewrapped(module.source, source, style)
         definitions = [
             writer.optional_definition()
             for accessor, writer in self._writers.items()
@@ -82,8 +89,13 @@ class _Rewriter:
         module, binding = self._module, plan.binding
         # Ruff takes a use of `a.c`, whose import stays, for one of `import a.b`.
         stays = any(other.text not in self.texts for other in module.siblings(binding))
-        if plan.kind == "helper" or stays:
+        if plan.kind == "helper":
             return "TC004"
+        if stays:
+            # It blames the last import that binds `a`.
+            guarded = [p.binding for p in self._plans if p.for_types]
+            last = max(other.module for other in module.siblings(binding) if other in guarded)
+            return "TC004" if binding.module == last else ""
         typed = (use for use in module.uses(binding) if use.context.annotation)
         is_named = any(not plan.places.keys() & holders_of(use) for use in typed)
         is_public = binding.name in self._in_all or binding.alias.asname == binding.name
@@ -117,12 +129,23 @@ class _Rewriter:
             self._written.add(above)
         return statements
 
+    def _places(self, plan: Plan) -> list[Place]:
+        """A name joins an earlier import from its module, since that has loaded it by then."""
+        origin = plan.binding.origin
+        others = self._by_origin.get(origin, []) if plan.kind != "helper" else []
+        found = []
+        for holder, places in plan.places.items():
+            shared = [place for other in others for place in other.places.get(holder, [])]
+            shared.sort(key=lambda place: place.before.lineno)
+            found += [next((s for s in shared if comes_before(s, p)), p) for p in places]
+        return list(dict.fromkeys(found))
+
     def _in_functions(self) -> list[Change]:
         imports: dict[Place, list[Plan]] = {}
         others: dict[Place, list[str]] = {}
         quote = self._style.quote
         for plan in self._plans:
-            for place in (place for places in plan.places.values() for place in places):
+            for place in self._places(plan):
                 if plan.kind == "helper":
                     call = f"{BIND}({quote}{plan.binding.name}{quote})"
                     others.setdefault(place, []).append(call)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from .import_text import (
     Member,
@@ -39,6 +39,50 @@ def quote(source: Source, node: ast.expr, style: Style) -> Change:
     return Change(start, end, style.quote + text.replace(style.quote, other) + style.quote)
 
 
+def _signature(source: Source, node: Function) -> tuple[int, int, list[str]] | None:
+    """Where its parentheses are, and the parameters; None if there is a comment among them."""
+    start = source.text.index("(", source.span(node)[0])
+    depth, cuts = 0, [0]
+    rest = source.text[start : source.span(node.body[0])[0]]
+    for found in re.finditer(
+        r"""\"(?:[^"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'|[][(){},#]|\blambda\b""", rest
+    ):
+        mark = found[0]
+        depth += (mark in "([{") - (mark in ")]}")
+        if mark in ("#", "lambda"):
+            break
+        cuts += [found.start()] * (not depth or (mark == "," and depth == 1))
+        if not depth:
+            parts = [rest[a + 1 : b].strip() for a, b in pairwise(cuts)]
+            return start, start + found.start(), [part for part in parts if part]
+    return None
+
+
+def rewrapped(old: Source, source: Source, style: Style) -> Source:
+    """Wraps, as formatters do, the signatures that quotes have made too long."""
+    kept, changes = set(old.lines), []
+    long = {
+        n
+        for n, line in enumerate(source.lines, 1)
+        if len(line.rstrip()) > style.width and line not in kept
+    }
+    for node in ast.walk(source.tree) if long else ():
+        if not isinstance(node, Function) or getattr(node, "type_params", None):
+            continue
+        is_long = long.intersection(range(node.lineno, first_line(node.body[0])))
+        found = _signature(source, node) if is_long else None
+        if not found or not found[2] or any("\n" in part for part in found[2]):
+            continue
+        start, end, parts = found
+        indent = source.indent(node.lineno)
+        lines = [indent + style.indent + ", ".join(parts)]
+        has_comma = source.text[start:end].rstrip().endswith(",")
+        if has_comma or len(lines[0]) > style.width or len(parts) == 1:
+            lines = [f"{indent}{style.indent}{part}," for part in parts]
+        changes.append(Change(start + 1, end, source.newline.join(["", *lines, indent])))
+    return source.changed(changes)
+
+
 def prefers_future(module: Module, nodes: set[ast.expr], style: Style) -> bool:
     """The future import changes every annotation, so it is safe only if none is read."""
     if not nodes or any(map(module.annotation_readers.reader, module.names.annotations)):
@@ -50,7 +94,7 @@ def prefers_future(module: Module, nodes: set[ast.expr], style: Style) -> bool:
         return True
     # With it, linters would ask for other annotations, or the imports for them, to be rewritten.
     texts = (ast.unparse(annotation.node) for annotation in module.names.annotations)
-    upsets = style.project.selects("TC002") or any(map(OLD_FASHIONED.search, texts))
+    upsets = style.linter.selects("TC002") or any(map(OLD_FASHIONED.search, texts))
     return len(nodes) > MOST_QUOTED and not upsets
 
 
@@ -103,14 +147,19 @@ def _gap(node: ast.stmt | str, is_above: bool = False) -> int:
     return 1 + isinstance(node, Function | ast.ClassDef)
 
 
-def insert_after(source: Source, node: ast.stmt, lines: list[str]) -> Source:
-    """Adds a paragraph at the top level."""
+def insert_after(source: Source, node: ast.stmt, lines: list[str], least: int = 0) -> Source:
+    """Adds a paragraph at the top level, at `least` that many blank lines below an import."""
     after = last_line(node) + 1
     # A comment inside the end of a block belongs to it.
     while source.indent(after) and source.line(after).lstrip().startswith("#"):
         after += 1
-    above = [""] * (_gap(node, is_above=True) if lines[0] else 1)
+    gap = max(_gap(node, is_above=True), least * isinstance(node, Import))
+    above = [""] * (gap if lines[0] else 1)
     return source.changed([paragraph(source, after, after, [*above, *lines])])
+
+
+def below_imports(source: Source, lines: list[str], style: Style) -> Source:
+    return insert_after(source, end_of_imports(source), lines, style.lines_after_imports)
 
 
 def paragraph(source: Source, first: int, after: int, lines: list[str]) -> Change:
@@ -130,7 +179,13 @@ def add_import(source: Source, statement: Statement, style: Style) -> Source:
     first = start = int(is_docstring(body[0]))
     if statement is not FUTURE:
         prelude = takewhile(lambda node: not isinstance(node, Function | ast.ClassDef), body)
-        first = next((i for i, node in enumerate(prelude) if isinstance(node, Import)), start)
+        imports = [i for i, node in enumerate(prelude) if isinstance(node, Import)]
+        # The future import may stand apart, above `__all__` or the like.
+        others = (i for i in imports if getattr(body[i], "module", "") != "__future__")
+        first = next(others, imports[0] if imports else start)
+        first = imports[0] if not all(map(_is_prelude, body[start:first])) and imports else first
+        while first - 1 in imports:
+            first -= 1
     if run := import_run(source, body[first:]):
         if any(read_statement(source, node)[:2] == statement[:2] for node in run):
             return source
@@ -147,7 +202,7 @@ def with_guard(source: Source, style: Style) -> tuple[Source, str]:
         source = add_import(source, Statement("typing", (Member("TYPE_CHECKING"),)), style)
     if guard := find_guard(source):
         return source, guard[0]
-    return insert_after(source, end_of_imports(source), ["TYPE_CHECKING = False"]), "TYPE_CHECKING"
+    return below_imports(source, ["TYPE_CHECKING = False"], style), "TYPE_CHECKING"
 
 
 def add_guarded(source: Source, statements: list[Statement], style: Style) -> Source:
@@ -160,4 +215,4 @@ def add_guarded(source: Source, statements: list[Statement], style: Style) -> So
             return source.changed([source.insert_lines(source.top_line(first, None), lines)])
     source, guard = with_guard(source, style)
     lines = [f"if {guard}:", *write_block(statements, style.indent, style)]
-    return insert_after(source, end_of_imports(source), lines)
+    return below_imports(source, lines, style)
