@@ -86,6 +86,11 @@ LIBRARY = """
             _squares[n] = [n, n]
         return _squares[n]
 
+    def describe(name):
+        if name not in _boxes:
+            _boxes[name] = __import__("colorsys").__doc__
+        return _boxes[name]
+
     def load():
         global table
         table = {"a": 1}
@@ -124,6 +129,35 @@ LIBRARY = """
         old, mode = mode, new
         return old
 
+    class Settings:
+        def __init__(self):
+            self.seen = set()
+
+        def __getattr__(self, name):
+            self.seen.add(name)
+            return name
+
+        def declare(self, name):
+            self.seen.add(name)
+            return name
+
+    class Model:
+        _notes, _kinds = {}, {}
+
+        def __init_subclass__(cls):
+            Model._notes[cls] = []
+
+        def notes(self):
+            return self._notes[type(self)]
+
+    def add_kind(kind):
+        Model._kinds[kind] = True
+
+    def kinds():
+        return list(Model._kinds)
+
+    settings = Settings()
+
     def be_strict():
         global is_strict
         is_strict = True
@@ -136,12 +170,19 @@ OWN_BUSINESS = [
     "kit.Table.__module__ = __name__",
     "A = kit.Box[Base]",
     "import socket; A = socket.AI_PASSIVE | socket.AI_CANONNAME | socket.AI_NUMERICHOST",
+    "import enum, socket\nclass Own(enum.IntFlag): a = 1\nA = socket.MSG_PEEK | socket.MSG_OOB",
+    "A = kit.settings.colour",
+    "A = kit.describe('a')",
+    "class Own(kit.Model): pass",
     "import mimetypes; A = mimetypes.MimeTypes()",
 ]
 ORDERS = {
     "A = kit.define('a')": "kit._options",
     "kit.add('a')": "kit.CACHES",
     "A = kit.set_mode('fancy')": "kit.mode",
+    "A = kit.settings.declare('size'), kit.settings.shape": "kit.settings.seen",
+    "import stringprep; A = kit.square(4); kit._squares[5] = 0": "kit._squares",
+    "kit.add_kind(Base)": "kit.Model._kinds",
     "A = kit.be_strict()": "kit.is_strict",
     "A = kit.square(2); kit._squares[3] = 0": "kit._squares",
 }
@@ -168,6 +209,33 @@ def test_an_order_that_causes_a_first_use_stays_unless_it_is_accepted(tmp_path):
     project = with_libraries(tmp_path, ["import mimetypes; mimetypes.add_type('a/b', '.ab')"])
     assert "changes mimetypes" in reasons(project.fix())["lib0"]
     assert deferred(project.fix("--accept", "lib0")) == {"lib0"}
+
+
+@pytest.mark.parametrize(
+    ("part", "condition", "goes"),
+    [("hook", "", True), ("_hook", "", False), ("hook", "if 1: ", False)],
+)
+def test_the_part_of_a_library_that_has_an_effect_stays_while_the_rest_goes(
+    tmp_path, part, condition, goes
+):
+    app = "from net.client import get\n\n\ndef fetch():\n    return get()\n"
+    project = Project(tmp_path, {"app.py": app, "main.py": "import app, kit\n"})
+    client = f"import slow\n{condition}import net.{part}\n\nget = slow.work\n"
+    files = {"kit.py": "HOOKS = []\n", "net/__init__.py": "", "net/client.py": client}
+    files[f"net/{part}.py"] = "import kit\n\nkit.HOOKS.append(print)\n"
+    write_files(project.site, files)
+    assert deferred(project.fix("--write")) == ({"net.client"} if goes else set())
+    assert project.output("import main, kit; print(len(kit.HOOKS))") == "1\n"
+    assert ("slow" not in project.loaded()) == goes
+
+
+def test_edits_that_gain_nothing_when_timed_are_not_offered(tmp_path):
+    # What the import no longer takes, the program waits for.
+    main = "import app, sys, time\n\ntime.sleep(0 if 'slow' in sys.modules else 0.1)\n"
+    result = Project(tmp_path, {"main.py": main, "app.py": user_of("slow")}).fix()
+    assert (result["verified"], result["patch"], result["edits"]) == (True, "", [])
+    assert "no gain" in reasons(result)["slow"]
+    assert result["remaining"][0]["name"] == "slow"
 
 
 def test_a_later_import_must_find_the_same_file(tmp_path):

@@ -1,5 +1,7 @@
 #include "analysis/deferral/hoist.h"
 
+#include <string.h>
+
 static const struct statement *statement_at(const struct deferral *deferral,
                                             const struct span *span)
 {
@@ -38,19 +40,42 @@ static const struct span *place_for(const struct deferral *deferral, const struc
     return place;
 }
 
-/* The module-level statements of the user's that lead from `place` to the module. 0 if some other
- * kind of import is on the way. */
+static bool is_plain(const struct statement *statement)
+{
+    const struct args *args = statement->span->args;
+    return arg_is(args, KEY_VIA, via_names[VIA_STATEMENT]) && !arg_text(args, KEY_FUNCTION);
+}
+
+/* The module-level statements that lead from `place` to the module. 0 if some other kind of import
+ * is on the way. */
 static size_t steps_below(const struct deferral *deferral, const struct span *place,
                           const struct module *module)
 {
     size_t count = 0;
     for (const struct span *span = module->span->parent; span != place; span = span->parent) {
         const struct statement *statement = statement_at(deferral, span);
-        if (statement && !deferral->first_of[statement->index])
+        if (statement && !is_plain(statement))
             return 0;
         count += statement != NULL;
     }
     return count;
+}
+
+/* Whether the project may name this module of a library: it is public, the project imports the
+ * library itself, and the statement at `place` does not ask for a package that brings it anyway. */
+static bool may_name(struct deferral *deferral, const struct span *place,
+                     const struct module *module)
+{
+    const char *library = name_head(&deferral->arena, module->name);
+    if (module->name[0] == '_' || strstr(module->name, "._"))
+        return false;
+    for (const struct span *span = module->span->parent; span; span = span->parent) {
+        const struct statement *statement = statement_at(deferral, span);
+        if (statement && statement->owner == OWNER_USER)
+            return name_is_within(statement->target, library) &&
+                   !(span == place && name_is_within(module->name, statement->target));
+    }
+    return false;
 }
 
 static int by_start(const void *left, const void *right)
@@ -61,11 +86,11 @@ static int by_start(const void *left, const void *right)
 
 bool hoist(struct deferral *deferral, const struct module *module)
 {
-    if (!module || module->owner != OWNER_USER || !module->span ||
-        is_hoisted(deferral, module->span))
+    if (!module || !module->span || is_hoisted(deferral, module->span))
         return false;
     const struct span *place = place_for(deferral, module);
-    if (!place || !steps_below(deferral, place, module))
+    if (!place || !steps_below(deferral, place, module) ||
+        (module->owner != OWNER_USER && !may_name(deferral, place, module)))
         return false;
     ARENA_APPEND(&deferral->arena, deferral->hoisted, deferral->hoisted_count, module);
     SORT(deferral->hoisted, deferral->hoisted_count, by_start);

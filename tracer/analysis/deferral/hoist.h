@@ -1,7 +1,7 @@
-/* A module of the project that has an effect must load on time, but the modules through which it
+/* A module that has an effect must load on time, but the modules through which it
  * loaded need not. The statement that is deferred gives way to a bare import of that module:
  *
- *     from .deferral import Editor      becomes      import app.settings */
+ *     from .editor import Editor      becomes      import app.settings */
 #ifndef IMPORTTRACE_ANALYSIS_DEFERRAL_HOIST_H
 #define IMPORTTRACE_ANALYSIS_DEFERRAL_HOIST_H
 

@@ -238,7 +238,7 @@ const char *check_failed_import(struct session *session)
 
 /* Tells the effects check which modules no longer load and from which files they came, which are
  * the user's own, and which packages some other library imports too. */
-static void add_deferred(const struct session *session, const bool *gone, cJSON *request)
+static void add_deferred(struct session *session, const bool *gone, cJSON *request)
 {
     const struct profile *profile = &session->analysis->profile;
     cJSON *deferred = cJSON_AddArrayToObject(request, "deferred");
@@ -246,11 +246,16 @@ static void add_deferred(const struct session *session, const bool *gone, cJSON 
     cJSON *own = cJSON_AddObjectToObject(request, "own");
     cJSON_AddStringToObject(request, "root", session->root);
     cJSON *shared = cJSON_AddArrayToObject(request, "shared");
+    cJSON *unneeded = cJSON_AddArrayToObject(request, "unneeded");
+    if (!session->was_deferred)
+        session->was_deferred = arena_array(command_arena, profile->module_count, sizeof(bool));
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct module *module = profile->modules[i];
-        if ((gone ? gone[i] : deferral_unloads(&session->deferral, module)) &&
-            module_is_loaded(module))
-            cJSON_AddItemToArray(deferred, cJSON_CreateString(module->name));
+        bool goes = (gone ? gone[i] : deferral_unloads(&session->deferral, module)) &&
+                    module_is_loaded(module);
+        session->was_deferred[i] |= goes;
+        if (session->was_deferred[i])
+            cJSON_AddItemToArray(goes ? deferred : unneeded, cJSON_CreateString(module->name));
         if (module->span && arg_is(module->span->args, KEY_KIND, KIND_SOURCE))
             cJSON_AddStringToObject(origins, module->name,
                                     arg_text_or(module->span->args, KEY_ORIGIN, ""));
@@ -319,8 +324,13 @@ bool leave_effects(struct session *session)
             continue;
         const char *why =
             arena_printf(command_arena, "importing %s %s", module->name, text_of(line, "effect"));
-        if (hoist(&session->deferral, module) ||
-            deferral_keep_loaded(&session->deferral, module, why)) {
+        bool is_hoisted = hoist(&session->deferral, module);
+        if (is_hoisted && module->owner != OWNER_USER)
+            notes_add(
+                &session->result.notes,
+                "%s still loads at start-up, since %s. If that may come late, pass --accept %s.",
+                module->name, why, module->name);
+        if (is_hoisted || deferral_keep_loaded(&session->deferral, module, why)) {
             session_progress("  keeping an import: %s", why);
             any = true;
         }

@@ -46,6 +46,7 @@ struct session {
 
     struct deferral deferral;
     struct editor editor;
+    bool *was_deferred;   /* by module: in some round of the effects check */
     cJSON *patch;         /* the editor's reply for the edits on trial, or NULL */
     cJSON *failed_import; /* the request that repeats the last failure of check_imports */
     size_t not_alone;     /* edited modules that could not be imported by themselves before */

@@ -18,6 +18,7 @@ bool fix_join(struct session *first);
 /* Sets `fast_patch` if the edit of --fast-exit loses nothing, and otherwise says why not. */
 bool fix_try_fast_exit(struct session *session);
 
+/* Drops the deferrals if they speed up none of the commands. */
 bool fix_time(struct session *session);
 
 /* Fills in the rest of the result. */

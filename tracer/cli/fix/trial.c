@@ -148,6 +148,8 @@ bool trial_apply(struct session *session, cJSON *patch)
 bool trial_apply_fast(struct session *session, const cJSON *patch)
 {
     share_bytecode(session, FAST);
+    remove_bytecode(session, FAST, session->fast_patch);
+    cJSON_Delete(session->fast_patch);
     session->fast_patch = cJSON_Duplicate(patch, true);
     return compile(session, FAST, patch);
 }

@@ -1,24 +1,33 @@
 """Tells what a module does for itself from what it is told to do, by watching who calls it and how.
 
-While a module loads, it calls others in two ways:
+While a module loads, it calls others in three ways:
 
+    DEBUG = settings.DEBUG                  a read: it only looks at an attribute
     TYPES = mimetypes.MimeTypes()           a question: it uses the answer
     mimetypes.add_type("text/x-a", ".a")    an order: it drops the answer, or hands over its code
 
-Both make mimetypes read its tables. In the first, mimetypes does so of its own accord, as it will
-for whoever asks next, so nobody can miss it. Caches and counters are changed in the same way.
+The last two both make mimetypes read its tables. For the question, it does so of its own accord, as
+it will for whoever asks next, so nobody can miss it. Caches and counters are changed in the same
+way, and so is everything that a read changes.
 """
 
 import dis
+import gc
 import sys
+import weakref
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
+from .neighbours import functions_beside, is_read_only_by_key
 from .state import ABSENT, Change, attributes_of
 
 STORES = {code for name, code in dis.opmap.items() if name.startswith(("STORE_", "DELETE_"))}
+READS = {dis.opmap.get(name) for name in ("LOAD_ATTR", "LOAD_METHOD")}
+MUTATORS = {"add", "append", "discard", "extend", "insert", "remove", "update"}
+OURS = __package__
+READ, QUESTION, ORDER = "read", "question", "order"
 CACHE, POP_TOP = dis.opmap.get("CACHE"), dis.opmap["POP_TOP"]
 # `Model[Item]` only asks for a type, although it names one of the caller's classes.
 LOOKUPS = "__class_getitem__", "__getitem__"
@@ -28,9 +37,17 @@ class Call(NamedTuple):
     """A running function, and the call from the loading code that led to it."""
 
     package: str
-    is_order: bool
+    kind: str
     entry: CodeType
     arguments: tuple[object, ...]
+
+
+class Run(NamedTuple):
+    """One run of a function or of a module's body."""
+
+    call: "Call | None"  # None for the loading code
+    values: tuple[object, ...]  # its own arguments, if it may change something
+    actor: str  # the module that was loading
 
 
 class Steps(NamedTuple):
@@ -39,6 +56,7 @@ class Steps(NamedTuple):
     reads: set[str]
     sets: set[str]
     changes_items: bool
+    mutates: bool  # whether it may change a container in any way
     fetches: bool  # whether it looks up an item, and returns something
     adds: bool
     branches: bool
@@ -57,41 +75,31 @@ def _steps(code: CodeType) -> Steps:
     names = {step.opname for step in steps}
     looks_up = bool(names & {"BINARY_SUBSCR"} or reads & {"get", "setdefault"})
     looks_up |= any(step.argrepr == "[]" for step in steps)
+    changes_items = names & {"STORE_SUBSCR", "DELETE_SUBSCR"} or reads & {
+        "setdefault",
+        "pop",
+        "clear",
+    }
     return Steps(
         reads,
         sets,
-        bool(names & {"STORE_SUBSCR", "DELETE_SUBSCR"} or reads & {"setdefault", "pop", "clear"}),
+        bool(changes_items),
+        bool(changes_items or reads & MUTATORS),
         looks_up and any(map(_returns_value, steps, steps[1:])),
         "INPLACE_ADD" in names or any(step.argrepr == "+=" for step in steps),
         any("JUMP_" in name or "EXC" in name for name in names),
     )
 
 
-def _functions_in(code: CodeType) -> Iterator[CodeType]:
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            # Only a function's body has this flag, and not a class's.
-            yield from [inner] if inner.co_flags & 1 else []
-            yield from _functions_in(inner)
-
-
-@cache
-def _functions_beside(path: str) -> list[CodeType]:
-    try:
-        with open(path, "rb") as file:
-            return list(_functions_in(compile(file.read(), path, "exec", dont_inherit=True)))
-    except (OSError, SyntaxError, ValueError):
-        return []
-
-
-def _drops_result(frame: FrameType) -> bool:
+def _steps_at(frame: FrameType) -> "tuple[int, int | None]":
+    """The opcode that the frame is running, and the next."""
     code, start = frame.f_code.co_code, frame.f_lasti
     end = start + 2
     while code[start] == CACHE:
         start -= 2
     while end < len(code) and code[end] == CACHE:
         end += 2
-    return code[start] in STORES or (end < len(code) and code[end] == POP_TOP)
+    return code[start], code[end] if end < len(code) else None
 
 
 def _flat(values: Any) -> Iterator[object]:
@@ -103,85 +111,154 @@ def _flat(values: Any) -> Iterator[object]:
 
 def _is_initialiser(code: CodeType) -> bool:
     """Whether its module calls it when it finds that something which it sets is not yet set."""
-    callers = (f for f in _functions_beside(code.co_filename) if code.co_name in f.co_names)
+    callers = (f for f in functions_beside(code.co_filename) if code.co_name in f.co_names)
     return any(_steps(f).branches and _steps(f).reads & _steps(code).sets for f in callers)
 
 
 def _is_cache(name: str, writer: CodeType) -> bool:
     """Whether every function that looks in it also fills it. A registry has mere readers."""
-    users = [f for f in _functions_beside(writer.co_filename) if name in f.co_names + f.co_freevars]
+    users = [f for f in functions_beside(writer.co_filename) if name in f.co_names + f.co_freevars]
     return bool(users) and all(_steps(f).changes_items or name in _steps(f).sets for f in users)
 
 
+def _works_on_another(values: tuple[object, ...], name: str, change: Change) -> bool:
+    """Whether the arguments have something of that name, and it is not what has changed."""
+    found: list[object] = []
+    for value in values:
+        kind = value if issubclass(type(value), type) else type(value)
+        for holder in value, *vars(type)["__mro__"].__get__(kind):
+            if name in (attributes := attributes_of(holder) or {}):
+                inside = attributes[name], *gc.get_referents(attributes_of(attributes[name]))
+                found += [attributes] if change.place.holder is not None else inside
+    return bool(found) and not any(value is change.container for value in found)
+
+
 class Calls:
-    def __init__(self, is_watched: Callable[[str], bool]) -> None:
-        """All code outside the watched modules counts as that of the loading one."""
-        self._is_watched = is_watched
-        self._running: dict[int, Call | None] = {}  # by the id of a frame
-        self._loading: dict[int, CodeType] = {}
-        self._called: dict[int, tuple[CodeType, list[Call]]] = {}
+    def __init__(self, is_watched: Callable[[str], bool], running: list[str]) -> None:
+        """All code outside the watched modules counts as that of the loading one.
+
+        The caller keeps `running` up to date: the modules that are loading, innermost last.
+        """
+        self._is_watched, self._modules = is_watched, running
+        self._runs: dict[int, Run] = {}  # by the id of a frame
+        self._loading: dict[int, tuple[CodeType, str]] = {}  # with the module that first ran it
+        self._called: dict[int, tuple[CodeType, list[Run]]] = {}
 
     def start(self) -> None:
-        """Forgets the calls so far. The program may have had a trace function of its own."""
+        """Forgets the calls that have ended. The program may have had its own trace function."""
         self._loading, self._called = {}, {}
+        frame: FrameType | None = sys._getframe()
+        while frame:
+            if (run := self._runs.get(id(frame))) and frame.f_globals.get("__package__") != OURS:
+                self._note(frame.f_code, run)
+            frame = frame.f_back
         sys.settrace(self._on_call)
 
-    def _is_loading_code(self, value: object) -> bool:
+    def _is_defined_by_loading(self, value: object) -> bool:
         if type(value) is FunctionType:
             return not self._is_watched(value.__module__)
-        if not issubclass(type(value), type):
-            return False
-        module = (attributes_of(value) or {}).get("__module__", "builtins")
+        # A class, or a wrapper that has taken on the name of a function.
+        attributes = attributes_of(value) or {}
+        is_definition = issubclass(type(value), type) or "__wrapped__" in attributes
+        return is_definition and not self._is_watched(str(attributes.get("__module__", "builtins")))
+
+    def _is_loading_code(self, value: object) -> bool:
         # A metaclass is called to make one of the caller's classes.
-        return type in vars(type)["__mro__"].__get__(value) or not self._is_watched(str(module))
+        is_class = issubclass(type(value), type)
+        is_metaclass = is_class and type in vars(type)["__mro__"].__get__(value)
+        return is_metaclass or self._is_defined_by_loading(value)
+
+    def _call_of(self, frame: FrameType, caller: FrameType, package: str) -> Call:
+        code, run = frame.f_code, self._runs.get(id(caller))
+        outer = run.call if run else None
+        step, following = _steps_at(caller)
+        drops_result = step in STORES or following == POP_TOP
+        if outer and outer.kind == READ:
+            return outer
+        if step in READS and not drops_result:
+            return Call(package, READ, code, ())
+        if not outer:
+            arguments = tuple(_flat(frame.f_locals.values()))
+            hands_code = code.co_name not in LOOKUPS and any(map(self._is_loading_code, arguments))
+            return Call(package, ORDER if hands_code or drops_result else QUESTION, code, arguments)
+        if outer.package == package:
+            return outer
+        return outer._replace(package=package, kind=outer.kind if drops_result else QUESTION)
 
     def _on_call(self, frame: FrameType, *_: object) -> None:
         code, caller, module = frame.f_code, frame.f_back, frame.f_globals.get("__name__")
+        actor = self._modules[-1] if self._modules else ""
         if not caller or type(module) is not str or not self._is_watched(module):
-            self._running[id(frame)], self._loading[id(code)] = None, code
-            return
-        package, call = module.partition(".")[0], self._running.get(id(caller))
-        if not call:
-            arguments = tuple(_flat(frame.f_locals.values()))
-            hands_code = code.co_name not in LOOKUPS and any(map(self._is_loading_code, arguments))
-            is_order = hands_code or _drops_result(caller)
-            call = Call(package, is_order, code, arguments)
-        elif call.package != package:
-            call = Call(package, call.is_order and _drops_result(caller), *call[2:])
-        self._running[id(frame)] = call
-        calls = self._called.setdefault(id(code), (code, []))[1]
-        if not calls or calls[-1] is not call:
-            calls.append(call)
+            run = Run(None, (), actor)
+        else:
+            call, steps = self._call_of(frame, caller, module.partition(".")[0]), _steps(code)
+            values = tuple(frame.f_locals.values()) if steps.sets or steps.mutates else ()
+            run = Run(call, values, actor)
+        self._runs[id(frame)] = run
+        self._note(code, run)
+
+    def _note(self, code: CodeType, run: Run) -> None:
+        if not run.call:
+            self._loading.setdefault(id(code), (code, run.actor))
+        elif _steps(code).sets or _steps(code).mutates:
+            self._called.setdefault(id(code), (code, []))[1].append(run)
+
+    def _writers(self, change: Change) -> list[tuple[CodeType, Call, str]]:
+        """The runs of watched functions that may have made the change, with their actors."""
+        name, is_attribute = change.name, change.place.holder is not None
+        return [
+            (code, run.call, run.actor)
+            for code, runs in self._called.values()
+            if name in code.co_names + code.co_freevars
+            and (name in _steps(code).sets if is_attribute else _steps(code).mutates)
+            for run in runs
+            if run.call and not _works_on_another(run.values, name, change)
+        ]
+
+    def _direct_actors(self, change: Change) -> list[str]:
+        """The modules whose loading code may have made the change itself."""
+        name, is_attribute = change.name, change.place.holder is not None
+        return [
+            actor
+            for code, actor in self._loading.values()
+            if name in code.co_names and (not is_attribute or name in _steps(code).sets)
+        ]
+
+    def actor_of(self, change: Change) -> str:
+        """The one module whose loading can have made the change, or ""."""
+        actors = {*self._direct_actors(change), *(actor for *_, actor in self._writers(change))}
+        return actors.pop() if len(actors) == 1 else ""
 
     def is_own_business(self, change: Change) -> bool:
-        """Whether it is a cache, a counter or a first use, and would be made again if needed."""
-        name, is_attribute = change.label.rpartition(".")[2], change.place.holder is not None
+        """Whether it would be made again if needed, or concerns only the loading code's things."""
+        found = self._writers(change)
+        if not found or self._direct_actors(change):
+            return False
+        writers = [(code, call) for code, call, _ in found if call.kind != READ]
+        if not writers or self._is_note(change):
+            return True
         if change.key is ABSENT:
             return False
-        writers = [
-            (code, calls)
-            for code, calls in self._called.values()
-            if name in code.co_names + code.co_freevars
-            and (name in _steps(code).sets if is_attribute else _steps(code).changes_items)
-        ]
-        if not writers:
-            return False
-        for code in self._loading.values():
-            if name in code.co_names and (name in _steps(code).sets or not is_attribute):
-                return False
         old, new = change.old, change.new
         counts = type(old) is int and type(new) is int and old < new
         if counts and any(_steps(code).adds for code, _ in writers):
             return True
-        return not any(
-            self._is_told(change, name, code, call) for code, calls in writers for call in calls
-        )
+        return not any(self._is_told(change, code, call) for code, call in writers)
 
-    def _is_told(self, change: Change, name: str, writer: CodeType, call: Call) -> bool:
-        is_entry = call.entry is writer
+    def _is_note(self, change: Change) -> bool:
+        """Whether it is filed under a new class or function, so that nobody else can ask for it."""
+        keys = change.members if change.key is ABSENT else (change.key,)
+        keys = tuple(key() if type(key) is weakref.ref else key for key in keys)
+        are_new = all(any(map(self._is_defined_by_loading, _flat([key]))) for key in keys)
+        if not keys or not are_new or change.place.holder is not None:
+            return False
+        return "._" in change.label and is_read_only_by_key(change.name, change.place.module)
+
+    def _is_told(self, change: Change, writer: CodeType, call: Call) -> bool:
+        name, is_entry = change.name, call.entry is writer
         # Carrying out an order may fill a cache on the way.
         is_aside = not is_entry and _steps(writer).fetches and change.place.holder is None
-        if call.is_order and not (is_aside and _is_cache(name, writer)):
+        if call.kind == ORDER and not (is_aside and _is_cache(name, writer)):
             is_bare = all(value is None for value in call.arguments)
             return not (is_bare and _is_initialiser(call.entry))
         if self._is_loading_code(change.new) and call.entry.co_name not in LOOKUPS:

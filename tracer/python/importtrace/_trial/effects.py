@@ -1,8 +1,9 @@
 """When the edited program has started: what would the deferred modules have done to the others?
 
 It imports them one by one and watches. The request is a JSON file with `deferred` (module names in
-their old order), `root`, `own` (name to file), `shared` (the packages that another library imports)
-and `modules`, as for imports.py. Lines of JSON go to the same path plus ".reply".
+their old order), `root`, `own` (name to file), `shared` (the packages that another library
+imports), `unneeded` (modules that may load only because one with an effect was kept) and
+`modules`, as for imports.py. Lines of JSON go to the same path plus ".reply".
 """
 
 import atexit
@@ -61,30 +62,33 @@ class Inspection:
         self._users = users_of_packages(self._files, request["root"])
         self._order = [name for name in request["deferred"] if name not in sys.modules]
         self._deferred = set(self._order)
+        self._unneeded = self._deferred | set(request["unneeded"])
         self._running: list[str] = []
         self._waiting: dict[str, list[str]] = {}  # by a package that is loading: its loaded modules
         self._subclasses: list[tuple[str, type]] = []
         self._state, self._settings = State(is_bookkeeping), _settings()
-        self._calls = Calls(self._state.modules.__contains__)
+        self._calls = Calls(self._state.modules.__contains__, self._running)
         self._root: str = request["root"]
         self._origins: dict[str, str] = request["origins"]
         self.effects: dict[str, str] = {}
 
-    def _blame(self, what: str) -> None:
+    def _blame(self, what: str, inner: str = "") -> None:
+        """`inner` is the very module that did it, where the running one answers for a library."""
         if self._running and (self._running[-1] in self._own or not is_stdlib(self._running[-1])):
-            self.effects.setdefault(self._running[-1], what)
+            is_inside = _top(inner) == _top(self._running[-1])
+            self.effects.setdefault(inner if is_inside else self._running[-1], what)
 
     def _look(self) -> None:
         """Puts all that has changed since the last look down to the running module."""
         sys.settrace(None)
         changes, settings = self._state.changes(), _settings()
         for change in changes if self._running else ():
-            if matters(change, self._running[-1], self._own, self._deferred):
+            if matters(change, self._running[-1], self._own, self._unneeded):
                 label = change.label.removesuffix("._data").lstrip("_")
                 label = label.replace("posix.environ", "os.environ")
                 is_spared = label != "os.environ" and self._calls.is_own_business(change)
                 if not is_spared and not self._is_private(change.place.module):
-                    self._blame(f"changes {label}")
+                    self._blame(f"changes {label}", self._calls.actor_of(change))
         for name, value in settings.items():
             if self._settings.get(name, value) != value:
                 self._blame(f"sets {name}")

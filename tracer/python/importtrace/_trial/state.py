@@ -31,11 +31,18 @@ class Change(NamedTuple):
     key: object = ABSENT
     old: object = ABSENT
     new: object = ABSENT
+    container: object = None
+    members: tuple[object, ...] = ()  # that a set has gained or lost
 
     @property
     def label(self) -> str:
         is_attribute = self.place.holder is not None
         return f"{self.place.label}.{self.key}" if is_attribute else self.place.label
+
+    @property
+    def name(self) -> str:
+        """The variable or attribute by which code reaches it."""
+        return self.label.rpartition(".")[2]
 
 
 def attributes_of(value: object) -> "dict[str, Any] | None":
@@ -88,13 +95,15 @@ class Containers:
     def changes(self) -> Iterator[Change]:
         for index in list(self._changed()):
             place, old = self._places[index], self._copies[index]
-            new = self._copies[index] = self._copy(self._live[index])
+            live = self._live[index]
+            new = self._copies[index] = self._copy(live)
             if not isinstance(new, dict):
-                yield Change(place)
+                members = tuple(old ^ new) if isinstance(new, set) else ()
+                yield Change(place, container=live, members=members)
                 continue
             for key in {**old, **new}:
                 if not _is_same(old.get(key, ABSENT), new.get(key, ABSENT)):
-                    yield Change(place, key, old.get(key, ABSENT), new.get(key, ABSENT))
+                    yield Change(place, key, old.get(key, ABSENT), new.get(key, ABSENT), live)
 
 
 class State:
