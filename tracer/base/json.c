@@ -27,16 +27,25 @@ static void write_piece(const struct json *json, struct text piece)
     }
 }
 
-/* text_spell cuts a long text, and a patch must stay whole. So it goes in pieces. */
+static bool needs_no_escape(unsigned char byte)
+{
+    return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\' && byte != '<';
+}
+
+/* Nearly every string is plain to its end. The rest of any other goes in pieces, because text_spell
+ * cuts a long text, and a patch must stay whole. */
 static void write_string(const struct json *json, const char *value)
 {
-    putc_unlocked('"', json->stream);
+    FILE *stream = json->stream;
+    putc_unlocked('"', stream);
+    for (; needs_no_escape((unsigned char)*value); value++)
+        putc_unlocked(*value, stream);
     while (*value) {
         size_t length = utf8_prefix_length(value, TEXT_MOST_CHARACTERS / 4);
         write_piece(json, (struct text){value, (unsigned)length, TEXT_UTF8});
         value += length;
     }
-    putc_unlocked('"', json->stream);
+    putc_unlocked('"', stream);
 }
 
 static void start_value(struct json *json, const char *key)

@@ -49,7 +49,7 @@ struct min_cut {
     int64_t *unsent; /* by node: what is left of its gain; NULL if targets have no limit */
     struct flow_vertex *vertices; /* the nodes, then two for each label */
     struct flow_edge *edges;
-    size_t edge_count;
+    size_t edge_count, edge_room; /* each cut starts again with no edges, and keeps the room */
     uint32_t search;
     uint32_t *queue;
     size_t reached, work;
@@ -59,12 +59,17 @@ struct min_cut {
 static void add_edge(struct min_cut *network, uint32_t from, uint32_t to, int64_t capacity)
 {
     struct flow_vertex *vertices = network->vertices;
-    APPEND(network->edges, network->edge_count,
-           (struct flow_edge){to, vertices[from].first_edge, capacity});
-    vertices[from].first_edge = (uint32_t)network->edge_count - 1;
-    APPEND(network->edges, network->edge_count,
-           (struct flow_edge){from, vertices[to].first_edge, 0});
-    vertices[to].first_edge = (uint32_t)network->edge_count - 1;
+    uint32_t edge = (uint32_t)network->edge_count;
+    network->edge_count += 2;
+    if (network->edge_count > network->edge_room) {
+        network->edge_room = 2 * network->edge_count;
+        network->edges = memory_checked(
+            reallocarray(network->edges, network->edge_room, sizeof *network->edges));
+    }
+    network->edges[edge] = (struct flow_edge){to, vertices[from].first_edge, capacity};
+    vertices[from].first_edge = edge;
+    network->edges[edge + 1] = (struct flow_edge){from, vertices[to].first_edge, 0};
+    vertices[to].first_edge = edge + 1;
 }
 
 /* The label's exit is the next vertex. */
@@ -87,11 +92,12 @@ struct min_cut *min_cut_new(const struct digraph *graph, const bool *removable)
     struct min_cut *network = memory_array(1, sizeof *network);
     *network = (struct min_cut){.graph = graph,
                                 .removable = removable,
+                                .edges = memory_array(FIRST_EDGE, sizeof *network->edges),
+                                .edge_count = FIRST_EDGE,
+                                .edge_room = FIRST_EDGE,
                                 .vertices = memory_array(size, sizeof *network->vertices),
                                 .queue = memory_array(size, sizeof *network->queue),
                                 .cut = memory_array(graph->label_count, sizeof *network->cut)};
-    while (network->edge_count < FIRST_EDGE)
-        APPEND(network->edges, network->edge_count, (struct flow_edge){0});
     return network;
 }
 
