@@ -70,13 +70,13 @@ def install(program: Program) -> tuple[Path, dict[str, str]]:
         ours.site_packages / "importtrace", theirs.site_packages / "importtrace", dirs_exist_ok=True
     )
     tools = ours.executable.parent
+    uv = [sys.executable, "-m", "uv", "--quiet", "pip", "install", "--python", str(venv)]
     release = f"{program.name}=={program.version}"
-    subprocess.run(
-        [sys.executable, "-m", "uv", "--quiet", "pip", "install", "--python", venv, release],
-        check=True,
-    )
+    subprocess.run([*uv, "--reinstall-package", program.name, release], check=True)
     shutil.rmtree(project, ignore_errors=True)
+    # Copied, since uv's files are links to its cache. Left installed, it would be shadowed.
     shutil.copytree(theirs.site_packages / program.name, project / program.name)
+    shutil.rmtree(theirs.site_packages / program.name)
     environment = {
         "HOME": str(home),
         "LANG": "C.UTF-8",
