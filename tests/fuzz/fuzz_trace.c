@@ -59,7 +59,7 @@ static void write_everything(struct output *out, struct analysis *analysis)
     tree_answer_free(&tree);
     /* The html format itself would open whatever source files the input names. */
     struct findings findings = {0};
-    struct page_answer page = page_answer(analysis, &findings, NULL);
+    struct page_answer page = page_answer(analysis, &findings, NULL, NULL);
     page_write(out, &page);
     page_answer_free(&page);
     struct flame_answer flame = flame_answer(analysis, MEASURE_SELF);

@@ -199,6 +199,98 @@ def test_fix_defers_what_the_plan_offers_or_says_what_its_trial_found(tmp_path):
     assert "when it is deferred" in fixing.reasons(result)["noisy"]
 
 
+LATER = "\n\ndef total():\n    return {}\n"
+EDITS = {
+    "optional import": (
+        {"app.py": "try:\n    import slow\nexcept ImportError:\n    slow = None\n"},
+        "slow",
+        "its `try` block",
+    ),
+    "object": (
+        {"app.py": "import slow\n\nUNITS = dict(work=slow.work)\n"},
+        "UNITS",
+        "what is built from it",
+    ),
+    "annotation": (
+        {"app.py": "import slow\n\n\ndef show(what: slow.work):\n    pass\n"},
+        "slow",
+        None,
+    ),
+    "effect below": (
+        {
+            "app.py": "import middle\n",
+            "middle.py": "import setting\nimport slow\n\nwork = slow.work\n",
+            "setting.py": "import os\n\nos.environ['MODE'] = 'fast'\n",
+        },
+        "middle",
+        "`import setting` in its place",
+    ),
+}
+
+
+def plan_of(project, folder):
+    project.run(project.python, "-X", f"importtrace={folder}/trace/", "main.py")
+    return ask("savings", folder / "trace")["plan"]
+
+
+@pytest.mark.parametrize("kind", EDITS)
+def test_the_plan_has_each_edit_that_fix_makes(tmp_path, kind):
+    files, used, also = EDITS[kind]
+    files = {**files, "app.py": files["app.py"] + LATER.format(used)}
+    project = fixing.Project(tmp_path, files, ["slow"])
+    plan, before = plan_of(project, tmp_path), project.loaded()
+    assert "slow" in plan["modules"]
+    assert [statement["with"] for statement in plan["statements"]] == [also]
+    assert (f"[with {also}]" in show("savings", tmp_path / "trace")) == bool(also)
+    project.fix("--write")
+    assert before - project.loaded() == set(plan["modules"])
+
+
+def test_the_plan_leaves_out_what_the_editor_refuses(tmp_path):
+    app = "import other\nimport slow\n\n\n"
+    app += "class Handle:\n    def __del__(self):\n        slow.work()\n"
+    project = fixing.Project(tmp_path, {"app.py": app + LATER.format("other")}, ["slow", "other"])
+    assert plan_of(project, tmp_path)["modules"] == ["other"]
+    assert "__del__ uses slow" in ask("savings", tmp_path / "trace")["remaining"][0]["reason"]
+
+
+def test_without_its_source_the_trace_alone_makes_the_plan(python, tmp_path):
+    files = {"app.py": user_of("heavy"), f"{SITE}/heavy.py": sleeper(100)}
+    trace = trace_of(python, tmp_path, files, uses=False)
+    (tmp_path / "app.py").unlink()
+    assert "heavy" in ask("savings", trace)["plan"]["modules"]
+
+
+def test_an_importers_try_does_not_hold_an_import_that_cannot_fail(python, tmp_path):
+    app = "try:\n    import plugin\nexcept ImportError:\n    plugin = None\n"
+    app += "def main():\n    plugin.main()\n"
+    files = {"app.py": app, "plugin.py": user_of("mine"), "mine.py": sleeper(100)}
+    answer = ask("savings", trace_of(python, tmp_path, files, uses=False))
+    (row,) = (item for item in answer["savings"] if sites(item) == {"plugin.py:1"})
+    assert row["verdict"] == "deferrable"
+
+
+def test_a_name_whose_module_loads_anyway_does_not_hold_the_others(python, tmp_path):
+    app = "import pkg.near\nfrom pkg import far, near\n"
+    app += "def main():\n    return near, pkg.near\ndef later():\n    return far\n"
+    files = {"app.py": app, "pkg/__init__.py": "", "pkg/near.py": "", "pkg/far.py": sleeper(100)}
+    answer = ask("savings", trace_of(python, tmp_path, files, uses=False))
+    (row,) = (item for item in answer["savings"] if sites(item) == {"app.py:2"})
+    assert (row["verdict"], row["modules"]) == ("deferrable", ["pkg.far"])
+    assert "`near` is used" in row["reason"]
+
+
+@pytest.mark.parametrize(("also_used", "goes"), [("", True), ("hooks.table\n", False)])
+def test_a_registration_matters_only_if_its_registry_stays(python, tmp_path, also_used, goes):
+    files = {
+        "app.py": user_of("plugin", "hooks") + also_used,
+        f"{SITE}/hooks.py": "import atexit\ntable = {}\nadd = atexit.register\n",
+        "plugin.py": sleeper(100, "import hooks, os", "@hooks.add", "def bye():\n    os.sep"),
+    }
+    plan = ask("savings", trace_of(python, tmp_path, files, uses=False))["plan"]
+    assert ("plugin" in plan["modules"]) == goes
+
+
 def test_an_import_under_an_importers_try_is_not_offered(python, tmp_path):
     app = "try:\n    import plugin\nexcept ImportError:\n    plugin = None\n"
     app += "def main():\n    return plugin\n"

@@ -148,7 +148,7 @@ static void statements_that_pay_together_are_one_step(void **state)
 {
     (void)state;
     struct analysis *analysis = shared_example(0, 0);
-    struct plan plan = plan_build(analysis);
+    struct plan plan = plan_build(analysis, NULL);
     assert_int_equal(plan.step_count, 2);
     assert_int_equal(plan.steps[0].saving.statement_count, 2);
     assert_int_equal(plan.steps[0].saving.saved.time_ns, 90 * MS);
@@ -162,9 +162,9 @@ static void the_plan_and_a_trial_choose_alike(void **state)
 {
     (void)state;
     struct analysis *analysis = shared_example(0, 0);
-    struct plan plan = plan_build(analysis);
+    struct plan plan = plan_build(analysis, NULL);
     struct deferral trial;
-    deferral_build(&trial, analysis, true);
+    deferral_build(&trial, analysis, FOR_TRIAL);
     assert_int_equal(deferral_choose(&trial), 3);
     for (size_t i = 0; i < trial.name_count; i++)
         assert_int_equal(trial.names[i].chosen, !!plan.edits[trial.names[i].statement->index]);
@@ -205,7 +205,7 @@ static void a_trial_that_loads_a_module_anyway_takes_back_its_edits(void **state
 
 static int64_t first_gain(struct analysis *analysis)
 {
-    struct plan plan = plan_build(analysis);
+    struct plan plan = plan_build(analysis, NULL);
     int64_t gain_ns = plan.steps[0].saving.saved.time_ns;
     plan_free(&plan);
     forget(analysis);

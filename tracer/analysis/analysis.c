@@ -62,6 +62,7 @@ void analysis_free(struct analysis *analysis)
     fleet_free(&analysis->fleet);
     if (analysis->deferral)
         analysis->free_deferral(analysis->deferral);
+    arena_free(&analysis->ranking_arena);
     graph_free(&analysis->graph);
     profile_free(&analysis->profile);
     notes_free(&analysis->notes);

@@ -17,6 +17,9 @@ struct analysis {
     struct graph graph;
     struct deferral *deferral; /* NULL until deferral_of */
     void (*free_deferral)(struct deferral *deferral);
+    const struct saving *ranking; /* NULL until savings_rank; it lives in `ranking_arena` */
+    size_t ranking_count;
+    struct arena ranking_arena;
     double overhead; /* see gain_overhead */
     struct fleet fleet;
     struct bodies bodies; /* empty until analysis_split_bodies */

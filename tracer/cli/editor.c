@@ -6,9 +6,14 @@
 #include "cli/source_call.h"
 #include "cli/source_uses.h"
 
-static cJSON *add_site(cJSON *object, const struct statement *statement)
+static const char *file_of(struct deferral *deferral, const struct statement *statement)
 {
-    cJSON_AddStringToObject(object, "file", statement->file);
+    return source_path(&deferral->arena, statement->span->track->process, statement->file);
+}
+
+static cJSON *add_site(struct deferral *deferral, cJSON *object, const struct statement *statement)
+{
+    cJSON_AddStringToObject(object, "file", file_of(deferral, statement));
     cJSON_AddNumberToObject(object, "line", (double)statement->line);
     cJSON_AddStringToObject(object, "module", statement->target);
     return object;
@@ -16,8 +21,7 @@ static cJSON *add_site(cJSON *object, const struct statement *statement)
 
 /* The modules that must be imported in the statement's place, and the statements that led to each.
  */
-static void add_hoisted(const struct deferral *deferral, cJSON *target,
-                        const struct statement *statement)
+static void add_hoisted(struct deferral *deferral, cJSON *target, const struct statement *statement)
 {
     cJSON *list = cJSON_AddArrayToObject(target, "hoisted");
     for (size_t i = 0; i < deferral->hoisted_count; i++) {
@@ -33,7 +37,7 @@ static void add_hoisted(const struct deferral *deferral, cJSON *target,
                     ? profile_statement_of(&deferral->analysis->profile, span)
                     : NULL;
             if (step)
-                cJSON_AddItemToArray(steps, add_site(cJSON_CreateObject(), step));
+                cJSON_AddItemToArray(steps, add_site(deferral, cJSON_CreateObject(), step));
         }
         cJSON_AddItemToArray(list, item);
     }
@@ -42,7 +46,7 @@ static void add_hoisted(const struct deferral *deferral, cJSON *target,
 static void add_chosen_names(struct editor *editor, cJSON *target,
                              const struct statement *statement)
 {
-    const struct deferral *deferral = editor->deferral;
+    struct deferral *deferral = editor->deferral;
     cJSON *names = cJSON_AddArrayToObject(target, "names");
     cJSON *unloads = cJSON_AddArrayToObject(target, "unloads");
     uint32_t *vertices = NULL;
@@ -79,14 +83,14 @@ static cJSON *ask(struct editor *editor, struct name *const *statements, size_t 
     for (size_t i = 0; i < count; i++) {
         const struct statement *statement = statements[i]->statement;
         const char *importer = arg_text_or(statement->span->args, KEY_IMPORTER, "");
-        cJSON *target = add_site(cJSON_CreateObject(), statement);
+        cJSON *target = add_site(editor->deferral, cJSON_CreateObject(), statement);
         cJSON_AddStringToObject(target, "importer", importer);
         source_add_importers(arena, target, statement);
         if (!is_survey)
             add_chosen_names(editor, target, statement);
         cJSON_AddItemToArray(targets, target);
         if (strcmp(importer, "__main__") == 0)
-            cJSON_AddItemToArray(scripts, cJSON_CreateString(statement->file));
+            cJSON_AddItemToArray(scripts, cJSON_CreateString(file_of(editor->deferral, statement)));
     }
     const char *why;
     cJSON *reply = source_call(arena, editor->python, request, &why);
@@ -113,6 +117,10 @@ static void take_survey(struct deferral *deferral, const struct statement *state
     const cJSON *answer = cJSON_GetObjectItem(target, "names")->child, *provided;
     EACH_NAME(name, deferral, statement)
     {
+        if (deferral->purpose == FOR_PLAN && cJSON_HasObjectItem(target, "unread")) {
+            deferral_skip_editor(name);
+            continue;
+        }
         const char *kind = answer ? copy_of(deferral, answer, "kind") : "left";
         name->surveyed = true;
         if (!name->left && strcmp(kind, "left") == 0)
@@ -121,6 +129,9 @@ static void take_survey(struct deferral *deferral, const struct statement *state
             continue;
         int places = (int)cJSON_GetNumberValue(cJSON_GetObjectItem(answer, "places"));
         name->bound = copy_of(deferral, answer, "name");
+        name->with = strcmp(kind, "optional") == 0 ? "its `try` block"
+                     : strcmp(kind, "object") == 0 ? "what is built from it"
+                                                   : NULL;
         name->needs_table = cJSON_IsTrue(cJSON_GetObjectItem(answer, "table")) ||
                             TEXT_IS_ONE_OF(kind, "getattr", "helper");
         name->places = places > 1 ? (unsigned)(places - 1 - name->needs_table) : 0;
@@ -150,7 +161,8 @@ static bool survey(struct editor *editor, bool *is_complete)
     for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         struct name *first = deferral->first_of[name->statement->index];
-        if (name->surveyed || name->left || deferral_unloads(deferral, name->holder))
+        if (name->surveyed || name->skips_editor || name->left ||
+            deferral_unloads(deferral, name->holder))
             continue;
         *is_complete &= !name->chosen;
         if ((name->chosen || leads_to_gone(deferral, name)) &&
@@ -175,7 +187,8 @@ struct name **editor_statements(const struct editor *editor, size_t *count)
     for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
          name++) {
         struct name *first = deferral->first_of[name->statement->index];
-        if (name->chosen && (!*count || statements[*count - 1] != first))
+        if (name->chosen && !name->committed && !name->skips_editor &&
+            (!*count || statements[*count - 1] != first))
             ARENA_APPEND(&deferral->arena, statements, *count, first);
     }
     return statements;
@@ -187,7 +200,8 @@ cJSON *editor_patch(struct editor *editor, struct name *const *statements, size_
     cJSON *target = reply ? cJSON_GetObjectItem(reply, "targets")->child : NULL;
     for (size_t i = 0; target && i < count; i++, target = target->next) {
         const struct statement *statement = statements[i]->statement;
-        cJSON_AddNumberToObject(add_site(target, statement), "statement", (double)statement->index);
+        cJSON_AddNumberToObject(add_site(editor->deferral, target, statement), "statement",
+                                (double)statement->index);
     }
     return reply;
 }
@@ -229,10 +243,49 @@ cJSON *editor_choose(struct editor *editor)
             continue;
         size_t count;
         struct name **statements = editor_statements(editor, &count);
-        cJSON *patch = editor_patch(editor, statements, count);
+        cJSON *patch = count ? editor_patch(editor, statements, count) : NULL;
         if (!patch || !take_refusals(editor, statements, count, patch))
             return patch;
         cJSON_Delete(patch);
     }
     return NULL;
+}
+
+/* The user's top-level packages and modules, and the entry scripts. */
+static void add_own_files(struct deferral *deferral, cJSON *files)
+{
+    const struct profile *profile = &deferral->analysis->profile;
+    struct arena *arena = &deferral->arena;
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const struct module *module = profile->modules[i];
+        if (module->owner != OWNER_USER || !uses_file_of(module))
+            continue;
+        const struct module *parent = profile_module(profile, name_parent(arena, module->name));
+        if (!parent || parent->owner != OWNER_USER || !uses_file_of(parent))
+            cJSON_AddItemToArray(files,
+                                 cJSON_CreateString(source_path(arena, module->span->track->process,
+                                                                uses_file_of(module))));
+    }
+    const char *latest = NULL;
+    for (size_t i = 0; i < deferral->name_count; i++) {
+        const struct name *name = &deferral->names[i];
+        if (name->holder || name->skips_editor || name->statement->file == latest)
+            continue;
+        latest = name->statement->file;
+        cJSON_AddItemToArray(files, cJSON_CreateString(file_of(deferral, name->statement)));
+    }
+}
+
+void editor_for_plan(struct deferral *deferral)
+{
+    cJSON *settings = source_settings(deferral->analysis->profile.processes[0]);
+    add_own_files(deferral, cJSON_AddArrayToObject(settings, "preview"));
+    struct editor editor = {.deferral = deferral, .settings = settings};
+    cJSON_Delete(editor_choose(&editor));
+    cJSON_Delete(settings);
+    if (!editor.error)
+        return;
+    for (size_t i = 0; i < deferral->name_count; i++)
+        deferral_skip_editor(&deferral->names[i]);
+    deferral_choose(deferral);
 }

@@ -5,7 +5,7 @@
 
 #include <cjson/cJSON.h>
 
-#include "analysis/deferral/deferral.h"
+#include "analysis/deferral/plan.h"
 
 struct editor {
     struct deferral *deferral;
@@ -26,5 +26,8 @@ struct name **editor_statements(const struct editor *editor, size_t *count);
  * `targets` gains `file`, `line` and `module` as they were asked for, and the `statement`'s index.
  * The caller deletes it. */
 cJSON *editor_patch(struct editor *editor, struct name *const *statements, size_t count);
+
+/* For the plan of `savings`. It reads the files that the trace names, and runs none of them. */
+plan_editor editor_for_plan;
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/request.h"
 
+#include "cli/editor.h"
 #include "cli/file_system.h"
 #include "cli/output_file.h"
 #include "cli/source_uses.h"
@@ -32,7 +33,7 @@ void write_html(struct output *out, const struct input *input)
 {
     uses_read_for_ranking(input->analysis, source_uses_read);
     struct findings findings = diagnose_for_page(input->analysis, input->path);
-    struct page_answer answer = page_answer(input->analysis, &findings, NULL);
+    struct page_answer answer = page_answer(input->analysis, &findings, NULL, editor_for_plan);
     page_write(out, &answer);
     page_answer_free(&answer);
     findings_free(&findings);

@@ -4,7 +4,7 @@
 
 #include "base/paths.h"
 
-static const char *absolute(struct arena *arena, const struct process *process, const char *file)
+const char *source_path(struct arena *arena, const struct process *process, const char *file)
 {
     return path_from(arena, arg_text_or(process->header, KEY_CWD, "."), file);
 }
@@ -17,29 +17,35 @@ void source_add_importers(struct arena *arena, cJSON *object, const struct state
         if (span->category != CATEGORY_IMPORT || !file || file[0] == '<')
             continue;
         cJSON *site = cJSON_CreateObject();
-        cJSON_AddStringToObject(site, "file", absolute(arena, span->track->process, file));
+        cJSON_AddStringToObject(site, "file", source_path(arena, span->track->process, file));
         cJSON_AddNumberToObject(site, "line", (double)arg_number(span->args, KEY_LINE));
         cJSON_AddItemToArray(through, site);
     }
 }
 
+cJSON *source_settings(const struct process *process)
+{
+    const struct args *header = process->header;
+    cJSON *settings = cJSON_CreateObject();
+    cJSON_AddStringToObject(settings, "python", arg_text_or(header, KEY_PYTHON, ""));
+    cJSON_AddStringToObject(settings, "root", arg_text_or(header, KEY_CWD, "."));
+    /* The number is rounded to a second. */
+    if (arg_number(header, KEY_START_TIME))
+        cJSON_AddNumberToObject(settings, "traced_at",
+                                (double)arg_number(header, KEY_START_TIME) + 0.5);
+    return settings;
+}
+
 static cJSON *request_for(struct arena *arena, const struct source_request *wanted)
 {
     const struct statement *const *statements = wanted->statements;
-    const struct args *header = statements[0]->span->track->process->header;
-    cJSON *request = cJSON_CreateObject();
+    cJSON *request = source_settings(statements[0]->span->track->process);
     cJSON_AddStringToObject(request, "request", "uses");
-    cJSON_AddStringToObject(request, "python", arg_text_or(header, KEY_PYTHON, ""));
-    cJSON_AddStringToObject(request, "root", arg_text_or(header, KEY_CWD, "."));
-    /* The number is rounded to a second. */
-    if (arg_number(header, KEY_START_TIME))
-        cJSON_AddNumberToObject(request, "traced_at",
-                                (double)arg_number(header, KEY_START_TIME) + 0.5);
     cJSON *scripts = cJSON_AddArrayToObject(request, "scripts");
     cJSON *list = cJSON_AddArrayToObject(request, "statements");
     for (size_t i = 0; i < wanted->statement_count; i++) {
         const struct span *span = statements[i]->span;
-        const char *file = absolute(arena, span->track->process, statements[i]->file);
+        const char *file = source_path(arena, span->track->process, statements[i]->file);
         if (arg_is(span->args, KEY_IMPORTER, "__main__"))
             cJSON_AddItemToArray(scripts, cJSON_CreateString(file));
         cJSON *item = cJSON_CreateObject();
@@ -53,8 +59,8 @@ static cJSON *request_for(struct arena *arena, const struct source_request *want
     for (size_t i = 0; i < wanted->module_count; i++) {
         const struct module *module = wanted->modules[i];
         cJSON_AddItemToArray(bodies,
-                             cJSON_CreateString(absolute(arena, module->span->track->process,
-                                                         uses_file_of(module))));
+                             cJSON_CreateString(source_path(arena, module->span->track->process,
+                                                            uses_file_of(module))));
     }
     return request;
 }
@@ -66,16 +72,6 @@ static enum source_use use_named(const char *name)
            : strcmp(name, "unused") == 0                                ? SOURCE_USE_NONE
            : TEXT_IS_ONE_OF(name, "function", "exported", "annotation") ? SOURCE_USE_LATER
                                                                         : SOURCE_USE_UNCLEAR;
-}
-
-static enum source_obstacle obstacle_in(const cJSON *answer)
-{
-    if (cJSON_IsTrue(cJSON_GetObjectItem(answer, "may_harm")))
-        return OBSTACLE_HARM;
-    bool can_wait = cJSON_IsTrue(cJSON_GetObjectItem(answer, "can_wait"));
-    return !can_wait && TEXT_IS_ONE_OF(source_text(answer, "use", ""), "guarded", "dynamic")
-               ? OBSTACLE_TO_EDIT
-               : OBSTACLE_NONE;
 }
 
 static int line_of(const cJSON *object)
@@ -103,10 +99,12 @@ void source_uses_read(const struct analysis *analysis, const struct source_reque
     cJSON *reply = source_call(&arena, NULL, request, &why);
     const cJSON *answer = cJSON_GetArrayItem(cJSON_GetObjectItem(reply, "statements"), 0);
     for (size_t i = 0; i < wanted->statement_count; i++, answer = answer ? answer->next : NULL)
-        uses_add_source(analysis, wanted->statements[i],
-                        (struct source_reading){use_named(source_text(answer, "use", "")),
-                                                source_text(answer, "reason", why), line_of(answer),
-                                                obstacle_in(answer)});
+        uses_add_source(
+            analysis, wanted->statements[i],
+            (struct source_reading){use_named(source_text(answer, "use", "")),
+                                    source_text(answer, "reason", why), line_of(answer),
+                                    cJSON_IsTrue(cJSON_GetObjectItem(answer, "may_harm")),
+                                    source_text(answer, "caught", NULL)});
     add_effects(analysis, wanted, reply);
     cJSON_Delete(request);
     cJSON_Delete(reply);
@@ -138,7 +136,7 @@ static void read_holders(struct remaining_readings *readings, struct arena *aren
 static void add_file(struct arena *arena, cJSON *files, const struct span *span, const char *file)
 {
     cJSON_AddItemToArray(
-        files, cJSON_CreateString(file ? absolute(arena, span->track->process, file) : ""));
+        files, cJSON_CreateString(file ? source_path(arena, span->track->process, file) : ""));
 }
 
 static void read_commands(struct remaining_readings *readings, struct arena *arena)

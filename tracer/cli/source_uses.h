@@ -8,6 +8,12 @@
 
 source_reader source_uses_read;
 
+/* The start of a request about the files that the process ran. The caller deletes it. */
+cJSON *source_settings(const struct process *process);
+
+/* Absolute, for a file as the process named it. */
+const char *source_path(struct arena *arena, const struct process *process, const char *file);
+
 /* Adds `through`: the statements that were running when this one did. A `try` around any of them
  * covers it too. */
 void source_add_importers(struct arena *arena, cJSON *object, const struct statement *statement);

@@ -133,10 +133,10 @@ static struct flame depth_first(struct flame flame)
 }
 
 struct page_answer page_answer(const struct analysis *analysis, const struct findings *findings,
-                               const struct diff *diff)
+                               const struct diff *diff, plan_editor *editor)
 {
     struct page_answer answer = {.report = report_answer(analysis, MEASURE_SELF, REPORT_WHOLE),
-                                 .savings = savings_answer(analysis, MOST_SAVINGS),
+                                 .savings = savings_answer(analysis, MOST_SAVINGS, editor),
                                  .doctor = doctor_answer(analysis, findings, true),
                                  .diff = diff,
                                  .shortest_span_ns = choose_shortest(&analysis->profile),

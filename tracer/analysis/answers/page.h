@@ -67,7 +67,7 @@ struct page_answer {
 /* With a `diff`, `analysis` is its new side's typical run. The arguments must outlive the result.
  */
 struct page_answer page_answer(const struct analysis *analysis, const struct findings *findings,
-                               const struct diff *diff);
+                               const struct diff *diff, plan_editor *editor);
 
 void page_answer_free(struct page_answer *answer);
 

@@ -52,11 +52,12 @@ static void describe_plan(struct savings_answer *answer, const struct analysis *
             answer->fix = fix_command_for(arena, analysis, answer->command);
 }
 
-struct savings_answer savings_answer(const struct analysis *analysis, size_t most)
+struct savings_answer savings_answer(const struct analysis *analysis, size_t most,
+                                     plan_editor *editor)
 {
     struct savings_answer answer = {.overview = overview_of(analysis),
                                     .ranking = savings_rank(analysis),
-                                    .plan = plan_build(analysis)};
+                                    .plan = plan_build(analysis, editor)};
     struct savings *ranking = &answer.ranking;
     size_t kept = 0;
     for (size_t i = 0; i < ranking->count; i++) {
@@ -81,7 +82,7 @@ void savings_find_remaining(struct savings_answer *answer,
     bool *gone = arena_array(arena, analysis->profile.module_count, sizeof *gone);
     for (size_t i = 0; i < answer->plan.whole.module_count; i++)
         gone[answer->plan.whole.modules[i]->index] = true;
-    struct remaining_input input = {deferral_of(analysis), gone, answer->folder, read};
+    struct remaining_input input = {answer->plan.model, gone, answer->folder, read};
     struct remaining *remaining = arena_array(arena, 1, sizeof *remaining);
     *remaining = remaining_find(&input, arena);
     answer->remaining = remaining;

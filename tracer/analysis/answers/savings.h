@@ -29,7 +29,8 @@ struct savings_answer {
 
 /* The ranking keeps the best `most` of the user's own, and as many in libraries. That changes
  * nothing about the items that are kept. */
-struct savings_answer savings_answer(const struct analysis *analysis, size_t most);
+struct savings_answer savings_answer(const struct analysis *analysis, size_t most,
+                                     plan_editor *editor);
 
 /* Adds what start-up would still cost once the whole plan is carried out. */
 void savings_find_remaining(struct savings_answer *answer,

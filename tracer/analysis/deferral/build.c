@@ -27,9 +27,10 @@ static bool has_names(const struct deferral *deferral, const struct statement *s
 {
     const struct args *args = statement->span->args;
     bool is_watched = uses_of(deferral->analysis)->of_statement[statement->index].bindings;
-    if (deferral->on_trial && !statement_is_editable(statement))
+    bool on_trial = deferral->purpose == FOR_TRIAL;
+    if (on_trial && !statement_is_editable(statement))
         return false;
-    return (statement->owner == OWNER_USER || (is_watched && !deferral->on_trial)) &&
+    return (statement->owner == OWNER_USER || (is_watched && !on_trial)) &&
            arg_is(args, KEY_VIA, via_names[VIA_STATEMENT]) && !arg_text(args, KEY_FUNCTION);
 }
 
@@ -110,8 +111,10 @@ static void add_read(struct deferral *deferral, const struct use *use, struct lo
         return;
     name->use = name->use ? name->use : use;
     /* The editor can move some reads out of a module's body, such as annotations. Its survey says
-     * which, and a trial finds those that a call from the body makes. */
-    if (deferral->on_trial && !copy && use->during == name->holder && !use->function)
+     * which. */
+    bool is_in_body = !copy && use->during == name->holder && !use->function;
+    name->is_read_by_body |= is_in_body;
+    if (is_in_body && deferral->purpose != FOR_VERDICTS)
         return;
     /* Code that ran at no known time is needed only if its own module is. */
     const struct module *user = use->during ? use->during : use->reader;
@@ -186,11 +189,12 @@ static void add_arcs(struct deferral *deferral)
     free(importers);
 }
 
-void deferral_build(struct deferral *deferral, const struct analysis *analysis, bool on_trial)
+void deferral_build(struct deferral *deferral, const struct analysis *analysis,
+                    enum purpose purpose)
 {
     const struct profile *profile = &analysis->profile;
     const struct graph *graph = &analysis->graph;
-    *deferral = (struct deferral){analysis, on_trial, .vertex_count = graph->node_count};
+    *deferral = (struct deferral){analysis, purpose, .vertex_count = graph->node_count};
     struct arena *arena = &deferral->arena;
     for (size_t i = 0; i < profile->statement_count; i++)
         if (has_names(deferral, profile->statements[i]))
@@ -271,7 +275,7 @@ struct deferral *deferral_of(const struct analysis *analysis)
     if (!keeper->deferral) {
         keeper->deferral = arena_bytes(&keeper->profile.arena, sizeof *keeper->deferral);
         keeper->free_deferral = deferral_free;
-        deferral_build(keeper->deferral, analysis, false);
+        deferral_build(keeper->deferral, analysis, FOR_VERDICTS);
     }
     return analysis->deferral;
 }

@@ -122,6 +122,12 @@ bool deferral_leave(struct deferral *deferral, const struct statement *statement
     return changed;
 }
 
+void deferral_skip_editor(struct name *name)
+{
+    name->skips_editor = true;
+    name->left = name->left ? name->left : name->doubt;
+}
+
 bool deferral_keep_loaded(struct deferral *deferral, const struct module *module, const char *why)
 {
     bool changed = false;

@@ -26,22 +26,32 @@ struct name {
     const char *bound;             /* the global; a guess if it is neither watched nor surveyed */
     const struct binding *binding; /* NULL if its reads were not watched */
     const struct use *use;         /* the first read that needs it, or NULL */
+    bool is_read_by_body;          /* of its module, which only some edits can put off */
     uint32_t vertex;
 
-    /* The size of its edit. These are estimates until the editor has surveyed the file. */
+    /* Its edit. The sizes are estimates until the editor has surveyed the file. */
     bool surveyed;
-    bool needs_table; /* other modules get it from a module __getattr__ */
-    unsigned places;  /* that change, beside the statement */
+    bool skips_editor; /* it is a library's, or its source cannot be read */
+    bool needs_table;  /* other modules get it from a module __getattr__ */
+    unsigned places;   /* that change, beside the statement */
+    const char *with;  /* what must move with the statement, or NULL */
 
-    const char *left; /* why it must stay as it is, or NULL */
-    bool chosen;      /* it is deferred */
-    bool committed;   /* deferral_choose takes it as deferred already */
+    const char *doubt; /* why the trace alone does not show that it can be deferred, or NULL */
+    const char *left;  /* why it must stay as it is, or NULL */
+    bool chosen;       /* it is deferred */
+    bool committed;    /* deferral_choose takes it as deferred already */
+};
+
+enum purpose {
+    FOR_VERDICTS, /* on deferring a statement and nothing else, so any read by its module counts */
+    FOR_PLAN,     /* the editor has the say on the user's own files */
+    FOR_TRIAL     /* the same, without libraries' names; and a run will show what has an effect */
 };
 
 /* Vertices are the nodes of the import graph, with their indexes, and then the names. */
 struct deferral {
     const struct analysis *analysis;
-    bool on_trial; /* each choice will be run, so what is only in doubt may be tried */
+    enum purpose purpose;
     struct name *names;
     size_t name_count, vertex_count;
     struct name **first_of; /* by statement; NULL if it has no names */
@@ -70,11 +80,11 @@ struct deferral {
          (each)->statement == (of);                                                                \
          (each)++)
 
-void deferral_build(struct deferral *deferral, const struct analysis *analysis, bool on_trial);
+void deferral_build(struct deferral *deferral, const struct analysis *analysis,
+                    enum purpose purpose);
 void deferral_free(struct deferral *deferral);
 
-/* The model of a trace that is not on trial. Built at the first call, and kept with the analysis.
- */
+/* The model for verdicts. Built at the first call, and kept with the analysis. */
 struct deferral *deferral_of(const struct analysis *analysis);
 
 /* A label is a statement's index, or this one: it is on the arcs by which a module imports a name,
@@ -108,6 +118,9 @@ struct indexes deferral_connected(const struct deferral *deferral, struct indexe
 
 /* Leaves every name of the statement. False if they were all left already. */
 bool deferral_leave(struct deferral *deferral, const struct statement *statement, const char *why);
+
+/* Has the trace alone decide on the name. */
+void deferral_skip_editor(struct name *name);
 
 /* Leaves the statements through which the module loaded, with the same result. */
 bool deferral_keep_loaded(struct deferral *deferral, const struct module *module, const char *why);

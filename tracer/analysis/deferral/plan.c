@@ -1,6 +1,7 @@
 #include "analysis/deferral/plan.h"
 
 #include "analysis/deferral/cycles.h"
+#include "analysis/deferral/hoist.h"
 #include "analysis/deferral/steps.h"
 #include "analysis/graph/entry.h"
 
@@ -8,53 +9,73 @@ enum {
     STEPS_REPLAYED = 30 /* one by one, to look for broken cycles; the rest together */
 };
 
-static const char not_offered[] = "the plan does not offer it";
+/* A reason to leave a name that holds only for one call of add_stage. */
+static const char other_stage[] = "it is for another stage of the plan";
 
-/* The plan has no trial to correct it, so it leaves out what the editor of `fix` would refuse. In
- * the user's code it takes a name that may be read in a hidden way, since `fix` can settle that. */
-static bool is_offered(const struct uses *uses, const struct name *name, const bool *is_entry)
+static const char *doubt_about(const struct uses *uses, const struct name *name, bool is_entry)
 {
-    const struct statement *statement = name->statement;
-    const struct statement_uses *own = &uses->of_statement[statement->index];
-    if (!statement_is_editable(statement) || statement->file[0] == '<' || own->guarded ||
-        statement->owner == OWNER_STDLIB || verdict_is_in_form(statement) ||
-        own->source.use == SOURCE_USE_NONE || own->source.obstacle == OBSTACLE_HARM ||
-        (own->source.obstacle && statement->owner == OWNER_USER))
-        return false;
-    if (name->binding && !own->unwatched && !name->binding->unknown && !is_entry[statement->index])
-        return true;
-    if (statement->owner != OWNER_USER)
-        return false;
-    /* The source speaks of a whole statement, of which another name may be the one that is read. */
-    return own->source.use == SOURCE_USE_LATER || own->source.use == SOURCE_USE_TYPING ||
-           (name->binding && !own->unwatched && own->source.use == SOURCE_USE_AT_IMPORT);
+    const struct statement_uses *own = &uses->of_statement[name->statement->index];
+    if (own->source.use == SOURCE_USE_NONE || is_entry)
+        return "no code reads it, so it may be there for its effect";
+    if (own->source.may_harm)
+        return own->source.reason;
+    if (own->source.caught)
+        return own->source.caught;
+    if (own->guarded)
+        return "it is in a try or with block";
+    if (!name->binding || own->unwatched)
+        return own->unwatched ? own->unwatched : "its uses were not recorded";
+    return name->is_read_by_body ? "its module uses it as it loads" : name->binding->unknown;
 }
 
-/* `offered` has a flag for each name. A statement is in one step only. */
-static void add_stage(struct steps *steps, struct deferral *deferral, bool *offered, bool own_only)
+static void set_up_names(struct deferral *deferral, bool has_editor)
+{
+    const struct uses *uses = uses_of(deferral->analysis);
+    bool *is_entry = entry_statements(deferral->analysis);
+    for (size_t i = 0; i < deferral->name_count; i++) {
+        struct name *name = &deferral->names[i];
+        const struct statement *statement = name->statement;
+        name->doubt = doubt_about(uses, name, is_entry[statement->index]);
+        name->left = !statement_is_editable(statement) || statement->file[0] == '<' ||
+                             statement->owner == OWNER_STDLIB
+                         ? "it is in no file that could be edited"
+                         : verdict_of_form(statement);
+        if (!has_editor || name->left || statement->owner != OWNER_USER)
+            deferral_skip_editor(name);
+    }
+    free(is_entry);
+}
+
+static bool is_in_a_step(const struct deferral *deferral, const struct statement *statement)
+{
+    bool any = false;
+    EACH_NAME(name, deferral, statement)
+    any |= name->committed;
+    return any;
+}
+
+/* Adds the steps in the user's code, or those that need an edit to a library. A statement is in one
+ * step only. */
+static void add_stage(struct steps *steps, struct deferral *deferral, plan_editor *editor,
+                      bool own_only)
 {
     bool any = false;
     for (size_t i = 0; i < deferral->name_count; i++) {
         struct name *name = &deferral->names[i];
         bool is_own = name->statement->owner == OWNER_USER;
-        name->left = offered[i] && (is_own || !own_only) ? NULL : not_offered;
-        any |= offered[i] && is_own == own_only;
+        if (!name->left && ((own_only && !is_own) || is_in_a_step(deferral, name->statement)))
+            name->left = other_stage;
+        any |= !name->left && is_own == own_only;
     }
-    for (size_t i = 0; i < deferral->name_count; i++)
-        if (deferral->names[i].committed && !deferral->names[i].left)
-            EACH_NAME(name, deferral, deferral->names[i].statement)
-    name->left = name->committed ? NULL : not_offered;
-    if (any && deferral_choose(deferral))
+    if (any && editor)
+        editor(deferral);
+    else if (any)
+        deferral_choose(deferral);
+    if (any)
         steps_add(steps, deferral);
     for (size_t i = 0; i < deferral->name_count; i++)
-        offered[i] &= !deferral->names[i].left || deferral->names[i].left == not_offered;
-}
-
-static void withdraw(const struct deferral *deferral, const struct statement *statement,
-                     bool *offered)
-{
-    EACH_NAME(name, deferral, statement)
-    offered[name - deferral->names] = false;
+        if (deferral->names[i].left == other_stage)
+            deferral->names[i].left = NULL;
 }
 
 static bool is_wholly_chosen(const struct deferral *deferral, const struct statement *statement)
@@ -65,10 +86,11 @@ static bool is_wholly_chosen(const struct deferral *deferral, const struct state
     return all;
 }
 
-/* Withdraws the statements that would break an import cycle if the user stopped after some step. */
-static void withdraw_for_cycles(struct deferral *deferral, const struct steps *steps,
-                                size_t own_count, bool *offered)
+/* Leaves the statements that would break an import cycle if the user stopped after some step.
+ * Returns whether there were any. */
+static bool leave_for_cycles(struct deferral *deferral, const struct steps *steps, size_t own_count)
 {
+    bool any = false;
     bool *gone = memory_array(deferral->vertex_count, sizeof *gone);
     uint32_t *deferred = NULL;
     size_t count = 0;
@@ -84,29 +106,26 @@ static void withdraw_for_cycles(struct deferral *deferral, const struct steps *s
             continue;
         const struct statement *cause =
             cycle_broken(deferral, (struct indexes){deferred, count}, gone).cause;
-        if (cause)
-            withdraw(deferral, cause, offered);
+        any |= cause && deferral_leave(deferral, cause, "it keeps an import cycle in order");
     }
     free(deferred);
     free(gone);
+    return any;
 }
 
-/* False if a statement in the steps had to be withdrawn. */
-static bool draft(struct steps *steps, size_t *own_count, struct deferral *deferral, bool *offered)
+/* False if a statement in the steps had to be left. */
+static bool draft(struct steps *steps, size_t *own_count, struct deferral *deferral,
+                  plan_editor *editor)
 {
     for (size_t i = 0; i < deferral->name_count; i++)
         deferral->names[i].chosen = deferral->names[i].committed = false;
     arena_free(&steps->arena);
     *steps = (struct steps){0};
-    add_stage(steps, deferral, offered, true);
+    add_stage(steps, deferral, editor, true);
     *own_count = steps->count;
-    add_stage(steps, deferral, offered, false);
+    add_stage(steps, deferral, editor, false);
     steps_find_losses(steps, deferral);
-    withdraw_for_cycles(deferral, steps, *own_count, offered);
-    for (size_t i = 0; i < deferral->name_count; i++)
-        if (deferral->names[i].chosen && !offered[i])
-            return false;
-    return true;
+    return !leave_for_cycles(deferral, steps, *own_count);
 }
 
 static struct plan_edit *describe_edit(struct deferral *deferral, const struct statement *statement,
@@ -117,9 +136,16 @@ static struct plan_edit *describe_edit(struct deferral *deferral, const struct s
     edit->is_partial = !is_wholly_chosen(deferral, statement);
     EACH_NAME(name, deferral, statement)
     {
-        if (name->chosen)
-            ARENA_APPEND(arena, edit->names, edit->name_count, name->bound);
+        if (!name->chosen)
+            continue;
+        ARENA_APPEND(arena, edit->names, edit->name_count, name->bound);
+        edit->with = edit->with ? edit->with : name->with;
     }
+    for (size_t i = 0; i < deferral->hoisted_count; i++)
+        if (hoist_place(deferral, deferral->hoisted[i], statement))
+            edit->with =
+                arena_printf(arena, "%s%s`import %s` in its place", edit->with ? edit->with : "",
+                             edit->with ? " and " : "", deferral->hoisted[i]->name);
     return edit;
 }
 
@@ -208,26 +234,23 @@ static void keep_graph(struct plan *plan, const struct deferral *deferral)
     free(places);
 }
 
-struct plan plan_build(const struct analysis *analysis)
+struct plan plan_build(const struct analysis *analysis, plan_editor *editor)
 {
-    struct deferral *deferral = deferral_of(analysis);
-    bool *is_entry = entry_statements(analysis);
-    bool *offered = memory_array(deferral->name_count, sizeof *offered);
-    for (size_t i = 0; i < deferral->name_count; i++)
-        offered[i] = is_offered(uses_of(analysis), &deferral->names[i], is_entry);
-    struct plan plan = {0};
+    struct plan plan = {.model = memory_array(1, sizeof *plan.model)};
+    deferral_build(plan.model, analysis, FOR_PLAN);
+    set_up_names(plan.model, editor);
     struct steps steps = {0};
-    while (!draft(&steps, &plan.own_step_count, deferral, offered))
+    while (!draft(&steps, &plan.own_step_count, plan.model, editor))
         continue;
-    describe(&plan, deferral, &steps);
-    keep_graph(&plan, deferral);
+    describe(&plan, plan.model, &steps);
+    keep_graph(&plan, plan.model);
     arena_free(&steps.arena);
-    free(offered);
-    free(is_entry);
     return plan;
 }
 
 void plan_free(struct plan *plan)
 {
+    deferral_free(plan->model);
+    free(plan->model);
     savings_free(&plan->storage);
 }

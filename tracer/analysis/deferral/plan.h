@@ -2,6 +2,7 @@
 #ifndef IMPORTTRACE_ANALYSIS_DEFERRAL_PLAN_H
 #define IMPORTTRACE_ANALYSIS_DEFERRAL_PLAN_H
 
+#include "analysis/deferral/deferral.h"
 #include "analysis/graph/savings.h"
 
 struct plan_step {
@@ -14,7 +15,8 @@ struct plan_edit {
     struct judgement judgement; /* when it is deferred with the rest of the plan */
     const char **names;         /* that it defers */
     size_t name_count;
-    bool is_partial; /* the statement has other names, which stay */
+    const char *with; /* what else must change, as a phrase that follows "with"; or NULL */
+    bool is_partial;  /* the statement has other names, which stay */
 };
 
 /* What loads each of the modules that the plan drops, for working out any part of it. Node 0 is
@@ -33,10 +35,15 @@ struct plan {
     struct saving whole;      /* described, with the worst verdict of its edits */
     struct plan_edit **edits; /* by statement index; NULL for one that is not in the plan */
     struct plan_graph graph;
+    struct deferral *model; /* with the plan's names chosen, and the reasons why others are left */
     struct savings storage;
 };
 
-struct plan plan_build(const struct analysis *analysis);
+/* Does what deferral_choose does, but chooses only names that the editor of `fix` can defer. */
+typedef void plan_editor(struct deferral *deferral);
+
+/* With a NULL `editor`, the trace alone decides. */
+struct plan plan_build(const struct analysis *analysis, plan_editor *editor);
 
 void plan_free(struct plan *plan);
 

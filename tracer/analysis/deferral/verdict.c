@@ -21,6 +21,7 @@ struct question {
     const struct statement_uses *uses;
     const bool *gone;      /* by vertex */
     const bool *also_gone; /* what other edits could take away as well, or NULL */
+    bool is_edited;        /* the editor has the say on all that source shows */
     struct arena *arena;
 };
 
@@ -29,7 +30,9 @@ static struct question question_on(struct deferral *deferral, const struct state
 {
     const struct statement_uses *uses =
         &uses_of(deferral->analysis)->of_statement[statement->index];
-    return (struct question){deferral, statement, uses, gone, NULL, arena};
+    const struct name *first = deferral->first_of[statement->index];
+    bool is_edited = deferral->purpose != FOR_VERDICTS && first && !first->skips_editor;
+    return (struct question){deferral, statement, uses, gone, NULL, is_edited, arena};
 }
 
 static bool goes(const struct question *question, const struct module *module)
@@ -75,6 +78,30 @@ static struct judgement because_of_read(const struct question *question, const s
                       arena_printf(arena, "`%s` is %s at ", name, how), after);
 }
 
+static bool leads_to_gone(const struct question *question, const struct name *name)
+{
+    const struct deferral *deferral = question->deferral;
+    struct indexes leaving = arcs_in_group(&deferral->digraph.leaving, name->vertex);
+    for (size_t i = 0; i < leaving.count; i++)
+        if (question->gone[deferral->arcs[leaving.items[i]].to])
+            return true;
+    return false;
+}
+
+/* Whether the saving rests on this name. In `from pkg import a, b`, where other code loads the
+ * submodule `a` anyway, it rests on `b` alone. */
+static bool is_at_stake(const struct question *question, const struct name *name)
+{
+    if (!question->gone[name->vertex] || leads_to_gone(question, name))
+        return question->gone[name->vertex];
+    EACH_NAME(other, question->deferral, question->statement)
+    {
+        if (question->gone[other->vertex] && leads_to_gone(question, other))
+            return false;
+    }
+    return true;
+}
+
 /* A read proper says more than a `from` import that passes the name on, so it is preferred. */
 static const struct use *read_that_stays(const struct question *question)
 {
@@ -82,8 +109,10 @@ static const struct use *read_that_stays(const struct question *question)
     const struct use *found = NULL;
     EACH_NAME(name, deferral, question->statement)
     {
+        if (!is_at_stake(question, name))
+            continue;
         struct indexes entering = arcs_in_group(&deferral->digraph.entering, name->vertex);
-        for (size_t i = 0; question->gone[name->vertex] && i < entering.count; i++) {
+        for (size_t i = 0; i < entering.count; i++) {
             const struct use *read = deferral->reads[entering.items[i]];
             uint32_t from = deferral->arcs[entering.items[i]].from;
             if (read && (!found || (found->feeds && !read->feeds)) && !question->gone[from] &&
@@ -94,24 +123,27 @@ static const struct use *read_that_stays(const struct question *question)
     return found;
 }
 
-/* Code can read `package.submodule` without importing it, if some other statement has. */
+/* Code can read `package.submodule` without importing it, if some other statement has. That stands
+ * in the way only while the package stays: otherwise the reader's own import of it is deferred. */
 static const struct use *read_of_lost_submodule(const struct question *question)
 {
-    const struct module *holder = profile_module_of(&question->deferral->analysis->profile,
-                                                    question->statement->span->module);
+    const struct profile *profile = &question->deferral->analysis->profile;
+    const struct module *holder = profile_module_of(profile, question->statement->span->module);
     for (size_t i = 0; i < question->uses->use_count; i++) {
         const struct use *use = question->uses->uses[i];
         const struct module *user = use->during ? use->during : use->reader;
-        /* On trial, the editor has the say on the reads in the statement's own file. */
         if (use->submodule && goes(question, use->submodule) && stays(question, user) &&
-            !(question->deferral->on_trial && user == holder))
+            !(question->is_edited && user == holder) &&
+            !goes(question,
+                  profile_module(profile, name_parent(question->arena, use->submodule->name))))
             return use;
     }
     return NULL;
 }
 
-/* An `import a.b` that nothing reads is the idiom for an effect. Any other plugin registers itself
- * with code that stays, which it must first import. */
+/* Whether an import that nothing reads may be a plugin. `import a.b` is the usual way to write one.
+ * In any other form, the module must import something that stays, or it has nothing to register
+ * itself with. */
 static bool may_register(const struct question *question)
 {
     const struct statement *statement = question->statement;
@@ -131,13 +163,83 @@ static bool may_register(const struct question *question)
     return false;
 }
 
-/* It has no reason if there is no sign of one. */
+static bool runs_in_body(const struct uses *uses, struct edge edge)
+{
+    const struct statement_uses *own = &uses->of_statement[edge.statement->index];
+    for (size_t i = 0; i < own->use_count; i++)
+        if (own->uses[i]->during == edge.from->module && !own->uses[i]->feeds)
+            return true;
+    return !own->bindings;
+}
+
+/* A module can register itself only with one that it uses as it loads, directly or through others.
+ * This is whether any of those stays, other than `typing`, which keeps no code. `seen` has a flag
+ * for each node. */
+static bool may_have_registry(const struct question *question, uint32_t node, bool *seen)
+{
+    const struct analysis *analysis = question->deferral->analysis;
+    struct indexes leaving = arcs_in_group(&analysis->graph.digraph.leaving, node);
+    seen[node] = true;
+    for (size_t i = 0; i < leaving.count; i++) {
+        struct edge edge = graph_edge(&analysis->graph, leaving.items[i]);
+        if (edge.kind != EDGE_TARGET || !edge.statement || seen[edge.to->index] ||
+            !module_is_loaded(edge.to->module) || strcmp(edge.to->module->name, "typing") == 0 ||
+            !runs_in_body(uses_of(analysis), edge))
+            continue;
+        if (!question->gone[edge.to->index] || (edge.to->module->owner == OWNER_USER &&
+                                                may_have_registry(question, edge.to->index, seen)))
+            return true;
+    }
+    return false;
+}
+
+static bool may_be_registered(const struct question *question, const struct module *module)
+{
+    const struct graph *graph = &question->deferral->analysis->graph;
+    bool *seen = memory_array(graph->node_count, sizeof *seen);
+    bool found = may_have_registry(question, graph->first_node_of[module->index]->index, seen);
+    free(seen);
+    return found;
+}
+
+/* Whether the program could not start without the module, since no `try` can have covered it. */
+static bool is_required(const struct module *module)
+{
+    for (const struct span *span = module->span; span; span = span->parent)
+        if (span->category == CATEGORY_IMPORT &&
+            (arg_flag(span->args, KEY_GUARDED) || arg_text(span->args, KEY_FUNCTION)))
+            return false;
+    return true;
+}
+
+/* Whether the statement, or a module that goes, imports something that another machine may lack: a
+ * library, or a compiled part of the standard one. */
+static bool may_fail(const struct question *question)
+{
+    const struct profile *profile = &question->deferral->analysis->profile;
+    const struct span *top = question->statement->span;
+    for (const struct span *span = top; span; span = span_next_within(top, span, true)) {
+        if (span->category != CATEGORY_IMPORT || arg_flag(span->args, KEY_GUARDED) ||
+            (span != top && !goes(question, profile_module_of(profile, span->module))))
+            continue;
+        const struct module *target = profile_module_of(profile, span);
+        if (!target || !target->span || target->owner == OWNER_USER ||
+            (target->owner == OWNER_STDLIB && uses_file_of(target)))
+            continue;
+        if (goes(question, target) || (target->owner != OWNER_STDLIB && !is_required(target)))
+            return true;
+    }
+    return false;
+}
+
+/* The judgement has no reason if nothing points to an effect. */
 static struct judgement judge_effects(const struct question *question)
 {
     struct arena *arena = question->arena;
     for (size_t i = 0; i < question->uses->effect_count; i++) {
         const struct outside_effect *effect = question->uses->effects[i];
-        if (!goes(question, effect->of) || !stays(question, effect->on))
+        if (!goes(question, effect->of) || !stays(question, effect->on) ||
+            (effect->target ? question->is_edited : !may_be_registered(question, effect->of)))
             continue;
         if (effect->target)
             return because_at(question, VERDICT_UNKNOWN, effect->file, effect->line,
@@ -155,7 +257,7 @@ static struct judgement judge_effects(const struct question *question)
     return (struct judgement){0};
 }
 
-/* It has no reason if the form settles nothing. */
+/* By the way that the statement is written. The judgement has no reason if that settles nothing. */
 static struct judgement judge_form(const struct statement *statement)
 {
     const struct args *args = statement->span->args;
@@ -174,7 +276,7 @@ static struct judgement judge_form(const struct statement *statement)
     return needed.reason ? needed : unknown;
 }
 
-bool verdict_is_in_form(const struct statement *statement)
+const char *verdict_of_form(const struct statement *statement)
 {
     return judge_form(statement).reason;
 }
@@ -198,6 +300,8 @@ static struct judgement judge_source(const struct question *question)
                                                                : VERDICT_UNKNOWN;
     if (verdict != VERDICT_NEEDED && uses->guarded)
         return because(question, VERDICT_UNKNOWN, "it is in a try or with block");
+    if (verdict != VERDICT_NEEDED && source->caught)
+        return because(question, VERDICT_UNKNOWN, source->caught);
     if (verdict == VERDICT_UNKNOWN && uses->unwatched)
         return because(question, verdict, uses->unwatched);
     return (struct judgement){verdict,
@@ -223,21 +327,39 @@ static struct judgement judge(const struct question *question)
         return judge_source(question);
     if (uses->guarded)
         return because(question, VERDICT_UNKNOWN, "it is in a try or with block");
-    if (uses->source.obstacle == OBSTACLE_HARM)
+    if (uses->source.may_harm && !question->is_edited)
         return judge_source(question);
+    if (uses->source.caught && !question->is_edited && may_fail(question))
+        return because(question, VERDICT_UNKNOWN, uses->source.caught);
     struct judgement effect = judge_effects(question);
     if (effect.reason)
         return effect;
-    const char *reason = uses->source.use == SOURCE_USE_NONE
+    const char *reason = uses->source.use == SOURCE_USE_NONE && !question->is_edited
                              ? "no code reads it: delete it, unless it has an effect"
                              : "this run never used it";
+    const char *spared = NULL;
     EACH_NAME(name, question->deferral, question->statement)
     {
-        if (question->gone[name->vertex] && name->binding && name->binding->unknown)
+        if (!is_at_stake(question, name)) {
+            spared = question->gone[name->vertex] && name->use ? name->bound : spared;
+            continue;
+        }
+        if (name->binding && name->binding->unknown)
             return because(question, VERDICT_UNKNOWN, name->binding->unknown);
-        if (question->gone[name->vertex] && name->use)
+        /* The counters follow only the names that imports bind. */
+        if (name->with)
+            return because(question, VERDICT_UNKNOWN,
+                           arena_printf(question->arena,
+                                        "it must move with %s, which start-up may use",
+                                        name->with));
+        if (name->is_read_by_body && question->is_edited)
+            reason = "only annotations, or code that would be deferred too, used it";
+        else if (name->use)
             reason = "only code that would be deferred too used it";
     }
+    if (spared)
+        reason = arena_printf(question->arena,
+                              "`%s` is used, but the saving comes from its other names", spared);
     return because(question, VERDICT_DEFERRABLE, reason);
 }
 
@@ -330,5 +452,5 @@ const char *verdict_objects(struct deferral *deferral, const struct statement *s
     if (read)
         return because_of_read(&question, read).reason;
     /* A trial sees what a module really does, which is better than these signs. */
-    return deferral->on_trial ? NULL : judge_effects(&question).reason;
+    return deferral->purpose == FOR_TRIAL ? NULL : judge_effects(&question).reason;
 }

@@ -35,7 +35,8 @@ struct judgement verdict_on_chosen(struct deferral *deferral, const struct state
 /* Why the statement must stay though nothing reads its chosen names, or NULL. */
 const char *verdict_objects(struct deferral *deferral, const struct statement *statement);
 
-/* Whether the way that it is written decides its verdict, whoever reads its names. */
-bool verdict_is_in_form(const struct statement *statement);
+/* The reason, if the way that it is written decides its verdict whoever reads its names; or NULL.
+ */
+const char *verdict_of_form(const struct statement *statement);
 
 #endif

@@ -160,7 +160,7 @@ static int by_rank(const void *left, const void *right)
                                                 : ORDER(a->labels[0], b->labels[0]);
 }
 
-struct savings savings_rank(const struct analysis *analysis)
+static void keep_ranking(struct analysis *analysis)
 {
     struct savings savings = {0};
     int64_t *alone_ns = memory_array(analysis->profile.statement_count, sizeof *alone_ns);
@@ -168,7 +168,23 @@ struct savings savings_rank(const struct analysis *analysis)
     savings_add_groups(analysis, &savings, alone_ns);
     free(alone_ns);
     SORT(savings.items, savings.count, by_rank);
-    return savings;
+    struct saving *kept = arena_array(&savings.arena, savings.count + 1, sizeof *kept);
+    for (size_t i = 0; i < savings.count; i++)
+        kept[i] = savings.items[i];
+    analysis->ranking = kept;
+    analysis->ranking_count = savings.count;
+    analysis->ranking_arena = savings.arena;
+    free(savings.items);
+}
+
+struct savings savings_rank(const struct analysis *analysis)
+{
+    if (!analysis->ranking)
+        keep_ranking((struct analysis *)analysis);
+    struct savings copy = {0};
+    for (size_t i = 0; i < analysis->ranking_count; i++)
+        APPEND(copy.items, copy.count, analysis->ranking[i]);
+    return copy;
 }
 
 void savings_free(struct savings *savings)

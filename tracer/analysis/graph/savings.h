@@ -31,6 +31,8 @@ struct savings {
     struct arena arena;
 };
 
+/* It is worked out once and kept with the analysis. Each caller gets a copy to describe and free.
+ */
 struct savings savings_rank(const struct analysis *analysis);
 
 /* The first few of the ranking that are worth acting on and do not repeat one another, described.

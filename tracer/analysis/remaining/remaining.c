@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "analysis/deferral/verdict.h"
 #include "analysis/remaining/rest.h"
 
 enum {
@@ -207,25 +206,12 @@ static const char *remedy_for(const struct holder_reading *holder)
     return NULL;
 }
 
-/* Why the name may not be deferred, or NULL. Without a trial, that is for the verdict to say. */
-static const char *obstacle_to(const struct rest *rest, const struct name *name)
-{
-    const struct deferral *deferral = rest->input->deferral;
-    if (deferral->on_trial)
-        return name->left;
-    uint32_t statement = (uint32_t)name->statement->index;
-    struct judgement judgement =
-        verdict_on(deferral->analysis, (struct indexes){&statement, 1}, rest->arena);
-    return judgement.verdict == VERDICT_UNKNOWN ? judgement.reason : NULL;
-}
-
 static struct explanation explain_name(const struct rest *rest, const struct holder_reading *holder,
                                        const struct name *name)
 {
-    const char *remedy = remedy_for(holder), *left = obstacle_to(rest, name);
+    const char *remedy = remedy_for(holder), *left = name->left;
     bool is_used_at_import = strcmp(holder->use, "module") == 0;
-    /* A plan commits its names, since a verdict on other statements chooses anew. */
-    if (rest->input->deferral->on_trial ? name->chosen : name->committed)
+    if (name->chosen)
         return (struct explanation){HOLD_NONE, "start-up loads it even with this import deferred",
                                     call_later};
     if (remedy && (left || is_used_at_import))

@@ -15,6 +15,7 @@ void uses_add_source(const struct analysis *analysis, const struct statement *st
 {
     struct uses *uses = uses_of(analysis);
     reading.reason = arena_printf(uses->arena, "%s", reading.reason);
+    reading.caught = reading.caught ? arena_printf(uses->arena, "%s", reading.caught) : NULL;
     uses->of_statement[statement->index].source = reading;
 }
 
@@ -40,7 +41,7 @@ static bool wants_source(const struct analysis *analysis, const struct statement
 {
     const struct statement_uses *own = &uses_of(analysis)->of_statement[statement->index];
     if (own->source.use != SOURCE_USE_UNREAD || !statement_is_editable(statement) ||
-        statement->file[0] == '<' || verdict_is_in_form(statement))
+        statement->file[0] == '<' || verdict_of_form(statement))
         return false;
     const struct module *holder = profile_module_of(&analysis->profile, statement->span->module);
     for (size_t i = 0; i < own->binding_count; i++)
@@ -150,7 +151,7 @@ static void add_item(struct batch *batch, const struct saving *item)
 
 static void add_plan(struct batch *batch)
 {
-    struct plan draft = plan_build(batch->analysis);
+    struct plan draft = plan_build(batch->analysis, NULL);
     for (size_t i = 0; i < draft.step_count; i++)
         add_item(batch, &draft.steps[i].saving);
     plan_free(&draft);
@@ -192,6 +193,6 @@ void uses_read_for_ranking(const struct analysis *analysis, source_reader *reade
     savings_free(&ranking);
     /* What the source rules out of a plan makes way for other statements. */
     for (size_t round = 1; read_batch(&batch, reader) && round < MOST_ROUNDS; round++)
-        if (uses_of(analysis)->has_evidence)
+        if (uses_recorded(analysis))
             add_plan(&batch);
 }

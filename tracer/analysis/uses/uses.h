@@ -18,20 +18,16 @@ enum source_use {
     SOURCE_USE_NONE       /* it is there for its effect, or dead */
 };
 
-/* What stands in the way of deferring it, although the run may not have used it. */
-enum source_obstacle {
-    OBSTACLE_NONE,
-    OBSTACLE_TO_EDIT, /* `fix` would not edit it */
-    OBSTACLE_HARM     /* deferring it by any means may change what the program does */
-};
-
 struct source_reading {
     enum source_use use;
-    const char *reason; /* is copied */
+    const char *reason;
     int64_t line;
-    enum source_obstacle obstacle;
+    bool may_harm; /* deferring it may change what the program does, though no code used it */
+    const char
+        *caught; /* names a `try` further out that its failure would no longer reach, or NULL */
 };
 
+/* The texts are copied. */
 void uses_add_source(const struct analysis *analysis, const struct statement *statement,
                      struct source_reading reading);
 

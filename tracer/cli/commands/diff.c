@@ -2,6 +2,7 @@
 
 #include "analysis/uses/reading.h"
 #include "cli/arguments.h"
+#include "cli/editor.h"
 #include "cli/entry_point.h"
 #include "cli/file_system.h"
 #include "cli/input.h"
@@ -24,7 +25,7 @@ static void write_page(struct output *out, const struct diff *diff)
     entry_point_adopt(&diff->new->typical->profile);
     uses_read_for_ranking(diff->new->typical, source_uses_read);
     struct findings findings = diagnose_for_page(diff->new->typical, diff->new->path);
-    struct page_answer answer = page_answer(diff->new->typical, &findings, diff);
+    struct page_answer answer = page_answer(diff->new->typical, &findings, diff, editor_for_plan);
     page_write(out, &answer);
     page_answer_free(&answer);
     findings_free(&findings);

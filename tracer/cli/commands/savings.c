@@ -1,5 +1,6 @@
 
 
+#include "cli/editor.h"
 #include "cli/request.h"
 #include "cli/selection.h"
 #include "cli/source_uses.h"
@@ -20,7 +21,7 @@ static void write_ranking(struct request *request)
     const struct analysis *analysis = request->input.analysis;
     uses_read_for_ranking(analysis, source_uses_read);
     size_t rows = request->rows ? request->rows : request->json ? SIZE_MAX : RANKING_ROWS;
-    struct savings_answer answer = savings_answer(analysis, rows);
+    struct savings_answer answer = savings_answer(analysis, rows, editor_for_plan);
     savings_find_remaining(&answer, source_remaining_read);
     if (request->json)
         json_ranking(&(struct json){.stream = request->out.stream}, NULL, &answer);

@@ -128,7 +128,7 @@ static bool trace(struct session *session)
     if (!trial_succeeded(session, &outcome))
         return session_fail(session, "the command works untraced, but when traced with uses it %s",
                             outcome_words(&outcome));
-    deferral_build(&session->deferral, session->analysis, true);
+    deferral_build(&session->deferral, session->analysis, FOR_TRIAL);
     session->result.before.modules = session->analysis->profile.loaded_count;
     for (size_t i = 0; i < EXTRA_TRACES; i++) {
         struct analysis *again = trial_trace(session, (struct trial){0}, &outcome);

@@ -11,6 +11,7 @@ static void write_statements(struct json *json, const struct savings_answer *ans
         json_object(json, NULL);
         json_statement(json, answer->plan.whole.statements[i]);
         json_judgement(json, &edit->judgement);
+        json_string(json, "with", edit->with);
         json_strings(json, "names", edit->names, edit->name_count);
         json_strings(json, "keep", row->keep, row->keep_count);
         json_end(json);

@@ -13,7 +13,7 @@ static const char *words_edit(struct arena *arena, const struct plan *plan,
     for (size_t i = 0; edit->is_partial && i < edit->name_count; i++)
         text = arena_printf(arena, "%s%s%s%s", text, i ? ", " : "  [only ", edit->names[i],
                             i + 1 == edit->name_count ? "]" : "");
-    return text;
+    return edit->with ? arena_printf(arena, "%s  [with %s]", text, edit->with) : text;
 }
 
 static void add_step(struct arena *arena, struct table *table, const struct plan *plan,
@@ -62,6 +62,16 @@ static void print_steps(struct output *out, const struct plan *plan, const char 
                    words_time(arena, plan->steps[end - 1].total.time_ns));
 }
 
+/* Without this, a saving that is larger than the whole import time would look like a mistake. */
+static const char *words_parts(struct arena *arena, const struct saving *whole)
+{
+    return whole->saved.time_ns > whole->self_ns
+               ? arena_printf(arena,
+                              " Of that time, %s is garbage collection and clean-up at exit.",
+                              words_time(arena, whole->saved.time_ns - whole->self_ns))
+               : "";
+}
+
 void print_plan(struct output *out, const struct plan *plan, size_t rows)
 {
     struct arena *arena = &out->arena;
@@ -73,9 +83,10 @@ void print_plan(struct output *out, const struct plan *plan, size_t rows)
     if (plan->step_count)
         print_wrapped(
             out, STYLE_PLAIN, "",
-            arena_printf(arena, "Deferring %s saves %s%s.%s",
+            arena_printf(arena, "Deferring %s saves %s%s.%s%s",
                          words_count(arena, (int64_t)plan->whole.statement_count, "statement"),
                          sure ? "" : "up to ", words_cost(arena, plan->whole.saved),
+                         words_parts(arena, &plan->whole),
                          sure ? ""
                               : " The trace cannot rule out that start-up uses some of them: "
                                 "'importtrace fix' tries each, and keeps what works."));

@@ -1,6 +1,10 @@
-"""The `edit` request: defer these imports, and give the patch."""
+"""The `edit` request: defer these imports, and give the patch.
+
+With `preview`, which lists the user's top-level modules, it is for the plan of `savings`.
+"""
 
 import os
+from functools import cache
 
 from .deferral import Deferral
 from .layout import module_name
@@ -8,10 +12,11 @@ from .module import Module
 from .module_getattr import helper_module
 from .patch import file_reply, files_reply, new_file_reply
 from .plan import Planner
-from .project import Project
+from .project import Project, TracedProject
 from .readers import Readers
 from .source_file import Json, Refusal
 from .statements import Binding
+from .uses import check_unchanged
 
 
 def by_file(items: list[Json]) -> list[dict[int, Json]]:
@@ -34,14 +39,23 @@ def _target_reply(names: list[Json]) -> Json:
     return {**reply, "places": sum(edited) - max(0, len(edited) - 1), "names": names}
 
 
+@cache
+def _traced(root: str, tops: tuple[str, ...]) -> tuple[Project, Readers]:
+    project = TracedProject(root, tops)
+    return project, Readers(project)
+
+
 class Editor:
     def __init__(self, request: Json) -> None:
         self._request = request
-        self.project = Project(
-            request["root"], request.get("requires_python") or "", request.get("accepted", [])
-        )
+        if "preview" in request:
+            self.project, self.readers = _traced(request["root"], (*request["preview"],))
+            self.project.effects_met.clear()
+        else:
+            oldest, accepted = request.get("requires_python") or "", request.get("accepted", [])
+            self.project = Project(request["root"], oldest, accepted)
+            self.readers = Readers(self.project, request.get("cache") or "")
         self._scripts = set(map(os.path.realpath, request.get("scripts", [])))
-        self.readers = Readers(self.project, request.get("cache") or "")
         self.targets: dict[int, Json] = {}
         self.files: list[Json] = []
         self._deferrals: dict[str, Deferral] = {}
@@ -52,6 +66,7 @@ class Editor:
         if path not in self._deferrals:
             project.own_path(file)
             module = Module(file, path in self._scripts, project.oldest_python >= 14)
+            check_unchanged(file, request)
             planner = Planner(module, importer, project, self.readers)
             style, typing_loaded = request.get("style", "auto"), request.get("typing_loaded", True)
             self._deferrals[path] = Deferral(planner, style, typing_loaded)
@@ -115,7 +130,7 @@ def answer(request: Json) -> Json:
         try:
             editor.add_file(targets)
         except Refusal as refusal:
-            editor.targets.update(dict.fromkeys(targets, _left(refusal)))
+            editor.targets |= {index: {**_left(refusal), "unread": True} for index in targets}
     editor.finish()
     editor.readers.save()
     replies = [editor.targets[index] for index in sorted(editor.targets)]

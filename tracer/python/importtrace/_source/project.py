@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from pathlib import PurePath
 from typing import Any
 
 from .configuration import read_ini, read_keywords, read_toml, table_at, value_at
@@ -20,6 +21,13 @@ DEFAULT_RULES = {"F401", "F811", "I001", "RUF100", "TC004", "UP006", "UP037"}
 def _is_foreign(folder: str) -> bool:
     marks = (os.path.join(folder, name) for name in ("pyvenv.cfg", "conda-meta"))
     return os.path.basename(folder) in FOREIGN_FOLDERS or any(map(os.path.exists, marks))
+
+
+def _files_under(top: str) -> Iterator[str]:
+    for folder, folders, names in os.walk(top):
+        visible = (name for name in sorted(folders) if not name.startswith("."))
+        folders[:] = [name for name in visible if not _is_foreign(f"{folder}/{name}")]
+        yield from (f"{folder}/{name}" for name in sorted(names))
 
 
 class Project:
@@ -52,24 +60,26 @@ class Project:
         except Refusal:
             return False
 
-    def why_surrounded(self, path: str, line: int, through: list[Json]) -> str:
-        """What an import would lose by running later, given the imports `through` which it ran."""
+    def why_surrounded(
+        self, path: str, line: int, through: list[Json], can_fail: bool = True
+    ) -> str:
+        """What an import would lose by running later, given the imports `through` which it ran.
+
+        One that cannot fail has no need of a `try`.
+        """
         if undoing := self._surroundings(path).undoing(line):
             return f"{undoing}, which a later import would see"
         for outer in through:
             around = self._surroundings(outer["file"])
             place = f"{os.path.relpath(outer['file'], self.root)}:{outer['line']}"
-            if block := around.block(outer["line"]):
+            if (block := around.block(outer["line"])) and (can_fail or "`try`" not in block):
                 return f"{place} loads this module inside {block}"
             if undoing := around.undoing(outer["line"]):
                 return f"{place} loads this module, and {undoing}"
         return ""
 
     def files(self) -> Iterator[str]:
-        for folder, folders, names in os.walk(self.root):
-            visible = (name for name in sorted(folders) if not name.startswith("."))
-            folders[:] = [name for name in visible if not _is_foreign(f"{folder}/{name}")]
-            yield from (f"{folder}/{name}" for name in sorted(names))
+        return _files_under(self.root)
 
     @cached_property
     def asks_for_input(self) -> bool:
@@ -138,3 +148,25 @@ class Project:
 
         by_default = self.setting("select") is None and rule in DEFAULT_RULES
         return max(longest("select"), by_default - 1) > longest("ignore")
+
+
+class TracedProject(Project):
+    """The packages that a trace shows to be the user's, and the tests beside them.
+
+    They may be installed, and the trace's working directory may be any folder, however large.
+    """
+
+    def __init__(self, root: str, tops: Sequence[str]) -> None:
+        super().__init__(root)
+        own = (os.path.realpath(top).removesuffix("/__init__.py") for top in tops)
+        self._tops = dict.fromkeys(own)
+
+    def own_path(self, path: str) -> str:
+        real = os.path.realpath(path)
+        if not any(str(place) in self._tops for place in (real, *PurePath(real).parents)):
+            raise Refusal("the file is outside the project")
+        return os.path.relpath(real, self.root)
+
+    def files(self) -> Iterator[str]:
+        for top in *self._tops, f"{self.root}/tests", f"{self.root}/test":
+            yield from [top] if os.path.isfile(top) else _files_under(top)

@@ -3,11 +3,10 @@
 import ast
 import os
 import re
-from contextlib import suppress
 
 from .effects import LINE_EDITORS, effects_of
 from .module import Module
-from .movable import built_object, optional_import
+from .movable import built_object
 from .project import Project
 from .scopes import Function
 from .source_file import Json, Refusal
@@ -109,34 +108,28 @@ def _classify(
     return _verdict("typing", reason, line=uses[0].node.lineno)
 
 
-def _can_wait(
-    module: Module, binding: Binding, around: tuple[ast.AST, ...], called: set[ast.AST]
-) -> bool:
-    """Whether it is needed only by an optional import or an object, which an edit can move."""
-    with suppress(Refusal):
-        if not around or optional_import(module, around):
-            return not need_at_import(module, binding, called, objects_wait=True)
-    return False
-
-
 def _statement(project: Project, module: Module, wanted: Json, called: set[ast.AST]) -> Json:
     try:
         bindings, around = find_statement(module.tree, wanted)
     except Refusal as refusal:
         return {"use": "unknown", "reason": str(refusal)}
     names = [{"name": one.name, **_classify(module, one, around, called)} for one in bindings]
-    for name, binding in zip(names, bindings, strict=True):
-        if name["use"] in ("module", "guarded") and _can_wait(module, binding, around, called):
-            name["can_wait"] = True
     worst = min(names, key=lambda item: (WORST_FIRST.index(item["use"]), item.get("line", 0)))
-    if worst["use"] in ("module", "local") and not worst.get("can_wait"):
+    if worst["use"] in ("module", "local"):
         return worst
-    reason = project.why_surrounded(wanted["file"], wanted["line"], wanted.get("through", []))
+    place = wanted["file"], wanted["line"], wanted.get("through", [])
+    reason = project.why_surrounded(*place, can_fail=False)
     if bindings[0].module in LINE_EDITORS:
         reason = f"{bindings[0].module} gives line editing to every input()"
     if reason:
         return {"name": worst["name"], **_verdict("guarded", reason), "may_harm": True}
-    return worst
+    caught = project.why_surrounded(*place)
+    return {**worst, "caught": caught} if caught else worst
+
+
+def check_unchanged(path: str, request: Json) -> None:
+    if os.path.getmtime(path) > (request.get("traced_at") or float("inf")):
+        raise Refusal("the source has changed since the trace")
 
 
 def answer(request: Json) -> Json:
@@ -150,8 +143,7 @@ def answer(request: Json) -> Json:
     for path, indexes in by_file.items():
         try:
             module = Module(path, os.path.realpath(path) in scripts, version >= [3, 14])
-            if os.path.getmtime(path) > (request.get("traced_at") or float("inf")):
-                raise Refusal("the source has changed since the trace")
+            check_unchanged(path, request)
             called = module.called_at_import(certainly=True)
             for index in indexes:
                 results[index] = _statement(project, module, request["statements"][index], called)
