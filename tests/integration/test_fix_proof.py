@@ -156,7 +156,15 @@ LIBRARY = """
     def kinds():
         return list(Model._kinds)
 
-    settings = Settings()
+    class Once:
+        def __get__(self, holder, kind):
+            holder.size = 1
+            delattr(kind, "size")
+
+    class Moves:
+        size, shape = Once(), property(int)
+
+    settings, moves = Settings(), Moves()
 
     def be_strict():
         global is_strict
@@ -173,6 +181,7 @@ OWN_BUSINESS = [
     "import enum, socket\nclass Own(enum.IntFlag): a = 1\nA = socket.MSG_PEEK | socket.MSG_OOB",
     "A = kit.settings.colour",
     "A = kit.describe('a')",
+    "A = kit.moves.size",
     "class Own(kit.Model): pass",
     "import mimetypes; A = mimetypes.MimeTypes()",
 ]
@@ -182,6 +191,7 @@ ORDERS = {
     "A = kit.set_mode('fancy')": "kit.mode",
     "A = kit.settings.declare('size'), kit.settings.shape": "kit.settings.seen",
     "import stringprep; A = kit.square(4); kit._squares[5] = 0": "kit._squares",
+    "del kit.Moves.shape": "kit.Moves.shape",
     "kit.add_kind(Base)": "kit.Model._kinds",
     "A = kit.be_strict()": "kit.is_strict",
     "A = kit.square(2); kit._squares[3] = 0": "kit._squares",

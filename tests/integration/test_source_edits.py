@@ -348,10 +348,6 @@ LEFT = {
     "type comment": ("type comment", function("x = slow.work()  # type: slow.Base")),
     "shared line": ("shares its line", "import os; import slow\n" + WORK),
     "dataclass": ("@dataclass may read", DATACLASS),
-    "unevaluated dataclass": (
-        "@dataclass may read",
-        "from __future__ import annotations\n" + DATACLASS,
-    ),
     "model": (
         "other.Base may read",
         "import other\nimport slow\nclass A(other.Base):\n    x: 'slow.Base'\n",

@@ -4,6 +4,7 @@ import pytest
 
 from importtrace._source import uses
 from support.fixing import user_of
+from support.installs import write_files
 from support.sources import Sample
 
 FLOORS = [
@@ -63,7 +64,122 @@ def test_what_an_importer_does_around_the_import(tmp_path, main, words):
     wanted = {"file": str(root / "app.py"), "line": 1}
     wanted["through"] = [{"file": str(root / "main.py"), "line": line}]
     (advice,) = uses.answer({"root": str(root), "statements": [wanted]})["statements"]
-    assert advice["reason"] == reason if words else advice["use"] == "function"
+    assert (
+        advice.get("caught", advice["reason"]) == reason if words else advice["use"] == "function"
+    )
+
+
+LOADER = (
+    "def load(name):\n    try:\n        import_module(name)\n    except Exception:\n        pass\n"
+)
+# Where the project names what it needs, and whether it then always has `slow`.
+NEEDS = [
+    ("pyproject.toml", '[project]\ndependencies = ["Slow[fast] >= 2"]', True),
+    ("pyproject.toml", '[tool.poetry.dependencies]\nslow = "^2"', True),
+    ("setup.cfg", "[options]\ninstall_requires =\n  other\n  slow", True),
+    ("setup.py", "setup(install_requires=['slow>2'])", True),
+    ("requirements.txt", "# Pinned\nslow==2\n", True),
+    ("pyproject.toml", '[project.optional-dependencies]\nall = ["slow"]', False),
+    ("pyproject.toml", "[project]\ndependencies = [\"slow; os_name == 'nt'\"]", False),
+    ("pyproject.toml", "[tool.poetry.dependencies]\nslow = {optional = true}", False),
+    ("requirements.txt", "slower\n", False),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "is_needed"), NEEDS)
+def test_a_plugin_loaders_try_is_not_there_for_a_requirement(tmp_path, name, text, is_needed):
+    reason = refusal(tmp_path, {"main.py": LOADER, name: text}, through=3)
+    assert not reason if is_needed else "main.py:3 loads this module inside a `try`" in reason
+
+
+@pytest.mark.parametrize("line", ["import app", "import_module('app')"])
+def test_a_try_that_names_the_module_is_there_for_it_anyway(tmp_path, line):
+    files = {"main.py": LOADER.replace("import_module(name)", line), "requirements.txt": "slow"}
+    assert "`try`" in refusal(tmp_path, files, through=3)
+
+
+@pytest.mark.parametrize(
+    ("inner", "goes"),
+    [
+        ("import slow, json", True),
+        ("try:\n    import other\nexcept ImportError:\n    pass", True),
+        ("import other", False),
+        ("import fcntl", False),
+        ("if OLD:\n    raise ImportError", False),
+    ],
+)
+def test_a_plugins_own_modules_are_followed_to_what_they_need(tmp_path, inner, goes):
+    files = {"main.py": LOADER, "requirements.txt": "slow", "shop/__init__.py": ""}
+    files |= {"shop/app.py": user_of("shop.inner"), "shop/inner.py": inner + "\n"}
+    sample = Sample(tmp_path, files)
+    through = [{"file": str(sample.root / "main.py"), "line": 3}]
+    target = {**sample.targets("shop/app.py", "inner")[0], "through": through}
+    assert sample.edit("shop/app.py", targets=[target])["targets"][0]["edited"] == goes
+
+
+@pytest.mark.parametrize(("error", "stays"), [("ImportError", True), ("KeyError", False)])
+def test_a_try_around_the_call_of_the_importer(tmp_path, error, stays):
+    start = f"import main\ntry:\n    main.start()\nexcept {error}:\n    pass\n"
+    main = "def load():\n    import app\ndef start():\n    load()\n"
+    reason = refusal(tmp_path, {"main.py": main, "start.py": start}, through=2)
+    assert "start.py:3 loads this module inside a `try`" in reason if stays else not reason
+
+
+CATCHER = "import app\ntry:\n    app.total()\nexcept ImportError:\n    pass\n"
+# Other files, and whether one of them would hide that `slow` is missing.
+CALLERS = [
+    ({"use.py": CATCHER}, True),
+    ({"use.py": "from app import total\nwith suppress(ImportError):\n    total()\n"}, True),
+    (
+        {
+            "use.py": CATCHER.replace("app", "mid"),
+            "mid.py": "import app\ndef total():\n app.total()",
+        },
+        True,
+    ),
+    ({"use.py": CATCHER, "requirements.txt": "slow"}, False),
+    ({"use.py": CATCHER.replace("pass", "raise")}, False),
+    ({"use.py": CATCHER.replace("ImportError", "KeyError")}, False),
+    ({"use.py": CATCHER.replace("app", "basket")}, False),
+    ({"test_app.py": CATCHER}, False),
+]
+
+
+@pytest.mark.parametrize(("files", "stays"), CALLERS)
+def test_an_import_does_not_move_under_a_callers_try(tmp_path, files, stays):
+    reason = refusal(tmp_path, files)
+    assert "use.py:3 would import it inside" in reason if stays else not reason
+
+
+RECORD = """
+    from __future__ import annotations
+    from dataclasses import dataclass
+    from typing import NamedTuple
+    import other
+    import slow
+
+    {head}
+        part: slow.Base
+"""
+RESOLVER = "def dump(thing):\n    return is_dataclass(thing) and get_type_hints(type(thing))\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "use", "reader"),
+    [
+        ("@dataclass\n    class A:", "import lib.slow", ""),
+        ("class A(NamedTuple):", "", ""),
+        ("@dataclass\n    class A(other.Base):", "", "@dataclass"),
+        ("@dataclass\n    class A:", "import pydantic", "pydantic"),
+        ("@dataclass\n    class A:", "import dumper", "dumper"),
+        ("@dataclass\n    class A:", RESOLVER, "use.py"),
+    ],
+)
+def test_a_records_annotation_that_is_text(tmp_path, monkeypatch, head, use, reader):
+    write_files(tmp_path / "site", {"dumper.py": RESOLVER})
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    reason = refusal(tmp_path, {"app.py": RECORD.format(head=head), "use.py": use})
+    assert reason.startswith(f"{reader} may read") if reader else not reason
 
 
 def test_an_import_stays_before_its_own_file_restores_the_path(tmp_path):

@@ -21,6 +21,9 @@ STANDARD_READERS = {
     "singledispatch",
     "singledispatchmethod",
 }
+# These keep an annotation that is text as it is, and look only for the MARKERS in it.
+RECORDS = {"dataclass", "NamedTuple", "TypedDict"}
+MARKERS = {"dataclasses", "typing", "typing_extensions"}
 
 
 def _head(node: ast.expr) -> ast.expr:
@@ -41,8 +44,9 @@ def _name_of(node: ast.expr) -> str:
 
 
 class AnnotationReaders:
-    def __init__(self, file: SourceFile, names: Names) -> None:
+    def __init__(self, file: SourceFile, names: Names, with_records: bool = True) -> None:
         self._file, self._definitions = file, Definitions()
+        self._standard = STANDARD_READERS if with_records else STANDARD_READERS - RECORDS
         self._answers: dict[ast.AST, str] = {}
         found = READERS.search(file.source.text)
         self._everywhere = found[0] if found else ""
@@ -98,7 +102,7 @@ class AnnotationReaders:
         if not found:
             return last_name(head) in PLAIN
         if isinstance(found, str):
-            return found.rpartition(".")[2] not in STANDARD_READERS
+            return found.rpartition(".")[2] not in self._standard
         home, node = found
         if READERS.search(home.source.text) or self._of(home, node):
             return False

@@ -6,14 +6,17 @@ import re
 import sys
 import types
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
+from .annotations import MARKERS, AnnotationReaders
 from .effects import LINE_EDITORS, Effect, effects_of
+from .failures import Failures
 from .layout import library_file, module_file
 from .module import Module, strings_in
 from .placement import holders_of
 from .project import Project
 from .readers import Readers
+from .record_readers import RecordReaders
 from .scopes import Function, Use, dotted_name
 from .source_file import Json, Refusal, parse, read_bytes
 from .statements import Binding, absolute, bindings_of, imports_in, is_within, prefixes
@@ -24,10 +27,17 @@ FOR_EFFECT = re.compile(
 )
 
 
+@lru_cache(maxsize=1)
+def _searches_of(project: Project, readers: Readers) -> tuple[Failures, RecordReaders]:
+    """What they learn about the project serves all its modules."""
+    return Failures(project, readers), RecordReaders(project, readers)
+
+
 class Hazards:
     def __init__(self, module: Module, package: str, project: Project, readers: Readers) -> None:
         self._module, self._package, self._project = module, package, project
         self._readers, self._path = readers, os.path.realpath(module.file.path)
+        self._failures, self._record_readers = _searches_of(project, readers)
         # The import statements that were running when the one in hand did: each a file and line.
         self.through: list[Json] = []
 
@@ -47,7 +57,13 @@ class Hazards:
         is_said = any(FOR_EFFECT.search(source.line(line)) for line in lines)
         if is_said and not self._project.accepts(absolute(binding.module, self._package)):
             raise Refusal("a comment says that it is there for its effect")
-        if reason := self._project.why_surrounded(self._path, node.lineno, self.through):
+        reason = self._failures.why_caught_now(binding, self._path, self.through)
+        # An optional import takes its own `try` along.
+        if not reason and node in self._module.tree.body:
+            uses = (use for use in self._module.uses(binding) if use.context.scope.runs_later)
+            lines = [use.node.lineno for use in uses if use.context.evaluated]
+            reason = self._failures.why_hidden_later(binding, self._path, lines)
+        if reason:
             raise Refusal(reason)
 
     @cached_property
@@ -141,9 +157,24 @@ class Hazards:
             if context.scope.node in scope.functions and dotted_name(call.func) == "locals":
                 raise Refusal(f"locals() on line {call.lineno} would gain {name}")
 
+    @cached_property
+    def _readers_but_records(self) -> AnnotationReaders:
+        return AnnotationReaders(self._module.file, self._module.names, with_records=False)
+
+    def _reader_of(self, use: Use) -> str:
+        """A dataclass does not resolve an annotation that is text already, but others may."""
+        annotation, reader = use.context.annotation, self._module.reader(use)
+        if not reader or not annotation or use.context.evaluated:
+            return reader
+        name = use.dotted.partition(".")[0]
+        is_marker = any(b.name == name and b.module in MARKERS for b in self._module.bindings)
+        if is_marker or self._readers_but_records.reader(annotation):
+            return reader
+        return self._record_readers.first
+
     def check_annotation(self, use: Use) -> None:
         """For a use that will be left without a value."""
-        annotation, reader = use.context.annotation, self._module.reader(use)
+        annotation, reader = use.context.annotation, self._reader_of(use)
         if annotation and not reader:
             owner = annotation.owner
             scope = self._module.names.scopes[owner] if isinstance(owner, Function) else None

@@ -10,7 +10,7 @@ The same goes for a folder that is on sys.path only for the moment.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from .effects import chain_of, statements_run, stores_of
@@ -42,6 +42,24 @@ def _recovers(handler: ast.ExceptHandler, is_own: bool) -> bool:
         return not isinstance(last, ast.Raise) or _ends_program(last)
     stops = isinstance(last, ast.Raise) or _ends_program(last)
     return is_own and bool(names & ANY_ERROR) and not stops
+
+
+def _hides(handler: ast.ExceptHandler) -> bool:
+    stops = isinstance(handler.body[-1], ast.Raise) or _ends_program(handler.body[-1])
+    return bool(handler.type and _names_in([handler.type]) & IMPORT_ERRORS) and not stops
+
+
+def _handlers_of(node: ast.stmt) -> list[ast.ExceptHandler]:
+    """`with suppress(...)` is one that passes."""
+    managers = (item.context_expr for item in getattr(node, "items", []))
+    calls = (one for one in managers if isinstance(one, ast.Call))
+    errors = (error for call in calls if last_name(call.func) == "suppress" for error in call.args)
+    made = [ast.ExceptHandler(error, None, [ast.Pass()]) for error in errors]
+    return [*getattr(node, "handlers", []), *made]
+
+
+def _is_import(call: ast.Call) -> bool:
+    return last_name(call.func) in ("import_module", "__import__")
 
 
 def _state_changed(node: ast.stmt) -> Iterator[tuple[str, str, bool]]:
@@ -109,6 +127,32 @@ class Surroundings:
                 if names & errors or (self._is_own and all(isinstance(n, Import) for n in inside)):
                     return "a `with` that would no longer cover it"
         return ""
+
+    def catches(self, line: int) -> str:
+        """The block that would recover from an ImportError on that line, as a phrase; or ""."""
+        return self._handling(line, lambda handler: _recovers(handler, self._is_own))
+
+    def hides(self, line: int) -> str:
+        """The block that names ImportError, and would keep quiet about one on that line; or ""."""
+        return self._handling(line, _hides)
+
+    def _handling(self, line: int, counts: Callable[[ast.ExceptHandler], bool]) -> str:
+        for node in self._blocks(line)[1]:
+            inside = getattr(node, "body", [])
+            holds = inside and inside[0].lineno <= line <= last_line(inside[-1])
+            if holds and any(map(counts, _handlers_of(node))):
+                kind = "with" if isinstance(node, ast.With) else "try"
+                return f"a `{kind}` that catches its failure"
+        return ""
+
+    def imports_by_value(self, line: int) -> bool:
+        """Whether the line works out the name of what it imports, as a plugin loader does."""
+        for node in statements_run(self._blocks(line)[0], as_main=True):
+            if not hasattr(node, "body") and node.lineno <= line <= last_line(node):
+                calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
+                names = [call.args[0] for call in calls if call.args and _is_import(call)]
+                return bool(names) and not any(isinstance(n, ast.Constant) for n in names)
+        return False
 
     def _undoing(self, line: int) -> str:
         """What takes away, after that line, something that the import may depend on; or ""."""

@@ -50,6 +50,10 @@ def _is_filled_on_demand(change: Change, is_own: bool) -> bool:
     holder, key = change.place.holder, str(change.key)
     if type(change.old).__name__ == "lazy_import":
         return True
+    # A descriptor that gives way to the value that it has fetched, as in six.moves.
+    getter = getattr(type(change.old), "__get__", None)
+    if change.new is ABSENT and type(getter) is types.FunctionType:
+        return "delattr" in getter.__code__.co_names
     if change.old is not ABSENT:
         counts = type(change.old) is type(change.new) is int and key.startswith("_")
         return not is_own and (counts or (change.old is None and key.startswith("_")))

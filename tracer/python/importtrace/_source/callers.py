@@ -1,0 +1,96 @@
+"""Follows calls back from a function, to find a `try` in which it may run.
+
+    try:                       # main.py
+        colour.paint(text)     # paint() uses `rich`, which colour.py imports at its top
+    except ImportError:
+        print(text)
+
+If the import moved into paint(), a missing `rich` would no longer be reported. Calls are matched
+by name, in the files that mention the function's module or class.
+"""
+
+import ast
+import os
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+
+from .layout import module_name
+from .project import Project
+from .readers import TEST, Readers
+from .scopes import Function, last_name
+from .source_file import Refusal, SourceFile, last_line
+
+# How many times the search goes on to another file.
+MOST_FILES = 2
+
+# Given a file and a line, a phrase for the block that matters there; or "".
+Judge = Callable[[str, int], str]
+
+
+@cache
+def _outline(tree: ast.Module) -> tuple[list[tuple[Function, str]], dict[str, list[int]]]:
+    """The outermost functions, each with its class, and the lines that call each name."""
+    functions, calls = [], dict[str, list[int]]()
+    pending: list[tuple[ast.AST, str]] = [(tree, "")]
+    for node, owner in pending:
+        if isinstance(node, Function):
+            functions.append((node, owner))
+        elif not isinstance(node, ast.expr):
+            owner = node.name if isinstance(node, ast.ClassDef) else owner
+            pending += ((child, owner) for child in ast.iter_child_nodes(node))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call):
+            calls.setdefault(last_name(node.func), []).append(node.lineno)
+    return functions, calls
+
+
+def _outline_of(path: str) -> tuple[list[tuple[Function, str]], dict[str, list[int]]]:
+    try:
+        return _outline(SourceFile(path).source.tree)
+    except Refusal:
+        return [], {}
+
+
+class Callers:
+    def __init__(
+        self, project: Project, readers: Readers, judge: Judge, words: tuple[str, ...]
+    ) -> None:
+        """A file in which `judge` can find something holds one of the `words`."""
+        self._project, self._readers, self._judge, self._words = project, readers, judge, words
+        self._outline, self.block_around = cache(_outline_of), cache(self._block_around)
+
+    def _is_program(self, path: str) -> bool:
+        return path.endswith(".py") and not TEST.search(os.path.relpath(path, self._project.root))
+
+    def _calls(self, path: str, line: int, hops: int) -> Iterator[tuple[str, int, int]]:
+        """Of the function that holds the line, each with the number of files passed."""
+        for function, owner in self._outline(path)[0]:
+            if not function.lineno < line <= last_line(function):
+                continue
+            name = owner if function.name in ("__init__", "__new__") else function.name
+            yield from ((path, number, hops) for number in self._outline(path)[1].get(name, ()))
+            module = module_name(path)
+            homes = {owner, module, module.rpartition(".")[0]} - {""} if hops < MOST_FILES else ()
+            files = {file for home in homes for file in self._readers._mentioning(home, f"{name}(")}
+            if hops + 1 == MOST_FILES:
+                files &= self._judged
+            for file in sorted(filter(self._is_program, files - {path})):
+                yield from ((file, n, hops + 1) for n in self._outline(file)[1].get(name, ()))
+
+    @cached_property
+    def _judged(self) -> set[str]:
+        found = (file for word in self._words for file in self._readers._mentioning(word))
+        return set(filter(self._is_program, found))
+
+    def _block_around(self, path: str, start: int) -> tuple[str, str] | None:
+        """The place of a call that may lead to the line, and the block that it is in."""
+        pending = [(path, start, 0)] if self._judged else []
+        seen = {(path, start)}
+        for file, line, hops in pending:
+            if block := self._judge(file, line):
+                return f"{os.path.relpath(file, self._project.root)}:{line}", block
+            for call in self._calls(file, line, hops):
+                if call[:2] not in seen:
+                    seen.add(call[:2])
+                    pending.append(call)
+        return None
