@@ -193,3 +193,10 @@ def test_a_log_gives_away_no_message_but_one_about_an_import(log):
     text = show("report", log([*LINES, *frames, "KeyError: 'hunter2hunter2'"]))
     assert "died of KeyError" in text
     assert "hunter2" not in text
+
+
+def test_doctor_claims_no_checks_on_the_crash_in_a_log(log):
+    frames = ["Traceback (most recent call last):", '  File "app.py", line 3, in <module>']
+    [finding] = ask("doctor", log([*LINES, *frames, "KeyError: 1"]))["findings"]
+    assert finding["message"] == "The log ends in a traceback: KeyError"
+    assert finding["evidence"] == []

@@ -86,6 +86,12 @@ static void report(struct doctor *doctor, const struct process *process,
     finding->fatal = fatal;
     finding->exception = exception;
     finding->site = import;
+    if (process_is_log(process)) {
+        finding->message = FORMAT(doctor, "The log ends in a traceback: %s", words);
+        finding->fix = "A log cannot show the cause. Run the command again under `importtrace "
+                       "doctor -- COMMAND`.";
+        return;
+    }
     finding->message =
         FORMAT(doctor, "%s in an exception that %s: %s",
                !fatal            ? "A thread, cell or test ended"
