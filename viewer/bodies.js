@@ -1,22 +1,37 @@
 // Inside modules' bodies: the slow lines, and what they called.
 /** @import {Callee, Line} from "./data.js" */
-import { modulesByName, report } from "./data.js";
-import { el, link, shortList, titled } from "./dom.js";
+import { drawing, modulesByName, report } from "./data.js";
+import { el, link, selecting, shortList, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
 import { moduleLink } from "./links.js";
 import { RowTable } from "./rows.js";
+import { state } from "./state.js";
 import { countText, millisecondsText, timeText } from "./words.js";
 
 const NOT_RECORDED = "Lines and callees were not recorded. `importtrace run --lines` records them.";
 
 /** @param {Line} line */
-function placeOf({ module, line, last_line: last }) {
+export function placeOf({ module, line, last_line: last }) {
   return `${module}:${line}${last > line ? `–${last}` : ""}`;
 }
 
 /** @param {Line} line */
 function sourceOf({ source }) {
   return source ? el("code", marked(source)) : el("span.faint", "The source cannot be read.");
+}
+
+/** @param {Line} line */
+export function lineChoices(line) {
+  return { module: line.module, line: placeOf(line) };
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function leftOutNote(count, noun) {
+  const text = `The page leaves out ${countText(count, `quicker ${noun}`)}, which \`report --json\` has.`;
+  return count && el("span.faint", prose(text));
 }
 
 /** @param {string} help */
@@ -32,12 +47,19 @@ export function lineTable() {
     columns: [timeColumn("With the functions that it called, without the modules it imported")],
     whenEmpty: report.lines_recorded ? "No line was slow enough to be recorded." : NOT_RECORDED,
     name: (/** @type {Line} */ line) => `${placeOf(line)} ${line.source ?? ""}`,
+    isPicked: (line, modules) => modules.has(line.module),
+    leftOut: leftOutNote(drawing.linesLeftOut, "line"),
+    choose: lineChoices,
     describe: (line) => ({
-      choices: { module: line.module },
       label: sourceOf(line),
       remark: titled(el("span", marked(placeOf(line))), line.file),
     }),
   });
+}
+
+/** @param {Callee} callee */
+function linesCalling({ name }) {
+  return report.lines.filter(({ calls }) => calls.includes(name));
 }
 
 export function calleeTable() {
@@ -58,7 +80,10 @@ export function calleeTable() {
       ? "The trace has no call that took long enough to list."
       : NOT_RECORDED,
     name: (callee) => callee.name,
-    describe: ({ name }) => ({ choices: { callee: name }, label: marked(name), remark: "" }),
+    isPicked: (callee, modules) => linesCalling(callee).some(({ module }) => modules.has(module)),
+    leftOut: leftOutNote(drawing.calleesLeftOut, "callee"),
+    choose: ({ name }) => ({ callee: name }),
+    describe: ({ name }) => ({ label: marked(name), remark: "" }),
   });
 }
 
@@ -81,7 +106,7 @@ function lineList(lines, ofOneModule) {
       sourceOf(line),
     );
     item.style.setProperty("--share", String(line.self_us / (lines[0].self_us || 1)));
-    return item;
+    return selecting(item, lineChoices(line));
   };
   return lines.length ? shortList("ul.lines", lines, 5, render) : [];
 }
@@ -97,10 +122,16 @@ export function slowLinesOf(name) {
 
 /** @param {Callee} callee */
 export function callersOf(callee) {
-  return lineList(
-    report.lines.filter(({ calls }) => calls.includes(callee.name)),
-    false,
-  );
+  const lines = linesCalling(callee);
+  const unlisted = callee.modules - new Set(lines.map(({ module }) => module)).size;
+  const rest = `Its calls from ${countText(unlisted, "other module")} were on lines too quick to list.`;
+  return [...lineList(lines, false), ...(unlisted > 0 ? [el("p.faint", rest)] : [])];
+}
+
+/** The selected line, which may be far down the list of its module. */
+export function selectedLine() {
+  const line = report.lines.find((each) => placeOf(each) === state.line);
+  return line ? lineList([line], true) : [];
 }
 
 /** The slowest line, or else how to find it where one body takes much of the time. */
@@ -109,7 +140,14 @@ export function bodiesAlert() {
   if (!lines.length) return hint && el("p.alert.info", el("b", "Lines"), el("span", prose(hint)));
   return el(
     "p.alert.info",
-    el("b", link("a", { view: "table", rows: "lines", sort: "" }, "Slowest line")),
-    el("span.clip", `${timeText(lines[0].self_us)} at ${placeOf(lines[0])}: `, sourceOf(lines[0])),
+    el(
+      "b",
+      link(
+        "a",
+        { view: "table", rows: "lines", sort: "", ...lineChoices(lines[0]) },
+        "Slowest line",
+      ),
+    ),
+    el("span", `${timeText(lines[0].self_us)} at ${placeOf(lines[0])}: `, sourceOf(lines[0])),
   );
 }

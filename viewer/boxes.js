@@ -16,7 +16,7 @@ export const ROW_HEIGHT = 21;
  * @property {string} module that it stands for, or ""
  * @property {string} colour
  * @property {boolean} striped it never finished
- * @property {boolean} pale it is a step, whose colour is its phase's and not a package's
+ * @property {boolean} pale it is an event, whose colour is too strong for a wide box
  * @property {boolean} highlighted the highlight includes it
  * @property {Box | undefined} parent
  * @property {Box[]} children in order along the axis
@@ -39,6 +39,7 @@ export const ROW_HEIGHT = 21;
 
 /**
  * @typedef {object} Scene
+ * @property {"flame" | "timeline" | "diff"} name of its graph, whose place the address keeps
  * @property {Lane[]} lanes
  * @property {number} extent
  * @property {"time" | "memory"} unit

@@ -5,6 +5,7 @@ import { swatch } from "./colours.js";
 import { causes, data, moduleChanges } from "./data.js";
 import { el, switcher } from "./dom.js";
 import { marked, pickedModules } from "./highlight.js";
+import { pickedPackages } from "./picks.js";
 import { RowTable } from "./rows.js";
 import { state } from "./state.js";
 import { millisecondsText, signedTimeText, timeText } from "./words.js";
@@ -73,9 +74,12 @@ function changeColumns({ comparable }) {
   return columns;
 }
 
-/** @param {Change} change */
-function remarkOn(change) {
-  const link = !state.rows && change.trend !== "same" && causeOf(change.name)?.chain.at(-1);
+/**
+ * @param {Change} change
+ * @param {boolean} ofModule
+ */
+function remarkOn(change, ofModule) {
+  const link = ofModule && change.trend !== "same" && causeOf(change.name)?.chain.at(-1);
   if (link) return [el("code", link.source), ` at ${link.place}`];
   return [change.source && el("code", `${change.source} `), doubtText(change)];
 }
@@ -84,13 +88,15 @@ function remarkOn(change) {
 export function changesTable(diff) {
   const { packages } = diff;
   const [lines, callees] = [diff.lines, diff.callees].map((all) => all.filter((c) => c.notable));
-  const other = new Map(Object.entries({ packages, lines, callees })).get(state.rows);
+  const others = new Map(Object.entries({ packages, lines, callees }).filter(([, l]) => l.length));
+  const kind = others.has(state.changes) ? state.changes : "";
+  const picked = pickedPackages(pickedModules());
   const weight = (/** @type {Change} */ { trend }) =>
     TRENDS_BY_WEIGHT.findIndex((trends) => trends.includes(trend));
-  const items = (other ?? moduleChanges).toSorted(
+  const items = (others.get(kind) ?? moduleChanges).toSorted(
     (a, b) => weight(a) - weight(b) || Math.abs(b.change_us) - Math.abs(a.change_us),
   );
-  const key = { packages: "package", callees: "callee" }[state.rows] ?? "module";
+  const key = { packages: "package", callees: "callee", lines: "line" }[kind] ?? "module";
   /** @type {[string, string, string][]} */
   const kinds = [
     ["", "Modules", "A row for each module"],
@@ -103,16 +109,24 @@ export function changesTable(diff) {
     ranked: true,
     titles: ["Name", ""],
     columns: changeColumns(diff),
-    picked: other ? undefined : pickedModules(),
+    sortKey: "changes-sort",
+    isPicked:
+      kind === "callees"
+        ? undefined
+        : ({ module, name }, modules) =>
+            (kind === "packages" ? picked : modules).has(module ?? name),
+    leftOut:
+      (kind === "lines" || kind === "callees") &&
+      el("span.faint", "Only large changes are listed."),
     whenEmpty: "Neither trace has any.",
     name: (change) => change.name,
+    choose: (change) => ({ module: change.module ?? "", [key]: change.name }),
     describe: (change) => ({
-      choices: { [key]: change.module ?? change.name },
       label: [swatch(`trend-${change.trend}`), ...marked(change.name)],
       badge:
         change.trend !== "same" &&
         el(change.change_us > 0 ? "span.badge.grew" : "span.badge.shrank", trendText(change.trend)),
-      remark: remarkOn(change),
+      remark: remarkOn(change, !kind),
     }),
-  }).panel(switcher("rows", kinds));
+  }).panel(switcher("changes", kinds, { "changes-sort": "" }));
 }

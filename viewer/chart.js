@@ -4,12 +4,19 @@ import { RULER_HEIGHT, ROW_HEIGHT, boxAt, widestOf } from "./boxes.js";
 import { part } from "./dom.js";
 import { pickedModules, isSearching } from "./highlight.js";
 import { Painter } from "./painter.js";
-import { gesture, go, remember, state } from "./state.js";
+import { KeptScroll, scrollOf } from "./scroll.js";
+import { gesture, go, isOwnStep, remember, selectionStamp, state } from "./state.js";
 
 const GLIDE_MS = 180;
 const NARROWEST = { time: 0.2, memory: 8 };
 /** Around a box that is zoomed to unasked, so that its statement shows too. */
 const LEAST_CONTEXT = { time: 20_000, memory: 32 };
+
+const ZOOM_KEYS = /** @type {const} */ ({
+  flame: "zoom",
+  timeline: "timeline-zoom",
+  diff: "diff-zoom",
+});
 
 export class Chart {
   /** @param {Scene} scene */
@@ -30,6 +37,11 @@ export class Chart {
     /** @type {Box | undefined} */
     this.hovered = undefined;
     this.pendingFrame = 0;
+    /** The selection is being made in the chart itself. */
+    this.isSelecting = false;
+    this.scroll = new KeptScroll(() => this.scroller);
+    /** @type {Map<string, {scene: Scene, view: string, stamp: string}>} By the name of a graph. */
+    this.lastShown = new Map();
     new ResizeObserver(() => this.draw()).observe(this.scroller);
     this.scroller.addEventListener("scroll", () => this.redraw());
   }
@@ -38,16 +50,17 @@ export class Chart {
    * Follows the state.
    * @param {Scene} scene
    * @param {boolean} restored by Back or a link, whose zoom is to be kept
+   * @param {boolean} isNewView
    */
-  show(scene, restored) {
+  show(scene, restored, isNewView) {
     const isNew = scene !== this.scene;
     const before = isNew ? undefined : this.current;
     this.scene = scene;
     const bottom = scene.lanes.at(-1)?.bottom ?? 0;
     part("chart-extent").style.height = `${bottom + RULER_HEIGHT + ROW_HEIGHT / 2}px`;
-    if (isNew) this.scroller.scrollTop = 0;
+    this.scroll.follow(scene.name, restored || isNewView);
     this.hovered = undefined;
-    const [start, end] = state.zoom.split("_").map(Number);
+    const [start, end] = state[ZOOM_KEYS[scene.name]].split("_").map(Number);
     this.moveTo(end > start ? this.clamped(start, end) : { start: 0, end: scene.extent }, !isNew);
 
     this.selected = scene.lanes.flatMap((lane) => lane.boxes.filter(scene.isSelected));
@@ -56,8 +69,25 @@ export class Chart {
       scene.choose(before).module === state.module &&
       (scene.isSelected(before) || !this.selected.length);
     this.current = stays ? before : widestOf(this.selected);
-    if (this.current && this.current !== before) this.reveal(this.current, restored && end > start);
+    this.followSelection(restored, end > start);
     this.highlight();
+  }
+
+  /**
+   * The graph stays where the reader left it, unless there is a new selection to show.
+   * @param {boolean} restored
+   * @param {boolean} isZoomed
+   */
+  followSelection(restored, isZoomed) {
+    const { scene, current } = this;
+    const last = this.lastShown.get(scene.name);
+    const stamp = selectionStamp();
+    this.lastShown.set(scene.name, { scene, view: state.view, stamp });
+    if (!current) return;
+    if (restored && (isOwnStep() || isZoomed || scrollOf(scene.name))) return;
+    if (last?.stamp !== stamp) this.reveal(current, !!last && !this.isSelecting);
+    else if (last.scene !== scene) this.reveal(current, false);
+    else if (last.view !== state.view) this.scrollTo(current);
   }
 
   highlight() {
@@ -74,37 +104,53 @@ export class Chart {
     this.redraw();
   }
 
+  /** @param {Box} box */
+  scrollTo(box) {
+    const { scrollTop, clientHeight } = this.scroller;
+    if (box.top < scrollTop || box.top + box.height > scrollTop + clientHeight - RULER_HEIGHT)
+      this.scroller.scrollTop = box.top - clientHeight / 3;
+    this.scroll.note();
+  }
+
   /**
    * Scrolls, and if need be zooms, until the box can be seen.
    * @param {Box} box
-   * @param {boolean} keepZoom
+   * @param {boolean} whole a part of it is not enough
    */
-  reveal(box, keepZoom) {
-    const { scrollTop, clientHeight, clientWidth } = this.scroller;
-    if (box.top < scrollTop || box.top + box.height > scrollTop + clientHeight - RULER_HEIGHT)
-      this.scroller.scrollTop = box.top - clientHeight / 3;
+  reveal(box, whole) {
+    this.scrollTo(box);
     const { start, end } = this.range;
     const size = box.end - box.start;
-    const pixels = (size / (end - start)) * clientWidth;
-    if (keepZoom || (box.end >= start && box.start <= end && pixels >= 3)) return;
-    const width =
-      pixels >= 3
-        ? Math.max(end - start, size)
-        : Math.max(size * 8, LEAST_CONTEXT[this.scene.unit]);
+    const isSliver = (size / (end - start)) * this.scroller.clientWidth < 3;
+    const margin = (end - start) / 1000;
+    const isInside = box.start >= start - margin && box.end <= end + margin;
+    if (!isSliver && (whole ? isInside : box.end > start && box.start < end)) return;
+    const width = isSliver
+      ? Math.max(size * 8, LEAST_CONTEXT[this.scene.unit])
+      : Math.max(end - start, size * 1.5);
     const middle = (box.start + box.end) / 2;
     remember(this.slide(middle - width / 2, middle + width / 2, true));
+  }
+
+  /** Where the selected box is in the window. */
+  selectedEdges() {
+    if (!this.current) return undefined;
+    const origin = this.scroller.getBoundingClientRect().top - this.scroller.scrollTop;
+    const top = origin + RULER_HEIGHT + this.current.top;
+    return { top, bottom: top + this.current.height };
   }
 
   /** @param {Box} box */
   select(box) {
     this.current = box;
+    this.isSelecting = true;
     go(this.scene.choose(box));
-    this.reveal(box, false);
+    this.isSelecting = false;
   }
 
   /** @param {Box | undefined} box everything, if there is none */
   zoomTo(box) {
-    go({ zoom: box ? this.zoomText(this.clamped(box.start, box.end)) : "" });
+    go(this.zoomChoice(this.clamped(box?.start ?? 0, box?.end ?? this.scene.extent)));
   }
 
   /**
@@ -135,7 +181,7 @@ export class Chart {
    */
   slide(start, end, gently) {
     this.moveTo(this.clamped(start, end), gently);
-    return { zoom: this.zoomText(this.range) };
+    return this.zoomChoice(this.range);
   }
 
   /**
@@ -161,9 +207,9 @@ export class Chart {
   }
 
   /** @param {{start: number, end: number}} range */
-  zoomText({ start, end }) {
+  zoomChoice({ start, end }) {
     const ends = [start, end].map((position) => Number(position.toFixed(3)));
-    return end - start < this.scene.extent ? ends.join("_") : "";
+    return { [ZOOM_KEYS[this.scene.name]]: end - start < this.scene.extent ? ends.join("_") : "" };
   }
 
   /** @param {number} x */

@@ -102,7 +102,10 @@ export function listenToPointer(chart) {
  */
 export function pressInChart(chart, { key, target, repeat }) {
   const isFocused = target === chart.scroller || target === document.body;
-  if (isFocused && key.startsWith("Arrow")) {
+  // A tab or a button has no use for arrows, unlike a menu or a part that scrolls.
+  const isIdle = target instanceof Element && target.matches("#tabs a, #toolbar :is(a, button)");
+  if ((isFocused || isIdle) && key.startsWith("Arrow")) {
+    chart.scroller.focus({ preventScroll: true });
     const box = boxBeside(chart.scene, chart.current, key);
     if (box) {
       chart.select(box);

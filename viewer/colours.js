@@ -38,9 +38,10 @@ export function swatch(name, selector = "i.swatch") {
 /**
  * @param {string[]} names
  * @param {string} text
+ * @param {string} [selector] of a swatch that has the look of something other than a box
  */
-export function legendEntry(names, text) {
-  const swatches = names.map((name) => swatch(name));
+export function legendEntry(names, text, selector) {
+  const swatches = names.map((name) => swatch(name, selector));
   return el("span.entry", swatches, text);
 }
 

@@ -36,13 +36,15 @@
  *   recorder: string | null, forked: boolean, total_us: number, queued_us: number,
  *   module_count: number, memory_kb: number}} Process
  * @typedef {{role: string, per_process: Spread, late: Spread}} Role
- * @typedef {{module: string, module_count: number, per_process: Spread, span: number}} Late
+ * @typedef {{module: string, module_count: number, per_process: Spread, paid_by: string | null,
+ *   span: number}} Late
  * @typedef {{name: string, total_us: number, module_count: number, processes: number,
  *   gap: string | null, median: boolean}} Run
  * @typedef {{module: string, file: string, line: number, last_line: number, source: string | null,
  *   self_us: number, callee: string | null, calls: string[]}} Line
  * @typedef {{name: string, self_us: number, count: number, modules: number}} Callee
- * @typedef {{total_us: number, module_count: number, modules: {name: string}[]}} NeverUsed
+ * @typedef {{total_us: number, memory_kb: number, module_count: number,
+ *   modules: {name: string}[]}} NeverUsed
  */
 
 /**
@@ -53,6 +55,7 @@
  * @property {number} module_count
  * @property {number} thread_count
  * @property {string | null} basis
+ * @property {string | null} whose
  * @property {number} cpu_us
  * @property {number} memory_kb
  * @property {Phases} phases_us
@@ -89,9 +92,10 @@
 
 /**
  * @typedef {Saving & {total_saved_us: number}} Step
- * @typedef {{owner: string, verdict: string, reason: string, keep: string[]}} PlanStatement
- * @typedef {Saving & {upper_bound: boolean, command: string | null, folder: string | null,
- *   statements: PlanStatement[], steps: Step[]}} Plan
+ * @typedef {{owner: string, verdict: string, reason: string, with?: string | null,
+ *   keep: string[]}} PlanStatement
+ * @typedef {Saving & {upper_bound: boolean, folder: string | null, fix_command: string | null,
+ *   fix_notes: string[], statements: PlanStatement[], steps: Step[]}} Plan
  * @typedef {{savings: Saving[], saving_count: number, plan: Plan}} Savings
  */
 
@@ -160,6 +164,8 @@
  * @property {[module: number, search: number[], resolutions: number[], effects: number[],
  *   cost?: LoadCost][]} loads A module's only load has no cost of its own.
  * @property {[key: string, value: Value][]} facts
+ * @property {number} linesLeftOut
+ * @property {number} calleesLeftOut
  * @property {number} spansLeftOut
  * @property {number} shortestSpan
  */

@@ -2,7 +2,7 @@
 /** @import {LoadCost, Module, Row} from "./data.js" */
 /** @import {Content} from "./dom.js" */
 /** @import {Span} from "./spans.js" */
-import { callersOf, slowLinesOf } from "./bodies.js";
+import { callersOf, selectedLine, slowLinesOf } from "./bodies.js";
 import { changeOf, changeText, changesByName } from "./changes.js";
 import { data, modulesByName, neverUsedNames, report } from "./data.js";
 import {
@@ -16,16 +16,17 @@ import {
   resolutionsOf,
   searchOf,
 } from "./details_lists.js";
-import { el, link, titled } from "./dom.js";
+import { el, link, shortList, titled } from "./dom.js";
 import { findingsAbout } from "./findings.js";
 import { spreadText } from "./fleet.js";
-import { prose } from "./highlight.js";
+import { marked, prose } from "./highlight.js";
 import { moduleLink, spanLink } from "./links.js";
 import { swatch } from "./colours.js";
 import { phaseSplit } from "./phases.js";
 import { loadOf, loadsOf, spanById, spanInAddress } from "./spans.js";
 import { state } from "./state.js";
 import { spanKind, spanTitle } from "./timeline.js";
+import { whoseText } from "./whose.js";
 import { OWNER_LABELS, STATE_LABELS, countText, dotted, memoryText, timeText } from "./words.js";
 
 /**
@@ -56,9 +57,17 @@ function factList(facts) {
   );
 }
 
+/**
+ * Of the profile, rather than of one span.
+ * @param {[label: string, value: string][]} figures
+ */
+function profileFigures(figures) {
+  return el("div", figureRow(figures), whoseText() && el("p.whose", `Figures of ${whoseText()}.`));
+}
+
 /** @param {Row} row */
 function costFigures(row) {
-  return figureRow([
+  return profileFigures([
     ["self", timeText(row.self_us)],
     ["total", timeText(row.total_us)],
     ["retained", timeText(row.retained_us)],
@@ -77,6 +86,7 @@ function extentText(modules, memory) {
 function moduleCosts(module) {
   const spread = module.per_process;
   const ran = report.modules.includes(module);
+  const hasUse = report.never_used && ran && module.state === "loaded";
   return [
     costFigures(module),
     factList([
@@ -89,7 +99,7 @@ function moduleCosts(module) {
       ["Goes with", module.retained_by && moduleLink(module.retained_by)],
       ["Own memory", module.memory_kb > 0 && memoryText(module.memory_kb)],
       ["Hits", countText(module.hits)],
-      ["Used", report.never_used && ran && (neverUsedNames.has(module.name) ? "never" : "yes")],
+      ["Used", hasUse && (neverUsedNames.has(module.name) ? "never" : "yes")],
     ]),
   ];
 }
@@ -132,7 +142,8 @@ function moduleDetails(module, chosen) {
   const costs = chosen && cost ? loadCosts(chosen, cost) : moduleCosts(module);
   const outcome = span?.text("@problem");
   const bytecode = span?.text("bytecode");
-  const toFlame = { view: "flame", module: module.name, zoom: "" };
+  const toFlame = { view: "flame", module: module.name };
+  const findings = findingsAbout(module.name);
   return [
     el("h2", swatch(module.paint), module.name),
     el(
@@ -145,12 +156,13 @@ function moduleDetails(module, chosen) {
         !span && STATE_LABELS[module.state],
       ),
     ),
-    span?.text("origin") && el("p", el("code", span.text("origin"))),
+    span?.text("origin") && el("p", el("code", marked(span.text("origin")))),
     outcome && el("p.bad", prose(outcome)),
     span && el("p.places", link("a", toFlame, "Flame graph"), spanLink(span, "Timeline")),
+    detailSection("Selected line", selectedLine()),
     span ? costs : el("p", countText(module.hits, "hit"), " in sys.modules"),
     detailSection("Change", changeOf(module.name)),
-    detailSection("Findings", findingsAbout(module.name).slice(0, 5)),
+    detailSection("Findings", findings.length ? shortList("div", findings, 5, (p) => p) : []),
     detailSection(cost ? "Slow lines, in all loads" : "Slow lines", slowLinesOf(module.name)),
     detailSection("Phases", phaseSplit((cost ?? module).phases_us)),
     !cost && several && detailSection("Each load", loadList(module, threadText)),
@@ -201,7 +213,7 @@ function packageDetails(name) {
   if (!row && !change) return undefined;
   const modules = report.modules.filter((module) => module.name.split(".")[0] === name);
   return [
-    el("h2", swatch(row?.paint ?? "trend-removed"), name),
+    el("h2", swatch(row?.paint ?? `trend-${change?.trend}`), name),
     el("p.faint", dotted("package", row && OWNER_LABELS[row.owner])),
     row && costFigures(row),
     row &&
@@ -223,7 +235,7 @@ function calleeDetails(name) {
     callee && [
       el("h2", name),
       el("p.faint", "called by modules' bodies"),
-      figureRow([
+      profileFigures([
         ["self", timeText(callee.self_us)],
         ["calls", countText(callee.count)],
         ["modules", countText(callee.modules)],
@@ -242,7 +254,7 @@ function selectedDetails() {
   if (module) return moduleDetails(module, span);
   return (
     changesByName.has(state.module) && [
-      el("h2", swatch("trend-removed"), state.module),
+      el("h2", swatch(`trend-${changesByName.get(state.module)?.trend}`), state.module),
       detailSection("Change", changeOf(state.module)),
     ]
   );

@@ -125,7 +125,7 @@ function causeRow(cause) {
       signedTimeText(isAdded ? cause.self_us : -cause.self_us),
     ),
     el("code.clip", marked(source)),
-    titled(el("span.faint.clip", marked(place)), place),
+    titled(el("span.faint.where", marked(place)), place),
     el("span.faint.number", countText(cause.modules.length, "module")),
   ]);
 }
@@ -190,7 +190,14 @@ export function diffScene() {
   const gap = SIDE_GAP * (before[0][2] + after[0][2]);
   const middle = layOutFlame(lane, before, "time", 0) + gap;
   const extent = layOutFlame(lane, after, "time", middle);
-  return { ...flameBehaviour("time"), lanes, extent, describe: describeChange, unruled: true };
+  return {
+    ...flameBehaviour("time"),
+    name: "diff",
+    lanes,
+    extent,
+    describe: describeChange,
+    unruled: true,
+  };
 }
 
 export function diffLegend() {

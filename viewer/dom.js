@@ -1,6 +1,6 @@
 // Builds elements. Every string becomes a text node, so nothing in a trace can become markup.
 /** @import {Choices} from "./state.js" */
-import { addressWith, go, state } from "./state.js";
+import { addressWith, go, isChosen, state } from "./state.js";
 import { visible } from "./words.js";
 
 /** @typedef {Node | string | false | 0 | null | undefined} Part */
@@ -77,14 +77,15 @@ export function button(text, action) {
  * @param {[value: string, text: string, explanation: string][]} options
  * @param {Choices} reset what means nothing after the switch
  */
-export function switcher(key, options, reset = key === "rows" ? { sort: "" } : { zoom: "" }) {
+export function switcher(key, options, reset = {}) {
+  const chosen = options.some(([value]) => value === state[key]) ? state[key] : "";
   const buttons = options.map(([value, text, explanation]) => {
     const element = titled(
       button(text, () => go({ [key]: value, ...reset })),
       explanation,
     );
     element.id = `${key}-${value}`;
-    element.ariaPressed = String(state[key] === value);
+    element.ariaPressed = String(chosen === value);
     return element;
   });
   return el("span.switcher", buttons);
@@ -114,31 +115,33 @@ export function shortList(selector, items, first, render) {
   return items.length > first ? [list, more] : [list];
 }
 
+/** @type {WeakMap<Element, Choices>} */
+const choicesOfRow = new WeakMap();
+
 /**
  * Marks a row as the current one whenever its choices are the selection.
  * @param {HTMLElement} row
  * @param {Choices} choices
  */
 export function selecting(row, choices) {
-  const keys = /** @type {const} */ (["pick", "span", "package", "callee", "module"]);
-  const key = keys.find((each) => choices[each]) ?? "module";
-  Object.assign(row.dataset, { key, value: choices[key] });
-  showIfCurrent(row);
+  choicesOfRow.set(row, choices);
+  row.ariaCurrent = String(isChosen(choices));
   return row;
 }
 
-/** @param {HTMLElement} row */
-export function showIfCurrent(row) {
-  const { key, value } = row.dataset;
-  row.ariaCurrent = String(!!value && state[/** @type {keyof Choices} */ (key)] === value);
+/** @param {HTMLElement} element */
+export function markCurrentRows(element) {
+  for (const row of element.querySelectorAll("[aria-current]"))
+    row.ariaCurrent = String(isChosen(choicesOfRow.get(row) ?? {}));
 }
 
 /**
  * Where the browser gives no clipboard, the button leaves the command selected.
  * @param {string} command
+ * @param {Content} shown the command, with any marks
  */
-export function copyable(command) {
-  const code = el("code", command);
+export function copyable(command, shown = command) {
+  const code = el("code", shown);
   const copy = button("Copy", () => {
     getSelection()?.selectAllChildren(code);
     copy.textContent = "Selected";
@@ -147,8 +150,5 @@ export function copyable(command) {
       () => {},
     );
   });
-  const box = el("div.command", code, copy);
-  if (!command.includes("…")) return box;
-  const hint = "Put your own value in place of each …: a trace does not keep them.";
-  return el("div", box, el("p.faint", hint));
+  return el("div.command", code, copy);
 }

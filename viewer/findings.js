@@ -2,13 +2,21 @@
 /** @import {Finding, Remark} from "./data.js" */
 import { doctor, report } from "./data.js";
 import { copyable, el, link, selecting, shortList, titled } from "./dom.js";
-import { isSearching, marked, matchesSearch, prose } from "./highlight.js";
+import {
+  isSearching,
+  marked,
+  markedPieces,
+  matchesSearch,
+  prose,
+  withoutBackticks,
+} from "./highlight.js";
 import { emptyNote, noteAlert } from "./links.js";
 import { spanById } from "./spans.js";
 import { state } from "./state.js";
 import { countText } from "./words.js";
 
 const MOST_ERRORS = 3;
+const FIRST_CARDS = 50;
 const SEVERITY_TONES = { error: ".bad", warning: ".warn", note: "", benign: "" };
 
 /** @param {Finding["severity"][]} severities */
@@ -18,8 +26,7 @@ export function findingsOf(...severities) {
 
 /** @param {Finding} finding */
 export function findingChoices({ span }) {
-  const zoom = state.view === "findings" ? state.zoom : "";
-  return { view: "findings", span: String(span), module: spanById(span).moduleName(), zoom };
+  return { view: "findings", span: String(span), module: spanById(span).moduleName() };
 }
 
 /**
@@ -34,18 +41,36 @@ function remarkList(selector, remarks) {
 }
 
 /** @param {Remark[]} remarks */
-function anyMatches(remarks) {
-  return remarks.some(({ place, text }) => matchesSearch(`${place} ${text}`));
+function remarkTexts(remarks) {
+  return remarks.flatMap(({ place, text }) => [place ?? "", withoutBackticks(text)]);
 }
 
-/** By anything that their cards show. */
+/** @param {Finding} finding */
+function showsPatch({ patch, edits, prefer_patch: prefersPatch }) {
+  return !!patch && (prefersPatch || !edits.length);
+}
+
+/**
+ * The first text on a finding's card that matches the search, and the part of the card that has it.
+ * @param {Finding} finding
+ */
+export function matchIn(finding) {
+  const { kind, module, message, evidence, facts, fix, edits, command, patch } = finding;
+  const changes = showsPatch(finding) ? (patch ?? "").split("\n") : remarkTexts(edits);
+  const parts = {
+    title: [`${kind} ${module}`],
+    message: [withoutBackticks(message)],
+    evidence: remarkTexts(evidence),
+    facts: remarkTexts(facts),
+    fix: fix || command ? [withoutBackticks(fix ?? ""), ...changes, command ?? ""] : [],
+  };
+  return Object.entries(parts)
+    .map(([part, texts]) => ({ part, text: texts.find(matchesSearch) ?? "" }))
+    .find(({ text }) => text);
+}
+
 export function matchingFindings() {
-  return doctor.findings.filter(
-    ({ kind, module, message, evidence, facts, fix, edits, command, patch }) =>
-      matchesSearch(
-        [`${kind} ${module}`, message, fix, command, patch].join("\n").replaceAll("`", ""),
-      ) || anyMatches([...evidence, ...facts, ...edits]),
-  );
+  return doctor.findings.filter(matchIn);
 }
 
 /** @param {string} patch */
@@ -63,16 +88,18 @@ function findingCard(finding) {
   const { severity, kind, module, fix, command, patch } = finding;
   const section = (/** @type {string} */ title, /** @type {Remark[]} */ remarks) => {
     const details = el("details", el("summary.faint", title), remarkList("dl.remarks", remarks));
-    details.toggleAttribute("open", severity === "error" || (isSearching() && anyMatches(remarks)));
+    const hasMatch = isSearching() && remarkTexts(remarks).some(matchesSearch);
+    details.toggleAttribute("open", severity === "error" || hasMatch);
     return remarks.length > 0 && details;
   };
+  const title = markedPieces([`${kind} `, module]);
   const card = el(
     "article.finding",
     el(
       "h2",
       el(`span.badge${SEVERITY_TONES[severity]}`, severity),
       titled(
-        link("a.clip", () => findingChoices(finding), `${kind} `, el("code", marked(module))),
+        link("a.clip", () => findingChoices(finding), title[0], module && el("code", title[1])),
         "Show in the timeline",
       ),
       finding.fatal && el("span.faint", "ended the program"),
@@ -87,12 +114,20 @@ function findingCard(finding) {
       el(
         "div.fix",
         fix && el("p", el("b.good", "Fix "), prose(fix)),
-        (!finding.prefer_patch && remarkList("dl.remarks", finding.edits)) ||
-          (patch && patchBlock(patch)),
-        command && copyable(command),
+        patch && showsPatch(finding) ? patchBlock(patch) : remarkList("dl.remarks", finding.edits),
+        command && copyable(command, marked(command)),
+        command?.includes("…") &&
+          el("p.faint", "Put your own value in place of each …: a trace does not keep them."),
       ),
   );
   return selecting(card, { span: String(finding.span) });
+}
+
+/** @param {Finding[]} findings */
+function cardList(findings) {
+  const selected = findings.findIndex(({ span }) => String(span) === state.span);
+  const first = isSearching() ? findings.length : Math.max(FIRST_CARDS, selected + 1);
+  return shortList("div", findings, first, findingCard);
 }
 
 export function findingsPanel() {
@@ -103,7 +138,7 @@ export function findingsPanel() {
   const harmless = el(
     "details",
     el("summary.preface", countText(benign.length, "benign finding")),
-    shortList("div", benign, 50, findingCard),
+    cardList(benign),
   );
   harmless.toggleAttribute(
     "open",
@@ -112,7 +147,7 @@ export function findingsPanel() {
   return [
     doctor.notes.filter((note) => !report.notes.includes(note)).map(noteAlert),
     shown.length
-      ? shortList("div", shown, 50, findingCard)
+      ? cardList(shown)
       : !(isSearching() && benign.length) &&
         emptyNote(serious.length ? "No finding matches the search." : noFindingsText()),
     benign.length > 0 && harmless,
@@ -151,8 +186,8 @@ export function findingAlerts() {
   );
   const rest = el(
     "p.alert",
-    el("b", link("a", { view: "findings", zoom: "" }, counts.join(" and "))),
-    el("span.clip", names.slice(0, 20).join(", ")),
+    el("b", link("a", { view: "findings" }, counts.join(" and "))),
+    el("span.clip", names.join(", ")),
   );
   return counts.length ? [...alerts, rest] : alerts;
 }

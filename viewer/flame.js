@@ -4,7 +4,7 @@
 import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { drawing, modulesByName, neverUsedNames, report } from "./data.js";
 import { el, switcher } from "./dom.js";
-import { matchesSearch, prose } from "./highlight.js";
+import { isFound, prose } from "./highlight.js";
 import { legendEntry, unfinishedEntry } from "./colours.js";
 import { state } from "./state.js";
 import {
@@ -59,7 +59,7 @@ export function layOutFlame(lane, frames, unit, origin) {
 /**
  * What all scenes of flames have in common.
  * @param {"time" | "memory"} unit
- * @returns {Omit<Scene, "lanes" | "extent" | "describe">}
+ * @returns {Omit<Scene, "name" | "lanes" | "extent" | "describe">}
  */
 export function flameBehaviour(unit) {
   return {
@@ -68,7 +68,7 @@ export function flameBehaviour(unit) {
       unit === "time" ? "Nothing was imported while tracing." : "No memory growth was recorded.",
     choose: (box) => ({ module: box.module }),
     isSelected: (box) => box.module !== "" && box.module === state.module,
-    isFound: (box) => matchesSearch(box.label),
+    isFound: (box) => isFound(box.label),
     valueOf: (box) => (unit === "time" ? timeText : memoryText)(box.end - box.start),
   };
 }
@@ -134,7 +134,7 @@ function chosenFrames() {
   if (!showsUse()) return frames;
   return frames.map(([name, depth, time, self, memory, paint, moduleState]) => {
     const use = neverUsedNames.has(name) ? "use-never" : "use-used";
-    const colour = moduleState && paint !== "failed" ? use : paint;
+    const colour = moduleState === "loaded" ? use : paint;
     return [name, depth, time, self, memory, colour, moduleState];
   });
 }
@@ -145,27 +145,37 @@ export function flameScene() {
   /** @type {Lane[]} */
   const lanes = [];
   const extent = layOutFlame(addLane(lanes, "", ""), frames, chosenUnit(), 0);
-  return { ...flameBehaviour(chosenUnit()), lanes, extent, describe: frameDescriber(frames) };
+  return {
+    ...flameBehaviour(chosenUnit()),
+    name: "flame",
+    lanes,
+    extent,
+    describe: frameDescriber(frames),
+  };
 }
 
 export function flameControls() {
   return [
-    switcher("tree", [
-      ["", "Imported first", "Each module under the one that happened to import it first"],
-      ["retained", "Retained", "Each module under the one that it would go with"],
-    ]),
-    switcher("measure", [
-      ["", "Time", "Widths are time"],
-      ["memory", "Memory", "Widths are growth of the resident set"],
-    ]),
     switcher(
-      "colour",
+      "tree",
       [
-        ["", "By package", "Colours show whose code it is"],
-        ["use", "By use", "Colours show what was loaded but never used"],
+        ["", "Imported first", "Each module under the one that happened to import it first"],
+        ["retained", "Retained", "Each module under the one that it would go with"],
       ],
-      {},
+      { zoom: "" },
     ),
+    switcher(
+      "measure",
+      [
+        ["", "Time", "Widths are time"],
+        ["memory", "Memory", "Widths are growth of the resident set"],
+      ],
+      { zoom: "" },
+    ),
+    switcher("colour", [
+      ["", "By package", "Colours show whose code it is"],
+      ["use", "By use", "Colours show what was loaded but never used"],
+    ]),
     state.colour === "use" &&
       !report.never_used &&
       el(
@@ -175,24 +185,38 @@ export function flameControls() {
   ];
 }
 
-export function flameLegend() {
-  const named = report.packages.filter((row) => row.paint.startsWith("installed"));
+/** @param {Scene} scene */
+export function flameLegend(scene) {
   const unused = showsUse();
-  const colours = new Set(chosenFrames().map((frame) => frame[5]));
+  const size =
+    unused && (scene.unit === "time" ? timeText(unused.total_us) : memoryText(unused.memory_kb));
+  return [
+    unused &&
+      legendEntry(
+        ["use-never"],
+        `never used: ${size} in ${countText(unused.module_count, "module")}`,
+      ),
+    ...ownerLegend(scene),
+  ];
+}
+
+/**
+ * For the colours that the scene has.
+ * @param {Scene} scene
+ */
+export function ownerLegend({ lanes }) {
+  const named = report.packages.filter((row) => row.paint.startsWith("installed"));
+  const colours = new Set(lanes.flatMap(({ boxes }) => boxes.map(({ colour }) => colour)));
   /**
    * @param {string[]} names
    * @param {string} text
    */
-  const ifUsed = (names, text) => colours.has(names[0]) && legendEntry(names, text);
+  const ifUsed = (names, text) =>
+    names.some((name) => colours.has(name)) && legendEntry(names, text);
   return [
     ifUsed(["user-0", "user-1"], OWNER_LABELS.user),
     ...named.map((row) => ifUsed([row.paint], row.name)),
     ifUsed(["use-used"], "used"),
-    unused &&
-      legendEntry(
-        ["use-never"],
-        `never used: ${timeText(unused.total_us)} in ${countText(unused.module_count, "module")}`,
-      ),
     ifUsed(["other-0", "other-1"], "other packages"),
     ifUsed(["stdlib-0", "stdlib-1"], OWNER_LABELS.stdlib),
     ifUsed(["pause"], "not a module"),

@@ -9,6 +9,7 @@ import { spanById } from "./spans.js";
 import { countText, dotted, memoryText, timeText } from "./words.js";
 
 const MOST_IN_OVERVIEW = 6;
+const LATE_IN_OVERVIEW = 2;
 const FIRST_ROWS = 20;
 
 /** @type {Record<string, string>} */
@@ -130,7 +131,7 @@ function roleSection({ role, indexes }) {
 /** @param {Late[]} late */
 function lateSection(late) {
   const longest = longestOf(late.map((each) => each.per_process.p50_us));
-  const headings = ["Where", "Median", "Modules", "Processes", "Statement"];
+  const headings = ["Where", "Median", "Modules", late[0].paid_by ? "Paid by" : "", "Statement"];
   return el(
     "section.late",
     el(
@@ -141,13 +142,14 @@ function lateSection(late) {
         prose("After start-up. `importtrace preload TRACE` loads them ahead of time."),
       ),
     ),
-    figureList(headings, late, ({ span: id, module_count: modules, per_process: spread }) => {
-      const span = spanById(id);
+    figureList(headings, late, (each) => {
+      const { module_count: modules, per_process: spread } = each;
+      const span = spanById(each.span);
       return [
         spanLink(span, span.place()),
         titled(timeCell(spread.p50_us, longest), spreadText(spread)),
         countText(modules),
-        countText(spread.count),
+        el("span.payers", each.paid_by),
         span.category === "import" ? statementOf(span) : marked(`runs ${span.name}`),
       ];
     }),
@@ -173,15 +175,15 @@ export function fleetPanel() {
  * @param {string} title
  * @param {[label: string, figure: string][]} figures
  */
-function figuresAlert(title, figures) {
-  const more = figures.length - MOST_IN_OVERVIEW;
+function figuresAlert(title, figures, most = MOST_IN_OVERVIEW) {
+  const more = figures.length - most;
   return el(
     "p.alert.info",
     el("b", link("a", { view: "processes" }, title)),
     el(
       "span.each",
       figures
-        .slice(0, MOST_IN_OVERVIEW)
+        .slice(0, most)
         .map(([label, figure]) => el("span", el("span.faint", `${label} `), figure)),
       more > 0 && link("a", { view: "processes" }, `and ${countText(more)} more`),
     ),
@@ -215,7 +217,11 @@ export function fleetAlerts() {
     late.length &&
       figuresAlert(
         countText(late.length, "late import"),
-        late.map((each) => [each.module, timeText(each.per_process.p50_us)]),
+        late.map((each) => [
+          each.module,
+          timeText(each.per_process.p50_us) + (each.paid_by ? ` in ${each.paid_by}` : ""),
+        ]),
+        LATE_IN_OVERVIEW,
       ),
   ];
 }

@@ -2,7 +2,6 @@
 /** @import {Span} from "./spans.js" */
 import { el, link, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
-import { state } from "./state.js";
 
 /** @param {string} name */
 export function moduleLink(name) {
@@ -11,8 +10,7 @@ export function moduleLink(name) {
 
 /** @param {Span} span */
 export function spanChoices(span) {
-  const zoom = state.view === "timeline" ? state.zoom : "";
-  return { view: "timeline", span: String(span.id), module: span.moduleName(), zoom };
+  return { view: "timeline", span: String(span.id), module: span.moduleName() };
 }
 
 /**

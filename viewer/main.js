@@ -5,6 +5,7 @@ import { diffHeadline } from "./diff.js";
 import { Display } from "./display.js";
 import { part } from "./dom.js";
 import { watchTheme } from "./colours.js";
+import { pressInRows } from "./rows.js";
 import { followSearch, listenToSearch, pressInSearch, searchBox } from "./search.js";
 import { go, hasSelection, watchState } from "./state.js";
 import { timeText, visible } from "./words.js";
@@ -34,8 +35,9 @@ function press(event) {
   if (key === "/") searchBox.select();
   else if (key === "?") helpDialog.showModal();
   else if (key === "Escape") clearSomething();
-  else if (view) go(display.choicesFor(view));
-  else return !!display.chart && !!display.view().graph && pressInChart(display.chart, event);
+  else if (view) go({ view: view.name });
+  else if (!display.view().graph) return pressInRows(event);
+  else return !!display.chart && pressInChart(display.chart, event);
   return true;
 }
 

@@ -1,12 +1,12 @@
 // The answer: how long, in which phases, what to change, and what went wrong.
 import { bodiesAlert } from "./bodies.js";
-import { data, drawing, plan, ranking, report } from "./data.js";
+import { drawing, plan, ranking, report } from "./data.js";
 import { el, link, titled } from "./dom.js";
 import { findingAlerts } from "./findings.js";
 import { fleetAlerts } from "./fleet.js";
 import { emptyNote, spanLink } from "./links.js";
 import { phaseSplit } from "./phases.js";
-import { noSavingsText, suggestionCard } from "./savings.js";
+import { noSavingsText, overheadNote, suggestionCard } from "./savings.js";
 import { spanById } from "./spans.js";
 import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
 
@@ -20,13 +20,8 @@ function totalCard() {
     report.cpu_us && `${timeText(report.cpu_us)} CPU`,
     report.memory_kb && memoryText(report.memory_kb),
   );
-  const scope = [
-    processes.length > 1
-      ? report.basis
-      : report.thread_count > 1 && `summed over ${report.thread_count} threads`,
-    report.runs.length && `in the median of ${report.runs.length} runs`,
-    data.diff && data.diff.new.runs > 1 && `in the median of ${data.diff.new.runs} runs`,
-  ].filter(Boolean);
+  const threads = processes.length === 1 && report.thread_count > 1;
+  const scope = threads ? [`summed over ${report.thread_count} threads`] : [];
   return el(
     "div.card",
     el("h2", titled(el("code.clip", command), command), el("span.faint", setting)),
@@ -44,6 +39,7 @@ function totalCard() {
 }
 
 function suggestionsCard() {
+  const overhead = overheadNote(report.suggestions);
   return el(
     "div.card",
     el(
@@ -56,6 +52,7 @@ function suggestionsCard() {
       ),
     ),
     report.suggestions.length ? report.suggestions.map(suggestionCard) : emptyNote(noSavingsText()),
+    overhead && el("p.faint.aside", overhead),
   );
 }
 

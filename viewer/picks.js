@@ -12,7 +12,8 @@ import { countText } from "./words.js";
  * @param {Content[]} cells
  */
 export function pickLink(selector, key, cells) {
-  const toggle = () => ({ pick: state.pick === key ? "" : key, zoom: "" });
+  const zoom = causeByKey(key) ? "diff-zoom" : "zoom";
+  const toggle = () => ({ pick: state.pick === key ? "" : key, [zoom]: "" });
   return selecting(link(selector, toggle, ...cells), { pick: key });
 }
 
@@ -38,4 +39,16 @@ export function pickChip() {
   if (!words || state.view === "plan") return undefined;
   const chip = link("a.chip", { pick: "" }, el("span.clip", words[0], el("code", words[1])), "×");
   return titled(chip, "Clear the highlight");
+}
+
+/**
+ * How many of the modules each package has, by its name.
+ * @param {Set<string> | undefined} modules
+ */
+export function pickedPackages(modules) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const [name] of [...(modules ?? [])].map((module) => module.split(".")))
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  return counts;
 }

@@ -4,7 +4,7 @@ import { plan, report } from "./data.js";
 import { button, copyable, el, fill, part, shortList, titled } from "./dom.js";
 import { marked, prose } from "./highlight.js";
 import { emptyNote, statementOf, verdictBadge } from "./links.js";
-import { effectsBadge, noSavingsText } from "./savings.js";
+import { effectsBadge, noSavingsText, overheadNote } from "./savings.js";
 import { spanById } from "./spans.js";
 import { go } from "./state.js";
 import {
@@ -14,7 +14,7 @@ import {
   tickedStatements,
   ticksText,
 } from "./ticks.js";
-import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
+import { countText, dotted, memoryText, timeText } from "./words.js";
 
 /** @type {WeakMap<Element, number[]>} */
 const statementsOfBox = new WeakMap();
@@ -42,7 +42,7 @@ function tickBox(statements) {
 
 /** @param {number} index */
 function statementRow(index) {
-  const { verdict, reason } = plan.statements[index];
+  const { verdict, reason, with: more } = plan.statements[index];
   const span = spanById(plan.spans[index]);
   return el(
     "label.statement",
@@ -52,6 +52,7 @@ function statementRow(index) {
       statementOf(span),
       " ",
       titled(el("span.faint.place", marked(span.place())), span.text("file")),
+      more && el("div.faint", prose(`with ${more}`)),
     ),
     el("span.faint.reason", verdictBadge(verdict), prose(reason)),
   );
@@ -87,18 +88,19 @@ function stepBlock(step, index) {
 
 /** @param {Set<string>} dropped modules */
 function fixAdvice(dropped) {
-  const { statements, command, folder } = plan;
+  const { statements, fix_command: command, fix_notes: notes, folder } = plan;
   const own = statementsOfPlan(true);
-  if (!command) return [];
   if (!own.some((index) => ticked.has(index)))
     return [el("p.faint", prose("`importtrace fix` edits only your code, and none is ticked."))];
+  if (!command) return [];
   // A module that goes anyway, with the one that imports it, must not be held at start-up.
   const kept = own
     .flatMap((index) => (ticked.has(index) ? [] : statements[index].keep))
     .filter((name) => !dropped.has(name));
   const options = [...new Set(kept)].map((name) => ` --keep ${name}`).join("");
   return [
-    copyable(`importtrace fix${options} -o faster.diff -- ${command}`),
+    copyable(command.replace(/^importtrace fix/, (start) => start + options)),
+    ...notes.map((note) => el("p.warn", prose(note))),
     el(
       "p.faint",
       folder && ["Run it in ", el("code", folder), ". "],
@@ -116,14 +118,7 @@ function summary() {
     el(
       "h1",
       el("span", isBound && time > 0 && "up to ", el("b.good", timeText(time))),
-      el(
-        "span.faint",
-        dotted(
-          shareText(time, report.total_us),
-          countText(modules.size, "module"),
-          memory && memoryText(memory),
-        ),
-      ),
+      el("span.faint", dotted(countText(modules.size, "module"), memory && memoryText(memory))),
     ),
     isBound &&
       el(
@@ -132,6 +127,7 @@ function summary() {
           ? "The trace does not settle every verdict."
           : prose("Start-up may use some of these names. `importtrace fix` finds out."),
       ),
+    el("p.faint", overheadNote([plan])),
     fixAdvice(modules),
   ];
 }
@@ -160,5 +156,7 @@ export function planPanel() {
     preset("Tick none", []),
   );
   const list = shortList("div", [...steps.keys()], 30, (index) => stepBlock(steps[index], index));
-  return [el("div.plan", el("div.joint", joint, presets), el("div.steps", list))];
+  return [
+    el("div.plan", el("div.joint", joint), el("div.steps", el("div.controls", presets), list)),
+  ];
 }

@@ -1,11 +1,11 @@
 // A sortable table of any length, with a row for each module, package, line or the like.
 /** @import {Content} from "./dom.js" */
 /** @import {Choices} from "./state.js" */
-import { button, el, link, selecting, titled } from "./dom.js";
-import { matchRank, matchesSearch } from "./highlight.js";
+import { button, el, link, part, selecting, titled } from "./dom.js";
+import { isFound, matchRank, pickedModules } from "./highlight.js";
 import { emptyNote } from "./links.js";
 import { pickChip } from "./picks.js";
-import { go, state } from "./state.js";
+import { go, isChosen, state } from "./state.js";
 import { countText } from "./words.js";
 
 const ROWS_AT_ONCE = 120;
@@ -27,43 +27,61 @@ const ROWS_AT_ONCE = 120;
  * @property {Column<Item>[]} columns the first is the usual order, unless `ranked`
  * @property {boolean} [ranked] the items are in the usual order already
  * @property {[name: string, remark: string]} [titles] for a table whose remarks are long
- * @property {Set<string>} [picked] the only names to show
+ * @property {"sort" | "changes-sort"} [sortKey] in the address
+ * @property {(item: Item, modules: Set<string>) => boolean} [isPicked] whether the item has to do
+ *   with those modules
+ * @property {Content} [leftOut] says what the page has no rows for
  * @property {string} whenEmpty
  * @property {(item: Item) => string} name for the search and for sorting
- * @property {(item: Item) => {choices: Choices, label: Content, badge?: Content,
- *   remark: Content}} describe
+ * @property {(item: Item) => Choices} choose
+ * @property {(item: Item) => {label: Content, badge?: Content, remark: Content}} describe
  */
 
+/** @type {((height: number) => void) | undefined} Of the table that was built last. */
+let growTable;
+
 /**
- * @param {HTMLElement} body
- * @param {KeyboardEvent} event
+ * Until the selected one is there, and the table is this high.
+ * @param {number} height
  */
-function stepThroughRows(body, event) {
-  const row = body.querySelector("tr:focus-within");
-  const steps = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling };
-  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-  event.preventDefault();
-  const next = steps[event.key]?.querySelector("a");
+export function addRowsAsNeeded(height) {
+  growTable?.(height);
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {boolean} whether the key was the table's
+ */
+export function pressInRows({ key, target }) {
+  const body = part("panel").querySelector("tbody");
+  const isInDetails = target instanceof Node && part("details").contains(target);
+  if (!body || isInDetails || (key !== "ArrowDown" && key !== "ArrowUp")) return false;
+  const row = body.querySelector("tr:focus-within") ?? body.querySelector("[aria-current=true]");
+  const beside = key === "ArrowDown" ? row?.nextElementSibling : row?.previousElementSibling;
+  const next = (row ? beside : body)?.querySelector("a");
   next?.focus();
   next?.click();
+  return true;
 }
 
 /** @template Item */
 export class RowTable {
   /** @param {Listing<Item>} listing */
   constructor(listing) {
-    const { items, columns, name, picked, ranked } = listing;
+    const { items, columns, name, isPicked, ranked, sortKey = "sort" } = listing;
     this.listing = listing;
+    this.sortKey = sortKey;
+    const picked = pickedModules();
     // A leading "-" in the address reverses the usual order.
-    this.reversed = state.sort.startsWith("-");
-    const key = state.sort.replace("-", "");
+    this.reversed = state[sortKey].startsWith("-");
+    const key = state[sortKey].replace("-", "");
     this.byName = key === "name";
     const usual = this.byName || ranked ? undefined : columns[0];
     this.sorted = columns.find((column) => column.key === key) ?? usual;
     const value = this.sorted?.value ?? (() => 0);
     this.largest = items.reduce((most, item) => Math.max(most, Math.abs(value(item))), 1);
     this.items = items.filter(
-      (item) => matchesSearch(name(item)) && (!picked || picked.has(name(item))),
+      (item) => isFound(name(item)) && (!picked || !isPicked || isPicked(item, picked)),
     );
     if (this.sorted || this.byName)
       this.items.sort((a, b) => value(b) - value(a) || (name(a) < name(b) ? -1 : 1));
@@ -75,19 +93,20 @@ export class RowTable {
   /** @param {Column<Item>} [column] none is the name */
   heading(column) {
     const key = column?.key ?? "name";
-    const isChosen = column ? column === this.sorted : this.byName;
+    const sorts = column ? column === this.sorted : this.byName;
     const control = button(column?.title ?? this.listing.titles?.[0] ?? "Name", () =>
-      go({ sort: isChosen && !this.reversed ? `-${key}` : key }),
+      go({ [this.sortKey]: sorts && !this.reversed ? `-${key}` : key }),
     );
     control.id = `sort-${key}`;
     const heading = column ? titled(el("th.number", control), column.help) : el("th", control);
-    if (isChosen) heading.ariaSort = this.reversed === !column ? "descending" : "ascending";
+    if (sorts) heading.ariaSort = this.reversed === !column ? "descending" : "ascending";
     return heading;
   }
 
   /** @param {Item} item */
   row(item) {
-    const { choices, label, badge, remark } = this.listing.describe(item);
+    const choices = this.listing.choose(item);
+    const { label, badge, remark } = this.listing.describe(item);
     const cells = this.listing.columns.map((column) => {
       const value = column.value(item);
       const cell = value ? el("td.number", column.write(value)) : el("td.number.faint", "–");
@@ -100,7 +119,7 @@ export class RowTable {
     const element = el(
       "tr",
       el("td.clip", link("a.name", choices, label), badge),
-      el("td.faint.remark.clip", remark),
+      el("td.faint.remark", remark),
       cells,
     );
     element.addEventListener("click", (event) => {
@@ -112,7 +131,6 @@ export class RowTable {
   /** Rows are added as the last comes near, so ten thousand sort as fast as a hundred. */
   body() {
     const body = el("tbody");
-    body.addEventListener("keydown", (event) => stepThroughRows(body, event));
     const nearEnd = new IntersectionObserver((entries) => {
       if (entries.some((entry) => entry.isIntersecting)) addRows();
     });
@@ -124,20 +142,26 @@ export class RowTable {
         for (const row of [...body.children].slice(-ROWS_AT_ONCE / 2)) nearEnd.observe(row);
     };
     addRows();
+    growTable = (height) => {
+      if (!body.isConnected) return;
+      const selected = this.items.findIndex((item) => isChosen(this.listing.choose(item)));
+      const isShort = () => body.childElementCount <= selected || body.offsetHeight < height;
+      while (body.childElementCount < this.items.length && isShort()) addRows();
+    };
     return body;
   }
 
   whyEmpty() {
     const { items, name, whenEmpty } = this.listing;
     if (!items.length) return whenEmpty;
-    return items.some((item) => matchesSearch(name(item)))
+    return items.some((item) => isFound(name(item)))
       ? "The highlight leaves no row. Clear it to see the others."
       : `No row matches the search for “${state.search.trim()}”.`;
   }
 
   /** @param {Content[]} controls */
   panel(...controls) {
-    const { items, columns, titles, picked } = this.listing;
+    const { items, columns, titles, isPicked, leftOut } = this.listing;
     const headings = columns.map((column) => this.heading(column));
     return [
       el(
@@ -148,7 +172,8 @@ export class RowTable {
           this.items.length < items.length && `${countText(this.items.length)} of `,
           countText(items.length, "row"),
         ),
-        picked && pickChip(),
+        leftOut,
+        isPicked && pickChip(),
       ),
       this.items.length
         ? el(

@@ -6,18 +6,28 @@ import { marked, prose } from "./highlight.js";
 import { emptyNote, statementOf, verdictBadge } from "./links.js";
 import { pickLink } from "./picks.js";
 import { spanById } from "./spans.js";
-import { countText, dotted, memoryText, shareText, timeText } from "./words.js";
+import { countText, dotted, memoryText, timeText } from "./words.js";
+
+/** @param {Saving[]} savings */
+export function overheadNote(savings) {
+  return (
+    savings.some((saving) => saving.saved_us > saving.self_us * 1.05) &&
+    "A saving includes the garbage collection and the clean-up at exit that its modules cause. "
+  );
+}
 
 /** @param {Saving} saving */
 export function effectsBadge({ effects }) {
   const badge = el("span.badge.warn", countText(effects.length, "side effect"));
   const first = effects.slice(0, 8).map(({ text }) => text);
-  return effects.length > 0 && titled(badge, `These would move too: ${first.join(", ")}`);
+  const rest = effects.length > first.length ? `, and ${effects.length - first.length} more` : "";
+  return effects.length > 0 && titled(badge, `These would move too: ${first.join(", ")}${rest}`);
 }
 
 /** @param {Saving} saving */
 export function suggestionCard(saving) {
   const [first, ...others] = saving.spans.map(spanById);
+  const places = [first, ...others.slice(0, 1)].map((span) => span.place());
   const extent = dotted(
     countText(saving.saved_modules, "module"),
     saving.saved_memory_kb && memoryText(saving.saved_memory_kb),
@@ -29,14 +39,17 @@ export function suggestionCard(saving) {
       el("span.clip", statementOf(first)),
       others.length && el("span.badge", `with ${others.length} more`),
     ),
-    el("span.faint.number", extent),
-    el("span.faint.number", shareText(saving.self_us, report.total_us)),
+    el("span.faint.number.extent", extent),
     el(
       "span.together",
-      el("span.faint.clip", marked([first, ...others].map((span) => span.place()).join(", "))),
+      el("span.faint.where", marked(places.join(", ") + (others.length > 1 ? ", …" : ""))),
       !saving.own && el("span.badge", "in a library"),
     ),
-    el("span.number", effectsBadge(saving), titled(verdictBadge(saving.verdict), saving.reason)),
+    el(
+      "span.number.verdicts",
+      effectsBadge(saving),
+      titled(verdictBadge(saving.verdict), saving.reason),
+    ),
   ]);
 }
 
@@ -101,6 +114,7 @@ export function savingsPanel() {
     el(
       "p.preface",
       "Pick one to see which modules would go. A deferred import is still paid at its first use. ",
+      overheadNote(ranking),
       plan.steps.length
         ? [
             "Savings do not add up: ",

@@ -1,69 +1,22 @@
-// The search box, and the list of its matches: modules, then findings.
-/** @import {Content} from "./dom.js" */
-/** @import {Choices} from "./state.js" */
-import { swatch } from "./colours.js";
-import { allModules, data } from "./data.js";
+// The search box, and the list of its matches.
+/** @import {Match} from "./matches.js" */
 import { el, fill, part } from "./dom.js";
-import { findingChoices, matchingFindings } from "./findings.js";
-import { isSearching, marked, matchRank, matchesSearch } from "./highlight.js";
+import { isSearching } from "./highlight.js";
+import { matchesByKind } from "./matches.js";
 import { gesture, go, state } from "./state.js";
-import { countText, timeText } from "./words.js";
+import { countText } from "./words.js";
 
 /** Of each kind. Enter steps through them all. */
 const MOST_LISTED = 30;
 
-/** @typedef {{choices: () => Choices, cells: () => Content[], listed: boolean}} Match */
-
 export const searchBox = /** @type {HTMLInputElement} */ (part("search"));
 const list = part("results");
-/** @type {Match[]} */
+/** @type {(Match & {listed: boolean})[]} */
 let matches = [];
 let searched = "";
 let tally = "";
 let cursor = 0;
 let cursorWasTaken = false;
-
-/** @returns {Match[]} the exact name first, then the nearest ones, each kind by its total */
-function moduleMatches() {
-  const gone = data.diff?.removed ?? [];
-  const all = new Map([
-    ...allModules.map(({ name, total_us: total, paint }) => entry(name, total, paint)),
-    ...gone.map(({ name }) => entry(name, 0, "trend-removed")),
-  ]);
-  return [...all.values()]
-    .filter(({ name }) => matchesSearch(name))
-    .map((module) => ({ ...module, rank: matchRank(module.name) }))
-    .sort((a, b) => a.rank - b.rank || b.total - a.total)
-    .map(({ name, total, paint }, index) => ({
-      choices: () => ({ module: name }),
-      cells: () => [
-        el("span", swatch(paint), el("span.name", marked(name))),
-        el("span.faint.number", total ? timeText(total) : paint === "trend-removed" && "removed"),
-      ],
-      listed: index < MOST_LISTED,
-    }));
-}
-
-/**
- * @param {string} name
- * @param {number} total
- * @param {string} paint
- */
-function entry(name, total, paint) {
-  return /** @type {const} */ ([name, { name, total, paint }]);
-}
-
-/** @returns {Match[]} */
-function findingMatches() {
-  return matchingFindings().map((finding, index) => ({
-    choices: () => findingChoices(finding),
-    cells: () => [
-      el("span.name", marked(`${finding.kind} ${finding.module}`)),
-      el("span.faint", `${finding.severity} finding`),
-    ],
-    listed: index < MOST_LISTED,
-  }));
-}
 
 /** @param {boolean} open */
 function showList(open) {
@@ -81,9 +34,9 @@ function showList(open) {
   const more = matches.length - options.length;
   fill(
     list,
-    el("li.faint.tally", tally || "No module or finding matches."),
+    el("li.faint.tally", tally || "No module, callee, slow line or finding matches."),
     options,
-    more > 0 && el("li.faint", `and ${countText(more)} more`),
+    more > 0 && el("li.faint", `and ${countText(more)} more, which the arrow keys reach`),
   );
   if (matches.length) searchBox.setAttribute("aria-activedescendant", `match-${cursor}`);
   list.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
@@ -101,16 +54,15 @@ export function followSearch() {
   if (searchBox.value !== state.search) searchBox.value = state.search;
   if (searched === state.search) return;
   searched = state.search;
-  const [modules, findings] = isSearching() ? [moduleMatches(), findingMatches()] : [[], []];
-  matches = [...modules, ...findings];
+  const kinds = (isSearching() ? matchesByKind() : []).filter(([, found]) => found.length);
+  matches = kinds.flatMap(([, found]) =>
+    found.map((match, index) => ({ ...match, listed: index < MOST_LISTED })),
+  );
   cursor = 0;
   cursorWasTaken = false;
-  const counts = [
-    modules.length && countText(modules.length, "module"),
-    findings.length && countText(findings.length, "finding"),
-  ];
-  tally = counts.filter(Boolean).join(", ");
-  fill(part("matches"), isSearching() && (tally || "no match"));
+  tally = kinds.map(([noun, found]) => countText(found.length, noun)).join(", ");
+  const brief = kinds.length > 1 ? countText(matches.length, "match") : tally;
+  fill(part("matches"), isSearching() && (brief || "no match"));
   showList(document.activeElement === searchBox);
 }
 

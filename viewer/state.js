@@ -1,24 +1,32 @@
 // All that the reader has chosen. It lives in the address, so links and Back work.
 
+// No two views share a key unless they show the same thing, so a change of tab has nothing to reset.
 const NO_CHOICES = {
   view: "",
   module: "",
   span: "",
   package: "",
   callee: "",
+  line: "",
   pick: "",
   search: "",
   zoom: "",
   tree: "",
   measure: "",
+  colour: "",
   rows: "",
   sort: "",
-  colour: "",
   ticks: "",
   pins: "",
+  "timeline-zoom": "",
+  "timeline-colour": "",
+  "diff-zoom": "",
+  changes: "",
+  "changes-sort": "",
+  scroll: "",
 };
 
-const NO_SELECTION = { module: "", span: "", package: "", callee: "" };
+const NO_SELECTION = { module: "", span: "", package: "", callee: "", line: "" };
 /** A longer pause ends a gesture. */
 const PAUSE_MS = 700;
 
@@ -30,9 +38,39 @@ export const state = { ...NO_CHOICES };
 let onChange;
 let pendingAddress = 0;
 let lastGesture = { name: "", time: 0 };
+let timesSelected = 0;
+
+export function selection() {
+  return [state.module, state.span, state.package, state.callee, state.line];
+}
 
 export function hasSelection() {
-  return !!(state.module || state.span || state.package || state.callee);
+  return selection().some(Boolean);
+}
+
+/** It changes whenever the reader selects something, even the same thing again. */
+export function selectionStamp() {
+  return JSON.stringify([timesSelected, ...selection()]);
+}
+
+/** @param {Choices} choices */
+function selects(choices) {
+  return Object.keys(NO_SELECTION).some((key) => key in choices);
+}
+
+/**
+ * Whether a row or a link with these choices stands for the selection. The narrowest one decides.
+ * @param {Choices} choices
+ */
+export function isChosen(choices) {
+  const keys = /** @type {const} */ (["pick", "span", "line", "package", "callee", "module"]);
+  const key = keys.find((each) => choices[each]);
+  return !!key && state[key] === choices[key];
+}
+
+/** Whether the address is one that the page wrote, rather than one that was typed or pasted. */
+export function isOwnStep() {
+  return history.state === true;
 }
 
 /**
@@ -40,8 +78,7 @@ export function hasSelection() {
  * @param {Choices} choices
  */
 function stateWith(choices) {
-  const selects = Object.keys(NO_SELECTION).some((key) => key in choices);
-  return { ...state, ...(selects && NO_SELECTION), ...choices };
+  return { ...state, ...(selects(choices) && NO_SELECTION), ...choices };
 }
 
 /** @param {Choices} choices */
@@ -53,15 +90,16 @@ export function addressWith(choices) {
 function saveAddress() {
   clearTimeout(pendingAddress);
   pendingAddress = 0;
-  history.replaceState(null, "", addressWith({}));
+  history.replaceState(true, "", addressWith({}));
 }
 
 /** @param {Choices} choices */
 function addStep(choices) {
   if (pendingAddress) saveAddress();
-  if (addressWith(choices) !== addressWith({})) history.pushState(null, "", addressWith(choices));
+  if (addressWith(choices) !== addressWith({})) history.pushState(true, "", addressWith(choices));
   Object.assign(state, stateWith(choices));
   lastGesture.name = "";
+  if (selects(choices)) timesSelected++;
 }
 
 /**

@@ -6,8 +6,9 @@ import { calleeTable, lineTable } from "./bodies.js";
 import { swatch } from "./colours.js";
 import { allModules, modulesByName, neverUsedNames, report } from "./data.js";
 import { el, switcher } from "./dom.js";
-import { marked, pickedModules } from "./highlight.js";
+import { excerpt, marked, matchingFile, pickedModules } from "./highlight.js";
 import { spanChoices, statementOf } from "./links.js";
+import { pickedPackages } from "./picks.js";
 import { RowTable } from "./rows.js";
 import { allThreads } from "./spans.js";
 import { state } from "./state.js";
@@ -48,22 +49,38 @@ function moduleBadge({ state: outcome, name }) {
   return status && el(isBad ? "span.badge.bad" : "span.badge", status);
 }
 
+/**
+ * A package's figures are of all its modules, of which only some may be picked.
+ * @param {Row} row
+ * @param {number | undefined} count
+ */
+function pickedBadge(row, count) {
+  const all = moduleCount(row);
+  return (
+    count && count < all && el("span.badge", `${countText(count)} of ${countText(all)} picked`)
+  );
+}
+
 /** @param {boolean} ofPackages */
 function costTable(ofPackages) {
   /** @type {(Row | Module)[]} */
   const items = ofPackages
     ? report.packages
     : allModules.filter((module) => module.span !== null || module.hits);
+  const picked = pickedPackages(pickedModules());
   return new RowTable({
     items,
     columns: costColumns(ofPackages ? "Modules in it" : "Modules that it retains"),
-    picked: ofPackages ? undefined : pickedModules(),
+    isPicked: (row, modules) => (ofPackages ? picked : modules).has(row.name),
     whenEmpty: "Nothing was imported while tracing.",
     name: (row) => row.name,
+    choose: (row) => (ofPackages ? { package: row.name } : { module: row.name }),
     describe: (row) => ({
-      choices: ofPackages ? { package: row.name } : { module: row.name },
       label: [swatch(row.paint), ...marked(row.name)],
-      badge: "state" in row && moduleBadge(row),
+      badge: [
+        "state" in row ? moduleBadge(row) : pickedBadge(row, picked.get(row.name)),
+        matchingFile(row.name) && el("div.faint", excerpt(matchingFile(row.name))),
+      ],
       remark: OWNER_LABELS[row.owner],
     }),
   });
@@ -98,10 +115,12 @@ function resolutionTable() {
       ? "An `-X importtime` log does not show relative imports."
       : "No relative import was recorded.",
     name: (span) => `${span.name} ${span.text("result")} ${span.parent?.place()}`,
+    isPicked: (span, modules) => modules.has(span.parent?.text("importer") ?? ""),
+    leftOut: leftOutWarning(),
+    choose: (span) => ({ ...spanChoices(span), view: "table" }),
     describe(span) {
       const reason = span.text("reason");
       return {
-        choices: { ...spanChoices(span), view: "table" },
         label: [
           statementOf(span.parent ?? span),
           " → ",
@@ -118,13 +137,16 @@ export function tablePanel() {
     Object.entries({ lines: lineTable, callees: calleeTable, resolutions: resolutionTable }),
   );
   return (tables.get(state.rows)?.() ?? costTable(state.rows === "packages")).panel(
-    switcher("rows", [
-      ["", "Modules", "A row for each module"],
-      ["packages", "Packages", "A row for each top-level name"],
-      ["lines", "Slow lines", "The statements that modules spent their own time on"],
-      ["callees", "Callees", "What modules called while they loaded"],
-      ["resolutions", "Level resolutions", "How each relative import became an absolute name"],
-    ]),
-    state.rows === "resolutions" && leftOutWarning(),
+    switcher(
+      "rows",
+      [
+        ["", "Modules", "A row for each module"],
+        ["packages", "Packages", "A row for each top-level name"],
+        ["lines", "Slow lines", "The statements that modules spent their own time on"],
+        ["callees", "Callees", "What modules called while they loaded"],
+        ["resolutions", "Level resolutions", "How each relative import became an absolute name"],
+      ],
+      { sort: "" },
+    ),
   );
 }

@@ -3,16 +3,19 @@
 /** @import {Span, Thread} from "./spans.js" */
 import { ROW_HEIGHT, addBox, addLane } from "./boxes.js";
 import { drawing, modulesByName, report } from "./data.js";
-import { el, part } from "./dom.js";
-import { matchesSearch } from "./highlight.js";
-import { legendEntry, unfinishedEntry } from "./colours.js";
+import { el, part, switcher } from "./dom.js";
+import { ownerLegend } from "./flame.js";
+import { isFound } from "./highlight.js";
+import { legendEntry } from "./colours.js";
 import { LANDMARK_NOUNS, landmarkControls, landmarkKind, pinnedKind } from "./landmarks.js";
 import { allThreads, spanById } from "./spans.js";
-import { state } from "./state.js";
+import { scrollChoice } from "./scroll.js";
+import { go, state } from "./state.js";
 import { countText, dotted, timeText } from "./words.js";
 
 /** Each module sits in a statement, a loader call and a body. Thin, they leave room for depth. */
 const WRAPPER_HEIGHT = 3;
+const EVENTS = ["effect", "lazy", "syscall", "mark"];
 
 /** @param {Span} span */
 export function spanTitle(span) {
@@ -42,16 +45,26 @@ export function spanKind(span) {
   return isHit ? "hit in sys.modules" : (kinds[span.category] ?? span.category);
 }
 
+/** Packages and phases take turns, since there are not enough colours to keep both apart. */
+function showsPhases() {
+  return state["timeline-colour"] === "phase";
+}
+
+export function timelineKey() {
+  return `timeline ${showsPhases()}`;
+}
+
 /**
  * @param {Span} span
  * @param {boolean} wraps
  */
 function spanColour(span, wraps) {
-  if (span.category === "module") return modulesByName.get(span.name)?.paint ?? "plain";
+  if (span.category === "module")
+    return (!showsPhases() && modulesByName.get(span.name)?.paint) || "plain";
   if (wraps) return "wrapper";
   if (span.category === "resolve") return "pin";
-  if (["effect", "lazy", "syscall", "mark"].includes(span.category)) return "event";
-  return `phase-${drawing.phaseNames[span.phase]}`;
+  if (EVENTS.includes(span.category)) return "event";
+  return showsPhases() ? `phase-${drawing.phaseNames[span.phase]}` : "pause";
 }
 
 /**
@@ -84,7 +97,7 @@ function addThread(lanes, { process, timeline, track, spans }) {
       module: span.category === "module" ? span.name : "",
       colour: outcome === "failed" ? "failed" : spanColour(span, wraps),
       striped: outcome === "unfinished",
-      pale: !wraps && outcome !== "failed" && span.category !== "module",
+      pale: !wraps && outcome !== "failed" && ["resolve", ...EVENTS].includes(span.category),
       source: span.id,
     });
     const failed = outcome === "failed" && span.category === "import";
@@ -99,6 +112,7 @@ function addThread(lanes, { process, timeline, track, spans }) {
 function describeSpan(box) {
   const span = spanById(box.source);
   const outcome = span.text("@problem");
+  const waited = span.end - span.start - span.duration;
   return [
     el("b", box.label),
     el(
@@ -110,6 +124,8 @@ function describeSpan(box) {
       ),
     ),
     el("p", dotted(span.duration && timeText(span.duration), `at ${timeText(span.start)}`)),
+    waited > span.duration / 10 + 1 &&
+      el("p.faint", `Its box includes ${timeText(waited)} of waiting for a core.`),
     outcome && el("p.bad", outcome),
   ];
 }
@@ -121,6 +137,7 @@ export function timelineScene() {
   for (const { role } of report.roles)
     for (const thread of allThreads()) if (thread.process.role === role) addThread(lanes, thread);
   return {
+    name: "timeline",
     lanes,
     extent: lanes.reduce((extent, { roots }) => Math.max(extent, roots.at(-1)?.end ?? 0), 0),
     unit: "time",
@@ -130,8 +147,8 @@ export function timelineScene() {
     describe: describeSpan,
     isSelected: (box) =>
       state.span ? box.source === Number(state.span) : !!box.module && box.module === state.module,
-    isFound: (box) => matchesSearch(box.label),
-    valueOf: (box) => timeText(box.end - box.start),
+    isFound: (box) => isFound(box.label),
+    valueOf: (box) => timeText(spanById(box.source).duration),
   };
 }
 
@@ -144,11 +161,26 @@ function laneMenu(lanes) {
   const menu = /** @type {HTMLSelectElement} */ (
     el("select", el("option", `Go to one of ${lanes.length} tracks`), options)
   );
-  menu.ariaLabel = "Track";
-  menu.addEventListener("change", () => {
-    part("chart").scrollTop = lanes[menu.selectedIndex - 1]?.top ?? 0;
-  });
+  Object.assign(menu, { id: "track", ariaLabel: "Track" });
+  menu.addEventListener("change", () =>
+    go(scrollChoice("timeline", lanes[menu.selectedIndex - 1]?.top ?? 0)),
+  );
   return menu;
+}
+
+/**
+ * The menu names a track that is in view, whose own title may have scrolled away.
+ * @param {{lanes: Lane[]}} scene
+ */
+export function refreshLaneMenu({ lanes }) {
+  const chart = part("chart");
+  chart.onscroll = () => refreshLaneMenu({ lanes });
+  const menu = document.getElementById("track");
+  if (!(menu instanceof HTMLSelectElement)) return;
+  const { scrollTop: top, clientHeight: height } = chart;
+  const chosen = lanes[menu.selectedIndex - 1];
+  if (chosen && chosen.bottom > top && chosen.top < top + height) return;
+  menu.selectedIndex = top && lanes.findIndex(({ bottom }) => bottom > top + height / 3) + 1;
 }
 
 export function leftOutWarning() {
@@ -161,21 +193,33 @@ export function leftOutWarning() {
 
 /** @param {Scene} scene */
 export function timelineControls({ lanes }) {
-  return [lanes.length > 1 && laneMenu(lanes), landmarkControls(lanes), leftOutWarning()];
+  const colours = switcher("timeline-colour", [
+    ["", "By package", "Colours show whose code each module is"],
+    ["phase", "By phase", "Colours show what kind of work each step is"],
+  ]);
+  return [
+    lanes.length > 1 && laneMenu(lanes),
+    landmarkControls(lanes),
+    !report.from_log && colours,
+    leftOutWarning(),
+  ];
 }
 
 /** @param {Scene} scene */
-export function timelineLegend({ lanes }) {
+export function timelineLegend(scene) {
+  const { lanes } = scene;
   const steps = drawing.phaseNames.map(
     (name, phase) =>
       report.phases_us[name] && legendEntry([`phase-${name}`], drawing.phaseLabels[phase]),
   );
   const pinned = pinnedKind(lanes);
   return [
-    pinned && legendEntry(["pin"], LANDMARK_NOUNS[pinned]),
-    lanes.some(({ lateFrom }) => lateFrom < Infinity) && legendEntry(["late"], "after start-up"),
-    !report.from_log && legendEntry(["failed"], "failed"),
-    unfinishedEntry(),
-    ...steps,
+    ...(showsPhases() ? [legendEntry(["plain"], "module"), ...steps] : []),
+    ...ownerLegend(scene),
+    pinned && legendEntry(["pin"], LANDMARK_NOUNS[pinned], "i.swatch.small"),
+    lanes.some(({ lateFrom }) => lateFrom < Infinity) &&
+      legendEntry(["late"], "after start-up", "i.swatch.shade"),
+    report.processes.some(({ queued_us: waited, total_us: total }) => waited > total / 10) &&
+      el("span", "Widths include waits for a core."),
   ];
 }

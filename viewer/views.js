@@ -1,4 +1,5 @@
 // The tabs. Each has a panel, a graph, or a panel above a graph.
+/** @import {Scope} from "./whose.js" */
 /** @import {Scene} from "./boxes.js" */
 /** @import {Diff} from "./data.js" */
 /** @import {Content} from "./dom.js" */
@@ -13,7 +14,13 @@ import { planPanel, refreshPlan } from "./plan.js";
 import { savingsPanel } from "./savings.js";
 import { state } from "./state.js";
 import { tablePanel } from "./table.js";
-import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
+import {
+  refreshLaneMenu,
+  timelineControls,
+  timelineKey,
+  timelineLegend,
+  timelineScene,
+} from "./timeline.js";
 
 /**
  * @typedef {object} Graph
@@ -21,6 +28,7 @@ import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
  * @property {() => Scene} scene
  * @property {(scene: Scene) => Content[]} controls
  * @property {(scene: Scene) => Content[]} legend
+ * @property {(scene: Scene) => void} [refresh] the controls in place, after any change
  */
 
 /**
@@ -32,13 +40,9 @@ import { timelineControls, timelineLegend, timelineScene } from "./timeline.js";
  * @property {() => Content[]} [panel]
  * @property {() => string[]} [choices] that the panel is built anew for, beside the search
  * @property {() => void} [refresh] the panel in place, after any change
- * @property {boolean} [compares] it is about both sides of a diff
+ * @property {Scope} [scope] whose figures it shows; "medians" by default
  * @property {Graph} [graph]
  */
-
-function tableChoices() {
-  return [state.rows, state.sort, state.pick];
-}
 
 /**
  * @param {Diff} diff
@@ -52,13 +56,13 @@ function diffViews(diff) {
     legend: diffLegend,
   };
   return [
-    { name: "diff", title: "Diff", panel: () => diffPanel(diff), graph, compares: true },
+    { name: "diff", title: "Diff", panel: () => diffPanel(diff), graph, scope: "sides" },
     {
       name: "changes",
       title: "Changes",
       panel: () => changesPanel(diff),
-      choices: tableChoices,
-      compares: true,
+      choices: () => [state.changes, state["changes-sort"], state.pick],
+      scope: "sides",
     },
   ];
 }
@@ -72,23 +76,38 @@ export function allViews() {
     legend: flameLegend,
   };
   const timeline = {
-    key: () => "timeline",
+    key: timelineKey,
     scene: timelineScene,
     controls: timelineControls,
     legend: timelineLegend,
+    refresh: refreshLaneMenu,
   };
   const lead = data.diff && "After:";
   const fleet = fleetTitle();
+  /** @type {View} */
+  const processes = { name: "processes", title: fleet ?? "", scope: "all", panel: fleetPanel };
   const count = findingsOf("error", "warning", "note").length;
   return [
     ...(data.diff ? diffViews(data.diff) : []),
     { name: "overview", title: "Overview", lead, panel: overviewPanel, graph: flame },
     { name: "flame", title: "Flame graph", graph: flame },
-    { name: "timeline", title: "Timeline", graph: timeline },
-    { name: "table", title: "Table", panel: tablePanel, choices: tableChoices },
+    { name: "timeline", title: "Timeline", scope: "all", graph: timeline },
+    {
+      name: "table",
+      title: "Table",
+      panel: tablePanel,
+      choices: () => [state.rows, state.sort, state.pick],
+    },
     { name: "savings", title: "Savings", panel: savingsPanel, graph: flame },
     { name: "plan", title: "Plan", panel: planPanel, refresh: refreshPlan, graph: flame },
-    { name: "findings", title: "Findings", count, panel: findingsPanel, graph: timeline },
-    ...(fleet ? [{ name: "processes", title: fleet, panel: fleetPanel }] : []),
+    {
+      name: "findings",
+      title: "Findings",
+      count,
+      scope: "all",
+      panel: findingsPanel,
+      graph: timeline,
+    },
+    ...(fleet ? [processes] : []),
   ];
 }

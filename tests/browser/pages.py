@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import ExitStack
 from urllib.parse import parse_qsl
 
 import pytest
@@ -11,6 +12,7 @@ from support.scripted import Script
 
 IN_FIREFOX = os.environ.get("BROWSER_UNDER_TEST") == "firefox"
 WINDOW = {"width": 1280, "height": 720}
+PHONE = {"width": 390, "height": 780}
 SETTLE = "await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame);"
 RULER, TITLE, ROW, WRAPPER = 22, 26, 21, 3
 
@@ -46,6 +48,33 @@ def shop(path, frame_ms=40, last="json"):
     return script.save(path)
 
 
+def server(folder):
+    """A master and three workers, whose tracks are each higher than the window."""
+    master = Script(7, argv=["python", "serve.py"])
+    master.load("app", 1, 10)
+    for pid, time in ((8, 10), (9, 20), (10, 30)):
+        worker = Script(pid, start=20, argv=["python", "serve.py"], forked=True, parent_pid=7)
+        with ExitStack() as stack:
+            for depth in range(30):
+                stack.enter_context(worker.loading(f"deep{depth}", 2, time / 30))
+        if pid == 10:
+            worker.load("rare", 3, 1)
+        worker.save(folder / f"importtrace-{pid}.json")
+    master.event("i", "mark", "ready")
+    master.now += 1000
+    master.load("tardy", 4, 2)
+    master.save(folder / "importtrace-7.json")
+    return folder
+
+
+def many_modules(path, count=300):
+    """libbig.part0 is the slowest, and each later one is quicker."""
+    script = Script()
+    for index in range(count):
+        script.load(f"libbig.part{index}", index + 1, count - index)
+    return script.save(path)
+
+
 def repeated(folder, *frame_times, **changes):
     for run, time in enumerate(frame_times, 1):
         shop(folder / f"run-{run}" / "importtrace-7.json", frame_ms=time, **changes)
@@ -67,6 +96,7 @@ class Report:
         self.page = page
         self.panel, self.details = page.locator("#panel"), page.locator("#details")
         self.banner = page.locator("#banner")
+        self.whose, self.legend = page.locator("#whose"), page.locator("#legend")
         self.heading = self.details.locator("h2")
         self.tooltip, self.canvas = page.locator("#tooltip"), page.locator("#canvas")
 
@@ -98,6 +128,20 @@ class Report:
     def cells(self, rows="tbody tr"):
         return self.panel.locator(rows).evaluate_all(
             "rows => rows.map(row => [...row.children].map(cell => cell.textContent))"
+        )
+
+    def scrolled(self, selector):
+        self.settle()
+        return self.page.locator(selector).evaluate("element => Math.round(element.scrollTop)")
+
+    def expect_uncovered(self, element):
+        """It is in the window, and nothing lies over it."""
+        self.settle()
+        assert element.evaluate(
+            """element => {
+                const { left, top, height } = element.getBoundingClientRect();
+                return element.contains(document.elementFromPoint(left + 4, top + height / 2));
+            }"""
         )
 
     def choices(self):

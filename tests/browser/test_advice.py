@@ -90,6 +90,15 @@ def test_the_command_leaves_what_is_not_ticked(open_page, trace):
     assert "-from tools" not in patch
 
 
+def test_the_command_for_a_server_shows_what_to_fill_in(open_page, tmp_path):
+    main = "import os, signal, app\nos.kill(os.getpid(), signal.SIGTERM)"
+    write_files(tmp_path, {**FILES, "main.py": main})
+    importtrace("run", "-o", "t/", "--", sys.executable, "-B", "main.py", cwd=tmp_path)
+    report = open_page("report", tmp_path / "t", at="#view=plan")
+    expect(report.panel.locator(".command code")).to_contain_text("fix --until '…' -o")
+    expect(report.panel.locator("#joint")).to_contain_text("After --until, put text that it prints")
+
+
 def test_the_graph_shows_what_was_never_used(open_page, trace):
     report = open_page("report", trace, at="#view=flame&module=app")
     unused = ask("report", trace)["never_used"]

@@ -55,7 +55,7 @@ def test_a_log_says_what_it_cannot_show(python, open_page, tmp_path):
     log.write_text(python.run("-X", "importtime", "cycle.py", cwd=tmp_path).stderr)
     report = open_page("report", log, at="#view=findings")
     expect(report.panel).to_contain_text("A log cannot show the cause of a crash, a cycle")
-    expect(report.panel.locator("code")).to_contain_text("importtrace run -o trace/")
+    expect(report.panel.locator(".note code")).to_contain_text("importtrace run -o trace/")
     expect(report.panel).not_to_contain_text("No problems")
 
 
@@ -120,7 +120,7 @@ def test_a_crash_comes_before_any_gain(open_page, traces):
 
 def test_each_run_has_its_figures(open_page, traces):
     report, numbers = open_page("report", traces / "runs"), ask("report", traces / "runs")
-    expect(report.panel.locator("h1")).to_contain_text("in the median of 3 runs")
+    expect(report.whose).to_contain_text("the median of 3 runs")
     report.panel.get_by_role("link", name="3 runs").click()
     rows = report.cells(".runs .record:not(.heading)")
     assert [row[0] for row in rows] == ["run-1", "run-2", "run-3"]
@@ -142,9 +142,9 @@ def test_each_process_has_its_figures(open_page, traces):
     workers = report.panel.locator(".role h2 .faint").last.inner_text()
     assert numbers["roles"][1]["per_process"]["p50_us"] == microseconds(workers)
 
-    [[place, time, _, processes, source]] = report.cells(".late .record:not(.heading)")
+    [[place, time, _, paid_by, source]] = report.cells(".late .record:not(.heading)")
     [late] = numbers["late"]
-    assert (place, source, processes) == (f"server.py:{late['line']}", "import job", "2")
+    assert (place, source, paid_by) == (f"server.py:{late['line']}", "import job", "all 2 workers")
     assert late["per_process"]["p50_us"] == microseconds(time)
 
 

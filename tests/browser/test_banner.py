@@ -29,3 +29,13 @@ def test_a_diff_shows_no_gain_over_a_crash(open_page, tmp_path):
     report = open_page("diff", shop(tmp_path / "old.json"), crashed(tmp_path / "new.json"))
     expect(report.page.locator("#banner")).to_contain_text("new.json, the program died")
     expect(report.panel.locator("h1")).to_have_text("Not compared")
+
+
+def test_a_log_that_ends_in_a_traceback_leads_with_the_crash(python, open_page, tmp_path):
+    log = tmp_path / "log.txt"
+    log.write_text(python.run("-X", "importtime", "-c", "import json, absent").stderr)
+    report = open_page("report", log)
+    crash = report.banner.locator(".alert").first
+    expect(crash).to_contain_text("the program died of ModuleNotFoundError")
+    expect(crash).to_contain_text("No module named 'absent'")
+    assert report.page.title().startswith("Incomplete")

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from pages import repeated
+from pages import many_modules, repeated
 from playwright.sync_api import expect
 
 from support.installs import importtrace, write_files
@@ -31,10 +31,7 @@ def test_the_table_sorts(report):
 
 
 def test_a_long_table_grows_and_packages_add_up(open_page, tmp_path):
-    script = Script()
-    for index in range(300):
-        script.load(f"libbig.part{index}", index + 1, 300 - index)
-    report = open_page("report", script.save(tmp_path / "trace.json"), at="#view=table")
+    report = open_page("report", many_modules(tmp_path / "trace.json"), at="#view=table")
     for count in (120, 240):
         expect(report.names()).to_have_count(count)
         report.names().last.scroll_into_view_if_needed()

@@ -63,10 +63,10 @@ def test_level_resolutions_are_easy_to_reach(python, open_page, tmp_path):
     report.expect_box(0.2, 0.5, "resolve .blade")
 
 
-# What reaches past the window or its box. Only a table may have to be scrolled sideways.
+# What reaches past the window or its box.
 CUT_OFF = """() => [...document.querySelectorAll("body *")].filter(element => {
     const box = element.getBoundingClientRect();
-    if (!box.width || !element.checkVisibility() || element.closest("#spoken, .split, table"))
+    if (!box.width || !element.checkVisibility() || element.closest("#spoken, .split"))
         return false;
     for (let outer = element.parentElement; outer; outer = outer.parentElement) {
         const edge = outer.getBoundingClientRect();

@@ -105,7 +105,7 @@ def test_each_process_has_a_track(python, open_page, tmp_path):
     processes.sort(key=lambda process: ["master", "worker", "child"].index(process["role"]))
     pids = [f"{process['role']} {process['pid']} " for process in processes]
     report = open_page("report", trace)
-    expect(report.panel).to_contain_text(ask("report", trace)["basis"])
+    expect(report.whose).to_contain_text(ask("report", trace)["whose"])
     report.tab("Timeline")
     menu = report.page.get_by_label("Track")
     expect(menu.locator("option")).to_contain_text(pids)
@@ -118,6 +118,7 @@ def test_each_thread_has_a_track(python, open_page, tmp_path):
     trace = record_case(python, "threads-contend", tmp_path)
     report = open_page("report", trace, at="#view=timeline")
     expect(report.page.get_by_label("Track")).to_contain_text("9 tracks")
+    report.button("By phase")
     expect(report.page.locator("#legend")).to_contain_text("lock")
 
 

@@ -1,5 +1,6 @@
 #include "analysis/answers/report.h"
 
+#include "analysis/fleet/whose.h"
 #include "analysis/namespace.h"
 
 static int by_phase_time(const void *left, const void *right)
@@ -143,6 +144,7 @@ struct report_answer report_answer(const struct analysis *analysis, enum measure
     const struct profile *profile = &analysis->profile;
     struct report_answer answer = {
         .overview = overview_of(analysis), .order = order, .activity = activity_of(profile)};
+    answer.whose = whose_figures(&answer.arena, &analysis->fleet, profile);
     add_phases(&answer, profile);
     add_packages(&answer, analysis);
     add_modules(&answer, analysis);

@@ -60,6 +60,7 @@ struct role_row {
 struct report_answer {
     struct overview overview;
     enum measure order; /* of packages and modules */
+    const char *whose;  /* see whose_figures */
 
     struct phase_row phases[PHASE_COUNT]; /* that took any time, the longest first */
     size_t phase_count;

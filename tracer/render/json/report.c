@@ -239,6 +239,7 @@ void json_report(struct json *json, const char *key, const struct report_answer 
     json_integer(json, "memory_kb", profile->memory_kb);
     json_integer(json, "hits", profile->hits);
     json_string(json, "basis", profile->basis);
+    json_string(json, "whose", answer->whose);
     json_object(json, "phases_us");
     for (size_t i = 0; i < answer->phase_count; i++)
         json_microseconds(json, phase_names[answer->phases[i].phase], answer->phases[i].time_ns);

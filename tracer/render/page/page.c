@@ -26,6 +26,10 @@ static void write_data(FILE *stream, const struct page_answer *answer)
     json_object(json, "drawing");
     json_strings(json, "phaseNames", phase_names, PHASE_COUNT);
     json_strings(json, "phaseLabels", phase_labels, PHASE_COUNT);
+    json_integer(json, "linesLeftOut",
+                 (int64_t)(analysis->bodies.line_count - answer->report.lines.line_count));
+    json_integer(json, "calleesLeftOut",
+                 (int64_t)(analysis->bodies.callee_count - answer->report.lines.callee_count));
     page_links(&page);
     page_graphs(&page);
     page_timeline(&page);
