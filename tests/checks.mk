@@ -67,6 +67,10 @@ firefox: venv ## Run the viewer's tests in Firefox; `integration` runs them in C
 	@tools/install-packages firefox
 	BROWSER_UNDER_TEST=firefox $(VENV)/bin/python -m pytest tests/browser $(PYTEST_OPTIONS)
 
+.PHONY: screenshots
+screenshots: venv ## Retake the pictures in docs/images from the demo; best on an idle machine
+	$(VENV)/bin/python tools/take_screenshots.py
+
 SUPPORTED := 3.10 3.11 3.12 3.13 3.14 3.14t 3.15
 # .ci/run names the version on which `integration` runs the same tests.
 MATRIX ?= $(filter-out $(ALREADY_TESTED),$(SUPPORTED))
