@@ -133,6 +133,34 @@ static void a_name_goes_only_with_its_copies(void **state)
     forget(analysis);
 }
 
+/* Whether a submodule of `shop` is deferred. Only `shop.env` imports it, as `shop` loads. */
+static bool defers_submodule(const char *name, int64_t time_ns)
+{
+    struct sample sample = {0};
+    sample_process(&sample, 100);
+    begin_import(&sample, "shop", NULL, 1);
+    begin_import(&sample, "shop.env", "run", 1);
+    begin_import(&sample, name, "serve", 1);
+    sample_spend(&sample, time_ns);
+    for (int depth = 0; depth < 3; depth++)
+        sample_import_end(&sample);
+    add_reads(&sample, "/app/__main__.py", "2 start shop.run");
+    struct analysis *analysis = finish(&sample, 0);
+    struct deferral *deferral = deferral_of(analysis);
+    deferral_choose(deferral);
+    bool is_gone = unloads(deferral, name);
+    forget(analysis);
+    return is_gone;
+}
+
+static void a_public_submodule_must_pay_for_the_helper(void **state)
+{
+    (void)state;
+    assert_true(defers_submodule("shop._web", 7 * MS));
+    assert_false(defers_submodule("shop.web", 7 * MS));
+    assert_true(defers_submodule("shop.web", 12 * MS));
+}
+
 static void a_verdict_follows_a_name_to_its_readers(void **state)
 {
     (void)state;
@@ -224,6 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_goes_only_with_its_copies),
+        cmocka_unit_test(a_public_submodule_must_pay_for_the_helper),
         cmocka_unit_test(a_verdict_follows_a_name_to_its_readers),
         cmocka_unit_test(statements_that_pay_together_are_one_step),
         cmocka_unit_test(the_plan_and_a_trial_choose_alike),

@@ -1,5 +1,6 @@
 /* Weighs time against the size of the patch. A module that goes gains its time, an edit has a
  * price, and the cheapest cut of the graph says which edits to make. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "analysis/deferral/deferral.h"
@@ -7,9 +8,10 @@
 
 /* What an edit must gain. They are absolute, so that a second run judges as the first did. */
 enum {
-    PLACE_NS = 100000,  /* for each place that changes */
-    FILE_NS = 500000,   /* once for each file */
-    TABLE_NS = 1000000, /* once more if the file needs a module __getattr__ */
+    PLACE_NS = 100000,   /* for each place that changes */
+    FILE_NS = 500000,    /* once for each file */
+    TABLE_NS = 1000000,  /* once more if the file needs a module __getattr__ */
+    HELPER_NS = 5000000, /* once for the helper's module, if any file does */
 
     /* For the patch as a whole, beyond its price. */
     LEAST_NS = 2000000,
@@ -23,6 +25,8 @@ struct network {
     int64_t *prices; /* by label */
     size_t label_count;
     uint32_t *files, *tables; /* by a module's vertex: the vertices for its shared prices */
+    int64_t table_ns;
+    bool has_table;
 };
 
 static void add_arc(struct network *network, uint32_t from, uint32_t to, int64_t price)
@@ -44,6 +48,12 @@ static void share_price(struct network *network, uint32_t *shared, uint32_t from
     add_arc(network, *shared, to, 0);
 }
 
+static void add_table(struct network *network, uint32_t holder, uint32_t from, uint32_t to)
+{
+    network->has_table = true;
+    share_price(network, &network->tables[holder], from, to, network->table_ns);
+}
+
 static void add_need(struct network *network, const struct deferral *deferral,
                      const struct arc *arc)
 {
@@ -57,44 +67,107 @@ static void add_need(struct network *network, const struct deferral *deferral,
         add_arc(network, from, arc->to, (int64_t)MAX(name->places, 1) * PLACE_NS);
         share_price(network, &network->files[arc->from], from, arc->to, FILE_NS);
         if (name->needs_table)
-            share_price(network, &network->tables[arc->from], from, arc->to, TABLE_NS);
+            add_table(network, arc->from, from, arc->to);
     }
 }
 
-/* Takes back the edits that are not worth their price. `before` has what is gone without any. */
-static void weigh(struct deferral *deferral, const bool *before)
+/* The user's package whose loading gave it this public submodule as an attribute, or NULL. */
+static const struct node *package_served_by(const struct analysis *analysis,
+                                            const struct node *node)
+{
+    const char *name = node->module->name, *dot = strrchr(name, '.');
+    if (!dot || !node->span || node->module->owner != OWNER_USER || *name == '_' ||
+        strstr(name, "._"))
+        return NULL;
+    for (const struct span *span = node->span->parent; span; span = span->parent) {
+        const struct module *outer =
+            span->category == CATEGORY_MODULE ? profile_module_of(&analysis->profile, span) : NULL;
+        if (outer && text_after(name, outer->name) == dot)
+            return analysis->graph.first_node_of[outer->index];
+    }
+    return NULL;
+}
+
+/* A package that stays needs a __getattr__ for each such submodule that goes. */
+static void add_attributes(struct network *network, const struct deferral *deferral,
+                           const bool *before)
+{
+    const struct graph *graph = &deferral->analysis->graph;
+    for (uint32_t i = 1; i < graph->node_count; i++) {
+        const struct node *package = deferral->gone[i] && !before[i]
+                                         ? package_served_by(deferral->analysis, graph->nodes[i])
+                                         : NULL;
+        if (!package || before[package->index])
+            continue;
+        uint32_t from = deferral->gone[package->index] ? package->index : 0;
+        share_price(network, &network->files[package->index], from, i, FILE_NS);
+        add_table(network, package->index, from, i);
+    }
+}
+
+struct choice {
+    bool *cut_off; /* by vertex; the caller frees it */
+    int64_t worth_ns;
+    bool may_need_helper;
+};
+
+static struct choice best_choice(const struct deferral *deferral, const bool *before,
+                                 int64_t table_ns)
 {
     size_t count = deferral->vertex_count;
     struct network network = {.vertex_count = count,
                               .files = memory_array(count, sizeof(uint32_t)),
-                              .tables = memory_array(count, sizeof(uint32_t))};
+                              .tables = memory_array(count, sizeof(uint32_t)),
+                              .table_ns = table_ns};
     for (const struct arc *arc = deferral->arcs; arc && arc < deferral->arcs + deferral->arc_count;
          arc++)
         if (deferral->gone[arc->to] && !before[arc->from] && !before[arc->also] &&
             digraph_reaches(&deferral->digraph, arc->from))
             add_need(&network, deferral, arc);
-    int64_t *gains = memory_array(network.vertex_count, sizeof *gains), total_ns = 0;
-    for (size_t i = 0; i < count; i++) {
-        total_ns += deferral->gain_ns[i];
+    add_attributes(&network, deferral, before);
+    int64_t *gains = memory_array(network.vertex_count, sizeof *gains);
+    for (size_t i = 0; i < count; i++)
         gains[i] = deferral->gone[i] && !before[i] ? deferral->gain_ns[i] : 0;
-    }
     struct digraph graph;
     digraph_build(&graph, network.vertex_count, network.label_count, network.arcs,
                   network.arc_count);
-    bool *cut_off = memory_array(network.vertex_count, sizeof *cut_off);
-    bool is_worth_it = min_cut_best(&graph, network.prices, gains, cut_off) >=
-                       MAX(LEAST_NS, total_ns / 100 * LEAST_PERCENT);
-    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
-         name++)
-        name->chosen = name->committed || (name->chosen && is_worth_it && cut_off[name->vertex] &&
-                                           !deferral_has_module(deferral, cut_off, name->holder));
+    struct choice choice = {.cut_off = memory_array(network.vertex_count, sizeof(bool)),
+                            .may_need_helper = network.has_table};
+    choice.worth_ns = min_cut_best(&graph, network.prices, gains, choice.cut_off);
     digraph_free(&graph);
-    free(cut_off);
     free(gains);
     free(network.arcs);
     free(network.prices);
     free(network.files);
     free(network.tables);
+    return choice;
+}
+
+/* Takes back the edits that are not worth their price. `before` has what is gone without any. */
+static void weigh(struct deferral *deferral, const bool *before)
+{
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < deferral->vertex_count; i++)
+        total_ns += deferral->gain_ns[i];
+    bool has_helper = false;
+    for (size_t i = 0; i < deferral->name_count; i++)
+        has_helper |= deferral->names[i].committed && deferral->names[i].needs_table;
+    struct choice choice = best_choice(deferral, before, TABLE_NS);
+    /* A cut cannot charge a price once for all files, so it is taken again with no table at all. */
+    if (choice.may_need_helper && !has_helper) {
+        struct choice plain = best_choice(deferral, before, total_ns + 1);
+        choice.worth_ns -= HELPER_NS;
+        bool is_plain = plain.worth_ns >= choice.worth_ns;
+        free(is_plain ? choice.cut_off : plain.cut_off);
+        choice = is_plain ? plain : choice;
+    }
+    bool is_worth_it = choice.worth_ns >= MAX(LEAST_NS, total_ns / 100 * LEAST_PERCENT);
+    for (struct name *name = deferral->names; name && name < deferral->names + deferral->name_count;
+         name++)
+        name->chosen =
+            name->committed || (name->chosen && is_worth_it && choice.cut_off[name->vertex] &&
+                                !deferral_has_module(deferral, choice.cut_off, name->holder));
+    free(choice.cut_off);
 }
 
 static bool is_edited(const struct deferral *deferral, const struct name *name)
