@@ -170,6 +170,8 @@ def test_an_init_file_without_imports_stays_so(tmp_path):
 def test_code_that_only_starts_a_module_is_its_program(tmp_path):
     project = Project(tmp_path, {"app.py": "def main():\n    print('app')\n"})
     code = "from app import main; main()"
+    in_shell = project.run(*project.words()[:-2], "sh", "-c", f"{project.python} -c '{code}'")
+    assert "--fast-exit would edit app.py" in in_shell.stderr
     result = project.fix("--fast-exit", "--write", command=["-c", code])
     assert result["fast_exit"]["commands"] == [f"python -c '{code}'"]
     assert project.output(f"import app; {THRESHOLD}") == "True False\n"

@@ -97,7 +97,7 @@ class Writer:
             if sees_exit
             else "Start sooner: collect garbage less often."
         )
-        is_old = style.project.oldest_python in range(1, 10) or not KEEPS_ARGUMENTS
+        is_old = style.project.oldest_python < 10 or not KEEPS_ARGUMENTS
         quoted = style.literal("orig_argv")
         self._words = f"getattr(sys, {quoted}, [])" if is_old else "sys.orig_argv"
 
@@ -135,7 +135,7 @@ class Writer:
         lines += [""] * (self._style.lines_after_imports or 1)
         if launches.module or launches.code:
             lines.append("# The two words that Python was given before the program's arguments.")
-            lines.append(f"option = {self._words}[-len(sys.argv) - 1 :][:2]")
+            lines += ["count = len(sys.argv) + 1", f"option = {self._words}[-count:][:2]"]
         for name, parts in tests.items():
             lines += self._wrapped(f"{name} = ", parts)
         lines += ["", "# A program that only imports this package keeps its own settings."]

@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -51,6 +52,15 @@ def _program(words: list[str]) -> tuple[str, str]:
         elif not word.startswith("-"):
             return "", word
     return "", ""
+
+
+def _texts_after_c(command: list[str]) -> Iterator[str]:
+    """Those of a shell's command too, as in `sh -c "python -c CODE"`."""
+    for before, text in pairwise(command):
+        if before == "-c":
+            yield text
+            with suppress(ValueError):
+                yield from _texts_after_c(shlex.split(text))
 
 
 def _imported(tree: ast.Module, package: str = "") -> dict[str, str]:
@@ -158,14 +168,16 @@ class Finder:
         option, value = _program(words)
         name = value
         if option and option not in words:
-            raise Refusal(f"the edit would know the program by {option}, as a word of its own")
+            raise Refusal(
+                f"the edit cannot tell the program when {option} is joined to another word"
+            )
         if option == "-m":
             for module in filter(self._file, [f"{value}.__main__", value]):
                 return self._from_main(self._file(module), module, value)
         elif option == "-c":
             name = "the code after -c"
-            for before, code in pairwise(command):
-                if before == "-c" and self._holder(function := _launched(code)):
+            for code in _texts_after_c(command):
+                if self._holder(function := _launched(code)):
                     if not KEEPS_ARGUMENTS:
                         raise Refusal("before Python 3.10, a module cannot see the code after -c")
                     return self._from_function(function, code=code)
