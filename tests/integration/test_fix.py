@@ -41,6 +41,9 @@ def test_three_kinds_of_edit_and_nothing_the_second_time(each_python, tmp_path):
         "Base": "type_checking",
         "Report": "getattr",
     }
+    assert result["helpers"] == [
+        {"file": "shop/__init__.py", "names": ["Report", "reports"], "reason": "public names"}
+    ]
     assert result["before"]["modules"] > result["after"]["modules"]
     assert {"pricing", "kinds", "tables"} <= set(result["rules"]["forbid"])
     assert not project.loaded() & {"pricing", "kinds", "tables"}
@@ -76,6 +79,8 @@ def test_a_patched_name_still_takes_effect(each_python, tmp_path):
     """
     app = "from slow import work\n\n\ndef total():\n    return work()\n"
     project = Project(tmp_path, {"app.py": app, "later.py": later}, python=each_python.executable)
+    report = " ".join(project.run(*project.words()).stderr.split())
+    assert "from the module app.py work patched by later.py" in report
     result = project.fix("--write", "--test", f"{project.python} later.py")
     assert checks(result)["test"] == "passed"
     assert "slow" not in project.loaded()

@@ -183,6 +183,26 @@ def test_a_namespace_package_with_modules_gets_one_helper(tmp_path):
     assert new == ["shop/_lazy.py"]
 
 
+def test_a_test_that_lists_the_globals_gets_only_the_projects_own(tmp_path):
+    app = "from slow import work\nfrom slow_views import View\n\n\ndef run():\n    work(View)\n"
+    files = {"app.py": app, "slow_views.py": "class View: ...\n"}
+    files["test_docs.py"] = "import app\n\nNAMES = dir(app)\n"
+    (edited,) = (f for f in Sample(tmp_path, files).edit()["files"] if f["path"] == "app.py")
+    assert edited["helped"] == {"read by test_docs.py": ["View"]}
+
+
+@pytest.mark.parametrize(
+    ("user", "names"),
+    [("from shop import _slow", []), ("import shop\n\nshop._slow.work()", ["_slow"])],
+)
+def test_a_private_submodule_is_supplied_only_if_read_as_an_attribute(tmp_path, user, names):
+    files = {"shop/__init__.py": "from ._slow import work\n", "shop/_slow.py": "work = int\n"}
+    sample = Sample(tmp_path, {**files, "app.py": f"{user}\n"})
+    helped = sample.edit("shop/__init__.py")["files"][0]["helped"]
+    assert helped.pop("public names") == ["work"]
+    assert helped.get("read by app.py", []) == names
+
+
 def test_typing_is_not_loaded_for_the_guard_alone(tmp_path):
     sample = Sample(tmp_path, "import slow\ndef run(x: slow.Base): pass\n")
     sample.write(sample.edit(typing_loaded=False))

@@ -18,6 +18,13 @@ struct fix_left {
     struct cost cost; /* that would have gone too */
 };
 
+/* Names that a file supplies through the helper, since a plain import would not do. */
+struct fix_helper {
+    const char *file, *reason;
+    const char **names;
+    size_t name_count;
+};
+
 struct fix_check {
     const char *name;
     bool passed; /* or else it was not made: no patch is offered with a failed check */
@@ -51,6 +58,8 @@ struct fix_result {
     size_t file_count;
     struct fix_edit *edits;
     size_t edit_count;
+    struct fix_helper *helpers;
+    size_t helper_count;
     struct fix_left *left;
     size_t left_count;
     struct fix_check *checks;

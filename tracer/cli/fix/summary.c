@@ -22,6 +22,24 @@ static void list_files(struct session *session)
         ARENA_APPEND(command_arena, result->files, result->file_count, text_of(file, "path"));
 }
 
+static void list_helpers(struct session *session)
+{
+    const cJSON *file, *names, *name;
+    cJSON_ArrayForEach(file, cJSON_GetObjectItem(session->patch, "files"))
+    {
+        cJSON_ArrayForEach(names, cJSON_GetObjectItem(file, "helped"))
+        {
+            struct fix_helper helper = {.file = text_of(file, "path"),
+                                        .reason = arena_printf(command_arena, "%s", names->string)};
+            cJSON_ArrayForEach(name, names)
+                ARENA_APPEND(command_arena, helper.names, helper.name_count,
+                             arena_printf(command_arena, "%s", name->valuestring));
+            ARENA_APPEND(command_arena, session->result.helpers, session->result.helper_count,
+                         helper);
+        }
+    }
+}
+
 static void list_edits(struct session *session)
 {
     struct fix_result *result = &session->result;
@@ -179,6 +197,7 @@ bool fix_summarise(struct session *session)
         ARENA_APPEND(command_arena, session->result.also, session->result.also_count,
                      &each->result);
     list_edits(session);
+    list_helpers(session);
     if (session->fast_patch && session->wants_fast_exit) {
         cJSON_Delete(session->patch);
         session->patch = cJSON_Duplicate(session->fast_patch, true);

@@ -18,6 +18,20 @@ static void json_edits(struct json *json, const struct fix_result *result)
     json_end(json);
 }
 
+static void json_helpers(struct json *json, const struct fix_result *result)
+{
+    json_array(json, "helpers");
+    for (size_t i = 0; i < result->helper_count; i++) {
+        const struct fix_helper *helper = &result->helpers[i];
+        json_object(json, NULL);
+        json_string(json, "file", helper->file);
+        json_strings(json, "names", helper->names, helper->name_count);
+        json_string(json, "reason", helper->reason);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 static void json_left(struct json *json, const struct fix_result *result)
 {
     json_array(json, "left");
@@ -94,6 +108,7 @@ void json_fix(struct output *out, const struct fix_result *result)
     json_boolean(&json, "written", result->written);
     json_strings(&json, "files", result->files, result->file_count);
     json_edits(&json, result);
+    json_helpers(&json, result);
     json_left(&json, result);
     json_remaining(&json, &result->remaining);
     json_checks(&json, result);

@@ -8,6 +8,7 @@
 
 enum {
     MOST_EDITS = 20,
+    MOST_NAMES = 3,
     MOST_COSTS = 6,
     MOST_ALSO_COSTS = 3
 };
@@ -51,6 +52,26 @@ static void print_edits(struct output *out, const struct fix_result *result)
     print_heading(out, "Deferred: %s in %s", words_count(arena, (int64_t)statements, "import"),
                   words_count(arena, (int64_t)files, "file"));
     table_print(out, &table, statements);
+}
+
+static void print_helpers(struct output *out, const struct fix_result *result)
+{
+    if (!result->helper_count)
+        return;
+    struct arena *arena = &out->arena;
+    struct table table = {.columns = {{.left_aligned = true},
+                                      {.left_aligned = true, .style = STYLE_NAME},
+                                      {.left_aligned = true, .style = STYLE_DIM}}};
+    for (size_t i = 0; i < result->helper_count && i < MOST_EDITS; i++) {
+        const struct fix_helper *helper = &result->helpers[i];
+        const char *names =
+            helper->name_count <= MOST_NAMES
+                ? words_list(arena, helper->names, helper->name_count, "and")
+                : arena_printf(arena, "%s and %zu more", helper->names[0], helper->name_count - 1);
+        table_add(&table, (struct row){{helper->file, names, helper->reason}});
+    }
+    print_heading(out, "These need a helper, since other code takes them from the module");
+    table_print(out, &table, result->helper_count);
 }
 
 static void print_checks(struct output *out, const struct fix_result *result, bool passed)
@@ -170,6 +191,7 @@ void print_fix(struct output *out, const struct fix_result *result)
         print_edits(out, result);
     else
         print_heading(out, "No import is both safe and worthwhile to defer.");
+    print_helpers(out, result);
     print_remaining(out, &result->remaining, "The largest costs that remain", MOST_COSTS);
     for (size_t i = 0; i < result->also_count; i++) {
         const struct fix_result *also = result->also[i];

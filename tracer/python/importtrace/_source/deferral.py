@@ -58,8 +58,13 @@ class Deferral:
             self.extra |= {child: Entry(f".{child}", PUBLIC) for child in missing}
 
     @property
-    def needs_helper(self) -> bool:
-        return bool(self.extra) or any(plan.entries for plan in self.plans.values())
+    def helped(self) -> dict[str, list[str]]:
+        """The names that the module's `__getattr__` supplies, by the reason that it must."""
+        entries = {name: e for plan in self.plans.values() for name, e in plan.entries.items()}
+        found: dict[str, list[str]] = {}
+        for name, entry in sorted((self.extra | entries).items()):
+            found.setdefault(entry.why, []).append(name)
+        return found
 
     def leave(self, binding: Binding, reason: str) -> None:
         self.plans.pop(binding, None)

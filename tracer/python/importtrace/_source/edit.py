@@ -110,13 +110,14 @@ class Editor:
                 places = sum(self.targets[index]["places"] for index in found)
                 path = self.project.own_path(module.file.path)
                 reply = file_reply(module.file, path, module.file.encode(source))
-                self.files.append({**reply, "module": deferral.planner.name, "places": places})
+                reply |= {"module": deferral.planner.name, "helped": deferral.helped}
+                self.files.append({**reply, "places": places})
                 self.files += helper_files(deferral)
 
 
 def helper_files(deferral: Deferral) -> list[Json]:
     """The helper's module, if the edits need it and the project lacks it."""
-    file = deferral.planner.home.path if deferral.needs_helper else ""
+    file = deferral.planner.home.path if deferral.helped else ""
     if not file or os.path.exists(file):
         return []
     path = deferral.planner.project.own_path(file)

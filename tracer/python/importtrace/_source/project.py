@@ -6,16 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import PurePath
-from typing import Any
 
-from .configuration import read_ini, read_keywords, read_toml, table_at, value_at
+from .configuration import read_ini, read_keywords, read_toml, value_at
 from .layout import import_root, module_file
 from .source_file import Json, Refusal, read_bytes
 from .surroundings import Surroundings
 
 FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
-# Of the rules that an edit can break, those that ruff checks unless it is told otherwise.
-DEFAULT_RULES = {"F401", "F811", "I001", "RUF100", "TC004", "UP006", "UP037"}
 
 
 def _is_foreign(folder: str) -> bool:
@@ -113,41 +110,6 @@ class Project:
         # Poetry separates alternatives with `||`.
         choices = str(specifier).split("||")
         return min(max(map(int, re.findall(floor, choice)), default=0) for choice in choices)
-
-    @cached_property
-    def _lint_tables(self) -> list[Json]:
-        """Ruff's, then those of the tools that it stands in for."""
-        ruff = read_toml(f"{self.root}/.ruff.toml") or read_toml(f"{self.root}/ruff.toml")
-        ruff = ruff or table_at(self._pyproject, "tool", "ruff")
-        tables = [table_at(ruff, *keys) for keys in (["lint", "isort"], ["isort"], ["lint"], [])]
-        return tables + [table_at(self._pyproject, "tool", name) for name in ("black", "isort")]
-
-    def setting(self, name: str) -> Any:
-        """A linter's or formatter's, by ruff's name for it; or None."""
-        keys = name, name.replace("-", "_")
-        return next((t[key] for t in self._lint_tables for key in keys if key in t), None)
-
-    @cached_property
-    def line_length(self) -> int:
-        found = self.setting("line-length")
-        return found if isinstance(found, int) else 88
-
-    def listed(self, name: str) -> list[str]:
-        found = self.setting(name)
-        return list(map(str, found)) if isinstance(found, list) else []
-
-    def selects(self, rule: str) -> bool:
-        """Whether ruff checks the rule. The longest prefix that names it decides."""
-        letters = rule.rstrip("0123456789")
-
-        def longest(key: str) -> int:
-            listed = self.listed(key) + self.listed(f"extend-{key}")
-            codes = [code.replace("TCH", "TC").removeprefix("ALL") for code in listed]
-            fitting = (c for c in codes if c in ("", "PL") or c.startswith(letters))
-            return max((len(code) for code in fitting if rule.startswith(code)), default=-1)
-
-        by_default = self.setting("select") is None and rule in DEFAULT_RULES
-        return max(longest("select"), by_default - 1) > longest("ignore")
 
 
 class TracedProject(Project):
