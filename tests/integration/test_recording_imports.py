@@ -139,6 +139,42 @@ def test_repeated_hits_are_counted_without_losing_an_edge(each_python, tmp_path)
     assert listed[-1] in trace.one("module", "late").descendants()
 
 
+def test_a_counted_statement_is_listed_whole_when_it_does_more_than_hit(each_python, tmp_path):
+    write_files(tmp_path, PACKAGE)
+    main = """
+        import sys, pkg
+        def use():
+            from pkg import other
+        for _ in range(5): use()
+        del sys.modules["pkg.other"], pkg.other
+        use()
+        sys.modules["pkg"] = None
+        try: use()
+        except ImportError: pass
+    """
+    trace = each_python.trace(tmp_path, main)
+    listed = trace.find("import", "pkg", function="use")
+    assert [span["result"] for span in listed] == ["loaded", "hit", "loaded", "failed"]
+    assert [span["fromlist"] for span in listed] == [["other"]] * 4
+    assert [span.name for span in listed[2].children] == ["pkg.other"]
+    assert sum(span["count"] for span in trace.find("repeat", "pkg")) == 3
+
+
+def test_a_counted_statement_holds_the_imports_of_a_computed_attribute(each_python, tmp_path):
+    write_files(tmp_path, {"pkg/__init__.py": "def __getattr__(name):\n    import sys"})
+    main = "def use():\n    from pkg import late\nfor _ in range(9): use()"
+    trace = each_python.trace(tmp_path, main)
+    for name, function, runs in ("pkg", "use", 9), ("sys", "__getattr__", 18):
+        counts = [span["count"] for span in trace.find("repeat", name, function=function)]
+        assert len(trace.find("import", name, function=function)) + sum(counts) == runs
+
+
+def test_a_loop_in_a_body_is_counted(each_python, tmp_path):
+    trace = each_python.trace(tmp_path, "import loop", loop="for _ in range(50): import sys")
+    [repeat] = trace.find("repeat", "sys", importer="loop")
+    assert (len(trace.find("import", "sys", importer="loop")), repeat["count"]) == (2, 48)
+
+
 def test_a_setting_lists_every_hit(each_python, tmp_path):
     trace = each_python.trace(tmp_path, HOT, "-X", "importtrace_hits=all", target="", late="")
     assert (len(trace.find("import", "target")), trace.find("repeat")) == (5000, [])

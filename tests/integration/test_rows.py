@@ -105,7 +105,25 @@ def test_an_implicit_relative_import_takes_the_name_that_the_recorder_saw(tmp_pa
     assert statement["args"] == {"written": "http", "level": -1, "result": "hit"}
 
 
+def test_a_row_takes_its_site_from_the_import_before_it_and_its_folder_from_a_number(tmp_path):
+    rows = """[[1,0,5,"os","app","/app.py",1,"statement"],[6,9,5,"re",2,["sub"]],
+        [7,9,5,"c",3,1,"a","__spec__",0],[8,9,5,"read",[1,"/lib"],"/a.py"],[8,9,5,"read",1,"/b.py"]]"""
+    events = exported(write_rows(tmp_path, "".join(rows.split())))
+    assert [
+        (e["name"], *(e["args"][key] for key in ("importer", "file", "line", "via")))
+        for e in events
+        if e["cat"] == "import"
+    ] == [
+        (name, "app", "/app.py", line, "statement")
+        for line, name in enumerate(["os", "re", "a.c"], start=1)
+    ]
+    assert [e["args"]["path"] for e in events if e["cat"] == "loader"] == ["/lib/a.py", "/lib/b.py"]
+    assert_both_readers_agree(tmp_path / "t.json")
+
+
 DAMAGED = {
+    '[[6,0,9,"os",1]]': "a row continues from an import that its list lacks",
+    '[[8,0,9,"read",0,"/a.py"]]': "a row is malformed",
     "[[5,0,9,7,0]]": "a row uses a name that no earlier row gives",
     "[[9,0,9]]": "a row is of no known kind",
     "[[5,0,9]]": "a row is malformed",

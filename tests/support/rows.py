@@ -1,10 +1,12 @@
 """Turns a trace's rows into events, as docs/trace-format.md describes, without the C reader."""
 
-END, IMPORT, RELATIVE_IMPORT = 0, 1, 2
+END, IMPORT, RELATIVE_IMPORT, NEXT_IMPORT, NEXT_RELATIVE_IMPORT = 0, 1, 2, 6, 7
+STEP_IN_FOLDER = 8
 CALLS = {
     3: ("finder", ["role", "module", "entry"]),
     4: ("loader", ["module", "loader"]),
     5: ("loader", ["path"]),
+    STEP_IN_FOLDER: ("loader", ["path"]),
 }
 MOST_CHARACTERS = 4096
 
@@ -82,14 +84,22 @@ class Unpacker:
         if kind in CALLS:
             cat, keys = CALLS[kind]
             name, *values = texts(1 + len(keys))
+            if kind == STEP_IN_FOLDER:
+                values[0] += texts(1)[0]
             args = known(**dict(zip(keys, values, strict=True)))
             usual = {"found": False} if cat == "finder" else {}
         else:
             cat, usual = "import", {"result": "hit"}
-            written, importer, file = texts(3)
-            number, [via] = columns.pop(0), texts(1)
+            [written] = texts(1)
+            if kind in (NEXT_IMPORT, NEXT_RELATIVE_IMPORT):
+                number = columns.pop(0)
+            else:
+                importer, file = texts(2)
+                number, [via] = columns.pop(0), texts(1)
+                self.site = importer, file, via
+            importer, file, via = self.site
             level, name = 0, written
-            if kind == RELATIVE_IMPORT:
+            if kind in (RELATIVE_IMPORT, NEXT_RELATIVE_IMPORT):
                 level, [package, source, absolute] = columns.pop(0), texts(3)
                 name = absolute or written
                 if level > 0 and written is not None:
@@ -117,7 +127,7 @@ def unpack(events):
         if event["ph"] != "M" or event["name"] != "importtrace_rows":
             unpacker.add(event)
             continue
-        time_ns = round(event["ts"] * 1000)
+        time_ns, unpacker.site = round(event["ts"] * 1000), None
         for kind, later_ns, *columns in event["args"]["rows"]:
             time_ns += later_ns
             unpacker.add_row(event, time_ns, kind, columns)

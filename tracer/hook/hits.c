@@ -39,11 +39,6 @@ bool hits_seem_known(uint64_t fingerprint)
     return atomic_load_explicit(&fingerprints[slot_of(fingerprint)], memory_order_relaxed);
 }
 
-void hits_prefetch(uint64_t fingerprint)
-{
-    __builtin_prefetch((const void *)&fingerprints[first_slot_of(fingerprint)]);
-}
-
 INLINED bool hits_count_quickly(uint64_t fingerprint)
 {
     size_t slot = slot_of(fingerprint);

@@ -25,9 +25,6 @@ uint64_t hits_mix(uint64_t digest, uint64_t value);
 /* A hint that the site's next hit will be counted, and so needs no timing. */
 bool hits_seem_known(uint64_t fingerprint);
 
-/* For a site whose slot will soon be needed. */
-void hits_prefetch(uint64_t fingerprint);
-
 /* Counts a hit without the trace's lock, if that is safe and nothing is due to be written. */
 bool hits_count_quickly(uint64_t fingerprint);
 

@@ -14,6 +14,10 @@ enum row_kind {
     ROW_FINDER = 3,
     ROW_LOADER_CALL = 4,
     ROW_LOADER_STEP = 5,
+    /* These two lack the importer, file and via, which are those of the list's previous import. */
+    ROW_NEXT_IMPORT = 6,
+    ROW_NEXT_RELATIVE_IMPORT = 7,
+    ROW_STEP_IN_FOLDER = 8,
     ROW_KINDS
 };
 

@@ -174,6 +174,24 @@ void audit_list_release(void)
     unlock(locked);
 }
 
+unsigned audit_list_suspend(void)
+{
+    unsigned count = holds;
+    if (count) {
+        holds = 1;
+        audit_list_release();
+    }
+    return count;
+}
+
+void audit_list_resume(unsigned count)
+{
+    if (count) {
+        audit_list_hold();
+        holds += count - 1;
+    }
+}
+
 void audit_list_leave(void)
 {
     bool locked = lock();

@@ -11,6 +11,10 @@ bool audit_list_prepare(Py_AuditHookFunction hook);
 void audit_list_hold(void);
 void audit_list_release(void);
 
+/* Gives up all of this thread's holds, until their number is passed to audit_list_resume. */
+unsigned audit_list_suspend(void);
+void audit_list_resume(unsigned count);
+
 /* Takes it out whoever holds it, until the next hold. */
 void audit_list_leave(void);
 

@@ -15,6 +15,9 @@ struct frame;
 
 struct frame *frame_current(void);
 struct frame *frame_caller(struct frame *frame);
+/* How far out from the running code a frame is. NULL lies beyond the outermost one. */
+unsigned frame_distance(const struct frame *frame);
+#define FRAME_IS_ELSEWHERE UINT_MAX
 PyCodeObject *frame_code(struct frame *frame);
 PyObject *frame_globals(struct frame *frame);
 /* The next instruction's place in the code, as an opaque number. */

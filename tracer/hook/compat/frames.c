@@ -3,6 +3,7 @@
 
 #if PYTHON(11)
 #define NATIVE(frame) ((_PyInterpreterFrame *)(frame))
+#define PREVIOUS(frame) (NATIVE(frame)->previous)
 
 static struct frame *first_complete(_PyInterpreterFrame *frame)
 {
@@ -12,27 +13,40 @@ static struct frame *first_complete(_PyInterpreterFrame *frame)
 }
 #else
 #define NATIVE(frame) ((PyFrameObject *)(frame))
+#define PREVIOUS(frame) (NATIVE(frame)->f_back)
 #define BYTES_PER_STEP (PYTHON(10) ? 2 : 1) /* of f_lasti */
+
+static struct frame *first_complete(PyFrameObject *frame)
+{
+    return (struct frame *)frame;
+}
+#endif
+
+#if PYTHON(13)
+#define INNERMOST (thread_state()->current_frame)
+#elif PYTHON(11)
+#define INNERMOST (thread_state()->cframe->current_frame)
+#else
+#define INNERMOST (thread_state()->frame)
 #endif
 
 INLINED struct frame *frame_current(void)
 {
-#if PYTHON(13)
-    return first_complete(thread_state()->current_frame);
-#elif PYTHON(11)
-    return first_complete(thread_state()->cframe->current_frame);
-#else
-    return (struct frame *)thread_state()->frame;
-#endif
+    return first_complete(INNERMOST);
 }
 
 INLINED struct frame *frame_caller(struct frame *frame)
 {
-#if PYTHON(11)
-    return frame ? first_complete(NATIVE(frame)->previous) : NULL;
-#else
-    return frame ? (struct frame *)NATIVE(frame)->f_back : NULL;
-#endif
+    return frame ? first_complete(PREVIOUS(frame)) : NULL;
+}
+
+INLINED unsigned frame_distance(const struct frame *frame)
+{
+    unsigned distance = 0;
+    for (const void *each = INNERMOST; each != frame; each = PREVIOUS(each), distance++)
+        if (!each)
+            return FRAME_IS_ELSEWHERE;
+    return distance;
 }
 
 PyCodeObject *frame_code(struct frame *frame)

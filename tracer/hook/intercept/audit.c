@@ -112,6 +112,16 @@ static void note_new_socket(void)
         module_note(around->module, LOAD_MADE_SOCKET);
 }
 
+/* By its first two letters. Unrolled, this is a few comparisons with constants. */
+static bool may_be_effect(const char *event)
+{
+#pragma GCC unroll 32
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(effects); i++)
+        if (effects[i].event[0] == event[0] && effects[i].event[1] == event[1])
+            return true;
+    return false;
+}
+
 /* During an import this runs for every audit event of every thread, id() among them. */
 static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSED(data))
 {
@@ -121,14 +131,15 @@ static int on_audit_event(const char *event, PyObject *arguments, void *Py_UNUSE
         audit_list_leave();
         return 0;
     }
+    if (!may_be_effect(event))
+        return 0;
     for (size_t i = 0; i < Py_ARRAY_LENGTH(effects); i++) {
-        const char *name = effects[i].event;
-        if (name[0] == event[0] && name[1] == event[1] && strcmp(name, event) == 0) {
+        if (strcmp(effects[i].event, event) == 0) {
             record_effect(&effects[i], arguments);
             return 0;
         }
     }
-    if (event[0] == 's' && strcmp(event, "socket.__new__") == 0)
+    if (strcmp(event, "socket.__new__") == 0)
         note_new_socket();
     return 0;
 }

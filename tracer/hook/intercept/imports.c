@@ -1,4 +1,5 @@
 /* The ways into the import system. Each opens an `import` span. */
+#include "hook/compat/bindings.h"
 #include "hook/intercept/gc.h"
 #include "hook/intercept/install.h"
 #include "hook/intercept/lazy.h"
@@ -46,36 +47,56 @@ static void identify_caller(const struct call *call, struct import *import)
     }
 }
 
-static PyObject *on_dunder_import(const struct call *call)
+__attribute__((noinline)) static PyObject *on_import_call(const struct call *call,
+                                                          struct frame *frame)
 {
-    struct frame *frame = frame_current();
+    if (PyVectorcall_NARGS(call->nargsf) == 1 && import_around(span_current()) &&
+        frame_is_named(frame, TEXT("_call_with_frames_removed")))
+        return call_through(call); /* a step of an import that began with the fast path */
     struct import import = {
         .request = request_of_call(call),
         .fromlist = call_argument(call, 3, TEXT("fromlist")),
         .site = frame,
         .via = VIA_DUNDER_IMPORT,
     };
-    bool statement = frame && frame_runs_import_statement(frame) && call->hook->stock_definition &&
-                     PyVectorcall_NARGS(call->nargsf) == 5 && !PyList_Check(import.fromlist);
-    if (statement)
-        import.via = VIA_STATEMENT;
-    else if (PyVectorcall_NARGS(call->nargsf) == 1 && import_around(span_current()) &&
-             frame_is_named(frame, TEXT("_call_with_frames_removed")))
-        return call_through(call); /* a step of an import that began with the fast path */
-    else
-        identify_caller(call, &import);
-
-    if (statement)
-        uses_before_statement(&import);
+    identify_caller(call, &import);
     struct reification reification = reification_suspend();
     struct span *span = import_open(&import, span_current(), frame);
-    /* This is what a statement would have done itself. Calling the builtin costs a recursion level
-     * before 3.12. */
+    PyObject *result = import_close(span, call_through(call));
+    reification_resume(reification, import.request.name);
+    return result;
+}
+
+/* This is what a statement would have done itself. Calling the builtin costs a recursion level
+ * before 3.12. */
+static PyObject *import_directly(PyObject *const *args, int level)
+{
+    return PyImport_ImportModuleLevelObject(args[0], args[1], args[2], args[3], level);
+}
+
+__attribute__((noinline)) static PyObject *run_statement(struct import import,
+                                                         PyObject *const *args)
+{
+    uses_before_statement(&import);
+    struct span *span = import_open(&import, span_current(), import.site);
+    return import_close(span, import_directly(args, import.request.level));
+}
+
+INLINED static PyObject *on_dunder_import(const struct call *call)
+{
+    struct frame *frame = frame_current();
+    PyObject *const *args = call->args;
+    if (!frame || !frame_runs_import_statement(frame) || !call->hook->stock_definition ||
+        PyVectorcall_NARGS(call->nargsf) != 5 || PyList_Check(args[3]))
+        return on_import_call(call, frame);
+
+    const struct import import = {
+        .request = request_of_call(call), .fromlist = args[3], .site = frame, .via = VIA_STATEMENT};
+    struct reification reification = reification_suspend();
+    uint64_t repeat = frame_binds_globals(frame) ? 0 : import_open_repeat(&import, span_current());
     PyObject *result =
-        statement ? PyImport_ImportModuleLevelObject(call->args[0], call->args[1], call->args[2],
-                                                     call->args[3], import.request.level)
-                  : call_through(call);
-    import_close(span, result);
+        repeat ? import_close_repeat(frame, repeat, import_directly(args, import.request.level))
+               : run_statement(import, args);
     reification_resume(reification, import.request.name);
     return result;
 }

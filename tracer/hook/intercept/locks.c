@@ -101,9 +101,13 @@ static PyObject *on_module_lock_acquire(const struct call *call)
     this_thread();
     PyObject *lock = call_argument(call, 0, TEXT("self"));
     OWNED owner = peek_attribute(lock, NAME("owner"));
+    struct span *parent = span_current(), *import = import_around(parent);
+    if (import)
+        import->took_lock = true;
+    if (!is_something(owner) && is_only_thread())
+        return call_through(call);
     OWNED name = peek_attribute(lock, NAME("name"));
     /* gevent makes the owner a greenlet's id, so ask only whether this import is the holder. */
-    struct span *parent = span_current();
     bool held_by_another =
         is_something(owner) && !(PyLong_CheckExact(owner) &&
                                  PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident());

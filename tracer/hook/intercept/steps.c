@@ -1,6 +1,7 @@
 /* The steps inside a loader call: read, unmarshal, compile, write, extension and body.
  * Most are hooks on the built-in functions that any loader must use, so third-party loaders
  * get them too. Outside a loader call those hooks do nothing. */
+#include "hook/compat/audit_list.h"
 #include "hook/compat/next_frame.h"
 #include "hook/intercept/gc.h"
 #include "hook/intercept/install.h"
@@ -57,9 +58,14 @@ static PyObject *on_zip_get_data(const struct call *call)
     return call_as_read(call, path);
 }
 
+/* While there is any audit hook, marshal copies the whole of its input to show it to that. */
 static PyObject *on_unmarshal(const struct call *call)
 {
-    return call_as_step(call, text_from_string(LOADER_UNMARSHAL), NULL, LOAD_UNMARSHALLED);
+    unsigned holds = audit_list_suspend();
+    PyObject *code =
+        call_as_step(call, text_from_string(LOADER_UNMARSHAL), NULL, LOAD_UNMARSHALLED);
+    audit_list_resume(holds);
+    return code;
 }
 
 static PyObject *on_compile(const struct call *call)

@@ -165,9 +165,12 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     }
     if (span->ran_module || !span->is_whole)
         writer_string(writer, KEY_RESULT, span->ran_module ? RESULT_LOADED : RESULT_HIT);
-    OWNED module = imported_module(detail);
-    bool partial = peek_is_initializing(peek_namespace(module));
-    writer_flag(writer, KEY_PARTIAL, partial);
+    /* A statement that finds its module still initialising always takes that module's lock. */
+    bool may_be_partial = span->took_lock || detail->import.via != VIA_STATEMENT;
+    OWNED module =
+        may_be_partial || peek_length(detail->import.fromlist) ? imported_module(detail) : NULL;
+    writer_flag(writer, KEY_PARTIAL,
+                may_be_partial && peek_is_initializing(peek_namespace(module)));
     bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
     bool lacks = fromlist_write_outcome(writer, module, &detail->import.request,
                                         detail->import.fromlist, binds_names);
@@ -193,9 +196,9 @@ static struct span *module_that_depends(const struct import *import, const struc
 
 /* It includes the module that is loading, so that counting loses no edge of the import graph. No
  * object is kept alive, so addresses are backed up by what was at them. */
-static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
+INLINED static uint64_t fingerprint_of(const struct import *import, const struct span *parent)
 {
-    uint64_t digest = hits_mix(peek_hash(import->request.name), (uint64_t)import->request.level);
+    uint64_t digest = peek_hash(import->request.name) + (uint64_t)import->request.level;
     const struct span *module = module_that_depends(import, parent);
     if (module)
         digest = hits_mix(digest, module->start_ns);
@@ -217,38 +220,39 @@ static uint64_t fingerprint_of(const struct import *import, const struct span *p
     return digest | 1;
 }
 
-/* Most imports are statements that a module's body runs once each, in order. Looking each up in the
- * table of hits would wait for memory, only to learn that it is new. */
+/* Most imports are statements that a module's body runs once each, in order. They stay out of the
+ * table of hits, where one in a loop gets its place on its second run. */
 static bool is_first_run_in_body(const struct import *import, struct span *parent)
 {
     if (!parent || !parent->kind->runs_module_code || import->via != VIA_STATEMENT ||
         frame_caller(import->site) != parent->anchor ||
+        !frame_is_named(import->site, TEXT("<module>")) ||
         frame_position(import->site) <= parent->furthest_site)
         return false;
     parent->furthest_site = frame_position(import->site);
     return true;
 }
 
+static void set_detail(struct span *span, const struct import *import, uint64_t fingerprint)
+{
+    *DETAIL(span) = (struct import_detail){*import, .fingerprint = fingerprint};
+}
+
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
 {
-    bool counted = !recorder_settings()->list_all_hits && !import->declaration;
-    uint64_t fingerprint = counted && !attempt_is_drafted() ? fingerprint_of(import, parent) : 0;
-    bool is_new = is_first_run_in_body(import, parent);
-    if (is_new)
-        hits_prefetch(fingerprint);
-    bool known = fingerprint && !is_new && hits_seem_known(fingerprint);
+    bool counted = !is_first_run_in_body(import, parent) && !recorder_settings()->list_all_hits &&
+                   !import->declaration && !attempt_is_drafted();
+    uint64_t fingerprint = counted ? fingerprint_of(import, parent) : 0;
+    bool known = fingerprint && hits_seem_known(fingerprint);
     if (fingerprint && !known && !parent)
         known = quota_sibling_listed(fingerprint) && !recorder_has_file();
     if (!known && !(parent && parent->kind->is_importlib_step))
         registered_look(parent);
     struct span *span = known ? span_open_untimed(parent, &import_kind, frame)
                               : span_open(parent, &import_kind, NO_TEXT);
-    DETAIL(span)->import = *import;
-    DETAIL(span)->fingerprint = fingerprint;
-    DETAIL(span)->result = NULL;
-    DETAIL(span)->relative = NULL;
+    set_detail(span, import, fingerprint);
     UNPICKLING(span) = take_unpickling(import);
-    if (fingerprint && !known && !is_new)
+    if (fingerprint && !known)
         attempt_begin(span, fingerprint);
     return span;
 }
@@ -329,4 +333,41 @@ PyObject *import_close(struct span *span, PyObject *result)
     else
         span_close(span);
     return result;
+}
+
+/* The repeat whose span is put off. */
+static _Thread_local struct {
+    struct import import;
+    struct span *parent;
+    uint64_t fingerprint;
+} repeat;
+
+static void open_repeat_now(void)
+{
+    set_detail(span_open_untimed(repeat.parent, &import_kind, repeat.import.site), &repeat.import,
+               repeat.fingerprint);
+}
+
+INLINED uint64_t import_open_repeat(const struct import *import, struct span *parent)
+{
+    uint64_t fingerprint = fingerprint_of(import, parent);
+    if (!hits_seem_known(fingerprint) || attempt_is_drafted())
+        return 0;
+    repeat.import = *import;
+    repeat.parent = parent;
+    repeat.fingerprint = fingerprint;
+    span_put_off(import->site, open_repeat_now);
+    return fingerprint;
+}
+
+INLINED PyObject *import_close_repeat(struct frame *site, uint64_t fingerprint, PyObject *result)
+{
+    if (span_cancel(site)) {
+        if (result && hits_count_quickly(fingerprint))
+            return result;
+        open_repeat_now();
+    }
+    struct span *span = span_current();
+    return span_is(span, &import_kind) && span->anchor == site ? import_close(span, result)
+                                                               : result;
 }

@@ -19,6 +19,11 @@ struct import {
 /* `frame` is the current one. */
 struct span *import_open(const struct import *import, struct span *parent, struct frame *frame);
 
+/* For a statement in a function, which may run millions of times. If it has been a hit before, this
+ * gives its fingerprint, and stands in for import_open. Otherwise it gives 0. */
+uint64_t import_open_repeat(const struct import *import, struct span *parent);
+PyObject *import_close_repeat(struct frame *site, uint64_t fingerprint, PyObject *result);
+
 /* For Python 2's level -1: how its relative attempt ended, or NULL if there was none. */
 void import_set_relative(struct span *span, const char *outcome);
 

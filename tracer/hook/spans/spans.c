@@ -17,6 +17,10 @@ struct span_stack {
 };
 
 static _Thread_local struct span_stack *stacks; /* the first has the thread's own id */
+static _Thread_local struct {
+    struct frame *anchor;
+    void (*open)(void);
+} put_off;
 static pthread_key_t stacks_key;
 static atomic_uint synthetic_tracks;
 
@@ -69,20 +73,36 @@ INLINED static struct span_stack *idle_stack(void)
     return *link ? *link : add_stack(link);
 }
 
+INLINED void span_put_off(struct frame *anchor, void (*open)(void))
+{
+    put_off.anchor = anchor;
+    put_off.open = open;
+}
+
+INLINED bool span_cancel(const struct frame *anchor)
+{
+    bool is_in_time = put_off.anchor == anchor;
+    if (is_in_time)
+        put_off.anchor = NULL;
+    return is_in_time;
+}
+
 struct span *span_current(void)
 {
-    struct span_stack *first_busy = stacks;
-    while (first_busy && !first_busy->top)
-        first_busy = first_busy->next;
-    if (!first_busy)
-        return NULL;
-    for (struct frame *frame = frame_current();; frame = frame_caller(frame)) {
-        for (struct span_stack *stack = first_busy; stack; stack = stack->next)
-            if (stack->top && stack->top->anchor == frame)
-                return stack->top;
-        if (!frame)
-            return NULL;
+    if (put_off.anchor) {
+        put_off.anchor = NULL;
+        put_off.open();
     }
+    struct span *nearest = NULL;
+    unsigned least = FRAME_IS_ELSEWHERE;
+    for (struct span_stack *stack = stacks; stack; stack = stack->next) {
+        unsigned distance = stack->top ? frame_distance(stack->top->anchor) : FRAME_IS_ELSEWHERE;
+        if (distance < least) {
+            least = distance;
+            nearest = stack->top;
+        }
+    }
+    return nearest;
 }
 
 bool span_is(const struct span *span, const struct span_kind *kind)
@@ -125,7 +145,7 @@ INLINED struct span *span_open_untimed(struct span *parent, const struct span_ki
     span->in_compiler = parent && parent->in_compiler;
     span->opened_in = recorder_generation();
     span->written_in = 0;
-    span->flush_at_close = span->ran_module = false;
+    span->flush_at_close = span->ran_module = span->took_lock = false;
     span->holds_audit_hook = stack && span->module == span && recorder_settings()->audit;
     if (span->holds_audit_hook)
         audit_list_hold();
@@ -194,10 +214,9 @@ void span_start_step(struct writer *writer, struct span *span, struct row_times 
     rows_loader_step(writer, times, span->name, peek_text(span->held[0]));
 }
 
-static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
+__attribute__((cold, noinline)) static void
+write_stack_name(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
 {
-    if (stack->named_in == recorder_generation())
-        return;
     /* A name would keep the draft, and a server may start a thread for each request. */
     if (writer->draft_of && !writer->is_kept && (pid_t)stack->track.id != writer->pid)
         return;
@@ -206,6 +225,12 @@ static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t
     if ((pid_t)stack->track.id == writer->pid)
         stack->track.latest_ns = writer->latest_ns;
     metadata_name_track(writer, &stack->track, time_ns);
+}
+
+INLINED static void name_stack(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
+{
+    if (stack->named_in != recorder_generation())
+        write_stack_name(writer, stack, time_ns);
 }
 
 /* With an `end_ns` it writes the whole span, and leaves that open for the outcome. */

@@ -52,6 +52,7 @@ struct span {
     bool flush_at_close, holds_audit_hook;
     bool is_whole;   /* for write_outcome: its start is in the same row or event */
     bool ran_module; /* for an import: it was no hit */
+    bool took_lock;  /* for an import: it took the lock of a module */
     PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
     struct span *spare_child;
     _Alignas(8) char detail[SPAN_DETAIL_BYTES]; /* the kind's own struct, which it initialises */
@@ -72,6 +73,12 @@ struct span *span_open_untimed(struct span *parent, const struct span_kind *kind
                                struct frame *anchor);
 /* For a span that stays open after the hook that opens it has returned. */
 struct span *span_leave_open(struct span *parent, const struct span_kind *kind, struct text name);
+
+/* Puts off opening a span for `anchor` that will most likely stay empty. span_current calls `open`
+ * first, so whatever does happen inside finds the span. Cancelling gives false if it is too late.
+ */
+void span_put_off(struct frame *anchor, void (*open)(void));
+bool span_cancel(const struct frame *anchor);
 
 /* Sets the start of a span that was opened untimed, or moves it. */
 void span_start_at(struct span *span, uint64_t time_ns);

@@ -1,6 +1,7 @@
 #include "hook/uses/own_code.h"
 
 #include "hook/compat/bindings.h"
+#include "hook/hits.h"
 #include "hook/peek.h"
 #include "hook/recorder.h"
 
@@ -44,7 +45,7 @@ static bool is_in_package(PyObject *name, const wchar_t *module)
     return PyUnicode_GET_LENGTH(name) == length || PyUnicode_READ_CHAR(name, length) == '.';
 }
 
-bool is_in_code_to_watch(const struct import *import)
+__attribute__((noinline)) static bool is_to_be_watched(const struct import *import)
 {
     PyObject *file = frame_code(import->site)->co_filename;
     OWNED name = dict_item(frame_globals(import->site), NAME("__name__"));
@@ -61,4 +62,19 @@ bool is_in_code_to_watch(const struct import *import)
     if (!contains(file, NAME("site-packages/")) && !contains(file, NAME("dist-packages/")))
         return !is_in_standard_library(file);
     return hash_of_package(name) == script_package || is_in_package(name, interpreter_run_module());
+}
+
+/* Every import statement asks, so the modules that are not watched are remembered. */
+INLINED bool is_in_code_to_watch(const struct import *import)
+{
+    static _Atomic uint64_t unwatched[256];
+    uint64_t key = hits_mix(peek_hash(frame_code(import->site)->co_filename) + script_package,
+                            (uintptr_t)frame_globals(import->site) + recorder_generation());
+    _Atomic uint64_t *known = &unwatched[key % Py_ARRAY_LENGTH(unwatched)];
+    if (*known == key)
+        return false;
+    bool is_watched = is_to_be_watched(import);
+    if (!is_watched)
+        atomic_store_explicit(known, key, memory_order_relaxed);
+    return is_watched;
 }

@@ -4,7 +4,7 @@
 
 #include "hook/spans/import_span.h"
 
-/* For a statement at the top level of a module. */
+/* For an import statement. */
 bool is_in_code_to_watch(const struct import *import);
 
 #endif

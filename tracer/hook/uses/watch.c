@@ -324,19 +324,9 @@ static bool add_imported_names(struct watched_file *file, const struct import *i
     return true;
 }
 
-/* A function may import on every call, so the files that are not watched are remembered. */
 static void before_local_import(const struct import *import)
 {
-    static _Atomic uint64_t unwatched[256];
     PyCodeObject *code = frame_code(import->site);
-    uint64_t file = peek_hash(code->co_filename);
-    _Atomic uint64_t *known = &unwatched[file % Py_ARRAY_LENGTH(unwatched)];
-    if (*known == file && !recorder_settings()->uses)
-        return;
-    if (!code_attached(code) && !is_in_code_to_watch(import)) {
-        *known = file;
-        return;
-    }
     attachments_lock();
     struct watched_code *watched = code_attached(code) ?: watch_module(code);
     if (watched && !watched->has_local_reads) {
@@ -400,13 +390,13 @@ void uses_before_statement(struct import *import)
 {
     if (finished_files >= MOST_FINISHED_FILES)
         write_finished_files();
+    PyCodeObject *code = frame_code(import->site);
+    if (!is_in_code_to_watch(import) && !(has_watched && code_attached(code)))
+        return;
     if (!frame_binds_globals(import->site)) {
         before_local_import(import);
         return;
     }
-    if (!is_in_code_to_watch(import))
-        return;
-    PyCodeObject *code = frame_code(import->site);
     attachments_lock();
     struct watched_code *watched = code_attached(code) ?: watch_module(code);
     import->is_watched = watched && add_imported_names(watched->file, import);

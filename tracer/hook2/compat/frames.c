@@ -17,6 +17,15 @@ INLINED struct frame *frame_current(void)
     return frame_of_object(PyThreadState_GET()->frame);
 }
 
+unsigned frame_distance(const struct frame *frame)
+{
+    unsigned distance = 0;
+    for (struct frame *each = frame_current(); each != frame; each = frame_caller(each), distance++)
+        if (!each)
+            return FRAME_IS_ELSEWHERE;
+    return distance;
+}
+
 INLINED struct frame *frame_caller(struct frame *frame)
 {
     return frame_of_object(OBJECT(frame)->f_back);

@@ -18,10 +18,12 @@ static const struct layout {
     enum category category;
     unsigned count;
     enum key keys[MOST_COLUMNS];
+    bool is_split; /* a text takes two columns */
 } layouts[ROW_KINDS] = {
-    [ROW_FINDER] = {CATEGORY_FINDER, 3, {KEY_ROLE, KEY_MODULE, KEY_ENTRY}},
-    [ROW_LOADER_CALL] = {CATEGORY_LOADER, 2, {KEY_MODULE, KEY_LOADER}},
-    [ROW_LOADER_STEP] = {CATEGORY_LOADER, 1, {KEY_PATH}},
+    [ROW_FINDER] = {CATEGORY_FINDER, 3, .keys = {KEY_ROLE, KEY_MODULE, KEY_ENTRY}},
+    [ROW_LOADER_CALL] = {CATEGORY_LOADER, 2, .keys = {KEY_MODULE, KEY_LOADER}},
+    [ROW_LOADER_STEP] = {CATEGORY_LOADER, 1, .keys = {KEY_PATH}},
+    [ROW_STEP_IN_FOLDER] = {CATEGORY_LOADER, 1, {KEY_PATH}, .is_split = true},
 };
 
 /* Once there is a `problem`, every step of the parser does nothing. */
@@ -31,6 +33,8 @@ struct parser {
     struct track *track;
     const char *at, *end;
     const char *problem;
+    const char *importer, *file, *via; /* of the list's latest import */
+    bool has_import;
 };
 
 static const char *fail(struct parser *parser, const char *problem)
@@ -123,9 +127,19 @@ static const char *text_column(struct parser *parser)
     return read_text(parser);
 }
 
-static void set_text_column(struct parser *parser, enum key key)
+static const char *joined_columns(struct parser *parser)
 {
-    const char *text = text_column(parser);
+    const char *start = text_column(parser);
+    const char *rest = text_column(parser);
+    if (!start || !rest)
+        return malformed(parser);
+    char *whole = arena_bytes(parser->reader->scratch, strlen(start) + strlen(rest) + 1);
+    stpcpy(stpcpy(whole, start), rest);
+    return builder_intern(parser->builder, whole);
+}
+
+static void set_text(struct parser *parser, enum key key, const char *text)
+{
     if (text)
         builder_set(parser->builder, (struct arg){key, ARG_TEXT, .text = text});
 }
@@ -190,13 +204,23 @@ static void begin_import(struct parser *parser, enum row_kind kind, int64_t time
 {
     struct builder *builder = parser->builder;
     struct logged_import import = {.name = text_column(parser)};
-    set_text_column(parser, KEY_IMPORTER);
-    set_text_column(parser, KEY_FILE);
+    bool has_site = kind == ROW_IMPORT || kind == ROW_RELATIVE_IMPORT;
+    if (has_site) {
+        parser->importer = text_column(parser);
+        parser->file = text_column(parser);
+    } else if (!parser->has_import) {
+        fail(parser, "a row continues from an import that its list lacks");
+    }
     int64_t line = number_column(parser);
+    if (has_site)
+        parser->via = text_column(parser);
+    parser->has_import = true;
+    set_text(parser, KEY_IMPORTER, parser->importer);
+    set_text(parser, KEY_FILE, parser->file);
     if (line)
         builder_set(builder, (struct arg){KEY_LINE, ARG_NUMBER, .number = (double)line});
-    set_text_column(parser, KEY_VIA);
-    if (kind == ROW_RELATIVE_IMPORT)
+    set_text(parser, KEY_VIA, parser->via);
+    if (kind == ROW_RELATIVE_IMPORT || kind == ROW_NEXT_RELATIVE_IMPORT)
         read_relative_columns(parser, &import);
     if (parser->at[0] == ',' && parser->at[1] == '[') {
         parser->at += 2;
@@ -219,7 +243,8 @@ static void begin_call(struct parser *parser, const struct layout *layout, int64
 {
     const char *name = text_column(parser);
     for (size_t i = 0; i < layout->count; i++)
-        set_text_column(parser, layout->keys[i]);
+        set_text(parser, layout->keys[i],
+                 layout->is_split ? joined_columns(parser) : text_column(parser));
     if (is_whole && layout->category == CATEGORY_FINDER)
         set_not_found(parser->builder);
     finish_row(parser);
@@ -266,10 +291,10 @@ static int64_t read_row(struct parser *parser, int64_t time_ns)
         return time_ns;
     }
     int64_t duration_ns = number_column(parser);
-    if (kind == ROW_IMPORT || kind == ROW_RELATIVE_IMPORT)
-        begin_import(parser, kind, time_ns, duration_ns);
-    else
+    if (layouts[kind].count)
         begin_call(parser, &layouts[kind], time_ns, duration_ns);
+    else
+        begin_import(parser, kind, time_ns, duration_ns);
     if (duration_ns && !parser->problem)
         end_open_span(parser, time_ns + duration_ns);
     return time_ns;
@@ -286,7 +311,7 @@ const char *rows_read(struct rows_reader *reader, struct track *track, int64_t t
 {
     if (time_ns < 0)
         return "the ts of some rows is missing, negative or out of range";
-    struct parser parser = {reader, reader->args->builder, track, list, end, NULL};
+    struct parser parser = {reader, reader->args->builder, track, list, .end = end};
     expect(&parser, '[');
     for (bool more = *parser.at != ']'; more; more = take(&parser, ',')) {
         time_ns = read_row(&parser, time_ns);

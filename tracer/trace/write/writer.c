@@ -1,5 +1,6 @@
 #include "trace/write/writer.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -133,18 +134,24 @@ static char *put_three_digits(char *out, unsigned value)
     return out + 3;
 }
 
+/* All four at once: one in each byte, with the first in the lowest. */
+static uint32_t four_digits(uint32_t value)
+{
+    uint32_t pairs = value / 100 | value % 100 << 16;
+    uint32_t tens = pairs * 103 >> 10 & 0xF000F;
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+/* It may write up to three bytes past its end. */
 char *put_digits(char *out, uint64_t value)
 {
-    if (value >= 1000)
+    if (value >= 10000)
         return put_three_digits(put_digits(out, value / 1000), value % 1000);
-    /* A leading zero is written over, which needs no branch. */
-    unsigned rest = (unsigned)value;
-    *out = (char)('0' + rest / 100);
-    out += rest >= 100;
-    *out = (char)('0' + rest / 10 % 10);
-    out += rest >= 10;
-    *out = (char)('0' + rest % 10);
-    return out + 1;
+    uint32_t digits = four_digits((uint32_t)value);
+    int zeros = __builtin_ctz(digits | 1 << 24) / 8;
+    digits = htole32((digits | 0x30303030) >> 8 * zeros);
+    memcpy(out, &digits, sizeof digits);
+    return out + sizeof digits - zeros;
 }
 
 char *put_integer(char *out, int64_t value)
@@ -270,6 +277,7 @@ char *start_line_of_rows(struct writer *writer, struct track_clock *track, uint6
 {
     start_event(writer, 'M', &metadata_opening, TEXT(META_ROWS), track, time_ns, 0);
     writer->rows_open = true;
+    writer->rows_site.length = 0;
     writer->rows_track = track->id;
     writer->rows_latest_ns = track->latest_ns;
     return PUT(writer->cursor, ROWS_START);

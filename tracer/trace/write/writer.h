@@ -29,6 +29,13 @@ struct fragment {
     uint64_t length, made_for;
 };
 
+/* The importer and the file of an import's row, one after the other. */
+struct rows_site {
+    unsigned length, importer_length;
+    enum via via;
+    char bytes[500];
+};
+
 struct writer {
     bool recording;
     bool reached_limit;
@@ -42,7 +49,8 @@ struct writer {
     char separator;      /* what precedes the next member or list item: a comma or a bracket */
     char *cursor;
     uint32_t rows_track, name_count;
-    uint64_t rows_latest_ns; /* the time of its last row */
+    uint64_t rows_latest_ns;    /* the time of its last row */
+    struct rows_site rows_site; /* of the line's last import; its length is 0 if there is none */
     struct fragment millisecond, track;
     struct identity identity;
     const struct redaction *process; /* for private_text.h; set it after writer_open */
