@@ -53,10 +53,10 @@ def _existing(tree: Path, files: list[str]) -> list[str]:
 def _has_own_order(tree: Path) -> bool:
     """Whether ruff checks an order of imports there that contradicts its default one."""
     shown = _output(tree, tool("ruff"), "check", "--show-settings")
-    contrary = r"(?m)^linter\.isort\.(force_single_line = true|lines_after_imports = 2)$"
-    return "(I001)" in shown.partition("linter.rules.should_fix")[0] and bool(
-        re.search(contrary, shown)
-    )
+    usual = _output(tree, tool("ruff"), "check", "--show-settings", "--isolated")
+    order = r"(?m)^linter\.isort\.(?:force|lines|length|combine|order)\w+ = .*"
+    is_checked = "(I001)" in shown.partition("linter.rules.should_fix")[0]
+    return is_checked and re.findall(order, shown) != re.findall(order, usual)
 
 
 def ruff_findings(tree: Path, files: list[str]) -> Counter[str]:

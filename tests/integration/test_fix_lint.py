@@ -18,6 +18,7 @@ SETTINGS = {
     "single quotes": '[format]\nquote-style = "single"\n',
     "own isort": "[lint.isort]\nforce-single-line = true\nlines-after-imports = 2\n"
     'required-imports = ["from __future__ import annotations"]\n',
+    "by length": "[lint.isort]\nlength-sort = true\n",
     "free __init__": '[lint.per-file-ignores]\n"__init__.py" = ["F401"]\n',
 }
 FILES = {

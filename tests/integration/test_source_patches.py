@@ -84,6 +84,27 @@ LOOKS = {
         +
              return work(Base, slow)
     """,
+    "an optional import between two blocks": """
+         import zlib
+
+        -try:
+        -    import slow
+        -except ImportError:
+        -    slow = None
+        +# isort: split
+         import abc
+
+         BOTH = zlib, abc
+
+
+         def run():
+        +    try:
+        +        import slow
+        +    except ImportError:
+        +        slow = None
+        +
+             return slow
+    """,
     "a signature that quotes make too long": """
         -from slow import Base
         +from typing import TYPE_CHECKING

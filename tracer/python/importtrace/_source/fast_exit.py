@@ -11,6 +11,7 @@ import ast
 import os
 import sys
 
+from .import_text import Member, Statement, in_isort_order, write_block
 from .launches import KEEPS_ARGUMENTS, Finder, Launches
 from .layout import module_file
 from .module_getattr import notice_in
@@ -101,6 +102,10 @@ class Writer:
         quoted = style.literal("orig_argv")
         self._words = f"getattr(sys, {quoted}, [])" if is_old else "sys.orig_argv"
 
+    def _import_lines(self, names: list[str]) -> list[str]:
+        statements = [Statement("", (Member(name),)) for name in names]
+        return write_block(in_isort_order(statements, self._style), "", self._style)
+
     def _script_test(self) -> list[str]:
         """The start of the call, its items and its end."""
         names = [self._style.literal(f"/{name}") for name in self._launches.scripts]
@@ -131,7 +136,7 @@ class Writer:
             tests |= {f"is_{name}": self._option_test("option", option, value)} if value else {}
         lines = [*notice_in(beside), f'"""{self._purpose}"""']
         lines += ["", *self._style.future_lines]
-        lines += [f"import {name}" for name in (*self._imports, "sys")]
+        lines += self._import_lines([*self._imports, "sys"])
         lines += [""] * (self._style.lines_after_imports or 1)
         if launches.module or launches.code:
             lines.append("# The two words that Python was given before the program's arguments.")
@@ -161,7 +166,7 @@ class Writer:
         _check_names(source, {*self._imports, *["sys"] * needs_sys})
         source = _with_sys(source) if needs_sys else source
         head = _head(source)
-        body = [f"import {name}" for name in self._imports if not _imports(head, name)]
+        body = self._import_lines([name for name in self._imports if not _imports(head, name)])
         body += [*[""] * bool(body), f"# {self._purpose}", *self._settings]
         lines = [*self._condition(), *(line and self._style.indent + line for line in body)]
         return _insert(source, head, lines, self._style)

@@ -88,19 +88,21 @@ def _natural(text: str) -> Natural:
     return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", text.lower())]
 
 
-def _member_order(member: Member, style: Style) -> tuple[int, Natural, str, str]:
+def _member_order(member: Member, style: Style) -> tuple[int, int, Natural, str, str]:
     """Constants, classes, then the rest."""
     name = member.name
     kind = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
-    return kind * style.orders_by_type, _natural(name), name, member.asname or ""
+    length = len(name) * style.sorts_by_length(is_from=True)
+    return kind * style.orders_by_type, length, _natural(name), name, member.asname or ""
 
 
 def _order(statement: Statement, style: Style) -> tuple[object, ...]:
     module, is_from = statement.module, bool(statement.origin)
     name = module.lstrip(".")
     by_form = is_from and not style.linter.setting("force-sort-within-sections")
-    place = style.section(module), by_form, len(name) - len(module), _natural(name), is_from
-    return *place, _member_order(statement.members[0], style)
+    length = len(module) * style.sorts_by_length(is_from)
+    place = style.section(module), by_form, length, len(name) - len(module), _natural(name)
+    return *place, is_from, _member_order(statement.members[0], style)
 
 
 def _group(statement: Statement, style: Style) -> int:
@@ -122,8 +124,8 @@ def _joined(old: Statement, new: Statement, style: Style) -> Statement | None:
     return old._replace(members=(*ordered,), comment=comment)
 
 
-def _sorted(statements: list[Statement], style: Style) -> list[Statement]:
-    """As isort would leave them."""
+def in_isort_order(statements: list[Statement], style: Style) -> list[Statement]:
+    """Merged, split and sorted."""
     result: list[Statement] = []
     for statement in statements:
         members = sorted(statement.members, key=lambda member: _member_order(member, style))
@@ -150,10 +152,21 @@ def is_sorted(source: Source, run: list[Import], style: Style) -> bool:
     return style.linter.sorts_imports or keys == sorted(keys)
 
 
+def split_between(source: Source, lines: range, style: Style) -> list[str]:
+    """What must stand in for lines that go, so that isort still sees two blocks around them."""
+    body = source.tree.body
+    before = import_run(source, [node for node in body[::-1] if node.lineno < lines.start])[::-1]
+    after = import_run(source, [node for node in body if node.lineno >= lines.stop])
+    if not all(run and is_sorted(source, run, style) for run in (before, after)):
+        return []
+    first, second = (_group(read_statement(source, n), style) for n in (before[-1], after[0]))
+    return [] if first < second else ["# isort: split"]
+
+
 def write_block(statements: list[Statement], indent: str, style: Style) -> list[str]:
     """Those that a project's own tool has sorted keep their order, which suits its settings."""
     if not style.linter.sorts_imports or len({statement.run for statement in statements}) > 1:
-        statements = _sorted(statements, style)
+        statements = in_isort_order(statements, style)
     lines: list[str] = []
     previous = None
     for _, group in groupby(statements, key=lambda statement: (statement.origin, statement.module)):

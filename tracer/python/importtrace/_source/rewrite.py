@@ -7,7 +7,7 @@ find their places by them.
 from . import module_getattr, pep810, type_checking
 from .accessors import AccessorWriter
 from .hoisting import add_hoisted
-from .import_text import Statement, read_statement, write_block
+from .import_text import Statement, read_statement, split_between, write_block
 from .local_imports import for_function, insert_at
 from .module import BIND, assignment_to, strings_in
 from .module_getattr import Entries
@@ -167,7 +167,10 @@ class _Rewriter:
         for accessor, writer in self._writers.items():
             lines = accessor.movable.lines
             if accessor.movable.kind == "optional":
-                deleted.update(lines)
+                if split := split_between(source, lines, style):
+                    changes.append(source.replace_lines(lines.start, lines.stop, split))
+                else:
+                    deleted.update(lines)
                 continue
             statements = self._local([plan for plan in self._plans if accessor in plan.accessors])
             text = writer.object_definition(write_block(statements, style.indent * 2, style))

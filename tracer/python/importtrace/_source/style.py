@@ -63,6 +63,14 @@ class Style:
     def orders_by_type(self) -> bool:
         return self.linter.setting("order-by-type") is not False
 
+    def sorts_by_length(self, is_from: bool) -> bool:
+        return self._by_length[is_from]
+
+    @cached_property
+    def _by_length(self) -> tuple[bool, bool]:
+        of_all = bool(self.linter.setting("length-sort"))
+        return of_all or bool(self.linter.setting("length-sort-straight")), of_all
+
     @cached_property
     def parts_forms(self) -> bool:
         """Whether a blank line stands between `import` and `from`."""
@@ -83,7 +91,7 @@ class Style:
 
     @cached_property
     def _known_sections(self) -> list[tuple[str, int]]:
-        settings = {"known-third-party": 2, "known-first-party": 3}
+        settings = {"extra-standard-library": 1, "known-third-party": 2, "known-first-party": 3}
         return [(name, settings[key]) for key in settings for name in self.linter.listed(key)]
 
     def section(self, module: str) -> int:
