@@ -248,6 +248,37 @@ def test_edits_that_gain_nothing_when_timed_are_not_offered(tmp_path):
     assert result["remaining"][0]["name"] == "slow"
 
 
+def test_a_new_logger_is_no_effect_on_the_others(tmp_path):
+    main = "import app, logging\n\nlog = logging.getLogger('a.b')\nlog.info('started')\n"
+    main += "other = logging.getLogger('c.d')\n"
+    calls = "getLogger('a')", "getLogger('e').setLevel(10)", "getLogger('c').setLevel(10)"
+    project = with_plugins(tmp_path, [f"import logging; logging.{call}" for call in calls], main)
+    assert deferred(project.fix()) == {"slow", "plugin0", "plugin1"}
+
+
+def test_a_subclass_is_missed_only_where_its_base_is_asked(tmp_path):
+    registry = """
+        class Passed: pass
+        class Elsewhere: pass
+        class Renamed: pass
+        class Unasked: pass
+        class Asking:
+            def kinds(self): return type(self).__subclasses__()
+
+        Root, Other = Renamed, Unasked()
+        Second = Unasked
+
+        def below(base): return base.__subclasses__()
+        def kinds(thing: Unasked):
+            return isinstance(thing, Unasked) and [*map(below, [Passed, Root])]
+    """
+    bases = "Unasked", "Passed", "Elsewhere", "Renamed", "Asking"
+    main = "import app, registry\n\n\ndef kinds():\n    return registry.below(registry.Elsewhere)\n"
+    project = with_plugins(tmp_path, [f"class New(registry.{base}): pass" for base in bases], main)
+    write_files(project.root, {"registry.py": registry})
+    assert deferred(project.fix()) == {"slow", "plugin0"}
+
+
 def test_a_later_import_must_find_the_same_file(tmp_path):
     main = "import app, sys\n\nsys.path.insert(0, sys.path[0] + '/extra')\n"
     files = {"main.py": main, "app.py": user_of("slow", "other"), "extra/other.py": SLOW}

@@ -82,6 +82,8 @@ NEEDS = [
     ("pyproject.toml", '[project.optional-dependencies]\nall = ["slow"]', False),
     ("pyproject.toml", "[project]\ndependencies = [\"slow; os_name == 'nt'\"]", False),
     ("pyproject.toml", "[tool.poetry.dependencies]\nslow = {optional = true}", False),
+    ("requirements.txt", "slow<2; python_version<'3.11'\nslow; python_version>='3.11'", True),
+    ("requirements.txt", "slow; python_version<'3.11'", False),
     ("requirements.txt", "slower\n", False),
 ]
 
@@ -105,6 +107,7 @@ def test_a_try_that_names_the_module_is_there_for_it_anyway(tmp_path, line):
         ("try:\n    import other\nexcept ImportError:\n    pass", True),
         ("import other", False),
         ("import fcntl", False),
+        ("if os.name == 'posix':\n    import fcntl", True),
         ("if OLD:\n    raise ImportError", False),
     ],
 )
@@ -149,6 +152,49 @@ CALLERS = [
 def test_an_import_does_not_move_under_a_callers_try(tmp_path, files, stays):
     reason = refusal(tmp_path, files)
     assert "use.py:3 would import it inside" in reason if stays else not reason
+
+
+BUILT = {
+    "tuple(slow.Error(f'{n}!') for n in ('a', 'b'))": True,
+    "{n: slow.Base() for n in [1, 2]}": True,
+    "partial(slow.work, 2)": True,
+    "(slow.Error(n) for n in 'ab')": False,
+    "[slow.Error(n) for n in NAMES]": False,
+    "[slow.work(n) for n in 'ab']": False,
+    "partial(slow.work, NAMES)": False,
+}
+
+
+@pytest.mark.parametrize(("value", "waits"), BUILT.items())
+def test_an_object_waits_only_if_it_would_be_built_alike(tmp_path, value, waits):
+    head = "from functools import partial\nimport slow\nNAMES = []\n"
+    source = f"{head}thing = {value}\ndef run():\n    return type(thing).__name__\n"
+    sample = Sample(tmp_path, source)
+    before, reply = sample.output("import app; print(app.run())"), sample.edit()
+    sample.write(reply)
+    program = "import app, sys; print('slow' not in sys.modules); print(app.run())"
+    assert sample.output(program) == f"{waits}\n{before}"
+
+
+@pytest.mark.parametrize(("result", "stays"), [("inner", False), ("check(inner)", True)])
+def test_a_decorator_that_only_wraps_reads_no_annotation(tmp_path, result, stays):
+    source = f"""
+        from functools import wraps
+        from pydantic import validate_call as check
+        import slow
+
+        def logged(function):
+            @wraps(function)
+            def inner(*given):
+                print(function.__name__, given)
+                return function(*given)
+            return {result}
+
+        @logged
+        def run(thing: slow.Base):
+            pass
+    """
+    assert ("@logged may read" in refusal(tmp_path, {"app.py": source})) == stays
 
 
 RECORD = """

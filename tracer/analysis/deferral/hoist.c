@@ -61,8 +61,9 @@ static size_t steps_below(const struct deferral *deferral, const struct span *pl
     return count;
 }
 
-/* Whether the project may name this module of a library: it is public, the project imports the
- * library itself, and the statement at `place` does not ask for a package that brings it anyway. */
+/* Whether the project may name this module of a library: it is public, it is standard or the
+ * project imports that library itself, and the statement at `place` does not ask for a package that
+ * brings it anyway. */
 static bool may_name(struct deferral *deferral, const struct span *place,
                      const struct module *module)
 {
@@ -72,7 +73,7 @@ static bool may_name(struct deferral *deferral, const struct span *place,
     for (const struct span *span = module->span->parent; span; span = span->parent) {
         const struct statement *statement = statement_at(deferral, span);
         if (statement && statement->owner == OWNER_USER)
-            return name_is_within(statement->target, library) &&
+            return (module->owner == OWNER_STDLIB || name_is_within(statement->target, library)) &&
                    !(span == place && name_is_within(module->name, statement->target));
     }
     return false;

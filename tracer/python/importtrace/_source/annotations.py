@@ -43,6 +43,25 @@ def _name_of(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else "…"
 
 
+def _only_wraps(decorator: ast.AST) -> bool:
+    """Whether it does nothing with what it is given but call it, return it, or `wraps` it."""
+    functions = [node for node in ast.walk(decorator) if isinstance(node, Function)]
+    # A wrapper passes its arguments on, and is not given the function.
+    takers = (f for f in functions if f is decorator or not (f.args.vararg or f.args.kwarg))
+    held = {a.arg for f in takers for a in ast.walk(f.args) if isinstance(a, ast.arg)}
+    held |= {function.name for function in functions}
+    harmless: set[ast.AST | None] = set()
+    for node in ast.walk(decorator):
+        if isinstance(node, ast.Call):
+            harmless |= {node.func, *(node.args if last_name(node.func) == "wraps" else ())}
+        elif isinstance(node, ast.Return) or last_name(node) in ("__name__", "__qualname__"):
+            harmless.add(getattr(node, "value", None))
+        elif isinstance(node, ast.Name) and node.id in held and node not in harmless:
+            return False
+    heads = (_head(head) for function in functions for head in function.decorator_list)
+    return isinstance(decorator, Function) and all(last_name(head) == "wraps" for head in heads)
+
+
 class AnnotationReaders:
     def __init__(self, file: SourceFile, names: Names, with_records: bool = True) -> None:
         self._file, self._definitions = file, Definitions()
@@ -109,4 +128,4 @@ class AnnotationReaders:
         # An ordinary class cannot see its subclasses being made.
         members = {getattr(member, "name", "") for member in node.body}
         is_active = isinstance(node, ast.FunctionDef) or members & {"__init_subclass__", "__new__"}
-        return not (is_active and SIGNS.search(home.source.text))
+        return not (is_active and SIGNS.search(home.source.text)) or _only_wraps(node)

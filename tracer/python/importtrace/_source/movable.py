@@ -13,7 +13,7 @@ from .source_file import Refusal, last_line
 from .statements import Binding, bindings_of
 
 MISSING = {"ImportError", "ModuleNotFoundError", "Exception"}
-CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
+CLASS_NAME = re.compile(r"_?[A-Z]\w*[a-z]\w*")
 BUILDER = re.compile(
     rf"{CLASS_NAME.pattern}|cast|compile|(create|make|build|new)(_\w+)?|dict|list|tuple|(frozen)?set"
 )
@@ -21,6 +21,11 @@ BUILDER = re.compile(
 CHANGING = {"sys", "os", "time", "datetime", "random", "tempfile", "threading", "socket", "asyncio"}
 PARTS = ast.Constant | ast.Tuple | ast.List | ast.Set | ast.Dict | ast.Call | ast.keyword
 PARTS |= ast.Name | ast.Attribute | ast.Load | ast.BinOp | ast.operator | ast.UnaryOp | ast.unaryop
+PARTS |= ast.ListComp | ast.SetComp | ast.DictComp | ast.comprehension | ast.Store
+PARTS |= ast.JoinedStr | ast.FormattedValue
+COLLECTORS = {"dict", "frozenset", "list", "set", "tuple"}
+# They wrap a function, and do not call it.
+WRAPPERS = {"functools.partial", "functools.lru_cache", "functools.cache"}
 
 
 class Movable(NamedTuple):
@@ -127,15 +132,35 @@ def _is_settled(module: Module, dotted: str, library: str) -> bool:
     return name == dotted and bool(node and (is_definition or _flags(node)))
 
 
+def _is_wrapper(module: Module, node: ast.AST) -> bool:
+    name, dot, rest = dotted_name(node).partition(".")
+    return len(module.names.top.bound.get(name, [])) == 1 and any(
+        f"{one.origin}.{one.alias.name}{dot}{rest}".lstrip(".") in WRAPPERS
+        for one in module.bindings
+        if one.name == name
+    )
+
+
 def _is_built_alike_later(module: Module, value: ast.expr, library: str) -> bool:
     nodes = list(ast.walk(value))
     inner = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    # A generator must be used up at once.
+    allowed: set[ast.AST] = {
+        c.args[0] for c in calls if c.args and dotted_name(c.func) in COLLECTORS
+    }
+    # A loop's variable holds what is written beside it.
+    looped = {dotted_name(n) for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store)}
+    looped -= module.names.top.bound.keys()
     for node in nodes:
-        if not isinstance(node, PARTS):
+        if not isinstance(node, PARTS) and not (type(node) is ast.GeneratorExp and node in allowed):
             return False
+        if _is_wrapper(module, getattr(node, "func", node)):
+            continue
         if isinstance(node, ast.Call) and not BUILDER.fullmatch(last_name(node.func)):
             return False
         is_read = isinstance(node, ast.Name | ast.Attribute) and node not in inner
+        is_read &= dotted_name(node).partition(".")[0] not in looped
         if is_read and not (dotted_name(node) and _is_settled(module, dotted_name(node), library)):
             return False
     return True

@@ -21,6 +21,7 @@ NOT_EVERYWHERE = re.compile(
     r"|posix|pty|pwd|readline|resource|syslog|termios|tkinter|tomllib|tty|turtle|winreg|winsound"
     r"|aifc|asynchat|asyncore|audioop|cgi(tb)?|crypt|distutils|imghdr|imp|pipes|telnetlib"
 )
+SYSTEM = re.compile(r"version_info|platform|os\.name")
 
 
 def _normal(name: str) -> str:
@@ -48,7 +49,7 @@ class Requirements:
 
     @cached_property
     def _names(self) -> set[str]:
-        """The distributions that the project always needs: no extra, and none with a marker."""
+        """The distributions that the project needs everywhere, and not for an extra."""
         root = self._project.root
         pyproject = read_toml(f"{root}/pyproject.toml")
         poetry = table_at(pyproject, "tool", "poetry", "dependencies")
@@ -61,10 +62,21 @@ class Requirements:
             or _in_setup_script(f"{root}/setup.py")
             or _lines_of(f"{root}/requirements.txt")
         )
-        plain = (
-            (t for t in texts if isinstance(t, str) and ";" not in t) if type(texts) is list else ()
-        )
-        return {_normal(found[1]) for text in plain if (found := re.match(r"\s*(\w[\w.-]*)", text))}
+        names, by_version = set(), list[str]()
+        for text in texts if isinstance(texts, list) else ():
+            if found := re.match(r"\s*(\w[\w.-]*)[^;]*(;.*)?", str(text or "")):
+                if not found[2]:
+                    names.add(_normal(found[1]))
+                elif re.match(r";\s*python_", found[2]):
+                    by_version.append(_normal(found[1]))
+        # One that has a line for each range of Pythons is needed on all.
+        return names | {name for name in by_version if by_version.count(name) > 1}
+
+    @cached_property
+    def _own_name(self) -> str:
+        pyproject = read_toml(f"{self._project.root}/pyproject.toml")
+        name = value_at(pyproject, "project", "name")
+        return _normal(str(name or value_at(pyproject, "tool", "poetry", "name") or ""))
 
     def _find_required(self, top: str) -> bool:
         if top in sys.stdlib_module_names:
@@ -82,11 +94,11 @@ class Requirements:
 
     def are_met(self, binding: Binding, path: str) -> bool:
         """Whether the import, in that file, leads only to its own package and to requirements."""
-        top, seen = package_of(path).partition(".")[0], {path}
+        tops, seen = (package_of(path).partition(".")[0], self._own_name), {path}
         pending = [(binding, path)]
         for each, holder in pending:
             module = absolute(each.module, package_of(holder))
-            if module.partition(".")[0] != top or not self._project.find_module(module, path):
+            if module.partition(".")[0] not in tops or not self._project.find_module(module, path):
                 if not self._is_required(module.partition(".")[0]):
                     return False
                 continue
@@ -108,4 +120,7 @@ def _unguarded(tree: ast.Module) -> list[Binding]:
     """The imports that a module runs as it loads, and whose failure would be its own."""
     running = set(statements_run(tree.body))
     tried = {inner for node in running if isinstance(node, ast.Try) for inner in node.body}
+    # Such a block imports what that platform or version has.
+    forks = (n for n in running if isinstance(n, ast.If) and SYSTEM.search(ast.unparse(n.test)))
+    tried |= {inner for node in forks for inner in statements_run([node])}
     return [binding for node in running - tried for binding in bindings_of(node)]

@@ -10,7 +10,6 @@ import atexit
 import codecs
 import gc
 import os
-import re
 import signal
 import sys
 import threading
@@ -25,6 +24,7 @@ from .calls import Calls
 from .harm import is_bookkeeping, is_stdlib, matters
 from .imports import failures_of, read_request, reply
 from .state import Change, Place, State, attributes_of
+from .subclasses import Askers
 from .users import users_of_packages
 
 FILE_EVENTS = {"os.mkdir", "os.rename", "os.symlink", "os.link"}
@@ -182,13 +182,9 @@ class Inspection:
         for _, base in self._subclasses:
             if not is_stdlib(base.__module__):
                 files.add(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
-        texts = []
-        for path in files:
-            with suppress(OSError), open(path, errors="replace") as file:
-                texts += [text for text in [file.read()] if "__subclasses__" in text]
+        askers = Askers(files if self._subclasses else ())
         for name, base in self._subclasses:
-            asked = r"\.__subclasses__" if is_stdlib(base.__module__) else r"\b"
-            if any(re.search(rf"\b{re.escape(base.__name__)}{asked}", text) for text in texts):
+            if askers.may_ask(base.__name__, is_stdlib(base.__module__)):
                 self.effects.setdefault(name, f"adds to {base.__name__}.__subclasses__()")
 
     def _check_origin(self, name: str) -> None:

@@ -5,7 +5,7 @@ import re
 import sys
 import types
 
-from .state import ABSENT, Change, attributes_of
+from .state import ABSENT, Change, attributes_of, is_logger
 
 # The interpreter's own records, which every import and class changes. They are not watched.
 BOOKKEEPING = re.compile(
@@ -69,10 +69,19 @@ def _is_filled_on_demand(change: Change, is_own: bool) -> bool:
     )
 
 
+def _is_plain_parent(change: Change) -> bool:
+    """A new logger becomes the parent of those named after it, and passes their records on."""
+    if change.key != "parent" or not is_logger(change.place.holder):
+        return False
+    new = attributes_of(change.new) or {}
+    handlers = [each for each in new.get("handlers", ()) if type(each).__name__ != "NullHandler"]
+    return bool(new.get("propagate")) and not new.get("level") and not handlers
+
+
 def matters(change: Change, actor: str, own: set[str], deferred: set[str]) -> bool:
     """Whether the program may miss what the module `actor` did while it loaded."""
     victim = change.place.module
-    if is_bookkeeping(change.label):
+    if is_bookkeeping(change.label) or _is_plain_parent(change):
         return False
     if change.place.holder is not None and change.key in DESCRIPTIONS:
         return False

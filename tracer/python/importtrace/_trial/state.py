@@ -1,6 +1,7 @@
 """Watches the containers and attributes that modules hold, without running any of their code."""
 
 import gc
+import sys
 import types
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -55,6 +56,11 @@ def attributes_of(value: object) -> "dict[str, Any] | None":
         except Exception:
             return None
     return found if type(found) is dict else None
+
+
+def is_logger(value: object) -> bool:
+    logger = (attributes_of(sys.modules.get("logging")) or {}).get("Logger", ())
+    return issubclass(type(value), logger)
 
 
 def _is_same(old: object, new: object) -> bool:
@@ -143,7 +149,9 @@ class State:
         self.ignore(attributes)
         self._kinds[dict].add(Place(module, label, holder), attributes)
         for key, value in list(attributes.items()):
-            if isinstance(key, str) and not key.startswith("__"):
+            # Setting the level of any logger clears the caches of all.
+            is_shown = isinstance(key, str) and not key.startswith("__")
+            if is_shown and not (key == "_cache" and is_logger(holder)):
                 yield f"{label}.{key}", value, depth + 1
 
     def _watch_value(
