@@ -88,7 +88,8 @@ def test_use_is_told_in_the_chosen_measure_and_only_of_what_loaded(python, open_
 
 
 CUT_PLACES = """() => [...document.querySelectorAll("#panel *, #details *")]
-    .filter(each => /\\.py:\\d/.test(each.textContent) && each.scrollWidth > each.clientWidth + 1)
+    .filter(each => /\\.py:\\d/.test(each.textContent))
+    .filter(each => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
     .map(each => each.textContent)"""
 
 
