@@ -1,9 +1,12 @@
 """What `fix` says of the costs that it cannot remove."""
 
+from textwrap import dedent
+
 import pytest
 
 from support.fixing import SLOW, Project
 from support.installs import write_files
+from support.scripted import ask
 
 
 def child_of(module):
@@ -81,6 +84,57 @@ def test_subcommands_that_could_load_on_demand(tmp_path, framework):
     assert found["modules"] == ["parts.add", "parts.show"]
     assert found["saved_us"] - 40_000 >= found["typical_saved_us"] >= 40_000
     assert found["typical_saved_us"] >= found["least_saved_us"] >= 40_000
+
+
+def remaining_of(project):
+    project.run(project.python, "-X", "importtrace=trace/", "main.py")
+    return ask("savings", project.root / "trace")
+
+
+def test_the_group_and_other_helpers_are_not_subcommands(tmp_path):
+    command = "from .root import app\n@app.command()\ndef run():\n    pass\n"
+    files = {
+        "main.py": "import options\nfrom parts import add, root, show\nroot.app(), options.x\n",
+        "options.py": "import typer\nx = typer.Typer()\n",
+        "parts/__init__.py": "",
+        "parts/root.py": child_of("slow") + "import typer\napp = typer.Typer()\n",
+        "parts/add.py": child_of("one") + command,
+        "parts/show.py": child_of("two") + command,
+    }
+    project = Project(tmp_path, files, ["one", "two", "slow"])
+    write_files(project.site, {"typer.py": ANYTHING})
+    found = remaining_of(project)["subcommands"]
+    assert found["modules"] == ["parts.add", "parts.show"]
+
+
+def test_a_wrapped_decorator_and_a_saving_that_needs_the_plan(tmp_path):
+    command = "import click\nfrom ours import our_command\n@our_command()\ndef run():\n    pass\n"
+    main = "import click, core\nfrom parts import add, show\ncore.total\n"
+    files = {
+        "main.py": main + "click.Group().add_command(add.run, show.run)\n",
+        "core.py": "import middle\ndef total():\n    return middle.Child\n",
+        "middle.py": child_of("one") + dedent(SLOW),
+        "ours.py": "def our_command():\n    return id\n",
+        "parts/__init__.py": "",
+        "parts/add.py": child_of("one") + command,
+        "parts/show.py": child_of("two") + command,
+    }
+    project = Project(tmp_path, files, ["one", "two"])
+    write_files(project.site, {"click.py": ANYTHING})
+    found = remaining_of(project)["subcommands"]
+    assert found["modules"] == ["parts.add", "parts.show"]
+    assert found["saved_us"] - 40_000 >= found["saved_alone_us"] >= 40_000
+
+
+def test_what_a_framework_loads_of_the_users_is_no_part_of_its_cost(tmp_path):
+    files = {"main.py": "import frame\nframe.load('shop')\n", "shop.py": child_of("one")}
+    project = Project(tmp_path, files, ["one"])
+    write_files(
+        project.site, {"frame.py": dedent(SLOW) + "def load(name):\n    __import__(name)\n"}
+    )
+    costs = {cost["name"]: cost for cost in remaining_of(project)["remaining"]}
+    assert costs["frame"]["modules"] == 1
+    assert costs["one"]["file"] == "shop.py"
 
 
 def test_modules_that_only_add_options_are_not_subcommands(tmp_path):

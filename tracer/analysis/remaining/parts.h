@@ -51,6 +51,7 @@ struct subcommands {
     const char *file; /* of the first statement that loads them */
     int64_t line;
     struct cost saved;  /* when none of them loads */
+    int64_t alone_ns;   /* the same time, if no import is deferred */
     int64_t typical_ns; /* the median of what is saved when one does */
     int64_t least_ns;   /* when the costliest does */
 };

@@ -1,5 +1,6 @@
 /* A library's cost is what would go if nothing imported any of its modules. So a library that five
- * statements share is one large row, although no single statement would save anything. */
+ * statements share is one large row, although no single statement would save anything. The
+ * user's modules that a library loads, as Django does its apps, are no part of its cost. */
 #include "analysis/remaining/remaining.h"
 
 #include <string.h>
@@ -37,7 +38,8 @@ struct row {
     size_t first_holder, holder_count; /* in the readings */
 };
 
-static void build_digraph(struct rest *rest)
+/* With `frees_own`, the program itself imports those of the user's modules that a library loads. */
+static void build_digraph(const struct rest *rest, struct digraph *digraph, bool frees_own)
 {
     const struct graph *graph = rest->graph;
     const bool *gone = rest->input->gone;
@@ -46,10 +48,15 @@ static void build_digraph(struct rest *rest)
     for (size_t i = 0; i < graph->edge_count; i++) {
         struct edge edge = graph_edge(graph, i);
         const struct module *from = edge.from->module, *to = edge.to->module;
-        if (!(from && gone[from->index]) && !(to && gone[to->index]))
-            arcs[count++] = graph->arcs[i];
+        if ((from && gone[from->index]) || (to && gone[to->index]))
+            continue;
+        struct arc *arc = &arcs[count++];
+        *arc = graph->arcs[i];
+        if (frees_own && to && to->owner == OWNER_USER &&
+            !(edge.statement && edge.statement->owner == OWNER_USER))
+            arc->from = arc->also = 0;
     }
-    digraph_build(&rest->digraph, graph->node_count, graph->digraph.label_count, arcs, count);
+    digraph_build(digraph, graph->node_count, graph->digraph.label_count, arcs, count);
 }
 
 static struct indexes lost_without(const struct rest *rest, const struct package *library)
@@ -62,7 +69,7 @@ static struct indexes lost_without(const struct rest *rest, const struct package
              node = node->next_of_module)
             APPEND(nodes, count, node->index);
     struct indexes lost =
-        digraph_lost(&rest->digraph, (struct indexes){nodes, count}, (struct indexes){0});
+        digraph_lost(&rest->for_costs, (struct indexes){nodes, count}, (struct indexes){0});
     free(nodes);
     return lost;
 }
@@ -275,7 +282,8 @@ struct remaining remaining_find(const struct remaining_input *input, struct aren
     const struct analysis *analysis = input->deferral->analysis;
     const struct profile *profile = &analysis->profile;
     struct rest rest = {input, profile, &analysis->graph, .arena = arena};
-    build_digraph(&rest);
+    build_digraph(&rest, &rest.digraph, false);
+    build_digraph(&rest, &rest.for_costs, true);
     size_t count = 0, kept = 0;
     struct row *rows = list_rows(&rest, &count);
     struct remaining_readings readings = {0};
@@ -296,5 +304,6 @@ struct remaining remaining_find(const struct remaining_input *input, struct aren
         ARENA_APPEND(arena, remaining.costs, remaining.count, rows[i].cost);
     }
     digraph_free(&rest.digraph);
+    digraph_free(&rest.for_costs);
     return remaining;
 }

@@ -10,6 +10,8 @@ struct rest {
     const struct profile *profile;
     const struct graph *graph;
     struct digraph digraph; /* with the nodes and labels of `graph` */
+    struct digraph
+        for_costs; /* the same, but no module of the user's depends on a library to load it */
     struct arena *arena;
 };
 

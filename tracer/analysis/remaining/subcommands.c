@@ -4,9 +4,11 @@
  *              cli.add_command(add.command)
  *
  * The saving is what would go without the registry's imports of them. A command module that other
- * code needs too stays, and is not counted. */
+ * code needs too stays, and is not counted. Nor is one that most of the others import: it holds
+ * their group, their base class or their common options. */
 #include <string.h>
 
+#include "analysis/deferral/gain.h"
 #include "analysis/remaining/rest.h"
 
 enum {
@@ -33,8 +35,8 @@ struct finder {
 
 static bool is_in_commands(struct arena *arena, const struct module *module)
 {
-    return TEXT_IS_ONE_OF(name_tail(name_parent(arena, module->name)), "commands", "subcommands",
-                          "cmds");
+    return TEXT_IS_ONE_OF(name_tail(name_parent(arena, module->name)), "commands", "command",
+                          "subcommands", "cmds");
 }
 
 /* Options alone do not show subcommands: a plugin adds them too. */
@@ -71,6 +73,55 @@ static bool imports_command(const struct finder *finder, const struct edge *edge
            finder->frameworks[edge->to->module->index];
 }
 
+/* Drops the edges that lead outside the innermost package that has most of the commands. */
+static void drop_strays(struct finder *finder)
+{
+    const char *home = "";
+    for (size_t i = 0; i < finder->count; i++) {
+        const char *package = name_parent(finder->rest->arena, finder->edges[i].to->module->name);
+        size_t inside = 0;
+        for (size_t j = 0; strlen(package) > strlen(home) && j < finder->count; j++)
+            inside += name_is_within(finder->edges[j].to->module->name, package);
+        home = 2 * inside > finder->count ? package : home;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < finder->count; i++)
+        if (!*home || name_is_within(finder->edges[i].to->module->name, home))
+            finder->edges[kept++] = finder->edges[i];
+    finder->count = kept;
+}
+
+/* Drops the edges to the command modules that most of the others import. */
+static void drop_shared(struct finder *finder)
+{
+    const struct graph *graph = finder->rest->graph;
+    size_t module_count = finder->rest->profile->module_count, commands = 0;
+    size_t *importers = memory_array(module_count, sizeof *importers);
+    bool *is_listed = memory_array(module_count, sizeof *is_listed);
+    struct lookup seen = {0};
+    for (size_t i = 0; i < finder->count; i++) {
+        commands += !is_listed[finder->edges[i].to->module->index];
+        is_listed[finder->edges[i].to->module->index] = true;
+    }
+    for (size_t i = 0; i < graph->edge_count; i++) {
+        struct edge edge = graph_edge(graph, i);
+        const struct module *from = edge.from->module, *to = edge.to->module;
+        struct lookup_key pair = {(uintptr_t)from, (uintptr_t)to, 0};
+        if (from && to && from != to && is_listed[from->index] && !lookup_get(&seen, pair)) {
+            importers[to->index]++;
+            lookup_put(&seen, pair, &seen);
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < finder->count; i++)
+        if (2 * importers[finder->edges[i].to->module->index] < commands)
+            finder->edges[kept++] = finder->edges[i];
+    finder->count = kept;
+    lookup_free(&seen);
+    free(is_listed);
+    free(importers);
+}
+
 /* Of the file that imports the most command modules. */
 static void find_registry(struct finder *finder)
 {
@@ -104,19 +155,16 @@ static void find_registry(struct finder *finder)
     lookup_free(&seen);
 }
 
-/* Without the imports of the commands, but for those of `needed`, which may be NULL. One statement
- * may import several, so this removes edges, not statements. */
-static struct cost saved_with(const struct finder *finder, const struct module *needed, bool *goes)
+/* A flag for each node that goes without the imports of the commands. One statement may import
+ * several, so this removes edges, not statements. */
+static bool *find_lost(const struct finder *finder, const struct digraph *whole)
 {
-    const struct digraph *whole = &finder->rest->digraph;
-    const struct graph *graph = finder->rest->graph;
     struct lookup cut = {0};
     for (size_t i = 0; i < finder->count; i++)
-        if (finder->edges[i].to->module != needed)
-            lookup_put(&cut,
-                       (struct lookup_key){finder->edges[i].statement->index,
-                                           finder->edges[i].to->index, 1},
-                       &cut);
+        lookup_put(
+            &cut,
+            (struct lookup_key){finder->edges[i].statement->index, finder->edges[i].to->index, 1},
+            &cut);
     struct arc *arcs = memory_array(whole->arc_count, sizeof *arcs);
     for (size_t i = 0; i < whole->arc_count; i++) {
         arcs[i] = whole->arcs[i];
@@ -128,12 +176,41 @@ static struct cost saved_with(const struct finder *finder, const struct module *
     digraph_build(&digraph, whole->node_count, 1, arcs, whole->arc_count);
     struct indexes lost =
         digraph_lost(&digraph, (struct indexes){0}, (struct indexes){(uint32_t[]){0}, 1});
-    for (size_t i = 0; goes && i < lost.count; i++)
-        goes[graph->nodes[lost.items[i]]->module->index] = true;
-    struct cost saved = graph_cost(graph, lost);
+    bool *flags = arena_array(finder->rest->arena, whole->node_count, sizeof *flags);
+    for (size_t i = 0; i < lost.count; i++)
+        flags[lost.items[i]] = true;
     digraph_free(&digraph);
     free(arcs);
     lookup_free(&cut);
+    return flags;
+}
+
+/* What is saved when one command runs, or with NULL, none. A command that runs may use any of its
+ * imports, so those that the plan defers count as loaded too. */
+static struct cost saved_with(const struct rest *rest, const bool *lost, const struct node *command)
+{
+    const struct graph *graph = rest->graph;
+    bool *loads = memory_array(graph->node_count, sizeof *loads);
+    uint32_t *nodes = memory_array(graph->node_count, sizeof *nodes);
+    size_t count = 0;
+    if (command)
+        loads[nodes[count++] = command->index] = true;
+    for (size_t i = 0; i < count; i++) {
+        struct indexes leaving = arcs_in_group(&graph->digraph.leaving, nodes[i]);
+        for (size_t j = 0; j < leaving.count; j++) {
+            uint32_t to = graph->arcs[leaving.items[j]].to;
+            if (!loads[to] && (lost[to] || !digraph_reaches(&rest->digraph, to)))
+                loads[nodes[count++] = to] = true;
+        }
+    }
+    count = 0;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (lost[i] && !loads[i])
+            nodes[count++] = i;
+    struct cost saved = gain_of_nodes(graph, rest->input->deferral->analysis->overhead,
+                                      (struct indexes){nodes, count});
+    free(loads);
+    free(nodes);
     return saved;
 }
 
@@ -149,26 +226,30 @@ struct subcommands subcommands_find(const struct rest *rest,
     struct finder finder = {rest, arena_array(rest->arena, module_count, sizeof(char *)), NULL, 0};
     find_commands(&finder, readings);
     find_registry(&finder);
+    drop_strays(&finder);
+    drop_shared(&finder);
     if (!finder.count)
         return (struct subcommands){0};
-    bool *goes = arena_array(rest->arena, module_count, sizeof *goes);
-    struct subcommands found = {.saved = saved_with(&finder, NULL, goes)};
+    const bool *lost = find_lost(&finder, &rest->digraph);
+    bool *is_listed = arena_array(rest->arena, module_count, sizeof *is_listed);
+    struct subcommands found = {.saved = saved_with(rest, lost, NULL)};
     int64_t *saved_ns = arena_array(rest->arena, finder.count, sizeof *saved_ns);
     for (size_t i = 0; i < finder.count; i++) {
         const struct module *module = finder.edges[i].to->module;
-        if (!goes[module->index])
+        if (!lost[finder.edges[i].to->index] || is_listed[module->index])
             continue;
-        goes[module->index] = false;
+        is_listed[module->index] = true;
         if (!found.count) {
             found.framework = finder.frameworks[module->index];
             found.file = rest_path(rest, finder.edges[i].statement->file);
             found.line = finder.edges[i].statement->line;
         }
-        saved_ns[found.count] = saved_with(&finder, module, NULL).time_ns;
+        saved_ns[found.count] = saved_with(rest, lost, finder.edges[i].to).time_ns;
         ARENA_APPEND(rest->arena, found.modules, found.count, module->name);
     }
     if (found.count < 2 || found.saved.time_ns < LEAST_SAVED_NS)
         return (struct subcommands){0};
+    found.alone_ns = saved_with(rest, find_lost(&finder, &rest->graph->digraph), NULL).time_ns;
     SORT(saved_ns, found.count, by_size);
     found.least_ns = saved_ns[0];
     found.typical_ns = saved_ns[(found.count - 1) / 2];

@@ -15,6 +15,7 @@ static void json_subcommands(struct json *json, const struct subcommands *found)
     json_microseconds(json, "saved_us", found->saved.time_ns);
     json_microseconds(json, "typical_saved_us", found->typical_ns);
     json_microseconds(json, "least_saved_us", found->least_ns);
+    json_microseconds(json, "saved_alone_us", found->alone_ns);
     json_string(json, "advice", found->advice);
     json_end(json);
 }

@@ -12,12 +12,19 @@ static void print_subcommands(struct output *out, const struct subcommands *foun
     print_line(out, STYLE_PLAIN, "%s:%lld loads %s of %s commands", found->file,
                (long long)found->line, words_count(arena, (int64_t)found->count, "module"),
                found->framework);
-    print_wrapped(
-        out, STYLE_DIM, indent,
-        arena_printf(arena,
-                     "that is saved when none of them is needed, and typically %s when one is; "
-                     "the costliest of them saves only %s",
-                     words_time(arena, found->typical_ns), words_time(arena, found->least_ns)));
+    const char *alone =
+        found->alone_ns == found->saved.time_ns
+            ? ""
+            : arena_printf(
+                  arena,
+                  " These figures are on top of the deferrals above. Without those, it saves %s.",
+                  words_time(arena, found->alone_ns));
+    print_wrapped(out, STYLE_DIM, indent,
+                  arena_printf(arena,
+                               "That is saved when none of them is needed. When one is, the saving "
+                               "is typically %s, and %s for the costliest.%s",
+                               words_time(arena, found->typical_ns),
+                               words_time(arena, found->least_ns), alone));
     print_wrapped(out, STYLE_PLAIN, indent, found->advice);
 }
 

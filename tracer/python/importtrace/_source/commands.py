@@ -8,6 +8,7 @@ from .source_file import Json, Refusal, SourceFile, read_bytes
 
 ADDS_SUBCOMMAND = {"add_command", "add_typer", "add_parser", "add_subparsers", "group", "Group"}
 DECLARES = {"command", "group", "Command", "Group", "Typer"}
+WRAPPER = re.compile(r"(^|_)(command|group)(_|$)")
 ARGPARSE = {"add_argument", "add_parser", "add_subparsers"}
 # Most files mention none of these, and need not be parsed.
 MENTION = re.compile(rb"click|[Tt]yper|\.command\b|add_(argument|parser|subparsers)")
@@ -24,7 +25,9 @@ def _read(path: str) -> Json:
     marks = [getattr(item, "func", item) for node in functions for item in node.decorator_list]
     # As a plain call, `group` is more often that of a regular expression's match.
     names = {*map(last_name, calls)} - {"group", "command"} | {*map(last_name, marks)}
-    if names & DECLARES:
+    # A project often wraps the decorator, as in `@our_command()`.
+    is_wrapped = b"click" in data and any(WRAPPER.search(last_name(mark)) for mark in marks)
+    if names & DECLARES or is_wrapped:
         framework = "typer" if re.search(rb"\b[Tt]yper\b", data) else "click"
     else:
         framework = "argparse" if names & ARGPARSE else ""
