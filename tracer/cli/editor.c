@@ -76,6 +76,7 @@ static cJSON *ask(struct editor *editor, struct name *const *statements, size_t 
     struct arena *arena = &editor->deferral->arena;
     cJSON *request = cJSON_Duplicate(editor->settings, true);
     cJSON_AddStringToObject(request, "request", "edit");
+    cJSON_AddBoolToObject(request, "survey", is_survey);
     cJSON_AddBoolToObject(request, "typing_loaded",
                           typing && !deferral_unloads(editor->deferral, typing));
     cJSON *scripts = cJSON_AddArrayToObject(request, "scripts");

@@ -11,17 +11,21 @@ by name, in the files that mention the function's module or class.
 
 import ast
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 
 from .layout import module_name
 from .project import Project
 from .readers import TEST, Readers
 from .scopes import Function, last_name
-from .source_file import Refusal, SourceFile, last_line
+from .source_file import Refusal, SourceFile, last_line, read_bytes
 
 # How many times the search goes on to another file.
 MOST_FILES = 2
+# So few files with such blocks are read first, which spares reading most of the others.
+FEW_FILES = 50
 
 # Given a file and a line, a phrase for the block that matters there; or "".
 Judge = Callable[[str, int], str]
@@ -51,15 +55,21 @@ def _outline_of(path: str) -> tuple[list[tuple[Function, str]], dict[str, list[i
         return [], {}
 
 
+def _name_called(function: Function, owner: str) -> str:
+    return owner if function.name in ("__init__", "__new__") else function.name
+
+
 class Callers:
     def __init__(
         self, project: Project, readers: Readers, judge: Judge, words: tuple[str, ...]
     ) -> None:
         """A file in which `judge` can find something holds one of the `words`."""
         self._project, self._readers, self._judge, self._words = project, readers, judge, words
+        self._is_program = cache(self._is_no_test)
+        self._may_lead = cache(self._is_on_the_way)
         self._outline, self.block_around = cache(_outline_of), cache(self._block_around)
 
-    def _is_program(self, path: str) -> bool:
+    def _is_no_test(self, path: str) -> bool:
         return path.endswith(".py") and not TEST.search(os.path.relpath(path, self._project.root))
 
     def _calls(self, path: str, line: int, hops: int) -> Iterator[tuple[str, int, int]]:
@@ -67,13 +77,15 @@ class Callers:
         for function, owner in self._outline(path)[0]:
             if not function.lineno < line <= last_line(function):
                 continue
-            name = owner if function.name in ("__init__", "__new__") else function.name
+            name = _name_called(function, owner)
             yield from ((path, number, hops) for number in self._outline(path)[1].get(name, ()))
             module = module_name(path)
             homes = {owner, module, module.rpartition(".")[0]} - {""} if hops < MOST_FILES else ()
             files = {file for home in homes for file in self._readers._mentioning(home, f"{name}(")}
             if hops + 1 == MOST_FILES:
                 files &= self._judged
+            elif hops + 2 == MOST_FILES and len(self._judged) <= FEW_FILES:
+                files = set(filter(self._may_lead, files))
             for file in sorted(filter(self._is_program, files - {path})):
                 yield from ((file, n, hops + 1) for n in self._outline(file)[1].get(name, ()))
 
@@ -81,6 +93,29 @@ class Callers:
     def _judged(self) -> set[str]:
         found = (file for word in self._words for file in self._readers._mentioning(word))
         return set(filter(self._is_program, found))
+
+    @cached_property
+    def _reached(self) -> set[str]:
+        """The names that the judged blocks call, directly or through functions of the same file."""
+        reached = set()
+        for file in self._judged:
+            functions, calls = self._outline(file)
+            names = [name for name in calls if any(self._judge(file, n) for n in calls[name])]
+            for name in names:
+                for function in (f for f, owner in functions if _name_called(f, owner) == name):
+                    inside = range(function.lineno + 1, last_line(function) + 1)
+                    called = (one for one in calls if any(n in inside for n in calls[one]))
+                    names += [one for one in called if one not in names]
+            reached.update(names)
+        return reached
+
+    def _is_on_the_way(self, path: str) -> bool:
+        """Whether the file may hold a judged block, or something that one calls."""
+        with suppress(Refusal):
+            text = read_bytes(path).decode(errors="replace")
+            defined = re.findall(r"(?:def|class)[\s\\]+(\w+)", text)
+            return path in self._judged or not self._reached.isdisjoint(defined)
+        return False
 
     def _block_around(self, path: str, start: int) -> tuple[str, str] | None:
         """The place of a call that may lead to the line, and the block that it is in."""

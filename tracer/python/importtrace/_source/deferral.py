@@ -136,14 +136,18 @@ class Deferral:
             _ = source.tree
         return source
 
-    def result(self) -> Source | None:
-        """The edited source, or None if every name is left."""
+    def settle(self) -> None:
+        """Moves or leaves the names that depend on what becomes of the others."""
         state = None
         while state != (len(self.plans), len(self.left)):
             state = len(self.plans), len(self.left)
             self._move_stranded()
             self._move_types()
             self._leave_counted_on()
+
+    def result(self) -> Source | None:
+        """The edited source, or None if every name is left."""
+        self.settle()
         count = len(self.plans)
         try:
             return self._rewrite(list(self.plans.values())) if count or self.extra else None

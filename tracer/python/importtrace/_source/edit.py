@@ -1,8 +1,10 @@
 """The `edit` request: defer these imports, and give the patch.
 
-With `preview`, which lists the user's top-level modules, it is for the plan of `savings`.
+With `preview`, which lists the user's top-level modules, it is for the plan of `savings`,
+and gives no patch. With `survey`, it only says how each name could be deferred, and edits nothing.
 """
 
+import gc
 import os
 from functools import cache
 
@@ -52,6 +54,7 @@ class Editor:
             self.project, self.readers = _traced(request["root"], (*request["preview"],))
             self.project.effects_met.clear()
         else:
+            gc.collect(0)  # the last request's search of the project, which is large
             oldest, accepted = request.get("requires_python") or "", request.get("accepted", [])
             self.project = Project(request["root"], oldest, accepted)
             self.readers = Readers(self.project, request.get("cache") or "")
@@ -99,14 +102,18 @@ class Editor:
     def finish(self) -> None:
         for deferral in self._deferrals.values():
             found, module = self._found.get(deferral, {}), deferral.planner.module
+            source = None
             try:
-                source = deferral.result()
+                if self._request.get("survey"):
+                    deferral.settle()
+                else:
+                    source = deferral.result()
             except Refusal as refusal:
                 self.targets.update(dict.fromkeys(found, _left(refusal)))
                 continue
             for index, bindings in found.items():
                 self.targets[index] = _target_reply(list(map(deferral.account, bindings)))
-            if source:
+            if source and "preview" not in self._request:
                 places = sum(self.targets[index]["places"] for index in found)
                 path = self.project.own_path(module.file.path)
                 reply = file_reply(module.file, path, module.file.encode(source))

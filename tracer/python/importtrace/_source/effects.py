@@ -28,6 +28,15 @@ class Effect(NamedTuple):
     kind: str  # "call", "store", "decorator" or "import"
 
 
+def _blocks_of(node: ast.stmt) -> list[list[ast.stmt]]:
+    """In the order of the source."""
+    if not hasattr(node, "body") and not hasattr(node, "cases"):
+        return []
+    parts = getattr(node, "handlers", None) or getattr(node, "cases", [])
+    last = (getattr(node, name, []) for name in ("orelse", "finalbody"))
+    return [getattr(node, "body", []), *(part.body for part in parts), *last]
+
+
 def statements_run(body: list[ast.stmt], as_main: bool = False) -> Iterator[ast.stmt]:
     """Those that may run when a module or function does, however deep in its blocks."""
     for node in body:
@@ -39,11 +48,8 @@ def statements_run(body: list[ast.stmt], as_main: bool = False) -> Iterator[ast.
         yield node
         if isinstance(node, Function | ast.ClassDef):
             continue
-        for child in ast.iter_child_nodes(node):
-            if isinstance(child, ast.stmt):
-                yield from statements_run([child], as_main)
-            elif isinstance(child, ast.ExceptHandler | ast.match_case):
-                yield from statements_run(child.body, as_main)
+        for block in _blocks_of(node):
+            yield from statements_run(block, as_main)
 
 
 def stores_of(node: ast.stmt) -> list[ast.expr]:
@@ -150,12 +156,9 @@ class Body:
 
 
 @cache
-def _effects_in(tree: ast.Module, package: str) -> list[Effect]:
-    return list(Body(tree, package).effects(tree.body, {}))
-
-
 def effects_of(path: str) -> list[Effect]:
     try:
-        return _effects_in(SourceFile(path).source.tree, package_of(path))
+        tree = SourceFile(path).source.tree
     except Refusal:
         return []
+    return list(Body(tree, package_of(path)).effects(tree.body, {}))

@@ -1,9 +1,9 @@
 """Finds a `try` for which it matters whether an import fails now or later."""
 
-import os
 from functools import cache
 
 from .callers import Callers
+from .layout import real_path
 from .project import Project
 from .readers import Readers
 from .requirements import Requirements
@@ -35,7 +35,7 @@ class Failures:
 
     def _why_caught_by_caller(self, through: list[Json]) -> str:
         for site in (site for site in through if self._project.is_own(site["file"])):
-            if found := self._catching.block_around(os.path.realpath(site["file"]), site["line"]):
+            if found := self._catching.block_around(real_path(site["file"]), site["line"]):
                 return f"{found[0]} loads this module inside {found[1]}"
         return ""
 

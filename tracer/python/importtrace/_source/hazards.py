@@ -11,7 +11,7 @@ from functools import cache, cached_property, lru_cache
 from .annotations import MARKERS, AnnotationReaders
 from .effects import LINE_EDITORS, Effect, effects_of
 from .failures import Failures
-from .layout import library_file, module_file
+from .layout import library_file, module_file, real_path
 from .module import Module, strings_in
 from .placement import holders_of
 from .project import Project
@@ -36,7 +36,7 @@ def _searches_of(project: Project, readers: Readers) -> tuple[Failures, RecordRe
 class Hazards:
     def __init__(self, module: Module, package: str, project: Project, readers: Readers) -> None:
         self._module, self._package, self._project = module, package, project
-        self._readers, self._path = readers, os.path.realpath(module.file.path)
+        self._readers, self._path = readers, real_path(module.file.path)
         self._failures, self._record_readers = _searches_of(project, readers)
         # The import statements that were running when the one in hand did: each a file and line.
         self.through: list[Json] = []
@@ -122,13 +122,13 @@ class Hazards:
 
         Its users may read them as attributes. They are listed under the package's `__init__.py`.
         """
-        loading = {self._path, *(os.path.realpath(outer["file"]) for outer in self.through)}
+        loading = {self._path, *(real_path(outer["file"]) for outer in self.through)}
         gone, lost = set(unloads), dict[str, list[str]]()
         for name in unloads:
             parent, _, child = name.rpartition(".")
             if parent and parent not in gone and "._" not in f".{name}":
                 file = self._find(parent)
-                if file and os.path.realpath(file) in loading:
+                if file and real_path(file) in loading:
                     lost.setdefault(file, []).append(child)
         return lost
 

@@ -1,10 +1,17 @@
-"""How paths and module names correspond."""
+"""How paths and module names correspond.
+
+The answers are kept, since a large project asks each many times and no file moves meanwhile.
+"""
 
 import os
 import sys
 import sysconfig
+from functools import cache
+
+real_path = cache(os.path.realpath)
 
 
+@cache
 def package_of(path: str) -> str:
     """By the `__init__.py` files above it. A folder inside a package needs none of its own."""
     parts: list[str] = []
@@ -17,16 +24,19 @@ def package_of(path: str) -> str:
     return ".".join(parts)
 
 
+@cache
 def module_name(path: str) -> str:
     stem = os.path.splitext(os.path.basename(path))[0]
     return ".".join(filter(None, [package_of(path), "" if stem == "__init__" else stem]))
 
 
+@cache
 def module_file(stem: str) -> str:
     """The source of the module whose path, without a suffix, is `stem`; or ""."""
     return next(filter(os.path.isfile, [f"{stem}/__init__.py", f"{stem}.py"]), "")
 
 
+@cache
 def library_file(name: str) -> str:
     """The source of a module that is installed for this interpreter, which runs without `site`."""
     prefix = os.path.dirname(os.path.dirname(sys.executable))
@@ -35,6 +45,7 @@ def library_file(name: str) -> str:
     return next(filter(None, map(module_file, stems)), "")
 
 
+@cache
 def import_root(path: str) -> str:
     """The folder that holds the file's top-level package."""
     folder = os.path.dirname(os.path.abspath(path))

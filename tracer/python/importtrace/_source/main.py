@@ -41,9 +41,7 @@ def main() -> None:
     gc.disable()
     # The libraries that the wheel carries: see build_hook.py.
     sys.path.append(os.path.join(os.path.dirname(__file__), "carried"))
-    for number, line in enumerate(sys.stdin.buffer):
-        if number:
-            gc.collect(0)  # only what the last request made
+    for line in sys.stdin.buffer:
         request = json.loads(line.decode("utf-8", "surrogateescape"))
         if request.get("request") not in MODULES:
             sys.exit(f"unknown request {request.get('request')!r}")

@@ -6,6 +6,7 @@ stands after its early exits, and inside the branch that needs it.
 
 import ast
 import re
+from functools import cache
 from typing import NamedTuple
 
 from .scopes import Function, Use, last_name
@@ -51,6 +52,19 @@ def _is_entry_point(function: Function) -> bool:
     return not is_private and bool(ENTRY_POINT.search(function.name))
 
 
+@cache
+def _may_leave(node: ast.stmt, by_any_call: bool) -> bool:
+    pending: list[ast.AST] = [node]
+    for inner in pending:
+        if isinstance(inner, ast.Return | ast.Continue):
+            return True
+        if isinstance(inner, ast.Call) and (by_any_call or MAY_EXIT.search(last_name(inner.func))):
+            return True
+        if not isinstance(inner, Function | ast.Lambda | ast.ClassDef):
+            pending += ast.iter_child_nodes(inner)
+    return False
+
+
 class Placer:
     def __init__(self, source: Source, holder: Holder) -> None:
         self._source, self._holder = source, holder
@@ -74,14 +88,6 @@ class Placer:
             return self._in_block(self._holder.body, uses, descend=False)
         return places
 
-    def _may_leave(self, node: ast.AST, by_any_call: bool) -> bool:
-        if isinstance(node, Function | ast.Lambda | ast.ClassDef):
-            return False
-        if isinstance(node, ast.Call) and (by_any_call or MAY_EXIT.search(last_name(node.func))):
-            return True
-        leaves = isinstance(node, ast.Return | ast.Continue)
-        return leaves or any(self._may_leave(c, by_any_call) for c in ast.iter_child_nodes(node))
-
     def _in_block(self, block: list[ast.stmt], uses: list[ast.expr], descend: bool) -> list[Place]:
         settled: list[Place] = []
         pending: list[Place] = []
@@ -94,8 +100,10 @@ class Placer:
             if inside and inner is None:
                 return [*settled, Place(block[start], (*block,))]
             pending += inner or []
+            if not any(use.lineno >= last_line(node) for use in uses):
+                break
             following = block[index + 1 : index + 2]
-            leaves = self._may_leave(node, self._is_entry and id(block) in self._main_line)
+            leaves = _may_leave(node, self._is_entry and id(block) in self._main_line)
             if leaves and following and self._source.starts_line(following[0]):
                 settled, pending, start = settled + pending, [], index + 1
         return settled + pending

@@ -33,6 +33,7 @@ class Project:
         self._requires_python, self._accepted = requires_python, accepted
         # The modules whose effects have stood in the way of an edit.
         self.effects_met: dict[str, None] = {}
+        self.is_own = cache(self._is_own)
         self._surroundings = cache(lambda path: Surroundings(path, self.is_own(path)))
 
     def accepts(self, module: str) -> bool:
@@ -51,7 +52,7 @@ class Project:
             raise Refusal("the file is not Python source")
         return relative
 
-    def is_own(self, path: str) -> bool:
+    def _is_own(self, path: str) -> bool:
         try:
             return bool(self.own_path(path))
         except Refusal:
@@ -68,12 +69,14 @@ class Project:
             return f"{undoing}, which a later import would see"
         for outer in through:
             around = self._surroundings(outer["file"])
-            place = f"{os.path.relpath(outer['file'], self.root)}:{outer['line']}"
             if (block := around.block(outer["line"])) and (can_fail or "`try`" not in block):
-                return f"{place} loads this module inside {block}"
+                return f"{self._place(outer)} loads this module inside {block}"
             if undoing := around.undoing(outer["line"]):
-                return f"{place} loads this module, and {undoing}"
+                return f"{self._place(outer)} loads this module, and {undoing}"
         return ""
+
+    def _place(self, site: Json) -> str:
+        return f"{os.path.relpath(site['file'], self.root)}:{site['line']}"
 
     def files(self) -> Iterator[str]:
         return _files_under(self.root)

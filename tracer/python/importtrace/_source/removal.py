@@ -37,10 +37,12 @@ class Removal:
         heads_group = heads_group and following[0].lineno == last_line(node) + 1
         return node.lineno if heads_group and source.is_blank(top - 1) else top
 
-    def _touched(self) -> Iterator[tuple[int, Import]]:
-        for index, node in enumerate(self._body):
-            if isinstance(node, Import) and any(self._goes(node)):
-                yield index, node
+    @cached_property
+    def _touched(self) -> list[tuple[int, Import]]:
+        nodes = enumerate(self._body)
+        return [
+            (at, node) for at, node in nodes if isinstance(node, Import) and any(self._goes(node))
+        ]
 
     def _staying(self, node: Import) -> Statement:
         whole = read_statement(self._source, node)
@@ -50,7 +52,9 @@ class Removal:
     def moved(self, texts: set[str]) -> list[Statement]:
         """Some of the names that go, as statements to write elsewhere."""
         source, statements = self._source, []
-        for index, node in self._touched():
+        for index, node in self._touched:
+            if not any(binding.text in texts for binding in bindings_of(node)):
+                continue
             whole = read_statement(source, node)
             pairs = zip(bindings_of(node), whole.members, strict=True)
             members = [member for binding, member in pairs if binding.text in texts]
@@ -89,7 +93,7 @@ class Removal:
         source, changes = self._source, []
         deleted: set[int] = set()
         shortened = set()
-        for index, node in self._touched():
+        for index, node in self._touched:
             if all(self._goes(node)):
                 deleted.update(range(self._top_line(index), last_line(node) + 1))
             else:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from .source_file import Json, Refusal, last_line
@@ -39,7 +39,8 @@ class Binding(NamedTuple):
     @property
     def text(self) -> str:
         start = f"from {self.origin} " if self.origin else ""
-        return f"{start}import {ast.unparse(self.alias)}"
+        end = f" as {self.alias.asname}" if self.alias.asname else ""
+        return f"{start}import {self.alias.name}{end}"
 
 
 def bindings_of(node: ast.AST) -> list[Binding]:
@@ -87,7 +88,7 @@ def _loads(binding: Binding, module: str) -> bool:
     return is_within(full, module)
 
 
-@lru_cache(maxsize=1)
+@cache
 def _imports_by_line(tree: ast.Module) -> dict[int, list[tuple[Import, tuple[ast.AST, ...]]]]:
     found: dict[int, list[tuple[Import, tuple[ast.AST, ...]]]] = {}
     for node, around in imports_in(tree):

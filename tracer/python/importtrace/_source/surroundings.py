@@ -79,12 +79,20 @@ def _state_changed(node: ast.stmt) -> Iterator[tuple[str, str, bool]]:
             yield state, ast.unparse(key) if key else "", False
 
 
+@cache
+def _compound(holder: ast.Module | Function | ast.ClassDef) -> list[ast.stmt]:
+    """Its statements that may hold an import."""
+    statements = statements_run(holder.body, as_main=isinstance(holder, ast.Module))
+    return [node for node in statements if hasattr(node, "body") or hasattr(node, "cases")]
+
+
 class Surroundings:
     """Of the imports in one file. A library's handlers count only if they name ImportError."""
 
     def __init__(self, path: str, is_own: bool) -> None:
         self._path, self._is_own = path, is_own
         self.block, self.undoing = cache(self._block), cache(self._undoing)
+        self.imports_by_value = cache(self._imports_by_value)
         self._changes: dict[int, list[tuple[int, str, str, bool]]] = {}
 
     @cached_property
@@ -96,21 +104,15 @@ class Surroundings:
         except Refusal:
             return parse("")
 
-    @cached_property
-    def _compound(self) -> list[ast.stmt]:
-        """The module's statements that may hold an import."""
-        statements = statements_run(self._tree.body, as_main=True)
-        return [node for node in statements if hasattr(node, "body") or hasattr(node, "cases")]
-
     def _blocks(self, line: int) -> tuple[list[ast.stmt], list[ast.stmt]]:
         """The body of the function or module that holds the line, and its blocks around that."""
         body, blocks = self._tree.body, []
-        for node in (nodes := list(self._compound)):
+        for node in (nodes := list(_compound(self._tree))):
             if node.lineno <= line <= last_line(node):
                 blocks.append(node)
                 if isinstance(node, Function | ast.ClassDef):
                     body, blocks = node.body, []
-                    nodes += statements_run(body)
+                    nodes += _compound(node)
         return body, blocks
 
     def _block(self, line: int) -> str:
@@ -145,7 +147,7 @@ class Surroundings:
                 return f"a `{kind}` that catches its failure"
         return ""
 
-    def imports_by_value(self, line: int) -> bool:
+    def _imports_by_value(self, line: int) -> bool:
         """Whether the line works out the name of what it imports, as a plugin loader does."""
         for node in statements_run(self._blocks(line)[0], as_main=True):
             if not hasattr(node, "body") and node.lineno <= line <= last_line(node):
