@@ -86,7 +86,11 @@ char *text_to_string(struct text text)
     char *string = text.data ? malloc(count * strlen("\\ud800") + 1) : NULL, *out = string;
     if (!string)
         return NULL;
-    for (unsigned position = 0; position < text.length && count-- > 0;) {
+    unsigned position = 0;
+    for (const signed char *ascii = text.data;
+         text.layout <= TEXT_LATIN1 && count > 0 && ascii[position] > 0; count--)
+        *out++ = (char)ascii[position++];
+    while (position < text.length && count-- > 0) {
         uint32_t code = next_character(text, &position);
         if (code == 0)
             out = stpcpy(out, "\\x00");

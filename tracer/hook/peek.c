@@ -117,7 +117,8 @@ PyObject *peek_module(const char *name)
     OWNED key = PyUnicode_FromString(name);
     if (!key)
         PyErr_Clear();
-    return dict_item(PySys_GetObject("modules"), key);
+    OWNED modules = peek_sys(NAME("modules"));
+    return dict_item(modules, key);
 }
 
 INLINED Py_ssize_t peek_length(PyObject *sequence)

@@ -26,12 +26,9 @@ static bool is_in_standard_library(PyObject *path)
     OWNED os = dict_item(PyImport_GetModuleDict(), NAME("os"));
     OWNED file = dict_item(peek_namespace(os), NAME("__file__"));
     Py_ssize_t length = is_string(file) ? PyUnicode_FindChar(file, '/', 0, INT_MAX, -1) + 1 : 0;
-    if (length <= 0 || length > PyUnicode_GET_LENGTH(path))
-        return false;
-    for (Py_ssize_t i = 0; i < length; i++)
-        if (PyUnicode_READ_CHAR(path, i) != PyUnicode_READ_CHAR(file, i))
-            return false;
-    return true;
+    OWNED folder = length > 0 ? PyUnicode_Substring(file, 0, length) : NULL;
+    PyErr_Clear();
+    return folder && PyUnicode_Tailmatch(path, folder, 0, PY_SSIZE_T_MAX, -1) == 1;
 }
 
 static bool is_in_package(PyObject *name, const wchar_t *module)
@@ -45,15 +42,8 @@ static bool is_in_package(PyObject *name, const wchar_t *module)
     return PyUnicode_GET_LENGTH(name) == length || PyUnicode_READ_CHAR(name, length) == '.';
 }
 
-__attribute__((noinline)) static bool is_to_be_watched(const struct import *import)
+static bool is_to_be_watched(PyObject *file, PyObject *name)
 {
-    PyObject *file = frame_code(import->site)->co_filename;
-    OWNED name = dict_item(frame_globals(import->site), NAME("__name__"));
-    if (peek_equals(name, TEXT("__main__"))) {
-        if (contains(file, NAME("bin/")))
-            script_package = hash_of_package(import->request.name);
-        return true;
-    }
     /* Frozen and generated code has no source to edit. */
     if (!peek_text(file).length || PyUnicode_READ_CHAR(file, 0) == '<')
         return false;
@@ -64,17 +54,24 @@ __attribute__((noinline)) static bool is_to_be_watched(const struct import *impo
     return hash_of_package(name) == script_package || is_in_package(name, interpreter_run_module());
 }
 
-/* Every import statement asks, so the modules that are not watched are remembered. */
-INLINED bool is_in_code_to_watch(const struct import *import)
+/* Every import statement asks, so the verdict on each module is kept, in its key's lowest bit. */
+bool is_in_code_to_watch(const struct import *import)
 {
-    static _Atomic uint64_t unwatched[256];
-    uint64_t key = hits_mix(peek_hash(frame_code(import->site)->co_filename) + script_package,
-                            (uintptr_t)frame_globals(import->site) + recorder_generation());
-    _Atomic uint64_t *known = &unwatched[key % Py_ARRAY_LENGTH(unwatched)];
-    if (*known == key)
-        return false;
-    bool is_watched = is_to_be_watched(import);
-    if (!is_watched)
-        atomic_store_explicit(known, key, memory_order_relaxed);
+    static _Atomic uint64_t verdicts[256];
+    PyObject *file = frame_code(import->site)->co_filename, *globals = frame_globals(import->site);
+    uint64_t key =
+        hits_mix(peek_hash(file) + script_package, (uintptr_t)globals + recorder_generation());
+    _Atomic uint64_t *slot = &verdicts[key % Py_ARRAY_LENGTH(verdicts)];
+    uint64_t known = *slot;
+    if (known >> 1 == key >> 1)
+        return known & 1;
+    OWNED name = dict_item(globals, NAME("__name__"));
+    if (peek_equals(name, TEXT("__main__"))) {
+        if (contains(file, NAME("bin/")))
+            script_package = hash_of_package(import->request.name);
+        return true;
+    }
+    bool is_watched = is_to_be_watched(file, name);
+    atomic_store_explicit(slot, key >> 1 << 1 | is_watched, memory_order_relaxed);
     return is_watched;
 }

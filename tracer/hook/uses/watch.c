@@ -8,6 +8,7 @@
 #include "hook/recorder.h"
 #include "hook/uses/own_code.h"
 #include "hook/uses/uses.h"
+#include "trace/write/pieces.h"
 
 enum {
     MOST_FINISHED_FILES = 256
@@ -107,8 +108,9 @@ struct look {
 
 static void start_row(struct rows *rows, const struct watched_code *watched, int line)
 {
-    char digits[16];
-    add_bytes(rows, digits, (size_t)snprintf(digits, sizeof digits, "%d ", Py_MAX(line, 0)));
+    char digits[16], *end = put_digits(digits, (uint64_t)Py_MAX(line, 0));
+    *end++ = ' ';
+    add_bytes(rows, digits, (size_t)(end - digits));
     add_name(rows, watched->is_body ? NAME("<module>") : watched->code->co_name, ' ');
 }
 
