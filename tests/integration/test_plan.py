@@ -291,6 +291,18 @@ def test_a_registration_matters_only_if_its_registry_stays(python, tmp_path, als
     assert ("plugin" in plan["modules"]) == goes
 
 
+def test_a_function_that_ran_for_no_known_reason_keeps_its_module(python, tmp_path):
+    files = {
+        "app.py": user_of("plugin"),
+        f"{SITE}/finder.py": "import sys\ndef call(name):\n    sys.modules[name].bye()\n",
+        "plugin.py": "import heavy, os\ndef bye():\n    os.sep\ndef later():\n    heavy.value\n",
+        f"{SITE}/heavy.py": sleeper(100),
+    }
+    files["main.py"] = START.replace("app.main()", "import finder\nfinder.call('plugin')")
+    plan = ask("savings", trace_of(python, tmp_path, files, uses=False))["plan"]
+    assert "plugin" not in plan["modules"]
+
+
 def test_an_import_under_an_importers_try_is_not_offered(python, tmp_path):
     app = "try:\n    import plugin\nexcept ImportError:\n    plugin = None\n"
     app += "def main():\n    return plugin\n"

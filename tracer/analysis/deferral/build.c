@@ -66,7 +66,8 @@ static size_t slot_with_names(const struct deferral *deferral, const struct arc 
     return slot;
 }
 
-/* `importers` has, for each name, one more than the latest vertex that was seen to import it. */
+/* Routes an arc of the import graph through the names of its statement. A statement has several
+ * arcs, so `importers` keeps, for each name, 1 + the vertex that already has an arc to it. */
 static void add_import(struct deferral *deferral, size_t index, uint32_t *importers)
 {
     struct arc arc = deferral->analysis->graph.arcs[index];
@@ -80,7 +81,8 @@ static void add_import(struct deferral *deferral, size_t index, uint32_t *import
     const char *rest = text_after(edge.to->module->name, statement->target);
     const char *submodule = rest && *rest == '.' ? rest + 1 : "";
     bool is_listed = string_list_has(arg_list(statement->span->args, KEY_FROMLIST), submodule);
-    /* A name is one vertex for all processes, and `also` keeps their modules apart. */
+    /* All processes share a name's vertex. With `also`, it loads the module only in the process
+     * whose importer is needed. */
     arc.also = (edge.holder ? edge.holder : edge.from)->index;
     EACH_NAME(name, deferral, statement)
     {
@@ -116,7 +118,7 @@ static void add_read(struct deferral *deferral, const struct use *use, struct lo
     name->is_read_by_body |= is_in_body;
     if (is_in_body && deferral->purpose != FOR_VERDICTS)
         return;
-    /* Code that ran at no known time is needed only if its own module is. */
+    /* The trace does not say who called a function, so its reads count if its module stays. */
     const struct module *user = use->during ? use->during : use->reader;
     user = user ? user : name->holder;
     struct lookup_key key = {(uintptr_t)name, (uintptr_t)copy, (uintptr_t)user};
@@ -223,7 +225,7 @@ void deferral_require(struct deferral *deferral, const struct module *module)
     deferral_index(deferral);
 }
 
-/* The span may be from another run. */
+/* The innermost module around the span that `profile` has too. The span may be from another run. */
 static const struct module *module_running_at(const struct profile *profile,
                                               const struct span *span)
 {

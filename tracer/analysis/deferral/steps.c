@@ -13,7 +13,8 @@ enum {
     STEPS_PER_EXTRA = 8 /* later rounds take several steps at once, so that there are few rounds */
 };
 
-/* The statements that lead to a vertex and are in no step yet. Equal sets have equal hashes. */
+/* The statements that lead to a vertex and are in no step yet. The hash is the XOR of theirs, so
+ * that vertices with the same statements can be grouped without keeping the sets. */
 struct holders {
     uint64_t hash;
     int64_t count;
@@ -79,6 +80,7 @@ static size_t find_groups(const struct deferral *deferral, const struct holders 
     return count;
 }
 
+/* Makes a step of the statements that still lead to the vertex. */
 static void take(struct steps *steps, struct deferral *deferral, struct holders *holders,
                  uint32_t vertex)
 {

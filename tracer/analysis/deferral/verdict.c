@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "analysis/deferral/cycles.h"
+#include "analysis/deferral/doubts.h"
 #include "analysis/deferral/never_used.h"
 #include "analysis/describe.h"
 
@@ -102,7 +103,8 @@ static bool is_at_stake(const struct question *question, const struct name *name
     return true;
 }
 
-/* A read proper says more than a `from` import that passes the name on, so it is preferred. */
+/* A read by code that stays, or NULL. One that uses the value makes a better reason than a `from`
+ * import that only copies it. */
 static const struct use *read_that_stays(const struct question *question)
 {
     const struct deferral *deferral = question->deferral;
@@ -123,8 +125,8 @@ static const struct use *read_that_stays(const struct question *question)
     return found;
 }
 
-/* Code can read `package.submodule` without importing it, if some other statement has. That stands
- * in the way only while the package stays: otherwise the reader's own import of it is deferred. */
+/* After `import a`, code can read `a.b` if some other statement has loaded `a.b`. This finds such a
+ * read that would fail, because `a` stays and `a.b` goes. */
 static const struct use *read_of_lost_submodule(const struct question *question)
 {
     const struct profile *profile = &question->deferral->analysis->profile;
@@ -141,105 +143,16 @@ static const struct use *read_of_lost_submodule(const struct question *question)
     return NULL;
 }
 
-/* Whether an import that nothing reads may be a plugin. `import a.b` is the usual way to write one.
- * In any other form, the module must import something that stays, or it has nothing to register
- * itself with. */
-static bool may_register(const struct question *question)
-{
-    const struct statement *statement = question->statement;
-    if (strchr(statement->target, '.') && !arg_list(statement->span->args, KEY_FROMLIST)->count)
-        return true;
-    const struct graph *graph = &question->deferral->analysis->graph;
-    struct indexes arcs = arcs_in_group(&graph->digraph.labelled, statement->index);
-    for (size_t i = 0; i < arcs.count; i++) {
-        uint32_t target = graph->arcs[arcs.items[i]].to;
-        struct indexes onward = arcs_in_group(&graph->digraph.leaving, target);
-        for (size_t j = 0; question->gone[target] && j < onward.count; j++) {
-            const struct module *module = graph->nodes[graph->arcs[onward.items[j]].to]->module;
-            if (module && module->owner != OWNER_STDLIB && !goes(question, module))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool runs_in_body(const struct uses *uses, struct edge edge)
-{
-    const struct statement_uses *own = &uses->of_statement[edge.statement->index];
-    for (size_t i = 0; i < own->use_count; i++)
-        if (own->uses[i]->during == edge.from->module && !own->uses[i]->feeds)
-            return true;
-    return !own->bindings;
-}
-
-/* A module can register itself only with one that it uses as it loads, directly or through others.
- * This is whether any of those stays, other than `typing`, which keeps no code. `seen` has a flag
- * for each node. */
-static bool may_have_registry(const struct question *question, uint32_t node, bool *seen)
-{
-    const struct analysis *analysis = question->deferral->analysis;
-    struct indexes leaving = arcs_in_group(&analysis->graph.digraph.leaving, node);
-    seen[node] = true;
-    for (size_t i = 0; i < leaving.count; i++) {
-        struct edge edge = graph_edge(&analysis->graph, leaving.items[i]);
-        if (edge.kind != EDGE_TARGET || !edge.statement || seen[edge.to->index] ||
-            !module_is_loaded(edge.to->module) || strcmp(edge.to->module->name, "typing") == 0 ||
-            !runs_in_body(uses_of(analysis), edge))
-            continue;
-        if (!question->gone[edge.to->index] || (edge.to->module->owner == OWNER_USER &&
-                                                may_have_registry(question, edge.to->index, seen)))
-            return true;
-    }
-    return false;
-}
-
-static bool may_be_registered(const struct question *question, const struct module *module)
-{
-    const struct graph *graph = &question->deferral->analysis->graph;
-    bool *seen = memory_array(graph->node_count, sizeof *seen);
-    bool found = may_have_registry(question, graph->first_node_of[module->index]->index, seen);
-    free(seen);
-    return found;
-}
-
-/* Whether the program could not start without the module, since no `try` can have covered it. */
-static bool is_required(const struct module *module)
-{
-    for (const struct span *span = module->span; span; span = span->parent)
-        if (span->category == CATEGORY_IMPORT &&
-            (arg_flag(span->args, KEY_GUARDED) || arg_text(span->args, KEY_FUNCTION)))
-            return false;
-    return true;
-}
-
-/* Whether the statement, or a module that goes, imports something that another machine may lack: a
- * library, or a compiled part of the standard one. */
-static bool may_fail(const struct question *question)
-{
-    const struct profile *profile = &question->deferral->analysis->profile;
-    const struct span *top = question->statement->span;
-    for (const struct span *span = top; span; span = span_next_within(top, span, true)) {
-        if (span->category != CATEGORY_IMPORT || arg_flag(span->args, KEY_GUARDED) ||
-            (span != top && !goes(question, profile_module_of(profile, span->module))))
-            continue;
-        const struct module *target = profile_module_of(profile, span);
-        if (!target || !target->span || target->owner == OWNER_USER ||
-            (target->owner == OWNER_STDLIB && uses_file_of(target)))
-            continue;
-        if (goes(question, target) || (target->owner != OWNER_STDLIB && !is_required(target)))
-            return true;
-    }
-    return false;
-}
-
 /* The judgement has no reason if nothing points to an effect. */
 static struct judgement judge_effects(const struct question *question)
 {
     struct arena *arena = question->arena;
     for (size_t i = 0; i < question->uses->effect_count; i++) {
         const struct outside_effect *effect = question->uses->effects[i];
+        /* An effect with a target is one that source shows, so the editor has weighed it. */
         if (!goes(question, effect->of) || !stays(question, effect->on) ||
-            (effect->target ? question->is_edited : !may_be_registered(question, effect->of)))
+            (effect->target ? question->is_edited
+                            : !may_be_called_back(question->deferral, question->gone, effect->of)))
             continue;
         if (effect->target)
             return because_at(question, VERDICT_UNKNOWN, effect->file, effect->line,
@@ -251,7 +164,8 @@ static struct judgement judge_effects(const struct question *question)
                                        effect->of->name),
                           "");
     }
-    if (question->uses->source.use == SOURCE_USE_NONE && may_register(question))
+    if (question->uses->source.use == SOURCE_USE_NONE &&
+        may_load_plugin(question->deferral, question->gone, question->statement))
         return because(question, VERDICT_UNKNOWN,
                        "no code reads it, so it may be there for its effect");
     return (struct judgement){0};
@@ -329,7 +243,8 @@ static struct judgement judge(const struct question *question)
         return because(question, VERDICT_UNKNOWN, "it is in a try or with block");
     if (uses->source.may_harm && !question->is_edited)
         return judge_source(question);
-    if (uses->source.caught && !question->is_edited && may_fail(question))
+    if (uses->source.caught && !question->is_edited &&
+        may_fail(question->deferral, question->gone, question->statement))
         return because(question, VERDICT_UNKNOWN, uses->source.caught);
     struct judgement effect = judge_effects(question);
     if (effect.reason)
@@ -363,8 +278,9 @@ static struct judgement judge(const struct question *question)
     return because(question, VERDICT_DEFERRABLE, reason);
 }
 
-/* A read does not make a statement needed if the reader can be deferred too. But a statement whose
- * own module can be deferred is judged as if that loaded, or nothing in it would ever be needed. */
+/* A read does not make a statement needed if other edits could defer the reader too. That does not
+ * apply when they could defer the statement's own module: every statement in it would then count
+ * as deferrable, which says nothing. */
 static struct judgement judge_with_others(struct question question)
 {
     struct judgement alone = judge(&question);
