@@ -94,7 +94,7 @@
  * @typedef {Saving & {total_saved_us: number}} Step
  * @typedef {{owner: string, verdict: string, reason: string, with?: string | null,
  *   keep: string[]}} PlanStatement
- * @typedef {Saving & {upper_bound: boolean, folder: string | null, fix_command: string | null,
+ * @typedef {Saving & {folder: string | null, fix_command: string | null,
  *   fix_notes: string[], statements: PlanStatement[], steps: Step[]}} Plan
  * @typedef {{savings: Saving[], saving_count: number, plan: Plan}} Savings
  */

@@ -111,7 +111,8 @@ function fixAdvice(dropped) {
 }
 
 function summary() {
-  const { upper_bound: isBound, statements } = plan;
+  const { statements } = plan;
+  const isBound = [...ticked].some((index) => statements[index].verdict !== "deferrable");
   const { time, memory, modules } = jointSaving(ticked);
   return [
     el("h2", `Deferring ${ticked.size} of ${countText(statements.length, "statement")} saves`),

@@ -8,7 +8,7 @@ from pages import microseconds
 from playwright.sync_api import expect
 
 from support.installs import importtrace, write_files
-from support.scripted import Script, ask
+from support.scripted import Script, ask, record
 
 FILES = {
     "main.py": "import app\napp.main()",
@@ -72,6 +72,26 @@ def test_the_joint_saving_follows_the_ticks(open_page, trace):
     ):
         box.check()
         assert step["total_saved_us"] == joint_saving(report)
+
+
+def test_only_ticked_statements_put_the_saving_in_doubt(python, open_page, tmp_path):
+    app = """
+        import charts
+        try:
+            import settings
+        except ImportError:
+            settings = None
+
+        def later():
+            return charts, settings
+    """
+    trace = record(python, tmp_path, {**FILES, "main.py": "import app", "app.py": app})
+    report = open_page("report", trace, at="#view=plan")
+    joint = report.panel.locator("#joint h1")
+    expect(joint).to_contain_text("up to")
+    report.panel.locator(".statement", has_text="unknown").get_by_role("checkbox").uncheck()
+    expect(joint).not_to_contain_text("up to")
+    assert joint_saving(report) != 0
 
 
 def test_the_command_leaves_what_is_not_ticked(open_page, trace):
