@@ -279,6 +279,24 @@ def test_a_subclass_is_missed_only_where_its_base_is_asked(tmp_path):
     assert deferred(project.fix()) == {"slow", "plugin0"}
 
 
+@pytest.mark.parametrize("base_stays", [False, True])
+def test_a_librarys_subclasses_of_its_own_class(tmp_path, base_stays):
+    app = "from net.client import get\n\n\ndef fetch():\n    return get()\n"
+    main = "import app\n" + "import net\n" * base_stays
+    project = Project(tmp_path, {"app.py": app, "main.py": main})
+    client = "import net, slow\n\nclass Http(net.Scheme): pass\n\nget = slow.work\n"
+    base = "class Scheme: pass\n\ndef schemes(): return Scheme.__subclasses__()\n"
+    write_files(project.site, {"net/__init__.py": base, "net/client.py": client})
+    assert deferred(project.fix()) == (set() if base_stays else {"net.client"})
+
+
+def test_an_object_that_a_generator_builds_can_wait(each_python, tmp_path):
+    app = "import slow\n\nALL = tuple(slow.Base() for _ in 'ab')\n\n\ndef run():\n    return ALL\n"
+    project = Project(tmp_path, {"app.py": app}, python=each_python.executable)
+    assert deferred(project.fix("--write")) == {"slow"}
+    assert project.output("import app; print(len(app.run()))") == "2\n"
+
+
 def test_a_later_import_must_find_the_same_file(tmp_path):
     main = "import app, sys\n\nsys.path.insert(0, sys.path[0] + '/extra')\n"
     files = {"main.py": main, "app.py": user_of("slow", "other"), "extra/other.py": SLOW}

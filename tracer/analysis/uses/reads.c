@@ -242,7 +242,9 @@ static void add_rows(struct reader *reader, struct file *file, const struct args
         if (!chain)
             continue;
         *chain++ = '\0';
-        bool in_body = strcmp(rest, "<module>") == 0;
+        bool in_body = strcmp(rest, "<module>") == 0 ||
+                       (arg_text(event, KEY_DURING) &&
+                        TEXT_IS_ONE_OF(rest, "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>"));
         const struct module *module = file ? file->module : NULL;
         struct use use = {.file = arg_text(event, KEY_FILE),
                           .line = (int32_t)strtol(line, NULL, 10),

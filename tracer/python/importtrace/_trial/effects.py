@@ -184,7 +184,10 @@ class Inspection:
                 files.add(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
         askers = Askers(files if self._subclasses else ())
         for name, base in self._subclasses:
-            if askers.may_ask(base.__name__, is_stdlib(base.__module__)):
+            home = base.__module__
+            # As with its other state, a library that goes as a whole looks after this itself.
+            is_inner = name not in self._own and _top(name) == _top(home) and home in self._unneeded
+            if not is_inner and askers.may_ask(base.__name__, is_stdlib(home)):
                 self.effects.setdefault(name, f"adds to {base.__name__}.__subclasses__()")
 
     def _check_origin(self, name: str) -> None:
