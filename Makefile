@@ -45,7 +45,8 @@ $(BUILD)/objects/%.o: %.c | dependencies $(GENERATED)/commands.inc
 
 # The command
 
-WRITER_SOURCES := tracer/base/text.c tracer/trace/schema.c $(call c_files_in,tracer/trace/write)
+WRITER_SOURCES := tracer/base/digits.c tracer/base/text.c tracer/trace/schema.c \
+	$(call c_files_in,tracer/trace/write)
 LIBRARY_SOURCES := $(filter-out tracer/cli/main.c, \
 	$(call c_files_in,$(addprefix tracer/,base trace analysis render cli)))
 LIBRARY := $(BUILD)/libimporttrace.a

@@ -19,6 +19,7 @@ CLI = (*RENDER, "tracer/cli/")
 MAY_INCLUDE = {
     "tracer/base/": ("tracer/base/",),
     "tracer/trace/write/": (
+        "tracer/base/digits.h",
         "tracer/base/text.h",
         "tracer/trace/rows.h",
         "tracer/trace/schema.h",

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/digits.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -125,30 +126,17 @@ void json_strings(struct json *json, const char *key, const char *const *items, 
     json_end(json);
 }
 
-/* Numbers are most of a large page or export, and printf takes several times as long. */
-static void write_digits(FILE *stream, uint64_t value, int fewest)
+static void write_number(const struct json *json, const char *start, const char *end)
 {
-    char digits[20];
-    int count = 0;
-    for (; value || count < fewest; value /= 10)
-        digits[count++] = (char)('0' + value % 10);
-    while (count)
-        putc_unlocked(digits[--count], stream);
-}
-
-/* Returns the magnitude. */
-static uint64_t write_sign(FILE *stream, int64_t value)
-{
-    if (value >= 0)
-        return (uint64_t)value;
-    putc_unlocked('-', stream);
-    return -(uint64_t)value;
+    while (start < end)
+        putc_unlocked(*start++, json->stream);
 }
 
 void json_integer(struct json *json, const char *key, int64_t value)
 {
+    char digits[DIGITS_MOST_BYTES];
     start_value(json, key);
-    write_digits(json->stream, write_sign(json->stream, value), 1);
+    write_number(json, digits, put_integer(digits, value));
 }
 
 void json_number(struct json *json, const char *key, double value)
@@ -172,11 +160,9 @@ void json_boolean(struct json *json, const char *key, bool value)
 
 void json_microseconds(struct json *json, const char *key, int64_t nanoseconds)
 {
+    char digits[DIGITS_MOST_BYTES] = "-";
+    uint64_t magnitude = nanoseconds < 0 ? -(uint64_t)nanoseconds : (uint64_t)nanoseconds;
+    const char *end = put_microseconds(digits + (nanoseconds < 0), magnitude);
     start_value(json, key);
-    uint64_t magnitude = write_sign(json->stream, nanoseconds);
-    write_digits(json->stream, magnitude / 1000, 1);
-    if (magnitude % 1000) {
-        putc_unlocked('.', json->stream);
-        write_digits(json->stream, magnitude % 1000, 3);
-    }
+    write_number(json, digits, magnitude % 1000 ? end : end - strlen(".000"));
 }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/digits.h"
 #include "base/text.h"
 
 struct track_clock;
@@ -16,8 +17,6 @@ struct writer;
 /* The cursor, with room after it for one text and the numbers and punctuation around it. */
 char *room_for_piece(struct writer *writer);
 
-char *put_digits(char *out, uint64_t value);
-char *put_integer(char *out, int64_t value);
 char *put_quoted(char *out, struct text text);
 
 /* Gives a time later than the track's previous one. */
