@@ -22,8 +22,8 @@ class Program(NamedTuple):
 
 
 PROGRAMS = [
-    Program("yamllint", "1.38.0", "yamllint", "yaml", runs=21),
-    Program("checkov", "3.4.5", "checkov.main", "networkx", runs=5),
+    Program("yamllint", "1.38.0", "yamllint", "yaml", runs=11),
+    Program("checkov", "3.4.5", "checkov.main", "networkx", runs=3),
 ]
 
 START = "python -m {main} --version"
