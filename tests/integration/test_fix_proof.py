@@ -266,7 +266,8 @@ def test_a_subclass_is_missed_only_where_its_base_is_asked(tmp_path):
             def kinds(self): return type(self).__subclasses__()
 
         Root, Other = Renamed, Unasked()
-        Second = Unasked
+        Second, size = None, Unasked.__name__
+        Third = Unasked
 
         def below(base): return base.__subclasses__()
         def kinds(thing: Unasked):
@@ -295,6 +296,15 @@ def test_an_object_that_a_generator_builds_can_wait(each_python, tmp_path):
     project = Project(tmp_path, {"app.py": app}, python=each_python.executable)
     assert deferred(project.fix("--write")) == {"slow"}
     assert project.output("import app; print(len(app.run()))") == "2\n"
+
+
+def test_a_submodule_that_another_file_counts_on_stays_while_its_importer_goes(tmp_path):
+    late = "import xml\n\n\ndef tag():\n    return xml.dom.Node.__name__\n"
+    files = {"main.py": "import app, late\n", "app.py": user_of("slow"), "late.py": late}
+    project = Project(tmp_path, files)
+    (project.site / "slow.py").write_text(textwrap.dedent(SLOW) + "import xml.dom\n")
+    assert deferred(project.fix("--write")) == {"slow"}
+    assert project.output("import main; print(main.late.tag())") == "Node\n"
 
 
 def test_a_later_import_must_find_the_same_file(tmp_path):

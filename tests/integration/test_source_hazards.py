@@ -50,6 +50,8 @@ IMPORTERS = {
     "try:\n    import app\nexcept KeyboardInterrupt:\n    pass": "",
     "try:\n    import app\nexcept Exception:\n    sys.exit(1)": "",
     "try:\n    import app\nexcept ImportError:\n    raise": "",
+    "try:\n import app\nexcept ImportError:\n if a:\n  raise A\n else:\n  raise": "",
+    "try:\n import app\nexcept ImportError:\n if a:\n  raise A\n else:\n  pass": "`try`",
     "try:\n    import other\nexcept ImportError:\n    import app": "",
     "import app\nsys.path.append('lib')\nos.environ['A'] = '1'": "",
 }
@@ -120,7 +122,9 @@ def test_a_plugins_own_modules_are_followed_to_what_they_need(tmp_path, inner, g
     assert sample.edit("shop/app.py", targets=[target])["targets"][0]["edited"] == goes
 
 
-@pytest.mark.parametrize(("error", "stays"), [("ImportError", True), ("KeyError", False)])
+@pytest.mark.parametrize(
+    ("error", "stays"), [("ImportError", True), ("KeyError", False), ("Exception", False)]
+)
 def test_a_try_around_the_call_of_the_importer(tmp_path, error, stays):
     start = f"import main\ntry:\n    main.start()\nexcept {error}:\n    pass\n"
     main = "def load():\n    import app\ndef start():\n    load()\n"
@@ -244,6 +248,9 @@ BODIES = {
     "with open('a', 'w') as file:\n    file.write('')": "open.write",
     "try:\n    import readline\nexcept ImportError:\n    pass": "readline",
     "import json\nsetattr(json, 'dumps', repr)": "json",
+    "import io\nio.TextIOBase.register(dict)": "io.TextIOBase.register",
+    "import io\nclass Own: pass\nio.TextIOBase.register(Own)": "",
+    "import os\nenv = os.environ.copy()\nenv.pop('A')": "",
     "import time\ntime.sleep(0)\nTABLE = {}\nTABLE['a'] = 1\nTABLE.update(b=2)": "",
     "import logging\nlog = logging.getLogger(__name__)\nlog.setLevel(1)": "",
     "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('a')": "",

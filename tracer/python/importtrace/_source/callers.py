@@ -27,8 +27,8 @@ MOST_FILES = 2
 # So few files with such blocks are read first, which spares reading most of the others.
 FEW_FILES = 50
 
-# Given a file and a line, a phrase for the block that matters there; or "".
-Judge = Callable[[str, int], str]
+# Given a file, a line and how many calls lie below it: a phrase for the block that matters, or "".
+Judge = Callable[[str, int, int], str]
 
 
 @cache
@@ -81,7 +81,7 @@ class Callers:
             yield from ((path, number, hops) for number in self._outline(path)[1].get(name, ()))
             module = module_name(path)
             homes = {owner, module, module.rpartition(".")[0]} - {""} if hops < MOST_FILES else ()
-            files = {file for home in homes for file in self._readers._mentioning(home, f"{name}(")}
+            files = {file for home in homes for file in self._readers.mentioning(home, f"{name}(")}
             if hops + 1 == MOST_FILES:
                 files &= self._judged
             elif hops + 2 == MOST_FILES and len(self._judged) <= FEW_FILES:
@@ -91,7 +91,7 @@ class Callers:
 
     @cached_property
     def _judged(self) -> set[str]:
-        found = (file for word in self._words for file in self._readers._mentioning(word))
+        found = (file for word in self._words for file in self._readers.mentioning(word))
         return set(filter(self._is_program, found))
 
     @cached_property
@@ -100,7 +100,7 @@ class Callers:
         reached = set()
         for file in self._judged:
             functions, calls = self._outline(file)
-            names = [name for name in calls if any(self._judge(file, n) for n in calls[name])]
+            names = [name for name in calls if any(self._judge(file, n, 0) for n in calls[name])]
             for name in names:
                 for function in (f for f, owner in functions if _name_called(f, owner) == name):
                     inside = range(function.lineno + 1, last_line(function) + 1)
@@ -119,13 +119,13 @@ class Callers:
 
     def _block_around(self, path: str, start: int) -> tuple[str, str] | None:
         """The place of a call that may lead to the line, and the block that it is in."""
-        pending = [(path, start, 0)] if self._judged else []
+        pending = [(path, start, 0, 0)] if self._judged else []
         seen = {(path, start)}
-        for file, line, hops in pending:
-            if block := self._judge(file, line):
+        for file, line, hops, depth in pending:
+            if block := self._judge(file, line, depth):
                 return f"{os.path.relpath(file, self._project.root)}:{line}", block
             for call in self._calls(file, line, hops):
                 if call[:2] not in seen:
                     seen.add(call[:2])
-                    pending.append(call)
+                    pending.append((*call, depth + 1))
         return None

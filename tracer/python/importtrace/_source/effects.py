@@ -14,6 +14,8 @@ from .statements import absolute, bindings_of
 REGISTERS = re.compile(r"regist|route|receiver|connect|listen|hook|handler|command|task|plugin")
 # These only mark or wrap what they decorate.
 MARKS = re.compile(r"(^|\.)(hookimpl|hookspec)$|^(click\.)?command$")
+# Only code that has the class can tell that it was registered with one of these.
+ABSTRACT = re.compile(r"(collections\.abc|io|numbers)\.\w+\.register")
 # They leave nothing behind, and the check of the output sees what they print.
 PASSING = {"debug", "info", "warn", "warning", "error", "print", "sleep"}
 # The built-in functions that reach beyond their arguments.
@@ -78,6 +80,7 @@ class Body:
     def __init__(self, tree: ast.Module, package: str) -> None:
         self._package = package
         self._functions: dict[str, Function] = {}
+        self._classes = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
         for node in statements_run(tree.body):
             members = node.body if isinstance(node, ast.ClassDef) else [node]
             self._functions |= {item.name: item for item in members if isinstance(item, Function)}
@@ -90,6 +93,7 @@ class Body:
             name, full = last_name(node.func), self._full_name(node.func, shared)
             # A new object, such as a parser or the module's own logger. A path stands for a file.
             is_new = name[:1].isupper() and not full.startswith("pathlib.")
+            is_new |= name in ("copy", "deepcopy")
             is_named = any(dotted_name(argument) == "__name__" for argument in node.args)
             if is_new or is_named or full.startswith("collections."):
                 return False
@@ -121,7 +125,9 @@ class Body:
     ) -> Iterator[Effect]:
         name = last_name(call.func)
         if self._is_shared(call.func, shared) or chain_of(call.func).partition(".")[0] in shared:
-            if name not in PASSING:
+            is_own_class = bool(call.args) and dotted_name(call.args[0]) in self._classes
+            is_about_it = is_own_class and ABSTRACT.fullmatch(self._full_name(call.func, shared))
+            if name not in PASSING and not is_about_it:
                 yield Effect(call.lineno, self._full_name(call.func, shared), "call")
         elif name in ("setattr", "delattr") and call.args:
             if self._is_shared(call.args[0], shared):

@@ -17,11 +17,16 @@ class Failures:
 
     def __init__(self, project: Project, readers: Readers) -> None:
         self._project, self._requirements = project, Requirements(project)
-        self._around = around = cache(lambda path: Surroundings(path, project.is_own(path)))
-        self._catching = Callers(
-            project, readers, lambda f, n: around(f).catches(n), ("except", "suppress")
-        )
-        self._hiding = Callers(project, readers, lambda f, n: around(f).hides(n), (*IMPORT_ERRORS,))
+        self._around = cache(lambda path: Surroundings(path, project.is_own(path)))
+        self._catching = Callers(project, readers, self._catches, ("except", "suppress"))
+        self._hiding = Callers(project, readers, self._hides, (*IMPORT_ERRORS,))
+
+    def _catches(self, path: str, line: int, depth: int) -> str:
+        """Far above an import, a handler for any error is there for other things."""
+        return self._around(path).catches(line, with_any_error=depth < 2)
+
+    def _hides(self, path: str, line: int, _depth: int) -> str:
+        return self._around(path).hides(line)
 
     def why_caught_now(self, binding: Binding, path: str, through: list[Json]) -> str:
         """A `try` that names the module is there for it. A plugin loader's, or one further up the

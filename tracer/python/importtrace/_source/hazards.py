@@ -204,6 +204,7 @@ class Hazards:
             elif self._parent_imports(parent, name):
                 continue
             if place := self._readers.implier(name, self._path):
+                self._project.effects_met[name] = None
                 raise Refusal(f"{place} reads {name} without importing it")
 
     def _parent_imports(self, parent: str, name: str) -> bool:

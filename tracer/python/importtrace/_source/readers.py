@@ -92,7 +92,7 @@ class Readers:
                 index.setdefault(word, {})[path] = None
         return index
 
-    def _mentioning(self, module: str, text: str = "") -> list[str]:
+    def mentioning(self, module: str, text: str = "") -> list[str]:
         """The files that hold the module's last name, and the text, which is of whole words."""
         tail, needle = module.rpartition(".")[2], os.fsencode(text)
         if (tail, text) not in self._holders:
@@ -109,7 +109,7 @@ class Readers:
         keys = [f"{module}.{name}" for module in modules]
         tail = modules[0].rpartition(".")[2]
         words = {"name": re.escape(name), "tail": re.escape(tail)}
-        for path in self._mentioning(modules[0], name):
+        for path in self.mentioning(modules[0], name):
             signs = (os.fsencode(sign.format_map(words)) for sign in SIGNS[kind])
             if path in self._known or any(re.search(sign, self._contents[path]) for sign in signs):
                 found = self.references(path)[kind]
@@ -141,14 +141,14 @@ class Readers:
             return place
         if place := self._of_unknown("read", LOADERS).get(f"{UNKNOWN}.{name}", ""):
             return place
-        for other in self._mentioning(modules[0], "import *") if by_star else ():
+        for other in self.mentioning(modules[0], "import *") if by_star else ():
             found = self.references(other)
             if other not in seen and any(module in found["star"] for module in modules):
                 if name in found["word"]:
                     return self._place(other, found["word"][name])
                 if place := self.reader(other, name, True, (*seen, other)):
                     return place
-        for other in self._mentioning(modules[0], "def __getattr__"):
+        for other in self.mentioning(modules[0], "def __getattr__"):
             lines = map(self.references(other)["forwarded"].get, modules)
             if other not in seen and (line := next(filter(None, lines), 0)):
                 if re.search(rf"\b{name}\b".encode(), self._contents[other]):
@@ -165,7 +165,7 @@ class Readers:
         """Who looks up the module's globals by names that the source does not show."""
         modules = self.spellings(path)
         for word in *(f"{function}(" for function in SEARCHES), ".__dict__":
-            for other in self._mentioning(modules[0], word):
+            for other in self.mentioning(modules[0], word):
                 found = self.references(other)["searched"]
                 for module in found.keys() & modules:
                     return self._place(other, found[module])
@@ -176,7 +176,7 @@ class Readers:
         names = {f"{module}.{qualified_name}" for module in self.spellings(path)}
         names |= {name.removesuffix(".__init__") for name in names}
         for word in "get_type_hints", "__annotations__", "get_annotations", "signature(":
-            for other in self._mentioning(qualified_name.partition(".")[0], word):
+            for other in self.mentioning(qualified_name.partition(".")[0], word):
                 for name, line in self.references(other)["hinted"].items():
                     if name in names or name.rpartition(".")[2] == qualified_name:
                         return self._place(other, line)
@@ -184,7 +184,7 @@ class Readers:
         place = self._of_unknown("hinted", ("get_type_hints",)).get(UNKNOWN, "")
         last = qualified_name.removesuffix(".__init__").rpartition(".")[2]
         passed = re.compile(os.fsencode(rf"[(\[,=:]\s*(\w+\.)*{re.escape(last)}\s*[,)\]}}]"))
-        texts = (self._contents[other] for other in self._mentioning(last)) if place else ()
+        texts = (self._contents[other] for other in self.mentioning(last)) if place else ()
         return place if any(map(passed.search, texts)) else ""
 
     def assigner(self, module: str, name: str) -> str:

@@ -56,14 +56,14 @@ class RecordReaders:
     def first(self) -> str:
         """A file or library that may, or ""."""
         for word in *RESOLVERS, "eval":
-            for path in self._readers._mentioning(word):
+            for path in self._readers.mentioning(word):
                 text = read_bytes(path)
                 if path.endswith(".py") and (
                     word != "eval" or re.search(rb"\beval\(.*\.type\b", text)
                 ):
                     return os.path.relpath(path, self._project.root)
         libraries: dict[str, None] = {}
-        for path in self._readers._mentioning("import"):
+        for path in self._readers.mentioning("import"):
             if path.endswith(".py") and not TEST.search(os.path.relpath(path, self._project.root)):
                 names = {name.decode() for name in IMPORT.findall(read_bytes(path))}
                 names -= {*sys.stdlib_module_names, BACKPORT, *libraries}

@@ -35,17 +35,25 @@ def _ends_program(node: ast.stmt) -> bool:
     return bool(value and chain_of(value).lower().endswith("exit"))
 
 
+def _raises(node: ast.stmt) -> bool:
+    if isinstance(node, ast.If) and node.orelse:
+        return all(
+            _raises(end) and not _ends_program(end) for end in (node.body[-1], node.orelse[-1])
+        )
+    return isinstance(node, ast.Raise)
+
+
 def _recovers(handler: ast.ExceptHandler, is_own: bool) -> bool:
     """Whether it is there for a failed import. One that reports any error and stops is not."""
     names, last = _names_in([handler.type]) if handler.type else ANY_ERROR, handler.body[-1]
     if names & IMPORT_ERRORS:
-        return not isinstance(last, ast.Raise) or _ends_program(last)
-    stops = isinstance(last, ast.Raise) or _ends_program(last)
+        return not _raises(last) or _ends_program(last)
+    stops = _raises(last) or _ends_program(last)
     return is_own and bool(names & ANY_ERROR) and not stops
 
 
 def _hides(handler: ast.ExceptHandler) -> bool:
-    stops = isinstance(handler.body[-1], ast.Raise) or _ends_program(handler.body[-1])
+    stops = _raises(handler.body[-1]) or _ends_program(handler.body[-1])
     return bool(handler.type and _names_in([handler.type]) & IMPORT_ERRORS) and not stops
 
 
@@ -130,9 +138,9 @@ class Surroundings:
                     return "a `with` that would no longer cover it"
         return ""
 
-    def catches(self, line: int) -> str:
+    def catches(self, line: int, with_any_error: bool) -> str:
         """The block that would recover from an ImportError on that line, as a phrase; or ""."""
-        return self._handling(line, lambda handler: _recovers(handler, self._is_own))
+        return self._handling(line, lambda handler: _recovers(handler, with_any_error))
 
     def hides(self, line: int) -> str:
         """The block that names ImportError, and would keep quiet about one on that line; or ""."""

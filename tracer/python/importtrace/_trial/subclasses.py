@@ -18,7 +18,7 @@ def _asks(node: ast.AST) -> bool:
 
 
 def _values(tree: ast.AST) -> Iterator[str]:
-    """The names that are handed on, and not only called, inherited, tested for or annotated."""
+    """The names that are handed on, not just called, read, inherited, tested for or annotated."""
     pending = [tree]
     for node in pending:
         yield _name(node)
@@ -27,6 +27,8 @@ def _values(tree: ast.AST) -> Iterator[str]:
         if isinstance(node, ast.Call):
             skipped += node.args if _name(node.func) in TESTS else []
             skipped += [node.func] if isinstance(node.func, ast.Name) else []
+        elif isinstance(node, ast.Attribute) and node.attr != ASK:
+            skipped += [node.value] if isinstance(node.value, ast.Name) else []
         elif _is_alias(node):
             continue  # it counts only if the new name does
         pending += (child for child in ast.iter_child_nodes(node) if child not in skipped)
