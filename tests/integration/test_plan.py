@@ -254,6 +254,31 @@ def test_the_plan_leaves_out_what_the_editor_refuses(tmp_path):
     assert "__del__ uses slow" in ask("savings", tmp_path / "trace")["remaining"][0]["reason"]
 
 
+def test_the_editor_finds_libraries_where_the_program_did(python, tmp_path):
+    files = {
+        "app.py": "import other\nfrom lib.errors import value\n"
+        "def main():\n    pass\ndef later():\n    return value, other.lib\n",
+        "other.py": "import lib\nlib.errors.value\n",
+        f"{SITE}/lib/__init__.py": "from . import errors\n",
+        f"{SITE}/lib/errors.py": sleeper(100),
+    }
+    plan = ask("savings", trace_of(python, tmp_path, files, uses=False))["plan"]
+    assert "lib.errors" in plan["modules"]
+
+
+def test_the_libraries_beside_an_installed_program_are_not_its_own(python, tmp_path):
+    site = {
+        "tool/__init__.py": "",
+        "tool/__main__.py": user_of("heavy"),
+        "heavy.py": sleeper(100, "import warnings", "warnings.simplefilter('ignore')"),
+        "tool-1.dist-info/RECORD": "tool/__init__.py,,\ntool/__main__.py,,\n",
+    }
+    write_files(tmp_path / SITE, site)
+    env = {"IMPORTTRACE": f"{tmp_path}/trace/", "PYTHONPATH": str(tmp_path / SITE)}
+    assert python.run("-m", "tool", cwd=tmp_path, env=env).returncode == 0
+    assert "heavy" in ask("savings", tmp_path / "trace")["plan"]["modules"]
+
+
 def test_without_its_source_the_trace_alone_makes_the_plan(python, tmp_path):
     files = {"app.py": user_of("heavy"), f"{SITE}/heavy.py": sleeper(100)}
     trace = trace_of(python, tmp_path, files, uses=False)

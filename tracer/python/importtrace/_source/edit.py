@@ -9,7 +9,7 @@ import os
 from functools import cache
 
 from .deferral import Deferral
-from .layout import module_name
+from .layout import module_name, traced_path
 from .module import Module
 from .module_getattr import helper_module
 from .patch import file_reply, files_reply, new_file_reply
@@ -51,6 +51,7 @@ class Editor:
     def __init__(self, request: Json) -> None:
         self._request = request
         if "preview" in request:
+            traced_path[:] = request["path"]
             self.project, self.readers = _traced(request["root"], (*request["preview"],))
             self.project.effects_met.clear()
         else:

@@ -10,6 +10,9 @@ from functools import cache
 
 real_path = cache(os.path.realpath)
 
+# The traced program's sys.path, where this interpreter is not the program's own.
+traced_path: list[str] = []
+
 
 @cache
 def package_of(path: str) -> str:
@@ -38,10 +41,10 @@ def module_file(stem: str) -> str:
 
 @cache
 def library_file(name: str) -> str:
-    """The source of a module that is installed for this interpreter, which runs without `site`."""
+    """The source of a module that is installed for the program. This helper runs without `site`."""
     prefix = os.path.dirname(os.path.dirname(sys.executable))
-    folders = [*sys.path, sysconfig.get_path("purelib", "posix_prefix", {"base": prefix})]
-    stems = (os.path.join(folder, *name.split(".")) for folder in folders)
+    own = [*sys.path, sysconfig.get_path("purelib", "posix_prefix", {"base": prefix})]
+    stems = (os.path.join(folder, *name.split(".")) for folder in traced_path or own)
     return next(filter(None, map(module_file, stems)), "")
 
 

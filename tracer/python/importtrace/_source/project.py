@@ -132,6 +132,11 @@ class TracedProject(Project):
             raise Refusal("the file is outside the project")
         return os.path.relpath(real, self.root)
 
+    def find_module(self, name: str, near: str) -> str:
+        """An installed package has libraries beside it."""
+        file = super().find_module(name, near)
+        return file if file and self.is_own(file) else ""
+
     def files(self) -> Iterator[str]:
         for top in *self._tops, f"{self.root}/tests", f"{self.root}/test":
             yield from [top] if os.path.isfile(top) else _files_under(top)
