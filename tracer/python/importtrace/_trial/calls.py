@@ -121,10 +121,13 @@ def _is_cache(name: str, writer: CodeType) -> bool:
     return bool(users) and all(_steps(f).changes_items or name in _steps(f).sets for f in users)
 
 
-def _works_on_another(values: tuple[object, ...], name: str, change: Change) -> bool:
-    """Whether the arguments have something of that name, and it is not what has changed."""
+def _works_on_another(code: CodeType, values: tuple[object, ...], change: Change) -> bool:
+    """Whether it is given or makes something of that name, and that is not what has changed."""
+    name = change.name
     found: list[object] = []
-    for value in values:
+    if code.co_name == "__new__" and change.place.holder is None and name in _steps(code).sets:
+        found.append(None)
+    for value in (inner for one in values for inner in (one if type(one) is tuple else [one])):
         kind = value if issubclass(type(value), type) else type(value)
         for holder in value, *vars(type)["__mro__"].__get__(kind):
             if name in (attributes := attributes_of(holder) or {}):
@@ -212,7 +215,7 @@ class Calls:
             if name in code.co_names + code.co_freevars
             and (name in _steps(code).sets if is_attribute else _steps(code).mutates)
             for run in runs
-            if run.call and not _works_on_another(run.values, name, change)
+            if run.call and not _works_on_another(code, run.values, change)
         ]
 
     def _direct_actors(self, change: Change) -> list[str]:
