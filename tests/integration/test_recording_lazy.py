@@ -78,3 +78,21 @@ def test_only_the_used_sibling_counts_as_reified(each_python, tmp_path, before, 
     assert uses == [*(first or [("pk.first", "hit", 3)]), ("pk", "hit", None)]
     assert trace.one("import", "keyword", importer="pk.first")["via"] == "statement"
     assert trace.one("import", "os", importer="__main__")["result"] == "hit"
+
+
+@pytest.mark.versions(15)
+def test_a_name_of_very_many_parts_fits_a_small_stack(each_python, tmp_path):
+    main = """
+        import threading, types
+        threading.stack_size(256 * 1024)
+        endless = types.SimpleNamespace()
+        endless.m = endless
+        names = {"__builtins__": {"__lazy_import__": __lazy_import__, "__import__": lambda *_: endless}}
+        exec("lazy import " + ".".join("m" * 10_000) + " as x", names)
+        def resolve():
+            try: names["x"].resolve()
+            except RecursionError: pass
+            import sys
+        threading.Thread(target=resolve).start()
+    """
+    assert each_python.trace(tmp_path, main).one("import", "sys", function="resolve")

@@ -104,9 +104,13 @@ PyObject *placeholder_module(PyObject *placeholder, bool *is_plain)
 
 const void *placeholder_source(PyObject *placeholder)
 {
-    struct placeholder_parts parts = {0};
-    Py_TYPE(placeholder)->tp_traverse(placeholder, sort_part, &parts);
-    return parts.source ? placeholder_source(parts.source) : placeholder;
+    for (;;) {
+        struct placeholder_parts parts = {0};
+        Py_TYPE(placeholder)->tp_traverse(placeholder, sort_part, &parts);
+        if (!parts.source)
+            return placeholder;
+        placeholder = parts.source;
+    }
 }
 #else
 const void *placeholder_source(PyObject *placeholder)
