@@ -87,7 +87,8 @@ def test_a_name_of_very_many_parts_fits_a_small_stack(each_python, tmp_path):
         threading.stack_size(256 * 1024)
         endless = types.SimpleNamespace()
         endless.m = endless
-        names = {"__builtins__": {"__lazy_import__": __lazy_import__, "__import__": lambda *_: endless}}
+        builtins = {"__lazy_import__": __lazy_import__, "__import__": lambda *_: endless}
+        names = {"__builtins__": builtins}
         exec("lazy import " + ".".join("m" * 10_000) + " as x", names)
         def resolve():
             try: names["x"].resolve()
