@@ -105,6 +105,15 @@ LIBRARY = """
             global made
             made += 1
 
+    def set_limit(new):
+        global limit
+        limit = new
+        return "now " + str(limit)
+
+    def tick():
+        global made
+        made = made + 1
+
     class Table:
         pass
 
@@ -164,7 +173,7 @@ LIBRARY = """
     class Moves:
         size, shape = Once(), property(int)
 
-    settings, moves = Settings(), Moves()
+    settings, moves, limit = Settings(), Moves(), 1
 
     def be_strict():
         global is_strict
@@ -182,6 +191,7 @@ OWN_BUSINESS = [
     "A = kit.settings.colour",
     "A = kit.describe('a')",
     "A = kit.moves.size",
+    "kit.tick()",
     "class Own(kit.Model): pass",
     "import mimetypes; A = mimetypes.MimeTypes()",
 ]
@@ -191,6 +201,7 @@ ORDERS = {
     "A = kit.set_mode('fancy')": "kit.mode",
     "A = kit.settings.declare('size'), kit.settings.shape": "kit.settings.seen",
     "import stringprep; A = kit.square(4); kit._squares[5] = 0": "kit._squares",
+    "kit.set_limit(5)": "kit.limit",
     "del kit.Moves.shape": "kit.Moves.shape",
     "kit.add_kind(Base)": "kit.Model._kinds",
     "A = kit.be_strict()": "kit.is_strict",

@@ -132,6 +132,14 @@ def test_a_try_around_the_call_of_the_importer(tmp_path, error, stays):
     assert "start.py:3 loads this module inside a `try`" in reason if stays else not reason
 
 
+@pytest.mark.parametrize(("optional", "needed"), [("app", "tools"), ("tools", "app")])
+def test_a_loader_with_two_callers(tmp_path, optional, needed):
+    files = {"main.py": "def load(name):\n    import_module(name)\n"}
+    files["extras.py"] = f"import main\nwith suppress(ImportError):\n    main.load({optional!r})\n"
+    files["core.py"] = f"import main\nmain.load({needed!r})\n"
+    assert ("extras.py:3" in refusal(tmp_path, files, through=2)) == (optional == "app")
+
+
 CATCHER = "import app\ntry:\n    app.total()\nexcept ImportError:\n    pass\n"
 # Other files, and whether one of them would hide that `slow` is missing.
 CALLERS = [

@@ -117,6 +117,16 @@ class Callers:
             return path in self._judged or not self._reached.isdisjoint(defined)
         return False
 
+    def calls_of(self, path: str, line: int) -> list[tuple[str, int]]:
+        """Where the function that holds the line is called, by its name alone."""
+        holders = (f for f in self._outline(path)[0] if f[0].lineno < line <= last_line(f[0]))
+        return [
+            (file, number)
+            for name in (_name_called(*holder) for holder in holders)
+            for file in filter(self._is_program, self._readers.mentioning(name, f"{name}("))
+            for number in self._outline(file)[1].get(name, ())
+        ]
+
     def _block_around(self, path: str, start: int) -> tuple[str, str] | None:
         """The place of a call that may lead to the line, and the block that it is in."""
         pending = [(path, start, 0, 0)] if self._judged else []

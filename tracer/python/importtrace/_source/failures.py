@@ -1,14 +1,16 @@
 """Finds a `try` for which it matters whether an import fails now or later."""
 
+import os
+import re
 from functools import cache
 
 from .callers import Callers
-from .layout import real_path
+from .layout import module_name, real_path
 from .project import Project
 from .readers import Readers
 from .requirements import Requirements
-from .source_file import Json
-from .statements import Binding
+from .source_file import Json, read_bytes
+from .statements import Binding, prefixes
 from .surroundings import IMPORT_ERRORS, Surroundings
 
 
@@ -35,14 +37,27 @@ class Failures:
         named = [s for s in through if not self._around(s["file"]).imports_by_value(s["line"])]
         if reason := why(path, line, through, can_fail=False) or why(path, line, named):
             return reason
-        reason = why(path, line, through) or self._why_caught_by_caller(through)
+        reason = why(path, line, through) or self._why_caught_by_caller(path, through)
         return reason if reason and not self._requirements.are_met(binding, path) else ""
 
-    def _why_caught_by_caller(self, through: list[Json]) -> str:
-        for site in (site for site in through if self._project.is_own(site["file"])):
-            if found := self._catching.block_around(real_path(site["file"]), site["line"]):
+    def _why_caught_by_caller(self, path: str, through: list[Json]) -> str:
+        for site, loaded in zip(through, [path, *(site["file"] for site in through)], strict=False):
+            place = real_path(site["file"]), site["line"]
+            found = self._project.is_own(place[0]) and self._catching.block_around(*place)
+            if found and not self._is_asked_for_elsewhere(loaded, place):
                 return f"{found[0]} loads this module inside {found[1]}"
         return ""
+
+    def _is_asked_for_elsewhere(self, loaded: str, loader: tuple[str, int]) -> bool:
+        """A loader may serve several callers. Those that name this module may have no `try`."""
+        if not self._around(loader[0]).imports_by_value(loader[1]):
+            return False
+        module = module_name(loaded)
+        names = "|".join(map(re.escape, prefixes(module) or [module]))
+        quoted = re.compile(os.fsencode(rf"""["']({names})["']"""))
+        calls = [call for call in self._catching.calls_of(*loader) if call[0] != loader[0]]
+        calls = [call for call in calls if quoted.search(read_bytes(call[0]))]
+        return bool(calls) and not any(self._catching.block_around(*call) for call in calls)
 
     def why_hidden_later(self, binding: Binding, path: str, lines: list[int]) -> str:
         """`lines` are those that use the name, and would then import it."""

@@ -59,7 +59,18 @@ class Steps(NamedTuple):
     mutates: bool  # whether it may change a container in any way
     fetches: bool  # whether it looks up an item, and returns something
     adds: bool
+    counts: set[str]
     branches: bool
+
+
+def _counted(steps: list[dis.Instruction]) -> Iterator[str]:
+    """The names that are set to something plus one."""
+    for index, one in enumerate(steps[:-1]):
+        add = steps[index + 1]
+        is_one = one.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and one.argval == 1
+        if is_one and (add.opname.endswith("_ADD") or add.argrepr in ("+", "+=")):
+            after = steps[index + 2 : index + 4]
+            yield from (step.argval for step in after if step.opcode in STORES)
 
 
 def _returns_value(step: dis.Instruction, after: dis.Instruction) -> bool:
@@ -87,6 +98,7 @@ def _steps(code: CodeType) -> Steps:
         bool(changes_items or reads & MUTATORS),
         looks_up and any(map(_returns_value, steps, steps[1:])),
         "INPLACE_ADD" in names or any(step.argrepr == "+=" for step in steps),
+        reads & set(_counted(steps)),
         any("JUMP_" in name or "EXC" in name for name in names),
     )
 
@@ -235,6 +247,10 @@ class Calls:
     def is_own_business(self, change: Change) -> bool:
         """Whether it would be made again if needed, or concerns only the loading code's things."""
         found = self._writers(change)
+        old, new = change.old, change.new
+        grows = type(old) is int and type(new) is int and old < new
+        if grows and any(change.name in _steps(code).counts for code, *_ in found):
+            return True
         if not found or self._direct_actors(change):
             return False
         writers = [(code, call) for code, call, _ in found if call.kind != READ]
@@ -242,9 +258,7 @@ class Calls:
             return True
         if change.key is ABSENT:
             return False
-        old, new = change.old, change.new
-        counts = type(old) is int and type(new) is int and old < new
-        if counts and any(_steps(code).adds for code, _ in writers):
+        if grows and any(_steps(code).adds for code, _ in writers):
             return True
         return not any(self._is_told(change, code, call) for code, call in writers)
 
