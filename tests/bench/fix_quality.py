@@ -54,7 +54,7 @@ def _has_own_order(tree: Path) -> bool:
     """Whether ruff checks an order of imports there that contradicts its default one."""
     shown = _output(tree, tool("ruff"), "check", "--show-settings")
     usual = _output(tree, tool("ruff"), "check", "--show-settings", "--isolated")
-    order = r"(?m)^linter\.isort\.(?:force|lines|length|combine|order)\w+ = .*"
+    order = r"(?m)^linter\.isort\.(?:force|lines|length|combine|order|section)\w+ = (?:\[[^]]*|.*)"
     is_checked = "(I001)" in shown.partition("linter.rules.should_fix")[0]
     return is_checked and re.findall(order, shown) != re.findall(order, usual)
 

@@ -224,6 +224,12 @@ def test_a_private_submodule_is_supplied_only_if_read_as_an_attribute(tmp_path, 
     assert helped.get("read by app.py", []) == names
 
 
+def test_an_alias_that_only_others_read_is_no_unused_import(tmp_path):
+    files = {"app.py": "import slow as fast\n\n\ndef run():\n    fast.work()\n"}
+    files["user.py"] = "from app import fast\n"
+    assert "+    import slow as fast  # noqa: F401\n" in Sample(tmp_path, files).edit()["diff"]
+
+
 def test_typing_is_not_loaded_for_the_guard_alone(tmp_path):
     sample = Sample(tmp_path, "import slow\ndef run(x: slow.Base): pass\n")
     sample.write(sample.edit(typing_loaded=False))

@@ -98,7 +98,7 @@ class _Rewriter:
             return "TC004" if binding.module == last else ""
         typed = (use for use in module.uses(binding) if use.context.annotation)
         is_named = any(not plan.places.keys() & holders_of(use) for use in typed)
-        is_public = binding.name in self._in_all or binding.alias.asname == binding.name
+        is_public = binding.name in self._in_all or binding.alias.asname == binding.alias.name
         was_used = binding.name in plan.entries and module.uses(binding)
         return "F401" if was_used and not is_named and not is_public else ""
 
