@@ -36,11 +36,15 @@ COPY = "@copy@"  # stands for the prefix of each copy's names
 MOST_GROWTH = 13  # for 10 times the events: linear, but for the processor's caches
 # The columns of each kind of row that hold a text, by their keys. The first column is number 3.
 ROW_TEXTS = {
+    0: "",
     1: "module importer file - via",
     2: "written importer file - via - package source module",
     3: "name role module entry",
     4: "name module loader",
     5: "name path",
+    6: "module",
+    7: "written - - package source module",
+    8: "name folder rest",
 }
 
 Event = dict[str, Any]
@@ -66,15 +70,16 @@ class Marker:
             return value
         if key in ("module", "importer", "during", "package"):
             return value if value.partition(".")[0] in self.shared else COPY + value
-        folder, _, name = value.rpartition("/")
-        return f"{folder}/{COPY}{name}" if folder and key in ("file", "origin", "path") else value
+        folder, slash, name = value.rpartition("/")
+        is_file = key == "rest" or (folder and key in ("file", "origin", "path"))
+        return f"{folder}{slash}{COPY}{name}" if is_file else value
 
     def args(self, args: Event) -> Event:
         return {key: self.value(key, value) for key, value in args.items()}
 
     def row(self, row: list[Any]) -> list[Any]:
         row = [self.args(item) if isinstance(item, dict) else item for item in row]
-        for column, key in enumerate(ROW_TEXTS.get(row[0], "").split(), 3):
+        for column, key in enumerate(ROW_TEXTS[row[0]].split(), 3):
             if key == "-" or not row[column]:
                 continue
             text = self.value(key, self.unpacker.text(0, row[column]))
