@@ -141,36 +141,15 @@ class Program:
         other.folder = shutil.copytree(self.folder, self.folder.with_name(name), ignore=ignored)
         return other
 
-    def targets(self, steps: list[Any], origin: Path) -> list[Any]:
-        """This copy's places for the statements that were traced in `origin`."""
-        return [
-            {
-                **{key: statement[key] for key in ("line", "module", "importer", "names")},
-                "file": str(self.folder / Path(statement["file"]).relative_to(origin)),
-                "unloads": step["modules"],
-            }
-            for step in steps
-            for statement in step["statements"]
-        ]
-
-    def make_lazy(self, targets: list[Any]) -> list[str]:
-        """Writes `lazy` before each statement, with no help from importtrace."""
-        for target in targets:
-            path, index = Path(target["file"]), target["line"] - 1
-            lines = path.read_bytes().split(b"\n")
+    def make_lazy(self, statements: list[Any], origin: Path) -> None:
+        """Writes `lazy` before each statement that was traced in `origin`, with no help from us."""
+        for statement in statements:
+            path = self.folder / Path(statement["file"]).relative_to(origin)
+            lines, index = path.read_bytes().split(b"\n"), statement["line"] - 1
             indent, text = re.split(rb"(?=\S)", lines[index], maxsplit=1)
             lines[index] = indent + b"lazy " + text.removeprefix(b"lazy ")
             path.write_bytes(b"\n".join(lines))
-        return []
 
-    def move(self, targets: list[Any]) -> list[str]:
-        """Has the editor of `fix` move them. Gives the reason for each that it left."""
-        request = {"request": "edit", "root": str(self.folder), "requires_python": ">=3.10"}
-        text = json.dumps({**request, "targets": targets})
-        reply = json.loads(self.call(self.python, "-Im", "importtrace._source", stdin=text).stdout)
-        for file in reply["files"]:
-            Path(file["file"]).write_bytes(file["source"].encode(errors="surrogateescape"))
-        return [target["reason"] for target in reply["targets"] if not target["edited"]]
-
-
-STYLES = {"lazy": Program.make_lazy, "moved": Program.move}
+    def fix(self) -> None:
+        tool = self.python.with_name("importtrace")
+        self.call(tool, "fix", "--write", "--", self.python, "main.py").check_returncode()

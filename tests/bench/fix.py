@@ -76,24 +76,35 @@ def run_fix(project: Project, name: str, *options: str) -> tuple[Any, float]:
     return result, seconds
 
 
-def predict(project: Project) -> float:
-    """What the plan of `savings` promises for the project's own files, from a plain trace."""
-    tree, trace = fresh_tree(project, "original"), project.folder / "trace"
-    shutil.rmtree(trace, ignore_errors=True)
-    run(project, tree, [IMPORTTRACE, "run", "-o", f"{trace}/", "--", *project.command])
-    plan = json.loads(run(project, tree, [IMPORTTRACE, "savings", "--json", trace]))["plan"]
-    return sum(step["saved_us"] for step in (plan or {}).get("steps", []) if step["own"]) / 1000
+def cpu_ms(project: Project, tree: str, words: list[Any]) -> float:
+    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    run(project, project.folder / tree, words)
+    return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start) * 1000
 
 
-def measure(project: Project, trees: list[str], rounds: int) -> dict[str, float]:
-    """The least CPU time in each tree, from rounds in which each runs once. The first compiles."""
+def predict(project: Project, trace: Path) -> float:
+    """What the plan of `savings` promises for the project's own files."""
+    answer = run(project, project.folder / "original", [IMPORTTRACE, "savings", "--json", trace])
+    steps = json.loads(answer)["plan"]["steps"]
+    return sum(step["saved_us"] for step in steps if step["own"]) / 1000
+
+
+def measure(project: Project, trees: list[str], rounds: int) -> tuple[dict[str, float], Path]:
+    """The least CPU time in each tree, from rounds in which each runs once. The first compiles.
+
+    Each round also takes a plain trace of the original, since the machine's speed drifts. It gives
+    the one that took least, which is to the prediction what the least time is to the gain.
+    """
     times: dict[str, list[float]] = {tree: [] for tree in trees}
-    for _ in range(rounds + 1):
+    traces: dict[Path, float] = {}
+    shutil.rmtree(project.folder / "traces", ignore_errors=True)
+    for number in range(rounds + 1):
         for tree in trees:
-            start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            run(project, project.folder / tree, project.command)
-            times[tree].append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
-    return {tree: min(times[tree]) * 1000 for tree in trees}
+            times[tree].append(cpu_ms(project, tree, project.command))
+        trace = project.folder / "traces" / str(number)
+        words = [IMPORTTRACE, "run", "-o", f"{trace}/", "--", *project.command]
+        traces[trace] = cpu_ms(project, "original", words)
+    return {tree: min(times[tree]) for tree in trees}, min(traces, key=traces.__getitem__)
 
 
 def row(*cells: object) -> None:
@@ -113,13 +124,15 @@ def patch_size(patch: str) -> str:
 
 
 def speed_up(project: Project, rounds: int, fast_exit: bool) -> Result:
-    predicted = predict(project)
+    fresh_tree(project, "original")
     fix, seconds = run_fix(project, "fix")
     trees = ["original", "fix"]
     if fast_exit:
         run_fix(project, "fast-exit", "--fast-exit")
         trees.append("fast-exit")
-    result = Result(project, fix, seconds, predicted, measure(project, trees, rounds))
+    times_ms, trace = measure(project, trees, rounds)
+    predicted = predict(project, trace)
+    result = Result(project, fix, seconds, predicted, times_ms)
     shares = [f"{result.saved(tree):.0%}" if tree in trees else "" for tree in ("fix", "fast-exit")]
     gains = result.saved_ms("fix"), predicted
     size = len(fix["files"]), patch_size((project.folder / "fix.diff").read_text())

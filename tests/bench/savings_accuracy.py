@@ -12,11 +12,10 @@ import statistics
 import sys
 import tempfile
 from collections import Counter
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from accuracy_programs import PROGRAMS, STYLES, Outcome, Program
+from accuracy_programs import PROGRAMS, Outcome, Program
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "11"))
 TIME_TOLERANCE = 0.2
@@ -25,7 +24,7 @@ MEASURES = [
     ("`deferrable` verdicts that are right", "right", "claimed", 0.99),
     ("truly deferrable statements of the user's own found", "found", "deferrable", 0.85),
     ("overlap of a plan's modules with those that go, made lazy", "lazy both", "lazy", 0.97),
-    ("the same, with the imports moved by `fix`'s editor", "moved both", "moved", 0.97),
+    ("the same, with the patch of `fix`", "fixed both", "fixed", 0.97),
     ("plans whose time is within 20%", "on_time", "timed", 0.5),
 ]
 
@@ -58,14 +57,7 @@ def check_verdicts(program: Program, items: list[Any], eager: Outcome) -> Counte
 
 
 def own_steps(answer: Any) -> list[Any]:
-    """Each statement gains the `names` that the plan defers."""
-    site = itemgetter("file", "line", "module")
-    names = {site(statement): statement["names"] for statement in answer["plan"]["statements"]}
-    steps = [step for step in answer["plan"]["steps"] if step["own"]]
-    for step in steps:
-        for statement in step["statements"]:
-            statement["names"] = names[site(statement)]
-    return steps
+    return [step for step in answer["plan"]["steps"] if step["own"]]
 
 
 def time_plan(before: Program, after: Program) -> tuple[int, int]:
@@ -80,11 +72,13 @@ def time_plan(before: Program, after: Program) -> tuple[int, int]:
 
 
 def follow(program: Program, steps: list[Any], eager: Outcome, style: str) -> Counter[str]:
-    """A statement that could not be edited, or an edit that breaks the program, is a miss."""
+    """A module that stays, or an edit that breaks the program, is a miss."""
     predicted = {module for step in steps for module in step["modules"]} & eager.modules
     edited = program.copy(style)
-    for reason in set(STYLES[style](edited, edited.targets(steps, program.folder))):
-        miss(program, style, "left:", reason)
+    if style == "lazy":
+        edited.make_lazy([one for step in steps for one in step["statements"]], program.folder)
+    else:
+        edited.fix()
     after = edited.run()
     gone = eager.modules - after.modules
     if after.behaviour != eager.behaviour:
@@ -93,7 +87,7 @@ def follow(program: Program, steps: list[Any], eager: Outcome, style: str) -> Co
     elif gone != predicted:
         miss(program, style, "stayed:", *predicted - gone, "| also went:", *gone - predicted)
     counts = Counter({f"{style} both": len(predicted & gone), style: len(predicted | gone)})
-    if style == "lazy":
+    if style == "fixed" and (predicted or gone):
         predicted_us, measured_us = time_plan(program, edited)
         measured_us *= bool(gone)
         on_time = abs(predicted_us - measured_us) <= TIME_TOLERANCE * measured_us
@@ -111,16 +105,18 @@ def check(program: Program) -> Counter[str]:
     cells = ["{right} of {claimed} | {found} of {deferrable}".format_map(counts) if counts else "|"]
     steps = own_steps(answer)
     cells.append(str(sum(len(step["statements"]) for step in steps)))
-    for style in STYLES:
-        counts.update(follow(program, steps, eager, style) if steps else {})
-        cells.append(f"{counts[f'{style} both']} of {counts[style]}")
+    # `lazy` cannot put off a `try` block or an object, nor keep an effect.
+    needs_more = any(statement["with"] for statement in answer["plan"]["statements"])
+    for style, applies in ("lazy", steps and not needs_more), ("fixed", True):
+        counts.update(follow(program, steps, eager, style) if applies else {})
+        cells.append(f"{counts[f'{style} both']} of {counts[style]}" if applies else "")
     cells += [f"{counts[key] / 1000:.1f} ms" for key in ("predicted", "measured")]
     print("|", " | ".join([program.name, *cells]), "|", flush=True)
     return counts
 
 
 def main(python: str, libraries: str, *chosen: str) -> int:
-    print("| program | right | found | statements | lazy | moved | predicted | measured |")
+    print("| program | right | found | statements | lazy | fixed | predicted | measured |")
     print("| --- | --: | --: | --: | --: | --: | --: | --: |")
     total: Counter[str] = Counter()
     for name in PROGRAMS:
