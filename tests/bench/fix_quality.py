@@ -50,23 +50,13 @@ def _existing(tree: Path, files: list[str]) -> list[str]:
     return [file for file in files if (tree / file).exists()]
 
 
-def _has_own_order(tree: Path) -> bool:
-    """Whether ruff checks an order of imports there that contradicts its default one."""
-    shown = _output(tree, tool("ruff"), "check", "--show-settings")
-    usual = _output(tree, tool("ruff"), "check", "--show-settings", "--isolated")
-    order = r"(?m)^linter\.isort\.(?:force|lines|length|combine|order|section)\w+ = (?:\[[^]]*|.*)"
-    is_checked = "(I001)" in shown.partition("linter.rules.should_fix")[0]
-    return is_checked and re.findall(order, shown) != re.findall(order, usual)
-
-
 def ruff_findings(tree: Path, files: list[str]) -> Counter[str]:
     files = _existing(tree, files)
     ruff = [tool("ruff"), "--quiet"]
     lines = []
     # Under the project's settings, and under ruff's defaults. The defaults would call a `noqa`
     # needless that a project which forbids imports in functions asks for.
-    defaults = ["--isolated", "--config", "lint.external = ['PLC0415']"]
-    for settings in [], defaults + ["--ignore", "I001"] * _has_own_order(tree):
+    for settings in [], ["--isolated", "--config", "lint.external = ['PLC0415']"]:
         check = [*ruff, "check", *settings, "--no-fix", "--output-format=json"]
         found = json.loads(_output(tree, *check, *files))
         lines += [f"{Path(item['filename']).relative_to(tree)}: {item['code']}" for item in found]
