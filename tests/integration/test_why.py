@@ -48,6 +48,7 @@ def test_it_gives_the_chain_every_importer_and_the_smallest_cut(trace):
     text = show("why", "heavy", trace)
     assert "First loaded by\nmain.py:3 import reports\nreports.py:1 import plots\n" in text
     assert "Also imported by\ntables.py:3 import heavy\n" in text
+    assert text.index("To drop it") < text.index("Also imported by")
 
 
 def test_the_users_own_statements_are_preferred(trace):

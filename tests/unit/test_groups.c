@@ -110,6 +110,16 @@ static void forks_with_different_jobs_add_up(void **state)
     assert_groups(rows, "ABCb", 111);
 }
 
+static void an_idle_worker_does_not_stand_for_a_busy_one(void **state)
+{
+    (void)state;
+    const struct row rows[] = {{1, 0, {"a.py"}, {"x"}, 1, END_EXIT},
+                               {2, 1, {0}, {0}, 0, END_EXIT},
+                               {3, 1, {0}, {"views"}, 100, END_EXIT},
+                               {4, 1, {0}, {0}, 0, END_EXIT}};
+    assert_groups(rows, "ABCb", 101);
+}
+
 static void unnamed_programs_are_told_apart_by_their_modules(void **state)
 {
     (void)state;
@@ -126,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_program_is_its_script_or_module_whatever_the_options),
         cmocka_unit_test(a_program_that_starts_or_becomes_itself_pays_again),
         cmocka_unit_test(forks_with_different_jobs_add_up),
+        cmocka_unit_test(an_idle_worker_does_not_stand_for_a_busy_one),
         cmocka_unit_test(unnamed_programs_are_told_apart_by_their_modules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,13 +68,16 @@ static struct lookup_key module_key(const struct candidate *candidate, const cha
 }
 
 /* A worker may load more than its sibling, as it gets other requests. Two unnamed programs have
- * nothing but their modules to show that they are one, so both must have most of them. */
+ * nothing but their modules to show that they are one, so both must have most of them. A process
+ * that loaded nothing cannot stand for one that did. */
 static bool shares_modules(const struct sorter *sorter, const struct candidate *candidate,
                            const char **names, size_t count, bool is_worker)
 {
     size_t shared = 0, other = candidate->module_count;
     for (size_t i = 0; i < count; i++)
         shared += lookup_get(&sorter->modules, module_key(candidate, names[i])) != NULL;
+    if (!count || !other)
+        return count == other;
     return is_worker ? 2 * shared >= MIN(count, other) : 10 * shared >= 9 * MAX(count, other);
 }
 

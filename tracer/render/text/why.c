@@ -165,8 +165,8 @@ void print_why(struct output *out, const struct why_answer *answer, size_t rows)
         print_heading(out, "%s", answer->loaded ? "First loaded by" : "First asked for by");
         print_chain(out, 2, module->span);
     }
-    print_importers(out, answer, rows);
     print_cuts(out, answer, rows);
+    print_importers(out, answer, rows);
     print_body(out, &answer->lines, module, body_rows);
     print_search(out, answer);
     print_implicit_imports(out, answer, rows);
