@@ -77,10 +77,13 @@ void print_what_if(struct output *out, const struct what_if_answer *answer, size
     print_statements(out, saving->statements, saving->statement_count, SIZE_MAX);
     print_newline(out);
     print(out, STYLE_GOOD, "Saves %s", words_cost(arena, saving->saved));
-    print_line(out, STYLE_PLAIN,
-               ". Their self time is %s, out of %s. Cumulative time would promise %s.",
-               words_time(arena, saving->self_ns), words_time(arena, analysis->profile.total_ns),
-               words_time(arena, saving->cumulative_ns));
+    if (saving->self_ns)
+        print(out, STYLE_PLAIN, ". They take %s of the %s of imports",
+              words_time(arena, saving->self_ns), words_time(arena, analysis->profile.total_ns));
+    if (saving->cumulative_ns > saving->saved.time_ns)
+        print(out, STYLE_PLAIN, ". By -X importtime you would expect %s",
+              words_time(arena, saving->cumulative_ns));
+    print_line(out, STYLE_PLAIN, ".");
     if (saving->judgement.statement)
         print_line(out, STYLE_PLAIN, "Verdict: %s; %s.", verdict_names[saving->judgement.verdict],
                    saving->judgement.reason);
