@@ -21,6 +21,7 @@ from .project import Project
 from .readers import TEST, Readers
 from .scopes import Function, last_name
 from .source_file import Refusal, SourceFile, last_line, read_bytes
+from .walk import nodes_in
 
 # How many times the search goes on to another file.
 MOST_FILES = 2
@@ -42,9 +43,8 @@ def _outline(tree: ast.Module) -> tuple[list[tuple[Function, str]], dict[str, li
         elif not isinstance(node, ast.expr):
             owner = node.name if isinstance(node, ast.ClassDef) else owner
             pending += ((child, owner) for child in ast.iter_child_nodes(node))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call):
-            calls.setdefault(last_name(node.func), []).append(node.lineno)
+    for node in nodes_in(tree, ast.Call):
+        calls.setdefault(last_name(node.func), []).append(node.lineno)
     return functions, calls
 
 

@@ -5,6 +5,7 @@ import re
 
 from .scopes import last_name
 from .source_file import Json, Refusal, SourceFile, read_bytes
+from .walk import nodes_in
 
 ADDS_SUBCOMMAND = {"add_command", "add_typer", "add_parser", "add_subparsers", "group", "Group"}
 DECLARES = {"command", "group", "Command", "Group", "Typer"}
@@ -12,12 +13,13 @@ WRAPPER = re.compile(r"(^|_)(command|group)(_|$)")
 ARGPARSE = {"add_argument", "add_parser", "add_subparsers"}
 # Most files mention none of these, and need not be parsed.
 MENTION = re.compile(rb"click|[Tt]yper|\.command\b|add_(argument|parser|subparsers)")
+KINDS = ast.Call, ast.FunctionDef, ast.AsyncFunctionDef
 
 
 def _read(path: str) -> Json:
     try:
         data = read_bytes(path)
-        nodes = list(ast.walk(SourceFile(path).source.tree)) if MENTION.search(data) else []
+        nodes = nodes_in(SourceFile(path).source.tree, *KINDS) if MENTION.search(data) else []
     except Refusal:
         return {}
     calls = [node.func for node in nodes if isinstance(node, ast.Call)]

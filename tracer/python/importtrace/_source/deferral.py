@@ -7,7 +7,7 @@ from .module_getattr import Entries, Entry, check_room
 from .movable import optional_import
 from .placement import holders_of
 from .plan import PUBLIC, Plan, Planner
-from .rewrite import rewrite
+from .rewrite import check_rewrite, rewrite
 from .source_file import Json, Refusal, Source
 from .statements import Binding, find_statement
 from .style import Style
@@ -126,8 +126,12 @@ class Deferral:
                 self.leave(binding, str(refusal))
         return binding in self.plans
 
-    def _rewrite(self, plans: list[Plan]) -> Source:
+    def _rewrite(self, plans: list[Plan], checks_only: bool) -> Source | None:
         module = self.planner.module
+        if checks_only:
+            check_rewrite(self.planner, plans, self.look)
+            module.file.encode(module.source)
+            return None
         hoisted = {plan.binding.text: self._hoisted.get(plan.binding, []) for plan in plans}
         source = rewrite(self.planner, plans, self.extra, hoisted, self.look)
         module.file.encode(source)
@@ -145,23 +149,23 @@ class Deferral:
             self._move_types()
             self._leave_counted_on()
 
-    def result(self) -> Source | None:
-        """The edited source, or None if every name is left."""
+    def result(self, checks_only: bool = False) -> Source | None:
+        """The edited source, or None if every name is left or it only checks."""
         self.settle()
-        count = len(self.plans)
+        plans, count = list(self.plans.values()), len(self.plans)
         try:
-            return self._rewrite(list(self.plans.values())) if count or self.extra else None
+            return self._rewrite(plans, checks_only) if count or self.extra else None
         except Refusal as together:
             if not count:
                 raise
             for binding, plan in list(self.plans.items()):
                 try:
-                    self._rewrite([plan])
+                    self._rewrite([plan], checks_only)
                 except Refusal as alone:
                     self.leave(binding, str(alone))
             if len(self.plans) == count:
                 self.leave(list(self.plans)[-1], str(together))
-            return self.result()
+            return self.result(checks_only)
 
     def account(self, binding: Binding) -> Json:
         module = self.planner.module

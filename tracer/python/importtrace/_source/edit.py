@@ -9,7 +9,7 @@ import os
 from functools import cache
 
 from .deferral import Deferral
-from .layout import module_name, traced_path
+from .layout import module_name, real_path, traced_path
 from .module import Module
 from .module_getattr import helper_module
 from .patch import file_reply, files_reply, new_file_reply
@@ -25,7 +25,7 @@ def by_file(items: list[Json]) -> list[dict[int, Json]]:
     """The items of each file, under their positions in the request."""
     groups: dict[str, dict[int, Json]] = {}
     for index, item in enumerate(items):
-        groups.setdefault(os.path.realpath(item["file"]), {})[index] = item
+        groups.setdefault(real_path(item["file"]), {})[index] = item
     return list(groups.values())
 
 
@@ -59,14 +59,14 @@ class Editor:
             oldest, accepted = request.get("requires_python") or "", request.get("accepted", [])
             self.project = Project(request["root"], oldest, accepted)
             self.readers = Readers(self.project, request.get("cache") or "")
-        self._scripts = set(map(os.path.realpath, request.get("scripts", [])))
+        self._scripts = set(map(real_path, request.get("scripts", [])))
         self.targets: dict[int, Json] = {}
         self.files: list[Json] = []
         self._deferrals: dict[str, Deferral] = {}
         self._found: dict[Deferral, dict[int, list[Binding]]] = {}
 
     def _deferral(self, file: str, importer: str) -> Deferral:
-        request, project, path = self._request, self.project, os.path.realpath(file)
+        request, project, path = self._request, self.project, real_path(file)
         if path not in self._deferrals:
             project.own_path(file)
             module = Module(file, path in self._scripts, project.oldest_python >= 14)
@@ -108,13 +108,13 @@ class Editor:
                 if self._request.get("survey"):
                     deferral.settle()
                 else:
-                    source = deferral.result()
+                    source = deferral.result(checks_only="preview" in self._request)
             except Refusal as refusal:
                 self.targets.update(dict.fromkeys(found, _left(refusal)))
                 continue
             for index, bindings in found.items():
                 self.targets[index] = _target_reply(list(map(deferral.account, bindings)))
-            if source and "preview" not in self._request:
+            if source:
                 places = sum(self.targets[index]["places"] for index in found)
                 path = self.project.own_path(module.file.path)
                 reply = file_reply(module.file, path, module.file.encode(source))

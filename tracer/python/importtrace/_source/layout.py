@@ -8,17 +8,28 @@ import sys
 import sysconfig
 from functools import cache
 
-real_path = cache(os.path.realpath)
-
 # The traced program's sys.path, where this interpreter is not the program's own.
 traced_path: list[str] = []
 
 
 @cache
+def real_path(path: str) -> str:
+    """As `os.path.realpath`, but the files of a folder share the work of resolving it."""
+    folder, name = os.path.split(path)
+    if name in ("", os.curdir, os.pardir) or os.path.islink(path):
+        return os.path.realpath(path)
+    return os.path.join(real_path(folder), name)
+
+
 def package_of(path: str) -> str:
-    """By the `__init__.py` files above it. A folder inside a package needs none of its own."""
+    return _package_in(os.path.dirname(path))
+
+
+@cache
+def _package_in(folder: str) -> str:
+    """By the `__init__.py` files in it and above. One inside a package needs none of its own."""
     parts: list[str] = []
-    folder = os.path.dirname(os.path.abspath(path))
+    folder = os.path.abspath(folder)
     while os.path.basename(folder).isidentifier() and any(
         os.path.exists(f"{holder}/__init__.py") for holder in (folder, os.path.dirname(folder))
     ):

@@ -11,6 +11,7 @@ from .annotations import AnnotationReaders
 from .scopes import Function, Names, Use, dotted_name, in_order, is_type_checking, last_name
 from .source_file import SourceFile, last_line
 from .statements import Binding, bindings_of, imports_in, prefixes
+from .walk import nodes_in
 
 # The names of what module_getattr.py writes.
 HELPER, BIND = "lazy_imports", "_import_now"
@@ -68,6 +69,13 @@ class Module:
         """Whether an earlier patch gave it a `__getattr__`."""
         calls = (call for call, _ in self.names.calls if dotted_name(call.func) == HELPER)
         return any(call.args and ast.unparse(call.args[0]).endswith("globals()") for call in calls)
+
+    @cached_property
+    def bindings_by_name(self) -> dict[str, list[Binding]]:
+        found: dict[str, list[Binding]] = {}
+        for binding in self.bindings:
+            found.setdefault(binding.name, []).append(binding)
+        return found
 
     @cached_property
     def _plain_imports(self) -> dict[str, list[Binding]]:
@@ -208,7 +216,7 @@ class Module:
         if not found and "modules[__name__]" not in self.source.text:
             return []
         named: list[tuple[int, str, object]] = []
-        for node in ast.walk(self.tree):
+        for node in nodes_in(self.tree, ast.Call, ast.Attribute, ast.Subscript):
             if isinstance(node, ast.Call) and (words := _words_run(node)) is not None:
                 for inner in filter(found.__contains__, [node, *node.args]):
                     line, reader, _ = found.pop(inner)

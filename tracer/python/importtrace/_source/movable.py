@@ -5,6 +5,7 @@ There are two kinds: an optional import with its flags, and an object that is bu
 
 import ast
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from .module import Module
@@ -121,7 +122,7 @@ def _is_settled(module: Module, dotted: str, library: str) -> bool:
     lines = module.names.top.bound.get(name, [])
     if name in module.names.declared_global:
         return False
-    if imports := [binding for binding in module.bindings if binding.name == name]:
+    if imports := module.bindings_by_name.get(name):
         top = imports[0].module.lstrip(".").partition(".")[0]
         is_fixed = top == library or bool(CLASS_NAME.fullmatch(tail))
         return len(imports) == len(lines) and top not in CHANGING and is_fixed
@@ -136,8 +137,7 @@ def _is_wrapper(module: Module, node: ast.AST) -> bool:
     name, dot, rest = dotted_name(node).partition(".")
     return len(module.names.top.bound.get(name, [])) == 1 and any(
         f"{one.origin}.{one.alias.name}{dot}{rest}".lstrip(".") in WRAPPERS
-        for one in module.bindings
-        if one.name == name
+        for one in module.bindings_by_name.get(name, ())
     )
 
 
@@ -170,10 +170,16 @@ def built_object(module: Module, binding: Binding, use: Use) -> Movable | None:
     """The assignment that holds a module-level use, if it could as well run later."""
     line = use.node.lineno
     node = next((node for node in module.tree.body if node.lineno <= line <= last_line(node)), None)
-    if not isinstance(node, ast.Assign | ast.AnnAssign) or not node.value:
+    if not isinstance(node, ast.Assign | ast.AnnAssign):
         return None
-    names, library = _targets(node), binding.module.lstrip(".").partition(".")[0]
-    if len(names) != 1 or names[0].startswith("__"):
+    return _object_of(module, node, binding.module.lstrip(".").partition(".")[0])
+
+
+# One table may hold hundreds of uses. Few answers are kept, since each holds on to its module.
+@lru_cache(maxsize=16)
+def _object_of(module: Module, node: ast.Assign | ast.AnnAssign, library: str) -> Movable | None:
+    names = _targets(node)
+    if not node.value or len(names) != 1 or names[0].startswith("__"):
         return None
     # Another name for an import is no object.
     if dotted_name(node.value) or not _is_built_alike_later(module, node.value, library):

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from pathlib import PurePath
 
 from .configuration import read_ini, read_keywords, read_toml, value_at
-from .layout import import_root, module_file
+from .layout import import_root, module_file, real_path
 from .source_file import Json, Refusal, read_bytes
 from .surroundings import Surroundings
 
@@ -33,7 +32,7 @@ class Project:
         self._requires_python, self._accepted = requires_python, accepted
         # The modules whose effects have stood in the way of an edit.
         self.effects_met: dict[str, None] = {}
-        self.is_own = cache(self._is_own)
+        self.is_own, self._module_from = cache(self._is_own), cache(self._find_from)
         self._surroundings = cache(lambda path: Surroundings(path, self.is_own(path)))
 
     def accepts(self, module: str) -> bool:
@@ -42,7 +41,7 @@ class Project:
 
     def own_path(self, path: str) -> str:
         """Relative to the root and through no link, as a patch must name it."""
-        relative = os.path.relpath(os.path.realpath(path), self.root)
+        relative = os.path.relpath(real_path(path), self.root)
         parts = relative.split(os.sep)
         if parts[0] == os.pardir:
             raise Refusal("the file is outside the project")
@@ -91,8 +90,11 @@ class Project:
 
     def find_module(self, name: str, near: str) -> str:
         """The file of one of the project's modules, as the file `near` would import it; or ""."""
-        folders = import_root(near), self.root, f"{self.root}/src"
-        stems = (os.path.join(folder, *name.split(".")) for folder in folders)
+        return self._module_from(name, import_root(near))
+
+    def _find_from(self, name: str, first: str) -> str:
+        folders, rest = (first, self.root, f"{self.root}/src"), name.replace(".", "/").strip("/")
+        stems = (os.path.join(folder, rest) for folder in folders)
         return next(filter(None, map(module_file, stems)), "")
 
     @cached_property
@@ -125,16 +127,19 @@ class TracedProject(Project):
         super().__init__(root)
         own = (os.path.realpath(top).removesuffix("/__init__.py") for top in tops)
         self._tops = dict.fromkeys(own)
+        self._insides = tuple(f"{top}/" for top in self._tops)
 
     def own_path(self, path: str) -> str:
-        real = os.path.realpath(path)
-        if not any(str(place) in self._tops for place in (real, *PurePath(real).parents)):
+        if not self.is_own(path):
             raise Refusal("the file is outside the project")
-        return os.path.relpath(real, self.root)
+        return os.path.relpath(real_path(path), self.root)
 
-    def find_module(self, name: str, near: str) -> str:
+    def _is_own(self, path: str) -> bool:
+        return f"{real_path(path)}/".startswith(self._insides)
+
+    def _find_from(self, name: str, first: str) -> str:
         """An installed package has libraries beside it."""
-        file = super().find_module(name, near)
+        file = super()._find_from(name, first)
         return file if file and self.is_own(file) else ""
 
     def files(self) -> Iterator[str]:

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
-from .layout import module_name, package_of
+from .layout import module_name, package_of, real_path
 from .project import Project
 from .references import LOADERS, SEARCHES, UNKNOWN, References, references_in, references_in_text
 from .source_file import Refusal, read_bytes
@@ -16,7 +17,8 @@ from .source_file import Refusal, read_bytes
 SOURCE = ".py", ".pyi"
 CONFIGURATION = ".toml", ".cfg", ".ini", ".yaml", ".yml"
 TEST = re.compile(r"(?:^|[/_])(?:conf)?test")
-WORD = re.compile(rb"[\w\x80-\xff]+")
+# Turns all that is no part of a word into spaces, which is far quicker than a search for words.
+SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 IMPORTS = r"[\s\\]+import\b(\s*\(([^)#]|#.*\n)*?|(\\\r?\n|[^\n])*?)\b{name}"
 # A file with a reference of each kind has one of these in its text. Parsing takes far longer than
 # a search, so long as the pattern begins with a literal.
@@ -25,22 +27,36 @@ SIGNS = {
     "implied": [r"{tail}\.{name}\b(?![\w.]* import)", "{tail} as "],
     "assigned": [r"\.{name} *(,|\W?\W?=)", "global .*{name}"],
 }
-SIGNS["replaced"] = SIGNS["read"][:2]
+# What is replaced is the end of a dotted name, so it is neither called nor looked into.
+SIGNS["replaced"] = [SIGNS["read"][0] + r"(?![.(\[]| import\b)", "{name}="]
+# The same for each way to search a module: `self` is none, and a name written out is no search.
+SEARCH_SIGNS = {
+    **{
+        f"{function}(": rf"""{function}\((?<!\w{function}\()(?!self\b|[\w.]+, *["']\w+["'][,)])"""
+        for function in SEARCHES
+    },
+    ".__dict__": r"\.__dict__(?<!\bself\.__dict__)",
+}
+
+
+def _words_in(data: bytes) -> list[bytes]:
+    return data.translate(SPACES).split()
 
 
 class Readers:
     """A file is parsed only if it holds the words in question. Answers are `path:line`, or ""."""
 
-    def __init__(self, project: Project, cache: str = "") -> None:
-        self._project, self._cache = project, cache
+    def __init__(self, project: Project, cache_file: str = "") -> None:
+        self._project, self._cache = project, cache_file
         self._parsed: dict[str, tuple[int, References]] = {}
         self._known: dict[str, References] = {}
         self._holders: dict[tuple[str, str], list[str]] = {}
         self._impliers: dict[str, list[str]] = {}
         self._unknown: dict[str, dict[str, str]] = {}
         self._is_saved = True
+        self.spellings, self.searcher = cache(self._spellings), cache(self._searcher)
         with suppress(Refusal, ValueError):
-            self._parsed = json.loads(read_bytes(cache))
+            self._parsed = json.loads(read_bytes(cache_file))
 
     def save(self) -> None:
         if self._cache and not self._is_saved:
@@ -61,13 +77,13 @@ class Readers:
         stem = os.path.splitext(os.path.relpath(path, self._project.root))[0]
         return max(stem.removesuffix("/__init__").replace("/", "."), module_name(path), key=len)
 
-    def spellings(self, path: str) -> list[str]:
+    def _spellings(self, path: str) -> list[str]:
         parts, shortest = self._full_name(path).split("."), module_name(path).count(".") + 1
         return [".".join(parts[-count:]) for count in range(shortest, len(parts) + 1)]
 
     def references(self, path: str) -> References:
         if path not in self._known:
-            self._known[path] = self._read(os.path.realpath(path))
+            self._known[path] = self._read(real_path(path))
         return self._known[path]
 
     def _read(self, path: str) -> References:
@@ -85,33 +101,36 @@ class Readers:
     @cached_property
     def _by_word(self) -> dict[bytes, dict[str, None]]:
         """The files that hold each word. A module, and what lies inside it, need not name it."""
-        index: dict[bytes, dict[str, None]] = {}
+        index: dict[bytes, dict[str, None]] = defaultdict(dict)
+        above = os.path.dirname(self._project.root)
         for path, data in self._contents.items():
-            own = os.fsencode(path.removeprefix(os.path.dirname(self._project.root)))
-            for word in {*WORD.findall(data), *WORD.findall(own)}:
-                index.setdefault(word, {})[path] = None
+            own = os.fsencode(path.removeprefix(above))
+            for word in {*_words_in(data), *_words_in(own)}:
+                index[word][path] = None
         return index
 
     def mentioning(self, module: str, text: str = "") -> list[str]:
         """The files that hold the module's last name, and the text, which is of whole words."""
         tail, needle = module.rpartition(".")[2], os.fsencode(text)
         if (tail, text) not in self._holders:
-            words = WORD.findall(os.fsencode(f"{tail} {text}"))
+            words = _words_in(os.fsencode(f"{tail} {text}"))
             holders = sorted((self._by_word.get(word, {}) for word in words), key=len)
-            self._holders[tail, text] = [
-                path
-                for path in (holders[0] if holders else self._contents)
-                if all(path in others for others in holders) and needle in self._contents[path]
-            ]
+            paths: Iterable[str] = holders[0] if holders else self._contents
+            for others in holders[1:]:
+                paths = filter(others.__contains__, paths)
+            self._holders[tail, text] = [path for path in paths if needle in self._contents[path]]
         return self._holders[tail, text]
+
+    def _may_have(self, path: str, signs: Iterable[str]) -> bool:
+        text = self._contents[path]
+        return path in self._known or any(re.search(os.fsencode(sign), text) for sign in signs)
 
     def _places(self, kind: str, modules: list[str], name: str) -> Iterator[str]:
         keys = [f"{module}.{name}" for module in modules]
         tail = modules[0].rpartition(".")[2]
         words = {"name": re.escape(name), "tail": re.escape(tail)}
         for path in self.mentioning(modules[0], name):
-            signs = (os.fsencode(sign.format_map(words)) for sign in SIGNS[kind])
-            if path in self._known or any(re.search(sign, self._contents[path]) for sign in signs):
+            if self._may_have(path, (sign.format_map(words) for sign in SIGNS[kind])):
                 found = self.references(path)[kind]
                 loose = os.fsencode(tail) in self._contents[path]
                 lines = [found[key] for key in keys + [f"*.{name}"] * loose if key in found]
@@ -161,11 +180,13 @@ class Readers:
         """Who sets or patches a global, rather than an attribute of its value."""
         return next(self._places("replaced", self.spellings(path), name), "")
 
-    def searcher(self, path: str) -> str:
+    def _searcher(self, path: str) -> str:
         """Who looks up the module's globals by names that the source does not show."""
         modules = self.spellings(path)
-        for word in *(f"{function}(" for function in SEARCHES), ".__dict__":
+        for word, sign in SEARCH_SIGNS.items():
             for other in self.mentioning(modules[0], word):
+                if not self._may_have(other, (sign,)):
+                    continue
                 found = self.references(other)["searched"]
                 for module in found.keys() & modules:
                     return self._place(other, found[module])

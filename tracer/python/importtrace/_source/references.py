@@ -2,10 +2,13 @@
 
 import ast
 import re
+from collections.abc import Callable
+from typing import Any
 
-from .scopes import dotted_name, last_name
+from .scopes import last_name
 from .source_file import Refusal, parse
 from .statements import absolute, bindings_of, imports_in, is_within, prefixes
+from .walk import nodes_in
 
 # For each kind, the line of each name:
 #   read      an attribute that is imported, read, set or patched; "*.x" if only the end is known
@@ -59,15 +62,17 @@ class _Finder:
         self._aliases: dict[str, set[str]] = {}
         for statement, _ in imports_in(tree):
             self._import(statement, package)
-        nodes = list(ast.walk(tree))
-        self._patches = any(last_name(node) in ("patch", "setattr") for node in nodes)
+        nodes = nodes_in(tree, ast.Assign, *VISITORS)
+        named = (node for node in nodes if type(node) in (ast.Name, ast.Attribute))
+        self._patches = any(last_name(node) in ("patch", "setattr") for node in named)
         for node in nodes:
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 self._aliases.setdefault(node.targets[0].id, set()).update(self._named(node.value))
         own = (node for node in tree.body if getattr(node, "name", "") == "__getattr__")
         self._forwarding = {inner for node in own for inner in ast.walk(node)}
         for node in nodes:
-            self._visit(node)
+            if visit := VISITORS.get(type(node)):
+                visit(self, node)
 
     def _add(self, kind: str, names: list[str], line: int) -> None:
         for name in names:
@@ -88,6 +93,10 @@ class _Finder:
 
     def _named(self, node: ast.expr) -> list[str]:
         """The dotted names that an expression may stand for."""
+        if isinstance(node, ast.Name):
+            return sorted(self._aliases.get(node.id, ()))
+        if isinstance(node, ast.Attribute):
+            return [f"{name}.{node.attr}" for name in self._named(node.value)]
         if isinstance(node, ast.Call) and node.args and "import" in last_name(node.func):
             if last_name(node.func) in LOADERS and not isinstance(node.args[0], ast.Constant):
                 return [UNKNOWN]
@@ -96,13 +105,10 @@ class _Finder:
             node = node.slice
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return [node.value] if re.fullmatch(r"[\w.]+", node.value) else []
-        if isinstance(node, ast.Attribute):
-            return [f"{name}.{node.attr}" for name in self._named(node.value)]
-        return sorted(self._aliases.get(dotted_name(node), ()))
+        return self._named(node) if isinstance(node, (ast.Name, ast.Attribute)) else []
 
-    def _visit(self, node: ast.AST) -> None:
-        if isinstance(node, ast.Attribute):
-            names = self._named(node)
+    def _visit_attribute(self, node: ast.Attribute) -> None:
+        if names := self._named(node):
             self._add("read", names, node.lineno)
             imported = self.found["imported"]
             implied = [n for n in names if n not in imported and not is_within(n, "os.path")]
@@ -113,18 +119,21 @@ class _Finder:
                 self._add("assigned", names, node.lineno)
             if kind := {"__annotations__": "hinted", "__dict__": "searched"}.get(node.attr):
                 self._add(kind, self._named(node.value), node.lineno)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            if DOTTED.fullmatch(node.value):
-                self._add("read", prefixes(node.value.replace(":", ".")), node.lineno)
-                self._add("replaced", [node.value] * self._patches, node.lineno)
-        elif isinstance(node, ast.JoinedStr | ast.BinOp) and self._patches:
-            for part in ast.iter_child_nodes(node):
-                self._visit_ending(part)
-        elif isinstance(node, ast.Call) and node.args:
-            self._visit_call(node)
-        elif isinstance(node, ast.Global):
-            self._add("assigned", [f"{self._module}.{name}" for name in node.names], node.lineno)
-        elif isinstance(node, ast.Name) and self.found["star"]:
+
+    def _visit_constant(self, node: ast.Constant) -> None:
+        if isinstance(node.value, str) and DOTTED.fullmatch(node.value):
+            self._add("read", prefixes(node.value.replace(":", ".")), node.lineno)
+            self._add("replaced", [node.value] * self._patches, node.lineno)
+
+    def _visit_joined(self, node: ast.JoinedStr | ast.BinOp) -> None:
+        for part in ast.iter_child_nodes(node) if self._patches else ():
+            self._visit_ending(part)
+
+    def _visit_global(self, node: ast.Global) -> None:
+        self._add("assigned", [f"{self._module}.{name}" for name in node.names], node.lineno)
+
+    def _visit_name(self, node: ast.Name) -> None:
+        if self.found["star"]:
             self._add("word", [node.id], node.lineno)
 
     def _visit_ending(self, node: ast.AST) -> None:
@@ -137,6 +146,8 @@ class _Finder:
 
     def _visit_call(self, node: ast.Call) -> None:
         """As in patch.object(cart, "requests") and patch.multiple("shop.cart", requests=...)."""
+        if not node.args:
+            return
         owners, function = self._named(node.args[0]), last_name(node.func)
         if isinstance(node.func, ast.Attribute) and function == "format" and self._patches:
             self._visit_ending(node.func.value)
@@ -144,6 +155,8 @@ class _Finder:
             self._add("hinted", owners, node.lineno)
         if function == "get_type_hints" and not owners:
             self._add("hinted", [UNKNOWN], node.lineno)
+        if not owners:
+            return
         if function in SEARCHES and not any(isinstance(a, ast.Constant) for a in node.args[1:2]):
             forwards = function == "getattr" and node in self._forwarding
             self._add("forwarded" if forwards else "searched", owners, node.lineno)
@@ -154,3 +167,14 @@ class _Finder:
         names = [f"{owner}.{word}" for owner in owners for word in words if isinstance(word, str)]
         self._add("read", names, node.lineno)
         self._add("replaced", [] if function in ("getattr", "hasattr") else names, node.lineno)
+
+
+VISITORS: dict[type, Callable[[_Finder, Any], None]] = {
+    ast.Attribute: _Finder._visit_attribute,
+    ast.Constant: _Finder._visit_constant,
+    ast.JoinedStr: _Finder._visit_joined,
+    ast.BinOp: _Finder._visit_joined,
+    ast.Call: _Finder._visit_call,
+    ast.Global: _Finder._visit_global,
+    ast.Name: _Finder._visit_name,
+}

@@ -40,6 +40,12 @@ def rewrite(
     return Removal(source, rewriter.texts).apply(style)
 
 
+def check_rewrite(planner: Planner, plans: list[Plan], style: Style) -> None:
+    """Takes only the first step, which is the one that can refuse and needs no parsing."""
+    if plans and not plans[0].kind.startswith("lazy"):
+        _Rewriter(planner, plans, style).in_place()
+
+
 class _Rewriter:
     def __init__(self, planner: Planner, plans: list[Plan], style: Style) -> None:
         module = planner.module
@@ -57,17 +63,21 @@ class _Rewriter:
         self._guarded = self._for_types()
         # A comment above an import is written once: under TYPE_CHECKING, or at the first place.
         self._written = {statement.above for statement in self._guarded}
+        replaced = {line for accessor in self._writers for line in accessor.movable.lines}
+        evaluated = {n for plan in plans for n in plan.evaluated if n.lineno not in replaced}
+        self._uses_future = type_checking.prefers_future(module, evaluated, style)
+        self._quoted = set() if self._uses_future else evaluated
+
+    def in_place(self) -> Source:
+        """With the changes whose places the original source gives."""
+        source = self._module.source
+        changes = [*self._in_functions(), *self._at_top_level()]
+        changes += [type_checking.quote(source, node, self._style) for node in self._quoted]
+        return source.changed(changes)
 
     def moved(self) -> Source:
-        module, style = self._module, self._style
-        replaced = {line for accessor in self._writers for line in accessor.movable.lines}
-        evaluated = {n for plan in self._plans for n in plan.evaluated if n.lineno not in replaced}
-        use_future = type_checking.prefers_future(module, evaluated, style)
-        changes = [*self._in_functions(), *self._at_top_level()]
-        if not use_future:
-            changes += [type_checking.quote(module.source, node, style) for node in evaluated]
-        source = module.source.changed(changes)
-        if evaluated and not use_future:
+        module, style, source = self._module, self._style, self.in_place()
+        if self._quoted:
             source = type_checking.rewrapped(module.source, source, style)
         definitions = [
             writer.optional_definition()
@@ -80,7 +90,7 @@ class _Rewriter:
             source = type_checking.add_guarded(source, self._guarded, style)
         for lines in reversed(definitions):
             source = type_checking.insert_after(source, type_checking.end_of_imports(source), lines)
-        if use_future:
+        if self._uses_future:
             source = type_checking.add_import(source, type_checking.FUTURE, style)
         return source
 

@@ -42,7 +42,7 @@ def read_bytes(path: str) -> bytes:
         # Opening a pipe or a terminal would wait for ever.
         if not stat.S_ISREG(os.stat(path).st_mode):
             raise Refusal("the source is not a regular file")
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
         if path.endswith(("/<string>", "/<stdin>")):
@@ -62,12 +62,13 @@ class Source:
     """Lines count from 1, and the text always ends in a line break."""
 
     def __init__(self, text: str) -> None:
-        self.lines: list[str] = io.StringIO(text, newline="").readlines()
         ending = re.search(r"\r\n?|\n", text)
         self.newline = ending[0] if ending else "\n"
-        if self.lines and not text.endswith(("\n", "\r")):
-            self.lines[-1] += self.newline
-        self.text = "".join(self.lines)
+        self.text = text + self.newline if text and not text.endswith(("\n", "\r")) else text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return io.StringIO(self.text, newline="").readlines()
 
     @cached_property
     def tree(self) -> ast.Module:

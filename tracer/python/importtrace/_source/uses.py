@@ -5,6 +5,7 @@ import os
 import re
 
 from .effects import LINE_EDITORS, effects_of
+from .layout import real_path
 from .module import Module
 from .movable import built_object
 from .project import Project
@@ -134,7 +135,7 @@ def check_unchanged(path: str, request: Json) -> None:
 
 def answer(request: Json) -> Json:
     version = [int(number) for number in re.findall(r"\d+", request.get("python") or "")]
-    scripts = set(map(os.path.realpath, request.get("scripts", [])))
+    scripts = set(map(real_path, request.get("scripts", [])))
     project = Project(request.get("root", "."))
     by_file: dict[str, list[int]] = {}
     for index, wanted in enumerate(request["statements"]):
@@ -142,7 +143,7 @@ def answer(request: Json) -> Json:
     results: dict[int, Json] = {}
     for path, indexes in by_file.items():
         try:
-            module = Module(path, os.path.realpath(path) in scripts, version >= [3, 14])
+            module = Module(path, real_path(path) in scripts, version >= [3, 14])
             check_unchanged(path, request)
             called = module.called_at_import(certainly=True)
             for index in indexes:
