@@ -348,3 +348,10 @@ def test_what_the_plan_leaves_is_listed_with_its_line(python, tmp_path):
     assert (costs["base"]["file"], costs["base"]["line"]) == ("app.py", 2)
     assert "as a base class" in costs["base"]["reason"]
     assert "base at app.py:2" in show("savings", trace).partition("What remains")[2]
+
+
+def test_an_edit_that_cannot_be_written_is_not_planned(python, tmp_path):
+    """Only the rewriting finds that this function has no room for an import."""
+    app = user_of("small") + "import heavy\ndef crowded(): 'Words.'; return heavy\n"
+    files = {"app.py": app, "small.py": sleeper(20), f"{SITE}/heavy.py": sleeper(100)}
+    assert sites(ask("savings", trace_of(python, tmp_path, files))["plan"]) == {"app.py:1"}

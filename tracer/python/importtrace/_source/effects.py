@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .layout import package_of
 from .scopes import Function, dotted_name, is_main_block, is_type_checking, last_name
-from .source_file import Refusal, SourceFile
+from .source_file import Refusal, SourceFile, read_bytes
 from .statements import absolute, bindings_of
 
 REGISTERS = re.compile(r"regist|route|receiver|connect|listen|hook|handler|command|task|plugin")
@@ -22,6 +22,9 @@ PASSING = {"debug", "info", "warn", "warning", "error", "print", "sleep"}
 REACHING = {"open", "exec", "eval", "__import__", "getattr"}
 # Loading one of these gives line editing to every input() in the process.
 LINE_EDITORS = {"readline", "rlcompleter", "gnureadline"}
+# A file without these holds only imports and definitions, and need not be parsed.
+OTHER_STATEMENT = re.compile(rb"\n(?![ \t\n#)]|(?:import|from|def|async def|class) |\Z)")
+OTHER_SIGNS = b";", b"\r", *map(str.encode, LINE_EDITORS)
 
 
 class Effect(NamedTuple):
@@ -164,6 +167,9 @@ class Body:
 @cache
 def effects_of(path: str) -> list[Effect]:
     try:
+        data = b"\n" + read_bytes(path)
+        if not OTHER_STATEMENT.search(data) and not any(sign in data for sign in OTHER_SIGNS):
+            return []
         tree = SourceFile(path).source.tree
     except Refusal:
         return []

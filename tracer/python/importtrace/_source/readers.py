@@ -11,36 +11,13 @@ from functools import cache, cached_property
 
 from .layout import module_name, package_of, real_path
 from .project import Project
-from .references import LOADERS, SEARCHES, UNKNOWN, References, references_in, references_in_text
+from .references import LOADERS, UNKNOWN, References, references_in, references_in_text
+from .signs import SEARCH_SIGNS, Signs, words_in
 from .source_file import Refusal, read_bytes
 
 SOURCE = ".py", ".pyi"
 CONFIGURATION = ".toml", ".cfg", ".ini", ".yaml", ".yml"
 TEST = re.compile(r"(?:^|[/_])(?:conf)?test")
-# Turns all that is no part of a word into spaces, which is far quicker than a search for words.
-SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
-IMPORTS = r"[\s\\]+import\b(\s*\(([^)#]|#.*\n)*?|(\\\r?\n|[^\n])*?)\b{name}"
-# A file with a reference of each kind has one of these in its text. Parsing takes far longer than
-# a search, so long as the pattern begins with a literal.
-SIGNS = {
-    "read": [r"""{name}(?<=[.:"']{name})\b""", "{name}=", "{tail}" + IMPORTS, r"\." + IMPORTS],
-    "implied": [r"{tail}\.{name}\b(?![\w.]* import)", "{tail} as "],
-    "assigned": [r"\.{name} *(,|\W?\W?=)", "global .*{name}"],
-}
-# What is replaced is the end of a dotted name, so it is neither called nor looked into.
-SIGNS["replaced"] = [SIGNS["read"][0] + r"(?![.(\[]| import\b)", "{name}="]
-# The same for each way to search a module: `self` is none, and a name written out is no search.
-SEARCH_SIGNS = {
-    **{
-        f"{function}(": rf"""{function}\((?<!\w{function}\()(?!self\b|[\w.]+, *["']\w+["'][,)])"""
-        for function in SEARCHES
-    },
-    ".__dict__": r"\.__dict__(?<!\bself\.__dict__)",
-}
-
-
-def _words_in(data: bytes) -> list[bytes]:
-    return data.translate(SPACES).split()
 
 
 class Readers:
@@ -105,7 +82,7 @@ class Readers:
         above = os.path.dirname(self._project.root)
         for path, data in self._contents.items():
             own = os.fsencode(path.removeprefix(above))
-            for word in {*_words_in(data), *_words_in(own)}:
+            for word in {*words_in(data), *words_in(own)}:
                 index[word][path] = None
         return index
 
@@ -113,7 +90,7 @@ class Readers:
         """The files that hold the module's last name, and the text, which is of whole words."""
         tail, needle = module.rpartition(".")[2], os.fsencode(text)
         if (tail, text) not in self._holders:
-            words = _words_in(os.fsencode(f"{tail} {text}"))
+            words = words_in(os.fsencode(f"{tail} {text}"))
             holders = sorted((self._by_word.get(word, {}) for word in words), key=len)
             paths: Iterable[str] = holders[0] if holders else self._contents
             for others in holders[1:]:
@@ -121,16 +98,12 @@ class Readers:
             self._holders[tail, text] = [path for path in paths if needle in self._contents[path]]
         return self._holders[tail, text]
 
-    def _may_have(self, path: str, signs: Iterable[str]) -> bool:
-        text = self._contents[path]
-        return path in self._known or any(re.search(os.fsencode(sign), text) for sign in signs)
-
     def _places(self, kind: str, modules: list[str], name: str) -> Iterator[str]:
         keys = [f"{module}.{name}" for module in modules]
         tail = modules[0].rpartition(".")[2]
-        words = {"name": re.escape(name), "tail": re.escape(tail)}
+        signs = Signs(kind, tail, name)
         for path in self.mentioning(modules[0], name):
-            if self._may_have(path, (sign.format_map(words) for sign in SIGNS[kind])):
+            if path in self._known or signs.are_in(self._contents[path]):
                 found = self.references(path)[kind]
                 loose = os.fsencode(tail) in self._contents[path]
                 lines = [found[key] for key in keys + [f"*.{name}"] * loose if key in found]
@@ -185,7 +158,7 @@ class Readers:
         modules = self.spellings(path)
         for word, sign in SEARCH_SIGNS.items():
             for other in self.mentioning(modules[0], word):
-                if not self._may_have(other, (sign,)):
+                if not re.search(sign, self._contents[other]):
                     continue
                 found = self.references(other)["searched"]
                 for module in found.keys() & modules:

@@ -59,11 +59,10 @@ def in_order(uses: Iterable[Use]) -> list[Use]:
 
 def dotted_name(node: ast.AST) -> str:
     """`a.b.c`, or "" for any other kind of expression."""
-    parts = []
-    while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
-        node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+    rest = ""
+    while type(node) is ast.Attribute:
+        rest, node = f".{node.attr}{rest}", node.value
+    return node.id + rest if type(node) is ast.Name else ""
 
 
 def last_name(node: ast.AST) -> str:

@@ -100,7 +100,7 @@ class Surroundings:
     def __init__(self, path: str, is_own: bool) -> None:
         self._path, self._is_own = path, is_own
         self.block, self.undoing = cache(self._block), cache(self._undoing)
-        self.imports_by_value = cache(self._imports_by_value)
+        self.imports_by_value, self._blocks = cache(self._imports_by_value), cache(self._blocks_at)
         self._changes: dict[int, list[tuple[int, str, str, bool]]] = {}
 
     @cached_property
@@ -112,7 +112,7 @@ class Surroundings:
         except Refusal:
             return parse("")
 
-    def _blocks(self, line: int) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    def _blocks_at(self, line: int) -> tuple[list[ast.stmt], list[ast.stmt]]:
         """The body of the function or module that holds the line, and its blocks around that."""
         body, blocks = self._tree.body, []
         for node in (nodes := list(_compound(self._tree))):
