@@ -421,3 +421,109 @@ def test_a_module_with_an_effect_stays_while_its_importer_goes(tmp_path):
 def test_a_module_with_an_effect_is_not_taken_out_of_its_condition(tmp_path):
     project = program_with_settings(tmp_path, "import sys\nif sys.argv:\n    import settings")
     assert not project.fix()["files"]
+
+
+CORE = """
+    import functools, logging, os
+
+    class Hooks:
+        __slots__ = ("items",)
+
+        def __init__(self):
+            self.items = []
+
+        def on(self, function):
+            self.items.append(function)
+            return function
+
+    class Plugin:
+        __known__ = {}
+
+        def __init_subclass__(cls):
+            Plugin.__known__[cls.__name__] = cls
+
+    class Rule:
+        pass
+
+    STAGES, _first_use = [Hooks()], None
+
+    @functools.cache
+    def cached():
+        return Hooks()
+
+    def on_demand():
+        global _first_use
+        _first_use = _first_use or Hooks()
+        return _first_use
+
+    def mark(function):
+        function.marks = ["marked"]
+        return function
+
+    def set_up():
+        logging.getLogger("named").setLevel(logging.ERROR)
+        os.environ["SHOP_MODE"] = "child"
+        os.chdir("/")
+"""
+# What one of the project's modules does as it loads, and the words that name it, if it must stay.
+ON_TIME = {
+    "A = core.STAGES[0].on(work)": "adds to core.STAGES",
+    "A = core.cached().on(work)": "adds to core.cached",
+    "A = core.on_demand().on(work)": "core._first_use",
+    "class A(core.Plugin): pass": "adds to core.Plugin",
+    "class A(core.Rule): pass": "Rule.__subclasses__",
+    "A = core.mark(work)": "",
+    "A = core.Hooks().on(work)": "",
+    "A = time.monotonic()": "notes the time",
+    "A = time.strftime('%Y')": "",
+    "A = os.environ.get('SHOP_MODE')": "reads $SHOP_MODE",
+    "A = os.environ.get('SHOP_COLOUR')": "",
+    "A = os.path.abspath('data')": "reads the working directory",
+    "A = os.path.abspath(__file__)": "",
+    "A = logging.getLogger('named').setLevel(10)": "level of the logger named",
+    "A = logging.getLogger('other').setLevel(10)": "",
+}
+
+
+def test_what_must_happen_on_time_although_start_up_does_not_show_it(each_python, tmp_path):
+    start = textwrap.dedent(SLOW).replace("0.04", "0.01") + "import core, logging, os\n"
+    files = {f"part{i}.py": f"{start}{body}\n" for i, body in enumerate(ON_TIME)}
+    files["app.py"] = user_of(*(name.removesuffix(".py") for name in files))
+    files |= {"core.py": CORE, "main.py": "import core, logging, app\n"}
+    files["unloaded.py"] = "import core\n\nRULES = core.Rule.__subclasses__()\n"
+    result = Project(tmp_path, files, [], each_python.executable).fix()
+    for number, words in enumerate(ON_TIME.values()):
+        name = f"part{number}"
+        assert words in reasons(result)[name] if words else name in deferred(result)
+
+
+METER = """
+    import time
+
+    time.sleep(0.02)
+    ALL = {{}}
+
+    class Meter:
+        def __init__(self, name):
+            {}
+"""
+
+
+def test_an_object_waits_only_if_building_it_does_nothing_else(each_python, tmp_path):
+    acts = {
+        "plain": "self.name = name",
+        "listed": "ALL[name] = self",
+        "timed": "self.t = time.time()",
+    }
+    files = {
+        f"{name}_user.py": f"import {name}\n\nJOBS = {name}.Meter('jobs')\n\n\n"
+        "def jobs():\n    return JOBS\n"
+        for name in acts
+    }
+    files["main.py"] = "import plain_user, listed_user, timed_user\n"
+    project = Project(tmp_path, files, [], each_python.executable)
+    write_files(project.site, {f"{name}.py": METER.format(act) for name, act in acts.items()})
+    result = project.fix("--accept", "timed")
+    assert deferred(result) == {"plain", "timed"}
+    assert "changes listed.ALL" in reasons(result)["listed"]
+    assert "notes the time" in reasons(project.fix())["timed"]

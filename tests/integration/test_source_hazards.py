@@ -240,6 +240,25 @@ def test_a_records_annotation_that_is_text(tmp_path, monkeypatch, head, use, rea
     assert reason.startswith(f"{reader} may read") if reader else not reason
 
 
+def test_a_dataclass_needs_its_markers_wherever_they_come_from(tmp_path):
+    app = RECORD.format(head="@dataclass\n    class A:").replace("slow.Base", "slow.ClassVar[int]")
+    assert "@dataclass may read" in refusal(tmp_path, {"app.py": app})
+
+
+@pytest.mark.parametrize(
+    ("ending", "stays"),
+    [
+        ("atexit.register(total)", True),
+        ("@atexit.register\ndef flush():\n    total()", True),
+        ("@atexit.register\ndef flush():\n    pass", False),
+    ],
+)
+def test_no_import_moves_into_a_function_that_runs_at_exit(tmp_path, ending, stays):
+    app = f"import atexit\n{user_of('slow')}{ending}\n"
+    reason = refusal(tmp_path, {"app.py": app})
+    assert "at exit" in reason if stays else not reason
+
+
 def test_an_import_stays_before_its_own_file_restores_the_path(tmp_path):
     source = "import sys\nsys.path.insert(0, 'lib')\n" + user_of("slow") + "sys.path.pop(0)\n"
     assert "then changes sys.path" in refusal(tmp_path, {"app.py": source})

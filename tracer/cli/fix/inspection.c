@@ -180,6 +180,9 @@ static const char *words_failure(const cJSON *failure)
 {
     const char *module = text_of(failure, "module"), *error = text_of(failure, "error");
     const char *attribute = text_of(failure, "attribute"), *code = text_of(failure, "code");
+    if (cJSON_HasObjectItem(failure, "building"))
+        return arena_printf(command_arena, "%s builds an object later, and that %s", module,
+                            text_of(failure, "building"));
     if (!*code)
         return arena_printf(command_arena, "%s no longer imports by itself: %s", module, error);
     return arena_printf(command_arena, "`%s` no longer works in %s: %s",
@@ -279,6 +282,16 @@ static bool is_accepted(const struct session *session, const struct module *modu
     return false;
 }
 
+/* Whether a line of the reply is against one statement. The user may accept what an object does,
+ * by naming the module that the statement imports. */
+static bool is_against_statement(const struct session *session, const cJSON *line)
+{
+    const struct module *source =
+        profile_module(&session->analysis->profile, text_of(line, "source"));
+    return cJSON_HasObjectItem(line, "statement") &&
+           !(cJSON_HasObjectItem(line, "building") && source && is_accepted(session, source));
+}
+
 /* `gone` is by module, or NULL for what the model expects to go. */
 static cJSON *ask_for_effects(struct session *session, const bool *gone)
 {
@@ -297,7 +310,7 @@ const char *check_effects(struct session *session, const struct profile *edited)
     for (const cJSON *line = lines ? lines->child : NULL; line && !failure; line = line->next) {
         const struct module *module =
             profile_module(&session->analysis->profile, text_of(line, "module"));
-        if (cJSON_HasObjectItem(line, "statement"))
+        if (is_against_statement(session, line))
             failure = words_failure(line);
         else if (module && cJSON_HasObjectItem(line, "effect") && !is_accepted(session, module))
             failure = arena_printf(command_arena, "%s no longer loads, and importing it %s",
@@ -316,7 +329,7 @@ bool leave_effects(struct session *session)
     {
         const struct module *module =
             profile_module(&session->analysis->profile, text_of(line, "module"));
-        if (cJSON_HasObjectItem(line, "statement"))
+        if (is_against_statement(session, line))
             any |= deferral_leave(
                 &session->deferral, statement_of(session, line),
                 arena_printf(command_arena, "when it is deferred, %s", words_failure(line)));

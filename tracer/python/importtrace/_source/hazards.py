@@ -17,11 +17,13 @@ from .placement import holders_of
 from .project import Project
 from .readers import Readers
 from .record_readers import RecordReaders
-from .scopes import Function, Use, dotted_name
+from .scopes import Function, Use, dotted_name, last_name
 from .source_file import Json, Refusal, parse, read_bytes
 from .statements import Binding, absolute, bindings_of, imports_in, is_within, prefixes
 
 SPECIAL = {"__all__", "__getattr__", "__dir__", "__path__", *vars(types.ModuleType("")), "__file__"}
+# A dataclass knows these by what the name holds, wherever it was imported from.
+FIELD_MARKERS = {"ClassVar", "InitVar", "KW_ONLY"}
 FOR_EFFECT = re.compile(
     r"(?i)#.*(side.?effect|\bregist(er|ration)|monkey.?patch|must be (imported|first))"
 )
@@ -141,6 +143,24 @@ class Hazards:
         if origin and (place := self._readers.assigner(origin, binding.alias.name)):
             raise Refusal(f"{place} changes {origin}.{binding.alias.name} after it is imported")
 
+    @cached_property
+    def _run_at_exit(self) -> set[str]:
+        """The functions that this file gives to atexit, and those in it that they call."""
+        names = self._module.names
+        registers = {"atexit.register"}
+        registers |= {b.name for b in self._module.bindings if b.origin == "atexit"}
+        calls = (call for call, _ in names.calls if dotted_name(call.func) in registers)
+        found = [last_name(call.args[0]) for call in calls if call.args]
+        functions = [node for node in names.scopes if isinstance(node, Function)]
+        found += [f.name for f in functions if registers & {*map(dotted_name, f.decorator_list)}]
+        for name in found:
+            for call, context in names.calls:
+                is_inside = any(function.name == name for function in context.scope.functions)
+                is_local = dotted_name(call.func).removeprefix("self.").isidentifier()
+                if is_inside and is_local and last_name(call.func) not in found:
+                    found.append(last_name(call.func))
+        return set(found)
+
     def check_use(self, use: Use) -> None:
         """For a use that an import in its function is to serve."""
         name, line, scope = use.dotted.partition(".")[0], use.node.lineno, use.context.scope
@@ -148,6 +168,9 @@ class Hazards:
             raise Refusal(f"{name} is used on line {line}, in a lambda that no function holds")
         if any(function.name == "__del__" for function in scope.functions):
             raise Refusal(f"__del__ uses {name} on line {line}, and cannot import at exit")
+        # By then, whatever loads concurrent.futures.thread fails.
+        if any(function.name in self._run_at_exit for function in scope.functions):
+            raise Refusal(f"{name} is used on line {line} at exit, when an import may fail")
         if isinstance(scope.node, ast.ClassDef) and name in scope.bound:
             raise Refusal(f"the class that uses {name} on line {line} also binds it")
         for function in scope.functions:
@@ -168,6 +191,7 @@ class Hazards:
             return reader
         name = use.dotted.partition(".")[0]
         is_marker = any(b.name == name and b.module in MARKERS for b in self._module.bindings)
+        is_marker |= not FIELD_MARKERS.isdisjoint(use.dotted.split("."))
         if is_marker or self._readers_but_records.reader(annotation):
             return reader
         return self._record_readers.first

@@ -155,6 +155,9 @@ class Calls:
         The caller keeps `running` up to date: the modules that are loading, innermost last.
         """
         self._is_watched, self._modules = is_watched, running
+        self.builder: CodeType | None = None  # it holds a statement from a module's body
+        # By its id: a function or class that loading code has handed to a watched one, and who did.
+        self.handed: dict[int, tuple[object, str]] = {}
         self._runs: dict[int, Run] = {}  # by the id of a frame
         self._loading: dict[int, tuple[CodeType, str]] = {}  # with the module that first ran it
         self._called: dict[int, tuple[CodeType, list[Run]]] = {}
@@ -195,6 +198,8 @@ class Calls:
         if not outer:
             arguments = tuple(_flat(frame.f_locals.values()))
             hands_code = code.co_name not in LOOKUPS and any(map(self._is_loading_code, arguments))
+            for value in filter(self._is_defined_by_loading, arguments) if hands_code else ():
+                self.handed.setdefault(id(value), (value, "".join(self._modules[-1:])))
             return Call(package, ORDER if hands_code or drops_result else QUESTION, code, arguments)
         if outer.package == package:
             return outer
@@ -203,6 +208,7 @@ class Calls:
     def _on_call(self, frame: FrameType, *_: object) -> None:
         code, caller, module = frame.f_code, frame.f_back, frame.f_globals.get("__name__")
         actor = self._modules[-1] if self._modules else ""
+        caller = None if code is self.builder else caller
         if not caller or type(module) is not str or not self._is_watched(module):
             run = Run(None, (), actor)
         else:

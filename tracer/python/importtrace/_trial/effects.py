@@ -13,29 +13,34 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
+from types import FrameType
 from typing import Any
 
 from .calls import Calls
 from .harm import is_bookkeeping, is_stdlib, matters
-from .imports import failures_of, read_request, reply
+from .imports import Json, failures_of, read_request, reply
+from .keepers import Keepers
+from .moment import Moment, loggers_with_levels
+from .objects import KEPT, unbuilt_objects
 from .state import Change, Place, State, attributes_of
 from .subclasses import Askers
-from .users import users_of_packages
+from .users import module_names, program_files, users_of_packages
 
 FILE_EVENTS = {"os.mkdir", "os.rename", "os.symlink", "os.link"}
 
 
-def _settings() -> dict[str, object]:
-    """The state that C holds."""
+def _settings(loggers: list[Any]) -> dict[str, object]:
+    """The state that no module's attributes lead to. C holds most of it."""
     found: dict[str, object] = {
         f"the handler of {number.name}": sys.modules["_signal"].getsignal(number)
         for number in signal.Signals
     }
+    found |= {f"the level of the logger {logger.name}": logger.level for logger in loggers}
     found["the working directory"] = os.getcwd()
     found["the recursion limit"] = sys.getrecursionlimit()
     found["the garbage collector"] = gc.isenabled(), gc.get_threshold()
@@ -59,14 +64,18 @@ class Inspection:
     def __init__(self, request: dict[str, Any]) -> None:
         self._files: dict[str, str] = request["own"]
         self._own, self._shared = set(self._files), set(request["shared"])
-        self._users = users_of_packages(self._files, request["root"])
+        names = module_names(self._files, request["root"])
+        self._users, self._program = users_of_packages(names), program_files(names)
+        self._moment, self._keepers = Moment(self._program), Keepers(self._own)
         self._order = [name for name in request["deferred"] if name not in sys.modules]
         self._deferred = set(self._order)
         self._unneeded = self._deferred | set(request["unneeded"])
         self._running: list[str] = []
         self._waiting: dict[str, list[str]] = {}  # by a package that is loading: its loaded modules
         self._subclasses: list[tuple[str, type]] = []
-        self._state, self._settings = State(is_bookkeeping), _settings()
+        loaded = (file for name, file in self._files.items() if name not in self._deferred)
+        self._loggers = loggers_with_levels(loaded)
+        self._state, self._settings = State(is_bookkeeping), _settings(self._loggers)
         self._calls = Calls(self._state.modules.__contains__, self._running)
         self._root: str = request["root"]
         self._origins: dict[str, str] = request["origins"]
@@ -81,12 +90,14 @@ class Inspection:
     def _look(self) -> None:
         """Puts all that has changed since the last look down to the running module."""
         sys.settrace(None)
-        changes, settings = self._state.changes(), _settings()
+        sys.setprofile(None)
+        changes, settings = self._state.changes(), _settings(self._loggers)
         for change in changes if self._running else ():
             if matters(change, self._running[-1], self._own, self._unneeded):
                 label = change.label.removesuffix("._data").lstrip("_")
                 label = label.replace("posix.environ", "os.environ")
                 is_spared = label != "os.environ" and self._calls.is_own_business(change)
+                is_spared |= change.name.startswith(KEPT)
                 if not is_spared and not self._is_private(change.place.module):
                     self._blame(f"changes {label}", self._calls.actor_of(change))
         for name, value in settings.items():
@@ -94,6 +105,14 @@ class Inspection:
                 self._blame(f"sets {name}")
         self._settings = settings
         self._calls.start()
+
+    def _watch_reads(self) -> None:
+        is_own = self._running and self._running[-1] in self._own
+        sys.setprofile(self._on_profile if is_own else None)
+
+    def _on_profile(self, frame: FrameType, event: str, function: object) -> None:
+        if what := self._moment.read_by(frame, event, function):
+            self._blame(what)
 
     def _on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         """An earlier run has left its files behind, so only the attempt shows who makes them."""
@@ -112,7 +131,8 @@ class Inspection:
         top = _top(victim)
         if top not in self._deferred or top in self._own or top in self._shared or is_stdlib(top):
             return False
-        users = self._users.get(top, [])
+        # The rest of an object's module runs without building it.
+        users = [] if self._calls.builder else self._users.get(top, [])
         return bool(users) and all(any(map(self._is_loading, names)) for names in users)
 
     def _is_loading(self, name: str) -> bool:
@@ -137,6 +157,7 @@ class Inspection:
         if is_border:
             self._look()
         self._running.append(name)
+        self._watch_reads()
         try:
             return load(spec)
         finally:
@@ -147,8 +168,10 @@ class Inspection:
                 package = next(each for each in self._running if f"{name}.".startswith(f"{each}."))
                 self._waiting.setdefault(package, []).append(name)
             self._running.pop()
+            self._keepers.add(self._waiting.get(name, []))
             for ready in self._waiting.pop(name, []):
                 self._state.watch(ready, sys.modules.get(ready))
+            self._watch_reads()
 
     def _intercept(self) -> None:
         register_codec = codecs.register
@@ -178,7 +201,7 @@ class Inspection:
 
     def _blame_subclasses(self) -> None:
         """A subclass is missed only by code that asks its base for them."""
-        files = set(self._files.values())
+        files = {*self._files.values(), *self._program}
         for _, base in self._subclasses:
             if not is_stdlib(base.__module__):
                 files.add(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
@@ -205,6 +228,7 @@ class Inspection:
         for name, module in list(sys.modules.items()):
             if _top(name) not in (__package__, "sitecustomize"):
                 self._state.watch(name, module)
+        self._keepers.add(sys.modules)
         for name in self._order:
             # imports.py tells whether the ones that the edits name can be imported.
             with suppress(BaseException):
@@ -212,6 +236,25 @@ class Inspection:
                 import_module(name)
         sys.settrace(None)
         self._blame_subclasses()
+        for giver, holder in self._keepers.holders(self._calls.handed):
+            self.effects.setdefault(giver, f"adds to {holder}")
+
+    def build_objects(self, item: Json) -> Iterator[Json]:
+        """Building an object may act too, as when a metric joins its library's registry."""
+        found = self.effects
+        for module, function, statements in unbuilt_objects(item):
+            self.effects, self._calls.builder = {}, function.__code__
+            self._look()
+            self._running.append(module)
+            self._watch_reads()
+            with suppress(BaseException):
+                function()
+            self._look()
+            self._running.pop()
+            sys.settrace(None)
+            if what := self.effects.get(module):
+                yield from ({**s, "module": item["module"], "building": what} for s in statements)
+        self.effects, self._calls.builder = found, None
 
 
 def inspect(path: str) -> None:
@@ -220,6 +263,7 @@ def inspect(path: str) -> None:
     inspection = Inspection(request)
     inspection.run()
     effects = [{"module": name, "effect": what} for name, what in inspection.effects.items()]
+    effects += [line for item in request["modules"] for line in inspection.build_objects(item)]
     # Some modules load only inside their program, so imports.py cannot speak for their names.
     failures = [
         failure

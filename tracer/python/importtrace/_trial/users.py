@@ -5,14 +5,18 @@ import re
 from contextlib import suppress
 
 IMPORT = re.compile(r"(?m)(?:^|[:;])[ \t]*(?:lazy )?(?:from +(\w+)|import +([\w., ]+))")
+TEST = re.compile(r"(^|\.)(tests?|test_\w+|\w+_test|conftest)(\.|$)")
 
 
 def _is_own(folder: str) -> bool:
     return os.path.basename(folder).isidentifier() and not os.path.exists(f"{folder}/pyvenv.cfg")
 
 
-def _module_names(loaded: dict[str, str], project: str) -> dict[str, set[str]]:
-    """A file has a name from each folder above it that modules are imported from."""
+def module_names(loaded: dict[str, str], project: str) -> dict[str, set[str]]:
+    """By the project's files. `loaded` gives the files of those of its modules that have loaded.
+
+    A file has a name from each folder above it that modules are imported from.
+    """
     names: dict[str, set[str]] = {}
     roots = set()
     for name, file in loaded.items():
@@ -30,10 +34,15 @@ def _module_names(loaded: dict[str, str], project: str) -> dict[str, set[str]]:
     return names
 
 
-def users_of_packages(loaded: dict[str, str], project: str) -> dict[str, list[set[str]]]:
-    """`loaded` gives the files of the project's loaded modules. Each user is a file's names."""
+def program_files(files: dict[str, set[str]]) -> list[str]:
+    """Those that are no tests."""
+    return [path for path, names in files.items() if not all(map(TEST.search, names))]
+
+
+def users_of_packages(files: dict[str, set[str]]) -> dict[str, list[set[str]]]:
+    """Each user is a file's names."""
     users: dict[str, list[set[str]]] = {}
-    for path, names in _module_names(loaded, project).items():
+    for path, names in files.items():
         with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
             listed = ",".join(map("".join, IMPORT.findall(file.read())))
             for package in set(re.findall(r"(?:^|,) *(\w+)", listed)):

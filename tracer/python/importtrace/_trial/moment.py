@@ -1,0 +1,60 @@
+"""Tells when loading code reads something that would be different if it loaded later."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+from types import FrameType
+from typing import Any
+
+from .harm import is_stdlib
+
+CLOCKS = re.compile(r"(time|monotonic|perf_counter)(_ns)?|datetime\.(utc)?now")
+# What these work out is kept.
+KEEPING = "<module>", "__init__", "__post_init__"
+SETS_VARIABLE = re.compile(r"""environ(?:\[["'](\w+)["']\] *=[^=]|\.pop\(["'](\w+))""")
+SETS_LEVEL = re.compile(r"""getLogger\(\s*["']([\w.]+)["']\s*\)\.setLevel""")
+READS_VARIABLE = type(os.environ).__getitem__.__code__
+
+
+def text_of(path: str) -> str:
+    with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+        return file.read()
+    return ""
+
+
+def loggers_with_levels(files: Iterable[str]) -> list[Any]:
+    """Those whose level the program has chosen, or may choose on a path that it did not run."""
+    for name in SETS_LEVEL.findall("\n".join(map(text_of, files))):
+        # No module chooses this level, so any choice shows.
+        import_module("logging").getLogger(name).level = 1
+    logging = sys.modules.get("logging")
+    loggers = list(logging.root.manager.loggerDict.values()) if logging else []
+    return [logger for logger in loggers if getattr(logger, "level", 0)]
+
+
+class Moment:
+    def __init__(self, files: Iterable[str]) -> None:
+        """The project's files show what it changes, on paths that did not run too."""
+        self._variables: set[str] = set()
+        self._changes_folder = False
+        for text in map(text_of, files):
+            self._variables.update(map("".join, SETS_VARIABLE.findall(text)))
+            self._changes_folder |= "chdir(" in text
+
+    def read_by(self, frame: FrameType, event: str, function: Any) -> str:
+        """Takes what a profile function does. The answer is a phrase, or ""."""
+        code = frame.f_code
+        if event == "call" and code is READS_VARIABLE:
+            if (key := frame.f_locals["key"]) in self._variables:
+                return f"reads ${key}, which the program changes"
+        elif event != "c_call":
+            return ""
+        elif function is os.getcwd:
+            if self._changes_folder and "importlib" not in code.co_filename:
+                return "reads the working directory, which the program changes"
+        elif code.co_name in KEEPING and CLOCKS.fullmatch(function.__qualname__):
+            return "" if is_stdlib(str(frame.f_globals.get("__name__"))) else "notes the time"
+        return ""
