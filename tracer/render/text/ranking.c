@@ -80,7 +80,7 @@ void print_what_if(struct output *out, const struct what_if_answer *answer, size
     if (saving->self_ns)
         print(out, STYLE_PLAIN, ". They take %s of the %s of imports",
               words_time(arena, saving->self_ns), words_time(arena, analysis->profile.total_ns));
-    if (saving->cumulative_ns > saving->saved.time_ns)
+    if (saving->cumulative_ns / 1000000 > saving->saved.time_ns / 1000000)
         print(out, STYLE_PLAIN, ". By -X importtime you would expect %s",
               words_time(arena, saving->cumulative_ns));
     print_line(out, STYLE_PLAIN, ".");
