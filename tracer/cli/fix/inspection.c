@@ -12,6 +12,10 @@
 #include "cli/fix/checks.h"
 #include "cli/fix/trial.h"
 
+enum {
+    SHOWN_EFFECTS = 3,
+};
+
 /* Adds a module to the request, and returns its list of moved statements, which is empty. */
 static cJSON *add_module(cJSON *modules, const char *name, const char *file, bool is_script)
 {
@@ -324,6 +328,7 @@ bool leave_effects(struct session *session)
 {
     cJSON *lines = ask_for_effects(session, NULL);
     bool any = false;
+    size_t kept = 0;
     const cJSON *line;
     cJSON_ArrayForEach(line, lines)
     {
@@ -343,11 +348,12 @@ bool leave_effects(struct session *session)
                 &session->result.notes,
                 "%s still loads at start-up, since %s. If that may come late, pass --accept %s.",
                 module->name, why, module->name);
-        if (is_hoisted || deferral_keep_loaded(&session->deferral, module, why)) {
+        if ((is_hoisted || deferral_keep_loaded(&session->deferral, module, why)) &&
+            ++kept <= SHOWN_EFFECTS)
             session_progress("  keeping an import: %s", why);
-            any = true;
-        }
     }
+    if (kept > SHOWN_EFFECTS)
+        session_progress("  and %zu more like these", kept - SHOWN_EFFECTS);
     cJSON_Delete(lines);
-    return any;
+    return any || kept;
 }
