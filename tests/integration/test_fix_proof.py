@@ -527,3 +527,13 @@ def test_an_object_waits_only_if_building_it_does_nothing_else(each_python, tmp_
     assert deferred(result) == {"plain", "timed"}
     assert "changes listed.ALL" in reasons(result)["listed"]
     assert "notes the time" in reasons(project.fix())["timed"]
+
+
+@pytest.mark.parametrize("resolves", [False, True])
+def test_a_library_on_the_programs_own_path_may_read_a_dataclass(tmp_path, resolves):
+    app = "from __future__ import annotations\nfrom dataclasses import dataclass\nimport slow\n"
+    app += "\n\n@dataclass\nclass Job:\n    part: slow.Base\n"
+    project = Project(tmp_path, {"app.py": app, "unloaded.py": "import dumper\n"})
+    dumper = "from dataclasses import is_dataclass\nfrom typing import get_type_hints\n"
+    write_files(project.site, {"dumper.py": dumper * resolves})
+    assert deferred(project.fix()) == (set() if resolves else {"slow"})

@@ -277,14 +277,20 @@ static void add_own_files(struct deferral *deferral, cJSON *files)
     }
 }
 
-void editor_for_plan(struct deferral *deferral)
+void editor_add_path(cJSON *settings, struct deferral *deferral, const struct process *process)
 {
-    const struct process *process = deferral->analysis->profile.processes[0];
-    cJSON *settings = source_settings(process), *path = cJSON_AddArrayToObject(settings, "path");
+    cJSON *path = cJSON_AddArrayToObject(settings, "path");
     const struct string_list *folders = arg_list(process_path_at(process, INT64_MAX), KEY_PATH);
     for (size_t i = 0; i < folders->count; i++)
         cJSON_AddItemToArray(
             path, cJSON_CreateString(source_path(&deferral->arena, process, folders->items[i])));
+}
+
+void editor_for_plan(struct deferral *deferral)
+{
+    const struct process *process = deferral->analysis->profile.processes[0];
+    cJSON *settings = source_settings(process);
+    editor_add_path(settings, deferral, process);
     add_own_files(deferral, cJSON_AddArrayToObject(settings, "preview"));
     struct editor editor = {.deferral = deferral, .settings = settings};
     cJSON_Delete(editor_choose(&editor));

@@ -27,6 +27,9 @@ struct name **editor_statements(const struct editor *editor, size_t *count);
  * The caller deletes it. */
 cJSON *editor_patch(struct editor *editor, struct name *const *statements, size_t count);
 
+/* Tells the editor where the process found its libraries. */
+void editor_add_path(cJSON *settings, struct deferral *deferral, const struct process *process);
+
 /* For the plan of `savings`. It reads the files that the trace names, and runs none of them. */
 plan_editor editor_for_plan;
 

@@ -13,6 +13,7 @@ static cJSON *set_up_editor(struct session *session)
     cJSON *accepted = cJSON_AddArrayToObject(settings, "accepted");
     for (size_t i = 0; i < session->accepted_count; i++)
         cJSON_AddItemToArray(accepted, cJSON_CreateString(session->accepted[i]));
+    editor_add_path(settings, &session->deferral, session->process);
     session->editor.deferral = &session->deferral;
     session->editor.python = session->python;
     session->editor.settings = settings;

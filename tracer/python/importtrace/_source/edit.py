@@ -50,8 +50,8 @@ def _traced(root: str, tops: tuple[str, ...]) -> tuple[Project, Readers]:
 class Editor:
     def __init__(self, request: Json) -> None:
         self._request = request
+        traced_path[:] = request.get("path", [])
         if "preview" in request:
-            traced_path[:] = request["path"]
             self.project, self.readers = _traced(request["root"], (*request["preview"],))
             self.project.effects_met.clear()
         else:
