@@ -222,13 +222,30 @@ OTHERS = [
         "tests",
         "pytest<9 asgiref python-dotenv",
     ),
-]
-
-# `fix` was never tuned to these. A change made for the sake of one moves it to OTHERS.
-UNSEEN = [
     Project("bugsink", "2.6.2", "bugsink", "manage.py check", ""),
     Project("tipg", "1.6.1", "tipg", "-c 'from tipg.main import app'", ""),
     Project("beets", "2.14.1", "beets", "-m beets --help", ""),
     Project("streamlink", "8.6.3", "src/streamlink", "-m streamlink_cli --help", ""),
     Project("commitizen", "4.21.3", "commitizen", "-m commitizen --help", ""),
+]
+
+# `fix` was never tuned to these. A change made for the sake of one moves it to OTHERS.
+UNSEEN = [
+    Project("coldfront", "1.1.10", "coldfront", "manage.py check", ""),
+    Project(
+        "titiler.application",
+        "2.4.0",
+        "titiler",
+        "-c 'from titiler.application.main import app'",
+        "",
+    ),
+    Project("pelican", "4.12.0", "pelican", "-m pelican --help", ""),
+    Project("mycli", "2.30.1", "mycli", "-m mycli.main --help", ""),
+    Project(
+        "python-semantic-release",
+        "10.7.0",
+        "src/semantic_release",
+        "-m semantic_release --help",
+        "",
+    ),
 ]
