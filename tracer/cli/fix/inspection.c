@@ -14,6 +14,7 @@
 
 enum {
     SHOWN_EFFECTS = 3,
+    THOROUGH_RUN = 3,
 };
 
 /* Adds a module to the request, and returns its list of moved statements, which is empty. */
@@ -301,7 +302,14 @@ static cJSON *ask_for_effects(struct session *session, const bool *gone)
 {
     cJSON *request = request_for(session);
     add_deferred(session, gone, request);
-    cJSON *lines = ask(session, AFTER, "effects", request);
+    cJSON *lines = NULL;
+    /* In a large program, a run may only learn where to look: see _trial/looks.py. */
+    for (int run = 1; run == 1 || (lines && cJSON_HasObjectItem(lines->child, "again")); run++) {
+        cJSON_Delete(lines);
+        if (run == THOROUGH_RUN)
+            cJSON_AddTrueToObject(request, "thorough");
+        lines = ask(session, AFTER, "effects", request);
+    }
     session->effects_checked = lines;
     cJSON_Delete(request);
     return lines;

@@ -3,7 +3,8 @@
 It imports them one by one and watches. The request is a JSON file with `deferred` (module names in
 their old order), `root`, `own` (name to file), `shared` (the packages that another library
 imports), `unneeded` (modules that may load only because one with an effect was kept) and
-`modules`, as for imports.py. Lines of JSON go to the same path plus ".reply".
+`modules`, as for imports.py. If the reply is `again`, it must be asked anew, as looks.py explains.
+With `thorough` it never is. Lines of JSON go to the same path plus ".reply".
 """
 
 import atexit
@@ -22,12 +23,13 @@ from types import FrameType
 from typing import Any
 
 from .calls import Calls
-from .harm import is_bookkeeping, is_stdlib, matters
+from .harm import is_stdlib, matters
 from .imports import Json, failures_of, read_request, reply
 from .keepers import Keepers
+from .looks import SweptState
 from .moment import Moment, loggers_with_levels
 from .objects import KEPT, unbuilt_objects
-from .state import Change, Place, State, attributes_of
+from .state import Change, Place, attributes_of
 from .subclasses import Askers
 from .users import module_names, program_files, users_of_packages
 
@@ -61,7 +63,7 @@ def _top(name: str) -> str:
 
 
 class Inspection:
-    def __init__(self, request: dict[str, Any]) -> None:
+    def __init__(self, request: dict[str, Any], path: str) -> None:
         self._files: dict[str, str] = request["own"]
         self._own, self._shared = set(self._files), set(request["shared"])
         names = module_names(self._files, request["root"])
@@ -75,7 +77,10 @@ class Inspection:
         self._subclasses: list[tuple[str, type]] = []
         loaded = (file for name, file in self._files.items() if name not in self._deferred)
         self._loggers = loggers_with_levels(loaded)
-        self._state, self._settings = State(is_bookkeeping), _settings(self._loggers)
+        borders = {name if name in self._own else _top(name) for name in self._order}
+        looks = 0 if request.get("thorough") else 2 * len(borders)
+        self._state = SweptState(looks, self._may_matter, f"{path}.changing")
+        self._settings = _settings(self._loggers)
         self._calls = Calls(self._state.modules.__contains__, self._running)
         self._root: str = request["root"]
         self._origins: dict[str, str] = request["origins"]
@@ -87,11 +92,17 @@ class Inspection:
             is_inside = _top(inner) == _top(self._running[-1])
             self.effects.setdefault(inner if is_inside else self._running[-1], what)
 
+    def _may_matter(self, change: Change) -> bool:
+        """Whoever made it: the project's own modules are held to the most."""
+        return matters(change, "__main__", self._own, self._unneeded)
+
     def _look(self) -> None:
         """Puts all that has changed since the last look down to the running module."""
         sys.settrace(None)
         sys.setprofile(None)
         changes, settings = self._state.changes(), _settings(self._loggers)
+        if self._state.has_missed:
+            return
         for change in changes if self._running else ():
             if matters(change, self._running[-1], self._own, self._unneeded):
                 label = change.label.removesuffix("._data").lstrip("_")
@@ -221,7 +232,8 @@ class Inspection:
         if not file or os.path.realpath(file) != os.path.realpath(old):
             self.effects[name] = f"later would find {file or 'nothing'}, as the path has changed"
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Returns whether it could tell who made each change."""
         self._intercept()
         self._state.ignore(sys.modules)
         self._state.ignore(self)  # the closures of _intercept lead to it
@@ -235,9 +247,13 @@ class Inspection:
                 self._check_origin(name)
                 import_module(name)
         sys.settrace(None)
+        self._state.finish()
+        if self._state.has_missed:
+            return False
         self._blame_subclasses()
         for giver, holder in self._keepers.holders(self._calls.handed):
             self.effects.setdefault(giver, f"adds to {holder}")
+        return True
 
     def build_objects(self, item: Json) -> Iterator[Json]:
         """Building an object may act too, as when a metric joins its library's registry."""
@@ -260,8 +276,10 @@ class Inspection:
 def inspect(path: str) -> None:
     request = read_request(path)
     request["own"].setdefault("__main__", getattr(sys.modules["__main__"], "__file__", sys.argv[0]))
-    inspection = Inspection(request)
-    inspection.run()
+    inspection = Inspection(request, path)
+    if not inspection.run():
+        reply(path, [{"again": True}, {"done": True}])
+        return
     effects = [{"module": name, "effect": what} for name, what in inspection.effects.items()]
     effects += [line for item in request["modules"] for line in inspection.build_objects(item)]
     # Some modules load only inside their program, so imports.py cannot speak for their names.
