@@ -86,7 +86,9 @@ struct {
     __type(value, struct shared_target);
 } targets SEC(".maps");
 
-/* The pids whose forks and execs are reported. */
+/* The pids whose forks and execs are reported. The value is HAS_EXECED from an exec until the
+ * tracer has removed the old program's probes, which would read the new one at stale addresses. */
+#define HAS_EXECED 0xFFFFFFFFU
 struct {
     __uint(type, BPF_MAP_TYPE_HASH);
     __uint(max_entries, 8192);
@@ -191,6 +193,12 @@ INLINE __u32 cost_since(__u64 start_ns, __u32 trap_ns)
     return (bpf_ktime_get_ns() - start_ns + trap_ns) * 13 / 10;
 }
 
+INLINE bool has_execed(struct task_struct *task)
+{
+    __u32 pid = id_of(task->group_leader), *state = bpf_map_lookup_elem(&watched, &pid);
+    return state && *state == HAS_EXECED;
+}
+
 SEC("uprobe")
 int on_probe(user_registers *registers)
 {
@@ -201,7 +209,7 @@ int on_probe(user_registers *registers)
     if (point == POINT_CALIBRATION && !namespace_address)
         learn_namespace(task);
     struct shared_target *target = bpf_map_lookup_elem(&targets, &id);
-    if (!target || target->mismatch)
+    if (!target || target->mismatch || has_execed(task))
         return 0;
     struct thread *self =
         bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
@@ -266,8 +274,11 @@ int on_fork(__u64 *arguments)
 SEC("tp_btf/sched_process_exec")
 int on_exec(__u64 *arguments)
 {
-    __u32 pid = id_of((void *)arguments[0]);
-    if (is_watched(pid) && !announce(RECORD_EXEC, pid, 0, 0))
+    __u32 pid = id_of((void *)arguments[0]), state = HAS_EXECED;
+    if (!is_watched(pid))
+        return 0;
+    bpf_map_update_elem(&watched, &pid, &state, BPF_EXIST);
+    if (!announce(RECORD_EXEC, pid, 0, 0))
         __sync_fetch_and_add(&lost_children, 1);
     return 0;
 }

@@ -174,6 +174,7 @@ static void follow_exec(struct session *session, const struct record *record)
     if (!process)
         return;
     end_target(session, process, END_EXEC);
+    kernel_watch(&session->kernel, process->pid, true);
     *process = (struct followed){.pid = process->pid,
                                  .exit_file = process->exit_file,
                                  .is_late = !session->holds_children,

@@ -197,6 +197,21 @@ def test_follow_covers_present_and_future_children_and_exec(python, stage):
     assert sorted(reasons) == ["exec", "exit", "exit", "exit"]
 
 
+def test_a_tracer_that_is_slow_to_see_an_exec_does_not_refuse_the_build(python, stage):
+    target = stage.puppet(python.executable)
+    tracer = stage.attach(target.pid)
+    tracer.process.send_signal(signal.SIGSTOP)
+    program = "import json; print('done', flush=True); input()"
+    try:
+        target.do(
+            f"import os, sys; os.execv(sys.executable, [sys.executable, '-B', '-c', {program!r}])"
+        )
+    finally:
+        tracer.process.send_signal(signal.SIGCONT)
+    tracer.wait()
+    assert "layout" not in tracer.farewell
+
+
 def test_exec_ends_a_trace_that_does_not_follow(python, stage):
     target = stage.puppet(python.executable)
     tracer = stage.attach(target.pid)
