@@ -13,7 +13,7 @@
 enum {
     LEAST_ABSENCE_NS = 200000,
     /* Too short a time for much memory to be touched, or for another process to have a turn. */
-    READING_LASTS_NS = 1000000
+    READING_LASTS_NS = 500000
 };
 
 static struct descriptor statm;

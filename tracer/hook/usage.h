@@ -10,7 +10,7 @@ struct usage {
     int64_t resident_kb; /* negative without /proc */
 };
 
-/* As of an event that has just been timed. A reading serves for a millisecond, in which the
+/* As of an event that has just been timed. A reading serves for half a millisecond, in which the
  * thread is taken to be running. The CPU time never falls. It needs the trace's lock. */
 struct usage usage_at(uint64_t event_ns, bool must_read);
 
