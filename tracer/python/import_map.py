@@ -26,6 +26,8 @@ def data_url(module: Path) -> str:
     )
     # JSDoc is for the type checker. Its lines stay, for stack traces.
     source = JSDOC.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+    # No string of the viewer spans lines, so indentation and lines of comment can go as well.
+    source = re.sub(r"^ *(?://.*)?", "", source, flags=re.MULTILINE)
     # The last line names the module in stack traces, and keeps equal files apart.
     source += f"\n//# sourceURL={module.name}"
     return "data:text/javascript;charset=utf-8," + quote(source, safe=UNESCAPED)
