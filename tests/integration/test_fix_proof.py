@@ -175,6 +175,29 @@ LIBRARY = """
 
     settings, moves, limit = Settings(), Moves(), 1
 
+    _topics = {}
+
+    def topic(name):
+        return _topics.setdefault(name, [])
+
+    def subscribe(name, listener):
+        topic(name).append(listener)
+        return name
+
+    _limits = {}
+
+    def declare(name, size):
+        return _limits.setdefault(name, size * 1024)
+
+    def limit_of(name):
+        return _limits.setdefault(name, 0)
+
+    TREE = {"a": {"b": {"c": {"d": {"names": []}}}}}
+    ids = __import__("itertools").count()
+
+    class Number(__import__("abc").ABC):
+        pass
+
     def be_strict():
         global is_strict
         is_strict = True
@@ -194,6 +217,14 @@ OWN_BUSINESS = [
     "kit.tick()",
     "class Own(kit.Model): pass",
     "import mimetypes; A = mimetypes.MimeTypes()",
+    "A = kit.topic('unheard')",
+    "A = next(kit.ids)",
+    "A = kit.Number.register(Base)",
+    "import abc\nclass Own(abc.ABC): pass\nOwn.register(float)",
+    "import collections.abc; collections.abc.Sequence.register(list)",
+    "import copyreg; copyreg.pickle(Base, repr)",
+    "import sqlite3; sqlite3.register_adapter(Base, repr)",
+    "import signal; A = signal.getsignal(signal.SIGPIPE)",
 ]
 ORDERS = {
     "A = kit.define('a')": "kit._options",
@@ -206,12 +237,21 @@ ORDERS = {
     "kit.add_kind(Base)": "kit.Model._kinds",
     "A = kit.be_strict()": "kit.is_strict",
     "A = kit.square(2); kit._squares[3] = 0": "kit._squares",
+    "A = kit.subscribe('saved', 'mail')": "kit._topics",
+    "A = kit.declare('csv', 5)": "kit._limits",
+    "import sqlite3; sqlite3.register_converter('money', repr)": "converters",
+    "kit.TREE['a']['b']['c']['d']['names'].append('csv')": "kit.TREE",
+    "A = kit.Number.register(float)": "registers float with Number",
+    "import copyreg; copyreg.pickle(type(kit), repr)": "copyreg.dispatch_table",
+    "import sqlite3; sqlite3.register_adapter(kit.Table, repr)": "adapters",
+    "import signal; signal.signal(signal.SIGPIPE, signal.SIG_IGN)": "handler of SIGPIPE",
 }
 
 
 def with_libraries(folder, bodies, **options):
     names = [f"lib{number}" for number in range(len(bodies))]
     files = {"app.py": user_of(*names), "main.py": "import app, kit, mimetypes, socket\n"}
+    files["unloaded.py"] = "import sqlite3\n"
     project = Project(folder, files, [], **options)
     start = textwrap.dedent(SLOW).replace("0.04", "0.01") + "import kit\n"
     texts = {f"{name}.py": f"{start}{body}\n" for name, body in zip(names, bodies, strict=True)}
@@ -424,7 +464,7 @@ def test_a_module_with_an_effect_is_not_taken_out_of_its_condition(tmp_path):
 
 
 CORE = """
-    import functools, logging, os
+    import abc, functools, itertools, logging, os, sys
 
     class Hooks:
         __slots__ = ("items",)
@@ -460,7 +500,35 @@ CORE = """
         function.marks = ["marked"]
         return function
 
+    class Number(abc.ABC):
+        pass
+
+    last_id, ids, new_id = 0, itertools.count(), itertools.count().__next__
+
+    def next_id():
+        global last_id
+        last_id += 1
+        return last_id
+
+    OPTIONS, PATTERNS = {}, {}
+
+    def option(name):
+        return OPTIONS.setdefault(name, object())
+
+    def pattern(name):
+        return PATTERNS.setdefault(name, object())
+
+    def load_settings(path):
+        if os.path.exists(path):
+            os.environ[path.upper()] = "found"
+
+    def read_settings(found):
+        found["colour"] = os.environ["PATH"]
+        found["size"] = os.environ.get("SHOP_SIZE")
+        return found
+
     def set_up():
+        sys.argv.pop()
         logging.getLogger("named").setLevel(logging.ERROR)
         os.environ["SHOP_MODE"] = "child"
         os.chdir("/")
@@ -482,6 +550,17 @@ ON_TIME = {
     "A = os.path.abspath(__file__)": "",
     "A = logging.getLogger('named').setLevel(10)": "level of the logger named",
     "A = logging.getLogger('other').setLevel(10)": "",
+    "A = core.Number.register(float)": "registers float with Number",
+    "A = core.Number.register(Base)": "",
+    "A = core.option('colour')": "core.OPTIONS",
+    "A = core.pattern('colour')": "",
+    "A = core.next_id()": "core.last_id",
+    "A = next(core.ids)": "core.ids",
+    "A = core.new_id()": "core.new_id",
+    "import itertools; ids = itertools.count(); A = next(ids)": "",
+    "import sys; A = '-v' in sys.argv": "reads sys.argv",
+    "A = core.load_settings('absent')": "may change os.environ",
+    "A = core.read_settings({})": "",
 }
 
 
@@ -491,10 +570,17 @@ def test_what_must_happen_on_time_although_start_up_does_not_show_it(each_python
     files["app.py"] = user_of(*(name.removesuffix(".py") for name in files))
     files |= {"core.py": CORE, "main.py": "import core, logging, app\n"}
     files["unloaded.py"] = "import core\n\nRULES = core.Rule.__subclasses__()\n"
+    files["unloaded.py"] += "NAMES = list(core.OPTIONS)\n"
     result = Project(tmp_path, files, [], each_python.executable).fix()
     for number, words in enumerate(ON_TIME.values()):
         name = f"part{number}"
         assert words in reasons(result)[name] if words else name in deferred(result)
+
+
+def test_arguments_that_never_change_may_be_read_late(tmp_path):
+    main = "import app, sys\n\nsys.argv[0] = 'shop'\nassert sys.argv[1:] == []\n"
+    project = with_plugins(tmp_path, ["import sys; A = '-v' in sys.argv"], main)
+    assert deferred(project.fix()) == {"slow", "plugin0"}
 
 
 METER = """

@@ -121,6 +121,16 @@ def _flat(values: Any) -> Iterator[object]:
             yield from value.values() if type(value) is dict else value
 
 
+def _collects(change: Change, arguments: tuple[object, ...]) -> bool:
+    """Whether the new entry gathers what the caller gave, as `setdefault(key, []).append` does."""
+    if change.place.holder is not None or type(change.new) not in (list, set, dict):
+        return False
+    given = {id(value) for value in arguments if value is not None and type(value) is not bool}
+    given -= set(map(id, _flat([change.key])))
+    new: Any = change.new
+    return any(id(item) in given for item in _flat([*new, new]))
+
+
 def _is_initialiser(code: CodeType) -> bool:
     """Whether its module calls it when it finds that something which it sets is not yet set."""
     callers = (f for f in functions_beside(code.co_filename) if code.co_name in f.co_names)
@@ -130,6 +140,9 @@ def _is_initialiser(code: CodeType) -> bool:
 def _is_cache(name: str, writer: CodeType) -> bool:
     """Whether every function that looks in it also fills it. A registry has mere readers."""
     users = [f for f in functions_beside(writer.co_filename) if name in f.co_names + f.co_freevars]
+    # If two offer a default, then it matters which comes first.
+    if sum("setdefault" in _steps(f).reads for f in users) > 1:
+        return False
     return bool(users) and all(_steps(f).changes_items or name in _steps(f).sets for f in users)
 
 
@@ -279,6 +292,8 @@ class Calls:
 
     def _is_told(self, change: Change, writer: CodeType, call: Call) -> bool:
         name, is_entry = change.name, call.entry is writer
+        if _collects(change, call.arguments):
+            return True
         # Carrying out an order may fill a cache on the way.
         is_aside = not is_entry and _steps(writer).fetches and change.place.holder is None
         if call.kind == ORDER and not (is_aside and _is_cache(name, writer)):

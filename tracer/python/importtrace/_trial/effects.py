@@ -7,6 +7,7 @@ imports), `unneeded` (modules that may load only because one with an effect was 
 With `thorough` it never is. Lines of JSON go to the same path plus ".reply".
 """
 
+import abc
 import atexit
 import codecs
 import gc
@@ -23,11 +24,12 @@ from types import FrameType
 from typing import Any
 
 from .calls import Calls
-from .harm import is_stdlib, matters
+from .harm import adapted_types, draws_number, home_of, is_stdlib, matters
 from .imports import Json, failures_of, read_request, reply
 from .keepers import Keepers
 from .looks import SweptState
 from .moment import Moment, loggers_with_levels
+from .neighbours import is_named_in
 from .objects import KEPT, unbuilt_objects
 from .state import Change, Place, attributes_of
 from .subclasses import Askers
@@ -39,10 +41,8 @@ FILE_EVENTS = {"os.mkdir", "os.rename", "os.symlink", "os.link"}
 def _settings(loggers: list[Any]) -> dict[str, object]:
     """The state that no module's attributes lead to. C holds most of it."""
     found: dict[str, object] = {
-        f"the handler of {number.name}": sys.modules["_signal"].getsignal(number)
-        for number in signal.Signals
+        f"the level of the logger {logger.name}": logger.level for logger in loggers
     }
-    found |= {f"the level of the logger {logger.name}": logger.level for logger in loggers}
     found["the working directory"] = os.getcwd()
     found["the recursion limit"] = sys.getrecursionlimit()
     found["the garbage collector"] = gc.isenabled(), gc.get_threshold()
@@ -104,10 +104,13 @@ class Inspection:
         if self._state.has_missed:
             return
         for change in changes if self._running else ():
-            if matters(change, self._running[-1], self._own, self._unneeded):
+            is_adapter = any(map(self._is_foreign, adapted_types(change)))
+            if is_adapter or matters(change, self._running[-1], self._own, self._unneeded):
                 label = change.label.removesuffix("._data").lstrip("_")
                 label = label.replace("posix.environ", "os.environ")
-                is_spared = label != "os.environ" and self._calls.is_own_business(change)
+                is_strict = label == "os.environ" or draws_number(change, self._own)
+                is_spared = not is_strict and self._calls.is_own_business(change)
+                is_spared = is_spared and not self._is_read_elsewhere(change)
                 is_spared |= change.name.startswith(KEPT)
                 if not is_spared and not self._is_private(change.place.module):
                     self._blame(f"changes {label}", self._calls.actor_of(change))
@@ -116,6 +119,14 @@ class Inspection:
                 self._blame(f"sets {name}")
         self._settings = settings
         self._calls.start()
+
+    def _is_read_elsewhere(self, change: Change) -> bool:
+        """A table of the project that other files look into is no cache, however it is filled."""
+        home = self._files.get(change.place.module)
+        if not home or change.place.holder is not None:
+            return False
+        others = tuple(path for path in self._program if path != os.path.abspath(home))
+        return is_named_in(change.label, others)
 
     def _watch_reads(self) -> None:
         is_own = self._running and self._running[-1] in self._own
@@ -145,6 +156,15 @@ class Inspection:
         # The rest of an object's module runs without building it.
         users = [] if self._calls.builder else self._users.get(top, [])
         return bool(users) and all(any(map(self._is_loading, names)) for names in users)
+
+    def _is_foreign(self, kind: type) -> bool:
+        """Whether the program can have this class without the running module."""
+        home = home_of(kind)
+        if not self._running or home not in self._state.modules or self._is_private(home):
+            return False
+        if is_stdlib(home) or home in self._own or home not in self._unneeded:
+            return True
+        return _top(home) != _top(self._running[-1]) and _top(home) in self._users
 
     def _is_loading(self, name: str) -> bool:
         """Whether nobody can import it without all that is running now."""
@@ -185,7 +205,8 @@ class Inspection:
             self._watch_reads()
 
     def _intercept(self) -> None:
-        register_codec = codecs.register
+        register_codec, register_class = codecs.register, abc.ABCMeta.register
+        set_handler = sys.modules["_signal"].signal
 
         def register_exit(function: object, *_: object, **__: object) -> object:
             change = Change(Place("atexit", "atexit", None))
@@ -197,7 +218,21 @@ class Inspection:
             self._blame("registers a codec")
             register_codec(search)
 
+        def adopt(cls: abc.ABCMeta, subclass: type) -> type:
+            is_new = isinstance(subclass, type) and self._is_foreign(cls)
+            if is_new and self._is_foreign(subclass) and not issubclass(subclass, cls):
+                self._blame(f"registers {subclass.__name__} with {cls.__name__}")
+            return register_class(cls, subclass)
+
+        def handle(number: int, handler: object) -> object:
+            # Even a call that changes nothing fails outside the main thread.
+            names = {each.value: each.name for each in signal.Signals}
+            self._blame(f"sets the handler of {names.get(number, number)}")
+            return set_handler(number, handler)
+
         sys.addaudithook(self._on_audit)
+        type.__setattr__(abc.ABCMeta, "register", adopt)
+        vars(sys.modules["_signal"])["signal"] = handle
         importlib = vars(sys.modules["_frozen_importlib"])
         load = importlib["_load_unlocked"]
         importlib["_load_unlocked"] = lambda spec: self._load(load, spec)

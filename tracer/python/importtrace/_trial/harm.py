@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import types
+from itertools import count
 
 from .state import ABSENT, Change, attributes_of, is_logger
 
@@ -23,6 +24,7 @@ SELF_SERVICE = re.compile(
 # A library that re-exports another's class may put its own name on it, for its documentation.
 # From 3.13, that also removes the class's line number.
 DESCRIPTIONS = "__module__", "__doc__", "__firstlineno__"
+HEAP_TYPE = 1 << 9
 
 
 def _standard_modules() -> set[str]:
@@ -44,6 +46,28 @@ def is_bookkeeping(label: str) -> bool:
 
 def is_stdlib(module: str) -> bool:
     return module.partition(".")[0] in STANDARD_MODULES
+
+
+def home_of(kind: type) -> str:
+    """An extension's class that names no module claims to be a built-in one."""
+    home = getattr(kind, "__module__", None)
+    is_nameless = home == "builtins" and kind.__flags__ & HEAP_TYPE
+    return home if type(home) is str and not is_nameless else ""
+
+
+def adapted_types(change: Change) -> list[type]:
+    """The classes under which it is filed in a table of the standard library, such as copyreg's."""
+    keys = change.key if type(change.key) is tuple else (change.key,)
+    if not is_stdlib(change.place.module) or not callable(change.new):
+        return []
+    # sqlite3 pairs the class with a protocol of its own.
+    return [key for key in keys[:1] if issubclass(type(key), type)]
+
+
+def draws_number(change: Change, own: set[str]) -> bool:
+    """Whether one of the project's counters has moved. Its numbers follow the order of loading."""
+    is_counter = type(change.container) is count or type(change.old) is type(change.new) is int
+    return is_counter and change.place.module in own
 
 
 def _is_filled_on_demand(change: Change, is_own: bool) -> bool:
@@ -83,6 +107,8 @@ def matters(change: Change, actor: str, own: set[str], deferred: set[str]) -> bo
     victim = change.place.module
     if is_bookkeeping(change.label) or _is_plain_parent(change):
         return False
+    if type(change.container) is count:
+        return victim in own
     if change.place.holder is not None and change.key in DESCRIPTIONS:
         return False
     if change.place.holder is not None and _is_filled_on_demand(change, victim in own):
@@ -92,4 +118,7 @@ def matters(change: Change, actor: str, own: set[str], deferred: set[str]) -> bo
     if is_stdlib(actor) or SELF_SERVICE.match(change.label):
         return False
     is_inside = actor.partition(".")[0] == victim.partition(".")[0]
-    return not (victim in deferred and (is_inside or is_stdlib(victim)))
+    # Code that is left with a standard module serves all its users, whenever they load it.
+    # An adapter serves only those who have its class, which effects.py judges.
+    serves_all = callable(change.new) and not adapted_types(change)
+    return not (victim in deferred and (is_inside or (is_stdlib(victim) and not serves_all)))

@@ -1,12 +1,14 @@
-"""Tells when loading code reads something that would be different if it loaded later."""
+"""Tells when loading code would read something else later, or may set what others read."""
 
+import dis
 import os
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from .harm import is_stdlib
@@ -15,7 +17,13 @@ CLOCKS = re.compile(r"(time|monotonic|perf_counter)(_ns)?|datetime\.(utc)?now")
 # What these work out is kept.
 KEEPING = "<module>", "__init__", "__post_init__"
 SETS_VARIABLE = re.compile(r"""environ(?:\[["'](\w+)["']\] *=[^=]|\.pop\(["'](\w+))""")
+# Every console script tidies argv[0], which is only the program's name.
+SETS_ARGUMENTS = re.compile(
+    r"sys\.argv(\[(?!0\]).*?\])? *\+?=[^=]|del sys\.argv"
+    r"|sys\.argv\.(append|clear|extend|insert|pop|remove)\("
+)
 SETS_LEVEL = re.compile(r"""getLogger\(\s*["']([\w.]+)["']\s*\)\.setLevel""")
+ENDS_KEY = re.compile("SUBSCR|STORE_|POP_|RETURN_")
 READS_VARIABLE = type(os.environ).__getitem__.__code__
 
 
@@ -35,14 +43,33 @@ def loggers_with_levels(files: Iterable[str]) -> list[Any]:
     return [logger for logger in loggers if getattr(logger, "level", 0)]
 
 
+@cache
+def _may_set_variables(code: CodeType) -> bool:
+    """Whether it writes to os.environ on any path, as load_dotenv does if it finds its file."""
+    steps = list(dis.get_instructions(code))
+    for index, step in enumerate(steps):
+        if step.argval != "environ" or step.opname == "LOAD_CONST":
+            continue
+        after = steps[index + 1 :]
+        if after[0].opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            if after[0].argval in ("setdefault", "update"):
+                return True
+        elif step.opname.startswith("LOAD_"):
+            ends = (each for each in after if ENDS_KEY.search(each.opname) or each.argrepr == "[]")
+            if next(ends, step).opname == "STORE_SUBSCR":
+                return True
+    return False
+
+
 class Moment:
     def __init__(self, files: Iterable[str]) -> None:
         """The project's files show what it changes, on paths that did not run too."""
         self._variables: set[str] = set()
-        self._changes_folder = False
+        self._changes_folder = self._changes_arguments = False
         for text in map(text_of, files):
             self._variables.update(map("".join, SETS_VARIABLE.findall(text)))
             self._changes_folder |= "chdir(" in text
+            self._changes_arguments |= "sys.argv" in text and bool(SETS_ARGUMENTS.search(text))
 
     def read_by(self, frame: FrameType, event: str, function: Any) -> str:
         """Takes what a profile function does. The answer is a phrase, or ""."""
@@ -50,6 +77,11 @@ class Moment:
         if event == "call" and code is READS_VARIABLE:
             if (key := frame.f_locals["key"]) in self._variables:
                 return f"reads ${key}, which the program changes"
+        elif event == "call":
+            if self._changes_arguments and "argv" in code.co_names:
+                return "reads sys.argv, which the program changes"
+            if "environ" in code.co_names and not is_stdlib(str(frame.f_globals.get("__name__"))):
+                return "may change os.environ" if _may_set_variables(code) else ""
         elif event != "c_call":
             return ""
         elif function is os.getcwd:

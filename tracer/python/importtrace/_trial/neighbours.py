@@ -1,12 +1,14 @@
 """Reads a library's source, to learn how the rest of it uses a container that has changed."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from types import CodeType
 
+from .moment import text_of
 from .state import attributes_of
 
 BY_KEY = "get", "setdefault", "pop", "clear", "add", "discard"
@@ -46,6 +48,14 @@ def _mentions(path: str, name: str) -> bool:
     with suppress(OSError), open(path, "rb") as file:
         return name.encode() in file.read()
     return False
+
+
+@cache
+def is_named_in(label: str, paths: tuple[str, ...]) -> bool:
+    """Whether one of the files reaches for the variable through its module or class."""
+    owner, name = map(re.escape, label.split(".")[-2:])
+    pattern = re.compile(rf"\b{owner}(\.| import (\([^)]*|.*)\b){name}\b")
+    return any(name in text and pattern.search(text) for text in map(text_of, paths))
 
 
 @cache

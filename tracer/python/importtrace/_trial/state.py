@@ -6,6 +6,7 @@ import types
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -112,16 +113,34 @@ class Containers:
                     yield Change(place, key, old.get(key, ABSENT), new.get(key, ABSENT), live)
 
 
+class Counters:
+    """An itertools.count shows where it stands only in its repr."""
+
+    def __init__(self) -> None:
+        self._last: dict[object, tuple[Place, str]] = {}
+
+    def add(self, place: Place, live: object) -> None:
+        self._last[live] = place, repr(live)
+
+    def changes(self) -> Iterator[Change]:
+        for live, (place, old) in list(self._last.items()):
+            if repr(live) != old:
+                self.add(place, live)
+                yield Change(place, container=live)
+
+
 class State:
     def __init__(self, is_ignored: Callable[[str], bool]) -> None:
         self._is_ignored = is_ignored
         self._kinds = {kind: Containers(kind) for kind in COPIERS}
+        self._counters = Counters()
         self._seen: dict[int, object] = {}
         self.modules: set[str] = set()
 
     def changes(self) -> list[Change]:
         """Since the last call."""
-        return [change for kind in self._kinds.values() for change in kind.changes()]
+        found = [change for kind in self._kinds.values() for change in kind.changes()]
+        return [*found, *self._counters.changes()]
 
     def ignore(self, value: object) -> None:
         self._seen[id(value)] = value
@@ -163,7 +182,14 @@ class State:
         if kind:
             self._kinds[kind].add(Place(module, label, None), value)
         if kind is dict:
-            yield from ((label, item, depth + 1) for item in list(dict.values(value)))
+            # A table is followed to its end, however deeply it is nested.
+            for item in list(dict.values(value)):
+                is_table = issubclass(type(item), (dict, list, set))
+                yield label, item, min(depth + 1, DEPTH) if is_table else depth + 1
+        elif type(value) is count:
+            self._counters.add(Place(module, label, None), value)
+        elif type(value) is types.MethodWrapperType:  # as in `next_id = count().__next__`
+            yield label, value.__self__, depth
         elif type(value) is types.MappingProxyType:
             yield label, gc.get_referents(value)[0], depth
         elif type(value) is types.FunctionType:
