@@ -75,3 +75,22 @@ def test_a_clean_project_stays_clean(tmp_path, name):
     result = project.fix("--write", "--fast-exit", command=["-m", "shop"])
     assert {"shop/_lazy.py", "shop/_fast_exit.py", "shop/cli.py"} <= {*result["files"]}
     assert findings() == ""
+
+
+@pytest.mark.parametrize("name", ["defaults", "own isort"])
+def test_an_import_that_keeps_an_effect_leaves_the_blocks_sorted(tmp_path, name):
+    files = {
+        "shop/__init__.py": "",
+        "shop/__main__.py": "import sys\nfrom shop import basket\nfrom shop.report import show\n"
+        "from shop.tax import RATE\ndef later():\n    show()\nprint(sys.argv[1:], basket, RATE)",
+        "shop/basket.py": "",
+        "shop/tax.py": "RATE = 2",
+        "shop/report.py": "import slow\nimport shop.settings\ndef show():\n    slow.work(shop)",
+        "shop/settings.py": "import os\nos.environ['SHOP_MODE'] = 'on'",
+    }
+    project = Project(tmp_path, {**files, "ruff.toml": SETTINGS[name]})
+    check = RUFF, "check", "--select", "I", "shop"
+    assert project.run(*check, "--fix").returncode == 0
+    project.fix("--write", command=["-m", "shop"])
+    assert "(side effect)  # isort: skip" in (project.root / "shop/__main__.py").read_text()
+    assert project.run(*check).returncode == 0

@@ -40,6 +40,6 @@ def add_hoisted(source: Source, hoisted: dict[str, list[str]], style: Style) -> 
         for node in run:
             names = (name for item in bindings_of(node) for name in pending.pop(item.text, []))
             if lines := [f"import {name}  {ending}" for name in dict.fromkeys(names)]:
-                gap = [""] * (style.lines_after_imports * is_kept)
+                gap = [""] * ((style.lines_after_imports or 1) * is_kept)
                 changes.append(source.insert_lines(last_line(node) + 1, [*gap, *lines]))
     return source.changed(changes)
