@@ -22,9 +22,24 @@ static struct trace *read_log(const uint8_t *data, size_t size)
     return NULL;
 }
 
+/* A second line for a module is an import. Outside all modules, its own time belongs to none. */
+static int64_t time_outside_modules(const struct process *process)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < process->span_count; i++) {
+        const struct span *span = process->spans[i];
+        sum += span->parent ? 0 : span_duration(span);
+        sum -= span->category == CATEGORY_MODULE && !span->module ? span_duration(span) : 0;
+    }
+    return sum;
+}
+
 static void check_times(const struct profile *profile)
 {
     int64_t sum = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        if (profile_counts(profile, profile->processes[i]))
+            sum += time_outside_modules(profile->processes[i]);
     for (size_t i = 0; i < profile->module_count; i++) {
         assert(profile->modules[i]->self_ns >= 0);
         sum += profile->modules[i]->self_ns;
