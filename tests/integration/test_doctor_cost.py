@@ -141,7 +141,7 @@ def test_side_effect_has_its_cost(each_python, tmp_path):
 def test_body_that_dominates_start_up(python, tmp_path):
     app = "import time\ndef checked(f):\n    time.sleep(0.15)\n"
     app += "class Speller:\n    @checked\n    def a(): pass\n    @checked\n    def b(): pass"
-    patient = Patient(python, tmp_path, {"main.py": "import app", "app.py": app})
+    patient = Patient(python, tmp_path, {"main.py": "import app", "app.py": app}, is_slow=True)
     assert "run --lines" in patient.only("note slow-body app")["fix"]
     patient.arguments = ["-X", "importtrace_lines", "main.py"]
     finding = patient.examine().only("note slow-body app")

@@ -30,9 +30,10 @@ def start(work):
 
 
 class Patient:
-    def __init__(self, python, folder, files, *arguments, cwd=".", env=None):
+    def __init__(self, python, folder, files, *arguments, cwd=".", env=None, is_slow=False):
         write_files(folder, files)
         self.python, self.folder, self.cwd = python, folder, folder / cwd
+        self.is_slow = is_slow
         self.arguments = arguments or ["main.py"]
         self.env = {**ENVIRONMENT, "HOME": str(folder), **(env or {})}
         self.visits = 0
@@ -47,7 +48,9 @@ class Patient:
         return self
 
     def _is_its_own(self, finding):
-        """Whether Python's own caches are warm or writable depends on the machine."""
+        """A machine may stall any module, and Python's own caches may be cold or unwritable."""
+        if finding["kind"] == "slow-body":
+            return self.is_slow
         if finding["kind"] == "stale-bytecode":
             files = [remark["file"] or "" for remark in finding["evidence"]]
             own = any(file.startswith(str(self.folder)) for file in files)
