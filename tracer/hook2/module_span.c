@@ -71,11 +71,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     if (found && (!failure.type || FILE_NAME(span) || is_something(LOADER(span))))
         origin_write(writer, FILE_NAME(span), LOADER(span), detail->ran_code);
     writer_flag(writer, KEY_PACKAGE, detail->is_package);
-    bool is_outermost = !span->parent || !span->parent->module;
-    usage_write_since(writer, detail->at_start, span_track(span)->latest_ns, is_outermost);
-    struct span *import = import_around(span->parent);
-    if (import && found)
-        import->ran_module = true;
+    span_finish_module(writer, span, detail->at_start, found);
 }
 
 static const struct span_kind module_kind = {

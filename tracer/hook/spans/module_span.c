@@ -122,15 +122,9 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         write_references(writer, peek_namespace(NATIVE_OBJECT(span)));
     writer_flag(writer, KEY_MADE_SOCKET, module_has(span, LOAD_MADE_SOCKET));
 
-    /* No later reading would make up for an estimate at the end of an outermost module. */
-    bool is_outermost = !span->parent || !span->parent->module;
-    usage_write_since(writer, DETAIL(span)->at_start, span_track(span)->latest_ns, is_outermost);
+    span_finish_module(writer, span, DETAIL(span)->at_start, found);
     if (DETAIL(span)->compile_ns)
         writer_microseconds(writer, KEY_COMPILE_US, DETAIL(span)->compile_ns);
-
-    struct span *import = import_around(span->parent);
-    if (import && found)
-        import->ran_module = true;
 }
 
 static const struct span_kind module_kind = {

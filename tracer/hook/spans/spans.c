@@ -214,6 +214,16 @@ void span_start_step(struct writer *writer, struct span *span, struct row_times 
     rows_loader_step(writer, times, span->name, peek_text(span->held[0]));
 }
 
+void span_finish_module(struct writer *writer, struct span *span, struct usage at_start, bool found)
+{
+    /* No later reading would make up for an estimate at the end of an outermost module. */
+    bool is_outermost = !span->parent || !span->parent->module;
+    usage_write_since(writer, at_start, span_track(span)->latest_ns, is_outermost);
+    struct span *import = import_around(span->parent);
+    if (import && found)
+        import->ran_module = true;
+}
+
 __attribute__((cold, noinline)) static void
 write_stack_name(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
 {

@@ -10,6 +10,7 @@
 #define IMPORTTRACE_HOOK_SPANS_SPANS_H
 
 #include "hook/peek.h"
+#include "hook/usage.h"
 #include "trace/write/rows.h"
 
 struct span;
@@ -97,6 +98,10 @@ void span_discard(struct span *span);
 
 /* A start_row for a loader's step. Its first held object is its path, if it has one. */
 void span_start_step(struct writer *writer, struct span *span, struct row_times times);
+
+/* For a module's write_outcome: writes what it has used, and tells its import that it ran. */
+void span_finish_module(struct writer *writer, struct span *span, struct usage at_start,
+                        bool found);
 
 /* Locks the trace and writes the starts of `around`, if any, and of its ancestors. Gives NULL if
  * nothing can be written. Otherwise add events on `*track` and call recorder_release. */

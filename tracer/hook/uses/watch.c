@@ -1,5 +1,6 @@
 /* Each code object of a watched module carries a pointer to its entry here. We hold no reference,
  * so it dies when it would have, and its counters are read for the last time as it does. */
+#include "base/digits.h"
 #include "hook/compat/bindings.h"
 #include "hook/compat/counters.h"
 #include "hook/compat/handlers.h"
@@ -8,7 +9,6 @@
 #include "hook/recorder.h"
 #include "hook/uses/own_code.h"
 #include "hook/uses/uses.h"
-#include "trace/write/pieces.h"
 
 enum {
     MOST_FINISHED_FILES = 256
@@ -108,7 +108,7 @@ struct look {
 
 static void start_row(struct rows *rows, const struct watched_code *watched, int line)
 {
-    char digits[16], *end = put_digits(digits, (uint64_t)Py_MAX(line, 0));
+    char digits[DIGITS_MOST_BYTES], *end = put_digits(digits, (uint64_t)Py_MAX(line, 0));
     *end++ = ' ';
     add_bytes(rows, digits, (size_t)(end - digits));
     add_name(rows, watched->is_body ? NAME("<module>") : watched->code->co_name, ' ');
@@ -326,9 +326,8 @@ static bool add_imported_names(struct watched_file *file, const struct import *i
     return true;
 }
 
-static void before_local_import(const struct import *import)
+static void before_local_import(PyCodeObject *code)
 {
-    PyCodeObject *code = frame_code(import->site);
     attachments_lock();
     struct watched_code *watched = code_attached(code) ?: watch_module(code);
     if (watched && !watched->has_local_reads) {
@@ -396,7 +395,7 @@ void uses_before_statement(struct import *import)
     if (!is_in_code_to_watch(import) && !(has_watched && code_attached(code)))
         return;
     if (!frame_binds_globals(import->site)) {
-        before_local_import(import);
+        before_local_import(code);
         return;
     }
     attachments_lock();
