@@ -116,6 +116,7 @@ void profile_free(struct profile *profile);
 /* These give NULL if there is none. */
 struct module *profile_module(const struct profile *profile, const char *name);
 struct module *profile_module_of(const struct profile *profile, const struct span *span);
+/* NULL for a span that is neither an import nor a count of repeats. */
 struct statement *profile_statement_of(const struct profile *profile, const struct span *import);
 
 /* As profile_module, and quicker, for NULL or a string that the trace holds. */

@@ -32,10 +32,7 @@ static void add_hoisted(struct deferral *deferral, cJSON *target, const struct s
         cJSON *item = cJSON_CreateObject(), *steps = cJSON_AddArrayToObject(item, "steps");
         cJSON_AddStringToObject(item, "module", module->name);
         for (const struct span *span = module->span->parent; span != place; span = span->parent) {
-            const struct statement *step =
-                span->category == CATEGORY_IMPORT
-                    ? profile_statement_of(&deferral->analysis->profile, span)
-                    : NULL;
+            const struct statement *step = profile_statement_of(&deferral->analysis->profile, span);
             if (step)
                 cJSON_AddItemToArray(steps, add_site(deferral, cJSON_CreateObject(), step));
         }

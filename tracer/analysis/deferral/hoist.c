@@ -5,9 +5,7 @@
 static const struct statement *statement_at(const struct deferral *deferral,
                                             const struct span *span)
 {
-    return span->category == CATEGORY_IMPORT
-               ? profile_statement_of(&deferral->analysis->profile, span)
-               : NULL;
+    return profile_statement_of(&deferral->analysis->profile, span);
 }
 
 static bool is_hoisted(const struct deferral *deferral, const struct span *load)
