@@ -93,7 +93,8 @@ HOOK_BUILD := $(BUILD)/hook/$(shell cat $(PYTHON_INCLUDE)/patchlevel.h $(PYTHON_
 	2>/dev/null | cksum | cut -d' ' -f1)-$(notdir $(PYTHON_INCLUDE))
 HOOK := $(HOOK_BUILD)/$(HOOK_NAME)
 # Debian's debug headers are links to the ordinary ones, beside which GCC would find the wrong pyconfig.h.
-HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -isystem $(PYTHON_INCLUDE) \
+# Without NDEBUG, each of CPython's macros checks its argument, and could abort the traced program.
+HOOK_OPTIONS := -fPIC -fno-plt -fvisibility=hidden -flto=auto -DNDEBUG -isystem $(PYTHON_INCLUDE) \
 	-include $(PYTHON_INCLUDE)/pyconfig.h $(if $(filter 2.7,$(PYTHON_VERSION)),$(HOOK2_OPTIONS))
 
 $(HOOK_BUILD)/%.o: %.c | dependencies
