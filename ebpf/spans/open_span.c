@@ -37,14 +37,18 @@ static void start_import(const struct open_span *span, struct writer *writer,
                          struct row_times times)
 {
     const struct import_details *import = &span->import;
+    struct text written = text_from_string(import->written),
+                importer = text_from_string(import->site.importer),
+                file = text_from_string(import->site.file),
+                package = text_from_string(import->resolution.package);
     struct import_row row = {
-        .name = text_from_string(import->written),
-        .importer = text_from_string(import->site.importer),
-        .file = text_from_string(import->site.file),
+        .name = keyed_text_of(&written),
+        .importer = keyed_text_of(&importer),
+        .file = keyed_text_of(&file),
         .line = import->site.line,
         .level = import->level,
         .via = import->site.via,
-        .package = text_from_string(import->resolution.package),
+        .package = keyed_text_of(&package),
         .package_is_bad = import->resolution.is_bad,
         .source = import->resolution.source,
         /* Its call was not seen, so the name comes from the search that it caused. */
@@ -62,18 +66,20 @@ static void start_import(const struct open_span *span, struct writer *writer,
 
 static void write_start(const struct open_span *span, struct writer *writer, struct row_times times)
 {
-    struct text name = text_from_string(span->name), module = text_from_string(span->module_name);
+    struct text name = text_from_string(span->name), module = text_from_string(span->module_name),
+                loader = text_from_string(span->module.loader);
     if (span->category == CATEGORY_IMPORT)
         start_import(span, writer, times);
     else if (span->category == CATEGORY_MODULE)
         writer_event(writer, times.end_ns ? 'X' : 'B', CATEGORY_MODULE, name, times.track,
                      times.start_ns, times.end_ns);
     else if (span->category == CATEGORY_FINDER)
-        rows_finder(writer, times, name, ROLE_META, module, NO_TEXT);
+        rows_finder(writer, times, keyed_text_of(&name), ROLE_META, keyed_text_of(&module),
+                    NO_KEYED_TEXT);
     else if (span->module_name || span->module.loader)
-        rows_loader_call(writer, times, name, module, text_from_string(span->module.loader));
+        rows_loader_call(writer, times, span->name, keyed_text_of(&module), keyed_text_of(&loader));
     else
-        rows_loader_step(writer, times, name, text_from_string(span->path));
+        rows_loader_step(writer, times, span->name, text_from_string(span->path));
     writer_flag(writer, KEY_INHERITED, span->inherited);
     if (span->interpreter)
         writer_integer(writer, KEY_INTERPRETER, span->interpreter);

@@ -116,9 +116,9 @@ __attribute__((noinline)) static char *spell_by_character(char *out, struct text
 typedef signed char block __attribute__((vector_size(16)));
 typedef uint64_t block_halves __attribute__((vector_size(16)));
 
-static block special_in(block bytes)
+static block special_in(block bytes, signed char also)
 {
-    return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
+    return (bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == also);
 }
 
 static block copy_block(char *out, const char *bytes)
@@ -146,24 +146,35 @@ INLINED static block copy_ends(char *out, const char *bytes, unsigned length, un
 }
 
 /* Nearly every string is printable ASCII, so copy first and check sixteen bytes at a time. */
-char *text_spell(char *out, struct text text)
+INLINED static char *copy_if_plain(char *out, struct text text, signed char also)
 {
     const char *bytes = text.data;
     unsigned length = text.length;
     if (text.layout > TEXT_LATIN1 || length > TEXT_MOST_CHARACTERS || !length)
-        return spell_by_character(out, text);
+        return length ? NULL : out;
     block special;
     if (length >= sizeof(block)) {
         size_t last = length - sizeof(block);
-        special = special_in(copy_block(out + last, bytes + last));
+        special = special_in(copy_block(out + last, bytes + last), also);
         for (size_t i = 0; i < last; i += sizeof(block))
-            special |= special_in(copy_block(out + i, bytes + i));
+            special |= special_in(copy_block(out + i, bytes + i), also);
     } else {
         special = special_in(length >= 8   ? copy_ends(out, bytes, length, 8)
                              : length >= 4 ? copy_ends(out, bytes, length, 4)
                              : length >= 2 ? copy_ends(out, bytes, length, 2)
-                                           : copy_ends(out, bytes, length, 1));
+                                           : copy_ends(out, bytes, length, 1),
+                             also);
     }
     block_halves found = (block_halves)special;
-    return found[0] | found[1] ? spell_by_character(out, text) : out + length;
+    return found[0] | found[1] ? NULL : out + length;
+}
+
+char *text_spell(char *out, struct text text)
+{
+    return copy_if_plain(out, text, '"') ?: spell_by_character(out, text);
+}
+
+INLINED char *text_copy_plain(char *out, struct text text)
+{
+    return copy_if_plain(out, text, ':');
 }

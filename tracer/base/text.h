@@ -25,6 +25,10 @@ struct text {
 /* For a definition that is cheap only where its arguments are constants, or that every cached
  * import runs. The recorder is linked with LTO, so this reaches its callers in other files. */
 #define INLINED __attribute__((always_inline)) inline
+/* For what few imports need. The recorder's code is seldom in the processor's cache, so each hook
+ * costs as much as the stretch of code that it passes through. */
+#define SELDOM __attribute__((cold, noinline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 enum {
     TEXT_MOST_CHARACTERS = 4096,
@@ -43,5 +47,9 @@ char *text_to_string(struct text text);
 /* Escapes the text for a JSON string, without the quotes. Writes at most TEXT_MOST_SPELLED_BYTES,
  * and returns the end of what it wrote. */
 char *text_spell(char *out, struct text text);
+
+/* The same for printable ASCII that needs no escape and has no colon, so cannot be a URL. Gives
+ * NULL for any other text. */
+char *text_copy_plain(char *out, struct text text);
 
 #endif

@@ -7,10 +7,12 @@
 static struct trace_file inherited;
 static char parent_identity[IDENTITY_BYTES];
 static atomic_uint unnamed_forks;
+static atomic_bool has_forked;
 
 void forks_inherit(struct writer *parents)
 {
     unnamed_forks = 0;
+    has_forked = true;
     if (!parents->recording)
         return;
     trace_file_close(&inherited);
@@ -45,9 +47,10 @@ void forks_forget_parent(void)
     inherited.turns = NULL;
 }
 
-void forks_count_unnamed(void)
+void forks_note(bool is_unnamed)
 {
-    unnamed_forks++;
+    unnamed_forks += is_unnamed;
+    has_forked = true;
 }
 
 static void write_fork(struct writer *writer, pid_t child)
@@ -98,7 +101,7 @@ __attribute__((cold, noinline)) static void write_lost(struct writer *writer, un
     writer_flush(writer);
 }
 
-INLINED void forks_write_news(struct writer *writer)
+__attribute__((noinline)) static void write_news(struct writer *writer)
 {
     struct turns *turns = writer->recording ? writer->file.turns : NULL;
     unsigned lost = turns && turns->lost_children ? atomic_exchange(&turns->lost_children, 0) : 0;
@@ -106,4 +109,10 @@ INLINED void forks_write_news(struct writer *writer)
         write_lost(writer, lost, turns->lost_pid);
     for (; unnamed_forks; unnamed_forks--)
         forks_write(writer, 0);
+}
+
+INLINED void forks_write_news(struct writer *writer)
+{
+    if (RARELY(atomic_load_explicit(&has_forked, memory_order_relaxed)))
+        write_news(writer);
 }

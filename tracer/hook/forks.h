@@ -1,5 +1,5 @@
 /* What a forked child keeps of its parent's trace, and what the parent records of its children.
- * All but forks_count_unnamed need the trace's lock, or a child that has only just been forked. */
+ * All but forks_note need the trace's lock, or a child that has only just been forked. */
 #ifndef IMPORTTRACE_HOOK_FORKS_H
 #define IMPORTTRACE_HOOK_FORKS_H
 
@@ -16,8 +16,9 @@ const char *forks_parent_identity(void);
 void forks_report_lost(void);
 void forks_forget_parent(void);
 
-/* For a fork by C code, whose handler knows no pid and may not lock the trace. */
-void forks_count_unnamed(void);
+/* In the parent, after every fork. One by C code is unnamed: its handler knows no pid, and may not
+ * lock the trace. */
+void forks_note(bool is_unnamed);
 
 void forks_write(struct writer *writer, pid_t child);
 

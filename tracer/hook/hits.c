@@ -132,7 +132,7 @@ bool hits_describe(uint64_t fingerprint, struct repeat repeat)
     if (!kept)
         return false;
     *kept = repeat;
-    kept->site.owner = NULL;
+    kept->site.importer_object = kept->site.file_object = NULL;
     kept->count = 1;
     kept->write_at = FIRST_EARLY_WRITE;
     described_sites++;

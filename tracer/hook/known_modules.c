@@ -50,7 +50,7 @@ static bool set_known(PyObject *name, bool known)
 PyObject *known_modules_dict(void)
 {
     OWNED modules =
-        PyInterpreterState_Get() == PyInterpreterState_Main() ? peek_sys(NAME("modules")) : NULL;
+        PyInterpreterState_Get() == PyInterpreterState_Main() ? peek_sys(PLACE("modules")) : NULL;
     return modules && PyDict_Check(modules) ? Py_NewRef(modules) : NULL;
 }
 
@@ -65,6 +65,11 @@ bool known_modules_next_new(PyObject *modules, PyObject **name, PyObject **modul
         Py_DECREF(*module);
     }
     return false;
+}
+
+bool known_modules_are_all_seen(PyObject *modules)
+{
+    return one_gil_covers_all() && dict_cursor_is_at_end(modules, &cursor);
 }
 
 void known_modules_start(void)

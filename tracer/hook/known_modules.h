@@ -16,4 +16,7 @@ void known_modules_expect(PyObject *name, bool expected);
 bool known_modules_next_new(PyObject *modules, PyObject **name, PyObject **module);
 void known_modules_rewind(void);
 
+/* A quick way to learn that known_modules_next_new would find nothing. It needs no lock. */
+bool known_modules_are_all_seen(PyObject *modules);
+
 #endif

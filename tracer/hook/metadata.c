@@ -117,13 +117,13 @@ static uint64_t start_of(PyObject *path)
 
 bool metadata_path_seems_changed(void)
 {
-    OWNED path = peek_sys(NAME("path"));
+    OWNED path = peek_sys(PLACE("path"));
     return start_of(path) != seen_path_start;
 }
 
 void metadata_write_path(struct writer *writer, struct track_clock *track, uint64_t time_ns)
 {
-    OWNED path = peek_sys(NAME("path"));
+    OWNED path = peek_sys(PLACE("path"));
     OWNED main_file = file_of("__main__");
     uint64_t digest = 1 + peek_hash(main_file);
     for (Py_ssize_t i = 0; i < peek_length(path); i++) {

@@ -1,5 +1,9 @@
 #include "hook/peek.h"
 
+enum {
+    MOST_PLACES = 256 /* a key that lies further in is looked up each time */
+};
+
 INLINED void release_owned(PyObject **object)
 {
     Py_XDECREF(*object);
@@ -24,7 +28,7 @@ INLINED bool is_string(PyObject *object)
     return object && PyUnicode_Check(object);
 }
 
-bool is_something(PyObject *object)
+INLINED bool is_something(PyObject *object)
 {
     return object && object != Py_None;
 }
@@ -66,7 +70,7 @@ PyObject *peek_attribute(PyObject *object, PyObject *name)
 }
 
 /* A subtype inherits the place of its dict, so most other types need no walk of their bases. */
-bool is_module_object(PyObject *object)
+INLINED bool is_module_object(PyObject *object)
 {
     return object && Py_TYPE(object)->tp_dictoffset == PyModule_Type.tp_dictoffset &&
            PyModule_Check(object);
@@ -79,7 +83,7 @@ PyObject *peek_namespace(PyObject *module)
 
 bool peek_is_initializing(PyObject *namespace)
 {
-    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED spec = dict_item_at(namespace, PLACE("__spec__"));
     OWNED initializing = peek_attribute(spec, NAME("_initializing"));
     return initializing == Py_True;
 }
@@ -105,11 +109,35 @@ void peek_remember_sys(void)
     PyErr_Clear();
 }
 
-PyObject *peek_sys(PyObject *name)
+SELDOM static PyObject *find_place(PyObject *dict, struct dict_place *place, struct text key)
 {
-    if (main_sys && PyInterpreterState_Get() == PyInterpreterState_Main())
-        return dict_item(main_sys, name);
-    return name ? Py_XNewRef(PySys_GetObject(PyUnicode_DATA(name))) : NULL;
+    PyObject *value = dict_item(dict, identifier_string(&place->key)), *each;
+    Py_ssize_t position = 0;
+    while (value && !interpreter_is_free_threaded && position < MOST_PLACES &&
+           PyDict_Next(dict, &position, &each, NULL))
+        if (peek_equals(each, key)) {
+            atomic_store_explicit(&place->position, position - 1, memory_order_relaxed);
+            break;
+        }
+    return value;
+}
+
+/* Without a GIL, another thread could free what PyDict_Next lends. */
+INLINED PyObject *dict_item_at(PyObject *dict, struct dict_place *place, struct text key)
+{
+    Py_ssize_t position = atomic_load_explicit(&place->position, memory_order_relaxed);
+    PyObject *found, *value;
+    if (dict && !interpreter_is_free_threaded && PyDict_Next(dict, &position, &found, &value) &&
+        peek_equals(found, key))
+        return Py_NewRef(value);
+    return find_place(dict, place, key);
+}
+
+INLINED PyObject *peek_sys(struct dict_place *place, struct text name)
+{
+    if (RARELY(!main_sys || PyInterpreterState_Get() != PyInterpreterState_Main()))
+        return Py_XNewRef(PySys_GetObject(name.data));
+    return dict_item_at(main_sys, place, name);
 }
 
 PyObject *peek_module(const char *name)
@@ -117,7 +145,7 @@ PyObject *peek_module(const char *name)
     OWNED key = PyUnicode_FromString(name);
     if (!key)
         PyErr_Clear();
-    OWNED modules = peek_sys(NAME("modules"));
+    OWNED modules = peek_sys(PLACE("modules"));
     return dict_item(modules, key);
 }
 
@@ -126,12 +154,12 @@ INLINED Py_ssize_t peek_length(PyObject *sequence)
     return sequence && (PyTuple_Check(sequence) || PyList_Check(sequence)) ? Py_SIZE(sequence) : 0;
 }
 
-PyObject *peek_item(PyObject *sequence, Py_ssize_t index)
+INLINED PyObject *peek_item(PyObject *sequence, Py_ssize_t index)
 {
     if (index >= peek_length(sequence))
         return NULL;
-    return PyList_Check(sequence) ? list_item(sequence, index)
-                                  : Py_NewRef(PyTuple_GET_ITEM(sequence, index));
+    return PyTuple_Check(sequence) ? Py_NewRef(PyTuple_GET_ITEM(sequence, index))
+                                   : list_item(sequence, index);
 }
 
 static PyTypeObject *class_of(PyObject *object)
@@ -162,4 +190,24 @@ struct text peek_type_name(PyObject *object)
     const char *name = class_of(object)->tp_name;
     const char *dot = strrchr(name, '.');
     return text_from_string(dot ? dot + 1 : name);
+}
+
+static struct text read_type_name(const void *object)
+{
+    return peek_type_name((PyObject *)object);
+}
+
+/* A type that was not made at run time keeps its address and its name. */
+struct keyed_text peek_keyed_type_name(PyObject *object)
+{
+    if (!object)
+        return NO_KEYED_TEXT;
+    PyObject *named = PyMethod_Check(object) ? PyMethod_GET_SELF(object) : object;
+    PyTypeObject *class = class_of(named);
+    uint64_t key = (uintptr_t) class + (named == Py_None);
+    if (class->tp_flags & Py_TPFLAGS_HEAPTYPE)
+        key = ~peek_keyed(((PyHeapTypeObject *)class)->ht_name).key;
+    else if (is_python_function(named))
+        key = peek_keyed(((PyFunctionObject *)named)->func_name).key;
+    return (struct keyed_text){key, object, read_type_name};
 }

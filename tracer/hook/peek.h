@@ -4,6 +4,7 @@
 #define IMPORTTRACE_HOOK_PEEK_H
 
 #include "hook/compat/compat.h"
+#include "trace/write/rows.h"
 
 /* Declares a variable whose reference is released when it goes out of scope. */
 #define OWNED __attribute__((cleanup(release_owned))) PyObject *
@@ -26,6 +27,23 @@ void failure_restore(struct failure *failure);
         identifier_string(&identifier);                                                            \
     })
 
+/* Where one line of our code last found its key. `__name__` is at the same place in nearly every
+ * module's dict, and looking there costs a quarter of a lookup. */
+struct dict_place {
+    _Atomic Py_ssize_t position;
+    struct identifier key;
+};
+
+#define PLACE(literal)                                                                             \
+    __extension__({                                                                                \
+        static struct dict_place place = {.key = IDENTIFIER(literal)};                             \
+        &place;                                                                                    \
+    }),                                                                                            \
+        TEXT(literal)
+
+/* dict_item_at(globals, PLACE("__name__")) is dict_item(globals, NAME("__name__")). */
+PyObject *dict_item_at(PyObject *dict, struct dict_place *place, struct text key);
+
 bool is_string(PyObject *object);
 bool is_something(PyObject *object);
 
@@ -34,6 +52,21 @@ struct text peek_text(PyObject *string);
 bool peek_equals(PyObject *string, struct text ascii);
 bool peek_same_text(PyObject *one, PyObject *other);
 uint64_t peek_hash(PyObject *string);
+
+static inline struct text peek_read_string(const void *string)
+{
+    return peek_text((PyObject *)string);
+}
+
+/* Its key is the hash that Python keeps. Strings of different widths have the same hash if they
+ * have the same bytes, so the length is added. */
+static INLINED struct keyed_text peek_keyed(PyObject *string)
+{
+    if (!is_string(string))
+        return NO_KEYED_TEXT;
+    return (struct keyed_text){peek_hash(string) + peek_text(string).length, string,
+                               peek_read_string};
+}
 
 /* What an instance stores under `name`. Properties and __getattr__ are not consulted. */
 PyObject *peek_attribute(PyObject *object, PyObject *name);
@@ -44,9 +77,9 @@ bool is_module_object(PyObject *object);
 PyObject *peek_namespace(PyObject *module);
 bool peek_is_initializing(PyObject *namespace);
 
-/* An attribute of sys. PySys_GetObject makes and hashes a string each time, which this avoids in
- * the main interpreter once peek_remember_sys has run there. */
-PyObject *peek_sys(PyObject *name);
+/* An attribute of sys, by its PLACE. PySys_GetObject makes and hashes a string each time, which
+ * this avoids in the main interpreter once peek_remember_sys has run there. */
+PyObject *peek_sys(struct dict_place *place, struct text name);
 void peek_remember_sys(void);
 
 /* sys.modules[name]. */
@@ -61,5 +94,6 @@ bool peek_has_method(PyObject *object, PyObject *name);
 
 /* The name of a class or function, or else of the object's type. */
 struct text peek_type_name(PyObject *object);
+struct keyed_text peek_keyed_type_name(PyObject *object);
 
 #endif

@@ -25,7 +25,8 @@ static bool file_was_named;
 static bool finalizer_is_registered;
 static int errno_of_holder;
 static atomic_int exit_status;
-static _Thread_local bool holding, expecting_fork;
+static _Atomic pthread_t holder; /* of the lock, or 0 */
+static _Thread_local bool expecting_fork;
 
 bool recorder_is_started(void)
 {
@@ -62,18 +63,24 @@ uint64_t recorder_generation_start_ns(void)
     return generation_start_ns;
 }
 
+static bool holds_lock(void)
+{
+    pthread_t thread = atomic_load_explicit(&holder, memory_order_relaxed);
+    return RARELY(thread) && pthread_equal(thread, pthread_self());
+}
+
 INLINED static void lock(void)
 {
     int program_errno = errno;
     trace_mutex_lock();
     errno_of_holder = program_errno;
-    holding = true;
+    atomic_store_explicit(&holder, pthread_self(), memory_order_relaxed);
 }
 
 INLINED static void unlock(void)
 {
     int program_errno = errno_of_holder;
-    holding = false;
+    atomic_store_explicit(&holder, 0, memory_order_relaxed);
     trace_mutex_unlock();
     errno = program_errno;
 }
@@ -87,7 +94,7 @@ static void begin_generation(void)
     file_was_named = false;
 }
 
-static void open_file(enum claim claim)
+SELDOM static void open_file(enum claim claim)
 {
     struct trace_file *inherited = forks_inherited_file();
     if (writer_open(&writer, settings.destination, getpid(), claim, settings.limit_bytes,
@@ -124,7 +131,7 @@ __attribute__((cold, noinline)) static void give_up(void)
                       writer.problem);
 }
 
-INLINED void recorder_release(void)
+__attribute__((noinline)) void recorder_release(void)
 {
     if (!writer.recording && recorder_is_on())
         give_up();
@@ -133,10 +140,10 @@ INLINED void recorder_release(void)
 
 struct writer *recorder_acquire(void)
 {
-    if (holding || !recorder_is_on())
+    if (holds_lock() || !recorder_is_on())
         return NULL;
     lock();
-    if (child_needs_file && recorder_is_on()) {
+    if (RARELY(child_needs_file) && recorder_is_on()) {
         child_needs_file = false;
         open_file(CLAIM_SIBLING_ONLY);
     }
@@ -149,7 +156,7 @@ struct writer *recorder_acquire(void)
 
 void recorder_secure_file(void)
 {
-    if (holding || !recorder_is_on())
+    if (holds_lock() || !recorder_is_on())
         return;
     lock();
     struct trace_file *file = child_needs_file ? forks_inherited_file() : &writer.file;
@@ -180,7 +187,7 @@ static void start_seal(const char *reason)
 /* Needs no interpreter: it also runs after finalization. */
 static void seal(const char *reason, const char *target, bool runs_python)
 {
-    if (holding || !recorder_has_file())
+    if (holds_lock() || !recorder_has_file())
         return;
     lock();
     hits_write_counts(&writer);
@@ -232,14 +239,15 @@ void recorder_expect_fork(bool expected)
 
 static void count_fork_in_parent(void)
 {
-    if (!expecting_fork && recorder_is_on())
-        forks_count_unnamed();
+    forks_note(!expecting_fork && recorder_is_on());
 }
 
 static void restart_in_child(void)
 {
     int program_errno = errno;
     trace_mutex_reset();
+    if (!holds_lock())
+        holder = 0;
     forks_inherit(&writer);
     writer_abandon(&writer);
     writer.file.path[0] = '\0';

@@ -4,7 +4,7 @@
 #include "hook/recorder.h"
 #include "hook/spans/attempt.h"
 
-static void record(struct span *around, PyObject *modules, PyObject *name, PyObject *module)
+SELDOM static void record(struct span *around, PyObject *modules, PyObject *name, PyObject *module)
 {
     struct track_clock *track;
     attempt_saw(SAW_LOAD);
@@ -29,6 +29,8 @@ static void record(struct span *around, PyObject *modules, PyObject *name, PyObj
 void registered_look(struct span *around)
 {
     OWNED modules = known_modules_dict();
+    if (modules && recorder_has_file() && known_modules_are_all_seen(modules))
+        return;
     while (modules && recorder_acquire()) {
         PyObject *name, *module;
         bool found = known_modules_next_new(modules, &name, &module);

@@ -2,25 +2,27 @@
 
 #include "hook/peek.h"
 
-struct site site_of_frame(struct frame *frame, struct line_cursor *cursor)
+INLINED struct site site_of_frame(struct frame *frame, struct line_cursor *cursor)
 {
     if (!frame)
         return (struct site){0};
     PyCodeObject *code = frame_code(frame);
-    PyObject *name = dict_item(frame_globals(frame), NAME("__name__"));
+    PyObject *name = dict_item_at(frame_globals(frame), PLACE("__name__"));
     bool top_level = frame_is_named(frame, TEXT("<module>"));
     return (struct site){
         .importer = peek_text(name),
         .file = peek_text(code->co_filename),
         .function = top_level ? NO_TEXT : peek_text(code->co_name),
         .line = frame_line(frame, top_level ? cursor : NULL),
-        .owner = name,
+        .importer_object = name,
+        .file_object = Py_NewRef(code->co_filename),
     };
 }
 
-void site_release(struct site *site)
+INLINED void site_release(struct site *site)
 {
-    Py_CLEAR(site->owner);
+    Py_CLEAR(site->importer_object);
+    Py_CLEAR(site->file_object);
 }
 
 void site_write(struct writer *writer, const struct site *site)

@@ -5,11 +5,11 @@
 #include "hook/compat/compat.h"
 #include "trace/write/writer.h"
 
-/* The texts are borrowed from `owner` and from the frame's code. Release it when done. */
+/* The texts are borrowed from the objects and from the frame's code. Release it when done. */
 struct site {
     struct text importer, file, function;
     int line;
-    PyObject *owner;
+    PyObject *importer_object, *file_object;
 };
 
 /* Either may be NULL. The cursor is used for the top level of a module. */

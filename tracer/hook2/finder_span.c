@@ -8,7 +8,7 @@
 
 PyObject *finder_of_entry(const struct span *span)
 {
-    OWNED cache = peek_sys(NAME("path_importer_cache"));
+    OWNED cache = peek_sys(PLACE("path_importer_cache"));
     return dict_item(cache, ENTRY(span));
 }
 
@@ -18,7 +18,8 @@ static void start_row(struct writer *writer, struct span *span, struct row_times
         FINDER(span) = finder_of_entry(span);
     struct text name =
         is_something(FINDER(span)) ? peek_type_name(FINDER(span)) : TEXT("directory");
-    rows_finder(writer, times, name, CALL(span)->role, span->module->name, peek_text(ENTRY(span)));
+    rows_finder(writer, times, keyed_text_of(&name), CALL(span)->role,
+                keyed_text_of(&span->module->name), peek_keyed(ENTRY(span)));
 }
 
 static void write_outcome(struct writer *writer, struct span *span,

@@ -82,8 +82,9 @@ static const struct span_kind module_kind = {
 
 static void start_loader_call(struct writer *writer, struct span *span, struct row_times times)
 {
-    rows_loader_call(writer, times, span->name, span->module->name,
-                     peek_type_name(LOADER(span->module)));
+    struct text loader = peek_type_name(LOADER(span->module));
+    rows_loader_call(writer, times, span->name.data, peek_keyed(MODULE_NAME(span->module)),
+                     keyed_text_of(&loader));
 }
 
 static const struct span_kind loader_call_kind = {CATEGORY_LOADER, .start_row = start_loader_call,
@@ -279,7 +280,7 @@ static PyDictEntry *on_cache_lookup(PyDictObject *cache, PyObject *key, long has
 /* The program may have replaced the cache since the last search. */
 static void watch_path_entries(void)
 {
-    OWNED cache = peek_sys(NAME("path_importer_cache"));
+    OWNED cache = peek_sys(PLACE("path_importer_cache"));
     dict_watch(&cache_watch, cache);
 }
 
@@ -385,7 +386,8 @@ bool module_is_native(struct span *module)
 
 struct site module_as_site(struct span *module)
 {
-    return (struct site){.importer = module->name};
+    return (struct site){.importer = module->name,
+                         .importer_object = Py_NewRef(MODULE_NAME(module))};
 }
 
 struct line_cursor *module_line_cursor(struct span *Py_UNUSED(span))

@@ -15,7 +15,7 @@ bool origin_is_bytecode(PyObject *file)
 /* By now any stale cache has been replaced, so it counts as missing. */
 static void write_cache_of_compiled(struct writer *writer, PyObject *file)
 {
-    OWNED disabled = peek_sys(NAME("dont_write_bytecode"));
+    OWNED disabled = peek_sys(PLACE("dont_write_bytecode"));
     bool tried = !disabled || (PyInt_Check(disabled) && !PyInt_AS_LONG(disabled));
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s%c", PyString_AS_STRING(file), Py_OptimizeFlag ? 'o' : 'c');

@@ -84,9 +84,14 @@ void peek_remember_sys(void)
 {
 }
 
-PyObject *peek_sys(PyObject *name)
+PyObject *dict_item_at(PyObject *dict, struct dict_place *place, struct text Py_UNUSED(key))
 {
-    return dict_item(PyInterpreterState_Get()->sysdict, name);
+    return dict_item(dict, identifier_string(&place->key));
+}
+
+PyObject *peek_sys(struct dict_place *place, struct text name)
+{
+    return dict_item_at(PyInterpreterState_Get()->sysdict, place, name);
 }
 
 PyObject *peek_module(const char *name)

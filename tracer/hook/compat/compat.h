@@ -121,6 +121,9 @@ PyObject *list_item(PyObject *list, Py_ssize_t index);
 /* Whether the GIL that this thread holds keeps every other thread out of Python. */
 bool one_gil_covers_all(void);
 
+/* Whether its interpreter has no other thread. */
+bool thread_is_alone(void);
+
 /* A str's own hash, even for a subclass. */
 Py_hash_t string_hash(PyObject *string);
 

@@ -25,3 +25,10 @@ bool dict_cursor_next(PyObject *dict, struct dict_cursor *cursor, PyObject **key
     return next(dict, cursor, key, value);
 #endif
 }
+
+bool dict_cursor_is_at_end(PyObject *dict, const struct dict_cursor *cursor)
+{
+    Py_ssize_t position = cursor->position;
+    return cursor->table == ((PyDictObject *)dict)->ma_keys &&
+           !PyDict_Next(dict, &position, NULL, NULL);
+}

@@ -12,4 +12,7 @@ struct dict_cursor {
 /* Gives new references. It starts again whenever the dict has been resized. */
 bool dict_cursor_next(PyObject *dict, struct dict_cursor *cursor, PyObject **key, PyObject **value);
 
+/* Only for a caller whose GIL keeps all other threads out. */
+bool dict_cursor_is_at_end(PyObject *dict, const struct dict_cursor *cursor);
+
 #endif

@@ -182,9 +182,10 @@ PyObject *builtin_call(vectorcallfunc original, PyObject *builtin, PyObject *con
 {
 #ifdef RECURSION_LEFT
     /* A specialised call site counts no level for these, and the vectorcall counts one. */
-    struct frame *frame = frame_current();
-    if (nargsf & PY_VECTORCALL_ARGUMENTS_OFFSET && PyCFunction_GET_FLAGS(builtin) & METH_FASTCALL &&
-        frame && IS_SPECIALISING_CALL(frame_opcode(frame))) {
+    bool may_specialise =
+        nargsf & PY_VECTORCALL_ARGUMENTS_OFFSET && PyCFunction_GET_FLAGS(builtin) & METH_FASTCALL;
+    struct frame *frame = may_specialise ? frame_current() : NULL;
+    if (frame && IS_SPECIALISING_CALL(frame_opcode(frame))) {
         PyThreadState *state = thread_state();
         state->RECURSION_LEFT++;
         PyObject *result = original(builtin, args, nargsf, kwnames);

@@ -77,6 +77,12 @@ INLINED bool one_gil_covers_all(void)
 #endif
 }
 
+bool thread_is_alone(void)
+{
+    const PyThreadState *state = thread_state();
+    return !state->prev && !state->next;
+}
+
 INLINED Py_hash_t string_hash(PyObject *string)
 {
 #ifndef Py_GIL_DISABLED

@@ -1,5 +1,5 @@
-/* Finders belong to the program, so they are never touched. Each call is bracketed by something
- * that importlib does before and after it, and importlib's locals say which finder it was. */
+/* Finders belong to the program, so they are never touched. Each call follows something that
+ * importlib does, and lasts until the next one or the end of the search. */
 #include "hook/intercept/hooks.h"
 #include "hook/intercept/locks.h"
 #include "hook/peek.h"
@@ -21,8 +21,20 @@ static bool describe_search(struct span *scope, uint64_t key, struct repeat repe
     return kept;
 }
 
+/* The last finder that was asked gave the answer. */
+static PyObject *search_meta_path(const struct call *call, struct span *scope)
+{
+    PyObject *spec = call_through(call);
+    struct finder_call *last = finder_call_of(span_inside(scope), FINDER_META);
+    if (last) {
+        last->found = is_something(spec);
+        span_close(span_inside(scope));
+    }
+    return spec;
+}
+
 /* importlib.util.find_spec searches again each time, for a module that is not loaded. */
-static PyObject *call_as_search(const struct call *call, struct span *parent)
+SELDOM static PyObject *call_as_search(const struct call *call, struct span *parent)
 {
     struct span *scope = span_open(parent, &meta_path_scope, NO_TEXT);
     struct frame *site = frame_caller(scope->anchor);
@@ -30,7 +42,7 @@ static PyObject *call_as_search(const struct call *call, struct span *parent)
     uint64_t fingerprint = hits_mix(peek_hash(scope->held[0]), site ? frame_position(site) : 0);
     fingerprint = hits_mix(fingerprint, scope->module ? scope->module->start_ns : 0);
     attempt_begin(scope, fingerprint);
-    PyObject *spec = call_through(call);
+    PyObject *spec = search_meta_path(call, scope);
     if (spec && !attempt_has_seen(scope, SAW_LOAD) && span_current() == scope) {
         attempt_close_fruitless(scope, fingerprint, spec == Py_None, describe_search);
     } else {
@@ -47,41 +59,37 @@ static PyObject *on_find_spec(const struct call *call)
         !recorder_settings()->list_all_hits && !recorder_settings()->modules_only)
         return call_as_search(call, parent);
     struct span *module = NULL;
+    PyObject *name = call_argument(call, 0, TEXT("name"));
     if (span_is(parent, &find_and_load_scope) &&
         frame_is_named(frame_current(), TEXT("_find_and_load_unlocked")))
-        parent = module = module_open_for_search(parent, call_argument(call, 0, TEXT("name")));
-    PyObject *spec = call_and_close(call, span_open(parent, &meta_path_scope, NO_TEXT));
+        parent = module = module_open_for_search(parent, name);
+    struct span *scope = span_open(parent, &meta_path_scope, NO_TEXT);
+    scope->held[0] = Py_XNewRef(name);
+    PyObject *spec = search_meta_path(call, scope);
+    span_close(scope);
     if (module && spec == Py_None)
         module_note(module, LOAD_NOT_FOUND);
     return spec;
 }
 
-/* _find_spec holds the global import lock around each meta-path finder. */
+/* _find_spec takes the global import lock for each meta-path finder. */
 static PyObject *on_acquire_lock(const struct call *call)
 {
     struct span *scope = span_current();
+    struct frame *loop = frame_caller(frame_current());
+    struct finder_call *previous = finder_call_of(scope, FINDER_META);
+    if (previous && previous->loop == loop) {
+        struct span *span = scope;
+        scope = span->parent;
+        span_close(span);
+    }
     PyObject *result = global_lock_acquire(call, scope);
-    struct frame *loop = span_is(scope, &meta_path_scope) ? frame_caller(frame_current()) : NULL;
-    PyObject *finder = frame_local(loop, TEXT("finder"));
+    PyObject *finder = span_is(scope, &meta_path_scope) ? frame_local(loop, TEXT("finder")) : NULL;
     if (result && finder) {
-        struct span *span =
-            finder_open(scope, FINDER_META, finder, frame_local(loop, TEXT("name")), NULL);
+        struct span *span = finder_open(scope, FINDER_META, finder, scope->held[0], NULL);
         finder_call_of(span, FINDER_META)->loop = loop;
     }
     return result;
-}
-
-static PyObject *on_release_lock(const struct call *call)
-{
-    struct span *span = span_current();
-    struct finder_call *finder = finder_call_of(span, FINDER_META);
-    if (finder && finder->loop == frame_caller(frame_current())) {
-        PyObject *raised = frame_local(frame_current(), TEXT("exc_type"));
-        finder->raised = is_something(raised) ? raised : NULL;
-        finder->found = is_something(frame_local(finder->loop, TEXT("spec")));
-        span_close(span);
-    }
-    return global_lock_release(call);
 }
 
 /* PathFinder._get_spec asks for each entry's finder just before it calls it. */
@@ -112,7 +120,7 @@ static PyObject *on_get_spec(const struct call *call)
     struct span *scope = span_open(span_current(), &path_entries_scope, NO_TEXT);
     scope->held[0] = Py_XNewRef(call_argument(call, 1, TEXT("fullname")));
     PyObject *spec = call_through(call);
-    struct finder_call *last = spec ? finder_call_of(span_current(), FINDER_ENTRY) : NULL;
+    struct finder_call *last = spec ? finder_call_of(span_inside(scope), FINDER_ENTRY) : NULL;
     if (last) {
         OWNED loader = peek_attribute(spec, NAME("loader"));
         OWNED portions = peek_attribute(spec, NAME("submodule_search_locations"));
@@ -125,7 +133,6 @@ static PyObject *on_get_spec(const struct call *call)
 
 HOOK(find_spec, on_find_spec, BOOTSTRAP, "_find_spec");
 HOOK(acquire_lock, on_acquire_lock, "_imp", "acquire_lock", .for_finders = true);
-HOOK(release_lock, on_release_lock, "_imp", "release_lock", .for_finders = true);
 HOOK(get_spec, on_get_spec, BOOTSTRAP_EXTERNAL, "PathFinder._get_spec", .for_finders = true);
 HOOK(importer_cache, on_path_importer_cache, BOOTSTRAP_EXTERNAL, "PathFinder._path_importer_cache",
      .for_finders = true);

@@ -11,7 +11,8 @@
 
 static void start_row(struct writer *writer, struct span *span, struct row_times times)
 {
-    rows_loader_call(writer, times, span->name, span->module->name, peek_type_name(LOADER(span)));
+    rows_loader_call(writer, times, span->name.data, peek_keyed(module_name(span->module)),
+                     peek_keyed_type_name(LOADER(span)));
 }
 
 const struct span_kind loader_call_kind = {
@@ -61,7 +62,7 @@ struct module_run run_enter(PyObject *name, PyObject *spec, struct text step)
 struct module_run run_enter_namespace(PyObject *namespace)
 {
     OWNED name = module_name_in(namespace);
-    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED spec = dict_item_at(namespace, PLACE("__spec__"));
     return run_enter(name, spec, text_from_string(LOADER_EXEC_MODULE));
 }
 
@@ -71,7 +72,7 @@ bool is_loader_running_module(struct frame *caller, PyObject *namespace)
     bool legacy = frame_is_named(caller, TEXT("load_module"));
     if (!legacy && !frame_is_named(caller, TEXT("exec_module")))
         return false;
-    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED spec = dict_item_at(namespace, PLACE("__spec__"));
     OWNED name = module_name_in(namespace);
     OWNED module = dict_item(PySys_GetObject("modules"), name);
     return spec && namespace != frame_globals(caller) && !peek_equals(name, TEXT("__main__")) &&

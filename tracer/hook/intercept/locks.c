@@ -19,22 +19,26 @@ static struct {
 } threads[KNOWN_THREADS];
 
 static _Atomic pid_t global_holder;
-static _Thread_local unsigned global_depth;
-static _Thread_local pid_t own_id;
-static _Thread_local unsigned own_id_in;
 static atomic_uint global_held_in;
+static _Thread_local struct thread {
+    pid_t id;
+    unsigned generation, global_depth;
+} own;
 
-static pid_t this_thread(void)
+SELDOM static void introduce_thread(void)
 {
-    if (own_id_in != recorder_generation()) {
-        own_id_in = recorder_generation();
-        own_id = gettid();
-        global_depth = 0;
-        unsigned long ident = PyThread_get_thread_ident();
-        threads[ident % KNOWN_THREADS].id = own_id;
-        threads[ident % KNOWN_THREADS].ident = ident;
-    }
-    return own_id;
+    own = (struct thread){gettid(), recorder_generation(), 0};
+    unsigned long ident = PyThread_get_thread_ident();
+    threads[ident % KNOWN_THREADS].id = own.id;
+    threads[ident % KNOWN_THREADS].ident = ident;
+}
+
+__attribute__((noinline)) static struct thread *this_thread(void)
+{
+    struct thread *thread = &own;
+    if (thread->generation != recorder_generation())
+        introduce_thread();
+    return thread;
 }
 
 static pid_t thread_with_ident(PyObject *owner)
@@ -51,17 +55,10 @@ static void write_holder(struct writer *writer, struct span *span)
 
 static const struct span_kind lock_kind = {CATEGORY_LOCK, .write_start = write_holder};
 
-static bool is_only_thread(void)
+__attribute__((noinline)) static PyObject *call_timing_wait(const struct call *call,
+                                                            struct span *parent, PyObject *name,
+                                                            bool known_to_wait, pid_t holder)
 {
-    PyThreadState *first = PyInterpreterState_ThreadHead(PyInterpreterState_Get());
-    return first == PyThreadState_Get() && !PyThreadState_Next(first);
-}
-
-static PyObject *call_timing_wait(const struct call *call, struct span *parent, PyObject *name,
-                                  bool known_to_wait, pid_t holder)
-{
-    if (!known_to_wait && is_only_thread())
-        return call_through(call);
     struct span *span = span_open(parent, &lock_kind, is_string(name) ? peek_text(name) : TEXT(""));
     span->held[0] = Py_XNewRef(name);
     *SPAN_DETAIL(pid_t, span) = holder;
@@ -78,21 +75,24 @@ static PyObject *call_timing_wait(const struct call *call, struct span *parent, 
 
 PyObject *global_lock_acquire(const struct call *call, struct span *parent)
 {
-    pid_t self = this_thread();
-    pid_t holder = global_held_in == recorder_generation() && !global_depth ? global_holder : 0;
-    PyObject *result = call_timing_wait(call, parent, NULL, holder != 0, holder);
-    if (result && !global_depth++) {
-        global_holder = self;
-        global_held_in = recorder_generation();
+    struct thread *thread = this_thread();
+    pid_t holder =
+        global_held_in == recorder_generation() && !thread->global_depth ? global_holder : 0;
+    PyObject *result = !holder && thread_is_alone()
+                           ? call_through(call)
+                           : call_timing_wait(call, parent, NULL, holder != 0, holder);
+    if (result && !thread->global_depth++) {
+        atomic_store_explicit(&global_holder, thread->id, memory_order_relaxed);
+        atomic_store_explicit(&global_held_in, recorder_generation(), memory_order_release);
     }
     return result;
 }
 
-PyObject *global_lock_release(const struct call *call)
+static PyObject *on_release_lock(const struct call *call)
 {
-    this_thread();
-    if (global_depth && !--global_depth)
-        global_holder = 0;
+    struct thread *thread = this_thread();
+    if (thread->global_depth && !--thread->global_depth)
+        atomic_store_explicit(&global_holder, 0, memory_order_relaxed);
     return call_through(call);
 }
 
@@ -104,7 +104,7 @@ static PyObject *on_module_lock_acquire(const struct call *call)
     struct span *parent = span_current(), *import = import_around(parent);
     if (import)
         import->took_lock = true;
-    if (!is_something(owner) && is_only_thread())
+    if (!is_something(owner) && thread_is_alone())
         return call_through(call);
     OWNED name = peek_attribute(lock, NAME("name"));
     /* gevent makes the owner a greenlet's id, so ask only whether this import is the holder. */
@@ -113,8 +113,11 @@ static PyObject *on_module_lock_acquire(const struct call *call)
                                  PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident());
     for (struct span *span = parent; held_by_another && span; span = span->parent)
         held_by_another = span->module != span || !peek_same_text(module_name(span), name);
+    if (!held_by_another && thread_is_alone())
+        return call_through(call);
     return call_timing_wait(call, parent, name, held_by_another,
                             held_by_another ? thread_with_ident(owner) : 0);
 }
 
 HOOK(module_lock_acquire, on_module_lock_acquire, BOOTSTRAP, "_ModuleLock.acquire");
+HOOK(release_lock, on_release_lock, "_imp", "release_lock", .for_finders = true);

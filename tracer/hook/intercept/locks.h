@@ -4,8 +4,7 @@
 
 #include "hook/intercept/hooks.h"
 
-/* Each makes its call of _imp. A wait becomes a `lock` span inside `parent`, which may be NULL. */
+/* Makes the call of _imp. A wait becomes a `lock` span inside `parent`, which may be NULL. */
 PyObject *global_lock_acquire(const struct call *call, struct span *parent);
-PyObject *global_lock_release(const struct call *call);
 
 #endif

@@ -5,7 +5,8 @@
 
 void failure_write_type(struct writer *writer, struct span *Py_UNUSED(span), struct failure failure)
 {
-    writer_text(writer, KEY_ERROR, peek_type_name(failure.type));
+    if (RARELY(failure.type))
+        writer_text(writer, KEY_ERROR, peek_type_name(failure.type));
 }
 
 static void write_message(struct writer *writer, PyObject *message)

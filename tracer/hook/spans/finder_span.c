@@ -13,13 +13,13 @@ static void start_row(struct writer *writer, struct span *span, struct row_times
     static const char *const roles[] = {
         [FINDER_META] = ROLE_META, [FINDER_HOOK] = ROLE_HOOK, [FINDER_ENTRY] = ROLE_ENTRY};
     enum finder_role role = CALL(span)->role;
-    rows_finder(writer, times, span->name, roles[role], peek_text(MODULE_NAME(span)),
-                peek_text(ENTRY(span)));
+    rows_finder(writer, times, peek_keyed_type_name(FINDER(span)), roles[role],
+                peek_keyed(MODULE_NAME(span)), peek_keyed(ENTRY(span)));
     if (role != FINDER_HOOK && !peek_has_method(FINDER(span), NAME("find_spec")))
         writer_flag(writer, KEY_LEGACY, peek_has_method(FINDER(span), NAME("find_module")));
 }
 
-static void write_sharers(struct writer *writer, const struct finder_call *call)
+SELDOM static void write_sharers(struct writer *writer, const struct finder_call *call)
 {
     writer_list(writer, KEY_ALSO);
     for (Py_ssize_t i = call->position + 1; i < call->shared_until; i++) {
@@ -37,11 +37,9 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     if (call->shared_until > call->position + 1)
         write_sharers(writer, call);
     /* ImportError is only a path hook's way to say no. */
-    if (call->role == FINDER_HOOK && PyErr_GivenExceptionMatches(failure.type, PyExc_ImportError))
-        return;
-    if (call->raised)
-        failure.type = call->raised;
-    failure_write_type(writer, span, failure);
+    if (failure.type && (call->role != FINDER_HOOK ||
+                         !PyErr_GivenExceptionMatches(failure.type, PyExc_ImportError)))
+        failure_write_type(writer, span, failure);
 }
 
 static const struct span_kind finder_kind = {
@@ -53,7 +51,7 @@ static const struct span_kind finder_kind = {
 struct span *finder_open(struct span *scope, enum finder_role role, PyObject *finder,
                          PyObject *module, PyObject *entry)
 {
-    struct span *span = span_leave_open(scope, &finder_kind, peek_type_name(finder));
+    struct span *span = span_leave_open(scope, &finder_kind, NO_TEXT);
     FINDER(span) = Py_NewRef(finder);
     MODULE_NAME(span) = Py_XNewRef(module);
     ENTRY(span) = Py_XNewRef(entry);
@@ -61,7 +59,7 @@ struct span *finder_open(struct span *scope, enum finder_role role, PyObject *fi
     return span;
 }
 
-struct finder_call *finder_call_of(struct span *span, enum finder_role role)
+INLINED struct finder_call *finder_call_of(struct span *span, enum finder_role role)
 {
     return span_is(span, &finder_kind) && CALL(span)->role == role ? CALL(span) : NULL;
 }

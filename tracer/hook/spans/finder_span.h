@@ -13,7 +13,6 @@ enum finder_role {
 struct finder_call {
     enum finder_role role;
     bool found, portion;
-    PyObject *raised;        /* the type of an exception that importlib has in hand */
     struct frame *loop;      /* importlib's frame that calls one finder after another */
     Py_ssize_t position;     /* a hook's index, or the namespace portions found before an entry */
     Py_ssize_t shared_until; /* the index after the last hook that shares this span */

@@ -24,10 +24,10 @@ struct import_detail {
 #define UNPICKLING(span) ((span)->held[0])
 
 /* An extension that imports while it initialises has no frame, and is itself the importer. */
-static struct site site_of(struct span *span)
+INLINED static struct site site_of(struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
-    if (import->via == VIA_C && span->module && span->parent &&
+    if (RARELY(import->via == VIA_C) && span->module && span->parent &&
         span->parent->anchor == span->anchor && module_is_native(span->module))
         return module_as_site(span->module);
     return site_of_frame(import->site, module_line_cursor(span));
@@ -62,7 +62,7 @@ static PyObject *take_unpickling(const struct import *import)
 }
 
 /* Whether pickle, having got the module, will not find its name there. */
-static bool lacks_unpickled_name(const struct span *span)
+SELDOM static bool lacks_unpickled_name(const struct span *span)
 {
     PyObject *name = UNPICKLING(span);
     if (PyUnicode_FindChar(name, '.', 0, INT_MAX, 1) >= 0)
@@ -80,7 +80,8 @@ INLINED static bool unpickling_fails(const struct span *span)
     return UNPICKLING(span) && lacks_unpickled_name(span);
 }
 
-static void write_bound_names(struct writer *writer, const struct import *import)
+__attribute__((noinline)) static void write_bound_names(struct writer *writer,
+                                                        const struct import *import)
 {
     struct store store = {.position = frame_position(import->site)};
     writer_list(writer, KEY_BINDS);
@@ -100,26 +101,22 @@ static void write_fromlist(struct writer *writer, PyObject *fromlist)
     rows_fromlist_done(writer);
 }
 
-static void start_row(struct writer *writer, struct span *span, struct row_times times)
+static struct text read_request_name(const void *request)
+{
+    return request_name(request);
+}
+
+static struct keyed_text keyed_name(const struct request *request)
+{
+    struct keyed_text name = peek_keyed(request->name);
+    if (RARELY(request->name_has_dots && request->level))
+        name = (struct keyed_text){~name.key, request, read_request_name};
+    return name;
+}
+
+SELDOM static void write_circumstances(struct writer *writer, struct span *span)
 {
     const struct import *import = &DETAIL(span)->import;
-    struct site site = site_of(span);
-    struct import_row row = {.name = request_name(&import->request),
-                             .importer = site.importer,
-                             .file = site.file,
-                             .line = site.line,
-                             .level = import->request.level,
-                             .via = import->via};
-    OWNED package = row.level ? request_package(&import->request, &row.source) : NULL;
-    row.package = peek_text(package);
-    row.package_is_bad = is_something(package) && !row.package.data;
-    rows_import(writer, times, &row);
-    if (peek_length(import->fromlist))
-        write_fromlist(writer, import->fromlist);
-    writer_text(writer, KEY_FUNCTION, site.function);
-    site_release(&site);
-    if (import->is_watched)
-        write_bound_names(writer, import);
     writer_flag(writer, KEY_GUARDED, import->guarded);
     writer_flag(writer, KEY_FOR_COMPILER, span->in_compiler);
     if (import->declaration) {
@@ -127,13 +124,41 @@ static void start_row(struct writer *writer, struct span *span, struct row_times
         writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
         writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
     }
-    write_interpreter(writer);
     writer_text(writer, KEY_UNPICKLING, peek_text(UNPICKLING(span)));
+}
+
+static void start_row(struct writer *writer, struct span *span, struct row_times times)
+{
+    const struct import *import = &DETAIL(span)->import;
+    struct site site = site_of(span);
+    struct import_row row = {.name = keyed_name(&import->request),
+                             .importer = peek_keyed(site.importer_object),
+                             .file = peek_keyed(site.file_object),
+                             .line = site.line,
+                             .level = import->request.level,
+                             .via = import->via};
+    const char *source = NULL;
+    OWNED package = row.level ? request_package(&import->request, &source) : NULL;
+    row.source = source;
+    row.package = peek_keyed(package);
+    row.package_is_bad = is_something(package) && !is_string(package);
+    rows_import(writer, times, &row);
+    if (peek_length(import->fromlist))
+        write_fromlist(writer, import->fromlist);
+    if (RARELY(site.function.data))
+        writer_text(writer, KEY_FUNCTION, site.function);
+    site_release(&site);
+    if (import->is_watched)
+        write_bound_names(writer, import);
+    if (import->guarded || span->in_compiler || import->declaration || UNPICKLING(span))
+        write_circumstances(writer, span);
+    write_interpreter(writer);
 }
 
 /* A module's body needs no callers: the spans around it say who asked. Nor, for the sake of the
  * trace's size, does a plain statement that works in a function that the body calls. */
-static void write_callers(struct writer *writer, struct span *span, bool failed)
+__attribute__((noinline)) static void write_callers(struct writer *writer, struct span *span,
+                                                    bool failed)
 {
     const struct import *import = &DETAIL(span)->import;
     bool in_body = frame_is_named(import->site, TEXT("<module>"));
@@ -153,30 +178,39 @@ static PyObject *imported_module(const struct import_detail *detail)
     return dict_item(PyImport_GetModuleDict(), absolute);
 }
 
+SELDOM static void write_failure(struct writer *writer, struct span *span, struct failure failure)
+{
+    writer_text(writer, KEY_RESULT, text_from_string(RESULT_FAILED));
+    failure_write(writer, failure);
+    write_callers(writer, span, true);
+}
+
 static void write_outcome(struct writer *writer, struct span *span, struct failure failure)
 {
     const struct import_detail *detail = DETAIL(span);
-    writer_string(writer, KEY_RELATIVE, detail->relative);
+    const struct import *import = &detail->import;
+    if (RARELY(detail->relative))
+        writer_string(writer, KEY_RELATIVE, detail->relative);
     if (failure.type) {
-        writer_text(writer, KEY_RESULT, text_from_string(RESULT_FAILED));
-        failure_write(writer, failure);
-        write_callers(writer, span, true);
+        write_failure(writer, span, failure);
         return;
     }
     if (span->ran_module || !span->is_whole)
         writer_string(writer, KEY_RESULT, span->ran_module ? RESULT_LOADED : RESULT_HIT);
     /* A statement that finds its module still initialising always takes that module's lock. */
-    bool may_be_partial = span->took_lock || detail->import.via != VIA_STATEMENT;
-    OWNED module =
-        may_be_partial || peek_length(detail->import.fromlist) ? imported_module(detail) : NULL;
+    bool may_be_partial = span->took_lock || import->via != VIA_STATEMENT;
+    if (!may_be_partial && !peek_length(import->fromlist) && !span->ran_module)
+        return;
+    OWNED module = may_be_partial || peek_length(import->fromlist) ? imported_module(detail) : NULL;
     writer_flag(writer, KEY_PARTIAL,
                 may_be_partial && peek_is_initializing(peek_namespace(module)));
-    bool binds_names = detail->import.via == VIA_STATEMENT || detail->import.via == VIA_LAZY;
-    bool lacks = fromlist_write_outcome(writer, module, &detail->import.request,
-                                        detail->import.fromlist, binds_names);
+    bool binds_names = import->via == VIA_STATEMENT || import->via == VIA_LAZY;
+    bool lacks =
+        fromlist_write_outcome(writer, module, &import->request, import->fromlist, binds_names);
     bool unpickles_nothing = unpickling_fails(span);
     writer_flag(writer, KEY_UNPICKLING_FAILS, unpickles_nothing);
-    write_callers(writer, span, lacks || unpickles_nothing);
+    if (lacks || unpickles_nothing || span->ran_module)
+        write_callers(writer, span, lacks || unpickles_nothing);
 }
 
 static const struct span_kind import_kind = {
@@ -238,10 +272,11 @@ static void set_detail(struct span *span, const struct import *import, uint64_t 
     *DETAIL(span) = (struct import_detail){*import, .fingerprint = fingerprint};
 }
 
-struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
+__attribute__((noinline)) static struct span *open_counted(const struct import *import,
+                                                           struct span *parent, struct frame *frame)
 {
-    bool counted = !is_first_run_in_body(import, parent) && !recorder_settings()->list_all_hits &&
-                   !import->declaration && !attempt_is_drafted();
+    bool counted =
+        !recorder_settings()->list_all_hits && !import->declaration && !attempt_is_drafted();
     uint64_t fingerprint = counted ? fingerprint_of(import, parent) : 0;
     bool known = fingerprint && hits_seem_known(fingerprint);
     if (fingerprint && !known && !parent)
@@ -254,6 +289,16 @@ struct span *import_open(const struct import *import, struct span *parent, struc
     UNPICKLING(span) = take_unpickling(import);
     if (fingerprint && !known)
         attempt_begin(span, fingerprint);
+    return span;
+}
+
+struct span *import_open(const struct import *import, struct span *parent, struct frame *frame)
+{
+    if (!is_first_run_in_body(import, parent))
+        return open_counted(import, parent, frame);
+    registered_look(parent);
+    struct span *span = span_open(parent, &import_kind, NO_TEXT);
+    set_detail(span, import, 0);
     return span;
 }
 
@@ -292,46 +337,55 @@ static bool count_hit(struct span *span)
     return counted;
 }
 
-/* A hit makes no search, so nothing else would show that sys.path now leads to another file. */
-static void write_path_before_hit(struct span *span)
+SELDOM static void write_path_before(struct span *span)
 {
-    struct writer *writer = metadata_path_seems_changed() ? span_acquire_before(span) : NULL;
+    struct writer *writer = attempt_is_drafted() ? NULL : span_acquire_before(span);
     if (writer) {
         metadata_write_path(writer, span_track(span), span->start_ns);
         recorder_release();
     }
 }
 
+static void close_listed(struct span *span)
+{
+    const struct import_detail *detail = DETAIL(span);
+    /* A hit makes no search, so nothing else would show that sys.path now leads to another file. */
+    if (detail->result && !span->written_in && detail->import.request.level <= 0 && span->stack &&
+        span->start_ns && metadata_path_seems_changed())
+        write_path_before(span);
+    span_close(span);
+}
+
+__attribute__((noinline)) static void close_counted(struct span *span)
+{
+    const struct import_detail *detail = DETAIL(span);
+    bool worked = detail->result != NULL;
+    /* It was opened as a repeat, and nothing has happened inside it. */
+    if (worked && !span->start_ns && !span->written_in && !UNPICKLING(span) &&
+        hits_count_quickly(detail->fingerprint)) {
+        span_discard(span);
+        return;
+    }
+    if ((!worked || attempt_has_seen(span, SAW_MISS)) && !attempt_has_seen(span, SAW_LOAD)) {
+        attempt_close_fruitless(span, detail->fingerprint, (uintptr_t)PyErr_Occurred(),
+                                describe_for_counting);
+        return;
+    }
+    attempt_keep(span);
+    if (worked && !span->written_in && !unpickling_fails(span) && count_hit(span))
+        span_discard(span);
+    else
+        close_listed(span);
+}
+
 PyObject *import_close(struct span *span, PyObject *result)
 {
     struct import_detail *detail = DETAIL(span);
-    /* It was opened as a repeat, and nothing has happened inside it. */
-    if (result && !span->start_ns && !span->written_in && !UNPICKLING(span) &&
-        hits_count_quickly(detail->fingerprint)) {
-        span_discard(span);
-        return result;
-    }
     detail->result = result;
-    bool fruitless = detail->fingerprint && (!result || attempt_has_seen(span, SAW_MISS)) &&
-                     !attempt_has_seen(span, SAW_LOAD);
-    if (!fruitless)
-        attempt_keep(span);
-    if (!fruitless && detail->fingerprint && result && !span->written_in &&
-        !unpickling_fails(span) && count_hit(span)) {
-        span_discard(span);
-        return result;
-    }
-    if (result && !fruitless && !span->written_in && span->stack && span->start_ns &&
-        detail->import.request.level <= 0 && !attempt_is_drafted())
-        write_path_before_hit(span);
     /* Outside any import, nothing else may be written for a long time. */
-    if (!span->parent && (detail->fingerprint || !result))
+    if (RARELY(!span->parent) && (detail->fingerprint || !result))
         span->flush_at_close = true;
-    if (fruitless)
-        attempt_close_fruitless(span, detail->fingerprint, (uintptr_t)PyErr_Occurred(),
-                                describe_for_counting);
-    else
-        span_close(span);
+    (detail->fingerprint ? close_counted : close_listed)(span);
     return result;
 }
 

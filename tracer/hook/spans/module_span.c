@@ -216,14 +216,17 @@ bool module_is_native(struct span *module)
 struct site module_as_site(struct span *module)
 {
     PyObject *origin = peek_attribute(SPEC(module), NAME("origin"));
-    return (struct site){.importer = module->name, .file = peek_text(origin), .owner = origin};
+    return (struct site){.importer = module->name,
+                         .file = peek_text(origin),
+                         .importer_object = Py_XNewRef(MODULE_NAME(module)),
+                         .file_object = origin};
 }
 
 PyObject *module_name_in(PyObject *namespace)
 {
     if (!namespace)
         return NULL;
-    OWNED spec = dict_item(namespace, NAME("__spec__"));
+    OWNED spec = dict_item_at(namespace, PLACE("__spec__"));
     PyObject *name = peek_attribute(spec, NAME("name"));
     return name ? name : dict_item(namespace, NAME("__name__"));
 }

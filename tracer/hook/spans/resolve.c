@@ -17,7 +17,7 @@ static PyObject *package_of(PyObject *name, bool is_package)
 static PyObject *package_in(PyObject *globals, const char **source)
 {
     *source = SOURCE_PACKAGE;
-    OWNED package = dict_item(globals, NAME("__package__"));
+    OWNED package = dict_item_at(globals, PLACE("__package__"));
     if (is_something(package))
         return Py_NewRef(package);
 

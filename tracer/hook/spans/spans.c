@@ -10,17 +10,18 @@
 struct span_stack {
     struct span_stack *next;
     struct span *top;
-    struct span *spare_root;
     struct track_clock track;
     unsigned named_in, drafted_in;
     struct writer *draft;
+    struct span *spare_root;
 };
 
-static _Thread_local struct span_stack *stacks; /* the first has the thread's own id */
-static _Thread_local struct {
-    struct frame *anchor;
-    void (*open)(void);
-} put_off;
+/* In one struct, since each variable of a thread costs a call to reach. */
+static _Thread_local struct thread {
+    struct span_stack *stacks; /* the first has the thread's own id */
+    struct frame *put_off_anchor;
+    void (*open_put_off)(void);
+} thread;
 static pthread_key_t stacks_key;
 static atomic_uint synthetic_tracks;
 
@@ -37,13 +38,13 @@ static void free_stacks(void *first)
         next = stack->next;
         free(stack);
     }
-    stacks = NULL;
+    thread.stacks = NULL;
 }
 
 static void renumber_in_child(void)
 {
-    if (stacks)
-        stacks->track.id = (uint32_t)gettid();
+    if (thread.stacks)
+        thread.stacks->track.id = (uint32_t)gettid();
 }
 
 static void register_handlers(void)
@@ -59,15 +60,15 @@ __attribute__((noinline)) static struct span_stack *add_stack(struct span_stack 
         return NULL;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_handlers);
-    pthread_setspecific(stacks_key, stacks);
+    pthread_setspecific(stacks_key, thread.stacks);
     (*link)->track.id =
-        link == &stacks ? (uint32_t)gettid() : FIRST_SYNTHETIC_TRACK + synthetic_tracks++;
+        link == &thread.stacks ? (uint32_t)gettid() : FIRST_SYNTHETIC_TRACK + synthetic_tracks++;
     return *link;
 }
 
-INLINED static struct span_stack *idle_stack(void)
+static struct span_stack *idle_stack(void)
 {
-    struct span_stack **link = &stacks;
+    struct span_stack **link = &thread.stacks;
     while (*link && (*link)->top)
         link = &(*link)->next;
     return *link ? *link : add_stack(link);
@@ -75,27 +76,27 @@ INLINED static struct span_stack *idle_stack(void)
 
 INLINED void span_put_off(struct frame *anchor, void (*open)(void))
 {
-    put_off.anchor = anchor;
-    put_off.open = open;
+    thread.put_off_anchor = anchor;
+    thread.open_put_off = open;
 }
 
 INLINED bool span_cancel(const struct frame *anchor)
 {
-    bool is_in_time = put_off.anchor == anchor;
+    bool is_in_time = thread.put_off_anchor == anchor;
     if (is_in_time)
-        put_off.anchor = NULL;
+        thread.put_off_anchor = NULL;
     return is_in_time;
 }
 
-struct span *span_current(void)
+SELDOM static struct span *find_current(void)
 {
-    if (put_off.anchor) {
-        put_off.anchor = NULL;
-        put_off.open();
+    if (thread.put_off_anchor) {
+        thread.put_off_anchor = NULL;
+        thread.open_put_off();
     }
     struct span *nearest = NULL;
     unsigned least = FRAME_IS_ELSEWHERE;
-    for (struct span_stack *stack = stacks; stack; stack = stack->next) {
+    for (struct span_stack *stack = thread.stacks; stack; stack = stack->next) {
         unsigned distance = stack->top ? frame_distance(stack->top->anchor) : FRAME_IS_ELSEWHERE;
         if (distance < least) {
             least = distance;
@@ -105,7 +106,21 @@ struct span *span_current(void)
     return nearest;
 }
 
-bool span_is(const struct span *span, const struct span_kind *kind)
+__attribute__((noinline)) struct span *span_current(void)
+{
+    const struct thread own = thread;
+    if (RARELY(own.put_off_anchor || !own.stacks || own.stacks->next))
+        return find_current();
+    struct span *top = own.stacks->top;
+    return top && frame_distance(top->anchor) != FRAME_IS_ELSEWHERE ? top : NULL;
+}
+
+struct span *span_inside(const struct span *span)
+{
+    return span->stack && span->stack->top != span ? span->spare_child : NULL;
+}
+
+INLINED bool span_is(const struct span *span, const struct span_kind *kind)
 {
     return span && span->kind == kind;
 }
@@ -117,70 +132,83 @@ struct span *import_around(struct span *span)
     return span && span->kind->category == CATEGORY_IMPORT ? span : NULL;
 }
 
-INLINED struct span *span_open_untimed(struct span *parent, const struct span_kind *kind,
-                                       struct frame *anchor)
+/* A span's memory is kept for the next one in the same place. */
+__attribute__((noinline)) static struct span *find_memory(struct span *parent)
 {
     struct span_stack *stack = parent ? parent->stack : idle_stack();
-    struct span *span = NULL;
-    if (stack) {
-        struct span **spare = parent ? &parent->spare_child : &stack->spare_root;
-        span = *spare ? *spare : (*spare = calloc(1, sizeof *span));
-    }
-    if (span) {
-        stack->top = span;
-    } else {
-        recorder_fail("out of memory");
-        span = &unrecorded;
-        stack = NULL;
-    }
+    struct span **spare = parent ? &parent->spare_child : stack ? &stack->spare_root : NULL;
+    if (stack && !*spare && (*spare = calloc(1, sizeof **spare)))
+        **spare = (struct span){.parent = parent, .stack = stack};
+    if (stack && *spare)
+        return *spare;
+    recorder_fail("out of memory");
+    return &unrecorded;
+}
+
+__attribute__((noinline)) struct span *
+span_open_untimed(struct span *parent, const struct span_kind *kind, struct frame *anchor)
+{
+    struct span *span = parent ? parent->spare_child : NULL;
+    if (RARELY(!span))
+        span = find_memory(parent);
     span->kind = kind;
-    span->is_scope =
-        kind->is_scope || (kind->category == CATEGORY_LOADER && recorder_settings()->modules_only);
-    span->parent = parent;
     span->module = kind->category == CATEGORY_MODULE ? span : parent ? parent->module : NULL;
-    span->stack = stack;
     span->anchor = anchor;
     span->start_ns = span->furthest_site = 0;
-    span->queued_at_start_ns = UINT64_MAX;
-    span->in_compiler = parent && parent->in_compiler;
     span->opened_in = recorder_generation();
     span->written_in = 0;
-    span->flush_at_close = span->ran_module = span->took_lock = false;
-    span->holds_audit_hook = stack && span->module == span && recorder_settings()->audit;
-    if (span->holds_audit_hook)
+    span->flush_at_close = span->ran_module = span->took_lock = span->counts_waits = false;
+    span->is_scope =
+        kind->is_scope | ((kind->category == CATEGORY_LOADER) & recorder_settings()->modules_only);
+    span->in_compiler = parent && parent->in_compiler;
+    if (RARELY(!span->stack))
+        return span;
+    span->stack->top = span;
+    if (RARELY(kind->category == CATEGORY_MODULE && recorder_settings()->audit)) {
+        span->holds_audit_hook = true;
         audit_list_hold();
-    if (stack && parent && parent->kind->on_child)
+    }
+    if (RARELY(parent && parent->kind->on_child))
         parent->kind->on_child(parent, 1);
     return span;
+}
+
+SELDOM static void start_counting_waits(struct span *span)
+{
+    enum category category = span->kind->category;
+    span->counts_waits = category == CATEGORY_IMPORT || category == CATEGORY_STARTUP;
+    if (span->counts_waits)
+        span->queued_at_start_ns = usage_queued_at(span->start_ns);
 }
 
 void span_start_at(struct span *span, uint64_t time_ns)
 {
     span->start_ns = time_ns;
-    enum category category = span->kind->category;
-    if (!span->module && (category == CATEGORY_IMPORT || category == CATEGORY_STARTUP))
-        span->queued_at_start_ns = usage_queued_at(time_ns);
+    if (RARELY(!span->module))
+        start_counting_waits(span);
 }
 
-static struct span *open_anchored(struct span *parent, const struct span_kind *kind,
-                                  struct text name, struct frame *anchor)
+__attribute__((noinline)) static struct span *open_anchored(struct span *parent,
+                                                            const struct span_kind *kind,
+                                                            struct text name, struct frame *anchor)
 {
     struct span *span = span_open_untimed(parent, kind, anchor);
     span->name = name;
     if (span->is_scope)
         return span;
     span_start_at(span, writer_now_ns());
-    for (; parent && !parent->start_ns; parent = parent->parent)
+    for (; RARELY(parent && !parent->start_ns); parent = parent->parent)
         span_start_at(parent, span->start_ns);
     return span;
 }
 
-struct span *span_open(struct span *parent, const struct span_kind *kind, struct text name)
+INLINED struct span *span_open(struct span *parent, const struct span_kind *kind, struct text name)
 {
     return open_anchored(parent, kind, name, frame_current());
 }
 
-struct span *span_leave_open(struct span *parent, const struct span_kind *kind, struct text name)
+INLINED struct span *span_leave_open(struct span *parent, const struct span_kind *kind,
+                                     struct text name)
 {
     return open_anchored(parent, kind, name, parent->anchor);
 }
@@ -195,9 +223,9 @@ static bool span_is_inherited(const struct span *span)
     return span->opened_in != recorder_generation();
 }
 
-uint64_t span_queued_until(const struct span *span, uint64_t time_ns)
+SELDOM uint64_t span_queued_until(const struct span *span, uint64_t time_ns)
 {
-    if (span->queued_at_start_ns == UINT64_MAX || span_is_inherited(span))
+    if (!span->counts_waits || span_is_inherited(span))
         return 0;
     uint64_t queued_ns = usage_queued_at(time_ns);
     return Py_MIN(queued_ns - Py_MIN(span->queued_at_start_ns, queued_ns),
@@ -211,7 +239,7 @@ struct track_clock *span_track(struct span *span)
 
 void span_start_step(struct writer *writer, struct span *span, struct row_times times)
 {
-    rows_loader_step(writer, times, span->name, peek_text(span->held[0]));
+    rows_loader_step(writer, times, span->name.data, peek_text(span->held[0]));
 }
 
 void span_finish_module(struct writer *writer, struct span *span, struct usage at_start, bool found)
@@ -244,11 +272,12 @@ INLINED static void name_stack(struct writer *writer, struct span_stack *stack, 
 }
 
 /* With an `end_ns` it writes the whole span, and leaves that open for the outcome. */
-static void write_start(struct writer *writer, struct span *span, uint64_t end_ns)
+__attribute__((noinline)) static void write_start(struct writer *writer, struct span *span,
+                                                  uint64_t end_ns)
 {
-    if (span_is_inherited(span))
+    if (RARELY(span_is_inherited(span)))
         span->start_ns = recorder_generation_start_ns();
-    if (!span->start_ns)
+    if (RARELY(!span->start_ns))
         span->start_ns = end_ns ? end_ns : writer_now_ns();
     name_stack(writer, span->stack, span->start_ns);
     span->written_in = recorder_generation();
@@ -269,16 +298,21 @@ static void write_start(struct writer *writer, struct span *span, uint64_t end_n
         writer_done(writer);
 }
 
-static void write_starts(struct writer *writer, struct span *innermost)
+__attribute__((noinline)) static void write_open_starts(struct writer *writer,
+                                                        struct span *innermost)
 {
-    if (!innermost || span_is_written(innermost))
-        return;
     struct span *span = innermost;
     while (span->parent && !span_is_written(span->parent))
         span = span->parent;
     for (; span != innermost; span = span->spare_child)
         write_start(writer, span, 0);
     write_start(writer, innermost, 0);
+}
+
+INLINED static void write_starts(struct writer *writer, struct span *innermost)
+{
+    if (innermost && !span_is_written(innermost))
+        write_open_starts(writer, innermost);
 }
 
 void span_redirect(const struct span *span, struct writer *draft)
@@ -290,8 +324,9 @@ void span_redirect(const struct span *span, struct writer *draft)
 static struct writer *acquire_writer(const struct span_stack *stack)
 {
     struct writer *writer = recorder_acquire();
-    return writer && stack->draft && stack->drafted_in == recorder_generation() ? stack->draft
-                                                                                : writer;
+    return RARELY(stack->draft) && writer && stack->drafted_in == recorder_generation()
+               ? stack->draft
+               : writer;
 }
 
 static struct writer *acquire(struct span_stack *stack, struct span *around)
@@ -330,16 +365,9 @@ void span_publish(struct span *span)
     }
 }
 
-INLINED void span_discard(struct span *span)
+/* A finalizer may import, and reuse this span, so it is emptied first. */
+__attribute__((noinline)) static void release_held(struct span *span)
 {
-    if (span->stack)
-        span->stack->top = span->parent;
-    if (span->holds_audit_hook)
-        audit_list_release();
-    struct span *parent = span->stack ? span->parent : NULL;
-    if (parent && parent->kind->on_child)
-        parent->kind->on_child(parent, -1);
-    /* A finalizer may import, and reuse this span, so empty it first. */
     PyObject *held[SPAN_HELD_OBJECTS];
     memcpy(held, span->held, sizeof held);
     memset(span->held, 0, sizeof held);
@@ -347,7 +375,25 @@ INLINED void span_discard(struct span *span)
         Py_XDECREF(held[i]);
 }
 
-static void tell_parent(const struct span *span, uint64_t end_ns)
+INLINED void span_discard(struct span *span)
+{
+    struct span *parent = span->parent;
+    if (span->stack)
+        span->stack->top = parent;
+    if (RARELY(span->holds_audit_hook)) {
+        span->holds_audit_hook = false;
+        audit_list_release();
+    }
+    if (RARELY(parent && parent->kind->on_child))
+        parent->kind->on_child(parent, -1);
+    uintptr_t any = 0;
+    for (int i = 0; i < SPAN_HELD_OBJECTS; i++)
+        any |= (uintptr_t)span->held[i];
+    if (any)
+        release_held(span);
+}
+
+SELDOM static void tell_parent(const struct span *span, uint64_t end_ns)
 {
     struct span *parent = span->parent;
     while (parent && parent->is_scope)
@@ -356,10 +402,11 @@ static void tell_parent(const struct span *span, uint64_t end_ns)
         parent->kind->on_child_written(parent, end_ns - span->start_ns);
 }
 
-static void write_end(struct span *span, struct failure failure)
+static void write_end(struct span *span, const struct failure *failure)
 {
     uint64_t end_ns = writer_now_ns();
-    uint64_t queued_ns = span->parent ? 0 : span_queued_until(span, end_ns);
+    uint64_t queued_ns =
+        !RARELY(span->counts_waits) || span->parent ? 0 : span_queued_until(span, end_ns);
     struct writer *writer = acquire_writer(span->stack);
     if (!writer)
         return;
@@ -372,28 +419,30 @@ static void write_end(struct span *span, struct failure failure)
     else
         writer_event(writer, 'E', span->kind->category, span->name, &span->stack->track, end_ns, 0);
     if (span->kind->write_outcome)
-        span->kind->write_outcome(writer, span, failure);
-    if (queued_ns)
+        span->kind->write_outcome(writer, span, *failure);
+    if (RARELY(queued_ns))
         writer_microseconds(writer, KEY_QUEUED_US, queued_ns);
     writer_done(writer);
     name_stack(writer, span->stack, end_ns);
-    tell_parent(span, end_ns);
-    if (span->flush_at_close)
+    if (RARELY(recorder_settings()->lines))
+        tell_parent(span, end_ns);
+    if (RARELY(span->flush_at_close))
         writer_flush(writer);
     recorder_release();
 }
 
-void span_close(struct span *span)
+__attribute__((noinline)) static void close_innermost(struct span *span,
+                                                      const struct failure *failure)
 {
-    if (!span->stack) {
-        span_discard(span);
-        return;
-    }
+    if (!span->is_scope && span->stack)
+        write_end(span, failure);
+    span_discard(span);
+}
+
+__attribute__((noinline)) void span_close(struct span *span)
+{
     SET_EXCEPTION_ASIDE(failure);
-    for (struct span *innermost = NULL; innermost != span;) {
-        innermost = span->stack->top;
-        if (!innermost->is_scope)
-            write_end(innermost, failure);
-        span_discard(innermost);
-    }
+    while (span->stack && span->stack->top != span)
+        close_innermost(span->stack->top, &failure);
+    close_innermost(span, &failure);
 }

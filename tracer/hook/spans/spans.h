@@ -39,23 +39,23 @@ enum {
 
 struct span {
     const struct span_kind *kind;
-    struct span *parent;
+    struct span *parent, *spare_child;
     struct span *module; /* the nearest module span: this one or an ancestor */
     struct span_stack *stack;
     struct frame *anchor;
-    struct text name;
-    uint64_t start_ns;           /* 0 until needed, for a span opened untimed */
-    uint64_t queued_at_start_ns; /* the thread's waits for a core by then, outside modules only */
-    uintptr_t furthest_site;     /* for a body: the position of its last import statement so far */
+    uint64_t start_ns;              /* 0 until needed, for a span opened untimed */
     unsigned opened_in, written_in; /* generations of the recorder */
-    bool is_scope;                  /* by its kind, or as a step that the detail leaves out */
-    bool in_compiler;               /* it is a `compile` step, or inside one */
-    bool flush_at_close, holds_audit_hook;
-    bool is_whole;   /* for write_outcome: its start is in the same row or event */
-    bool ran_module; /* for an import: it was no hit */
-    bool took_lock;  /* for an import: it took the lock of a module */
+    bool flush_at_close, counts_waits;
+    bool ran_module;  /* for an import: it was no hit */
+    bool took_lock;   /* for an import: it took the lock of a module */
+    bool is_scope;    /* by its kind, or as a step that the detail leaves out */
+    bool in_compiler; /* it is a `compile` step, or inside one */
+    bool holds_audit_hook;
+    bool is_whole;           /* for write_outcome: its start is in the same row or event */
+    uintptr_t furthest_site; /* for a body: the position of its last import statement so far */
+    struct text name;
     PyObject *held[SPAN_HELD_OBJECTS]; /* released at the close */
-    struct span *spare_child;
+    uint64_t queued_at_start_ns; /* the thread's waits for a core by then, if it counts them */
     _Alignas(8) char detail[SPAN_DETAIL_BYTES]; /* the kind's own struct, which it initialises */
 };
 
@@ -64,6 +64,8 @@ struct span {
 
 /* The innermost open span of the running code, or NULL. */
 struct span *span_current(void);
+/* The open span directly inside it, or NULL. */
+struct span *span_inside(const struct span *span);
 bool span_is(const struct span *span, const struct span_kind *kind);
 /* The import that `span` is a direct part of, or NULL. Accepts NULL. */
 struct span *import_around(struct span *span);

@@ -84,3 +84,8 @@ bool dict_cursor_next(PyObject *dict, struct dict_cursor *cursor, PyObject **key
     }
     return false;
 }
+
+bool dict_cursor_is_at_end(PyObject *dict, const struct dict_cursor *cursor)
+{
+    return cursor->table == dict && cursor->position < 0 && !suspect_count && !has_lost_suspects;
+}

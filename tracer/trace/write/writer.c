@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -56,6 +57,14 @@ static const char *take_file(struct writer *writer)
     return trace_file_shorten(file, ours ? unsealed_size : file->size - (off_t)strlen(CLOSING));
 }
 
+/* So that an event needs a single comparison for all that check_limits looks at. */
+static void plan_check(struct writer *writer)
+{
+    uint64_t due_size = MIN(writer->limit_bytes, writer->check_room_at);
+    uint64_t bytes = due_size - MIN(due_size, (uint64_t)writer->file.size);
+    writer->due_at = writer->buffer + (writer->file.has_turn ? 0 : MIN(bytes, FLUSH_BYTES));
+}
+
 static void write_out(struct writer *writer, const char *bytes, size_t length, bool closes)
 {
     if (!writer->recording || (!length && !writer->unsealed_size))
@@ -69,6 +78,7 @@ static void write_out(struct writer *writer, const char *bytes, size_t length, b
         turns_give(&writer->file);
     if (writer->problem)
         writer_abandon(writer);
+    plan_check(writer);
 }
 
 static void end_line_of_rows(struct writer *writer)
@@ -104,7 +114,7 @@ void writer_start_draft(struct writer *draft, struct writer *writer)
     memset(draft, 0, offsetof(struct writer, file));
     draft->pid = writer->pid;
     draft->latest_ns = writer->latest_ns;
-    draft->cursor = draft->buffer;
+    draft->cursor = draft->due_at = draft->buffer;
     draft->draft_of = writer;
 }
 
@@ -128,7 +138,7 @@ INLINED static char *put_verbatim(char *out, struct text text)
     return PUT(text_spell(PUT(out, "\""), text), "\"");
 }
 
-__attribute__((cold)) static char *put_without_urls(char *out, struct text text)
+__attribute__((cold, noinline)) static char *put_without_urls(char *out, struct text text)
 {
     char *whole = text_to_string(text), *shown = redact_urls(whole);
     out = put_verbatim(out, text_from_string(shown ?: REDACTED));
@@ -138,11 +148,17 @@ __attribute__((cold)) static char *put_without_urls(char *out, struct text text)
 }
 
 /* With an importer for URLs, any entry of sys.path, origin or file name may be one. */
-char *put_quoted(char *out, struct text text)
+__attribute__((cold, noinline)) static char *put_unusual(char *out, struct text text)
 {
     return text.layout > TEXT_LATIN1 || redact_may_be_url(text.data, text.length)
                ? put_without_urls(out, text)
                : put_verbatim(out, text);
+}
+
+__attribute__((noinline)) char *put_quoted(char *out, struct text text)
+{
+    char *end = text_copy_plain(PUT(out, "\""), text);
+    return end ? PUT(end, "\"") : put_unusual(out, text);
 }
 
 static char *put_fragment(char *out, const struct fragment *fragment)
@@ -234,7 +250,7 @@ char *start_line_of_rows(struct writer *writer, struct track_clock *track, uint6
 {
     start_event(writer, 'M', &metadata_opening, TEXT(META_ROWS), track, time_ns, 0);
     writer->rows_open = true;
-    writer->rows_site.length = 0;
+    writer->rows_site = 0;
     writer->rows_track = track->id;
     writer->rows_latest_ns = track->latest_ns;
     return PUT(writer->cursor, ROWS_START);
@@ -323,8 +339,8 @@ void writer_check_room(struct writer *writer)
     if (!writer->recording || !trace_file_keep_open(&writer->file))
         return;
     uint64_t room = disk_room(writer->file.descriptor.number);
-    writer->check_room_at =
-        (uint64_t)writer->file.size + (room < MOST_UNCHECKED_BYTES ? room : MOST_UNCHECKED_BYTES);
+    writer->check_room_at = (uint64_t)writer->file.size + MIN(room, MOST_UNCHECKED_BYTES);
+    plan_check(writer);
     if (room > (uint64_t)(writer->cursor - writer->buffer))
         return;
     writer_start_seal(writer, END_SIZE_LIMIT);
@@ -334,14 +350,14 @@ void writer_check_room(struct writer *writer)
     writer->problem = writer->problem ?: PROBLEM_DISK_NEARLY_FULL;
 }
 
-void writer_done(struct writer *writer)
+__attribute__((noinline)) static void end_members(struct writer *writer)
 {
-    if (!writer->rows_open)
-        writer->cursor = PUT(end_of_items(writer), "}}\n");
-    else if (writer->separator == ',')
-        writer->cursor = PUT(writer->cursor, "}]");
-    else
-        writer->cursor[-1] = ']';
+    char *out = end_of_items(writer);
+    writer->cursor = writer->rows_open ? PUT(out, "}]") : PUT(out, "}}\n");
+}
+
+__attribute__((noinline)) static void check_limits(struct writer *writer)
+{
     if (writer->draft_of) {
         if (writer->is_kept)
             writer_flush(writer);
@@ -357,6 +373,17 @@ void writer_done(struct writer *writer)
         writer_check_room(writer);
     if (buffered >= FLUSH_BYTES || writer->file.has_turn)
         writer_flush(writer);
+    plan_check(writer);
+}
+
+INLINED void writer_done(struct writer *writer)
+{
+    if (writer->rows_open && writer->separator != ',')
+        writer->cursor[-1] = ']';
+    else
+        end_members(writer);
+    if (writer->cursor >= writer->due_at)
+        check_limits(writer);
 }
 
 bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum claim claim,
@@ -365,7 +392,7 @@ bool writer_open(struct writer *writer, const char *destination, pid_t pid, enum
     memset(writer, 0, offsetof(struct writer, buffer));
     writer->pid = pid;
     writer->limit_bytes = limit_bytes;
-    writer->cursor = writer->buffer;
+    writer->cursor = writer->due_at = writer->buffer;
     writer->problem = trace_file_create(&writer->file, destination, pid, claim);
     if (!writer->problem && !disk_room(writer->file.descriptor.number)) {
         writer->problem = PROBLEM_DISK_NEARLY_FULL;

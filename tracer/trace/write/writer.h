@@ -29,32 +29,26 @@ struct fragment {
     uint64_t length, made_for;
 };
 
-/* The importer and the file of an import's row, one after the other. */
-struct rows_site {
-    unsigned length, importer_length;
-    enum via via;
-    char bytes[500];
-};
-
 struct writer {
     bool recording;
     bool reached_limit;
-    bool rows_open;      /* the last line is one of rows, and more may join it */
-    const char *problem; /* why writing failed, if it did */
+    bool rows_open; /* the last line is one of rows, and more may join it */
+    char separator; /* what precedes the next member or list item: a comma or a bracket */
     pid_t pid;
+    char *cursor;
+    char *due_at; /* once the cursor is here, a limit needs checking or the buffer is full */
+    uint64_t latest_ns;
+    uint32_t rows_track, name_count;
+    uint64_t rows_latest_ns; /* the time of its last row */
+    uint64_t rows_site;      /* a digest of that of the line's last import, or 0 */
+    struct writer *draft_of; /* NULL unless this is a draft */
+    struct fragment millisecond, track;
+    const char *problem; /* why writing failed, if it did */
     uint64_t limit_bytes;
     uint64_t check_room_at; /* a size of the file */
-    uint64_t latest_ns;
-    off_t unsealed_size; /* where writer_seal's provisional ending starts, or 0 */
-    char separator;      /* what precedes the next member or list item: a comma or a bracket */
-    char *cursor;
-    uint32_t rows_track, name_count;
-    uint64_t rows_latest_ns;    /* the time of its last row */
-    struct rows_site rows_site; /* of the line's last import; its length is 0 if there is none */
-    struct fragment millisecond, track;
+    off_t unsealed_size;    /* where writer_seal's provisional ending starts, or 0 */
     struct identity identity;
     const struct redaction *process; /* for private_text.h; set it after writer_open */
-    struct writer *draft_of;         /* NULL unless this is a draft */
     bool is_kept;                    /* a draft passes its events on from now */
     bool has_joined;                 /* the file is an ancestor's */
     struct trace_file file;
