@@ -24,6 +24,7 @@ import recorder_workloads as workloads
 from support.installs import Python, write_files
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "60"))
+CROWD = 12
 # Fixed hashes and no BLAS threads make instruction counts repeat.
 ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -87,11 +88,11 @@ def peak_mb(arguments):
     return int(Path("out/peak").read_text()) / 1024
 
 
-def interleaved(measure, tools, program):
+def interleaved(measure, tools, program, rounds=ROUNDS):
     """Gives {tool: {round: figure}}. The profilers are slow, and run in every eighth round."""
     figures = {tool: {} for tool in tools}
     measure(program)
-    for number in range(ROUNDS):
+    for number in range(rounds):
         for tool in random.Random(number).sample(list(tools), len(tools)):
             if tool not in PROFILERS or number % 8 == 0:
                 figures[tool][number] = measure([*tools[tool], *program])
@@ -144,6 +145,23 @@ def start_ups():
         for tool in list(TOOLS)[1:]:
             cpu = ratio(figures, tool)
             row("", tool, f"{cpu:.3f}", verdict(cpu, limits[tool]) if tool in limits else "")
+
+
+def crowd(arguments):
+    """Runs many copies on one core, and gives their CPU time."""
+    core = str(min(os.sched_getaffinity(0)))
+    script = f'for _ in $(seq {CROWD}); do "$@" & done; wait'
+    before = children_cpu()
+    execute("taskset", "-c", core, "sh", "-c", script, "sh", sys.executable, *arguments)
+    return children_cpu() - before
+
+
+def busy_machine():
+    table(f"`import pandas`, {CROWD} at once on one core, times untraced", "tool", "CPU time")
+    tools = {tool: TOOLS[tool] for tool in (UNTRACED, OURS, "-X importtime")}
+    figures = interleaved(crowd, tools, ["-c", "import pandas"], max(ROUNDS // 5, 1))
+    for tool in list(tools)[1:]:
+        row(tool, f"{ratio(figures, tool):.3f}")
 
 
 def system_calls(arguments):
@@ -220,6 +238,7 @@ def main():
         execute(sys.executable, "-m", "django", "startproject", "shop", ".")
         workloads.write_generated_project(Path(folder))
         start_ups()
+        busy_machine()
         volume()
         loops()
         switched_off()

@@ -1,6 +1,7 @@
 """Waiting for a core is told from sleeping, and left out of every figure."""
 
 import re
+import subprocess
 import textwrap
 
 import pytest
@@ -172,3 +173,38 @@ def test_failed_imports_that_are_only_counted_hold_no_waits(python, tmp_path):
     report = ask("report", record(python, tmp_path, {"main.py": main, "sleeper.py": ""}))
     [failure] = [item for item in report["failures"] if item["module"] == "absent"]
     assert 0 < failure["total_us"] < float((tmp_path / "worked").read_text()) + 50_000
+
+
+COUNT_CPU_CLOCK = """
+    #include <sys/syscall.h>
+    #include <time.h>
+    #include <unistd.h>
+    int readings;
+    int clock_gettime(clockid_t clock, struct timespec *time) {
+        readings += clock == CLOCK_THREAD_CPUTIME_ID;
+        return syscall(SYS_clock_gettime, clock, time);
+    }
+"""
+
+
+def test_the_cpu_clock_is_left_alone_while_a_thread_keeps_its_core(python, tmp_path):
+    """Each reading may cost the program its turn on a busy machine."""
+    library = tmp_path / "count.so"
+    compiler = ("cc", "-shared", "-fPIC", "-xc", "-", "-o", library)
+    subprocess.run(compiler, input=COUNT_CPU_CLOCK.encode(), check=True)
+    main = """
+        import ctypes, resource, time
+        def counts():
+            usage = resource.getrusage(resource.RUSAGE_THREAD)
+            allowed = usage.ru_nvcsw + usage.ru_nivcsw + time.monotonic() / 0.004
+            return ctypes.c_int.in_dll(ctypes.CDLL(None), "readings").value, allowed
+        before = counts()
+        for number in range(200):
+            __import__(f"busy{number}")
+        readings, allowed = (now - then for now, then in zip(counts(), before))
+        assert 0 < readings <= allowed + 2, (readings, allowed)
+    """
+    busy = "import time\nend = time.monotonic() + 0.0006\nwhile time.monotonic() < end: pass"
+    modules = {f"busy{number}": busy for number in range(200)}
+    trace = python.trace(tmp_path, main, env={"LD_PRELOAD": str(library)}, **modules)
+    assert sum(trace.one("module", name)["cpu_us"] > 0 for name in modules) > 100

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,7 +14,9 @@
 enum {
     LEAST_ABSENCE_NS = 200000,
     /* Too short a time for much memory to be touched, or for another process to have a turn. */
-    READING_LASTS_NS = 500000
+    READING_LASTS_NS = 500000,
+    /* Interrupts and a virtual machine's host take time without a switch. */
+    CPU_CLOCK_LASTS_NS = 4000000
 };
 
 static struct descriptor statm;
@@ -29,6 +32,11 @@ static _Thread_local struct {
     uint64_t event_ns;
     uint64_t given_cpu_ns; /* the highest figure so far, estimates included */
 } latest;
+
+static _Thread_local struct {
+    uint64_t cpu_ns, read_at_ns;
+    long switches;
+} cpu_clock;
 
 /* The kernel is asked only once the thread has been off its core for a while, so a quiet run pays
  * next to nothing. */
@@ -68,11 +76,22 @@ static int64_t resident_kb(void)
     return resident_pages ? strtoll(resident_pages, NULL, 10) * (getpagesize() / 1024) : -1;
 }
 
+/* Reading the CPU clock makes the kernel end a turn that is up, instead of at its next tick. On a
+ * busy machine that multiplies the program's switches, and each leaves its caches cold. A thread
+ * that has not been switched has been running, and asking about that disturbs nothing. */
 static uint64_t thread_cpu_ns(void)
 {
+    uint64_t since_ns = writer_now_ns() - cpu_clock.read_at_ns;
+    struct rusage usage;
+    long switches = getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw + usage.ru_nivcsw : -1;
+    if (switches >= 0 && switches == cpu_clock.switches && since_ns < CPU_CLOCK_LASTS_NS)
+        return cpu_clock.cpu_ns + since_ns;
     struct timespec cpu = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    return (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
+    cpu_clock.cpu_ns = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
+    cpu_clock.read_at_ns = writer_now_ns();
+    cpu_clock.switches = switches;
+    return cpu_clock.cpu_ns;
 }
 
 /* Asking for the CPU time is where the kernel most often finds that a turn is up. So a wait since
@@ -135,6 +154,6 @@ uint64_t usage_queued_at(uint64_t event_ns)
 void usage_close(void)
 {
     descriptor_close(&statm);
-    latest.given_cpu_ns = 0;
+    latest.given_cpu_ns = cpu_clock.read_at_ns = 0;
     schedule.absent_ns = schedule.queued_ns = schedule.asked_at_ns = latest.event_ns = 0;
 }
