@@ -162,6 +162,35 @@ def test_a_site_is_written_once_and_modules_stay_ordinary_spans(each_python, tmp
     assert len(Trace(tmp_path / "t.json").find("import", "os", importer="hub")) == 50
 
 
+@pytest.mark.matrix
+def test_names_that_share_a_hash_or_an_address_stay_apart(each_python, tmp_path):
+    main = """
+        import gc, importlib, sys
+        for name in "ab", b"ab".decode("utf-16"), "os.x", ".x":
+            sys.modules[name] = sys
+            __import__(name, fromlist=["path"])
+        importlib.import_module(".x", "os")
+        for number in range(20):
+            methods = {"find_spec": lambda *arguments: None}
+            sys.meta_path.insert(0, type(f"Finder{number}", (), methods)())
+            try:
+                __import__(f"absent{number}")
+            except ImportError:
+                del sys.meta_path[0]
+            gc.collect()
+        import renamed
+    """
+    renamed = "import os\ndel __name__\nimport os\n__name__ = 'other'\nimport os"
+    trace = each_python.trace(tmp_path, main, renamed=renamed)
+    calls = trace.find("import", importer="__main__", via="__import__")
+    assert [span.name for span in calls[:4]] == ["ab", b"ab".decode("utf-16"), "os.x", ".x"]
+    assert trace.one("import", "os.x", via="import_module")["written"] == ".x"
+    firsts = [trace.find("finder", module=f"absent{number}")[0].name for number in range(20)]
+    assert firsts == [f"Finder{number}" for number in range(20)]
+    hits = trace.find("import", "os", file=str(tmp_path / "renamed.py"))
+    assert [span["importer"] for span in hits] == ["renamed", None, "other"]
+
+
 def test_more_names_and_longer_rows_than_the_writer_holds(each_python, tmp_path):
     program = """
         import sys

@@ -54,9 +54,12 @@ bool peek_same_text(PyObject *one, PyObject *other)
     return is_string(one) && is_string(other) && PyUnicode_Compare(one, other) == 0;
 }
 
+/* Python hashes a string's bytes, which two strings of different widths may share. */
 INLINED uint64_t peek_hash(PyObject *string)
 {
-    return is_string(string) ? (uint64_t)string_hash(string) : 0;
+    return is_string(string)
+               ? (uint64_t)string_hash(string) ^ (uint64_t)PyUnicode_KIND(string) << 32
+               : 0;
 }
 
 PyObject *peek_attribute(PyObject *object, PyObject *name)
@@ -206,8 +209,8 @@ struct keyed_text peek_keyed_type_name(PyObject *object)
     PyTypeObject *class = class_of(named);
     uint64_t key = (uintptr_t) class + (named == Py_None);
     if (class->tp_flags & Py_TPFLAGS_HEAPTYPE)
-        key = ~peek_keyed(((PyHeapTypeObject *)class)->ht_name).key;
+        key = ~peek_hash(((PyHeapTypeObject *)class)->ht_name);
     else if (is_python_function(named))
-        key = peek_keyed(((PyFunctionObject *)named)->func_name).key;
+        key = peek_hash(((PyFunctionObject *)named)->func_name);
     return (struct keyed_text){key, object, read_type_name};
 }

@@ -58,14 +58,10 @@ static inline struct text peek_read_string(const void *string)
     return peek_text((PyObject *)string);
 }
 
-/* Its key is the hash that Python keeps. Strings of different widths have the same hash if they
- * have the same bytes, so the length is added. */
 static INLINED struct keyed_text peek_keyed(PyObject *string)
 {
-    if (!is_string(string))
-        return NO_KEYED_TEXT;
-    return (struct keyed_text){peek_hash(string) + peek_text(string).length, string,
-                               peek_read_string};
+    return is_string(string) ? (struct keyed_text){peek_hash(string), string, peek_read_string}
+                             : NO_KEYED_TEXT;
 }
 
 /* What an instance stores under `name`. Properties and __getattr__ are not consulted. */
