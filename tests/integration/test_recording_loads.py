@@ -100,6 +100,31 @@ def test_each_kind_of_module_has_its_steps(each_python, tmp_path):
         assert (name, module["kind"], steps_of(module)) == (name, kind, steps)
 
 
+def test_a_finder_may_take_the_import_lock_itself_or_raise(each_python, tmp_path):
+    main = """
+        import _imp, sys
+        from importlib.machinery import ModuleSpec
+        class Locking:
+            def find_spec(self, name, path, target=None):
+                _imp.acquire_lock()
+                _imp.release_lock()
+                if name == "refused":
+                    raise KeyError(name)
+                return ModuleSpec(name, None, is_package=True)
+        sys.meta_path.insert(0, Locking())
+        import granted
+        try:
+            import refused
+        except KeyError:
+            pass
+    """
+    calls = each_python.trace(tmp_path, main).find("finder", "Locking")
+    assert [(span["module"], span["found"], span["error"]) for span in calls] == [
+        ("granted", True, None),
+        ("refused", False, "KeyError"),
+    ]
+
+
 @pytest.mark.versions(newest=11)
 def test_legacy_finder_and_loader(each_python, tmp_path):
     main = """

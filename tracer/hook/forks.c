@@ -82,8 +82,7 @@ void forks_write_unlisted(struct writer *writer)
     writer_done(writer);
 }
 
-__attribute__((cold, noinline)) static void write_lost(struct writer *writer, unsigned count,
-                                                       pid_t pid)
+SELDOM static void write_lost(struct writer *writer, unsigned count, pid_t pid)
 {
     char others[32] = "", message[256];
     if (count > 1)

@@ -114,7 +114,7 @@ SELDOM static void open_file(enum claim claim)
     writer_flush(&writer);
 }
 
-__attribute__((cold, noinline)) static void give_up(void)
+SELDOM static void give_up(void)
 {
     on = false;
     if (!writer.reached_limit || writer.has_joined)

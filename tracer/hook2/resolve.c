@@ -51,6 +51,15 @@ static PyObject *joined(PyObject *base, const char *name, size_t length)
     return result;
 }
 
+PyObject *name_in_package(PyObject *package, PyObject *name)
+{
+    PyObject *whole =
+        package ? joined(package, PyString_AS_STRING(name), (size_t)PyString_GET_SIZE(name)) : NULL;
+    if (!whole)
+        PyErr_Clear();
+    return whole;
+}
+
 bool request_head_is_in(const struct request *request, PyObject *base)
 {
     OWNED name = string_as_bytes(request->name);
@@ -71,5 +80,5 @@ PyObject *resolve(const struct request *request)
         return Py_NewRef(base);
     if (request->level < 0 && !request_head_is_in(request, base))
         return Py_NewRef(name);
-    return joined(base, PyString_AS_STRING(name), (size_t)PyString_GET_SIZE(name));
+    return name_in_package(base, name);
 }

@@ -76,7 +76,10 @@ static PyObject *on_find_spec(const struct call *call)
 static PyObject *on_acquire_lock(const struct call *call)
 {
     struct span *scope = span_current();
-    struct frame *loop = frame_caller(frame_current());
+    struct frame *frame = frame_current();
+    if (!frame_is_named(frame, TEXT("__enter__")))
+        return global_lock_acquire(call, scope);
+    struct frame *loop = frame_caller(frame);
     struct finder_call *previous = finder_call_of(scope, FINDER_META);
     if (previous && previous->loop == loop) {
         struct span *span = scope;

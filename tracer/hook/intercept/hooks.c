@@ -35,8 +35,7 @@ PyObject *call_and_close(const struct call *call, struct span *span)
     return result;
 }
 
-__attribute__((cold, noinline)) static PyObject *keyword_argument(const struct call *call,
-                                                                  struct text keyword)
+SELDOM static PyObject *keyword_argument(const struct call *call, struct text keyword)
 {
     Py_ssize_t positional = PyVectorcall_NARGS(call->nargsf);
     for (Py_ssize_t i = 0; i < peek_length(call->kwnames); i++)

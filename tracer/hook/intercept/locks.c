@@ -104,17 +104,15 @@ static PyObject *on_module_lock_acquire(const struct call *call)
     struct span *parent = span_current(), *import = import_around(parent);
     if (import)
         import->took_lock = true;
-    if (!is_something(owner) && thread_is_alone())
-        return call_through(call);
-    OWNED name = peek_attribute(lock, NAME("name"));
     /* gevent makes the owner a greenlet's id, so ask only whether this import is the holder. */
     bool held_by_another =
         is_something(owner) && !(PyLong_CheckExact(owner) &&
                                  PyLong_AsUnsignedLongMask(owner) == PyThread_get_thread_ident());
-    for (struct span *span = parent; held_by_another && span; span = span->parent)
-        held_by_another = span->module != span || !peek_same_text(module_name(span), name);
     if (!held_by_another && thread_is_alone())
         return call_through(call);
+    OWNED name = peek_attribute(lock, NAME("name"));
+    for (struct span *span = parent; held_by_another && span; span = span->parent)
+        held_by_another = span->module != span || !peek_same_text(module_name(span), name);
     return call_timing_wait(call, parent, name, held_by_another,
                             held_by_another ? thread_with_ident(owner) : 0);
 }

@@ -17,8 +17,7 @@ static enum binding classify(PyObject *module, const struct request *request, Py
         return BINDING_ATTRIBUTE;
     /* A submodule that is still loading is not yet an attribute, but the statement finds it. */
     OWNED module_name = resolve(request);
-    OWNED full_name = module_name ? PyUnicode_FromFormat("%U.%U", module_name, name) : NULL;
-    PyErr_Clear();
+    OWNED full_name = name_in_package(module_name, name);
     OWNED submodule = dict_item(PyImport_GetModuleDict(), full_name);
     if (submodule && (!value || value == submodule))
         return BINDING_SUBMODULE;

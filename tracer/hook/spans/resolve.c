@@ -56,6 +56,15 @@ struct text request_name(const struct request *request)
     return name;
 }
 
+PyObject *name_in_package(PyObject *package, PyObject *name)
+{
+    OWNED start = package && name && NAME(".") ? PyUnicode_Concat(package, NAME(".")) : NULL;
+    PyObject *whole = start ? PyUnicode_Concat(start, name) : NULL;
+    if (!whole)
+        PyErr_Clear();
+    return whole;
+}
+
 static PyObject *join(PyObject *package, PyObject *name, int level, Py_ssize_t dots)
 {
     Py_ssize_t end = is_string(package) ? PyUnicode_GET_LENGTH(package) : 0;
@@ -67,7 +76,7 @@ static PyObject *join(PyObject *package, PyObject *name, int level, Py_ssize_t d
     if (!base || PyUnicode_GET_LENGTH(name) == dots)
         return Py_XNewRef(base);
     OWNED tail = PyUnicode_Substring(name, dots, PyUnicode_GET_LENGTH(name));
-    return tail ? PyUnicode_FromFormat("%U.%U", base, tail) : NULL;
+    return name_in_package(base, tail);
 }
 
 PyObject *resolve(const struct request *request)

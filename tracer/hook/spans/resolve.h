@@ -17,6 +17,9 @@ struct text request_name(const struct request *request);
 /* A new reference to what a relative import takes as its package, or NULL. */
 PyObject *request_package(const struct request *request, const char **source);
 
+/* A new reference to `package.name`, or NULL with no exception set. */
+PyObject *name_in_package(PyObject *package, PyObject *name);
+
 /* A new reference to the absolute name, or NULL. The reader works that out for each import, so this
  * is for the few that need it in the process. */
 PyObject *resolve(const struct request *request);

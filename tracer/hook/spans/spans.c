@@ -159,7 +159,7 @@ span_open_untimed(struct span *parent, const struct span_kind *kind, struct fram
     span->written_in = 0;
     span->flush_at_close = span->ran_module = span->took_lock = span->counts_waits = false;
     span->is_scope =
-        kind->is_scope | ((kind->category == CATEGORY_LOADER) & recorder_settings()->modules_only);
+        kind->is_scope || (kind->category == CATEGORY_LOADER && recorder_settings()->modules_only);
     span->in_compiler = parent && parent->in_compiler;
     if (RARELY(!span->stack))
         return span;
@@ -252,8 +252,8 @@ void span_finish_module(struct writer *writer, struct span *span, struct usage a
         import->ran_module = true;
 }
 
-__attribute__((cold, noinline)) static void
-write_stack_name(struct writer *writer, struct span_stack *stack, uint64_t time_ns)
+SELDOM static void write_stack_name(struct writer *writer, struct span_stack *stack,
+                                    uint64_t time_ns)
 {
     /* A name would keep the draft, and a server may start a thread for each request. */
     if (writer->draft_of && !writer->is_kept && (pid_t)stack->track.id != writer->pid)
@@ -405,8 +405,7 @@ SELDOM static void tell_parent(const struct span *span, uint64_t end_ns)
 static void write_end(struct span *span, const struct failure *failure)
 {
     uint64_t end_ns = writer_now_ns();
-    uint64_t queued_ns =
-        !RARELY(span->counts_waits) || span->parent ? 0 : span_queued_until(span, end_ns);
+    uint64_t queued_ns = RARELY(!span->parent) ? span_queued_until(span, end_ns) : 0;
     struct writer *writer = acquire_writer(span->stack);
     if (!writer)
         return;

@@ -11,7 +11,8 @@
 #include "hook/uses/uses.h"
 
 enum {
-    MOST_FINISHED_FILES = 256
+    MOST_FINISHED_FILES = 256,
+    FIRST_NAMES = 8
 };
 
 /* Strings that wait to be written, each after the other's NUL. */
@@ -44,7 +45,7 @@ struct watched_file {
     char *path;
     struct watched_code *codes;
     struct imported_name *names;
-    size_t name_count;
+    size_t name_count, name_capacity;
     struct rows reads, unsure, mentions, unexported;
 };
 
@@ -312,16 +313,20 @@ static Py_ssize_t name_count(const struct import *import)
 static bool add_imported_names(struct watched_file *file, const struct import *import)
 {
     size_t most = file->name_count + (size_t)name_count(import);
-    struct imported_name *names = realloc(file->names, most * sizeof *names);
-    if (!names)
-        return false;
-    file->names = names;
+    if (most > file->name_capacity) {
+        size_t capacity = Py_MAX(2 * most, FIRST_NAMES);
+        struct imported_name *grown = realloc(file->names, capacity * sizeof *grown);
+        if (!grown)
+            return false;
+        file->names = grown;
+        file->name_capacity = capacity;
+    }
     struct store store = {.position = frame_position(import->site)};
     for (Py_ssize_t i = 0; i < name_count(import); i++) {
         if (!frame_next_store(import->site, &store))
             return false;
         if (!imported_name(file, store.name))
-            names[file->name_count++] = (struct imported_name){.hash = peek_hash(store.name)};
+            file->names[file->name_count++] = (struct imported_name){.hash = peek_hash(store.name)};
     }
     return true;
 }

@@ -24,21 +24,6 @@ Py_ssize_t string_find(PyObject *string, int character, Py_ssize_t start, Py_ssi
     return -1;
 }
 
-PyObject *string_format(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    PyObject *result = PyString_FromString("");
-    for (const char *at = format; result && *at; at++) {
-        bool converts = at[0] == '%' && at[1] == 'U';
-        PyString_ConcatAndDel(&result, converts ? string_as_bytes(va_arg(arguments, PyObject *))
-                                                : PyString_FromStringAndSize(at, 1));
-        at += converts;
-    }
-    va_end(arguments);
-    return result;
-}
-
 /* The header names the standard library's folder, which has to do. */
 PyObject *interpreter_standard_modules(struct text Py_UNUSED(folder))
 {

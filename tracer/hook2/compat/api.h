@@ -51,7 +51,6 @@ static inline PyObject *Py_XNewRef(PyObject *object)
 
 #undef PyUnicode_CheckExact
 #undef PyUnicode_FromString
-#undef PyUnicode_FromFormat
 #undef PyUnicode_AsUTF8String
 #define PyUnicode_CheckExact PyString_CheckExact
 #define PyUnicode_FromString PyString_FromString
@@ -59,7 +58,6 @@ static inline PyObject *Py_XNewRef(PyObject *object)
 #define PyUnicode_EncodeFSDefault string_as_bytes
 #define PyUnicode_AsUTF8String string_as_bytes
 #define PyUnicode_FindChar string_find
-#define PyUnicode_FromFormat string_format
 #define PySys_GetObject sys_object
 #define PyDict_SetDefault dict_set_default
 
@@ -67,8 +65,6 @@ static inline PyObject *Py_XNewRef(PyObject *object)
 PyObject *string_as_bytes(PyObject *string);
 Py_ssize_t string_find(PyObject *string, int character, Py_ssize_t start, Py_ssize_t end,
                        int direction);
-/* The only conversion is %U, for a str. */
-PyObject *string_format(const char *format, ...);
 PyObject *sys_object(const char *name);
 PyObject *dict_set_default(PyObject *dict, PyObject *key, PyObject *value);
 

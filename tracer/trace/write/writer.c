@@ -138,7 +138,7 @@ INLINED static char *put_verbatim(char *out, struct text text)
     return PUT(text_spell(PUT(out, "\""), text), "\"");
 }
 
-__attribute__((cold, noinline)) static char *put_without_urls(char *out, struct text text)
+SELDOM static char *put_without_urls(char *out, struct text text)
 {
     char *whole = text_to_string(text), *shown = redact_urls(whole);
     out = put_verbatim(out, text_from_string(shown ?: REDACTED));
@@ -148,7 +148,7 @@ __attribute__((cold, noinline)) static char *put_without_urls(char *out, struct 
 }
 
 /* With an importer for URLs, any entry of sys.path, origin or file name may be one. */
-__attribute__((cold, noinline)) static char *put_unusual(char *out, struct text text)
+SELDOM static char *put_unusual(char *out, struct text text)
 {
     return text.layout > TEXT_LATIN1 || redact_may_be_url(text.data, text.length)
                ? put_without_urls(out, text)
