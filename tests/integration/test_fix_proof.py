@@ -577,10 +577,26 @@ def test_what_must_happen_on_time_although_start_up_does_not_show_it(each_python
         assert words in reasons(result)[name] if words else name in deferred(result)
 
 
-def test_arguments_that_never_change_may_be_read_late(tmp_path):
+def test_what_never_changes_may_be_read_late(tmp_path):
     main = "import app, sys\n\nsys.argv[0] = 'shop'\nassert sys.argv[1:] == []\n"
-    project = with_plugins(tmp_path, ["import sys; A = '-v' in sys.argv"], main)
-    assert deferred(project.fix()) == {"slow", "plugin0"}
+    reads = ["import sys; A = '-v' in sys.argv", "import os; A = os.getcwd()"]
+    assert deferred(with_plugins(tmp_path, reads, main).fix()) == {"slow", "plugin0", "plugin1"}
+
+
+@pytest.mark.parametrize(
+    ("change", "read", "words"),
+    [
+        ("from sys import argv; argv.append('-v')", "import sys; A = len(sys.argv)", "sys.argv"),
+        ("import os; os.environ.update(MODE='x')", "import os; A = os.getenv('MODE')", "$MODE"),
+        ("import os; os.chdir('/')", "import os; A = os.getcwd()", "the working directory"),
+    ],
+)
+def test_what_a_library_changes_must_be_read_on_time(tmp_path, change, read, words):
+    project = with_plugins(tmp_path, [read], "import app, tool\n\ntool.run()\n")
+    write_files(project.site, {"tool.py": f"def run():\n    {change}\n"})
+    result = project.fix()
+    assert deferred(result) == {"slow"}
+    assert f"reads {words}" in reasons(result)["plugin0"]
 
 
 METER = """

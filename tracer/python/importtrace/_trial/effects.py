@@ -28,7 +28,7 @@ from .harm import adapted_types, draws_number, home_of, is_stdlib, matters
 from .imports import Json, failures_of, read_request, reply
 from .keepers import Keepers
 from .looks import SweptState
-from .moment import Moment, loggers_with_levels
+from .moment import Changes, Moment, loggers_with_levels
 from .neighbours import is_named_in
 from .objects import KEPT, unbuilt_objects
 from .state import Change, Place, attributes_of
@@ -63,12 +63,12 @@ def _top(name: str) -> str:
 
 
 class Inspection:
-    def __init__(self, request: dict[str, Any], path: str) -> None:
+    def __init__(self, request: dict[str, Any], path: str, changes: Changes) -> None:
         self._files: dict[str, str] = request["own"]
         self._own, self._shared = set(self._files), set(request["shared"])
         names = module_names(self._files, request["root"])
         self._users, self._program = users_of_packages(names), program_files(names)
-        self._moment, self._keepers = Moment(self._program), Keepers(self._own)
+        self._moment, self._keepers = Moment(self._program, changes), Keepers(self._own)
         self._order = [name for name in request["deferred"] if name not in sys.modules]
         self._deferred = set(self._order)
         self._unneeded = self._deferred | set(request["unneeded"])
@@ -308,10 +308,13 @@ class Inspection:
         self.effects, self._calls.builder = found, None
 
 
-def inspect(path: str) -> None:
+def inspect(path: str, changes: Changes) -> None:
     request = read_request(path)
+    # The trial's sitecustomize lies beside the request, and is no part of the program.
+    if os.path.dirname(request["own"].get("sitecustomize", "")) == os.path.dirname(path):
+        del request["own"]["sitecustomize"]
     request["own"].setdefault("__main__", getattr(sys.modules["__main__"], "__file__", sys.argv[0]))
-    inspection = Inspection(request, path)
+    inspection = Inspection(request, path, changes)
     if not inspection.run():
         reply(path, [{"again": True}, {"done": True}])
         return

@@ -25,6 +25,8 @@ SETS_ARGUMENTS = re.compile(
 SETS_LEVEL = re.compile(r"""getLogger\(\s*["']([\w.]+)["']\s*\)\.setLevel""")
 ENDS_KEY = re.compile("SUBSCR|STORE_|POP_|RETURN_")
 READS_VARIABLE = type(os.environ).__getitem__.__code__
+# What a run changed: which variables, whether its folder, and whether its arguments.
+Changes = tuple[set[str], bool, bool]
 
 
 def text_of(path: str) -> str:
@@ -62,10 +64,9 @@ def _may_set_variables(code: CodeType) -> bool:
 
 
 class Moment:
-    def __init__(self, files: Iterable[str]) -> None:
-        """The project's files show what it changes, on paths that did not run too."""
-        self._variables: set[str] = set()
-        self._changes_folder = self._changes_arguments = False
+    def __init__(self, files: Iterable[str], seen: Changes) -> None:
+        """The project's files show what else it changes, on paths that did not run."""
+        self._variables, self._changes_folder, self._changes_arguments = seen
         for text in map(text_of, files):
             self._variables.update(map("".join, SETS_VARIABLE.findall(text)))
             self._changes_folder |= "chdir(" in text

@@ -235,11 +235,17 @@ def check_effects_at_end(edits: Edits) -> None:
         if pid and (signalled or pid == os.getpid()) and edits.setting:
             pid = 0
             # Since then, the program may have used up an argument or changed directory.
-            sys.argv[:], environment, folder = edits.setting
+            arguments, environment, folder = edits.setting
+            changes = (
+                {name for name, _ in os.environ.items() ^ environment.items()},
+                not os.path.samefile(folder, "."),
+                sys.argv[1:] != arguments[1:],
+            )
+            sys.argv[:] = arguments
             os.environ.update(environment)
             os.chdir(folder)
             touch(f"{REQUEST}.reply")
-            load_check("effects").inspect(REQUEST)
+            load_check("effects").inspect(REQUEST, changes)
 
     def exit_now(status: int) -> None:
         inspect()
