@@ -28,7 +28,7 @@ void failure_restore(struct failure *failure);
     })
 
 /* Where one line of our code last found its key. `__name__` is at the same place in nearly every
- * module's dict, and looking there costs a quarter of a lookup. */
+ * module's dict, and looking there costs less than a lookup. */
 struct dict_place {
     _Atomic Py_ssize_t position;
     struct identifier key;
