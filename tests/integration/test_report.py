@@ -154,6 +154,8 @@ def test_odd_names_never_reach_the_terminal_raw(python, tmp_path):
         main.write("VIRTUAL.append('a\\x1b[31m\\x9b\\x7f\\u202e;'); __import__(VIRTUAL[-1])\n")
     trace = tmp_path / "t.json"
     assert python.record(trace, "-X", "utf8", "main.py", cwd=folder).returncode == 0
+    # On a busy machine, a wait for a core may be all of a tiny module's time.
+    trace.write_bytes(re.sub(rb',"queued_us":[\d.]+', b"", trace.read_bytes()))
     odd = "a\x1b[31m\x9b\x7f\u202e;"
     for command in (
         ["report", "--show=all", "--top=999"],

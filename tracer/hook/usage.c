@@ -13,10 +13,12 @@
 
 enum {
     LEAST_ABSENCE_NS = 200000,
+    LEAST_ABSENCE_WHEN_BUSY_NS = 20000,
     /* Too short a time for much memory to be touched, or for another process to have a turn. */
     READING_LASTS_NS = 500000,
     /* Interrupts and a virtual machine's host take time without a switch. */
-    CPU_CLOCK_LASTS_NS = 4000000
+    CPU_CLOCK_LASTS_NS = 4000000,
+    STAYS_BUSY_NS = 20000000
 };
 
 static struct descriptor statm;
@@ -24,7 +26,8 @@ static struct descriptor statm;
 /* This thread's, at its latest reading. */
 static _Thread_local struct {
     uint64_t read_at_ns, absent_ns, queued_ns;
-    uint64_t asked_at_ns; /* by usage_queued_at */
+    uint64_t asked_at_ns;   /* by usage_queued_at */
+    uint64_t busy_until_ns; /* a while after its last wait */
 } schedule;
 
 static _Thread_local struct {
@@ -42,8 +45,9 @@ static _Thread_local struct {
  * next to nothing. */
 static uint64_t queued_ns(uint64_t cpu_ns)
 {
-    uint64_t absent_ns = writer_now_ns() - cpu_ns;
-    if ((int64_t)(absent_ns - schedule.absent_ns) < LEAST_ABSENCE_NS)
+    uint64_t now_ns = writer_now_ns(), absent_ns = now_ns - cpu_ns;
+    if ((int64_t)(absent_ns - schedule.absent_ns) <
+        (now_ns < schedule.busy_until_ns ? LEAST_ABSENCE_WHEN_BUSY_NS : LEAST_ABSENCE_NS))
         return schedule.queued_ns;
     schedule.absent_ns = absent_ns;
     int number = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
@@ -55,8 +59,11 @@ static uint64_t queued_ns(uint64_t cpu_ns)
     close(number);
     fields[length > 0 ? length : 0] = '\0';
     const char *run_delay = strchr(fields, ' ');
-    if (run_delay)
-        schedule.queued_ns = strtoull(run_delay, NULL, 10);
+    uint64_t total_ns = run_delay ? strtoull(run_delay, NULL, 10) : 0;
+    if (total_ns > schedule.queued_ns) {
+        schedule.queued_ns = total_ns;
+        schedule.busy_until_ns = schedule.read_at_ns + STAYS_BUSY_NS;
+    }
     return schedule.queued_ns;
 }
 
@@ -76,14 +83,20 @@ static int64_t resident_kb(void)
     return resident_pages ? strtoll(resident_pages, NULL, 10) * (getpagesize() / 1024) : -1;
 }
 
+/* -1 if the kernel will not say. */
+static long count_switches(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw + usage.ru_nivcsw : -1;
+}
+
 /* Reading the CPU clock makes the kernel end a turn that is up, instead of at its next tick. On a
  * busy machine that multiplies the program's switches, and each leaves its caches cold. A thread
  * that has not been switched has been running, and asking about that disturbs nothing. */
 static uint64_t thread_cpu_ns(void)
 {
     uint64_t since_ns = writer_now_ns() - cpu_clock.read_at_ns;
-    struct rusage usage;
-    long switches = getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw + usage.ru_nivcsw : -1;
+    long switches = count_switches();
     if (switches >= 0 && switches == cpu_clock.switches && since_ns < CPU_CLOCK_LASTS_NS)
         return cpu_clock.cpu_ns + since_ns;
     struct timespec cpu = {0};
@@ -112,9 +125,16 @@ __attribute__((noinline)) static void take_reading(uint64_t event_ns)
     latest.event_ns = event_ns;
 }
 
+/* A short wait that was noticed late would be taken from a later module, and might be all its time.
+ * So after one wait, each event looks out for the next. */
+static bool may_have_waited(uint64_t event_ns)
+{
+    return event_ns < schedule.busy_until_ns && count_switches() != cpu_clock.switches;
+}
+
 struct usage usage_at(uint64_t event_ns, bool must_read)
 {
-    if (must_read || event_ns - latest.event_ns >= READING_LASTS_NS)
+    if (must_read || event_ns - latest.event_ns >= READING_LASTS_NS || may_have_waited(event_ns))
         take_reading(event_ns);
     struct usage usage = latest.usage;
     usage.thread_cpu_ns += event_ns - latest.event_ns;

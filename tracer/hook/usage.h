@@ -10,8 +10,8 @@ struct usage {
     int64_t resident_kb; /* negative without /proc */
 };
 
-/* As of an event that has just been timed. A reading serves for half a millisecond, in which the
- * thread is taken to be running. The CPU time never falls. It needs the trace's lock. */
+/* As of an event that has just been timed. A reading serves for up to half a millisecond, in which
+ * the thread is taken to be running. The CPU time never falls. It needs the trace's lock. */
 struct usage usage_at(uint64_t event_ns, bool must_read);
 
 /* Adds to a module's event what it has used since `start`. */
