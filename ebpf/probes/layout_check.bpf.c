@@ -92,13 +92,14 @@ INLINE bool importlib_globals_fit(struct thread *self)
     return is_a(self, look_up(self, WORD_NAME), TYPE_IS_STR);
 }
 
-GLOBAL int find_mismatch(struct thread *self, __u64 runtime)
+/* Only in a search is the frame sure to be that of a function of importlib._bootstrap. */
+GLOBAL int find_mismatch(struct thread *self, __u64 runtime, int is_search)
 {
     if (!self || !thread_fits(self))
         return MISMATCH_THREAD;
-    if (!frame_fits(self) || (self->at.in_importlib && !importlib_frame_fits(self)))
+    if (!frame_fits(self) || (is_search && !importlib_frame_fits(self)))
         return MISMATCH_FRAME;
-    if (self->at.in_importlib && !importlib_globals_fit(self))
+    if (is_search && !importlib_globals_fit(self))
         return MISMATCH_DICT;
     return interpreter_fits(self, runtime) ? MISMATCH_NONE : MISMATCH_INTERPRETER;
 }
@@ -110,13 +111,14 @@ INLINE bool check_layout(struct thread *self, struct shared_target *target, int 
     /* C code may import while the thread has no frame. */
     bool is_import = point == POINT_IMPORT && (self->at.frame || !self->state);
     if (!target->search_fits && (point == POINT_LOCK || (is_import && !target->import_fits))) {
-        int mismatch = find_mismatch(self, target->runtime);
+        bool is_search = point == POINT_LOCK && self->at.in_importlib;
+        int mismatch = find_mismatch(self, target->runtime, is_search);
         target->failed_checks = mismatch ? target->failed_checks + 1 : 0;
         if (target->failed_checks >= MOST_FAILED_CHECKS)
             target->mismatch = mismatch;
         if (!mismatch) {
             target->import_fits = true;
-            target->search_fits = self->at.in_importlib;
+            target->search_fits = is_search;
         }
     }
     return !target->mismatch;

@@ -167,6 +167,16 @@ def has_probes(stage, pid, count=1):
     return len(list(stage.folder.glob(f"out/importtrace-{pid}*.json"))) >= count
 
 
+def test_probes_may_arrive_while_importlib_makes_its_own_imports(python, stage):
+    """As they can just after an exec."""
+    target = stage.puppet(python.executable)
+    target.do("code = compile('import sys;' * 5, '<frozen importlib._bootstrap_external>', 'exec')")
+    tracer = stage.attach(target.pid)
+    target.do("exec(code)")
+    target.do("import colorsys")
+    assert tracer.interrupt().one("module", "colorsys")["result"] == "loaded"
+
+
 def test_follow_covers_present_and_future_children_and_exec(python, stage):
     write_files(stage.folder, {f"{name}.py": "" for name in ("old", "new", "reborn")})
     target = stage.puppet(python.executable)
