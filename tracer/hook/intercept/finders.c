@@ -21,6 +21,13 @@ static bool describe_search(struct span *scope, uint64_t key, struct repeat repe
     return kept;
 }
 
+static struct span *open_search(const struct call *call, struct span *parent)
+{
+    struct span *scope = span_open(parent, &meta_path_scope, NO_TEXT);
+    scope->held[0] = Py_XNewRef(call_argument(call, 0, TEXT("name")));
+    return scope;
+}
+
 /* The last finder that was asked gave the answer. */
 static PyObject *search_meta_path(const struct call *call, struct span *scope)
 {
@@ -36,9 +43,8 @@ static PyObject *search_meta_path(const struct call *call, struct span *scope)
 /* importlib.util.find_spec searches again each time, for a module that is not loaded. */
 SELDOM static PyObject *call_as_search(const struct call *call, struct span *parent)
 {
-    struct span *scope = span_open(parent, &meta_path_scope, NO_TEXT);
+    struct span *scope = open_search(call, parent);
     struct frame *site = frame_caller(scope->anchor);
-    scope->held[0] = Py_XNewRef(call_argument(call, 0, TEXT("name")));
     uint64_t fingerprint = hits_mix(peek_hash(scope->held[0]), site ? frame_position(site) : 0);
     fingerprint = hits_mix(fingerprint, scope->module ? scope->module->start_ns : 0);
     attempt_begin(scope, fingerprint);
@@ -59,12 +65,10 @@ static PyObject *on_find_spec(const struct call *call)
         !recorder_settings()->list_all_hits && !recorder_settings()->modules_only)
         return call_as_search(call, parent);
     struct span *module = NULL;
-    PyObject *name = call_argument(call, 0, TEXT("name"));
     if (span_is(parent, &find_and_load_scope) &&
         frame_is_named(frame_current(), TEXT("_find_and_load_unlocked")))
-        parent = module = module_open_for_search(parent, name);
-    struct span *scope = span_open(parent, &meta_path_scope, NO_TEXT);
-    scope->held[0] = Py_XNewRef(name);
+        parent = module = module_open_for_search(parent, call_argument(call, 0, TEXT("name")));
+    struct span *scope = open_search(call, parent);
     PyObject *spec = search_meta_path(call, scope);
     span_close(scope);
     if (module && spec == Py_None)

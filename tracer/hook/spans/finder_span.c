@@ -37,8 +37,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
     if (call->shared_until > call->position + 1)
         write_sharers(writer, call);
     /* ImportError is only a path hook's way to say no. */
-    if (failure.type && (call->role != FINDER_HOOK ||
-                         !PyErr_GivenExceptionMatches(failure.type, PyExc_ImportError)))
+    if (call->role != FINDER_HOOK || !PyErr_GivenExceptionMatches(failure.type, PyExc_ImportError))
         failure_write_type(writer, span, failure);
 }
 

@@ -114,19 +114,6 @@ static struct keyed_text keyed_name(const struct request *request)
     return name;
 }
 
-SELDOM static void write_circumstances(struct writer *writer, struct span *span)
-{
-    const struct import *import = &DETAIL(span)->import;
-    writer_flag(writer, KEY_GUARDED, import->guarded);
-    writer_flag(writer, KEY_FOR_COMPILER, span->in_compiler);
-    if (import->declaration) {
-        writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
-        writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
-        writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
-    }
-    writer_text(writer, KEY_UNPICKLING, peek_text(UNPICKLING(span)));
-}
-
 static void start_row(struct writer *writer, struct span *span, struct row_times times)
 {
     const struct import *import = &DETAIL(span)->import;
@@ -137,21 +124,24 @@ static void start_row(struct writer *writer, struct span *span, struct row_times
                              .line = site.line,
                              .level = import->request.level,
                              .via = import->via};
-    const char *source = NULL;
-    OWNED package = row.level ? request_package(&import->request, &source) : NULL;
-    row.source = source;
+    OWNED package = row.level ? request_package(&import->request, &row.source) : NULL;
     row.package = peek_keyed(package);
     row.package_is_bad = is_something(package) && !is_string(package);
     rows_import(writer, times, &row);
     if (peek_length(import->fromlist))
         write_fromlist(writer, import->fromlist);
-    if (RARELY(site.function.data))
-        writer_text(writer, KEY_FUNCTION, site.function);
+    writer_text(writer, KEY_FUNCTION, site.function);
     site_release(&site);
     if (import->is_watched)
         write_bound_names(writer, import);
-    if (import->guarded || span->in_compiler || import->declaration || UNPICKLING(span))
-        write_circumstances(writer, span);
+    writer_flag(writer, KEY_GUARDED, import->guarded);
+    writer_flag(writer, KEY_FOR_COMPILER, span->in_compiler);
+    if (import->declaration) {
+        writer_text(writer, KEY_DECLARED_IMPORTER, import->declaration->importer);
+        writer_text(writer, KEY_DECLARED_FILE, import->declaration->file);
+        writer_integer(writer, KEY_DECLARED_LINE, import->declaration->line);
+    }
+    writer_text(writer, KEY_UNPICKLING, peek_text(UNPICKLING(span)));
     write_interpreter(writer);
 }
 
@@ -189,8 +179,7 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
 {
     const struct import_detail *detail = DETAIL(span);
     const struct import *import = &detail->import;
-    if (RARELY(detail->relative))
-        writer_string(writer, KEY_RELATIVE, detail->relative);
+    writer_string(writer, KEY_RELATIVE, detail->relative);
     if (failure.type) {
         write_failure(writer, span, failure);
         return;
@@ -199,8 +188,6 @@ static void write_outcome(struct writer *writer, struct span *span, struct failu
         writer_string(writer, KEY_RESULT, span->ran_module ? RESULT_LOADED : RESULT_HIT);
     /* A statement that finds its module still initialising always takes that module's lock. */
     bool may_be_partial = span->took_lock || import->via != VIA_STATEMENT;
-    if (!may_be_partial && !peek_length(import->fromlist) && !span->ran_module)
-        return;
     OWNED module = may_be_partial || peek_length(import->fromlist) ? imported_module(detail) : NULL;
     writer_flag(writer, KEY_PARTIAL,
                 may_be_partial && peek_is_initializing(peek_namespace(module)));
